@@ -1,0 +1,1 @@
+"""Pixels to table and back."""

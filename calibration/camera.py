@@ -1,0 +1,93 @@
+"""The camera model. Pixel centres are whole numbers, and the lens follows OpenCV's model."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from calibration.errors import BadInputError
+from calibration.shapes import Array
+
+Triple = tuple[float, float, float]
+_CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 60, 1e-6)
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Lens(Frozen):
+    size_px: tuple[PositiveInt, PositiveInt]
+    focal_px: tuple[PositiveFloat, PositiveFloat]
+    centre_px: tuple[float, float]
+    distortion: Annotated[tuple[float, ...], Field(max_length=14)] = ()
+
+    @property
+    def matrix(self) -> Array:
+        (fx, fy), (cx, cy) = self.focal_px, self.centre_px
+        return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+
+    @property
+    def coefficients(self) -> Array:
+        return np.pad(np.array(self.distortion, float), (0, 14 - len(self.distortion)))
+
+    def at_size(self, size_px: tuple[int, int]) -> Lens:
+        """Cameras crop as well as scale when their size is changed, so another size is refused."""
+        if size_px != self.size_px:
+            raise BadInputError(
+                "The lens file is for {}x{} pixels, but the photos are {}x{}. ".format(*self.size_px, *size_px)
+                + "Measure the lens at the size that you play at."
+            )
+        return self
+
+    def rays(self, points_px: Array) -> Array:
+        """Where each pixel's ray crosses the plane one unit in front of the camera."""
+        points = np.asarray(points_px, float).reshape(-1, 1, 2)
+        return cv2.undistortPoints(points, self.matrix, self.coefficients, criteria=_CONVERGED).reshape(-1, 2)
+
+
+class Camera(Frozen):
+    """A lens at `eye_mm`. `turn` is the rotation vector from the table's axes to the camera's."""
+
+    lens: Lens
+    eye_mm: Triple
+    turn: Triple
+
+    @classmethod
+    def from_pose(cls, lens: Lens, turn: Array, shift: Array) -> Camera:
+        eye = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
+        return cls(lens=lens, eye_mm=eye.tolist(), turn=tuple(turn.ravel()))
+
+    @property
+    def rotation(self) -> Array:
+        return cv2.Rodrigues(np.array(self.turn))[0]
+
+    @property
+    def pose(self) -> tuple[Array, Array]:
+        """OpenCV's rvec and tvec."""
+        return np.array(self.turn), -self.rotation @ self.eye_mm
+
+    def to_pixels(self, points_mm: ArrayLike) -> Array:
+        """Takes (n, 3), or (n, 2) on the table."""
+        points = np.pad(np.asarray(points_mm, float), ((0, 0), (0, 3 - np.shape(points_mm)[1])))
+        return cv2.projectPoints(points, *self.pose, self.lens.matrix, self.lens.coefficients)[0].reshape(-1, 2)
+
+    def to_table(self, points_px: Array) -> Array:
+        rays = np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation
+        return np.asarray(self.eye_mm[:2] - rays[:, :2] * self.eye_mm[2] / rays[:, 2:])
+
+    def lifted(self, points_mm: Array, z: float) -> Array:
+        """Where things `z` above the table are, that appear to lie on it at these points."""
+        return np.asarray(self.eye_mm[:2] + (np.asarray(points_mm) - self.eye_mm[:2]) * (1 - z / self.eye_mm[2]))
+
+    def leant(self, points_mm: Array, z: float) -> Array:
+        """Where on the table things appear to lie, that are `z` above these points."""
+        return np.asarray(self.eye_mm[:2] + (np.asarray(points_mm) - self.eye_mm[:2]) / (1 - z / self.eye_mm[2]))
+
+    def mm_per_px(self, point_mm: tuple[float, float]) -> float:
+        pixels = self.to_pixels(np.add(point_mm, [(0, 0), (1, 0), (0, 1)]))
+        return float(abs(np.linalg.det(pixels[1:] - pixels[0])) ** -0.5)

@@ -1,0 +1,74 @@
+"""Finds the mat's own edges, which fix the table frame better than cards laid by hand or corners picked by eye."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.markers import LINEAR_LIGHT
+from calibration.shapes import Array, Point
+from calibration.table import table_corners
+
+_STRETCHES, _SAMPLES = 14, 96
+_STEP_PX = 0.25
+_NEAR_PX = 4
+_BEST_MM = 0.5  # a mat has thickness, and a shadow
+_MIN_CLEAN = 0.7
+
+
+@dataclass(frozen=True)
+class EdgePoint:
+    """A pixel on the table's edge, where coordinate `axis` is `at_mm`."""
+
+    pixel: Array
+    axis: int
+    at_mm: float
+    doubt_mm: float
+
+
+def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0) -> list[EdgePoint]:
+    """Three points on each edge that shows as one clean line near where the camera expects it."""
+    light = cv2.LUT(photo, LINEAR_LIGHT)
+    step_mm = _STEP_PX * camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
+    near = int(_NEAR_PX / _STEP_PX)
+    reach = int(most_bow_mm / step_mm) + near + 1
+    along = np.linspace(0.08, 0.92, _STRETCHES * _SAMPLES)
+    corners, found = table_corners(size_mm), []
+    for side, (start, end) in enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True)):
+        axis = 1 - side % 2
+        across = np.eye(2)[axis] * step_mm
+        line = start + along[:, None] * (end - start)
+        pixels, beside = camera.to_pixels(line), camera.to_pixels(line + across)
+        strip = pixels[:, None] + (beside - pixels)[:, None] * np.arange(-reach - 0.5, reach + 1)[:, None]
+        profile = cv2.remap(
+            light, strip.astype(np.float32), np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        contrast = np.linalg.norm(np.diff(profile.reshape(_STRETCHES, _SAMPLES, -1, 3).mean(axis=1), axis=1), axis=2)
+        if traced := _trace(contrast, along.reshape(_STRETCHES, -1).mean(axis=1), reach, near):
+            curve, scatter = traced
+            for share in (0.15, 0.5, 0.85):
+                pixel = camera.to_pixels([start + share * (end - start) + across * np.polyval(curve, share)])[0]
+                found.append(EdgePoint(pixel, axis, start[axis], max(_BEST_MM, 2 * scatter * step_mm)))
+    return found
+
+
+def _trace(contrast: Array, along: Array, reach: int, near: int) -> tuple[Array, float] | None:
+    """A parabola through the sharpest change in each stretch, and the scatter about it, in steps."""
+    rows = np.arange(len(along))
+    bows = reach + np.rint(np.arange(near + 1 - reach, reach - near)[:, None] * 4 * along * (1 - along)).astype(int)
+    columns = bows[np.median(contrast[rows, bows], axis=1).argmax()][:, None] + np.arange(-near, near + 1)
+    peaks = contrast[rows[:, None], columns]
+    best = peaks.argmax(axis=1)[:, None]
+    weights = np.clip(peaks - peaks.max(axis=1, keepdims=True) * 0.5, 1e-12, None)
+    offsets = np.average(columns - reach, axis=1, weights=weights * (np.abs(np.arange(2 * near + 1) - best) < near / 2))
+    clean = sharp = peaks.max(axis=1) > 2 * np.median(peaks, axis=1)
+    for tolerance_px in (3, 1.5, 0.6):
+        if clean.mean() < _MIN_CLEAN:
+            return None
+        curve = np.polyfit(along[clean], offsets[clean], 2)
+        misses = offsets - np.polyval(curve, along)
+        clean = sharp & (np.abs(misses) < tolerance_px / _STEP_PX)
+    return (curve, float(misses[clean].std())) if clean.mean() >= _MIN_CLEAN else None

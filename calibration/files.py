@@ -1,0 +1,81 @@
+"""Reads the files that users hand over, and says what is wrong with one."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from calibration.errors import BadInputError
+from calibration.shapes import Array
+
+T = TypeVar("T")
+
+MAX_TEXT_MB = 2
+MAX_PHOTO_MB = 100
+MAX_PHOTOS = 200
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit_mb * 2**20 + 1)
+    except OSError as error:
+        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from error
+    if len(content) > limit_mb * 2**20:
+        raise BadInputError(f"{path} is over the limit of {limit_mb} MB. Check that it is the right file.")
+    return content
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path, MAX_TEXT_MB).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(f"#{part + 1}" if isinstance(part, int) else part for part in fault["loc"])
+    return f"{place}{': ' * bool(place)}{fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def read_json(path: Path, kind: type[T], what: str) -> T:
+    try:
+        return TypeAdapter(kind).validate_json(read_text(path))
+    except ValidationError as error:
+        raise BadInputError(f"{path} is not {what}. {first_fault(error)}") from error
+
+
+def read_photo(path: Path) -> Array:
+    content = read_bytes(path, MAX_PHOTO_MB)
+    photo = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+    if photo is None:
+        raise BadInputError(f"{path} is not a picture that can be read. Save it as JPEG or PNG.")
+    return photo
+
+
+def photos_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise BadInputError(f"{folder} is not a folder. Give the folder that holds the photos.")
+    photos = sorted(p for p in folder.iterdir() if p.suffix.lower() in PHOTO_SUFFIXES and not p.name.startswith("."))
+    if not 0 < len(photos) <= MAX_PHOTOS:
+        raise BadInputError(f"{folder} holds {len(photos)} photos. It needs from 1 to {MAX_PHOTOS}, as JPEG or PNG.")
+    return photos
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise BadInputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+def write_photo(path: Path, photo: Array) -> None:
+    if path.suffix.lower() not in PHOTO_SUFFIXES:
+        raise BadInputError(f"Cannot tell what kind of picture {path} should be. End its name in .png or .jpg.")
+    write_bytes(path, cv2.imencode(path.suffix.lower(), photo)[1].tobytes())

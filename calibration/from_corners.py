@@ -1,0 +1,50 @@
+"""The quick calibration, with no printer: the table's four corners in one photo."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.camera import Lens
+from calibration.edges import find_edges
+from calibration.errors import BadInputError
+from calibration.shapes import Array, Point
+from calibration.solver import Evidence, runs_counter_clockwise, solve
+from calibration.table import Calibration, table_corners
+
+_PICKED_WITHIN_PX = 1.5
+_MOST_BOW = 0.04  # of the table's length, in a wide webcam
+_MAX_MISFIT = 0.015  # likewise
+
+
+def parse_corners(text: str) -> Array:
+    numbers = re.findall(r"-?\d+(?:\.\d+)?", text)
+    if len(numbers) != 8:
+        raise BadInputError(f'--corners holds {len(numbers)} numbers. Give four pixels: "x,y x,y x,y x,y".')
+    return np.array(numbers, float).reshape(4, 2)
+
+
+def calibrate_from_corners(
+    photo: Array, corners_px: Array, size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
+) -> Calibration:
+    size_px = (photo.shape[1], photo.shape[0])
+    if np.abs(corners_px / size_px - 0.5).max() > 0.6:
+        raise BadInputError("A corner is outside the photo, which is {}x{} pixels. Pick it again.".format(*size_px))
+    if not runs_counter_clockwise(corners_px):
+        raise BadInputError(
+            "The corners are out of order. Start at the origin, go along a long edge, and on counter-clockwise."
+        )
+    doubt_mm = _PICKED_WITHIN_PX * size_mm[0] / float(np.linalg.norm(corners_px[1] - corners_px[0]))
+    evidence = Evidence(size_mm, size_px, corners_px, 0, doubt_mm, (), height_mm, lens and lens.at_size(size_px))
+    fit = solve(evidence)
+    for bow_mm in (0 if lens else _MOST_BOW * size_mm[0], 0):
+        fit = solve(replace(evidence, edges=find_edges(photo, fit.camera, size_mm, bow_mm)))
+    misfit = float(np.linalg.norm(fit.camera.to_table(corners_px) - table_corners(size_mm), axis=1).max())
+    if misfit > _MAX_MISFIT * size_mm[0]:
+        raise BadInputError(
+            "Those corners do not look like a table of {:.0f}x{:.0f} mm. ".format(*size_mm)
+            + "Check the size and the height, and that the first two corners are the ends of a long edge."
+        )
+    return fit.calibration(unexplained_mm=max(misfit, doubt_mm))

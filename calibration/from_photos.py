@@ -1,0 +1,137 @@
+"""Calibrates from photos of the sheet and the corner cards, and refuses a set that cannot be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.camera import Camera, Lens
+from calibration.edges import find_edges
+from calibration.errors import BadInputError
+from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
+from calibration.shapes import Array, Point
+from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
+from calibration.table import Calibration, error_grid_points
+from calibration.targets import CARD_IDS, CARD_MM
+
+MAX_SHEETS = 30
+_MIN_FLAT = 4
+_MAX_ERROR_MM = 2.5
+_MAX_HEIGHT_DOUBT = 0.05
+_MAX_MISFIT_PX = 0.5
+_CARD_DOUBT_MM = 0.4  # how well a card is laid in its corner
+
+
+@dataclass(frozen=True)
+class Report:
+    calibration: Calibration
+    flat_views: int
+    held_views: int
+    unused: list[str]
+    print_scale: float
+    left_out_error_mm: float  # 95th percentile, over the corners of each flat sheet when the fit did not use it
+
+
+def calibrate_from_photos(
+    photos: Iterable[tuple[str, Array]], size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
+) -> Report:
+    evidence, cards_photo, unused = _gather(photos, size_mm)
+    fit = _without_bad_sheets(replace(evidence, height_mm=height_mm, lens=lens and lens.at_size(evidence.size_px)))
+    unused += [sheet.name for sheet in evidence.sheets if sheet.name not in {s.name for s in fit.evidence.sheets}]
+    grid = error_grid_points(size_mm)
+    _check_cover(fit, grid)
+    _check_size(fit)
+    fit = solve(replace(fit.evidence, edges=find_edges(cards_photo, fit.camera, size_mm)))
+    flat = np.flatnonzero(fit.flat).tolist()
+    misses = [laid_on_table(fit.without(n).camera, fit.evidence.sheets[n], fit.print_scale)[1] for n in flat]
+    left_out = float(np.percentile(np.concatenate(misses), 95))
+    calibration = fit.calibration(unexplained_mm=left_out)
+    errors = np.ravel(calibration.error_mm)
+    if calibration.height_doubt > _MAX_HEIGHT_DOUBT:
+        raise BadInputError(
+            "These photos do not tell how high the camera hangs. "
+            "Add three of the sheet held up and tilted by about 30 degrees, or give --height."
+        )
+    if errors.max() > _MAX_ERROR_MM:
+        raise BadInputError(
+            f"Measurements could be {errors.max():.1f} mm out. "
+            f"Add a photo of the sheet lying flat {_place(fit.camera, grid[errors.argmax()], size_mm)}."
+        )
+    return Report(calibration, len(flat), len(fit.flat) - len(flat), unused, fit.print_scale, left_out)
+
+
+def _gather(photos: Iterable[tuple[str, Array]], size_mm: Point) -> tuple[Evidence, Array, list[str]]:
+    sheets: list[SheetView] = []
+    cards: dict[int, Array] = {}
+    unused, size_px = [], (0, 0)
+    for name, photo in photos:
+        if any(size_px) and photo.shape[1::-1] != size_px:
+            raise BadInputError(f"{name} differs in size from the photos before it. Take all with the same settings.")
+        size_px, light = (photo.shape[1], photo.shape[0]), in_linear_light(photo)
+        markers = find_markers(light)
+        sheet, found = find_sheet(light, markers, name), find_cards(light, markers)
+        if len(found) > len(cards):
+            cards, cards_photo = found, photo
+        if sheet:
+            sheets.append(sheet)
+        elif not found:
+            unused.append(name)
+    if missing := [str(index + 1) for index, card in enumerate(CARD_IDS) if card not in cards]:
+        raise BadInputError(
+            f"No photo shows all four corner cards (not found: {', '.join(missing)}). "
+            "Add one with each card flat in its corner and free of glare."
+        )
+    if not _MIN_FLAT <= len(sheets) <= MAX_SHEETS:
+        raise BadInputError(
+            f"The sheet was found in {len(sheets)} photos; it takes from {_MIN_FLAT} to {MAX_SHEETS}. "
+            "Photograph it lying near each corner and the middle of each long edge, then held up and tilted."
+        )
+    cards_px = np.array([cards[card] for card in CARD_IDS])
+    if not runs_counter_clockwise(cards_px):
+        raise BadInputError("The corner cards are out of order. Lay 1 to 4 counter-clockwise, as seen from above.")
+    return Evidence(size_mm, size_px, cards_px, CARD_MM / 2, _CARD_DOUBT_MM, sheets), cards_photo, unused
+
+
+def _without_bad_sheets(evidence: Evidence) -> Fit:
+    """A bent or blurred sheet is dropped rather than let it pull the fit."""
+    fit = solve(evidence)
+    while len(fit.flat) > _MIN_FLAT and max(fit.misfit_px) > max(_MAX_MISFIT_PX / 2, 3 * np.median(fit.misfit_px)):
+        fit = fit.without(int(np.argmax(fit.misfit_px)))
+    return fit
+
+
+def _check_cover(fit: Fit, grid: Array) -> None:
+    """Beyond the sheets the lens is only guessed, however well the fit agrees with itself."""
+    size_mm, camera = fit.evidence.size_mm, fit.camera
+    lying = [sheet.corners_px for sheet, flat in zip(fit.evidence.sheets, fit.flat, strict=True) if flat]
+    if not lying:
+        raise BadInputError("No photo shows the sheet lying flat on the table. Add one near each corner.")
+    apart = np.linalg.norm(grid[:, None] - camera.to_table(np.vstack(lying)), axis=2).min(axis=1)
+    if len(lying) < _MIN_FLAT or apart.max() > 0.3 * np.hypot(*size_mm):
+        raise BadInputError(
+            "The photos leave part of the table unmeasured. "
+            f"Add one of the sheet lying flat {_place(camera, grid[apart.argmax()], size_mm)}."
+        )
+
+
+def _check_size(fit: Fit) -> None:
+    evidence = fit.evidence
+    cards = np.abs(fit.camera.to_table(evidence.cards_px) - evidence.cards_mm(fit.print_scale)).max()
+    if cards > _MAX_ERROR_MM or max(fit.misfit_px) > _MAX_MISFIT_PX or not 0.8 < fit.print_scale < 1.15:
+        raise BadInputError(
+            "The photos do not agree with a table of {:.0f}x{:.0f} mm. Measure the mat again, and check ".format(
+                *evidence.size_mm
+            )
+            + "that cards 1 and 2 are flush in the corners of a long edge and that the camera did not move."
+        )
+
+
+def _place(camera: Camera, point_mm: Array, size_mm: Point) -> str:
+    """As it appears in the photos, since that is how users know the table."""
+    pixels = camera.to_pixels(error_grid_points(size_mm))
+    share = (camera.to_pixels(point_mm[None])[0] - pixels.min(axis=0)) / np.ptp(pixels, axis=0)
+    column, row = np.digitize(share, (1 / 3, 2 / 3))
+    words = f"{('top', '', 'bottom')[row]} {('left', '', 'right')[column]}".strip() or "middle"
+    return f"at the {words} of the table, as the camera sees it"

@@ -1,0 +1,151 @@
+"""Lengths, bases and footprints. Everything is in millimetres and degrees, in the table frame."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from pydantic_core import core_schema
+
+from calibration.errors import BadInputError
+
+Point = tuple[float, float]
+Array = NDArray[Any]
+
+MM_PER_INCH = 25.4
+BASE_RANGE_MM = (5, 600)
+_OVAL_CORNERS = 256  # the polygon lies within 0.01 mm of a 170 mm oval
+
+
+def inches(count: float) -> float:
+    """That many inches, in millimetres."""
+    return count * MM_PER_INCH
+
+
+def in_inches(length_mm: float) -> float:
+    return length_mm / MM_PER_INCH
+
+
+_UNITS_MM = {"mm": 1, "cm": 10, "m": 1000, "ft": inches(12), "feet": inches(12), "'": inches(12)} | dict.fromkeys(
+    ("in", "inch", "inches", '"', "''", "\u201d", "\u2033"), MM_PER_INCH
+)
+_LENGTH = re.compile(r"(\d+(?:\.\d*|,\d{1,2})?|\.\d+)(\D*)")
+
+
+def parse_lengths(text: str, default_unit: str) -> list[float]:
+    """Reads `60x44`, `152 X 112 cm` or `6"`. A unit at the end covers the numbers before it."""
+    lengths: list[float] = []
+    unit = default_unit
+    for part in reversed(re.split("[x*\u00d7]", "".join(text.lower().split()))):
+        match = _LENGTH.fullmatch(part)
+        if not match or (unit := match[2] or unit) not in _UNITS_MM:
+            raise BadInputError(f"Cannot read {text!r} as a measurement. Write it like 60x44, 152x112cm or 1600mm.")
+        lengths.insert(0, float(match[1].replace(",", ".")) * _UNITS_MM[unit])
+    return lengths
+
+
+def parse_length(text: str, default_unit: str) -> float:
+    lengths = parse_lengths(text, default_unit)
+    if len(lengths) != 1:
+        raise BadInputError(f"{text!r} should be one length, like 1600mm or 6in.")
+    return lengths[0]
+
+
+@dataclass(frozen=True, order=True)
+class Base:
+    """A round base, an oval, or (as a hull) a rectangle."""
+
+    length: float
+    width: float
+    hull: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Base:
+        sizes_text, hull = re.subn(r"^\s*hull\s*:", "", text.lower())
+        try:
+            sizes = parse_lengths(sizes_text, "mm")
+        except BadInputError:
+            sizes = []
+        least, most = BASE_RANGE_MM
+        if len(sizes) not in (1, 2) or not all(least <= size <= most for size in sizes):
+            raise BadInputError(
+                f"{text!r} is not a base. Write 32, 75x42 or hull:115x75, with sizes from {least} to {most} mm."
+            )
+        return cls(max(sizes), min(sizes), bool(hull))
+
+    @property
+    def round(self) -> bool:
+        return not self.hull and self.length == self.width
+
+    @property
+    def reach(self) -> float:
+        """From the centre to the farthest point."""
+        return math.hypot(self.length, self.width) / 2 if self.hull else self.length / 2
+
+    def __str__(self) -> str:
+        if self.round:
+            return f"{self.length:g}"
+        return f"{'hull:' * self.hull}{self.length:g}x{self.width:g}"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            lambda value: value if isinstance(value, cls) else cls.parse(str(value)),
+            serialization=core_schema.to_string_ser_schema(),
+        )
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """A base where it meets the ground. Its true outline lies within `error` of this one."""
+
+    base: Base
+    x: float
+    y: float
+    angle: float = 0
+    z: float = 0
+    error: float = 0
+
+    @property
+    def centre(self) -> Point:
+        return (self.x, self.y)
+
+    def at(self, centre: Point) -> Footprint:
+        return replace(self, x=float(centre[0]), y=float(centre[1]))
+
+    def as_json(self) -> dict[str, object]:
+        place = {name: round(float(getattr(self, name)), 2) for name in ("x", "y", "z", "angle", "error")}
+        return {**place, "base": str(self.base)}
+
+    @cached_property
+    def outline(self) -> shapely.Polygon:
+        return shapely.Polygon(self.rim(4 if self.base.hull else _OVAL_CORNERS))
+
+    def rim(self, count: int) -> Array:
+        """Points around the edge; on a hull, four of them are its corners."""
+        turn = np.arange(count) * math.tau / count + math.pi / 4 * self.base.hull
+        unit = np.column_stack([np.cos(turn), np.sin(turn)])
+        if self.base.hull:
+            unit /= np.abs(unit).max(axis=1, keepdims=True)
+        return np.asarray((unit * (self.base.length / 2, self.base.width / 2)) @ self._axes + self.centre)
+
+    def beyond_rim(self, points_mm: Array) -> Array:
+        """How far outside the edge each point is; negative inside. On an oval, only good near the edge."""
+        local = np.abs((points_mm - self.centre) @ self._axes.T)
+        along, across = local[..., 0], local[..., 1]
+        a, b = self.base.length / 2, self.base.width / 2
+        if self.base.hull:
+            return np.asarray(np.maximum(along - a, across - b))
+        scale = np.hypot(along / a, across / b) + 1e-9
+        return np.asarray((scale - 1) * scale / (np.hypot(along / a**2, across / b**2) + 1e-9 / b))
+
+    @property
+    def _axes(self) -> Array:
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        return np.array([[cos, sin], [-sin, cos]])

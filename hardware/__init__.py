@@ -1,0 +1,1 @@
+"""Cameras and dice, real and virtual."""

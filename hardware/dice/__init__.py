@@ -1,0 +1,1 @@
+"""The link to electronic dice. docs/dice.md has the protocol."""

@@ -1,0 +1,1 @@
+"""A table drawn into camera frames. It knows no game."""

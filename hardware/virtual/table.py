@@ -1,0 +1,165 @@
+"""A virtual table under a virtual camera: things stand on it, and an arm moves them."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+import shapely
+
+from calibration.shapes import Array, Footprint, Point
+from hardware.virtual.clutter import arm
+from hardware.virtual.lens import View, Webcam, Window
+from hardware.virtual.mats import Mat
+from hardware.virtual.prints import calibration_scenes
+from hardware.virtual.render import Lamp, photographed, render
+from hardware.virtual.scenery import Scenery
+from hardware.virtual.solids import Paint, Thing, placed, turned
+
+_LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
+_BLUR_PX, _NOISE = 0.7, 2
+_FRAME_S = 0.1
+_SHADOW_PX = 40
+_WOOD, _FLOOR = (0.24, 0.38, 0.55), (0.25, 0.24, 0.24)
+_SKIN = Paint((0.55, 0.66, 0.86), (0.5, 0.6, 0.82), 14)
+_SLEEVE = Paint((0.32, 0.24, 0.2), (0.4, 0.3, 0.24), 6)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A miniature built around the origin, and where it stands or last stood."""
+
+    solids: Thing
+    footprint: Footprint
+    on_table: bool = True
+
+
+def on_a_table(mat: Mat) -> Mat:
+    """The mat, with a table top and some floor around it."""
+    edge, around = int(45 * mat.px_per_mm), int(400 * mat.px_per_mm)
+    picture = cv2.copyMakeBorder(mat.picture, edge, edge, edge, edge, cv2.BORDER_CONSTANT, value=_WOOD)
+    picture = cv2.copyMakeBorder(picture, around, around, around, around, cv2.BORDER_CONSTANT, value=_FLOOR)
+    return Mat(picture, mat.px_per_mm, (0.5 - edge - around) / mat.px_per_mm)
+
+
+class VirtualTable:
+    """A camera source. Only what changed is drawn again."""
+
+    def __init__(self, size_mm: Point, mat: Mat, webcam: Webcam, seed: int = 0) -> None:
+        self.size_mm, self._mat, self._view = size_mm, on_a_table(mat), webcam.view()
+        self.figures: list[Figure] = []
+        self._things: list[Thing] = []
+        self._floors: list[tuple[shapely.Polygon, float]] = []
+        self._bare = render(self._view, self._mat, [], _LAMPS).picture.astype(np.float32)
+        self._still = photographed(self._bare, _BLUR_PX)
+        self._hand: tuple[Point, float] | None = None
+        self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
+        self._noise = self._rng.normal(0, _NOISE, (len(self._still) + 64, *self._still.shape[1:])).astype(np.int8)
+
+    def calibration_photos(self) -> Iterator[tuple[str, Array]]:
+        for index, scene in enumerate(calibration_scenes(self._bare, self._view, self.size_mm)):
+            yield f"photo {index}", self._noisy(photographed(scene, _BLUR_PX))
+
+    def add_scenery(self, scenery: Scenery, at: Point, angle: float) -> None:
+        outline = shapely.Polygon(scenery.outline @ turned(angle)[:2, :2].T + at)
+        self._floors.append((outline, scenery.height))
+        self.add_thing(placed(scenery.solids, (*at, 0), angle))
+
+    def add_thing(self, thing: Thing) -> None:
+        self._things.append(thing)
+        self._redraw(thing)
+
+    def add_figure(self, solids: Thing, footprint: Footprint, on_table: bool = True) -> int:
+        self.figures.append(Figure(solids, footprint, on_table=False))
+        if on_table:
+            self.put(len(self.figures) - 1, footprint.centre)
+        return len(self.figures) - 1
+
+    def put(self, index: int, at: Point | None) -> None:
+        """Stands a figure on whatever is there, or takes it off the table."""
+        before = self.figures[index]
+        self.figures[index] = replace(before, on_table=False)
+        if before.on_table:
+            self._redraw(_standing(before))
+        if at:
+            z = max((height for outline, height in self._floors if outline.contains(shapely.Point(at))), default=0)
+            self.figures[index] = Figure(before.solids, replace(before.footprint.at(at), z=z))
+            self._redraw(_standing(self.figures[index]))
+
+    @property
+    def reaching(self) -> bool:
+        return self._hand is not None
+
+    def hold_hand(self, at: Point | None, heading: float = 90) -> None:
+        self._hand = at and (at, heading)
+
+    def _redraw(self, changed: Thing) -> None:
+        corners = np.vstack([solid.corners for solid in changed])
+        margin = _SHADOW_PX + int(corners[:, 2].max() / 2)
+        outer, inner = (self._view.window_on(corners, margin + extra) for extra in (12, 0))
+        if not (outer and inner):
+            return
+        view = self._view.through(outer)
+        things = self._things + [_standing(figure) for figure in self.figures if figure.on_table]
+        near = [t for t in things if view.window_on(np.vstack([solid.corners for solid in t]), _SHADOW_PX)]
+        drawn = photographed(render(view, self._mat, near, _LAMPS).picture, _BLUR_PX)
+        within: Window = tuple(slice(i.start - o.start, i.stop - o.start) for i, o in zip(inner, outer, strict=True))  # type: ignore[assignment]
+        with self._lock:
+            self._still[inner] = drawn[within]
+
+    def photo(self) -> Array:
+        with self._lock:
+            picture = self._still.copy()
+        if hand := self._hand:
+            self._draw_arm(picture, arm((*hand[0], 50), hand[1], _SKIN, _SLEEVE))
+        return self._noisy(picture)
+
+    def _draw_arm(self, picture: Array, limb: Thing) -> None:
+        """At a third of the resolution: it is moving, and out of focus."""
+        if not (window := self._view.window_on(np.vstack([solid.corners for solid in limb]), 6)):
+            return
+        fine = self._view.through(window)
+        coarse = View(fine.eye, fine.ground[:, ::3, ::3], lambda points: fine.to_pixels(points) / 3)
+        drawn, size = render(coarse, self._mat, [limb], _LAMPS[:1]), fine.ground.shape[:0:-1]
+        solid = cv2.resize((drawn.thing >= 0).astype(np.float32), size)
+        skin = cv2.resize(photographed(drawn.picture, 0.5), size)
+        picture[window] = cv2.blendLinear(skin, picture[window], solid, 1 - solid)
+
+    def _noisy(self, picture: Array) -> Array:
+        top = self._rng.integers(64)
+        return cv2.add(picture, self._noise[top : top + len(picture)], dtype=cv2.CV_8U)
+
+    def read(self) -> Array:
+        time.sleep(_FRAME_S - time.monotonic() % _FRAME_S)
+        return self.photo()
+
+    def close(self) -> None:
+        pass
+
+    def carry(self, moves: Sequence[tuple[int, Point | None]], speed: float = 900) -> Iterator[None]:
+        """Moves figures by hand, from the nearer long edge. Each step takes a tenth of a second."""
+        first = self.figures[moves[0][0]]
+        x, y = first.footprint.centre if first.on_table else moves[0][1] or (0, 0)
+        near = y < self.size_mm[1] / 2
+        here = rest = (x + 60, -130 if near else self.size_mm[1] + 130)
+        stops: list[tuple[Point, int | None, Point | None]] = []
+        for index, to in moves:
+            figure = self.figures[index]
+            stops += [(figure.footprint.centre, index, None)] * figure.on_table + ([(to, index, to)] if to else [])
+        for stop, held, to in [*stops, (rest, None, None)]:
+            for x, y in np.linspace(here, stop, int(math.dist(here, stop) / speed / _FRAME_S) + 2)[1:].tolist():
+                self.hold_hand((x, y), 100 if near else -80)
+                yield
+            here = stop
+            if held is not None:
+                self.put(held, to)
+        self.hold_hand(None)
+
+
+def _standing(figure: Figure) -> Thing:
+    return placed(figure.solids, (*figure.footprint.centre, figure.footprint.z), figure.footprint.angle)

@@ -1,0 +1,1 @@
+"""The referee: rules, the game, its record and its dashboard."""

@@ -1,0 +1,100 @@
+"""targets, photo, calibrate and lens."""
+
+from __future__ import annotations
+
+import json
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument, Option
+
+from calibration.errors import BadInputError
+from calibration.files import photos_in, read_photo, write_bytes, write_photo
+from calibration.from_corners import calibrate_from_corners, parse_corners
+from calibration.from_photos import calibrate_from_photos
+from calibration.lens import measure_lens, parse_board, read_lens
+from calibration.shapes import in_inches, parse_length
+from calibration.table import parse_table_size
+from calibration.targets import targets_pdf
+from hardware.cameras import Film, open_source
+from referee.cli.options import AsJson, CameraSource, progress
+
+Out = Annotated[Path, Option(help="The file to write.")]
+_HEIGHT_RANGE_MM = (200, 6000)
+_SETTLE_S = 2  # for the camera to find its exposure
+
+
+def targets(out: Out) -> None:
+    """Write the calibration sheet and corner cards as a PDF."""
+    write_bytes(out, targets_pdf())
+    print(f"Wrote {out}. Print both pages at the same scale, on A4 or Letter.")
+
+
+def photo(out: Annotated[Path, Argument(metavar="FILE")], camera: CameraSource = "0") -> None:
+    """Take one photo at the camera's full size."""
+    with closing(open_source(camera)) as source:
+        picture, settled = source.read(), time.monotonic() + _SETTLE_S
+        while not isinstance(source, Film) and time.monotonic() < settled:
+            picture = source.read()
+    write_photo(out, picture)
+    print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.")
+
+
+def _camera_height(text: str) -> float:
+    height, (least, most) = parse_length(text, "in"), _HEIGHT_RANGE_MM
+    if not least <= height <= most:
+        raise BadInputError(f"--height {text} is not from {least} to {most} mm. Add the unit, like 1600mm or 63in.")
+    return height
+
+
+def calibrate(
+    source: Annotated[Path, Argument(metavar="FOLDER|PHOTO")],
+    size: Annotated[str, Option(help="The mat, by tape: 60x44 (inches), 152x112cm or 1521x1116mm.")],
+    out: Out,
+    corners: Annotated[str | None, Option(help='With one photo: "x,y x,y x,y x,y", counter-clockwise.')] = None,
+    height: Annotated[str | None, Option(help="From the table up to the camera, like 1600mm.")] = None,
+    lens: Annotated[Path | None, Option(help="From `referee lens`, or OpenCV or ROS YAML.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out how the camera sees the table."""
+    known = (parse_table_size(size), _camera_height(height) if height else None, read_lens(lens) if lens else None)
+    details: dict[str, object] = {}
+    if corners:
+        calibration, lines = calibrate_from_corners(read_photo(source), parse_corners(corners), *known), []
+    elif source.is_file():
+        raise BadInputError(f"{source} is one photo. Add --corners, or give a folder of photos of the targets.")
+    else:
+        report = calibrate_from_photos(
+            ((p.name, read_photo(p)) for p in progress(photos_in(source), "Reading")), *known
+        )
+        calibration, details = report.calibration, {k: v for k, v in vars(report).items() if k != "calibration"}
+        lines = [
+            f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
+            f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
+            *(f"Not used: {name}" for name in report.unused),
+        ]
+    calibration.write(out)
+    usual, worst, hung = np.median(calibration.error_mm), np.max(calibration.error_mm), calibration.camera.eye_mm[2]
+    if as_json:
+        print(json.dumps({"error": usual, "worst_error": worst, "height": hung} | details))
+        return
+    print(*lines, f'The camera is {hung:.0f} mm ({in_inches(hung):.0f}") up.', sep="\n")
+    print(f"Wrote {out}: good to {usual:.1f} mm on most of the table, and {worst:.1f} mm at worst.")
+
+
+def lens(
+    folder: Path,
+    board: Annotated[str, Option(help="chess:9x6, or charuco:8x8:0.75:4X4_1000.")],
+    out: Annotated[Path | None, Option(help="The file to write, for --lens.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure the lens alone, from photos of any board."""
+    measured = measure_lens(map(read_photo, progress(photos_in(folder), "Reading")), parse_board(board))
+    if out:
+        write_bytes(out, measured.lens.model_dump_json(indent=1).encode())
+    figures = {"focal": measured.lens.focal_px[0], "rms": measured.rms_px, "views": measured.views}
+    words = "The focal length is {focal:.1f} px, from {views} views that fit to {rms:.2f} px."
+    print(json.dumps(figures) if as_json else words.format(**figures))

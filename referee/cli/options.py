@@ -1,0 +1,35 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from rich.console import Console
+from rich.progress import track
+from typer import Option
+
+T = TypeVar("T")
+
+AsJson = Annotated[bool, Option("--json", help="Print for a program.")]
+CameraSource = Annotated[str, Option("--camera", help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")]
+CalibrationFile = Annotated[Path | None, Option("--calibration", help="From `referee calibrate`.")]
+EmptyPhoto = Annotated[Path | None, Option("--empty", help="A photo of the bare mat.")]
+TerrainPhoto = Annotated[Path | None, Option("--terrain", help="A photo with the terrain set up and no models.")]
+PiecesFile = Annotated[Path | None, Option("--pieces", help="JSON: each piece's kind, a point on it and its height.")]
+BaseList = Annotated[str | None, Option("--bases", help="The bases in play, in mm: 25,32,75x42,hull:115x75.")]
+
+
+def items_of(text: str) -> list[str]:
+    """Separated by commas, semicolons or spaces."""
+    tight = re.sub(r"(?i)\s*([x\u00d7:])\s*|\s+(?=mm)", r"\1", text)
+    return re.findall(r"[^,;\s]+", tight)
+
+
+def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
+    if not sys.stderr.isatty():
+        return items
+    return track(items, doing, total, console=Console(stderr=True), transient=True)

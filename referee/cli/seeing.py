@@ -1,0 +1,92 @@
+"""scan and track."""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from calibration.files import write_photo
+from calibration.shapes import Footprint, in_inches
+from hardware.cameras import Film
+from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
+from referee.cli.table import photo_for, table_setup
+from vision.drawing import outlined
+from vision.tracker import Tracker
+
+
+def _place(footprint: Footprint) -> str:
+    return f'{in_inches(footprint.x):.2f}", {in_inches(footprint.y):.2f}"'
+
+
+def scan(
+    photo: Path,
+    calibration: CalibrationFile = None,
+    empty: EmptyPhoto = None,
+    terrain: TerrainPhoto = None,
+    pieces: PiecesFile = None,
+    bases: BaseList = None,
+    as_json: AsJson = False,
+    draw: Annotated[Path | None, Option(help="Write the table from above, with what was found.")] = None,
+) -> None:
+    """Find the bases and terrain in one photo."""
+    setup = table_setup(calibration, empty, terrain, pieces, bases)
+    frame, scanner = photo_for(setup.calibration, photo), setup.scanner()
+    picture = scanner.look(frame)
+    footprints = sorted((found.footprint for found in scanner.scan(picture).found), key=lambda each: each.centre)
+    if draw:
+        write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
+    if as_json:
+        outlines = [{"kind": p.kind, "height": p.height, "outline": p.corners} for p in scanner.pieces]
+        print(json.dumps({"models": [each.as_json() for each in footprints], "terrain": outlines}))
+        return
+    for each in footprints:
+        print(f"{each.base!s:>12} at {_place(each)}, within {each.error:.1f} mm" + f", {each.z:g} mm up" * bool(each.z))
+    print(f"{len(footprints)} models. Terrain: {', '.join(piece.kind for piece in scanner.pieces) or 'none'}.")
+
+
+def _changes(before: Mapping[int, Footprint], now: Mapping[int, Footprint]) -> Iterator[str]:
+    for model, footprint in now.items():
+        if model not in before:
+            yield f"model {model} ({footprint.base}) is at {_place(footprint)}"
+        elif footprint != before[model]:
+            length = in_inches(math.dist(before[model].centre, footprint.centre))
+            yield f'model {model} moved {length:.2f}" to {_place(footprint)}'
+    yield from (f"model {model} has gone" for model in before if model not in now)
+
+
+def track(
+    video: Path,
+    calibration: CalibrationFile = None,
+    empty: EmptyPhoto = None,
+    terrain: TerrainPhoto = None,
+    pieces: PiecesFile = None,
+    bases: BaseList = None,
+    as_json: AsJson = False,
+) -> None:
+    """Follow the models through a video, as fast as it can be read."""
+    setup = table_setup(calibration, empty, terrain, pieces, bases)
+    before: dict[int, Footprint] | None = None
+    with closing(Film(video)) as film:
+        tracker, blind = Tracker(setup.scanner()), None
+        frames = film.frames() if sys.stdout.isatty() else progress(film.frames(), "Tracking", film.length or None)
+        for t, frame in frames:
+            setup.calibration.check_size(frame, video)
+            sighting = tracker.see(frame, t)
+            if tracker.blind != blind and (blind := tracker.blind):
+                print(f"{t:.1f} s: {blind}", file=sys.stderr)
+            if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:
+                continue
+            if as_json:
+                lines = [json.dumps({"t": round(t, 3), "models": [{"id": n} | f.as_json() for n, f in now.items()]})]
+            else:
+                lines = [f"{t:6.1f} s  {change}" for change in _changes(before or {}, now)]
+            # A progress bar takes over sys.stdout, and these lines are for the pipe.
+            print(*lines, sep="\n", file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)
+            before = now

@@ -1,0 +1,56 @@
+"""Reads the table options."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from calibration.errors import BadInputError
+from calibration.files import read_photo
+from calibration.shapes import Array, Base
+from calibration.table import Calibration
+from referee.cli.options import items_of
+from referee.live.setup import TableSetup
+from vision.terrain import read_notes
+
+MAX_BASES = 40
+
+
+def photo_for(calibration: Calibration, path: Path) -> Array:
+    photo = read_photo(path)
+    calibration.check_size(photo, path)
+    return photo
+
+
+def _missing(what: str) -> BadInputError:
+    return BadInputError(f"The referee needs {what}.")
+
+
+def table_setup(
+    calibration_file: Path | None,
+    empty: Path | None,
+    terrain: Path | None,
+    pieces: Path | None,
+    bases: str | None,
+    saved: TableSetup | None = None,
+) -> TableSetup:
+    """What is not given comes from the saved game, if there is one. A new calibration needs new photos."""
+    if calibration_file:
+        calibration = Calibration.read(calibration_file)
+    elif saved:
+        calibration = saved.calibration
+    else:
+        raise _missing("--calibration. Make one with `referee calibrate`, or try `referee demo`")
+    if empty:
+        empty_photo = photo_for(calibration, empty)
+    elif saved and saved.calibration == calibration:
+        empty_photo = saved.empty
+    else:
+        raise _missing("--empty, a photo of the bare mat from this camera. `referee photo` takes one")
+    sizes = tuple(dict.fromkeys(map(Base.parse, items_of(bases)))) if bases else saved.bases if saved else ()
+    if not 0 < len(sizes) <= MAX_BASES:
+        raise _missing(f"--bases, from 1 to {MAX_BASES} sizes in play, like 25,32,75x42,hull:115x75")
+    kept_terrain = saved.terrain if saved and saved.calibration == calibration else None
+    notes = tuple(read_notes(pieces)) if pieces else saved.notes if saved else ()
+    return TableSetup(
+        calibration, sizes, empty_photo, photo_for(calibration, terrain) if terrain else kept_terrain, notes
+    )

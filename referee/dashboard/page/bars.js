@@ -1,0 +1,56 @@
+// The bars around the table: the turn and devices above; the demo, film or replay controls below.
+
+import { command, post } from "./api.js";
+import { button, buttons, byId, choice, html, show } from "./dom.js";
+import { ui } from "./ui.js";
+
+const NEXT = { deployment: "Start round 1", movement: "End Movement", combat: "Next round" };
+const LEEWAY = { friendly: 'Friendly leeway: 0.25"', tournament: 'Tournament leeway: 0.1"' };
+
+function demoControls({ saying, playing, boxed }) {
+  const fromBox = { text: "Tap the table where the model should go.", tap: (end) => post("demo/drag", { start: null, end }) };
+  return [
+    html("p", {}, saying),
+    playing && button("Take over", () => post("demo/take-over")),
+    !playing && button(`Put down a model from the box (${boxed})`, () => (ui.tapFor = fromBox), { disabled: !boxed }),
+  ];
+}
+
+function filmControls({ paused, over }) {
+  if (over) return html("p", {}, "The film has ended.");
+  return button(paused ? "Play the film" : "Pause the film", () => post("film", { paused: !paused }));
+}
+
+function replayControls({ steps }) {
+  const go = (step) => (ui.step = Math.min(Math.max(step, 1), steps));
+  const oninput = (event) => go(event.target.valueAsNumber);
+  return [
+    button("◀ Back", () => go(ui.step - 1)),
+    html("input", { id: "scrub", type: "range", min: 1, max: steps, "aria-label": "Step", oninput }),
+    button("Forward ▶", () => go(ui.step + 1)),
+    html("span", { id: "position" }),
+  ];
+}
+
+export function drawBars(state) {
+  const { round, phase, leeway, camera, dice, demo, film, replay } = state;
+  const awaited = ui.tapFor?.text ?? state.awaited;
+  show("awaited", awaited, () => awaited);
+  show("turn", [round, phase], () => [
+    html("div", {}, html("b", {}, `Round ${round}`), html("small", {}, phase)),
+    !replay && button(NEXT[phase], () => command("next_phase")),
+  ]);
+  show("devices", [camera, dice], () =>
+    [camera, dice].map((device) => device && html("p", { class: device.ok ? null : "down" }, `${device.ok ? "●" : "⚠"} ${device.text}`)));
+  show("settings", [leeway, round, phase], () => !replay && buttons(
+    choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
+    round === 1 && phase === "movement" && button("Back to deployment", () => command("redeploy")),
+  ));
+  show("transport", [demo, film, replay?.steps], () =>
+    [demo && demoControls(demo), film && filmControls(film), replay && replayControls(replay)]);
+  if (replay) {
+    const seconds = String(Math.floor(replay.seconds % 60)).padStart(2, "0");
+    byId("scrub").value = ui.step;
+    byId("position").textContent = `Step ${replay.step} of ${replay.steps}, at ${Math.floor(replay.seconds / 60)}:${seconds}`;
+  }
+}

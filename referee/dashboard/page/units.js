@@ -1,0 +1,87 @@
+// The units, and making and correcting them from the selected bases.
+
+import { command } from "./api.js";
+import { button, buttons, byId, choice, html, show } from "./dom.js";
+import { selectedModels, ui } from "./ui.js";
+import { ORDERS, counted } from "./words.js";
+
+const ids = (models) => models.map(({ id }) => id);
+
+function unitCard(unit, state) {
+  const places = { on_table: "on the table", unseen: "unseen", reserve: "in Reserve", casualty: "lost" };
+  const where = Object.entries(places).filter(([key]) => unit[key]).map(([key, text]) => `${unit[key]} ${text}`);
+  const unseen = ids(state.unseen.filter((model) => model.unit === unit.id));
+  const striking = state.strike?.unit === unit.id;
+  return html(
+    "li",
+    { class: `card side-${unit.side}` },
+    html(
+      "div",
+      {},
+      html("b", {}, unit.name),
+      state.replay
+        ? ORDERS[unit.order]
+        : choice(`Order for ${unit.name}`, ORDERS, unit.order, (order) => command("give_order", { unit: unit.id, order })),
+    ),
+    html("small", {}, [state.sides[unit.side], `Move ${unit.move_inches}"`, ...where].join(" · ")),
+    !state.replay && !striking && buttons(
+      unit.reserve > 0 && button("Deep Strike", () => command("declare_strike", { unit: unit.id }), { class: "primary" }),
+      state.acting === unit.id && button("It has finished", () => command("finish_unit")),
+      unseen.length > 0 && button(`Mark ${unseen.length} as lost`, () => command("mark_casualties", { models: unseen })),
+      unit.reserve > 0 && button("Disband", () => command("disband", { unit: unit.id })),
+    ),
+  );
+}
+
+async function withSelection(name, fields) {
+  if (await command(name, fields)) ui.selected.clear();
+}
+
+function corrections(models, units) {
+  const [first] = models;
+  const standing = ids(models.filter(({ status }) => status === "on_table" || status === "hidden"));
+  const dismissed = ids(models.filter(({ status }) => status === "dismissed"));
+  const homes = Object.fromEntries([["", "Hand to…"], ...units.map(({ id, name }) => [`u${id}`, name]), ["none", "No unit"]]);
+  const handTo = (key) => withSelection("assign", { models: standing, unit: Number(key.slice(1)) || null });
+  return buttons(
+    standing.length > 0 && [
+      units.length > 0 && choice("Hand to a unit", homes, "", handTo),
+      button(standing.length > 1 ? "Not models" : "Not a model", () => withSelection("dismiss", { models: standing })),
+    ],
+    dismissed.length > 0 && button("It is a model", () => withSelection("dismiss", { models: dismissed, undo: true })),
+    models.length === 1 && first.floors.map((z) =>
+      button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: first.id, z }))),
+    models.length === 1 && first.unit && button("Disband its unit", () => withSelection("disband", { unit: first.unit })),
+  );
+}
+
+export function watchUnitForm() {
+  const form = byId("unit-form");
+  form.addEventListener("reset", (event) => {
+    event.preventDefault(); // the next unit is likely to be like this one
+    form.elements.name.value = "";
+    ui.addingReserve = false;
+    ui.selected.clear();
+  });
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const { name, side, type, move, count, base } = Object.fromEntries(new FormData(form));
+    const members = ui.addingReserve
+      ? { deep_strike: true, reserve: Array(Number(count)).fill(base) }
+      : { models: ids(selectedModels()) };
+    if (await command("form_unit", { name, side: Number(side), type, move_inches: move, ...members })) form.reset();
+  });
+}
+
+export function drawUnits(state) {
+  const [models, form] = [selectedModels(), byId("unit-form")];
+  form.hidden = !ui.addingReserve && !models.some(({ status }) => status === "on_table");
+  for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
+  show("selection", [models, state.units], () =>
+    models.length > 0 && [html("h2", {}, `${counted(models.length, "base")} selected`), corrections(models, state.units)]);
+  show("units", [state.units, state.unseen, state.acting, state.strike?.unit], () => [
+    html("h2", {}, "Units"),
+    html("ul", {}, state.units.map((unit) => unitCard(unit, state))),
+    !state.replay && buttons(button("Add a Deep Strike unit in Reserve", () => (ui.addingReserve = true))),
+  ]);
+}

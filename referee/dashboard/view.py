@@ -1,0 +1,100 @@
+"""All that a browser is told of a game. Lengths are millimetres, except in words."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+import shapely
+
+from calibration.shapes import in_inches
+from referee.game import guidance
+from referee.game.deep_strike import ON_THE_SPOT
+from referee.game.state import Call, Model, State
+from referee.rules.board import SIDE_NAMES
+
+Json = dict[str, Any]
+_RECENT_CALLS = 200
+
+
+def _model(model: Model) -> Json:
+    track = model.track
+    return model.footprint.as_json() | {
+        "id": model.id,
+        "unit": model.unit,
+        "status": "hidden" if track and track.hidden and model.status == "on_table" else model.status,
+        "floors": [floor.z for floor in track.floors] if track else [],
+    }
+
+
+def _call(state: State, call: Call, number: int) -> Json:
+    current = state.standing.get(call.matter) is call
+    reasons = [asdict(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in call.rulings]
+    return {
+        "number": number,
+        "matter": call.matter,
+        "topic": call.topic,
+        "round": call.round,
+        "unit": call.unit,
+        "title": state.title(call.unit) if call.unit else "",
+        "verdict": call.verdict,
+        "text": call.text,
+        "rules": list(dict.fromkeys(r.rule for r in call.rulings if r.verdict == call.verdict)),
+        "on_leeway": any(ruling.on_leeway for ruling in call.rulings),
+        "waived": call.waived,
+        "current": current,
+        "open": current and call.is_fault,
+        "permitted_by": call.permitted_by,
+        "reasons": reasons,
+    }
+
+
+def _units(state: State) -> list[Json]:
+    statuses: dict[int | None, list[str]] = {}
+    for model in state.models.values():
+        statuses.setdefault(model.unit, []).append(model.status)
+    return [
+        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": state.order(unit_id)}
+        | {"move_inches": round(in_inches(unit.move), 2), "rules": unit.rules}
+        | {status: statuses[unit_id].count(status) for status in ("on_table", "unseen", "reserve", "casualty")}
+        for unit_id, unit in state.units.items()
+        if unit_id in statuses
+    ]
+
+
+def _strike(state: State) -> Json | None:
+    if not (strike := state.strike):
+        return None
+    ground, way = guidance.legal_ground(state), guidance.way_to_land(state)
+    rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
+    return {
+        "unit": strike.unit,
+        "stage": strike.stage,
+        "aim": strike.aim and strike.aim.as_json(),
+        "landing": strike.landing and strike.landing.lead.as_json(),
+        "within": ON_THE_SPOT,
+        "tape": way and asdict(way),
+        "ground": [shapely.get_coordinates(ring).round(1).tolist() for ring in rings],
+    }
+
+
+def view(state: State) -> Json:
+    first = len(state.calls) - _RECENT_CALLS
+    calls = [(n, call) for n, call in enumerate(state.calls, 1) if n > first or state.standing.get(call.matter) is call]
+    return {
+        "table": state.size,
+        "sides": SIDE_NAMES,
+        "round": state.round,
+        "phase": state.phase,
+        "leeway": state.leeway,
+        "acting": state.acting,
+        "awaited": guidance.awaited(state) if state.sighted else "Looking at the table.",
+        "terrain": [{"kind": piece.kind, "height": piece.height, "outline": piece.outline} for piece in state.terrain],
+        "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],
+        "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit],
+        "units": _units(state),
+        "rulings": [_call(state, call, number) for number, call in calls],
+        "strike": _strike(state),
+        "request": state.request and asdict(state.request),
+        "rolls": [{"text": str(roll), "source": source} for roll, source in state.rolls[-20:]],
+    }

@@ -1,0 +1,1 @@
+"""A short game on the virtual table."""

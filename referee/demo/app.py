@@ -1,0 +1,54 @@
+"""The demo as a dashboard: a live game on the virtual table, and the visitor's hands."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI
+
+from calibration.shapes import Point
+from hardware.cameras import Feed
+from hardware.virtual.shaker import VirtualDice
+from referee.dashboard.routes import live_routes
+from referee.dashboard.server import dashboard
+from referee.dashboard.view import Json
+from referee.demo.players import DICE_SEED, Players
+from referee.demo.stage import set_the_stage
+from referee.game.commands import Message
+from referee.live.match import playing
+from referee.record.game_file import GameFile
+
+
+class Drag(Message):
+    start: Point | None
+    end: Point | None
+
+
+@contextmanager
+def demo_dashboard(path: Path) -> Iterator[FastAPI]:
+    with ExitStack() as stack:
+        file, stage = stack.enter_context(closing(GameFile(path, writing=True))), set_the_stage()
+        dice, feed = (
+            stack.enter_context(closing(VirtualDice(DICE_SEED))),
+            stack.enter_context(closing(Feed(stage.table))),
+        )
+        match = stack.enter_context(playing(file, stage.setup, feed, dice.port))
+        players = stack.enter_context(closing(Players(stage, dice, match.game)))
+        router = APIRouter(prefix="/demo")
+
+        @router.post("/drag", status_code=204)
+        def drag(drag: Drag) -> None:
+            players.drag(drag.start, drag.end)
+
+        @router.post("/take-over", status_code=204)
+        def take_over() -> None:
+            players.take_over()
+
+        @router.post("/shake", status_code=204)
+        def shake() -> None:
+            dice.shake()
+
+        def extras() -> Json:
+            return {"demo": {"saying": players.saying, "playing": players.playing, "boxed": len(players.boxed)}}
+
+        yield dashboard(live_routes(match, extras), router)

@@ -1,0 +1,97 @@
+"""The demo's table, terrain and armies, and the photos that a player would take of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.from_photos import calibrate_from_photos
+from calibration.shapes import Base, Footprint, Point, inches
+from hardware.virtual import scenery
+from hardware.virtual.lens import Webcam
+from hardware.virtual.mats import printed_mat
+from hardware.virtual.miniatures import Livery, miniature, stand, vehicle
+from hardware.virtual.solids import Paint
+from hardware.virtual.table import VirtualTable
+from referee.game.commands import FormUnit
+from referee.live.setup import TableSetup
+from vision.terrain import PieceNote
+
+SIZE = (inches(44), inches(28))
+WEBCAM = Webcam((1920, 1080), 1560, (580, 250, 1290), (559, 345), roll=0.8, barrel=0.07)
+
+_STONE = Paint((0.5, 0.5, 0.5), (0.36, 0.37, 0.39), 7, relief=0.6)
+_ROOF = Paint((0.42, 0.42, 0.45), (0.3, 0.31, 0.36), 12)
+_EARTH = Paint((0.3, 0.42, 0.52), (0.2, 0.3, 0.4), 5, relief=1)
+_MOSS = Paint((0.26, 0.5, 0.46), (0.2, 0.38, 0.36), 6, relief=0.5)
+_LEAVES = Paint((0.16, 0.42, 0.2), (0.1, 0.25, 0.1), 3, relief=2)
+_TERRAIN = (
+    (scenery.structure, (120, 85), 60, _STONE, _ROOF, (545, 365), 18),
+    (scenery.hill, (190, 130), 25, _STONE, _MOSS, (150, 400), 70),
+    (scenery.ruin, (130, 100), 45, _STONE, _EARTH, (985, 130), -20),
+    (scenery.wood, (150, 110), 40, _LEAVES, _MOSS, (330, 615), 10),
+    (scenery.barricade, (110, 12), 30, _STONE, _STONE, (700, 190), -35),
+)
+_BLACK, _STEEL = Paint.plain(0.07, 0.07, 0.07), Paint.plain(0.32, 0.31, 0.3)
+_LIVERIES = (
+    Livery(Paint((0.8, 0.36, 0.14), (0.6, 0.25, 0.1)), Paint.plain(0.9, 0.9, 0.88), _STEEL, _EARTH, _BLACK, 2.5),
+    Livery(Paint((0.12, 0.12, 0.75), (0.1, 0.1, 0.55)), Paint.plain(0.25, 0.72, 0.88), _STEEL, _STONE, _BLACK, 2.5),
+)
+_STAND, _LARGE, _TANK = Base(25, 25), Base(32, 32), Base(46, 28, hull=True)
+
+
+@dataclass(frozen=True)
+class Detachment:
+    """With no places, it waits in Reserve."""
+
+    unit: FormUnit
+    base: Base
+    places: tuple[Point, ...]
+
+
+TACTICALS = Detachment(
+    FormUnit(name="Tacticals", side=0, move_inches=5), _STAND, ((330, 95), (375, 120), (420, 95), (465, 120))
+)
+PREDATORS = Detachment(
+    FormUnit(name="Predators", side=0, type="vehicle", move_inches=9), _TANK, ((130, 90), (195, 105))
+)
+AUXILIA = Detachment(
+    FormUnit(name="Auxilia", side=1, move_inches=5), _STAND, ((560, 625), (605, 645), (650, 620), (695, 640))
+)
+MALCADORS = Detachment(
+    FormUnit(name="Malcadors", side=1, type="vehicle", move_inches=8), _TANK, ((980, 635), (1040, 615))
+)
+TERMINATORS = Detachment(
+    FormUnit(name="Terminators", side=0, move_inches=5, deep_strike=True, reserve=(_LARGE,) * 4), _LARGE, ()
+)
+DETACHMENTS = (TACTICALS, PREDATORS, AUXILIA, MALCADORS, TERMINATORS)
+
+
+@dataclass(frozen=True)
+class Stage:
+    table: VirtualTable
+    setup: TableSetup
+    figures: dict[Detachment, list[int]]
+
+
+def set_the_stage() -> Stage:
+    """The referee gets photos, the tape-measured size, and what players would say of the terrain."""
+    rng = np.random.default_rng(4)
+    colours = (np.array([0.5, 0.66, 0.75]), np.array([0.4, 0.52, 0.6]))
+    table = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.06), WEBCAM)
+    calibration = calibrate_from_photos(table.calibration_photos(), SIZE).calibration
+    empty, notes = table.photo(), []
+    for build, size, height, side, top, at, angle in _TERRAIN:
+        piece = build(rng, size, height, side, top)
+        table.add_scenery(piece, at, angle)
+        notes.append(PieceNote(kind=piece.kind, at=at, height=piece.height))
+    setup = TableSetup(calibration, (_STAND, _LARGE, _TANK), empty, table.photo(), tuple(notes))
+    figures: dict[Detachment, list[int]] = {}
+    for detachment in DETACHMENTS:
+        base, livery = detachment.base, _LIVERIES[detachment.unit.side]
+        for place in detachment.places or [(0, 0)] * len(detachment.unit.reserve):
+            solids = vehicle(rng, livery, base) if base.hull else miniature(rng, livery, base, stand)
+            footprint = Footprint(base, place[0], place[1], rng.normal(90 + 180 * detachment.unit.side, 8))
+            figures.setdefault(detachment, []).append(table.add_figure(solids, footprint, bool(detachment.places)))
+    return Stage(table, setup, figures)

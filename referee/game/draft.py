@@ -1,0 +1,76 @@
+"""The events of one decision, gathered as it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from calibration.errors import BadInputError
+from referee.game.events import Called, Event, ModelsChanged
+from referee.game.state import Call, Model, State, Topic
+from referee.rules.li.movement import Order
+from referee.rules.ruling import Ruling, gravest_first, verdict_of
+
+_MOST_REASONS = 30
+_DRAWN = ("LI-C-4", "LI-DS-5", "LI-DS-6", "LI-DS-7")  # kept though legal, since they show what happened
+
+
+class Draft:
+    """`state` already shows the events so far."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.events: list[Event] = []
+
+    def emit(self, event: Event) -> None:
+        self.events.append(event)
+        self.state = event.apply(self.state)
+
+    def change(self, models: Iterable[Model], forget: Iterable[Model] = ()) -> None:
+        changed = tuple(model for model in models if model != self.state.models.get(model.id))
+        forgotten = tuple(model.id for model in forget)
+        if changed or forgotten:
+            self.emit(ModelsChanged(models=changed, forgotten=forgotten))
+
+    def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = ()) -> None:
+        self.emit(Called(call=Call("note", self.state.round, unit, "legal", text, tuple(rulings))))
+
+    def call(
+        self, topic: Topic, unit: int, rulings: Iterable[Ruling], text: str = "", permitted_by: tuple[Order, ...] = ()
+    ) -> Call:
+        """Says nothing if it has said the same already, so a waived fault stays waived until something changes."""
+        first, *rest = gravest_first(rulings)
+        reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.rule in _DRAWN))
+        verdict = verdict_of(reasons)
+        text = first.text if verdict == "illegal" or not text else text
+        call = Call(topic, self.state.round, unit, verdict, text, reasons[:_MOST_REASONS], permitted_by)
+        last = self.state.last_call(topic, unit)
+        if last and replace(last, waived=False, rulings=(), permitted_by=()) == replace(
+            call, rulings=(), permitted_by=()
+        ):
+            return last
+        self.emit(Called(call=call))
+        return call
+
+    def close(self, topic: Topic, unit: int, text: str) -> None:
+        """Clears an open fault that no longer applies."""
+        last = self.state.last_call(topic, unit)
+        if last and last.is_fault:
+            self.emit(Called(call=Call(topic, self.state.round, unit, "legal", text)))
+
+    def models(self, ids: Iterable[int]) -> list[Model]:
+        require(all(each in self.state.models for each in ids), "That model is no longer there. Pick it again.")
+        return [self.state.models[each] for each in ids]
+
+    def require_unit(self, unit: int) -> None:
+        require(unit in self.state.units, "There is no such unit.")
+
+
+def refuse(breaches: Iterable[Ruling]) -> None:
+    for breach in breaches:
+        raise BadInputError(f"{breach.text} ({breach.rule}).")
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise BadInputError(otherwise)

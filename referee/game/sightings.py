@@ -1,0 +1,88 @@
+"""Binds what the camera follows to the game's models."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from calibration.shapes import Footprint, inches
+from calibration.tracks import ALIKE, Track, continuations, paint_gap
+from referee.game import deep_strike, moves
+from referee.game.commands import Sight
+from referee.game.draft import Draft
+from referee.game.events import PhaseBegan, TableSet
+from referee.game.state import Model, State
+from referee.rules.ruling import Ruling, tape
+
+_PUT_BACK = inches(1)
+
+
+def tracks_in(state: State) -> dict[int, Track]:
+    """What the game believes that the camera is following."""
+    return {m.track.id: m.track for m in state.models.values() if m.track and m.status in ("on_table", "dismissed")}
+
+
+def sight(draft: Draft, command: Sight) -> None:
+    before = draft.state
+    if command.terrain is not None or not before.sighted:
+        terrain = before.terrain if command.terrain is None else command.terrain
+        draft.emit(TableSet(size=before.size, terrain=terrain, sighted=True))
+    if not before.sighted and command.tracks:  # the armies are already deployed
+        draft.emit(PhaseBegan(round=1, phase="movement"))
+    following = {m.track.id: m for m in before.models.values() if m.track and m.status in ("on_table", "dismissed")}
+    gone = [following[track] for track in command.gone if track in following]
+    draft.change((replace(m, status="unseen") for m in gone if m.status == "on_table"), forget=_dismissed(gone))
+    seen = [(following[track.id], track) for track in command.tracks if track.id in following]
+    seen += _bind(draft.state, [track for track in command.tracks if track.id not in following])
+    shifted = [
+        (model, track) for model, track in seen if model.footprint != track.footprint or model.status == "unseen"
+    ]
+    draft.change(_seen_as(model, track) for model, track in seen)
+    if before.sighted and before.phase != "deployment":
+        for model, track in shifted:
+            _report_loose(draft, model, track.footprint)
+    moves.follow(draft, [model for model, _ in shifted], gone)
+    deep_strike.advance(draft)
+
+
+def _dismissed(models: Sequence[Model]) -> list[Model]:
+    return [model for model in models if model.status == "dismissed"]
+
+
+def _seen_as(model: Model, track: Track) -> Model:
+    seen = replace(model, base=track.footprint.base, track=track, start=model.start or track.footprint)
+    return seen if model.status == "dismissed" else replace(seen, status="on_table")
+
+
+def _bind(state: State, tracks: Sequence[Track]) -> list[tuple[Model, Track]]:
+    """A new track is a model put back, one arriving by Deep Strike, one that was lifted, or a stranger."""
+    unseen = {model.track: model for model in state.models.values() if model.track and model.status == "unseen"}
+    lifted = continuations(list(unseen), tracks)
+    striking = state.strike.unit if state.strike else None
+    waiting = state.models_of(striking, "reserve") if state.strike else []
+    ids, pairs = count(max(state.models, default=0) + 1), []
+    for index, track in enumerate(tracks):
+        old, base = lifted.get(index), track.footprint.base
+        arriving = next((model for model in waiting if model.base == base), None)
+        back = old and math.dist(old.footprint.centre, track.footprint.centre) < _PUT_BACK
+        if old and (
+            back or unseen[old].unit == striking or (not arriving and paint_gap(old.paint, track.paint) < ALIKE)
+        ):
+            pairs.append((unseen[old], track))
+        elif arriving:
+            waiting.remove(arriving)
+            pairs.append((arriving, track))
+        else:
+            pairs.append((Model(next(ids), base, "on_table"), track))
+    return pairs
+
+
+def _report_loose(draft: Draft, model: Model, now: Footprint) -> None:
+    length = math.dist(model.footprint.centre, now.centre)
+    if model.unit is None and model.track and model.status != "dismissed" and length > moves.KNOCK:
+        text = f"A {now.base} mm base moved {tape(length)}"
+        error = model.footprint.error + now.error
+        line = (model.footprint.centre, now.centre)
+        draft.note(text, rulings=[Ruling("GEN-2", "legal", text, length, error=error, line=line)])

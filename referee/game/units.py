@@ -1,0 +1,89 @@
+"""Players say which bases make a unit, and correct what the camera believes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from calibration.shapes import inches
+from referee.game import deep_strike, moves
+from referee.game.commands import Assign, Disband, Dismiss, FormUnit, MarkCasualties, PickFloor
+from referee.game.draft import Draft, refuse, require
+from referee.game.events import UnitFormed
+from referee.game.state import Model
+from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Unit
+from referee.rules.li.deep_strike import may_wait_in_reserve
+
+
+def form_unit(draft: Draft, command: FormUnit) -> None:
+    require(bool(command.models) != bool(command.reserve), "Pick the unit's bases on the table, or put it in Reserve.")
+    require(len(draft.state.units) < MAX_UNITS, f"A game holds at most {MAX_UNITS} units.")
+    unit = Unit(
+        command.name, command.side, command.type, inches(command.move_inches), ("Deep Strike",) * command.deep_strike
+    )
+    if command.reserve:
+        refuse(may_wait_in_reserve(unit, "advance"))
+    unit_id, first = len(draft.state.units) + 1, max(draft.state.models, default=0) + 1
+    draft.emit(UnitFormed(id=unit_id, unit=unit))
+    draft.change(Model(first + n, base, "reserve", unit_id) for n, base in enumerate(command.reserve))
+    assign(draft, Assign(models=command.models, unit=unit_id))
+
+
+def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
+    """Rules again on every unit that gained or lost a model."""
+    state = draft.state
+    before = [state.models[model.id] for model in (*changed, *forget)]
+    lead = state.strike.lead if state.strike else None
+    require(all(model.id != lead for model in before), "Finish or cancel the Deep Strike first.")
+    draft.change(changed, forget)
+    for unit in sorted({model.unit for model in (*before, *changed) if model.unit is not None}):
+        draft.close("coherency", unit, "The unit has changed")
+        moves.judge(draft, unit)
+    deep_strike.advance(draft)
+
+
+def assign(draft: Draft, command: Assign) -> None:
+    models, state = draft.models(command.models), draft.state
+    require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")
+    joining = [model for model in models if model.unit != command.unit]
+    stand_ins: list[Model] = []
+    if command.unit is not None:
+        draft.require_unit(command.unit)
+        # A base that joins is first of all one that the unit was missing.
+        missing = state.models_of(command.unit, "unseen") + state.models_of(command.unit, "reserve")
+        for index, model in enumerate(joining):
+            if same := next((m for m in missing if m.base == model.base and m not in stand_ins), None):
+                joining[index] = replace(same, status="on_table", track=model.track, start=same.start or model.start)
+                stand_ins += [same, model]
+        size = len(state.models_of(command.unit)) + len(joining)
+        require(size <= MAX_MODELS_IN_UNIT, f"A unit holds at most {MAX_MODELS_IN_UNIT} models.")
+    _correct(draft, [replace(model, unit=command.unit) for model in joining], forget=stand_ins[1::2])
+
+
+def disband(draft: Draft, command: Disband) -> None:
+    strike = draft.state.strike
+    require(not strike or strike.unit != command.unit, "Finish or cancel the Deep Strike first.")
+    models = [model for model in draft.state.models.values() if model.unit == command.unit]
+    draft.close("move", command.unit, "The unit is disbanded")
+    loose = [replace(model, unit=None) for model in models if model.status == "on_table"]
+    _correct(draft, loose, forget=[model for model in models if model.status != "on_table"])
+
+
+def dismiss(draft: Draft, command: Dismiss) -> None:
+    models = [model for model in draft.models(command.models) if model.status in ("on_table", "dismissed")]
+    _correct(draft, [replace(model, status="on_table" if command.undo else "dismissed", unit=None) for model in models])
+
+
+def mark_casualties(draft: Draft, command: MarkCasualties) -> None:
+    models = draft.models(command.models)
+    require(all(model.status == "unseen" for model in models), "Take the models off the table first.")
+    _correct(draft, [replace(model, status="casualty") for model in models])
+
+
+def pick_floor(draft: Draft, command: PickFloor) -> None:
+    (model,) = draft.models([command.model])
+    floor = next((f for f in (model.track.floors if model.track else ()) if f.z == command.z), None)
+    require(floor, "That model cannot be on that floor.")
+    assert floor and model.track
+    start = floor if model.start == model.footprint else model.start
+    _correct(draft, [replace(model, track=replace(model.track, footprint=floor), start=start)])

@@ -1,0 +1,1 @@
+"""Gaps, free ground and shortest paths."""

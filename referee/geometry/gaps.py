@@ -1,0 +1,62 @@
+"""Edge-to-edge distances. A gap is negative where things overlap."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+import shapely
+
+from calibration.shapes import Array, Footprint, Point
+
+Shape: TypeAlias = Footprint | shapely.Polygon
+
+
+def core(shape: Shape) -> tuple[shapely.Geometry, float]:
+    """A shape as all that lies within a radius of something, so that circles are measured exactly."""
+    if not isinstance(shape, Footprint):
+        return shape, 0
+    return (shapely.Point(shape.centre), shape.base.width / 2) if shape.base.round else (shape.outline, 0)
+
+
+def gap(footprint: Footprint, other: Shape) -> float:
+    if footprint.base.round and isinstance(other, Footprint) and other.base.round:
+        return math.dist(footprint.centre, other.centre) - (footprint.base.width + other.base.width) / 2
+    (first, first_radius), (second, second_radius) = core(footprint), core(other)
+    return float((first.distance(second) or -_depth(first, second)) - first_radius - second_radius)
+
+
+def _depth(first: shapely.Geometry, second: shapely.Geometry) -> float:
+    """How far two things that meet reach into each other."""
+    if not first.area or not second.area:
+        point, polygon = sorted((first, second), key=lambda shape: shape.area)
+        return float(point.distance(polygon.boundary))
+    shared = first & second
+    return float(shapely.maximum_inscribed_circle(shared, 0.01).length * 2) if shared.area else 0
+
+
+def gap_line(footprint: Footprint, other: Shape) -> tuple[Point, ...]:
+    """Where a tape would be held."""
+    outline = other.outline if isinstance(other, Footprint) else other
+    return tuple(shapely.shortest_line(footprint.outline, outline).coords)
+
+
+def half_extent(footprint: Footprint) -> Array:
+    """From the centre to the farthest point along x and along y."""
+    turn = math.radians(footprint.angle)
+    cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
+    parts = np.array([[cos, sin], [sin, cos]]) * (footprint.base.length / 2, footprint.base.width / 2)
+    return np.asarray(parts.sum(axis=1) if footprint.base.hull else np.linalg.norm(parts, axis=1))
+
+
+def gap_to_edges(footprint: Footprint, size: Point) -> float:
+    """Negative where some of the base is off the table."""
+    return float((np.minimum(footprint.centre, np.subtract(size, footprint.centre)) - half_extent(footprint)).min())
+
+
+def least_gap(footprint: Footprint, other: Shape) -> float:
+    """A quick bound, for passing over things that are far away."""
+    if isinstance(other, Footprint):
+        return math.dist(footprint.centre, other.centre) - footprint.base.reach - other.base.reach
+    return float(other.distance(shapely.Point(footprint.centre))) - footprint.base.reach

@@ -1,0 +1,1 @@
+"""Where camera, vision, dice, game and record meet."""

@@ -1,0 +1,60 @@
+"""Pictures of the table, kept as a whole one now and then and the patches that changed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calibration.errors import BadInputError
+from calibration.shapes import Array
+from referee.record.game_file import Patch
+
+_BLOCK_PX = 16
+_CHANGE = 24
+_WHOLE_EVERY = 40
+
+
+def as_jpeg(picture: Array, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+
+
+def from_stored(content: bytes) -> Array:
+    picture = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+    if picture is None:
+        raise BadInputError("A picture in the game file is damaged.")
+    return picture
+
+
+class Patcher:
+    def __init__(self) -> None:
+        self._stored: Array | None = None
+        self._since_whole = 0
+
+    def start_again(self) -> None:
+        self._stored = None
+
+    def patches(self, picture: Array) -> list[Patch]:
+        self._since_whole += 1
+        if self._stored is None or self._since_whole >= _WHOLE_EVERY:
+            self._stored, self._since_whole = picture.copy(), 0
+            return [Patch(True, 0, 0, as_jpeg(picture))]
+        changed = cv2.cvtColor(cv2.blur(cv2.absdiff(picture, self._stored), (3, 3)), cv2.COLOR_BGR2GRAY) > _CHANGE
+        blocks = cv2.dilate(changed.astype(np.uint8), np.ones((3 * _BLOCK_PX,) * 2))[::_BLOCK_PX, ::_BLOCK_PX]
+        patches = []
+        for x, y, width, height in (cv2.connectedComponentsWithStats(blocks)[2][1:, :4] * _BLOCK_PX).tolist():
+            window = np.s_[y : y + height, x : x + width]
+            self._stored[window] = picture[window]
+            patches.append(Patch(False, x, y, as_jpeg(picture[window])))
+        return patches
+
+
+def assembled(patches: Sequence[Patch]) -> Array | None:
+    if not patches:
+        return None
+    picture = from_stored(patches[0].jpeg)
+    for patch in patches[1:]:
+        part, room = from_stored(patch.jpeg), picture[patch.y :, patch.x :]
+        room[: part.shape[0], : part.shape[1]] = part[: room.shape[0], : room.shape[1]]
+    return picture

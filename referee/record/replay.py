@@ -1,0 +1,83 @@
+"""A recorded game at any of its steps, and its record judged again."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+
+from calibration.errors import BadInputError
+from referee.game.decide import decide
+from referee.game.events import Called, Event, apply
+from referee.game.state import State
+from referee.record.game_file import GameFile, Step
+from referee.record.pictures import as_jpeg, assembled
+
+_CHECKPOINT_STEPS = 50
+_SAME_MM = 0.001  # machines differ in the last digits
+
+
+@dataclass(frozen=True)
+class Verification:
+    events: int
+    rulings: int
+    differences: list[dict[str, object]]
+
+
+def after(state: State, step: Step) -> State:
+    try:
+        return apply(state, step.events)
+    except KeyError as error:
+        raise BadInputError("The game file is damaged: its record names a model that it never saw.") from error
+
+
+class Replay:
+    def __init__(self, file: GameFile) -> None:
+        self._file, self._lock = file, threading.Lock()
+        self.steps = list(file.steps())
+        if not self.steps:
+            raise BadInputError(f"Nothing was played in {file.path}.")
+        self._checkpoints, state = [], State()
+        for index, step in enumerate(self.steps):
+            if index % _CHECKPOINT_STEPS == 0:
+                self._checkpoints.append(state)
+            state = after(state, step)
+
+    def state_after(self, step: int) -> State:
+        """Steps count from 1."""
+        checkpoint = (step - 1) // _CHECKPOINT_STEPS
+        since = self.steps[checkpoint * _CHECKPOINT_STEPS : step]
+        return apply(self._checkpoints[checkpoint], (event for each in since for event in each.events))
+
+    def picture_after(self, step: int) -> bytes | None:
+        with self._lock:
+            picture = assembled(self._file.patches(step))
+        return None if picture is None else as_jpeg(picture)
+
+
+def _same(first: object, second: object) -> bool:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
+    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
+    if isinstance(first, int | float) and isinstance(second, int | float):
+        return abs(first - second) < _SAME_MM
+    return first == second
+
+
+def _told(events: list[Event]) -> list[str]:
+    return [f"{e.call.verdict}: {e.call.text}" if isinstance(e, Called) else e.event for e in events]
+
+
+def verify(file: GameFile) -> Verification:
+    """Decides each command again, against the recorded state before it."""
+    state, events, differences = State(), 0, []
+    for number, step in enumerate(file.steps(), 1):
+        try:
+            now = decide(state, step.command)
+            told = _told(now)
+        except BadInputError as error:
+            now, told = [], [f"refused: {error}"]
+        if not _same(*([event.model_dump() for event in each] for each in (now, step.events))):
+            differences.append({"step": number, "recorded": _told(step.events), "now": told})
+        state, events = after(state, step), events + len(step.events)
+    return Verification(events, len(state.calls), differences)

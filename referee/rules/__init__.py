@@ -1,0 +1,1 @@
+"""Shared checks, and a package for each game."""

@@ -1,0 +1,35 @@
+"""What dice show."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from calibration.shapes import Point
+
+Face = Annotated[int, Field(ge=1, le=6)]
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """The arrow's angle in the table frame. A Hit has an arrow too."""
+
+    angle: float
+    hit: bool = False
+
+    def carries(self, point: Point, distance: float) -> Point:
+        reach, turn = 0 if self.hit else distance, math.radians(self.angle)
+        return (point[0] + reach * math.cos(turn), point[1] + reach * math.sin(turn))
+
+
+@dataclass(frozen=True)
+class Roll:
+    d6: tuple[Face, ...] = ()
+    scatter: tuple[Scatter, ...] = ()
+
+    def __str__(self) -> str:
+        arrows = ["Hit" if die.hit else f"arrow {die.angle % 360:.0f}\u00b0" for die in self.scatter]
+        return ", ".join([*arrows, *map(str, self.d6)])

@@ -1,0 +1,146 @@
+"""Turns a reading into bases: where each is, which of the sizes in play, and within what error."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+import shapely
+from scipy.special import expit
+
+from calibration.camera import Camera
+from calibration.shapes import Array, Base, Footprint
+from calibration.table import Calibration
+from vision import network
+from vision.network import CELL_PX
+from vision.overhead import from_cells
+from vision.reading import Reading
+from vision.rim import RimFit, fit_rim
+from vision.terrain import Piece, floors_under
+
+_LIKELY = 0.5
+_MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
+_RIVAL = 0.12
+_MOST_OVERLAP = 0.22
+_UNKNOWN_FLOOR_MM = 80
+
+
+@dataclass(frozen=True)
+class Found:
+    """`floors` has a place for each height that the base could be at, when there is more than one."""
+
+    footprint: Footprint
+    confidence: float
+    floors: tuple[Footprint, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Guess:
+    """What the network makes of a base before sizes are known, as it appears on the table plane."""
+
+    confidence: float
+    centre: Array
+    length: float
+    width: float
+    hull: float
+    stretch: complex
+    corners: complex
+
+    def misfit(self, base: Base) -> float:
+        sizes = math.hypot(math.log(self.length / base.length), math.log(self.width / base.width)) / math.sqrt(2)
+        return sizes + 0.2 * abs(self.hull - base.hull) ** 2
+
+    def as_footprint(self, base: Base) -> Footprint:
+        angle = math.degrees(np.angle(self.stretch)) / 2
+        if base.hull:  # its corners give the angle finely, and its stretch says which quarter turn
+            angle += (math.degrees(np.angle(self.corners)) / 4 - angle + 45) % 90 - 45
+        return Footprint(base, self.centre[0], self.centre[1], 0 if base.round else angle)
+
+
+def _guesses(answers: Array) -> Iterator[_Guess]:
+    likelihood = expit(answers[network.CENTRE])
+    # A centre lights at least two cells each way.
+    smooth = cv2.GaussianBlur(likelihood, (3, 3), 0.5)
+    peaks = (smooth >= cv2.dilate(smooth, np.ones((5, 5)))) & (smooth > _LIKELY / 2)
+    for row, column in np.argwhere(peaks[1:-1, 1:-1]) + 1:
+        near = np.s_[row - 1 : row + 2, column - 1 : column + 2]
+        weight = likelihood[near] / likelihood[near].sum()
+        mean = (answers[:, *near] * weight).sum(axis=(1, 2)).astype(float)
+        middle = np.array([column + weight.sum(axis=0) @ (-1, 0, 1), row + weight.sum(axis=1) @ (-1, 0, 1)])
+        size, stretch = network.USUAL_SIZE_PX * math.exp(mean[network.SIZE]), complex(*mean[network.STRETCH])
+        yield _Guess(
+            float(np.sort(likelihood[near], axis=None)[-2:].mean()),
+            from_cells(middle) + mean[network.OFFSET] * CELL_PX,
+            size * math.exp(abs(stretch) / 2),
+            size / math.exp(abs(stretch) / 2),
+            float(expit(mean[network.HULL])),
+            stretch,
+            complex(*mean[network.CORNERS]),
+        )
+
+
+def _scaled(base: Base, scale: float) -> Base:
+    return Base(base.length * scale, base.width * scale, base.hull)
+
+
+def _measured(
+    guess: _Guess, answers: Array, bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
+) -> Found | None:
+    camera = calibration.camera
+    floors = floors_under(tuple(guess.centre), guess.width, pieces, camera)
+    heights = floors or [0, _UNKNOWN_FLOOR_MM]
+    options = [(base, z, _scaled(base, 1 / (1 - z / camera.eye_mm[2]))) for base in bases for z in floors or [0]]
+    best = min(guess.misfit(seen) for _, _, seen in options)
+    if best > _MOST_MISFIT:
+        return None
+    fits = [
+        (fit_rim(guess.as_footprint(seen), answers), guess.misfit(seen), base, z)
+        for base, z, seen in options
+        if guess.misfit(seen) < best + _RIVAL
+    ]
+    fits.sort(key=lambda option: option[0].misfit_mm / option[2].width * 2 + option[1])
+    fit, misfit, base, z = fits[0]
+    places = [_lifted(fit, base, height, calibration) for height in heights]
+    chosen = places[heights.index(z)]
+    doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
+    confidence = guess.confidence * min(1, 1.5 - misfit / _MOST_MISFIT)
+    return Found(replace(chosen, error=doubt), confidence, tuple(places) if floors and len(floors) > 1 else ())
+
+
+def _lifted(fit: RimFit, base: Base, z: float, calibration: Calibration) -> Footprint:
+    x, y = calibration.camera.lifted(np.array(fit.footprint.centre), z).tolist()
+    error = math.hypot(fit.error_mm, calibration.error_at((x, y), z))
+    return Footprint(base, x, y, fit.footprint.angle % 180, z, error)
+
+
+def as_seen(footprint: Footprint, camera: Camera) -> Footprint:
+    """Where a footprint appears on the table plane."""
+    x, y = camera.leant(np.array(footprint.centre), footprint.z).tolist()
+    return Footprint(_scaled(footprint.base, 1 / (1 - footprint.z / camera.eye_mm[2])), x, y, footprint.angle)
+
+
+def overlap(first: Footprint, second: Footprint) -> bool:
+    """By more than two bases on one floor can."""
+    if math.dist(first.centre, second.centre) > first.base.reach + second.base.reach or abs(first.z - second.z) > 20:
+        return False
+    a, b = shapely.Polygon(first.rim(24)), shapely.Polygon(second.rim(24))
+    return bool((a & b).area > _MOST_OVERLAP * min(a.area, b.area))
+
+
+def find_bases(
+    reading: Reading, bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
+) -> list[Found]:
+    """The likeliest first, and none that overlaps a likelier one."""
+    measured = (_measured(guess, reading.answers, bases, pieces, calibration) for guess in _guesses(reading.answers))
+    likely = [found for found in measured if found and found.confidence > _LIKELY]
+    likely.sort(key=lambda found: -found.confidence)
+    near = shapely.STRtree([shapely.Point(f.footprint.centre).buffer(f.footprint.base.reach, 2) for f in likely])
+    kept: dict[int, Found] = {}
+    for index, found in enumerate(likely):
+        rivals = (kept[other] for other in near.query(near.geometries[index]) if other in kept)
+        if not any(overlap(found.footprint, rival.footprint) for rival in rivals):
+            kept[index] = found
+    return list(kept.values())

@@ -1,0 +1,74 @@
+"""The table from straight above, one pixel to a millimetre. Pixel (column, row) is table point (x, y) plus MARGIN."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.shapes import Array, Point
+from vision.network import CELL_PX, GRAIN_PX
+
+MARGIN = 64  # beyond the table's edges, where tall models lean and arms come from
+
+Window = tuple[slice, slice]
+
+
+class Overhead:
+    def __init__(self, camera: Camera, size_mm: Point) -> None:
+        self.camera, self.size_mm = camera, size_mm
+        columns, rows = (int(np.ceil((side + 2 * MARGIN) / GRAIN_PX)) for side in size_mm)
+        self.shape = (rows * GRAIN_PX, columns * GRAIN_PX)
+        # The lens bends slowly, so a coarse grid is projected and interpolated.
+        step = 8
+        axes = ((np.arange(-1, side // step + 1) + 0.5) * step - 0.5 - MARGIN for side in self.shape[::-1])
+        grid = np.dstack(np.meshgrid(*axes))
+        coarse = camera.to_pixels(grid.reshape(-1, 2)).reshape(grid.shape).astype(np.float32)
+        self._map = np.ascontiguousarray(cv2.resize(coarse, None, fx=step, fy=step)[step:-step, step:-step])
+        self._glance_map = cv2.resize(self._map, None, fx=0.5, fy=0.5)
+        self._px_per_mm = 1 / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
+        self.on_table = np.zeros((self.shape[0] // CELL_PX, self.shape[1] // CELL_PX), bool)
+        self.on_table[tuple(slice(MARGIN // CELL_PX, int(MARGIN + side) // CELL_PX) for side in size_mm[::-1])] = True
+
+    def picture(self, frame: Array) -> Array:
+        if self._px_per_mm > 2:  # or fine print would alias
+            frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * 0.3)
+        return _remapped(frame, self._map, cv2.INTER_CUBIC)
+
+    def glance(self, frame: Array) -> Array:
+        """One pixel to a cell: cheap enough for every frame."""
+        return shrunk(_remapped(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
+
+
+def _remapped(frame: Array, source_px: Array, interpolation: int) -> Array:
+    return cv2.remap(frame, source_px, np.empty(0), interpolation, borderMode=cv2.BORDER_REPLICATE)
+
+
+def shrunk(picture: Array, times: int) -> Array:
+    return cv2.resize(picture, None, fx=1 / times, fy=1 / times, interpolation=cv2.INTER_AREA)
+
+
+def to_cells(points_mm: Array) -> Array:
+    return np.asarray((points_mm + MARGIN + 0.5) / CELL_PX - 0.5)
+
+
+def from_cells(cells: Array) -> Array:
+    return np.asarray((cells + 0.5) * CELL_PX - 0.5 - MARGIN)
+
+
+def cells_under(points_mm: Array, grid: Array) -> Array:
+    """The values of a grid of cells at table points."""
+    column, row = np.rint(to_cells(points_mm)).astype(int).T
+    return np.asarray(grid[np.clip(row, 0, grid.shape[0] - 1), np.clip(column, 0, grid.shape[1] - 1)])
+
+
+def grown(cells: Array, by_mm: float) -> Array:
+    """A negative distance shrinks."""
+    size = 2 * round(abs(by_mm) / CELL_PX) + 1
+    return (cv2.dilate if by_mm > 0 else cv2.erode)(cells.astype(np.uint8), np.ones((size, size), np.uint8)) > 0
+
+
+def from_outside(cells: Array) -> Array:
+    """The patches that reach the rim of the picture."""
+    _, patch = cv2.connectedComponents(cells.astype(np.uint8))
+    return np.asarray(cells & np.isin(patch, np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])))

@@ -1,0 +1,87 @@
+"""Runs the network over just the parts of the table that are worth reading."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.shapes import Array
+from vision import network
+from vision.network import CELL_PX, CONTEXT_PX, GRAIN_PX, Network
+from vision.overhead import MARGIN, Window, from_outside, grown, shrunk
+
+_MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
+_BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
+_NOTHING = -10
+_ARM_WIDTH_MM = 32
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The network's answers for each cell of the overhead picture. Cells that were not read say "bare ground"."""
+
+    answers: Array
+
+    @property
+    def covered(self) -> Array:
+        return np.asarray(self.answers[network.COVER] > 0)
+
+    def arms(self) -> Array:
+        """Whatever looks like an arm, and anything broad that reaches in from beyond the table."""
+        broad = grown(grown(self.covered, -_ARM_WIDTH_MM / 2), _ARM_WIDTH_MM / 2)
+        return np.asarray(from_outside(broad | (self.answers[network.ARM] > 0)))
+
+
+def differing(picture: Array, reference: Array) -> Array:
+    """Cells where anything might stand: generous, since the network has the last word."""
+    change = cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3)))
+    strength = shrunk(cv2.max(cv2.max(change[..., 0], change[..., 1]), change[..., 2]), CELL_PX)
+    strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(60))
+    strength = cv2.blur(strength, (2, 2))
+    return np.asarray(strength > np.clip(3 * np.median(strength), 0.04, 0.08))
+
+
+def _area(box: Array) -> float:
+    return float(np.prod(box[2:] - box[:2] + 2 * _CONTEXT_BLOCKS))
+
+
+def _boxes(blocks: Array, corner: Array) -> list[Array]:
+    """Boxes (top, left, bottom, right) that hold every wanted block, cut wherever that saves reading."""
+    rows, columns = np.nonzero(blocks)
+    if not rows.size:
+        return []
+    box = np.array([rows.min(), columns.min(), rows.max() + 1, columns.max() + 1])
+    blocks, corner = blocks[box[0] : box[2], box[1] : box[3]], corner + box[:2]
+    whole = [np.append(corner, corner + blocks.shape)]
+    if max(blocks.shape) < 8:
+        return whole
+    # The emptiest line, and of those the one nearest the middle.
+    cuts = [
+        ((blocks.take(at, axis).sum() + 2) / blocks.shape[1 - axis] + abs(at / blocks.shape[axis] - 0.5) / 4, axis, at)
+        for axis, at in product((0, 1), range(2, max(blocks.shape)))
+        if at < blocks.shape[axis] - 1
+    ]
+    _, axis, at = min(cuts)
+    first, second = np.split(blocks, [at], axis)
+    parts = _boxes(first, corner) + _boxes(second, corner + np.eye(2, dtype=int)[axis] * at)
+    return parts if max(blocks.shape) > _MOST_BLOCKS or sum(map(_area, parts)) < _area(whole[0]) else whole
+
+
+def _window(box: Array, scale: int) -> Window:
+    return np.s_[box[0] * scale : box[2] * scale, box[1] * scale : box[3] * scale]
+
+
+def read(net: Network, picture: Array, reference: Array, camera: Camera, wanted: Array) -> Reading:
+    answers = np.full((network.OUTPUTS, *wanted.shape), _NOTHING, np.float32)
+    answers[[network.RIM, network.RIM_DOUBT]] = -_NOTHING
+    blocks = shrunk(wanted.astype(np.float32), _BLOCK_CELLS) > 0
+    for box in _boxes(blocks, np.zeros(2, int)):
+        wide = np.append(np.maximum(box[:2] - _CONTEXT_BLOCKS, 0), np.minimum(box[2:] + _CONTEXT_BLOCKS, blocks.shape))
+        pixels, corner_mm = _window(wide, GRAIN_PX), wide[1::-1] * GRAIN_PX - MARGIN
+        answer = net.read(picture[pixels], reference[pixels], corner_mm, np.array(camera.eye_mm))
+        answers[:, *_window(box, _BLOCK_CELLS)] = answer[:, *_window(box - np.tile(wide[:2], 2), _BLOCK_CELLS)]
+    return Reading(answers)

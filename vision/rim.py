@@ -1,0 +1,56 @@
+"""Fits a base of known size to what the network says of its rim."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.shapes import Array, Footprint
+from vision import network
+from vision.network import CELL_PX
+from vision.overhead import from_cells, to_cells
+
+_BAND_MM = (-5.5, 1)
+_NUDGE = 0.01
+
+
+@dataclass(frozen=True)
+class RimFit:
+    footprint: Footprint
+    misfit_mm: float
+    doubt_mm: float  # the network's own, at the rim's worst point
+
+    @property
+    def error_mm(self) -> float:
+        return 3 * self.doubt_mm + 1.5 * self.misfit_mm
+
+
+def _nudged(footprint: Footprint, step: Array) -> Footprint:
+    """The third part of a step is a turn, in millimetres at the rim."""
+    x, y, turn = step.tolist()
+    angle = footprint.angle + math.degrees(turn / footprint.base.reach) * (not footprint.base.round)
+    return replace(footprint, x=footprint.x + x, y=footprint.y + y, angle=angle)
+
+
+def fit_rim(footprint: Footprint, answers: Array) -> RimFit:
+    middle, reach = to_cells(np.array(footprint.centre)), footprint.base.reach / CELL_PX + 2
+    (left, top), (right, bottom) = np.maximum(middle - reach, 0).astype(int), (middle + reach + 1).astype(int)
+    said, doubt = answers[[network.RIM, network.RIM_DOUBT], top:bottom, left:right].astype(float)
+    points = from_cells(np.indices(said.shape)[::-1].reshape(2, -1).T + np.array([left, top]))
+    said, doubt = said.ravel() * CELL_PX, np.exp(doubt.ravel()) * CELL_PX
+    for _ in range(4):
+        beyond = footprint.beyond_rim(points)
+        band = (beyond > _BAND_MM[0]) & (beyond < _BAND_MM[1])
+        miss = said[band] - beyond[band]
+        slopes = [_nudged(footprint, step).beyond_rim(points[band]) - beyond[band] for step in np.eye(3) * _NUDGE]
+        slope = np.column_stack(slopes) / _NUDGE
+        usual = np.median(miss) if miss.size else 0
+        weight = 1 / (doubt[band] ** 2 + (miss - usual) ** 2 / 2 + 0.01)
+        information = slope.T @ (slope * weight[:, None]) + np.eye(3) * 0.01
+        footprint = _nudged(footprint, np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -4, 4))
+    # Neighbouring cells err together, so a rim is worth only a few measurements however long it is.
+    free = 2 if footprint.base.round else 3
+    doubt_mm = math.sqrt(np.trace(np.linalg.inv(information[:free, :free])) * max(len(miss), 1) / 8)
+    return RimFit(footprint, float((np.abs(miss) @ weight + 1e-6) / (weight.sum() + 1e-7)), doubt_mm)

@@ -1,0 +1,124 @@
+"""Terrain: what players say of each piece, and its outline on the ground as the camera finds it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import shapely
+from pydantic import Field
+
+from calibration.camera import Camera
+from calibration.files import read_json
+from calibration.shapes import Array, Point
+from calibration.typed import Millimetres, Typed, Word
+from vision import network
+from vision.network import CELL_PX
+from vision.overhead import MARGIN
+from vision.reading import Reading
+
+MAX_PIECES = 200
+MIN_AREA_MM2 = 500
+OUTLINE_ERROR_MM = 5
+UNNAMED = "terrain"
+_PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
+_NEAR_MM = 15
+
+Height = Annotated[Millimetres, Field(ge=0, le=500)]
+
+
+class PieceNote(Typed):
+    """`floors` are the heights of any further surfaces that models stand on."""
+
+    kind: Word
+    at: tuple[Millimetres, Millimetres]
+    height: Height
+    floors: Annotated[tuple[Height, ...], Field(max_length=10)] = ()
+
+
+def read_notes(path: Path) -> list[PieceNote]:
+    return read_json(path, Annotated[list[PieceNote], Field(max_length=MAX_PIECES)], "a list of terrain pieces")  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: str
+    outline: shapely.Polygon
+    silhouette: shapely.Polygon  # all that it hides of the mat
+    height: float | None = None
+    floors: tuple[float, ...] = ()
+
+    @property
+    def corners(self) -> tuple[Point, ...]:
+        return tuple((round(x, 1), round(y, 1)) for x, y in self.outline.exterior.coords[:-1])
+
+
+def _shapes(logits: Array) -> list[shapely.Polygon]:
+    """The solid outlines of where a mask holds, traced to a millimetre."""
+    fine = cv2.resize(np.tanh(logits / 2), None, fx=CELL_PX, fy=CELL_PX) > 0
+    contours, _ = cv2.findContours(fine.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    large = [contour.reshape(-1, 2) - MARGIN for contour in contours if cv2.contourArea(contour) > MIN_AREA_MM2]
+    # A contour runs through the middles of the outermost pixels.
+    return [_largest(shapely.Polygon(contour).simplify(0.8).buffer(0.5, join_style="mitre")) for contour in large]
+
+
+def _largest(shape: shapely.Geometry) -> shapely.Polygon:
+    polygons = [part for part in shapely.get_parts(shape) if part.area]
+    return shapely.Polygon(max(polygons, key=lambda part: part.area).exterior if polygons else None)
+
+
+def _standing(
+    silhouette: shapely.Polygon, footing: shapely.Geometry, height: float | None, camera: Camera
+) -> shapely.Polygon:
+    if height is not None and height > _PLATE_MM:
+        # The foot and the top both lie within the silhouette, so the footprint is where they can overlap.
+        outline = silhouette & shapely.transform(silhouette, lambda points: camera.lifted(points, height))
+    else:
+        outline = silhouette & footing.buffer(2)
+    outline = _largest(outline)
+    return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
+
+
+def find_pieces(reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point) -> list[Piece]:
+    """From a reading against the empty mat. A patch with no note is terrain only if it looks like it."""
+    cover = np.where(reading.arms(), -10, reading.answers[network.COVER])
+    footing = shapely.union_all(_shapes(reading.answers[network.FOOTING]))
+    pieces = []
+    for silhouette in _shapes(np.maximum(cover, reading.answers[network.FOOTING])):
+        named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
+        named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
+        if not named and (silhouette & footing).area > silhouette.area / 3:
+            pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette))
+        for note, part in zip(named, _shared_out(silhouette, named), strict=True):
+            pieces.append(
+                Piece(note.kind, _standing(part, footing, note.height, camera), part, note.height, note.floors)
+            )
+    table = shapely.box(0, 0, *size_mm)
+    return [piece for piece in pieces if table.contains(piece.outline.centroid)]
+
+
+def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list[shapely.Polygon]:
+    """Pieces that touch show as one patch; each takes the part nearest its note."""
+    if len({note.at for note in notes}) < max(len(notes), 2):
+        return [silhouette] * len(notes)
+    regions = shapely.voronoi_polygons(shapely.MultiPoint([n.at for n in notes]), extend_to=silhouette, ordered=True)
+    return [_largest(silhouette & region) for region in regions.geoms]
+
+
+def floors_under(seen_at: Point, width: float, pieces: Sequence[Piece], camera: Camera) -> list[float] | None:
+    """The heights at which a base seen there could stand, lowest first. None on a piece of unknown height."""
+    floors: list[float] = []
+    for piece in pieces:
+        if piece.silhouette.distance(shapely.Point(seen_at)) > 0:
+            continue
+        if piece.height is None:
+            return None
+        for floor in (piece.height, *piece.floors):
+            centre = shapely.Point(camera.lifted(np.array(seen_at), floor))
+            if piece.outline.contains(centre) and piece.outline.area / piece.outline.length > width / 5:
+                floors.append(floor)
+    return sorted(set(floors)) or [0]

@@ -1,0 +1,128 @@
+"""Follows the models through a game, working only where the picture changed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.shapes import Array, Footprint
+from calibration.tracks import Track, continuations
+from vision.bases import as_seen, overlap
+from vision.motion import Due, Watch
+from vision.network import CELL_PX
+from vision.overhead import cells_under, grown, shrunk
+from vision.paint import paint_of, spread_over
+from vision.registration import CannotSeeError
+from vision.scanner import Scan, Scanner
+from vision.terrain import Piece
+
+_AROUND_MM = 20
+_SAME_PLACE_MM = 1
+_RETRY_S = 1
+_IN_HAND_S = 1  # of clear table, after which a model that vanished is no longer expected back
+
+
+@dataclass(frozen=True)
+class Sighting:
+    tracks: tuple[Track, ...]
+    pieces: tuple[Piece, ...]
+    picture: Array
+
+
+class Tracker:
+    """`known` are the tracks of a game that is being resumed."""
+
+    def __init__(self, scanner: Scanner, known: Sequence[Track] = (), first_id: int = 1) -> None:
+        self.scanner = scanner
+        self.blind: str | None = None  # why nothing can be measured just now
+        self._watch = Watch(shrunk(scanner.reference, CELL_PX), scanner.overhead.on_table)
+        self._tracks = {track.id: track for track in known}
+        self._lifted: list[Track] = []
+        self._next_id = first_id
+        self._hands_at = self._failed_at = -math.inf
+
+    @property
+    def hands(self) -> bool:
+        return self._watch.hands
+
+    def look_again(self) -> None:
+        self._watch.forget()
+
+    def see(self, frame: Array, t: float) -> Sighting | None:
+        """A sighting whenever part of the table has settled and been read."""
+        due = self._watch.see(self.scanner.overhead.glance(frame), t)
+        if self.hands or due:
+            self._hands_at = t
+        elif t > self._hands_at + _IN_HAND_S:
+            self._lifted.clear()
+        if not due or t < self._failed_at + _RETRY_S:
+            return None
+        try:
+            picture = self.scanner.look(frame)
+        except CannotSeeError as error:
+            self.blind, self._failed_at = str(error), t
+            self._watch.forget()
+            return None
+        self.blind = None
+        zone = grown(due.changed, _AROUND_MM)
+        self._update(self.scanner.scan(picture, grown(zone, 2 * _AROUND_MM)), due, zone & ~due.busy)
+        self._watch.settle(self.scanner.overhead.glance(frame), due.busy)
+        return Sighting(tuple(self._tracks.values()), tuple(self.scanner.pieces), picture)
+
+    def _share(self, footprint: Footprint, cells: Array) -> float:
+        return float(cells_under(spread_over(as_seen(footprint, self.scanner.overhead.camera)), cells).mean())
+
+    def _centred_in(self, footprint: Footprint, cells: Array) -> bool:
+        return bool(cells_under(self.scanner.overhead.camera.leant(np.array([footprint.centre]), footprint.z), cells))
+
+    def _update(self, scan: Scan, due: Due, zone: Array) -> None:
+        camera, near_arms = self.scanner.overhead.camera, grown(scan.arms, 12)
+        seen = [Track(0, f.footprint, paint_of(f.footprint, scan.picture, camera), floors=f.floors) for f in scan.found]
+        gone, covered = [], []
+        for track in list(self._tracks.values()):
+            footprint = track.footprint
+            there = [new for new in seen if overlap(footprint, new.footprint)]
+            if not self._centred_in(footprint, zone) or self._share(footprint, due.changed) < 0.04:
+                pass
+            elif self._share(footprint, near_arms) > 0.1:
+                self._tracks[track.id] = replace(track, hidden=True)
+            elif any(_same_place(footprint, new.footprint) for new in there):
+                self._tracks[track.id] = replace(track, hidden=False)
+            elif not there and self._share(footprint, scan.reading.covered) > 0.7:
+                # Hidden is not removed: a model has gone only when the ground is seen there.
+                self._tracks[track.id] = replace(track, hidden=True)
+                covered.append(track)
+            else:
+                gone.append(self._tracks.pop(track.id))
+                continue
+            seen = [new for new in seen if new not in there]
+        come = [
+            new for new in seen if self._centred_in(new.footprint, zone) and self._share(new.footprint, near_arms) < 0.1
+        ]
+        self._name(come, self._lifted + gone, covered)
+
+    def _name(self, come: list[Track], gone: list[Track], covered: list[Track]) -> None:
+        continued = continuations(gone, come)
+        unexplained = [index for index in range(len(come)) if index not in continued]
+        continued |= {unexplained[n]: old for n, old in continuations(covered, [come[n] for n in unexplained]).items()}
+        for index, new in enumerate(come):
+            old = continued.get(index) or _resized(new, [track for track in gone if track not in continued.values()])
+            if old:
+                continued[index] = old
+            track_id = old.id if old else self._next_id
+            self._next_id += not old
+            self._tracks[track_id] = replace(new, id=track_id)
+        self._lifted = [track for track in gone if track not in continued.values()]
+
+
+def _same_place(old: Footprint, new: Footprint) -> bool:
+    turn = math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
+    return old.base == new.base and math.dist(old.centre, new.centre) + turn * old.base.reach < _SAME_PLACE_MM
+
+
+def _resized(new: Track, gone: Sequence[Track]) -> Track | None:
+    """The same model, whose base is now read as another size."""
+    return next((old for old in gone if math.dist(old.footprint.centre, new.footprint.centre) < 5), None)
