@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.markers import LINEAR_LIGHT
+from calibration.sampling import LINEAR_LIGHT, sampled
 from calibration.shapes import Array, Point
 from calibration.table import table_corners
 
@@ -43,9 +43,7 @@ def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float 
         line = start + along[:, None] * (end - start)
         pixels, beside = camera.to_pixels(line), camera.to_pixels(line + across)
         strip = pixels[:, None] + (beside - pixels)[:, None] * np.arange(-reach - 0.5, reach + 1)[:, None]
-        profile = cv2.remap(
-            light, strip.astype(np.float32), np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-        )
+        profile = sampled(light, strip)
         contrast = np.linalg.norm(np.diff(profile.reshape(_STRETCHES, _SAMPLES, -1, 3).mean(axis=1), axis=1), axis=2)
         if traced := _trace(contrast, along.reshape(_STRETCHES, -1).mean(axis=1), reach, near):
             curve, scatter = traced

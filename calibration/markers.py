@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
 
+from calibration.sampling import LINEAR_LIGHT, sampled
 from calibration.shapes import Array
 from calibration.targets import CARD_IDS, DICTIONARY, SHEET, SQUARE_MM, SQUARES
 
-LINEAR_LIGHT = (255 * (np.arange(256) / 255) ** 2.2).astype(np.float32)
 _MIN_CORNERS = 10
 
 
@@ -45,17 +44,13 @@ def _mapped(homography: Array, points: Array) -> Array:
     return cv2.perspectiveTransform(np.asarray(points, float).reshape(-1, 1, 2), homography).reshape(points.shape)
 
 
-def _sampled(light: Array, points_px: Array) -> Array:
-    return np.asarray(map_coordinates(light, np.moveaxis(points_px, -1, 0)[::-1], order=1, mode="nearest"))
-
-
 def _saddle(light: Array, corner_px: Array, axes_px: Array) -> Array | None:
     """A chessboard corner is the point about which the picture is the same when turned half round."""
     reach = SQUARE_MM / 9  # the markers begin beyond this
     steps = np.dstack(np.meshgrid(np.linspace(-reach, reach, 15), np.linspace(0.2, reach, 8))).reshape(-1, 2) @ axes_px
     nudges = np.array([(0, 0), (0.5, 0), (-0.5, 0), (0, 0.5), (0, -0.5)])[:, None]
     for _ in range(8):
-        ahead, behind = _sampled(light, corner_px + nudges + steps), _sampled(light, corner_px + nudges - steps)
+        ahead, behind = sampled(light, corner_px + nudges + steps), sampled(light, corner_px + nudges - steps)
         unlike, right, left, down, up = ahead - behind
         corner_px = corner_px - np.linalg.lstsq(np.column_stack([right - left, down - up]), unlike)[0]
     return corner_px if unlike.std() < 0.35 * ahead[0].std() and np.isfinite(corner_px).all() else None
@@ -91,7 +86,7 @@ def _marker_centre(light: Array, corners_px: Array) -> Array:
     grid = np.dstack(np.meshgrid(along, across))
     centre = np.zeros(2)
     for outward in np.array([(1, 0), (-1, 0), (0, 1), (0, -1)]):
-        profile = _sampled(light, _mapped(homography, grid @ np.array([outward[::-1], outward]))).mean(axis=1)
+        profile = sampled(light, _mapped(homography, grid @ np.array([outward[::-1], outward]))).mean(axis=1)
         rise = np.clip(np.diff(profile), 0, None) + 1e-9
         centre += outward * np.average((across[1:] + across[:-1]) / 2, weights=rise) / 2
     return _mapped(homography, centre)

@@ -100,7 +100,7 @@ class Film:
         before = self._t
         if self._due and not self.paused:
             self.over = not self._advance()
-        self._due = max(self._due + (self._t - before or self._interval), time.monotonic() - self._interval)
+        self._due = max(self._due + (self._t - before or self._interval), time.monotonic())
         time.sleep(max(self._due - time.monotonic(), 0))
         return self._frame
 

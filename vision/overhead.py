@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import cv2
 import numpy as np
+import shapely
 
 from calibration.camera import Camera
+from calibration.sampling import sampled
 from calibration.shapes import Array, Point
 from vision.network import CELL_PX, GRAIN_PX
 
@@ -33,15 +35,11 @@ class Overhead:
     def picture(self, frame: Array) -> Array:
         if self._px_per_mm > 2:  # or fine print would alias
             frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * 0.3)
-        return _remapped(frame, self._map, cv2.INTER_CUBIC)
+        return sampled(frame, self._map, cv2.INTER_CUBIC)
 
     def glance(self, frame: Array) -> Array:
         """One pixel to a cell: cheap enough for every frame."""
-        return shrunk(_remapped(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
-
-
-def _remapped(frame: Array, source_px: Array, interpolation: int) -> Array:
-    return cv2.remap(frame, source_px, np.empty(0), interpolation, borderMode=cv2.BORDER_REPLICATE)
+        return shrunk(sampled(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
 
 
 def shrunk(picture: Array, times: int) -> Array:
@@ -60,6 +58,14 @@ def cells_under(points_mm: Array, grid: Array) -> Array:
     """The values of a grid of cells at table points."""
     column, row = np.rint(to_cells(points_mm)).astype(int).T
     return np.asarray(grid[np.clip(row, 0, grid.shape[0] - 1), np.clip(column, 0, grid.shape[1] - 1)])
+
+
+def cells_in(shape: shapely.Geometry, grid_shape: tuple[int, ...]) -> Array:
+    cells = np.zeros(grid_shape, np.uint8)
+    for ring in shapely.get_exterior_ring(shapely.get_parts(shape)):
+        if ring:
+            cv2.fillPoly(cells, [np.rint(to_cells(np.array(ring.coords))).astype(np.int32)], (1,))
+    return cells > 0
 
 
 def grown(cells: Array, by_mm: float) -> Array:

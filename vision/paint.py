@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
+from calibration.sampling import sampled
 from calibration.shapes import Array, Footprint
 from calibration.tracks import Paint
 from vision.overhead import MARGIN
@@ -20,6 +21,6 @@ def spread_over(footprint: Footprint) -> Array:
 def paint_of(footprint: Footprint, picture: Array, camera: Camera) -> Paint:
     """Dark, middling and light values of each Lab channel, which change little as a model turns."""
     points = camera.leant(spread_over(footprint), footprint.z + min(footprint.base.width / 4, 8)) + MARGIN
-    colours = cv2.remap(picture, points[None].astype(np.float32), np.empty(0), cv2.INTER_LINEAR)
+    colours = sampled(picture, points[None])
     lab = cv2.cvtColor(colours, cv2.COLOR_BGR2Lab)[0] * (0.5, 1.5, 1.5)
     return tuple(np.percentile(lab, (12, 50, 88), axis=0).round().astype(int).ravel().tolist())

@@ -18,7 +18,7 @@ from calibration.shapes import Array, Point
 from calibration.typed import Millimetres, Typed, Word
 from vision import network
 from vision.network import CELL_PX
-from vision.overhead import MARGIN
+from vision.overhead import MARGIN, grown
 from vision.reading import Reading
 
 MAX_PIECES = 200
@@ -57,7 +57,7 @@ class Piece:
         return tuple((round(x, 1), round(y, 1)) for x, y in self.outline.exterior.coords[:-1])
 
 
-def _shapes(logits: Array) -> list[shapely.Polygon]:
+def shapes_in(logits: Array) -> list[shapely.Polygon]:
     """The solid outlines of where a mask holds, traced to a millimetre."""
     fine = cv2.resize(np.tanh(logits / 2), None, fx=CELL_PX, fy=CELL_PX) > 0
     contours, _ = cv2.findContours(fine.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
@@ -83,12 +83,16 @@ def _standing(
     return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
 
 
-def find_pieces(reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point) -> list[Piece]:
+def find_pieces(
+    reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point, among_models: bool = False
+) -> list[Piece]:
     """From a reading against the empty mat. A patch with no note is terrain only if it looks like it."""
-    cover = np.where(reading.arms(), -10, reading.answers[network.COVER])
-    footing = shapely.union_all(_shapes(reading.answers[network.FOOTING]))
+    stands = reading.answers[network.FOOTING]
+    footing, ignored = shapely.union_all(shapes_in(stands)), reading.arms()
+    if among_models:  # they cover the mat too
+        ignored |= ~grown(stands > 0, 12)
     pieces = []
-    for silhouette in _shapes(np.maximum(cover, reading.answers[network.FOOTING])):
+    for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER], stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
         if not named and (silhouette & footing).area > silhouette.area / 3:

@@ -11,6 +11,7 @@ import numpy as np
 from calibration.shapes import Array, Footprint
 from calibration.tracks import Track, continuations
 from vision.bases import as_seen, overlap
+from vision.by_hand import Hold, bodies_in
 from vision.motion import Due, Watch
 from vision.network import CELL_PX
 from vision.overhead import cells_under, grown, shrunk
@@ -38,9 +39,10 @@ class Tracker:
     def __init__(self, scanner: Scanner, known: Sequence[Track] = (), first_id: int = 1) -> None:
         self.scanner = scanner
         self.blind: str | None = None  # why nothing can be measured just now
-        self._watch = Watch(shrunk(scanner.reference, CELL_PX), scanner.overhead.on_table)
+        self._watch = Watch(shrunk(scanner.survey.reference, CELL_PX), scanner.overhead.on_table)
         self._tracks = {track.id: track for track in known}
         self._lifted: list[Track] = []
+        self._holds: dict[int, Hold | None] = {}
         self._next_id = first_id
         self._hands_at = self._failed_at = -math.inf
 
@@ -50,6 +52,10 @@ class Tracker:
 
     def look_again(self) -> None:
         self._watch.forget()
+
+    def place_by_hand(self, track: Track) -> None:
+        self._tracks[track.id] = track
+        self.look_again()
 
     def see(self, frame: Array, t: float) -> Sighting | None:
         """A sighting whenever part of the table has settled and been read."""
@@ -82,10 +88,13 @@ class Tracker:
         camera, near_arms = self.scanner.overhead.camera, grown(scan.arms, 12)
         seen = [Track(0, f.footprint, paint_of(f.footprint, scan.picture, camera), floors=f.floors) for f in scan.found]
         gone, covered = [], []
+        by_hand = self._follow_bodies(scan, due, seen)
         for track in list(self._tracks.values()):
             footprint = track.footprint
             there = [new for new in seen if overlap(footprint, new.footprint)]
-            if not self._centred_in(footprint, zone) or self._share(footprint, due.changed) < 0.04:
+            if track.id in by_hand and not there:
+                covered += [track] * (not self._holds[track.id])
+            elif not self._centred_in(footprint, zone) or self._share(footprint, due.changed) < 0.04:
                 pass
             elif self._share(footprint, near_arms) > 0.1:
                 self._tracks[track.id] = replace(track, hidden=True)
@@ -103,6 +112,26 @@ class Tracker:
             new for new in seen if self._centred_in(new.footprint, zone) and self._share(new.footprint, near_arms) < 0.1
         ]
         self._name(come, self._lifted + gone, covered)
+
+    def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Track]) -> set[int]:
+        """Moves the tracks that were placed by hand, and returns those that still stand."""
+        placed, camera = [track for track in self._tracks.values() if track.by_hand], self.scanner.overhead.camera
+        if not placed:
+            return set()
+        explained = self.scanner.cells_of([t.footprint for t in (*seen, *self._tracks.values()) if not t.by_hand])
+        bodies = bodies_in(scan.reading.covered & ~grown(explained, 12) & ~grown(scan.arms, 12) & ~due.busy)
+        for track in placed:
+            if track.id not in self._holds:
+                self._holds[track.id] = Hold.on(track.footprint, bodies, camera)
+            hold = self._holds[track.id]
+            if not hold or due.changed[hold.body.cells].mean() < 0.1 or (scan.arms | due.busy)[hold.body.cells].any():
+                continue
+            moved = [body for body in bodies if due.changed[body.cells].mean() > 0.1]
+            if not (followed := hold.follow(track.footprint, moved, camera)):
+                del self._tracks[track.id], self._holds[track.id]
+            elif math.dist(followed[1].centre, track.footprint.centre) > 3 * _SAME_PLACE_MM:
+                self._holds[track.id], self._tracks[track.id] = followed[0], replace(track, footprint=followed[1])
+        return {track.id for track in placed} & self._tracks.keys()
 
     def _name(self, come: list[Track], gone: list[Track], covered: list[Track]) -> None:
         continued = continuations(gone, come)

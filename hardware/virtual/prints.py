@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from calibration.sampling import sampled
 from calibration.shapes import Array, Point
 from calibration.targets import CARD_IDS, CARD_MM, card_picture, sheet_picture
 from hardware.virtual.lens import View
@@ -31,7 +32,7 @@ def with_print(picture: Array, view: View, page: Array, centre: Vector, turns: V
         on_page = (((hits - centre) @ axes[:, :2] * (1, -1) + half) * _PX_PER_MM - 0.5).astype(np.float32)
         # Each pixel gathers the light of a patch of the page.
         light = cv2.GaussianBlur((0.1 + page / np.float32(300)) ** 2, (0, 0), 1)
-        ink, paper = (cv2.remap(each, on_page, np.empty(0), cv2.INTER_LINEAR) for each in (light, np.ones_like(light)))
+        ink, paper = (sampled(np.pad(each, 1), on_page + 1) for each in (light, np.ones_like(light)))
         picture[window] = np.sqrt(picture[window] ** 2 * (1 - paper[..., None]) + ink[..., None])
     return picture
 

@@ -108,7 +108,8 @@ def _lit(lamp: Lamp, solids: list[Solid], corners: list[Array], shown: Array, pl
         shadow = (corners[index][:, :2] + corners[index][:, 2:] * lamp.slant) * 2 - least
         cv2.fillConvexPoly(caster, cv2.convexHull(np.rint(shadow).astype(np.int32)), (index,))
     above = caster[row, column]
-    return cv2.GaussianBlur(((above == shown) | (levels[above] <= height)).astype(np.float32), (0, 0), lamp.softness_px)
+    lit: Array = (above == shown) | (levels[above] <= height)
+    return cv2.GaussianBlur(lit.astype(np.float32), (0, 0), lamp.softness_px)
 
 
 def photographed(picture: Array, blur_px: float) -> Array:

@@ -39,7 +39,7 @@ def scan(
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     frame, scanner = photo_for(setup.calibration, photo), setup.scanner()
     picture = scanner.look(frame)
-    footprints = sorted((found.footprint for found in scanner.scan(picture).found), key=lambda each: each.centre)
+    footprints = sorted(scanner.scan(picture).footprints, key=lambda each: each.centre)
     if draw:
         write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
     if as_json:

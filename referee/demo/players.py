@@ -111,7 +111,8 @@ class Players:
         for detachment in DETACHMENTS:
             seen = (_seen_near(self._game.state, place) for place in detachment.places)
             models = tuple(model for model in seen if model is not None)
-            self._game.submit(detachment.unit.model_copy(update={"models": models}))
+            if models or detachment.unit.reserve:
+                self._game.submit(detachment.unit.model_copy(update={"models": models}))
 
     def _short_game(self) -> Script:
         yield from self._say("The camera has found both armies. Blue's Tacticals advance.", 3)
@@ -131,7 +132,9 @@ class Players:
 
     def _deep_strike(self) -> Script:
         lead, *others = self._stage.figures[TERMINATORS]
-        self._game.submit(DeclareStrike(unit=DETACHMENTS.index(TERMINATORS) + 1))
+        self._game.submit(
+            DeclareStrike(unit=next(n for n, unit in self._game.state.units.items() if unit.has("Deep Strike")))
+        )
         yield from self._say("The lead model may go anywhere on the shaded ground.", 2.5)
         yield from self._carry([(lead, _AIM)])
         yield from self._until(lambda state: self._dice.armed or not state.request)

@@ -88,6 +88,15 @@ class PickFloor(Message):
     z: float
 
 
+class PlaceByHand(Message):
+    """A model that the camera cannot find: one that is unseen, or a new one on this base."""
+
+    do: Literal["place_by_hand"] = "place_by_hand"
+    at: Point
+    model: int | None = None
+    base: Base | None = None
+
+
 class GiveOrder(Message):
     do: Literal["give_order"] = "give_order"
     unit: int
@@ -150,6 +159,7 @@ PlayerCommand = (
     | Dismiss
     | MarkCasualties
     | PickFloor
+    | PlaceByHand
     | GiveOrder
     | FinishUnit
     | NextPhase

@@ -23,6 +23,7 @@ _HANDLERS: dict[type, Callable[[Draft, Any], None]] = {
     commands.Dismiss: units.dismiss,
     commands.MarkCasualties: units.mark_casualties,
     commands.PickFloor: units.pick_floor,
+    commands.PlaceByHand: sightings.place_by_hand,
     commands.GiveOrder: moves.give_order,
     commands.FinishUnit: moves.finish_unit,
     commands.DeclareStrike: deep_strike.declare,

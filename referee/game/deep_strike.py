@@ -26,6 +26,11 @@ def declare(draft: Draft, command: DeclareStrike) -> None:
     require(state.phase == "movement", "A Deep Strike is made in the Movement phase (LI-DS-3).")
     moves.activate(draft, command.unit)
     draft.emit(StrikeChanged(strike=Strike(command.unit)))
+    waiting = state.models_of(command.unit, "reserve")
+    if state.newcomer in state.models and (down := state.models[state.newcomer]) in state.models_of(None):
+        # The lead model was put down before the tap.
+        for lead in [model for model in waiting if model.base == down.base][:1]:
+            draft.change([replace(down, id=lead.id, unit=lead.unit)], forget=[down])
     advance(draft)
 
 

@@ -38,6 +38,21 @@ class ModelsChanged(Message):
         return replace(state, models=models)
 
 
+class PlacedByHand(Message):
+    event: Literal["placed_by_hand"] = "placed_by_hand"
+
+    def apply(self, state: State) -> State:
+        return replace(state, placed_by_hand=state.placed_by_hand + 1)
+
+
+class CameAlone(Message):
+    event: Literal["came_alone"] = "came_alone"
+    model: int
+
+    def apply(self, state: State) -> State:
+        return replace(state, newcomer=self.model)
+
+
 class UnitFormed(Message):
     event: Literal["unit_formed"] = "unit_formed"
     id: int
@@ -71,7 +86,7 @@ class PhaseBegan(Message):
 
     def apply(self, state: State) -> State:
         orders = state.orders if self.round == state.round else {}
-        return replace(state, round=self.round, phase=self.phase, orders=orders, acting=None, standing={})
+        return replace(state, round=self.round, phase=self.phase, orders=orders, acting=None, newcomer=0, standing={})
 
 
 class LeewaySet(Message):
@@ -120,6 +135,8 @@ class Rolled(Message):
 Event = Annotated[
     TableSet
     | ModelsChanged
+    | PlacedByHand
+    | CameAlone
     | UnitFormed
     | OrderGiven
     | Activated

@@ -27,7 +27,8 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
     steps = {m.id: math.dist(m.footprint.centre, state.models[m.id].footprint.centre) for m in shifted if m.start}
     moved = [m.unit for m in shifted if steps.get(m.id, 0) >= KNOCK]
     mending = {call.unit for call in state.faults}
-    at_work = {*moved, *mending, state.acting} - {None}
+    waived = {call.unit for call in state.standing.values() if call.waived}
+    at_work = {*moved, *mending, *({state.acting} - waived)} - {None}
     draft.change(
         _knocked(m, state.models[m.id]) for m in shifted if 0 < steps.get(m.id, 0) < KNOCK and m.unit not in at_work
     )
@@ -67,7 +68,7 @@ def judge(draft: Draft, unit: int) -> None:
     if state.phase != "movement" or (state.strike and state.strike.unit == unit):
         return
     last, models = state.last_call("move", unit), state.models_of(unit)
-    if last and last.is_fault and state.models_of(unit, "unseen") and not _has_moved(models):
+    if last and last.is_fault and _has_moved(state.models_of(unit, "unseen")):
         return  # lifting the model is no mend
     if _has_moved(models):
         _judge_move(draft, unit, models)

@@ -10,13 +10,14 @@ from itertools import count
 from calibration.shapes import Footprint, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
 from referee.game import deep_strike, moves
-from referee.game.commands import Sight
-from referee.game.draft import Draft
-from referee.game.events import PhaseBegan, TableSet
+from referee.game.commands import PlaceByHand, Sight
+from referee.game.draft import Draft, require
+from referee.game.events import CameAlone, PhaseBegan, PlacedByHand, TableSet
 from referee.game.state import Model, State
 from referee.rules.ruling import Ruling, tape
 
 _PUT_BACK = inches(1)
+_BY_HAND_MM = 5
 
 
 def tracks_in(state: State) -> dict[int, Track]:
@@ -41,9 +42,27 @@ def sight(draft: Draft, command: Sight) -> None:
     ]
     draft.change(_seen_as(model, track) for model, track in seen)
     if before.sighted and before.phase != "deployment":
+        if len(strangers := [model for model, _ in seen if model.id not in before.models]) == 1:
+            draft.emit(CameAlone(model=strangers[0].id))
         for model, track in shifted:
             _report_loose(draft, model, track.footprint)
     moves.follow(draft, [model for model, _ in shifted], gone)
+    deep_strike.advance(draft)
+
+
+def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
+    state = draft.state
+    require(all(0 <= at <= side for at, side in zip(command.at, state.size, strict=True)), "That is off the table.")
+    if command.base:
+        model = Model(max(state.models, default=0) + 1, command.base, "on_table")
+    else:
+        (model,) = draft.models([command.model or 0])
+        require(model.status == "unseen", "The camera can see that model. Move it on the table.")
+    draft.emit(PlacedByHand())
+    # The camera's own tracks count up from 1, and these count down.
+    footprint = replace(model.footprint.at(command.at), z=0, error=_BY_HAND_MM)
+    draft.change([_seen_as(model, Track(-draft.state.placed_by_hand, footprint, model.paint, by_hand=True))])
+    moves.follow(draft, [model], [])
     deep_strike.advance(draft)
 
 

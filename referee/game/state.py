@@ -94,9 +94,11 @@ class State:
     round: int = 1
     phase: Phase = "deployment"
     sighted: bool = False
+    placed_by_hand: int = 0
     units: Mapping[int, Unit] = field(default_factory=dict)
     orders: Mapping[int, Order] = field(default_factory=dict)
     models: Mapping[int, Model] = field(default_factory=dict)
+    newcomer: int = 0  # the base that last came alone to the table in this phase
     acting: int | None = None
     strike: Strike | None = None
     request: RollRequest | None = None

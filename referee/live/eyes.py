@@ -33,7 +33,7 @@ class Eyes:
         scanner.calibration.check_size(feed.newest.picture, "The camera's picture")
         self._feed, self._game, self._told = feed, game, tracks_in(game.state)
         first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
-        self._tracker = Tracker(scanner, list(self._told.values()), first_id)
+        self._tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
         self._failure: str | None = None
         self._shown: tuple[Frame, bytes] | None = None
         self._stop = threading.Event()
@@ -85,6 +85,10 @@ class Eyes:
         scanner.calibration.check_size(frame.picture, "The camera's picture")
         if new := {model.base for model in self._game.state.models.values()} - {*scanner.bases}:
             scanner.bases = [*scanner.bases, *sorted(new)]
+        for track in tracks_in(self._game.state).values():
+            if track.by_hand and track.id not in self._told:
+                self._tracker.place_by_hand(track)
+                self._told[track.id] = track
         if sighting := self._tracker.see(frame.picture, frame.t):
             self._tell(sighting)
 

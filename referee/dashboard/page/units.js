@@ -37,6 +37,20 @@ async function withSelection(name, fields) {
   if (await command(name, fields)) ui.selected.clear();
 }
 
+function placeByHand(which) {
+  ui.tapFor = { text: "Tap the table where the middle of its base is.", tap: (at) => withSelection("place_by_hand", { ...which, at }) };
+}
+
+function addByHand() {
+  const base = html("input", { value: "60", required: true });
+  function onsubmit(event) {
+    event.preventDefault();
+    placeByHand({ base: base.value });
+  }
+  const form = html("form", { onsubmit }, html("label", {}, "Base, mm", base), html("button", {}, "Place it"));
+  return html("details", {}, html("summary", {}, "Add a model that the camera cannot find"), form);
+}
+
 function corrections(models, units) {
   const [first] = models;
   const standing = ids(models.filter(({ status }) => status === "on_table" || status === "hidden"));
@@ -48,6 +62,7 @@ function corrections(models, units) {
       units.length > 0 && choice("Hand to a unit", homes, "", handTo),
       button(standing.length > 1 ? "Not models" : "Not a model", () => withSelection("dismiss", { models: standing })),
     ],
+    models.length === 1 && first.status === "unseen" && button("Place it by hand", () => placeByHand({ model: first.id })),
     dismissed.length > 0 && button("It is a model", () => withSelection("dismiss", { models: dismissed, undo: true })),
     models.length === 1 && first.floors.map((z) =>
       button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: first.id, z }))),
@@ -83,5 +98,6 @@ export function drawUnits(state) {
     html("h2", {}, "Units"),
     html("ul", {}, state.units.map((unit) => unitCard(unit, state))),
     !state.replay && buttons(button("Add a Deep Strike unit in Reserve", () => (ui.addingReserve = true))),
+    !state.replay && addByHand(),
   ]);
 }

@@ -1,0 +1,115 @@
+import subprocess
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration.errors import BadInputError
+from calibration.from_corners import calibrate_from_corners
+from calibration.from_photos import calibrate_from_photos
+from calibration.lens import measure_lens, parse_board, read_lens
+from calibration.markers import find_cards, find_markers, find_sheet, in_linear_light
+from calibration.table import error_grid_points, table_corners
+from calibration.targets import targets_pdf
+from hardware.virtual.lens import Webcam
+from hardware.virtual.mats import any_mat
+from hardware.virtual.table import VirtualTable
+
+SIZE = (1100, 760)
+WEBCAM = Webcam((1920, 1080), 1500, (520, 260, 1300), (550, 375), roll=-1.2, barrel=0.12)
+CORNERS = WEBCAM.to_pixels(np.pad(table_corners(SIZE), ((0, 0), (0, 1))))
+
+
+@pytest.fixture(scope="module")
+def table():
+    return VirtualTable(SIZE, any_mat(np.random.default_rng(3), SIZE, 1.5), WEBCAM)
+
+
+@pytest.fixture(scope="module")
+def photos(table):
+    return list(table.calibration_photos())
+
+
+def errors_of(calibration):
+    grid = error_grid_points(SIZE)
+    return np.linalg.norm(calibration.camera.to_table(WEBCAM.to_pixels(np.pad(grid, ((0, 0), (0, 1))))) - grid, axis=1)
+
+
+def test_photos_give_the_true_camera_within_the_stated_error(table, photos):
+    report = calibrate_from_photos([("bare", table.photo()), *reversed(photos)], SIZE)
+    errors = errors_of(report.calibration)
+    assert (report.flat_views, report.held_views, report.unused) == (6, 3, ["bare"])
+    assert errors.max() < 0.5
+    assert (errors < np.ravel(report.calibration.error_mm)).all()
+    assert report.calibration.camera.eye_mm == pytest.approx(WEBCAM.eye, abs=8)
+    assert report.left_out_error_mm < 0.2
+
+
+@pytest.mark.parametrize(
+    ("kept", "size", "mend"),
+    [
+        (range(1, 10), SIZE, "all four corner cards"),
+        ([0, 1, 2], SIZE, "found in 2 photos"),
+        ([0, 1, 2, 3, 4, 7, 8, 9], SIZE, "lying flat at the .*right"),
+        ([0, 1, 2, 3, 4, 5, 6], SIZE, "held up and tilted"),
+        (range(10), (1100, 800), "Measure the mat again"),
+    ],
+)
+def test_a_set_that_cannot_give_a_millimetre_is_refused_with_its_mend(photos, kept, size, mend):
+    with pytest.raises(BadInputError, match=mend):
+        calibrate_from_photos([photos[index] for index in kept], size)
+
+
+def test_the_cameras_height_stands_in_for_tilted_views(photos):
+    assert errors_of(calibrate_from_photos(photos[:7], SIZE, height_mm=1300).calibration).max() < 0.6
+
+
+def test_four_corners_learn_the_lens_from_the_mats_edges(table):
+    picked = CORNERS + np.random.default_rng(0).normal(0, 1, (4, 2))
+    calibration = calibrate_from_corners(table.photo(), picked, SIZE, 1300)
+    assert errors_of(calibration).max() < 2
+    assert (errors_of(calibration) < np.ravel(calibration.error_mm)).all()
+
+
+def test_four_corners_own_up_when_no_edge_shows():
+    calibration = calibrate_from_corners(np.full((1080, 1920, 3), 90, np.uint8), CORNERS, SIZE, 1300)
+    assert errors_of(calibration).max() > 3
+    assert (errors_of(calibration) < np.ravel(calibration.error_mm)).all()
+
+
+@pytest.mark.parametrize(("order", "cause"), [([3, 2, 1, 0], "out of order"), ([1, 2, 3, 0], "long edge")])
+def test_corners_in_the_wrong_order_are_refused(table, order, cause):
+    with pytest.raises(BadInputError, match=cause):
+        calibrate_from_corners(table.photo(), CORNERS[order], SIZE, 1300)
+
+
+def test_the_printed_targets_are_found_at_their_true_size(program, tmp_path):
+    (tmp_path / "targets.pdf").write_bytes(targets_pdf())
+    subprocess.run([program("pdftoppm"), "-r", "127", "-png", tmp_path / "targets.pdf", tmp_path / "page"], check=True)
+    first, second = (in_linear_light(cv2.imread(str(page))) for page in sorted(tmp_path.glob("*.png")))
+    sheet = find_sheet(first, find_markers(first), "sheet")
+    assert len(sheet.corners_px) == 24
+    assert np.ptp(sheet.corners_px, axis=0) / 5 == pytest.approx((180, 108), abs=0.2)
+    assert list(find_cards(second, find_markers(second))) == [46, 47, 48, 49]
+
+
+def test_the_lens_alone(photos):
+    measured = measure_lens((photo for _, photo in photos), parse_board("CharUco: 7x5 : 0.75 : 4x4_50"))
+    assert measured.lens.focal_px[0] == pytest.approx(1500, rel=0.015)
+
+
+def test_flat_views_give_no_lens(photos):
+    with pytest.raises(BadInputError, match="tilted"):
+        measure_lens((photo for _, photo in photos[:7]), parse_board("charuco:7x5:0.75:4X4_50"))
+
+
+@pytest.mark.parametrize(("header", "tag"), [("%YAML:1.0\n---\n", " !!opencv-matrix"), ("\ufeff", "")])
+def test_opencv_and_ros_lens_files(tmp_path, header, tag):
+    text = f"""{header}image_width: 640\nimage_height: 480
+camera_matrix:{tag}\n  rows: 3\n  data: [5.0e+02, 0., 320, 0, 510, 240, 0, 0, 1.]
+distortion_coefficients:{tag}\n  data: [-0.2, 0.1, 0, 0, 0]\n"""
+    (tmp_path / "lens.YML").write_bytes(text.replace("\n", "\r\n").encode())
+    lens = read_lens(tmp_path / "lens.YML")
+    assert (lens.focal_px, lens.centre_px, lens.distortion[0]) == ((500, 510), (320, 240), -0.2)
+    with pytest.raises(BadInputError, match="640x480"):
+        lens.at_size((1920, 1080))

@@ -1,0 +1,44 @@
+import pytest
+
+from calibration.errors import BadInputError
+from calibration.shapes import Base, parse_length
+from calibration.table import parse_table_size
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [
+        ("60x44", (1524, 1117.6)),
+        ('60" X 44"', (1524, 1117.6)),
+        ("44 \u00d7 60 in", (1524, 1117.6)),
+        ("6x4ft", (1828.8, 1219.2)),
+        ("152,4x112CM", (1524, 1120)),
+        (" 1521x1116mm\r\n", (1521, 1116)),
+    ],
+)
+def test_table_sizes_as_people_type_them(text, size):
+    assert parse_table_size(text) == pytest.approx(size)
+
+
+@pytest.mark.parametrize("text", ["", "60", "1521x1116", "1,521x1,116mm", "60x44x3", "60x44 furlongs", "nanxinf"])
+def test_a_doubtful_table_size_is_refused(text):
+    with pytest.raises(BadInputError):
+        parse_table_size(text)
+
+
+def test_a_length_takes_the_default_unit_only_when_it_has_none():
+    assert [parse_length(text, "mm") for text in ("30", '1"', "1.6 m")] == [30, 25.4, 1600]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [("32", "32"), ("32 mm", "32"), ("28.5", "28.5"), ("42X75", "75x42"), (" Hull: 115 x 75", "hull:115x75")],
+)
+def test_bases_read_and_write(text, written):
+    assert str(Base.parse(text)) == written
+
+
+@pytest.mark.parametrize("text", ["", "0", "-32", "big", "32x32x32", "9000"])
+def test_a_bad_base_is_named(text):
+    with pytest.raises(BadInputError, match="is not a base"):
+        Base.parse(text)

@@ -1,0 +1,51 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from referee.cli.main import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a system program. Without it the test is skipped, except under CI."""
+
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+    return find
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+
+
+@pytest.fixture
+def referee(capfd):
+    """Runs the command, and gives what it printed."""
+
+    def command(*words, status=0):
+        assert run([str(word) for word in words]) == status, capfd.readouterr().err
+        return capfd.readouterr().out
+
+    return command
+
+
+@pytest.fixture
+def refusal(capfd):
+    """Runs a command that must be refused, and gives the message."""
+
+    def command(*words):
+        assert run([str(word) for word in words]) == 2
+        message = capfd.readouterr().err
+        assert 1 <= len(message.splitlines()) <= 2
+        return message
+
+    return command

@@ -1,0 +1,167 @@
+import math
+
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibration.errors import BadInputError
+from calibration.shapes import inches
+from referee.game import guidance
+from referee.game.commands import (
+    AcceptLead,
+    CallLanding,
+    CancelStrike,
+    DeclareStrike,
+    GiveOrder,
+    GiveRoll,
+    GiveUpRest,
+    NextPhase,
+    Waive,
+)
+from referee.rules.dice import Roll, Scatter
+from tests.support.games import INCH, Table, at, block
+
+TERMINATORS = 2
+
+
+def waiting(*terrain, round=2):
+    """The enemy is track 1, so the lead will be track 2."""
+    table = Table(*terrain)
+    table.unit("Auxilia", 1, (30, 30))
+    table.unit("Terminators", 0, deep_strike=True, reserve=(INCH,) * 3, move=5)
+    for _ in range(2 * (round - 1)):
+        table.do(NextPhase())
+    return table
+
+
+def aimed(place, *terrain):
+    table = waiting(*terrain)
+    table.do(DeclareStrike(unit=TERMINATORS))
+    table.put(place)
+    return table
+
+
+def roll(table, angle, distance, hit=False, **rest):
+    table.do(GiveRoll(request=table.state.requests, roll=Roll((distance,), (Scatter(angle, hit),)), **rest))
+
+
+def statuses(table):
+    return sorted(model.status for model in table.state.models.values() if model.unit == TERMINATORS)
+
+
+def test_li_ds_1_only_deep_strikers_wait_in_reserve():
+    with pytest.raises(BadInputError, match="LI-DS-1"):
+        Table().unit("Auxilia", 0, reserve=(INCH,))
+
+
+def test_li_ds_2_orders_in_reserve():
+    table = waiting()
+    table.do(GiveOrder(unit=TERMINATORS, order="march"))
+    with pytest.raises(BadInputError, match="LI-DS-2"):
+        table.do(GiveOrder(unit=TERMINATORS, order="charge"))
+
+
+def test_li_ds_3_not_in_round_one_unless_waived():
+    table = waiting(round=1)
+    table.do(DeclareStrike(unit=TERMINATORS))
+    assert table.broken == {"LI-DS-3"}
+    table.do(Waive(matter=table.last.matter))
+    table.put((10, 10))
+    assert (table.broken, table.state.strike.stage) == (set(), "dice")
+
+
+def test_the_whole_strike_and_li_ds_10_the_move_after_it():
+    table = aimed((28, 30))
+    assert (table.broken, table.state.request) == ({"LI-DS-4"}, None)
+    table.move(t2=(20, 30))
+    roll(table, 90, 4)
+    assert guidance.awaited(table.state).endswith('4" towards Red\'s edge, 20" from the left edge.')
+    table.move(t2=(20, 33.4))
+    assert table.state.strike.stage == "landing"
+    table.lift(2)
+    table.put((20, 33.6))
+    ground = guidance.legal_ground(table.state)
+    assert [ground.contains(shapely.Point(at(x, 33.6).centre)) for x in (20.5, 22.9, 23.1)] == [False, True, False]
+    table.put((22, 33), (16, 33))
+    assert table.broken == {"LI-DS-8"}
+    table.move(t5=(18, 33))
+    assert (table.state.strike, statuses(table), table.last.rulings[0].rule) == (None, ["on_table"] * 3, "LI-DS-10")
+    table.move(t4=(22, 37))
+    assert table.last.text == 'Moved 4" of 5" allowed'
+
+
+def test_a_hit_needs_no_second_placing():
+    table = aimed((20, 30))
+    roll(table, 90, 4, hit=True)
+    assert table.state.strike.stage == "others"
+
+
+def test_the_others_wait_if_the_lead_leaves_its_spot_unless_the_players_accept_it():
+    table = aimed((20, 30))
+    roll(table, 90, 4, hit=True)
+    table.move(t2=(22, 30))
+    assert table.state.strike.stage == "landing"
+    table.do(AcceptLead())
+    assert table.state.strike.stage == "others"
+
+
+def test_li_ds_6_the_outcome_comes_from_the_computed_point():
+    table = aimed((20, 30), block("structure", 18, 34.3, 22, 38))
+    roll(table, 90, 4)
+    assert (table.state.strike, statuses(table), table.broken) == (None, ["casualty"] * 3, set())
+
+
+@pytest.mark.parametrize(("destroyed", "left"), [(True, 0), (False, 1)])
+def test_a_landing_too_close_to_call_goes_to_the_players(destroyed, left):
+    table = aimed((20, 30), block("structure", 18, 34.55, 22, 38, error=3))
+    roll(table, 90, 4)
+    assert table.state.strike.stage == "doubt"
+    table.do(CallLanding(destroyed=destroyed))
+    assert statuses(table).count("on_table") == left
+
+
+def test_li_ds_9_the_rest_are_lost_only_if_there_is_no_room():
+    table = aimed((0.7, 0.7), block("impassable", 1.4, 0, 6, 6), block("impassable", 0, 1.4, 1.4, 6))
+    roll(table, 0, 1, hit=True)
+    table.do(GiveUpRest())
+    assert statuses(table) == ["casualty", "casualty", "on_table"]
+    table = aimed((20, 20))
+    roll(table, 0, 1, hit=True)
+    table.do(GiveUpRest())
+    assert table.broken == {"LI-DS-9"}
+    table.do(Waive(matter=table.last.matter))
+    assert statuses(table) == ["casualty", "casualty", "on_table"]
+
+
+def test_a_roll_counts_once_and_cannot_be_dodged():
+    table = aimed((20, 30))
+    roll(table, 90, 4)
+    before = table.state
+    roll(table, 0, 1, source="device")
+    assert table.state == before
+    for dodge in (CancelStrike(), GiveRoll(request=1, roll=Roll((1,), (Scatter(0),)))):
+        with pytest.raises(BadInputError):
+            table.do(dodge)
+
+
+def test_cancelling_withdraws_the_request():
+    table = aimed((20, 30))
+    table.do(CancelStrike())
+    assert (table.state.request, statuses(table)) == (None, ["reserve"] * 3)
+
+
+def test_a_lead_put_down_before_the_tap_is_taken_up():
+    table = waiting()
+    table.put((20, 30))
+    table.do(DeclareStrike(unit=TERMINATORS))
+    assert (table.state.strike.stage, table.state.strike.aim.centre) == ("dice", at(20, 30).centre)
+
+
+@given(st.floats(0, 360), st.integers(1, 6))
+def test_a_tape_laid_towards_the_landmark_ends_on_the_spot(angle, distance):
+    state, start = waiting(block("hill", 10, 20, 14, 24)).state, at(20, 30).centre
+    end = Scatter(angle).carries(start, inches(distance))
+    way = guidance.tape_direction(state, start, end)
+    reached = shapely.LineString([start, way.landmark]).interpolate(inches(distance))
+    assert math.dist(reached.coords[0], end) <= inches(0.15)

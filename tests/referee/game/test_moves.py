@@ -1,0 +1,187 @@
+from dataclasses import replace
+
+import pytest
+
+from calibration.errors import BadInputError
+from calibration.tracks import Track
+from referee.game.commands import (
+    Assign,
+    Disband,
+    Dismiss,
+    FinishUnit,
+    FormUnit,
+    GiveOrder,
+    MarkCasualties,
+    NextPhase,
+    PickFloor,
+    PlaceByHand,
+    Redeploy,
+    SetLeeway,
+    Sight,
+    Waive,
+)
+from tests.support.games import Table, at
+
+
+@pytest.fixture
+def table():
+    """Blue has tracks 1 to 3, and Red 4 and 5."""
+    table = Table()
+    table.unit("Tacticals", 0, (10, 10), (12, 10), (14, 10))
+    table.unit("Auxilia", 1, (10, 20), (12, 20))
+    return table
+
+
+def test_an_overlong_move_is_a_fault_that_holds_the_phase_until_it_is_mended(table):
+    table.move(t1=(10, 15), t2=(12, 15), t3=(14, 17))
+    assert table.last.text == 'Moved 7", 1" over the 6" allowed'
+    assert table.last.rulings[0].mend.centre == pytest.approx(at(14, 16).centre)
+    with pytest.raises(BadInputError, match="fault is open"):
+        table.do(NextPhase())
+    table.move(t3=(14, 15.5))
+    table.do(NextPhase())
+    assert table.state.phase == "combat"
+
+
+def test_leeway_decides_a_move_of_six_point_three(table):
+    table.move(t3=(20.3, 10))
+    assert (table.last.verdict, table.last.rulings[0].on_leeway) == ("too_close", True)
+    table.do(SetLeeway(leeway="tournament"))
+    assert (table.last.verdict, table.last.text) == ("illegal", 'Moved 6.3", 0.3" over the 6" allowed')
+
+
+def test_a_base_is_measured_before_it_is_grouped_and_ruled_on_after():
+    table = Table()
+    table.put((10, 10))
+    table.move(t1=(17, 10))
+    assert (table.last.text, table.broken) == ('A 25.4 mm base moved 7"', set())
+    table.do(FormUnit(name="Late", side=0, move_inches='6"', models=(table.model(1).id,)))
+    assert table.broken == {"LI-C-4"}
+
+
+def test_a_move_is_measured_from_where_it_began_and_afresh_next_round(table):
+    table.move(t4=(10, 24), t5=(12, 24))
+    table.move(t4=(10, 28), t5=(12, 28))
+    assert table.broken == {"LI-C-4"}
+    table.do(Waive(matter=table.last.matter))
+    table.do(NextPhase())
+    table.do(NextPhase())
+    table.move(t4=(10, 32), t5=(12, 32))
+    assert (table.state.round, table.last.text) == (2, 'Moved 4" of 6" allowed')
+
+
+def test_a_fault_names_the_orders_that_would_permit_it(table):
+    table.move(t4=(10, 30), t5=(12, 30))
+    assert table.last.permitted_by == ("march",)
+    table.do(GiveOrder(unit=2, order="march"))
+    assert not table.broken
+
+
+def test_a_charge_into_contact_is_engaged(table):
+    table.move(t1=(10, 19), t2=(12, 19), t3=(14, 18))
+    assert (table.broken, table.last.permitted_by) == ({"LI-C-4", "LI-C-6"}, ("charge",))
+    table.do(GiveOrder(unit=1, order="charge"))
+    assert table.last.text.endswith("is Engaged")
+
+
+def test_putting_a_model_back_takes_the_move_back_but_lifting_it_does_not(table):
+    table.move(t3=(24, 10))
+    table.lift(3)
+    assert table.broken == {"LI-C-4"}
+    table.put((14.1, 10))
+    assert (table.last.text, table.broken) == ("The move is taken back", set())
+
+
+def test_lifting_the_offender_is_no_mend_when_the_others_have_moved_too(table):
+    table.move(t1=(10, 15), t2=(12, 15), t3=(14, 17))
+    table.lift(3)
+    assert table.broken == {"LI-C-4"}
+    table.do(MarkCasualties(models=(table.model(3).id,)))
+    assert not table.broken
+
+
+def test_look_alikes_may_have_been_swapped(table):
+    table.move(t1=(14, 15), t3=(10, 15))
+    assert table.last.text == 'Moved 5" of 6" allowed'
+
+
+def test_a_knock_is_no_move_and_uses_none(table):
+    table.move(t1=(10, 12))
+    calls = table.state.calls
+    table.move(t4=(10, 19.75))
+    assert (table.state.calls, table.state.acting) == (calls, 1)
+    table.move(t4=(10, 25.5))
+    assert table.state.last_call("move", 2).text == 'Moved 5.75" of 6" allowed'
+
+
+@pytest.mark.parametrize(
+    "finish", [lambda t: t.move(t4=(10, 21)), lambda t: t.do(FinishUnit()), lambda t: t.do(NextPhase())]
+)
+def test_coherency_is_ruled_on_when_the_unit_has_finished(table, finish):
+    table.move(t3=(19, 10))
+    assert not table.broken
+    finish(table)
+    assert (table.broken, table.state.phase) == ({"LI-C-5"}, "movement")
+    table.move(t3=(14.8, 10))
+    assert not table.broken
+
+
+def test_a_waived_fault_stays_waived_when_the_unit_is_knocked(table):
+    table.move(t1=(10, 3), t2=(12, 3), t3=(14, 3))
+    table.do(Waive(matter=table.last.matter))
+    table.move(t1=(10, 2.9))
+    assert not table.broken
+    table.move(t1=(10, 1))
+    assert table.broken == {"LI-C-4"}
+
+
+def test_a_missing_model_raises_no_coherency_fault(table):
+    table.move(t1=(9.5, 10))
+    table.lift(2)
+    table.do(FinishUnit())
+    assert not table.broken
+
+
+def test_a_stranger_in_other_paint_is_not_the_lifted_model(table):
+    table.lift(2)
+    (track,) = table.put((40, 40), paint=(90,))
+    assert (table.model(track).unit, table.broken) == (None, set())
+    table.do(Assign(models=(table.model(track).id,), unit=1))
+    assert (len(table.state.models), table.broken) == (5, {"LI-C-4"})
+
+
+def test_nothing_is_ruled_on_in_deployment(table):
+    table.do(Redeploy())
+    table.move(t4=(40, 40), t5=(42, 40))
+    table.do(NextPhase())
+    table.move(t4=(40, 41))
+    assert [call.text for call in table.state.calls] == ['Moved 1" of 6" allowed']
+
+
+def test_what_is_dismissed_stays_dismissed_when_it_is_moved(table):
+    (die,) = table.put((30, 30))
+    table.do(Dismiss(models=(table.model(die).id,)))
+    table.move(t6=(35, 30))
+    assert (table.model(die).status, table.state.calls) == ("dismissed", ())
+
+
+@pytest.mark.parametrize("correct", [Disband(unit=1), Assign(models=(3,), unit=None), Dismiss(models=(1, 2, 3))])
+def test_correcting_a_unit_clears_its_fault(table, correct):
+    table.move(t3=(24, 10))
+    table.do(correct)
+    assert not table.broken
+
+
+def test_an_unseen_model_is_kept_and_can_be_placed_by_hand(table):
+    table.lift(3)
+    assert table.model(3).status == "unseen"
+    table.do(PlaceByHand(model=table.model(3).id, at=at(14, 14).centre))
+    assert table.last.text == 'Moved 4" of 6" allowed'
+    assert table.state.models[3].footprint.error == 5
+
+
+def test_a_tap_picks_the_floor_and_narrows_the_error(table):
+    floors = (at(30, 30, error=1), replace(at(30.5, 30, error=1), z=75))
+    table.do(Sight(tracks=(Track(9, replace(floors[0], error=14), floors=floors),)))
+    table.do(PickFloor(model=table.model(9).id, z=75))
+    assert table.model(9).footprint == floors[1]

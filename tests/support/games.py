@@ -1,0 +1,70 @@
+"""A game played without a camera. Places are in inches, and a base is 1" across unless it says otherwise."""
+
+from itertools import count
+
+from calibration.shapes import Base, Footprint, inches
+from calibration.tracks import Track
+from referee.game.commands import Begin, FormUnit, Sight
+from referee.game.decide import decide
+from referee.game.events import apply
+from referee.game.state import State
+from referee.rules.board import Board, Terrain, Thing
+
+INCH = Base(25.4, 25.4)
+SIZE = (inches(60), inches(48))
+
+
+def at(x, y, base=INCH, angle=0, error=0):
+    return Footprint(base, inches(x), inches(y), angle, error=error)
+
+
+def block(kind, left, bottom, right, top, error=0):
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+    return Terrain(kind, tuple((inches(x), inches(y)) for x, y in corners), error=error)
+
+
+def board(*terrain, enemies=(), friends=(), **rest):
+    enemies, friends = (tuple(Thing.model("Others", each) for each in side) for side in (enemies, friends))
+    return Board(SIZE, terrain, enemies, friends, **rest)
+
+
+class Table:
+    def __init__(self, *terrain, error=1.0):
+        self.state, self.steps, self._error, self._ids = State(), [], error, count(1)
+        self.do(Begin(size=SIZE))
+        self._terrain = terrain
+
+    def do(self, command):
+        events = decide(self.state, command)
+        self.steps.append((command, events))
+        self.state = apply(self.state, events)
+
+    def put(self, *places, paint=(0,)):
+        """New tracks."""
+        tracks = tuple(Track(next(self._ids), at(*place, error=self._error), paint) for place in places)
+        self.do(Sight(tracks=tracks, terrain=self._terrain))
+        return [track.id for track in tracks]
+
+    def move(self, **places):
+        """`t3=(x, y)` moves track 3."""
+        tracks = (Track(int(name[1:]), at(*place, error=self._error), (0,)) for name, place in places.items())
+        self.do(Sight(tracks=tuple(tracks)))
+
+    def lift(self, *tracks):
+        self.do(Sight(gone=tracks))
+
+    def model(self, track):
+        return next(model for model in self.state.models.values() if model.track and model.track.id == track)
+
+    def unit(self, name, side, *places, move=6, **rest):
+        models = tuple(self.model(track).id for track in self.put(*places)) if places else ()
+        self.do(FormUnit(name=name, side=side, move_inches=move, models=models, **rest))
+        return len(self.state.units)
+
+    @property
+    def last(self):
+        return self.state.calls[-1]
+
+    @property
+    def broken(self):
+        return {r.rule for call in self.state.faults for r in call.rulings if r.verdict == "illegal"}

@@ -1,0 +1,64 @@
+"""Follows a model whose base cannot be seen, by its body, once a player has said where it stands."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.shapes import Array, Footprint
+from vision.overhead import from_cells
+
+_LEAST_CELLS = 12
+_TALLEST_MM = 250
+_ALIKE = 0.5  # in log area
+
+
+@dataclass(frozen=True)
+class Body:
+    """A patch of covered cells that no base explains."""
+
+    cells: Array
+    middle: Array
+
+    @property
+    def size(self) -> int:
+        return int(self.cells.sum())
+
+
+def bodies_in(cells: Array) -> list[Body]:
+    _, patch, figures, middles = cv2.connectedComponentsWithStats(cells.astype(np.uint8))
+    large = np.flatnonzero(figures[1:, cv2.CC_STAT_AREA] >= _LEAST_CELLS) + 1
+    return [Body(patch == index, from_cells(middles[index])) for index in large]
+
+
+@dataclass(frozen=True)
+class Hold:
+    """A body, the height at which it seems to hang over its base, and how far off centre it hangs."""
+
+    body: Body
+    height: float
+    off_centre: float
+
+    @classmethod
+    def on(cls, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> Hold | None:
+        heights = np.linspace(0, _TALLEST_MM, 26).tolist()
+        holds = [cls(b, z, math.dist(camera.lifted(b.middle, z), footprint.centre)) for b in bodies for z in heights]
+        # Under the camera every height fits, so a low one is preferred.
+        best = min(holds, key=lambda hold: hold.off_centre + hold.height / 20, default=None)
+        return best if best and best.off_centre < footprint.base.reach else None
+
+    def follow(self, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> tuple[Hold, Footprint] | None:
+        alike = [body for body in bodies if abs(math.log(body.size / self.body.size)) < _ALIKE]
+        if not alike:
+            return None
+        body = min(alike, key=lambda each: math.dist(each.middle, self.body.middle))
+        shift = camera.lifted(body.middle, self.height) - camera.lifted(self.body.middle, self.height)
+        # It may have been turned, and its height is only a guess.
+        error = 4 + 2 * self.off_centre + footprint.base.reach / 5 + 0.04 * float(np.linalg.norm(shift))
+        moved = replace(footprint.at(tuple(footprint.centre + shift)), error=max(error, footprint.error))
+        return replace(self, body=body), moved

@@ -1,0 +1,92 @@
+"""Keeps the terrain, and the reference picture that shows it, up to date as pieces are nudged, removed or added."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from calibration.camera import Camera
+from calibration.shapes import Array, Point
+from vision import network
+from vision.network import CELL_PX
+from vision.overhead import cells_in, grown
+from vision.reading import Reading, differing
+from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
+
+Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
+_LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
+_AROUND_MM = 60
+_SURE = 1.5  # logit
+
+
+class Survey:
+    def __init__(self, empty: Array, notes: Sequence[PieceNote], size_mm: Point, read: Reader) -> None:
+        self.empty = self.reference = empty
+        self.pieces: list[Piece] = []
+        self._notes, self._size_mm, self._read = list(notes), size_mm, read
+        self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
+        self._removed: list[Piece] = []
+
+    def begin(self, terrain: Array, camera: Camera) -> None:
+        """From a picture with the terrain and no models."""
+        self.reference = terrain
+        self._adopt(find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm), terrain)
+
+    def _adopt(self, pieces: list[Piece], picture: Array) -> None:
+        unlike = differing(picture, self.empty)
+        self.pieces = [*self.pieces, *pieces]
+        self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
+        self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
+
+    def _disturbed(self, picture: Array, reading: Reading) -> list[Piece]:
+        """Pieces that have left bare mat where they stood."""
+        suspects = [piece for piece in self.pieces if (self._unlike_mat[piece] & reading.read).any()]
+        if not suspects:
+            return []
+        bare, (share, cells) = ~grown(differing(picture, self.empty), 4), _LEAST_VACATED
+        showing = ((piece, self._unlike_mat[piece]) for piece in suspects)
+        return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
+
+    def follow(self, picture: Array, reading: Reading, models: Array, camera: Camera) -> Array | None:
+        """The cells where the terrain changed, if it did. `models` are cells that bases already explain."""
+        shape, gone = models.shape, self._disturbed(picture, reading)
+        known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
+        fresh = [
+            patch
+            for patch in shapes_in(reading.answers[network.FOOTING] - _SURE)
+            if (patch & known).area < patch.area / 4 and models[cells_in(patch, shape)].mean() < 0.6
+        ]
+        if not gone and not fresh:
+            return None
+        region = grown(cells_in(shapely.union_all([*fresh, *(piece.silhouette for piece in gone)]), shape), _AROUND_MM)
+        against_mat = self._read(picture, self.empty, region)
+        if (against_mat.arms() & region).any():
+            return None
+        self.pieces = [piece for piece in self.pieces if piece not in gone]
+        self._removed += gone
+        for piece in gone:
+            del self._unlike_mat[piece]
+            # The reference must stop showing it, and its shadow.
+            cleared = grown(cells_in(piece.silhouette, shape), 24) & ~grown(cells_in(known, shape), 4)
+            self.reference = np.where(
+                cleared.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None], self.empty, self.reference
+            )
+        found = find_pieces(against_mat, self._notes, camera, self._size_mm, among_models=True)
+        self._adopt(
+            [self._recognised(piece) for piece in found if (piece.outline & known).area < piece.outline.area / 4],
+            picture,
+        )
+        return region
+
+    def _recognised(self, piece: Piece) -> Piece:
+        """A piece of about the size of one that was taken away is that piece."""
+        alike = [old for old in self._removed if abs(math.log(old.outline.area / piece.outline.area)) < 0.4]
+        if piece.height is not None or not alike:
+            return piece
+        old = min(alike, key=lambda each: each.outline.centroid.distance(piece.outline.centroid))
+        self._removed.remove(old)
+        return replace(piece, kind=old.kind, height=old.height, floors=old.floors)
