@@ -50,9 +50,9 @@ def _answers(footprints: list[Footprint], in_view: list[float], corner: Array, s
         closer = beyond < nearest
         nearest[closer], answers[network.RIM][closer] = beyond[closer], beyond[closer] / CELL_PX
         weights[ON_RIM][closer] = (beyond[closer] > -7) & (beyond[closer] < 2) & (share > 0.3) & (inset > 0)
-        apart = np.linalg.norm(offset, axis=-1) / max(3.6, base.width * 0.11)
+        apart = np.linalg.norm(offset, axis=-1) / max(3.6, base.width * 0.2 - 2.5)
         weights[ON_CENTRE][apart < 1.8] = 0
-        if share < 0.35 or inset < base.width / 5:
+        if share < 0.35 or inset < base.width / 4:
             continue
         core, near, turn = apart < 1, apart < 1.8, np.radians(footprint.angle)
         answers[network.CENTRE][core], weights[ON_CENTRE][core] = 1, (4 if base.round else 7) / core.sum()

@@ -67,7 +67,7 @@ def _add_terrain(rng: Generator, layout: _Layout, mat_colour: Array) -> None:
     if fate < 0.07:
         layout.gone.append(thing)
         return
-    if fate < 0.7:
+    if fate < 0.6:
         layout.new.append(thing)
         layout.footings.append(outline)
     else:
@@ -82,26 +82,28 @@ def _any_base(rng: Generator) -> Base:
         across = rng.uniform(22, 43)
     elif kind < 0.55:
         across = float(np.exp(rng.uniform(np.log(43), np.log(110))))
-    elif kind < 0.72:
+    elif kind < 0.69:
         length = rng.uniform(55, 115)
         return Base(length, length / (rng.uniform(1.3, 1.9) if rng.random() < 0.85 else 2.8))
-    elif kind < 0.76:
+    elif kind < 0.72:
         width = rng.uniform(20, 50)
         return Base(width * rng.choice([1, 1, 2]), width, hull=True)
     else:
-        length = rng.uniform(27, 60) if rng.random() < 0.5 else rng.uniform(70, 150)
+        length = rng.uniform(26, 60) if rng.random() < 0.5 else rng.uniform(60, 150)
         return Base(length, length / rng.uniform(1.25, 1.9), hull=True)
     return Base(across, across)
 
 
-def _add_unit(rng: Generator, layout: _Layout, livery: Livery) -> None:
-    base, style = _any_base(rng), rng.random()
+def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> None:
+    style = rng.random()
     sculpt = miniatures.trooper if style < 0.45 else miniatures.spirit if style < 0.67 else miniatures.stand
     looseness = rng.choice([0.3, 0.3, 4, 25, 60])
     tray = base.round and base.width < 43 and rng.random() < 0.2
     tray_paint = livery.rim if rng.random() < 0.6 else any_paint(rng)
     spots = [footprint for footprint, _ in layout.models[-3:]] if rng.random() < 0.5 else []
     wanted, count = int(rng.integers(3, 16) * min(1, 30 / base.length) ** 1.3) + 1, 0
+    if rng.random() < 0.25:  # or whatever stands alone would be taken for clutter
+        wanted, spots = 1, []
     for _ in range(wanted * 6):
         centre = rng.uniform(30, TILE_MM - 30, 2)
         if spots:
@@ -135,7 +137,7 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery) -> None:
 
 
 def _add_clutter(rng: Generator, layout: _Layout) -> None:
-    make = clutter.CLUTTER[rng.choice(6, p=[0.42, 0.12, 0.12, 0.12, 0.18, 0.04])]
+    make = clutter.CLUTTER[rng.choice(6, p=[0.46, 0.12, 0.12, 0.12, 0.14, 0.04])]
     thing = placed(make(rng), (*rng.uniform(0, TILE_MM, 2), 0), rng.uniform(0, 360))
     outline = shapely.MultiPoint(thing[0].corners[:, :2]).convex_hull
     # Models do stand on flat things, such as objective discs.
@@ -174,9 +176,10 @@ def make_tile(seed: int) -> Tile:
     for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 3])):
         _add_terrain(rng, layout, mat_colour)
     livery = any_livery(rng, mat_colour)
-    for _ in range(rng.choice([0, 2, 3, 3, 4, 5])):
+    # Large models go down first, while there is room.
+    for base in sorted((_any_base(rng) for _ in range(rng.choice([0, 2, 3, 4, 5, 6]))), reverse=True):
         livery = livery if rng.random() < 0.4 else any_livery(rng, mat_colour)
-        _add_unit(rng, layout, livery)
+        _add_unit(rng, layout, livery, base)
     for _ in range(rng.choice([0, 2, 4, 8])):
         _add_clutter(rng, layout)
     arms = []

@@ -18,7 +18,7 @@ from calibration.shapes import Array, Point
 from calibration.typed import Millimetres, Typed, Word
 from vision import network
 from vision.network import CELL_PX
-from vision.overhead import MARGIN, grown
+from vision.overhead import MARGIN, cells_in, grown
 from vision.reading import Reading
 
 MAX_PIECES = 200
@@ -27,6 +27,8 @@ OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
+_SHEER = {"hill": 0.4, "barricade": 0.8}  # the share of its height at which a sloped or broken piece overhangs its foot
+_MAYBE = 1.5  # logit
 
 Height = Annotated[Millimetres, Field(ge=0, le=500)]
 
@@ -88,18 +90,24 @@ def find_pieces(
 ) -> list[Piece]:
     """From a reading against the empty mat. A patch with no note is terrain only if it looks like it."""
     stands = reading.answers[network.FOOTING]
-    footing, ignored = shapely.union_all(shapes_in(stands)), reading.arms()
+    footing, ignored = shapely.union_all(shapes_in(stands + _MAYBE)), reading.arms()
     if among_models:  # they cover the mat too
         ignored |= ~grown(stands > 0, 12)
     pieces = []
     for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER], stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
-        if not named and (silhouette & footing).area > silhouette.area / 3:
+        if not named and (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3:
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
             pieces.append(
-                Piece(note.kind, _standing(part, footing, note.height, camera), part, note.height, note.floors)
+                Piece(
+                    note.kind,
+                    _standing(part, footing, note.height * _SHEER.get(note.kind, 1), camera),
+                    part,
+                    note.height,
+                    note.floors,
+                )
             )
     table = shapely.box(0, 0, *size_mm)
     return [piece for piece in pieces if table.contains(piece.outline.centroid)]

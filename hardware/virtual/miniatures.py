@@ -174,8 +174,8 @@ def miniature(rng: Generator, livery: Livery, base: Base, sculpt: Sculpt = troop
 
 def counter(rng: Generator, paint: Paint, across: float) -> Thing:
     """A thick disc that stands in for a model."""
-    tall = rng.uniform(5, 11)
-    parts = [standing(drum(0.96), (0, 0, 0), (across, across, tall), paint)]
+    tall = rng.uniform(5, 12)
+    parts = [standing(drum(round(rng.uniform(0.9, 1), 2)), (0, 0, 0), (across, across, tall), paint)]
     for ring in range(1, rng.integers(1, 6)):
         width, shade = across * (0.95 - ring * 0.15), rng.uniform(0.75, 1.2)
         turned_paint = replace(paint, colour=np.multiply(paint.colour, shade))

@@ -1,0 +1,47 @@
+import json
+import socket
+
+import pytest
+
+from referee.live.setup import TableSetup
+from referee.record.game_file import GameFile
+from tests.support.serving import serving, state_when
+
+
+def test_a_film_is_refereed_recorded_resumed_after_a_crash_and_replayed(files, referee, tmp_path):
+    game = tmp_path / "night.game"
+    with serving("play", "--camera", files.film, "--game", game, *files.options) as live:
+        state = state_when(live, lambda state: state["rulings"])
+        mover = min(state["models"], key=lambda model: model["x"])
+        live.post("api/command", json={"do": "set_leeway", "leeway": "tournament"})
+        unit = {"do": "form_unit", "name": "Tacticals", "side": 0, "move_inches": 6, "models": [mover["id"]]}
+        live.post("api/command", json=unit)
+        state = live.get("api/state").json()
+        live.process.kill()
+    fault = state["rulings"][-1]
+    assert (fault["verdict"], fault["open"], fault["rules"]) == ("illegal", True, ["LI-C-4"])
+    assert fault["reasons"][0]["margin"] == pytest.approx(-7.6, abs=1)
+
+    with serving("play", "--camera", files.film, "--game", game) as live:
+        assert live.get("api/state").json()["rulings"][: fault["number"]][-1]["text"] == fault["text"]
+        state_when(
+            live, lambda state: state["rulings"][-1]["text"] == "The move is taken back"
+        )  # the film begins again
+    with serving("replay", game) as replay:
+        assert replay.get("api/state?step=2").json()["rulings"] == []
+        assert replay.get("api/picture?step=2").content.startswith(b"\xff\xd8")
+    assert json.loads(referee("replay", game, "--verify", "--json"))["differences"] == []
+    file = GameFile(game)
+    assert TableSetup.from_stored(file.setup()).empty[:8, :8].max() < 5, "the room is not in the file"
+    file.close()
+
+
+def test_a_missing_camera(refusal, files, tmp_path):
+    assert "Plug it in" in refusal("play", "--camera", "/dev/video97", "--port", 0, *files.options)
+    assert "no video" in refusal("play", "--camera", tmp_path / "none.mp4", "--port", 0, *files.options)
+    assert "not a video" in refusal("play", "--camera", files.folder / "table.json", "--port", 0, *files.options)
+
+
+def test_a_busy_port(refusal):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        assert "is busy" in refusal("demo", "--port", other.getsockname()[1])

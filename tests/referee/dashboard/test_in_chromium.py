@@ -1,0 +1,75 @@
+"""The demo, from virtual pixels and serial frames to the real page."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.serving import serving, state_when
+
+expect.set_options(timeout=120_000)
+
+
+@pytest.fixture
+def demo(program):
+    chromium, errors = program("chromium", "chromium-browser", "google-chrome"), []
+    with serving("demo") as client, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1400, "height": 900})
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(str(client.base_url))
+        yield page, client
+    assert errors == []
+
+
+def on_screen(page, x, y):
+    return page.evaluate(
+        "([x, y]) => { const p = new DOMPoint(x, -y).matrixTransform(table.getScreenCTM()); return [p.x, p.y] }", [x, y]
+    )
+
+
+def drag(page, start, end):
+    page.mouse.move(*on_screen(page, *start))
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, *end), steps=4)
+    page.mouse.up()
+
+
+def test_the_demo_plays_a_legal_move_a_mended_one_and_a_scattered_deep_strike(demo):
+    page, client = demo
+    expect(page.locator("#rulings .legal", has_text="Tacticals").first).to_contain_text("Moved 4.6")
+    expect(page.locator("#rulings .open")).to_contain_text('over the 5" allowed')
+    expect(page.locator("#rulings .open")).to_have_count(0)
+    expect(page.locator("#awaited")).to_contain_text("put the lead model down")
+    expect(page.locator("#awaited")).to_contain_text('" towards ')
+    expect(page.locator("#overlay .landing")).to_have_count(1)
+    expect(page.locator("#awaited")).to_contain_text("place 3 more")
+    expect(page.locator("#overlay .ground")).to_have_count(1)
+    expect(page.locator("#rulings")).to_contain_text("Arrived")
+    state = client.get("api/state").json()
+    assert [(roll["source"], roll["text"][:5]) for roll in state["rolls"]] == [("device", "arrow")]
+    assert [ruling["title"] for ruling in state["rulings"] if ruling["verdict"] == "illegal"] == ["Red's Auxilia"]
+    assert len(state["models"]) == page.locator("#overlay .base").count() == 16
+
+
+def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(demo):
+    page, client = demo
+    page.get_by_role("button", name="Take over").click()
+    state_when(client, lambda state: len(state["units"]) == 5)
+    name = "<img src=x onerror=oops()>"
+    drag(page, (930, 690), (1100, 570))
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Move, inches").fill('2"')
+    page.get_by_role("button", name="Make the unit").click()
+    expect(page.locator("#units")).to_contain_text(name)
+    drag(page, (980, 635), (980, 550))
+    expect(page.locator("#rulings .open")).to_contain_text('over the 2" allowed')
+    page.reload()
+    page.get_by_role("button", name="Waive").click()
+    page.get_by_role("button", name="End Movement").click()
+    page.get_by_role("button", name="Next round").click()
+    page.get_by_role("button", name="Deep Strike", exact=True).click()
+    page.get_by_role("button", name="Put down a model").click()
+    page.mouse.click(*on_screen(page, 720, 365))
+    page.get_by_label("D6").fill("6")
+    page.get_by_role("button", name="Point the arrow").click()
+    page.mouse.click(*on_screen(page, 400, 365))
+    page.get_by_role("button", name="Use these").click()
+    expect(page.locator("#rulings")).to_contain_text("the Detachment is destroyed")

@@ -1,0 +1,30 @@
+"""The real command, serving its dashboard."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+
+
+@contextmanager
+def serving(*words):
+    command = [sys.executable, "-m", "referee", *map(str, words), "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
+            with httpx.Client(base_url=address, timeout=30, trust_env=False) as client:
+                client.process = process
+                yield client
+        finally:
+            process.terminate()
+
+
+def state_when(client, condition, patience_s=120):
+    give_up = time.monotonic() + patience_s
+    while not condition(state := client.get("api/state").json()):
+        assert time.monotonic() < give_up, state
+        time.sleep(0.1)
+    return state

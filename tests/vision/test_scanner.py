@@ -1,0 +1,82 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+from hardware.virtual import clutter
+from hardware.virtual.solids import drum, placed, standing
+from tests.support.tables import any_battle, compare, outline_error
+from tests.support.yard import HILL_AT, HOUSE_AT, HULL, MOSS, OVAL, RED, SMALL, STONE, Yard
+
+
+def scan(yard):
+    scanner = yard.setup.scanner()
+    return scanner.scan(scanner.look(yard.table.photo()))
+
+
+def assert_all_right(yard, within=1.2):
+    pairs, missed, phantoms = compare(yard.truth, scan(yard).footprints)
+    assert (missed, phantoms) == ([], [])
+    for true, seen in pairs:
+        assert (seen.base, seen.z) == (true.base, true.z)
+        assert outline_error(true, seen) < (within if true.base.round else 2 * within)
+
+
+def test_every_kind_of_base_in_contact_on_a_hill_and_on_a_roof():
+    yard = Yard()
+    for x, y in [(400, 100), (432.1, 100), (416, 127.9), HILL_AT, HOUSE_AT]:
+        yard.add(x, y)
+    yard.add(460.8, 100, SMALL, RED)
+    yard.add(700, 120, OVAL)
+    yard.add(450, 400, HULL, RED)
+    assert_all_right(yard)
+
+
+def test_clutter_is_no_model():
+    yard = Yard()
+    yard.add(450, 280)
+    for index, make in enumerate([*clutter.CLUTTER, *[clutter.die] * 4]):
+        yard.table.add_thing(placed(make(yard.rng), (90 + 170 * (index % 5), 60 + 150 * (index // 5), 0), 100))
+    assert_all_right(yard)
+
+
+def test_models_on_a_tray_and_on_an_objective_disc():
+    yard = Yard()
+    yard.table.add_thing([standing(drum(1), (400 + 34 * n, 100, 0), (40, 40, 0.8), STONE) for n in range(4)])
+    yard.table.add_thing([standing(drum(1), (500, 300, 0), (40, 40, 0.5), MOSS)])
+    for x, y in [(400, 100), (434, 100), (468, 100), (512, 304)]:
+        yard.add(x, y)
+    assert_all_right(yard)
+
+
+def test_terrain_outlines_have_their_lean_taken_out():
+    yard = Yard()
+    found = {piece.kind: piece.outline for piece in yard.setup.scanner().pieces}
+    for piece, at in ((yard.hill, HILL_AT), (yard.house, HOUSE_AT)):
+        true = shapely.Polygon(piece.outline + at)
+        assert (true & found[piece.kind]).area / (true | found[piece.kind]).area > 0.9
+
+
+def test_the_error_covers_every_floor_that_a_model_could_be_on():
+    yard = Yard(floors=(0, 70))
+    yard.add(*HILL_AT)
+    (found,) = scan(yard).found
+    assert [floor.z for floor in found.floors] == [0, 30, 70]
+    assert all(math.dist(floor.centre, found.footprint.centre) < found.footprint.error for floor in found.floors)
+    assert math.dist(found.floors[1].centre, HILL_AT) < found.floors[1].error < 2
+
+
+def test_varied_tables_are_measured_within_their_stated_errors():
+    pairs, missed, phantoms = [], [], []
+    for seed in range(4):
+        battle = any_battle(seed, 40, (1000, 700), (2400, 1600), pieces=2)
+        scanner = battle.setup.scanner()
+        seen = scanner.scan(scanner.look(battle.table.photo())).footprints
+        for total, part in zip((pairs, missed, phantoms), compare(battle.truth, seen), strict=True):
+            total += part
+    errors = np.array([outline_error(*pair) for pair in pairs])
+    assert len(missed) <= 8
+    assert len(phantoms) <= 2
+    assert np.median(errors) < 0.5
+    assert np.mean(errors <= [seen.error for _, seen in pairs]) == pytest.approx(1, abs=0.025)

@@ -1,0 +1,127 @@
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration.shapes import Base, Footprint
+from calibration.tracks import Track
+from hardware.virtual import clutter
+from hardware.virtual.solids import BALL, Paint, placed, standing
+from tests.support.yard import HOUSE_AT, RED, WEBCAM, Yard
+from vision.tracker import Tracker
+
+PLACES = [(300, 100), (345, 110), (600, 200), (500, 450)]
+
+
+@pytest.fixture
+def yard():
+    yard = Yard()
+    for place in PLACES[:2]:
+        yard.add(*place)
+    for place in PLACES[2:]:
+        yard.add(*place, livery=RED)
+    yard.before = yard.watch()
+    yard.ids = [id_at(yard.before, place) for place in PLACES]
+    return yard
+
+
+def id_at(tracks, place, within=1.5):
+    (found,) = (track.id for track in tracks.values() if math.dist(track.footprint.centre, place) < within)
+    return found
+
+
+def footprints(tracks):
+    return {track.id: track.footprint for track in tracks.values()}
+
+
+def test_a_moved_model_keeps_its_id_and_the_rest_do_not_stir(yard):
+    tracks = yard.carry((0, (320, 240)))
+    assert id_at(tracks, (320, 240)) == yard.ids[0]
+    assert [tracks[n] for n in yard.ids[1:]] == [yard.before[n] for n in yard.ids[1:]]
+
+
+def test_paint_tells_apart_models_that_cross(yard):
+    tracks = yard.carry((1, (560, 200)), (2, (390, 110)))
+    assert [id_at(tracks, place) for place in ((560, 200), (390, 110))] == yard.ids[1:3]
+
+
+def test_a_nudge_is_measured_and_a_removal_seen(yard):
+    assert id_at(yard.carry((0, (296, 97))), (296, 97)) == yard.ids[0]
+    assert set(yard.carry((2, None))) == set(yard.ids) - {yard.ids[2]}
+
+
+def test_nothing_is_lost_under_a_resting_arm_while_the_other_end_is_followed(yard):
+    yard.table.hold_hand((310, 150))
+    assert footprints(tracks := yard.watch(20)) == footprints(yard.before)
+    assert tracks[yard.ids[0]].hidden
+    yard.table.put(3, (560, 470))
+    assert id_at(yard.watch(), (560, 470)) == yard.ids[3]
+    yard.table.hold_hand(None)
+    assert yard.watch(15)[yard.ids[0]] == yard.before[yard.ids[0]]
+
+
+@pytest.mark.parametrize("skin", [(0.13, 0.18, 0.27), (0.3, 0.55, 0.42), (0.95, 0.95, 0.95)])
+def test_an_arm_of_any_colour_invents_and_loses_nothing(yard, skin):
+    yard.table.add_thing(clutter.arm((320, 130, 45), 80, Paint.plain(*skin), Paint.plain(*skin)))
+    assert footprints(yard.watch(20)) == footprints(yard.before)
+
+
+def test_thrown_dice_change_nothing(yard):
+    for x in (380, 420, 520):
+        yard.table.add_thing(placed(clutter.die(yard.rng), (x, 150, 0), x))
+    assert yard.watch() == yard.before
+
+
+def test_dimmer_warmer_light_changes_nothing_and_darkness_is_owned_up_to(yard):
+    def lit(*gains):
+        return lambda frame: cv2.multiply(frame, (*gains, 0))
+
+    assert yard.watch(6, lit(0.45, 0.55, 0.7)) == yard.before
+    assert yard.watch(6, lit(0.03, 0.03, 0.03)) == yard.before
+    assert yard.tracker.blind
+    yard.table.put(0, (300, 200))
+    assert id_at(yard.watch(15), (300, 200)) == yard.ids[0]
+    assert not yard.tracker.blind
+
+
+def test_a_covered_camera_is_owned_up_to(yard):
+    assert yard.watch(6, lambda frame: np.full_like(frame, 120)) == yard.before
+    assert "Uncover" in yard.tracker.blind
+
+
+@pytest.mark.parametrize(
+    "knock", [{"aim": (451, 276)}, {"aim": (470, 262), "roll": 2.5}, {"eye": (455, 195, 1050), "aim": (475, 290)}]
+)
+def test_a_knocked_camera_or_a_slid_mat_mends_itself(yard, knock):
+    yard.rearranged(replace(WEBCAM, **knock))
+    assert footprints(yard.watch(16)) == footprints(yard.before)
+    assert id_at(yard.carry((0, (320, 240))), (320, 240)) == yard.ids[0]
+
+
+def test_terrain_that_is_nudged_removed_and_put_back(yard):
+    def house():
+        return [p.outline.centroid.coords[0] for p in yard.sighting.pieces if p.kind == "structure"]
+
+    for place in [(HOUSE_AT[0] + 25, HOUSE_AT[1] - 20), None, (200, 250)]:
+        yard.rearranged(house_at=place)
+        assert footprints(yard.watch(16)) == footprints(yard.before)
+        assert house() == [pytest.approx(place, abs=6)] if place else not house()
+
+
+def test_a_flyer_placed_by_hand_is_followed_within_its_wider_error(yard):
+    base = Base(60, 60)
+    body = [standing(BALL, (0, 0, 70), size, RED.armour) for size in ((100, 26, 20), (26, 80, 8))]
+    flyer = yard.table.add_figure(body, Footprint(base, 720, 120))
+    yard.watch()
+    yard.tracker.place_by_hand(Track(-1, Footprint(base, 720, 120, error=5), by_hand=True))
+    yard.watch()
+    followed = yard.carry((flyer, (450, 300)))[-1].footprint
+    assert math.dist(followed.centre, (450, 300)) < followed.error < 40
+
+
+def test_a_resumed_game_keeps_its_ids(yard):
+    yard.table.put(0, (300, 200))
+    yard.tracker = Tracker(yard.setup.scanner(), list(yard.before.values()), 5)
+    assert [id_at(yard.watch(), place) for place in [(300, 200), *PLACES[1:]]] == yard.ids
