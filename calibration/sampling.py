@@ -14,4 +14,4 @@ def sampled(picture: Array, points_px: Array, interpolation: int = cv2.INTER_LIN
     """`points_px` is (rows, columns, 2). The picture's outermost pixels go on for ever."""
     points = points_px.astype(np.float32, copy=False)
     # OpenCV's stubs want a second map, but an empty one scrambles the result.
-    return cv2.remap(picture, points, None, interpolation, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload, no-any-return]
+    return cv2.remap(picture, points, None, interpolation, borderMode=cv2.BORDER_REPLICATE)

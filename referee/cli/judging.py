@@ -10,34 +10,31 @@ from typer import Argument
 
 from calibration.errors import BadInputError
 from calibration.files import read_json
-from calibration.shapes import in_inches
+from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson
-from referee.rules import situation
+from referee.rules import judge as rules
 from referee.rules.ruling import gravest_first, verdict_of
+from referee.rules.situation import Situation
 
 
-def _answer(path: Path) -> situation.Answer:
-    written = read_json(path, situation.Situation, "a situation")
-    try:
-        return situation.judge(written)
-    except BadInputError as error:
-        raise BadInputError(f"{path}: {error}") from error
-
-
-def judge(files: Annotated[list[Path], Argument(metavar="SITUATION.json...")], as_json: AsJson = False) -> None:
+def judge(
+    files: Annotated[list[Path], Argument(metavar="SITUATION.json...")],
+    as_json: AsJson = False,
+    house: HouseFile = None,
+) -> None:
     """Rule on written situations."""
+    house_rules = read_house_rules(house)
     for path in files:
-        answer = _answer(path)
-        verdict, rulings = verdict_of(answer.rulings), gravest_first(answer.rulings)
-        telling = [r for r in rulings if r.verdict != "legal" or r.rule in situation.OUTCOME_RULES]
-        lands = answer.lands and [round(in_inches(each), 4) for each in answer.lands]
+        situation = read_json(path, Situation, "a situation")
+        try:
+            rulings, findings = rules.judge(situation, house_rules)
+        except BadInputError as error:
+            raise BadInputError(f"{path}: {error}") from error
+        verdict = verdict_of(rulings)
+        telling = [ruling for ruling in gravest_first(rulings) if ruling.verdict != "legal" or ruling.decisive]
         if as_json:
-            outcome = {"lands": lands, "outcome": answer.outcome} if answer.outcome else {}
-            rules = list(dict.fromkeys(ruling.rule for ruling in telling))
-            print(json.dumps({"verdict": verdict, "rules": rules, "destroyed": answer.destroyed} | outcome))
+            print(json.dumps({"verdict": verdict, "rules": list(dict.fromkeys(r.rule for r in telling))} | findings))
             continue
         print(f"{path}: {verdict.replace('too_close', 'too close to call')}")
-        for ruling in telling or rulings[:1]:
-            print(f"  {ruling.rule}: {ruling.text}")
-        if lands:
-            print(f'  Lands at {lands[0]:.2f}", {lands[1]:.2f}": {answer.outcome}, with {answer.destroyed} lost')
+        print(*(f"  {ruling.rule}: {ruling.text}\n" for ruling in telling or rulings[:1]), sep="", end="")
+        print(*(f"  {name}: {value}\n" for name, value in findings.items()), sep="", end="")

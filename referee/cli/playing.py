@@ -16,15 +16,18 @@ from fastapi import FastAPI
 from typer import Argument, Exit, Option
 
 from hardware.cameras import Feed, open_source
+from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson, BaseList, CalibrationFile, CameraSource, EmptyPhoto, PiecesFile, TerrainPhoto
 from referee.cli.table import table_setup
 from referee.dashboard.routes import live_routes, replay_routes
 from referee.dashboard.server import address, dashboard, listen, serve
 from referee.demo.app import demo_dashboard
+from referee.game.commands import SetRules
 from referee.live.match import new_game_path, playing
 from referee.live.setup import TableSetup
 from referee.record import replay as recorded
 from referee.record.game_file import GameFile
+from referee.rules.systems import RuleSet
 
 Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]
@@ -60,6 +63,8 @@ def play(
     terrain: TerrainPhoto = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
+    rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game; li at first.")] = None,
+    house: HouseFile = None,
 ) -> None:
     """Referee a live game."""
     with ExitStack() as stack:
@@ -67,11 +72,14 @@ def play(
         if game and game.exists():
             with closing(GameFile(game, writing=True)) as earlier:
                 saved = TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
+        choice = SetRules(rules=rules, house=read_house_rules(house) if house else None)
         setup = table_setup(calibration, empty, terrain, pieces, bases, saved)
         feed = stack.enter_context(closing(Feed(open_source(camera, setup.calibration.camera.lens.size_px))))
         setup.calibration.check_size(feed.newest.picture, "The camera's picture")
         file = stack.enter_context(closing(GameFile(game or new_game_path("game"), writing=True)))
         match = stack.enter_context(playing(file, setup, feed, dice))
+        if choice != SetRules():
+            match.game.submit(choice)
         print(f"The game is {'resumed from' if saved else 'saved in'} {file.path}")
         _show(dashboard(live_routes(match)), listener, no_browser)
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query, Response
 
 from calibration.errors import BadInputError
 from referee.dashboard.view import Json, view
-from referee.game.commands import GiveRoll, PlayerCommand
+from referee.game.commands import GiveAnswer, PlayerCommand
 from referee.game.state import State
 from referee.live.dice import rolled_on_screen
 from referee.live.match import Match
@@ -44,13 +44,11 @@ def live_routes(match: Match, extras: Callable[[], Json] = dict) -> APIRouter:
 
     @router.post("/command", status_code=204)
     def command(command: Annotated[PlayerCommand, Body(discriminator="do")]) -> None:
-        game.submit(command.model_copy(update={"source": "typed"}) if isinstance(command, GiveRoll) else command)
+        game.submit(command.model_copy(update={"source": "typed"}) if isinstance(command, GiveAnswer) else command)
 
     @router.post("/roll", status_code=204)
     def roll() -> None:
-        if not (request := game.state.request):
-            raise BadInputError("No roll is awaited.")
-        game.submit(rolled_on_screen(request))
+        game.submit(rolled_on_screen(game.state))
 
     @router.post("/film", status_code=204)
     def pause(paused: Annotated[bool, Body(embed=True)]) -> None:

@@ -7,11 +7,13 @@ from typing import Any
 
 import shapely
 
-from calibration.shapes import in_inches
-from referee.game import guidance
-from referee.game.deep_strike import ON_THE_SPOT
-from referee.game.state import Call, Model, State
+from calibration.shapes import Footprint, in_inches
+from referee.game import actions, guidance
+from referee.game.arrivals import ON_THE_SPOT
+from referee.game.phases import next_turn
+from referee.game.state import Call, Model, State, Strike
 from referee.rules.board import SIDE_NAMES
+from referee.rules.systems import SYSTEMS
 
 Json = dict[str, Any]
 _RECENT_CALLS = 200
@@ -39,11 +41,12 @@ def _call(state: State, call: Call, number: int) -> Json:
         "title": state.title(call.unit) if call.unit else "",
         "verdict": call.verdict,
         "text": call.text,
-        "rules": list(dict.fromkeys(r.rule for r in call.rulings if r.verdict == call.verdict)),
+        "rules": list(dict.fromkeys(r.rule for r in call.rulings if r.rule and r.verdict == call.verdict)),
         "on_leeway": any(ruling.on_leeway for ruling in call.rulings),
         "waived": call.waived,
         "current": current,
         "open": current and call.is_fault,
+        "offers": call.offers,
         "permitted_by": call.permitted_by,
         "reasons": reasons,
     }
@@ -55,11 +58,34 @@ def _units(state: State) -> list[Json]:
         statuses.setdefault(model.unit, []).append(model.status)
     return [
         {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": state.order(unit_id)}
-        | {"move_inches": round(in_inches(unit.move), 2), "rules": unit.rules}
+        | {"move_inches": unit.move and round(in_inches(unit.move), 2), "rules": unit.rules}
+        | {"status": state.statuses.get(unit_id, ()), "actions": list(actions.offered(state, unit_id))}
         | {status: statuses[unit_id].count(status) for status in ("on_table", "unseen", "reserve", "casualty")}
         for unit_id, unit in state.units.items()
         if unit_id in statuses
     ]
+
+
+def _formation(state: State, strike: Strike) -> list[Footprint]:
+    """Around the lead model as it stands."""
+    planned, landed = strike.landing, state.as_landed(strike)
+    if not (planned and landed and strike.stage == "others"):
+        return []
+    x, y = landed.lead.x - planned.lead.x, landed.lead.y - planned.lead.y
+    return [each.at((each.x + x, each.y + y)) for each in planned.formation]
+
+
+def _game(state: State) -> Json:
+    system = state.system
+    return {
+        "rules": state.rules,
+        "choices": {key: each.name for key, each in SYSTEMS.items()},
+        "phases": system.phases,
+        "uses_orders": system.uses_orders,
+        "arrivals": {key: way.name for key, way in system.arrivals.items() if way.offered},
+        "actions": list(actions.offered(state, None)),
+        "next_turn": next_turn(state).model_dump(exclude={"do"}),
+    }
 
 
 def _strike(state: State) -> Json | None:
@@ -69,7 +95,10 @@ def _strike(state: State) -> Json | None:
     rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
     return {
         "unit": strike.unit,
+        "name": state.way(strike).name,
         "stage": strike.stage,
+        "may_cancel": not strike.rolled and state.way(strike).offered,
+        "formation": [each.as_json() for each in _formation(state, strike)],
         "aim": strike.aim and strike.aim.as_json(),
         "landing": strike.landing and strike.landing.lead.as_json(),
         "within": ON_THE_SPOT,
@@ -79,22 +108,29 @@ def _strike(state: State) -> Json | None:
 
 
 def view(state: State) -> Json:
+    question = state.procedure and state.procedure.question
     first = len(state.calls) - _RECENT_CALLS
     calls = [(n, call) for n, call in enumerate(state.calls, 1) if n > first or state.standing.get(call.matter) is call]
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
+        "game": _game(state),
         "round": state.round,
+        "side": state.side,
         "phase": state.phase,
         "leeway": state.leeway,
         "acting": state.acting,
         "awaited": guidance.awaited(state) if state.sighted else "Looking at the table.",
-        "terrain": [{"kind": piece.kind, "height": piece.height, "outline": piece.outline} for piece in state.terrain],
+        "terrain": [
+            {"kind": piece.kind, "height": piece.height, "outline": piece.outline}
+            for piece in state.terrain + state.craters
+        ],
+        "markers": [asdict(marker) for marker in state.markers],
         "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit],
         "units": _units(state),
         "rulings": [_call(state, call, number) for number, call in calls],
         "strike": _strike(state),
-        "request": state.request and asdict(state.request),
+        "question": question and asdict(question) | {"number": state.questions},
         "rolls": [{"text": str(roll), "source": source} for roll, source in state.rolls[-20:]],
     }

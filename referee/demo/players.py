@@ -137,10 +137,10 @@ class Players:
         )
         yield from self._say("The lead model may go anywhere on the shaded ground.", 2.5)
         yield from self._carry([(lead, _AIM)])
-        yield from self._until(lambda state: self._dice.armed or not state.request)
+        yield from self._until(lambda state: self._dice.armed or not state.procedure)
         yield from self._say("The referee asks for dice, and Blue shakes them.", 2.5)
         self._dice.shake()
-        yield from self._until(lambda state: not state.request)
+        yield from self._until(lambda state: not state.procedure)
         strike = self._game.state.strike
         if not (strike and strike.landing):
             return

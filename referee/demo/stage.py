@@ -63,7 +63,7 @@ MALCADORS = Detachment(
     FormUnit(name="Malcadors", side=1, type="vehicle", move_inches=8), _TANK, ((980, 635), (1040, 615))
 )
 TERMINATORS = Detachment(
-    FormUnit(name="Terminators", side=0, move_inches=5, deep_strike=True, reserve=(_LARGE,) * 4), _LARGE, ()
+    FormUnit(name="Terminators", side=0, move_inches=5, rules=("Deep Strike",), reserve=(_LARGE,) * 4), _LARGE, ()
 )
 DETACHMENTS = (TACTICALS, PREDATORS, AUXILIA, MALCADORS, TERMINATORS)
 

@@ -10,9 +10,10 @@ from calibration.shapes import Base, Point
 from calibration.tracks import Track
 from calibration.typed import Inches
 from referee.game.state import Leeway, RollSource
-from referee.rules.board import MAX_MODELS_IN_UNIT, Side, Terrain, UnitType
-from referee.rules.dice import Roll
-from referee.rules.li.movement import Order
+from referee.rules.board import MAX_MODELS_IN_UNIT, Order, Side, Terrain, UnitType
+from referee.rules.house import HouseRules
+from referee.rules.scene import Answer
+from referee.rules.systems import RuleSet
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 ModelIds = Annotated[tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: (*{*ids},))]
@@ -36,11 +37,33 @@ class Sight(Message):
     terrain: tuple[Terrain, ...] | None = None
 
 
-class GiveRoll(Message):
-    do: Literal["give_roll"] = "give_roll"
-    request: int
-    roll: Roll
+class Act(Message):
+    """Starts one of the rule set's actions."""
+
+    do: Literal["act"] = "act"
+    action: str
+    unit: int | None = None
+
+
+class GiveAnswer(Message):
+    """`source` matters only for a roll."""
+
+    do: Literal["give_answer"] = "give_answer"
+    question: int
+    answer: Answer
     source: RollSource = "typed"
+
+
+class CancelAction(Message):
+    do: Literal["cancel_action"] = "cancel_action"
+
+
+class SetRules(Message):
+    """Leaves alone whichever is not given."""
+
+    do: Literal["set_rules"] = "set_rules"
+    rules: RuleSet | None = None
+    house: HouseRules | None = None
 
 
 class FormUnit(Message):
@@ -50,8 +73,8 @@ class FormUnit(Message):
     name: Name
     side: Side
     type: UnitType = "infantry"
-    move_inches: Annotated[Inches, Field(ge=0, le=120)]
-    deep_strike: bool = False
+    move_inches: Annotated[Inches, Field(ge=0, le=120)] | None = None
+    rules: Annotated[tuple[Name, ...], Field(max_length=30)] = ()
     models: ModelIds = ()
     reserve: Annotated[tuple[Base, ...], Field(max_length=MAX_MODELS_IN_UNIT)] = ()
 
@@ -111,8 +134,14 @@ class NextPhase(Message):
     do: Literal["next_phase"] = "next_phase"
 
 
-class Redeploy(Message):
-    do: Literal["redeploy"] = "redeploy"
+class JumpTo(Message):
+    """With `after_moving`, what has just been moved out of sequence is ruled on in that phase."""
+
+    do: Literal["jump_to"] = "jump_to"
+    round: Annotated[int, Field(ge=1, le=99)]
+    side: Side = 0
+    phase: str
+    after_moving: bool = False
 
 
 class SetLeeway(Message):
@@ -128,17 +157,11 @@ class Waive(Message):
 class DeclareStrike(Message):
     do: Literal["declare_strike"] = "declare_strike"
     unit: int
+    way: str = "deep_strike"
 
 
 class CancelStrike(Message):
     do: Literal["cancel_strike"] = "cancel_strike"
-
-
-class CallLanding(Message):
-    """The players' own measurement, where the camera's is too close to call."""
-
-    do: Literal["call_landing"] = "call_landing"
-    destroyed: bool
 
 
 class AcceptLead(Message):
@@ -152,7 +175,10 @@ class GiveUpRest(Message):
 
 
 PlayerCommand = (
-    GiveRoll
+    Act
+    | GiveAnswer
+    | CancelAction
+    | SetRules
     | FormUnit
     | Assign
     | Disband
@@ -163,12 +189,11 @@ PlayerCommand = (
     | GiveOrder
     | FinishUnit
     | NextPhase
-    | Redeploy
+    | JumpTo
     | SetLeeway
     | Waive
     | DeclareStrike
     | CancelStrike
-    | CallLanding
     | AcceptLead
     | GiveUpRest
 )

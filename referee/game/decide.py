@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from referee.game import commands, deep_strike, moves, phases, sightings, units
+from referee.game import actions, arrivals, commands, moves, phases, sightings, units
 from referee.game.draft import Draft
 from referee.game.events import Event
 from referee.game.state import State
@@ -13,7 +13,8 @@ from referee.game.state import State
 _HANDLERS: dict[type, Callable[[Draft, Any], None]] = {
     commands.Begin: phases.begin,
     commands.NextPhase: phases.next_phase,
-    commands.Redeploy: phases.redeploy,
+    commands.JumpTo: phases.jump_to,
+    commands.SetRules: phases.set_rules,
     commands.SetLeeway: phases.set_leeway,
     commands.Waive: phases.waive,
     commands.Sight: sightings.sight,
@@ -26,12 +27,13 @@ _HANDLERS: dict[type, Callable[[Draft, Any], None]] = {
     commands.PlaceByHand: sightings.place_by_hand,
     commands.GiveOrder: moves.give_order,
     commands.FinishUnit: moves.finish_unit,
-    commands.DeclareStrike: deep_strike.declare,
-    commands.CancelStrike: deep_strike.cancel,
-    commands.GiveRoll: deep_strike.give_roll,
-    commands.CallLanding: deep_strike.call_landing,
-    commands.AcceptLead: deep_strike.accept_lead,
-    commands.GiveUpRest: deep_strike.give_up_rest,
+    commands.DeclareStrike: arrivals.declare,
+    commands.CancelStrike: arrivals.cancel,
+    commands.Act: actions.act,
+    commands.GiveAnswer: actions.give_answer,
+    commands.CancelAction: actions.cancel,
+    commands.AcceptLead: arrivals.accept_lead,
+    commands.GiveUpRest: arrivals.give_up_rest,
 }
 
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
 
 from calibration.errors import BadInputError
-from referee.game.events import Called, Event, ModelsChanged
+from referee.game.events import Called, Event, ModelsChanged, StatusSet
 from referee.game.state import Call, Model, State, Topic
-from referee.rules.li.movement import Order
-from referee.rules.ruling import Ruling, gravest_first, verdict_of
+from referee.rules.board import Order
+from referee.rules.ruling import Ruling, gravest_first
 
 _MOST_REASONS = 30
-_DRAWN = ("LI-C-4", "LI-DS-5", "LI-DS-6", "LI-DS-7")  # kept though legal, since they show what happened
 
 
 class Draft:
@@ -36,21 +34,30 @@ class Draft:
         self.emit(Called(call=Call("note", self.state.round, unit, "legal", text, tuple(rulings))))
 
     def call(
-        self, topic: Topic, unit: int, rulings: Iterable[Ruling], text: str = "", permitted_by: tuple[Order, ...] = ()
+        self,
+        topic: Topic,
+        unit: int,
+        rulings: Iterable[Ruling],
+        text: str = "",
+        permitted_by: tuple[Order, ...] = (),
+        offers: tuple[str, ...] = (),
     ) -> Call:
         """Says nothing if it has said the same already, so a waived fault stays waived until something changes."""
         first, *rest = gravest_first(rulings)
-        reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.rule in _DRAWN))
-        verdict = verdict_of(reasons)
-        text = first.text if verdict == "illegal" or not text else text
-        call = Call(topic, self.state.round, unit, verdict, text, reasons[:_MOST_REASONS], permitted_by)
+        reasons = (first, *(r for r in rest if r.verdict == "illegal" or (topic == "move" and r.rule == first.rule)))
+        text = first.text if first.verdict == "illegal" or not text else text
+        call = Call(topic, self.state.round, unit, first.verdict, text, reasons[:_MOST_REASONS], permitted_by, offers)
         last = self.state.last_call(topic, unit)
-        if last and replace(last, waived=False, rulings=(), permitted_by=()) == replace(
-            call, rulings=(), permitted_by=()
-        ):
+        if last and (last.verdict, last.text) == (call.verdict, call.text):
             return last
         self.emit(Called(call=call))
         return call
+
+    def mark(self, unit: int, *add: str, remove: Collection[str] = ()) -> None:
+        before = self.state.statuses.get(unit, ())
+        status = tuple(dict.fromkeys(each for each in (*before, *add) if each not in remove))
+        if status != before:
+            self.emit(StatusSet(unit=unit, status=status))
 
     def close(self, topic: Topic, unit: int, text: str) -> None:
         """Clears an open fault that no longer applies."""

@@ -10,10 +10,12 @@ from pydantic import Field
 
 from calibration.shapes import Point
 from referee.game.commands import Message
-from referee.game.state import Call, Leeway, Model, Phase, RollRequest, RollSource, State, Strike
-from referee.rules.board import Terrain, Unit
+from referee.game.state import Call, Leeway, Model, Procedure, RollSource, State, Strike
+from referee.rules.board import Marker, Order, Side, Terrain, Unit
 from referee.rules.dice import Roll
-from referee.rules.li.movement import Order
+from referee.rules.gait import Gait
+from referee.rules.house import HouseRules
+from referee.rules.systems import RuleSet
 
 
 class TableSet(Message):
@@ -82,11 +84,13 @@ class Activated(Message):
 class PhaseBegan(Message):
     event: Literal["phase_began"] = "phase_began"
     round: int
-    phase: Phase
+    side: Side
+    phase: str
 
     def apply(self, state: State) -> State:
         orders = state.orders if self.round == state.round else {}
-        return replace(state, round=self.round, phase=self.phase, orders=orders, acting=None, newcomer=0, standing={})
+        turn = replace(state, round=self.round, side=self.side, phase=self.phase, orders=orders)
+        return replace(turn, acting=None, newcomer=0, gaits={}, standing={})
 
 
 class LeewaySet(Message):
@@ -113,14 +117,52 @@ class StrikeChanged(Message):
         return replace(state, strike=self.strike)
 
 
-class RollAsked(Message):
-    """With no request, the last one is withdrawn."""
-
-    event: Literal["roll_asked"] = "roll_asked"
-    request: RollRequest | None
+class ProcedureChanged(Message):
+    event: Literal["procedure_changed"] = "procedure_changed"
+    procedure: Procedure | None
 
     def apply(self, state: State) -> State:
-        return replace(state, request=self.request, requests=self.request.number if self.request else state.requests)
+        asked = self.procedure.number if self.procedure else state.questions
+        return replace(state, procedure=self.procedure, questions=asked)
+
+
+class RulesSet(Message):
+    event: Literal["rules_set"] = "rules_set"
+    rules: RuleSet
+    house: HouseRules
+
+    def apply(self, state: State) -> State:
+        return replace(state, rules=self.rules, house=self.house)
+
+
+class StatusSet(Message):
+    event: Literal["status_set"] = "status_set"
+    unit: int
+    status: tuple[str, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, statuses={**state.statuses, self.unit: self.status})
+
+
+class GaitSet(Message):
+    """With no gait, the unit's granted move is over."""
+
+    event: Literal["gait_set"] = "gait_set"
+    unit: int
+    gait: Gait | None
+
+    def apply(self, state: State) -> State:
+        others = {unit: gait for unit, gait in state.gaits.items() if unit != self.unit}
+        return replace(state, gaits=others | ({self.unit: self.gait} if self.gait else {}))
+
+
+class TableMarked(Message):
+    event: Literal["table_marked"] = "table_marked"
+    markers: tuple[Marker, ...]
+    craters: tuple[Terrain, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, markers=self.markers, craters=self.craters)
 
 
 class Rolled(Message):
@@ -129,7 +171,7 @@ class Rolled(Message):
     source: RollSource
 
     def apply(self, state: State) -> State:
-        return replace(state, request=None, rolls=(*state.rolls, (self.roll, self.source)))
+        return replace(state, rolls=(*state.rolls, (self.roll, self.source)))
 
 
 Event = Annotated[
@@ -144,7 +186,11 @@ Event = Annotated[
     | LeewaySet
     | Called
     | StrikeChanged
-    | RollAsked
+    | ProcedureChanged
+    | RulesSet
+    | StatusSet
+    | GaitSet
+    | TableMarked
     | Rolled,
     Field(discriminator="event"),
 ]

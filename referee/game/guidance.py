@@ -9,14 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.shapes import Point, inches
+from referee.game.arrivals import still_to_place
 from referee.game.state import State, Strike
 from referee.geometry.ground import Ground
+from referee.rules.arrivals import limits_for_others
 from referee.rules.board import SIDE_NAMES
-from referee.rules.li import deep_strike as rules
+from referee.rules.limits import EDGE_NAMES, among, ground_for
 from referee.rules.ruling import tape
+from referee.rules.scene import Question
 
 _NEAR_ENOUGH = inches(0.15)  # how far from the spot a tape laid towards a landmark may end
-_EDGES = (("the left edge", "the right edge"), tuple(f"{side}'s edge" for side in SIDE_NAMES))
+_EDGES = (EDGE_NAMES[2:], EDGE_NAMES[:2])  # across x, and across y
 
 
 @dataclass(frozen=True)
@@ -72,38 +75,52 @@ def legal_ground(state: State) -> Ground | None:
     strike = state.strike
     if not strike:
         return None
-    board, down = state.board(strike.unit), state.models_of(strike.unit)
-    waiting = state.models_of(strike.unit, "unseen") + state.models_of(strike.unit, "reserve")
-    if strike.stage == "lead":
-        return rules.ground_for_lead((down + waiting)[0].footprint, board) if down + waiting else None
-    if strike.stage != "others" or strike.lead is None:
-        return None
+    board, way, down = state.board(strike.unit), state.way(strike), state.models_of(strike.unit)
+    waiting = still_to_place(state, strike)
+    if strike.stage == "lead" and way.lead and down + waiting:
+        return ground_for((down + waiting)[0].footprint, way.lead(board), state.size)
     placed = [model.footprint for model in down if model.id != strike.lead]
-    follower = waiting[0].footprint if waiting else placed[-1]
-    return rules.ground_for_follower(follower, state.models[strike.lead].footprint, placed, board)
+    if strike.stage != "others" or not (waiting or placed):
+        return None
+    limits = among(placed, limits_for_others(way, state.as_landed(strike), board))
+    return ground_for(waiting[0].footprint if waiting else placed[-1], limits, state.size)
 
 
 def _strike_awaits(state: State, strike: Strike) -> str:
-    left = len(state.models_of(strike.unit, "reserve") + state.models_of(strike.unit, "unseen"))
-    way = way_to_land(state)
-    return {
-        "lead": "put the lead model down on the shaded ground.",
-        "dice": "roll the scatter die and a D6.",
-        "doubt": "the landing is too close to call. Measure it, and say what you find.",
-        "landing": f"move the lead model {way.text}." if way else "put the lead model back on the spot.",
-        "others": f"place {left} more, with their middles on the shaded ground." if left else "mend the placement.",
-    }[strike.stage]
+    left, tape_way = len(still_to_place(state, strike)), way_to_land(state)
+    if strike.stage == "lead":
+        who = "put" if state.way(strike).offered else "the opponent puts"
+        return f"{who} the lead model down on the shaded ground." if state.way(strike).lead else "it may not arrive."
+    if strike.stage == "landing":
+        return f"move the lead model {tape_way.text}." if tape_way else "put the lead model back on the spot."
+    where = (
+        "in rings, as drawn"
+        if strike.landing and strike.landing.formation
+        else "with their middles on the shaded ground"
+    )
+    return f"place {left} more, {where}." if left else "mend the placement."
+
+
+def _asked(question: Question) -> str:
+    dice = [f"{question.d6}D6"] * bool(question.d6) + ["the scatter die"] * question.scatter
+    return f"{question.text}. Roll {' and '.join(reversed(dice))}." if dice else question.text
 
 
 def awaited(state: State) -> str:
+    if (procedure := state.procedure) and procedure.question:
+        return f"{state.title(procedure.unit) if procedure.unit else procedure.action}: {_asked(procedure.question)}"
     if state.strike:
         return f"{state.title(state.strike.unit)}: {_strike_awaits(state, state.strike)}"
     if faults := state.faults:
         return f"{state.title(faults[0].unit or 0)}: mend the fault on the table, or waive it."
     if state.phase == "deployment":
         return "Deploy the armies and group them into units, then start round 1."
-    if state.phase == "combat":
-        return "Fight, and take casualties off the table. Nothing is measured in this phase."
     if not state.units:
         return "Drag a box around some bases to make them a unit. Until then, moves are only measured."
-    return f"{state.title(state.acting)} is moving." if state.acting else "Move any unit."
+    for unit, gait in state.gaits.items():
+        if state.acting in (unit, None):
+            return f"{state.title(unit)}: {gait.name}."
+    if state.phase != "movement":
+        return "Shoot and fight as usual. For any move, pick it from the unit's actions."
+    anyone = "Move any unit." if state.system.uses_orders else f"{SIDE_NAMES[state.side]} to move."
+    return f"{state.title(state.acting)} is moving." if state.acting else anyone

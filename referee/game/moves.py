@@ -5,23 +5,40 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import get_args
 
 from calibration.shapes import inches
 from referee.game.commands import FinishUnit, GiveOrder
-from referee.game.draft import Draft, refuse
-from referee.game.events import Activated, OrderGiven
-from referee.game.state import Model
-from referee.rules.checks import in_contact
-from referee.rules.li import deep_strike, movement
-from referee.rules.ruling import Ruling, verdict_of
+from referee.game.draft import Draft, refuse, require
+from referee.game.events import Activated, Called, GaitSet, OrderGiven
+from referee.game.state import Call, Model, State
+from referee.rules.board import SIDE_NAMES, Order
+from referee.rules.gait import Gait
+from referee.rules.moves import Move, judge_move
+from referee.rules.risks import losses
+from referee.rules.ruling import Ruling, tape, verdict_of
+from referee.rules.scene import Scene
 
 KNOCK = inches(0.3)
+TERRAIN_LOSSES = "Terrain losses"
+
+
+def in_its_movement_phase(state: State, unit: int) -> bool:
+    return state.phase == "movement" and (state.system.uses_orders or state.units[unit].side == state.side)
+
+
+def gait_of(state: State, unit: int) -> Gait | None:
+    """None when it has no business moving."""
+    if unit in state.gaits or not in_its_movement_phase(state, unit):
+        return state.gaits.get(unit)
+    board = state.board(unit)
+    return replace(state.system.gait(board), reach=0) if board.squad.is_("Arrived") else state.system.gait(board)
 
 
 def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> None:
     """Takes the models as they were before the sighting."""
     state = draft.state
-    if state.phase != "movement":
+    if state.phase == "deployment":
         return
     arriving = state.strike.unit if state.strike else None
     steps = {m.id: math.dist(m.footprint.centre, state.models[m.id].footprint.centre) for m in shifted if m.start}
@@ -29,9 +46,8 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
     mending = {call.unit for call in state.faults}
     waived = {call.unit for call in state.standing.values() if call.waived}
     at_work = {*moved, *mending, *({state.acting} - waived)} - {None}
-    draft.change(
-        _knocked(m, state.models[m.id]) for m in shifted if 0 < steps.get(m.id, 0) < KNOCK and m.unit not in at_work
-    )
+    knocked = [model for model in shifted if 0 < steps.get(model.id, 0) < KNOCK and model.unit not in at_work]
+    draft.change(_knocked(model, state.models[model.id]) for model in knocked)
     touched = {model.unit for model in (*shifted, *lifted)}
     # The acting unit goes first, so that the one which moved after it ends up acting.
     for unit in sorted(state.units, key=lambda unit: unit != state.acting):
@@ -55,46 +71,108 @@ def activate(draft: Draft, unit: int | None) -> None:
     if finished == unit:
         return
     draft.emit(Activated(unit=unit))
-    if finished is not None and _has_moved(draft.state.models_of(finished)):
-        _judge_coherency(draft, finished)
+    if finished is None or not _has_moved(draft.state.models_of(finished)) or not gait_of(draft.state, finished):
+        return
+    _judge_coherency(draft, finished)
+    last = draft.state.last_call("move", finished)
+    at_fault = any(call.unit == finished for call in draft.state.faults)
+    if (
+        finished in draft.state.gaits
+        and draft.state.phase != "movement"
+        and not at_fault
+        and not (last and last.offers)
+    ):
+        start_afresh(draft, finished)
+        draft.emit(GaitSet(unit=finished, gait=None))
+
+
+def start_afresh(draft: Draft, unit: int | None) -> None:
+    models = draft.state.models_of(unit) + draft.state.models_of(unit, "unseen")
+    draft.change(replace(model, start=model.footprint) for model in models)
+
+
+def grant(draft: Draft, unit: int, gait: Gait) -> None:
+    """It explains a move that has been made and not accepted; otherwise it is a new one."""
+    last = draft.state.last_call("move", unit)
+    if last and not last.is_fault and gait_of(draft.state, unit) and not gait.instead:
+        start_afresh(draft, unit)
+    draft.emit(GaitSet(unit=unit, gait=gait))
+    if _has_moved(draft.state.models_of(unit)):
+        judge(draft, unit)
+
+
+def _farthest(models: Sequence[Model]) -> float:
+    return max((math.dist(model.start.centre, model.footprint.centre) for model in models if model.start), default=0)
 
 
 def _has_moved(models: Sequence[Model]) -> bool:
-    return any(model.start and math.dist(model.start.centre, model.footprint.centre) >= KNOCK for model in models)
+    return _farthest(models) >= KNOCK
 
 
 def judge(draft: Draft, unit: int) -> None:
     state = draft.state
-    if state.phase != "movement" or (state.strike and state.strike.unit == unit):
+    if state.phase == "deployment" or (state.strike and state.strike.unit == unit):
         return
-    last, models = state.last_call("move", unit), state.models_of(unit)
+    last, moved = state.last_call("move", unit), _has_moved(state.models_of(unit))
     if last and last.is_fault and _has_moved(state.models_of(unit, "unseen")):
         return  # lifting the model is no mend
-    if _has_moved(models):
-        _judge_move(draft, unit, models)
+    if not (gait := gait_of(state, unit)):
+        if moved:
+            _ask_whose_turn(draft, unit)
+    elif moved:
+        _judge_move(draft, unit, gait)
+        coherency = draft.state.last_call("coherency", unit)
+        if coherency and (coherency.is_fault or unit != state.acting):
+            _judge_coherency(draft, unit)
     elif last:
         draft.call("move", unit, [Ruling("GEN-2", "legal", "The move is taken back")])
         draft.close("coherency", unit, "The move is taken back")
-    coherency = draft.state.last_call("coherency", unit)
-    if coherency and (coherency.is_fault or unit != state.acting) and _has_moved(models):
-        _judge_coherency(draft, unit)
+        draft.mark(unit, remove=["Moved"] * (state.phase == "movement"))
 
 
-def _judge_move(draft: Draft, unit: int, models: Sequence[Model]) -> None:
+def _ask_whose_turn(draft: Draft, unit: int) -> None:
+    """Once in a phase, however much is moved."""
     state = draft.state
+    if not any(call.topic == "sequence" for call in state.standing.values()):
+        whose = "the next round's" if state.system.uses_orders else f"{SIDE_NAMES[state.units[unit].side]}'s"
+        text = f"Moved {tape(_farthest(state.models_of(unit)))} out of sequence. Is it {whose} Movement phase?"
+        draft.emit(Called(call=Call("sequence", state.round, unit, "too_close", text)))
+
+
+def _move(state: State, unit: int, gait: Gait) -> Move:
     # A model whose picture did not change stood still, so it cannot stand in for one that went too far.
-    pairs = [(m.start, m.footprint) for m in models if m.start and m.start.centre != m.footprint.centre]
-    starts, ends = zip(*pairs, strict=True)
-    profile, order, board = state.units[unit], state.order(unit), state.board(unit)
-    rulings = movement.judge_move(profile, order, starts, ends, board)
-    text = rulings[0].text
-    if verdict_of(rulings) == "illegal":
-        draft.call("move", unit, rulings, permitted_by=movement.orders_that_permit(profile, starts, ends, board))
+    pairs = [(m.start, m.footprint) for m in state.models_of(unit) if m.start and m.start.centre != m.footprint.centre]
+    board, (starts, ends) = state.board(unit), zip(*pairs, strict=True)
+    move = judge_move(gait, starts, ends, board)
+    return move if unit in state.gaits else replace(move, rulings=[*move.rulings, *state.system.may_move(board)])
+
+
+def _permits(state: State, unit: int, order: Order) -> bool:
+    ordered = replace(state, orders={unit: order})
+    return verdict_of(_move(ordered, unit, state.system.gait(ordered.board(unit))).rulings) != "illegal"
+
+
+def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:
+    state, move = draft.state, _move(draft.state, unit, gait)
+    draft.mark(unit, *["Moved"] * (state.phase == "movement"))
+    if verdict_of(move.rulings) == "illegal":
+        orders = get_args(Order) if state.system.uses_orders and unit not in state.gaits else ()
+        draft.call("move", unit, move.rulings, permitted_by=tuple(o for o in orders if _permits(state, unit, o)))
         return
-    if order == "charge" and any(in_contact(end, board.enemies) for end in ends):
-        text += ", and is Engaged"
+    text, offers = move.rulings[0].text + ", and is Engaged" * move.engaged, tuple[str, ...]()
+    if at_risk := sum(clear.verdict != "legal" for clear in move.at_risk + move.in_closed):
+        text += f". {at_risk} of its models met terrain that calls for a test ({gait.risk_rule})"
+        offers = ("Difficult terrain" if gait.risk == "slowed" else TERRAIN_LOSSES,)
     # Whatever else was close passes quietly.
-    draft.call("move", unit, [r for r in rulings if r.rule == "LI-C-4" or r.on_leeway], text)
+    draft.call(
+        "move", unit, [r for r in move.rulings if (r.rule == gait.rule and r.line) or r.on_leeway], text, offers=offers
+    )
+
+
+def terrain_losses(state: State, unit: int, scene: Scene) -> None:
+    gait = gait_of(state, unit)
+    if gait and _has_moved(state.models_of(unit)) and not losses(_move(state, unit, gait), gait, scene):
+        scene.say(gait.risk_rule, "Nobody is lost")
 
 
 def _judge_coherency(draft: Draft, unit: int) -> None:
@@ -102,16 +180,16 @@ def _judge_coherency(draft: Draft, unit: int) -> None:
     last, footprints = state.last_call("coherency", unit), [model.footprint for model in state.models_of(unit)]
     if state.models_of(unit, "unseen") or not footprints:
         return  # the missing model may be the link
-    ruling = movement.keeps_coherency(footprints, state.board(unit))
-    if ruling.verdict == "illegal" or (last and last.is_fault):
-        draft.call("coherency", unit, [ruling])
+    rulings = state.system.coherency(footprints, state.board(unit))
+    if verdict_of(rulings) == "illegal" or (last and last.is_fault):
+        draft.call("coherency", unit, rulings)
 
 
 def give_order(draft: Draft, command: GiveOrder) -> None:
     draft.require_unit(command.unit)
-    if draft.state.models_of(command.unit, "reserve"):
-        refuse(deep_strike.may_wait_in_reserve(draft.state.units[command.unit], command.order))
+    require(draft.state.system.uses_orders, "This game has no Orders.")
     draft.emit(OrderGiven(unit=command.unit, order=command.order))
+    refuse(draft.state.system.may_move(draft.state.board(command.unit)))
     judge(draft, command.unit)
 
 

@@ -9,7 +9,7 @@ from itertools import count
 
 from calibration.shapes import Footprint, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
-from referee.game import deep_strike, moves
+from referee.game import arrivals, moves
 from referee.game.commands import PlaceByHand, Sight
 from referee.game.draft import Draft, require
 from referee.game.events import CameAlone, PhaseBegan, PlacedByHand, TableSet
@@ -31,7 +31,7 @@ def sight(draft: Draft, command: Sight) -> None:
         terrain = before.terrain if command.terrain is None else command.terrain
         draft.emit(TableSet(size=before.size, terrain=terrain, sighted=True))
     if not before.sighted and command.tracks:  # the armies are already deployed
-        draft.emit(PhaseBegan(round=1, phase="movement"))
+        draft.emit(PhaseBegan(round=1, side=0, phase="movement"))
     following = {m.track.id: m for m in before.models.values() if m.track and m.status in ("on_table", "dismissed")}
     gone = [following[track] for track in command.gone if track in following]
     draft.change((replace(m, status="unseen") for m in gone if m.status == "on_table"), forget=_dismissed(gone))
@@ -47,7 +47,7 @@ def sight(draft: Draft, command: Sight) -> None:
         for model, track in shifted:
             _report_loose(draft, model, track.footprint)
     moves.follow(draft, [model for model, _ in shifted], gone)
-    deep_strike.advance(draft)
+    arrivals.advance(draft)
 
 
 def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
@@ -63,7 +63,7 @@ def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
     footprint = replace(model.footprint.at(command.at), z=0, error=_BY_HAND_MM)
     draft.change([_seen_as(model, Track(-draft.state.placed_by_hand, footprint, model.paint, by_hand=True))])
     moves.follow(draft, [model], [])
-    deep_strike.advance(draft)
+    arrivals.advance(draft)
 
 
 def _dismissed(models: Sequence[Model]) -> list[Model]:

@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from calibration.shapes import Base, Footprint, Point, inches
 from calibration.tracks import Paint, Track
-from referee.rules.board import SIDE_NAMES, Board, Terrain, Thing, Unit
+from referee.rules.arrivals import Arrival, Landing
+from referee.rules.board import SIDE_NAMES, Board, Marker, Order, Side, Squad, Terrain, Unit
 from referee.rules.dice import Roll
-from referee.rules.li.deep_strike import Landing
-from referee.rules.li.movement import Order
+from referee.rules.gait import Gait
+from referee.rules.house import HouseRules
 from referee.rules.ruling import Ruling, Verdict
+from referee.rules.scene import Answer, Question
+from referee.rules.system import System
+from referee.rules.systems import SYSTEMS, RuleSet
 
-Phase = Literal["deployment", "movement", "combat"]
 Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
-Topic = Literal["move", "coherency", "deep_strike", "scatter", "placement", "note"]
+Topic = Literal["move", "coherency", "sequence", "arrival", "placement", "outcome", "note"]
 RollSource = Literal["device", "screen", "typed"]
 
 
@@ -53,6 +58,7 @@ class Call:
     text: str
     rulings: tuple[Ruling, ...] = ()
     permitted_by: tuple[Order, ...] = ()
+    offers: tuple[str, ...] = ()  # actions that the matter calls for
     waived: bool = False
 
     @property
@@ -61,7 +67,7 @@ class Call:
 
     @property
     def is_fault(self) -> bool:
-        return self.verdict == "illegal" and not self.waived
+        return self.verdict == "illegal" and not self.waived and self.topic != "outcome"
 
 
 def matter(topic: Topic, round: int, unit: int | None) -> str:
@@ -69,49 +75,62 @@ def matter(topic: Topic, round: int, unit: int | None) -> str:
 
 
 @dataclass(frozen=True)
-class RollRequest:
-    number: int
-    d6: int
-    scatter: int
+class Procedure:
+    """An action that is waiting for the answer to its question, which is the game's `number`th."""
+
+    action: str
+    unit: int | None
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    question: Question | None = None
+    number: int = 0
 
 
 @dataclass(frozen=True)
 class Strike:
-    """A Deep Strike in progress, and what it is waiting for."""
+    """A unit on its way from Reserve, and what it is waiting for. Once `rolled`, its aim is fixed."""
 
     unit: int
-    stage: Literal["lead", "dice", "doubt", "landing", "others"] = "lead"
+    way: str
+    stage: Literal["lead", "dice", "landing", "others"] = "lead"
     lead: int | None = None
     aim: Footprint | None = None
     landing: Landing | None = None
+    rolled: bool = False
 
 
 @dataclass(frozen=True)
 class State:
     size: Point = (0, 0)
     terrain: tuple[Terrain, ...] = ()
+    craters: tuple[Terrain, ...] = ()
+    markers: tuple[Marker, ...] = ()
+    rules: RuleSet = "li"
+    house: HouseRules = field(default_factory=HouseRules)
     leeway: Leeway = "friendly"
     round: int = 1
-    phase: Phase = "deployment"
+    side: Side = 0  # whose turn it is, where players take whole turns
+    phase: str = "deployment"
     sighted: bool = False
     placed_by_hand: int = 0
     units: Mapping[int, Unit] = field(default_factory=dict)
     orders: Mapping[int, Order] = field(default_factory=dict)
+    statuses: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    gaits: Mapping[int, Gait] = field(default_factory=dict)  # moves granted in this phase
     models: Mapping[int, Model] = field(default_factory=dict)
     newcomer: int = 0  # the base that last came alone to the table in this phase
     acting: int | None = None
     strike: Strike | None = None
-    request: RollRequest | None = None
-    requests: int = 0
+    procedure: Procedure | None = None
+    questions: int = 0
     rolls: tuple[tuple[Roll, RollSource], ...] = ()
     calls: tuple[Call, ...] = ()
-    standing: Mapping[str, Call] = field(default_factory=dict)  # this round's last word on each matter
+    standing: Mapping[str, Call] = field(default_factory=dict)  # this phase's last word on each matter
 
     @property
     def faults(self) -> list[Call]:
         return [call for call in self.standing.values() if call.is_fault]
 
-    def last_call(self, topic: Topic, unit: int) -> Call | None:
+    def last_call(self, topic: Topic, unit: int | None) -> Call | None:
         return self.standing.get(matter(topic, self.round, unit))
 
     def order(self, unit: int) -> Order:
@@ -120,16 +139,40 @@ class State:
     def models_of(self, unit: int | None, status: str = "on_table") -> list[Model]:
         return [model for model in self.models.values() if model.unit == unit and model.status == status]
 
-    def board(self, unit: int) -> Board:
-        """Bases in no unit block nothing: they may be dice or tokens."""
-        sides: tuple[list[Thing], list[Thing]] = ([], [])
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.rules]
+
+    def way(self, strike: Strike) -> Arrival:
+        return self.system.arrivals[strike.way]
+
+    def as_landed(self, strike: Strike) -> Landing | None:
+        """The others are measured from the lead model as it stands."""
+        lead = self.models.get(strike.lead or 0)
+        if strike.landing and lead and lead.status == "on_table":
+            return replace(strike.landing, lead=lead.footprint)
+        return strike.landing
+
+    @cached_property
+    def squads(self) -> tuple[Squad, ...]:
+        """Bases in no unit block nothing: they may be dice or tokens. A unit that is arriving is still in Reserve."""
+        standing: dict[int | None, list[Footprint]] = defaultdict(list)
+        waiting: dict[int | None, list[Base]] = defaultdict(list)
         for model in self.models.values():
-            if model.status == "on_table" and model.unit is not None and model.unit != unit:
-                sides[self.units[model.unit].side].append(Thing.model(self.title(model.unit), model.footprint))
-        side = self.units[unit].side
-        return Board(
-            self.size, self.terrain, tuple(sides[1 - side]), tuple(sides[side]), self.round, LEEWAY[self.leeway]
+            if model.status == "reserve" or (
+                self.strike and self.strike.unit == model.unit and model.status != "casualty"
+            ):
+                waiting[model.unit].append(model.base)
+            elif model.status == "on_table":
+                standing[model.unit].append(model.footprint)
+        return tuple(
+            Squad(n, unit, tuple(standing[n]), tuple(waiting[n]), self.statuses.get(n, ()), self.order(n))
+            for n, unit in self.units.items()
         )
+
+    def board(self, unit: int | None) -> Board:
+        terrain, leeway = self.terrain + self.craters, LEEWAY[self.leeway]
+        return Board(self.size, terrain, self.squads, self.markers, unit, self.round, leeway, self.house)
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -6,26 +6,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from calibration.shapes import inches
-from referee.game import deep_strike, moves
+from referee.game import arrivals, moves
 from referee.game.commands import Assign, Disband, Dismiss, FormUnit, MarkCasualties, PickFloor
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import UnitFormed
 from referee.game.state import Model
 from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Unit
-from referee.rules.li.deep_strike import may_wait_in_reserve
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:
     require(bool(command.models) != bool(command.reserve), "Pick the unit's bases on the table, or put it in Reserve.")
     require(len(draft.state.units) < MAX_UNITS, f"A game holds at most {MAX_UNITS} units.")
-    unit = Unit(
-        command.name, command.side, command.type, inches(command.move_inches), ("Deep Strike",) * command.deep_strike
-    )
-    if command.reserve:
-        refuse(may_wait_in_reserve(unit, "advance"))
+    move = None if command.move_inches is None else inches(command.move_inches)
+    unit = Unit(command.name, command.side, command.type, move, command.rules)
     unit_id, first = len(draft.state.units) + 1, max(draft.state.models, default=0) + 1
     draft.emit(UnitFormed(id=unit_id, unit=unit))
     draft.change(Model(first + n, base, "reserve", unit_id) for n, base in enumerate(command.reserve))
+    system, board = draft.state.system, replace(draft.state.board(unit_id), round=2)
+    system.gait(board)  # refuses a unit that lacks a Move it needs
+    if command.reserve:
+        require(system.arrivals, f"Reserves are not refereed in {system.name}.")
+        breaches = [way.may(board) for way in system.arrivals.values() if way.offered]
+        refuse(breaches[0] if all(breaches) else [])
     assign(draft, Assign(models=command.models, unit=unit_id))
 
 
@@ -34,12 +36,12 @@ def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = (
     state = draft.state
     before = [state.models[model.id] for model in (*changed, *forget)]
     lead = state.strike.lead if state.strike else None
-    require(all(model.id != lead for model in before), "Finish or cancel the Deep Strike first.")
+    require(all(model.id != lead for model in before), "Finish or cancel the arrival first.")
     draft.change(changed, forget)
     for unit in sorted({model.unit for model in (*before, *changed) if model.unit is not None}):
         draft.close("coherency", unit, "The unit has changed")
         moves.judge(draft, unit)
-    deep_strike.advance(draft)
+    arrivals.advance(draft)
 
 
 def assign(draft: Draft, command: Assign) -> None:
@@ -62,7 +64,7 @@ def assign(draft: Draft, command: Assign) -> None:
 
 def disband(draft: Draft, command: Disband) -> None:
     strike = draft.state.strike
-    require(not strike or strike.unit != command.unit, "Finish or cancel the Deep Strike first.")
+    require(not strike or strike.unit != command.unit, "Finish or cancel the arrival first.")
     models = [model for model in draft.state.models.values() if model.unit == command.unit]
     draft.close("move", command.unit, "The unit is disbanded")
     loose = [replace(model, unit=None) for model in models if model.status == "on_table"]

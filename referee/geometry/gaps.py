@@ -50,9 +50,17 @@ def half_extent(footprint: Footprint) -> Array:
     return np.asarray(parts.sum(axis=1) if footprint.base.hull else np.linalg.norm(parts, axis=1))
 
 
+def gap_to_edge(footprint: Footprint, size: Point, edge: int) -> float:
+    """Edges 0 and 1 are at y = 0 and opposite; 2 and 3 are at x = 0 and opposite."""
+    axis = 1 - edge // 2
+    return float(
+        (size[axis] - footprint.centre[axis] if edge % 2 else footprint.centre[axis]) - half_extent(footprint)[axis]
+    )
+
+
 def gap_to_edges(footprint: Footprint, size: Point) -> float:
     """Negative where some of the base is off the table."""
-    return float((np.minimum(footprint.centre, np.subtract(size, footprint.centre)) - half_extent(footprint)).min())
+    return min(gap_to_edge(footprint, size, edge) for edge in range(4))
 
 
 def least_gap(footprint: Footprint, other: Shape) -> float:

@@ -28,6 +28,12 @@ def within(mover: Footprint, shape: Shape, distance: float, fineness: int = 96) 
     return swept.buffer(radius + distance, fineness)
 
 
+def wholly_within(mover: Footprint, shape: Shape, distance: float) -> Ground:
+    """Exact for a round base; for another, safe however it is turned."""
+    centre, radius = core(shape)
+    return centre.buffer(radius + distance, 96).buffer(-mover.base.reach)
+
+
 def on_table(mover: Footprint, size: Point) -> Ground:
     half = half_extent(mover)
     return shapely.box(*half, *(size - half))

@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 
 from calibration.shapes import Array, Footprint, Point
 from referee.geometry.gaps import Shape, gap, least_gap
-from referee.geometry.ground import on_table, within
+from referee.geometry.ground import Ground, on_table, within
 
 _FINENESS = 12  # an arc comes out 0.07% short
 _GRAZE_MM = 0.02
@@ -24,6 +24,11 @@ _GRAZE_MM = 0.02
 class Path:
     points: tuple[Point, ...]
     blocked: bool = False  # no way was found, so this is only the straight line
+    toll: float = 0  # what the terrain on the way adds
+
+    @property
+    def cost(self) -> float:
+        return self.length + self.toll
 
     @property
     def length(self) -> float:
@@ -34,18 +39,25 @@ class Path:
         return (x, y)
 
 
+def walls_between(
+    start: Footprint, end: Footprint, keep_away: Sequence[tuple[Shape, float]], longest: float
+) -> list[Ground]:
+    """Where the centre may not go. It keeps each distance from each shape, or as much of it as the two ends do."""
+    mover = end.at(start.centre)
+    near = [(s, away) for s, away in keep_away if least_gap(mover, s) + least_gap(end, s) - 2 * away < longest]
+    walls = [within(mover, s, min(away, gap(mover, s), gap(end, s)) - _GRAZE_MM, _FINENESS) for s, away in near]
+    return [wall for wall in walls if not shapely.intersects_xy(wall, (start.x, end.x), (start.y, end.y)).any()]
+
+
 def shortest_path(
     start: Footprint, end: Footprint, keep_away: Sequence[tuple[Shape, float]], size: Point, longest: float
 ) -> Path:
-    """Keeps each distance from each shape, or as much of it as the two ends do. Gives up beyond `longest`."""
+    """Gives up beyond `longest`."""
     ends = (start.centre, end.centre)
-    mover, straight = end.at(start.centre), shapely.LineString(ends)
-    near = [(s, away) for s, away in keep_away if least_gap(mover, s) + least_gap(end, s) - 2 * away < longest]
-    walls = [within(mover, s, min(away, gap(mover, s), gap(end, s)) - _GRAZE_MM, _FINENESS) for s, away in near]
-    walls = [wall for wall in walls if not shapely.intersects_xy(wall, *np.transpose(ends)).any()]
-    if not shapely.intersects(straight, walls).any():
+    if not shapely.intersects(shapely.LineString(ends), walls_between(start, end, keep_away, math.dist(*ends))).any():
         return Path(ends)
-    way = _around(np.array(ends), shapely.union_all(walls), on_table(mover, size), longest)
+    walls = shapely.union_all(walls_between(start, end, keep_away, longest))
+    way = _around(np.array(ends), walls, on_table(end, size), longest) if walls.area else ()
     return Path(way) if way else Path(ends, blocked=True)
 
 

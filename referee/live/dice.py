@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-import logging
 import secrets
 
+from calibration.errors import BadInputError
 from hardware.dice.link import DiceLink
-from hardware.dice.protocol import Request, Throw
-from referee.game.commands import GiveRoll
-from referee.game.state import RollRequest, State
+from hardware.dice.protocol import MAX_D6, Request, Throw
+from referee.game.commands import GiveAnswer
+from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.rules.dice import Roll, Scatter
+from referee.rules.scene import Question
 
-log = logging.getLogger(__name__)
+
+def _dice_awaited(state: State) -> Question | None:
+    question = state.procedure.question if state.procedure else None
+    return question if question and question.kind == "dice" else None
 
 
-def rolled_on_screen(request: RollRequest) -> GiveRoll:
-    d6 = tuple(secrets.randbelow(6) + 1 for _ in range(request.d6))
-    scatter = tuple(Scatter(secrets.randbelow(360), secrets.randbelow(3) == 0) for _ in range(request.scatter))
-    return GiveRoll(request=request.number, roll=Roll(d6, scatter), source="screen")
+def rolled_on_screen(state: State) -> GiveAnswer:
+    if not (question := _dice_awaited(state)):
+        raise BadInputError("No roll is awaited.")
+    d6 = tuple(secrets.randbelow(6) + 1 for _ in range(question.d6))
+    scatter = tuple(Scatter(secrets.randbelow(360), secrets.randbelow(3) == 0) for _ in range(question.scatter))
+    return GiveAnswer(question=state.questions, answer=Roll(d6, scatter), source="screen")
 
 
 class DeviceDice:
@@ -30,14 +36,16 @@ class DeviceDice:
         game.listeners.append(self._ask)
         self._ask(game.state)
 
-    def _id(self, request: RollRequest) -> str:
-        return f"{(self._key + request.number) % 2**32:08X}"
+    def _id(self, state: State) -> str:
+        return f"{(self._key + state.questions) % 2**32:08X}"
 
     def _ask(self, state: State) -> None:
-        request = state.request
-        self.link.want(Request(self._id(request), request.d6, request.scatter) if request else None)
+        question = _dice_awaited(state)
+        self.link.want(
+            Request(self._id(state), question.d6, question.scatter) if question and question.d6 <= MAX_D6 else None
+        )
 
     def _keep(self, throw: Throw) -> None:
-        request, roll = self._game.state.request, Roll(throw.d6, tuple(Scatter(a, hit) for hit, a in throw.scatter))
-        number = request.number if request and throw.request == self._id(request) else 0
-        self._game.submit(GiveRoll(request=number, roll=roll, source="device"))
+        state, roll = self._game.state, Roll(throw.d6, tuple(Scatter(angle, hit) for hit, angle in throw.scatter))
+        number = state.questions if throw.request == self._id(state) else 0
+        self._game.submit(GiveAnswer(question=number, answer=roll, source="device"))

@@ -21,8 +21,8 @@ class Scatter:
     hit: bool = False
 
     def carries(self, point: Point, distance: float) -> Point:
-        reach, turn = 0 if self.hit else distance, math.radians(self.angle)
-        return (point[0] + reach * math.cos(turn), point[1] + reach * math.sin(turn))
+        turn = math.radians(self.angle)
+        return (point[0] + distance * math.cos(turn), point[1] + distance * math.sin(turn))
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,135 @@
-"""How far the models of a unit went."""
+"""Rules on a move of any gait. No path is seen, so each model takes the cheapest that it may."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 from calibration.shapes import Footprint, inches
-from referee.geometry.paths import Path, kindest_pairing, shortest_path
-from referee.rules.board import Board, Thing
-from referee.rules.ruling import Distance, Ruling, at_most
+from referee.geometry.gaps import Shape
+from referee.geometry.paths import Path, kindest_pairing
+from referee.geometry.tolls import Toll, cheapest_path
+from referee.rules.board import OBSTACLES, Board, Thing, level_with
+from referee.rules.checks import TOUCHING, gap_to_nearest
+from referee.rules.gait import Gait
+from referee.rules.limits import Away, Inside, Limit, judge_places, off
+from referee.rules.ruling import Distance, Ruling, at_least, at_most, verdict_of
 
 _SEARCH_BEYOND = inches(8)  # past the allowance, so that a fault can say by how much
 
 
-def move_within(
-    allowance: float,
-    starts: Sequence[Footprint],
-    ends: Sequence[Footprint],
-    keep_away: Sequence[tuple[Thing, float]],
-    board: Board,
-    rule: str,
-) -> list[Ruling]:
-    """A ruling for each end, longest move first. No path is seen, so each model takes the shortest."""
+@dataclass(frozen=True)
+class Move:
+    """`rulings` begin with the longest path. The others have one for each end, illegal where it is touched."""
 
-    @cache
-    def path(start: int, end: int, slack: int) -> Path:
-        """With everything in the way as small (-1) or as large (1) as its error allows."""
-        error = max(starts[start].error, ends[end].error)
-        shapes = [(t.shape, away + slack * (t.error + error * bool(away)) - board.leeway) for t, away in keep_away]
-        return shortest_path(starts[start], ends[end], shapes, board.size, allowance + _SEARCH_BEYOND)
+    rulings: list[Ruling]
+    engaged: bool
+    at_risk: list[Ruling]
+    in_closed: list[Ruling]
 
-    def length(start: int, end: int, slack: int = -1) -> float:
-        way = path(start, end, slack)
-        return max(way.length, allowance + _SEARCH_BEYOND) if way.blocked else way.length
 
-    rulings = []
-    for end, start in enumerate(kindest_pairing(starts, ends, length)):
-        way, error = path(start, end, -1), starts[start].error + ends[end].error
-        if way.blocked and way.length <= allowance:
-            rulings.append(Ruling(rule, "illegal", "No way there is open", line=way.points, mend=starts[start]))
-            continue
-        what = "Went {} round what was in the way" if len(way.points) > 2 else "Moved {}"
-        ruling = at_most(allowance, Distance(way.length, error, way.points), rule, what).eased(board.leeway)
-        if ruling.verdict == "illegal":
-            ruling = replace(ruling, mend=starts[start] if way.blocked else ends[end].at(way.point_at(allowance)))
-        elif error and length(start, end, 1) > max(way.length, allowance + board.leeway - error) + 1e-6:
-            ruling = replace(ruling, verdict="too_close")  # it may not have fitted through
-        rulings.append(ruling)
-    return sorted(rulings, key=lambda ruling: -(ruling.measured or 0))
+class _Ways:
+    """`slack` makes everything in the way as small (-1) or as large (1) as its error allows."""
+
+    def __init__(
+        self, gait: Gait, reach: float, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board
+    ) -> None:
+        self._gait, self._starts, self._ends, self._board = gait, starts, ends, board
+        self.longest = reach + _SEARCH_BEYOND
+        self.path = cache(self._path)
+
+    def _shapes(self, things: Sequence[Thing], away: float, error: float, slack: int) -> list[tuple[Shape, float]]:
+        return [(t.shape, away + slack * (t.error + error * bool(away)) - self._board.leeway) for t in things]
+
+    def _path(self, start: int, end: int, slack: int = -1, skirting: bool = False) -> Path:
+        gait, board, first, last = self._gait, self._board, self._starts[start], self._ends[end]
+        if gait.flies:
+            return Path((first.centre, last.centre))
+        error, enemies = max(first.error, last.error), level_with(last, board.enemies, gait.zone_height or math.inf)
+        walls = self._shapes(board.pieces(gait.closed + gait.rough * skirting), 0, error, slack)
+        walls += self._shapes(enemies, gait.zone if gait.into_contact is None else 0, error, slack)
+        costs = [(gait.rough, gait.rough_rate, gait.rough_toll, True), (OBSTACLES, 1, gait.obstacle_toll, False)]
+        tolls = [
+            Toll(self._shapes(board.pieces(kinds), 0, error, slack), rate, flat, once)
+            for kinds, rate, flat, once in costs
+            if rate > 1 or flat
+        ]
+        return cheapest_path(first, last, walls, board.size, self.longest, tolls)
+
+    def cost(self, start: int, end: int, slack: int = -1, skirting: bool = False) -> float:
+        way = self.path(start, end, slack, skirting)
+        return max(way.cost, self.longest) if way.blocked else way.cost
+
+
+def _length_ruling(
+    gait: Gait, reach: float, ways: _Ways, pair: tuple[int, int], start: Footprint, end: Footprint, leeway: float
+) -> Ruling:
+    way, error = ways.path(*pair), start.error + end.error
+    if way.blocked and way.length <= reach:
+        return Ruling(gait.rule, "illegal", "No way there is open", line=way.points, mend=start)
+    what = (
+        "Spent {} with the terrain"
+        if way.toll
+        else "Went {} round what was in the way"
+        if way.points[2:]
+        else "Moved {}"
+    )
+    ruling = at_most(reach, Distance(way.cost, error, way.points), gait.rule, what).eased(leeway)
+    if ruling.verdict == "illegal":
+        return replace(ruling, mend=start if way.blocked else end.at(way.point_at(max(reach - way.toll, 0))))
+    if error and ways.cost(*pair, 1) > max(way.cost, reach + leeway - error) + 1e-6:
+        return replace(ruling, verdict="too_close")  # it may not have fitted through
+    return ruling
+
+
+def end_limits(gait: Gait, board: Board) -> list[Limit]:
+    closed = () if gait.closed_is_deadly else board.pieces(gait.closed)
+    limits: list[Limit] = [Inside(board.size, "GEN-2"), off([*closed, *board.friends, *board.enemies], "GEN-2")]
+    if gait.into_contact is None:
+        limits.append(Away(board.enemies, gait.zone, gait.zone_rule, strict=True, height=gait.zone_height or math.inf))
+    return limits
+
+
+def _contact(gait: Gait, ends: Sequence[Footprint], board: Board) -> Ruling:
+    gaps = (gap_to_nearest(end, level_with(end, board.enemies, gait.zone_height or math.inf)) for end in ends)
+    nearest = min(gaps, key=lambda distance: distance.length)
+    if nearest.length == math.inf:
+        return Ruling(gait.rule, "illegal", "There is no enemy to engage")
+    return at_most(gait.contact or TOUCHING, replace(nearest, to=f" from {nearest.to}"), gait.rule, "Ends {}")
+
+
+def judge_move(gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board) -> Move:
+    """Coherency is ruled on apart, when the unit has finished."""
+    contact = _contact(gait, ends, board).eased(board.leeway) if gait.into_contact is not None else None
+    engaged = bool(contact and contact.verdict != "illegal")
+    reach = gait.into_contact if engaged and gait.into_contact else gait.reach
+    ways = _Ways(gait, reach, starts, ends, board)
+    pairs = [(start, end) for end, start in enumerate(kindest_pairing(starts, ends, ways.cost))]
+    rulings = [_length_ruling(gait, reach, ways, (s, e), starts[s], ends[e], board.leeway) for s, e in pairs]
+    rulings.sort(key=lambda ruling: -(ruling.measured or 0))
+    if contact and (gait.must_engage or (contact.verdict == "too_close" and (rulings[0].measured or 0) > gait.reach)):
+        rulings.append(contact)
+    stayed = [end for end in ends if any(start.centre == end.centre for start in starts)]
+    limits = [*end_limits(gait, board), off([Thing.model(board.unit.name, end) for end in stayed], "GEN-2")]
+    rulings += judge_places([end for end in ends if end not in stayed], limits, board)
+    rough, closed = board.pieces(gait.rough), board.pieces(gait.closed)
+
+    def risk(start: int, end: int) -> Ruling:
+        places = {"landing": [ends[end]], "none": []}.get(gait.risk, [starts[start], ends[end]])
+        checks = [at_least(0, gap_to_nearest(place, rough), gait.risk_rule) for place in places]
+        if (
+            gait.risk in ("crossing", "slowed")
+            and verdict_of(checks) != "illegal"
+            and ways.path(start, end, -1, True) != ways.path(start, end)
+        ):
+            way_round = Distance(ways.cost(start, end, -1, True), starts[start].error + ends[end].error)
+            checks.append(at_most(reach, way_round, gait.risk_rule, "The way round is {}"))
+        return Ruling(gait.risk_rule, verdict_of(checks), "Touches difficult terrain")
+
+    at_risk = [
+        risk(start, end) for start, end in pairs if gait.risk != "none" and starts[start].centre != ends[end].centre
+    ]
+    in_closed = [at_least(0, gap_to_nearest(end, closed), gait.risk_rule) for end in ends if gait.closed_is_deadly]
+    return Move(rulings, engaged, at_risk, in_closed)

@@ -44,6 +44,7 @@ class Ruling:
     line: tuple[Point, ...] = ()
     mend: Footprint | None = None  # a place for the model that would be legal
     on_leeway: bool = False
+    decisive: bool = False  # it tells an outcome, rather than whether something was allowed
 
     def eased(self, leeway: float) -> Ruling:
         """With the leeway that the players agreed."""
@@ -83,10 +84,6 @@ def at_least(bound: float, distance: Distance, rule: str, strict: bool = False) 
         need = f"; it must be {'more than' if strict else 'at least'} {tape(bound)}" if bound else ""
         text = f"{tape(distance.length)} from {distance.to}{need}"
     return _ruled(bound, distance, distance.length - bound, rule, text, strict)
-
-
-def more_than(bound: float, distance: Distance, rule: str) -> Ruling:
-    return at_least(bound, distance, rule, strict=True)
 
 
 def verdict_of(rulings: Iterable[Ruling]) -> Verdict:

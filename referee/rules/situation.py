@@ -1,8 +1,7 @@
-"""A written situation, in inches, and its ruling by the same checks as a live game."""
+"""A written situation, in inches."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import shapely
@@ -10,17 +9,24 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint, Point, inches
-from calibration.typed import Inches, Typed, Word, plain_word
-from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Board, Side, Terrain, Thing, Unit, UnitType
-from referee.rules.dice import Face, Roll, Scatter
-from referee.rules.li import deep_strike, movement
-from referee.rules.li.movement import Order
-from referee.rules.ruling import Ruling
+from calibration.typed import Inches, Typed, plain_word
+from referee.rules.board import (
+    MAX_MODELS_IN_UNIT,
+    MAX_UNITS,
+    Board,
+    Marker,
+    Order,
+    Side,
+    Squad,
+    Terrain,
+    Unit,
+    UnitType,
+)
+from referee.rules.dice import Face
+from referee.rules.systems import RuleSet
 
 MAX_PIECES, MAX_CORNERS = 200, 500
-OUTCOME_RULES = ("LI-DS-5", "LI-DS-6", "LI-DS-7", "LI-DS-9")  # cited even when nothing is broken
 _PLAIN = BeforeValidator(plain_word)
-_NOT_REFEREED = ("Skimmer", "Cybernetica Cortex", "Drop Pod")
 
 Length = Annotated[Inches, AfterValidator(inches)]
 Spot = tuple[Length, Length]
@@ -34,10 +40,11 @@ class _Model(Typed):
 
 class _Unit(Typed):
     name: str
-    side: Annotated[int, Field(ge=0, le=1)]
+    side: Side
     type: Annotated[UnitType, _PLAIN] = "infantry"
     move: Annotated[Length, Field(ge=0)] | None = None
     rules: tuple[str, ...] = ()
+    status: tuple[str, ...] = ()
     models: Annotated[list[_Model], Field(min_length=1, max_length=MAX_MODELS_IN_UNIT)]
 
 
@@ -46,13 +53,19 @@ class _Terrain(Typed):
     outline: Annotated[tuple[Spot, ...], Field(min_length=3, max_length=MAX_CORNERS)]
 
 
-class _ScatterDie(Typed):
+class _Marker(Typed):
+    kind: Annotated[Literal["objective", "augury_web"], _PLAIN]
+    at: Spot
+    side: Side | None = None
+
+
+class ScatterDie(Typed):
     scatter: float
     hit: bool = False
 
 
 class _Action(Typed):
-    do: Word
+    do: Annotated[Literal["deep_strike", "move", "outflank", "barrage", "objectives", "morale"], _PLAIN]
     unit: str = ""
     order: Annotated[Order, _PLAIN] = "advance"
     aim: Spot | None = None
@@ -61,91 +74,41 @@ class _Action(Typed):
 
 
 class Situation(Typed):
-    rules: Word
+    rules: Annotated[RuleSet, _PLAIN]
     table: tuple[Annotated[Length, Field(gt=0)], Annotated[Length, Field(gt=0)]]
     round: Annotated[int, Field(ge=1)] = 2
     error: Annotated[Length, Field(ge=0)] = 0
     terrain: Annotated[tuple[_Terrain, ...], Field(max_length=MAX_PIECES)] = ()
+    markers: Annotated[tuple[_Marker, ...], Field(max_length=MAX_PIECES)] = ()
     units: Annotated[list[_Unit], Field(max_length=MAX_UNITS)]
     action: _Action
-    dice: tuple[Face | _ScatterDie, ...] = ()
+    dice: tuple[Face | ScatterDie, ...] = ()
 
     def footprint(self, model: _Model, at: Point) -> Footprint:
         return Footprint(model.base, *at, model.angle, error=self.error)
 
+    @property
+    def acting(self) -> _Unit:
+        named = [unit for unit in self.units if unit.name.casefold() == self.action.unit.casefold()]
+        if len(named) != 1:
+            raise BadInputError(f"{len(named)} units are named {self.action.unit!r}. The action must name exactly one.")
+        return named[0]
 
-@dataclass(frozen=True)
-class Answer:
-    rulings: list[Ruling]
-    destroyed: int = 0
-    lands: Point | None = None
-    outcome: Literal["arrived", "destroyed"] | None = None
-
-
-def judge(situation: Situation) -> Answer:
-    action = situation.action
-    if situation.rules != "li" or action.do not in _ACTIONS:
-        raise BadInputError(
-            f"It asks for {action.do} in {situation.rules}. Only deep_strike and move in li are judged."
+    def board(self) -> Board:
+        terrain = tuple(Terrain(piece.kind, piece.outline) for piece in self.terrain)
+        if not shapely.is_valid([piece.polygon for piece in terrain]).all():
+            raise BadInputError("A terrain outline crosses itself. List its corners in order around it.")
+        own = None if self.action.do in ("barrage", "objectives") else self.units.index(self.acting)
+        squads = tuple(
+            Squad(
+                number,
+                Unit(unit.name, unit.side, unit.type, unit.move, unit.rules),
+                tuple(self.footprint(model, model.at) for model in unit.models if model.at),
+                tuple(model.base for model in unit.models if not model.at),
+                unit.status,
+                self.action.order if number == own else "advance",
+            )
+            for number, unit in enumerate(self.units)
         )
-    named = [unit for unit in situation.units if unit.name.casefold() == action.unit.casefold()]
-    if len(named) != 1:
-        raise BadInputError(f"{len(named)} units are named {action.unit!r}. The action must name exactly one.")
-    written = named[0]
-    side: Side = 1 if written.side else 0
-    unit = Unit(written.name, side, written.type, written.move or 0, written.rules)
-    if special := [rule for rule in _NOT_REFEREED if unit.has(rule)]:
-        raise BadInputError(f"{unit.name} has {special[0]}, which is not refereed. Rule on it from your book.")
-    return _ACTIONS[action.do](situation, written, unit, _board(situation, written))
-
-
-def _board(situation: Situation, acting: _Unit) -> Board:
-    enemies, friends = (
-        tuple(
-            Thing.model(unit.name, situation.footprint(model, model.at))
-            for unit in situation.units
-            for model in unit.models
-            if model.at and unit is not acting and (unit.side == acting.side) == friendly
-        )
-        for friendly in (False, True)
-    )
-    terrain = tuple(Terrain(piece.kind, piece.outline) for piece in situation.terrain)
-    if not shapely.is_valid([piece.polygon for piece in terrain]).all():
-        raise BadInputError("A terrain outline crosses itself. List its corners in order around it.")
-    return Board(situation.table, terrain, enemies, friends, situation.round)
-
-
-def _move(situation: Situation, written: _Unit, unit: Unit, board: Board) -> Answer:
-    standing, to = [(model, model.at) for model in written.models if model.at], situation.action.to
-    if written.move is None or not standing or len(to) != len(standing):
-        raise BadInputError(f"{unit.name} needs a `move`, and a place in `to` for each of its models on the table.")
-    starts = [situation.footprint(model, at) for model, at in standing]
-    ends = [situation.footprint(model, at) for (model, _), at in zip(standing, to, strict=True)]
-    rulings = movement.judge_move(unit, situation.action.order, starts, ends, board)
-    return Answer([*rulings, movement.keeps_coherency(ends, board)])
-
-
-def _deep_strike(situation: Situation, written: _Unit, unit: Unit, board: Board) -> Answer:
-    action, (first, *others) = situation.action, written.models
-    if not action.aim or len(action.placed or ()) > len(others):
-        raise BadInputError(f"A Deep Strike needs an `aim`, and at most {len(others)} places in `placed`.")
-    aim = situation.footprint(first, action.aim)
-    rulings = deep_strike.may_land(unit, action.order, board) + deep_strike.judge_aim(aim, board)
-    match situation.dice:
-        case (_ScatterDie() as arrow, int(distance), *_):
-            landing = deep_strike.land(aim, Roll((distance,), (Scatter(arrow.scatter, arrow.hit),)), board)
-        case _ if any(ruling.verdict == "illegal" for ruling in rulings):
-            return Answer(rulings)
-        case _:
-            raise BadInputError('A Deep Strike needs a scatter die, then a D6: "dice": [{"scatter": 90}, 4].')
-    rulings += landing.rulings
-    if landing.destroyed:
-        return Answer(rulings, len(written.models), landing.scattered.centre, "destroyed")
-    placed = [situation.footprint(model, at) for model, at in zip(others, action.placed or (), strict=False)]
-    lost = [] if action.placed is None else [situation.footprint(model, (0, 0)) for model in others[len(placed) :]]
-    rulings += deep_strike.judge_followers(landing.lead, placed, board)
-    rulings += deep_strike.judge_lost(lost, landing.lead, placed, board)
-    return Answer(rulings, len(lost), landing.lead.centre, "arrived")
-
-
-_ACTIONS = {"move": _move, "deep_strike": _deep_strike}
+        markers = tuple(Marker(marker.kind, marker.at, marker.side) for marker in self.markers)
+        return Board(self.table, terrain, squads, markers, own, self.round)

@@ -4,11 +4,12 @@ from itertools import count
 
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
-from referee.game.commands import Begin, FormUnit, Sight
+from referee.game.commands import Act, Begin, FormUnit, GiveAnswer, SetRules, Sight
 from referee.game.decide import decide
 from referee.game.events import apply
 from referee.game.state import State
-from referee.rules.board import Board, Terrain, Thing
+from referee.rules.board import Board, Squad, Terrain, Unit
+from referee.rules.dice import Roll, Scatter
 
 INCH = Base(25.4, 25.4)
 SIZE = (inches(60), inches(48))
@@ -18,20 +19,33 @@ def at(x, y, base=INCH, angle=0, error=0):
     return Footprint(base, inches(x), inches(y), angle, error=error)
 
 
+def dice(*faces, arrow=None, hit=False):
+    return Roll(faces, () if arrow is None else (Scatter(arrow, hit),))
+
+
+def cited(call):
+    return {ruling.rule for ruling in call.rulings}
+
+
 def block(kind, left, bottom, right, top, error=0):
     corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
     return Terrain(kind, tuple((inches(x), inches(y)) for x, y in corners), error=error)
 
 
-def board(*terrain, enemies=(), friends=(), **rest):
-    enemies, friends = (tuple(Thing.model("Others", each) for each in side) for side in (enemies, friends))
-    return Board(SIZE, terrain, enemies, friends, **rest)
+def board(*terrain, unit=None, order="advance", enemies=(), friends=(), **rest):
+    squads = (
+        Squad(0, unit or Unit("Ours", 0, "infantry", inches(5)), order=order),
+        Squad(1, Unit("Friends", 0, "infantry", 0), tuple(friends)),
+        Squad(2, Unit("Enemies", 1, "infantry", 0), tuple(enemies)),
+    )
+    return Board(SIZE, terrain, squads, own=0, **rest)
 
 
 class Table:
-    def __init__(self, *terrain, error=1.0):
+    def __init__(self, *terrain, error=1.0, rules="li"):
         self.state, self.steps, self._error, self._ids = State(), [], error, count(1)
         self.do(Begin(size=SIZE))
+        self.do(SetRules(rules=rules))
         self._terrain = terrain
 
     def do(self, command):
@@ -60,6 +74,16 @@ class Table:
         models = tuple(self.model(track).id for track in self.put(*places)) if places else ()
         self.do(FormUnit(name=name, side=side, move_inches=move, models=models, **rest))
         return len(self.state.units)
+
+    def answer(self, *answers, source="typed"):
+        for answer in answers:
+            self.do(GiveAnswer(question=self.state.questions, answer=answer, source=source))
+
+    def act(self, action, unit=None, *answers):
+        self.do(Act(action=action, unit=unit))
+        self.answer(*answers)
+        assert self.state.procedure is None
+        return next(call for call in reversed(self.state.calls) if call.topic == "outcome")
 
     @property
     def last(self):

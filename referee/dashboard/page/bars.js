@@ -1,11 +1,28 @@
 // The bars around the table: the turn and devices above; the demo, film or replay controls below.
 
 import { command, post } from "./api.js";
-import { button, buttons, byId, choice, html, show } from "./dom.js";
+import { button, byId, choice, html, show } from "./dom.js";
 import { ui } from "./ui.js";
 
-const NEXT = { deployment: "Start round 1", movement: "End Movement", combat: "Next round" };
 const LEEWAY = { friendly: 'Friendly leeway: 0.25"', tournament: 'Tournament leeway: 0.1"' };
+
+function nextPhase({ phase, game, round }) {
+  if (phase === "deployment") return `Start round ${round}`;
+  if (phase !== game.phases.at(-1)) return `End ${phase[0].toUpperCase()}${phase.slice(1)}`;
+  return game.next_turn.round > round ? "Next round" : "Next turn";
+}
+
+function settings({ game, leeway, round, sides }) {
+  const rounds = [round - 1, round, round + 1].filter(Boolean);
+  const stops = rounds.flatMap((each) => (game.uses_orders ? [0] : [0, 1]).flatMap((side) =>
+    game.phases.map((phase) => [JSON.stringify({ round: each, side, phase }), `Round ${each}, ${game.uses_orders ? "" : sides[side]} ${phase}`])));
+  const jumps = Object.fromEntries([["", "Jump to…"], [JSON.stringify({ round: 1, phase: "deployment" }), "Deployment"], ...stops]);
+  return [
+    round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
+    choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
+    choice("Jump to a phase", jumps, "", (stop) => command("jump_to", JSON.parse(stop))),
+  ];
+}
 
 function demoControls({ saying, playing, boxed }) {
   const fromBox = { text: "Tap the table where the model should go.", tap: (end) => post("demo/drag", { start: null, end }) };
@@ -33,19 +50,16 @@ function replayControls({ steps }) {
 }
 
 export function drawBars(state) {
-  const { round, phase, leeway, camera, dice, demo, film, replay } = state;
+  const { round, side, sides, phase, game, leeway, camera, dice, demo, film, replay } = state;
   const awaited = ui.tapFor?.text ?? state.awaited;
   show("awaited", awaited, () => awaited);
-  show("turn", [round, phase], () => [
-    html("div", {}, html("b", {}, `Round ${round}`), html("small", {}, phase)),
-    !replay && button(NEXT[phase], () => command("next_phase")),
+  show("turn", [round, side, phase, game], () => [
+    html("div", {}, html("b", {}, `Round ${round}`), html("small", {}, `${game.uses_orders ? "" : `${sides[side]}: `}${phase}`)),
+    !replay && button(nextPhase(state), () => command("next_phase")),
   ]);
   show("devices", [camera, dice], () =>
     [camera, dice].map((device) => device && html("p", { class: device.ok ? null : "down" }, `${device.ok ? "●" : "⚠"} ${device.text}`)));
-  show("settings", [leeway, round, phase], () => !replay && buttons(
-    choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
-    round === 1 && phase === "movement" && button("Back to deployment", () => command("redeploy")),
-  ));
+  show("settings", [leeway, round, side, phase, game], () => !replay && [html("h2", {}, "Game"), settings(state)]);
   show("transport", [demo, film, replay?.steps], () =>
     [demo && demoControls(demo), film && filmControls(film), replay && replayControls(replay)]);
   if (replay) {

@@ -18,9 +18,14 @@ export const svg = (tag, attributes, ...children) =>
 export const button = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, label);
 export const buttons = (...children) => html("div", { class: "buttons" }, children);
 
+// It goes back to `chosen` at once: only the referee's answer changes what is shown.
 export function choice(label, options, chosen, choose) {
   const items = Object.entries(options).map(([value, text]) => html("option", { value, selected: value === chosen }, text));
-  return html("select", { "aria-label": label, onchange: (event) => choose(event.target.value) }, items);
+  function onchange({ target }) {
+    choose(target.value);
+    target.value = chosen;
+  }
+  return html("select", { "aria-label": label, onchange }, items);
 }
 
 const drawn = new Map();

@@ -5,7 +5,7 @@ import { drawBars } from "./bars.js";
 import { byId } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { drawRulings } from "./rulings.js";
-import { drawStrike } from "./strike.js";
+import { drawStep } from "./step.js";
 import { drawTable } from "./table.js";
 import { ui } from "./ui.js";
 import { drawUnits, watchUnitForm } from "./units.js";
@@ -17,7 +17,7 @@ function draw() {
   const trouble = connected ? lastRefusal() || ui.state?.problem : "The referee is not answering. Trying again…";
   byId("alert").hidden = !trouble;
   byId("alert").textContent = trouble ?? "";
-  if (ui.state) for (const part of [drawBars, drawTable, drawStrike, drawRulings, drawUnits]) part(ui.state);
+  if (ui.state) for (const part of [drawBars, drawTable, drawStep, drawRulings, drawUnits]) part(ui.state);
 }
 
 async function fetchState() {

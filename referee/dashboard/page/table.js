@@ -54,11 +54,11 @@ function unitName(unit, models) {
 }
 
 function working(call) {
-  const tone = call.topic === "note" ? "note" : call.topic === "scatter" ? "guide" : null;
+  const tone = call.topic === "note" ? "note" : call.topic === "outcome" ? "guide" : null;
   return call.reasons.map((reason, index) => {
     const { line: through, measured, allowed, margin, mend, verdict } = reason;
     const classes = tone ?? (call.waived ? "note" : verdict);
-    const travelled = ["LI-C-4", "LI-DS-5"].includes(reason.rule) || call.topic === "note";
+    const travelled = call.topic === "note" || call.topic === "outcome" || (call.topic === "move" && allowed > 0 && /^(Moved|Went|Spent)/.test(reason.text));
     const middle = through.length && [0, 1].map((axis) => (through[0][axis] + through.at(-1)[axis]) / 2);
     const by = verdict === "illegal" && allowed !== null ? ` (${inches(Math.abs(margin))} ${measured > allowed ? "over" : "short"})` : "";
     return [
@@ -75,10 +75,17 @@ function callsInView({ rulings, round }) {
   return rulings.filter((call) => call.open || (call === last && (call.current || call.topic === "note")));
 }
 
-function strike({ ground, landing, within, tape, stage }) {
+function marker({ kind, at: [x, y], diameter }, index, markers) {
+  const number = kind === "objective" ? ` ${markers.slice(0, index + 1).filter((each) => each.kind === kind).length}` : "";
+  const r = Math.max(diameter / 2, 6);
+  return [svg("circle", { cx: x, cy: -y, r, class: "marker" }), label([x, y - r - 14], kind.replace("_", " ") + number, "guide", 0.7)];
+}
+
+function strike({ ground, landing, within, tape, stage, formation }) {
   const spot = landing && stage !== "others" && centre(landing);
   return [
-    ground.length > 0 && svg("path", { class: "ground", d: ground.map((ring) => `M${points(ring)}Z`).join("") }),
+    formation.map((each) => outline(each, { class: "measure dashed guide" })),
+    ground.length > 0 && !formation.length && svg("path", { class: "ground", d: ground.map((ring) => `M${points(ring)}Z`).join("") }),
     tape && [
       line([tape.start, tape.landmark], "dashed guide"),
       svg("circle", { cx: tape.landmark[0], cy: -tape.landmark[1], r: 7, class: "measure guide" }),
@@ -94,13 +101,14 @@ function strike({ ground, landing, within, tape, stage }) {
 export function drawTable(state) {
   const [width, depth] = state.table;
   const calls = callsInView(state);
-  show("overlay", [state.table, state.terrain, state.models, state.unseen, state.units, calls, state.strike, [...ui.selected]], () => {
+  show("overlay", [state.table, state.terrain, state.markers, state.models, state.unseen, state.units, calls, state.strike, [...ui.selected]], () => {
     byId("table").setAttribute("viewBox", `${-MARGIN} ${-depth - MARGIN} ${width + 2 * MARGIN} ${depth + 2 * MARGIN}`);
     for (const [name, value] of Object.entries({ y: -depth, width, height: depth })) byId("picture").setAttribute(name, value);
     return [
       [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${side}` })),
       state.strike && strike(state.strike),
       state.terrain.map(terrain),
+      state.markers.map(marker),
       [...state.unseen, ...state.models].map((each) => model(each, state.units)),
       state.units.map((unit) => unitName(unit, state.models)),
       calls.map(working),

@@ -7,10 +7,16 @@ import { ORDERS, counted } from "./words.js";
 
 const ids = (models) => models.map(({ id }) => id);
 
+function actionMenu(label, actions, unit) {
+  const options = Object.fromEntries([["", "Actions…"], ...actions.map((name) => [name, name])]);
+  return actions.length > 0 && choice(label, options, "", (action) => command("act", { action, unit }));
+}
+
 function unitCard(unit, state) {
   const places = { on_table: "on the table", unseen: "unseen", reserve: "in Reserve", casualty: "lost" };
   const where = Object.entries(places).filter(([key]) => unit[key]).map(([key, text]) => `${unit[key]} ${text}`);
   const unseen = ids(state.unseen.filter((model) => model.unit === unit.id));
+  const move = unit.move_inches !== null && `Move ${unit.move_inches}"`;
   const striking = state.strike?.unit === unit.id;
   return html(
     "li",
@@ -19,13 +25,15 @@ function unitCard(unit, state) {
       "div",
       {},
       html("b", {}, unit.name),
-      state.replay
+      state.game.uses_orders && (state.replay
         ? ORDERS[unit.order]
-        : choice(`Order for ${unit.name}`, ORDERS, unit.order, (order) => command("give_order", { unit: unit.id, order })),
+        : choice(`Order for ${unit.name}`, ORDERS, unit.order, (order) => command("give_order", { unit: unit.id, order }))),
     ),
-    html("small", {}, [state.sides[unit.side], `Move ${unit.move_inches}"`, ...where].join(" · ")),
+    html("small", {}, [state.sides[unit.side], move, ...where, ...unit.rules, ...unit.status].filter(Boolean).join(" · ")),
     !state.replay && !striking && buttons(
-      unit.reserve > 0 && button("Deep Strike", () => command("declare_strike", { unit: unit.id }), { class: "primary" }),
+      unit.reserve > 0 && Object.entries(state.game.arrivals).map(([way, name]) =>
+        button(name, () => command("declare_strike", { unit: unit.id, way }))),
+      actionMenu(`Actions of ${unit.name}`, unit.actions, unit.id),
       state.acting === unit.id && button("It has finished", () => command("finish_unit")),
       unseen.length > 0 && button(`Mark ${unseen.length} as lost`, () => command("mark_casualties", { models: unseen })),
       unit.reserve > 0 && button("Disband", () => command("disband", { unit: unit.id })),
@@ -70,34 +78,42 @@ function corrections(models, units) {
   );
 }
 
+function startReserve() {
+  const { rules } = byId("unit-form").elements;
+  ui.addingReserve = true;
+  if (!rules.value && ui.state.game.arrivals.deep_strike) rules.value = "Deep Strike";
+}
+
 export function watchUnitForm() {
   const form = byId("unit-form");
   form.addEventListener("reset", (event) => {
     event.preventDefault(); // the next unit is likely to be like this one
-    form.elements.name.value = "";
+    form.elements.name.value = form.elements.rules.value = "";
     ui.addingReserve = false;
     ui.selected.clear();
   });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    const { name, side, type, move, count, base } = Object.fromEntries(new FormData(form));
-    const members = ui.addingReserve
-      ? { deep_strike: true, reserve: Array(Number(count)).fill(base) }
-      : { models: ids(selectedModels()) };
-    if (await command("form_unit", { name, side: Number(side), type, move_inches: move, ...members })) form.reset();
+    const { name, side, type, move, rules, count, base } = Object.fromEntries(new FormData(form));
+    const members = ui.addingReserve ? { reserve: Array(Number(count)).fill(base) } : { models: ids(selectedModels()) };
+    // Commas inside brackets belong to the rule.
+    const special = rules.split(/[,;](?![^(]*\))/).filter((rule) => rule.trim());
+    const unit = { name, side: Number(side), type, move_inches: move.trim() || null, rules: special };
+    if (await command("form_unit", { ...unit, ...members })) form.reset();
   });
 }
 
 export function drawUnits(state) {
   const [models, form] = [selectedModels(), byId("unit-form")];
   form.hidden = !ui.addingReserve && !models.some(({ status }) => status === "on_table");
+  form.elements.move.placeholder = ["w7", "w3"].includes(state.game.rules) ? "by type" : "";
   for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
   show("selection", [models, state.units], () =>
     models.length > 0 && [html("h2", {}, `${counted(models.length, "base")} selected`), corrections(models, state.units)]);
-  show("units", [state.units, state.unseen, state.acting, state.strike?.unit], () => [
+  show("units", [state.units, state.unseen, state.acting, state.strike?.unit, state.game], () => [
     html("h2", {}, "Units"),
     html("ul", {}, state.units.map((unit) => unitCard(unit, state))),
-    !state.replay && buttons(button("Add a Deep Strike unit in Reserve", () => (ui.addingReserve = true))),
+    !state.replay && buttons(button("Add a unit in Reserve", startReserve), actionMenu("Actions on the table", state.game.actions, null)),
     !state.replay && addByHand(),
   ]);
 }

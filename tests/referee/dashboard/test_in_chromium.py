@@ -55,7 +55,7 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     state_when(client, lambda state: len(state["units"]) == 5)
     name = "<img src=x onerror=oops()>"
     drag(page, (930, 690), (1100, 570))
-    page.get_by_label("Name").fill(name)
+    page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("Move, inches").fill('2"')
     page.get_by_role("button", name="Make the unit").click()
     expect(page.locator("#units")).to_contain_text(name)
@@ -68,7 +68,7 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     page.get_by_role("button", name="Deep Strike", exact=True).click()
     page.get_by_role("button", name="Put down a model").click()
     page.mouse.click(*on_screen(page, 720, 365))
-    page.get_by_label("D6").fill("6")
+    page.get_by_label("1D6").fill("6")
     page.get_by_role("button", name="Point the arrow").click()
     page.mouse.click(*on_screen(page, 400, 365))
     page.get_by_role("button", name="Use these").click()

@@ -10,11 +10,10 @@ from calibration.shapes import inches
 from referee.game import guidance
 from referee.game.commands import (
     AcceptLead,
-    CallLanding,
     CancelStrike,
     DeclareStrike,
+    GiveAnswer,
     GiveOrder,
-    GiveRoll,
     GiveUpRest,
     NextPhase,
     Waive,
@@ -29,7 +28,7 @@ def waiting(*terrain, round=2):
     """The enemy is track 1, so the lead will be track 2."""
     table = Table(*terrain)
     table.unit("Auxilia", 1, (30, 30))
-    table.unit("Terminators", 0, deep_strike=True, reserve=(INCH,) * 3, move=5)
+    table.unit("Terminators", 0, rules=("Deep Strike",), reserve=(INCH,) * 3, move=5)
     for _ in range(2 * (round - 1)):
         table.do(NextPhase())
     return table
@@ -43,7 +42,7 @@ def aimed(place, *terrain):
 
 
 def roll(table, angle, distance, hit=False, **rest):
-    table.do(GiveRoll(request=table.state.requests, roll=Roll((distance,), (Scatter(angle, hit),)), **rest))
+    table.answer(Roll((distance,), (Scatter(angle, hit),)), **rest)
 
 
 def statuses(table):
@@ -73,7 +72,7 @@ def test_li_ds_3_not_in_round_one_unless_waived():
 
 def test_the_whole_strike_and_li_ds_10_the_move_after_it():
     table = aimed((28, 30))
-    assert (table.broken, table.state.request) == ({"LI-DS-4"}, None)
+    assert (table.broken, table.state.procedure) == ({"LI-DS-4"}, None)
     table.move(t2=(20, 30))
     roll(table, 90, 4)
     assert guidance.awaited(table.state).endswith('4" towards Red\'s edge, 20" from the left edge.')
@@ -116,8 +115,8 @@ def test_li_ds_6_the_outcome_comes_from_the_computed_point():
 def test_a_landing_too_close_to_call_goes_to_the_players(destroyed, left):
     table = aimed((20, 30), block("structure", 18, 34.55, 22, 38, error=3))
     roll(table, 90, 4)
-    assert table.state.strike.stage == "doubt"
-    table.do(CallLanding(destroyed=destroyed))
+    assert "Too close to call" in guidance.awaited(table.state)
+    table.answer(not destroyed)
     assert statuses(table).count("on_table") == left
 
 
@@ -140,7 +139,7 @@ def test_a_roll_counts_once_and_cannot_be_dodged():
     before = table.state
     roll(table, 0, 1, source="device")
     assert table.state == before
-    for dodge in (CancelStrike(), GiveRoll(request=1, roll=Roll((1,), (Scatter(0),)))):
+    for dodge in (CancelStrike(), GiveAnswer(question=1, answer=Roll((1,), (Scatter(0),)))):
         with pytest.raises(BadInputError):
             table.do(dodge)
 
@@ -148,7 +147,7 @@ def test_a_roll_counts_once_and_cannot_be_dodged():
 def test_cancelling_withdraws_the_request():
     table = aimed((20, 30))
     table.do(CancelStrike())
-    assert (table.state.request, statuses(table)) == (None, ["reserve"] * 3)
+    assert (table.state.procedure, statuses(table)) == (None, ["reserve"] * 3)
 
 
 def test_a_lead_put_down_before_the_tap_is_taken_up():

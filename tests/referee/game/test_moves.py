@@ -11,11 +11,11 @@ from referee.game.commands import (
     FinishUnit,
     FormUnit,
     GiveOrder,
+    JumpTo,
     MarkCasualties,
     NextPhase,
     PickFloor,
     PlaceByHand,
-    Redeploy,
     SetLeeway,
     Sight,
     Waive,
@@ -151,7 +151,7 @@ def test_a_stranger_in_other_paint_is_not_the_lifted_model(table):
 
 
 def test_nothing_is_ruled_on_in_deployment(table):
-    table.do(Redeploy())
+    table.do(JumpTo(round=1, phase="deployment"))
     table.move(t4=(40, 40), t5=(42, 40))
     table.do(NextPhase())
     table.move(t4=(40, 41))

@@ -38,18 +38,18 @@ def test_a_game_reopens_as_it_was_left(played):
         assert verify(file).differences == []
 
 
-@pytest.mark.parametrize("step", [5, 41, 42, 50, 51, 63])
+@pytest.mark.parametrize("step", [5, 41, 42, 50, 51, 64])
 def test_replay_shows_each_step_with_its_picture(played, step):
     with closing(GameFile(played[0])) as file:
         replay = Replay(file)
-        assert replay.state_after(step).calls == played[1].state.calls[: step - 3]
+        assert replay.state_after(step).calls == played[1].state.calls[: step - 4]
         assert np.abs(from_stored(replay.picture_after(step)).astype(int) - picture(step)).max() < 60
 
 
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
-        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 63")
-    assert '"differences": [{"step": 63' in referee("replay", played[0], "--verify", "--json", status=1)
+        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 64")
+    assert '"differences": [{"step": 64' in referee("replay", played[0], "--verify", "--json", status=1)
 
 
 def test_a_second_referee_cannot_write_to_the_same_game(played):

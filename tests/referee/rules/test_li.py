@@ -1,16 +1,20 @@
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.shapes import in_inches, inches
+from referee.rules import moves
+from referee.rules.arrivals import Landing, judge_others
 from referee.rules.board import Unit
-from referee.rules.dice import Roll, Scatter
-from referee.rules.li.deep_strike import judge_aim, judge_followers, judge_lost, land
-from referee.rules.li.movement import judge_move, keeps_coherency
+from referee.rules.li import movement
+from referee.rules.li.reserves import DEEP_STRIKE
+from referee.rules.limits import judge_places
 from referee.rules.ruling import verdict_of
-from tests.support.games import at, block, board
+from referee.rules.scene import Scene
+from tests.support.games import at, block, board, dice
 
 INFANTRY, TANK = Unit("Auxilia", 0, "infantry", inches(5)), Unit("Malcador", 0, "vehicle", inches(5))
 ENEMY = [at(30, 30)]
@@ -21,8 +25,37 @@ def broken(rulings):
     return {ruling.rule for ruling in rulings if ruling.verdict == "illegal"}
 
 
+def judge_move(unit, order, starts, ends, table):
+    table = replace(table, squads=(replace(table.squad, unit=unit, order=order), *table.squads[1:]))
+    return moves.judge_move(movement.gait(table), starts, ends, table).rulings
+
+
+def judge_aim(lead, table):
+    return judge_places([lead], DEEP_STRIKE.lead(table), table)
+
+
 def scatter(angle, distance, hit=False):
-    return Roll((distance,), (Scatter(angle, hit),))
+    return dice(distance, arrow=angle, hit=hit)
+
+
+def land(aim, roll, table):
+    return DEEP_STRIKE.land(aim, Scene(table, {"Scatter": roll}))
+
+
+@pytest.mark.parametrize(("unit", "cost"), [(INFANTRY, 4), (TANK, 6)])
+def test_li_c_7_difficult_terrain_costs_double_while_any_of_the_base_is_in_it(unit, cost):
+    rulings = judge_move(unit, "march", [at(10, 10)], [at(14, 10)], board(block("wood", 11.5, 0, 12.5, 30)))
+    assert in_inches(rulings[0].measured) == pytest.approx(cost, abs=0.01)
+
+
+def test_li_c_7_a_model_takes_the_cheapest_way_across_or_round():
+    slantwise = judge_move(TANK, "march", [at(10, 10)], [at(16, 16)], board(block("wood", 12.5, 0, 13.5, 30)))[0]
+    least = min(math.hypot(4, 6 - y / 100) + 2 * math.hypot(2, y / 100) for y in range(600))
+    assert in_inches(slantwise.measured) == pytest.approx(least, abs=0.02)
+    for length, cost in ((30, 7), (0.2, 6.16)):
+        wall = block("barricade", 12.9, 10 - length, 13.1, 10 + length)
+        ruling = judge_move(TANK, "march", [at(10, 10)], [at(16, 10)], board(wall))[0]
+        assert in_inches(ruling.measured) == pytest.approx(cost, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +118,7 @@ def test_a_gap_that_a_base_may_just_fit_through_is_too_close_to_call():
 
 @pytest.mark.parametrize(("xs", "verdict"), [([10, 13, 16], "legal"), ([10, 12, 15.1, 17], "illegal"), ([10], "legal")])
 def test_li_c_5_one_chain(xs, verdict):
-    assert keeps_coherency([at(x, 10) for x in xs], board()).verdict == verdict
+    assert verdict_of(movement.keeps_coherency([at(x, 10) for x in xs], board())) == verdict
 
 
 @pytest.mark.parametrize(("x", "rules"), [(27, set()), (27.01, {"LI-DS-4"}), (0.4, {"LI-DS-4"})])
@@ -103,7 +136,7 @@ def test_li_ds_5_scatter(hit, centre):
 )
 def test_li_ds_6_only_where_it_ends_matters(angle, distance, destroyed):
     table = board(block("structure", 5.4, 8, 7, 12), block("impassable", 2, 13, 4, 14), leeway=inches(0.25))
-    assert land(at(3.4, 10), scatter(angle, distance), table).destroyed == destroyed
+    assert land(at(3.4, 10), scatter(angle, distance), table).outcome == ("destroyed" if destroyed else "arrived")
 
 
 @pytest.mark.parametrize(("enemies", "centre"), [([(30, 30)], (30, 27.99)), ([(29, 30), (31, 30)], (30, 28.256))])
@@ -118,13 +151,13 @@ def test_li_ds_7_the_least_shift(enemies, centre):
 )
 def test_li_ds_8_the_others(place, rules):
     table = board(block("structure", 25, 32, 27, 34), enemies=ENEMY)
-    assert broken(judge_followers(at(26, 30), [at(*place)], table)) == rules
+    assert broken(judge_others(DEEP_STRIKE, Landing(at(26, 30)), [at(*place)], [], table)) == rules
 
 
 def test_li_ds_9_a_model_is_lost_only_without_a_spot():
     walls = block("impassable", 1.2, 0, 6, 6), block("impassable", 0, 1.2, 1.2, 6)
-    assert not broken(judge_lost([at(0, 0)], at(0.6, 0.6), [], board(*walls)))
-    assert broken(judge_lost([at(0, 0)], at(0.6, 0.6), [], board(walls[0]))) == {"LI-DS-9"}
+    assert not broken(judge_others(DEEP_STRIKE, Landing(at(0.6, 0.6)), [], [at(0, 0)], board(*walls)))
+    assert broken(judge_others(DEEP_STRIKE, Landing(at(0.6, 0.6)), [], [at(0, 0)], board(walls[0]))) == {"LI-DS-9"}
 
 
 @given(places, st.lists(places, min_size=1, max_size=4))

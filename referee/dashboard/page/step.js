@@ -1,0 +1,68 @@
+// The controls for whatever the referee is waiting for: an answer, dice, or the next step of an arrival.
+
+import { command, post } from "./api.js";
+import { button, buttons, html, show } from "./dom.js";
+import { ui } from "./ui.js";
+
+const answer = (question, value) => command("give_answer", { question: question.number, answer: value });
+
+function form(submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return html("form", { onsubmit }, children);
+}
+
+function typedDice(question, aim) {
+  const pattern = `[ ,+]*([1-6][ ,+]*){${question.d6}}`;
+  const faces = html("input", { required: true, pattern, inputmode: "numeric", title: `${question.d6} faces from 1 to 6` });
+  const angle = html("input", { type: "number", min: 0, max: 360, required: true });
+  const hit = html("input", { type: "checkbox" });
+  function point() {
+    const tap = ([x, y]) => (angle.value = Math.round((Math.atan2(y - aim.y, x - aim.x) * 180) / Math.PI + 360) % 360);
+    ui.tapFor = { text: "Tap the table where the arrow points, as seen from the lead model.", tap };
+  }
+  const scatter = () => (question.scatter ? [{ angle: angle.valueAsNumber, hit: hit.checked }] : []);
+  return form(
+    () => answer(question, { d6: faces.value.match(/[1-6]/g).map(Number), scatter: scatter() }),
+    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points right, and 90° at Red's edge. A Hit has a small arrow."),
+    html("label", {}, `${question.d6}D6`, faces),
+    question.scatter && [html("label", {}, "Arrow, degrees", angle), html("label", { class: "tick" }, hit, "Hit")],
+    html("div", { class: "buttons wide" }, question.scatter && aim && button("Point the arrow on the table", point), html("button", {}, "Use these")),
+  );
+}
+
+function questionControls({ question, strike, demo }) {
+  const number = html("input", { type: "number", min: 0, max: 60, required: true, "aria-label": question.text });
+  const controls = {
+    dice: () => [
+      buttons(
+        demo && button("Shake the virtual dice", () => post("demo/shake"), { class: "primary" }),
+        button("Roll on screen", () => post("roll"), { class: demo ? null : "primary" }),
+      ),
+      typedDice(question, strike?.aim),
+    ],
+    yes_no: () => buttons(button("Yes", () => answer(question, true)), button("No", () => answer(question, false))),
+    number: () => form(() => answer(question, number.valueAsNumber), number, html("button", {}, "Use this")),
+    choice: () => buttons(question.options.map((option) => button(option, () => answer(question, option)))),
+    point: () => null,
+  };
+  return [html("p", {}, question.text), controls[question.kind](), !strike && buttons(button("Cancel", () => command("cancel_action")))];
+}
+
+function strikeControls({ stage, may_cancel }) {
+  return buttons(
+    stage === "landing" && button("Accept it where it stands", () => command("accept_lead")),
+    stage === "others" && button("There is no room for the rest", () => command("give_up_rest")),
+    may_cancel && button("Stay in Reserve", () => command("cancel_strike")),
+  );
+}
+
+export function drawStep(state) {
+  const { strike, question, replay } = state;
+  show("step", [strike?.stage, strike?.aim, strike?.may_cancel, question], () => {
+    ui.tapFor = question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
+    return !replay && [strike && html("h2", {}, strike.name), question && questionControls(state), strike && strikeControls(strike)];
+  });
+}

@@ -1,0 +1,109 @@
+"""Ways of coming from Reserve, and what all of them check."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from calibration.shapes import Footprint, inches
+from referee.rules.board import Board, Thing
+from referee.rules.gait import Gait
+from referee.rules.limits import ByEdge, Limit, among, ground_for, judge_places, off
+from referee.rules.moves import end_limits
+from referee.rules.ruling import Ruling, tape
+from referee.rules.scene import Scene
+
+Outcome = Literal["arrived", "destroyed", "misplaced", "delayed"]
+_ALL_PLACED, _STILL_ROOM = GIVING_UP = ("Every model of the unit must be placed", "There is still room for another")
+
+
+@dataclass(frozen=True)
+class Landing:
+    """`formation` is one legal way to stand the others."""
+
+    lead: Footprint
+    outcome: Outcome = "arrived"
+    lead_lost: bool = False
+    formation: tuple[Footprint, ...] = ()
+
+
+def _no_scatter(aim: Footprint, _scene: Scene) -> Landing:
+    return Landing(aim)
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """With no `lead`, all the models go down together, and `others` and `formation` are given no lead."""
+
+    name: str
+    may: Callable[[Board], list[Ruling]]  # breaches only
+    others: Callable[[Footprint | None, Board], list[Limit]]
+    formation: Callable[[Sequence[Footprint], Board], list[Ruling]]  # of the whole unit, the lead first
+    afterwards: Callable[[Board], tuple[str, str]]  # a rule, and what the unit may still do
+    lead: Callable[[Board], list[Limit]] | None = None
+    land: Callable[[Footprint, Scene], Landing] = _no_scatter
+    lost_rule: str | None = None  # under which a model with no room is lost
+    then_moves: bool = False
+    offered: bool = True  # rather than imposed
+
+
+def holds(condition: object, rule: str, otherwise: str) -> list[Ruling]:
+    return [] if condition else [Ruling(rule, "illegal", otherwise)]
+
+
+def the_lead(lead: Footprint | None) -> list[Thing]:
+    return [Thing.model("the lead model", lead)] if lead else []
+
+
+def walk_on(
+    rule: str, gait: Callable[[Board], Gait], coherency: Callable[[Sequence[Footprint], Board], list[Ruling]]
+) -> Arrival:
+    """From the owner's edge, as its move."""
+
+    def limits(_lead: Footprint | None, board: Board) -> list[Limit]:
+        usual = gait(board)
+        return [ByEdge(board.size, rule, usual.reach, wholly=True, edges=[board.unit.side]), *end_limits(usual, board)]
+
+    return Arrival("Walk on", lambda _board: [], limits, coherency, lambda _board: (rule, "That was its move"))
+
+
+def scattered(aim: Footprint, scene: Scene, d6: int, rule: str, hit_stays: bool = True) -> Footprint:
+    roll = scene.roll("Scatter", d6, scatter=1)
+    die = roll.scatter[0]
+    landed = aim.at(die.carries(aim.centre, 0 if die.hit and hit_stays else inches(sum(roll.d6))))
+    moved = math.dist(aim.centre, landed.centre)
+    text = f"Rolled {roll}: " + (f"it scatters {tape(moved)}" if moved else "no scatter")
+    scene.rulings.append(Ruling(rule, "legal", text, moved, line=(aim.centre, landed.centre), decisive=True))
+    return landed
+
+
+def limits_for_others(way: Arrival, landing: Landing | None, board: Board) -> list[Limit]:
+    lead = landing.lead if landing else None
+    return [*way.others(lead, board), off([] if landing and landing.lead_lost else the_lead(lead), "GEN-2")]
+
+
+def judge_others(
+    way: Arrival, landing: Landing | None, placed: Sequence[Footprint], lost: Sequence[Footprint] | None, board: Board
+) -> list[Ruling]:
+    """`lost` is None while more are still to come. A model may be given up only if it has no spot."""
+    limits = limits_for_others(way, landing, board)
+    rulings = judge_places(placed, limits, board)
+    if lost is None:
+        return rulings
+    standing = [*([landing.lead] if landing and not landing.lead_lost else []), *placed]
+    rulings += way.formation(standing, board) if standing else []
+    for model in {each.base: each for each in lost}.values():
+        ground = ground_for(model, among(placed, limits), board.size)
+        sure = ground.buffer(-2 * max((each.error for each in standing), default=0) - board.leeway)
+        if not way.lost_rule:
+            rulings.append(Ruling("GEN-2", "illegal", _ALL_PLACED))
+        elif ground.is_empty:
+            rulings.append(Ruling(way.lost_rule, "legal", "There is no room for the rest, and they are lost"))
+        elif sure.is_empty:
+            rulings.append(Ruling(way.lost_rule, "too_close", "There may just be room for another"))
+        else:
+            spot = model.at(sure.representative_point().coords[0])
+            rulings.append(Ruling(way.lost_rule, "illegal", _STILL_ROOM, mend=spot))
+    return rulings

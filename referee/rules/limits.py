@@ -1,0 +1,154 @@
+"""Limits on where a base may stand. Each both rules on a place and draws the ground that it leaves."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+import shapely
+
+from calibration.shapes import Footprint, Point, inches
+from referee.geometry.gaps import gap_to_edge, half_extent
+from referee.geometry.ground import Ground, clear_of, nearest_spot, on_table, wholly_within, within
+from referee.rules.board import SIDE_NAMES, Board, Thing, level_with
+from referee.rules.checks import farthest_from, gap_to_nearest, squadmates
+from referee.rules.ruling import Distance, Ruling, at_least, at_most
+
+JUST_CLEAR = inches(0.01)  # a strict bound has no nearest legal spot
+_HAIR = 0.02  # covers drawing arcs as polygons
+_ANOTHER_FLOOR_MM = 20
+ALL_EDGES = (0, 1, 2, 3)
+EDGE_NAMES = (*(f"{side}'s edge" for side in SIDE_NAMES), "the left edge", "the right edge")
+
+
+class Limit(Protocol):
+    def check(self, footprint: Footprint) -> Ruling: ...
+
+    def narrow(self, ground: Ground, footprint: Footprint) -> Ground: ...
+
+
+@dataclass(frozen=True)
+class Away:
+    """From each of these, or with `strict`, more than that. Models more than `height` up or down do not count."""
+
+    things: Sequence[Thing]
+    distance: float
+    rule: str
+    strict: bool = False
+    height: float = math.inf
+
+    def check(self, footprint: Footprint) -> Ruling:
+        nearest = gap_to_nearest(footprint, level_with(footprint, self.things, self.height))
+        return at_least(self.distance, nearest, self.rule, self.strict)
+
+    def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
+        away = self.distance + (JUST_CLEAR if self.strict else _HAIR)
+        return clear_of(ground, footprint, [(t.shape, away) for t in level_with(footprint, self.things, self.height)])
+
+
+def off(things: Sequence[Thing], rule: str) -> Away:
+    """Touching is allowed."""
+    return Away(things, 0, rule, height=_ANOTHER_FLOOR_MM)
+
+
+@dataclass(frozen=True)
+class Near:
+    """Within a distance of at least one of these."""
+
+    things: Sequence[Thing]
+    distance: float
+    rule: str
+    wholly: bool = False
+
+    def check(self, footprint: Footprint) -> Ruling:
+        if self.wholly:
+            distance = min((farthest_from(footprint, thing) for thing in self.things), key=lambda each: each.length)
+        else:
+            distance = gap_to_nearest(footprint, self.things)
+        return at_most(self.distance, replace(distance, to=f" from {distance.to}"), self.rule, "Stands {}")
+
+    def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
+        reach = wholly_within if self.wholly else within
+        return ground & shapely.union_all([reach(footprint, thing.shape, self.distance) for thing in self.things])
+
+
+def _strip(size: Point, edge: int, footprint: Footprint, gap: float) -> Ground:
+    """The centres that leave at most that gap to an edge."""
+    axis, bounds = 1 - edge // 2, [0, 0, *size]
+    depth = gap + half_extent(footprint)[axis]
+    bounds[axis + 2 * (1 - edge % 2)] = size[axis] - depth if edge % 2 else depth
+    return shapely.box(*bounds)
+
+
+def _to_edges(footprint: Footprint, size: Point, edges: Sequence[int], wholly: bool = False) -> Distance:
+    gaps = [gap_to_edge(footprint, size, edge) + 2 * wholly * half_extent(footprint)[1 - edge // 2] for edge in edges]
+    return Distance(float(min(gaps)), footprint.error, to=EDGE_NAMES[edges[int(np.argmin(gaps))]])
+
+
+@dataclass(frozen=True)
+class Inside:
+    """On the table, and a distance in from these edges."""
+
+    size: Point
+    rule: str
+    distance: float = 0
+    strict: bool = False
+    edges: Sequence[int] = ALL_EDGES
+
+    def check(self, footprint: Footprint) -> Ruling:
+        return at_least(self.distance, _to_edges(footprint, self.size, self.edges), self.rule, self.strict)
+
+    def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
+        gap = self.distance + JUST_CLEAR * self.strict
+        return ground - shapely.union_all([_strip(self.size, edge, footprint, gap) for edge in self.edges])
+
+
+@dataclass(frozen=True)
+class ByEdge:
+    """Within a distance of one of these edges."""
+
+    size: Point
+    rule: str
+    distance: float
+    wholly: bool = False
+    edges: Sequence[int] = ALL_EDGES
+
+    def check(self, footprint: Footprint) -> Ruling:
+        distance = _to_edges(footprint, self.size, self.edges, self.wholly)
+        what = "Reaches {}" if self.wholly else "Stands {}"
+        return at_most(self.distance, replace(distance, to=f" from {distance.to}"), self.rule, what)
+
+    def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
+        spans = 2 * self.wholly * half_extent(footprint)
+        strips = [_strip(self.size, edge, footprint, self.distance - spans[1 - edge // 2]) for edge in self.edges]
+        return ground & shapely.union_all(strips)
+
+
+def ground_for(footprint: Footprint, limits: Sequence[Limit], size: Point, area: Ground | None = None) -> Ground:
+    ground = on_table(footprint, size) & (area or shapely.box(0, 0, *size))
+    # Starting small spares drawing every model on the table.
+    for limit in sorted(limits, key=lambda each: isinstance(each, Away)):
+        ground = limit.narrow(ground, footprint)
+    return ground
+
+
+def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -> list[Limit]:
+    return [*limits, off(squadmates(placed, but), "GEN-2")]
+
+
+def judge_places(placed: Sequence[Footprint], limits: Sequence[Limit], board: Board) -> list[Ruling]:
+    """Each breach comes with the nearest place that would be legal."""
+    rulings = []
+    for index, footprint in enumerate(placed):
+        own = among(placed, limits, index)
+        checks = [limit.check(footprint).eased(board.leeway) for limit in own]
+        if any(check.verdict == "illegal" for check in checks):
+            around = shapely.Point(footprint.centre)
+            grounds = (ground_for(footprint, own, board.size, around.buffer(inches(reach))) for reach in (3, 12, 200))
+            spot = next(filter(None, (nearest_spot(ground, footprint.centre) for ground in grounds)), None)
+            checks = [replace(c, mend=footprint.at(spot)) if spot and c.verdict == "illegal" else c for c in checks]
+        rulings += checks
+    return rulings

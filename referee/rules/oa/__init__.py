@@ -1,0 +1,1 @@
+"""Orbital Assault, for Horus Heresy."""

@@ -1,0 +1,102 @@
+"""Planetfall: Deep Strike, Disrupted Drop, and walking on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from calibration.shapes import Footprint, inches
+from referee.rules.arrivals import Arrival, Landing, holds, scattered, the_lead
+from referee.rules.board import BUILDINGS, IMPASSABLE, Board
+from referee.rules.checks import forms_one_chain, gap_to_nearest
+from referee.rules.limits import Away, Inside, Limit, Near, ground_for, off
+from referee.rules.ruling import Ruling, at_most, gravest_first, tape
+from referee.rules.scene import Scene
+
+ATTACKER = 0
+_DISRUPTORS = ("Master of Signals", "Forge Lord", "Techmarine", "Magos", "Archmagos")
+_TERMINATORS = ("Terminator", "Cataphractii", "Tartaros")
+
+
+def keeps_coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
+    return [forms_one_chain(footprints, inches(2), "OA-C-3", inches(6)).eased(board.leeway)]
+
+
+def reserve_roll(scene: Scene) -> None:
+    (face,) = scene.d6("Reserves: 3+")
+    scene.say("OA-C-5", f"Rolled {face}: it {'may arrive' if face >= 3 else 'waits'}")
+
+
+def _may_drop(board: Board) -> list[Ruling]:
+    attacking = board.unit.side == ATTACKER
+    able = board.unit.has("Deep Strike", "Drop Pod") or (attacking and board.unit.has(*_TERMINATORS))  # OA-DA-1
+    breaches = holds(able, "OA-C-6", "It does not have Deep Strike")
+    if not (attacking and board.house.oa.attacker_drops_freely):
+        breaches += holds(board.round >= 2, "OA-C-6", "No Deep Strike in Battle Turn 1")
+        first = not any(squad.is_("Dropped") for squad in board.others(friendly=True))
+        breaches += holds(first, "OA-C-6", "Only one unit may Deep Strike in a turn")
+    return breaches
+
+
+def _open_ground(board: Board, strict: bool) -> list[Limit]:
+    return [
+        Away([*board.enemies, *board.pieces(IMPASSABLE)], inches(1), "OA-C-7", strict),
+        Inside(board.size, "OA-C-7", inches(1), strict),
+        off([*board.friends, *board.pieces(BUILDINGS)], "GEN-2"),
+    ]
+
+
+def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
+    return [Near(the_lead(lead), inches(6), "OA-C-7"), *_open_ground(board, strict=True)]
+
+
+def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
+    """However many things disrupt it, it scatters once (OA-DD-4)."""
+    board = scene.board
+    officers = [t for squad in board.others(friendly=False) if squad.unit.has(*_DISRUPTORS) for t in squad.things]
+    webs = [marker.thing for marker in board.marked("augury_web") if marker.side != board.unit.side]
+    triggers = [
+        at_most(inches(reach), gap_to_nearest(aim, things), rule, "{} from ")
+        for things, reach, rule in ((officers, 12, "OA-DD-1"), (webs, 9, "OA-AS-3"))
+        if things
+    ]
+    nearest = gravest_first(triggers)[-1] if triggers else None
+    if not nearest or not scene.settle(nearest, f"is the lead model within {tape(nearest.allowed or 0)}?"):
+        return False
+    scene.say(nearest.rule, f"The drop is disrupted: {nearest.text}", nearest.line)
+    return True
+
+
+def _land(aim: Footprint, scene: Scene) -> Landing:
+    board = scene.board
+    scene.mark(scene.squad, "Dropped")
+    if not _is_disrupted(aim, scene):
+        return Landing(aim)
+    lead = scattered(aim, scene, 2, "OA-DD-2", board.house.oa.hit_stays)
+    worst = gravest_first(limit.check(lead) for limit in _open_ground(board, strict=False))[0]
+    if lead == aim or scene.settle(worst, "may the lead model stand on the landing spot?"):
+        return Landing(lead)
+    scene.say("OA-DD-3", f"The lead model is lost. {worst.text}")
+    others = list(board.squad.waiting)
+    others.remove(lead.base)
+    room = any(
+        not ground_for(Footprint(b, 0, 0), _around_the_lead(lead, board), board.size).is_empty for b in {*others}
+    )
+    return Landing(lead, "arrived" if room else "destroyed", lead_lost=True)
+
+
+def _after_the_drop(board: Board) -> tuple[str, str]:
+    if board.unit.has("Deep Strike") and board.unit.side == ATTACKER:
+        return "OA-DA-2", "It may shoot and charge this turn"
+    return "OA-C-8", "It may shoot, but not move or charge"
+
+
+DEEP_STRIKE = Arrival(
+    "Deep Strike",
+    _may_drop,
+    lead=lambda board: _open_ground(board, strict=False),
+    land=_land,
+    others=_around_the_lead,
+    formation=keeps_coherency,
+    lost_rule="OA-DD-3",
+    afterwards=_after_the_drop,
+)

@@ -1,0 +1,108 @@
+"""How a rule asks for dice and answers.
+
+A procedure is a plain function of a Scene. When it asks something that has no answer yet, it is stopped, and is run
+again from the start once there is one. So a procedure that waits is only its answers so far.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from calibration.shapes import Point
+from referee.rules.board import Board, Marker, Squad, Terrain
+from referee.rules.dice import Roll
+from referee.rules.gait import Gait
+from referee.rules.ruling import Ruling, gravest_first, verdict_of
+
+Answer = bool | int | str | Point | Roll
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its text is its name, so no procedure asks two with the same words."""
+
+    kind: Literal["dice", "yes_no", "number", "choice", "point"]
+    text: str
+    d6: int = 0
+    scatter: int = 0
+    options: tuple[str, ...] = ()
+
+
+class UnansweredError(Exception):
+    def __init__(self, question: Question) -> None:
+        self.question = question
+
+
+class CalledOffError(Exception):
+    """The players have let a breach stop the procedure."""
+
+
+@dataclass
+class Scene:
+    board: Board
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    # What the procedure has said and done.
+    rulings: list[Ruling] = field(default_factory=list)
+    statuses: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    gait: Gait | None = None
+    markers: tuple[Marker, ...] | None = None
+    craters: list[Terrain] = field(default_factory=list)
+
+    @property
+    def squad(self) -> Squad:
+        return self.board.squad
+
+    def _ask(self, question: Question, kind: type[T]) -> T:
+        if not isinstance(answer := self.answers.get(question.text), kind):
+            raise UnansweredError(question)
+        return answer
+
+    def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
+        return self._ask(Question("dice", why, d6, scatter), Roll) if d6 or scatter else Roll()
+
+    def d6(self, why: str, count: int = 1) -> tuple[int, ...]:
+        return self.roll(why, count).d6
+
+    def yes(self, text: str) -> bool:
+        return self._ask(Question("yes_no", text), bool)
+
+    def number(self, text: str) -> int:
+        return self._ask(Question("number", text), int)
+
+    def profile(self, name: str, squad: Squad | None = None) -> int:
+        """A characteristic, written among the unit's rules as `Leadership (8)`, or else asked for."""
+        unit = (squad or self.squad).unit
+        return int(unit.number(name)) if unit.has(name) else self.number(f"{name} of {unit.name}")
+
+    def choose(self, text: str, options: Iterable[str]) -> str:
+        return self._ask(Question("choice", text, options=tuple(options)), str)
+
+    def point(self, text: str) -> Point:
+        x, y = self._ask(Question("point", text), tuple)
+        return (x, y)
+
+    def settle(self, ruling: Ruling, text: str) -> bool:
+        """Whether a bound that decides an outcome is kept. If the camera cannot tell, the players measure."""
+        if ruling.verdict != "too_close":
+            return ruling.verdict == "legal"
+        return self.yes(f"Too close to call: {text}")
+
+    def say(self, rule: str, text: str, line: tuple[Point, ...] = ()) -> None:
+        self.rulings.append(Ruling(rule, "legal", text, line=line, decisive=True))
+
+    def insist(self, rulings: Iterable[Ruling]) -> None:
+        """Goes on past a breach only if the players waive it."""
+        rulings = gravest_first(rulings)
+        if verdict_of(rulings) != "illegal":
+            return
+        if not self.yes(f"{rulings[0].text} ({rulings[0].rule}). Allow it anyway?"):
+            self.rulings.append(rulings[0])
+            raise CalledOffError
+        self.say(rulings[0].rule, f"Waived: {rulings[0].text}")
+
+    def mark(self, squad: Squad, *add: str, remove: Iterable[str] = ()) -> None:
+        now = self.statuses.get(squad.id, squad.status)
+        self.statuses[squad.id] = tuple(dict.fromkeys(status for status in (*now, *add) if status not in remove))

@@ -1,0 +1,49 @@
+"""A game system: numbers, hooks and procedures over the shared checks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from calibration.shapes import Footprint
+from referee.rules.arrivals import Arrival
+from referee.rules.board import Board
+from referee.rules.gait import Gait
+from referee.rules.objectives import Claim
+from referee.rules.ruling import Ruling
+from referee.rules.scene import Scene
+
+
+def on_table(board: Board) -> bool:
+    return bool(board.squad.models)
+
+
+def in_reserve(board: Board) -> bool:
+    return bool(board.squad.waiting)
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that players ask for on the dashboard. With no `offered`, it is for the table and not a unit."""
+
+    name: str
+    run: Callable[[Scene], object]
+    offered: Callable[[Board], bool] | None = on_table
+
+
+def _anything_goes(_board: Board) -> list[Ruling]:
+    return []
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    phases: tuple[str, ...]  # one of them is "movement"
+    gait: Callable[[Board], Gait]  # of an ordinary move
+    coherency: Callable[[Sequence[Footprint], Board], list[Ruling]]
+    claim: Callable[[Board], Claim] | None
+    arrivals: Mapping[str, Arrival] = field(default_factory=dict)
+    actions: Sequence[Action] = ()
+    may_move: Callable[[Board], list[Ruling]] = _anything_goes  # breaches only
+    uses_orders: bool = False  # and both players act in each phase, rather than taking whole turns
+    objective_mm: float = 0
