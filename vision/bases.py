@@ -21,6 +21,7 @@ from vision.reading import Reading
 from vision.rim import RimFit, fit_rim
 from vision.terrain import Piece, floors_under
 
+LARGE_MM = 85
 _LIKELY = 0.5
 _MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
 _RIVAL = 0.12
@@ -87,7 +88,7 @@ def _scaled(base: Base, scale: float) -> Base:
 
 
 def _measured(
-    guess: _Guess, answers: Array, bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
+    guess: _Guess, readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
 ) -> Found | None:
     camera = calibration.camera
     floors = floors_under(tuple(guess.centre), guess.width, pieces, camera)
@@ -97,7 +98,7 @@ def _measured(
     if best > _MOST_MISFIT:
         return None
     fits = [
-        (fit_rim(guess.as_footprint(seen), answers), guess.misfit(seen), base, z)
+        (fit_rim(guess.as_footprint(seen), [reading.answers for reading in readings]), guess.misfit(seen), base, z)
         for base, z, seen in options
         if guess.misfit(seen) < best + _RIVAL
     ]
@@ -131,12 +132,24 @@ def overlap(first: Footprint, second: Footprint) -> bool:
 
 
 def find_bases(
-    reading: Reading, bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
+    readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
 ) -> list[Found]:
-    """The likeliest first, and none that overlaps a likelier one."""
-    measured = (_measured(guess, reading.answers, bases, pieces, calibration) for guess in _guesses(reading.answers))
+    """From a reading and, for large bases, one from afar. The likeliest first, and none that overlaps a likelier one."""
+    guesses = [
+        (guess, readings[:1])
+        for guess in _guesses(readings[0].answers)
+        if not readings[1:] or guess.length <= LARGE_MM * 1.1
+    ]
+    guesses += [
+        (guess, readings[::-1])
+        for far in readings[1:]
+        for guess in _guesses(far.answers)
+        if guess.length > LARGE_MM / 1.1
+    ]
+    measured = (_measured(guess, sources, bases, pieces, calibration) for guess, sources in guesses)
     likely = [found for found in measured if found and found.confidence > _LIKELY]
-    likely.sort(key=lambda found: -found.confidence)
+    # A turret looks like a base, but a tank does not look like anything else.
+    likely.sort(key=lambda found: -found.confidence - (found.footprint.base.length > LARGE_MM) / 2)
     near = shapely.STRtree([shapely.Point(f.footprint.centre).buffer(f.footprint.base.reach, 2) for f in likely])
     kept: dict[int, Found] = {}
     for index, found in enumerate(likely):

@@ -8,11 +8,10 @@ from itertools import product
 import cv2
 import numpy as np
 
-from calibration.camera import Camera
 from calibration.shapes import Array
 from vision import network
 from vision.network import CELL_PX, CONTEXT_PX, GRAIN_PX, Network
-from vision.overhead import MARGIN, Window, from_outside, grown, shrunk
+from vision.overhead import Window, from_outside, grown, shrunk
 
 _MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
 _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
@@ -79,13 +78,24 @@ def _window(box: Array, scale: int) -> Window:
     return np.s_[box[0] * scale : box[2] * scale, box[1] * scale : box[3] * scale]
 
 
-def read(net: Network, picture: Array, reference: Array, camera: Camera, wanted: Array) -> Reading:
+def read(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: Array) -> Reading:
     answers = np.full((network.OUTPUTS, *wanted.shape), _NOTHING, np.float32)
     answers[[network.RIM, network.RIM_DOUBT]] = -_NOTHING
     blocks = shrunk(wanted.astype(np.float32), _BLOCK_CELLS) > 0
     for box in _boxes(blocks, np.zeros(2, int)):
         wide = np.append(np.maximum(box[:2] - _CONTEXT_BLOCKS, 0), np.minimum(box[2:] + _CONTEXT_BLOCKS, blocks.shape))
-        pixels, corner_mm = _window(wide, GRAIN_PX), wide[1::-1] * GRAIN_PX - MARGIN
-        answer = net.read(picture[pixels], reference[pixels], corner_mm, np.array(camera.eye_mm))
+        pixels = _window(wide, GRAIN_PX)
+        answer = net.read(picture[pixels], reference[pixels], wide[1::-1] * GRAIN_PX, eye_px)
         answers[:, *_window(box, _BLOCK_CELLS)] = answer[:, *_window(box - np.tile(wide[:2], 2), _BLOCK_CELLS)]
+    return Reading(answers)
+
+
+def read_from_afar(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: Array) -> Reading:
+    """At half the size, where the network takes in the whole of a tank; answered as if at full size."""
+    blocks = shrunk(wanted.astype(np.float32), 2) > 0
+    near = read(net, shrunk(picture, 2), shrunk(reference, 2), eye_px / 2, blocks).answers
+    answers = np.array([cv2.resize(plane, None, fx=2, fy=2) for plane in near])
+    answers[network.OFFSET] *= 2
+    answers[network.RIM] *= 2
+    answers[[network.SIZE, network.RIM_DOUBT]] += np.log(2)
     return Reading(answers)

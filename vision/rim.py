@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,7 +35,17 @@ def _nudged(footprint: Footprint, step: Array) -> Footprint:
     return replace(footprint, x=footprint.x + x, y=footprint.y + y, angle=angle)
 
 
-def fit_rim(footprint: Footprint, answers: Array) -> RimFit:
+def fit_rim(footprint: Footprint, readings: Sequence[Array]) -> RimFit:
+    """To each reading's answers in turn."""
+    import os
+
+    for answers in readings[: int(os.environ.get("NR", 2))]:
+        fit = _fitted(footprint, answers)
+        footprint = fit.footprint
+    return fit
+
+
+def _fitted(footprint: Footprint, answers: Array) -> RimFit:
     middle, reach = to_cells(np.array(footprint.centre)), footprint.base.reach / CELL_PX + 2
     (left, top), (right, bottom) = np.maximum(middle - reach, 0).astype(int), (middle + reach + 1).astype(int)
     said, doubt = answers[[network.RIM, network.RIM_DOUBT], top:bottom, left:right].astype(float)

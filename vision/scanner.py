@@ -10,13 +10,15 @@ import shapely
 
 from calibration.shapes import Array, Base, Footprint
 from calibration.table import Calibration
-from vision.bases import Found, as_seen, find_bases
+from vision.bases import LARGE_MM, Found, as_seen, find_bases
 from vision.network import Network
 from vision.overhead import Overhead, cells_in, cells_under, grown
-from vision.reading import Reading, differing, read
+from vision.reading import Reading, differing, read, read_from_afar
 from vision.registration import Registration, evenly_lit
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
+
+_BROAD_MM = 40
 
 
 @dataclass(frozen=True)
@@ -84,9 +86,13 @@ class Scanner:
                 not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), near_arms).mean() < 0.5
             )
 
-        found = find_bases(reading, self.bases, self.pieces, self.calibration)
+        readings, broad = [reading], grown(reading.covered & ~arms, -_BROAD_MM / 2)
+        if broad.any() and any(base.length > LARGE_MM for base in self.bases):
+            wanted = grown(broad, _BROAD_MM)
+            readings.append(read_from_afar(self._net, picture, self.survey.reference, self.overhead.eye_px, wanted))
+        found = find_bases(readings, self.bases, self.pieces, self.calibration)
         return Scan(picture, reading, arms, [each for each in found if in_play(each.footprint)])
 
     def _read(self, picture: Array, reference: Array, within: Array | None = None) -> Reading:
         wanted = grown(differing(picture, reference), 8)
-        return read(self._net, picture, reference, self.overhead.camera, wanted if within is None else wanted & within)
+        return read(self._net, picture, reference, self.overhead.eye_px, wanted if within is None else wanted & within)

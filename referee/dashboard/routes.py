@@ -6,8 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from calibration.errors import BadInputError
-from referee.dashboard.view import Json, view
+from referee.dashboard.view import Json, rings_of, view
 from referee.game.commands import GiveAnswer, PlayerCommand
+from referee.game.guidance import ground_to_move_to
 from referee.game.state import State
 from referee.live.dice import rolled_on_screen
 from referee.live.match import Match
@@ -41,6 +42,10 @@ def live_routes(match: Match, extras: Callable[[], Json] = dict) -> APIRouter:
     @router.get("/picture")
     def picture() -> Response:
         return Response(match.eyes.picture(), media_type="image/jpeg")
+
+    @router.get("/ground/{model}")
+    def ground(model: int) -> list[list[list[float]]]:
+        return rings_of(ground_to_move_to(game.state, model))
 
     @router.post("/command", status_code=204)
     def command(command: Annotated[PlayerCommand, Body(discriminator="do")]) -> None:

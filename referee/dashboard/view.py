@@ -10,9 +10,10 @@ import shapely
 from calibration.shapes import Footprint, in_inches
 from referee.game import actions, guidance
 from referee.game.arrivals import ON_THE_SPOT
-from referee.game.phases import next_turn
+from referee.game.phases import next_turn, stages
 from referee.game.state import Call, Model, State, Strike
-from referee.rules.board import SIDE_NAMES
+from referee.geometry.ground import Ground
+from referee.rules.board import SIDE_NAMES, Board
 from referee.rules.systems import SYSTEMS
 
 Json = dict[str, Any]
@@ -52,14 +53,36 @@ def _call(state: State, call: Call, number: int) -> Json:
     }
 
 
+def _order(state: State, unit: int) -> str:
+    return "hidden" if state.phase == "orders" and unit in state.orders else state.order(unit)
+
+
+def _whereabouts(state: State, board: Board) -> Json:
+    posting, ways = board.squad.posting, state.system.arrivals.items()
+    off_table = (
+        f"aboard {board.carrier.unit.name}" if board.carrier else "in a building" if posting.building else "in Reserve"
+    )
+    return {
+        "off_table": "in a wreck" if posting.stranded else off_table,
+        "joined": posting.joined and state.units[posting.joined].name,
+        "arrivals": {key: way.name for key, way in ways if way.offered(board)},
+    }
+
+
+def rings_of(ground: Ground | None) -> list[list[list[float]]]:
+    rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
+    return [shapely.get_coordinates(ring).round(1).tolist() for ring in rings]
+
+
 def _units(state: State) -> list[Json]:
     statuses: dict[int | None, list[str]] = {}
     for model in state.models.values():
         statuses.setdefault(model.unit, []).append(model.status)
     return [
-        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": state.order(unit_id)}
+        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": _order(state, unit_id)}
         | {"move_inches": unit.move and round(in_inches(unit.move), 2), "rules": unit.rules}
         | {"status": state.statuses.get(unit_id, ()), "actions": list(actions.offered(state, unit_id))}
+        | _whereabouts(state, state.board(unit_id))
         | {status: statuses[unit_id].count(status) for status in ("on_table", "unseen", "reserve", "casualty")}
         for unit_id, unit in state.units.items()
         if unit_id in statuses
@@ -82,7 +105,9 @@ def _game(state: State) -> Json:
         "choices": {key: each.name for key, each in SYSTEMS.items()},
         "phases": system.phases,
         "uses_orders": system.uses_orders,
-        "arrivals": {key: way.name for key, way in system.arrivals.items() if way.offered},
+        "stages": stages(state),
+        "reserves": bool(system.arrivals),
+        "edges": [state.board(None).edge_of(side) for side in (0, 1)],
         "actions": list(actions.offered(state, None)),
         "next_turn": next_turn(state).model_dump(exclude={"do"}),
     }
@@ -92,18 +117,18 @@ def _strike(state: State) -> Json | None:
     if not (strike := state.strike):
         return None
     ground, way = guidance.legal_ground(state), guidance.way_to_land(state)
-    rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
     return {
         "unit": strike.unit,
         "name": state.way(strike).name,
         "stage": strike.stage,
-        "may_cancel": not strike.rolled and state.way(strike).offered,
+        "odds": guidance.odds(state),
+        "may_cancel": strike.may_cancel,
         "formation": [each.as_json() for each in _formation(state, strike)],
         "aim": strike.aim and strike.aim.as_json(),
         "landing": strike.landing and strike.landing.lead.as_json(),
         "within": ON_THE_SPOT,
         "tape": way and asdict(way),
-        "ground": [shapely.get_coordinates(ring).round(1).tolist() for ring in rings],
+        "ground": rings_of(ground),
     }
 
 
@@ -122,8 +147,7 @@ def view(state: State) -> Json:
         "acting": state.acting,
         "awaited": guidance.awaited(state) if state.sighted else "Looking at the table.",
         "terrain": [
-            {"kind": piece.kind, "height": piece.height, "outline": piece.outline}
-            for piece in state.terrain + state.craters
+            {"kind": piece.kind, "height": piece.height, "outline": piece.outline} for piece in state.landscape
         ],
         "markers": [asdict(marker) for marker in state.markers],
         "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],

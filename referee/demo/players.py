@@ -11,7 +11,7 @@ from calibration.errors import BadInputError
 from calibration.shapes import Footprint, Point, inches
 from hardware.virtual.shaker import VirtualDice
 from referee.demo.stage import AUXILIA, DETACHMENTS, PREDATORS, TACTICALS, TERMINATORS, Detachment, Stage
-from referee.game.commands import DeclareStrike, NextPhase
+from referee.game.commands import DeclareStrike, JumpTo
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.live.game import LiveGame
@@ -126,8 +126,7 @@ class Players:
         yield from self._say("Mended, with no tap. Blue's Predators roll forward.", 3)
         yield from self._carry(self._shifted(PREDATORS, 0.3, 5))
         yield from self._say("On to round 2, when Blue's Terminators may Deep Strike.", 2.5)
-        self._game.submit(NextPhase())
-        self._game.submit(NextPhase())
+        self._game.submit(JumpTo(round=2, phase="movement"))
         yield from self._deep_strike()
 
     def _deep_strike(self) -> Script:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from referee.game import arrivals, moves, procedures
+from referee.game import arrivals, moves, phases, procedures
 from referee.game.commands import Act, CancelAction, GiveAnswer
 from referee.game.draft import Draft, require
 from referee.game.events import Rolled
@@ -14,7 +14,7 @@ from referee.rules.actions import actions_of
 from referee.rules.dice import Roll
 from referee.rules.scene import Answer, Question, Scene
 
-MOST_ANSWERED = 60
+MOST_ANSWERED = 20_000
 
 
 def offered(state: State, unit: int | None) -> dict[str, Callable[[Scene], object]]:
@@ -65,7 +65,10 @@ def give_answer(draft: Draft, command: GiveAnswer) -> None:
     if isinstance(answer, Roll):
         draft.emit(Rolled(roll=answer, source=command.source))
     procedure = replace(procedure, answers={**procedure.answers, question.text: answer})
-    (arrivals.land if draft.state.strike else _go_on)(draft, procedure)
+    resume = (
+        arrivals.land if draft.state.strike else phases.end_phase if procedure.action == phases.END_PHASE else _go_on
+    )
+    resume(draft, procedure)
 
 
 def cancel(draft: Draft, _command: CancelAction) -> None:

@@ -10,9 +10,10 @@ from calibration.shapes import inches
 from referee.game import moves, procedures
 from referee.game.commands import AcceptLead, CancelStrike, DeclareStrike, GiveUpRest
 from referee.game.draft import Draft, require
-from referee.game.events import StrikeChanged
+from referee.game.events import Posted, StrikeChanged
 from referee.game.state import Model, Procedure, State, Strike
 from referee.rules.arrivals import GIVING_UP, judge_others
+from referee.rules.board import Posting
 from referee.rules.limits import judge_places
 from referee.rules.ruling import Ruling, tape
 
@@ -34,11 +35,21 @@ def _current(draft: Draft, *stages: str) -> Strike:
 def declare(draft: Draft, command: DeclareStrike) -> None:
     state, way = draft.state, draft.state.system.arrivals.get(command.way)
     waiting = state.models_of(command.unit, "reserve")
-    require(waiting and way and way.offered, "That unit is not in Reserve, or cannot arrive that way.")
+    require(waiting and way and way.offered(state.board(command.unit)), "That unit cannot arrive that way.")
     require(not state.strike and not state.procedure, "Finish or cancel what is in progress first.")
-    require(moves.in_its_movement_phase(state, command.unit), "A unit arrives in its own Movement phase.")
+    require(
+        (way and way.any_phase) or moves.in_its_movement_phase(state, command.unit),
+        "A unit arrives in its own Movement phase.",
+    )
     moves.activate(draft, command.unit)
-    _set(draft, Strike(command.unit, command.way))
+    _set(
+        draft,
+        Strike(
+            command.unit,
+            command.way,
+            already=tuple(m.id for m in state.models.values() if m.unit == command.unit and m.track),
+        ),
+    )
     if (down := state.models.get(state.newcomer)) and down in state.models_of(None):
         # The first model was put down before the tap.
         for lead in [model for model in waiting if model.base == down.base][:1]:
@@ -48,22 +59,13 @@ def declare(draft: Draft, command: DeclareStrike) -> None:
 
 def cancel(draft: Draft, _command: CancelStrike) -> None:
     strike = _current(draft)
-    require(not strike.rolled and draft.state.way(strike).offered, "The dice have been rolled, and they stand.")
+    require(strike.may_cancel, "The dice have been rolled, and they stand.")
     draft.mark(strike.unit, remove=["Dropped"])
     _end(draft, strike, "reserve")
 
 
-def _release(draft: Draft, models: list[Model], status: Literal["reserve", "casualty"]) -> None:
-    """Whatever is still on the table is a loose base until it is picked up."""
-    first = max(draft.state.models) + 1
-    left = [replace(m, id=first + n, unit=None) for n, m in enumerate(models) if m.status == "on_table"]
-    draft.change([*(Model(m.id, m.base, status, m.unit) for m in models), *left])
-
-
 def _end(draft: Draft, strike: Strike, status: Literal["reserve", "casualty"]) -> None:
-    _release(
-        draft, [m for m in draft.state.models.values() if m.unit == strike.unit and m.status != "casualty"], status
-    )
+    draft.take_off([model for model in draft.state.models.values() if draft.state.is_arriving(model)], status)
     draft.close("arrival", strike.unit, "It did not arrive")
     draft.close("placement", strike.unit, "It did not arrive")
     procedures.drop(draft)
@@ -82,7 +84,7 @@ def advance(draft: Draft) -> None:
 
 def _check_start(draft: Draft, strike: Strike) -> None:
     state, way = draft.state, draft.state.way(strike)
-    down, board = state.models_of(strike.unit), state.board(strike.unit)
+    down, board = state.arriving(), state.board(strike.unit)
     lead = next((model for model in down if model.id == strike.lead), down[0] if down else None) if way.lead else None
     lifted = strike.lead is not None and state.models[strike.lead].status == "unseen"
     if strike.aim and (lifted or (lead and lead.footprint == strike.aim)):
@@ -124,7 +126,7 @@ def _land(draft: Draft, procedure: Procedure) -> None:
     elif landing.outcome != "arrived":
         _end(draft, strike, "reserve" if landing.outcome == "delayed" else "casualty")
     elif landing.lead_lost:
-        _release(draft, [draft.state.models[strike.lead]], "casualty")
+        draft.take_off([draft.state.models[strike.lead]], "casualty")
         _set(draft, replace(strike, stage="others", landing=landing))
     else:
         _set(draft, replace(strike, stage="landing" if strike.rolled else "others", landing=landing))
@@ -132,7 +134,7 @@ def _land(draft: Draft, procedure: Procedure) -> None:
 
 def _check_landed(draft: Draft, strike: Strike) -> None:
     assert strike.landing
-    spot, down = strike.landing.lead, sorted(draft.state.models_of(strike.unit), key=lambda m: m.id != strike.lead)
+    spot, down = strike.landing.lead, sorted(draft.state.arriving(), key=lambda m: m.id != strike.lead)
     offsets = {model.id: math.dist(model.footprint.centre, spot.centre) for model in down if model.base == spot.base}
     lead = next((model for model, offset in offsets.items() if offset <= ON_THE_SPOT), None)
     if lead and strike.stage == "landing":
@@ -151,15 +153,15 @@ def accept_lead(draft: Draft, _command: AcceptLead) -> None:
     advance(draft)
 
 
-def still_to_place(state: State, strike: Strike) -> list[Model]:
-    return state.models_of(strike.unit, "unseen") + state.models_of(strike.unit, "reserve")
+def still_to_place(state: State) -> list[Model]:
+    return state.arriving("unseen") + state.arriving("reserve")
 
 
 def _check_others(draft: Draft, strike: Strike, giving_up: bool = False) -> None:
-    state, way, missing = draft.state, draft.state.way(strike), still_to_place(draft.state, strike)
+    state, way, missing = draft.state, draft.state.way(strike), still_to_place(draft.state)
     if any(model.id == strike.lead for model in missing):
         return
-    placed = [model.footprint for model in state.models_of(strike.unit) if model.id != strike.lead]
+    placed = [model.footprint for model in state.arriving() if model.id != strike.lead]
     last, board = state.last_call("placement", strike.unit), state.board(strike.unit)
     giving_up |= bool(last and last.waived and last.rulings[0].text in GIVING_UP)
     lost = [model.footprint for model in missing] if giving_up or not missing else None
@@ -171,8 +173,9 @@ def _check_others(draft: Draft, strike: Strike, giving_up: bool = False) -> None
     if (rulings and draft.call("placement", strike.unit, rulings, text).is_fault) or lost is None:
         return
     draft.change(replace(model, status="casualty") for model in missing)
-    draft.change(replace(model, start=model.footprint) for model in state.models_of(strike.unit))
+    draft.change(replace(model, start=model.footprint) for model in state.arriving())
     draft.mark(strike.unit, *["Arrived"] * (not way.then_moves), remove=["Ongoing Reserves"])
+    draft.emit(Posted(unit=strike.unit, posting=Posting(joined=board.squad.posting.joined)))
     rule, afterwards = way.afterwards(board)
     text = f"Arrived{f', with {len(missing)} lost' * bool(missing)}. {afterwards}"
     draft.note(text, strike.unit, [Ruling(rule, "legal", text)])

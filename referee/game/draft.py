@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from calibration.errors import BadInputError
 from referee.game.events import Called, Event, ModelsChanged, StatusSet
@@ -30,8 +32,19 @@ class Draft:
         if changed or forgotten:
             self.emit(ModelsChanged(models=changed, forgotten=forgotten))
 
-    def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = ()) -> None:
-        self.emit(Called(call=Call("note", self.state.round, unit, "legal", text, tuple(rulings))))
+    def take_off(self, models: Sequence[Model], status: Literal["reserve", "casualty"], dismiss: bool = False) -> None:
+        """Whatever is still on the table is a loose base until it is picked up."""
+        first, standing = max(self.state.models, default=0) + 1, [m for m in models if m.status == "on_table"]
+        left = [
+            replace(m, id=first + n, unit=None, status="dismissed" if dismiss else "on_table")
+            for n, m in enumerate(standing)
+        ]
+        self.change([*(Model(m.id, m.base, status, m.unit) for m in models), *left])
+
+    def note(
+        self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = (), offers: tuple[str, ...] = ()
+    ) -> None:
+        self.emit(Called(call=Call("note", self.state.round, unit, "legal", text, tuple(rulings), offers=offers)))
 
     def call(
         self,

@@ -11,7 +11,7 @@ from pydantic import Field
 from calibration.shapes import Point
 from referee.game.commands import Message
 from referee.game.state import Call, Leeway, Model, Procedure, RollSource, State, Strike
-from referee.rules.board import Marker, Order, Side, Terrain, Unit
+from referee.rules.board import Marker, Order, Posting, Side, Terrain, Unit
 from referee.rules.dice import Roll
 from referee.rules.gait import Gait
 from referee.rules.house import HouseRules
@@ -144,6 +144,15 @@ class StatusSet(Message):
         return replace(state, statuses={**state.statuses, self.unit: self.status})
 
 
+class Posted(Message):
+    event: Literal["posted"] = "posted"
+    unit: int
+    posting: Posting
+
+    def apply(self, state: State) -> State:
+        return replace(state, postings={**state.postings, self.unit: self.posting})
+
+
 class GaitSet(Message):
     """With no gait, the unit's granted move is over."""
 
@@ -159,10 +168,11 @@ class GaitSet(Message):
 class TableMarked(Message):
     event: Literal["table_marked"] = "table_marked"
     markers: tuple[Marker, ...]
-    craters: tuple[Terrain, ...]
+    features: tuple[Terrain, ...]
+    facts: dict[str, int]
 
     def apply(self, state: State) -> State:
-        return replace(state, markers=self.markers, craters=self.craters)
+        return replace(state, markers=self.markers, features=self.features, facts=self.facts)
 
 
 class Rolled(Message):
@@ -189,6 +199,7 @@ Event = Annotated[
     | ProcedureChanged
     | RulesSet
     | StatusSet
+    | Posted
     | GaitSet
     | TableMarked
     | Rolled,

@@ -10,11 +10,13 @@ import numpy as np
 
 from calibration.shapes import Point, inches
 from referee.game.arrivals import still_to_place
+from referee.game.moves import gait_of
 from referee.game.state import State, Strike
 from referee.geometry.ground import Ground
 from referee.rules.arrivals import limits_for_others
 from referee.rules.board import SIDE_NAMES
 from referee.rules.limits import EDGE_NAMES, among, ground_for
+from referee.rules.reach import reachable
 from referee.rules.ruling import tape
 from referee.rules.scene import Question
 
@@ -31,7 +33,7 @@ class TapeDirection:
 
 
 def _landmarks(state: State) -> Iterator[tuple[str, Point]]:
-    for piece in state.terrain:
+    for piece in state.landscape:
         yield f"the middle of the {piece.kind}", piece.polygon.centroid.coords[0]
     for model in state.models.values():
         if model.status == "on_table" and model.unit is not None:
@@ -75,8 +77,8 @@ def legal_ground(state: State) -> Ground | None:
     strike = state.strike
     if not strike:
         return None
-    board, way, down = state.board(strike.unit), state.way(strike), state.models_of(strike.unit)
-    waiting = still_to_place(state, strike)
+    board, way, down = state.board(strike.unit), state.way(strike), state.arriving()
+    waiting = still_to_place(state)
     if strike.stage == "lead" and way.lead and down + waiting:
         return ground_for((down + waiting)[0].footprint, way.lead(board), state.size)
     placed = [model.footprint for model in down if model.id != strike.lead]
@@ -86,10 +88,26 @@ def legal_ground(state: State) -> Ground | None:
     return ground_for(waiting[0].footprint if waiting else placed[-1], limits, state.size)
 
 
+def ground_to_move_to(state: State, model_id: int) -> Ground | None:
+    model = state.models.get(model_id)
+    if not (model and model.unit and model.start) or state.setting_up or not (gait := gait_of(state, model.unit)):
+        return None
+    return reachable(gait, model.start, state.board(model.unit)) if gait.reach else None
+
+
+def odds(state: State) -> str | None:
+    """Of a safe landing from where the lead model stands."""
+    strike = state.strike
+    if not strike or strike.rolled or not (chances := state.way(strike).odds) or not (down := state.arriving()):
+        return None
+    least, most = (f"{chance:.1%}" for chance in chances(down[0].footprint, state.board(strike.unit)))
+    return f"The chance of landing safely from here is {least if least == most else f'between {least} and {most}'}."
+
+
 def _strike_awaits(state: State, strike: Strike) -> str:
-    left, tape_way = len(still_to_place(state, strike)), way_to_land(state)
+    left, tape_way = len(still_to_place(state)), way_to_land(state)
     if strike.stage == "lead":
-        who = "put" if state.way(strike).offered else "the opponent puts"
+        who = "put" if strike.may_cancel else "the opponent puts"
         return f"{who} the lead model down on the shaded ground." if state.way(strike).lead else "it may not arrive."
     if strike.stage == "landing":
         return f"move the lead model {tape_way.text}." if tape_way else "put the lead model back on the spot."
@@ -113,8 +131,17 @@ def awaited(state: State) -> str:
         return f"{state.title(state.strike.unit)}: {_strike_awaits(state, state.strike)}"
     if faults := state.faults:
         return f"{state.title(faults[0].unit or 0)}: mend the fault on the table, or waive it."
-    if state.phase == "deployment":
-        return "Deploy the armies and group them into units, then start round 1."
+    if state.setting_up:
+        return next((step.text for step in state.system.setup if step.name == state.phase), "The game is over.")
+    stranded = next((squad for squad in state.squads if squad.waiting and squad.posting.stranded), None)
+    if due := (
+        f"{state.title(stranded.id)} must get out of the wreck."
+        if stranded
+        else state.system.reminder(state.board(None))
+    ):
+        return due
+    if state.phase == "orders":
+        return "Give Orders with your tokens. Any that you enter here stay hidden until this phase ends."
     if not state.units:
         return "Drag a box around some bases to make them a unit. Until then, moves are only measured."
     for unit, gait in state.gaits.items():

@@ -38,7 +38,7 @@ def gait_of(state: State, unit: int) -> Gait | None:
 def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> None:
     """Takes the models as they were before the sighting."""
     state = draft.state
-    if state.phase == "deployment":
+    if state.setting_up:
         return
     arriving = state.strike.unit if state.strike else None
     steps = {m.id: math.dist(m.footprint.centre, state.models[m.id].footprint.centre) for m in shifted if m.start}
@@ -68,8 +68,9 @@ def _knocked(before: Model, now: Model) -> Model:
 def activate(draft: Draft, unit: int | None) -> None:
     """The unit that was acting has finished."""
     finished = draft.state.acting
-    if finished == unit:
+    if finished == unit or (unit and unit in draft.state.group_of(finished)):
         return
+    _alternate(draft, finished, unit)
     draft.emit(Activated(unit=unit))
     if finished is None or not _has_moved(draft.state.models_of(finished)) or not gait_of(draft.state, finished):
         return
@@ -84,6 +85,20 @@ def activate(draft: Draft, unit: int | None) -> None:
     ):
         start_afresh(draft, finished)
         draft.emit(GaitSet(unit=finished, gait=None))
+
+
+def _alternate(draft: Draft, finished: int | None, unit: int | None) -> None:
+    """LI-C-2. One reminder in a phase, and no fault: the other player may have activated without moving."""
+    state = draft.state
+    if not (state.system.uses_orders and state.phase == "movement" and finished and unit):
+        return
+    side = state.units[unit].side
+    waiting = any(s.unit.side != side and s.models and not s.is_("Moved") for s in state.squads)
+    if state.units[finished].side == side and waiting and not state.last_call("sequence", None):
+        text = f"{SIDE_NAMES[side]} has moved twice running. Was it {SIDE_NAMES[1 - side]}'s activation?"
+        draft.emit(
+            Called(call=Call("sequence", state.round, None, "too_close", text, (Ruling("LI-C-2", "too_close", text),)))
+        )
 
 
 def start_afresh(draft: Draft, unit: int | None) -> None:
@@ -111,7 +126,7 @@ def _has_moved(models: Sequence[Model]) -> bool:
 
 def judge(draft: Draft, unit: int) -> None:
     state = draft.state
-    if state.phase == "deployment" or (state.strike and state.strike.unit == unit):
+    if state.setting_up or (state.strike and state.strike.unit == unit):
         return
     last, moved = state.last_call("move", unit), _has_moved(state.models_of(unit))
     if last and last.is_fault and _has_moved(state.models_of(unit, "unseen")):
@@ -122,7 +137,7 @@ def judge(draft: Draft, unit: int) -> None:
     elif moved:
         _judge_move(draft, unit, gait)
         coherency = draft.state.last_call("coherency", unit)
-        if coherency and (coherency.is_fault or unit != state.acting):
+        if coherency and (coherency.is_fault or unit not in state.group_of(state.acting)):
             _judge_coherency(draft, unit)
     elif last:
         draft.call("move", unit, [Ruling("GEN-2", "legal", "The move is taken back")])
@@ -133,8 +148,8 @@ def judge(draft: Draft, unit: int) -> None:
 def _ask_whose_turn(draft: Draft, unit: int) -> None:
     """Once in a phase, however much is moved."""
     state = draft.state
-    if not any(call.topic == "sequence" for call in state.standing.values()):
-        whose = "the next round's" if state.system.uses_orders else f"{SIDE_NAMES[state.units[unit].side]}'s"
+    if not any(call.topic == "sequence" and call.unit for call in state.standing.values()):
+        whose = "the" if state.system.uses_orders else f"{SIDE_NAMES[state.units[unit].side]}'s"
         text = f"Moved {tape(_farthest(state.models_of(unit)))} out of sequence. Is it {whose} Movement phase?"
         draft.emit(Called(call=Call("sequence", state.round, unit, "too_close", text)))
 
@@ -177,12 +192,13 @@ def terrain_losses(state: State, unit: int, scene: Scene) -> None:
 
 def _judge_coherency(draft: Draft, unit: int) -> None:
     state = draft.state
-    last, footprints = state.last_call("coherency", unit), [model.footprint for model in state.models_of(unit)]
-    if state.models_of(unit, "unseen") or not footprints:
+    group = [squad for squad in state.squads if squad.id in state.group_of(unit)]
+    last, footprints = state.last_call("coherency", unit), [model for squad in group for model in squad.models]
+    if any(squad.lifted for squad in group) or not footprints:
         return  # the missing model may be the link
     rulings = state.system.coherency(footprints, state.board(unit))
     if verdict_of(rulings) == "illegal" or (last and last.is_fault):
-        draft.call("coherency", unit, rulings)
+        draft.call("coherency", unit, rulings or [Ruling("GEN-1", "legal", "It needs no coherency")])
 
 
 def give_order(draft: Draft, command: GiveOrder) -> None:

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 
-from referee.game import arrivals, moves
+from referee.game import arrivals, moves, procedures
 from referee.game.commands import Begin, JumpTo, NextPhase, SetLeeway, SetRules, Waive
 from referee.game.draft import Draft, require
 from referee.game.events import Called, LeewaySet, PhaseBegan, RulesSet, TableSet
-from referee.game.state import State
+from referee.game.state import Procedure, State
+from referee.rules.system import OVER
 
-_UNTIL_ITS_NEXT_TURN = ("Moved", "Arrived", "Dropped", "Ran", "Rushed", "Regrouped")
+_UNTIL_ITS_NEXT_TURN = ("Moved", "Arrived", "Dropped", "Ran", "Rushed", "Regrouped", "Overwatched")
+END_PHASE, CASUALTIES = "Moving on", "They are casualties"
 
 
 def begin(draft: Draft, command: Begin) -> None:
     draft.emit(TableSet(size=command.size, terrain=(), sighted=False))
+
+
+def stages(state: State) -> list[str]:
+    return [*(step.name for step in state.system.setup), *state.system.phases]
 
 
 def next_turn(state: State) -> JumpTo:
@@ -24,21 +31,38 @@ def next_turn(state: State) -> JumpTo:
     return JumpTo(round=min(state.round + 1, 99), phase=first)
 
 
+def _may_move_on(draft: Draft) -> bool:
+    require(not draft.state.strike and not draft.state.procedure, "Finish or cancel what is in progress first.")
+    require(not draft.state.faults, "A fault is open. Mend it on the table, or waive it.")
+    moves.activate(draft, None)
+    return not draft.state.faults  # the last unit may have finished out of coherency
+
+
 def next_phase(draft: Draft, _command: NextPhase) -> None:
-    state, phases = draft.state, ("deployment", *draft.state.system.phases)
-    later = phases[phases.index(state.phase) + 1 :]
-    jump_to(draft, JumpTo(round=state.round, side=state.side, phase=later[0]) if later else next_turn(state))
+    require(draft.state.phase != OVER, "The game is over. Jump to a phase to play on.")
+    if _may_move_on(draft):
+        end_phase(draft, Procedure(END_PHASE, None))
+
+
+def end_phase(draft: Draft, procedure: Procedure) -> None:
+    state = draft.state
+    finish = next((step.finish for step in state.system.setup if step.name == state.phase), state.system.end_phase)
+    if not (done := procedures.run(draft, procedure, finish)):
+        return
+    later = [OVER] if OVER in done[0].facts else stages(state)[stages(state).index(state.phase) + 1 :]
+    _enter(draft, JumpTo(round=state.round, side=state.side, phase=later[0]) if later else next_turn(state))
 
 
 def jump_to(draft: Draft, command: JumpTo) -> None:
+    state = draft.state
+    require(command.phase in stages(state), "This game has no such phase.")
+    # Going back to set the table up calls every move off.
+    if (command.phase not in state.system.phases and not state.strike and not state.procedure) or _may_move_on(draft):
+        _enter(draft, command)
+
+
+def _enter(draft: Draft, command: JumpTo) -> None:
     before = draft.state
-    require(command.phase in ("deployment", *before.system.phases), "This game has no such phase.")
-    require(not before.strike and not before.procedure, "Finish or cancel what is in progress first.")
-    if command.phase != "deployment":  # going back to set the table up calls every move off
-        require(not before.faults, "A fault is open. Mend it on the table, or waive it.")
-        moves.activate(draft, None)
-        if draft.state.faults:  # the last unit finished out of coherency
-            return
     unruled = [unit for unit in before.units if command.after_moving and not moves.gait_of(before, unit)]
     draft.emit(PhaseBegan(round=command.round, side=command.side, phase=command.phase))
     draft.change((), forget=draft.state.models_of(None, "unseen"))
@@ -47,6 +71,14 @@ def jump_to(draft: Draft, command: JumpTo) -> None:
         if moves.in_its_movement_phase(draft.state, unit):
             draft.mark(unit, remove=_UNTIL_ITS_NEXT_TURN)
         (moves.judge if unit in unruled else moves.start_afresh)(draft, unit)
+    missing = Counter(
+        m.unit for m in before.models.values() if m.status == "unseen" and m.unit and not before.setting_up
+    )
+    if missing:
+        draft.note(
+            f"Missing from the table: {', '.join(f'{n} of {before.title(unit)}' for unit, n in missing.items())}",
+            offers=(CASUALTIES,),
+        )
 
 
 def _judge_again(draft: Draft) -> None:
@@ -64,8 +96,9 @@ def set_rules(draft: Draft, command: SetRules) -> None:
     draft.emit(RulesSet(rules=rules, house=command.house or state.house))
     for unit in state.units:
         draft.state.system.gait(draft.state.board(unit))  # refuses if a unit lacks a Move that it now needs
-    if rules != state.rules and state.phase != "deployment":
-        draft.emit(PhaseBegan(round=1, side=0, phase="movement"))
+    if rules != state.rules:
+        guided = state.setting_up or (len(draft.state.system.setup) > 1 and not state.calls)
+        draft.emit(PhaseBegan(round=1, side=0, phase=stages(draft.state)[0] if guided else "movement"))
         for unit in state.units:
             moves.judge(draft, unit)
     _judge_again(draft)

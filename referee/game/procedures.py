@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from calibration.shapes import Footprint
 from referee.game.draft import Draft
-from referee.game.events import Called, ProcedureChanged, StatusSet, TableMarked
-from referee.game.state import Call, Procedure
+from referee.game.events import Called, Posted, ProcedureChanged, StatusSet, TableMarked, UnitFormed
+from referee.game.state import Call, Model, Procedure
 from referee.rules.ruling import verdict_of
 from referee.rules.scene import CalledOffError, Scene, UnansweredError
 
@@ -36,10 +37,33 @@ def run(draft: Draft, procedure: Procedure, body: Callable[[Scene], T]) -> tuple
     for unit, status in scene.statuses.items():
         if status != state.statuses.get(unit, ()):
             draft.emit(StatusSet(unit=unit, status=status))
-    if scene.markers is not None or scene.craters:
-        markers = state.markers if scene.markers is None else scene.markers
-        draft.emit(TableMarked(markers=markers, craters=(*state.craters, *scene.craters)))
+    if scene.markers is not None or scene.features or scene.facts:
+        markers, features = (
+            state.markers if scene.markers is None else scene.markers,
+            (*state.features, *scene.features),
+        )
+        draft.emit(TableMarked(markers=markers, features=features, facts={**state.facts, **scene.facts}))
+    _move_models(draft, procedure.unit, scene)
     return scene, result
+
+
+def _move_models(draft: Draft, unit: int | None, scene: Scene) -> None:
+    def models_at(footprints: Sequence[Footprint]) -> list[Model]:
+        return [m for m in draft.state.models.values() if m.unit == unit and m.track and m.footprint in footprints]
+
+    draft.take_off(models_at(scene.withdrawn), "reserve")
+    draft.take_off(models_at(scene.wrecked), "casualty", dismiss=True)
+    for passengers, count in scene.lost_aboard.items():
+        draft.take_off(draft.state.models_of(passengers, "reserve")[:count], "casualty")
+    for posted, posting in scene.postings.items():
+        draft.emit(Posted(unit=posted, posting=posting))
+    if unit is not None and (scene.withdrawn or scene.wrecked):
+        draft.close("move", unit, "It has left the table")
+        draft.close("coherency", unit, "It has left the table")
+    if unit is not None and scene.split_off:
+        whole, half = draft.state.units[unit], len(draft.state.units) + 1
+        draft.emit(UnitFormed(id=half, unit=replace(whole, name=f"{whole.name} B")))
+        draft.change(replace(model, unit=half) for model in models_at(scene.split_off))
 
 
 def _report(draft: Draft, procedure: Procedure, scene: Scene) -> None:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
+import shapely
+
 from calibration.shapes import Footprint, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
 from referee.game import arrivals, moves
@@ -26,11 +28,11 @@ def tracks_in(state: State) -> dict[int, Track]:
 
 
 def sight(draft: Draft, command: Sight) -> None:
-    before = draft.state
+    before, command = draft.state, _within_sidelines(draft.state, command)
     if command.terrain is not None or not before.sighted:
         terrain = before.terrain if command.terrain is None else command.terrain
         draft.emit(TableSet(size=before.size, terrain=terrain, sighted=True))
-    if not before.sighted and command.tracks:  # the armies are already deployed
+    if not before.sighted and command.tracks and before.phase == "deployment":  # the armies are already deployed
         draft.emit(PhaseBegan(round=1, side=0, phase="movement"))
     following = {m.track.id: m for m in before.models.values() if m.track and m.status in ("on_table", "dismissed")}
     gone = [following[track] for track in command.gone if track in following]
@@ -41,13 +43,20 @@ def sight(draft: Draft, command: Sight) -> None:
         (model, track) for model, track in seen if model.footprint != track.footprint or model.status == "unseen"
     ]
     draft.change(_seen_as(model, track) for model, track in seen)
-    if before.sighted and before.phase != "deployment":
+    if before.sighted and not before.setting_up:
         if len(strangers := [model for model, _ in seen if model.id not in before.models]) == 1:
             draft.emit(CameAlone(model=strangers[0].id))
         for model, track in shifted:
             _report_loose(draft, model, track.footprint)
     moves.follow(draft, [model for model, _ in shifted], gone)
     arrivals.advance(draft)
+
+
+def _within_sidelines(state: State, command: Sight) -> Sight:
+    sidelines = [piece.polygon for piece in state.features if piece.kind == "sideline"]
+    beyond = [t.id for t in command.tracks if shapely.intersects_xy(sidelines, *t.footprint.centre).any()]
+    tracks = tuple(track for track in command.tracks if track.id not in beyond)
+    return command.model_copy(update={"tracks": tracks, "gone": (*command.gone, *beyond)})
 
 
 def place_by_hand(draft: Draft, command: PlaceByHand) -> None:

@@ -11,7 +11,7 @@ from typing import Literal
 from calibration.shapes import Base, Footprint, Point, inches
 from calibration.tracks import Paint, Track
 from referee.rules.arrivals import Arrival, Landing
-from referee.rules.board import SIDE_NAMES, Board, Marker, Order, Side, Squad, Terrain, Unit
+from referee.rules.board import SIDE_NAMES, Board, Marker, Order, Posting, Side, Squad, Terrain, Unit
 from referee.rules.dice import Roll
 from referee.rules.gait import Gait
 from referee.rules.house import HouseRules
@@ -96,13 +96,19 @@ class Strike:
     aim: Footprint | None = None
     landing: Landing | None = None
     rolled: bool = False
+    already: tuple[int, ...] = ()  # its models that were on the table before
+
+    @property
+    def may_cancel(self) -> bool:
+        return not self.rolled and self.way != "misplaced"
 
 
 @dataclass(frozen=True)
 class State:
     size: Point = (0, 0)
     terrain: tuple[Terrain, ...] = ()
-    craters: tuple[Terrain, ...] = ()
+    features: tuple[Terrain, ...] = ()  # craters, wrecks, sidelines, and pieces that players have named
+    facts: Mapping[str, int] = field(default_factory=dict)
     markers: tuple[Marker, ...] = ()
     rules: RuleSet = "li"
     house: HouseRules = field(default_factory=HouseRules)
@@ -115,6 +121,7 @@ class State:
     units: Mapping[int, Unit] = field(default_factory=dict)
     orders: Mapping[int, Order] = field(default_factory=dict)
     statuses: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    postings: Mapping[int, Posting] = field(default_factory=dict)
     gaits: Mapping[int, Gait] = field(default_factory=dict)  # moves granted in this phase
     models: Mapping[int, Model] = field(default_factory=dict)
     newcomer: int = 0  # the base that last came alone to the table in this phase
@@ -156,23 +163,57 @@ class State:
     @cached_property
     def squads(self) -> tuple[Squad, ...]:
         """Bases in no unit block nothing: they may be dice or tokens. A unit that is arriving is still in Reserve."""
-        standing: dict[int | None, list[Footprint]] = defaultdict(list)
-        waiting: dict[int | None, list[Base]] = defaultdict(list)
+        own: dict[tuple[int | None, str], list[Model]] = defaultdict(list)
         for model in self.models.values():
-            if model.status == "reserve" or (
-                self.strike and self.strike.unit == model.unit and model.status != "casualty"
-            ):
-                waiting[model.unit].append(model.base)
-            elif model.status == "on_table":
-                standing[model.unit].append(model.footprint)
-        return tuple(
-            Squad(n, unit, tuple(standing[n]), tuple(waiting[n]), self.statuses.get(n, ()), self.order(n))
-            for n, unit in self.units.items()
+            own[model.unit, "reserve" if self.is_arriving(model) else model.status].append(model)
+
+        def squad(number: int, unit: Unit) -> Squad:
+            models, lifted = (tuple(m.footprint for m in own[number, status]) for status in ("on_table", "unseen"))
+            waiting, posting = tuple(m.base for m in own[number, "reserve"]), self.postings.get(number, Posting())
+            building = posting.building and waiting and Board(self.size, self.landscape).piece_at(posting.building)
+            status, lost = self.statuses.get(number, ()), len(own[number, "casualty"])
+            return Squad(
+                number,
+                unit,
+                models,
+                waiting,
+                status,
+                self.order(number),
+                posting,
+                lifted,
+                lost,
+                building.thing if building else None,
+            )
+
+        return tuple(squad(number, unit) for number, unit in self.units.items())
+
+    def is_arriving(self, model: Model) -> bool:
+        strike = self.strike
+        return bool(
+            strike and strike.unit == model.unit and model.status != "casualty" and model.id not in strike.already
         )
 
+    def arriving(self, status: str = "on_table") -> list[Model]:
+        return [model for model in self.models.values() if model.status == status and self.is_arriving(model)]
+
+    @cached_property
+    def landscape(self) -> tuple[Terrain, ...]:
+        """A piece that players have named stands in for the camera's, and for its earlier names."""
+        return tuple({piece.outline: piece for piece in self.terrain + self.features}.values())
+
+    @property
+    def setting_up(self) -> bool:
+        """Or over: either way, no move is ruled on."""
+        return self.phase not in self.system.phases
+
+    def group_of(self, unit: int | None) -> set[int | None]:
+        """A unit together with the characters that have joined it."""
+        host = self.postings.get(unit or 0, Posting()).joined or unit
+        return {host, *(each for each, posting in self.postings.items() if host and posting.joined == host)}
+
     def board(self, unit: int | None) -> Board:
-        terrain, leeway = self.terrain + self.craters, LEEWAY[self.leeway]
-        return Board(self.size, terrain, self.squads, self.markers, unit, self.round, leeway, self.house)
+        turn = (self.round, LEEWAY[self.leeway], self.house, self.side, self.phase, self.facts)
+        return Board(self.size, self.landscape, self.squads, self.markers, unit, *turn)
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -12,6 +12,7 @@ from referee.game.draft import Draft, refuse, require
 from referee.game.events import UnitFormed
 from referee.game.state import Model
 from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Unit
+from referee.rules.transports import TRANSPORTS
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:
@@ -26,8 +27,10 @@ def form_unit(draft: Draft, command: FormUnit) -> None:
     system.gait(board)  # refuses a unit that lacks a Move it needs
     if command.reserve:
         require(system.arrivals, f"Reserves are not refereed in {system.name}.")
-        breaches = [way.may(board) for way in system.arrivals.values() if way.offered]
-        refuse(breaches[0] if all(breaches) else [])
+        breaches = [way.may(board) for way in system.arrivals.values() if way.offered(board)]
+        # A unit that cannot arrive by itself may still ride in one that can.
+        carried = any(squad.unit.has(*TRANSPORTS) for squad in board.others(friendly=True))
+        refuse(breaches[0] if all(breaches) and not carried else [])
     assign(draft, Assign(models=command.models, unit=unit_id))
 
 
@@ -51,6 +54,12 @@ def assign(draft: Draft, command: Assign) -> None:
     stand_ins: list[Model] = []
     if command.unit is not None:
         draft.require_unit(command.unit)
+        halves = {
+            state.facts.get(f"half {model.unit}") == command.unit
+            or state.facts.get(f"half {command.unit}") == (model.unit or 0)
+            for model in joining
+        }
+        require(state.setting_up or True not in halves, "Combat Squads cannot merge or be dealt again (W7-CS-5).")
         # A base that joins is first of all one that the unit was missing.
         missing = state.models_of(command.unit, "unseen") + state.models_of(command.unit, "reserve")
         for index, model in enumerate(joining):

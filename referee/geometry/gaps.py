@@ -20,8 +20,8 @@ def core(shape: Shape) -> tuple[shapely.Geometry, float]:
     return (shapely.Point(shape.centre), shape.base.width / 2) if shape.base.round else (shape.outline, 0)
 
 
-def gap(footprint: Footprint, other: Shape) -> float:
-    if footprint.base.round and isinstance(other, Footprint) and other.base.round:
+def gap(footprint: Shape, other: Shape) -> float:
+    if isinstance(footprint, Footprint) and isinstance(other, Footprint) and footprint.base.round and other.base.round:
         return math.dist(footprint.centre, other.centre) - (footprint.base.width + other.base.width) / 2
     (first, first_radius), (second, second_radius) = core(footprint), core(other)
     return float((first.distance(second) or -_depth(first, second)) - first_radius - second_radius)
@@ -36,10 +36,9 @@ def _depth(first: shapely.Geometry, second: shapely.Geometry) -> float:
     return float(shapely.maximum_inscribed_circle(shared, 0.01).length * 2) if shared.area else 0
 
 
-def gap_line(footprint: Footprint, other: Shape) -> tuple[Point, ...]:
+def gap_line(first: Shape, second: Shape) -> tuple[Point, ...]:
     """Where a tape would be held."""
-    outline = other.outline if isinstance(other, Footprint) else other
-    return tuple(shapely.shortest_line(footprint.outline, outline).coords)
+    return tuple(shapely.shortest_line(*(s.outline if isinstance(s, Footprint) else s for s in (first, second))).coords)
 
 
 def half_extent(footprint: Footprint) -> Array:

@@ -18,6 +18,7 @@ from referee.geometry.ground import Ground, on_table, within
 
 _FINENESS = 12  # an arc comes out 0.07% short
 _GRAZE_MM = 0.02
+_FARTHEST_MM = 4000
 
 
 @dataclass(frozen=True)
@@ -96,21 +97,17 @@ def _side(line: Array, offset: Array) -> Array:
 
 
 def kindest_pairing(
-    starts: Sequence[Footprint], ends: Sequence[Footprint], length: Callable[[int, int], float]
+    starts: Sequence[Footprint], ends: Sequence[Footprint], length: Callable[[int, int], float], bounds: Sequence[float]
 ) -> list[int]:
-    """For each end, its start: among equal bases, such that the longest move is as short as it can be."""
-    costs = np.array([[math.dist(a.centre, b.centre) if a.base == b.base else np.inf for a in starts] for b in ends])
+    """For each end, its start, among equal bases: with as few moves as can be over each bound, the widest first."""
+    lengths = np.array([[math.dist(a.centre, b.centre) if a.base == b.base else np.inf for a in starts] for b in ends])
     known: set[tuple[int, int]] = set()
     while True:  # straight lines stand in for paths until a pairing uses them
-        limits = np.unique(costs[np.isfinite(costs)])
-        while len(limits) > 1:
-            half = len(limits) // 2
-            over = costs > limits[half - 1]
-            limits = limits[half:] if over[linear_sum_assignment(over)].any() else limits[:half]
-        pairing: list[int] = linear_sum_assignment(np.where(costs <= limits[0], costs, np.inf))[1].tolist()
+        penalties = sum((lengths > bound) * (len(ends) + 1.0) ** rank for rank, bound in enumerate(sorted(bounds), 1))
+        pairing: list[int] = linear_sum_assignment(penalties + (lengths / _FARTHEST_MM) ** 2)[1].tolist()
         fresh = set(enumerate(pairing)) - known
         if not fresh:
             return pairing
         for end, start in fresh:
-            costs[end, start] = length(start, end)
+            lengths[end, start] = length(start, end)
         known |= fresh

@@ -6,8 +6,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
+from calibration.errors import BadInputError
 from calibration.shapes import inches
-from referee.rules.board import Board, Marker
+from referee.rules import postings, sight
+from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board, Marker, Terrain
 from referee.rules.gait import Gait
 from referee.rules.objectives import holders
 from referee.rules.ruling import tape
@@ -66,6 +68,20 @@ def _remove_marker(scene: Scene) -> None:
     scene.say("", f"Removed {nearest.thing.name}" if nearest else "There are no markers")
 
 
+def _name_piece(scene: Scene) -> None:
+    if not (piece := scene.board.piece_at(scene.point("Tap the piece"))):
+        raise BadInputError("There is no terrain there. Tap inside an outline.")
+    kind = scene.choose("What does it count as?", ("hill", *BUILDINGS, *DIFFICULT, *OBSTACLES, *IMPASSABLE, "platform"))
+    scene.features.append(replace(piece, kind=kind))
+    scene.say("", f"The {piece.kind} now counts as: {kind}")
+
+
+def _draw_sideline(scene: Scene) -> None:
+    (x0, y0), (x1, y1) = scene.point("Tap one corner of where the dead will go"), scene.point("Tap the opposite corner")
+    scene.features.append(Terrain("sideline", ((x0, y0), (x1, y0), (x1, y1), (x0, y1))))
+    scene.say("", "Whatever is put beyond the sideline is off the table")
+
+
 def actions_of(system: System) -> dict[str, Action]:
     """Its own first."""
 
@@ -99,7 +115,11 @@ def actions_of(system: System) -> dict[str, Action]:
         short_move("Consolidate", "consolidate", engages=True),
         short_move("Reaction move", "reaction", engages=False),
         Action("Free move", free_move),
+        Action("Range and sight", sight.range_and_sight, lambda board: bool(board.squad.things)),
         Action("Set a state", _set_state),
+        *postings.ACTIONS,
+        Action("Name a piece of terrain", _name_piece, None),
+        Action("Draw a sideline", _draw_sideline, None),
         *(scoring if system.claim else []),
         Action("Remove a marker", _remove_marker, None),
     ]

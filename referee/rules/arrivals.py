@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
-from calibration.shapes import Footprint, inches
+import shapely
+
+from calibration.shapes import Base, Footprint, inches
+from referee.geometry.ground import Ground
 from referee.rules.board import Board, Thing
 from referee.rules.gait import Gait
 from referee.rules.limits import ByEdge, Limit, among, ground_for, judge_places, off
@@ -46,7 +51,9 @@ class Arrival:
     land: Callable[[Footprint, Scene], Landing] = _no_scatter
     lost_rule: str | None = None  # under which a model with no room is lost
     then_moves: bool = False
-    offered: bool = True  # rather than imposed
+    offered: Callable[[Board], bool] = lambda board: board.squad.in_reserve
+    any_phase: bool = False
+    odds: Callable[[Footprint, Board], tuple[float, float]] | None = None  # of a safe landing, at least and at most
 
 
 def holds(condition: object, rule: str, otherwise: str) -> list[Ruling]:
@@ -64,19 +71,37 @@ def walk_on(
 
     def limits(_lead: Footprint | None, board: Board) -> list[Limit]:
         usual = gait(board)
-        return [ByEdge(board.size, rule, usual.reach, wholly=True, edges=[board.unit.side]), *end_limits(usual, board)]
+        return [
+            ByEdge(board.size, rule, usual.reach, wholly=True, edges=[board.edge_of(board.unit.side)]),
+            *end_limits(usual, board),
+        ]
 
     return Arrival("Walk on", lambda _board: [], limits, coherency, lambda _board: (rule, "That was its move"))
 
 
-def scattered(aim: Footprint, scene: Scene, d6: int, rule: str, hit_stays: bool = True) -> Footprint:
-    roll = scene.roll("Scatter", d6, scatter=1)
+def scattered(
+    aim: Footprint, scene: Scene, d6: int, rule: str, hit_stays: bool = True, why: str = "Scatter"
+) -> Footprint:
+    roll = scene.roll(why, d6, scatter=1)
     die = roll.scatter[0]
     landed = aim.at(die.carries(aim.centre, 0 if die.hit and hit_stays else inches(sum(roll.d6))))
     moved = math.dist(aim.centre, landed.centre)
     text = f"Rolled {roll}: " + (f"it scatters {tape(moved)}" if moved else "no scatter")
     scene.rulings.append(Ruling(rule, "legal", text, moved, line=(aim.centre, landed.centre), decisive=True))
     return landed
+
+
+def chance_of(safe: Ground, aim: Footprint, d6: int, hit_stays: bool = True) -> float:
+    """That a scatter ends on this ground: for each total of the dice, the share of a circle that lies on it."""
+    totals, centre = Counter(map(sum, product(range(1, 7), repeat=d6))), shapely.Point(aim.centre)
+    circles = {centre.buffer(inches(total), 256).exterior: ways for total, ways in totals.items()}
+    moved = sum((circle & safe).length / circle.length * ways for circle, ways in circles.items()) / 6**d6
+    return float((safe.covers(centre) + 2 * moved) / 3 if hit_stays else moved)
+
+
+def as_counted(footprint: Footprint, board: Board) -> Footprint:
+    """As much of a base as must be off the table, or in terrain, to count as being so."""
+    return footprint if board.house.core.any_part_counts else replace(footprint, base=Base(0, 0))
 
 
 def limits_for_others(way: Arrival, landing: Landing | None, board: Board) -> list[Limit]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -25,7 +25,7 @@ Order = Literal["advance", "march", "charge", "first_fire"]
 # The kinds of terrain that count as each class.
 IMPASSABLE = ("impassable",)
 BUILDINGS = ("structure", "building", "fortification")
-DIFFICULT = ("difficult", "wood", "ruin", "crater")
+DIFFICULT = ("difficult", "wood", "ruin", "crater", "wreck")
 OBSTACLES = ("obstacle", "barricade")
 
 
@@ -78,22 +78,45 @@ class Thing(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Posting:
+    """Whom a unit is with, or what it is in."""
+
+    carrier: int | None = None
+    building: Point | None = None
+    stranded: tuple[Footprint, ...] = ()  # where its carrier stood when it was destroyed
+    joined: int | None = None
+
+
+@dataclass(frozen=True)
 class Squad:
     """A unit as it stands now."""
 
     id: int
     unit: Unit
     models: tuple[Footprint, ...] = ()
-    waiting: tuple[Base, ...] = ()  # in Reserve
+    waiting: tuple[Base, ...] = ()  # in Reserve, aboard or in a building
     status: tuple[str, ...] = ()
     order: Order = "advance"
+    posting: Posting = Posting()
+    lifted: tuple[Footprint, ...] = ()  # where unseen models last stood
+    lost: int = 0
+    walls: Thing | None = None  # of the building that it garrisons
+
+    @property
+    def size(self) -> int:
+        return len(self.models) + len(self.waiting) + len(self.lifted)
+
+    @property
+    def in_reserve(self) -> bool:
+        return bool(self.waiting) and replace(self.posting, joined=None) == Posting()
 
     def is_(self, *statuses: str) -> bool:
         return bool({*map(_plain, statuses)} & {*map(_plain, self.status)})
 
     @property
     def things(self) -> list[Thing]:
-        return [Thing.model(self.unit.name, footprint) for footprint in self.models]
+        garrison = [self.walls._replace(name=self.unit.name)] if self.walls else []
+        return [*(Thing.model(self.unit.name, footprint) for footprint in self.models), *garrison]
 
 
 @dataclass(frozen=True)
@@ -120,6 +143,8 @@ class Marker:
     at: Point
     side: Side | None = None
     diameter: float = 0
+    angle: float = 0
+    outline: tuple[Point, ...] = ()  # where a whole piece of terrain is the marker
 
     @property
     def footprint(self) -> Footprint:
@@ -127,7 +152,9 @@ class Marker:
 
     @property
     def thing(self) -> Thing:
-        return Thing(f"the {self.kind.replace('_', ' ')}", self.footprint, 0)
+        return Thing(
+            f"the {self.kind.replace('_', ' ')}", shapely.Polygon(self.outline) if self.outline else self.footprint, 0
+        )
 
 
 @dataclass(frozen=True)
@@ -142,6 +169,9 @@ class Board:
     round: int = 2
     leeway: float = 0
     house: HouseRules = field(default_factory=HouseRules)
+    side: Side = 0
+    phase: str = "movement"
+    facts: Mapping[str, int] = field(default_factory=dict)  # what a mission keeps count of
 
     @cached_property
     def squad(self) -> Squad:
@@ -151,8 +181,18 @@ class Board:
     def unit(self) -> Unit:
         return self.squad.unit
 
-    def seen_by(self, squad: Squad) -> Board:
-        return replace(self, own=squad.id)
+    def edge_of(self, side: int) -> int:
+        return side ^ self.facts.get("edges swapped", 0)
+
+    @property
+    def carrier(self) -> Squad | None:
+        return next((squad for squad in self.squads if squad.id == self.squad.posting.carrier), None)
+
+    def aboard(self, carrier: Squad) -> list[Squad]:
+        return [squad for squad in self.squads if squad.posting.carrier == carrier.id and squad.waiting]
+
+    def piece_at(self, point: Point) -> Terrain | None:
+        return next((piece for piece in self.terrain if piece.polygon.covers(shapely.Point(point))), None)
 
     def others(self, friendly: bool) -> Iterator[Squad]:
         return (s for s in self.squads if s.id != self.own and (s.unit.side == self.unit.side) == friendly)

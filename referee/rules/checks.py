@@ -17,8 +17,18 @@ TOUCHING = inches(0.125)
 
 
 def gap_to(footprint: Footprint, thing: Thing) -> Distance:
-    line = gap_line(footprint, thing.shape)
-    return Distance(gap(footprint, thing.shape), footprint.error + thing.error, line, thing.name)
+    return between(Thing.model("", footprint), thing)
+
+
+def between(first: Thing, second: Thing) -> Distance:
+    return Distance(
+        gap(first.shape, second.shape), first.error + second.error, gap_line(first.shape, second.shape), second.name
+    )
+
+
+def unit_gap(own: Iterable[Thing], others: Sequence[Thing]) -> Distance:
+    """Between the nearest two."""
+    return min((between(a, b) for a in own for b in others), key=lambda each: each.length, default=NOTHING_NEAR)
 
 
 def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:

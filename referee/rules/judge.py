@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, permutations
+
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from calibration.errors import BadInputError
-from calibration.shapes import Point, in_inches
+from calibration.shapes import Footprint, Point, in_inches
 from referee.rules.actions import difficult_terrain
 from referee.rules.arrivals import Arrival, judge_others
 from referee.rules.dice import Roll, Scatter
@@ -18,13 +21,14 @@ from referee.rules.moves import judge_move
 from referee.rules.oa.barrage import strike
 from referee.rules.objectives import holders
 from referee.rules.risks import losses, models_at_risk
-from referee.rules.ruling import Ruling, verdict_of
+from referee.rules.ruling import GRAVITY, Ruling, verdict_of
 from referee.rules.scene import Scene
 from referee.rules.situation import ScatterDie, Situation
 from referee.rules.system import System
 from referee.rules.systems import SYSTEMS
 
 Findings = dict[str, object]
+_FEW = 5
 
 
 class _ShortOfDiceError(BadInputError):
@@ -56,6 +60,14 @@ def _inches(point: Point) -> list[float]:
     return [round(in_inches(each), 4) for each in point]
 
 
+def _ways_to_fill(starts: Sequence[Footprint], places: Sequence[Point]) -> list[list[Footprint]]:
+    """Which base stands in which place matters where they differ. A large unit gets only the nearest pairing."""
+    nearest = linear_sum_assignment(cdist(places, [start.centre for start in starts]) ** 2)[1].tolist()
+    orders = [nearest, *(permutations(nearest) if len(starts) <= _FEW else [])]
+    distinct = {tuple((starts[n].base, starts[n].angle) for n in order): order for order in orders}
+    return [[starts[n].at(place) for n, place in zip(order, places, strict=True)] for order in distinct.values()]
+
+
 def _move(situation: Situation, system: System, scene: Scene) -> Findings:
     board, to = scene.board, situation.action.to
     starts = board.squad.models
@@ -63,8 +75,9 @@ def _move(situation: Situation, system: System, scene: Scene) -> Findings:
         raise BadInputError(
             f"`to` needs a place for each of the {len(starts)} models of {board.unit.name} on the table."
         )
-    ends, gait = [start.at(at) for start, at in zip(starts, to, strict=True)], system.gait(board)
-    move = judge_move(gait, starts, ends, board)
+    gait = system.gait(board)
+    tries = [(ends, judge_move(gait, starts, ends, board)) for ends in _ways_to_fill(starts, to)]
+    ends, move = min(tries, key=lambda one: GRAVITY.index(verdict_of(one[1].rulings + system.coherency(one[0], board))))
     if gait.risk == "slowed" and situation.dice and models_at_risk(move, scene):
         difficult_terrain(gait.risk_rule, system.gait)(scene)
         move = judge_move(scene.gait or gait, starts, ends, board)

@@ -15,7 +15,7 @@ from referee.rules.board import OBSTACLES, Board, Thing, level_with
 from referee.rules.checks import TOUCHING, gap_to_nearest
 from referee.rules.gait import Gait
 from referee.rules.limits import Away, Inside, Limit, judge_places, off
-from referee.rules.ruling import Distance, Ruling, at_least, at_most, verdict_of
+from referee.rules.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, verdict_of
 
 _SEARCH_BEYOND = inches(8)  # past the allowance, so that a fault can say by how much
 
@@ -106,7 +106,9 @@ def judge_move(gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint
     engaged = bool(contact and contact.verdict != "illegal")
     reach = gait.into_contact if engaged and gait.into_contact else gait.reach
     ways = _Ways(gait, reach, starts, ends, board)
-    pairs = [(start, end) for end, start in enumerate(kindest_pairing(starts, ends, ways.cost))]
+    error = min(each.error for each in starts) + min(each.error for each in ends)
+    bounds = [reach + ON_THE_BOUND + more for more in (-error, board.leeway + error)]
+    pairs = [(start, end) for end, start in enumerate(kindest_pairing(starts, ends, ways.cost, bounds))]
     rulings = [_length_ruling(gait, reach, ways, (s, e), starts[s], ends[e], board.leeway) for s, e in pairs]
     rulings.sort(key=lambda ruling: -(ruling.measured or 0))
     if contact and (gait.must_engage or (contact.verdict == "too_close" and (rulings[0].measured or 0) > gait.reach)):

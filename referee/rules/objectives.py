@@ -6,8 +6,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from referee.rules.board import SIDE_NAMES, Marker, Side, Squad, level_with
-from referee.rules.checks import gap_to
+from calibration.shapes import Footprint
+from referee.rules.board import SIDE_NAMES, Marker, Side, Squad
+from referee.rules.checks import between
 from referee.rules.ruling import Ruling, at_most
 from referee.rules.scene import Scene
 
@@ -29,8 +30,9 @@ class Claim:
     def holder(self, marker: Marker, number: int, scene: Scene) -> Side | None:
         ranges: list[tuple[Squad, Ruling]] = []
         for squad in scene.board.squads:
-            near = [model for model in squad.models if level_with(model, [marker.thing], self.height)]
-            checks = [at_most(self.reach, gap_to(model, marker.thing), self.rule, "{} from ") for model in near]
+            near = [t for t in squad.things if not isinstance(t.shape, Footprint) or t.shape.z <= self.height]
+            checks = [at_most(self.reach, between(thing, marker.thing), self.rule, "{} from ") for thing in near]
+            checks *= len(squad.waiting) if squad.walls else 1
             ranges += [(squad, check) for check in checks if check.verdict != "illegal"]
             if self.barred_rule and not self.strength(squad) and ranges and ranges[-1][0] is squad:
                 scene.say(self.barred_rule, f"{squad.unit.name} cannot hold objective {number}")
@@ -44,7 +46,7 @@ class Claim:
         if len({self._holder(b, r) for b in (blue, most_blue) for r in (red, most_red)}) > 1:
 
             def measured(index: int, check: Ruling) -> bool:
-                return scene.settle(check, f"is the model {check.text} in range? ({number}.{index + 1})")
+                return scene.settle(check, f"is this model in range? {check.text} ({number}.{index + 1})")
 
             blue, red = total(0, measured), total(1, measured)
         holder = self._holder(blue, red)

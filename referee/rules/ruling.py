@@ -10,7 +10,7 @@ from typing import Literal
 from calibration.shapes import Footprint, Point, in_inches, inches
 
 Verdict = Literal["legal", "too_close", "illegal"]
-_GRAVITY: tuple[Verdict, ...] = ("legal", "too_close", "illegal")
+GRAVITY: tuple[Verdict, ...] = ("legal", "too_close", "illegal")
 ON_THE_BOUND = inches(1e-6)
 
 
@@ -88,8 +88,8 @@ def at_least(bound: float, distance: Distance, rule: str, strict: bool = False) 
 
 def verdict_of(rulings: Iterable[Ruling]) -> Verdict:
     """A certain breach outranks a doubt."""
-    return max((ruling.verdict for ruling in rulings), key=_GRAVITY.index, default="legal")
+    return max((ruling.verdict for ruling in rulings), key=GRAVITY.index, default="legal")
 
 
 def gravest_first(rulings: Iterable[Ruling]) -> tuple[Ruling, ...]:
-    return tuple(sorted(rulings, key=lambda ruling: (-_GRAVITY.index(ruling.verdict), not ruling.on_leeway)))
+    return tuple(sorted(rulings, key=lambda ruling: (-GRAVITY.index(ruling.verdict), not ruling.on_leeway)))

@@ -10,14 +10,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from calibration.shapes import Point
-from referee.rules.board import Board, Marker, Squad, Terrain
+from calibration.errors import BadInputError
+from calibration.shapes import Footprint, Point
+from referee.rules.board import Board, Marker, Posting, Squad, Terrain
 from referee.rules.dice import Roll
 from referee.rules.gait import Gait
 from referee.rules.ruling import Ruling, gravest_first, verdict_of
 
 Answer = bool | int | str | Point | Roll
 T = TypeVar("T")
+MOST_DICE = 200
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,13 @@ class Scene:
     statuses: dict[int, tuple[str, ...]] = field(default_factory=dict)
     gait: Gait | None = None
     markers: tuple[Marker, ...] | None = None
-    craters: list[Terrain] = field(default_factory=list)
+    features: list[Terrain] = field(default_factory=list)  # terrain that the camera cannot know of, or cannot name
+    facts: dict[str, int] = field(default_factory=dict)
+    postings: dict[int, Posting] = field(default_factory=dict)
+    withdrawn: list[Footprint] = field(default_factory=list)  # models that leave the table alive
+    wrecked: list[Footprint] = field(default_factory=list)
+    split_off: list[Footprint] = field(default_factory=list)
+    lost_aboard: dict[int, int] = field(default_factory=dict)
 
     @property
     def squad(self) -> Squad:
@@ -61,6 +69,8 @@ class Scene:
         return answer
 
     def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
+        if d6 > MOST_DICE:
+            raise BadInputError(f"At most {MOST_DICE} dice are rolled at once.")
         return self._ask(Question("dice", why, d6, scatter), Roll) if d6 or scatter else Roll()
 
     def d6(self, why: str, count: int = 1) -> tuple[int, ...]:
@@ -79,6 +89,12 @@ class Scene:
 
     def choose(self, text: str, options: Iterable[str]) -> str:
         return self._ask(Question("choice", text, options=tuple(options)), str)
+
+    def pick(self, text: str, squads: Iterable[Squad]) -> Squad:
+        options = {f"{squad.id}. {squad.unit.name}": squad for squad in squads}
+        if not options:
+            raise BadInputError(f"{text} There is no unit that could be meant.")
+        return options.get(self.choose(text, options)) or options[self.choose(f"{text} (That one has gone.)", options)]
 
     def point(self, text: str) -> Point:
         x, y = self._ask(Question("point", text), tuple)

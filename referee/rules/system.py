@@ -19,7 +19,7 @@ def on_table(board: Board) -> bool:
 
 
 def in_reserve(board: Board) -> bool:
-    return bool(board.squad.waiting)
+    return board.squad.in_reserve
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,19 @@ class Action:
     name: str
     run: Callable[[Scene], object]
     offered: Callable[[Board], bool] | None = on_table
+
+
+@dataclass(frozen=True)
+class Step:
+    """Part of setting up. `finish` runs when the players move on from it."""
+
+    name: str
+    text: str
+    finish: Callable[[Scene], None] = lambda _scene: None
+
+
+DEPLOYMENT = Step("deployment", "Deploy the armies and group them into units, then start round 1.")
+OVER = "game over"  # a phase, and the fact that leads to it
 
 
 def _anything_goes(_board: Board) -> list[Ruling]:
@@ -47,3 +60,6 @@ class System:
     may_move: Callable[[Board], list[Ruling]] = _anything_goes  # breaches only
     uses_orders: bool = False  # and both players act in each phase, rather than taking whole turns
     objective_mm: float = 0
+    setup: tuple[Step, ...] = (DEPLOYMENT,)
+    end_phase: Callable[[Scene], None] = lambda _scene: None
+    reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due

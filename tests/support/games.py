@@ -4,13 +4,14 @@ from itertools import count
 
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
-from referee.game.commands import Act, Begin, FormUnit, GiveAnswer, SetRules, Sight
+from referee.game.commands import Act, Begin, DeclareStrike, FormUnit, GiveAnswer, SetRules, Sight
 from referee.game.decide import decide
 from referee.game.events import apply
 from referee.game.state import State
 from referee.rules.board import Board, Squad, Terrain, Unit
 from referee.rules.dice import Roll, Scatter
 
+RED, BLUE = 1, 2
 INCH = Base(25.4, 25.4)
 SIZE = (inches(60), inches(48))
 
@@ -27,9 +28,9 @@ def cited(call):
     return {ruling.rule for ruling in call.rulings}
 
 
-def block(kind, left, bottom, right, top, error=0):
+def block(kind, left, bottom, right, top, error=0, height=None):
     corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
-    return Terrain(kind, tuple((inches(x), inches(y)) for x, y in corners), error=error)
+    return Terrain(kind, tuple((inches(x), inches(y)) for x, y in corners), height, error)
 
 
 def board(*terrain, unit=None, order="advance", enemies=(), friends=(), **rest):
@@ -92,3 +93,9 @@ class Table:
     @property
     def broken(self):
         return {r.rule for call in self.state.faults for r in call.rulings if r.verdict == "illegal"}
+
+
+def strike(table, place, *answers, unit=BLUE, way="deep_strike"):
+    table.do(DeclareStrike(unit=unit, way=way))
+    table.put(place)
+    table.answer(*answers)

@@ -7,7 +7,7 @@ import { ui } from "./ui.js";
 const LEEWAY = { friendly: 'Friendly leeway: 0.25"', tournament: 'Tournament leeway: 0.1"' };
 
 function nextPhase({ phase, game, round }) {
-  if (phase === "deployment") return `Start round ${round}`;
+  if (!game.phases.includes(phase)) return game.stages[game.stages.indexOf(phase) + 1] === game.phases[0] ? `Start round ${round}` : "Next step";
   if (phase !== game.phases.at(-1)) return `End ${phase[0].toUpperCase()}${phase.slice(1)}`;
   return game.next_turn.round > round ? "Next round" : "Next turn";
 }
@@ -16,7 +16,8 @@ function settings({ game, leeway, round, sides }) {
   const rounds = [round - 1, round, round + 1].filter(Boolean);
   const stops = rounds.flatMap((each) => (game.uses_orders ? [0] : [0, 1]).flatMap((side) =>
     game.phases.map((phase) => [JSON.stringify({ round: each, side, phase }), `Round ${each}, ${game.uses_orders ? "" : sides[side]} ${phase}`])));
-  const jumps = Object.fromEntries([["", "Jump to…"], [JSON.stringify({ round: 1, phase: "deployment" }), "Deployment"], ...stops]);
+  const setup = game.stages.slice(0, -game.phases.length).map((phase) => [JSON.stringify({ round: 1, phase }), `Set-up: ${phase}`]);
+  const jumps = Object.fromEntries([["", "Jump to…"], ...setup, ...stops]);
   return [
     round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
     choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
@@ -54,7 +55,7 @@ export function drawBars(state) {
   const awaited = ui.tapFor?.text ?? state.awaited;
   show("awaited", awaited, () => awaited);
   show("turn", [round, side, phase, game], () => [
-    html("div", {}, html("b", {}, `Round ${round}`), html("small", {}, `${game.uses_orders ? "" : `${sides[side]}: `}${phase}`)),
+    html("div", {}, html("b", {}, `Round ${round}`), html("small", {}, `${game.uses_orders || !game.phases.includes(phase) ? "" : `${sides[side]}: `}${phase}`)),
     !replay && button(nextPhase(state), () => command("next_phase")),
   ]);
   show("devices", [camera, dice], () =>

@@ -2,6 +2,7 @@
 
 import { command } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
+import { ui } from "./ui.js";
 import { ORDERS, inches } from "./words.js";
 
 function verdict(call) {
@@ -14,17 +15,25 @@ function verdict(call) {
   return call.verdict === "legal" ? "✓ Legal" : "≈ Too close to call: passes";
 }
 
-function nextSteps(call, { game, units, side }) {
-  const own = units.find(({ id }) => id === call.unit)?.side;
-  // Its own Movement phase may be a whole turn further on.
-  const turn = game.uses_orders || own !== side ? game.next_turn : { ...game.next_turn, side, round: call.round + 1 };
+function itsMovementPhase(unit, { game, units, round, side, phase }) {
+  const own = game.uses_orders ? 0 : units.find(({ id }) => id === unit)?.side;
+  const stillToCome = own > side || game.phases.indexOf(phase) < game.phases.indexOf("movement");
+  return { round: stillToCome ? round : round + 1, side: own, phase: "movement", after_moving: true };
+}
+
+function take(action, unit, { unseen }) {
+  if (unit === null) return command("mark_casualties", { models: unseen.map(({ id }) => id) });
+  return command("act", { action, unit });
+}
+
+function nextSteps(call, state) {
   return buttons(
     call.open && [
       call.permitted_by.map((order) => button(`Its Order is ${ORDERS[order]}`, () => command("give_order", { unit: call.unit, order }))),
       button("Waive", () => command("waive", { matter: call.matter })),
     ],
-    call.offers.map((action) => button(action, () => command("act", { action, unit: call.unit }))),
-    call.topic === "sequence" && button("Yes, it is", () => command("jump_to", { ...turn, after_moving: true })),
+    call.offers.map((action) => button(action, () => take(action, call.unit, ui.state))),
+    call.topic === "sequence" && call.unit && button("Yes, it is", () => command("jump_to", itsMovementPhase(call.unit, state))),
   );
 }
 

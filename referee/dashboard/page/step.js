@@ -34,7 +34,7 @@ function typedDice(question, aim) {
 }
 
 function questionControls({ question, strike, demo }) {
-  const number = html("input", { type: "number", min: 0, max: 60, required: true, "aria-label": question.text });
+  const number = html("input", { type: "number", min: 0, max: 20000, required: true, "aria-label": question.text });
   const controls = {
     dice: () => [
       buttons(
@@ -61,8 +61,8 @@ function strikeControls({ stage, may_cancel }) {
 
 export function drawStep(state) {
   const { strike, question, replay } = state;
-  show("step", [strike?.stage, strike?.aim, strike?.may_cancel, question], () => {
+  show("step", [strike?.stage, strike?.aim, strike?.may_cancel, strike?.odds, question], () => {
     ui.tapFor = question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
-    return !replay && [strike && html("h2", {}, strike.name), question && questionControls(state), strike && strikeControls(strike)];
+    return !replay && [strike && html("h2", {}, strike.name), strike?.odds && html("p", {}, strike.odds), question && questionControls(state), strike && strikeControls(strike)];
   });
 }

@@ -75,17 +75,20 @@ function callsInView({ rulings, round }) {
   return rulings.filter((call) => call.open || (call === last && (call.current || call.topic === "note")));
 }
 
-function marker({ kind, at: [x, y], diameter }, index, markers) {
+const shaded = (rings) => rings.length > 0 && svg("path", { class: "ground", d: rings.map((ring) => `M${points(ring)}Z`).join("") });
+
+function marker({ kind, at: [x, y], diameter, angle }, index, markers) {
   const number = kind === "objective" ? ` ${markers.slice(0, index + 1).filter((each) => each.kind === kind).length}` : "";
   const r = Math.max(diameter / 2, 6);
-  return [svg("circle", { cx: x, cy: -y, r, class: "marker" }), label([x, y - r - 14], kind.replace("_", " ") + number, "guide", 0.7)];
+  const arm = (turn) => [x + 120 * Math.cos(((angle + turn) * Math.PI) / 180), y + 120 * Math.sin(((angle + turn) * Math.PI) / 180)];
+  return [kind === "bastion_gun" && line([arm(-45), [x, y], arm(45)], "dashed guide"), svg("circle", { cx: x, cy: -y, r, class: "marker" }), label([x, y - r - 14], kind.replace("_", " ") + number, "guide", 0.7)];
 }
 
 function strike({ ground, landing, within, tape, stage, formation }) {
   const spot = landing && stage !== "others" && centre(landing);
   return [
     formation.map((each) => outline(each, { class: "measure dashed guide" })),
-    ground.length > 0 && !formation.length && svg("path", { class: "ground", d: ground.map((ring) => `M${points(ring)}Z`).join("") }),
+    !formation.length && shaded(ground),
     tape && [
       line([tape.start, tape.landmark], "dashed guide"),
       svg("circle", { cx: tape.landmark[0], cy: -tape.landmark[1], r: 7, class: "measure guide" }),
@@ -101,11 +104,12 @@ function strike({ ground, landing, within, tape, stage, formation }) {
 export function drawTable(state) {
   const [width, depth] = state.table;
   const calls = callsInView(state);
-  show("overlay", [state.table, state.terrain, state.markers, state.models, state.unseen, state.units, calls, state.strike, [...ui.selected]], () => {
+  show("overlay", [state.table, state.terrain, state.markers, state.models, state.unseen, state.units, calls, state.strike, [...ui.selected], ui.ground, state.game.edges], () => {
     byId("table").setAttribute("viewBox", `${-MARGIN} ${-depth - MARGIN} ${width + 2 * MARGIN} ${depth + 2 * MARGIN}`);
     for (const [name, value] of Object.entries({ y: -depth, width, height: depth })) byId("picture").setAttribute(name, value);
     return [
-      [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${side}` })),
+      [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
+      shaded(ui.ground),
       state.strike && strike(state.strike),
       state.terrain.map(terrain),
       state.markers.map(marker),

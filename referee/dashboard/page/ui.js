@@ -3,6 +3,7 @@
 export const ui = {
   state: null,
   selected: new Set(),
+  ground: [], // where the selected model can go
   step: null, // in a replay
   addingReserve: false,
   tapFor: null, // {text, tap(point)} while the next tap on the table is an answer

@@ -1,6 +1,6 @@
 // The units, and making and correcting them from the selected bases.
 
-import { command } from "./api.js";
+import { command, get } from "./api.js";
 import { button, buttons, byId, choice, html, show } from "./dom.js";
 import { selectedModels, ui } from "./ui.js";
 import { ORDERS, counted } from "./words.js";
@@ -13,7 +13,7 @@ function actionMenu(label, actions, unit) {
 }
 
 function unitCard(unit, state) {
-  const places = { on_table: "on the table", unseen: "unseen", reserve: "in Reserve", casualty: "lost" };
+  const places = { on_table: "on the table", unseen: "unseen", reserve: unit.off_table, casualty: "lost" };
   const where = Object.entries(places).filter(([key]) => unit[key]).map(([key, text]) => `${unit[key]} ${text}`);
   const unseen = ids(state.unseen.filter((model) => model.unit === unit.id));
   const move = unit.move_inches !== null && `Move ${unit.move_inches}"`;
@@ -26,12 +26,12 @@ function unitCard(unit, state) {
       {},
       html("b", {}, unit.name),
       state.game.uses_orders && (state.replay
-        ? ORDERS[unit.order]
-        : choice(`Order for ${unit.name}`, ORDERS, unit.order, (order) => command("give_order", { unit: unit.id, order }))),
+        ? ORDERS[unit.order] ?? "Hidden"
+        : choice(`Order for ${unit.name}`, unit.order === "hidden" ? { hidden: "Hidden", ...ORDERS } : ORDERS, unit.order, (order) => command("give_order", { unit: unit.id, order }))),
     ),
-    html("small", {}, [state.sides[unit.side], move, ...where, ...unit.rules, ...unit.status].filter(Boolean).join(" · ")),
+    html("small", {}, [state.sides[unit.side], move, ...where, unit.joined && `with ${unit.joined}`, ...unit.rules, ...unit.status].filter(Boolean).join(" · ")),
     !state.replay && !striking && buttons(
-      unit.reserve > 0 && Object.entries(state.game.arrivals).map(([way, name]) =>
+      Object.entries(unit.arrivals).map(([way, name]) =>
         button(name, () => command("declare_strike", { unit: unit.id, way }))),
       actionMenu(`Actions of ${unit.name}`, unit.actions, unit.id),
       state.acting === unit.id && button("It has finished", () => command("finish_unit")),
@@ -71,6 +71,7 @@ function corrections(models, units) {
       button(standing.length > 1 ? "Not models" : "Not a model", () => withSelection("dismiss", { models: standing })),
     ],
     models.length === 1 && first.status === "unseen" && button("Place it by hand", () => placeByHand({ model: first.id })),
+    models.length === 1 && first.unit && button("Show where it can go", async () => (ui.ground = await (await get(`ground/${first.id}`)).json())),
     dismissed.length > 0 && button("It is a model", () => withSelection("dismiss", { models: dismissed, undo: true })),
     models.length === 1 && first.floors.map((z) =>
       button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: first.id, z }))),
@@ -81,7 +82,7 @@ function corrections(models, units) {
 function startReserve() {
   const { rules } = byId("unit-form").elements;
   ui.addingReserve = true;
-  if (!rules.value && ui.state.game.arrivals.deep_strike) rules.value = "Deep Strike";
+  if (!rules.value && ui.state.game.reserves) rules.value = "Deep Strike";
 }
 
 export function watchUnitForm() {
@@ -105,6 +106,7 @@ export function watchUnitForm() {
 
 export function drawUnits(state) {
   const [models, form] = [selectedModels(), byId("unit-form")];
+  if (models.length !== 1) ui.ground = [];
   form.hidden = !ui.addingReserve && !models.some(({ status }) => status === "on_table");
   form.elements.move.placeholder = ["w7", "w3"].includes(state.game.rules) ? "by type" : "";
   for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
@@ -113,7 +115,7 @@ export function drawUnits(state) {
   show("units", [state.units, state.unseen, state.acting, state.strike?.unit, state.game], () => [
     html("h2", {}, "Units"),
     html("ul", {}, state.units.map((unit) => unitCard(unit, state))),
-    !state.replay && buttons(button("Add a unit in Reserve", startReserve), actionMenu("Actions on the table", state.game.actions, null)),
+    !state.replay && buttons(state.game.reserves && button("Add a unit in Reserve", startReserve), actionMenu("Actions on the table", state.game.actions, null)),
     !state.replay && addByHand(),
   ]);
 }

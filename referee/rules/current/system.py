@@ -16,6 +16,7 @@ from referee.rules.objectives import Claim
 from referee.rules.ruling import Ruling, at_most
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System
+from referee.rules.transports import Carriage
 
 _HEIGHT = inches(5)
 _COHERENCY = inches(2)
@@ -94,6 +95,17 @@ class _Edition:
             formation=self.coherency,
             afterwards=lambda _board: (self.rule(7), "That was its move"),
         )
+        carriage = Carriage(
+            self.rule(5),
+            embark=lambda _board: inches(3),
+            embark_rule=self.rule(4),
+            disembark=lambda _board: inches(3),
+            escape=inches(6),
+            wholly=True,
+            gait=self.gait,
+            coherency=self.coherency,
+            then_moves=True,
+        )
         return System(
             f"Warhammer 40,000, {self.number}th edition",
             phases=("movement", "shooting", "charge", "fight"),
@@ -102,8 +114,8 @@ class _Edition:
             claim=lambda _board: Claim(
                 self.rule(6), inches(3), lambda squad: squad.unit.number("Objective Control", 1), _HEIGHT
             ),
-            arrivals={"deep_strike": deep_strike, "strategic_reserves": strategic_reserves},
-            actions=[Action("Advance", self._advance), Action("Charge", self._charge)],
+            arrivals={"deep_strike": deep_strike, "strategic_reserves": strategic_reserves, **carriage.arrivals},
+            actions=[Action("Advance", self._advance), Action("Charge", self._charge), *carriage.actions],
             objective_mm=40,
         )
 

@@ -12,6 +12,8 @@ from referee.rules.checks import forms_one_chain
 from referee.rules.gait import Gait
 from referee.rules.ruling import Ruling
 
+ASSAULT_TRANSPORTS = ("Assault Transport", "Large Assault Transport")
+
 
 def gait(board: Board) -> Gait:
     house, unit, order = board.house.li, board.unit, board.squad.order
@@ -40,10 +42,15 @@ def may_take_its_order(board: Board) -> list[Ruling]:
     squad, cortex = board.squad, board.unit.value("Cybernetica Cortex")
     order, listed = squad.order.replace("_", " "), {each.strip() for each in (cortex or "").split(",")}
     breaches = []
-    if squad.waiting:
-        rule = "LI-DS-2" if board.unit.has("Deep Strike", "Drop Pod") else "LI-OF-1"
-        breaches += holds(order in ("advance", "march"), rule, "In Reserve its Order must be Advance or March")
-    suspended = squad.waiting and not listed & {"advance", "march"}  # LI-CC-2
+    allowed = {"advance", "march"} | (
+        {"charge"} if board.carrier and board.carrier.unit.has(*ASSAULT_TRANSPORTS) else set()
+    )
+    confined = squad.in_reserve or (board.carrier and squad.waiting)
+    if confined:
+        rule = "LI-TR-5" if board.carrier else "LI-DS-2" if board.unit.has("Deep Strike", "Drop Pod") else "LI-OF-1"
+        where = "Aboard" if board.carrier else "In Reserve"
+        breaches += holds(order in allowed, rule, f"{where} its Order must be {' or '.join(sorted(allowed)).title()}")
+    suspended = confined and not listed & allowed  # LI-CC-2
     if cortex and not suspended:
         breaches += holds(order in listed, "LI-CC-1", f"Its Cybernetica Cortex allows only {cortex.title()}")
     return breaches
@@ -52,4 +59,10 @@ def may_take_its_order(board: Board) -> list[Ruling]:
 def keeps_coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
     if board.unit.has("Drop Pod"):  # LI-C-11
         return []
+    if board.carrier and board.squad.waiting and board.carrier.models:
+        return [
+            forms_one_chain([*footprints, *board.carrier.models], inches(board.house.li.coherency), "LI-TR-6").eased(
+                board.leeway
+            )
+        ]
     return [forms_one_chain(footprints, inches(board.house.li.coherency), "LI-C-5").eased(board.leeway)]

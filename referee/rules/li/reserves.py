@@ -6,7 +6,7 @@ import math
 
 from calibration.shapes import Footprint, inches
 from referee.geometry.ground import nearest_spot
-from referee.rules.arrivals import Arrival, Landing, holds, scattered, the_lead
+from referee.rules.arrivals import Arrival, Landing, as_counted, chance_of, holds, scattered, the_lead
 from referee.rules.board import IMPASSABLE, Board
 from referee.rules.checks import TOUCHING
 from referee.rules.li.movement import keeps_coherency, may_take_its_order
@@ -37,9 +37,11 @@ def _safe_ground(board: Board, rule: str) -> list[Limit]:
 def _land(aim: Footprint, scene: Scene) -> Landing:
     """An outcome, so leeway plays no part."""
     board = scene.board
+    scene.mark(scene.squad, "Dropped")
     lead = scattered(aim, scene, 1, "LI-DS-5", board.house.li.hit_stays)
     hazards = sorted(
-        (limit.check(lead) for limit in _safe_ground(board, "LI-DS-6")), key=lambda r: r.verdict != "illegal"
+        (limit.check(as_counted(lead, board)) for limit in _safe_ground(board, "LI-DS-6")),
+        key=lambda r: r.verdict != "illegal",
     )
     for hazard in hazards:
         if not scene.settle(hazard, f"is the landing spot clear? It measures: {hazard.text.lower()}"):
@@ -64,6 +66,12 @@ def _land(aim: Footprint, scene: Scene) -> Landing:
     return Landing(lead.at(spot))
 
 
+def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
+    safe = ground_for(as_counted(aim, board), _safe_ground(board, "LI-DS-6"), board.size)
+    chance = chance_of(safe, aim, 1, board.house.li.hit_stays)
+    return chance, chance
+
+
 def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
     return [
         Near(the_lead(lead), inches(2), "LI-DS-8", board.house.li.others_wholly_within),
@@ -81,6 +89,7 @@ DEEP_STRIKE = Arrival(
     others=_around_the_lead,
     formation=lambda _footprints, _board: [],
     lost_rule="LI-DS-9",
+    odds=_odds,
     afterwards=lambda _board: ("LI-DS-10", "It may move now, and fire later"),
     then_moves=True,
 )

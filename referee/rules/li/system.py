@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from calibration.shapes import inches
 from referee.rules.board import Board, Squad
-from referee.rules.li import movement, reserves, rolls
+from referee.rules.li import firing, movement, reserves, rolls, transports
 from referee.rules.objectives import Claim
+from referee.rules.postings import LEAVE_BUILDING
 from referee.rules.system import Action, System
 
 _STRENGTH = {"infantry": 5, "jump": 5, "vehicle": 2}  # LI-C-10
@@ -21,12 +22,24 @@ def _claim(board: Board) -> Claim:
 
 LI = System(
     "Legions Imperialis",
-    phases=("movement", "combat"),
+    phases=("orders", "movement", "first fire", "combat"),
     gait=movement.gait,
     may_move=movement.may_take_its_order,
     coherency=movement.keeps_coherency,
     claim=_claim,
-    arrivals={"deep_strike": reserves.DEEP_STRIKE, "outflank": reserves.OUTFLANK},
-    actions=[Action("Morale check", rolls.morale_check), Action("Saves", rolls.saves)],
+    arrivals={
+        "deep_strike": reserves.DEEP_STRIKE,
+        "outflank": reserves.OUTFLANK,
+        "leave": LEAVE_BUILDING,
+        **transports.CARRIAGE.arrivals,
+    },
+    actions=[
+        Action("Morale check", rolls.morale_check),
+        Action("Saves", rolls.saves),
+        *firing.ACTIONS,
+        *transports.CARRIAGE.actions,
+    ],
     uses_orders=True,
+    end_phase=firing.come_back_down,
+    reminder=transports.must_disembark,
 )

@@ -5,16 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-import shapely
-
 from calibration.shapes import Point, inches
-from referee.rules.arrivals import scattered
-from referee.rules.board import BUILDINGS, Marker, Terrain
+from referee.rules.arrivals import holds, scattered
+from referee.rules.board import BUILDINGS, Board, Marker, Terrain
 from referee.rules.checks import gap_to
 from referee.rules.ruling import at_most
 from referee.rules.scene import Scene
 
 _BLAST_RADIUS = inches(5) / 2
+_FIRED, _RELAYED, _REROLLED = "strikes made", "relay strike made", "relay re-roll in turn"
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,35 @@ class Strike:
     outcome: Literal["misfire", "off_target", "direct_hit"]
     lands: Point
     hits: dict[int, int]  # models under the blast, by unit
+
+
+def _off_target(blast: Marker, scene: Scene) -> Point:
+    board = scene.board
+    lands = scattered(blast.footprint, scene, 2, "OA-OB-2", board.house.oa.hit_stays).centre
+    relayed = board.marked("targeting_relay") and board.facts.get(_REROLLED) != board.round
+    if relayed and scene.yes(f"{scene.rulings[-1].text}. Roll again, by the Targeting Relay?"):
+        scene.facts[_REROLLED] = board.round
+        scene.say("OA-AS-2", "The Targeting Relay has it rolled again")
+        return scattered(blast.footprint, scene, 2, "OA-OB-2", board.house.oa.hit_stays, "Scatter again").centre
+    return lands
+
+
+def strikes_left(board: Board) -> int:
+    return (len(board.marked("objective")) + 1) // 2 - board.facts.get(_FIRED, 0)
+
+
+def _use_a_strike(scene: Scene) -> None:
+    board = scene.board
+    if board.phase == "barrage" or not board.marked("targeting_relay"):
+        left = strikes_left(board) * (board.phase == "barrage")
+        scene.insist(holds(left > 0, "OA-OB-1", "The Attacker has no strike to make now"))
+        scene.facts[_FIRED] = board.facts.get(_FIRED, 0) + 1
+        scene.say("OA-OB-1", f"{max(left - 1, 0)} more to come after this")
+    else:
+        due = (board.side, board.phase) == (0, "movement") and _RELAYED not in board.facts
+        scene.insist(holds(due, "OA-AS-2", "The Relay gives one strike in the battle, as an Attacker turn starts"))
+        scene.facts[_RELAYED] = 1
+        scene.say("OA-AS-2", "The Targeting Relay's extra strike")
 
 
 def strike(aim: Point, scene: Scene) -> Strike:
@@ -32,7 +60,7 @@ def strike(aim: Point, scene: Scene) -> Strike:
     scene.say("OA-OB-2", f"Rolled {face}: {'a Direct Hit' if face >= 4 else 'off target'}")
     blast = Marker("blast", aim)
     if face < 4:
-        blast = Marker("blast", scattered(blast.footprint, scene, 2, "OA-OB-2", scene.board.house.oa.hit_stays).centre)
+        blast = Marker("blast", _off_target(blast, scene))
     hits = {}
     for squad in scene.board.squads:
         under = [at_most(_BLAST_RADIUS, gap_to(model, blast.thing), "OA-OB-3", "{} from ") for model in squad.models]
@@ -47,8 +75,7 @@ def strike(aim: Point, scene: Scene) -> Strike:
 
 def barrage(scene: Scene) -> None:
     board = scene.board
-    strikes = (len(board.marked("objective")) + 1) // 2
-    scene.say("OA-OB-1", f"The objectives give the Attacker {strikes} in all")
+    _use_a_strike(scene)
     result = strike(scene.point("Tap where the strike is aimed"), scene)
     blast = Marker("blast", result.lands, diameter=2 * _BLAST_RADIUS)
     scene.markers = (*(m for m in board.markers if m.kind != "blast"), *[blast] * (result.outcome != "misfire"))
@@ -59,12 +86,12 @@ def barrage(scene: Scene) -> None:
             "OA-OB-4",
             f"{squad.unit.name} rolled {rolled} against {need}: {'Pinned' if rolled > need else 'not Pinned'}",
         )
-    struck = [piece for piece in board.terrain if piece.polygon.covers(shapely.Point(result.lands))]
-    if result.outcome != "direct_hit" or not struck:
+    if result.outcome != "direct_hit" or not (struck := board.piece_at(result.lands)):
         return
-    proof = BUILDINGS if board.house.oa.buildings_are_not_cratered else ("fortification",)
-    if any(piece.kind in proof for piece in struck):
-        scene.say("OA-OB-6", f"The {struck[0].kind} takes a Glancing Hit")
+    if struck.kind in (
+        (*BUILDINGS, "platform") if board.house.oa.buildings_are_not_cratered else ("fortification", "platform")
+    ):
+        scene.say("OA-OB-6", f"The {struck.kind} takes a Glancing Hit")
     else:
-        scene.craters.append(Terrain("crater", tuple(map(tuple, blast.footprint.rim(48).tolist()))))
+        scene.features.append(Terrain("crater", tuple(map(tuple, blast.footprint.rim(48).tolist()))))
         scene.say("OA-OB-5", 'The terrain there becomes a Crater, 5" across')

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from calibration.shapes import Footprint, inches
-from referee.rules.arrivals import Arrival, Landing, holds, scattered, the_lead
+from referee.rules.arrivals import Arrival, Landing, chance_of, holds, scattered, the_lead
 from referee.rules.board import BUILDINGS, IMPASSABLE, Board
 from referee.rules.checks import forms_one_chain, gap_to_nearest
 from referee.rules.limits import Away, Inside, Limit, Near, ground_for, off
 from referee.rules.ruling import Ruling, at_most, gravest_first, tape
-from referee.rules.scene import Scene
+from referee.rules.scene import Scene, UnansweredError
 
-ATTACKER = 0
+ATTACKER, DEFENDER = 0, 1
 _DISRUPTORS = ("Master of Signals", "Forge Lord", "Techmarine", "Magos", "Archmagos")
 _TERMINATORS = ("Terminator", "Cataphractii", "Tartaros")
 
@@ -46,7 +46,7 @@ def _open_ground(board: Board, strict: bool) -> list[Limit]:
 
 
 def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
-    return [Near(the_lead(lead), inches(6), "OA-C-7"), *_open_ground(board, strict=True)]
+    return [Near(the_lead(lead), inches(board.house.oa.survivors_within), "OA-C-7"), *_open_ground(board, strict=True)]
 
 
 def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
@@ -54,6 +54,10 @@ def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
     board = scene.board
     officers = [t for squad in board.others(friendly=False) if squad.unit.has(*_DISRUPTORS) for t in squad.things]
     webs = [marker.thing for marker in board.marked("augury_web") if marker.side != board.unit.side]
+    beacon = gap_to_nearest(aim, [marker.thing for marker in board.marked("drop_beacon")])
+    if board.unit.side == ATTACKER and beacon.length <= inches(3):
+        webs *= not board.house.oa.beacon_cancels_web
+        scene.say("OA-AS-1", "It drops on the Beacon, which does not prevent a Disrupted Drop", beacon.line)
     triggers = [
         at_most(inches(reach), gap_to_nearest(aim, things), rule, "{} from ")
         for things, reach, rule in ((officers, 12, "OA-DD-1"), (webs, 9, "OA-AS-3"))
@@ -66,9 +70,28 @@ def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
     return True
 
 
+def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
+    try:
+        disrupted = _is_disrupted(aim, Scene(board))
+    except UnansweredError:
+        disrupted = None
+    chance = chance_of(ground_for(aim, _open_ground(board, strict=False), board.size), aim, 2, board.house.oa.hit_stays)
+    return (1 if disrupted is False else chance, chance if disrupted else 1)
+
+
 def _land(aim: Footprint, scene: Scene) -> Landing:
-    board = scene.board
+    board, landing = scene.board, _scatter_if_disrupted(aim, scene)
     scene.mark(scene.squad, "Dropped")
+    guns = [t for squad in board.others(friendly=False) if squad.unit.has("Orbital Defence") for t in squad.things]
+    if board.unit.has("Drop Pod") and gap_to_nearest(landing.lead, guns).length <= inches(
+        board.house.oa.orbital_defence
+    ):
+        scene.say("OA-C-13", "Orbital Defence: it takes a hit at Strength 8 and Damage 4 before it unloads")
+    return landing
+
+
+def _scatter_if_disrupted(aim: Footprint, scene: Scene) -> Landing:
+    board = scene.board
     if not _is_disrupted(aim, scene):
         return Landing(aim)
     lead = scattered(aim, scene, 2, "OA-DD-2", board.house.oa.hit_stays)
@@ -95,6 +118,7 @@ DEEP_STRIKE = Arrival(
     _may_drop,
     lead=lambda board: _open_ground(board, strict=False),
     land=_land,
+    odds=_odds,
     others=_around_the_lead,
     formation=keeps_coherency,
     lost_rule="OA-DD-3",

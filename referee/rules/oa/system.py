@@ -8,15 +8,15 @@ from dataclasses import replace
 from calibration.shapes import in_inches, inches
 from referee.rules.actions import charging, grant
 from referee.rules.arrivals import holds, walk_on
-from referee.rules.board import DIFFICULT, Board, Marker, Squad
+from referee.rules.board import DIFFICULT, Board
 from referee.rules.gait import Gait
-from referee.rules.oa import barrage, drop
-from referee.rules.objectives import Claim
+from referee.rules.oa import assets, barrage, drop, missions, sequence
+from referee.rules.postings import LEAVE_BUILDING
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System, in_reserve
+from referee.rules.transports import Carriage
 
-_CANNOT_HOLD = ("Locked in Combat", "Pinned", "Routed", "Stunned", "Suppressed")
 _SET_UP_STEPS = (6, 9, 11, 13, 19)  # the most Initiative plus Move for each inch of a Set-up Move
 
 
@@ -62,21 +62,13 @@ def _check(scene: Scene) -> None:
     scene.say("OA-ST-1", f"Rolled {rolled} against {name} {need}: {'failed' if rolled > need else 'passed'}")
 
 
-def _place_web(scene: Scene) -> None:
-    scene.markers = (*scene.board.markers, Marker("augury_web", scene.point("Tap the Augury Web"), side=1))
-    scene.say("OA-AS-3", 'The Augury Web is placed: an enemy drop within 9" of it scatters')
-
-
-def _claim(board: Board) -> Claim:
-    def strength(squad: Squad) -> float:
-        if squad.is_(*_CANNOT_HOLD):
-            return 0
-        if board.house.oa.core_tactical_strength:
-            return 1 + squad.unit.number("Line", 0)
-        return squad.unit.number("Line", 1) * squad.unit.number("Bulky", 1)
-
-    return Claim("OA-OJ-2", inches(3), strength, barred_rule="OA-OJ-1")
-
+_CARRIAGE = Carriage(
+    "OA-C-15",
+    embark=lambda _board: inches(2),
+    disembark=lambda board: board.unit.known_move,
+    gait=_gait,
+    coherency=drop.keeps_coherency,
+)
 
 OA = System(
     "Horus Heresy: Orbital Assault",
@@ -84,14 +76,24 @@ OA = System(
     gait=_gait,
     may_move=_may_move,
     coherency=drop.keeps_coherency,
-    claim=_claim,
-    arrivals={"deep_strike": drop.DEEP_STRIKE, "walk_on": walk_on("OA-PF-1", _gait, drop.keeps_coherency)},
+    claim=missions.claim,
+    arrivals={
+        "deep_strike": drop.DEEP_STRIKE,
+        "walk_on": walk_on("OA-PF-1", _gait, drop.keeps_coherency),
+        "leave": LEAVE_BUILDING,
+        **_CARRIAGE.arrivals,
+    },
     actions=[
         Action("Reserve roll", drop.reserve_roll, in_reserve),
         Action("Rush", _rush),
         Action("Charge", _charge),
         Action("Take a Check", _check),
         Action("Orbital strike", barrage.barrage, None),
-        Action("Place the Augury Web", _place_web, None),
+        Action("Place an objective", missions.place_objective, None),
+        *assets.ACTIONS,
+        *_CARRIAGE.actions,
     ],
+    setup=sequence.STEPS,
+    end_phase=sequence.end_phase,
+    reminder=assets.reminder,
 )

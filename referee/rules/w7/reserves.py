@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Footprint, inches
+from calibration.shapes import Array, Base, Footprint, inches
 from referee.geometry.gaps import core, least_gap
-from referee.rules.arrivals import Arrival, Landing, Outcome, holds, scattered
+from referee.rules.arrivals import Arrival, Landing, Outcome, chance_of, holds, scattered
 from referee.rules.board import BUILDINGS, IMPASSABLE, Board
-from referee.rules.limits import Away, Inside, Limit, off
+from referee.rules.limits import Away, Inside, Limit, ground_for, off
 from referee.rules.ruling import ON_THE_BOUND, Ruling, Verdict, gravest_first
 from referee.rules.scene import Scene
 from referee.rules.w7.rings import formation, stands_in_rings
@@ -102,11 +102,28 @@ def _land(aim: Footprint, scene: Scene) -> Landing:
     return Landing(lead, outcome)
 
 
+def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
+    """At least the chance that a disc round all the rings is clear, and at most the chance that the lead is."""
+    centres = formation(
+        aim.base.reach,
+        (radius := max(b.reach for b in board.squad.waiting)),
+        len(board.squad.waiting) - 1,
+        lambda slots: np.ones(slots.shape, bool),
+    )
+    span = 2 * max(aim.base.reach, np.abs(centres if centres is not None else 0).max(initial=0) + radius)
+    least, most = (
+        chance_of(ground_for(each, _safe(aim, board), board.size), aim, board.house.w7.scatter_dice)
+        for each in (replace(aim, base=Base(span, span)), aim)
+    )
+    return least, most
+
+
 DEEP_STRIKE = Arrival(
     "Deep Strike",
     _may_deep_strike,
     lead=lambda board: [Inside(board.size, "W7-DS-2")],
     land=_land,
+    odds=_odds,
     others=_safe,
     formation=stands_in_rings,
     afterwards=lambda _board: (
@@ -126,5 +143,6 @@ MISPLACED = replace(
     lead=_anywhere_open,
     land=lambda aim, scene: Landing(aim, formation=_rings(aim, scene.board, -1) or ()),
     others=lambda _lead, board: _anywhere_open(board),
-    offered=False,
+    offered=lambda _board: False,
+    odds=None,
 )

@@ -8,14 +8,16 @@ from dataclasses import replace
 from calibration.shapes import Footprint, inches
 from referee.rules.actions import charging, difficult_terrain, grant, rolled_move
 from referee.rules.arrivals import holds, walk_on
-from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board
+from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board, Squad
 from referee.rules.checks import forms_one_chain
 from referee.rules.gait import Gait
 from referee.rules.objectives import Claim
+from referee.rules.postings import LEAVE_BUILDING
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
-from referee.rules.system import Action, System, in_reserve
-from referee.rules.w7 import reserves
+from referee.rules.system import DEPLOYMENT, Action, System, in_reserve
+from referee.rules.transports import Carriage, bulk
+from referee.rules.w7 import chapters, reserves
 
 _FEARLESS = ("And They Shall Know No Fear", "Know No Fear")
 _SLOW = "Slow and Purposeful"
@@ -112,15 +114,40 @@ def _firing(scene: Scene) -> None:
         scene.say("W7-DS-5", f"It counts as {'having moved' if scene.squad.is_('Moved', 'Arrived') else 'stationary'}")
 
 
+def _may_board(board: Board, carrier: Squad) -> list[Ruling]:
+    aboard = [squad for squad in board.aboard(carrier) if squad.id != board.own]
+    taken, room = sum(bulk(squad) * squad.size for squad in (*aboard, board.squad)), carrier.unit.number("Transport")
+    together = all(chapters.travel_together(squad, board) for squad in aboard)
+    return [
+        *holds(
+            taken <= room, "W7-BU-1", f"That takes {taken:g} places, Bulky models counting two, and it has {room:g}"
+        ),
+        *holds(together, "W7-CS-4", "Only the halves of one squad, and characters, may share a transport"),
+    ]
+
+
+_CARRIAGE = Carriage(
+    "W7-C-9",
+    embark=lambda board: inches(board.house.w7.embark),
+    disembark=lambda board: inches(board.house.w7.disembark),
+    wholly=True,
+    gait=_gait,
+    coherency=_coherency,
+    may_board=_may_board,
+)
+
 W7 = System(
     "Warhammer 40,000, 7th edition",
     phases=("movement", "psychic", "shooting", "assault"),
     gait=_gait,
     coherency=_coherency,
+    setup=(replace(DEPLOYMENT, finish=chapters.one_chapter_each),),
     claim=lambda board: Claim("W7-C-9", inches(board.house.w7.objective_range), lambda _: 1, contested=True),
     arrivals={
         "deep_strike": reserves.DEEP_STRIKE,
         "misplaced": reserves.MISPLACED,
+        "leave": LEAVE_BUILDING,
+        **_CARRIAGE.arrivals,
         "walk_on": replace(walk_on("W7-C-1", _gait, _coherency), may=reserves.not_in_turn_one),
     },
     actions=[
@@ -133,5 +160,7 @@ W7 = System(
         Action("Fear test", lambda scene: _passes_leadership(scene, "Fear")),
         Action("Caught by a Sweeping Advance", _caught),
         Action("What may it fire?", _firing),
+        *chapters.ACTIONS,
+        *_CARRIAGE.actions,
     ],
 )

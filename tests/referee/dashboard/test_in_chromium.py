@@ -63,8 +63,8 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     expect(page.locator("#rulings .open")).to_contain_text('over the 2" allowed')
     page.reload()
     page.get_by_role("button", name="Waive").click()
-    page.get_by_role("button", name="End Movement").click()
-    page.get_by_role("button", name="Next round").click()
+    for phase in ("End Movement", "End First fire", "Next round", "End Orders"):
+        page.get_by_role("button", name=phase).click()
     page.get_by_role("button", name="Deep Strike", exact=True).click()
     page.get_by_role("button", name="Put down a model").click()
     page.mouse.click(*on_screen(page, 720, 365))

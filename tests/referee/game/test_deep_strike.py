@@ -15,7 +15,7 @@ from referee.game.commands import (
     GiveAnswer,
     GiveOrder,
     GiveUpRest,
-    NextPhase,
+    JumpTo,
     Waive,
 )
 from referee.rules.dice import Roll, Scatter
@@ -29,8 +29,7 @@ def waiting(*terrain, round=2):
     table = Table(*terrain)
     table.unit("Auxilia", 1, (30, 30))
     table.unit("Terminators", 0, rules=("Deep Strike",), reserve=(INCH,) * 3, move=5)
-    for _ in range(2 * (round - 1)):
-        table.do(NextPhase())
+    table.do(JumpTo(round=round, phase="movement"))
     return table
 
 

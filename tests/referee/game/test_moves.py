@@ -40,7 +40,7 @@ def test_an_overlong_move_is_a_fault_that_holds_the_phase_until_it_is_mended(tab
         table.do(NextPhase())
     table.move(t3=(14, 15.5))
     table.do(NextPhase())
-    assert table.state.phase == "combat"
+    assert table.state.phase == "first fire"
 
 
 def test_leeway_decides_a_move_of_six_point_three(table):
@@ -64,8 +64,8 @@ def test_a_move_is_measured_from_where_it_began_and_afresh_next_round(table):
     table.move(t4=(10, 28), t5=(12, 28))
     assert table.broken == {"LI-C-4"}
     table.do(Waive(matter=table.last.matter))
-    table.do(NextPhase())
-    table.do(NextPhase())
+    for _ in range(4):
+        table.do(NextPhase())
     table.move(t4=(10, 32), t5=(12, 32))
     assert (table.state.round, table.last.text) == (2, 'Moved 4" of 6" allowed')
 
@@ -103,6 +103,11 @@ def test_lifting_the_offender_is_no_mend_when_the_others_have_moved_too(table):
 def test_look_alikes_may_have_been_swapped(table):
     table.move(t1=(14, 15), t3=(10, 15))
     assert table.last.text == 'Moved 5" of 6" allowed'
+
+
+def test_one_overlong_move_is_not_shared_out_among_its_look_alikes(table):
+    table.move(t1=(9, 15.5), t2=(11, 15.5), t3=(13, 17.5))
+    assert [ruling.verdict for ruling in table.last.rulings] == ["illegal", "legal", "legal"]
 
 
 def test_a_knock_is_no_move_and_uses_none(table):
@@ -153,6 +158,7 @@ def test_a_stranger_in_other_paint_is_not_the_lifted_model(table):
 def test_nothing_is_ruled_on_in_deployment(table):
     table.do(JumpTo(round=1, phase="deployment"))
     table.move(t4=(40, 40), t5=(42, 40))
+    table.do(NextPhase())
     table.do(NextPhase())
     table.move(t4=(40, 41))
     assert [call.text for call in table.state.calls] == ['Moved 1" of 6" allowed']

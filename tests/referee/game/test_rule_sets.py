@@ -3,45 +3,17 @@
 from dataclasses import replace
 
 import pytest
-from pydantic import TypeAdapter
 
 from calibration.errors import BadInputError
 from calibration.shapes import in_inches
 from calibration.tracks import Track
 from referee.dashboard.view import view
-from referee.game.commands import CancelStrike, Command, DeclareStrike, FinishUnit, GiveOrder, JumpTo, NextPhase, Sight
-from referee.game.events import Event
-from tests.support.games import INCH, Table, at, block, cited, dice
-
-RED, BLUE = 1, 2
-STORED = TypeAdapter(list[tuple[Command, list[Event]]])
-
-
-@pytest.fixture
-def game():
-    tables = []
-
-    def start(rules, *places, special=(), enemy=(), terrain=(), reserve=0, round=2, phase="movement", **unit):
-        tables.append(table := Table(*terrain, rules=rules))
-        table.unit("Red", 1, (30, 30), rules=enemy)
-        table.unit("Blue", 0, *places, rules=special, reserve=(INCH,) * reserve, **unit)
-        table.do(JumpTo(round=round, phase=phase))
-        return table
-
-    yield start
-    for table in tables:  # whatever was played can be stored and shown
-        assert STORED.validate_json(STORED.dump_json(table.steps)) == table.steps
-        assert view(table.state)["units"]
+from referee.game.commands import CancelStrike, FinishUnit, GiveOrder, JumpTo, NextPhase, Sight
+from tests.support.games import BLUE, RED, at, block, cited, dice, strike
 
 
 def reach(table):
     return round(in_inches(table.state.gaits[BLUE].reach), 2)
-
-
-def strike(table, place, *answers, way="deep_strike"):
-    table.do(DeclareStrike(unit=BLUE, way=way))
-    table.put(place)
-    table.answer(*answers)
 
 
 def test_players_take_whole_turns_and_play_out_of_sequence_gets_one_question(game):
@@ -256,7 +228,7 @@ def test_oa_da_1_and_2_only_a_native_deep_striker_charges_on_landing(game, speci
 
 def test_oa_as_3_and_dd_4_a_web_and_an_officer_give_one_scatter(game):
     table = game("oa", special=("Deep Strike",), enemy=("Magos",), reserve=1)
-    table.act("Place the Augury Web", None, at(22, 25).centre)
+    table.act("Place the Augury Web", None, True, at(22, 25).centre)
     strike(table, (22, 30), dice(1, 2, arrow=180))
     assert (table.state.procedure, table.state.strike.landing.lead.centre) == (None, pytest.approx(at(19, 30).centre))
 
@@ -274,10 +246,11 @@ def test_oa_ob_1_to_6_a_direct_hit_pins_and_craters(game, kind, rule, craters):
     table = game("oa", (10, 10), terrain=[block(kind, 31, 28, 36, 33)])
     for x in (30, 10, 50):
         table.act("Place an objective", None, at(x, 32).centre)
+    table.do(JumpTo(round=1, phase="barrage"))
     assert "Red holds objective 1" in table.act("Who holds the objectives?").text
     call = table.act("Orbital strike", None, at(32, 30).centre, dice(5), 7, dice(4, 4))
     assert cited(call) == {"OA-OB-1", "OA-OB-2", "OA-OB-3", "OA-OB-4", rule}
-    assert ("Attacker 2" in call.text, len(table.state.craters), table.state.statuses[RED]) == (
+    assert ("1 more to come" in call.text, len(table.state.features), table.state.statuses[RED]) == (
         True,
         craters,
         ("Pinned",),

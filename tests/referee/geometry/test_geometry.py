@@ -60,13 +60,13 @@ def test_a_path_stays_on_the_table():
 
 
 @given(st.lists(st.tuples(places, places), min_size=1, max_size=5))
-def test_the_pairing_makes_the_longest_move_as_short_as_any_can(moves):
+def test_the_pairing_breaks_the_bound_as_seldom_as_any_can(moves):
     starts, ends = ([at(*move[n]) for move in moves] for n in (0, 1))
 
     def length(start, end):
         return math.dist(starts[start].centre, ends[end].centre) + 20 * ((start + end) % 2)
 
-    def longest(pairing):
-        return max(length(start, end) for end, start in enumerate(pairing))
+    def over(pairing):
+        return sum(length(start, end) > 130 for end, start in enumerate(pairing))
 
-    assert longest(kindest_pairing(starts, ends, length)) == min(map(longest, permutations(range(len(moves)))))
+    assert over(kindest_pairing(starts, ends, length, [130])) == min(map(over, permutations(range(len(moves)))))

@@ -98,6 +98,13 @@ def test_an_objective_is_too_close_to_call_only_if_the_doubt_matters(judge):
     assert judge(situation)["verdict"] == "legal"
 
 
+def test_mixed_bases_may_end_in_any_order(judge):
+    situation = case("w7-coherency-long-chain")
+    situation["units"][0]["models"] = [{"base": "60", "at": [20, 10]}, {"base": "25", "at": [23, 10]}]
+    situation["action"]["to"] = [[23, 15.9], [20, 15.9]]
+    assert judge(situation)["verdict"] == "legal"
+
+
 def test_house_rules_change_a_ruling(judge, tmp_path):
     (tmp_path / "house.toml").write_bytes("\ufeff[LI]\r\nCoherency = '2.5\"'\r\n".encode())
     assert judge(case("li-coherency-split-pairs"), "--house-rules", tmp_path / "house.toml")["verdict"] == "legal"

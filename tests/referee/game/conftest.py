@@ -1,0 +1,27 @@
+import pytest
+from pydantic import TypeAdapter
+
+from referee.dashboard.view import view
+from referee.game.commands import Command, JumpTo
+from referee.game.events import Event
+from tests.support.games import INCH, Table
+
+STORED = TypeAdapter(list[tuple[Command, list[Event]]])
+
+
+@pytest.fixture
+def game():
+    """Red is unit 1 and track 1, at (30, 30); Blue is unit 2."""
+    tables = []
+
+    def start(rules, *places, special=(), enemy=(), terrain=(), reserve=0, round=2, phase="movement", **unit):
+        tables.append(table := Table(*terrain, rules=rules))
+        table.unit("Red", 1, (30, 30), rules=enemy)
+        table.unit("Blue", 0, *places, rules=special, reserve=(INCH,) * reserve, **unit)
+        table.do(JumpTo(round=round, phase=phase))
+        return table
+
+    yield start
+    for table in tables:  # whatever was played can be stored and shown
+        assert STORED.validate_json(STORED.dump_json(table.steps)) == table.steps
+        assert view(table.state)["units"]
