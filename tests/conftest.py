@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -10,16 +11,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def missing(name):
+    """A test that needs a system package is skipped without it, except under CI."""
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
 @pytest.fixture(scope="session")
 def program():
-    """Finds a system program. Without it the test is skipped, except under CI."""
+    return lambda *names: next(filter(None, map(shutil.which, names)), None) or missing(names[0])
 
-    def find(*names):
-        if path := next(filter(None, map(shutil.which, names)), None):
-            return path
-        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
 
-    return find
+@pytest.fixture(scope="session")
+def system_file():
+    return lambda path, package: path if Path(path).exists() else missing(package)
 
 
 @pytest.fixture(autouse=True)

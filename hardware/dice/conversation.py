@@ -6,15 +6,20 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-from calibration.errors import BadInputError
-from hardware.dice.protocol import Deframer, Request, Throw, frame, parse_roll
+from hardware.dice.protocol import BAUD, Deframer, Request, Throw, frame, parse_roll
 
 _REPEAT_S = 0.4
 _SILENCE_S = 6
 
 
+class NotDiceError(Exception):
+    """What is on the port does not behave like dice. The message says how, and the mend."""
+
+
 class Conversation:
     """`keep` is called once for each throw, and the throw is acknowledged only when it has returned."""
+
+    baud = BAUD
 
     def __init__(self, keep: Callable[[Throw], None]) -> None:
         self.wanted: Request | None = None
@@ -47,8 +52,8 @@ class Conversation:
         replies = b"".join(self._answer(payload, now) for payload in self._deframer.feed(data))
         if now - self._heard_at > _SILENCE_S:
             if self._noise and self._boot is None:
-                raise BadInputError("it speaks something else. Check the port, and that it runs the dice firmware.")
-            raise BadInputError("it does not answer. Check the cable, and that this is the dice's port.")
+                raise NotDiceError("it speaks something else. Check the port, and that it runs the dice firmware.")
+            raise NotDiceError("it does not answer. Check the cable, and that this is the dice's port.")
         if now - self._spoke_at >= _REPEAT_S and (prompt := self._prompt()):
             self._spoke_at = now
             return replies + prompt
@@ -70,7 +75,7 @@ class Conversation:
                     self._boot, self._armed, self._spoke_at = boot, None, -math.inf
                 self.sensor = sensor != "00"
             case ["ID", version, *_] if version != "1":
-                raise BadInputError("it speaks another version of the protocol. Flash the matching firmware.")
+                raise NotDiceError("it speaks another version of the protocol. Flash the matching firmware.")
             case ["ARMED", boot, request] if boot == self._boot:
                 self._armed = request
             case ["ERR", _, _]:

@@ -16,6 +16,7 @@ from fastapi import FastAPI
 from typer import Argument, Exit, Option
 
 from hardware.cameras import Feed, open_source
+from referee.cli.dice import Plain, chosen_port
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson, BaseList, CalibrationFile, CameraSource, EmptyPhoto, PiecesFile, TerrainPhoto
 from referee.cli.table import table_setup
@@ -54,7 +55,8 @@ def demo(port: Port = DEFAULT_PORT, no_browser: NoBrowser = False) -> None:
 
 def play(
     camera: CameraSource = "0",
-    dice: Annotated[str | None, Option(help="The serial port of electronic dice.")] = None,
+    dice: Annotated[str | None, Option(help="The dice's serial port, which is remembered; `none` forgets it.")] = None,
+    plain: Plain = False,
     game: GamePath = None,
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
@@ -74,10 +76,11 @@ def play(
                 saved = TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
         choice = SetRules(rules=rules, house=read_house_rules(house) if house else None)
         setup = table_setup(calibration, empty, terrain, pieces, bases, saved)
+        dice_port = chosen_port(dice, plain)
         feed = stack.enter_context(closing(Feed(open_source(camera, setup.calibration.camera.lens.size_px))))
         setup.calibration.check_size(feed.newest.picture, "The camera's picture")
         file = stack.enter_context(closing(GameFile(game or new_game_path("game"), writing=True)))
-        match = stack.enter_context(playing(file, setup, feed, dice))
+        match = stack.enter_context(playing(file, setup, feed, dice_port))
         if choice != SetRules():
             match.game.submit(choice)
         print(f"The game is {'resumed from' if saved else 'saved in'} {file.path}")

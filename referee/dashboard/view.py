@@ -156,5 +156,8 @@ def view(state: State) -> Json:
         "rulings": [_call(state, call, number) for number, call in calls],
         "strike": _strike(state),
         "question": question and asdict(question) | {"number": state.questions},
-        "rolls": [{"text": str(roll), "source": source} for roll, source in state.rolls[-20:]],
+        "rolls": [
+            {"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why}
+            for t in state.rolls[-_RECENT_CALLS:]
+        ],
     }

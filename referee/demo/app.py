@@ -8,6 +8,7 @@ from fastapi import APIRouter, FastAPI
 
 from calibration.shapes import Point
 from hardware.cameras import Feed
+from hardware.dice.ports import Port
 from hardware.virtual.shaker import VirtualDice
 from referee.dashboard.routes import live_routes
 from referee.dashboard.server import dashboard
@@ -32,7 +33,7 @@ def demo_dashboard(path: Path) -> Iterator[FastAPI]:
             stack.enter_context(closing(VirtualDice(DICE_SEED))),
             stack.enter_context(closing(Feed(stage.table))),
         )
-        match = stack.enter_context(playing(file, stage.setup, feed, dice.port))
+        match = stack.enter_context(playing(file, stage.setup, feed, Port(dice.port)))
         players = stack.enter_context(closing(Players(stage, dice, match.game)))
         router = APIRouter(prefix="/demo")
 

@@ -9,7 +9,7 @@ from referee.game import arrivals, moves, phases, procedures
 from referee.game.commands import Act, CancelAction, GiveAnswer
 from referee.game.draft import Draft, require
 from referee.game.events import Rolled
-from referee.game.state import Procedure, State
+from referee.game.state import Procedure, State, Throw
 from referee.rules.actions import actions_of
 from referee.rules.dice import Roll
 from referee.rules.scene import Answer, Question, Scene
@@ -46,7 +46,7 @@ def _go_on(draft: Draft, procedure: Procedure) -> None:
 def _fits(answer: Answer, question: Question, state: State) -> bool:
     match question.kind, answer:
         case "dice", Roll(d6, scatter):
-            return (len(d6), len(scatter)) == (question.d6, question.scatter)
+            return len(d6) == question.d6 and len(scatter) in (question.scatter, 0) and bool(d6 or scatter)
         case "yes_no", bool():
             return True
         case "number", int(number):
@@ -63,7 +63,8 @@ def give_answer(draft: Draft, command: GiveAnswer) -> None:
         require(command.source == "device", "That does not answer what is being asked.")
         return  # a roll that nobody asked for is recorded, and not used
     if isinstance(answer, Roll):
-        draft.emit(Rolled(roll=answer, source=command.source))
+        side = draft.state.units[procedure.unit].side if procedure.unit else None
+        draft.emit(Rolled(throw=Throw(answer, command.source, side, question.text)))
     procedure = replace(procedure, answers={**procedure.answers, question.text: answer})
     resume = (
         arrivals.land if draft.state.strike else phases.end_phase if procedure.action == phases.END_PHASE else _go_on

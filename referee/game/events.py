@@ -10,9 +10,8 @@ from pydantic import Field
 
 from calibration.shapes import Point
 from referee.game.commands import Message
-from referee.game.state import Call, Leeway, Model, Procedure, RollSource, State, Strike
+from referee.game.state import Call, Leeway, Model, Procedure, State, Strike, Throw
 from referee.rules.board import Marker, Order, Posting, Side, Terrain, Unit
-from referee.rules.dice import Roll
 from referee.rules.gait import Gait
 from referee.rules.house import HouseRules
 from referee.rules.systems import RuleSet
@@ -177,11 +176,10 @@ class TableMarked(Message):
 
 class Rolled(Message):
     event: Literal["rolled"] = "rolled"
-    roll: Roll
-    source: RollSource
+    throw: Throw
 
     def apply(self, state: State) -> State:
-        return replace(state, rolls=(*state.rolls, (self.roll, self.source)))
+        return replace(state, rolls=(*state.rolls, self.throw))
 
 
 Event = Annotated[

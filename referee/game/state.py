@@ -75,6 +75,16 @@ def matter(topic: Topic, round: int, unit: int | None) -> str:
 
 
 @dataclass(frozen=True)
+class Throw:
+    """`side` is None for a roll that is the table's."""
+
+    roll: Roll
+    source: RollSource
+    side: Side | None
+    why: str
+
+
+@dataclass(frozen=True)
 class Procedure:
     """An action that is waiting for the answer to its question, which is the game's `number`th."""
 
@@ -129,7 +139,7 @@ class State:
     strike: Strike | None = None
     procedure: Procedure | None = None
     questions: int = 0
-    rolls: tuple[tuple[Roll, RollSource], ...] = ()
+    rolls: tuple[Throw, ...] = ()
     calls: tuple[Call, ...] = ()
     standing: Mapping[str, Call] = field(default_factory=dict)  # this phase's last word on each matter
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import secrets
 
 from calibration.errors import BadInputError
-from hardware.dice.link import DiceLink
-from hardware.dice.protocol import MAX_D6, Request, Throw
+from hardware.dice.link import DiceLink, UnkeptError
+from hardware.dice.ports import Port
+from hardware.dice.protocol import Request, Throw
 from referee.game.commands import GiveAnswer
 from referee.game.state import State
 from referee.live.game import LiveGame
+from referee.record.game_file import NotSavedError
 from referee.rules.dice import Roll, Scatter
 from referee.rules.scene import Question
 
@@ -30,7 +32,7 @@ def rolled_on_screen(state: State) -> GiveAnswer:
 class DeviceDice:
     """Request ids count on from the game's `key`, so a resumed game asks for the same roll and gets the same one."""
 
-    def __init__(self, port: str, game: LiveGame, key: int) -> None:
+    def __init__(self, port: Port, game: LiveGame, key: int) -> None:
         self._game, self._key = game, key
         self.link = DiceLink(port, self._keep)
         game.listeners.append(self._ask)
@@ -41,11 +43,12 @@ class DeviceDice:
 
     def _ask(self, state: State) -> None:
         question = _dice_awaited(state)
-        self.link.want(
-            Request(self._id(state), question.d6, question.scatter) if question and question.d6 <= MAX_D6 else None
-        )
+        self.link.want(Request(self._id(state), question.d6, question.scatter) if question else None)
 
     def _keep(self, throw: Throw) -> None:
         state, roll = self._game.state, Roll(throw.d6, tuple(Scatter(angle, hit) for hit, angle in throw.scatter))
         number = state.questions if throw.request == self._id(state) else 0
-        self._game.submit(GiveAnswer(question=number, answer=roll, source="device"))
+        try:
+            self._game.submit(GiveAnswer(question=number, answer=roll, source="device"))
+        except NotSavedError as error:
+            raise UnkeptError from error

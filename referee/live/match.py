@@ -13,6 +13,7 @@ import platformdirs
 
 from hardware.cameras import Feed, Film
 from hardware.dice.link import DiceLink
+from hardware.dice.ports import Port
 from referee.live.dice import DeviceDice
 from referee.live.eyes import Eyes
 from referee.live.game import LiveGame
@@ -34,7 +35,7 @@ def new_game_path(name: str) -> Path:
 
 
 @contextmanager
-def playing(file: GameFile, setup: TableSetup, feed: Feed, dice_port: str | None) -> Iterator[Match]:
+def playing(file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | None) -> Iterator[Match]:
     with ExitStack() as stack:
         game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm)))
         eyes = stack.enter_context(closing(Eyes(feed, setup.scanner(), game)))

@@ -15,7 +15,7 @@ from referee.geometry.gaps import gap_to_edge, half_extent
 from referee.geometry.ground import Ground, clear_of, nearest_spot, on_table, wholly_within, within
 from referee.rules.board import SIDE_NAMES, Board, Thing, level_with
 from referee.rules.checks import farthest_from, gap_to_nearest, squadmates
-from referee.rules.ruling import Distance, Ruling, at_least, at_most
+from referee.rules.ruling import NOTHING_NEAR, Distance, Ruling, at_least, at_most
 
 JUST_CLEAR = inches(0.01)  # a strict bound has no nearest legal spot
 _HAIR = 0.02  # covers drawing arcs as polygons
@@ -65,7 +65,11 @@ class Near:
 
     def check(self, footprint: Footprint) -> Ruling:
         if self.wholly:
-            distance = min((farthest_from(footprint, thing) for thing in self.things), key=lambda each: each.length)
+            distance = min(
+                (farthest_from(footprint, thing) for thing in self.things),
+                key=lambda each: each.length,
+                default=NOTHING_NEAR,
+            )
         else:
             distance = gap_to_nearest(footprint, self.things)
         return at_most(self.distance, replace(distance, to=f" from {distance.to}"), self.rule, "Stands {}")

@@ -63,8 +63,8 @@ def _verdict(margin: float, error: float, strict: bool) -> Verdict:
 
 
 def _ruled(bound: float, distance: Distance, margin: float, rule: str, text: str, strict: bool = False) -> Ruling:
-    if distance == NOTHING_NEAR:
-        return Ruling(rule, "legal", "Nothing is near")
+    if math.isinf(margin):
+        return Ruling(rule, "legal" if margin > 0 else "illegal", "Nothing is near")
     verdict = _verdict(margin, distance.error, strict)
     return Ruling(rule, verdict, text, distance.length, bound, margin, distance.error, distance.line)
 

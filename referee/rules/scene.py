@@ -20,6 +20,7 @@ from referee.rules.ruling import Ruling, gravest_first, verdict_of
 Answer = bool | int | str | Point | Roll
 T = TypeVar("T")
 MOST_DICE = 200
+AT_ONCE = 60  # as many as the dice shaker gives
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,12 @@ class Scene:
     def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
         if d6 > MOST_DICE:
             raise BadInputError(f"At most {MOST_DICE} dice are rolled at once.")
-        return self._ask(Question("dice", why, d6, scatter), Roll) if d6 or scatter else Roll()
+        if not (d6 or scatter):
+            return Roll()
+        first = self._ask(Question("dice", why, min(d6, AT_ONCE), scatter), Roll)
+        # A large pool comes in parts, and plain dice leave the arrow for the screen.
+        rest = self.roll(f"{why}, continued", d6 - len(first.d6), scatter - len(first.scatter))
+        return Roll(first.d6 + rest.d6, first.scatter + rest.scatter)
 
     def d6(self, why: str, count: int = 1) -> tuple[int, ...]:
         return self.roll(why, count).d6

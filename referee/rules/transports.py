@@ -97,7 +97,10 @@ class Carriage:
         rule = self.escape_rule or self.rule
 
         def beside_carrier(_lead: Footprint | None, board: Board) -> list[Limit]:
-            return self._beside(board.carrier.things if board.carrier else [], self.disembark(board), self.rule, board)
+            hulls = board.carrier.models + board.carrier.lifted if board.carrier else ()
+            return self._beside(
+                [Thing.model("its transport", hull) for hull in hulls], self.disembark(board), self.rule, board
+            )
 
         def beside_wreck(_lead: Footprint | None, board: Board) -> list[Limit]:
             wreck = [Thing.model("where the transport stood", each) for each in board.squad.posting.stranded]

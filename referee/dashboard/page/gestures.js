@@ -38,6 +38,10 @@ export function watchGestures(redraw) {
   table.addEventListener("pointermove", (event) => {
     if (!press || !dragged(event)) return;
     const [[x0, y0], [x1, y1], model] = [press.at, onTable(event), carried()];
+    if (ui.tapFor) {
+      byId("gesture").replaceChildren(...(ui.tapFor.arrow ? [line([[x0, y0], [x1, y1]], "guide arrow")] : []));
+      return;
+    }
     if (!model) {
       byId("gesture").replaceChildren(line([[x0, y0], [x1, y0], [x1, y1], [x0, y1], [x0, y0]], "dashed guide"));
       return;
@@ -54,8 +58,10 @@ export function watchGestures(redraw) {
     if (!press) return;
     const [at, model] = [onTable(event), carried()];
     if (ui.tapFor) {
-      ui.tapFor.tap(at);
-      ui.tapFor = null;
+      if (!ui.tapFor.arrow || dragged(event)) {
+        ui.tapFor.tap(at, press.at);
+        if (ui.state.question?.kind !== "point") ui.tapFor = null;
+      }
     } else if (!dragged(event)) {
       if (!press.model) ui.selected.clear();
       else if (!ui.selected.delete(press.model)) ui.selected.add(press.model);
@@ -72,7 +78,7 @@ export function watchGestures(redraw) {
   document.addEventListener("keydown", ({ key }) => {
     if (key !== "Escape") return;
     ui.selected.clear();
-    ui.tapFor = null;
+    if (ui.state?.question?.kind !== "point") ui.tapFor = null;
     release();
   });
 }

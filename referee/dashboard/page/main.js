@@ -4,6 +4,7 @@ import { get, lastRefusal } from "./api.js";
 import { drawBars } from "./bars.js";
 import { byId } from "./dom.js";
 import { watchGestures } from "./gestures.js";
+import { drawRolls } from "./rolls.js";
 import { drawRulings } from "./rulings.js";
 import { drawStep } from "./step.js";
 import { drawTable } from "./table.js";
@@ -17,7 +18,7 @@ function draw() {
   const trouble = connected ? lastRefusal() || ui.state?.problem : "The referee is not answering. Trying again…";
   byId("alert").hidden = !trouble;
   byId("alert").textContent = trouble ?? "";
-  if (ui.state) for (const part of [drawBars, drawTable, drawStep, drawRulings, drawUnits]) part(ui.state);
+  if (ui.state) for (const part of [drawBars, drawTable, drawStep, drawRulings, drawUnits, drawRolls]) part(ui.state);
 }
 
 async function fetchState() {

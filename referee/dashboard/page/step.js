@@ -14,22 +14,22 @@ function form(submit, ...children) {
   return html("form", { onsubmit }, children);
 }
 
-function typedDice(question, aim) {
+function typedDice(question) {
   const pattern = `[ ,+]*([1-6][ ,+]*){${question.d6}}`;
   const faces = html("input", { required: true, pattern, inputmode: "numeric", title: `${question.d6} faces from 1 to 6` });
   const angle = html("input", { type: "number", min: 0, max: 360, required: true });
   const hit = html("input", { type: "checkbox" });
   function point() {
-    const tap = ([x, y]) => (angle.value = Math.round((Math.atan2(y - aim.y, x - aim.x) * 180) / Math.PI + 360) % 360);
-    ui.tapFor = { text: "Tap the table where the arrow points, as seen from the lead model.", tap };
+    const tap = ([x, y], [x0, y0]) => (angle.value = Math.round((Math.atan2(y - y0, x - x0) * 180) / Math.PI + 360) % 360);
+    ui.tapFor = { text: "Drag on the table the way that the arrow points.", tap, arrow: true };
   }
   const scatter = () => (question.scatter ? [{ angle: angle.valueAsNumber, hit: hit.checked }] : []);
   return form(
-    () => answer(question, { d6: faces.value.match(/[1-6]/g).map(Number), scatter: scatter() }),
+    () => answer(question, { d6: (faces.value.match(/[1-6]/g) ?? []).map(Number), scatter: scatter() }),
     html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points right, and 90° at Red's edge. A Hit has a small arrow."),
-    html("label", {}, `${question.d6}D6`, faces),
+    question.d6 && html("label", {}, `${question.d6}D6`, faces),
     question.scatter && [html("label", {}, "Arrow, degrees", angle), html("label", { class: "tick" }, hit, "Hit")],
-    html("div", { class: "buttons wide" }, question.scatter && aim && button("Point the arrow on the table", point), html("button", {}, "Use these")),
+    html("div", { class: "buttons wide" }, question.scatter && button("Drag the arrow on the table", point), html("button", {}, "Use these")),
   );
 }
 
@@ -41,7 +41,7 @@ function questionControls({ question, strike, demo }) {
         demo && button("Shake the virtual dice", () => post("demo/shake"), { class: "primary" }),
         button("Roll on screen", () => post("roll"), { class: demo ? null : "primary" }),
       ),
-      typedDice(question, strike?.aim),
+      typedDice(question),
     ],
     yes_no: () => buttons(button("Yes", () => answer(question, true)), button("No", () => answer(question, false))),
     number: () => form(() => answer(question, number.valueAsNumber), number, html("button", {}, "Use this")),

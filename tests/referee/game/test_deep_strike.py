@@ -143,6 +143,20 @@ def test_a_roll_counts_once_and_cannot_be_dodged():
             table.do(dodge)
 
 
+def test_plain_dice_leave_the_arrow_for_the_screen():
+    table = aimed((20, 30))
+    table.answer(Roll((4,)), source="device")
+    assert guidance.awaited(table.state).endswith("Roll the scatter die.")
+    table.answer(Roll(scatter=(Scatter(90),)))
+    assert table.state.strike.landing.lead.centre == pytest.approx(at(20, 34).centre)
+    assert [throw.source for throw in table.state.rolls] == ["device", "typed"]
+
+
+def test_a_large_pool_is_asked_for_in_parts():
+    call = waiting().act("Saves", 1, 70, 4, 0, Roll((6,) * 60), Roll((1,) * 10))
+    assert call.text == "60 of 70 saved"
+
+
 def test_cancelling_withdraws_the_request():
     table = aimed((20, 30))
     table.do(CancelStrike())

@@ -197,6 +197,14 @@ def test_w10_4_and_5_transports(game):
     assert "still room" in table.last.text
 
 
+def test_passengers_are_measured_from_where_a_lifted_transport_stood(game):
+    embark(table := with_transport(game("w10", (10, 10), (10, 11)), "Transport (6)"))
+    table.lift(2, 3)
+    strike(table, (13, 12), way="disembark")
+    table.lift(4)
+    assert not table.broken
+
+
 def squad_of_ten(game, **rest):
     places = [(10 + n % 5, 10 + 3 * (n // 5)) for n in range(10)]
     return game("w7", *places, special=("Combat Squads",), round=1, **({"phase": "deployment"} | rest))
