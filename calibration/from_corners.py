@@ -47,4 +47,4 @@ def calibrate_from_corners(
             "Those corners do not look like a table of {:.0f}x{:.0f} mm. ".format(*size_mm)
             + "Check the size and the height, and that the first two corners are the ends of a long edge."
         )
-    return fit.calibration(unexplained_mm=max(misfit, doubt_mm))
+    return fit.calibration(photo, unexplained_mm=max(misfit, doubt_mm))

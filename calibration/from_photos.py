@@ -47,7 +47,7 @@ def calibrate_from_photos(
     flat = np.flatnonzero(fit.flat).tolist()
     misses = [laid_on_table(fit.without(n).camera, fit.evidence.sheets[n], fit.print_scale)[1] for n in flat]
     left_out = float(np.percentile(np.concatenate(misses), 95))
-    calibration = fit.calibration(unexplained_mm=left_out)
+    calibration = fit.calibration(cards_photo, unexplained_mm=left_out)
     errors = np.ravel(calibration.error_mm)
     if calibration.height_doubt > _MAX_HEIGHT_DOUBT:
         raise BadInputError(

@@ -45,7 +45,7 @@ def parse_lengths(text: str, default_unit: str) -> list[float]:
     for part in reversed(re.split("[x*\u00d7]", "".join(text.lower().split()))):
         match = _LENGTH.fullmatch(part)
         if not match or (unit := match[2] or unit) not in _UNITS_MM:
-            raise BadInputError(f"Cannot read {text!r} as a measurement. Write it like 60x44, 152x112cm or 1600mm.")
+            raise BadInputError(f"Cannot read {text!r} as a measurement. Use digits, with a unit such as in, cm or mm.")
         lengths.insert(0, float(match[1].replace(",", ".")) * _UNITS_MM[unit])
     return lengths
 

@@ -12,6 +12,7 @@ from scipy.optimize import least_squares
 from calibration.camera import Camera, Lens
 from calibration.edges import EdgePoint
 from calibration.markers import SheetView
+from calibration.mat import packed
 from calibration.shapes import Array, Point
 from calibration.table import ERROR_GRID, Calibration, error_grid_points, table_corners
 
@@ -60,13 +61,14 @@ class Fit:
     def print_scale(self) -> float:
         return float(self.unknowns[_SCALE])
 
-    def calibration(self, unexplained_mm: float) -> Calibration:
+    def calibration(self, photo: Array, unexplained_mm: float) -> Calibration:
         """With errors from the fit's own spread, and from whatever it was seen not to explain."""
         grid_px = self.camera.to_pixels(error_grid_points(self.evidence.size_mm))
         errors = _SIGMAS * np.linalg.norm(self._spread(lambda camera: camera.to_table(grid_px)), axis=1)
         return Calibration(
             size_mm=self.evidence.size_mm,
             camera=self.camera,
+            mat=packed(photo, self.camera, self.evidence.size_mm),
             error_mm=np.hypot(errors, unexplained_mm).reshape(ERROR_GRID).round(3).tolist(),
             height_doubt=2.6 * self._spread(lambda camera: np.array(camera.eye_mm))[2] / self.camera.eye_mm[2],
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, field_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
 from scipy.ndimage import map_coordinates
 
 from calibration.camera import Camera, Frozen
@@ -20,11 +20,14 @@ Side = Annotated[float, Field(ge=SIDE_RANGE_MM[0], le=SIDE_RANGE_MM[1])]
 
 
 class Calibration(Frozen):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     format: Literal[1] = 1
     size_mm: tuple[Side, Side]
     camera: Camera
     error_mm: tuple[tuple[NonNegativeFloat, ...], ...]  # on ERROR_GRID; holds 99 times in 100
     height_doubt: NonNegativeFloat  # the share by which the camera's height may be wrong
+    mat: bytes = b""  # a JPEG, written as base64
 
     @field_validator("error_mm")
     @classmethod

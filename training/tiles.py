@@ -96,7 +96,9 @@ def _any_base(rng: Generator) -> Base:
 
 def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> None:
     style = rng.random()
-    sculpt = miniatures.trooper if style < 0.45 else miniatures.spirit if style < 0.67 else miniatures.stand
+    sculpt = miniatures.trooper if style < 0.42 else miniatures.spirit if style < 0.58 else miniatures.stand
+    if sculpt is miniatures.stand and rng.random() < 0.8:  # small-scale games use thin bases
+        livery = replace(livery, base_height=rng.uniform(1.2, 2.6), bevel=rng.uniform(0.1, 0.9))
     looseness = rng.choice([0.3, 0.3, 4, 25, 60])
     tray = base.round and base.width < 43 and rng.random() < 0.2
     tray_paint = livery.rim if rng.random() < 0.6 else any_paint(rng)
@@ -127,7 +129,7 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> No
                 continue
         if base.hull and base.length / base.width not in (1, 2):
             thing = miniatures.vehicle(rng, livery, base)
-        elif base.round and base.width < 43 and style > 0.88:
+        elif base.round and base.width < 43 and style > 0.82:
             thing = miniatures.counter(rng, livery.armour, base.width)
         else:
             thing = miniatures.miniature(rng, livery, base, sculpt)
@@ -137,7 +139,7 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> No
 
 
 def _add_clutter(rng: Generator, layout: _Layout) -> None:
-    make = clutter.CLUTTER[rng.choice(6, p=[0.46, 0.12, 0.12, 0.12, 0.14, 0.04])]
+    make = clutter.CLUTTER[rng.choice(6, p=[0.46, 0.17, 0.13, 0.11, 0.1, 0.03])]
     thing = placed(make(rng), (*rng.uniform(0, TILE_MM, 2), 0), rng.uniform(0, 360))
     outline = shapely.MultiPoint(thing[0].corners[:, :2]).convex_hull
     # Models do stand on flat things, such as objective discs.
@@ -180,7 +182,7 @@ def make_tile(seed: int) -> Tile:
     for base in sorted((_any_base(rng) for _ in range(rng.choice([0, 2, 3, 4, 5, 6]))), reverse=True):
         livery = livery if rng.random() < 0.4 else any_livery(rng, mat_colour)
         _add_unit(rng, layout, livery, base)
-    for _ in range(rng.choice([0, 2, 4, 8])):
+    for _ in range(rng.choice([0, 3, 6, 10])):
         _add_clutter(rng, layout)
     arms = []
     if rng.random() < 0.1:

@@ -15,6 +15,7 @@ from calibration.camera import Camera
 from calibration.shapes import Array, Base, Footprint
 from calibration.table import Calibration
 from vision import network
+from vision.hulls import seated
 from vision.network import CELL_PX
 from vision.overhead import from_cells
 from vision.reading import Reading
@@ -22,7 +23,7 @@ from vision.rim import RimFit, fit_rim
 from vision.terrain import Piece, floors_under
 
 LARGE_MM = 85
-_LIKELY = 0.5
+LIKELY, _POSSIBLE = 0.5, 0.2
 _MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
 _RIVAL = 0.12
 _MOST_OVERLAP = 0.22
@@ -65,7 +66,7 @@ def _guesses(answers: Array) -> Iterator[_Guess]:
     likelihood = expit(answers[network.CENTRE])
     # A centre lights at least two cells each way.
     smooth = cv2.GaussianBlur(likelihood, (3, 3), 0.5)
-    peaks = (smooth >= cv2.dilate(smooth, np.ones((5, 5)))) & (smooth > _LIKELY / 2)
+    peaks = (smooth >= cv2.dilate(smooth, np.ones((5, 5)))) & (smooth > _POSSIBLE / 2)
     for row, column in np.argwhere(peaks[1:-1, 1:-1]) + 1:
         near = np.s_[row - 1 : row + 2, column - 1 : column + 2]
         weight = likelihood[near] / likelihood[near].sum()
@@ -104,6 +105,9 @@ def _measured(
     ]
     fits.sort(key=lambda option: option[0].misfit_mm / option[2].width * 2 + option[1])
     fit, misfit, base, z = fits[0]
+
+    if base.hull and (seat := seated(fit.footprint, readings[-1].answers[network.COVER], calibration.camera.eye_mm)):
+        fit = replace(fit, footprint=seat[0])
     places = [_lifted(fit, base, height, calibration) for height in heights]
     chosen = places[heights.index(z)]
     doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
@@ -134,7 +138,7 @@ def overlap(first: Footprint, second: Footprint) -> bool:
 def find_bases(
     readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
 ) -> list[Found]:
-    """From a reading and, for large bases, one from afar. The likeliest first, and none that overlaps a likelier one."""
+    """From a reading and, for large bases, one from afar. None overlaps a likelier one."""
     guesses = [
         (guess, readings[:1])
         for guess in _guesses(readings[0].answers)
@@ -147,9 +151,11 @@ def find_bases(
         if guess.length > LARGE_MM / 1.1
     ]
     measured = (_measured(guess, sources, bases, pieces, calibration) for guess, sources in guesses)
-    likely = [found for found in measured if found and found.confidence > _LIKELY]
+    likely = [found for found in measured if found and found.confidence > _POSSIBLE]
     # A turret looks like a base, but a tank does not look like anything else.
-    likely.sort(key=lambda found: -found.confidence - (found.footprint.base.length > LARGE_MM) / 2)
+    likely.sort(
+        key=lambda found: -found.confidence - (found.footprint.base.length > LARGE_MM and found.confidence > LIKELY)
+    )
     near = shapely.STRtree([shapely.Point(f.footprint.centre).buffer(f.footprint.base.reach, 2) for f in likely])
     kept: dict[int, Found] = {}
     for index, found in enumerate(likely):

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
+
 import cv2
 import numpy as np
 
 from calibration.camera import Camera
 from calibration.errors import BadInputError
+from calibration.mat import unpacked
 from calibration.shapes import Array
+from calibration.table import Calibration
 from vision.overhead import MARGIN, Overhead, shrunk
 
 _PATCH_PX = 31
@@ -40,7 +44,7 @@ class Registration:
             cv2.blur(cv2.absdiff(small, np.full_like(small, 128)), (7, 7))[_at(landmarks / 4)] > 1
         ]
 
-    def align(self, frame: Array, overhead: Overhead) -> tuple[Overhead, Array]:
+    def align(self, frame: Array, overhead: Overhead, still_mm: float = _STILL_MM) -> tuple[Overhead, Array]:
         """The same overhead if the camera has not moved, else a new one; and the frame seen through it."""
         picture = overhead.picture(frame)
         if len(self._landmarks) < _MIN_LANDMARKS:
@@ -49,7 +53,7 @@ class Registration:
             before, now = self._followed(picture) or self._searched(picture)
             camera = _camera_that_sees(overhead.camera, before, now)
             drift = camera.to_table(overhead.camera.to_pixels(before - MARGIN)) - (before - MARGIN)
-            if np.linalg.norm(drift, axis=1).max() < _STILL_MM:
+            if np.linalg.norm(drift, axis=1).max() < still_mm:
                 break
             overhead = Overhead(camera, overhead.size_mm)
             picture = overhead.picture(frame)
@@ -77,6 +81,17 @@ class Registration:
             "The picture does not match the empty mat. Uncover the camera and aim it at the table, "
             "or take a new picture of the empty mat."
         )
+
+
+def hung_for(empty: Array, calibration: Calibration) -> tuple[Overhead, Array]:
+    """The camera as it hung for the photo of the empty mat, and that photo from above."""
+    overhead = Overhead(calibration.camera, calibration.size_mm)
+    # Another mat under the same camera is no fault, and tells nothing.
+    with contextlib.suppress(CannotSeeError):
+        if calibration.mat:
+            mat = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
+            return Registration(mat, overhead).align(empty, overhead, 3 * _STILL_MM)
+    return overhead, overhead.picture(empty)
 
 
 def _at(points: Array) -> tuple[Array, Array]:

@@ -37,9 +37,8 @@ def _nudged(footprint: Footprint, step: Array) -> Footprint:
 
 def fit_rim(footprint: Footprint, readings: Sequence[Array]) -> RimFit:
     """To each reading's answers in turn."""
-    import os
 
-    for answers in readings[: int(os.environ.get("NR", 2))]:
+    for answers in readings:
         fit = _fitted(footprint, answers)
         footprint = fit.footprint
     return fit

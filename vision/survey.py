@@ -52,7 +52,7 @@ class Survey:
         return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
 
     def follow(self, picture: Array, reading: Reading, models: Array, camera: Camera) -> Array | None:
-        """The cells where the terrain changed, if it did. `models` are cells that bases already explain."""
+        """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
         shape, gone = models.shape, self._disturbed(picture, reading)
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
         fresh = [
@@ -68,19 +68,19 @@ class Survey:
             return None
         self.pieces = [piece for piece in self.pieces if piece not in gone]
         self._removed += gone
+        stale = np.zeros(shape, bool)
         for piece in gone:
             del self._unlike_mat[piece]
             # The reference must stop showing it, and its shadow.
             cleared = grown(cells_in(piece.silhouette, shape), 24) & ~grown(cells_in(known, shape), 4)
+            stale |= cleared
             self.reference = np.where(
                 cleared.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None], self.empty, self.reference
             )
         found = find_pieces(against_mat, self._notes, camera, self._size_mm, among_models=True)
-        self._adopt(
-            [self._recognised(piece) for piece in found if (piece.outline & known).area < piece.outline.area / 4],
-            picture,
-        )
-        return region
+        added = [self._recognised(piece) for piece in found if (piece.outline & known).area < piece.outline.area / 4]
+        self._adopt(added, picture)
+        return stale if gone or added else None
 
     def _recognised(self, piece: Piece) -> Piece:
         """A piece of about the size of one that was taken away is that piece."""

@@ -27,7 +27,7 @@ OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
-_SHEER = {"hill": 0.4, "barricade": 0.8}  # the share of its height at which a sloped or broken piece overhangs its foot
+_SHEER = {"hill": 0.4, "barricade": 0.4}  # these narrow upwards, so overhang their foot as if this much lower
 _MAYBE = 1.5  # logit
 
 Height = Annotated[Millimetres, Field(ge=0, le=500)]

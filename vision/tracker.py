@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.shapes import Array, Footprint
+from calibration.shapes import Array, Base, Footprint
 from calibration.tracks import Track, continuations
 from vision.bases import as_seen, overlap
 from vision.by_hand import Hold, bodies_in
@@ -22,6 +23,7 @@ from vision.terrain import Piece
 
 _AROUND_MM = 20
 _SAME_PLACE_MM = 1
+_SURE = 0.8
 _RETRY_S = 1
 _IN_HAND_S = 1  # of clear table, after which a model that vanished is no longer expected back
 
@@ -38,6 +40,7 @@ class Tracker:
 
     def __init__(self, scanner: Scanner, known: Sequence[Track] = (), first_id: int = 1) -> None:
         self.scanner = scanner
+        self.army: Counter[Base] = Counter()  # how many of each base there can be, once that is known
         self.blind: str | None = None  # why nothing can be measured just now
         self._watch = Watch(shrunk(scanner.survey.reference, CELL_PX), scanner.overhead.on_table)
         self._tracks = {track.id: track for track in known}
@@ -86,7 +89,12 @@ class Tracker:
 
     def _update(self, scan: Scan, due: Due, zone: Array) -> None:
         camera, near_arms = self.scanner.overhead.camera, grown(scan.arms, 12)
-        seen = [Track(0, f.footprint, paint_of(f.footprint, scan.picture, camera), floors=f.floors) for f in scan.found]
+        seen, faint = (
+            [Track(0, f.footprint, paint_of(f.footprint, scan.picture, camera), floors=f.floors) for f in found]
+            for found in (scan.found, scan.doubtful)
+        )
+        unsure = [new for new, found in zip(seen, scan.found, strict=True) if found.confidence < _SURE]
+        seen += faint
         gone, covered = [], []
         by_hand = self._follow_bodies(scan, due, seen)
         for track in list(self._tracks.values()):
@@ -100,7 +108,7 @@ class Tracker:
                 self._tracks[track.id] = replace(track, hidden=True)
             elif any(_same_place(footprint, new.footprint) for new in there):
                 self._tracks[track.id] = replace(track, hidden=False)
-            elif not there and self._share(footprint, scan.reading.covered) > 0.7:
+            elif all(new in faint for new in there) and self._share(footprint, scan.reading.covered) > 0.7:
                 # Hidden is not removed: a model has gone only when the ground is seen there.
                 self._tracks[track.id] = replace(track, hidden=True)
                 covered.append(track)
@@ -111,7 +119,13 @@ class Tracker:
         come = [
             new for new in seen if self._centred_in(new.footprint, zone) and self._share(new.footprint, near_arms) < 0.1
         ]
-        self._name(come, self._lifted + gone, covered)
+        self._name(
+            [new for new in come if new not in faint],
+            [new for new in come if new in faint],
+            unsure,
+            self._lifted + gone,
+            covered,
+        )
 
     def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Track]) -> set[int]:
         """Moves the tracks that were placed by hand, and returns those that still stand."""
@@ -133,18 +147,31 @@ class Tracker:
                 self._holds[track.id], self._tracks[track.id] = followed[0], replace(track, footprint=followed[1])
         return {track.id for track in placed} & self._tracks.keys()
 
-    def _name(self, come: list[Track], gone: list[Track], covered: list[Track]) -> None:
+    def _name(
+        self, come: list[Track], faint: list[Track], unsure: list[Track], gone: list[Track], covered: list[Track]
+    ) -> None:
+        """A faint base counts only as a model that is missing, and an unsure one only while the army has room."""
         continued = continuations(gone, come)
         unexplained = [index for index in range(len(come)) if index not in continued]
         continued |= {unexplained[n]: old for n, old in continuations(covered, [come[n] for n in unexplained]).items()}
+        for index, old in continuations([track for track in gone if track not in continued.values()], faint).items():
+            continued[len(come)] = old
+            come.append(faint[index])
         for index, new in enumerate(come):
             old = continued.get(index) or _resized(new, [track for track in gone if track not in continued.values()])
             if old:
                 continued[index] = old
+            elif new in unsure and self._all_there(new.footprint.base):
+                continue
             track_id = old.id if old else self._next_id
             self._next_id += not old
             self._tracks[track_id] = replace(new, id=track_id)
         self._lifted = [track for track in gone if track not in continued.values()]
+
+    def _all_there(self, base: Base) -> bool:
+        return (
+            bool(self.army) and sum(track.footprint.base == base for track in self._tracks.values()) >= self.army[base]
+        )
 
 
 def _same_place(old: Footprint, new: Footprint) -> bool:

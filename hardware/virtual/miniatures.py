@@ -132,10 +132,13 @@ def _mount(rng: Generator, livery: Livery, base: Base) -> Thing:
 
 def vehicle(rng: Generator, livery: Livery, base: Base) -> Thing:
     length, width = base.length, base.width
-    tall, track = width * rng.uniform(0.25, 0.6), width * rng.uniform(0.14, 0.26)
+    tall, track = width * rng.uniform(0.3, 0.7), width * rng.uniform(0.14, 0.26)
     tracks = livery.metal if rng.random() < 0.7 else livery.armour
-    deck = (length * rng.uniform(0.78, 1), width * (1 if rng.random() < 0.4 else rng.uniform(0.65, 1)), tall * 0.85)
+    deck = (length * rng.uniform(0.78, 1), width * (1 if rng.random() < 0.3 else rng.uniform(0.55, 1)), tall * 0.85)
     body = [standing(BOX, (0, 0, tall * 0.15), deck, livery.armour)]
+    if rng.random() < 0.45:  # guards over the tracks
+        guards = (length * rng.uniform(0.5, 0.85), width, tall * rng.uniform(0.25, 0.45))
+        body.append(standing(BOX, (0, 0, tall * 0.5), guards, livery.armour))
     for side in (-1, 1):
         body.append(standing(BOX, (0, side * (width - track) / 2, 0), (length, track, tall * 0.6), tracks))
     if rng.random() < 0.8:
@@ -174,10 +177,10 @@ def miniature(rng: Generator, livery: Livery, base: Base, sculpt: Sculpt = troop
 
 def counter(rng: Generator, paint: Paint, across: float) -> Thing:
     """A thick disc that stands in for a model."""
-    tall = rng.uniform(5, 12)
+    tall = rng.uniform(5, 14)
     parts = [standing(drum(round(rng.uniform(0.9, 1), 2)), (0, 0, 0), (across, across, tall), paint)]
     for ring in range(1, rng.integers(1, 6)):
-        width, shade = across * (0.95 - ring * 0.15), rng.uniform(0.75, 1.2)
+        width, shade = across * (0.95 - ring * 0.15), rng.uniform(0.6, 1.4)
         turned_paint = replace(paint, colour=np.multiply(paint.colour, shade))
         parts.append(standing(drum(0.9), (0, 0, tall), (width, width, ring * 0.3), turned_paint))
     return parts

@@ -24,7 +24,7 @@ from hardware.virtual.solids import Paint, Thing, placed, turned
 _LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
 _BLUR_PX, _NOISE = 0.7, 2
 _FRAME_S = 0.1
-_SHADOW_PX = 40
+_SHADOW_PX, _NEIGHBOURS_MM = 40, 200
 _WOOD, _FLOOR = (0.24, 0.38, 0.55), (0.25, 0.24, 0.24)
 _SKIN = Paint((0.55, 0.66, 0.86), (0.5, 0.6, 0.82), 14)
 _SLEEVE = Paint((0.32, 0.24, 0.2), (0.4, 0.3, 0.24), 6)
@@ -105,7 +105,10 @@ class VirtualTable:
         if not (outer and inner):
             return
         view = self._view.through(outer)
-        things = self._things + [_standing(figure) for figure in self.figures if figure.on_table]
+        middle = corners[:, :2].mean(axis=0)
+        reach = np.linalg.norm(corners[:, :2] - middle, axis=1).max() + _NEIGHBOURS_MM
+        figures = (f for f in self.figures if f.on_table and math.dist(f.footprint.centre, middle) < reach)
+        things = self._things + [_standing(figure) for figure in figures]
         near = [t for t in things if view.window_on(np.vstack([solid.corners for solid in t]), _SHADOW_PX)]
         drawn = photographed(render(view, self._mat, near, _LAMPS).picture, _BLUR_PX)
         within: Window = tuple(slice(i.start - o.start, i.stop - o.start) for i, o in zip(inner, outer, strict=True))  # type: ignore[assignment]

@@ -168,10 +168,11 @@ class TableMarked(Message):
     event: Literal["table_marked"] = "table_marked"
     markers: tuple[Marker, ...]
     features: tuple[Terrain, ...]
+    names: tuple[tuple[Point, str], ...]
     facts: dict[str, int]
 
     def apply(self, state: State) -> State:
-        return replace(state, markers=self.markers, features=self.features, facts=self.facts)
+        return replace(state, markers=self.markers, features=self.features, names=self.names, facts=self.facts)
 
 
 class Rolled(Message):

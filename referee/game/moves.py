@@ -154,17 +154,22 @@ def _ask_whose_turn(draft: Draft, unit: int) -> None:
         draft.emit(Called(call=Call("sequence", state.round, unit, "too_close", text)))
 
 
-def _move(state: State, unit: int, gait: Gait) -> Move:
+def _move(state: State, unit: int, gait: Gait, mends: bool = True) -> Move:
     # A model whose picture did not change stood still, so it cannot stand in for one that went too far.
     pairs = [(m.start, m.footprint) for m in state.models_of(unit) if m.start and m.start.centre != m.footprint.centre]
     board, (starts, ends) = state.board(unit), zip(*pairs, strict=True)
-    move = judge_move(gait, starts, ends, board)
+    move = judge_move(gait, starts, ends, board, mends)
     return move if unit in state.gaits else replace(move, rulings=[*move.rulings, *state.system.may_move(board)])
 
 
 def _permits(state: State, unit: int, order: Order) -> bool:
     ordered = replace(state, orders={unit: order})
-    return verdict_of(_move(ordered, unit, state.system.gait(ordered.board(unit))).rulings) != "illegal"
+    gait = state.system.gait(ordered.board(unit))
+    return (
+        order != state.order(unit)
+        and gait.reach > 0
+        and verdict_of(_move(ordered, unit, gait, mends=False).rulings) != "illegal"
+    )
 
 
 def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:

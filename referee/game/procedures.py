@@ -37,12 +37,19 @@ def run(draft: Draft, procedure: Procedure, body: Callable[[Scene], T]) -> tuple
     for unit, status in scene.statuses.items():
         if status != state.statuses.get(unit, ()):
             draft.emit(StatusSet(unit=unit, status=status))
-    if scene.markers is not None or scene.features or scene.facts:
+    if scene.markers is not None or scene.features or scene.names or scene.facts:
         markers, features = (
             state.markers if scene.markers is None else scene.markers,
             (*state.features, *scene.features),
         )
-        draft.emit(TableMarked(markers=markers, features=features, facts={**state.facts, **scene.facts}))
+        draft.emit(
+            TableMarked(
+                markers=markers,
+                features=features,
+                names=(*state.names, *scene.names),
+                facts={**state.facts, **scene.facts},
+            )
+        )
     _move_models(draft, procedure.unit, scene)
     return scene, result
 

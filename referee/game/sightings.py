@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
 import shapely
 
-from calibration.shapes import Footprint, inches
+from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
 from referee.game import arrivals, moves
 from referee.game.commands import PlaceByHand, Sight
@@ -25,6 +26,12 @@ _BY_HAND_MM = 5
 def tracks_in(state: State) -> dict[int, Track]:
     """What the game believes that the camera is following."""
     return {m.track.id: m.track for m in state.models.values() if m.track and m.status in ("on_table", "dismissed")}
+
+
+def armies(state: State) -> Counter[Base]:
+    """How many of each base are in play. It is known once both sides have units and the game is under way."""
+    known = len({unit.side for unit in state.units.values()}) == 2 and not state.setting_up
+    return Counter(model.base for model in state.models.values() if known and model.status != "casualty")
 
 
 def sight(draft: Draft, command: Sight) -> None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+import shapely
+
 from calibration.shapes import Base, Footprint, Point, inches
 from calibration.tracks import Paint, Track
 from referee.rules.arrivals import Arrival, Landing
@@ -117,7 +119,8 @@ class Strike:
 class State:
     size: Point = (0, 0)
     terrain: tuple[Terrain, ...] = ()
-    features: tuple[Terrain, ...] = ()  # craters, wrecks, sidelines, and pieces that players have named
+    features: tuple[Terrain, ...] = ()  # craters, wrecks and sidelines
+    names: tuple[tuple[Point, str], ...] = ()  # the kind that players gave the piece at each point
     facts: Mapping[str, int] = field(default_factory=dict)
     markers: tuple[Marker, ...] = ()
     rules: RuleSet = "li"
@@ -208,8 +211,11 @@ class State:
 
     @cached_property
     def landscape(self) -> tuple[Terrain, ...]:
-        """A piece that players have named stands in for the camera's, and for its earlier names."""
-        return tuple({piece.outline: piece for piece in self.terrain + self.features}.values())
+        def named(piece: Terrain) -> Terrain:
+            kinds = [kind for at, kind in self.names if shapely.contains_xy(piece.polygon, *at)]
+            return replace(piece, kind=kinds[-1]) if kinds else piece
+
+        return (*map(named, self.terrain), *self.features)
 
     @property
     def setting_up(self) -> bool:

@@ -38,7 +38,10 @@ def _depth(first: shapely.Geometry, second: shapely.Geometry) -> float:
 
 def gap_line(first: Shape, second: Shape) -> tuple[Point, ...]:
     """Where a tape would be held."""
-    return tuple(shapely.shortest_line(*(s.outline if isinstance(s, Footprint) else s for s in (first, second))).coords)
+    (near, near_radius), (far, far_radius) = core(first), core(second)
+    start, end = np.array(shapely.shortest_line(near, far).coords)
+    heading = (end - start) / (math.dist(start, end) or 1)
+    return tuple((x, y) for x, y in np.array([start + heading * near_radius, end - heading * far_radius]).tolist())
 
 
 def half_extent(footprint: Footprint) -> Array:

@@ -10,7 +10,7 @@ from calibration.errors import BadInputError
 from calibration.shapes import Array
 from hardware.cameras import Feed, Frame
 from referee.game.commands import Sight
-from referee.game.sightings import tracks_in
+from referee.game.sightings import armies, tracks_in
 from referee.live.game import LiveGame
 from referee.record.pictures import as_jpeg
 from referee.rules.board import Terrain
@@ -85,6 +85,7 @@ class Eyes:
         scanner.calibration.check_size(frame.picture, "The camera's picture")
         if new := {model.base for model in self._game.state.models.values()} - {*scanner.bases}:
             scanner.bases = [*scanner.bases, *sorted(new)]
+        self._tracker.army = armies(self._game.state)
         for track in tracks_in(self._game.state).values():
             if track.by_hand and track.id not in self._told:
                 self._tracker.place_by_hand(track)

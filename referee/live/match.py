@@ -38,12 +38,12 @@ def new_game_path(name: str) -> Path:
 def playing(file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | None) -> Iterator[Match]:
     with ExitStack() as stack:
         game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm)))
-        eyes = stack.enter_context(closing(Eyes(feed, setup.scanner(), game)))
+        eyes = stack.enter_context(closing(Eyes(feed, scanner := setup.scanner(), game)))
         key = file.setup().get("key") or secrets.token_bytes(4)
         dice = (
             stack.enter_context(closing(DeviceDice(dice_port, game, int.from_bytes(key)).link)) if dice_port else None
         )
-        file.save_setup(setup.stored() | {"key": key})
+        file.save_setup(setup.stored(scanner) | {"key": key})
         eyes.start()
         if dice:
             dice.start()

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from calibration.errors import BadInputError
+from calibration.mat import without_the_room
 from calibration.shapes import Array, Base
 from calibration.table import Calibration
 from referee.record.pictures import as_jpeg, from_stored
@@ -31,11 +30,12 @@ class TableSetup:
     def scanner(self) -> Scanner:
         return Scanner(self.calibration, self.bases, self.empty, self.terrain, self.notes)
 
-    def stored(self) -> dict[str, bytes]:
-        photos = {"empty.jpg": self.empty, "terrain.jpg": self.terrain}
-        return {"table.json": _TABLE.dump_json((self.calibration, self.bases, self.notes))} | {
-            name: b"" if photo is None else as_jpeg(self._without_the_room(photo), 97) for name, photo in photos.items()
-        }
+    def stored(self, scanner: Scanner) -> dict[str, bytes]:
+        contents = {"table.json": _TABLE.dump_json((self.calibration, self.bases, self.notes)), "terrain.jpg": b""}
+        for name, camera in scanner.cameras.items():
+            photo = without_the_room(getattr(self, name), camera, self.calibration.size_mm, MARGIN + 24)
+            contents[f"{name}.jpg"] = as_jpeg(photo, 97)
+        return contents
 
     @classmethod
     def from_stored(cls, contents: Mapping[str, bytes]) -> TableSetup:
@@ -45,12 +45,3 @@ class TableSetup:
             return cls(calibration, bases, from_stored(contents["empty.jpg"]), terrain, notes)
         except (KeyError, ValidationError) as error:
             raise BadInputError("The game file's table set-up is damaged. Give the table options again.") from error
-
-    def _without_the_room(self, photo: Array) -> Array:
-        """Game files get sent to friends, and the camera hangs in someone's home."""
-        reach = MARGIN + 24
-        axes = (np.linspace(-reach, side + reach, 24) for side in self.calibration.size_mm)
-        pixels = self.calibration.camera.to_pixels(np.dstack(np.meshgrid(*axes)).reshape(-1, 2))
-        table = np.zeros_like(photo)
-        cv2.fillConvexPoly(table, cv2.convexHull(np.clip(pixels, -9999, 19_999).astype(np.int32)), (1, 1, 1))
-        return np.asarray(photo * table)

@@ -72,7 +72,7 @@ def _name_piece(scene: Scene) -> None:
     if not (piece := scene.board.piece_at(scene.point("Tap the piece"))):
         raise BadInputError("There is no terrain there. Tap inside an outline.")
     kind = scene.choose("What does it count as?", ("hill", *BUILDINGS, *DIFFICULT, *OBSTACLES, *IMPASSABLE, "platform"))
-    scene.features.append(replace(piece, kind=kind))
+    scene.names.append((piece.polygon.representative_point().coords[0], kind))
     scene.say("", f"The {piece.kind} now counts as: {kind}")
 
 

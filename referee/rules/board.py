@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -180,6 +180,19 @@ class Board:
     @property
     def unit(self) -> Unit:
         return self.squad.unit
+
+    def around(self, places: Sequence[Footprint], distance: float) -> Board:
+        """Without the models that are sure to be farther than that from all of these."""
+        (left, right), (bottom, top) = (
+            (min(axis), max(axis)) for axis in zip(*(p.centre for p in places), strict=True)
+        )
+        distance += max(place.base.reach for place in places)
+
+        def near(model: Footprint) -> bool:
+            beyond = (max(left - model.x, model.x - right, 0), max(bottom - model.y, model.y - top, 0))
+            return math.hypot(*beyond) < distance + model.base.reach + model.error
+
+        return replace(self, squads=tuple(replace(s, models=tuple(filter(near, s.models))) for s in self.squads))
 
     def edge_of(self, side: int) -> int:
         return side ^ self.facts.get("edges swapped", 0)

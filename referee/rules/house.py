@@ -18,7 +18,7 @@ class _Section(Typed):
 
 
 class Core(_Section):
-    any_part_counts: bool = True  # Q2: of a base, as off the table or in terrain; otherwise its middle
+    any_part_counts: bool = True  # of a base, as off the table or in terrain; otherwise its middle
     pile_in: Reach = 3
     consolidate: Reach = 3
     reaction: Reach = 6
@@ -34,11 +34,11 @@ class Li(_Section):
     difficult_cost: Times = 2  # LI-C-7
     obstacle_cost: Reach = 1
     objective_range: Reach = 3  # LI-C-10
-    hit_stays: bool = True  # Q1
-    shift_clears_friends_by: Reach = 0  # Q3
-    others_wholly_within: bool = False  # Q4
-    disembark: Reach = 2  # Q5, and embarking
-    pop_up_adds_range: bool = False  # Q6
+    hit_stays: bool = True
+    shift_clears_friends_by: Reach = 0
+    others_wholly_within: bool = False
+    disembark: Reach = 2  # and embarking
+    pop_up_adds_range: bool = False
     overwatch_penalty: Need = 2  # LI-C-8
 
 
@@ -58,20 +58,20 @@ class W7(_Section):
 
 
 class Oa(_Section):
-    free_barricades: Annotated[int, Field(ge=0, le=99)] = 6  # Q8
-    attacker_drops_freely: bool = True  # Q9
-    seize_the_initiative: bool = False  # Q10
-    survivors_within: Reach = 6  # Q11
-    hit_stays: bool = True  # Q12
-    buildings_are_not_cratered: bool = True  # Q13
-    beacon_cancels_web: bool = False  # Q14
-    defenders_strip: Reach = 18  # Q15
-    marker_diameter: Reach = 0  # Q16
-    redoubt_armour_lasts: bool = False  # Q17
-    core_tactical_strength: bool = False  # Q18
-    secondaries_count: bool = True  # Q19
-    node_from_centre: Reach = 12  # Q20
-    orbital_defence: Reach = 12  # Q22
+    free_barricades: Annotated[int, Field(ge=0, le=99)] = 6
+    attacker_drops_freely: bool = True
+    seize_the_initiative: bool = False
+    survivors_within: Reach = 6
+    hit_stays: bool = True
+    buildings_are_not_cratered: bool = True
+    beacon_cancels_web: bool = False
+    defenders_strip: Reach = 18
+    marker_diameter: Reach = 0
+    redoubt_armour_lasts: bool = False
+    core_tactical_strength: bool = False
+    secondaries_count: bool = True
+    node_from_centre: Reach = 12
+    orbital_defence: Reach = 12
 
 
 class W3(_Section):
@@ -79,7 +79,7 @@ class W3(_Section):
     charge: Reach = 6
     coherency: Reach = 2
     rapid_fire_range: Reach = 12
-    crash_on: Annotated[int, Field(ge=0, le=6)] = 1  # Q23
+    crash_on: Annotated[int, Field(ge=0, le=6)] = 1
 
 
 class HouseRules(_Section):

@@ -143,13 +143,15 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
     return [*limits, off(squadmates(placed, but), "GEN-2")]
 
 
-def judge_places(placed: Sequence[Footprint], limits: Sequence[Limit], board: Board) -> list[Ruling]:
-    """Each breach comes with the nearest place that would be legal."""
+def judge_places(
+    placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, mends: bool = True
+) -> list[Ruling]:
+    """With `mends`, each breach comes with the nearest place that would be legal."""
     rulings = []
     for index, footprint in enumerate(placed):
         own = among(placed, limits, index)
         checks = [limit.check(footprint).eased(board.leeway) for limit in own]
-        if any(check.verdict == "illegal" for check in checks):
+        if mends and any(check.verdict == "illegal" for check in checks):
             around = shapely.Point(footprint.centre)
             grounds = (ground_for(footprint, own, board.size, around.buffer(inches(reach))) for reach in (3, 12, 200))
             spot = next(filter(None, (nearest_spot(ground, footprint.centre) for ground in grounds)), None)

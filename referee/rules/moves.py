@@ -100,12 +100,14 @@ def _contact(gait: Gait, ends: Sequence[Footprint], board: Board) -> Ruling:
     return at_most(gait.contact or TOUCHING, replace(nearest, to=f" from {nearest.to}"), gait.rule, "Ends {}")
 
 
-def judge_move(gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board) -> Move:
+def judge_move(
+    gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board, mends: bool = True
+) -> Move:
     """Coherency is ruled on apart, when the unit has finished."""
     contact = _contact(gait, ends, board).eased(board.leeway) if gait.into_contact is not None else None
     engaged = bool(contact and contact.verdict != "illegal")
     reach = gait.into_contact if engaged and gait.into_contact else gait.reach
-    ways = _Ways(gait, reach, starts, ends, board)
+    ways = _Ways(gait, reach, starts, ends, board.around([*starts, *ends], (reach + _SEARCH_BEYOND) / 2 + gait.zone))
     error = min(each.error for each in starts) + min(each.error for each in ends)
     bounds = [reach + ON_THE_BOUND + more for more in (-error, board.leeway + error)]
     pairs = [(start, end) for end, start in enumerate(kindest_pairing(starts, ends, ways.cost, bounds))]
@@ -114,13 +116,21 @@ def judge_move(gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint
     if contact and (gait.must_engage or (contact.verdict == "too_close" and (rulings[0].measured or 0) > gait.reach)):
         rulings.append(contact)
     stayed = [end for end in ends if any(start.centre == end.centre for start in starts)]
-    limits = [*end_limits(gait, board), off([Thing.model(board.unit.name, end) for end in stayed], "GEN-2")]
-    rulings += judge_places([end for end in ends if end not in stayed], limits, board)
+    mates, moved = (
+        off([Thing.model(board.unit.name, end) for end in stayed], "GEN-2"),
+        [end for end in ends if end not in stayed],
+    )
+    places = judge_places(
+        moved, [*end_limits(gait, board.around(ends, gait.zone + inches(1))), mates], board, mends=False
+    )
+    if mends and verdict_of(places) == "illegal":
+        places = judge_places(moved, [*end_limits(gait, board), mates], board)
+    rulings += places
     rough, closed = board.pieces(gait.rough), board.pieces(gait.closed)
 
     def risk(start: int, end: int) -> Ruling:
-        places = {"landing": [ends[end]], "none": []}.get(gait.risk, [starts[start], ends[end]])
-        checks = [at_least(0, gap_to_nearest(place, rough), gait.risk_rule) for place in places]
+        stops = {"landing": [ends[end]], "none": []}.get(gait.risk, [starts[start], ends[end]])
+        checks = [at_least(0, gap_to_nearest(place, rough), gait.risk_rule) for place in stops]
         if (
             gait.risk in ("crossing", "slowed")
             and verdict_of(checks) != "illegal"

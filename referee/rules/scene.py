@@ -52,7 +52,8 @@ class Scene:
     statuses: dict[int, tuple[str, ...]] = field(default_factory=dict)
     gait: Gait | None = None
     markers: tuple[Marker, ...] | None = None
-    features: list[Terrain] = field(default_factory=list)  # terrain that the camera cannot know of, or cannot name
+    features: list[Terrain] = field(default_factory=list)  # terrain that the camera cannot know of
+    names: list[tuple[Point, str]] = field(default_factory=list)  # the kind of the piece at each point
     facts: dict[str, int] = field(default_factory=dict)
     postings: dict[int, Posting] = field(default_factory=dict)
     withdrawn: list[Footprint] = field(default_factory=list)  # models that leave the table alive

@@ -29,6 +29,7 @@ MAX_PIECES, MAX_CORNERS = 200, 500
 _PLAIN = BeforeValidator(plain_word)
 
 Length = Annotated[Inches, AfterValidator(inches)]
+_Side = Annotated[Side, BeforeValidator(lambda side: int(side) if side in ("0", "1") else side)]
 Spot = tuple[Length, Length]
 
 
@@ -40,7 +41,7 @@ class _Model(Typed):
 
 class _Unit(Typed):
     name: str
-    side: Side
+    side: _Side
     type: Annotated[UnitType, _PLAIN] = "infantry"
     move: Annotated[Length, Field(ge=0)] | None = None
     rules: tuple[str, ...] = ()
@@ -56,7 +57,7 @@ class _Terrain(Typed):
 class _Marker(Typed):
     kind: Annotated[Literal["objective", "augury_web"], _PLAIN]
     at: Spot
-    side: Side | None = None
+    side: _Side | None = None
 
 
 class ScatterDie(Typed):

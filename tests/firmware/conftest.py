@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+EVENTS = dict(zip(["button", "shake", "rest", "unwire", "stick", "mend", "hurry", "reset"], "bsqmkohr", strict=True))
 
 
 @pytest.fixture(scope="session")
@@ -22,10 +23,6 @@ def emulator(program, system_file, tmp_path_factory):
 class Box:
     """The real firmware in simavr. `port` is a link, so the box can be unplugged and plugged in again."""
 
-    EVENTS = dict(
-        zip(["button", "shake", "rest", "unwire", "stick", "mend", "hurry", "reset"], "bsqmkohr", strict=True)
-    )
-
     def __init__(self, command, link):
         self._command, self._link, self.port = command, link, str(link)
         self.plug_in()
@@ -39,7 +36,7 @@ class Box:
         self._process.communicate()
 
     def __call__(self, event):
-        print(self.EVENTS[event], end="", file=self._process.stdin, flush=True)
+        print(EVENTS[event], end="", file=self._process.stdin, flush=True)
 
 
 @pytest.fixture

@@ -164,7 +164,8 @@ def test_a_shake_of_the_box_scatters_a_deep_strike(box, tmp_path):
 
 def test_the_generator_is_chacha20(program, tmp_path):
     source = Path(__file__).parents[2] / "firmware" / "dicebox" / "chance.cpp"
-    main = f'#include "{source}"\n#include <stdio.h>\nint main() {{ for (int n = 32; n--;) printf("%02x", chance::nextByte()); }}'
+    main = f'#include "{source}"\n#include <stdio.h>\n'
+    main += 'int main() { for (int n = 32; n--;) printf("%02x", chance::nextByte()); }'
     subprocess.run([program("g++"), "-x", "c++", "-", "-o", tmp_path / "bytes"], input=main, text=True, check=True)
     # The second half of the block for a key of zeros, from RFC 8439, appendix A.1.
     block = "da41597c5157488d7724e03fb8d84a376a43b8f41518a11cc387b669b2ee6586"

@@ -1,13 +1,17 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import shapely
 
+from calibration.mat import packed
 from hardware.virtual import clutter
 from hardware.virtual.solids import drum, placed, standing
+from hardware.virtual.table import VirtualTable
+from referee.live.setup import TableSetup
 from tests.support.tables import any_battle, compare, outline_error
-from tests.support.yard import HILL_AT, HOUSE_AT, HULL, MOSS, OVAL, RED, SMALL, STONE, Yard
+from tests.support.yard import HILL_AT, HOUSE_AT, HULL, MOSS, OVAL, RED, SIZE, SMALL, STONE, WEBCAM, Yard
 
 
 def scan(yard):
@@ -65,6 +69,17 @@ def test_the_error_covers_every_floor_that_a_model_could_be_on():
     assert [floor.z for floor in found.floors] == [0, 30, 70]
     assert all(math.dist(floor.centre, found.footprint.centre) < found.footprint.error for floor in found.floors)
     assert math.dist(found.floors[1].centre, HILL_AT) < found.floors[1].error < 2
+
+
+def test_a_camera_hung_again_since_its_calibration_is_found_by_the_mat():
+    yard = Yard()
+    calibration = yard.setup.calibration
+    calibration = calibration.model_copy(update={"mat": packed(yard.setup.empty, calibration.camera, SIZE)})
+    yard.table = VirtualTable(SIZE, yard.mat, replace(WEBCAM, eye=(410, 200, 1090), aim=(460, 270), roll=-1))
+    yard.setup = TableSetup(calibration, yard.setup.bases, yard.table.photo())
+    yard.add(60, 60)
+    yard.add(840, 500)
+    assert_all_right(yard)
 
 
 def test_varied_tables_are_measured_within_their_stated_errors():

@@ -1,4 +1,4 @@
-"""The Deep Strike formation: rings around the lead model, each filled before the next (W7-DS-3, Q7)."""
+"""The Deep Strike formation: rings around the lead model, each filled before the next (W7-DS-3)."""
 
 from __future__ import annotations
 

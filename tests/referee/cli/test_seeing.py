@@ -31,7 +31,8 @@ def test_track_prints_a_line_for_each_change(referee, files):
 
 
 def test_pieces_as_people_type_them(referee, files, tmp_path):
-    typed = '\ufeff[{"Kind": " Hill ", "AT": ["76 cm", "420"], "height": "30mm"},\r\n {"kind": "STRUCTURE", "at": [150, 420], "Height": 60}]'
+    typed = '\ufeff[{"Kind": " Hill ", "AT": ["76 cm", "420"], "height": "30mm"},\r\n'
+    typed += '{"kind": "STRUCTURE", "at": [150, 420], "Height": 60}]'
     (tmp_path / "pieces.json").write_text(typed, encoding="utf-8")
     scan = ("scan", files.folder / "photo.jpg", *files.options, "--json")
     assert referee(*scan, "--pieces", tmp_path / "pieces.json") == referee(*scan)

@@ -7,7 +7,17 @@ from calibration.errors import BadInputError
 from calibration.shapes import Base, in_inches, inches
 from referee.dashboard.view import view
 from referee.game import guidance
-from referee.game.commands import Act, Assign, DeclareStrike, FinishUnit, GiveOrder, GiveUpRest, JumpTo, NextPhase
+from referee.game.commands import (
+    Act,
+    Assign,
+    DeclareStrike,
+    FinishUnit,
+    GiveOrder,
+    GiveUpRest,
+    JumpTo,
+    NextPhase,
+    Sight,
+)
 from tests.support.games import BLUE, INCH, RED, at, block, cited, dice, strike
 
 RHINO = 3
@@ -169,6 +179,14 @@ def test_a_wreck_is_terrain_and_the_dead_beyond_a_sideline_are_casualties(game):
     table.move(t2=(40, 1))
     table.do(NextPhase())
     assert (table.broken, table.last.text) == (set(), "Missing from the table: 1 of Blue's Blue")
+
+
+def test_a_named_piece_keeps_its_name_when_it_is_nudged(game):
+    table = game("li", (10, 10), terrain=[block("terrain", 11, 0, 14, 30)])
+    table.act("Name a piece of terrain", None, at(12, 5).centre, "impassable")
+    table.do(Sight(terrain=(block("terrain", 11.5, 0, 14.5, 30),)))
+    table.move(t2=(12, 10))
+    assert (table.broken, len(table.state.landscape)) == ({"GEN-2"}, 1)
 
 
 def test_a_character_keeps_its_own_move_and_its_units_coherency(game):

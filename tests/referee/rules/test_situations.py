@@ -1,8 +1,12 @@
 import json
 import random
+import re
+import tomllib
 from pathlib import Path
 
 import pytest
+
+from referee.rules.house import HouseRules
 
 SITUATIONS = sorted((Path(__file__).parent.parent / "situations").glob("*.json"))
 
@@ -129,3 +133,17 @@ def test_a_misspelt_house_rule_is_named(refusal, tmp_path):
 def test_a_situation_that_cannot_be_judged_says_why(refusal, tmp_path, change, cause):
     (tmp_path / "case.json").write_text(json.dumps(case("li-aim-exactly-2") | change))
     assert cause in refusal("judge", tmp_path / "case.json")
+
+
+def example(page, language):
+    return re.search(f"```{language}\n(.*?)```", (Path(__file__).parents[3] / "docs" / page).read_text("utf-8"), re.S)[
+        1
+    ]
+
+
+def test_the_manual_lists_every_house_rule_with_its_default():
+    assert tomllib.loads(example("rules.md", "toml")) == HouseRules().model_dump()
+
+
+def test_the_manuals_situation(judge):
+    assert judge(json.loads(example("commands.md", "json"))).items() >= {"verdict": "legal", "lands": [37, 30]}.items()

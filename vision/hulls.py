@@ -1,0 +1,49 @@
+"""Seats a hull against its own silhouette. Only its sides that face the camera show where it meets the ground."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from calibration.sampling import sampled
+from calibration.shapes import Array, Footprint
+from vision.overhead import to_cells
+
+_ALONG = np.linspace(-0.42, 0.42, 22)
+_STEP_MM = 0.25
+
+
+def _beyond_edge(footprint: Footprint, outward: Array, depth: float, span: float, cover: Array) -> Array:
+    """At points along one side, how far beyond it the silhouette ends; NaN where it does not end nearby."""
+    reach = np.clip(footprint.base.width * 0.17, 4, 13)
+    offsets = np.arange(-reach, reach, _STEP_MM)
+    edge = footprint.centre + outward * depth / 2 + _ALONG[:, None] * span * (-outward[1], outward[0])
+    covered = sampled(cover, to_cells(edge[:, None] + offsets[:, None] * outward))
+    ends = (covered[:, 0] > 0.6) & (covered[:, -1] < 0.3)
+    return np.where(ends, offsets[(covered < 0.5).argmax(axis=1)] - _STEP_MM / 2, np.nan)
+
+
+def seated(
+    footprint: Footprint, cover_logits: Array, eye: tuple[float, float, float]
+) -> tuple[Footprint, float] | None:
+    """With how far apart the two ends of a side put it. None where neighbours hide those sides."""
+    cover, base, unlike = expit(cover_logits), footprint.base, 0.0
+    for _ in range(2):
+        turns, unlike = [], 0.0
+        for axis, (depth, span) in enumerate([(base.length, base.width), (base.width, base.length)]):
+            angle = math.radians(footprint.angle + 90 * axis)
+            outward = np.array([math.cos(angle), math.sin(angle)])
+            outward *= math.copysign(1, outward @ np.subtract(eye[:2], footprint.centre))
+            halves = _beyond_edge(footprint, outward, depth, span, cover).reshape(2, -1)
+            if np.isfinite(halves).sum(axis=1).min() < 3:
+                return None
+            # Tracks stand proud of what lies between them.
+            first, second = np.nanpercentile(halves, 80, axis=1).tolist()
+            footprint = footprint.at(tuple(footprint.centre + outward * (first + second) / 2))
+            turns.append(math.degrees((first - second) / (0.6 * span)) * span**2)
+            unlike = max(unlike, abs(first - second))
+        footprint = replace(footprint, angle=footprint.angle + sum(turns) / (base.length**2 + base.width**2))
+    return footprint, unlike
