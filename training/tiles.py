@@ -13,7 +13,7 @@ from shapely import affinity
 from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter, miniatures
 from hardware.virtual.lens import View
-from hardware.virtual.mats import any_mat, clouds
+from hardware.virtual.mats import Mat, any_mat, clouds
 from hardware.virtual.miniatures import Livery, any_livery, any_paint
 from hardware.virtual.render import Lamp, photographed, render
 from hardware.virtual.scenery import SCENERY
@@ -94,7 +94,7 @@ def _any_base(rng: Generator) -> Base:
     return Base(across, across)
 
 
-def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> None:
+def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base, mat: Mat) -> None:
     style = rng.random()
     sculpt = miniatures.trooper if style < 0.42 else miniatures.spirit if style < 0.58 else miniatures.stand
     if sculpt is miniatures.stand and rng.random() < 0.8:  # small-scale games use thin bases
@@ -129,8 +129,9 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base) -> No
                 continue
         if base.hull and base.length / base.width not in (1, 2):
             thing = miniatures.vehicle(rng, livery, base)
-        elif base.round and base.width < 43 and style > 0.82:
-            thing = miniatures.counter(rng, livery.armour, base.width)
+        elif base.round and base.width < 43 and style > 0.78:
+            ground = mat.colour_at(centre[:1, None], centre[1:, None])[0, 0] * rng.uniform(0.5, 1.2) * rng.uniform(0.9, 1.1, 3)
+            thing = miniatures.counter(rng, livery.armour if looseness < 1 else any_paint(rng, ground), base.width)
         else:
             thing = miniatures.miniature(rng, livery, base, sculpt)
         layout.models.append((replace(footprint, z=floor), placed(thing, (*centre, floor), footprint.angle)))
@@ -181,7 +182,7 @@ def make_tile(seed: int) -> Tile:
     # Large models go down first, while there is room.
     for base in sorted((_any_base(rng) for _ in range(rng.choice([0, 2, 3, 4, 5, 6]))), reverse=True):
         livery = livery if rng.random() < 0.4 else any_livery(rng, mat_colour)
-        _add_unit(rng, layout, livery, base)
+        _add_unit(rng, layout, livery, base, mat)
     for _ in range(rng.choice([0, 3, 6, 10])):
         _add_clutter(rng, layout)
     arms = []

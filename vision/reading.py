@@ -29,10 +29,6 @@ class Reading:
     def covered(self) -> Array:
         return np.asarray(self.answers[network.COVER] > 0)
 
-    @property
-    def read(self) -> Array:
-        return np.asarray(self.answers[network.RIM_DOUBT] != -_NOTHING)
-
     def arms(self) -> Array:
         """Whatever looks like an arm, and anything broad that reaches in from beyond the table."""
         broad = grown(grown(self.covered, -_ARM_WIDTH_MM / 2), _ARM_WIDTH_MM / 2)

@@ -69,7 +69,7 @@ class Scanner:
         """`within` limits the work to some cells."""
         readings = self._readings(picture, within)
         scan = self._find(picture, readings)
-        stale = self.survey.follow(picture, scan.reading, self.cells_of(scan.footprints), self.overhead.camera)
+        stale = self.survey.follow(picture, within, scan.reading, self.cells_of(scan.footprints), self.overhead.camera)
         if stale is None:
             return scan
         if stale.any():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -42,18 +41,20 @@ class Survey:
         self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
 
-    def _disturbed(self, picture: Array, reading: Reading) -> list[Piece]:
+    def _disturbed(self, picture: Array, within: Array | None) -> list[Piece]:
         """Pieces that have left bare mat where they stood."""
-        suspects = [piece for piece in self.pieces if (self._unlike_mat[piece] & reading.read).any()]
+        suspects = [piece for piece in self.pieces if within is None or (self._unlike_mat[piece] & within).any()]
         if not suspects:
             return []
         bare, (share, cells) = ~grown(differing(picture, self.empty), 4), _LEAST_VACATED
         showing = ((piece, self._unlike_mat[piece]) for piece in suspects)
         return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
 
-    def follow(self, picture: Array, reading: Reading, models: Array, camera: Camera) -> Array | None:
+    def follow(
+        self, picture: Array, within: Array | None, reading: Reading, models: Array, camera: Camera
+    ) -> Array | None:
         """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
-        shape, gone = models.shape, self._disturbed(picture, reading)
+        shape, gone = models.shape, self._disturbed(picture, within)
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
         fresh = [
             patch
@@ -77,16 +78,22 @@ class Survey:
             self.reference = np.where(
                 cleared.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None], self.empty, self.reference
             )
-        found = find_pieces(against_mat, self._notes, camera, self._size_mm, among_models=True)
-        added = [self._recognised(piece) for piece in found if (piece.outline & known).area < piece.outline.area / 4]
+
+        def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
+            found = find_pieces(against_mat, notes, camera, self._size_mm, models)
+            return [piece for piece in found if (piece.outline & known).area < piece.outline.area / 4]
+
+        added = newcomers([*self._notes, *filter(None, map(self._recognised, newcomers(self._notes)))])
         self._adopt(added, picture)
         return stale if gone or added else None
 
-    def _recognised(self, piece: Piece) -> Piece:
+    def _recognised(self, piece: Piece) -> PieceNote | None:
         """A piece of about the size of one that was taken away is that piece."""
-        alike = [old for old in self._removed if abs(math.log(old.outline.area / piece.outline.area)) < 0.4]
-        if piece.height is not None or not alike:
-            return piece
-        old = min(alike, key=lambda each: each.outline.centroid.distance(piece.outline.centroid))
+        alike = [old for old in self._removed if abs(math.log(old.silhouette.area / piece.silhouette.area)) < 0.4]
+        old = min(alike, key=lambda each: each.outline.centroid.distance(piece.outline.centroid), default=None)
+        if piece.height is not None or not old or old.height is None:
+            return None
         self._removed.remove(old)
-        return replace(piece, kind=old.kind, height=old.height, floors=old.floors)
+        return PieceNote(
+            kind=old.kind, at=piece.outline.representative_point().coords[0], height=old.height, floors=old.floors
+        )

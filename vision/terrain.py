@@ -86,13 +86,13 @@ def _standing(
 
 
 def find_pieces(
-    reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point, among_models: bool = False
+    reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point, models: Array | None = None
 ) -> list[Piece]:
     """From a reading against the empty mat. A patch with no note is terrain only if it looks like it."""
     stands = reading.answers[network.FOOTING]
     footing, ignored = shapely.union_all(shapes_in(stands + _MAYBE)), reading.arms()
-    if among_models:  # they cover the mat too
-        ignored |= ~grown(stands > 0, 12)
+    if models is not None:  # they cover the mat too, and a piece leans only so far from its footing
+        ignored |= ~grown(stands > 0, 28) | (grown(models, 8) & (stands < 0))
     pieces = []
     for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER], stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
@@ -100,15 +100,8 @@ def find_pieces(
         if not named and (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3:
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
-            pieces.append(
-                Piece(
-                    note.kind,
-                    _standing(part, footing, note.height * _SHEER.get(note.kind, 1), camera),
-                    part,
-                    note.height,
-                    note.floors,
-                )
-            )
+            outline = _standing(part, footing, note.height * _SHEER.get(note.kind, 1), camera)
+            pieces.append(Piece(note.kind, outline, part, note.height, note.floors))
     table = shapely.box(0, 0, *size_mm)
     return [piece for piece in pieces if table.contains(piece.outline.centroid)]
 

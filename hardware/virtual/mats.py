@@ -98,8 +98,20 @@ def printed_mat(
     return Mat(np.clip(picture, 0.02, 1), px_per_mm)
 
 
+def _tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
+    """Hard-edged tiles, about as large as bases, in strongly different colours."""
+    light, dark = (
+        printed_mat(rng, size_mm, px_per_mm, (colour, colour * 0.9), "blades", 0.02).picture
+        for colour in (any_colour(rng, 0.6) * 0.5 + 0.45, any_colour(rng, 0.6) * 0.4 + 0.1)
+    )
+    row, column = np.indices(light.shape[:2]) // int(rng.uniform(28, 60) * px_per_mm)
+    return Mat(np.where((row + column)[..., None] % 2 > 0, light, dark), px_per_mm)
+
+
 def any_mat(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
     main = any_colour(rng, 0.7) * 0.85 + 0.12
     second = main + (any_colour(rng, 0.7) - main) * rng.uniform(0, 0.7)
+    if rng.random() < 0.08:
+        return _tiled_board(rng, size_mm, px_per_mm)
     pattern = str(rng.choice(list(PATTERNS)))
     return printed_mat(rng, size_mm, px_per_mm, (main, second), pattern, rng.uniform(0.01, 0.2))

@@ -179,8 +179,7 @@ def counter(rng: Generator, paint: Paint, across: float) -> Thing:
     """A thick disc that stands in for a model."""
     tall = rng.uniform(5, 14)
     parts = [standing(drum(round(rng.uniform(0.9, 1), 2)), (0, 0, 0), (across, across, tall), paint)]
-    for ring in range(1, rng.integers(1, 6)):
-        width, shade = across * (0.95 - ring * 0.15), rng.uniform(0.6, 1.4)
-        turned_paint = replace(paint, colour=np.multiply(paint.colour, shade))
-        parts.append(standing(drum(0.9), (0, 0, tall), (width, width, ring * 0.3), turned_paint))
+    for ring, share in enumerate(sorted(rng.uniform(0.15, 0.92, rng.integers(8)), reverse=True), 1):
+        turned_paint = replace(paint, colour=np.multiply(paint.colour, rng.uniform(0.6, 1.4)))
+        parts.append(standing(drum(0.9), (0, 0, tall), (across * share, across * share, ring * 0.2), turned_paint))
     return parts

@@ -57,11 +57,11 @@ class Draft:
     ) -> Call:
         """Says nothing if it has said the same already, so a waived fault stays waived until something changes."""
         first, *rest = gravest_first(rulings)
-        reasons = (first, *(r for r in rest if r.verdict == "illegal" or (topic == "move" and r.rule == first.rule)))
+        reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.travelled))
         text = first.text if first.verdict == "illegal" or not text else text
         call = Call(topic, self.state.round, unit, first.verdict, text, reasons[:_MOST_REASONS], permitted_by, offers)
         last = self.state.last_call(topic, unit)
-        if last and (last.verdict, last.text) == (call.verdict, call.text):
+        if last and _says_no_more(call, last):
             return last
         self.emit(Called(call=call))
         return call
@@ -84,6 +84,13 @@ class Draft:
 
     def require_unit(self, unit: int) -> None:
         require(unit in self.state.units, "There is no such unit.")
+
+
+def _says_no_more(call: Call, last: Call) -> bool:
+    def said(each: Call) -> list[tuple[str, str]]:
+        return [(r.verdict, r.text) for r in each.rulings if r.verdict == "illegal" or not last.waived]
+
+    return call.text == last.text and said(call) == said(last)
 
 
 def refuse(breaches: Iterable[Ruling]) -> None:

@@ -184,9 +184,7 @@ def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:
         text += f". {at_risk} of its models met terrain that calls for a test ({gait.risk_rule})"
         offers = ("Difficult terrain" if gait.risk == "slowed" else TERRAIN_LOSSES,)
     # Whatever else was close passes quietly.
-    draft.call(
-        "move", unit, [r for r in move.rulings if (r.rule == gait.rule and r.line) or r.on_leeway], text, offers=offers
-    )
+    draft.call("move", unit, [r for r in move.rulings if r.travelled or r.on_leeway], text, offers=offers)
 
 
 def terrain_losses(state: State, unit: int, scene: Scene) -> None:

@@ -120,4 +120,4 @@ def _report_loose(draft: Draft, model: Model, now: Footprint) -> None:
         text = f"A {now.base} mm base moved {tape(length)}"
         error = model.footprint.error + now.error
         line = (model.footprint.centre, now.centre)
-        draft.note(text, rulings=[Ruling("GEN-2", "legal", text, length, error=error, line=line)])
+        draft.note(text, rulings=[Ruling("GEN-2", "legal", text, length, error=error, line=line, travelled=True)])

@@ -114,6 +114,7 @@ def actions_of(system: System) -> dict[str, Action]:
         short_move("Pile in", "pile_in", engages=True),
         short_move("Consolidate", "consolidate", engages=True),
         short_move("Reaction move", "reaction", engages=False),
+        short_move("Fall back", "fall_back", engages=False),
         Action("Free move", free_move),
         Action("Range and sight", sight.range_and_sight, lambda board: bool(board.squad.things)),
         Action("Set a state", _set_state),

@@ -87,7 +87,9 @@ def scattered(
     landed = aim.at(die.carries(aim.centre, 0 if die.hit and hit_stays else inches(sum(roll.d6))))
     moved = math.dist(aim.centre, landed.centre)
     text = f"Rolled {roll}: " + (f"it scatters {tape(moved)}" if moved else "no scatter")
-    scene.rulings.append(Ruling(rule, "legal", text, moved, line=(aim.centre, landed.centre), decisive=True))
+    scene.rulings.append(
+        Ruling(rule, "legal", text, moved, line=(aim.centre, landed.centre), travelled=True, decisive=True)
+    )
     return landed
 
 

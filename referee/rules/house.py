@@ -22,6 +22,7 @@ class Core(_Section):
     pile_in: Reach = 3
     consolidate: Reach = 3
     reaction: Reach = 6
+    fall_back: Reach = 6  # where the game gives no distance
     eye_height: Reach = 1.2  # of a model, for line of sight
 
 

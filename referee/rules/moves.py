@@ -76,7 +76,8 @@ def _length_ruling(
         if way.points[2:]
         else "Moved {}"
     )
-    ruling = at_most(reach, Distance(way.cost, error, way.points), gait.rule, what).eased(leeway)
+    ruling = at_most(reach, Distance(way.cost, error, way.points), gait.rule, what)
+    ruling = replace(ruling, travelled=True).eased(leeway)
     if ruling.verdict == "illegal":
         return replace(ruling, mend=start if way.blocked else end.at(way.point_at(max(reach - way.toll, 0))))
     if error and ways.cost(*pair, 1) > max(way.cost, reach + leeway - error) + 1e-6:

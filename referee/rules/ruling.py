@@ -42,6 +42,7 @@ class Ruling:
     margin: float | None = None  # to spare; negative when the bound is broken
     error: float = 0
     line: tuple[Point, ...] = ()
+    travelled: bool = False  # along the line, rather than measured across it
     mend: Footprint | None = None  # a place for the model that would be legal
     on_leeway: bool = False
     decisive: bool = False  # it tells an outcome, rather than whether something was allowed

@@ -56,10 +56,10 @@ function unitName(unit, models) {
 function working(call) {
   const tone = call.topic === "note" ? "note" : call.topic === "outcome" ? "guide" : null;
   return call.reasons.map((reason, index) => {
-    const { line: through, measured, allowed, margin, mend, verdict } = reason;
+    const { line: through, measured, allowed, margin, mend, verdict, travelled } = reason;
     const classes = tone ?? (call.waived ? "note" : verdict);
-    const travelled = call.topic === "note" || call.topic === "outcome" || (call.topic === "move" && allowed > 0 && /^(Moved|Went|Spent)/.test(reason.text));
-    const middle = through.length && [0, 1].map((axis) => (through[0][axis] + through.at(-1)[axis]) / 2);
+    // A move is labelled where it began, which is now bare ground.
+    const middle = through.length && (travelled ? through[0] : [0, 1].map((axis) => (through[0][axis] + through.at(-1)[axis]) / 2));
     const by = verdict === "illegal" && allowed !== null ? ` (${inches(Math.abs(margin))} ${measured > allowed ? "over" : "short"})` : "";
     return [
       through.length > 1 && line(through, `${classes} ${travelled ? "arrow" : ""}`),

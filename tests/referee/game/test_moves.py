@@ -140,6 +140,15 @@ def test_a_waived_fault_stays_waived_when_the_unit_is_knocked(table):
     assert table.broken == {"LI-C-4"}
 
 
+def test_a_second_breach_is_not_hidden_by_a_longer_move_or_its_waiver(table):
+    table.move(t4=(3, 20))
+    table.do(Waive(matter=table.last.matter))
+    table.move(t5=(12, 18))
+    assert not table.broken
+    table.move(t5=(12, 26.9))
+    assert [ruling.verdict for ruling in table.last.rulings] == ["illegal", "illegal"]
+
+
 def test_a_missing_model_raises_no_coherency_fault(table):
     table.move(t1=(9.5, 10))
     table.lift(2)
