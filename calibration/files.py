@@ -70,6 +70,7 @@ def photos_in(folder: Path) -> list[Path]:
 
 def write_bytes(path: Path, content: bytes) -> None:
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     except OSError as error:
         raise BadInputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error

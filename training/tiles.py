@@ -130,7 +130,11 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base, mat: 
         if base.hull and base.length / base.width not in (1, 2):
             thing = miniatures.vehicle(rng, livery, base)
         elif base.round and base.width < 43 and style > 0.78:
-            ground = mat.colour_at(centre[:1, None], centre[1:, None])[0, 0] * rng.uniform(0.5, 1.2) * rng.uniform(0.9, 1.1, 3)
+            ground = (
+                mat.colour_at(centre[:1, None], centre[1:, None])[0, 0]
+                * rng.uniform(0.5, 1.2)
+                * rng.uniform(0.9, 1.1, 3)
+            )
             thing = miniatures.counter(rng, livery.armour if looseness < 1 else any_paint(rng, ground), base.width)
         else:
             thing = miniatures.miniature(rng, livery, base, sculpt)

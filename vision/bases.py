@@ -19,13 +19,13 @@ from vision.hulls import seated
 from vision.network import CELL_PX
 from vision.overhead import from_cells
 from vision.reading import Reading
-from vision.rim import RimFit, fit_rim
+from vision.rim import fit_rim
 from vision.terrain import Piece, floors_under
 
 LARGE_MM = 85
 LIKELY, _POSSIBLE = 0.5, 0.2
 _MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
-_RIVAL = 0.12
+_RIVAL, _CLOSE_RIVAL = 0.12, 0.06
 _MOST_OVERLAP = 0.22
 _UNKNOWN_FLOOR_MM = 80
 
@@ -103,22 +103,27 @@ def _measured(
         for base, z, seen in options
         if guess.misfit(seen) < best + _RIVAL
     ]
-    fits.sort(key=lambda option: option[0].misfit_mm / option[2].width * 2 + option[1])
-    fit, misfit, base, z = fits[0]
-
-    if base.hull and (seat := seated(fit.footprint, readings[-1].answers[network.COVER], calibration.camera.eye_mm)):
-        fit = replace(fit, footprint=seat[0])
-    places = [_lifted(fit, base, height, calibration) for height in heights]
+    scores = [fit.misfit_mm / base.width * 2 + misfit for fit, misfit, base, _ in fits]
+    fit, misfit, base, z = fits[int(np.argmin(scores))]
+    # If it might be on another base, the error covers that one too.
+    rivals = [
+        other[0].footprint.outline
+        for other, score in zip(fits, scores, strict=True)
+        if score < min(scores) + _CLOSE_RIVAL
+    ]
+    or_another = float(shapely.hausdorff_distance(fit.footprint.outline, rivals).max()) if rivals[1:] else 0
+    if base.hull and (seat := seated(fit.footprint, readings[-1].answers[network.COVER], camera.eye_mm)):
+        fit = replace(fit, footprint=seat)
+    places = [_lifted(fit.footprint, fit.error_mm + or_another, base, height, calibration) for height in heights]
     chosen = places[heights.index(z)]
     doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
     confidence = guess.confidence * min(1, 1.5 - misfit / _MOST_MISFIT)
     return Found(replace(chosen, error=doubt), confidence, tuple(places) if floors and len(floors) > 1 else ())
 
 
-def _lifted(fit: RimFit, base: Base, z: float, calibration: Calibration) -> Footprint:
-    x, y = calibration.camera.lifted(np.array(fit.footprint.centre), z).tolist()
-    error = math.hypot(fit.error_mm, calibration.error_at((x, y), z))
-    return Footprint(base, x, y, fit.footprint.angle % 180, z, error)
+def _lifted(seen: Footprint, error: float, base: Base, z: float, calibration: Calibration) -> Footprint:
+    x, y = calibration.camera.lifted(np.array(seen.centre), z).tolist()
+    return Footprint(base, x, y, seen.angle % 180, z, math.hypot(error, calibration.error_at((x, y), z)))
 
 
 def as_seen(footprint: Footprint, camera: Camera) -> Footprint:
@@ -139,16 +144,12 @@ def find_bases(
     readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
 ) -> list[Found]:
     """From a reading and, for large bases, one from afar. None overlaps a likelier one."""
-    guesses = [
-        (guess, readings[:1])
-        for guess in _guesses(readings[0].answers)
-        if not readings[1:] or guess.length <= LARGE_MM * 1.1
-    ]
+    guesses = [(guess, readings[:1]) for guess in _guesses(readings[0].answers)]
     guesses += [
         (guess, readings[::-1])
         for far in readings[1:]
         for guess in _guesses(far.answers)
-        if guess.length > LARGE_MM / 1.1
+        if guess.length > LARGE_MM * 0.6
     ]
     measured = (_measured(guess, sources, bases, pieces, calibration) for guess, sources in guesses)
     likely = [found for found in measured if found and found.confidence > _POSSIBLE]

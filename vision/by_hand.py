@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,10 +11,12 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.shapes import Array, Footprint
+from calibration.tracks import Track
 from vision.overhead import from_cells
 
 _LEAST_CELLS = 12
 _TALLEST_MM = 250
+_STILL_MM = 3
 _ALIKE = 0.5  # in log area
 
 
@@ -37,7 +39,7 @@ def bodies_in(cells: Array) -> list[Body]:
 
 
 @dataclass(frozen=True)
-class Hold:
+class _Hold:
     """A body, the height at which it seems to hang over its base, and how far off centre it hangs."""
 
     body: Body
@@ -45,14 +47,14 @@ class Hold:
     off_centre: float
 
     @classmethod
-    def on(cls, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> Hold | None:
+    def on(cls, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> _Hold | None:
         heights = np.linspace(0, _TALLEST_MM, 26).tolist()
         holds = [cls(b, z, math.dist(camera.lifted(b.middle, z), footprint.centre)) for b in bodies for z in heights]
         # Under the camera every height fits, so a low one is preferred.
         best = min(holds, key=lambda hold: hold.off_centre + hold.height / 20, default=None)
         return best if best and best.off_centre < footprint.base.reach else None
 
-    def follow(self, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> tuple[Hold, Footprint] | None:
+    def follow(self, footprint: Footprint, bodies: Sequence[Body], camera: Camera) -> tuple[_Hold, Footprint] | None:
         alike = [body for body in bodies if abs(math.log(body.size / self.body.size)) < _ALIKE]
         if not alike:
             return None
@@ -62,3 +64,29 @@ class Hold:
         error = 4 + 2 * self.off_centre + footprint.base.reach / 5 + 0.04 * float(np.linalg.norm(shift))
         moved = replace(footprint.at(tuple(footprint.centre + shift)), error=max(error, footprint.error))
         return replace(self, body=body), moved
+
+
+class Holds:
+    """The body of each track that was placed by hand. One that is hidden behind terrain has none."""
+
+    def __init__(self) -> None:
+        self._holds: dict[int, _Hold | None] = {}
+
+    def has_body(self, track: Track) -> bool:
+        return self._holds[track.id] is not None
+
+    def follow(
+        self, tracks: Sequence[Track], bodies: Sequence[Body], changed: Array, hidden: Array, camera: Camera
+    ) -> Iterator[Track]:
+        """Those that still stand, where they now are."""
+        moved = [body for body in bodies if changed[body.cells].mean() > 0.1]
+        for track in tracks:
+            if track.id not in self._holds:
+                self._holds[track.id] = _Hold.on(track.footprint, bodies, camera)
+            hold = self._holds[track.id]
+            if not hold or changed[hold.body.cells].mean() < 0.1 or hidden[hold.body.cells].any():
+                yield track
+            elif followed := hold.follow(track.footprint, moved, camera):
+                if math.dist(followed[1].centre, track.footprint.centre) > _STILL_MM:
+                    self._holds[track.id], track = followed[0], replace(track, footprint=followed[1])
+                yield track

@@ -26,13 +26,11 @@ def _beyond_edge(footprint: Footprint, outward: Array, depth: float, span: float
     return np.where(ends, offsets[(covered < 0.5).argmax(axis=1)] - _STEP_MM / 2, np.nan)
 
 
-def seated(
-    footprint: Footprint, cover_logits: Array, eye: tuple[float, float, float]
-) -> tuple[Footprint, float] | None:
-    """With how far apart the two ends of a side put it. None where neighbours hide those sides."""
-    cover, base, unlike = expit(cover_logits), footprint.base, 0.0
+def seated(footprint: Footprint, cover_logits: Array, eye: tuple[float, float, float]) -> Footprint | None:
+    """None where neighbours hide those sides."""
+    cover, base = expit(cover_logits), footprint.base
     for _ in range(2):
-        turns, unlike = [], 0.0
+        turns = []
         for axis, (depth, span) in enumerate([(base.length, base.width), (base.width, base.length)]):
             angle = math.radians(footprint.angle + 90 * axis)
             outward = np.array([math.cos(angle), math.sin(angle)])
@@ -44,6 +42,5 @@ def seated(
             first, second = np.nanpercentile(halves, 80, axis=1).tolist()
             footprint = footprint.at(tuple(footprint.centre + outward * (first + second) / 2))
             turns.append(math.degrees((first - second) / (0.6 * span)) * span**2)
-            unlike = max(unlike, abs(first - second))
         footprint = replace(footprint, angle=footprint.angle + sum(turns) / (base.length**2 + base.width**2))
-    return footprint, unlike
+    return footprint

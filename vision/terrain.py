@@ -28,7 +28,7 @@ UNNAMED = "terrain"
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
 _SHEER = {"hill": 0.4, "barricade": 0.4}  # these narrow upwards, so overhang their foot as if this much lower
-_MAYBE = 1.5  # logit
+_MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
 
 Height = Annotated[Millimetres, Field(ge=0, le=500)]
 
@@ -80,7 +80,7 @@ def _standing(
         # The foot and the top both lie within the silhouette, so the footprint is where they can overlap.
         outline = silhouette & shapely.transform(silhouette, lambda points: camera.lifted(points, height))
     else:
-        outline = silhouette & footing.buffer(2)
+        outline = (silhouette & footing.buffer(2)).buffer(-3).buffer(3, join_style="mitre") & silhouette
     outline = _largest(outline)
     return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
 
@@ -94,7 +94,7 @@ def find_pieces(
     if models is not None:  # they cover the mat too, and a piece leans only so far from its footing
         ignored |= ~grown(stands > 0, 28) | (grown(models, 8) & (stands < 0))
     pieces = []
-    for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER], stands))):
+    for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER] + _FAINT, stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
         if not named and (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3:

@@ -12,7 +12,7 @@ import numpy as np
 from calibration.shapes import Array, Base, Footprint
 from calibration.tracks import Track, continuations
 from vision.bases import as_seen, overlap
-from vision.by_hand import Hold, bodies_in
+from vision.by_hand import Holds, bodies_in
 from vision.motion import Due, Watch
 from vision.network import CELL_PX
 from vision.overhead import cells_under, grown, shrunk
@@ -45,7 +45,7 @@ class Tracker:
         self._watch = Watch(shrunk(scanner.survey.reference, CELL_PX), scanner.overhead.on_table)
         self._tracks = {track.id: track for track in known}
         self._lifted: list[Track] = []
-        self._holds: dict[int, Hold | None] = {}
+        self._holds = Holds()
         self._next_id = first_id
         self._hands_at = self._failed_at = -math.inf
 
@@ -96,12 +96,12 @@ class Tracker:
         unsure = [new for new, found in zip(seen, scan.found, strict=True) if found.confidence < _SURE]
         seen += faint
         gone, covered = [], []
-        by_hand = self._follow_bodies(scan, due, seen)
+        self._follow_bodies(scan, due, seen)
         for track in list(self._tracks.values()):
             footprint = track.footprint
             there = [new for new in seen if overlap(footprint, new.footprint)]
-            if track.id in by_hand and not there:
-                covered += [track] * (not self._holds[track.id])
+            if track.by_hand and not there:
+                covered += [track] * (not self._holds.has_body(track))
             elif not self._centred_in(footprint, zone) or self._share(footprint, due.changed) < 0.04:
                 pass
             elif self._share(footprint, near_arms) > 0.1:
@@ -127,25 +127,14 @@ class Tracker:
             covered,
         )
 
-    def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Track]) -> set[int]:
-        """Moves the tracks that were placed by hand, and returns those that still stand."""
-        placed, camera = [track for track in self._tracks.values() if track.by_hand], self.scanner.overhead.camera
-        if not placed:
-            return set()
-        explained = self.scanner.cells_of([t.footprint for t in (*seen, *self._tracks.values()) if not t.by_hand])
-        bodies = bodies_in(scan.reading.covered & ~grown(explained, 12) & ~grown(scan.arms, 12) & ~due.busy)
-        for track in placed:
-            if track.id not in self._holds:
-                self._holds[track.id] = Hold.on(track.footprint, bodies, camera)
-            hold = self._holds[track.id]
-            if not hold or due.changed[hold.body.cells].mean() < 0.1 or (scan.arms | due.busy)[hold.body.cells].any():
-                continue
-            moved = [body for body in bodies if due.changed[body.cells].mean() > 0.1]
-            if not (followed := hold.follow(track.footprint, moved, camera)):
-                del self._tracks[track.id], self._holds[track.id]
-            elif math.dist(followed[1].centre, track.footprint.centre) > 3 * _SAME_PLACE_MM:
-                self._holds[track.id], self._tracks[track.id] = followed[0], replace(track, footprint=followed[1])
-        return {track.id for track in placed} & self._tracks.keys()
+    def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Track]) -> None:
+        if placed := [track for track in self._tracks.values() if track.by_hand]:
+            explained = self.scanner.cells_of([t.footprint for t in (*seen, *self._tracks.values()) if not t.by_hand])
+            bodies = bodies_in(scan.reading.covered & ~grown(explained | scan.arms, 12) & ~due.busy)
+            standing = self._holds.follow(
+                placed, bodies, due.changed, scan.arms | due.busy, self.scanner.overhead.camera
+            )
+            self._tracks = {t.id: t for t in (*(t for t in self._tracks.values() if not t.by_hand), *standing)}
 
     def _name(
         self, come: list[Track], faint: list[Track], unsure: list[Track], gone: list[Track], covered: list[Track]
@@ -176,7 +165,9 @@ class Tracker:
 
 def _same_place(old: Footprint, new: Footprint) -> bool:
     turn = math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
-    return old.base == new.base and math.dist(old.centre, new.centre) + turn * old.base.reach < _SAME_PLACE_MM
+    return old.base == new.base and math.dist(old.centre, new.centre) + turn * old.base.reach < max(
+        _SAME_PLACE_MM, old.error / 3
+    )
 
 
 def _resized(new: Track, gone: Sequence[Track]) -> Track | None:

@@ -46,7 +46,7 @@ class Claim:
         if len({self._holder(b, r) for b in (blue, most_blue) for r in (red, most_red)}) > 1:
 
             def measured(index: int, check: Ruling) -> bool:
-                return scene.settle(check, f"is this model in range? {check.text} ({number}.{index + 1})")
+                return scene.settle(check, f"is the marked model ({index + 1}) in range of objective {number}?")
 
             blue, red = total(0, measured), total(1, measured)
         holder = self._holder(blue, red)

@@ -32,6 +32,7 @@ class Question:
     d6: int = 0
     scatter: int = 0
     options: tuple[str, ...] = ()
+    line: tuple[Point, ...] = ()  # what to measure
 
 
 class UnansweredError(Exception):
@@ -111,7 +112,7 @@ class Scene:
         """Whether a bound that decides an outcome is kept. If the camera cannot tell, the players measure."""
         if ruling.verdict != "too_close":
             return ruling.verdict == "legal"
-        return self.yes(f"Too close to call: {text}")
+        return self._ask(Question("yes_no", f"Too close to call: {text}", line=ruling.line), bool)
 
     def say(self, rule: str, text: str, line: tuple[Point, ...] = ()) -> None:
         self.rulings.append(Ruling(rule, "legal", text, line=line, decisive=True))

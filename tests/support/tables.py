@@ -10,11 +10,11 @@ import shapely
 from calibration.camera import Camera, Lens
 from calibration.shapes import Base, Footprint
 from calibration.table import ERROR_GRID, Calibration
-from hardware.virtual import miniatures
+from hardware.virtual import clutter, miniatures
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
 from hardware.virtual.scenery import SCENERY
-from hardware.virtual.solids import turned
+from hardware.virtual.solids import placed, turned
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
 from vision.terrain import PieceNote
@@ -84,6 +84,12 @@ def any_battle(seed, models, size=(1524, 1118), size_px=(3840, 2160), pieces=6, 
                 taken.append(footprint.outline)
                 build = miniatures.vehicle if base.hull else lambda *a, s=sculpt: miniatures.miniature(*a, s)
                 table.add_figure(build(rng, livery, base), footprint)
+    for make in [*clutter.CLUTTER[:4], *[clutter.die] * 6, clutter.token] * (models // 40):
+        thing = placed(make(rng), (*rng.uniform(50, np.subtract(size, 50)), 0), rng.uniform(0, 360))
+        outline = shapely.MultiPoint(np.vstack([solid.corners[:, :2] for solid in thing])).convex_hull
+        if not shapely.dwithin(outline, taken + outlines, thing[0].corners[:, 2].max()).any():
+            taken.append(outline)
+            table.add_thing(thing)
     return Battle(table, webcam, setup, outlines)
 
 

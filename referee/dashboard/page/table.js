@@ -104,7 +104,7 @@ function strike({ ground, landing, within, tape, stage, formation }) {
 export function drawTable(state) {
   const [width, depth] = state.table;
   const calls = callsInView(state);
-  show("overlay", [state.table, state.terrain, state.markers, state.models, state.unseen, state.units, calls, state.strike, [...ui.selected], ui.ground, state.game.edges], () => {
+  show("overlay", [state.table, state.terrain, state.markers, state.models, state.unseen, state.units, calls, state.strike, state.question, [...ui.selected], ui.ground, state.game.edges], () => {
     byId("table").setAttribute("viewBox", `${-MARGIN} ${-depth - MARGIN} ${width + 2 * MARGIN} ${depth + 2 * MARGIN}`);
     for (const [name, value] of Object.entries({ y: -depth, width, height: depth })) byId("picture").setAttribute(name, value);
     return [
@@ -116,6 +116,7 @@ export function drawTable(state) {
       [...state.unseen, ...state.models].map((each) => model(each, state.units)),
       state.units.map((unit) => unitName(unit, state.models)),
       calls.map(working),
+      state.question?.line.length > 0 && [line(state.question.line, "guide"), label(state.question.line[0], "Measure this", "guide")],
     ];
   });
 }

@@ -65,7 +65,8 @@ def strike(aim: Point, scene: Scene) -> Strike:
     for squad in scene.board.squads:
         under = [at_most(_BLAST_RADIUS, gap_to(model, blast.thing), "OA-OB-3", "{} from ") for model in squad.models]
         questions = (
-            f"is model {n} of {squad.unit.name}, {check.text}, under the blast?" for n, check in enumerate(under, 1)
+            f"is model {n} of {squad.unit.name} under the blast, whose middle is marked?"
+            for n in range(1, len(under) + 1)
         )
         if count := sum(map(scene.settle, under, questions)):
             hits[squad.id] = count

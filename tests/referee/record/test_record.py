@@ -1,12 +1,16 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from calibration.errors import BadInputError
+from calibration.table import Calibration
 from referee.game.commands import NextPhase
 from referee.live.game import LiveGame
+from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.pictures import from_stored
 from referee.record.replay import Replay, verify
@@ -79,3 +83,20 @@ def test_what_cannot_be_saved_has_not_happened(tmp_path):
             game.submit(NextPhase(), np.random.default_rng(0).integers(255, size=(300, 300, 3), dtype=np.uint8))
         assert (game.state.phase, len(list(file.steps()))) == ("deployment", 1)
         assert "Make room" in game.problem
+
+
+def test_files_of_format_one_open_whole(tmp_path):
+    kept = Path(__file__).parent / "format-1"
+    calibration = Calibration.read(kept / "table.json")
+    with closing(GameFile(Path(shutil.copy(kept / "orbital-assault.game", tmp_path)), writing=True)) as file:
+        assert TableSetup.from_stored(file.setup()).calibration == calibration
+        assert Replay(file).picture_after(9).startswith(b"\xff\xd8")
+        with closing(LiveGame(file, calibration.size_mm)) as game:
+            state = game.state
+    assert (state.rules, state.leeway, [unit.name for unit in state.units.values()]) == (
+        "oa",
+        "tournament",
+        ["Garrison", "Line", "Assault"],
+    )
+    assert [call.text for call in state.calls if call.waived] == ['Moved 7.05", 1.05" over the 6" allowed']
+    assert (len(state.markers), state.procedure.question.d6) == (3, 2)
