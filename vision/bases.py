@@ -23,7 +23,7 @@ from vision.rim import fit_rim
 from vision.terrain import Piece, floors_under
 
 LARGE_MM = 85
-LIKELY, _POSSIBLE = 0.5, 0.2
+LIKELY, _POSSIBLE = 0.35, 0.15
 _MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
 _RIVAL, _CLOSE_RIVAL = 0.12, 0.06
 _MOST_OVERLAP = 0.22
@@ -113,12 +113,16 @@ def _measured(
     ]
     or_another = float(shapely.hausdorff_distance(fit.footprint.outline, rivals).max()) if rivals[1:] else 0
     if base.hull and (seat := seated(fit.footprint, readings[-1].answers[network.COVER], camera.eye_mm)):
-        fit = replace(fit, footprint=seat)
+        fit = replace(fit, footprint=seat if base.length > LARGE_MM else _midway(seat, fit.footprint))
     places = [_lifted(fit.footprint, fit.error_mm + or_another, base, height, calibration) for height in heights]
     chosen = places[heights.index(z)]
     doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
     confidence = guess.confidence * min(1, 1.5 - misfit / _MOST_MISFIT)
     return Found(replace(chosen, error=doubt), confidence, tuple(places) if floors and len(floors) > 1 else ())
+
+
+def _midway(first: Footprint, second: Footprint) -> Footprint:
+    return Footprint(first.base, (first.x + second.x) / 2, (first.y + second.y) / 2, (first.angle + second.angle) / 2)
 
 
 def _lifted(seen: Footprint, error: float, base: Base, z: float, calibration: Calibration) -> Footprint:
