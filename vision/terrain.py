@@ -23,11 +23,12 @@ from vision.reading import Reading
 
 MAX_PIECES = 200
 MIN_AREA_MM2 = 500
-OUTLINE_ERROR_MM = 5
+_OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
-_SHEER = {"hill": 0.4, "barricade": 0.4}  # these narrow upwards, so overhang their foot as if this much lower
+# These may narrow upwards, and then overhang their foot as if they had only this share of their height.
+_SHEER = {"hill": 0.6, "barricade": 0.4}
 _MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
 
 Height = Annotated[Millimetres, Field(ge=0, le=500)]
@@ -53,6 +54,11 @@ class Piece:
     silhouette: shapely.Polygon  # all that it hides of the mat
     height: float | None = None
     floors: tuple[float, ...] = ()
+
+    def error(self, camera: Camera) -> float:
+        """Its far side is hidden, and may be sheer after all."""
+        middle, doubt = np.array(self.outline.centroid.coords[0]), (self.height or 0) * (1 - _SHEER.get(self.kind, 1))
+        return _OUTLINE_ERROR_MM + round(float(np.linalg.norm(camera.leant(middle, doubt) - middle)))
 
     @property
     def corners(self) -> tuple[Point, ...]:

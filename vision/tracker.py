@@ -143,8 +143,10 @@ class Tracker:
         continued = continuations(gone, come)
         unexplained = [index for index in range(len(come)) if index not in continued]
         continued |= {unexplained[n]: old for n, old in continuations(covered, [come[n] for n in unexplained]).items()}
-        for index, old in continuations([track for track in gone if track not in continued.values()], faint).items():
-            continued[len(come)] = old
+        for index, missing in continuations(
+            [track for track in gone if track not in continued.values()], faint
+        ).items():
+            continued[len(come)] = missing
             come.append(faint[index])
         for index, new in enumerate(come):
             old = continued.get(index) or _resized(new, [track for track in gone if track not in continued.values()])

@@ -104,8 +104,8 @@ def _tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float)
         printed_mat(rng, size_mm, px_per_mm, (colour, colour * 0.9), "blades", 0.02).picture
         for colour in (any_colour(rng, 0.6) * 0.5 + 0.45, any_colour(rng, 0.6) * 0.4 + 0.1)
     )
-    row, column = np.indices(light.shape[:2]) // int(rng.uniform(28, 60) * px_per_mm)
-    return Mat(np.where((row + column)[..., None] % 2 > 0, light, dark), px_per_mm)
+    tiles = (np.indices(light.shape[:2]) // int(rng.uniform(28, 60) * px_per_mm)).sum(axis=0)
+    return Mat(np.where(tiles[..., None] % 2 > 0, light, dark), px_per_mm)
 
 
 def any_mat(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:

@@ -6,6 +6,7 @@ import logging
 import threading
 from collections.abc import Sequence
 
+from calibration.camera import Camera
 from calibration.errors import BadInputError
 from calibration.shapes import Array
 from hardware.cameras import Feed, Frame
@@ -16,7 +17,7 @@ from referee.record.pictures import as_jpeg
 from referee.rules.board import Terrain
 from vision.overhead import MARGIN
 from vision.scanner import Scanner
-from vision.terrain import OUTLINE_ERROR_MM, Piece
+from vision.terrain import Piece
 from vision.tracker import Sighting, Tracker
 
 _LOOK_EVERY_S = 0.07
@@ -24,8 +25,8 @@ _AFTER_FAILURE_S = 1
 log = logging.getLogger(__name__)
 
 
-def _as_terrain(pieces: Sequence[Piece]) -> tuple[Terrain, ...]:
-    return tuple(Terrain(piece.kind, piece.corners, piece.height, OUTLINE_ERROR_MM) for piece in pieces)
+def _as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
+    return tuple(Terrain(piece.kind, piece.corners, piece.height, piece.error(camera)) for piece in pieces)
 
 
 class Eyes:
@@ -95,7 +96,7 @@ class Eyes:
 
     def _tell(self, sighting: Sighting) -> None:
         state, tracks = self._game.state, {track.id: track for track in sighting.tracks}
-        terrain = _as_terrain(sighting.pieces)
+        terrain = _as_terrain(sighting.pieces, self._tracker.scanner.overhead.camera)
         command = Sight(
             tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
             gone=tuple(track for track in self._told if track not in tracks),

@@ -43,7 +43,9 @@ def report(name, results):
     total, within = len(pairs) + len(missed), np.mean([outline_error(*pair) <= pair[1].error for pair in pairs])
     print(
         f"{name}: {len(pairs) / total:.1%} of {total} found, {len(phantoms) / total:.1%} phantoms, "
-        f"gaps within {np.percentile(gaps, 95):.2f} mm (95th percentile), {within:.1%} within the stated error"
+        f"gaps within {np.percentile(gaps, 95):.2f} mm (95th percentile)"
+        + f", {within:.1%} within the stated error"
+        * bool(pairs[0][1].error)
     )
 
 
