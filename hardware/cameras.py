@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -90,11 +91,14 @@ class Film:
             self._frame, self._t = frame, stamp if stamp > self._t else self._t + self._interval
         return arrived
 
-    def frames(self) -> Iterator[tuple[float, Array]]:
+    def frames(self) -> Generator[tuple[float, Array], None, None]:
         """Every frame with its time, as fast as they decode."""
-        yield self._t, self._frame
-        while self._advance():
-            yield self._t, self._frame
+        with ThreadPoolExecutor(1) as decoder:  # the next is decoded while this one is looked at
+            more = True
+            while more:
+                current, coming = (self._t, self._frame), decoder.submit(self._advance)
+                yield current
+                more = coming.result()
 
     def read(self) -> Array:
         before = self._t

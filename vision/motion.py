@@ -21,6 +21,7 @@ _EVERYTHING = 0.3  # of the table
 class Due:
     changed: Array
     busy: Array  # where hands are at work, and nothing can be concluded yet
+    reaching_in: Array  # whatever has come over the table from outside, be it an arm or its shadow
 
 
 def _difference(glance: Array, other: Array) -> Array:
@@ -51,7 +52,9 @@ class Watch:
         if not (changed & self._on_table).any():
             return None
         if changed.mean() > _EVERYTHING:
-            return None if moving.mean() > 0.02 else Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM))
+            return (
+                None if moving.mean() > 0.02 else Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
+            )
         reaching_in = from_outside(changed)
         if reaching_in.any():
             reaching_in = from_outside(reaching_in & _difference(glance, self._reference)) & self._on_table
@@ -61,7 +64,7 @@ class Watch:
         if self.hands:
             busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM)
         changed &= ~busy
-        return Due(changed, busy) if (changed & self._on_table).any() else None
+        return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None
 
     def settle(self, glance: Array, busy: Array) -> None:
         """All but the busy cells have been looked at."""

@@ -77,5 +77,7 @@ def grown(cells: Array, by_mm: float) -> Array:
 
 def from_outside(cells: Array) -> Array:
     """The patches that reach the rim of the picture."""
-    _, patch = cv2.connectedComponents(cells.astype(np.uint8))
-    return np.asarray(cells & np.isin(patch, np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])))
+    count, patch = cv2.connectedComponents(cells.astype(np.uint8))
+    reaches = np.zeros(count, bool)
+    reaches[np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]]).astype(int)] = True
+    return np.asarray(cells & reaches.take(patch.astype(int)))

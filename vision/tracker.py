@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.shapes import Array, Base, Footprint
-from calibration.tracks import Track, continuations
+from calibration.tracks import ALIKE, Track, continuations, paint_gap
 from vision.bases import as_seen, overlap
 from vision.by_hand import Holds, bodies_in
 from vision.motion import Due, Watch
@@ -24,6 +24,7 @@ from vision.terrain import Piece
 _AROUND_MM = 20
 _SAME_PLACE_MM = 1
 _SURE = 0.8
+_NEXT_SIZE = 0.26  # in log width: 25 to 32, or 32 to 40
 _RETRY_S = 1
 _IN_HAND_S = 1  # of clear table, after which a model that vanished is no longer expected back
 
@@ -95,7 +96,7 @@ class Tracker:
         )
         unsure = [new for new, found in zip(seen, scan.found, strict=True) if found.confidence < _SURE]
         seen += faint
-        gone, covered = [], []
+        gone, covered, hiding = [], [], scan.reading.covered | grown(due.reaching_in, 8)
         self._follow_bodies(scan, due, seen)
         for track in list(self._tracks.values()):
             footprint = track.footprint
@@ -108,7 +109,7 @@ class Tracker:
                 self._tracks[track.id] = replace(track, hidden=True)
             elif any(_same_place(footprint, new.footprint) for new in there):
                 self._tracks[track.id] = replace(track, hidden=False)
-            elif all(new in faint for new in there) and self._share(footprint, scan.reading.covered) > 0.7:
+            elif all(new in faint for new in there) and self._share(footprint, hiding) > 0.7:
                 # Hidden is not removed: a model has gone only when the ground is seen there.
                 self._tracks[track.id] = replace(track, hidden=True)
                 covered.append(track)
@@ -151,7 +152,7 @@ class Tracker:
         for index, new in enumerate(come):
             old = continued.get(index) or _resized(new, [track for track in gone if track not in continued.values()])
             if old:
-                continued[index] = old
+                continued[index], new = old, _on_base_of(old, new)
             elif new in unsure and self._all_there(new.footprint.base):
                 continue
             track_id = old.id if old else self._next_id
@@ -173,5 +174,21 @@ def _same_place(old: Footprint, new: Footprint) -> bool:
 
 
 def _resized(new: Track, gone: Sequence[Track]) -> Track | None:
-    """The same model, whose base is now read as another size."""
-    return next((old for old in gone if math.dist(old.footprint.centre, new.footprint.centre) < 5), None)
+    """The same model, whose base is now read as another size: it has not moved, or it has the same paint."""
+
+    def same(old: Track) -> bool:
+        before, now = old.footprint.base, new.footprint.base
+        next_size = before.round and now.round and abs(math.log(before.width / now.width)) < _NEXT_SIZE
+        stayed = math.dist(old.footprint.centre, new.footprint.centre) < 5
+        return stayed or (next_size and paint_gap(old.paint, new.paint) < ALIKE)
+
+    return min(filter(same, gone), key=lambda old: math.dist(old.footprint.centre, new.footprint.centre), default=None)
+
+
+def _on_base_of(old: Track, new: Track) -> Track:
+    """A model does not change its base, so of two readings the sharper is believed."""
+    before, now = old.footprint.base, new.footprint.base
+    if before == now or not (before.round and now.round) or new.footprint.error < old.footprint.error:
+        return new
+    error = new.footprint.error + abs(before.width - now.width)
+    return replace(new, footprint=replace(new.footprint, base=before, error=error))

@@ -73,9 +73,9 @@ def track(
     """Follow the models through a video, as fast as it can be read."""
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     before: dict[int, Footprint] | None = None
-    with closing(Film(video)) as film:
+    with closing(Film(video)) as film, closing(film.frames()) as decoded:
         tracker, blind = Tracker(setup.scanner()), None
-        frames = film.frames() if sys.stdout.isatty() else progress(film.frames(), "Tracking", film.length or None)
+        frames = decoded if sys.stdout.isatty() else progress(decoded, "Tracking", film.length or None)
         for t, frame in frames:
             setup.calibration.check_size(frame, video)
             sighting = tracker.see(frame, t)

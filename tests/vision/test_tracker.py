@@ -68,6 +68,14 @@ def test_an_arm_of_any_colour_invents_and_loses_nothing(yard, skin):
     assert footprints(yard.watch(20)) == footprints(yard.before)
 
 
+def test_a_sleeve_that_looks_like_a_shadow_loses_nothing(yard):
+    def veiled(frame):
+        frame[560:, 480:720] = cv2.GaussianBlur(frame[560:, 480:720], (0, 0), 9) // 2
+        return frame
+
+    assert footprints(yard.watch(20, veiled)) == footprints(yard.before)
+
+
 def test_thrown_dice_change_nothing(yard):
     for x in (380, 420, 520):
         yard.table.add_thing(placed(clutter.die(yard.rng), (x, 150, 0), x))
