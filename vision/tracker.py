@@ -110,7 +110,7 @@ class Tracker:
             elif any(_same_place(footprint, new.footprint) for new in there):
                 self._tracks[track.id] = replace(track, hidden=False)
             elif all(new in faint for new in there) and self._share(footprint, hiding) > 0.7:
-                # Hidden is not removed: a model has gone only when the ground is seen there.
+                # It may be underneath whatever is there now.
                 self._tracks[track.id] = replace(track, hidden=True)
                 covered.append(track)
             else:

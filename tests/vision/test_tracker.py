@@ -70,7 +70,7 @@ def test_an_arm_of_any_colour_invents_and_loses_nothing(yard, skin):
 
 def test_a_sleeve_that_looks_like_a_shadow_loses_nothing(yard):
     def veiled(frame):
-        frame[560:, 480:720] = cv2.GaussianBlur(frame[560:, 480:720], (0, 0), 9) // 2
+        frame[560:, 480:720] = yard.setup.terrain[560:, 480:720] // 2
         return frame
 
     assert footprints(yard.watch(20, veiled)) == footprints(yard.before)
