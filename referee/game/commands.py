@@ -16,7 +16,9 @@ from referee.rules.scene import Answer
 from referee.rules.systems import RuleSet
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
-ModelIds = Annotated[tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: (*{*ids},))]
+ModelIds = Annotated[
+    tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: tuple(sorted({*ids})))
+]
 
 
 class Message(BaseModel):

@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from calibration.errors import BadInputError
 from calibration.table import Calibration
-from referee.game.commands import NextPhase
+from referee.game.commands import Dismiss, NextPhase
 from referee.live.game import LiveGame
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, NotSavedError
@@ -100,3 +101,9 @@ def test_files_of_format_one_open_whole(tmp_path):
     )
     assert [call.text for call in state.calls if call.waived] == ['Moved 7.05", 1.05" over the 6" allowed']
     assert (len(state.markers), state.procedure.question.d6) == (3, 2)
+
+
+def test_a_command_reads_back_as_it_was_given_however_its_models_were_picked():
+    for picked in permutations((8, 16, 23, 24, 32)):
+        command = Dismiss(models=picked)
+        assert Dismiss.model_validate_json(command.model_dump_json()).models == command.models == (8, 16, 23, 24, 32)
