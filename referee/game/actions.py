@@ -29,7 +29,7 @@ def offered(state: State, unit: int | None) -> dict[str, Callable[[Scene], objec
 
 
 def act(draft: Draft, command: Act) -> None:
-    require(not draft.state.procedure and not draft.state.strike, "Finish or cancel what is in progress first.")
+    draft.require_idle()
     if command.unit is not None:
         draft.require_unit(command.unit)
     require(command.action in offered(draft.state, command.unit), "That cannot be done just now.")

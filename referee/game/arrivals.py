@@ -36,7 +36,7 @@ def declare(draft: Draft, command: DeclareStrike) -> None:
     state, way = draft.state, draft.state.system.arrivals.get(command.way)
     waiting = state.models_of(command.unit, "reserve")
     require(waiting and way and way.offered(state.board(command.unit)), "That unit cannot arrive that way.")
-    require(not state.strike and not state.procedure, "Finish or cancel what is in progress first.")
+    draft.require_idle()
     require(
         (way and way.any_phase) or moves.in_its_movement_phase(state, command.unit),
         "A unit arrives in its own Movement phase.",

@@ -82,6 +82,9 @@ class Draft:
         require(all(each in self.state.models for each in ids), "That model is no longer there. Pick it again.")
         return [self.state.models[each] for each in ids]
 
+    def require_idle(self) -> None:
+        require(not self.state.strike and not self.state.procedure, "Finish or cancel what is in progress first.")
+
     def require_unit(self, unit: int) -> None:
         require(unit in self.state.units, "There is no such unit.")
 

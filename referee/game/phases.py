@@ -32,7 +32,7 @@ def next_turn(state: State) -> JumpTo:
 
 
 def _may_move_on(draft: Draft) -> bool:
-    require(not draft.state.strike and not draft.state.procedure, "Finish or cancel what is in progress first.")
+    draft.require_idle()
     require(not draft.state.faults, "A fault is open. Mend it on the table, or waive it.")
     moves.activate(draft, None)
     return not draft.state.faults  # the last unit may have finished out of coherency
