@@ -129,13 +129,10 @@ def _add_unit(rng: Generator, layout: _Layout, livery: Livery, base: Base, mat: 
                 continue
         if base.hull and base.length / base.width not in (1, 2):
             thing = miniatures.vehicle(rng, livery, base)
-        elif base.round and base.width < 43 and style > 0.78:
-            ground = (
-                mat.colour_at(centre[:1, None], centre[1:, None])[0, 0]
-                * rng.uniform(0.5, 1.2)
-                * rng.uniform(0.9, 1.1, 3)
-            )
-            thing = miniatures.counter(rng, livery.armour if looseness < 1 else any_paint(rng, ground), base.width)
+        elif base.round and base.width < 52 and style > 0.75:
+            ground = mat.colour_at(centre[:1, None], centre[1:, None])[0, 0] * rng.uniform(0.9, 1.1, 3)
+            ground = np.minimum(ground * np.exp(rng.normal(-0.15, 0.35)), 1)
+            thing = miniatures.counter(rng, livery.armour if looseness == 4 else any_paint(rng, ground), base.width)
         else:
             thing = miniatures.miniature(rng, livery, base, sculpt)
         layout.models.append((replace(footprint, z=floor), placed(thing, (*centre, floor), footprint.angle)))
@@ -152,10 +149,13 @@ def _add_clutter(rng: Generator, layout: _Layout) -> None:
         (layout.gone if rng.random() < 0.08 else layout.new).append(thing)
 
 
-def _through_a_camera(rng: Generator, picture: Array, px_per_mm: float, blur_px: float, noise: float) -> Array:
+def _through_a_camera(
+    rng: Generator, picture: Array, px_per_mm: float, blur_px: float, noise: float, sharpening: float
+) -> Array:
     side = int(TILE_MM * px_per_mm)
     sensed = cv2.resize(photographed(picture, blur_px * _FINE / px_per_mm), (side, side)).astype(np.float32)
     sensed += noise * rng.standard_normal(sensed.shape, np.float32)
+    sensed += sharpening * (sensed - cv2.GaussianBlur(sensed, (0, 0), 1.3))
     quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 96)))
     stored = cv2.imdecode(cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), quality)[1], cv2.IMREAD_COLOR)
     assert stored is not None
@@ -173,7 +173,7 @@ def _on_table(points: Array, eye: Array) -> Array:
 
 def _any_lamps(rng: Generator) -> list[Lamp]:
     strengths = rng.dirichlet(np.ones(rng.integers(1, 3))) * rng.uniform(0.2, 0.75)
-    return [Lamp((rng.normal(0, 0.4), rng.normal(0, 0.4)), float(share), rng.uniform(0.6, 5)) for share in strengths]
+    return [Lamp((rng.normal(0, 0.4), rng.normal(0, 0.4)), float(share), rng.uniform(0.6, 7)) for share in strengths]
 
 
 def make_tile(seed: int) -> Tile:
@@ -210,6 +210,11 @@ def make_tile(seed: int) -> Tile:
     slip = np.column_stack([np.eye(2), rng.normal(0, rng.choice([0.1, 0.3, 0.8]), 2)])
     before = cv2.warpAffine(before, slip, before.shape[:2], borderMode=cv2.BORDER_REFLECT)
     camera = (float(np.exp(rng.uniform(np.log(0.65), np.log(2)))), rng.uniform(0.45, 1), rng.uniform(0.5, 5))
+    sharpening = rng.choice([0, 1.2]) * rng.random()
+    if rng.random() < 0.25:  # a lamp's sheen veils the mat, and less so what stands on it
+        sheen = np.clip(clouds(rng, before.shape, 300, 1) + 0.7, 0, 2)[..., None] * rng.uniform(0, 0.05)
+        on_models = np.where(now.thing[..., None] >= 0, rng.random(), 1)
+        before, lit = np.sqrt(before**2 + sheen).astype(np.float32), np.sqrt(lit**2 + sheen * on_models)
 
     first_arm = len(layout.models) + len(layout.new)
     footing = np.zeros(now.thing.shape, np.uint8)
@@ -219,8 +224,8 @@ def make_tile(seed: int) -> Tile:
     cover = (now.thing >= 0) & (now.thing < first_arm + len(arms))
     masks = np.dstack([cover, footing, cover & (now.thing == first_arm)]).astype(np.uint8) * 255
     return Tile(
-        _through_a_camera(rng, lit.astype(np.float32), *camera),
-        _through_a_camera(rng, before, *camera),
+        _through_a_camera(rng, lit.astype(np.float32), *camera, sharpening),
+        _through_a_camera(rng, before, *camera, sharpening),
         cv2.resize(masks, (TILE_MM, TILE_MM), interpolation=cv2.INTER_AREA),
         eye,
         [_as_seen(footprint, eye) for footprint, _ in layout.models],

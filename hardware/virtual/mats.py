@@ -111,7 +111,7 @@ def _tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float)
 def any_mat(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
     main = any_colour(rng, 0.7) * 0.85 + 0.12
     second = main + (any_colour(rng, 0.7) - main) * rng.uniform(0, 0.7)
-    if rng.random() < 0.08:
+    if rng.random() < 0.1:
         return _tiled_board(rng, size_mm, px_per_mm)
     pattern = str(rng.choice(list(PATTERNS)))
     return printed_mat(rng, size_mm, px_per_mm, (main, second), pattern, rng.uniform(0.01, 0.2))

@@ -176,10 +176,19 @@ def miniature(rng: Generator, livery: Livery, base: Base, sculpt: Sculpt = troop
 
 
 def counter(rng: Generator, paint: Paint, across: float) -> Thing:
-    """A thick disc that stands in for a model."""
-    tall = rng.uniform(5, 14)
-    parts = [standing(drum(round(rng.uniform(0.9, 1), 2)), (0, 0, 0), (across, across, tall), paint)]
-    for ring, share in enumerate(sorted(rng.uniform(0.15, 0.92, rng.integers(8)), reverse=True), 1):
-        turned_paint = replace(paint, colour=np.multiply(paint.colour, rng.uniform(0.6, 1.4)))
-        parts.append(standing(drum(0.9), (0, 0, tall), (across * share, across * share, ring * 0.2), turned_paint))
+    """A thick disc that stands in for a model: plain, or turned with a shoulder and ridges."""
+    tall, shoulder = rng.uniform(5, 14), rng.choice([0, 1, 2, 3]) * rng.uniform(0.6, 1)
+    taper, top = round(rng.uniform(0.92, 1), 2), rng.uniform(0.8, 0.96) if shoulder else 1
+    paint = replace(paint, gloss=rng.choice([0, 0.15, 0.5]) * rng.random())
+    if rng.random() < 0.6:  # wood or plastic, not paint
+        paint = replace(paint, mottle=np.multiply(paint.colour, rng.uniform(0.8, 1.1)), relief=rng.choice([0, 0.4]))
+    parts = [standing(drum(taper), (0, 0, 0), (across, across, tall - shoulder), paint)]
+    if shoulder:
+        parts.append(standing(drum(round(top, 2)), (0, 0, tall - shoulder), (across * taper,) * 2 + (shoulder,), paint))
+    across, boldness, shade = across * taper * top, rng.uniform(0.05, 0.6), 1.0
+    for ring, share in enumerate(sorted(rng.uniform(0.1, 0.95, rng.integers(10)), reverse=True), 1):
+        shade = float(np.exp(rng.normal(0, boldness))) if ring % 2 else rng.choice([1, shade])
+        colour = np.clip(np.multiply(paint.colour, shade) + rng.choice([0, 0, 0, 0.25]) * rng.random(), 0, 1)
+        ridge = replace(paint, colour=colour, mottle=colour * 0.9)
+        parts.append(standing(drum(0.9), (0, 0, tall), (across * share, across * share, ring * 0.2), ridge))
     return parts
