@@ -111,6 +111,7 @@ class Footprint:
     angle: float = 0
     z: float = 0
     error: float = 0
+    z_error: float = 0  # while its floor is in doubt
 
     @property
     def centre(self) -> Point:

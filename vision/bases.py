@@ -118,7 +118,8 @@ def _measured(
     chosen = places[heights.index(z)]
     doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
     confidence = guess.confidence * min(1, 1.5 - misfit / _MOST_MISFIT)
-    return Found(replace(chosen, error=doubt), confidence, tuple(places) if floors and len(floors) > 1 else ())
+    chosen = replace(chosen, error=doubt, z_error=max(abs(height - z) for height in heights))
+    return Found(chosen, confidence, tuple(places) if floors and len(floors) > 1 else ())
 
 
 def _midway(first: Footprint, second: Footprint) -> Footprint:

@@ -134,8 +134,7 @@ def _strike(state: State) -> Json | None:
 
 def view(state: State) -> Json:
     question = state.procedure and state.procedure.question
-    first = len(state.calls) - _RECENT_CALLS
-    calls = [(n, call) for n, call in enumerate(state.calls, 1) if n > first or state.standing.get(call.matter) is call]
+    calls = state.log
     return {
         "table": state.size,
         "sides": SIDE_NAMES,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -11,7 +12,7 @@ from referee.game import moves, procedures
 from referee.game.commands import AcceptLead, CancelStrike, DeclareStrike, GiveUpRest
 from referee.game.draft import Draft, require
 from referee.game.events import Posted, StrikeChanged
-from referee.game.state import Model, Procedure, State, Strike
+from referee.game.state import TO_DEPLOY, Model, Procedure, State, Strike
 from referee.rules.arrivals import GIVING_UP, judge_others
 from referee.rules.board import Posting
 from referee.rules.limits import judge_places
@@ -72,8 +73,22 @@ def _end(draft: Draft, strike: Strike, status: Literal["reserve", "casualty"]) -
     _set(draft, None)
 
 
+def reopen(draft: Draft, shifted: Sequence[Model]) -> None:
+    """A unit that may not move after arriving can still be tidied, until another unit acts."""
+    state, strike = draft.state, draft.state.landed
+    if not strike or state.procedure or state.acting != strike.unit or strike.unit in state.gaits:
+        return
+    own = (m for m in shifted if m.unit == strike.unit and m.start)
+    tidied = any(math.dist(m.footprint.centre, state.models[m.id].footprint.centre) >= moves.KNOCK for m in own)
+    if tidied and "Arrived" in state.statuses.get(strike.unit, ()) and state.way(strike).may_be_tidied:
+        draft.mark(strike.unit, remove=["Arrived"])
+        _set(draft, strike)
+
+
 def advance(draft: Draft) -> None:
     """Goes on as far as the table allows."""
+    if draft.state.paused:
+        return
     if (strike := draft.state.strike) and not strike.rolled:
         _check_start(draft, strike)
     if (strike := draft.state.strike) and strike.rolled and strike.landing and not strike.landing.lead_lost:
@@ -90,7 +105,7 @@ def _check_start(draft: Draft, strike: Strike) -> None:
     if strike.aim and (lifted or (lead and lead.footprint == strike.aim)):
         return  # it may be in the player's hand already, ready for the scatter
     waived = [call.rulings[0] for call in state.calls if call.waived and call.unit == strike.unit]
-    rulings = [breach for breach in way.may(board) if breach not in waived]
+    rulings = [r for r in way.may(board) if r.verdict == "illegal" and r not in waived]
     rulings += judge_places([lead.footprint], way.lead(board), board) if lead and way.lead else []
     fault = (
         rulings and draft.call("arrival", strike.unit, rulings, f"The lead model is down. {rulings[0].text}").is_fault
@@ -174,7 +189,7 @@ def _check_others(draft: Draft, strike: Strike, giving_up: bool = False) -> None
         return
     draft.change(replace(model, status="casualty") for model in missing)
     draft.change(replace(model, start=model.footprint) for model in state.arriving())
-    draft.mark(strike.unit, *["Arrived"] * (not way.then_moves), remove=["Ongoing Reserves"])
+    draft.mark(strike.unit, *["Arrived"] * (not way.then_moves), remove=["Ongoing Reserves", TO_DEPLOY])
     draft.emit(Posted(unit=strike.unit, posting=Posting(joined=board.squad.posting.joined)))
     rule, afterwards = way.afterwards(board)
     text = f"Arrived{f', with {len(missing)} lost' * bool(missing)}. {afterwards}"

@@ -8,10 +8,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from calibration.shapes import Base, Point
 from calibration.tracks import Track
-from calibration.typed import Inches
-from referee.game.state import Leeway, RollSource
-from referee.rules.board import MAX_MODELS_IN_UNIT, Order, Side, Terrain, UnitType
-from referee.rules.house import HouseRules
+from calibration.typed import Inches, Millimetres, Word
+from referee.game.state import Leeway, Pause, RollSource
+from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Order, Side, Terrain, UnitType
+from referee.rules.house import HouseRules, RuleId
 from referee.rules.scene import Answer
 from referee.rules.systems import RuleSet
 
@@ -37,6 +37,8 @@ class Sight(Message):
     tracks: tuple[Track, ...] = ()
     gone: tuple[int, ...] = ()
     terrain: tuple[Terrain, ...] | None = None
+    eye: tuple[float, float, float] | None = None  # where the camera hangs, for scanning the pictures again
+    unruled: bool = False  # because a rule failed on it
 
 
 class Act(Message):
@@ -68,15 +70,33 @@ class SetRules(Message):
     house: HouseRules | None = None
 
 
-class FormUnit(Message):
-    """From models on the table, or so many in Reserve."""
-
-    do: Literal["form_unit"] = "form_unit"
+class Profile(Message):
     name: Name
-    side: Side
     type: UnitType = "infantry"
     move_inches: Annotated[Inches, Field(ge=0, le=120)] | None = None
     rules: Annotated[tuple[Name, ...], Field(max_length=30)] = ()
+
+
+class Listed(Profile):
+    """A unit in an army list."""
+
+    models: Annotated[int, Field(ge=1, le=MAX_MODELS_IN_UNIT)]
+    base: Base
+
+
+class Muster(Message):
+    """An army whose units are then learnt as they are put on the table."""
+
+    do: Literal["muster"] = "muster"
+    side: Side
+    units: Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+
+
+class FormUnit(Profile):
+    """From models on the table, or so many in Reserve."""
+
+    do: Literal["form_unit"] = "form_unit"
+    side: Side
     models: ModelIds = ()
     reserve: Annotated[tuple[Base, ...], Field(max_length=MAX_MODELS_IN_UNIT)] = ()
 
@@ -120,6 +140,57 @@ class PlaceByHand(Message):
     at: Point
     model: int | None = None
     base: Base | None = None
+
+
+class CountAsHere(Message):
+    """With no place, it counts as where it stands again."""
+
+    do: Literal["count_as_here"] = "count_as_here"
+    model: int
+    at: Point | None = None
+
+
+Height = Annotated[Millimetres, Field(ge=0, le=500)]
+
+
+class DescribePiece(Message):
+    """The piece `at` a point, or else a new one. An `outline` takes the place of the camera's."""
+
+    do: Literal["describe_piece"] = "describe_piece"
+    at: Point | None = None
+    kind: Word
+    height: Height = 0
+    floors: Annotated[tuple[Height, ...], Field(max_length=10)] = ()
+    outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)] | None = None
+
+
+class DeletePiece(Message):
+    do: Literal["delete_piece"] = "delete_piece"
+    at: Point
+
+
+class SetPause(Message):
+    """Playing on accepts the table as it stands."""
+
+    do: Literal["set_pause"] = "set_pause"
+    paused: Pause
+
+
+class Undo(Message):
+    do: Literal["undo"] = "undo"
+    dice_too: bool = False
+
+
+class SwitchRule(Message):
+    do: Literal["switch_rule"] = "switch_rule"
+    rule: RuleId
+    on: bool
+
+
+class AddScore(Message):
+    do: Literal["add_score"] = "add_score"
+    side: Side
+    points: Annotated[int, Field(ge=-999, le=999)]
 
 
 class GiveOrder(Message):
@@ -198,5 +269,13 @@ PlayerCommand = (
     | CancelStrike
     | AcceptLead
     | GiveUpRest
+    | Muster
+    | CountAsHere
+    | DescribePiece
+    | DeletePiece
+    | SetPause
+    | Undo
+    | SwitchRule
+    | AddScore
 )
 Command = Annotated[Begin | Sight | PlayerCommand, Field(discriminator="do")]

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Literal
 
 from calibration.errors import BadInputError
-from referee.game.events import Called, Event, ModelsChanged, StatusSet
+from referee.game.events import Called, Event, ModelsChanged, StatusSet, TableMarked
 from referee.game.state import Call, Model, State, Topic
 from referee.rules.board import Order
+from referee.rules.house import HouseRules
 from referee.rules.ruling import Ruling, gravest_first
 
 _MOST_REASONS = 30
@@ -36,7 +37,7 @@ class Draft:
         """Whatever is still on the table is a loose base until it is picked up."""
         first, standing = max(self.state.models, default=0) + 1, [m for m in models if m.status == "on_table"]
         left = [
-            replace(m, id=first + n, unit=None, status="dismissed" if dismiss else "on_table")
+            replace(m, id=first + n, unit=None, pinned=None, status="dismissed" if dismiss else "on_table")
             for n, m in enumerate(standing)
         ]
         self.change([*(Model(m.id, m.base, status, m.unit) for m in models), *left])
@@ -56,8 +57,8 @@ class Draft:
         offers: tuple[str, ...] = (),
     ) -> Call:
         """Says nothing if it has said the same already, so a waived fault stays waived until something changes."""
-        first, *rest = gravest_first(rulings)
-        reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.travelled))
+        first, *rest = gravest_first(self.state.house.heeding(rulings))
+        reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.travelled or r.decisive))
         text = first.text if first.verdict == "illegal" or not text else text
         call = Call(topic, self.state.round, unit, first.verdict, text, reasons[:_MOST_REASONS], permitted_by, offers)
         last = self.state.last_call(topic, unit)
@@ -71,6 +72,10 @@ class Draft:
         status = tuple(dict.fromkeys(each for each in (*before, *add) if each not in remove))
         if status != before:
             self.emit(StatusSet(unit=unit, status=status))
+
+    def mark_table(self, **changed: object) -> None:
+        now = {name: getattr(self.state, name) for name in ("markers", "features", "names", "facts")}
+        self.emit(TableMarked.model_validate(now | changed))
 
     def close(self, topic: Topic, unit: int, text: str) -> None:
         """Clears an open fault that no longer applies."""
@@ -96,8 +101,8 @@ def _says_no_more(call: Call, last: Call) -> bool:
     return call.text == last.text and said(call) == said(last)
 
 
-def refuse(breaches: Iterable[Ruling]) -> None:
-    for breach in breaches:
+def refuse(breaches: Iterable[Ruling], house: HouseRules) -> None:
+    for breach in (each for each in house.heeding(breaches) if each.verdict == "illegal"):
         raise BadInputError(f"{breach.text} ({breach.rule}).")
 
 

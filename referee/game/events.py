@@ -10,7 +10,7 @@ from pydantic import Field
 
 from calibration.shapes import Point
 from referee.game.commands import Message
-from referee.game.state import Call, Leeway, Model, Procedure, State, Strike, Throw
+from referee.game.state import RECENT, Call, Leeway, Model, Pause, Procedure, State, Strike, Throw
 from referee.rules.board import Marker, Order, Posting, Side, Terrain, Unit
 from referee.rules.gait import Gait
 from referee.rules.house import HouseRules
@@ -89,7 +89,7 @@ class PhaseBegan(Message):
     def apply(self, state: State) -> State:
         orders = state.orders if self.round == state.round else {}
         turn = replace(state, round=self.round, side=self.side, phase=self.phase, orders=orders)
-        return replace(turn, acting=None, newcomer=0, gaits={}, standing={})
+        return replace(turn, acting=None, newcomer=0, landed=None, gaits={}, standing={})
 
 
 class LeewaySet(Message):
@@ -105,7 +105,11 @@ class Called(Message):
     call: Call
 
     def apply(self, state: State) -> State:
-        return replace(state, calls=(*state.calls, self.call), standing={**state.standing, self.call.matter: self.call})
+        number, standing = state.called + 1, {**state.standing, self.call.matter: self.call}
+        old = (entry for entry in state.log[: 1 - RECENT] if standing.get(entry[1].matter) is entry[1])
+        return replace(
+            state, log=(*old, *state.log[1 - RECENT :], (number, self.call)), called=number, standing=standing
+        )
 
 
 class StrikeChanged(Message):
@@ -113,7 +117,7 @@ class StrikeChanged(Message):
     strike: Strike | None
 
     def apply(self, state: State) -> State:
-        return replace(state, strike=self.strike)
+        return replace(state, strike=self.strike, landed=None if self.strike else state.strike)
 
 
 class ProcedureChanged(Message):
@@ -180,7 +184,39 @@ class Rolled(Message):
     throw: Throw
 
     def apply(self, state: State) -> State:
-        return replace(state, rolls=(*state.rolls, self.throw))
+        return replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw), thrown=state.thrown + 1)
+
+
+class HeightGiven(Message):
+    event: Literal["height_given"] = "height_given"
+    at: Point
+    height: float
+    floors: tuple[float, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, heights=(*state.heights, (self.at, self.height, self.floors)))
+
+
+class PauseSet(Message):
+    event: Literal["pause_set"] = "pause_set"
+    paused: Pause
+
+    def apply(self, state: State) -> State:
+        standing = {m.id: m.track.footprint for m in state.models.values() if m.track and m.status == "on_table"}
+        # Undoing across a pause would turn whatever was shifted during it into moves.
+        return replace(state, paused=self.paused, left=standing if self.paused else {}, past=())
+
+
+class Undone(Message):
+    """Goes back to before the last action. What was seen, rolled and said since is not forgotten."""
+
+    event: Literal["undone"] = "undone"
+
+    def apply(self, state: State) -> State:
+        kept = ("terrain", "sighted", "placed_by_hand", "questions", "rolls", "thrown", "called")
+        before = replace(state.past[-1][1], **{name: getattr(state, name) for name in kept})
+        log = tuple(sorted(dict((*before.log, *state.log)).items()))
+        return replace(before, log=log, past=state.past[:-1], undone=state.undone + 1)
 
 
 Event = Annotated[
@@ -201,7 +237,10 @@ Event = Annotated[
     | Posted
     | GaitSet
     | TableMarked
-    | Rolled,
+    | Rolled
+    | HeightGiven
+    | PauseSet
+    | Undone,
     Field(discriminator="event"),
 ]
 

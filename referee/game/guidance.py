@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.shapes import Point, inches
+from calibration.shapes import Point, in_inches, inches
 from referee.game.arrivals import still_to_place
 from referee.game.moves import gait_of
+from referee.game.pauses import astray
 from referee.game.state import State, Strike
 from referee.geometry.ground import Ground
 from referee.rules.arrivals import limits_for_others
@@ -124,13 +125,29 @@ def _asked(question: Question) -> str:
     return f"{question.text}. Roll {' and '.join(reversed(dice))}." if dice else question.text
 
 
+def spoken_way(state: State) -> str | None:
+    """To the landing spot, as the unit's owner sees it from their own edge."""
+    if not (state.strike and (way := way_to_land(state))):
+        return None
+    facing = -1 if state.board(None).edge_of(state.units[state.strike.unit].side) else 1
+    right, away = (round(in_inches(facing * (to - at)) * 2) / 2 for at, to in zip(way.start, way.end, strict=True))
+    parts = [(away, "away from you", "towards you"), (right, "to your right", "to your left")]
+    words = [f"{abs(n):g} inch{'es' * (abs(n) != 1)} {more if n > 0 else less}" for n, more, less in parts if n]
+    return f"{' and '.join(words)}." if words else None
+
+
 def awaited(state: State) -> str:
+    if state.paused:
+        count = len(astray(state))
+        return f"Paused. Put {count} back on the outlines, or play on as it stands." if count else "Paused."
     if (procedure := state.procedure) and procedure.question:
         return f"{state.title(procedure.unit) if procedure.unit else procedure.action}: {_asked(procedure.question)}"
     if state.strike:
         return f"{state.title(state.strike.unit)}: {_strike_awaits(state, state.strike)}"
     if faults := state.faults:
         return f"{state.title(faults[0].unit or 0)}: mend the fault on the table, or waive it."
+    if state.phase == "deployment" and any(map(state.is_to_deploy, state.units)):
+        return "Put the units on the table one at a time. Any that you leave off start in Reserve."
     if state.setting_up:
         return next((step.text for step in state.system.setup if step.name == state.phase), "The game is over.")
     stranded = next((squad for squad in state.squads if squad.waiting and squad.posting.stranded), None)
@@ -143,7 +160,7 @@ def awaited(state: State) -> str:
     if state.phase == "orders":
         return "Give Orders with your tokens. Any that you enter here stay hidden until this phase ends."
     if not state.units:
-        return "Drag a box around some bases to make them a unit. Until then, moves are only measured."
+        return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
     for unit, gait in state.gaits.items():
         if state.acting in (unit, None):
             return f"{state.title(unit)}: {gait.name}."

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from calibration.shapes import inches
+from calibration.shapes import Footprint, inches
 from referee.game.commands import FinishUnit, GiveOrder
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import Activated, Called, GaitSet, OrderGiven
@@ -47,7 +47,7 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
     waived = {call.unit for call in state.standing.values() if call.waived}
     at_work = {*moved, *mending, *({state.acting} - waived)} - {None}
     knocked = [model for model in shifted if 0 < steps.get(model.id, 0) < KNOCK and model.unit not in at_work]
-    draft.change(_knocked(model, state.models[model.id]) for model in knocked)
+    draft.change(excused(state.models[model.id], model.footprint) for model in knocked)
     touched = {model.unit for model in (*shifted, *lifted)}
     # The acting unit goes first, so that the one which moved after it ends up acting.
     for unit in sorted(state.units, key=lambda unit: unit != state.acting):
@@ -57,12 +57,12 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
             judge(draft, unit)
 
 
-def _knocked(before: Model, now: Model) -> Model:
-    """A knock uses up none of a model's move."""
-    start, then = before.start or before.footprint, before.footprint
-    if start == then:
-        return replace(now, start=now.footprint)
-    return replace(now, start=start.at((start.x + now.footprint.x - then.x, start.y + now.footprint.y - then.y)))
+def excused(model: Model, then: Footprint) -> Model:
+    """A knock from there uses up none of a model's move."""
+    start, now = model.start or then, model.footprint
+    return replace(
+        model, start=now if start == then else start.at((start.x + now.x - then.x, start.y + now.y - then.y))
+    )
 
 
 def activate(draft: Draft, unit: int | None) -> None:
@@ -126,7 +126,7 @@ def _has_moved(models: Sequence[Model]) -> bool:
 
 def judge(draft: Draft, unit: int) -> None:
     state = draft.state
-    if state.setting_up or (state.strike and state.strike.unit == unit):
+    if state.setting_up or state.paused or (state.strike and state.strike.unit == unit):
         return
     last, moved = state.last_call("move", unit), _has_moved(state.models_of(unit))
     if last and last.is_fault and _has_moved(state.models_of(unit, "unseen")):
@@ -159,32 +159,60 @@ def _move(state: State, unit: int, gait: Gait, mends: bool = True) -> Move:
     pairs = [(m.start, m.footprint) for m in state.models_of(unit) if m.start and m.start.centre != m.footprint.centre]
     board, (starts, ends) = state.board(unit), zip(*pairs, strict=True)
     move = judge_move(gait, starts, ends, board, mends)
-    return move if unit in state.gaits else replace(move, rulings=[*move.rulings, *state.system.may_move(board)])
+    rulings = move.rulings if unit in state.gaits else [*move.rulings, *state.system.may_move(board)]
+    return replace(move, rulings=state.house.heeding(rulings))
 
 
-def _permits(state: State, unit: int, order: Order) -> bool:
+def _under(state: State, unit: int, order: Order) -> Move | None:
+    """None if the unit may not take that Order, or cannot move under it."""
     ordered = replace(state, orders={unit: order})
-    gait = state.system.gait(ordered.board(unit))
+    gait, breaches = gait_of(ordered, unit), state.house.heeding(state.system.may_move(ordered.board(unit)))
     return (
-        order != state.order(unit)
-        and gait.reach > 0
-        and verdict_of(_move(ordered, unit, gait, mends=False).rulings) != "illegal"
+        _move(ordered, unit, gait, mends=False) if gait and gait.reach and verdict_of(breaches) != "illegal" else None
     )
 
 
+def _likeliest(moves: Mapping[Order, Move], near_miss: float) -> Order:
+    """Of a unit whose Order is only a token. A near miss may be a slip rather than a March, so it is asked about."""
+    if "charge" in moves and moves["charge"].engaged:
+        return "charge"
+    over = (
+        -min((r.margin or 0 for r in moves["advance"].rulings if r.travelled), default=0) if "advance" in moves else 0
+    )
+    return "march" if "march" in moves and over > near_miss else next(iter(moves), "advance")
+
+
 def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:
-    state, move = draft.state, _move(draft.state, unit, gait)
+    state, by_order, takes = draft.state, dict[Order, Move](), ""
     draft.mark(unit, *["Moved"] * (state.phase == "movement"))
+    move, takes_orders = _move(state, unit, gait), state.system.uses_orders and unit not in state.gaits
+    plain = verdict_of(move.rulings) != "illegal" and (
+        unit in state.orders or not state.units[unit].has("Cybernetica Cortex")
+    )
+    if takes_orders and not plain:
+        by_order = {order: under for order in get_args(Order) if (under := _under(state, unit, order))}
+    order = state.order(unit)
+    if (
+        by_order
+        and unit not in state.orders
+        and (order := _likeliest(by_order, inches(state.house.li.near_miss))) != "advance"
+    ):
+        state = replace(state, orders={unit: order})
+        gait = gait_of(state, unit) or gait
+        move, takes = _move(state, unit, gait), f", under a {gait.name} Order"
     if verdict_of(move.rulings) == "illegal":
-        orders = get_args(Order) if state.system.uses_orders and unit not in state.gaits else ()
-        draft.call("move", unit, move.rulings, permitted_by=tuple(o for o in orders if _permits(state, unit, o)))
+        permitted = (
+            each for each, under in by_order.items() if each != order and verdict_of(under.rulings) != "illegal"
+        )
+        draft.call("move", unit, move.rulings, permitted_by=tuple(permitted))
         return
-    text, offers = move.rulings[0].text + ", and is Engaged" * move.engaged, tuple[str, ...]()
+    text, offers = move.rulings[0].text + takes + ", and is Engaged" * move.engaged, tuple[str, ...]()
     if at_risk := sum(clear.verdict != "legal" for clear in move.at_risk + move.in_closed):
         text += f". {at_risk} of its models met terrain that calls for a test ({gait.risk_rule})"
         offers = ("Difficult terrain" if gait.risk == "slowed" else TERRAIN_LOSSES,)
     # Whatever else was close passes quietly.
-    draft.call("move", unit, [r for r in move.rulings if r.travelled or r.on_leeway], text, offers=offers)
+    shown = [r for r in move.rulings if r.travelled or r.on_leeway or r.decisive]
+    draft.call("move", unit, shown, text, permitted_by=(order,) * bool(takes), offers=offers)
 
 
 def terrain_losses(state: State, unit: int, scene: Scene) -> None:
@@ -199,7 +227,7 @@ def _judge_coherency(draft: Draft, unit: int) -> None:
     last, footprints = state.last_call("coherency", unit), [model for squad in group for model in squad.models]
     if any(squad.lifted for squad in group) or not footprints:
         return  # the missing model may be the link
-    rulings = state.system.coherency(footprints, state.board(unit))
+    rulings = state.house.heeding(state.system.coherency(footprints, state.board(unit)))
     if verdict_of(rulings) == "illegal" or (last and last.is_fault):
         draft.call("coherency", unit, rulings or [Ruling("GEN-1", "legal", "It needs no coherency")])
 
@@ -208,7 +236,10 @@ def give_order(draft: Draft, command: GiveOrder) -> None:
     draft.require_unit(command.unit)
     require(draft.state.system.uses_orders, "This game has no Orders.")
     draft.emit(OrderGiven(unit=command.unit, order=command.order))
-    refuse(draft.state.system.may_move(draft.state.board(command.unit)))
+    remarks = draft.state.system.may_move(draft.state.board(command.unit))
+    refuse(remarks, draft.state.house)
+    if remarks and draft.state.phase != "orders":  # or it would give the Order away
+        draft.note(remarks[0].text, command.unit, draft.state.house.heeding(remarks))
     judge(draft, command.unit)
 
 

@@ -1,15 +1,14 @@
-"""The round, the turn, the phase, and what players agree."""
+"""The round, the turn and the phase."""
 
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 
-from referee.game import arrivals, moves, procedures
-from referee.game.commands import Begin, JumpTo, NextPhase, SetLeeway, SetRules, Waive
+from referee.game import moves, procedures
+from referee.game.commands import Begin, JumpTo, NextPhase
 from referee.game.draft import Draft, require
-from referee.game.events import Called, LeewaySet, PhaseBegan, RulesSet, TableSet
-from referee.game.state import Procedure, State
+from referee.game.events import PhaseBegan, TableSet
+from referee.game.state import TO_DEPLOY, Procedure, State
 from referee.rules.system import OVER
 
 _UNTIL_ITS_NEXT_TURN = ("Moved", "Arrived", "Dropped", "Ran", "Rushed", "Regrouped", "Overwatched")
@@ -70,6 +69,8 @@ def _enter(draft: Draft, command: JumpTo) -> None:
     for unit in before.units:
         if moves.in_its_movement_phase(draft.state, unit):
             draft.mark(unit, remove=_UNTIL_ITS_NEXT_TURN)
+        if before.setting_up and not draft.state.setting_up:
+            draft.mark(unit, remove=[TO_DEPLOY])  # what is not on the table by now is in Reserve
         (moves.judge if unit in unruled else moves.start_afresh)(draft, unit)
     missing = Counter(
         m.unit for m in before.models.values() if m.status == "unseen" and m.unit and not before.setting_up
@@ -79,39 +80,3 @@ def _enter(draft: Draft, command: JumpTo) -> None:
             f"Missing from the table: {', '.join(f'{n} of {before.title(unit)}' for unit, n in missing.items())}",
             offers=(CASUALTIES,),
         )
-
-
-def _judge_again(draft: Draft) -> None:
-    for unit in draft.state.units:
-        if draft.state.last_call("move", unit):
-            moves.judge(draft, unit)
-    arrivals.advance(draft)
-
-
-def set_rules(draft: Draft, command: SetRules) -> None:
-    state = draft.state
-    rules = command.rules or state.rules
-    if rules != state.rules:
-        require(state.round == 1 and not state.strike and not state.procedure, "The game is chosen in round 1.")
-    draft.emit(RulesSet(rules=rules, house=command.house or state.house))
-    for unit in state.units:
-        draft.state.system.gait(draft.state.board(unit))  # refuses if a unit lacks a Move that it now needs
-    if rules != state.rules:
-        guided = state.setting_up or (len(draft.state.system.setup) > 1 and not state.calls)
-        draft.emit(PhaseBegan(round=1, side=0, phase=stages(draft.state)[0] if guided else "movement"))
-        for unit in state.units:
-            moves.judge(draft, unit)
-    _judge_again(draft)
-
-
-def set_leeway(draft: Draft, command: SetLeeway) -> None:
-    draft.emit(LeewaySet(leeway=command.leeway))
-    _judge_again(draft)
-
-
-def waive(draft: Draft, command: Waive) -> None:
-    call = draft.state.standing.get(command.matter)
-    require(call and call.is_fault, "That fault is no longer open.")
-    assert call
-    draft.emit(Called(call=replace(call, waived=True)))
-    arrivals.advance(draft)

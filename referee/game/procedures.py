@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from calibration.shapes import Footprint
 from referee.game.draft import Draft
-from referee.game.events import Called, Posted, ProcedureChanged, StatusSet, TableMarked, UnitFormed
+from referee.game.events import Called, Posted, ProcedureChanged, StatusSet, UnitFormed
 from referee.game.state import Call, Model, Procedure
 from referee.rules.ruling import verdict_of
 from referee.rules.scene import CalledOffError, Scene, UnansweredError
@@ -38,17 +38,11 @@ def run(draft: Draft, procedure: Procedure, body: Callable[[Scene], T]) -> tuple
         if status != state.statuses.get(unit, ()):
             draft.emit(StatusSet(unit=unit, status=status))
     if scene.markers is not None or scene.features or scene.names or scene.facts:
-        markers, features = (
-            state.markers if scene.markers is None else scene.markers,
-            (*state.features, *scene.features),
-        )
-        draft.emit(
-            TableMarked(
-                markers=markers,
-                features=features,
-                names=(*state.names, *scene.names),
-                facts={**state.facts, **scene.facts},
-            )
+        draft.mark_table(
+            markers=state.markers if scene.markers is None else scene.markers,
+            features=(*state.features, *scene.features),
+            names=(*state.names, *scene.names),
+            facts={**state.facts, **scene.facts},
         )
     _move_models(draft, procedure.unit, scene)
     return scene, result

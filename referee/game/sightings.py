@@ -12,8 +12,8 @@ import shapely
 
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
-from referee.game import arrivals, moves
-from referee.game.commands import PlaceByHand, Sight
+from referee.game import arrivals, learning, moves, pauses
+from referee.game.commands import CountAsHere, PlaceByHand, Sight
 from referee.game.draft import Draft, require
 from referee.game.events import CameAlone, PhaseBegan, PlacedByHand, TableSet
 from referee.game.state import Model, State
@@ -46,17 +46,28 @@ def sight(draft: Draft, command: Sight) -> None:
     draft.change((replace(m, status="unseen") for m in gone if m.status == "on_table"), forget=_dismissed(gone))
     seen = [(following[track.id], track) for track in command.tracks if track.id in following]
     seen += _bind(draft.state, [track for track in command.tracks if track.id not in following])
-    shifted = [
-        (model, track) for model, track in seen if model.footprint != track.footprint or model.status == "unseen"
-    ]
     draft.change(_seen_as(model, track) for model, track in seen)
+    shifted = [m for m, _ in seen if m.footprint != draft.state.models[m.id].footprint or m.status == "unseen"]
+    strangers = [model.id for model, _ in seen if model.id not in before.models]
+    if command.unruled:
+        draft.note("A rule failed on this change to the table, so it is not ruled on. Check it with a tape")
+    elif before.paused:
+        pauses.play_on_if_in_place(draft)
+    else:
+        _rule_on(draft, before, shifted, gone, strangers)
+
+
+def _rule_on(draft: Draft, before: State, shifted: list[Model], gone: list[Model], strangers: list[int]) -> None:
+    """Takes the models as they were before the sighting."""
     if before.sighted and not before.setting_up:
-        if len(strangers := [model for model, _ in seen if model.id not in before.models]) == 1:
-            draft.emit(CameAlone(model=strangers[0].id))
-        for model, track in shifted:
-            _report_loose(draft, model, track.footprint)
-    moves.follow(draft, [model for model, _ in shifted], gone)
+        if len(strangers) == 1:
+            draft.emit(CameAlone(model=strangers[0]))
+        for model in shifted:
+            _report_loose(draft, model, draft.state.models[model.id].footprint)
+    arrivals.reopen(draft, shifted)
+    moves.follow(draft, shifted, gone)
     arrivals.advance(draft)
+    learning.learn(draft, strangers)
 
 
 def _within_sidelines(state: State, command: Sight) -> Sight:
@@ -82,12 +93,27 @@ def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
     arrivals.advance(draft)
 
 
+def count_as_here(draft: Draft, command: CountAsHere) -> None:
+    (model,), at = draft.models([command.model]), command.at
+    require(model.status == "on_table" and model.track, "Put the model on the table first.")
+    assert model.track
+    require(not at or all(0 <= at[axis] <= draft.state.size[axis] for axis in (0, 1)), "That is off the table.")
+    draft.change([replace(model, pinned=model.track.footprint.at(at) if at else None)])
+    arrivals.reopen(draft, [model])
+    moves.follow(draft, [model], [])
+    arrivals.advance(draft)
+
+
 def _dismissed(models: Sequence[Model]) -> list[Model]:
     return [model for model in models if model.status == "dismissed"]
 
 
 def _seen_as(model: Model, track: Track) -> Model:
-    seen = replace(model, base=track.footprint.base, track=track, start=model.start or track.footprint)
+    if model.track and track.floors == model.track.floors and model.track.footprint in track.floors:
+        track = replace(track, footprint=model.track.footprint)  # the floor that the players picked
+    stayed = model.track and math.dist(model.track.footprint.centre, track.footprint.centre) < moves.KNOCK
+    seen = replace(model, base=track.footprint.base, track=track, pinned=model.pinned if stayed else None)
+    seen = replace(seen, start=model.start or track.footprint)
     return seen if model.status == "dismissed" else replace(seen, status="on_table")
 
 

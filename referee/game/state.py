@@ -26,6 +26,10 @@ Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
 Topic = Literal["move", "coherency", "sequence", "arrival", "placement", "outcome", "note"]
 RollSource = Literal["device", "screen", "typed"]
+Pause = Literal["", "by_players", "resumed"]
+RECENT = 200  # calls and rolls that a state holds; the rest are only in the record
+TO_DEPLOY = "To deploy"
+DELETED = "deleted"  # the name given to a piece that is not there, or that has been drawn again
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,12 @@ class Model:
     unit: int | None = None
     track: Track | None = None
     start: Footprint | None = None
+    pinned: Footprint | None = None  # where it counts as standing, until it next moves
 
     @property
     def footprint(self) -> Footprint:
         """A model that has never been seen is only its base."""
-        return self.track.footprint if self.track else Footprint(self.base, 0, 0)
+        return self.pinned or self.track.footprint if self.track else Footprint(self.base, 0, 0)
 
     @property
     def paint(self) -> Paint:
@@ -121,6 +126,7 @@ class State:
     terrain: tuple[Terrain, ...] = ()
     features: tuple[Terrain, ...] = ()  # craters, wrecks and sidelines
     names: tuple[tuple[Point, str], ...] = ()  # the kind that players gave the piece at each point
+    heights: tuple[tuple[Point, float, tuple[float, ...]], ...] = ()  # and its height and floors
     facts: Mapping[str, int] = field(default_factory=dict)
     markers: tuple[Marker, ...] = ()
     rules: RuleSet = "li"
@@ -140,11 +146,23 @@ class State:
     newcomer: int = 0  # the base that last came alone to the table in this phase
     acting: int | None = None
     strike: Strike | None = None
+    landed: Strike | None = None  # the arrival that has just finished
     procedure: Procedure | None = None
     questions: int = 0
     rolls: tuple[Throw, ...] = ()
-    calls: tuple[Call, ...] = ()
+    thrown: int = 0
+    log: tuple[tuple[int, Call], ...] = ()  # recent and standing calls, with their numbers
+    called: int = 0
     standing: Mapping[str, Call] = field(default_factory=dict)  # this phase's last word on each matter
+
+    paused: Pause = ""
+    left: Mapping[int, Footprint] = field(default_factory=dict)  # where each model stood at the pause
+    past: tuple[tuple[str, State], ...] = field(default=(), compare=False, repr=False)  # before each recent action
+    undone: int = 0
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        return tuple(call for _, call in self.log)
 
     @property
     def faults(self) -> list[Call]:
@@ -196,6 +214,7 @@ class State:
                 lifted,
                 lost,
                 building.thing if building else None,
+                ordered=number in self.orders,
             )
 
         return tuple(squad(number, unit) for number, unit in self.units.items())
@@ -213,9 +232,12 @@ class State:
     def landscape(self) -> tuple[Terrain, ...]:
         def named(piece: Terrain) -> Terrain:
             kinds = [kind for at, kind in self.names if shapely.contains_xy(piece.polygon, *at)]
+            for at, height, floors in self.heights:
+                if shapely.contains_xy(piece.polygon, *at):
+                    piece = replace(piece, height=height, floors=floors)
             return replace(piece, kind=kinds[-1]) if kinds else piece
 
-        return (*map(named, self.terrain), *self.features)
+        return (*(piece for piece in map(named, self.terrain) if piece.kind != DELETED), *self.features)
 
     @property
     def setting_up(self) -> bool:
@@ -230,6 +252,9 @@ class State:
     def board(self, unit: int | None) -> Board:
         turn = (self.round, LEEWAY[self.leeway], self.house, self.side, self.phase, self.facts)
         return Board(self.size, self.landscape, self.squads, self.markers, unit, *turn)
+
+    def is_to_deploy(self, unit: int) -> bool:
+        return TO_DEPLOY in self.statuses.get(unit, ())
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -5,32 +5,41 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from calibration.shapes import inches
+from calibration.shapes import Base, inches
 from referee.game import arrivals, moves
-from referee.game.commands import Assign, Disband, Dismiss, FormUnit, MarkCasualties, PickFloor
+from referee.game.commands import Assign, Disband, Dismiss, FormUnit, MarkCasualties, Muster, PickFloor, Profile
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import UnitFormed
-from referee.game.state import Model
-from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Unit
+from referee.game.state import TO_DEPLOY, Model
+from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit
 from referee.rules.transports import TRANSPORTS
+
+
+def _enlist(draft: Draft, profile: Profile, side: Side, waiting: Sequence[Base]) -> int:
+    require(len(draft.state.units) < MAX_UNITS, f"A game holds at most {MAX_UNITS} units.")
+    move = None if profile.move_inches is None else inches(profile.move_inches)
+    unit_id, first = len(draft.state.units) + 1, max(draft.state.models, default=0) + 1
+    draft.emit(UnitFormed(id=unit_id, unit=Unit(profile.name, side, profile.type, move, profile.rules)))
+    draft.change(Model(first + n, base, "reserve", unit_id) for n, base in enumerate(waiting))
+    draft.state.system.gait(draft.state.board(unit_id))  # refuses a unit that lacks a Move it needs
+    return unit_id
+
+
+def muster(draft: Draft, command: Muster) -> None:
+    for listed in command.units:
+        draft.mark(_enlist(draft, listed, command.side, [listed.base] * listed.models), TO_DEPLOY)
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:
     require(bool(command.models) != bool(command.reserve), "Pick the unit's bases on the table, or put it in Reserve.")
-    require(len(draft.state.units) < MAX_UNITS, f"A game holds at most {MAX_UNITS} units.")
-    move = None if command.move_inches is None else inches(command.move_inches)
-    unit = Unit(command.name, command.side, command.type, move, command.rules)
-    unit_id, first = len(draft.state.units) + 1, max(draft.state.models, default=0) + 1
-    draft.emit(UnitFormed(id=unit_id, unit=unit))
-    draft.change(Model(first + n, base, "reserve", unit_id) for n, base in enumerate(command.reserve))
+    unit_id = _enlist(draft, command, command.side, command.reserve)
     system, board = draft.state.system, replace(draft.state.board(unit_id), round=2)
-    system.gait(board)  # refuses a unit that lacks a Move it needs
     if command.reserve:
         require(system.arrivals, f"Reserves are not refereed in {system.name}.")
         breaches = [way.may(board) for way in system.arrivals.values() if way.offered(board)]
         # A unit that cannot arrive by itself may still ride in one that can.
         carried = any(squad.unit.has(*TRANSPORTS) for squad in board.others(friendly=True))
-        refuse(breaches[0] if all(breaches) and not carried else [])
+        refuse(breaches[0] if all(breaches) and not carried else [], draft.state.house)
     assign(draft, Assign(models=command.models, unit=unit_id))
 
 
@@ -62,13 +71,18 @@ def assign(draft: Draft, command: Assign) -> None:
         require(state.setting_up or True not in halves, "Combat Squads cannot merge or be dealt again (W7-CS-5).")
         # A base that joins is first of all one that the unit was missing.
         missing = state.models_of(command.unit, "unseen") + state.models_of(command.unit, "reserve")
+        guessed = state.is_to_deploy(command.unit)
         for index, model in enumerate(joining):
-            if same := next((m for m in missing if m.base == model.base and m not in stand_ins), None):
-                joining[index] = replace(same, status="on_table", track=model.track, start=same.start or model.start)
+            # A list only guesses at bases, and the camera measures them.
+            spare = [m for m in missing if m not in stand_ins and (m.base == model.base or guessed)]
+            if same := min(spare, key=lambda each: each.base != model.base, default=None):
+                joining[index] = replace(model, id=same.id, start=same.start or model.start)
                 stand_ins += [same, model]
         size = len(state.models_of(command.unit)) + len(joining)
         require(size <= MAX_MODELS_IN_UNIT, f"A unit holds at most {MAX_MODELS_IN_UNIT} models.")
     _correct(draft, [replace(model, unit=command.unit) for model in joining], forget=stand_ins[1::2])
+    if command.unit is not None and not draft.state.models_of(command.unit, "reserve"):
+        draft.mark(command.unit, remove=[TO_DEPLOY])
 
 
 def disband(draft: Draft, command: Disband) -> None:
@@ -87,8 +101,11 @@ def dismiss(draft: Draft, command: Dismiss) -> None:
 
 def mark_casualties(draft: Draft, command: MarkCasualties) -> None:
     models = draft.models(command.models)
-    require(all(model.status == "unseen" for model in models), "Take the models off the table first.")
+    require(all(model.status in ("unseen", "on_table") for model in models), "Only a model in play can be a casualty.")
     _correct(draft, [replace(model, status="casualty") for model in models])
+    # One that is still standing is no longer a model, wherever it is put.
+    first, standing = max(draft.state.models, default=0) + 1, [m for m in models if m.status == "on_table"]
+    draft.change(Model(first + n, m.base, "dismissed", track=m.track) for n, m in enumerate(standing))
 
 
 def pick_floor(draft: Draft, command: PickFloor) -> None:

@@ -25,7 +25,7 @@ _FARTHEST_MM = 4000
 class Path:
     points: tuple[Point, ...]
     blocked: bool = False  # no way was found, so this is only the straight line
-    toll: float = 0  # what the terrain on the way adds
+    toll: float = 0  # what the terrain on the way adds, and any climb
 
     @property
     def cost(self) -> float:

@@ -80,4 +80,4 @@ def verify(file: GameFile) -> Verification:
         if not _same(*([event.model_dump() for event in each] for each in (now, step.events))):
             differences.append({"step": number, "recorded": _told(step.events), "now": told})
         state, events = after(state, step), events + len(step.events)
-    return Verification(events, len(state.calls), differences)
+    return Verification(events, state.called, differences)

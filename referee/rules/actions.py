@@ -15,6 +15,7 @@ from referee.rules.objectives import holders
 from referee.rules.ruling import tape
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System
+from referee.rules.zones import set_zones
 
 _ANYWHERE = inches(500)
 STATES = ("Pinned", "Suppressed", "Stunned", "Routed", "Locked in Combat", "Falling Back")
@@ -63,7 +64,11 @@ def _set_state(scene: Scene) -> None:
 
 def _remove_marker(scene: Scene) -> None:
     at, markers = scene.point("Tap the marker to take away"), scene.board.markers
-    nearest = min(markers, key=lambda marker: math.dist(marker.at, at), default=None)
+    nearest = min(
+        (each for each in markers if each.kind != "deployment_zone"),
+        key=lambda marker: math.dist(marker.at, at),
+        default=None,
+    )
     scene.markers = tuple(marker for marker in markers if marker is not nearest)
     scene.say("", f"Removed {nearest.thing.name}" if nearest else "There are no markers")
 
@@ -94,12 +99,15 @@ def actions_of(system: System) -> dict[str, Action]:
         return Action(name, run)
 
     def free_move(scene: Scene) -> None:
-        scene.gait = Gait("Free move", "GEN-2", _ANYWHERE, 0, "GEN-2", into_contact=_ANYWHERE, flies=True, closed=())
+        scene.gait = Gait(
+            "Free move", "GEN-2", _ANYWHERE, 0, "GEN-2", into_contact=_ANYWHERE, flies=True, closed=(), level=True
+        )
         scene.say("GEN-2", "A free move, of any length")
 
     def place_objective(scene: Scene) -> None:
         marker = Marker("objective", scene.point("Tap the middle of the objective"), diameter=system.objective_mm)
-        scene.markers = (*scene.board.markers, marker)
+        piece = scene.board.piece_at(marker.at) if system.terrain_objectives else None
+        scene.markers = (*scene.board.markers, replace(marker, outline=piece.outline) if piece else marker)
         scene.say("", f"Objective {len(scene.board.marked('objective')) + 1} is placed")
 
     def count_objectives(scene: Scene) -> None:
@@ -120,6 +128,7 @@ def actions_of(system: System) -> dict[str, Action]:
         Action("Set a state", _set_state),
         *postings.ACTIONS,
         Action("Name a piece of terrain", _name_piece, None),
+        Action("Set the deployment zones", set_zones, None),
         Action("Draw a sideline", _draw_sideline, None),
         *(scoring if system.claim else []),
         Action("Remove a marker", _remove_marker, None),

@@ -52,6 +52,7 @@ class Arrival:
     lost_rule: str | None = None  # under which a model with no room is lost
     then_moves: bool = False
     offered: Callable[[Board], bool] = lambda board: board.squad.in_reserve
+    may_be_tidied: bool = True  # its limits still hold once the unit is out
     any_phase: bool = False
     odds: Callable[[Footprint, Board], tuple[float, float]] | None = None  # of a safe landing, at least and at most
 

@@ -25,7 +25,7 @@ Order = Literal["advance", "march", "charge", "first_fire"]
 # The kinds of terrain that count as each class.
 IMPASSABLE = ("impassable",)
 BUILDINGS = ("structure", "building", "fortification")
-DIFFICULT = ("difficult", "wood", "ruin", "crater", "wreck")
+DIFFICULT = ("difficult", "dangerous", "wood", "ruin", "crater", "wreck")
 OBSTACLES = ("obstacle", "barricade")
 
 
@@ -101,6 +101,7 @@ class Squad:
     lifted: tuple[Footprint, ...] = ()  # where unseen models last stood
     lost: int = 0
     walls: Thing | None = None  # of the building that it garrisons
+    ordered: bool = True  # or else its Order is known only to its token
 
     @property
     def size(self) -> int:
@@ -125,6 +126,7 @@ class Terrain:
     outline: tuple[Point, ...]
     height: float | None = None
     error: float = 0
+    floors: tuple[float, ...] = ()
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
@@ -221,6 +223,10 @@ class Board:
 
     def pieces(self, kinds: Iterable[str]) -> tuple[Thing, ...]:
         return tuple(piece.thing for piece in self.terrain if piece.kind in kinds)
+
+    def zones(self, side: int) -> list[Thing]:
+        own = (marker for marker in self.marked("deployment_zone") if marker.side == side)
+        return [marker.thing._replace(name=f"{SIDE_NAMES[side]}'s deployment zone") for marker in own]
 
     def marked(self, kind: str) -> list[Marker]:
         return [marker for marker in self.markers if marker.kind == kind]

@@ -24,6 +24,7 @@ class Gait:
     must_engage: bool = False
     flies: bool = False
     closed: tuple[str, ...] = IMPASSABLE
+    stopped_by_closed: bool = False  # even though it flies
     closed_is_deadly: bool = False  # rather than forbidden
     rough: tuple[str, ...] = ()  # the terrain that the next four are about
     rough_rate: float = 1
@@ -32,4 +33,6 @@ class Gait:
     risk_rule: str = ""
     crash_on: int = 1
     obstacle_toll: float = 0
+    level: bool = False  # measured level with the table, so that climbing is free
+    also: str = ""  # a further rule that the move rests on
     instead: bool = False  # of its ordinary move, and so measured from where that began

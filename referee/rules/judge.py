@@ -151,4 +151,4 @@ def judge(situation: Situation, house: HouseRules) -> tuple[list[Ruling], Findin
         if verdict_of(scene.rulings) == "legal":
             raise
         findings = {}  # a breach or a doubt stands, whatever the dice would have said
-    return scene.rulings, findings
+    return house.heeding(scene.rulings), findings

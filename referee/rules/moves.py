@@ -9,7 +9,7 @@ from functools import cache
 
 from calibration.shapes import Footprint, inches
 from referee.geometry.gaps import Shape
-from referee.geometry.paths import Path, kindest_pairing
+from referee.geometry.paths import Path, kindest_pairing, shortest_path
 from referee.geometry.tolls import Toll, cheapest_path
 from referee.rules.board import OBSTACLES, Board, Thing, level_with
 from referee.rules.checks import TOUCHING, gap_to_nearest
@@ -37,18 +37,26 @@ class _Ways:
         self, gait: Gait, reach: float, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board
     ) -> None:
         self._gait, self._starts, self._ends, self._board = gait, starts, ends, board
-        self.longest = reach + _SEARCH_BEYOND
+        self._reach, self.longest = reach, reach + _SEARCH_BEYOND
         self.path = cache(self._path)
 
     def _shapes(self, things: Sequence[Thing], away: float, error: float, slack: int) -> list[tuple[Shape, float]]:
         return [(t.shape, away + slack * (t.error + error * bool(away)) - self._board.leeway) for t in things]
 
     def _path(self, start: int, end: int, slack: int = -1, skirting: bool = False) -> Path:
+        """A climb is taken as one even slope, which is the least that it could be."""
+        way, first, last = self._level_path(start, end, slack, skirting), self._starts[start], self._ends[end]
+        rise = abs(last.z - first.z) - first.z_error - last.z_error
+        if rise <= 0 or self._gait.level or not self._board.house.core.climbing_counts:
+            return way
+        return replace(way, toll=way.toll + math.hypot(way.length, rise) - way.length)
+
+    def _level_path(self, start: int, end: int, slack: int, skirting: bool) -> Path:
         gait, board, first, last = self._gait, self._board, self._starts[start], self._ends[end]
-        if gait.flies:
-            return Path((first.centre, last.centre))
         error, enemies = max(first.error, last.error), level_with(last, board.enemies, gait.zone_height or math.inf)
-        walls = self._shapes(board.pieces(gait.closed + gait.rough * skirting), 0, error, slack)
+        walls = self._shapes(board.pieces(gait.closed + gait.rough * (skirting and not gait.flies)), 0, error, slack)
+        if gait.flies:
+            return shortest_path(first, last, walls * gait.stopped_by_closed, board.size, self.longest)
         walls += self._shapes(enemies, gait.zone if gait.into_contact is None else 0, error, slack)
         costs = [(gait.rough, gait.rough_rate, gait.rough_toll, True), (OBSTACLES, 1, gait.obstacle_toll, False)]
         tolls = [
@@ -56,7 +64,7 @@ class _Ways:
             for kinds, rate, flat, once in costs
             if rate > 1 or flat
         ]
-        return cheapest_path(first, last, walls, board.size, self.longest, tolls)
+        return cheapest_path(first, last, walls, board.size, self.longest, tolls, self._reach - 2 * error)
 
     def cost(self, start: int, end: int, slack: int = -1, skirting: bool = False) -> float:
         way = self.path(start, end, slack, skirting)
@@ -126,7 +134,9 @@ def judge_move(
     )
     if mends and verdict_of(places) == "illegal":
         places = judge_places(moved, [*end_limits(gait, board), mates], board)
-    rulings += places
+    rulings += places + [Ruling(gait.also, "legal", "It crosses whatever is in its way", decisive=True)] * bool(
+        gait.also
+    )
     rough, closed = board.pieces(gait.rough), board.pieces(gait.closed)
 
     def risk(start: int, end: int) -> Ruling:

@@ -22,6 +22,7 @@ class Claim:
     strength: Callable[[Squad], float]  # of each model
     height: float = math.inf
     contested: bool = False
+    terrain_reach: float | None = None  # instead, where a piece of terrain is the objective
     barred_rule: str = ""  # cited for a unit in range that counts for nothing
 
     def _holder(self, blue: float, red: float) -> Side | None:
@@ -29,9 +30,10 @@ class Claim:
 
     def holder(self, marker: Marker, number: int, scene: Scene) -> Side | None:
         ranges: list[tuple[Squad, Ruling]] = []
+        reach = self.terrain_reach if marker.outline and self.terrain_reach is not None else self.reach
         for squad in scene.board.squads:
             near = [t for t in squad.things if not isinstance(t.shape, Footprint) or t.shape.z <= self.height]
-            checks = [at_most(self.reach, between(thing, marker.thing), self.rule, "{} from ") for thing in near]
+            checks = [at_most(reach, between(thing, marker.thing), self.rule, "{} from ") for thing in near]
             checks *= len(squad.waiting) if squad.walls else 1
             ranges += [(squad, check) for check in checks if check.verdict != "illegal"]
             if self.barred_rule and not self.strength(squad) and ranges and ranges[-1][0] is squad:

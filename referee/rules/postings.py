@@ -24,7 +24,13 @@ def _garrison(scene: Scene) -> None:
     building = board.piece_at(at := scene.point("Tap the building"))
     if not building or building.kind not in BUILDINGS:
         raise BadInputError("That is not a building. Tap inside one, or name the piece first.")
-    scene.insist(holds(squad.unit.type == "infantry", "LI-C-7", "Only Infantry can garrison a building"))
+    scene.insist(
+        holds(
+            squad.unit.type == "infantry" or not board.house.li.only_infantry_garrison,
+            "LI-C-7",
+            "Only Infantry can garrison a building",
+        )
+    )
     going = squad.models + squad.lifted
     if board.phase != "deployment":
         reach = squad.unit.move or _USUAL_MOVE
@@ -53,6 +59,7 @@ LEAVE_BUILDING = Arrival(
     lambda _footprints, _board: [],
     lambda _board: ("GEN-2", "That was its move"),
     offered=lambda board: bool(board.squad.walls),
+    may_be_tidied=False,
 )
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 
 from calibration.shapes import Footprint
-from referee.geometry.ground import Ground, within
-from referee.rules.board import OBSTACLES, Board, level_with
+from referee.geometry.ground import Ground, on_table, within
+from referee.geometry.spread import spread
+from referee.rules.board import OBSTACLES, Board, Thing, level_with
 from referee.rules.gait import Gait
 from referee.rules.limits import ground_for
 from referee.rules.moves import end_limits
@@ -25,12 +27,30 @@ def _shadow(wall: Ground, eye: Footprint, reach: float) -> Ground:
 
 
 def reachable(gait: Gait, start: Footprint, board: Board) -> Ground:
-    """In a straight line over open ground, so all of it is legal; a way round or through terrain may reach more."""
+    """Exact along straight lines over open ground, and a little short round or through anything."""
     disc = shapely.Point(start.centre).buffer(gait.reach, 64)
-    costly = gait.rough * (gait.rough_rate > 1 or gait.rough_toll > 0) + OBSTACLES * (gait.obstacle_toll > 0)
-    zone = gait.zone if gait.into_contact is None else 0
-    walls = [(piece, 0.0) for piece in board.pieces(gait.closed + costly)]
-    walls += [(enemy, zone) for enemy in level_with(start, board.enemies, gait.zone_height or math.inf)]
-    grown = [within(start, thing.shape, away + 0.1, 12).segmentize(5) for thing, away in walls if not gait.flies]
-    shadows = [_shadow(wall, start, gait.reach) for wall in grown if wall.intersects(disc)]
-    return ground_for(start, end_limits(gait, board), board.size, disc) - shapely.union_all(shadows)
+
+    def around(things: Sequence[Thing], away: float = 0) -> list[Ground]:
+        return [area for t in things if (area := within(start, t.shape, away + 0.1, 12)).intersects(disc)]
+
+    walls = around(board.pieces(gait.closed)) * (not gait.flies or gait.stopped_by_closed)
+    costly: list[tuple[Ground, float, float]] = []
+    if not gait.flies:
+        enemies = level_with(start, board.enemies, gait.zone_height or math.inf)
+        walls += around(enemies, gait.zone if gait.into_contact is None else 0)
+        for kinds, rate, toll in ((gait.rough, gait.rough_rate, gait.rough_toll), (OBSTACLES, 1, gait.obstacle_toll)):
+            costly += [(area, rate, toll) for area in around(board.pieces(kinds)) if rate > 1 or toll]
+    shadows = [_shadow(area.segmentize(5), start, gait.reach) for area in (*walls, *(area for area, *_ in costly))]
+    ground = disc - shapely.union_all(shadows)
+    if shadows:
+        ground |= spread(start.centre, gait.reach, on_table(start, board.size) - shapely.union_all(walls), costly)
+    if board.house.core.climbing_counts and not gait.level:
+        for height, areas in _other_levels(start, board):
+            ground -= areas - shapely.Point(start.centre).buffer(math.sqrt(max(gait.reach**2 - height**2, 0)), 64)
+    return ground_for(start, end_limits(gait, board), board.size, disc) & ground
+
+
+def _other_levels(start: Footprint, board: Board) -> list[tuple[float, Ground]]:
+    """How far up or down each is, and where."""
+    raised = [(abs(piece.height - start.z), piece.polygon) for piece in board.terrain if piece.height]
+    return [*raised, (start.z, shapely.box(0, 0, *board.size) - shapely.union_all([area for _, area in raised]))]

@@ -119,7 +119,7 @@ class Scene:
 
     def insist(self, rulings: Iterable[Ruling]) -> None:
         """Goes on past a breach only if the players waive it."""
-        rulings = gravest_first(rulings)
+        rulings = gravest_first(self.board.house.heeding(rulings))
         if verdict_of(rulings) != "illegal":
             return
         if not self.yes(f"{rulings[0].text} ({rulings[0].rule}). Allow it anyway?"):

@@ -12,6 +12,7 @@ from referee.rules.gait import Gait
 from referee.rules.objectives import Claim
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
+from referee.rules.zones import deployed_in_their_zones
 
 
 def on_table(board: Board) -> bool:
@@ -40,7 +41,10 @@ class Step:
     finish: Callable[[Scene], None] = lambda _scene: None
 
 
-DEPLOYMENT = Step("deployment", "Deploy the armies and group them into units, then start round 1.")
+DEPLOYMENT = Step(
+    "deployment", "Deploy the armies and group them into units, then start round 1.", deployed_in_their_zones
+)
+SCORES = ("score of side 0", "score of side 1")  # facts
 OVER = "game over"  # a phase, and the fact that leads to it
 
 
@@ -60,6 +64,7 @@ class System:
     may_move: Callable[[Board], list[Ruling]] = _anything_goes  # breaches only
     uses_orders: bool = False  # and both players act in each phase, rather than taking whole turns
     objective_mm: float = 0
+    terrain_objectives: bool = False  # one that is put on a piece is that whole piece
     setup: tuple[Step, ...] = (DEPLOYMENT,)
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due

@@ -47,6 +47,8 @@ class Carriage:
     embark_rule: str = ""
     escape: float | None = None
     escape_rule: str = ""
+    start_aboard_rule: str = ""
+    drop_rule: str = ""  # for getting out of a transport that has just landed
     may_board: Callable[[Board, Squad], list[Ruling]] = _has_room
     casualties: Callable[[Squad, Squad, Scene], int] = lambda _passengers, _carrier, _scene: 0
 
@@ -63,6 +65,7 @@ class Carriage:
             scene.insist(near.check(model).eased(board.leeway) for model in boarding if carrier.models)
         scene.withdrawn += boarding
         scene.postings[squad.id] = replace(squad.posting, carrier=carrier.id)
+        rule = (board.phase == "deployment" and self.start_aboard_rule) or rule
         scene.say(rule, f"{len(boarding) or squad.size} embarked on {carrier.unit.name}. Keep them off the table")
 
     def _destroyed(self, scene: Scene) -> None:
@@ -106,14 +109,23 @@ class Carriage:
             wreck = [Thing.model("where the transport stood", each) for each in board.squad.posting.stranded]
             return self._beside(wreck, self.escape or self.disembark(board), rule, board)
 
+        def afterwards(board: Board) -> tuple[str, str]:
+            if self.drop_rule and board.carrier and board.carrier.is_("Dropped"):
+                return (
+                    self.drop_rule,
+                    "It may activate later in this phase" if self.then_moves else "It goes no farther",
+                )
+            return self.rule, "It may move" if self.then_moves else "That was its move"
+
         disembark = Arrival(
             "Disembark",
             lambda _board: [],
             beside_carrier,
             self.coherency,
-            afterwards=lambda _board: (self.rule, "It may move" if self.then_moves else "That was its move"),
+            afterwards=afterwards,
             lost_rule=self.rule,
             then_moves=self.then_moves,
+            may_be_tidied=False,
             offered=lambda board: bool(board.squad.waiting and board.carrier and board.carrier.models),
         )
         escape = replace(

@@ -6,8 +6,8 @@ from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
 from referee.game.commands import Act, Begin, DeclareStrike, FormUnit, GiveAnswer, SetRules, Sight
 from referee.game.decide import decide
-from referee.game.events import apply
 from referee.game.state import State
+from referee.game.undo import after
 from referee.rules.board import Board, Squad, Terrain, Unit
 from referee.rules.dice import Roll, Scatter
 
@@ -52,7 +52,7 @@ class Table:
     def do(self, command):
         events = decide(self.state, command)
         self.steps.append((command, events))
-        self.state = apply(self.state, events)
+        self.state = after(self.state, command, events)
 
     def put(self, *places, paint=(0,)):
         """New tracks."""

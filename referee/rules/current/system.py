@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from calibration.shapes import Footprint, inches
 from referee.rules.actions import charging, grant
 from referee.rules.arrivals import Arrival, holds
-from referee.rules.board import IMPASSABLE, Board, level_with
+from referee.rules.board import IMPASSABLE, SIDE_NAMES, Board, level_with
 from referee.rules.checks import forms_one_chain, gap_to, squadmates
 from referee.rules.gait import Gait
 from referee.rules.limits import Away, ByEdge, Inside, Limit, off
 from referee.rules.objectives import Claim
 from referee.rules.ruling import Ruling, at_most
 from referee.rules.scene import Scene
-from referee.rules.system import Action, System
+from referee.rules.system import DEPLOYMENT, Action, System
 from referee.rules.transports import Carriage
 
 _HEIGHT = inches(5)
@@ -27,6 +27,7 @@ class _Edition:
     number: int
     engagement: float
     from_enemies: float  # on arrival
+    reserve_share: float  # of an army's points
 
     def rule(self, row: int) -> str:
         return f"W{self.number}-{row}"
@@ -68,6 +69,24 @@ class _Edition:
         early = holds(board.round >= 2, self.rule(7), "No Strategic Reserves before round 2")
         return early + holds(not late, self.rule(7), "It was destroyed when round 3 ended")
 
+    def _by_an_edge(self, _lead: Footprint | None, board: Board) -> list[Limit]:
+        return [
+            ByEdge(board.size, self.rule(7), inches(6), wholly=True),
+            Away(board.zones(1 - board.unit.side) * (board.round <= 2), 0, self.rule(7)),
+            *self._clear_ground(board, 7),
+        ]
+
+    def _deploy(self, scene: Scene) -> None:
+        """The cap is known only where every unit of an army has its points."""
+        DEPLOYMENT.finish(scene)
+        for side, name in enumerate(SIDE_NAMES):
+            army = [squad for squad in scene.board.squads if squad.unit.side == side and squad.size]
+            if all(squad.unit.has("Points") for squad in army):
+                held = sum(s.unit.number("Points") for s in army if s.in_reserve and not s.unit.has("Deep Strike"))
+                most = self.reserve_share * sum(squad.unit.number("Points") for squad in army)
+                text = f"{name} has {held:g} points in Strategic Reserves, over {self.reserve_share:.0%} of its army"
+                scene.insist(holds(held <= most, self.rule(7), text))
+
     def _advance(self, scene: Scene) -> None:
         gait, (face,) = self.gait(scene.board), scene.d6("Advance")
         grant(scene, replace(gait, name="Advance", reach=gait.reach + inches(face), instead=True), f"+{face}")
@@ -88,10 +107,7 @@ class _Edition:
         strategic_reserves = Arrival(
             "Strategic Reserves",
             self._may_walk_on,
-            others=lambda _lead, board: [
-                ByEdge(board.size, self.rule(7), inches(6), wholly=True),
-                *self._clear_ground(board, 7),
-            ],
+            others=self._by_an_edge,
             formation=self.coherency,
             afterwards=lambda _board: (self.rule(7), "That was its move"),
         )
@@ -112,13 +128,19 @@ class _Edition:
             gait=self.gait,
             coherency=self.coherency,
             claim=lambda _board: Claim(
-                self.rule(6), inches(3), lambda squad: squad.unit.number("Objective Control", 1), _HEIGHT
+                self.rule(6),
+                inches(3),
+                lambda squad: squad.unit.number("Objective Control", 1),
+                _HEIGHT,
+                terrain_reach=0,
             ),
             arrivals={"deep_strike": deep_strike, "strategic_reserves": strategic_reserves, **carriage.arrivals},
             actions=[Action("Advance", self._advance), Action("Charge", self._charge), *carriage.actions],
             objective_mm=40,
+            terrain_objectives=self.number == 11,
+            setup=(replace(DEPLOYMENT, finish=self._deploy),),
         )
 
 
-W10 = _Edition(10, engagement=inches(1), from_enemies=inches(9)).system()
-W11 = _Edition(11, engagement=inches(2), from_enemies=inches(8)).system()
+W10 = _Edition(10, engagement=inches(1), from_enemies=inches(9), reserve_share=0.25).system()
+W11 = _Edition(11, engagement=inches(2), from_enemies=inches(8), reserve_share=0.5).system()

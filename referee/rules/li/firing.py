@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from calibration.shapes import inches
 from referee.rules.arrivals import holds
+from referee.rules.blasts import aimed_blast, land_blast
+from referee.rules.board import Marker
+from referee.rules.checks import farthest_from
 from referee.rules.li.transports import must_disembark
 from referee.rules.scene import Scene
 from referee.rules.sight import POPPED_UP
@@ -12,7 +16,9 @@ from referee.rules.system import Action
 def _overwatch(scene: Scene) -> None:
     squad = scene.squad
     scene.insist(holds(not must_disembark(scene.board), "LI-DS-12", "Overwatch waits until the arrivals are all out"))
-    able = squad.order in ("advance", "first_fire") and not squad.is_("Overwatched")
+    able = not squad.is_("Overwatched") and (
+        squad.order in ("advance", "first_fire") if squad.ordered else scene.yes("Is its Order Advance or First Fire?")
+    )
     scene.insist(holds(able, "LI-C-8", "Overwatch spends an Advance or First Fire Order"))
     scene.mark(squad, "Overwatched")
     scene.say(
@@ -23,7 +29,9 @@ def _overwatch(scene: Scene) -> None:
 def _pop_up(scene: Scene) -> None:
     squad = scene.squad
     scene.insist(holds(scene.board.phase == "first fire", "LI-SK-4", "A pop-up attack is made in the First Fire stage"))
-    ordered = squad.order == "first_fire" or (not squad.is_("Moved") and scene.yes("Is its Order First Fire?"))
+    ordered = not squad.is_("Moved") and (
+        squad.order == "first_fire" if squad.ordered else scene.yes("Is its Order First Fire?")
+    )
     scene.insist(holds(ordered, "LI-SK-4", "A pop-up attack needs a First Fire Order"))
     scene.mark(squad, POPPED_UP)
     scene.say("LI-SK-4", 'It sees, and is seen, from 10" up until the stage ends')
@@ -33,6 +41,17 @@ def come_back_down(scene: Scene) -> None:
     for squad in (each for each in scene.board.squads if each.is_(POPPED_UP)):
         scene.mark(squad, remove=[POPPED_UP])
         scene.say("LI-SK-5", f"{squad.unit.name} is back down")
+
+
+def fire_a_blast(scene: Scene) -> None:
+    blast = aimed_blast(scene)
+    roll = scene.roll("Scatter", 1, scatter=1)
+    (face,), (die,) = roll.d6, roll.scatter
+    distance = 0 if die.hit else inches(1 + (face if blast.diameter > inches(4) else (face + 1) // 2))
+    middle = Marker("blast", lands := die.carries(blast.at, distance)).thing
+    for squad, models in land_blast(blast, lands, "LI-C-9", scene):
+        whole = sum(farthest_from(model, middle).length <= blast.diameter / 2 for model in models)
+        scene.say("LI-C-9", f"{squad.unit.name}: {whole} covered, and {len(models) - whole} hit on a 4+")
 
 
 ACTIONS = [

@@ -31,9 +31,15 @@ def gait(board: Board) -> Gait:
         rough_rate=1 if infantry else house.difficult_cost,
         obstacle_toll=inches(house.obstacle_cost),
     )
-    if unit.has("Skimmer"):  # LI-SK-1
+    if unit.has("Skimmer"):
         return replace(
-            on_foot, flies=True, zone_rule="LI-SK-2", closed=IMPASSABLE, closed_is_deadly=True, risk_rule="LI-SK-3"
+            on_foot,
+            flies=True,
+            also="LI-SK-1",
+            zone_rule="LI-SK-2",
+            closed=IMPASSABLE,
+            closed_is_deadly=True,
+            risk_rule="LI-SK-3",
         )
     return on_foot
 
@@ -41,7 +47,9 @@ def gait(board: Board) -> Gait:
 def may_take_its_order(board: Board) -> list[Ruling]:
     squad, cortex = board.squad, board.unit.value("Cybernetica Cortex")
     order, listed = squad.order.replace("_", " "), {each.strip() for each in (cortex or "").split(",")}
-    breaches = []
+    breaches: list[Ruling] = []
+    if not squad.ordered:
+        return breaches
     allowed = {"advance", "march"} | (
         {"charge"} if board.carrier and board.carrier.unit.has(*ASSAULT_TRANSPORTS) else set()
     )
@@ -53,6 +61,8 @@ def may_take_its_order(board: Board) -> list[Ruling]:
     suspended = confined and not listed & allowed  # LI-CC-2
     if cortex and not suspended:
         breaches += holds(order in listed, "LI-CC-1", f"Its Cybernetica Cortex allows only {cortex.title()}")
+    elif cortex and not breaches:
+        return [Ruling("LI-CC-2", "legal", "No Order that its Cortex lists is possible, so the limit is lifted")]
     return breaches
 
 

@@ -8,7 +8,7 @@ from calibration.shapes import Footprint, inches
 from referee.geometry.ground import nearest_spot
 from referee.rules.arrivals import Arrival, Landing, as_counted, chance_of, holds, scattered, the_lead
 from referee.rules.board import IMPASSABLE, Board
-from referee.rules.checks import TOUCHING
+from referee.rules.checks import TOUCHING, forms_one_chain
 from referee.rules.li.movement import keeps_coherency, may_take_its_order
 from referee.rules.limits import Away, ByEdge, Inside, Limit, Near, ground_for, off
 from referee.rules.ruling import Ruling, tape
@@ -52,6 +52,8 @@ def _land(aim: Footprint, scene: Scene) -> Landing:
         Away(board.enemies, inches(1), "LI-DS-7", strict=True),
         Away(board.friends, inches(board.house.li.shift_clears_friends_by), "LI-DS-7"),
     ]
+    if clearance := inches(board.house.li.shift_clears_objectives_by):
+        room.append(Away([marker.thing for marker in board.marked("objective")], clearance, "LI-DS-7"))
     crowded = [check for limit in room if (check := limit.check(lead)).verdict != "legal"]
     if not any(check.verdict == "illegal" for check in crowded):
         scene.rulings += crowded
@@ -73,8 +75,9 @@ def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
 
 
 def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
+    house = board.house.li
     return [
-        Near(the_lead(lead), inches(2), "LI-DS-8", board.house.li.others_wholly_within),
+        *[Near(the_lead(lead), inches(2), "LI-DS-8", house.others_wholly_within)] * (not house.others_may_chain),
         Away(board.enemies, inches(1), "LI-DS-8", strict=True),
         *_safe_ground(board, "LI-DS-8"),
         off(board.friends, "GEN-2"),
@@ -87,7 +90,9 @@ DEEP_STRIKE = Arrival(
     lead=_lead_keeps_its_distance,
     land=_land,
     others=_around_the_lead,
-    formation=lambda _footprints, _board: [],
+    formation=lambda footprints, board: (
+        [forms_one_chain(footprints, inches(2), "LI-DS-8").eased(board.leeway)] * board.house.li.others_may_chain
+    ),
     lost_rule="LI-DS-9",
     odds=_odds,
     afterwards=lambda _board: ("LI-DS-10", "It may move now, and fire later"),

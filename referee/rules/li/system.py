@@ -7,6 +7,7 @@ from referee.rules.board import Board, Squad
 from referee.rules.li import firing, movement, reserves, rolls, transports
 from referee.rules.objectives import Claim
 from referee.rules.postings import LEAVE_BUILDING
+from referee.rules.risks import dangerous_terrain
 from referee.rules.system import Action, System
 
 _STRENGTH = {"infantry": 5, "jump": 5, "vehicle": 2}  # LI-C-10
@@ -36,6 +37,8 @@ LI = System(
     actions=[
         Action("Morale check", rolls.morale_check),
         Action("Saves", rolls.saves),
+        Action("Fire a blast", firing.fire_a_blast, None),
+        dangerous_terrain("LI-C-7"),
         *firing.ACTIONS,
         *transports.CARRIAGE.actions,
     ],

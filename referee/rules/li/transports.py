@@ -58,6 +58,8 @@ CARRIAGE = Carriage(
     then_moves=True,
     escape=inches(2),
     escape_rule="LI-TR-8",
+    start_aboard_rule="LI-TR-3",
+    drop_rule="LI-DS-11",
     may_board=_may_board,
     casualties=_casualties,
 )

@@ -22,7 +22,7 @@ _GUN_FIRED = "bastion gun fired in turn"
 
 
 def in_defenders_zone(footprint: Footprint, board: Board, rule: str) -> list[Ruling]:
-    zone = ByEdge(board.size, rule, inches(18), wholly=True, edges=[board.edge_of(DEFENDER)])
+    zone = ByEdge(board.size, rule, inches(18), board.house.oa.deploy_wholly_within, edges=[board.edge_of(DEFENDER)])
     return [zone.check(footprint).eased(board.leeway)] if mission(board) == BREAK_THE_LINE else []
 
 
@@ -65,7 +65,9 @@ class _Asset:
 
     def place(self, scene: Scene) -> None:
         board, purse = scene.board, f"asset points of side {self.side}"
-        scene.insist(holds(board.phase == self.step, self.rule, f"It is placed in the {self.step} step"))
+        early = self.side == ATTACKER and board.house.oa.assets_before_deployment
+        step = "deployment" if early else self.step
+        scene.insist(holds(board.phase == step, self.rule, f"It is placed in the {step} step"))
         left = board.facts.get(purse, self.cost) - self.cost
         scene.insist(holds(left >= 0, "OA-G-2", f"It costs {self.cost} Asset Points, and too few are left"))
         marker = Marker(

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibration.shapes import Point, inches
 from referee.rules.arrivals import holds, scattered
+from referee.rules.blasts import under_blast
 from referee.rules.board import BUILDINGS, Board, Marker, Terrain
-from referee.rules.checks import gap_to
-from referee.rules.ruling import at_most
 from referee.rules.scene import Scene
 
 _BLAST_RADIUS = inches(5) / 2
@@ -63,12 +62,7 @@ def strike(aim: Point, scene: Scene) -> Strike:
         blast = Marker("blast", _off_target(blast, scene))
     hits = {}
     for squad in scene.board.squads:
-        under = [at_most(_BLAST_RADIUS, gap_to(model, blast.thing), "OA-OB-3", "{} from ") for model in squad.models]
-        questions = (
-            f"is model {n} of {squad.unit.name} under the blast, whose middle is marked?"
-            for n in range(1, len(under) + 1)
-        )
-        if count := sum(map(scene.settle, under, questions)):
+        if count := len(under_blast(replace(blast, diameter=2 * _BLAST_RADIUS), squad, "OA-OB-3", scene)):
             hits[squad.id] = count
             scene.say("OA-OB-3", f"{squad.unit.name}: {count} hit at Strength 9, AP 2, Damage 2, with no Cover Saves")
     return Strike("direct_hit" if face >= 4 else "off_target", blast.at, hits)

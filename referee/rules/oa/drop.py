@@ -8,7 +8,7 @@ from calibration.shapes import Footprint, inches
 from referee.rules.arrivals import Arrival, Landing, chance_of, holds, scattered, the_lead
 from referee.rules.board import BUILDINGS, IMPASSABLE, Board
 from referee.rules.checks import forms_one_chain, gap_to_nearest
-from referee.rules.limits import Away, Inside, Limit, Near, ground_for, off
+from referee.rules.limits import JUST_CLEAR, Away, Inside, Limit, Near, ground_for, off
 from referee.rules.ruling import Ruling, at_most, gravest_first, tape
 from referee.rules.scene import Scene, UnansweredError
 
@@ -28,7 +28,8 @@ def reserve_roll(scene: Scene) -> None:
 
 def _may_drop(board: Board) -> list[Ruling]:
     attacking = board.unit.side == ATTACKER
-    able = board.unit.has("Deep Strike", "Drop Pod") or (attacking and board.unit.has(*_TERMINATORS))  # OA-DA-1
+    granted = board.unit.has(*_TERMINATORS) or board.house.oa.every_attacker_may_drop  # OA-DA-1
+    able = board.unit.has("Deep Strike", "Drop Pod") or (attacking and granted)
     breaches = holds(able, "OA-C-6", "It does not have Deep Strike")
     if not (attacking and board.house.oa.attacker_drops_freely):
         breaches += holds(board.round >= 2, "OA-C-6", "No Deep Strike in Battle Turn 1")
@@ -38,9 +39,10 @@ def _may_drop(board: Board) -> list[Ruling]:
 
 
 def _open_ground(board: Board, strict: bool) -> list[Limit]:
+    gap = JUST_CLEAR if board.house.oa.round_up and not strict else inches(1)  # any gap rounds up to an inch
     return [
-        Away([*board.enemies, *board.pieces(IMPASSABLE)], inches(1), "OA-C-7", strict),
-        Inside(board.size, "OA-C-7", inches(1), strict),
+        Away([*board.enemies, *board.pieces(IMPASSABLE)], gap, "OA-C-7", strict),
+        Inside(board.size, "OA-C-7", gap, strict),
         off([*board.friends, *board.pieces(BUILDINGS)], "GEN-2"),
     ]
 
@@ -50,7 +52,6 @@ def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
 
 
 def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
-    """However many things disrupt it, it scatters once (OA-DD-4)."""
     board = scene.board
     officers = [t for squad in board.others(friendly=False) if squad.unit.has(*_DISRUPTORS) for t in squad.things]
     webs = [marker.thing for marker in board.marked("augury_web") if marker.side != board.unit.side]
@@ -67,6 +68,8 @@ def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
     if not nearest or not scene.settle(nearest, f"is the lead model within {tape(nearest.allowed or 0)}?"):
         return False
     scene.say(nearest.rule, f"The drop is disrupted: {nearest.text}", nearest.line)
+    if beacon.length <= inches(3) or sum(trigger.verdict == "legal" for trigger in triggers) > 1:
+        scene.say("OA-DD-4", "Nothing prevents the scatter, and it scatters only once")
     return True
 
 
@@ -104,13 +107,14 @@ def _scatter_if_disrupted(aim: Footprint, scene: Scene) -> Landing:
     room = any(
         not ground_for(Footprint(b, 0, 0), _around_the_lead(lead, board), board.size).is_empty for b in {*others}
     )
-    return Landing(lead, "arrived" if room else "destroyed", lead_lost=True)
+    return Landing(lead, "arrived" if room and not board.house.oa.lost_lead_loses_all else "destroyed", lead_lost=True)
 
 
 def _after_the_drop(board: Board) -> tuple[str, str]:
     if board.unit.has("Deep Strike") and board.unit.side == ATTACKER:
         return "OA-DA-2", "It may shoot and charge this turn"
-    return "OA-C-8", "It may shoot, but not move or charge"
+    by_armour = board.unit.has(*_TERMINATORS) and board.unit.side == ATTACKER
+    return "OA-DA-1" if by_armour else "OA-C-8", "It may shoot, but not move or charge"
 
 
 DEEP_STRIKE = Arrival(

@@ -13,7 +13,7 @@ from referee.rules.limits import Away, Inside, Limit
 from referee.rules.oa.drop import ATTACKER, DEFENDER
 from referee.rules.objectives import Claim, holders
 from referee.rules.scene import Scene
-from referee.rules.system import OVER
+from referee.rules.system import OVER, SCORES
 
 PLANETFALL, DECAPITATION, BREAK_THE_LINE = 1, 2, 3
 NAMES = {PLANETFALL: "Planetfall", DECAPITATION: "Decapitation", BREAK_THE_LINE: "Break the Line"}
@@ -86,7 +86,7 @@ def _secondaries(scene: Scene, side: int) -> int:
     return points + (mission(board) == PLANETFALL and scene.yes(f"Did {name} destroy a unit in its first turn?"))
 
 
-def decide_the_victor(scene: Scene) -> None:
+def decide_the_victor(scene: Scene, last_standing: int | None = None) -> None:
     board, held = scene.board, holders(claim(scene.board), scene)
     worth = [1] * len(held)
     if mission(board) == DECAPITATION and held:
@@ -95,6 +95,7 @@ def decide_the_victor(scene: Scene) -> None:
     scores = [
         (
             sum(points for points, holder in zip(worth, held, strict=True) if holder == side)
+            + 3 * (side == last_standing)
             + (_secondaries(scene, side) if board.house.oa.secondaries_count else 0),
             sum(
                 squad.unit.side != side and not (squad.models or squad.waiting) and bool(squad.lost or squad.lifted)
@@ -111,4 +112,4 @@ def decide_the_victor(scene: Scene) -> None:
         + f", having destroyed {max(scores)[1]} to {min(scores)[1]}"
         * (scores[0][0] == scores[1][0] and scores[0] != scores[1]),
     )
-    scene.facts[OVER] = 1
+    scene.facts |= {OVER: 1, **{SCORES[side]: scores[side][0] for side in (0, 1)}}

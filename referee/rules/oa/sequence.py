@@ -47,6 +47,8 @@ def _prepare_battlefield(scene: Scene) -> None:
     early = [squad for squad in board.squads if squad.models and not squad.unit.has("Fortification")]
     scene.insist(holds(not early, "OA-G-3", "Fortifications go down before any other model"))
     barricades, free = [piece for piece in board.terrain if piece.kind == "barricade"], board.house.oa.free_barricades
+    if rate := board.house.oa.points_for_a_barricade:
+        free = board.facts.get("points", 0) // rate
     bought = len(barricades) <= free or scene.yes(
         f"There are more than the {free} free Barricades. Were the rest bought?"
     )
@@ -97,10 +99,10 @@ def _clear_blasts(scene: Scene) -> None:
 
 
 def _end_barrage(scene: Scene) -> None:
-    board, left = scene.board, strikes_left(scene.board)
+    board, left, need = scene.board, strikes_left(scene.board), scene.board.house.oa.seize_on
     scene.insist(holds(left <= 0, "OA-OB-1", f"The Attacker still has {left} to make"))
     _clear_blasts(scene)
-    if board.house.oa.seize_the_initiative and scene.d6("Seize the Initiative, on a 6") == (6,):
+    if board.house.oa.seize_the_initiative and scene.d6(f"Seize the Initiative, on a {need}")[0] >= need:
         scene.say("OA-SQ-6", "The Defender seizes the Initiative: jump to Red's turn")
     else:
         scene.say("OA-SQ-5", "The battle begins, and the Attacker goes first")
@@ -130,6 +132,11 @@ def end_phase(scene: Scene) -> None:
     if (board.side, board.phase) != (DEFENDER, "assault"):
         return
     assets.burn_out(scene)
+    standing = {squad.unit.side for squad in board.squads if squad.things}
+    if board.house.oa.sudden_death and len(standing) == 1:
+        scene.say("OA-C-17", "Sudden Death: one side has nothing on the table, and the other gains 3 VP")
+        missions.decide_the_victor(scene, last_standing=standing.pop())
+        return
     if board.round < 5:
         return
     goes_on = board.round < 7 and scene.d6("Does the battle go on? It does on a 3+")[0] >= 3

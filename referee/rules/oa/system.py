@@ -9,9 +9,11 @@ from calibration.shapes import in_inches, inches
 from referee.rules.actions import charging, grant
 from referee.rules.arrivals import holds, walk_on
 from referee.rules.board import DIFFICULT, Board
+from referee.rules.checks import TOUCHING
 from referee.rules.gait import Gait
 from referee.rules.oa import assets, barrage, drop, missions, sequence
 from referee.rules.postings import LEAVE_BUILDING
+from referee.rules.risks import dangerous_terrain
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System, in_reserve
@@ -30,6 +32,7 @@ def _gait(board: Board) -> Gait:
         "OA-C-4",
         rough=(*DIFFICULT, "barricade"),
         rough_toll=inches(2),
+        level=True,  # OA-C-1
     )
 
 
@@ -65,7 +68,8 @@ def _check(scene: Scene) -> None:
 _CARRIAGE = Carriage(
     "OA-C-15",
     embark=lambda _board: inches(2),
-    disembark=lambda board: board.unit.known_move,
+    disembark=lambda board: TOUCHING if board.carrier and board.carrier.is_("Dropped") else board.unit.known_move,
+    drop_rule="OA-C-8",
     gait=_gait,
     coherency=drop.keeps_coherency,
 )
@@ -90,6 +94,7 @@ OA = System(
         Action("Take a Check", _check),
         Action("Orbital strike", barrage.barrage, None),
         Action("Place an objective", missions.place_objective, None),
+        dangerous_terrain("OA-C-10"),
         *assets.ACTIONS,
         *_CARRIAGE.actions,
     ],

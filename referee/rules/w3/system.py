@@ -40,7 +40,7 @@ _TROOPS = {
 
 def _troops(board: Board) -> _Troops:
     house = board.house.w3
-    on_foot = _Troops("W3-C-2", house.move, house.charge, "slowed", "W3-C-2", "W3-C-2", pursuit_dice=2)
+    on_foot = _Troops("W3-C-2", house.move, house.charge, "slowed", "W3-C-2", "W3-C-2", house.fall_back_dice)
     return _TROOPS.get(board.unit.type, on_foot)
 
 
@@ -53,6 +53,7 @@ def _gait(board: Board) -> Gait:
         inches(1),
         "W3-C-3",
         flies=troops.flies,
+        stopped_by_closed=not board.house.w3.fliers_cross_impassable,
         rough=DIFFICULT,
         risk=troops.risk,
         risk_rule=troops.risk_rule,
@@ -62,7 +63,11 @@ def _gait(board: Board) -> Gait:
 
 def _coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
     mounted = board.unit.type in ("cavalry", "bike")
-    reach, rule = (2, _troops(board).rule) if mounted else (board.house.w3.coherency, "W3-C-2")
+    reach, rule = (
+        (2, _troops(board).rule)
+        if mounted
+        else (board.house.w3.coherency, "W3-G-1" if board.unit.type == "jump" else "W3-C-2")
+    )
     return [forms_one_chain(footprints, inches(reach), rule).eased(board.leeway)]
 
 

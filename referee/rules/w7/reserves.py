@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Base, Footprint, inches
+from calibration.shapes import Array, Footprint, inches
 from referee.geometry.gaps import core, least_gap
-from referee.rules.arrivals import Arrival, Landing, Outcome, chance_of, holds, scattered
+from referee.rules.arrivals import Arrival, Landing, Outcome, holds, scattered
 from referee.rules.board import BUILDINGS, IMPASSABLE, Board
-from referee.rules.limits import Away, Inside, Limit, ground_for, off
+from referee.rules.limits import Away, Inside, Limit, off
 from referee.rules.ruling import ON_THE_BOUND, Ruling, Verdict, gravest_first
 from referee.rules.scene import Scene
+from referee.rules.w7.odds import chance_of_no_mishap
 from referee.rules.w7.rings import formation, stands_in_rings
 
 ONGOING = "Ongoing Reserves"
@@ -28,7 +29,7 @@ def reserve_roll(scene: Scene) -> None:
     need, turn = scene.board.house.w7.reserves_arrive_on, scene.board.round
     if scene.squad.is_(ONGOING):
         scene.say("W7-C-2", "It returns from Ongoing Reserves with no roll")
-    elif turn == 1 or turn >= 4:
+    elif turn == 1 or turn >= scene.board.house.w7.reserves_all_arrive_in:
         scene.say("W7-C-1", "No reserves arrive in turn 1" if turn == 1 else "It arrives with no roll")
     else:
         (face,) = scene.d6(f"Reserves: {need}+")
@@ -75,7 +76,7 @@ def _rings(lead: Footprint, board: Board, slack: int) -> tuple[Footprint, ...] |
                 clear &= shapely.distance(points, middle) > room + own_radius + hazard.distance + slack * thing.error
         return np.asarray(clear)
 
-    centres = formation(lead_radius, radius, len(bases), is_clear)
+    centres = formation(lead_radius, radius, len(bases), is_clear, board.house.w7.rings_skip_blocked_places)
     if centres is None:
         return None
     return tuple(
@@ -102,28 +103,12 @@ def _land(aim: Footprint, scene: Scene) -> Landing:
     return Landing(lead, outcome)
 
 
-def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
-    """At least the chance that a disc round all the rings is clear, and at most the chance that the lead is."""
-    centres = formation(
-        aim.base.reach,
-        (radius := max(b.reach for b in board.squad.waiting)),
-        len(board.squad.waiting) - 1,
-        lambda slots: np.ones(slots.shape, bool),
-    )
-    span = 2 * max(aim.base.reach, np.abs(centres if centres is not None else 0).max(initial=0) + radius)
-    least, most = (
-        chance_of(ground_for(each, _safe(aim, board), board.size), aim, board.house.w7.scatter_dice)
-        for each in (replace(aim, base=Base(span, span)), aim)
-    )
-    return least, most
-
-
 DEEP_STRIKE = Arrival(
     "Deep Strike",
     _may_deep_strike,
     lead=lambda board: [Inside(board.size, "W7-DS-2")],
     land=_land,
-    odds=_odds,
+    odds=lambda aim, board: chance_of_no_mishap(aim, board, _safe(aim, board)),
     others=_safe,
     formation=stands_in_rings,
     afterwards=lambda _board: (

@@ -13,6 +13,7 @@ from referee.rules.checks import TOUCHING, gap_to_nearest
 from referee.rules.ruling import Ruling, at_most
 
 _TURNS = 720
+_EVERY_TURN = np.exp(1j * np.arange(_TURNS) * math.tau / _TURNS)
 
 
 def first_ring_holds(lead_radius: float, radius: float) -> int:
@@ -29,9 +30,13 @@ def _ring(number: int, lead_radius: float, radius: float) -> Array:
     return np.asarray(out * np.exp(1j * np.arange(count) * math.tau / count))
 
 
-def formation(lead_radius: float, radius: float, count: int, is_clear: Callable[[Array], Array]) -> Array | None:
+def formation(
+    lead_radius: float, radius: float, count: int, is_clear: Callable[[Array], Array], skipping: bool = False
+) -> Array | None:
     """Centres for `count` models at some turn of the rings where all are clear, if there is one."""
-    turns = np.exp(1j * np.arange(_TURNS) * math.tau / _TURNS)
+    turns = _EVERY_TURN
+    if skipping:
+        return _skipping_blocked_places(lead_radius, radius, count, is_clear)
     if count < first_ring_holds(lead_radius, radius):
         return _part_of_first_ring(turns * (lead_radius + radius), radius, count, is_clear)
     chosen, fits, number = np.empty((_TURNS, 0), complex), np.ones(_TURNS, bool), 0
@@ -43,6 +48,23 @@ def formation(lead_radius: float, radius: float, count: int, is_clear: Callable[
             [chosen, np.take_along_axis(slots, np.argsort(~clear, axis=1, stable=True), axis=1)[:, :wanted]]
         )
     return chosen[fits][fits.sum() // 2] if fits.any() else None
+
+
+def _skipping_blocked_places(
+    lead_radius: float, radius: float, count: int, is_clear: Callable[[Array], Array]
+) -> Array | None:
+    """Each place that is used touches one in the ring inside it."""
+    for turn in _EVERY_TURN[::10]:
+        chosen, inner, reach = np.empty(0, complex), np.zeros(1, complex), lead_radius + radius
+        for number in range(1, count + 1):
+            slots = turn * _ring(number, lead_radius, radius)
+            inner = slots[is_clear(slots) & (np.abs(slots[:, None] - inner) < reach + TOUCHING).any(axis=1)]
+            chosen, reach = np.append(chosen, inner), 2 * radius
+            if len(chosen) >= count:
+                return chosen[:count]
+            if not inner.size:
+                break
+    return None
 
 
 def _part_of_first_ring(spots: Array, radius: float, count: int, is_clear: Callable[[Array], Array]) -> Array | None:
@@ -72,6 +94,6 @@ def stands_in_rings(footprints: Sequence[Footprint], board: Board) -> list[Rulin
         holds = len(_ring(number := number + 1, footprints[0].base.width / 2, widest))
         waiting = [footprint for footprint in waiting if footprint not in inner]
         rulings += [checks[footprint] for footprint in inner]
-        if len(inner) < holds:
+        if len(inner) < (1 if board.house.w7.rings_skip_blocked_places else holds):
             return rulings + [checks[footprint] for footprint in waiting]
     return rulings

@@ -8,11 +8,13 @@ from dataclasses import replace
 from calibration.shapes import Footprint, inches
 from referee.rules.actions import charging, difficult_terrain, grant, rolled_move
 from referee.rules.arrivals import holds, walk_on
+from referee.rules.blasts import aimed_blast, land_blast
 from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board, Squad
 from referee.rules.checks import forms_one_chain
 from referee.rules.gait import Gait
 from referee.rules.objectives import Claim
 from referee.rules.postings import LEAVE_BUILDING
+from referee.rules.risks import dangerous_terrain
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
 from referee.rules.system import DEPLOYMENT, Action, System, in_reserve
@@ -54,7 +56,12 @@ def _not_slow(scene: Scene, doing: str) -> None:
 
 def _run(scene: Scene) -> None:
     _not_slow(scene, "Run")
-    rolled_move("Run", "W7-C-6", lambda _: 1, lambda board: replace(_gait(board), flies=False, risk="none"))(scene)
+    rolled_move(
+        "Run",
+        "W7-C-6",
+        lambda board: board.house.w7.run_dice,
+        lambda board: replace(_gait(board), flies=False, risk="none"),
+    )(scene)
     scene.mark(scene.squad, "Ran")
 
 
@@ -64,15 +71,15 @@ def _charge(scene: Scene) -> None:
     scene.insist(holds(not squad.is_("Ran", "Regrouped"), "W7-C-6", "It cannot charge after running or regrouping"))
     if squad.unit.has(_SLOW):
         scene.say("W7-SP-3", "Slow and Purposeful: what it fired does not stop the charge")
-    faces = scene.d6("Charge", 2)
+    faces = scene.d6("Charge", board.house.w7.charge_dice)
     gait = replace(_gait(board), flies=False, risk="none", rough_toll=inches(board.house.w7.difficult_charge_cost))
-    grant(scene, charging(gait, "W7-C-6", inches(sum(faces))), "{} + {}".format(*faces))
+    grant(scene, charging(gait, "W7-C-6", inches(sum(faces))), " + ".join(map(str, faces)))
 
 
 def _fall_back(scene: Scene) -> None:
-    rolled_move(
-        "Fall back", "W7-C-4", lambda board: 2 + _is_fast(board), lambda board: replace(_gait(board), risk="none")
-    )(scene)
+    house = scene.board.house.w7
+    dice = house.fast_fall_back_dice if _is_fast(scene.board) else house.fall_back_dice
+    rolled_move("Fall back", "W7-C-4", lambda _: dice, lambda board: replace(_gait(board), risk="none"))(scene)
     scene.mark(scene.squad, "Falling Back")
 
 
@@ -114,6 +121,19 @@ def _firing(scene: Scene) -> None:
         scene.say("W7-DS-5", f"It counts as {'having moved' if scene.squad.is_('Moved', 'Arrived') else 'stationary'}")
 
 
+def _fire_a_blast(scene: Scene) -> None:
+    blast, skill = aimed_blast(scene), scene.number("The firer's Ballistic Skill")
+    roll = scene.roll("Scatter", scene.board.house.w7.blast_scatter_dice, scatter=1)
+    distance = 0 if roll.scatter[0].hit else inches(max(sum(roll.d6) - skill, 0))
+    for squad, models in land_blast(blast, roll.scatter[0].carries(blast.at, distance), "W7-C-8", scene):
+        scene.say("W7-C-8", f"{squad.unit.name}: {len(models)} hit")
+
+
+def _deploy(scene: Scene) -> None:
+    DEPLOYMENT.finish(scene)
+    chapters.one_chapter_each(scene)
+
+
 def _may_board(board: Board, carrier: Squad) -> list[Ruling]:
     aboard = [squad for squad in board.aboard(carrier) if squad.id != board.own]
     taken, room = sum(bulk(squad) * squad.size for squad in (*aboard, board.squad)), carrier.unit.number("Transport")
@@ -141,7 +161,7 @@ W7 = System(
     phases=("movement", "psychic", "shooting", "assault"),
     gait=_gait,
     coherency=_coherency,
-    setup=(replace(DEPLOYMENT, finish=chapters.one_chapter_each),),
+    setup=(replace(DEPLOYMENT, finish=_deploy),),
     claim=lambda board: Claim("W7-C-9", inches(board.house.w7.objective_range), lambda _: 1, contested=True),
     arrivals={
         "deep_strike": reserves.DEEP_STRIKE,
@@ -160,6 +180,8 @@ W7 = System(
         Action("Fear test", lambda scene: _passes_leadership(scene, "Fear")),
         Action("Caught by a Sweeping Advance", _caught),
         Action("What may it fire?", _firing),
+        Action("Fire a blast", _fire_a_blast, None),
+        dangerous_terrain("W7-C-7", "W7-DS-5"),
         *chapters.ACTIONS,
         *_CARRIAGE.actions,
     ],

@@ -29,6 +29,8 @@ def table():
     table = Table()
     table.unit("Tacticals", 0, (10, 10), (12, 10), (14, 10))
     table.unit("Auxilia", 1, (10, 20), (12, 20))
+    for unit in (1, 2):
+        table.do(GiveOrder(unit=unit, order="advance"))
     return table
 
 
@@ -200,3 +202,30 @@ def test_a_tap_picks_the_floor_and_narrows_the_error(table):
     table.do(Sight(tracks=(Track(9, replace(floors[0], error=14), floors=floors),)))
     table.do(PickFloor(model=table.model(9).id, z=75))
     assert table.model(9).footprint == floors[1]
+
+
+@pytest.mark.parametrize(
+    ("special", "to", "text", "broken"),
+    [
+        ((), (10, 15), 'Moved 5" of 6" allowed', set()),
+        ((), (10, 16.6), 'Moved 6.6", 0.6" over the 6" allowed', {"LI-C-4"}),
+        ((), (10, 24), 'Moved 14" of 18" allowed, under a March Order', set()),
+        ((), (10, 29), 'Moved 19", 1" over the 18" allowed', {"LI-C-4"}),
+        ((), (20, 10), 'Moved 10" of 12" allowed, under a Charge Order, and is Engaged', set()),
+        (("Cybernetica Cortex (Advance)",), (10, 24), 'Moved 14", 8" over the 6" allowed', {"LI-C-4"}),
+        (("Cybernetica Cortex (March)",), (10, 12), 'Moved 2" of 18" allowed, under a March Order', set()),
+    ],
+)
+def test_an_order_that_is_only_a_token_is_asked_for_only_after_a_near_miss(special, to, text, broken):
+    table = Table()
+    table.unit("Tacticals", 0, (10, 10), rules=special)
+    table.unit("Auxilia", 1, (21, 10))
+    table.move(t1=to)
+    assert (table.last.text, table.broken) == (text, broken)
+
+
+@pytest.mark.parametrize(("rules", "z_error", "broken"), [("w10", 0, {"GEN-2"}), ("w10", 100, set()), ("oa", 0, set())])
+def test_a_certain_climb_counts_except_where_moves_are_measured_level(game, rules, z_error, broken):
+    table = game(rules, (10, 10))
+    table.do(Sight(tracks=(Track(2, replace(at(10, 15.5), z=100, z_error=z_error)),)))
+    assert table.broken == broken

@@ -69,7 +69,12 @@ def test_w10_1_a_deep_strike_needs_no_dice_and_is_its_move(game):
     table.move(t2=(30, 19))
     table.put((32, 19))
     assert (table.state.strike, table.broken) == (None, set())
-    table.move(t2=(29, 18))
+    table.move(t2=(30, 20.5))
+    assert table.broken == {"W10-1"}, "tidying is held to the rules of arriving"
+    table.move(t2=(30, 18))
+    assert (table.state.strike, table.broken) == (None, set())
+    table.do(FinishUnit())
+    table.move(t2=(30, 17))
     assert table.broken == {"GEN-2"}
 
 

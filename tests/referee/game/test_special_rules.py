@@ -102,7 +102,8 @@ def test_li_ds_11_and_12_passengers_get_out_before_any_overwatch(game):
     assert "LI-DS-11" in guidance.awaited(table.state)
     assert breach(table.act("Overwatch", RED, False)) == {"LI-DS-12"}
     strike(table, (22, 20), way="disembark")
-    assert cited(table.act("Overwatch", RED)) == {"LI-C-8"}
+    assert cited(table.last) == {"LI-DS-11"}
+    assert cited(table.act("Overwatch", RED, True)) == {"LI-C-8"}
     table.move(t3=(22, 16))
     assert table.state.last_call("move", BLUE).verdict == "legal"
 

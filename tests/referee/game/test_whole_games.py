@@ -305,6 +305,11 @@ def any_step(table, chance):
                 commands.Assign(models=(model,), unit=of),
                 commands.MarkCasualties(models=(model,)),
                 commands.Dismiss(models=(model,)),
+                *[commands.Undo(dice_too=True)] * 3,
+                *[commands.SetPause(paused="")] * 20 * bool(state.paused),
+                commands.SetPause(paused="by_players"),
+                commands.CountAsHere(model=model, at=at(*spot).centre),
+                commands.DeletePiece(at=at(*spot).centre),
                 commands.PlaceByHand(model=model, at=at(*spot).centre),
                 *(
                     NextPhase(),

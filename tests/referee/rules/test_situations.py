@@ -142,7 +142,7 @@ def example(page, language):
 
 
 def test_the_manual_lists_every_house_rule_with_its_default():
-    assert tomllib.loads(example("rules.md", "toml")) == HouseRules().model_dump()
+    assert tomllib.loads(example("rules.md", "toml")) == HouseRules().model_dump(mode="json")
 
 
 def test_the_manuals_situation(judge):

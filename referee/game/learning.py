@@ -1,0 +1,53 @@
+"""Learns the units of a mustered army as they are put on the table. Where two could be meant, the page asks."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+import shapely
+
+from calibration.shapes import inches
+from referee.game import units
+from referee.game.commands import Assign
+from referee.game.draft import Draft
+from referee.game.state import Model, State
+from referee.rules.board import Squad
+from referee.rules.checks import gap_to_nearest
+
+_BESIDE = inches(2.5)
+
+
+def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
+    zones = state.board(None).zones(squad.unit.side)
+    return all(gap_to_nearest(model.footprint, zones).length <= 0 for model in models if zones)
+
+
+def _meant(state: State, models: Sequence[Model]) -> Squad | None:
+    bases = Counter(model.base for model in models)
+    fitting = [
+        s
+        for s in state.squads
+        if state.is_to_deploy(s.id) and bases <= Counter(s.waiting) and _may_stand(s, models, state)
+    ]
+    begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < _BESIDE for m in models)]
+    whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
+    # The first few of a larger unit look just like the whole of a smaller one.
+    candidates = begun or (fitting if whole else [])
+    return candidates[0] if len({(squad.unit, squad.waiting) for squad in candidates}) == 1 else None
+
+
+def loose_groups(state: State) -> list[list[Model]]:
+    """Bases in no unit, by which stand together."""
+    loose = state.models_of(None)
+    rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + _BESIDE / 2, 4) for m in loose]
+    groups = shapely.get_parts(shapely.union_all(rings))
+    return [[m for m in loose if shapely.contains_xy(group, *m.footprint.centre)] for group in groups]
+
+
+def learn(draft: Draft, strangers: Sequence[int]) -> None:
+    if not (strangers and draft.state.setting_up and any(map(draft.state.is_to_deploy, draft.state.units))):
+        return
+    for group in loose_groups(draft.state):
+        if any(model.id in strangers for model in group) and (squad := _meant(draft.state, group)):
+            units.assign(draft, Assign(models=tuple(model.id for model in group), unit=squad.id))
