@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   {
     ...js.configs.recommended,
-    files: ["referee/dashboard/page/*.js"],
+    files: ["referee/dashboard/page/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       ...js.configs.recommended.rules,

@@ -76,6 +76,12 @@ def write_bytes(path: Path, content: bytes) -> None:
         raise BadInputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    """Whole or not at all, so that a full disk or a crash leaves the old one."""
+    write_bytes(draft := path.with_suffix(".new"), content)
+    draft.replace(path)
+
+
 def write_photo(path: Path, photo: Array) -> None:
     if path.suffix.lower() not in PHOTO_SUFFIXES:
         raise BadInputError(f"Cannot tell what kind of picture {path} should be. End its name in .png or .jpg.")

@@ -26,6 +26,15 @@ def parse_corners(text: str) -> Array:
     return np.array(numbers, float).reshape(4, 2)
 
 
+def in_order(corners_px: Array) -> Array:
+    """Corners tapped in any order, counter-clockwise from the long edge that is lower in the picture."""
+    x, y = (corners_px - corners_px.mean(axis=0)).T
+    around = corners_px[np.argsort(np.arctan2(-y, x))]
+    sides = np.linalg.norm(np.roll(around, -1, axis=0) - around, axis=1)
+    first = int(sides[1::2].sum() > sides[::2].sum())
+    return max((np.roll(around, -start, axis=0) for start in (first, first + 2)), key=lambda each: each[:2, 1].sum())
+
+
 def calibrate_from_corners(
     photo: Array, corners_px: Array, size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
 ) -> Calibration:

@@ -17,7 +17,7 @@ from calibration.table import Calibration, error_grid_points
 from calibration.targets import CARD_IDS, CARD_MM
 
 MAX_SHEETS = 30
-_MIN_FLAT = 4
+MIN_FLAT = 4
 _MAX_ERROR_MM = 2.5
 _MAX_HEIGHT_DOUBT = 0.05
 _MAX_MISFIT_PX = 0.5
@@ -34,10 +34,33 @@ class Report:
     left_out_error_mm: float  # 95th percentile, over the corners of each flat sheet when the fit did not use it
 
 
+@dataclass(frozen=True)
+class Shot:
+    """The targets in one photo. Only a photo of the cards is kept, for the mat's edges."""
+
+    name: str
+    size_px: tuple[int, int]
+    sheet: SheetView | None
+    cards: dict[int, Array]
+    photo: Array | None
+
+    @classmethod
+    def of(cls, name: str, photo: Array) -> Shot:
+        markers = find_markers(light := in_linear_light(photo))
+        sheet, cards = find_sheet(light, markers, name), find_cards(light, markers)
+        return cls(name, (photo.shape[1], photo.shape[0]), sheet, cards, photo if cards else None)
+
+
 def calibrate_from_photos(
     photos: Iterable[tuple[str, Array]], size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
 ) -> Report:
-    evidence, cards_photo, unused = _gather(photos, size_mm)
+    return calibrate_from_shots((Shot.of(*photo) for photo in photos), size_mm, height_mm, lens)
+
+
+def calibrate_from_shots(
+    shots: Iterable[Shot], size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
+) -> Report:
+    evidence, cards_photo, unused = _gather(shots, size_mm)
     fit = _without_bad_sheets(replace(evidence, height_mm=height_mm, lens=lens and lens.at_size(evidence.size_px)))
     unused += [sheet.name for sheet in evidence.sheets if sheet.name not in {s.name for s in fit.evidence.sheets}]
     grid = error_grid_points(size_mm)
@@ -52,7 +75,7 @@ def calibrate_from_photos(
     if calibration.height_doubt > _MAX_HEIGHT_DOUBT:
         raise BadInputError(
             "These photos do not tell how high the camera hangs. "
-            "Add three of the sheet held up and tilted by about 30 degrees, or give --height."
+            "Add three of the sheet held up and tilted by about 30 degrees, or give the camera's height."
         )
     if errors.max() > _MAX_ERROR_MM:
         raise BadInputError(
@@ -62,30 +85,30 @@ def calibrate_from_photos(
     return Report(calibration, len(flat), len(fit.flat) - len(flat), unused, fit.print_scale, left_out)
 
 
-def _gather(photos: Iterable[tuple[str, Array]], size_mm: Point) -> tuple[Evidence, Array, list[str]]:
+def _gather(shots: Iterable[Shot], size_mm: Point) -> tuple[Evidence, Array, list[str]]:
     sheets: list[SheetView] = []
     cards: dict[int, Array] = {}
     unused, size_px = [], (0, 0)
-    for name, photo in photos:
-        if any(size_px) and photo.shape[1::-1] != size_px:
-            raise BadInputError(f"{name} differs in size from the photos before it. Take all with the same settings.")
-        size_px, light = (photo.shape[1], photo.shape[0]), in_linear_light(photo)
-        markers = find_markers(light)
-        sheet, found = find_sheet(light, markers, name), find_cards(light, markers)
-        if len(found) > len(cards):
-            cards, cards_photo = found, photo
-        if sheet:
-            sheets.append(sheet)
-        elif not found:
-            unused.append(name)
+    for shot in shots:
+        if any(size_px) and shot.size_px != size_px:
+            raise BadInputError(
+                f"{shot.name} differs in size from the photos before it. Take all with the same settings."
+            )
+        size_px = shot.size_px
+        if shot.photo is not None and len(shot.cards) > len(cards):
+            cards, cards_photo = shot.cards, shot.photo
+        if shot.sheet:
+            sheets.append(shot.sheet)
+        elif not shot.cards:
+            unused.append(shot.name)
     if missing := [str(index + 1) for index, card in enumerate(CARD_IDS) if card not in cards]:
         raise BadInputError(
             f"No photo shows all four corner cards (not found: {', '.join(missing)}). "
             "Add one with each card flat in its corner and free of glare."
         )
-    if not _MIN_FLAT <= len(sheets) <= MAX_SHEETS:
+    if not MIN_FLAT <= len(sheets) <= MAX_SHEETS:
         raise BadInputError(
-            f"The sheet was found in {len(sheets)} photos; it takes from {_MIN_FLAT} to {MAX_SHEETS}. "
+            f"The sheet was found in {len(sheets)} photos; it takes from {MIN_FLAT} to {MAX_SHEETS}. "
             "Photograph it lying near each corner and the middle of each long edge, then held up and tilted."
         )
     cards_px = np.array([cards[card] for card in CARD_IDS])
@@ -97,7 +120,7 @@ def _gather(photos: Iterable[tuple[str, Array]], size_mm: Point) -> tuple[Eviden
 def _without_bad_sheets(evidence: Evidence) -> Fit:
     """A bent or blurred sheet is dropped rather than let it pull the fit."""
     fit = solve(evidence)
-    while len(fit.flat) > _MIN_FLAT and max(fit.misfit_px) > max(_MAX_MISFIT_PX / 2, 3 * np.median(fit.misfit_px)):
+    while len(fit.flat) > MIN_FLAT and max(fit.misfit_px) > max(_MAX_MISFIT_PX / 2, 3 * np.median(fit.misfit_px)):
         fit = fit.without(int(np.argmax(fit.misfit_px)))
     return fit
 
@@ -109,7 +132,7 @@ def _check_cover(fit: Fit, grid: Array) -> None:
     if not lying:
         raise BadInputError("No photo shows the sheet lying flat on the table. Add one near each corner.")
     apart = np.linalg.norm(grid[:, None] - camera.to_table(np.vstack(lying)), axis=2).min(axis=1)
-    if len(lying) < _MIN_FLAT or apart.max() > 0.3 * np.hypot(*size_mm):
+    if len(lying) < MIN_FLAT or apart.max() > 0.3 * np.hypot(*size_mm):
         raise BadInputError(
             "The photos leave part of the table unmeasured. "
             f"Add one of the sheet lying flat {_place(camera, grid[apart.argmax()], size_mm)}."

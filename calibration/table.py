@@ -12,9 +12,10 @@ from scipy.ndimage import map_coordinates
 from calibration.camera import Camera, Frozen
 from calibration.errors import BadInputError
 from calibration.files import read_json, write_bytes
-from calibration.shapes import Array, Point, parse_lengths
+from calibration.shapes import Array, Point, parse_length, parse_lengths
 
 SIDE_RANGE_MM = (150, 4000)
+_HEIGHT_RANGE_MM = (200, 6000)
 ERROR_GRID = (7, 9)  # rows along y and columns along x, from edge to edge
 Side = Annotated[float, Field(ge=SIDE_RANGE_MM[0], le=SIDE_RANGE_MM[1])]
 
@@ -76,3 +77,10 @@ def parse_table_size(text: str) -> Point:
             "Write 60x44 for inches, or add the unit: 152x112cm, 1521x1116mm."
         )
     return (max(sides), min(sides))
+
+
+def parse_camera_height(text: str) -> float:
+    height, (least, most) = parse_length(text, "in"), _HEIGHT_RANGE_MM
+    if not least <= height <= most:
+        raise BadInputError(f"A height of {text} is not from {least} to {most} mm. Add the unit, like 1600mm or 63in.")
+    return height

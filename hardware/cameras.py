@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import threading
 import time
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 import cv2
+import numpy as np
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array
 
 _TIMEOUTS = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 5000, cv2.CAP_PROP_READ_TIMEOUT_MSEC, 5000)
 _LARGEST = (7680, 4320)  # a camera that is asked for too much gives its best
+_MOST_CAMERAS = 8
 _RETRY_S = 1
 _STALE_S = 3
+_FROZEN_S = 10  # a compressed stream of a still table repeats itself for a few seconds
 
 
 class Source(Protocol):
@@ -35,6 +40,8 @@ class LiveCamera:
     def __init__(self, source: str, size_px: tuple[int, int] | None) -> None:
         self._source, self._size_px = source, size_px or _LARGEST
         self._capture = cv2.VideoCapture()
+        self._last: Array | None = None
+        self._changed_at = 0.0
 
     def _open(self) -> None:
         if "://" in self._source:
@@ -55,15 +62,28 @@ class LiveCamera:
             self._open()
         arrived, frame = self._capture.read()
         if arrived:
-            return frame
+            return self._checked(frame)
         self.close()
         if "://" in self._source:
             public = re.sub(r"(?<=://).*@|\?.*", "", self._source)  # the address may hold a password
             raise BadInputError(f"No picture from {public}. Check the address, and that the camera is streaming.")
         raise BadInputError(
-            f"No picture from camera {self._source}. "
-            "Plug it in, close other programs that use it, or try another number with --camera."
+            f"No picture from camera {self._source}. Plug it in, close other programs that use it, or choose another."
         )
+
+    def _checked(self, frame: Array) -> Array:
+        """Opening it again asks for the right size, and wakes a camera that repeats one frame."""
+        last = self._last
+        if last is not None and last.shape != frame.shape:
+            self.close()
+            sizes = (*last.shape[1::-1], *frame.shape[1::-1])
+            raise BadInputError("The camera has changed from {}x{} to {}x{} pixels. Set it back.".format(*sizes))
+        if last is None or not np.array_equal(last[::8, ::8], frame[::8, ::8]):
+            self._last, self._changed_at = frame, time.monotonic()
+        elif time.monotonic() > self._changed_at + _FROZEN_S:
+            self.close()
+            raise BadInputError("The camera's picture has frozen. Unplug it and plug it in again.")
+        return frame
 
     def close(self) -> None:
         self._capture.release()
@@ -119,6 +139,15 @@ def open_source(source: str, size_px: tuple[int, int] | None = None) -> Source:
     return Film(Path(source))
 
 
+def previews(but: str | None) -> dict[str, Array]:
+    """A small picture from each USB camera that gives one."""
+    pictures = {}
+    for index in {str(number) for number in range(_MOST_CAMERAS)} - {but}:
+        with contextlib.suppress(BadInputError), closing(LiveCamera(index, (640, 480))) as camera:
+            pictures[index] = [camera.read() for _ in range(5)][-1]  # the first frames are often black
+    return pictures
+
+
 @dataclass(frozen=True)
 class Frame:
     picture: Array
@@ -141,8 +170,9 @@ class Feed:
         return self._failure or ("The camera has stopped sending. Check its cable." if frozen else None)
 
     def start(self) -> None:
-        self.newest = Frame(self.newest.picture, time.monotonic())
-        self._thread.start()
+        if not self._thread.ident:
+            self.newest = Frame(self.newest.picture, time.monotonic())
+            self._thread.start()
 
     def after(self, frame: Frame | None, timeout: float) -> Frame | None:
         with self._arrived:

@@ -41,6 +41,7 @@ class Watch:
         self._previous: Array | None = None
         self._moved_at = np.full(on_table.shape, -np.inf)
         self.hands = False
+        self.upheaval = True  # so much has changed that the camera may have moved
 
     def see(self, glance: Array, t: float) -> Due | None:
         if self._previous is not None:
@@ -49,9 +50,10 @@ class Watch:
         changed = np.ones_like(self._on_table) if self._settled is None else _difference(glance, self._settled)
         moving = (self._moved_at > t - _STILL_S) & self._on_table
         self.hands = bool(moving.any())
+        self.upheaval = bool(changed.mean() > _EVERYTHING)
         if not (changed & self._on_table).any():
             return None
-        if changed.mean() > _EVERYTHING:
+        if self.upheaval:
             return (
                 None if moving.mean() > 0.02 else Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
             )

@@ -43,6 +43,18 @@ class Overhead:
         return shrunk(sampled(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
 
 
+def cropped(picture: Array, size_mm: Point) -> Array:
+    """To the table, with y up, as it is shown and stored."""
+    return picture[MARGIN : MARGIN + round(size_mm[1]), MARGIN : MARGIN + round(size_mm[0])][::-1].copy()
+
+
+def uncropped(picture: Array, surroundings: Array) -> Array:
+    whole = surroundings.copy()
+    table = whole[MARGIN:, MARGIN:][: picture.shape[0], : picture.shape[1]]
+    table[:] = picture[::-1][: table.shape[0], : table.shape[1]]
+    return whole
+
+
 def shrunk(picture: Array, times: int) -> Array:
     return cv2.resize(picture, None, fx=1 / times, fy=1 / times, interpolation=cv2.INTER_AREA)
 

@@ -44,10 +44,14 @@ class Registration:
             cv2.blur(cv2.absdiff(small, np.full_like(small, 128)), (7, 7))[_at(landmarks / 4)] > 1
         ]
 
+    @property
+    def has_landmarks(self) -> bool:
+        return len(self._landmarks) >= _MIN_LANDMARKS
+
     def align(self, frame: Array, overhead: Overhead, still_mm: float = _STILL_MM) -> tuple[Overhead, Array]:
         """The same overhead if the camera has not moved, else a new one; and the frame seen through it."""
         picture = overhead.picture(frame)
-        if len(self._landmarks) < _MIN_LANDMARKS:
+        if not self.has_landmarks:
             return overhead, picture
         for _ in range(3):
             before, now = self._followed(picture) or self._searched(picture)
@@ -69,7 +73,7 @@ class Registration:
 
     def _searched(self, picture: Array) -> tuple[Array, Array]:
         """After a knock too large to follow."""
-        orb = cv2.ORB.create(3000, nlevels=2, fastThreshold=8)
+        orb = cv2.ORB.create(3000, nlevels=3, fastThreshold=8)
         (before, known), (now, seen) = (
             orb.detectAndCompute(shrunk(detail, 2), None) for detail in (self._print, _print_of(picture))
         )
@@ -110,8 +114,10 @@ def _agreeing(before: Array, now: Array, within: float, least: float) -> tuple[A
 
 def _camera_that_sees(camera: Camera, before: Array, now: Array) -> Camera:
     lens, on_mat = camera.lens, np.pad(before - MARGIN, ((0, 0), (0, 1)))
-    turn, shift = (part.reshape(3, 1) for part in camera.pose)
-    pose = cv2.solvePnP(on_mat, camera.to_pixels(now - MARGIN), lens.matrix, lens.coefficients, turn, shift, True)
+    pixels = camera.to_pixels(now - MARGIN)
+    # The old pose is no guide to a camera that was hung the other way round.
+    _, turn, shift = cv2.solvePnP(on_mat, pixels, lens.matrix, lens.coefficients, flags=cv2.SOLVEPNP_SQPNP)
+    pose = cv2.solvePnP(on_mat, pixels, lens.matrix, lens.coefficients, turn, shift, True)
     return Camera.from_pose(lens, *pose[1:])
 
 

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Base, Footprint
+from calibration.camera import Triple
+from calibration.shapes import Array, Base, Footprint, Point
 from calibration.table import Calibration
 from vision.bases import LARGE_MM, LIKELY, Found, as_seen, find_bases
 from vision.network import Network
-from vision.overhead import cells_in, cells_under, grown
+from vision.overhead import Overhead, cells_in, cells_under, grown
 from vision.reading import Reading, differing, read, read_from_afar
-from vision.registration import Registration, evenly_lit, hung_for
+from vision.registration import CannotSeeError, Registration, evenly_lit, hung_for
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
 
 _BROAD_MM = 40
+_REHUNG_MM = 1
+_BY_MODELS_MM = 5  # they lean differently from another place, so they line pictures up less well than a print
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Scanner:
         self.calibration, self.bases = calibration, bases
         self.overhead, empty = hung_for(empty, calibration)
         self.cameras = {"empty": self.overhead.camera}  # as they hung for the references
+        self.drawn: list[Piece] = []  # by the players
+        self.struck_out: list[Point] = []  # a point on each piece that they say is not there
         self._net = Network.load()
         self.survey = Survey(empty, notes, calibration.size_mm, self._read)
         self._registration = Registration(self.survey.empty, self.overhead)
@@ -64,6 +70,20 @@ class Scanner:
         self.overhead, picture = self._registration.align(frame, self.overhead)
         self.calibration = self.calibration.model_copy(update={"camera": self.overhead.camera})
         return evenly_lit(picture, self.survey.reference)
+
+    def hang_at(self, eye_mm: Triple) -> None:
+        """For pictures that are already from above, where only the lean matters."""
+        self.overhead = Overhead(self.overhead.camera.model_copy(update={"eye_mm": eye_mm}), self.overhead.size_mm)
+        self.calibration = self.calibration.model_copy(update={"camera": self.overhead.camera})
+
+    def find_again(self, frame: Array, last_seen: Array) -> None:
+        """The camera may have been hung again since that picture, whose models and terrain mark even a plain cloth."""
+        with contextlib.suppress(CannotSeeError):
+            overhead, _ = Registration(last_seen, self.overhead).align(frame, self.overhead, _REHUNG_MM)
+            if overhead is not self.overhead and not self._registration.has_landmarks:
+                wider = (np.array(self.calibration.error_mm) + _BY_MODELS_MM).tolist()
+                self.calibration = self.calibration.model_copy(update={"error_mm": wider})
+            self.overhead = overhead
 
     def scan(self, picture: Array, within: Array | None = None) -> Scan:
         """`within` limits the work to some cells."""
@@ -98,7 +118,8 @@ class Scanner:
                 not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), near_arms).mean() < 0.5
             )
 
-        found = find_bases(readings, self.bases, self.pieces, self.calibration)
+        real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
+        found = find_bases(readings, self.bases, [*real, *self.drawn], self.calibration)
         found = [each for each in found if in_play(each.footprint)]
         return Scan(
             picture, reading, arms, *([f for f in found if (f.confidence > LIKELY) == sure] for sure in (True, False))

@@ -41,6 +41,10 @@ class Survey:
         self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
 
+    def swap(self, old: Piece, new: Piece) -> None:
+        self.pieces = [new if piece is old else piece for piece in self.pieces]
+        self._unlike_mat[new] = self._unlike_mat.pop(old)
+
     def _disturbed(self, picture: Array, within: Array | None) -> list[Piece]:
         """Pieces that have left bare mat where they stood."""
         suspects = [piece for piece in self.pieces if within is None or (self._unlike_mat[piece] & within).any()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -54,6 +54,19 @@ class Piece:
     silhouette: shapely.Polygon  # all that it hides of the mat
     height: float | None = None
     floors: tuple[float, ...] = ()
+    footing: shapely.Geometry | None = field(default=None, compare=False)
+
+    @classmethod
+    def drawn(
+        cls, kind: str, outline: shapely.Polygon, height: float, floors: tuple[float, ...], camera: Camera
+    ) -> Piece:
+        top = shapely.transform(outline, lambda points: camera.leant(points, max([height, *floors])))
+        return cls(kind, outline, (outline | top).convex_hull, height, floors)
+
+    def described(self, kind: str, height: float | None, floors: tuple[float, ...], camera: Camera) -> Piece:
+        """Its height says how far it leans."""
+        outline = _standing(self.silhouette, self.footing, height and height * _SHEER.get(kind, 1), camera)
+        return replace(self, kind=kind, outline=outline, height=height, floors=floors)
 
     def error(self, camera: Camera) -> float:
         """Its far side is hidden, and may be sheer after all."""
@@ -104,10 +117,11 @@ def find_pieces(
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
         if not named and (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3:
-            pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette))
+            pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette, footing=footing))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
-            outline = _standing(part, footing, note.height * _SHEER.get(note.kind, 1), camera)
-            pieces.append(Piece(note.kind, outline, part, note.height, note.floors))
+            pieces.append(
+                Piece(UNNAMED, part, part, footing=footing).described(note.kind, note.height, note.floors, camera)
+            )
     table = shapely.box(0, 0, *size_mm)
     return [piece for piece in pieces if table.contains(piece.outline.centroid)]
 

@@ -54,12 +54,19 @@ class Tracker:
     def hands(self) -> bool:
         return self._watch.hands
 
+    @property
+    def in_place(self) -> bool:
+        return not (self.blind or self._watch.upheaval)
+
     def look_again(self) -> None:
         self._watch.forget()
 
     def place_by_hand(self, track: Track) -> None:
         self._tracks[track.id] = track
         self.look_again()
+
+    def forget(self, track: int) -> None:
+        self._tracks.pop(track, None)
 
     def see(self, frame: Array, t: float) -> Sighting | None:
         """A sighting whenever part of the table has settled and been read."""
@@ -168,9 +175,8 @@ class Tracker:
 
 def _same_place(old: Footprint, new: Footprint) -> bool:
     turn = math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
-    return old.base == new.base and math.dist(old.centre, new.centre) + turn * old.base.reach < max(
-        _SAME_PLACE_MM, old.error / 3
-    )
+    shift = math.dist(old.centre, new.centre) + turn * old.base.reach
+    return old.base == new.base and shift < max(_SAME_PLACE_MM, old.error / 3) and new.z_error >= old.z_error
 
 
 def _resized(new: Track, gone: Sequence[Track]) -> Track | None:

@@ -16,14 +16,13 @@ from calibration.files import photos_in, read_photo, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
-from calibration.shapes import in_inches, parse_length
-from calibration.table import parse_table_size
+from calibration.shapes import in_inches
+from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from hardware.cameras import Film, open_source
 from referee.cli.options import AsJson, CameraSource, progress
 
 Out = Annotated[Path, Option(help="The file to write.")]
-_HEIGHT_RANGE_MM = (200, 6000)
 _SETTLE_S = 2  # for the camera to find its exposure
 
 
@@ -43,13 +42,6 @@ def photo(out: Annotated[Path, Argument(metavar="FILE")], camera: CameraSource =
     print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.")
 
 
-def _camera_height(text: str) -> float:
-    height, (least, most) = parse_length(text, "in"), _HEIGHT_RANGE_MM
-    if not least <= height <= most:
-        raise BadInputError(f"--height {text} is not from {least} to {most} mm. Add the unit, like 1600mm or 63in.")
-    return height
-
-
 def calibrate(
     source: Annotated[Path, Argument(metavar="FOLDER|PHOTO")],
     size: Annotated[str, Option(help="The mat, by tape: 60x44 (inches), 152x112cm or 1521x1116mm.")],
@@ -60,7 +52,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Work out how the camera sees the table."""
-    known = (parse_table_size(size), _camera_height(height) if height else None, read_lens(lens) if lens else None)
+    known = (parse_table_size(size), parse_camera_height(height) if height else None, read_lens(lens) if lens else None)
     details: dict[str, object] = {}
     if corners:
         calibration, lines = calibrate_from_corners(read_photo(source), parse_corners(corners), *known), []

@@ -1,4 +1,4 @@
-"""dice, and the choice of port that play remembers."""
+"""dice."""
 
 from __future__ import annotations
 
@@ -8,16 +8,12 @@ import secrets
 import sys
 from collections import Counter
 from contextlib import closing
-from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 from scipy.special import chdtrc
 from typer import Argument, Option
 
 from calibration.errors import BadInputError
-from calibration.files import read_json, write_bytes
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port, listed
 from hardware.dice.protocol import Request, Throw, split_pool
@@ -29,24 +25,6 @@ _SUSPECT = 0.01
 _BAR = 40
 
 Plain = Annotated[bool, Option("--plain", help="The dice print bare numbers, at 9600 baud.")]
-
-
-def _memory() -> Path:
-    return platformdirs.user_data_path("table-referee", appauthor=False, ensure_exists=True) / "dice.json"
-
-
-def chosen_port(name: str | None, plain: bool) -> Port | None:
-    """The one named, which must open and is then remembered; or else the one from last time."""
-    if name is None:
-        return read_json(_memory(), Port, "a remembered port; give --dice again") if _memory().exists() else None
-    if name.strip().lower() == "none":
-        _memory().unlink(missing_ok=True)
-        return None
-    port = Port.named(name.strip(), plain)
-    with closing(DiceLink(port, print)) as link:
-        link.open()
-    write_bytes(_memory(), json.dumps(asdict(port)).encode())
-    return port
 
 
 def parse_pool(text: str) -> tuple[int, int]:

@@ -12,7 +12,9 @@ from calibration.errors import BadInputError
 
 # Only the module of the command that was asked for is loaded, since together they take seconds.
 _COMMANDS = {
-    "playing": ("demo", "play", "replay"),
+    "playing": ("demo", "play"),
+    "replaying": ("replay",),
+    "armies": ("roster",),
     "calibrating": ("targets", "photo", "calibrate", "lens"),
     "seeing": ("scan", "track"),
     "judging": ("judge",),
@@ -49,5 +51,6 @@ def main() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or Windows takes 20 s to open a camera
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "120000000")  # a small file can claim a vast picture
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     sys.exit(run(sys.argv[1:]))

@@ -1,110 +1,91 @@
-"""demo, play and replay."""
+"""demo and play."""
 
 from __future__ import annotations
 
-import json
-import signal
-import socket
-import threading
-import webbrowser
-from contextlib import ExitStack, closing
-from dataclasses import asdict
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import FastAPI
-from typer import Argument, Exit, Option
+from typer import Option
 
-from hardware.cameras import Feed, open_source
-from referee.cli.dice import Plain, chosen_port
+from calibration.files import read_photo
+from calibration.table import Calibration
+from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import AsJson, BaseList, CalibrationFile, CameraSource, EmptyPhoto, PiecesFile, TerrainPhoto
-from referee.cli.table import table_setup
-from referee.dashboard.routes import live_routes, replay_routes
-from referee.dashboard.server import address, dashboard, listen, serve
+from referee.cli.options import BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto
+from referee.cli.serving import DEFAULT_PORT, Lan, NoBrowser, Port, show
+from referee.cli.table import parse_bases, table_setup
+from referee.dashboard.access import Access
+from referee.dashboard.app import night_dashboard
+from referee.dashboard.server import listen
 from referee.demo.app import demo_dashboard
 from referee.game.commands import SetRules
-from referee.live.match import new_game_path, playing
+from referee.live.memory import chosen_port, new_game_path
+from referee.live.night import Night
+from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
-from referee.record import replay as recorded
 from referee.record.game_file import GameFile
 from referee.rules.systems import RuleSet
+from vision.terrain import read_notes
 
-Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
-NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
-DEFAULT_PORT = 8640
 
 
-def _show(app: FastAPI, listener: socket.socket, no_browser: bool) -> None:
-    print(f"The dashboard is at {address(listener)} (Ctrl+C stops it)", flush=True)
-    if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(address(listener),), daemon=True).start()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the devices and the file are closed
-    serve(app, listener)
-
-
-def demo(port: Port = DEFAULT_PORT, no_browser: NoBrowser = False) -> None:
+def demo(port: Port = DEFAULT_PORT, no_browser: NoBrowser = False, lan: Lan = False) -> None:
     """Play a short game on a virtual table, with no hardware."""
-    with listen(port) as listener:
-        path = new_game_path("demo")
+    with listen(port, lan) as listener:
+        path, access = new_game_path("demo"), Access(listener.getsockname()[1], lan)
         print(f"Building and calibrating the virtual table. The game is saved in {path}", flush=True)
-        with demo_dashboard(path) as app:
-            _show(app, listener, no_browser)
+        with demo_dashboard(path, access) as app:
+            show(app, listener, access, no_browser)
+
+
+def _saved_setup(game: Path | None) -> TableSetup | None:
+    if not (game and game.exists()):
+        return None
+    with closing(GameFile(game, writing=True)) as earlier:
+        return TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
 
 
 def play(
-    camera: CameraSource = "0",
+    camera: Annotated[str | None, Option(help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")] = None,
     dice: Annotated[str | None, Option(help="The dice's serial port, which is remembered; `none` forgets it.")] = None,
     plain: Plain = False,
     game: GamePath = None,
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
+    lan: Lan = False,
     calibration: CalibrationFile = None,
     empty: EmptyPhoto = None,
     terrain: TerrainPhoto = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
-    rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game; li at first.")] = None,
+    rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game.")] = None,
     house: HouseFile = None,
 ) -> None:
-    """Referee a live game."""
-    with ExitStack() as stack:
-        listener, saved = stack.enter_context(listen(port)), None
-        if game and game.exists():
-            with closing(GameFile(game, writing=True)) as earlier:
-                saved = TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
-        choice = SetRules(rules=rules, house=read_house_rules(house) if house else None)
-        setup = table_setup(calibration, empty, terrain, pieces, bases, saved)
-        dice_port = chosen_port(dice, plain)
-        feed = stack.enter_context(closing(Feed(open_source(camera, setup.calibration.camera.lens.size_px))))
-        setup.calibration.check_size(feed.newest.picture, "The camera's picture")
-        file = stack.enter_context(closing(GameFile(game or new_game_path("game"), writing=True)))
-        match = stack.enter_context(playing(file, setup, feed, dice_port))
-        if choice != SetRules():
-            match.game.submit(choice)
-        print(f"The game is {'resumed from' if saved else 'saved in'} {file.path}")
-        _show(dashboard(live_routes(match)), listener, no_browser)
-
-
-def replay(
-    game: Annotated[Path, Argument(metavar="FILE")],
-    verify: Annotated[bool, Option("--verify", help="Judge the record again, and list any differences.")] = False,
-    as_json: AsJson = False,
-    port: Port = DEFAULT_PORT,
-    no_browser: NoBrowser = False,
-) -> None:
-    """Step through a recorded game."""
-    with closing(GameFile(game)) as file:
-        if not verify:
-            with listen(port) as listener:
-                _show(dashboard(replay_routes(recorded.Replay(file))), listener, no_browser)
-            return
-        result = recorded.verify(file)
-    if as_json:
-        print(json.dumps(asdict(result)))
-    else:
-        print(f"{result.events} events, {result.rulings} rulings, {len(result.differences)} differences")
-        for difference in result.differences:
-            print("Step {step}\n  recorded: {recorded}\n  now: {now}".format(**difference))
-    raise Exit(bool(result.differences))
+    """Referee a live game. Whatever is not given is asked for on the dashboard."""
+    with listen(port, lan) as listener:
+        saved, access = _saved_setup(game), Access(listener.getsockname()[1], lan)
+        choice, dice_port = (
+            SetRules(rules=rules, house=read_house_rules(house) if house else None),
+            chosen_port(dice, plain),
+        )
+        setup = (
+            table_setup(calibration, empty, terrain, pieces, bases, saved)
+            if saved or (calibration and empty and bases)
+            else None
+        )
+        table = Preparation(
+            camera, Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None
+        )
+        with closing(Night(table, game)) as night:
+            if setup:
+                table.source = table.source or "0"
+                path = night.begin(setup, dice_port, [choice] * (choice != SetRules()))
+                print(f"The game is {'resumed from' if saved else 'saved in'} {path}")
+            else:
+                table.terrain = read_photo(terrain) if terrain else None
+                night.house, night.notes = choice.house, tuple(read_notes(pieces)) if pieces else ()
+                night.given |= {"rules": rules} if rules else {}
+                night.given |= {"bases": [str(base) for base in parse_bases(bases)]} if bases else {}
+            show(night_dashboard(night, access), listener, access, no_browser)

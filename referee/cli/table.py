@@ -9,10 +9,9 @@ from calibration.files import read_photo
 from calibration.shapes import Array, Base
 from calibration.table import Calibration
 from referee.cli.options import items_of
+from referee.live.memory import MAX_BASES
 from referee.live.setup import TableSetup
 from vision.terrain import read_notes
-
-MAX_BASES = 40
 
 
 def photo_for(calibration: Calibration, path: Path) -> Array:
@@ -23,6 +22,10 @@ def photo_for(calibration: Calibration, path: Path) -> Array:
 
 def _missing(what: str) -> BadInputError:
     return BadInputError(f"The referee needs {what}.")
+
+
+def parse_bases(text: str) -> tuple[Base, ...]:
+    return tuple(dict.fromkeys(map(Base.parse, items_of(text))))
 
 
 def table_setup(
@@ -46,7 +49,7 @@ def table_setup(
         empty_photo = saved.empty
     else:
         raise _missing("--empty, a photo of the bare mat from this camera. `referee photo` takes one")
-    sizes = tuple(dict.fromkeys(map(Base.parse, items_of(bases)))) if bases else saved.bases if saved else ()
+    sizes = parse_bases(bases) if bases else saved.bases if saved else ()
     if not 0 < len(sizes) <= MAX_BASES:
         raise _missing(f"--bases, from 1 to {MAX_BASES} sizes in play, like 25,32,75x42,hull:115x75")
     kept_terrain = saved.terrain if saved and saved.calibration == calibration else None

@@ -1,4 +1,4 @@
-"""The web server. It listens on loopback, and answers only its own page."""
+"""The web server. It answers only its own page."""
 
 from __future__ import annotations
 
@@ -8,19 +8,23 @@ import socket
 from collections.abc import Awaitable, Callable
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from calibration.errors import BadInputError
+from referee.armies.selections import MAX_ROSTER_MB
+from referee.dashboard.access import Access, Viewer, join_routes
 
 MAX_BODY_BYTES = 64_000
-_OWN_NAMES = ("127.0.0.1", "localhost")
+_LARGER_BODIES = {"/api/armies/import": MAX_ROSTER_MB * 2**20, "/api/armies": 500_000, "/api/muster": 500_000}
+_COOKIE_S = 86_400
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",  # or another site could show the picture
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 
@@ -29,20 +33,38 @@ def _refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status)
 
 
-async def _guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-    host, length = request.headers.get("host", ""), request.headers.get("content-length", "")
-    if host.partition(":")[0] not in _OWN_NAMES or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Response | None:
+    length, most = request.headers.get("content-length", ""), _LARGER_BODIES.get(request.url.path, MAX_BODY_BYTES)
+    if not access.is_own_page(request):
         return _refusal(403, "Only the dashboard's own page may ask this.")
-    if request.method == "POST" and not (length.isdecimal() and int(length[:12]) <= MAX_BODY_BYTES):
-        return _refusal(413, f"A command must state its length, of at most {MAX_BODY_BYTES} bytes.")
-    response = await call_next(request)
-    response.headers.update(_HEADERS)
-    return response
+    if not viewer:
+        return _refusal(401, "Scan the code on the referee's screen to join, or open the link that it printed.")
+    if request.method == "POST" and (
+        "transfer-encoding" in request.headers or not (length.isdecimal() and int(length[:12]) <= most)
+    ):
+        return _refusal(413, f"That is too large: it must state its length, of at most {most:,} bytes.")
+    if access.tokens and request.url.path == "/" and "token" in request.query_params:
+        # The token moves out of the address bar.
+        (joined := RedirectResponse("/", 303)).set_cookie(
+            access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True
+        )
+        return joined
+    return None
 
 
-def dashboard(*routes: APIRouter) -> FastAPI:
+def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.middleware("http")(_guard)
+
+    @app.middleware("http")
+    async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
+        request.state.viewer = viewer = access.viewer(request)
+        response = _turned_away(request, access, viewer) or await call_next(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.exception_handler(HTTPException)
+    def forbidden(_request: Request, error: HTTPException) -> Response:
+        return _refusal(error.status_code, error.detail)
 
     @app.exception_handler(BadInputError)
     def refused(_request: Request, error: BadInputError) -> Response:
@@ -54,22 +76,18 @@ def dashboard(*routes: APIRouter) -> FastAPI:
         field = next(part for part in reversed(fault["loc"]) if isinstance(part, str))
         return _refusal(422, f"{field.replace('_', ' ').capitalize()}: {fault['msg'].removeprefix('Value error, ')}")
 
-    for router in routes:
+    for router in (*routes, join_routes(access)):
         app.include_router(router, prefix="/api")
     app.mount("/", StaticFiles(packages=[("referee.dashboard", "page")], html=True))
     return app
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, lan: bool = False) -> socket.socket:
     try:
-        return socket.create_server((_OWN_NAMES[0], port))
+        return socket.create_server(("0.0.0.0" if lan else "127.0.0.1", port))
     except OSError as error:
         why = "is busy" if error.errno == errno.EADDRINUSE else "cannot be used"
         raise BadInputError(f"Port {port} {why}. Close what is using it, or choose another with --port.") from error
-
-
-def address(listener: socket.socket) -> str:
-    return "http://{}:{}/".format(*listener.getsockname())
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:

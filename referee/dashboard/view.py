@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import asdict
 from typing import Any
 
@@ -10,14 +11,20 @@ import shapely
 from calibration.shapes import Footprint, in_inches
 from referee.game import actions, guidance
 from referee.game.arrivals import ON_THE_SPOT
+from referee.game.learning import loose_groups
+from referee.game.measures import objectives_held
+from referee.game.pauses import astray
 from referee.game.phases import next_turn, stages
 from referee.game.state import Call, Model, State, Strike
+from referee.game.undo import takes_back_dice
 from referee.geometry.ground import Ground
-from referee.rules.board import SIDE_NAMES, Board
+from referee.rules.board import SIDE_NAMES, Board, Side, Terrain
+from referee.rules.system import SCORES
 from referee.rules.systems import SYSTEMS
 
 Json = dict[str, Any]
-_RECENT_CALLS = 200
+_WITH_WORKING = 12  # of the newest calls, besides those that still stand
+log = logging.getLogger(__name__)
 
 
 def _model(model: Model) -> Json:
@@ -26,20 +33,30 @@ def _model(model: Model) -> Json:
         "id": model.id,
         "unit": model.unit,
         "status": "hidden" if track and track.hidden and model.status == "on_table" else model.status,
+        "stands": track.footprint.centre if track and model.pinned else None,
         "floors": [floor.z for floor in track.floors] if track else [],
+    }
+
+
+def _piece(piece: Terrain) -> Json:
+    return {
+        **{name: getattr(piece, name) for name in ("kind", "height", "floors", "outline")},
+        "at": piece.polygon.representative_point().coords[0],
+        "handles": piece.polygon.simplify(3).exterior.coords[:-1],
     }
 
 
 def _call(state: State, call: Call, number: int) -> Json:
     current = state.standing.get(call.matter) is call
-    reasons = [asdict(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in call.rulings]
+    shown = call.rulings if current or number > state.called - _WITH_WORKING else call.rulings[:1]
+    reasons = [vars(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in shown]
     return {
         "number": number,
         "matter": call.matter,
         "topic": call.topic,
         "round": call.round,
         "unit": call.unit,
-        "title": state.title(call.unit) if call.unit else "",
+        "title": state.title(call.unit) if call.unit and call.unit in state.units else "",
         "verdict": call.verdict,
         "text": call.text,
         "rules": list(dict.fromkeys(r.rule for r in call.rulings if r.rule and r.verdict == call.verdict)),
@@ -53,8 +70,9 @@ def _call(state: State, call: Call, number: int) -> Json:
     }
 
 
-def _order(state: State, unit: int) -> str:
-    return "hidden" if state.phase == "orders" and unit in state.orders else state.order(unit)
+def _order(state: State, unit: int, side: Side | None) -> str | None:
+    secret = state.phase == "orders" and state.units[unit].side != side
+    return "hidden" if secret and unit in state.orders else state.orders.get(unit)
 
 
 def _whereabouts(state: State, board: Board) -> Json:
@@ -74,14 +92,15 @@ def rings_of(ground: Ground | None) -> list[list[list[float]]]:
     return [shapely.get_coordinates(ring).round(1).tolist() for ring in rings]
 
 
-def _units(state: State) -> list[Json]:
+def _units(state: State, side: Side | None) -> list[Json]:
     statuses: dict[int | None, list[str]] = {}
     for model in state.models.values():
         statuses.setdefault(model.unit, []).append(model.status)
     return [
-        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": _order(state, unit_id)}
+        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": _order(state, unit_id, side)}
         | {"move_inches": unit.move and round(in_inches(unit.move), 2), "rules": unit.rules}
         | {"status": state.statuses.get(unit_id, ()), "actions": list(actions.offered(state, unit_id))}
+        | {"to_deploy": state.is_to_deploy(unit_id)}
         | _whereabouts(state, state.board(unit_id))
         | {status: statuses[unit_id].count(status) for status in ("on_table", "unseen", "reserve", "casualty")}
         for unit_id, unit in state.units.items()
@@ -106,6 +125,8 @@ def _game(state: State) -> Json:
         "phases": system.phases,
         "uses_orders": system.uses_orders,
         "stages": stages(state),
+        "setting_up": state.setting_up,
+        "off": state.house.core.off,
         "reserves": bool(system.arrivals),
         "edges": [state.board(None).edge_of(side) for side in (0, 1)],
         "actions": list(actions.offered(state, None)),
@@ -128,13 +149,36 @@ def _strike(state: State) -> Json | None:
         "landing": strike.landing and strike.landing.lead.as_json(),
         "within": ON_THE_SPOT,
         "tape": way and asdict(way),
+        "spoken": guidance.spoken_way(state),
         "ground": rings_of(ground),
     }
 
 
-def view(state: State) -> Json:
-    question = state.procedure and state.procedure.question
-    calls = state.log
+def _score(state: State) -> Json:
+    return {
+        "points": [state.facts.get(fact, 0) for fact in SCORES],
+        "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
+        "objectives": objectives_held(state),
+    }
+
+
+def _guidance(state: State) -> Json:
+    try:
+        awaited = guidance.awaited(state) if state.sighted else "Looking at the table."
+        return {"awaited": awaited, "strike": _strike(state), "score": _score(state)}
+    except Exception:
+        log.exception("Could not work out the guidance")
+        return {
+            "awaited": "The referee failed to work out what comes next. Undo, or play on.",
+            "strike": None,
+            "score": None,
+        }
+
+
+def view(state: State, side: Side | None = None) -> Json:
+    """Hidden Orders are shown only to their `side`."""
+    question, calls = state.procedure and state.procedure.question, state.log
+    learning = any(map(state.is_to_deploy, state.units))
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
@@ -144,19 +188,17 @@ def view(state: State) -> Json:
         "phase": state.phase,
         "leeway": state.leeway,
         "acting": state.acting,
-        "awaited": guidance.awaited(state) if state.sighted else "Looking at the table.",
-        "terrain": [
-            {"kind": piece.kind, "height": piece.height, "outline": piece.outline} for piece in state.landscape
-        ],
+        **_guidance(state),
+        "paused": state.paused,
+        "astray": [place.as_json() | {"unit": state.models[number].unit} for number, place in astray(state).items()],
+        "undo": {"what": state.past[-1][0], "dice": takes_back_dice(state)} if state.past else None,
+        "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if learning else [],
+        "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [asdict(marker) for marker in state.markers],
         "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit],
-        "units": _units(state),
+        "units": _units(state, side),
         "rulings": [_call(state, call, number) for number, call in calls],
-        "strike": _strike(state),
         "question": question and asdict(question) | {"number": state.questions},
-        "rolls": [
-            {"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why}
-            for t in state.rolls[-_RECENT_CALLS:]
-        ],
+        "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
     }

@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 
 from calibration.shapes import Point
 from hardware.cameras import Feed
 from hardware.dice.ports import Port
 from hardware.virtual.shaker import VirtualDice
-from referee.dashboard.routes import live_routes
+from referee.dashboard.access import Access, players_only
+from referee.dashboard.armies import army_routes
+from referee.dashboard.playing import playing_routes
 from referee.dashboard.server import dashboard
 from referee.dashboard.view import Json
+from referee.dashboard.watching import watching_routes
 from referee.demo.players import DICE_SEED, Players
 from referee.demo.stage import set_the_stage
 from referee.game.commands import Message
 from referee.live.match import playing
+from referee.live.night import Night
+from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
 
 
@@ -26,7 +31,7 @@ class Drag(Message):
 
 
 @contextmanager
-def demo_dashboard(path: Path) -> Iterator[FastAPI]:
+def demo_dashboard(path: Path, access: Access) -> Iterator[FastAPI]:
     with ExitStack() as stack:
         file, stage = stack.enter_context(closing(GameFile(path, writing=True))), set_the_stage()
         dice, feed = (
@@ -35,7 +40,7 @@ def demo_dashboard(path: Path) -> Iterator[FastAPI]:
         )
         match = stack.enter_context(playing(file, stage.setup, feed, Port(dice.port)))
         players = stack.enter_context(closing(Players(stage, dice, match.game)))
-        router = APIRouter(prefix="/demo")
+        router = APIRouter(prefix="/demo", dependencies=[Depends(players_only)])
 
         @router.post("/drag", status_code=204)
         def drag(drag: Drag) -> None:
@@ -52,4 +57,6 @@ def demo_dashboard(path: Path) -> Iterator[FastAPI]:
         def extras() -> Json:
             return {"demo": {"saying": players.saying, "playing": players.playing, "boxed": len(players.boxed)}}
 
-        yield dashboard(live_routes(match, extras), router)
+        night = Night(Preparation())
+        night.match = match
+        yield dashboard(access, watching_routes(night, extras=extras), playing_routes(night), army_routes(), router)

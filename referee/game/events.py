@@ -24,7 +24,8 @@ class TableSet(Message):
     sighted: bool
 
     def apply(self, state: State) -> State:
-        return replace(state, size=self.size, terrain=self.terrain, sighted=self.sighted)
+        past = state.past if state.sighted else ()  # how the game was opened is not an action in it
+        return replace(state, size=self.size, terrain=self.terrain, sighted=self.sighted, past=past)
 
 
 class ModelsChanged(Message):
@@ -213,8 +214,17 @@ class Undone(Message):
     event: Literal["undone"] = "undone"
 
     def apply(self, state: State) -> State:
-        kept = ("terrain", "sighted", "placed_by_hand", "questions", "rolls", "thrown", "called")
-        before = replace(state.past[-1][1], **{name: getattr(state, name) for name in kept})
+        then = state.past[-1][1]
+        # The camera is told what players say of terrain, and its outlines then carry that too.
+        kept = ["terrain"] * (then.names == state.names) + [
+            "sighted",
+            "placed_by_hand",
+            "questions",
+            "rolls",
+            "thrown",
+            "called",
+        ]
+        before = replace(then, **{name: getattr(state, name) for name in kept})
         log = tuple(sorted(dict((*before.log, *state.log)).items()))
         return replace(before, log=log, past=state.past[:-1], undone=state.undone + 1)
 

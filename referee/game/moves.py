@@ -41,7 +41,7 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
     if state.setting_up:
         return
     arriving = state.strike.unit if state.strike else None
-    steps = {m.id: math.dist(m.footprint.centre, state.models[m.id].footprint.centre) for m in shifted if m.start}
+    steps = {m.id: _step(m.footprint, state.models[m.id].footprint) for m in shifted if m.start}
     moved = [m.unit for m in shifted if steps.get(m.id, 0) >= KNOCK]
     mending = {call.unit for call in state.faults}
     waived = {call.unit for call in state.standing.values() if call.waived}
@@ -55,6 +55,12 @@ def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> N
             if unit in moved:
                 activate(draft, unit)
             judge(draft, unit)
+
+
+def _step(before: Footprint, now: Footprint) -> float:
+    """Learning how high a model stands shifts it, by no more than a knock."""
+    length = math.dist(before.centre, now.centre)
+    return min(length, KNOCK / 2) if now.z_error < before.z_error and length <= before.error else length
 
 
 def excused(model: Model, then: Footprint) -> Model:
@@ -236,7 +242,7 @@ def give_order(draft: Draft, command: GiveOrder) -> None:
     draft.require_unit(command.unit)
     require(draft.state.system.uses_orders, "This game has no Orders.")
     draft.emit(OrderGiven(unit=command.unit, order=command.order))
-    remarks = draft.state.system.may_move(draft.state.board(command.unit))
+    remarks = draft.state.system.may_move(replace(draft.state, phase="movement").board(command.unit))
     refuse(remarks, draft.state.house)
     if remarks and draft.state.phase != "orders":  # or it would give the Order away
         draft.note(remarks[0].text, command.unit, draft.state.house.heeding(remarks))

@@ -198,6 +198,8 @@ class State:
         for model in self.models.values():
             own[model.unit, "reserve" if self.is_arriving(model) else model.status].append(model)
 
+        shown = {} if self.phase == "orders" else self.orders  # so that no ruling can give one away
+
         def squad(number: int, unit: Unit) -> Squad:
             models, lifted = (tuple(m.footprint for m in own[number, status]) for status in ("on_table", "unseen"))
             waiting, posting = tuple(m.base for m in own[number, "reserve"]), self.postings.get(number, Posting())
@@ -209,12 +211,12 @@ class State:
                 models,
                 waiting,
                 status,
-                self.order(number),
+                shown.get(number, "advance"),
                 posting,
                 lifted,
                 lost,
                 building.thing if building else None,
-                ordered=number in self.orders,
+                ordered=number in shown,
             )
 
         return tuple(squad(number, unit) for number, unit in self.units.items())

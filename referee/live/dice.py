@@ -49,6 +49,15 @@ class DeviceDice:
         state, roll = self._game.state, Roll(throw.d6, tuple(Scatter(angle, hit) for hit, angle in throw.scatter))
         number = state.questions if throw.request == self._id(state) else 0
         try:
-            self._game.submit(GiveAnswer(question=number, answer=roll, source="device"))
+            self._give(number, roll)
         except NotSavedError as error:
             raise UnkeptError from error
+
+    def _give(self, number: int, roll: Roll) -> None:
+        try:
+            self._game.submit(GiveAnswer(question=number, answer=roll, source="device"))
+        except NotSavedError:
+            raise
+        except BadInputError as error:  # the box must still be told that its roll came
+            self._game.submit(GiveAnswer(question=0, answer=roll, source="device"))
+            self._game.problem = f"The roll of {roll} could not be used. {error}"

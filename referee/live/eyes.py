@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import threading
-from collections.abc import Sequence
 
-from calibration.camera import Camera
 from calibration.errors import BadInputError
-from calibration.shapes import Array
 from hardware.cameras import Feed, Frame
 from referee.game.commands import Sight
 from referee.game.sightings import armies, tracks_in
+from referee.game.state import State
 from referee.live.game import LiveGame
-from referee.record.pictures import as_jpeg
-from referee.rules.board import Terrain
-from vision.overhead import MARGIN
+from referee.live.terrain import as_terrain, brief
+from referee.record.pictures import as_jpeg, assembled
+from vision.overhead import cropped, uncropped
 from vision.scanner import Scanner
-from vision.terrain import Piece
 from vision.tracker import Sighting, Tracker
 
 _LOOK_EVERY_S = 0.07
@@ -25,17 +23,20 @@ _AFTER_FAILURE_S = 1
 log = logging.getLogger(__name__)
 
 
-def _as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
-    return tuple(Terrain(piece.kind, piece.corners, piece.height, piece.error(camera)) for piece in pieces)
-
-
 class Eyes:
     def __init__(self, feed: Feed, scanner: Scanner, game: LiveGame) -> None:
         scanner.calibration.check_size(feed.newest.picture, "The camera's picture")
+        with contextlib.suppress(BadInputError):  # a damaged picture need not end the game
+            if (last := assembled(game.file.patches(2**62))) is not None:
+                scanner.find_again(feed.newest.picture, uncropped(last, scanner.survey.reference))
         self._feed, self._game, self._told = feed, game, tracks_in(game.state)
         first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
         self._tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
         self._failure: str | None = None
+        self._of_the_table: Frame | None = None
+        self._briefed: object = None
+        self._eye: tuple[float, float, float] | None = None
+        self._undone = game.state.undone
         self._shown: tuple[Frame, bytes] | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="vision", daemon=True)
@@ -49,16 +50,12 @@ class Eyes:
         return self._tracker.hands
 
     def picture(self) -> bytes:
-        """The table as it is now, from above."""
-        frame, shown = self._feed.newest, self._shown
-        if not shown or shown[0] is not frame:
-            self._shown = shown = (frame, as_jpeg(self._cropped(self._tracker.scanner.overhead.picture(frame.picture))))
-        return shown[1]
-
-    def _cropped(self, overhead: Array) -> Array:
-        """To the table, with y up."""
-        width, depth = (round(side) for side in self._game.state.size)
-        return overhead[MARGIN : MARGIN + depth, MARGIN : MARGIN + width][::-1].copy()
+        """The table as it is now, from above. It is held while the camera is astray, and could be showing the room."""
+        frame, shown = self._of_the_table, self._shown
+        if frame and (not shown or shown[0] is not frame):
+            overhead = self._tracker.scanner.overhead
+            self._shown = shown = (frame, as_jpeg(cropped(overhead.picture(frame.picture), overhead.size_mm)))
+        return shown[1] if shown else b""
 
     def start(self) -> None:
         self._feed.start()
@@ -77,34 +74,59 @@ class Eyes:
                 self._failure = str(error)
             except Exception:
                 log.exception("Could not rule on the table")
-                self._failure = "The referee failed on this picture, and is trying again. The terminal has the details."
+                self._failure = "The referee failed on this picture, and is trying again. Its log has the details."
             if self._failure:
                 self._tracker.look_again()
 
     def _look(self, frame: Frame) -> None:
         scanner = self._tracker.scanner
         scanner.calibration.check_size(frame.picture, "The camera's picture")
-        if new := {model.base for model in self._game.state.models.values()} - {*scanner.bases}:
+        self._hint(state := self._game.state)
+        sighting = self._tracker.see(frame.picture, frame.t)
+        self._of_the_table = frame if sighting or self._tracker.in_place else self._of_the_table
+        if not sighting:
+            return
+        if not self._eye and brief(scanner, state):  # about pieces that moved before the game was resumed
+            self._tracker.look_again()
+        else:
+            self._tell(sighting)
+
+    def _hint(self, state: State) -> None:
+        """What the players have said, that helps to see."""
+        scanner, believed = self._tracker.scanner, tracks_in(state)
+        if new := {model.base for model in state.models.values()} - {*scanner.bases}:
             scanner.bases = [*scanner.bases, *sorted(new)]
-        self._tracker.army = armies(self._game.state)
-        for track in tracks_in(self._game.state).values():
+            self._tracker.look_again()
+        self._tracker.army = armies(state)
+        if self._briefed != (said := (state.names, state.heights, state.features)):
+            self._briefed = said
+            if brief(scanner, state):
+                self._tracker.look_again()
+        if self._undone != state.undone:
+            self._undone = state.undone
+            for forgotten in [track for track in self._told.values() if track.id not in believed]:
+                del self._told[forgotten.id]
+                if forgotten.by_hand:
+                    self._tracker.forget(forgotten.id)
+            self._tracker.look_again()
+        for track in believed.values():
             if track.by_hand and track.id not in self._told:
                 self._tracker.place_by_hand(track)
                 self._told[track.id] = track
-        if sighting := self._tracker.see(frame.picture, frame.t):
-            self._tell(sighting)
 
     def _tell(self, sighting: Sighting) -> None:
         state, tracks = self._game.state, {track.id: track for track in sighting.tracks}
-        terrain = _as_terrain(sighting.pieces, self._tracker.scanner.overhead.camera)
+        camera = self._tracker.scanner.overhead.camera
+        terrain, news = as_terrain(sighting.pieces, camera), camera.eye_mm != self._eye
         command = Sight(
             tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
             gone=tuple(track for track in self._told if track not in tracks),
             terrain=None if terrain == state.terrain else terrain,
+            eye=camera.eye_mm if news else None,
         )
-        if command != Sight() or not state.sighted:
-            self._game.submit(command, self._cropped(sighting.picture))
-            self._told = tracks
+        if command != Sight():
+            self._game.submit(command, cropped(sighting.picture, state.size))
+            self._told, self._eye = tracks, camera.eye_mm
 
     def close(self) -> None:
         self._stop.set()

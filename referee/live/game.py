@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,22 +11,24 @@ from functools import reduce
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array, Point
-from referee.game.commands import Begin, Command
+from referee.game.commands import Begin, Command, Sight
 from referee.game.decide import decide
-from referee.game.events import apply
 from referee.game.state import State
 from referee.record.game_file import GameFile, NotSavedError, Step
-from referee.record.pictures import Patcher
+from referee.record.pictures import NO_PICTURE, Patcher
 from referee.record.replay import after
+
+log = logging.getLogger(__name__)
 
 
 class LiveGame:
     """Any thread may read `state`, and may `submit`, which returns once the command is in the file."""
 
     def __init__(self, file: GameFile, size: Point) -> None:
-        self._file, self._patcher, self._owner = file, Patcher(), ThreadPoolExecutor(1, "game")
-        self.state = reduce(after, file.steps(), State())
+        self.file, self._patcher, self._owner = file, Patcher(), ThreadPoolExecutor(1, "game")
+        self.state = reduce(after, file.steps(sightings=False), State())
         self.problem: str | None = None
+        self._pictureless = False
         self.listeners: list[Callable[[State], None]] = []
         if not any(self.state.size):
             self.submit(Begin(size=size))
@@ -34,15 +38,44 @@ class LiveGame:
     def submit(self, command: Command, picture: Array | None = None) -> None:
         self._owner.submit(self._carry_out, command, picture).result()
 
-    def _carry_out(self, command: Command, picture: Array | None) -> None:
-        step = Step(time.time(), command, decide(self.state, command))
+    def _decided(self, command: Command) -> Step:
+        """A rule that fails must not stop the game: the table is still followed."""
         try:
-            self._file.append(step, () if picture is None else self._patcher.patches(picture))
+            return Step(time.time(), command, decide(self.state, command))
+        except Exception as error:
+            sighting = isinstance(command, Sight) and not command.unruled
+            if isinstance(error, BadInputError) and not sighting:
+                raise
+            log.exception("A rule failed on %s", command.do)
+            if sighting:
+                return self._decided(command.model_copy(update={"unruled": True}))
+            raise BadInputError(
+                "The referee failed on that, and nothing has changed. Its log has the details."
+            ) from error
+
+    def _save(self, step: Step, picture: Array | None) -> None:
+        """When the disk fills, pictures give way to events."""
+        if picture is not None and self.file.has_room_for_pictures:
+            with contextlib.suppress(NotSavedError):
+                self.file.append(step, self._patcher.patches(picture))
+                self._pictureless = False
+                return
+        if picture is not None:
+            self._patcher.start_again()
+            self._pictureless = True
+        self.file.append(step, [NO_PICTURE] * (picture is not None))
+
+    def _carry_out(self, command: Command, picture: Array | None) -> None:
+        step = self._decided(command)
+        try:
+            self._save(step, picture)
         except NotSavedError as error:
             self.problem = str(error)
-            self._patcher.start_again()
             raise
-        self.state, self.problem = apply(self.state, step.events), None
+        self.state = after(self.state, step)
+        self.problem = (
+            "The disk is nearly full. The game is saved, but its pictures are not." if self._pictureless else None
+        )
         for listener in self.listeners:
             listener(self.state)
 

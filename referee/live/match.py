@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from pathlib import Path
-
-import platformdirs
 
 from hardware.cameras import Feed, Film
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
+from referee.game.commands import Command, SetPause
 from referee.live.dice import DeviceDice
 from referee.live.eyes import Eyes
 from referee.live.game import LiveGame
@@ -29,13 +26,10 @@ class Match:
     film: Film | None
 
 
-def new_game_path(name: str) -> Path:
-    folder = platformdirs.user_data_path("table-referee", appauthor=False, ensure_exists=True)
-    return folder / f"{name}-{datetime.now():%Y-%m-%d-%H%M%S}.game"
-
-
 @contextmanager
-def playing(file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | None) -> Iterator[Match]:
+def playing(
+    file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | None, opening: Sequence[Command] = ()
+) -> Iterator[Match]:
     with ExitStack() as stack:
         game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm)))
         eyes = stack.enter_context(closing(Eyes(feed, scanner := setup.scanner(), game)))
@@ -44,6 +38,10 @@ def playing(file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | Non
             stack.enter_context(closing(DeviceDice(dice_port, game, int.from_bytes(key)).link)) if dice_port else None
         )
         file.save_setup(setup.stored(scanner) | {"key": key})
+        if game.state.sighted:
+            game.submit(SetPause(paused="resumed"))
+        for command in opening:
+            game.submit(command)
         eyes.start()
         if dice:
             dice.start()

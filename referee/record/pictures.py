@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from referee.record.game_file import Patch
 _BLOCK_PX = 16
 _CHANGE = 24
 _WHOLE_EVERY = 40
+NO_PICTURE = Patch(True, 0, 0, b"")  # so that an older one is not shown as this step's
 
 
 def as_jpeg(picture: Array, quality: int = 85) -> bytes:
@@ -40,7 +42,7 @@ class Patcher:
         if self._stored is None or self._since_whole >= _WHOLE_EVERY:
             self._stored, self._since_whole = picture.copy(), 0
             return [Patch(True, 0, 0, as_jpeg(picture))]
-        changed = cv2.cvtColor(cv2.blur(cv2.absdiff(picture, self._stored), (3, 3)), cv2.COLOR_BGR2GRAY) > _CHANGE
+        changed = reduce(cv2.max, cv2.split(cv2.blur(cv2.absdiff(picture, self._stored), (3, 3)))) > _CHANGE
         blocks = cv2.dilate(changed.astype(np.uint8), np.ones((3 * _BLOCK_PX,) * 2))[::_BLOCK_PX, ::_BLOCK_PX]
         patches = []
         for x, y, width, height in (cv2.connectedComponentsWithStats(blocks)[2][1:, :4] * _BLOCK_PX).tolist():
@@ -51,7 +53,7 @@ class Patcher:
 
 
 def assembled(patches: Sequence[Patch]) -> Array | None:
-    if not patches:
+    if not patches or not patches[0].jpeg:
         return None
     picture = from_stored(patches[0].jpeg)
     for patch in patches[1:]:

@@ -1,83 +1,115 @@
-"""A recorded game at any of its steps, and its record judged again."""
+"""A recorded game at any of its steps, and what happened when."""
 
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+from pathlib import Path
+from typing import Literal
 
 from calibration.errors import BadInputError
-from referee.game.decide import decide
-from referee.game.events import Called, Event, apply
+from calibration.shapes import Array
+from referee.game import undo
+from referee.game.commands import Sight
+from referee.game.events import Called, ModelsChanged, Rolled
 from referee.game.state import State
 from referee.record.game_file import GameFile, Step
-from referee.record.pictures import as_jpeg, assembled
+from referee.record.pictures import assembled
+from referee.rules.board import SIDE_NAMES
+from referee.rules.system import OVER
 
-_CHECKPOINT_STEPS = 50
-_SAME_MM = 0.001  # machines differ in the last digits
+_CHECKPOINT_STEPS = 20
 
 
 @dataclass(frozen=True)
-class Verification:
-    events: int
-    rulings: int
-    differences: list[dict[str, object]]
+class Mark:
+    """Something on the timeline. For a call, `before` is the last step before its unit was touched."""
+
+    step: int
+    kind: Literal["turn", "phase", "call", "fault", "roll"]
+    text: str
+    call: int | None = None
+    before: int | None = None
 
 
 def after(state: State, step: Step) -> State:
     try:
-        return apply(state, step.events)
-    except KeyError as error:
-        raise BadInputError("The game file is damaged: its record names a model that it never saw.") from error
+        return undo.after(state, step.command, step.events)
+    except LookupError as error:
+        raise BadInputError("The game file is damaged: its record names something that it never saw.") from error
+
+
+def turn_name(state: State) -> str:
+    if state.setting_up:
+        return "The end" if state.phase == OVER else "Setting up"
+    return f"Round {state.round}" + f", {SIDE_NAMES[state.side]}" * (not state.system.uses_orders)
 
 
 class Replay:
+    """Steps count from 1."""
+
     def __init__(self, file: GameFile) -> None:
-        self._file, self._lock = file, threading.Lock()
-        self.steps = list(file.steps())
-        if not self.steps:
+        self.file, self._lock = file, threading.Lock()
+        self.times: list[float] = []
+        self.marks: list[Mark] = []
+        self.latest = State()
+        self._checkpoints = [self.latest]
+        self._touched: dict[int | None, int] = {}
+        self.catch_up()
+        if not self.times:
             raise BadInputError(f"Nothing was played in {file.path}.")
-        self._checkpoints, state = [], State()
-        for index, step in enumerate(self.steps):
-            if index % _CHECKPOINT_STEPS == 0:
-                self._checkpoints.append(state)
-            state = after(state, step)
+
+    def catch_up(self) -> None:
+        """With a game that is still being played."""
+        with self._lock:
+            for step in self.file.steps(len(self.times) + 1, sightings=False):
+                before, self.latest = self.latest, after(self.latest, step)
+                self.times.append(step.time)
+                self.marks += self._marks(before, step)
+                if len(self.times) % _CHECKPOINT_STEPS == 0:
+                    self._checkpoints.append(self.latest)
+
+    def _marks(self, before: State, step: Step) -> Iterator[Mark]:
+        number, now, calls = len(self.times), self.latest, count(before.called + 1)
+        for event in step.events:
+            if isinstance(event, ModelsChanged) and isinstance(step.command, Sight):
+                self._touched = {model.unit: number for model in event.models if model.unit} | self._touched
+            elif isinstance(event, Rolled):
+                yield Mark(number, "roll", f"{event.throw.why}: {event.throw.roll}")
+            elif isinstance(event, Called):
+                call = event.call
+                text = f"{now.title(call.unit)}: " if call.unit and call.unit in now.units else ""
+                text += "Waived. " * call.waived + call.text
+                untouched = max(self._touched.get(call.unit, number) - 1, 1)
+                yield Mark(number, "fault" if call.is_fault else "call", text, next(calls), untouched)
+        if number == 1 or (before.round, before.side, before.phase) != (now.round, now.side, now.phase):
+            self._touched, turn = {}, turn_name(now)
+            yield (
+                Mark(number, "phase", now.phase)
+                if number > 1 and turn == turn_name(before)
+                else Mark(number, "turn", turn)
+            )
 
     def state_after(self, step: int) -> State:
-        """Steps count from 1."""
-        checkpoint = (step - 1) // _CHECKPOINT_STEPS
-        since = self.steps[checkpoint * _CHECKPOINT_STEPS : step]
-        return apply(self._checkpoints[checkpoint], (event for each in since for event in each.events))
+        checkpoint = step // _CHECKPOINT_STEPS
+        since = self.file.steps(checkpoint * _CHECKPOINT_STEPS + 1, step, sightings=False)
+        return reduce(after, since, self._checkpoints[checkpoint])
 
-    def picture_after(self, step: int) -> bytes | None:
-        with self._lock:
-            picture = assembled(self._file.patches(step))
-        return None if picture is None else as_jpeg(picture)
+    def picture_after(self, step: int) -> Array | None:
+        return assembled(self.file.patches(step))
 
-
-def _same(first: object, second: object) -> bool:
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(_same, first, second))
-    if isinstance(first, int | float) and isinstance(second, int | float):
-        return abs(first - second) < _SAME_MM
-    return first == second
+    def ends_of(self, *kinds: str) -> list[int]:
+        """The last step of each turn or phase."""
+        return sorted({mark.step - 1 for mark in self.marks if mark.kind in kinds} - {0} | {len(self.times)})
 
 
-def _told(events: list[Event]) -> list[str]:
-    return [f"{e.call.verdict}: {e.call.text}" if isinstance(e, Called) else e.event for e in events]
-
-
-def verify(file: GameFile) -> Verification:
-    """Decides each command again, against the recorded state before it."""
-    state, events, differences = State(), 0, []
-    for number, step in enumerate(file.steps(), 1):
-        try:
-            now = decide(state, step.command)
-            told = _told(now)
-        except BadInputError as error:
-            now, told = [], [f"refused: {error}"]
-        if not _same(*([event.model_dump() for event in each] for each in (now, step.events))):
-            differences.append({"step": number, "recorded": _told(step.events), "now": told})
-        state, events = after(state, step), events + len(step.events)
-    return Verification(events, state.called, differences)
+def open_replay(path: Path) -> Replay:
+    """Its file is the caller's to close."""
+    with ExitStack() as stack:
+        replay = Replay(stack.enter_context(closing(GameFile(path))))
+        stack.pop_all()
+    return replay

@@ -10,13 +10,14 @@ import httpx
 
 
 @contextmanager
-def serving(*words):
-    command = [sys.executable, "-m", "referee", *map(str, words), "--port", "0", "--no-browser"]
+def serving(*words, port=0):
+    command = [sys.executable, "-m", "referee", *map(str, words), "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
-            with httpx.Client(base_url=address, timeout=30, trust_env=False) as client:
-                client.process = process
+            with httpx.Client(base_url=address.partition("?")[0], timeout=30, trust_env=False) as client:
+                client.process, client.link = process, address
+                client.get(address)  # with --lan, this gives it the token
                 yield client
         finally:
             process.terminate()

@@ -1,7 +1,9 @@
 """A small virtual table, watched frame by frame."""
 
+import json
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from calibration.shapes import Base, Footprint
@@ -45,6 +47,16 @@ class Yard:
         )
         self.setup = TableSetup(true_calibration(WEBCAM, SIZE), BASES, empty, self.table.photo(), notes)
         self.tracker, self.sighting = Tracker(self.setup.scanner()), None
+
+    def saved_in(self, folder):
+        """The table options."""
+        self.setup.calibration.write(folder / "table.json")
+        (folder / "pieces.json").write_text(json.dumps([note.model_dump() for note in self.setup.notes]))
+        for name in ("empty", "terrain"):
+            cv2.imencode(".jpg", getattr(self.setup, name))[1].tofile(folder / f"{name}.jpg")
+        names = {"calibration": "table.json", "empty": "empty.jpg", "terrain": "terrain.jpg", "pieces": "pieces.json"}
+        options = [word for option, name in names.items() for word in (f"--{option}", folder / name)]
+        return [*options, "--bases", ",".join(map(str, BASES))]
 
     def add(self, x, y, base=ROUND, livery=BLUE, angle=30):
         solids = (vehicle if base.hull else miniature)(self.rng, livery, base)

@@ -3,25 +3,52 @@
 let refusal = { text: "", until: 0 };
 
 export const lastRefusal = () => (Date.now() < refusal.until ? refusal.text : "");
+export const refuse = (text) => (refusal = { text, until: Date.now() + 9000 });
 
-// Resolves to whether it was accepted.
+// Resolves to its answer (true if it has none), or to null if it was refused.
 export async function post(path, body = {}) {
-  let text = "";
   try {
-    const headers = { "Content-Type": "application/json" };
-    const response = await fetch(`api/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
-    if (!response.ok) text = (await response.json()).error;
+    const sent = body instanceof File ? { body } : { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+    const response = await fetch(`api/${path}`, { method: "POST", ...sent });
+    const answer = response.status === 204 || (await response.json());
+    refuse(response.ok ? "" : answer.error);
+    return response.ok ? answer : null;
   } catch {
-    text = "That did not reach the referee. Try again.";
+    refuse("That did not reach the referee. Try again.");
+    return null;
   }
-  refusal = { text, until: Date.now() + 7000 };
-  return !text;
 }
 
 export const command = (name, fields = {}) => post("command", { do: name, ...fields });
 
-export async function get(path, step) {
-  const response = await fetch(`api/${path}${step ? `?step=${step}` : ""}`, { signal: AbortSignal.timeout(8000) });
-  if (!response.ok) throw new Error(response.statusText);
+export class Refused extends Error {}
+
+export const query = (fields) => new URLSearchParams(Object.entries(fields).filter(([, value]) => value != null));
+
+export async function get(path, fields = {}) {
+  const response = await fetch(`api/${path}?${query(fields)}`, { signal: AbortSignal.timeout(30000) });
+  if (!response.ok) throw new Refused((await response.json()).error);
   return response;
+}
+
+export const getJson = async (path, fields) => (await get(path, fields)).json();
+
+// `done` is told why the job failed, if it did.
+export async function repeat(job, pauseMs, done = () => {}) {
+  for (;;) {
+    done(await job().then(() => "", (error) => (error instanceof Refused ? error.message : "The referee is not answering. Trying again…")));
+    await new Promise((resolve) => setTimeout(resolve, pauseMs));
+  }
+}
+
+// Decoded before it is shown, or the picture would blink.
+export async function loadPicture(element, attribute, path, fields) {
+  const [jpeg, image] = [await (await get(path, fields)).blob(), new Image()];
+  if (jpeg.size) {
+    image.src = URL.createObjectURL(jpeg);
+    await image.decode();
+  }
+  const before = element.getAttribute(attribute);
+  element.setAttribute(attribute, image.src);
+  URL.revokeObjectURL(before);
 }

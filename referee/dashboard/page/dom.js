@@ -28,12 +28,46 @@ export function choice(label, options, chosen, choose) {
   return html("select", { "aria-label": label, onchange }, items);
 }
 
-const drawn = new Map();
+const drawn = new WeakMap();
 
-// Rebuilds a part of the page only when what it shows has changed, so that typing and open menus survive.
+// Rebuilds a part of the page only when what it shows has changed, so that typing, open menus and the focus survive.
 export function show(id, shown, build) {
-  const key = JSON.stringify(shown);
-  if (drawn.get(id) === key) return;
-  drawn.set(id, key);
-  byId(id).replaceChildren(...present(build()));
+  const [key, part] = [JSON.stringify(shown), byId(id)];
+  if (drawn.get(part) === key) return;
+  drawn.set(part, key);
+  const controls = () => [...part.querySelectorAll("button, select, input, summary, a")];
+  const focused = controls().indexOf(document.activeElement);
+  const open = [...part.querySelectorAll("details")].map((each) => each.open);
+  part.replaceChildren(...present(build()));
+  part.querySelectorAll("details").forEach((each, index) => (each.open = open[index] ?? each.open));
+  controls()[focused]?.focus({ preventScroll: true });
+}
+
+export function form(submit, ...children) {
+  function onsubmit(event) {
+    event.preventDefault();
+    submit(Object.fromEntries(new FormData(event.target)), event.target);
+  }
+  return html("form", { onsubmit }, children);
+}
+
+export const field = (label, name, value, attributes = {}, classes = null) =>
+  html("label", { class: classes }, label, html("input", { name, value, autocomplete: "off", ...attributes }));
+
+export const menu = (name, options, chosen, attributes = {}) =>
+  html("select", { name, ...attributes }, Object.entries(options).map(([value, text]) => html("option", { value, selected: value === chosen }, text)));
+
+export function fileButton(label, accept, take) {
+  async function onchange({ target }) {
+    if (target.files[0]) await take(target.files[0]);
+    target.value = "";
+  }
+  return html("label", { class: "button" }, label, html("input", { type: "file", accept, onchange }));
+}
+
+export function showAlert(text) {
+  for (const alert of document.querySelectorAll(".alert")) {
+    alert.hidden = !text;
+    if (alert.textContent !== (text ?? "")) alert.textContent = text ?? "";
+  }
 }

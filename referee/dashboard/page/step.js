@@ -1,18 +1,10 @@
 // The controls for whatever the referee is waiting for: an answer, dice, or the next step of an arrival.
 
 import { command, post } from "./api.js";
-import { button, buttons, html, show } from "./dom.js";
-import { ui } from "./ui.js";
+import { button, buttons, form, html, show } from "./dom.js";
+import { mayAct, ui } from "./ui.js";
 
 const answer = (question, value) => command("give_answer", { question: question.number, answer: value });
-
-function form(submit, ...children) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    submit();
-  };
-  return html("form", { onsubmit }, children);
-}
 
 function typedDice(question) {
   const pattern = `[ ,+]*([1-6][ ,+]*){${question.d6}}`;
@@ -26,7 +18,7 @@ function typedDice(question) {
   const scatter = () => (question.scatter ? [{ angle: angle.valueAsNumber, hit: hit.checked }] : []);
   return form(
     () => answer(question, { d6: (faces.value.match(/[1-6]/g) ?? []).map(Number), scatter: scatter() }),
-    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points right, and 90° at Red's edge. A Hit has a small arrow."),
+    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points to Blue's right, and 90° at Red's edge. A Hit has a small arrow."),
     question.d6 && html("label", {}, `${question.d6}D6`, faces),
     question.scatter && [html("label", {}, "Arrow, degrees", angle), html("label", { class: "tick" }, hit, "Hit")],
     html("div", { class: "buttons wide" }, question.scatter && button("Drag the arrow on the table", point), html("button", {}, "Use these")),
@@ -60,9 +52,9 @@ function strikeControls({ stage, may_cancel }) {
 }
 
 export function drawStep(state) {
-  const { strike, question, replay } = state;
+  const { strike, question } = state;
   show("step", [strike?.stage, strike?.aim, strike?.may_cancel, strike?.odds, question], () => {
-    ui.tapFor = question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
-    return !replay && [strike && html("h2", {}, strike.name), strike?.odds && html("p", {}, strike.odds), question && questionControls(state), strike && strikeControls(strike)];
+    ui.tapFor = mayAct() && question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
+    return mayAct() && [strike && html("h2", {}, strike.name), strike?.odds && html("p", {}, strike.odds), question && questionControls(state), strike && strikeControls(strike)];
   });
 }

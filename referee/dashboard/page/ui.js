@@ -1,12 +1,32 @@
 // What this one browser is in the middle of. The game itself lives in the referee.
 
+const asked = new URLSearchParams(location.search);
+
 export const ui = {
   state: null,
-  selected: new Set(),
-  ground: [], // where the selected model can go
+  game: asked.get("game"), // a recorded one
   step: null, // in a replay
+  selected: new Set(),
+  piece: null, // the piece of terrain that is being described
+  outline: null, // and its corners, while they are being drawn
+  measuring: null, // the points tapped so far, while the tape is in hand
+  ground: [], // where the selected model can go
+  distance: null,
+  ranges: null,
   addingReserve: false,
   tapFor: null, // {text, tap(point)} while the next tap on the table is an answer
 };
 
+export const moment = () => ({ game: ui.game, step: ui.state?.replay?.step });
+export const mayAct = () => !ui.state.replay && ui.state.viewer.role !== "spectator";
+export const isHost = () => ui.state.viewer.role === "host";
 export const selectedModels = () => [...ui.state.models, ...ui.state.unseen].filter((model) => ui.selected.has(model.id));
+
+export function letGo() {
+  ui.selected.clear();
+  ui.piece = ui.outline = null;
+}
+
+// Kept by this browser.
+export const preference = (name, otherwise) => JSON.parse(localStorage.getItem(name)) ?? otherwise;
+export const prefer = (name, value) => localStorage.setItem(name, JSON.stringify(value));

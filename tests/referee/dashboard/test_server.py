@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
-
 from referee.dashboard.routes import live_routes
+
 from referee.dashboard.server import dashboard
 from referee.live.game import LiveGame
 from referee.live.match import Match

@@ -13,8 +13,8 @@ from referee.game.commands import Dismiss, NextPhase
 from referee.live.game import LiveGame
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, NotSavedError
-from referee.record.pictures import from_stored
-from referee.record.replay import Replay, verify
+from referee.record.replay import Replay
+from referee.record.verify import verify
 from tests.support.games import SIZE, Table
 
 
@@ -48,7 +48,7 @@ def test_replay_shows_each_step_with_its_picture(played, step):
     with closing(GameFile(played[0])) as file:
         replay = Replay(file)
         assert replay.state_after(step).calls == played[1].state.calls[: step - 4]
-        assert np.abs(from_stored(replay.picture_after(step)).astype(int) - picture(step)).max() < 60
+        assert np.abs(replay.picture_after(step).astype(int) - picture(step)).max() < 60
 
 
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
@@ -91,7 +91,7 @@ def test_files_of_format_one_open_whole(tmp_path):
     calibration = Calibration.read(kept / "table.json")
     with closing(GameFile(Path(shutil.copy(kept / "orbital-assault.game", tmp_path)), writing=True)) as file:
         assert TableSetup.from_stored(file.setup()).calibration == calibration
-        assert Replay(file).picture_after(9).startswith(b"\xff\xd8")
+        assert Replay(file).picture_after(9).shape[1] == round(calibration.size_mm[0])
         with closing(LiveGame(file, calibration.size_mm)) as game:
             state = game.state
     assert (state.rules, state.leeway, [unit.name for unit in state.units.values()]) == (

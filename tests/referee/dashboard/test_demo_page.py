@@ -1,35 +1,16 @@
 """The demo, from virtual pixels and serial frames to the real page."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.support.pages import drag, press, tap
 from tests.support.serving import serving, state_when
-
-expect.set_options(timeout=120_000)
 
 
 @pytest.fixture
-def demo(program):
-    chromium, errors = program("chromium", "chromium-browser", "google-chrome"), []
-    with serving("demo") as client, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1400, "height": 900})
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(str(client.base_url))
-        yield page, client
-    assert errors == []
-
-
-def on_screen(page, x, y):
-    return page.evaluate(
-        "([x, y]) => { const p = new DOMPoint(x, -y).matrixTransform(table.getScreenCTM()); return [p.x, p.y] }", [x, y]
-    )
-
-
-def drag(page, start, end):
-    page.mouse.move(*on_screen(page, *start))
-    page.mouse.down()
-    page.mouse.move(*on_screen(page, *end), steps=4)
-    page.mouse.up()
+def demo(browse):
+    with serving("demo") as client:
+        yield browse(client.link), client
 
 
 def test_the_demo_plays_a_legal_move_a_mended_one_and_a_scattered_deep_strike(demo):
@@ -55,19 +36,20 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     state_when(client, lambda state: len(state["units"]) == 5)
     name = "<img src=x onerror=oops()>"
     drag(page, (930, 690), (1100, 570))
+    press(page, "Make a new unit")
     page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_label("Move, inches").fill('2"')
+    page.get_by_label("Move, inches").fill('2.5"')
     page.get_by_role("button", name="Make the unit").click()
     expect(page.locator("#units")).to_contain_text(name)
     drag(page, (980, 635), (980, 550))
-    expect(page.locator("#rulings .open")).to_contain_text('over the 2" allowed')
+    expect(page.locator("#rulings .open")).to_contain_text('over the 2.5" allowed')
     page.reload()
     page.get_by_role("button", name="Waive").click()
     for phase in ("End Movement", "End First fire", "Next round", "End Orders"):
         page.get_by_role("button", name=phase).click()
     page.get_by_role("button", name="Deep Strike", exact=True).click()
     page.get_by_role("button", name="Put down a model").click()
-    page.mouse.click(*on_screen(page, 720, 365))
+    tap(page, 720, 365)
     page.get_by_label("1D6").fill("6")
     page.get_by_role("button", name="Drag the arrow").click()
     drag(page, (720, 365), (400, 365))
@@ -92,11 +74,11 @@ def test_another_rule_set_is_chosen_and_its_actions_are_answered_on_the_page(dem
     expect(page.locator("#awaited")).to_contain_text("Step 8")
     page.get_by_label("Actions on the table").select_option("Place an objective")
     expect(page.locator("#awaited")).to_contain_text("Tap the middle")
-    page.mouse.click(*on_screen(page, 620, 520))
+    tap(page, 620, 520)
     expect(page.locator("#overlay .marker")).to_have_count(1)
     page.get_by_label("Actions on the table").select_option("Orbital strike")
     expect(page.locator("#awaited")).to_contain_text("Tap where")
-    page.mouse.click(*on_screen(page, 540, 620))
+    tap(page, 540, 620)
     page.get_by_label("1D6").fill("6")
     page.get_by_role("button", name="Use these").click()
     page.get_by_label("Cool of Auxilia").fill("2")

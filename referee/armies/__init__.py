@@ -1,0 +1,1 @@
+"""Army lists: imported, typed and saved."""

@@ -1,0 +1,73 @@
+"""replay."""
+
+from __future__ import annotations
+
+import json
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from calibration.errors import BadInputError
+from calibration.files import write_bytes
+from referee.cli.options import AsJson, progress
+from referee.cli.serving import DEFAULT_PORT, NoBrowser, Port, show
+from referee.dashboard.access import Access
+from referee.dashboard.app import night_dashboard
+from referee.dashboard.server import listen
+from referee.live import rescan as rescanning
+from referee.live.night import Night
+from referee.live.preparation import Preparation
+from referee.record import verify as verifying
+from referee.record.exports import battle_report, event_lines
+from referee.record.game_file import GameFile
+from referee.record.replay import Replay
+
+
+def _verify(file: GameFile, as_json: bool) -> bool:
+    result = verifying.verify(file)
+    lines = [f"{result.events} events, {result.rulings} rulings, {len(result.differences)} differences"]
+    lines += ["Step {step}\n  recorded: {recorded}\n  now: {now}".format(**each) for each in result.differences]
+    print(json.dumps(asdict(result)) if as_json else "\n".join(lines))
+    return bool(result.differences)
+
+
+def _rescan(file: GameFile, as_json: bool) -> bool:
+    result = rescanning.rescan(Replay(file), lambda steps: progress(steps, "Scanning"))
+    lines = [f"Found {result.found} of {result.confirmed} confirmed models on {result.tables} tables"]
+    lines += ["Step {step}: {what}, {base} at {x}, {y} mm".format(**each) for each in result.differences]
+    print(json.dumps(asdict(result)) if as_json else "\n".join(lines))
+    return bool(result.differences)
+
+
+def _export(path: Path, text: str, game: Path) -> None:
+    if path.exists() and (path.samefile(game) or path.suffix.lower() == ".game"):
+        raise BadInputError(f"{path} is a game, and would be lost. Choose another name.")
+    write_bytes(path, text.encode())
+    print(f"Wrote {path}", file=sys.stderr)
+
+
+def replay(
+    game: Annotated[Path, Argument(metavar="FILE")],
+    verify: Annotated[bool, Option("--verify", help="Judge the record again, and list any differences.")] = False,
+    rescan: Annotated[bool, Option("--rescan", help="Scan its pictures again, and list any differences.")] = False,
+    report: Annotated[Path | None, Option(help="Write a battle report, as one HTML page.")] = None,
+    events: Annotated[Path | None, Option(help="Write the events, as JSON Lines.")] = None,
+    as_json: AsJson = False,
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Step through a recorded game, check it or export it."""
+    with closing(GameFile(game)) as file:
+        if report:
+            _export(report, battle_report(Replay(file)), game)
+        if events:
+            _export(events, "".join(event_lines(file)), game)
+        if verify or rescan or report or events:
+            raise Exit((verify and _verify(file, as_json)) | (rescan and _rescan(file, as_json)))
+        with listen(port) as listener, closing(Night(Preparation())) as night:
+            access = Access(listener.getsockname()[1])
+            show(night_dashboard(night, access, Replay(file)), listener, access, no_browser)

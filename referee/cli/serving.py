@@ -1,0 +1,34 @@
+"""Opens the dashboard."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import socket
+import threading
+import webbrowser
+from logging.handlers import RotatingFileHandler
+from typing import Annotated
+
+from fastapi import FastAPI
+from typer import Option
+
+from referee.dashboard.access import Access
+from referee.dashboard.server import serve
+from referee.live.memory import data_folder
+
+Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]
+Lan = Annotated[bool, Option("--lan", help="Let phones on this network join, by a code on the dashboard.")]
+DEFAULT_PORT = 8640
+_LOG_BYTES = 2**20
+
+
+def show(app: FastAPI, listener: socket.socket, access: Access, no_browser: bool) -> None:
+    file = RotatingFileHandler(data_folder() / "referee.log", "a", _LOG_BYTES, 1, "utf-8", delay=True)
+    logging.basicConfig(format="%(asctime)s %(message)s", handlers=[logging.StreamHandler(), file])
+    print(f"The dashboard is at {access.link()} (Ctrl+C stops it)", flush=True)
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(access.link(),), daemon=True).start()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the devices and the file are closed
+    serve(app, listener)

@@ -1,0 +1,95 @@
+"""Who is asking, and what they may do."""
+
+from __future__ import annotations
+
+import contextlib
+import hmac
+import secrets
+import socket
+from dataclasses import dataclass
+from typing import Annotated, Literal, cast
+
+import segno
+from fastapi import APIRouter, Depends, HTTPException, Request
+
+from calibration.errors import BadInputError
+from referee.rules.board import Side
+
+_OWN_NAMES = ("127.0.0.1", "localhost")
+_ROUTE_OUT = ("192.0.2.1", 9)  # reserved for examples, and nothing is sent to it
+
+
+@dataclass(frozen=True)
+class Viewer:
+    role: Literal["host", "player", "spectator"]
+    side: Side | None = None
+
+
+HOST = Viewer("host")
+SEATS = {"blue": Viewer("player", 0), "red": Viewer("player", 1), "spectator": Viewer("spectator")}
+
+
+def lan_address() -> str | None:
+    with contextlib.suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect(_ROUTE_OUT)
+        return str(probe.getsockname()[0])
+    return None
+
+
+class Access:
+    """Without `lan` there are no tokens, since only this machine can connect."""
+
+    def __init__(self, port: int, lan: bool = False) -> None:
+        self.port, self.cookie = port, f"referee-{port}"
+        self.tokens = {viewer: secrets.token_urlsafe(16) for viewer in (HOST, *SEATS.values()) if lan}
+
+    def link(self, viewer: Viewer = HOST) -> str:
+        name = _OWN_NAMES[0] if viewer == HOST else lan_address()
+        if not name:
+            raise BadInputError("This machine is on no network. Join the same Wi-Fi as the phones.")
+        return f"http://{name}:{self.port}/" + (f"?token={self.tokens[viewer]}" if self.tokens else "")
+
+    def is_own_page(self, request: Request) -> bool:
+        """Any name could be pointed at this machine, so only the address that was really reached will do."""
+        host, reached = request.headers.get("host", ""), request.scope["server"][:1] if self.tokens else ()
+        origin = request.headers.get("origin", f"http://{host}")
+        return host.partition(":")[0] in (*_OWN_NAMES, *reached) and origin == f"http://{host}"
+
+    def viewer(self, request: Request) -> Viewer | None:
+        if not self.tokens:
+            return HOST
+        given = (request.query_params.get("token") or request.cookies.get(self.cookie, "")).encode()
+        viewer = next((each for each, token in self.tokens.items() if hmac.compare_digest(token.encode(), given)), None)
+        at_home = request.client is not None and request.client.host == _OWN_NAMES[0]
+        return viewer if viewer != HOST or at_home else None
+
+
+def _viewer(request: Request) -> Viewer:
+    return cast(Viewer, request.state.viewer)
+
+
+Asking = Annotated[Viewer, Depends(_viewer)]
+
+
+def host_only(viewer: Asking) -> None:
+    if viewer != HOST:
+        raise HTTPException(403, "Only the machine that runs the referee may do that.")
+
+
+def players_only(viewer: Asking) -> None:
+    if viewer.role == "spectator":
+        raise HTTPException(403, "Spectators can only watch.")
+
+
+def join_routes(access: Access) -> APIRouter:
+    router = APIRouter(dependencies=[Depends(host_only)])
+
+    @router.get("/join")
+    def join() -> list[dict[str, str]]:
+        links = {seat: access.link(viewer) for seat, viewer in SEATS.items() if access.tokens}
+        return [
+            {"seat": seat, "link": link, "code": segno.make(link).svg_data_uri(scale=6, light="#fff")}
+            for seat, link in links.items()
+        ]
+
+    return router

@@ -1,0 +1,20 @@
+"""The whole dashboard."""
+
+from __future__ import annotations
+
+from fastapi import FastAPI
+
+from referee.dashboard.access import Access
+from referee.dashboard.armies import army_routes
+from referee.dashboard.playing import playing_routes
+from referee.dashboard.preparing import preparing_routes
+from referee.dashboard.server import dashboard
+from referee.dashboard.watching import watching_routes
+from referee.live.night import Night
+from referee.record.replay import Replay
+
+
+def night_dashboard(night: Night, access: Access, only: Replay | None = None) -> FastAPI:
+    return dashboard(
+        access, watching_routes(night, only), playing_routes(night), army_routes(), preparing_routes(night)
+    )

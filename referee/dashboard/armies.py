@@ -1,0 +1,46 @@
+"""Importing, typing and saving armies."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Request
+from fastapi.concurrency import run_in_threadpool
+
+from referee.armies.line import read_line
+from referee.armies.roster import read_roster
+from referee.armies.saved import Army, SavedArmies
+from referee.dashboard.access import HOST, Asking, host_only, players_only
+from referee.dashboard.view import Json
+from referee.game.commands import Listed
+from referee.live.memory import data_folder
+
+
+def army_routes() -> APIRouter:
+    router, saved = (
+        APIRouter(prefix="/armies", dependencies=[Depends(players_only)]),
+        SavedArmies(data_folder() / "armies"),
+    )
+
+    @router.post("/import")
+    async def imported(request: Request) -> Army:
+        return await run_in_threadpool(read_roster, await request.body())
+
+    @router.post("/line")
+    def typed(line: Annotated[str, Body(embed=True)]) -> Listed:
+        return read_line(line)
+
+    @router.post("", status_code=204)
+    def save(army: Army, viewer: Asking, replacing: bool = False) -> None:
+        saved.save(army, replacing and viewer == HOST)
+
+    @router.get("", dependencies=[Depends(host_only)])
+    def listed() -> Json:
+        armies, problems = saved.all()
+        return {"armies": [army.model_dump(mode="json") for army in armies], "problems": problems}
+
+    @router.post("/delete", status_code=204, dependencies=[Depends(host_only)])
+    def delete(name: Annotated[str, Body(embed=True)]) -> None:
+        saved.delete(name)
+
+    return router

@@ -1,0 +1,30 @@
+// Distances and range rings for whatever is selected, asked for again as the table changes.
+
+import { getJson } from "./api.js";
+import { html, show } from "./dom.js";
+import { centre } from "./shapes.js";
+import { moment, selectedModels, ui } from "./ui.js";
+import { inches } from "./words.js";
+
+const asked = {};
+
+function keep(name, path, fields) {
+  const key = JSON.stringify([path, fields, ui.state.version, moment()]);
+  if (asked[name] === key) return;
+  asked[name] = key;
+  if (!path) ui[name] = null;
+  else getJson(path, { ...fields, ...moment() }).then((answer) => asked[name] === key && (ui[name] = answer), () => (ui[name] = null));
+}
+
+export function drawMeasures() {
+  const models = selectedModels();
+  const ends = ui.measuring ?? models.map(centre);
+  const [[x0, y0] = [], [x1, y1] = []] = ends;
+  keep("distance", ends.length === 2 && "measure", { x0, y0, x1, y1 });
+  keep("ranges", !ui.measuring && models.length === 1 && models[0].unit && `ranges/${models[0].unit}`);
+  const [{ distance }, coherency] = [ui, ui.ranges?.coherency];
+  show("measures", [distance, coherency], () => [
+    distance && [html("b", { class: "large" }, inches(distance.length), html("small", {}, ` ±${inches(distance.error)}`)), html("small", {}, distance.to)],
+    coherency && html("p", {}, coherency.verdict === "illegal" ? "✕ " : "✓ ", coherency.text),
+  ]);
+}

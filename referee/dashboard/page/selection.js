@@ -1,0 +1,91 @@
+// Correcting the selected bases, and making a unit of them.
+
+import { command, getJson } from "./api.js";
+import { button, buttons, byId, choice, html, menu, show } from "./dom.js";
+import { waitingUnits } from "./guide.js";
+import { mayAct, selectedModels, ui } from "./ui.js";
+import { SIDE_MARKS, UNIT_TYPES, counted, listOf } from "./words.js";
+
+const ids = (models) => models.map(({ id }) => id);
+
+let regrouping = false;
+
+async function withSelection(name, fields) {
+  if (await command(name, fields)) ui.selected.clear();
+}
+
+export function placeByHand(which) {
+  ui.tapFor = { text: "Tap the table where the middle of its base is.", tap: (at) => withSelection("place_by_hand", { ...which, at }) };
+}
+
+function countAsHere({ id }) {
+  ui.tapFor = { text: "Tap where it counts as standing.", tap: (at) => withSelection("count_as_here", { model: id, at }) };
+}
+
+function ofOneModel(model) {
+  const { id, unit, status, floors, stands } = model;
+  return [
+    status === "unseen" ? button("Place it by hand", () => placeByHand({ model: id })) : status !== "dismissed" && button("Counts as here…", () => countAsHere(model)),
+    stands && button("It is where it stands", () => withSelection("count_as_here", { model: id })),
+    floors.map((z) => button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: id, z }))),
+    unit && [
+      button("Show where it can go", async () => (ui.ground = await getJson(`ground/${id}`))),
+      button("Disband its unit", () => withSelection("disband", { unit })),
+    ],
+  ];
+}
+
+function corrections(models, units) {
+  const standing = ids(models.filter(({ status }) => status === "on_table" || status === "hidden"));
+  const [dismissed, fighting] = [ids(models.filter(({ status }) => status === "dismissed")), ids(models.filter(({ unit }) => unit))];
+  const homes = Object.fromEntries([["", "Hand to…"], ...units.map(({ id, name, side }) => [`u${id}`, `${SIDE_MARKS[side]} ${name}`]), ["none", "No unit"]]);
+  const handTo = (key) => withSelection("assign", { models: standing, unit: Number(key.slice(1)) || null });
+  return buttons(
+    standing.length > 0 && !fighting.length && waitingUnits(standing, units),
+    fighting.length > 0 && button(fighting.length > 1 ? "Casualties" : "Casualty", () => withSelection("mark_casualties", { models: fighting })),
+    standing.length > 0 && [
+      units.length > 0 && choice("Hand to a unit", homes, "", handTo),
+      button(standing.length > 1 ? "Not models" : "Not a model", () => withSelection("dismiss", { models: standing })),
+    ],
+    dismissed.length > 0 && button("It is a model", () => withSelection("dismiss", { models: dismissed, undo: true })),
+    models.length === 1 && ofOneModel(models[0]),
+    fighting.length > 0 && button("Make a new unit", () => (regrouping = true)),
+  );
+}
+
+export function startReserve() {
+  const { rules } = byId("unit-form").elements;
+  ui.addingReserve = true;
+  if (!rules.value && ui.state.game.reserves) rules.value = "Deep Strike";
+}
+
+export function watchUnitForm() {
+  const form = byId("unit-form");
+  form.elements.type.replaceWith(menu("type", UNIT_TYPES));
+  form.addEventListener("reset", (event) => {
+    event.preventDefault(); // the next unit is likely to be like this one
+    form.elements.name.value = form.elements.rules.value = "";
+    ui.addingReserve = false;
+    ui.selected.clear();
+  });
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const { name, side, type, move, rules, count, base } = Object.fromEntries(new FormData(form));
+    const members = ui.addingReserve ? { reserve: Array(Number(count)).fill(base) } : { models: ids(selectedModels()) };
+    const unit = { name, side: Number(side), type, move_inches: move.trim() || null, rules: listOf(rules) };
+    if (await command("form_unit", { ...unit, ...members })) form.reset();
+  });
+}
+
+export function drawSelection({ units, game }) {
+  const [models, form] = [selectedModels(), byId("unit-form")];
+  if (models.length !== 1) ui.ground = [];
+  regrouping &&= models.length > 0;
+  const loose = models.length > 0 && models.every(({ status, unit }) => status === "on_table" && !unit);
+  form.hidden = !mayAct() || !(ui.addingReserve || loose || regrouping);
+  form.elements.move.placeholder = ["w7", "w3"].includes(game.rules) ? "by type" : "";
+  for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
+  const title = models.length === 1 && units.find(({ id }) => id === models[0].unit)?.name;
+  show("selection", [models, units], () =>
+    models.length > 0 && mayAct() && [html("h2", {}, title ? `One of ${title}` : `${counted(models.length, "base")} selected`), corrections(models, units)]);
+}

@@ -1,0 +1,44 @@
+// The game's settings, and joining by phone.
+
+import { command, getJson, post, refuse } from "./api.js";
+import { button, buttons, byId, choice, fileButton, html, show } from "./dom.js";
+import { isHost, mayAct } from "./ui.js";
+import { LEEWAY } from "./words.js";
+
+const SEATS = { blue: "● Blue", red: "◆ Red", spectator: "Spectators" };
+
+function jumps({ game, round, sides }) {
+  const rounds = [round - 1, round, round + 1].filter(Boolean);
+  const stops = rounds.flatMap((each) => (game.uses_orders ? [0] : [0, 1]).flatMap((side) =>
+    game.phases.map((phase) => [JSON.stringify({ round: each, side, phase }), `Round ${each}, ${game.uses_orders ? "" : sides[side]} ${phase}`])));
+  const setup = game.stages.slice(0, -game.phases.length).map((phase) => [JSON.stringify({ round: 1, phase }), `Set-up: ${phase}`]);
+  return Object.fromEntries([["", "Jump to…"], ...setup, ...stops]);
+}
+
+async function showCodes() {
+  const seats = await getJson("join").catch((error) => refuse(error.message) && null);
+  if (!seats) return;
+  show("codes", seats, () => seats.length
+    ? seats.map(({ seat, link, code }) => html("a", { href: link }, html("img", { src: code, alt: "" }), SEATS[seat]))
+    : html("p", {}, "Phones cannot reach this referee. Start it again with ", html("code", {}, "referee play --lan"), ", and resume the game."));
+  byId("phones").showModal();
+}
+
+export function drawSettings(state) {
+  const { game, leeway, round, side, phase, demo, replay } = state;
+  show("settings", [leeway, round, side, phase, game], () => !replay && [
+    html("h2", {}, "Game"),
+    mayAct() && [
+      round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
+      choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
+      choice("Jump to a phase", jumps(state), "", (stop) => command("jump_to", JSON.parse(stop))),
+      buttons(game.off.map((rule) => button(`Switch ${rule} back on`, () => command("switch_rule", { rule, on: true })))),
+    ],
+    buttons(
+      html("a", { class: "button", href: "?game=live" }, "Replay so far"),
+      mayAct() && fileButton("House rules…", ".toml", async (file) => post("house-rules", { toml: await file.slice(0, 65000).text() })),
+      isHost() && button("Join by phone", showCodes),
+      isHost() && !demo && button("Put the game away", () => post("setup/put-away")),
+    ),
+  ]);
+}

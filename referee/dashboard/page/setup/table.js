@@ -1,0 +1,61 @@
+// The empty mat, the terrain, and the game to be played.
+
+import { button, buttons, field, form, html, menu } from "../dom.js";
+import { LEEWAY, counted } from "../words.js";
+import { go, send } from "./wizard.js";
+
+const BASES = ["25", "28.5", "32", "40", "50", "60", "80", "100", "60x35", "75x42", "90x52", "105x70", "120x92"];
+
+const onlyMeasure = ({ choices, dice }) => button("Skip the rest: only measure", () => send("start", { ...choices, dice: dice?.name, plain: dice?.plain, only_measure: true }));
+const tick = (label, name, checked, value = null) => html("label", { class: "tick" }, html("input", { type: "checkbox", name, value, checked }), label);
+
+export const mat = {
+  name: "Empty mat",
+  done: (table) => table.empty,
+  build: ({ empty }) => [
+    html("h1", {}, "Clear the mat"),
+    html("p", {}, "Take everything off it, cards and tape too, and step back. The picture is kept for later games, until you change the mat."),
+    buttons(button("The mat is empty", () => send("take/empty", {}, "terrain"), { class: "primary" }), empty && button("Keep the last picture", () => go("terrain"))),
+  ],
+};
+
+export const terrain = {
+  name: "Terrain",
+  done: (table) => Boolean(table.terrain),
+  build: (table) => [
+    html("h1", {}, "Set up the terrain"),
+    html("p", {}, "With no models yet. You will name the pieces on the table's picture, and can still move them during the game."),
+    buttons(button("The terrain is set up", () => send("take/terrain", {}, "game"), { class: "primary" }), button("Models are on the table already", () => go("game"))),
+    buttons(onlyMeasure(table)),
+  ],
+};
+
+function start({ rules, leeway, dice, plain, house, more }, { elements }) {
+  const bases = [...elements.base].filter((box) => box.checked).map((box) => box.value);
+  send("start", { rules, leeway, dice, plain: Boolean(plain), house_rules: Boolean(house), bases: [...bases, ...more.split(/[,;]/).filter((each) => each.trim())] });
+}
+
+export const game = {
+  name: "Game",
+  done: () => false,
+  build(table) {
+    const { choices, systems, dice, ports, terrain: seen } = table;
+    const devices = Object.fromEntries([["none", "On screen, or your own"], ...[dice, ...ports].filter(Boolean).map(({ name, about }) => [name, about ? `${about} on ${name}` : name])]);
+    return [
+      html("h1", {}, "Choose the game"),
+      seen && html("p", {}, `${counted(seen.pieces, "piece")} of terrain found${seen.known ? `, ${seen.known} as in the last game` : ""}.`),
+      form(
+        start,
+        html("label", { class: "wide" }, "Rule set", menu("rules", systems, choices.rules)),
+        html("label", { class: "wide" }, "Leeway", menu("leeway", LEEWAY, choices.leeway)),
+        html("label", { class: "wide" }, "Dice", menu("dice", devices, dice?.name)),
+        Object.keys(devices).length > 1 && tick("They print bare numbers", "plain", dice?.plain),
+        table.house_rules && tick("Keep our house rules", "house", true),
+        html("small", { class: "wide" }, "Bases in play, in mm. An army's own are added by themselves, and nothing else is taken for a model."),
+        html("div", { class: "buttons wide" }, [...new Set([...BASES, ...choices.bases])].map((base) => tick(base, "base", choices.bases.includes(base), base))),
+        field("Others", "more", "", { placeholder: "hull:115x75, 170x105" }, "wide"),
+        html("div", { class: "buttons wide" }, html("button", { class: "primary" }, "Start the game"), onlyMeasure(table)),
+      ),
+    ];
+  },
+};

@@ -1,0 +1,28 @@
+// Where this browser is in setting up. What has been done lives in the referee.
+
+import { getJson, post } from "../api.js";
+import { pick } from "./loupe.js";
+
+export const wizard = { table: null, step: null, picking: null };
+
+export async function refresh() {
+  const table = await getJson("setup", { camera: wizard.step !== null && wizard.step !== "games" });
+  if (table.playing) location.replace("./");
+  wizard.table = table;
+}
+
+export function go(step, points = 0) {
+  [wizard.step, wizard.picking] = [step, points || null];
+  pick(points);
+}
+
+// Some steps take a few seconds, and a second tap must not start another.
+export async function send(path, body, next, points = 0) {
+  if (document.body.classList.contains("busy")) return null;
+  document.body.classList.add("busy");
+  const answer = await post(`setup/${path}`, body);
+  await refresh().catch(() => {});
+  document.body.classList.remove("busy");
+  if (answer && next) go(next, points);
+  return answer;
+}

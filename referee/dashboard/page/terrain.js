@@ -1,0 +1,59 @@
+// Saying what a piece of terrain is, and mending, drawing or deleting its outline.
+
+import { command } from "./api.js";
+import { button, field, form, html, menu, show } from "./dom.js";
+import { letGo, ui } from "./ui.js";
+import { listOf } from "./words.js";
+
+// With how high models usually stand on each, in millimetres.
+const KINDS = { ruin: 3, wood: 3, hill: 30, building: 60, obstacle: 25, barricade: 25, impassable: 60, crater: 3, difficult: 3, dangerous: 3, fortification: 60, platform: 25 };
+
+export const unnamed = ({ terrain }) => terrain.filter(({ kind }) => kind === "terrain");
+
+export function describePiece(piece) {
+  letGo();
+  ui.piece = piece;
+}
+
+export function drawPiece() {
+  describePiece({ kind: "ruin", height: null, floors: [] });
+  ui.outline = [];
+}
+
+async function save({ kind, height, floors }) {
+  const [{ at }, outline] = [ui.piece, ui.outline];
+  const next = unnamed(ui.state).find((piece) => String(piece.at) !== String(at));
+  if (await command("describe_piece", { at, kind, height, floors: listOf(floors), outline })) describePiece(ui.state.game.setting_up && !outline ? next ?? null : null);
+}
+
+function editor({ at, kind, height, floors, handles }) {
+  const known = kind === "terrain" ? "ruin" : kind;
+  const kinds = Object.fromEntries([...Object.keys(KINDS), known].map((each) => [each, each[0].toUpperCase() + each.slice(1)]));
+  const onchange = ({ target }) => (target.form.elements.height.value = KINDS[target.value] ?? 0);
+  return [
+    form(
+      save,
+      html("h2", {}, at ? "This piece of terrain" : "A new piece"),
+      html("label", {}, "Kind", menu("kind", kinds, known, { onchange })),
+      field("Height, mm", "height", height ?? KINDS[known] ?? 0, { required: true, inputmode: "decimal" }),
+      field("Floors, mm", "floors", floors.join(", "), { placeholder: "75, 150" }),
+      html("small", { class: "wide", id: "piece-hint" }),
+      html(
+        "div",
+        { class: "buttons wide" },
+        html("button", { class: "primary" }, "Save"),
+        at && button("Mend its outline", () => (ui.outline = structuredClone(handles))),
+        at && button("Delete", async () => (await command("delete_piece", { at })) && letGo()),
+        button("Cancel", letGo),
+      ),
+    ),
+  ];
+}
+
+export function drawTerrain() {
+  show("piece", ui.piece, () => ui.piece && editor(ui.piece));
+  const hint = ui.outline
+    ? "Tap the table to add a corner, drag one to move it, or tap one to take it away."
+    : "The height is where models stand on it, or else its top. Measure it: near an edge, 30 mm shifts a base by 15.";
+  if (ui.piece) show("piece-hint", hint, () => hint);
+}

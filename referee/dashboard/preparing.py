@@ -1,0 +1,218 @@
+"""Setting a table up, and the list of past games. These show the whole room, so they are for the host alone."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Annotated, Literal
+
+import cv2
+import numpy as np
+import shapely
+from fastapi import APIRouter, Body, Depends, Response
+from pydantic import Field
+
+from calibration.errors import BadInputError
+from calibration.shapes import Array, Point, parse_length
+from calibration.table import Calibration, parse_camera_height, parse_table_size, table_corners
+from calibration.targets import targets_pdf
+from hardware.cameras import previews
+from hardware.dice import ports
+from referee.dashboard.access import host_only
+from referee.dashboard.view import Json
+from referee.dashboard.watching import jpeg_response
+from referee.game.commands import Command, JumpTo, Message, SetLeeway, SetRules
+from referee.game.state import Leeway
+from referee.live.memory import Bases, Choices, chosen_port, remember
+from referee.live.night import Night
+from referee.live.preparation import Preparation
+from referee.live.waving import Waving
+from referee.record.exports import local_date
+from referee.record.game_file import Summary
+from referee.record.pictures import as_jpeg
+from referee.rules.house import HouseRules
+from referee.rules.systems import SYSTEMS, RuleSet
+
+_PREVIEW_PX = 1280
+Pixel = Annotated[float, Field(ge=-20_000, le=20_000)]
+
+
+class Measures(Message):
+    size: str
+    height: str = ""
+
+    @property
+    def parsed(self) -> tuple[Point, float | None]:
+        return parse_table_size(self.size), parse_camera_height(self.height) if self.height.strip() else None
+
+
+class Corners(Measures):
+    corners: Annotated[list[tuple[Pixel, Pixel]], Field(min_length=4, max_length=4)]
+
+
+class Check(Message):
+    ends: tuple[tuple[Pixel, Pixel], tuple[Pixel, Pixel]]
+    length: str
+
+
+class Start(Message):
+    rules: RuleSet
+    leeway: Leeway
+    bases: Bases
+    dice: str = "none"
+    plain: bool = False
+    house_rules: bool = True
+    only_measure: bool = False
+
+
+def _small(picture: Array, width: int) -> bytes:
+    scale = min(1, width / picture.shape[1])
+    return as_jpeg(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), 80)
+
+
+def _accuracy(calibration: Calibration) -> Json:
+    errors, height = calibration.error_mm, calibration.camera.eye_mm[2]
+    corners = calibration.camera.to_pixels(table_corners(calibration.size_mm)).tolist()
+    return {
+        "size": calibration.size_mm,
+        "usual": float(np.median(errors)),
+        "worst": float(np.max(errors)),
+        "height": height,
+        "corners": corners,
+    }
+
+
+def _waved(waving: Waving) -> Json:
+    views = (shot.sheet.corners_px for shot in waving.sheets if shot.sheet)
+    return {
+        "advice": waving.advice,
+        "cards": [at.tolist() for at in waving.cards.cards.values()] if waving.cards else [],
+        "sheets": [shapely.get_coordinates(shapely.MultiPoint(view).convex_hull).tolist() for view in views],
+        "result": waving.report and _accuracy(waving.report.calibration),
+    }
+
+
+def _camera(table: Preparation) -> Json:
+    try:
+        return {"size": table.frame().shape[1::-1], "advice": [asdict(each) for each in table.advice()]}
+    except BadInputError as error:
+        return {"problem": str(error)}
+
+
+def preparing_routes(night: Night) -> APIRouter:
+    router, table = APIRouter(prefix="/setup", dependencies=[Depends(host_only)]), night.preparation
+
+    @contextmanager
+    def idle() -> Iterator[None]:
+        with night.lock:
+            if night.match:
+                raise BadInputError("A game is being played. Put it away first.")
+            yield
+
+    @router.get("")
+    def progress(camera: bool = False) -> Json:
+        with night.lock:
+            choices, dice = Choices.recalled(), chosen_port(None, False)
+            return {
+                "playing": bool(night.match),
+                "source": table.source,
+                "camera": _camera(table) if camera and table.source and not night.match else None,
+                "calibration": table.calibration and _accuracy(table.calibration),
+                "waving": table.waving and _waved(table.waving),
+                "empty": table.empty is not None,
+                "terrain": None if table.terrain is None else {"pieces": table.pieces, "known": len(table.notes)},
+                "choices": choices.model_dump(mode="json", include={"rules", "leeway", "bases"}) | night.given,
+                "house_rules": (night.house or choices.house) != HouseRules(),
+                "systems": {key: system.name for key, system in SYSTEMS.items()},
+                "dice": dice and asdict(dice),
+                "ports": [{"name": name, "about": about} for name, about, _ in ports.listed()],
+            }
+
+    @router.get("/cameras")
+    def cameras() -> list[Json]:
+        with idle():
+            pictures = previews(but=table.source)
+            with contextlib.suppress(BadInputError):
+                pictures[table.source or ""] = table.frame()
+        return [
+            {"source": source, "jpeg": base64.b64encode(_small(each, 400)).decode()}
+            for source, each in sorted(pictures.items())
+        ]
+
+    @router.post("/camera", status_code=204)
+    def choose_camera(source: Annotated[str, Body(embed=True, min_length=1, max_length=500)]) -> None:
+        with idle():
+            table.choose_camera(source.strip())
+
+    @router.get("/picture")
+    def picture(whole: bool = False) -> Response:
+        with idle():
+            frame = table.frame()
+        return jpeg_response(as_jpeg(frame, 92) if whole else _small(frame, _PREVIEW_PX))
+
+    @router.get("/targets.pdf")
+    def targets() -> Response:
+        return Response(targets_pdf(), media_type="application/pdf")
+
+    @router.post("/wave", status_code=204)
+    def wave(measures: Measures) -> None:
+        with idle():
+            table.wave(*measures.parsed)
+
+    @router.post("/corners", status_code=204)
+    def corners(tapped: Corners) -> None:
+        with idle():
+            table.tap_corners(np.array(tapped.corners), *tapped.parsed)
+
+    @router.post("/check")
+    def check(given: Check) -> Json:
+        with idle():
+            (measured, error), known = table.measure(np.array(given.ends)), parse_length(given.length, "in")
+        return {"measured": measured, "error": error, "known": known, "agrees": abs(measured - known) <= error}
+
+    @router.post("/take/{what}", status_code=204)
+    def take(what: Literal["waved", "nothing", "empty", "terrain"]) -> None:
+        with idle():
+            {
+                "waved": table.keep_waved,
+                "nothing": table.stop_waving,
+                "empty": table.take_empty,
+                "terrain": table.take_terrain,
+            }[what]()
+
+    @router.post("/start", status_code=204)
+    def start(chosen: Start) -> None:
+        with idle():
+            house = (night.house or Choices.recalled().house) if chosen.house_rules else HouseRules()
+            opening: list[Command] = [SetRules(rules=chosen.rules, house=house), SetLeeway(leeway=chosen.leeway)]
+            opening += [JumpTo(round=1, phase="movement")] * chosen.only_measure
+            setup = table.setup(chosen.bases)
+            night.begin(
+                replace(setup, notes=night.notes or setup.notes), chosen_port(chosen.dice, chosen.plain), opening
+            )
+            remember(bases=chosen.bases)
+
+    @router.post("/resume", status_code=204)
+    def resume(game: Annotated[str, Body(embed=True)]) -> None:
+        with idle():
+            night.resume(game, chosen_port(None, False))
+
+    @router.post("/put-away", status_code=204)
+    def put_away() -> None:
+        with night.lock:
+            night.put_away()
+
+    @router.get("/games")
+    def games() -> list[Json]:
+        def told(summary: Summary | str) -> Json:
+            if isinstance(summary, str):
+                return {"problem": summary}
+            return {"date": local_date(summary.began), "game": SYSTEMS[summary.rules].name, "round": summary.round}
+
+        with night.lock:
+            return [{"key": key, "path": str(path), **told(summary)} for key, path, summary in night.games()]
+
+    return router

@@ -1,0 +1,21 @@
+"""Reads house rules."""
+
+from __future__ import annotations
+
+import tomllib
+
+from pydantic import ValidationError
+
+from calibration.errors import BadInputError
+from calibration.files import first_fault
+from referee.rules.house import HouseRules
+
+
+def parse_house_rules(toml: str, source: object) -> HouseRules:
+    try:
+        return HouseRules.model_validate(tomllib.loads(toml))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInputError(f"{source} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        fault = first_fault(error).replace("Extra inputs are not permitted", "there is no such setting")
+        raise BadInputError(f"{source} has a bad house rule. {fault}") from error

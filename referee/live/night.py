@@ -1,0 +1,132 @@
+"""A game night: the table is prepared, games are played one after another, and past ones are looked at."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from calibration.errors import BadInputError
+from hardware.dice.ports import Port
+from referee.game.commands import Command
+from referee.game.state import State
+from referee.live.match import Match, playing
+from referee.live.memory import Choices, data_folder, new_game_path, remember
+from referee.live.preparation import Preparation
+from referee.live.setup import TableSetup
+from referee.record.game_file import GameFile, Summary
+from referee.record.replay import Replay, open_replay
+from referee.rules.house import HouseRules
+from vision.terrain import PieceNote
+
+LIVE = "live"
+
+
+def _key(path: Path) -> str:
+    """The page names games by this, and never by a path."""
+    return hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
+
+
+class Night:
+    """Hold `lock` to change anything."""
+
+    def __init__(self, preparation: Preparation, game: Path | None = None) -> None:
+        self.preparation, self.lock = preparation, threading.RLock()
+        self.match: Match | None = None
+        self.next_game = game
+        # From the command line, for a game that is set up on the page.
+        self.given: dict[str, object] = {}
+        self.house: HouseRules | None = None
+        self.notes: tuple[PieceNote, ...] = ()
+        self._agreed: object = None
+        self._playing = ExitStack()
+        self._replays: dict[str, Replay] = {}
+
+    def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path | None = None) -> Path:
+        if self.match:
+            raise BadInputError("A game is being played. Put it away first.")
+        feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
+        setup.calibration.check_size(feed.newest.picture, "The camera's picture")
+        path = path or self.next_game or new_game_path("game")
+        self.preparation.stop_waving()
+        self._close_replays()
+        with ExitStack() as stack:
+            file = stack.enter_context(closing(GameFile(path, writing=True)))
+            self.match = stack.enter_context(playing(file, setup, feed, dice, opening))
+            self._playing, self.next_game = stack.pop_all(), None
+        with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
+            if path.resolve().parent != data_folder().resolve():
+                remember(games=(*dict.fromkeys((*Choices.recalled().games, path.resolve())),))
+        self.match.game.listeners.append(self._keep_for_next_time)
+        self._keep_for_next_time(self.match.game.state)
+        return path
+
+    def _keep_for_next_time(self, state: State) -> None:
+        agreed: dict[str, object] = {"rules": state.rules, "leeway": state.leeway, "house": state.house}
+        agreed |= {"terrain": state.terrain} if state.sighted else {}
+        if agreed != self._agreed:
+            self._agreed = agreed
+            with contextlib.suppress(BadInputError):  # on a full disk, the game comes first
+                remember(**agreed)
+
+    def resume(self, key: str, dice: Port | None) -> None:
+        with closing(GameFile(path := self._path(key))) as file:
+            setup = TableSetup.from_stored(file.setup())
+        self.begin(setup, dice, (), path)
+
+    def put_away(self) -> None:
+        match, self.match = self.match, None
+        self._close_replays()
+        self._playing.close()
+        if match:
+            self.preparation.terrain, self.preparation.notes, self.notes = None, (), ()
+
+    def _paths(self) -> dict[str, Path]:
+        return {
+            _key(path): path for path in (*data_folder().glob("*.game"), *Choices.recalled().games) if path.is_file()
+        }
+
+    def _path(self, key: str) -> Path:
+        if not (path := self._paths().get(key)):
+            raise BadInputError("That game is no longer there.")
+        return path
+
+    def games(self) -> Iterator[tuple[str, Path, Summary | str]]:
+        """The newest first, each with its summary, or why it has none."""
+        for key, path in sorted(self._paths().items(), key=lambda each: -each[1].stat().st_mtime):
+            if self.match and key == _key(self.match.game.file.path):
+                continue
+            try:
+                with closing(GameFile(path)) as file:
+                    summary: Summary | str | None = file.summary()
+            except BadInputError as error:
+                summary = str(error)
+            if summary:
+                yield key, path, summary
+
+    def replay(self, key: str) -> Replay:
+        """Besides the game being played, one is open at a time."""
+        with self.lock:
+            if key not in self._replays:
+                if key != LIVE:
+                    self._close_replays(but=LIVE)
+                    self._replays[key] = open_replay(self._path(key))
+                elif self.match:
+                    self._replays[key] = Replay(self.match.game.file)
+                else:
+                    raise BadInputError("No game is being played.")
+            return self._replays[key]
+
+    def _close_replays(self, but: str = "") -> None:
+        for key in self._replays.keys() - {but}:
+            replay = self._replays.pop(key)
+            if key != LIVE:
+                replay.file.close()
+
+    def close(self) -> None:
+        with self.lock:
+            self.put_away()
+            self.preparation.close()

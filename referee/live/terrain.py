@@ -1,0 +1,43 @@
+"""Keeps the camera's terrain and the players' word on it in step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from calibration.camera import Camera
+from referee.game.state import DELETED, State
+from referee.rules.board import Terrain
+from vision.scanner import Scanner
+from vision.terrain import Piece, PieceNote
+
+_SAME_PIECE = 0.85  # of overlap
+
+
+def as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
+    return tuple(Terrain(p.kind, p.corners, p.height, p.error(camera), p.floors) for p in pieces)
+
+
+def brief(scanner: Scanner, state: State) -> bool:
+    """Tells vision each piece's kind and floors, and says whether any of it was news."""
+    camera, before = scanner.overhead.camera, (scanner.pieces, scanner.drawn, scanner.struck_out)
+    seen = [piece for piece in state.landscape if piece not in state.features]
+    for piece in scanner.pieces:
+        told = next((each for each in seen if (each.polygon & piece.outline).area > piece.outline.area / 2), None)
+        if told and (told.kind, told.height, told.floors) != (piece.kind, piece.height, piece.floors):
+            scanner.survey.swap(piece, piece.described(told.kind, told.height, told.floors, camera))
+    drawn = (piece for piece in state.features if piece.height is not None)
+    scanner.drawn = [Piece.drawn(p.kind, p.polygon, p.height or 0, p.floors, camera) for p in drawn]
+    scanner.struck_out = [at for at, kind in state.names if kind == DELETED]
+    return before != (scanner.pieces, scanner.drawn, scanner.struck_out)
+
+
+def still_standing(remembered: Sequence[Terrain], scanner: Scanner) -> Iterator[PieceNote]:
+    """Notes for the pieces that have not moved since the last game."""
+    for piece, old in product(scanner.pieces, remembered):
+        if old.height is not None and piece.silhouette.intersects(old.polygon):
+            outline = piece.described(old.kind, old.height, old.floors, scanner.overhead.camera).outline
+            if (outline & old.polygon).area > _SAME_PIECE * (outline | old.polygon).area:
+                yield PieceNote(
+                    kind=old.kind, at=outline.representative_point().coords[0], height=old.height, floors=old.floors
+                )

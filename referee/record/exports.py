@@ -1,0 +1,84 @@
+"""A game as a battle report, and as JSON Lines."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from importlib.resources import files
+from itertools import pairwise
+
+import cv2
+import jinja2
+
+from calibration.shapes import Point
+from referee.game.events import Rolled
+from referee.record.game_file import GameFile
+from referee.record.pictures import as_jpeg
+from referee.record.replay import Replay, turn_name
+from referee.rules.board import SIDE_NAMES
+from referee.rules.system import SCORES
+
+_MAP_PX = 1100
+
+
+def event_lines(file: GameFile) -> Iterator[str]:
+    for number, step in enumerate(file.steps(sightings=False), 1):
+        for event in step.events:
+            yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
+
+
+def _points(corners: Iterable[Point]) -> str:
+    return " ".join(f"{x:.0f},{-y:.0f}" for x, y in corners)
+
+
+def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
+    state, picture = replay.state_after(last), replay.picture_after(last)
+    if picture is not None:
+        picture = cv2.resize(
+            picture, None, fx=(scale := min(1, _MAP_PX / picture.shape[1])), fy=scale, interpolation=cv2.INTER_AREA
+        )
+    began, standing = replay.state_after(first).models, [m for m in state.models.values() if m.status == "on_table"]
+    starts = {number: model.footprint.centre for number, model in began.items() if model.track}
+    sides = {number: unit.side for number, unit in state.units.items()}
+    return {
+        "name": turn_name(state),
+        "size": state.size,
+        "picture": picture is not None and base64.b64encode(as_jpeg(picture, 70)).decode(),
+        "terrain": [_points(piece.outline) for piece in state.landscape],
+        "markers": [marker.at for marker in state.markers if marker.kind == "objective"],
+        "bases": [(sides.get(m.unit or 0), _points(m.footprint.rim(4 if m.base.hull else 20))) for m in standing],
+        "trails": [
+            (sides.get(m.unit or 0), _points([starts[m.id], m.footprint.centre])) for m in standing if m.id in starts
+        ],
+        "labels": [(s.unit.side, s.unit.name, max(s.models, key=lambda m: m.y)) for s in state.squads if s.models],
+        "score": [state.facts.get(fact, 0) for fact in SCORES],
+        "marks": [mark for mark in replay.marks if first <= mark.step <= last and mark.kind != "turn"],
+    }
+
+
+def battle_report(replay: Replay) -> str:
+    """One page that needs nothing else."""
+    state, ends = replay.latest, replay.ends_of("turn")
+    faces: dict[str, Counter[int]] = defaultdict(Counter)
+    for step in replay.file.steps(sightings=False):
+        for throw in (event.throw for event in step.events if isinstance(event, Rolled)):
+            faces["The table" if throw.side is None else SIDE_NAMES[throw.side]].update(throw.roll.d6)
+    template: jinja2.Template = jinja2.Template(
+        (files("referee.record") / "report.html").read_text("utf-8"), autoescape=True, trim_blocks=True
+    )
+    return template.render(
+        game=state.system.name,
+        date=local_date(replay.times[0]),
+        sides=SIDE_NAMES,
+        score=[state.facts.get(fact, 0) for fact in SCORES],
+        squads=[squad for squad in state.squads if squad.size or squad.lost],
+        turns=[_turn(replay, first + 1, last) for first, last in pairwise([0, *ends])],
+        faces=faces,
+    )
+
+
+def local_date(time: float) -> str:
+    return f"{datetime.fromtimestamp(min(max(time, 0), 2**32)):%d %B %Y, %H:%M}"

@@ -1,0 +1,130 @@
+"""From `referee play` and a webcam to a ruling, in the browser alone."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from hardware.virtual.table import VirtualTable
+from tests.support.pages import press, says, tap
+from tests.support.serving import serving
+from tests.support.tables import true_calibration
+from tests.support.webcam import webcam
+from tests.support.yard import BLUE, HILL_AT, HOUSE_AT, RED, SIZE, SMALL, WEBCAM, Yard
+
+ROSTER = """<roster name="&lt;b&gt;First&lt;/b&gt; Company"><forces><force><selections>
+  <selection name="Tactical Squad" type="unit">
+  <selections><selection name="Marine" type="model" number="3"/></selections>
+  </selection></selections></force></forces></roster>"""
+
+
+@pytest.fixture
+def room():
+    yard = Yard()
+    bare = VirtualTable(SIZE, yard.mat, WEBCAM)
+    with webcam(bare.photo) as camera:
+        yield yard, bare, camera
+
+
+def choose_camera(page, camera):
+    page.get_by_label("network camera").fill(camera.url)
+    press(page, "Use it")
+    says(page, "#advice", "The picture is sharp")
+    press(page, "Use this camera")
+    page.get_by_label("The mat's size").fill("90 x 56 cm")
+
+
+def tap_in_picture(page, *places):
+    for pixel in true_calibration(WEBCAM, SIZE).camera.to_pixels(places).tolist():
+        tap(page, *pixel, within="view")
+
+
+def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, tmp_path):
+    yard, bare, camera = room
+    with serving("play") as client:
+        page = browse(client.link)
+        choose_camera(page, camera)
+        assert client.get("api/setup/targets.pdf").content.startswith(b"%PDF")
+        press(page, "Wave the sheet")
+        for views, (_, photo) in enumerate(bare.calibration_photos()):
+            camera.scene = lambda photo=photo: bare._noisy(photo)
+            says(page, "#progress", f"{views} view" if views else "\u2713 The corner cards")
+        camera.scene = bare.photo
+        press(page, "Use this calibration")
+        says(page, "#step", "Measure something known")
+        tap_in_picture(page, (100, 100), (700, 100))
+        page.get_by_label("The true distance").fill("60cm")
+        press(page, "Check it")
+        says(page, "#progress", "\u2713 It measures")
+        press(page, "Next", "The mat is empty")
+        says(page, "#step", "Set up the terrain")
+        camera.scene = yard.table.photo
+        page.wait_for_timeout(2000)
+        press(page, "The terrain is set up")
+        says(page, "#step", "2 pieces of terrain found")
+        page.get_by_label("Rule set").select_option("w10")
+        press(page, "Start the game")
+
+        says(page, "#guide", "2 not named")
+        for place, kind, left in ((HILL_AT, "hill", "1 not named"), (HOUSE_AT, "building", "2 pieces. Tap")):
+            page.keyboard.press("Escape")
+            tap(page, *place)
+            page.get_by_label("Kind").select_option(kind)
+            press(page, "Save")
+            says(page, "#guide", left)
+        press(page, "Blue's army")
+        (roster := tmp_path / "list.ros").write_text(ROSTER)
+        page.get_by_label("Import from").set_input_files(roster)
+        expect(page.locator("#army").get_by_label("Models")).to_have_value("3")
+        press(page, "Use this army", "Red's army")
+        page.get_by_label("Or type a unit").fill('2 Boyz, 25mm, 5"')
+        page.keyboard.press("Enter")
+        press(page, "Use this army")
+        squad = [yard.add(x, 80, livery=BLUE) for x in (300, 350, 400)]
+        says(page, "#units", "3 on the table")
+        yard.add(*HILL_AT, SMALL, RED)
+        press(page, "Boyz (2)")
+        yard.add(HILL_AT[0] + 35, HILL_AT[1], SMALL, RED)
+        says(page, "#units .side-1", "2 on the table")
+        assert [model["z"] for model in client.get("api/state").json()["models"] if model["base"] == "25"] == [30, 30]
+        press(page, "Start round 1")
+        says(page, "#awaited", "Blue to move")
+        yard.table.put(squad[0], (300, 260))
+        expect(page.locator("#rulings .open")).to_contain_text(re.compile(r'Moved 7\.[01]\d?", .* over the 6" allowed'))
+
+    for figure in range(len(yard.table.figures)):
+        yard.table.put(figure, None)
+    with serving("play") as client:
+        page = browse(client.link)
+        press(page, "The terrain is set up")
+        says(page, "#step", "2 as in the last game")
+        press(page, "Start the game", "Blue's army", "<b>First</b> Company", "Use this army")
+        says(page, "#units", "3 to deploy")
+        state = client.get("api/state").json()
+        assert (state["game"]["rules"], {piece["kind"] for piece in state["terrain"]}) == ("w10", {"hill", "building"})
+        press(page, "Put the game away", "Past games")
+        expect(page.locator("#step .card")).to_have_count(2)
+        page.get_by_role("button", name="Resume").last.click()
+        says(page, "#awaited", "Put 5 back")
+        expect(page.locator("#overlay .astray")).to_have_count(5)
+
+
+def test_a_game_that_only_measures_by_the_corners(room, browse):
+    yard, _, camera = room
+    with serving("play") as client:
+        page = browse(client.link)
+        choose_camera(page, camera)
+        page.get_by_label("Camera's height").fill("105cm")
+        press(page, "Tap the corners")
+        says(page, "#step", "four corners")
+        tap_in_picture(page, (900, 560), (0, 0), (0, 560), (900, 0))
+        expect(page.locator("#loupe")).to_be_visible()
+        press(page, "Use these corners", "Skip the check", "The mat is empty", "only measure")
+        says(page, "#awaited", "Moves are only measured")
+        for x in (300, 586):
+            yard.add(x, 150)
+        camera.scene = yard.table.photo
+        expect(page.locator("#overlay .base")).to_have_count(2)
+        for x in (300, 586):
+            tap(page, x, 150)
+        expect(page.locator("#measures")).to_contain_text(re.compile(r'^(10(\.0\d)?|9\.9\d?)"'))
