@@ -27,7 +27,9 @@ Millimetres = Annotated[
 ]
 Inches = Annotated[
     float,
-    BeforeValidator(lambda value: in_inches(_signed_length(value, "in")) if isinstance(value, str) else value),
+    BeforeValidator(
+        lambda value: round(in_inches(_signed_length(value, "in")), 9) if isinstance(value, str) else value
+    ),
     Field(ge=-1000, le=1000),
 ]
 

@@ -14,7 +14,7 @@ from calibration.table import Calibration, table_corners
 _SMALL_BASE_MM, _LEAST_BASE_PX = 25, 20
 _MARGIN_MM = 25
 _USUAL_TABLE, _USUAL_FILL = (inches(60), inches(44)), 0.85
-_MOST_BLUR_PX = 1.9
+_MOST_BLUR_PX, _FAINTEST_EDGE = 1.4, 8
 _MOST_GLARE, _LEAST_LIGHT = 0.004, 40
 
 
@@ -28,11 +28,13 @@ class Advice:
 def _blur_px(grey: Array) -> float | None:
     """From how much more blur weakens the strongest edges. None if there are none."""
     fine, coarse = (
-        float(np.percentile(cv2.magnitude(*(cv2.Sobel(soft, -1, x, 1 - x) for x in (0, 1))), 99.8))
+        cv2.dilate(cv2.magnitude(cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)), np.ones((5, 5)))
         for soft in (cv2.GaussianBlur(grey.astype(np.float32), (0, 0), width) for width in (1, 2))
     )
-    squared = (fine / max(coarse, 1e-6)) ** 2
-    return math.sqrt(max((4.5 - 1.5 * squared) / max(squared - 1, 0.01), 0)) if coarse > 8 else None
+    if not (strongest := coarse >= max(np.percentile(coarse, 99.5), _FAINTEST_EDGE)).any():
+        return None
+    squared = float(np.median(fine[strongest] / coarse[strongest])) ** 2
+    return math.sqrt(max((4.5 - 1.5 * squared) / max(squared - 1, 0.01), 0))
 
 
 def _coverage(calibration: Calibration | None) -> Advice:
@@ -58,11 +60,8 @@ def advise(frame: Array, calibration: Calibration | None) -> list[Advice]:
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     rows, columns = grey.shape
     table = grey[rows // 8 : -rows // 8, columns // 5 : -columns // 5]
-    blur = _blur_px(
-        grey[max(rows // 2 - 400, rows // 8) :, max(columns // 2 - 500, columns // 5) :][
-            : min(800, len(table)), : min(1000, table.shape[1])
-        ]
-    )
+    top, left = (max(side - 900, 0) // 2 for side in table.shape)
+    blur = _blur_px(table[top : top + 900, left : left + 900])
     if blur is None:
         focus = Advice("Focus", None, "Lay something printed in the middle, to check the focus.")
     else:

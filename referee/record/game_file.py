@@ -50,6 +50,7 @@ class Step:
     time: float
     command: Command
     events: list[Event]
+    stored: str = ""  # the events, as the file has them
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ class GameFile:
                 if rows and rows[-1][0] != first + len(rows) - 1:
                     raise BadInputError(f"{self.path} is damaged: steps are missing from its record.")
                 batch = [
-                    Step(time, _command(text, sightings), _EVENTS.validate_json(events))
+                    Step(time, _command(text, sightings), _EVENTS.validate_json(events), events)
                     for _, time, text, events in rows
                 ]
             if not batch:

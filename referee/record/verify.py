@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 
 from calibration.errors import BadInputError
@@ -22,8 +23,9 @@ class Verification:
 
 
 def _same(first: object, second: object) -> bool:
+    """The second may have fields that were added after the first was recorded."""
     if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
+        return all(key in second and _same(first[key], second[key]) for key in first)
     if isinstance(first, list | tuple) and isinstance(second, list | tuple):
         return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, int | float) and isinstance(second, int | float):
@@ -44,7 +46,7 @@ def verify(file: GameFile) -> Verification:
             told = _told(now)
         except BadInputError as error:
             now, told = [], [f"refused: {error}"]
-        if not _same(*([event.model_dump() for event in each] for each in (now, step.events))):
+        if not _same(json.loads(step.stored), [json.loads(event.model_dump_json()) for event in now]):
             differences.append({"step": number, "recorded": _told(step.events), "now": told})
         state, events = after(state, step), events + len(step.events)
     return Verification(events, state.called, differences)

@@ -10,6 +10,7 @@ import pytest
 from calibration.errors import BadInputError
 from hardware import cameras
 from hardware.cameras import Feed, Film, open_source
+from tests.support.webcam import webcam
 
 
 def grey(shade):
@@ -79,3 +80,23 @@ def test_a_dead_stream_is_named_without_its_password():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(BadInputError, match=r"No picture from http://127\.0\.0\.1:\d+/cam\. Check"):
             open_source(f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}/cam?key=secret").read()
+
+
+def test_a_camera_that_repeats_one_frame_is_frozen_until_it_changes(monkeypatch):
+    monkeypatch.setattr(cameras, "_FROZEN_S", 0.3)
+    with webcam(lambda: grey(50)) as camera, closing(open_source(camera.url)) as source:
+        with pytest.raises(BadInputError, match="frozen"):
+            for _ in range(500):
+                source.read()
+        camera.scene = lambda: grey(200)
+        assert source.read().mean() == pytest.approx(200, abs=3)
+
+
+def test_previews_come_from_each_usb_camera_that_gives_a_picture(monkeypatch):
+    def read(camera):
+        if camera._source not in ("0", "2", "4"):
+            raise BadInputError("No picture")
+        return grey(int(camera._source))
+
+    monkeypatch.setattr(cameras.LiveCamera, "read", read)
+    assert {name: each.mean() for name, each in cameras.previews(but="0").items()} == {"2": 2, "4": 4}

@@ -31,10 +31,10 @@ HILL_AT, HOUSE_AT = (760, 420), (150, 420)
 class Yard:
     """Has a hill 30 mm high and a house 60 mm high."""
 
-    def __init__(self, floors=()):
+    def __init__(self, floors=(), mat=None):
         self.rng = np.random.default_rng(1)
         colours = (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
-        self.mat = printed_mat(self.rng, SIZE, 1.5, colours, "blades", 0.1)
+        self.mat = mat or printed_mat(self.rng, SIZE, 1.5, colours, "blades", 0.1)
         self.table, self.t = VirtualTable(SIZE, self.mat, WEBCAM), 0
         empty = self.table.photo()
         self.hill = scenery.hill(self.rng, (170, 130), 30, STONE, MOSS)

@@ -96,7 +96,7 @@ const drawing = (corners) => [svg("polygon", { points: points(corners), class: "
 
 export function drawTable(state) {
   drawViewport();
-  const [[width, depth], calls, asked] = [state.table, callsInView(state), state.unclaimed[0] ?? []];
+  const [[width, depth], calls, asked] = [state.table, state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
   const own = [[...ui.selected], ui.ground, ui.piece, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), Math.round(labelMm)];
   show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),

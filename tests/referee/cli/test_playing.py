@@ -24,9 +24,8 @@ def test_a_film_is_refereed_recorded_resumed_after_a_crash_and_replayed(files, r
 
     with serving("play", "--camera", files.film, "--game", game) as live:
         assert live.get("api/state").json()["rulings"][: fault["number"]][-1]["text"] == fault["text"]
-        state_when(
-            live, lambda state: state["rulings"][-1]["text"] == "The move is taken back"
-        )  # the film begins again
+        state_when(live, lambda state: state["astray"])  # the film begins again
+        assert state_when(live, lambda state: not state["paused"])["rulings"][-1]["open"]
     with serving("replay", game) as replay:
         assert replay.get("api/state?step=2").json()["rulings"] == []
         assert replay.get("api/picture?step=2").content.startswith(b"\xff\xd8")

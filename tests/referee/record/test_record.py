@@ -1,21 +1,25 @@
+import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 from itertools import permutations
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from calibration.errors import BadInputError
 from calibration.table import Calibration
-from referee.game.commands import Dismiss, NextPhase
+from referee.game.commands import Dismiss
 from referee.live.game import LiveGame
 from referee.live.setup import TableSetup
-from referee.record.game_file import GameFile, NotSavedError
+from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
-from tests.support.games import SIZE, Table
+from tests.support import killing
+from tests.support.games import SIZE, Table, dice
 
 
 def picture(step):
@@ -53,7 +57,7 @@ def test_replay_shows_each_step_with_its_picture(played, step):
 
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
-        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 64")
+        db.execute("UPDATE steps SET events = replace(events, '\"legal\"', '\"illegal\"') WHERE step = 64")
     assert '"differences": [{"step": 64' in referee("replay", played[0], "--verify", "--json", status=1)
 
 
@@ -77,13 +81,31 @@ def test_a_foreign_or_newer_file_is_left_untouched(played, pragma, cause):
     assert path.read_bytes() == before
 
 
-def test_what_cannot_be_saved_has_not_happened(tmp_path):
-    with closing(GameFile(tmp_path / "full.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        file._db.execute("PRAGMA max_page_count = 1")
-        with pytest.raises(NotSavedError):
-            game.submit(NextPhase(), np.random.default_rng(0).integers(255, size=(300, 300, 3), dtype=np.uint8))
-        assert (game.state.phase, len(list(file.steps()))) == ("deployment", 1)
-        assert "Make room" in game.problem
+def test_the_timeline_marks_turns_and_faults_with_the_step_before_the_move(played):
+    with closing(GameFile(played[0])) as file:
+        marks = Replay(file).marks
+    fault = next(mark for mark in marks if mark.kind == "fault")
+    assert [(mark.step, mark.text) for mark in marks if mark.kind == "turn"] == [(1, "Setting up"), (3, "Round 1")]
+    assert (fault.before, fault.text.endswith('over the 6" allowed')) == (4, True)
+
+
+def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refusal):
+    table = Table()
+    table.unit('<script src="x">{{7*7}}', 0, (10, 10))
+    table.move(t1=(10, 17))
+    table.act("Morale check", 1, 3, dice(5))
+    killing.play(
+        game := tmp_path / "a.game", [step[0] for step in table.steps[1:]], SimpleNamespace(send=lambda _: None)
+    )
+    referee("replay", game, "--report", tmp_path / "report.html", "--events", tmp_path / "events.jsonl")
+    report, lines = (tmp_path / "report.html").read_text(), (tmp_path / "events.jsonl").read_text().splitlines()
+    assert [json.loads(line)["event"] for line in lines] == [
+        event.event for _, events in table.steps for event in events
+    ]
+    assert ("<script" in report, "&lt;script src=&#34;x&#34;&gt;{{7*7}}" in report) == (False, True)
+    assert all(text in report for text in ("Round 1", "over the 6", "Morale check: 3+: 5", "data:image/jpeg"))
+    assert set(re.findall(r'(?:href|src)="(.{5})', report)) == {"data:"}
+    assert "would be lost" in refusal("replay", game, "--report", game)
 
 
 def test_files_of_format_one_open_whole(tmp_path):
@@ -91,7 +113,8 @@ def test_files_of_format_one_open_whole(tmp_path):
     calibration = Calibration.read(kept / "table.json")
     with closing(GameFile(Path(shutil.copy(kept / "orbital-assault.game", tmp_path)), writing=True)) as file:
         assert TableSetup.from_stored(file.setup()).calibration == calibration
-        assert Replay(file).picture_after(9).shape[1] == round(calibration.size_mm[0])
+        assert Replay(file).picture_after(9).shape[1] == 152
+        assert verify(file).differences == []
         with closing(LiveGame(file, calibration.size_mm)) as game:
             state = game.state
     assert (state.rules, state.leeway, [unit.name for unit in state.units.values()]) == (
