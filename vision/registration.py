@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-
 import cv2
 import numpy as np
 
@@ -87,15 +85,20 @@ class Registration:
         )
 
 
-def hung_for(empty: Array, calibration: Calibration) -> tuple[Overhead, Array]:
-    """The camera as it hung for the photo of the empty mat, and that photo from above."""
+def found_on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, Array]:
+    """The camera as it hung for a photo of the mat that it was calibrated on, and that photo from above."""
     overhead = Overhead(calibration.camera, calibration.size_mm)
-    # Another mat under the same camera is no fault, and tells nothing.
-    with contextlib.suppress(CannotSeeError):
-        if calibration.mat:
-            mat = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
-            return Registration(mat, overhead).align(empty, overhead, 3 * _STILL_MM)
-    return overhead, overhead.picture(empty)
+    if not calibration.mat:
+        return overhead, overhead.picture(photo)
+    mat = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
+    return Registration(mat, overhead).align(photo, overhead, 3 * _STILL_MM)
+
+
+def hung_for(empty: Array, calibration: Calibration) -> tuple[Overhead, Array]:
+    try:
+        return found_on_its_mat(empty, calibration)
+    except CannotSeeError:  # another mat under the same camera is no fault, and tells nothing
+        return (overhead := Overhead(calibration.camera, calibration.size_mm)), overhead.picture(empty)
 
 
 def _at(points: Array) -> tuple[Array, Array]:

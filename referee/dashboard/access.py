@@ -53,7 +53,9 @@ class Access:
         """Any name could be pointed at this machine, so only the address that was really reached will do."""
         host, reached = request.headers.get("host", ""), request.scope["server"][:1] if self.tokens else ()
         origin = request.headers.get("origin", f"http://{host}")
-        return host.partition(":")[0] in (*_OWN_NAMES, *reached) and origin == f"http://{host}"
+        # A picture on another site is fetched with no Origin, and could switch a camera on.
+        embedded = request.url.path.startswith("/api") and request.headers.get("sec-fetch-site", "").endswith("-site")
+        return host.partition(":")[0] in (*_OWN_NAMES, *reached) and origin == f"http://{host}" and not embedded
 
     def viewer(self, request: Request) -> Viewer | None:
         if not self.tokens:

@@ -167,4 +167,4 @@ def awaited(state: State) -> str:
     if state.phase != "movement":
         return "Shoot and fight as usual. For any move, pick it from the unit's actions."
     anyone = "Move any unit." if state.system.uses_orders else f"{SIDE_NAMES[state.side]} to move."
-    return f"{state.title(state.acting)} is moving." if state.acting else anyone
+    return f"Moving: {state.title(state.acting)}." if state.acting else anyone

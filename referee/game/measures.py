@@ -66,7 +66,11 @@ def ranges(state: State, unit: int) -> Ranges:
     together = [model for squad in state.squads if squad.id in state.group_of(unit) for model in squad.models]
     coherency = gravest_first(state.system.coherency(together, board)) if together[1:] else ()
     return Ranges(
-        [(name, _within(board.squad.things, reach)) for reach, name in named.items() if 0 < reach < max(state.size)],
+        [
+            (name, _within(board.squad.things, reach) & shapely.box(0, 0, *state.size))
+            for reach, name in named.items()
+            if 0 < reach < max(state.size)
+        ],
         _within(board.enemies, gait.zone),
         coherency[0] if coherency else None,
     )

@@ -81,6 +81,11 @@ def assign(draft: Draft, command: Assign) -> None:
         size = len(state.models_of(command.unit)) + len(joining)
         require(size <= MAX_MODELS_IN_UNIT, f"A unit holds at most {MAX_MODELS_IN_UNIT} models.")
     _correct(draft, [replace(model, unit=command.unit) for model in joining], forget=stand_ins[1::2])
+    for mistaken in (
+        m for m in stand_ins[1::2] if m.unit and state.setting_up and state.is_to_deploy(command.unit or 0)
+    ):
+        draft.change([Model(mistaken.id, mistaken.base, "reserve", mistaken.unit)])  # its unit is still to be put down
+        draft.mark(mistaken.unit or 0, TO_DEPLOY)
     if command.unit is not None and not draft.state.models_of(command.unit, "reserve"):
         draft.mark(command.unit, remove=[TO_DEPLOY])
 

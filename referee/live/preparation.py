@@ -20,7 +20,7 @@ from referee.live.waving import Waving
 from referee.record.pictures import as_jpeg
 from vision.advice import Advice, advise
 from vision.overhead import MARGIN
-from vision.registration import hung_for
+from vision.registration import CannotSeeError, found_on_its_mat, hung_for
 from vision.terrain import PieceNote
 
 
@@ -38,12 +38,13 @@ class Preparation:
         self.pieces = 0
         self.waving: Waving | None = None
         self._feed: Feed | None = None
+        self._from_memory: bool | None = None  # None while the calibration is one that was handed in
         self._recall(choices)
 
     def _recall(self, choices: Choices) -> None:
         with contextlib.suppress(BadInputError):  # what is missing is asked for again
             if not self.calibration and self.source and self.source == choices.calibrated:
-                self.calibration = Calibration.read(data_folder() / "table.json")
+                self.calibration, self._from_memory = Calibration.read(data_folder() / "table.json"), True
                 self.empty = read_photo(data_folder() / "empty.jpg") if self.empty is None else self.empty
 
     def feed(self, size_px: tuple[int, int] | None = None) -> Feed:
@@ -105,7 +106,7 @@ class Preparation:
         (data_folder() / "empty.jpg").unlink(missing_ok=True)
         replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
         remember(camera=self.source, calibrated=self.source, terrain=())
-        self.calibration, self.empty, self.terrain = calibration, None, None
+        self.calibration, self.empty, self.terrain, self._from_memory = calibration, None, None, False
 
     def _calibrated(self) -> Calibration:
         if not self.calibration:
@@ -122,7 +123,12 @@ class Preparation:
 
     def take_empty(self) -> None:
         calibration, frame = self._calibrated(), self.frame()
-        if self.source == Choices.recalled().calibrated:
+        if self._from_memory:
+            try:
+                found_on_its_mat(frame, calibration)
+            except CannotSeeError as error:
+                raise BadInputError("This is another mat, or the camera has moved too far. Calibrate again.") from error
+        if self._from_memory is not None:
             mat = without_the_room(frame, hung_for(frame, calibration)[0].camera, calibration.size_mm, MARGIN + 24)
             replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
         self.empty, self.terrain = frame, None

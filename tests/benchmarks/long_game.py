@@ -94,9 +94,8 @@ def measure(path, sightings):
         with closing(GameFile(path, writing=True)) as file:
             LiveGame(file, SIZE).close()
 
-    print(
-        f"  Opens to replay in {timed(lambda: open_replay(path).file.close()):.2f} s, and to play on in {timed(resume):.2f} s"
-    )
+    replaying = timed(lambda: open_replay(path).file.close())
+    print(f"  Opens to replay in {replaying:.2f} s, and to play on in {timed(resume):.2f} s")
     print(f"  Baseline, only parsing its JSON: {timed(bare):.2f} s")
     with closing((replay := open_replay(path)).file):
         steps = random.Random(1).sample(range(2, len(replay.times)), 200)
@@ -104,9 +103,7 @@ def measure(path, sightings):
             timed(lambda n=n: (json.dumps(view(replay.state_after(n))), as_jpeg(replay.picture_after(n))), 1)
             for n in steps
         ]
-    print(
-        f"  A moment with its picture: median {np.median(seeks) * 1000:.0f} ms, slowest of 200 {max(seeks) * 1000:.0f} ms"
-    )
+    print(f"  A moment: median {np.median(seeks) * 1000:.0f} ms, slowest of 200 {max(seeks) * 1000:.0f} ms")
 
 
 def main():

@@ -73,7 +73,7 @@ export function drawBars(state) {
     button("Measure", takeTape, { "aria-pressed": String(Boolean(ui.measuring)) }),
     button("−", () => zoomBy(1 / 1.5), { "aria-label": "Zoom out" }),
     button("+", () => zoomBy(1.5), { "aria-label": "Zoom in" }),
-    button("Turn round", turn),
+    button("Rotate", turn),
     !state.replay && choice("Sound", SOUNDS, soundChoice(), chooseSound),
   ]);
   show("transport", [demo, film], () => [demo && demoControls(demo), film && filmControls(film)]);

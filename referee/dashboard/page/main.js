@@ -27,7 +27,7 @@ let [trouble, picturedAt, pictureStep, attention] = ["", 0, null, ""];
 
 // What has just been tapped is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.addingReserve, ui.state.question?.number]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.state.question?.number]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }

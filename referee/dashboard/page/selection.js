@@ -3,7 +3,7 @@
 import { command, getJson } from "./api.js";
 import { button, buttons, byId, choice, html, menu, show } from "./dom.js";
 import { waitingUnits } from "./guide.js";
-import { mayAct, selectedModels, ui } from "./ui.js";
+import { letGo, mayAct, selectedModels, ui } from "./ui.js";
 import { SIDE_MARKS, UNIT_TYPES, counted, listOf } from "./words.js";
 
 const ids = (models) => models.map(({ id }) => id);
@@ -77,6 +77,16 @@ export function watchUnitForm() {
   });
 }
 
+function missedModel(at, { models, unseen }) {
+  const place = (which) => command("place_by_hand", { ...which, at }).then(letGo);
+  const bases = new Set(["25", "32", ...models.map(({ base }) => base)]);
+  const missing = new Map(unseen.map((model) => [ui.state.units.find(({ id }) => id === model.unit).name, model.id]));
+  return [
+    html("h2", {}, "Is there a model here?"),
+    buttons([...missing].map(([name, model]) => button(`One of ${name}`, () => place({ model }))), [...bases].map((base) => button(`${base} mm`, () => place({ base }))), button("No", letGo)),
+  ];
+}
+
 export function drawSelection({ units, game }) {
   const [models, form] = [selectedModels(), byId("unit-form")];
   if (models.length !== 1) ui.ground = [];
@@ -86,6 +96,7 @@ export function drawSelection({ units, game }) {
   form.elements.move.placeholder = ["w7", "w3"].includes(game.rules) ? "by type" : "";
   for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
   const title = models.length === 1 && units.find(({ id }) => id === models[0].unit)?.name;
-  show("selection", [models, units], () =>
-    models.length > 0 && mayAct() && [html("h2", {}, title ? `One of ${title}` : `${counted(models.length, "base")} selected`), corrections(models, units)]);
+  show("selection", [models, units, ui.spot], () => ui.spot
+    ? missedModel(ui.spot, ui.state)
+    : models.length > 0 && mayAct() && [html("h2", {}, title ? `One of ${title}` : `${counted(models.length, "base")} selected`), corrections(models, units)]);
 }

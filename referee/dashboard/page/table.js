@@ -1,7 +1,7 @@
 // What is drawn over the picture of the table.
 
 import { show, svg } from "./dom.js";
-import { area, centre, dot, halfSizes, label, line, midway, outline, points, topmost } from "./shapes.js";
+import { apart, area, centre, dot, halfSizes, label, line, midway, outline, points, topmost } from "./shapes.js";
 import { ui } from "./ui.js";
 import { drawViewport, labelMm, turned } from "./viewport.js";
 import { SIDE_MARKS, inches } from "./words.js";
@@ -74,12 +74,11 @@ function strike({ ground, landing, within, tape, stage, formation }) {
 }
 
 function ranges({ rings, engagement, coherency }) {
-  const [width, depth] = ui.state.table;
+  const middle = midway([0, 0], ui.state.table);
   return [
     area(engagement, "engagement"),
     rings.map(({ name, rings: each }) => {
-      const onTable = each.flat().filter(([x, y]) => x > 0 && x < width && y > 0 && y < depth);
-      const inward = onTable.length > 0 && onTable.reduce((a, b) => (Math.hypot(a[0] - width / 2, a[1] - depth / 2) < Math.hypot(b[0] - width / 2, b[1] - depth / 2) ? a : b));
+      const [inward] = each.flat().sort((a, b) => apart(a, middle) - apart(b, middle));
       return [area(each, "measure ring note"), inward && label(inward, name, "small")];
     }),
     coherency?.line.length > 1 && line(coherency.line, coherency.verdict),
@@ -97,7 +96,7 @@ const drawing = (corners) => [svg("polygon", { points: points(corners), class: "
 export function drawTable(state) {
   drawViewport();
   const [[width, depth], calls, asked] = [state.table, state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
-  const own = [[...ui.selected], ui.ground, ui.piece, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), Math.round(labelMm)];
+  const own = [[...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), Math.round(labelMm)];
   show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
@@ -109,8 +108,9 @@ export function drawTable(state) {
     state.astray.map((place) => outline(place, { class: "measure dashed guide astray" })),
     [...state.unseen.filter(() => !state.paused), ...state.models].map((each) => model(each, state.units, asked)),
     state.units.map((unit) => unitName(unit, [...state.models, ...state.astray])),
-    calls.map(working),
+    calls.map(working).flat(Infinity).filter(Boolean).sort((a, b) => (a.tagName === "text") - (b.tagName === "text")),
     state.question?.line.length > 0 && [line(state.question.line, "guide"), label(state.question.line[0], "Measure this", "guide")],
+    ui.spot && dot(ui.spot, labelMm / 3, "marker"),
     ui.outline && drawing(ui.outline),
     ui.distance ? distance(ui.distance) : ui.measuring?.map((point) => dot(point, labelMm / 4, "marker")),
   ]);

@@ -35,12 +35,15 @@ export function tap(point) {
   else if (ui.tapFor) return ui.tapFor.arrow || answer(point);
   else if (ui.outline) redraw(point);
   else if (model) {
-    ui.piece = null;
+    ui.piece = ui.spot = null;
     if (!ui.selected.delete(model.id)) ui.selected.add(model.id);
   } else {
-    const piece = !ui.selected.size && mayAct() && ui.state.terrain.findLast((each) => encloses(each.outline, point));
+    // The first tap elsewhere only lets go.
+    const fresh = !ui.selected.size && !ui.spot && mayAct();
+    const piece = fresh && ui.state.terrain.findLast((each) => encloses(each.outline, point));
+    const bare = fresh && !piece && !ui.piece;
     letGo();
-    ui.piece = piece || null;
+    [ui.piece, ui.spot] = [piece || null, bare ? point : null];
   }
 }
 
@@ -70,7 +73,7 @@ export function finishStroke(stroke) {
   else if (ui.tapFor) answer(stroke.at(-1), stroke[0]);
   else if (!ui.outline) {
     const around = enclosure(stroke);
-    ui.piece = null;
+    ui.piece = ui.spot = null;
     for (const model of ui.state.models) if (model.status !== "dismissed" && encloses(around, centre(model))) ui.selected.add(model.id);
   }
 }

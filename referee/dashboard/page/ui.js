@@ -9,6 +9,7 @@ export const ui = {
   selected: new Set(),
   piece: null, // the piece of terrain that is being described
   outline: null, // and its corners, while they are being drawn
+  spot: null, // bare ground that has been tapped
   measuring: null, // the points tapped so far, while the tape is in hand
   ground: [], // where the selected model can go
   distance: null,
@@ -24,7 +25,7 @@ export const selectedModels = () => [...ui.state.models, ...ui.state.unseen].fil
 
 export function letGo() {
   ui.selected.clear();
-  ui.piece = ui.outline = null;
+  ui.piece = ui.outline = ui.spot = null;
 }
 
 // Kept by this browser.

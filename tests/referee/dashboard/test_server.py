@@ -60,7 +60,15 @@ def phone(night):
     return joined
 
 
-@pytest.mark.parametrize("headers", [{"host": "other.example"}, {"origin": "http://other.example"}, {"origin": "null"}])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"host": "other.example"},
+        {"origin": "http://other.example"},
+        {"origin": "null"},
+        {"sec-fetch-site": "cross-site"},
+    ],
+)
 def test_other_sites_are_refused(client, phone, headers):
     for each in (client, phone(SEATS["blue"])):
         assert each.get("/api/state", headers=headers).status_code == 403

@@ -11,7 +11,7 @@ from referee.dashboard.view import view
 from referee.game import commands, guidance
 from referee.game.commands import JumpTo, NextPhase, SetPause, Sight, Undo
 from referee.game.pauses import astray
-from referee.game.state import RECENT
+from referee.game.state import RECENT, TO_DEPLOY
 from tests.support.games import BLUE, INCH, Table, at, block, dice, strike
 
 
@@ -169,3 +169,13 @@ def test_a_state_keeps_recent_and_standing_calls_only(game):
     for step in range(RECENT + 20):
         table.do(commands.SwitchRule(rule="W10-3", on=bool(step % 2)))
     assert (len(table.state.calls), table.state.calls[0].is_fault) == (RECENT + 1, True)
+
+
+def test_a_unit_that_was_learnt_wrongly_is_still_to_be_put_down(mustered):
+    (track,) = mustered.put((30, 5))
+    for unit in (2, 1):
+        mustered.do(commands.Assign(models=(mustered.model(track).id,), unit=unit))
+    assert [(len(squad.models), len(squad.waiting), squad.status) for squad in mustered.state.squads[:2]] == [
+        (1, 2, (TO_DEPLOY,)),
+        (0, 1, (TO_DEPLOY,)),
+    ]

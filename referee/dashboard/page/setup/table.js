@@ -25,6 +25,7 @@ export const terrain = {
   build: (table) => [
     html("h1", {}, "Set up the terrain"),
     html("p", {}, "With no models yet. You will name the pieces on the table's picture, and can still move them during the game."),
+    html("small", {}, "A printed mat is found again if it or the camera has shifted. On a plain cloth, calibrate again unless the green outline is on its edges."),
     buttons(button("The terrain is set up", () => send("take/terrain", {}, "game"), { class: "primary" }), button("Models are on the table already", () => go("game"))),
     buttons(onlyMeasure(table)),
   ],
