@@ -79,11 +79,11 @@ class Base:
             )
         return cls(max(sizes), min(sizes), bool(hull))
 
-    @property
+    @cached_property
     def round(self) -> bool:
         return not self.hull and self.length == self.width
 
-    @property
+    @cached_property
     def reach(self) -> float:
         """From the centre to the farthest point."""
         return math.hypot(self.length, self.width) / 2 if self.hull else self.length / 2

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -103,26 +104,20 @@ class Tracker:
         )
         unsure = [new for new, found in zip(seen, scan.found, strict=True) if found.confidence < _SURE]
         seen += faint
-        gone, covered, hiding = [], [], scan.reading.covered | grown(due.reaching_in, 8)
         self._follow_bodies(scan, due, seen)
+        gone, covered = [], []
+        hiding = scan.reading.covered | grown(due.reaching_in, 8)
         for track in list(self._tracks.values()):
-            footprint = track.footprint
-            there = [new for new in seen if overlap(footprint, new.footprint)]
+            there = [new for new in seen if overlap(track.footprint, new.footprint)]
             if track.by_hand and not there:
                 covered += [track] * (not self._holds.has_body(track))
-            elif not self._centred_in(footprint, zone) or self._share(footprint, due.changed) < 0.04:
-                pass
-            elif self._share(footprint, near_arms) > 0.1:
-                self._tracks[track.id] = replace(track, hidden=True)
-            elif any(_same_place(footprint, new.footprint) for new in there):
-                self._tracks[track.id] = replace(track, hidden=False)
-            elif all(new in faint for new in there) and self._share(footprint, hiding) > 0.7:
-                # It may be underneath whatever is there now.
-                self._tracks[track.id] = replace(track, hidden=True)
-                covered.append(track)
-            else:
-                gone.append(self._tracks.pop(track.id))
-                continue
+            elif self._centred_in(track.footprint, zone) and self._share(track.footprint, due.changed) >= 0.04:
+                fate = self._fate(track.footprint, there, faint, near_arms, hiding)
+                if fate == "gone":
+                    gone.append(self._tracks.pop(track.id))
+                    continue
+                self._tracks[track.id] = replace(track, hidden=fate != "stayed")
+                covered += [track] * (fate == "covered")
             seen = [new for new in seen if new not in there]
         come = [
             new for new in seen if self._centred_in(new.footprint, zone) and self._share(new.footprint, near_arms) < 0.1
@@ -134,6 +129,16 @@ class Tracker:
             self._lifted + gone,
             covered,
         )
+
+    def _fate(
+        self, footprint: Footprint, there: Sequence[Track], faint: Sequence[Track], near_arms: Array, hiding: Array
+    ) -> Literal["under an arm", "stayed", "covered", "gone"]:
+        """Of a model where the picture has changed. It has gone only if it cannot be underneath what is there now."""
+        if self._share(footprint, near_arms) > 0.1:
+            return "under an arm"
+        if any(_same_place(footprint, new.footprint) for new in there):
+            return "stayed"
+        return "covered" if all(new in faint for new in there) and self._share(footprint, hiding) > 0.7 else "gone"
 
     def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Track]) -> None:
         if placed := [track for track in self._tracks.values() if track.by_hand]:

@@ -20,7 +20,12 @@ MAX_DEPTH = 80
 MAX_ELEMENTS = 200_000
 _LISTS = ("forces", "selections", "profiles", "characteristics", "rules", "categories", "costs")
 
-Text = Annotated[str, BeforeValidator(lambda text: " ".join(str(text).split()))]
+
+def _plain_text(given: object) -> str:
+    return "".join(filter(str.isprintable, " ".join(str("" if given is None else given).split())))
+
+
+Text = Annotated[str, BeforeValidator(_plain_text)]
 
 
 class Node(BaseModel):

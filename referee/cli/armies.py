@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from calibration.errors import BadInputError
@@ -19,7 +20,7 @@ def roster(file: Path, as_json: AsJson = False) -> None:
     except BadInputError as error:
         raise BadInputError(f"{file}: {error}") from error
     if as_json:
-        print(army.model_dump_json(exclude={"format"}))
+        print(json.dumps(army.model_dump(mode="json", exclude={"format"})))
         return
     for unit in army.units:
         print(", ".join([f"{unit.models:3} {unit.name}", unit.type, f'move {unit.move_inches:g}"', *unit.rules]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import os
 import sys
 
@@ -53,4 +54,6 @@ def main() -> None:
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or Windows takes 20 s to open a camera
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "120000000")  # a small file can claim a vast picture
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # names come in any alphabet
     sys.exit(run(sys.argv[1:]))

@@ -12,6 +12,7 @@ from referee.game import moves, procedures
 from referee.game.commands import AcceptLead, CancelStrike, DeclareStrike, GiveUpRest
 from referee.game.draft import Draft, require
 from referee.game.events import Posted, StrikeChanged
+from referee.game.gaits import in_its_movement_phase
 from referee.game.state import TO_DEPLOY, Model, Procedure, State, Strike
 from referee.rules.arrivals import GIVING_UP, judge_others
 from referee.rules.board import Posting
@@ -39,7 +40,7 @@ def declare(draft: Draft, command: DeclareStrike) -> None:
     require(waiting and way and way.offered(state.board(command.unit)), "That unit cannot arrive that way.")
     draft.require_idle()
     require(
-        (way and way.any_phase) or moves.in_its_movement_phase(state, command.unit),
+        (way and way.any_phase) or in_its_movement_phase(state, command.unit),
         "A unit arrives in its own Movement phase.",
     )
     moves.activate(draft, command.unit)

@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.shapes import Point, in_inches, inches
 from referee.game.arrivals import still_to_place
-from referee.game.moves import gait_of
+from referee.game.gaits import gait_of
 from referee.game.pauses import astray
 from referee.game.state import State, Strike
 from referee.geometry.ground import Ground

@@ -3,36 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
 
 from calibration.shapes import Footprint, inches
 from referee.game.commands import FinishUnit, GiveOrder
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import Activated, Called, GaitSet, OrderGiven
+from referee.game.gaits import gait_of, measured_move
+from referee.game.orders import read_move
 from referee.game.state import Call, Model, State
-from referee.rules.board import SIDE_NAMES, Order
+from referee.rules.board import SIDE_NAMES
 from referee.rules.gait import Gait
-from referee.rules.moves import Move, judge_move
 from referee.rules.risks import losses
 from referee.rules.ruling import Ruling, tape, verdict_of
 from referee.rules.scene import Scene
 
 KNOCK = inches(0.3)
 TERRAIN_LOSSES = "Terrain losses"
-
-
-def in_its_movement_phase(state: State, unit: int) -> bool:
-    return state.phase == "movement" and (state.system.uses_orders or state.units[unit].side == state.side)
-
-
-def gait_of(state: State, unit: int) -> Gait | None:
-    """None when it has no business moving."""
-    if unit in state.gaits or not in_its_movement_phase(state, unit):
-        return state.gaits.get(unit)
-    board = state.board(unit)
-    return replace(state.system.gait(board), reach=0) if board.squad.is_("Arrived") else state.system.gait(board)
 
 
 def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> None:
@@ -160,70 +148,28 @@ def _ask_whose_turn(draft: Draft, unit: int) -> None:
         draft.emit(Called(call=Call("sequence", state.round, unit, "too_close", text)))
 
 
-def _move(state: State, unit: int, gait: Gait, mends: bool = True) -> Move:
-    # A model whose picture did not change stood still, so it cannot stand in for one that went too far.
-    pairs = [(m.start, m.footprint) for m in state.models_of(unit) if m.start and m.start.centre != m.footprint.centre]
-    board, (starts, ends) = state.board(unit), zip(*pairs, strict=True)
-    move = judge_move(gait, starts, ends, board, mends)
-    rulings = move.rulings if unit in state.gaits else [*move.rulings, *state.system.may_move(board)]
-    return replace(move, rulings=state.house.heeding(rulings))
-
-
-def _under(state: State, unit: int, order: Order) -> Move | None:
-    """None if the unit may not take that Order, or cannot move under it."""
-    ordered = replace(state, orders={unit: order})
-    gait, breaches = gait_of(ordered, unit), state.house.heeding(state.system.may_move(ordered.board(unit)))
-    return (
-        _move(ordered, unit, gait, mends=False) if gait and gait.reach and verdict_of(breaches) != "illegal" else None
-    )
-
-
-def _likeliest(moves: Mapping[Order, Move], near_miss: float) -> Order:
-    """Of a unit whose Order is only a token. A near miss may be a slip rather than a March, so it is asked about."""
-    if "charge" in moves and moves["charge"].engaged:
-        return "charge"
-    over = (
-        -min((r.margin or 0 for r in moves["advance"].rulings if r.travelled), default=0) if "advance" in moves else 0
-    )
-    return "march" if "march" in moves and over > near_miss else next(iter(moves), "advance")
-
-
 def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:
-    state, by_order, takes = draft.state, dict[Order, Move](), ""
-    draft.mark(unit, *["Moved"] * (state.phase == "movement"))
-    move, takes_orders = _move(state, unit, gait), state.system.uses_orders and unit not in state.gaits
-    plain = verdict_of(move.rulings) != "illegal" and (
-        unit in state.orders or not state.units[unit].has("Cybernetica Cortex")
-    )
-    if takes_orders and not plain:
-        by_order = {order: under for order in get_args(Order) if (under := _under(state, unit, order))}
-    order = state.order(unit)
-    if (
-        by_order
-        and unit not in state.orders
-        and (order := _likeliest(by_order, inches(state.house.li.near_miss))) != "advance"
-    ):
-        state = replace(state, orders={unit: order})
-        gait = gait_of(state, unit) or gait
-        move, takes = _move(state, unit, gait), f", under a {gait.name} Order"
+    read = read_move(draft.state, unit, gait)
+    gait, move = read.gait, read.move
+    draft.mark(unit, *["Moved"] * (draft.state.phase == "movement"))
     if verdict_of(move.rulings) == "illegal":
-        permitted = (
-            each for each, under in by_order.items() if each != order and verdict_of(under.rulings) != "illegal"
-        )
-        draft.call("move", unit, move.rulings, permitted_by=tuple(permitted))
+        draft.call("move", unit, move.mended(), permitted_by=read.permitted_by)
         return
-    text, offers = move.rulings[0].text + takes + ", and is Engaged" * move.engaged, tuple[str, ...]()
+    text = (
+        move.rulings[0].text + f", under a {gait.name} Order" * bool(read.implied) + ", and is Engaged" * move.engaged
+    )
+    offers = tuple[str, ...]()
     if at_risk := sum(clear.verdict != "legal" for clear in move.at_risk + move.in_closed):
         text += f". {at_risk} of its models met terrain that calls for a test ({gait.risk_rule})"
         offers = ("Difficult terrain" if gait.risk == "slowed" else TERRAIN_LOSSES,)
     # Whatever else was close passes quietly.
     shown = [r for r in move.rulings if r.travelled or r.on_leeway or r.decisive]
-    draft.call("move", unit, shown, text, permitted_by=(order,) * bool(takes), offers=offers)
+    draft.call("move", unit, shown, text, permitted_by=(read.implied,) if read.implied else (), offers=offers)
 
 
 def terrain_losses(state: State, unit: int, scene: Scene) -> None:
     gait = gait_of(state, unit)
-    if gait and _has_moved(state.models_of(unit)) and not losses(_move(state, unit, gait), gait, scene):
+    if gait and _has_moved(state.models_of(unit)) and not losses(measured_move(state, unit, gait), gait, scene):
         scene.say(gait.risk_rule, "Nobody is lost")
 
 

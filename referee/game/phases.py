@@ -8,6 +8,7 @@ from referee.game import moves, procedures
 from referee.game.commands import Begin, JumpTo, NextPhase
 from referee.game.draft import Draft, require
 from referee.game.events import PhaseBegan, TableSet
+from referee.game.gaits import gait_of, in_its_movement_phase
 from referee.game.state import TO_DEPLOY, Procedure, State
 from referee.rules.system import OVER
 
@@ -62,12 +63,12 @@ def jump_to(draft: Draft, command: JumpTo) -> None:
 
 def _enter(draft: Draft, command: JumpTo) -> None:
     before = draft.state
-    unruled = [unit for unit in before.units if command.after_moving and not moves.gait_of(before, unit)]
+    unruled = [unit for unit in before.units if command.after_moving and not gait_of(before, unit)]
     draft.emit(PhaseBegan(round=command.round, side=command.side, phase=command.phase))
     draft.change((), forget=draft.state.models_of(None, "unseen"))
     moves.start_afresh(draft, None)
     for unit in before.units:
-        if moves.in_its_movement_phase(draft.state, unit):
+        if in_its_movement_phase(draft.state, unit):
             draft.mark(unit, remove=_UNTIL_ITS_NEXT_TURN)
         if before.setting_up and not draft.state.setting_up:
             draft.mark(unit, remove=[TO_DEPLOY])  # what is not on the table by now is in Reserve

@@ -68,5 +68,5 @@ def gap_to_edges(footprint: Footprint, size: Point) -> float:
 def least_gap(footprint: Footprint, other: Shape) -> float:
     """A quick bound, for passing over things that are far away."""
     if isinstance(other, Footprint):
-        return math.dist(footprint.centre, other.centre) - footprint.base.reach - other.base.reach
+        return math.hypot(footprint.x - other.x, footprint.y - other.y) - footprint.base.reach - other.base.reach
     return float(other.distance(shapely.Point(footprint.centre))) - footprint.base.reach

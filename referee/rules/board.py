@@ -25,7 +25,7 @@ Order = Literal["advance", "march", "charge", "first_fire"]
 # The kinds of terrain that count as each class.
 IMPASSABLE = ("impassable",)
 BUILDINGS = ("structure", "building", "fortification")
-DIFFICULT = ("difficult", "dangerous", "wood", "ruin", "crater", "wreck")
+DIFFICULT = ("difficult", "wood", "ruin", "crater", "wreck")
 OBSTACLES = ("obstacle", "barricade")
 
 
@@ -222,6 +222,7 @@ class Board:
         return tuple(thing for squad in self.others(friendly=True) for thing in squad.things)
 
     def pieces(self, kinds: Iterable[str]) -> tuple[Thing, ...]:
+        kinds = {*kinds} | ({"dangerous"} if "difficult" in kinds else set())
         return tuple(piece.thing for piece in self.terrain if piece.kind in kinds)
 
     def zones(self, side: int) -> list[Thing]:
@@ -234,4 +235,6 @@ class Board:
 
 def level_with(footprint: Footprint, things: Iterable[Thing], height: float = math.inf) -> list[Thing]:
     """Leaves out models that are more than `height` above or below."""
+    if height == math.inf:
+        return list(things)
     return [t for t in things if not isinstance(t.shape, Footprint) or abs(t.shape.z - footprint.z) <= height]

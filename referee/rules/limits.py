@@ -144,16 +144,18 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
 
 
 def judge_places(
-    placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, mends: bool = True
+    placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, nearby: Sequence[Limit] = (), mends: bool = True
 ) -> list[Ruling]:
-    """With `mends`, each breach comes with the nearest place that would be legal."""
+    """With `mends`, each breach comes with the nearest place that would be legal.
+
+    `nearby` are the same limits without the things that are too far away to be breached, which is quicker.
+    """
     rulings = []
     for index, footprint in enumerate(placed):
-        own = among(placed, limits, index)
-        checks = [limit.check(footprint).eased(board.leeway) for limit in own]
+        checks = [limit.check(footprint).eased(board.leeway) for limit in among(placed, nearby or limits, index)]
         if mends and any(check.verdict == "illegal" for check in checks):
-            around = shapely.Point(footprint.centre)
-            grounds = (ground_for(footprint, own, board.size, around.buffer(inches(reach))) for reach in (3, 12, 200))
+            around, own = shapely.Point(footprint.centre), among(placed, limits, index)
+            grounds = (ground_for(footprint, own, board.size, around.buffer(inches(reach))) for reach in (1.5, 12, 200))
             spot = next(filter(None, (nearest_spot(ground, footprint.centre) for ground in grounds)), None)
             checks = [replace(c, mend=footprint.at(spot)) if spot and c.verdict == "illegal" else c for c in checks]
         rulings += checks

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -28,6 +28,7 @@ class Move:
     engaged: bool
     at_risk: list[Ruling]
     in_closed: list[Ruling]
+    mended: Callable[[], list[Ruling]]  # every breach, with where its model could go, which is slow to find
 
 
 class _Ways:
@@ -129,14 +130,8 @@ def judge_move(
         off([Thing.model(board.unit.name, end) for end in stayed], "GEN-2"),
         [end for end in ends if end not in stayed],
     )
-    places = judge_places(
-        moved, [*end_limits(gait, board.around(ends, gait.zone + inches(1))), mates], board, mends=False
-    )
-    if mends and verdict_of(places) == "illegal":
-        places = judge_places(moved, [*end_limits(gait, board), mates], board)
-    rulings += places + [Ruling(gait.also, "legal", "It crosses whatever is in its way", decisive=True)] * bool(
-        gait.also
-    )
+    nearby = [*end_limits(gait, board.around(ends, gait.zone + inches(1))), mates]
+    rulings += [Ruling(gait.also, "legal", "It crosses whatever is in its way", decisive=True)] * bool(gait.also)
     rough, closed = board.pieces(gait.rough), board.pieces(gait.closed)
 
     def risk(start: int, end: int) -> Ruling:
@@ -155,4 +150,11 @@ def judge_move(
         risk(start, end) for start, end in pairs if gait.risk != "none" and starts[start].centre != ends[end].centre
     ]
     in_closed = [at_least(0, gap_to_nearest(end, closed), gait.risk_rule) for end in ends if gait.closed_is_deadly]
-    return Move(rulings, engaged, at_risk, in_closed)
+
+    def mended() -> list[Ruling]:
+        return rulings + judge_places(moved, [*end_limits(gait, board), mates], board, nearby)
+
+    if mends:
+        return Move(mended(), engaged, at_risk, in_closed, mended)
+    places = [] if verdict_of(rulings) == "illegal" else judge_places(moved, nearby, board, mends=False)
+    return Move(rulings + places, engaged, at_risk, in_closed, mended)

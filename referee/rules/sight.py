@@ -32,7 +32,11 @@ def _along(start: tuple[Point, float], end: tuple[Point, float], board: Board) -
     line, sight = shapely.LineString([start[0], end[0]]), _BEST_FIRST[0]
     for piece in board.terrain:
         within = shapely.intersects_xy(piece.polygon, *np.transpose([start[0], end[0]])).any()
-        if within or piece.kind in (*OBSTACLES, "crater", "difficult", "sideline") or not piece.polygon.crosses(line):
+        if (
+            within
+            or piece.kind in (*OBSTACLES, "crater", "difficult", "dangerous", "sideline")
+            or not piece.polygon.crosses(line)
+        ):
             continue
         shares = shapely.line_locate_point(
             line, shapely.points(shapely.get_coordinates(line & piece.polygon)), normalized=True

@@ -9,7 +9,12 @@ from referee.geometry.gaps import gap
 from tests.benchmarks.speed import timed
 from tests.support.games import Table, at, block
 
-MOVES = {"in the open": (0, 1.5), "past a wall": (0, 5.6), "too far, into an enemy's zone": (2, 12.5)}
+MOVES = {
+    "in the open": (0, 1.5),
+    "past a wall": (0, 5.6),
+    "on the March, with no Order entered": (2, 12),
+    "into an enemy's zone": (2, 12.65),
+}
 
 
 def main():

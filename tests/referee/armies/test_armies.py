@@ -88,7 +88,7 @@ def test_counting_models(selection, models):
 def test_new_recruit_with_a_base_and_points(referee, tmp_path):
     stats = [{"name": "M", "$text": '20+"'}, {"name": "Base", "$text": "105x70mm"}, {"name": "SV"}]
     unit = {
-        "name": "Jet",
+        "name": "J\x1bet",
         "type": "model",
         "profiles": [{"typeName": "Unit", "characteristics": stats}],
         "costs": [{"name": "pts", "value": 150}],
