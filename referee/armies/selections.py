@@ -86,6 +86,8 @@ def read_tree(content: bytes) -> Node:
     if len(content) > MAX_ROSTER_MB * 2**20:
         raise BadInputError(f"It is over the limit of {MAX_ROSTER_MB} MB. Check that it is the right file.")
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    if content.count(b"{") > MAX_ELEMENTS:
+        raise BadInputError(f"It is over the limit of {MAX_ELEMENTS} elements.")
     try:
         return _Export.model_validate_json(content).roster if content.startswith(b"{") else _from_xml(content)
     except ValidationError as error:

@@ -62,7 +62,7 @@ class Start(Message):
     rules: RuleSet
     leeway: Leeway
     bases: Bases
-    dice: str = "none"
+    dice: str | None = None  # as last time
     plain: bool = False
     house_rules: bool = True
     only_measure: bool = False

@@ -56,13 +56,13 @@ def _attachment(name: str) -> dict[str, str]:
 
 
 def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[], Json] = dict) -> APIRouter:
-    """`only` is shown when no game is named."""
+    """`only` is shown when no game is named or being played."""
     router, shown = APIRouter(), dict[Side | None, tuple[State, Json]]()
 
     def moment(viewer: Asking, game: str = "", step: Annotated[int | None, Query(ge=1)] = None) -> Moment:
         if game not in ("", LIVE):
             host_only(viewer)
-        if not (replay := night.replay(game) if game else only):
+        if not (replay := night.replay(game) if game else None if night.match else only):
             return Moment(match.game.state if (match := night.match) else None)
         if game == LIVE:
             replay.catch_up()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import shapely
 
@@ -42,7 +43,8 @@ def loose_groups(state: State) -> list[list[Model]]:
     loose = state.models_of(None)
     rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + _BESIDE / 2, 4) for m in loose]
     groups = shapely.get_parts(shapely.union_all(rings))
-    return [[m for m in loose if shapely.contains_xy(group, *m.footprint.centre)] for group in groups]
+    centres = shapely.centroid(rings)
+    return [list(compress(loose, shapely.contains(group, centres))) for group in groups]
 
 
 def learn(draft: Draft, strangers: Sequence[int]) -> None:

@@ -114,6 +114,7 @@ BAD = {
     "entities": b'<!DOCTYPE r [<!ENTITY a "aaaa">]><roster name="&a;"/>',
     "nested": b"<roster>" * (MAX_DEPTH + 1),
     "elements": b"<roster>" + b"<a/>" * 200_001,
+    "200000 elements.": b'{"roster": {"forces": [' + b"{}," * 200_000 + b"{}]}}",
     "recursion": b'{"roster":' + b'{"forces":[' * 5000,
     "catalogue": b"<catalogue/>",
     "not a .ros": b"10 Tactical Marines",

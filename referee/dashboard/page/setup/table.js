@@ -2,11 +2,11 @@
 
 import { button, buttons, field, form, html, menu } from "../dom.js";
 import { LEEWAY, counted } from "../words.js";
-import { go, send } from "./wizard.js";
+import { go, send, wizard } from "./wizard.js";
 
 const BASES = ["25", "28.5", "32", "40", "50", "60", "80", "100", "60x35", "75x42", "90x52", "105x70", "120x92"];
 
-const onlyMeasure = ({ choices, dice }) => button("Skip the rest: only measure", () => send("start", { ...choices, dice: dice?.name, plain: dice?.plain, only_measure: true }));
+const onlyMeasure = ({ choices }) => button("Skip the rest: only measure", () => send("start", { ...choices, only_measure: true }));
 const tick = (label, name, checked, value = null) => html("label", { class: "tick" }, html("input", { type: "checkbox", name, value, checked }), label);
 
 export const mat = {
@@ -24,7 +24,7 @@ export const terrain = {
   done: (table) => Boolean(table.terrain),
   build: (table) => [
     html("h1", {}, "Set up the terrain"),
-    html("p", {}, "With no models yet. You will name the pieces on the table's picture, and can still move them during the game."),
+    html("p", {}, "With no models yet, and no hands in view. You will name the pieces on the table's picture, and can still move them during the game."),
     html("small", {}, "A printed mat is found again if it or the camera has shifted. On a plain cloth, calibrate again unless the green outline is on its edges."),
     buttons(button("The terrain is set up", () => send("take/terrain", {}, "game"), { class: "primary" }), button("Models are on the table already", () => go("game"))),
     buttons(onlyMeasure(table)),
@@ -33,7 +33,8 @@ export const terrain = {
 
 function start({ rules, leeway, dice, plain, house, more }, { elements }) {
   const bases = [...elements.base].filter((box) => box.checked).map((box) => box.value);
-  send("start", { rules, leeway, dice, plain: Boolean(plain), house_rules: Boolean(house), bases: [...bases, ...more.split(/[,;]/).filter((each) => each.trim())] });
+  const remembered = wizard.table.dice?.name === dice && wizard.table.dice.plain === Boolean(plain); // so it need not be plugged in yet
+  send("start", { rules, leeway, dice: remembered ? null : dice, plain: Boolean(plain), house_rules: Boolean(house), bases: [...bases, ...more.split(/[,;]/).filter((each) => each.trim())] });
 }
 
 export const game = {
