@@ -107,7 +107,7 @@ def _standing(
 def find_pieces(
     reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point, models: Array | None = None
 ) -> list[Piece]:
-    """From a reading against the empty mat. A patch with no note is terrain only if it looks like it."""
+    """From a reading against the empty mat. Among `models`, a patch with no note must look like terrain."""
     stands = reading.answers[network.FOOTING]
     footing, ignored = shapely.union_all(shapes_in(stands + _MAYBE)), reading.arms()
     if models is not None:  # they cover the mat too, and a piece leans only so far from its footing
@@ -116,7 +116,7 @@ def find_pieces(
     for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER] + _FAINT, stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
-        if not named and (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3:
+        if not named and (models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3):
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette, footing=footing))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
             pieces.append(

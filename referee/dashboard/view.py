@@ -81,6 +81,7 @@ def _whereabouts(state: State, board: Board) -> Json:
         f"aboard {board.carrier.unit.name}" if board.carrier else "in a building" if posting.building else "in Reserve"
     )
     return {
+        "waiting_base": str(board.squad.waiting[0]) if board.squad.waiting else None,
         "off_table": "in a wreck" if posting.stranded else off_table,
         "joined": posting.joined and state.units[posting.joined].name,
         "arrivals": {key: way.name for key, way in ways if way.offered(board)},

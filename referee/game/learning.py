@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, groupby
 
 import shapely
 
@@ -25,11 +24,10 @@ def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
 
 
 def _meant(state: State, models: Sequence[Model]) -> Squad | None:
-    bases = Counter(model.base for model in models)
     fitting = [
         s
         for s in state.squads
-        if state.is_to_deploy(s.id) and bases <= Counter(s.waiting) and _may_stand(s, models, state)
+        if state.is_to_deploy(s.id) and s.waiting.count(models[0].base) >= len(models) and _may_stand(s, models, state)
     ]
     begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < _BESIDE for m in models)]
     whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
@@ -39,8 +37,12 @@ def _meant(state: State, models: Sequence[Model]) -> Squad | None:
 
 
 def loose_groups(state: State) -> list[list[Model]]:
-    """Bases in no unit, by which stand together."""
-    loose = state.models_of(None)
+    """Bases in no unit, by which are alike and stand together."""
+    by_base = groupby(sorted(state.models_of(None), key=lambda model: model.base), lambda model: model.base)
+    return [group for _, alike in by_base for group in _together([*alike])]
+
+
+def _together(loose: Sequence[Model]) -> list[list[Model]]:
     rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + _BESIDE / 2, 4) for m in loose]
     groups = shapely.get_parts(shapely.union_all(rings))
     centres = shapely.centroid(rings)

@@ -95,3 +95,17 @@ def test_varied_tables_are_measured_within_their_stated_errors():
     assert len(phantoms) <= 2
     assert np.median(errors) < 0.5
     assert np.mean(errors <= [seen.error for _, seen in pairs]) == pytest.approx(1, abs=0.025)
+
+
+def test_whatever_is_in_the_terrain_photo_is_terrain_and_its_height_corrects_its_lean():
+    yard = Yard()
+    yard.table.add_thing(placed(clutter.can(yard.rng), (450, 150, 0), 0))
+    scanner = replace(yard.setup, terrain=yard.table.photo(), notes=()).scanner()
+    house = min(scanner.pieces, key=lambda piece: piece.outline.centroid.x)
+    described = house.described("building", 60, (), scanner.overhead.camera)
+    assert len(scanner.pieces) == 3
+    assert (
+        math.dist(described.outline.centroid.coords[0], HOUSE_AT)
+        < 3
+        < math.dist(house.outline.centroid.coords[0], HOUSE_AT)
+    )

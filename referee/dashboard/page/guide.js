@@ -28,7 +28,8 @@ function steps(state) {
 
 // Those that fit best come first.
 export function waitingUnits(models, units) {
-  const misfit = (unit) => Math.abs(unit.reserve - models.length);
+  const base = ui.state.models.find(({ id }) => id === models[0])?.base;
+  const misfit = (unit) => Math.abs(unit.reserve - models.length) + 100 * (unit.waiting_base !== base);
   return units.filter((unit) => unit.to_deploy && unit.reserve).sort((a, b) => misfit(a) - misfit(b)).map((unit) =>
     button(`${SIDE_MARKS[unit.side]} ${unit.name} (${unit.reserve})`, async () => (await command("assign", { models, unit: unit.id })) && ui.selected.clear()));
 }

@@ -13,6 +13,13 @@ export function modelAt(point) {
   return near.sort((a, b) => apart(centre(a), point) - apart(centre(b), point))[0];
 }
 
+// A wall may be thinner than a finger.
+function pieceAt([x, y]) {
+  const reach = FINGER_PX * mmPerPixel();
+  const under = ([dx, dy]) => ui.state.terrain.findLast((each) => encloses(each.outline, [x + dx * reach, y + dy * reach]));
+  return [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]].map(under).find(Boolean);
+}
+
 export const cornerAt = (point) => ui.outline?.findIndex((corner) => apart(corner, point) < FINGER_PX * mmPerPixel()) ?? -1;
 
 // A tap on a corner takes it away; any other goes into the edge that it lengthens least.
@@ -40,7 +47,7 @@ export function tap(point) {
   } else {
     // The first tap elsewhere only lets go.
     const fresh = !ui.selected.size && !ui.spot && mayAct();
-    const piece = fresh && ui.state.terrain.findLast((each) => encloses(each.outline, point));
+    const piece = fresh && pieceAt(point);
     const bare = fresh && !piece && !ui.piece;
     letGo();
     [ui.piece, ui.spot] = [piece || null, bare ? point : null];

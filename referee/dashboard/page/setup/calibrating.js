@@ -86,7 +86,7 @@ function verdict({ measured, error, known, agrees }) {
 export const check = {
   name: "Check",
   points: 2,
-  done: (table) => Boolean(checked?.agrees || table.empty),
+  done: () => Boolean(checked?.agrees),
   build({ calibration }) {
     checked = null;
     return [

@@ -51,7 +51,7 @@ export const game = {
         html("label", { class: "wide" }, "Rule set", menu("rules", systems, choices.rules)),
         html("label", { class: "wide" }, "Leeway", menu("leeway", LEEWAY, choices.leeway)),
         html("label", { class: "wide" }, "Dice", menu("dice", devices, dice?.name)),
-        Object.keys(devices).length > 1 && tick("They print bare numbers", "plain", dice?.plain),
+        Object.keys(devices).length > 1 && html("div", { class: "wide" }, tick("These dice print bare numbers", "plain", dice?.plain)),
         table.house_rules && tick("Keep our house rules", "house", true),
         html("small", { class: "wide" }, "Bases in play, in mm. An army's own are added by themselves, and nothing else is taken for a model."),
         html("div", { class: "buttons wide" }, [...new Set([...BASES, ...choices.bases])].map((base) => tick(base, "base", choices.bases.includes(base), base))),
