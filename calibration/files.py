@@ -86,3 +86,14 @@ def write_photo(path: Path, photo: Array) -> None:
     if path.suffix.lower() not in PHOTO_SUFFIXES:
         raise BadInputError(f"Cannot tell what kind of picture {path} should be. End its name in .png or .jpg.")
     write_bytes(path, cv2.imencode(path.suffix.lower(), photo)[1].tobytes())
+
+
+def as_jpeg(picture: Array, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
+
+
+def from_stored(content: bytes) -> Array:
+    picture = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+    if picture is None:
+        raise BadInputError("A picture in the game file is damaged.")
+    return picture

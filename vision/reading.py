@@ -7,6 +7,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy.special import expit
 
 from calibration.shapes import Array
 from vision import network
@@ -16,6 +17,8 @@ from vision.overhead import Window, from_outside, grown, shrunk
 _MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
 _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
 _NOTHING = -10
+_UNSURE = (0.1, 0.7)
+_ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
 _ARM_WIDTH_MM = 32
 
 
@@ -84,6 +87,23 @@ def read(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: 
         answer = net.read(picture[pixels], reference[pixels], wide[1::-1] * GRAIN_PX, eye_px)
         answers[:, *_window(box, _BLOCK_CELLS)] = answer[:, *_window(box - np.tile(wide[:2], 2), _BLOCK_CELLS)]
     return Reading(answers)
+
+
+def looked_at_again(reading: Reading, net: Network, picture: Array, reference: Array, eye_px: Array) -> Reading:
+    """Where it is unsure of a base, the mean of four mirror images: the network errs differently in each."""
+    likelihood = expit(reading.answers[network.CENTRE])
+    peaks = cv2.dilate(likelihood, np.ones((5, 5)))
+    unsure = (likelihood == peaks) & (likelihood > _UNSURE[0]) & (likelihood < _UNSURE[1])
+    if not unsure.any():
+        return reading
+    wanted, views = grown(unsure, 8), [reading.answers[_ALIKE_IN_A_MIRROR]]
+    for axes in ((0,), (1,), (0, 1)):
+        eye = np.where([1 in axes, 0 in axes, False], np.subtract((*picture.shape[1::-1], 0), 1) - eye_px, eye_px)
+        mirrored = read(net, np.flip(picture, axes), np.flip(reference, axes), eye, np.flip(wanted, axes))
+        views.append(np.flip(mirrored.answers[_ALIKE_IN_A_MIRROR], tuple(axis + 1 for axis in axes)))
+    for channel, *planes in zip(_ALIKE_IN_A_MIRROR, *views, strict=True):
+        reading.answers[channel][wanted] = np.mean([plane[wanted] for plane in planes], axis=0)
+    return reading
 
 
 def read_from_afar(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: Array) -> Reading:

@@ -15,7 +15,7 @@ from calibration.table import Calibration
 from vision.bases import LARGE_MM, LIKELY, Found, as_seen, find_bases
 from vision.network import Network
 from vision.overhead import Overhead, cells_in, cells_under, grown
-from vision.reading import Reading, differing, read, read_from_afar
+from vision.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.registration import CannotSeeError, Registration, evenly_lit, hung_for
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
@@ -98,6 +98,7 @@ class Scanner:
 
     def _readings(self, picture: Array, within: Array | None) -> list[Reading]:
         near = self._read(picture, self.survey.reference, within)
+        near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px)
         broad = grown(near.covered & ~near.arms(), -_BROAD_MM / 2)
         if not (broad.any() and any(base.length > LARGE_MM for base in self.bases)):
             return [near]

@@ -9,8 +9,7 @@ from calibration.files import read_photo
 from calibration.shapes import Array, Base
 from calibration.table import Calibration
 from referee.cli.options import items_of
-from referee.live.memory import MAX_BASES
-from referee.live.setup import TableSetup
+from referee.live.setup import MAX_BASES, TableSetup
 from vision.terrain import read_notes
 
 

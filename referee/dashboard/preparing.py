@@ -16,6 +16,7 @@ from fastapi import APIRouter, Body, Depends, Response
 from pydantic import Field
 
 from calibration.errors import BadInputError
+from calibration.files import as_jpeg
 from calibration.shapes import Array, Point, parse_length
 from calibration.table import Calibration, parse_camera_height, parse_table_size, table_corners
 from calibration.targets import targets_pdf
@@ -32,7 +33,6 @@ from referee.live.preparation import Preparation
 from referee.live.waving import Waving
 from referee.record.exports import local_date
 from referee.record.game_file import Summary
-from referee.record.pictures import as_jpeg
 from referee.rules.house import HouseRules
 from referee.rules.systems import SYSTEMS, RuleSet
 

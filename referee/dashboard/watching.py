@@ -11,6 +11,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import JSONResponse
 
 from calibration.errors import BadInputError
+from calibration.files import as_jpeg
 from calibration.typed import Millimetres
 from referee.dashboard.access import Asking, host_only
 from referee.dashboard.view import Json, rings_of, view
@@ -20,7 +21,6 @@ from referee.game.state import State
 from referee.live.match import Match
 from referee.live.night import LIVE, Night
 from referee.record.exports import battle_report, event_lines
-from referee.record.pictures import as_jpeg
 from referee.record.replay import Replay
 from referee.rules.board import Side
 

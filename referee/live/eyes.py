@@ -7,13 +7,14 @@ import logging
 import threading
 
 from calibration.errors import BadInputError
+from calibration.files import as_jpeg
 from hardware.cameras import Feed, Frame
 from referee.game.commands import Sight
 from referee.game.sightings import armies, tracks_in
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.terrain import as_terrain, brief
-from referee.record.pictures import as_jpeg, assembled
+from referee.record.pictures import assembled
 from vision.overhead import cropped, uncropped
 from vision.scanner import Scanner
 from vision.tracker import Sighting, Tracker

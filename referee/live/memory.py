@@ -18,12 +18,12 @@ from calibration.shapes import Base
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from referee.game.state import Leeway
+from referee.live.setup import MAX_BASES
 from referee.rules.board import Terrain
 from referee.rules.house import HouseRules
 from referee.rules.systems import RuleSet
 
 USUAL_BASES = tuple(map(Base.parse, ("25", "32", "40", "60", "75x42")))
-MAX_BASES = 40
 Bases = Annotated[tuple[Base, ...], Field(min_length=1, max_length=MAX_BASES)]
 
 

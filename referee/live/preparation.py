@@ -7,7 +7,7 @@ import math
 from dataclasses import replace
 
 from calibration.errors import BadInputError
-from calibration.files import read_photo, replace_file
+from calibration.files import as_jpeg, read_photo, replace_file
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
 from calibration.shapes import Array, Base, Point
@@ -17,7 +17,6 @@ from referee.live.memory import USUAL_BASES, Choices, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
 from referee.live.waving import Waving
-from referee.record.pictures import as_jpeg
 from vision.advice import Advice, advise
 from vision.overhead import MARGIN
 from vision.registration import CannotSeeError, found_on_its_mat, hung_for

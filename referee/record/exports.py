@@ -13,10 +13,10 @@ from itertools import pairwise
 import cv2
 import jinja2
 
+from calibration.files import as_jpeg
 from calibration.shapes import Point
 from referee.game.events import Rolled
 from referee.record.game_file import GameFile
-from referee.record.pictures import as_jpeg
 from referee.record.replay import Replay, turn_name
 from referee.rules.board import SIDE_NAMES
 from referee.rules.system import SCORES

@@ -8,7 +8,7 @@ from functools import reduce
 import cv2
 import numpy as np
 
-from calibration.errors import BadInputError
+from calibration.files import as_jpeg, from_stored
 from calibration.shapes import Array
 from referee.record.game_file import Patch
 
@@ -16,17 +16,6 @@ _BLOCK_PX = 16
 _CHANGE = 24
 _WHOLE_EVERY = 40
 NO_PICTURE = Patch(True, 0, 0, b"")  # so that an older one is not shown as this step's
-
-
-def as_jpeg(picture: Array, quality: int = 85) -> bytes:
-    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
-
-
-def from_stored(content: bytes) -> Array:
-    picture = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
-    if picture is None:
-        raise BadInputError("A picture in the game file is damaged.")
-    return picture
 
 
 class Patcher:

@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from calibration.files import as_jpeg
 from calibration.tracks import Track
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
@@ -19,7 +20,6 @@ from referee.dashboard.view import view
 from referee.game.commands import Act, FormUnit, GiveAnswer, JumpTo, Sight
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
-from referee.record.pictures import as_jpeg
 from referee.record.replay import open_replay
 from tests.benchmarks.speed import timed
 from tests.support.games import SIZE, at, dice

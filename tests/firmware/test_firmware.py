@@ -16,7 +16,7 @@ from hardware.dice.protocol import Deframer, Request, frame
 from referee.live.dice import DeviceDice
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
-from referee.record.replay import verify
+from referee.record.verify import verify
 from tests.support.games import INCH, SIZE, Table, cited, strike
 
 

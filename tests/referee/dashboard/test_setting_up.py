@@ -1,10 +1,13 @@
 """From `referee play` and a webcam to a ruling, in the browser alone."""
 
 import re
+import time
 
+import cv2
 import pytest
 from playwright.sync_api import expect
 
+from calibration.files import from_stored
 from hardware.virtual.table import VirtualTable
 from tests.support.pages import press, says, tap
 from tests.support.serving import serving
@@ -34,6 +37,18 @@ def choose_camera(page, camera):
     page.get_by_label("The mat's size").fill("90 x 56 cm")
 
 
+def show(client, camera, table):
+    """And waits until the referee has that picture."""
+    camera.scene, give_up = table.photo, time.monotonic() + 90
+    while (
+        cv2.blur(
+            cv2.absdiff(from_stored(client.get("api/setup/picture?whole=true").content), table.photo()), (9, 9)
+        ).max()
+        > 20
+    ):
+        assert time.monotonic() < give_up
+
+
 def tap_in_picture(page, *places):
     for pixel in true_calibration(WEBCAM, SIZE).camera.to_pixels(places).tolist():
         tap(page, *pixel, within="view")
@@ -49,7 +64,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         for views, (_, photo) in enumerate(bare.calibration_photos()):
             camera.scene = lambda photo=photo: bare._noisy(photo)
             says(page, "#progress", f"{views} view" if views else "\u2713 The corner cards")
-        camera.scene = bare.photo
+        show(client, camera, bare)
         press(page, "Use this calibration")
         says(page, "#step", "Measure something known")
         tap_in_picture(page, (100, 100), (700, 100))
@@ -58,8 +73,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         says(page, "#progress", "\u2713 It measures")
         press(page, "Next", "The mat is empty")
         says(page, "#step", "Set up the terrain")
-        camera.scene = yard.table.photo
-        page.wait_for_timeout(2000)
+        show(client, camera, yard.table)
         press(page, "The terrain is set up")
         says(page, "#step", "2 pieces of terrain found")
         page.get_by_label("Rule set").select_option("w10")

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from calibration.files import from_stored
 from hardware.cameras import Feed
 from hardware.virtual.mats import Mat
 from referee.game.commands import FormUnit, JumpTo, SetPause
@@ -16,7 +17,6 @@ from referee.game.pauses import astray
 from referee.live.match import playing
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
-from referee.record.pictures import from_stored
 from tests.support.tables import compare
 from tests.support.yard import RED, WEBCAM, Yard
 from vision.scanner import Scanner
