@@ -148,6 +148,6 @@ def test_a_lost_camera_and_a_lost_referee_lose_nothing(night, browse):
         says(page, ".alert", "not answering")
     with serving(*options, port=client.base_url.port) as client:
         expect(page.locator(".alert").first).to_be_hidden()
+        state_when(client, lambda state: not state["paused"])
         press(page, "Waive")
         says(page, "#rulings", "Waived")
-        assert not client.get("api/state").json()["paused"]
