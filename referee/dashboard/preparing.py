@@ -126,6 +126,7 @@ def preparing_routes(night: Night) -> APIRouter:
                 "terrain": None if table.terrain is None else {"pieces": table.pieces, "known": len(table.notes)},
                 "choices": choices.model_dump(mode="json", include={"rules", "leeway", "bases"}) | night.given,
                 "house_rules": (night.house or choices.house) != HouseRules(),
+                "off": (night.house or choices.house).core.off,
                 "systems": {key: system.name for key, system in SYSTEMS.items()},
                 "dice": dice and asdict(dice),
                 "ports": [{"name": name, "about": about} for name, about, _ in ports.listed()],

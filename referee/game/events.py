@@ -215,16 +215,10 @@ class Undone(Message):
 
     def apply(self, state: State) -> State:
         then = state.past[-1][1]
+        kept = ("sighted", "placed_by_hand", "questions", "rolls", "thrown", "called")
         # The camera is told what players say of terrain, and its outlines then carry that too.
-        kept = ["terrain"] * (then.names == state.names) + [
-            "sighted",
-            "placed_by_hand",
-            "questions",
-            "rolls",
-            "thrown",
-            "called",
-        ]
-        before = replace(then, **{name: getattr(state, name) for name in kept})
+        terrain = state.terrain if then.names == state.names else then.terrain
+        before = replace(then, terrain=terrain, **{name: getattr(state, name) for name in kept})
         log = tuple(sorted(dict((*before.log, *state.log)).items()))
         return replace(before, log=log, past=state.past[:-1], undone=state.undone + 1)
 

@@ -15,7 +15,7 @@ from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.terrain import as_terrain, brief
 from referee.record.pictures import assembled
-from vision.overhead import cropped, uncropped
+from vision.overhead import Overhead, cropped, uncropped
 from vision.scanner import Scanner
 from vision.tracker import Sighting, Tracker
 
@@ -34,7 +34,8 @@ class Eyes:
         first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
         self._tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
         self._failure: str | None = None
-        self._of_the_table: Frame | None = None
+        self._of_the_table: tuple[Frame, Overhead] | None = None
+        self._looked = False
         self._briefed: object = None
         self._eye: tuple[float, float, float] | None = None
         self._undone = game.state.undone
@@ -52,11 +53,12 @@ class Eyes:
 
     def picture(self) -> bytes:
         """The table as it is now, from above. It is held while the camera is astray, and could be showing the room."""
-        frame, shown = self._of_the_table, self._shown
-        if frame and (not shown or shown[0] is not frame):
-            overhead = self._tracker.scanner.overhead
+        if not self._of_the_table:
+            return b""
+        (frame, overhead), shown = self._of_the_table, self._shown
+        if not shown or shown[0] is not frame:
             self._shown = shown = (frame, as_jpeg(cropped(overhead.picture(frame.picture), overhead.size_mm)))
-        return shown[1] if shown else b""
+        return shown[1]
 
     def start(self) -> None:
         self._feed.start()
@@ -84,10 +86,12 @@ class Eyes:
         scanner.calibration.check_size(frame.picture, "The camera's picture")
         self._hint(state := self._game.state)
         sighting = self._tracker.see(frame.picture, frame.t)
-        self._of_the_table = frame if sighting or self._tracker.in_place else self._of_the_table
+        if sighting or self._tracker.in_place:
+            self._of_the_table = (frame, scanner.overhead)
         if not sighting:
             return
-        if not self._eye and brief(scanner, state):  # about pieces that moved before the game was resumed
+        first, self._looked = not self._looked, True
+        if first and brief(scanner, state):  # about pieces that moved before the game was resumed
             self._tracker.look_again()
         else:
             self._tell(sighting)

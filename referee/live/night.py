@@ -82,7 +82,8 @@ class Night:
         self._close_replays()
         self._playing.close()
         if match:
-            self.preparation.terrain, self.preparation.notes, self.notes = None, (), ()
+            self.preparation.clear_the_table()
+            self.notes = ()
 
     def _paths(self) -> dict[str, Path]:
         return {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from dataclasses import replace
+from typing import Literal
 
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg, read_photo, replace_file
@@ -37,13 +38,13 @@ class Preparation:
         self.pieces = 0
         self.waving: Waving | None = None
         self._feed: Feed | None = None
-        self._from_memory: bool | None = None  # None while the calibration is one that was handed in
+        self._origin: Literal["handed in", "fresh", "remembered"] = "handed in"  # of the calibration
         self._recall(choices)
 
     def _recall(self, choices: Choices) -> None:
         with contextlib.suppress(BadInputError):  # what is missing is asked for again
             if not self.calibration and self.source and self.source == choices.calibrated:
-                self.calibration, self._from_memory = Calibration.read(data_folder() / "table.json"), True
+                self.calibration, self._origin = Calibration.read(data_folder() / "table.json"), "remembered"
                 self.empty = read_photo(data_folder() / "empty.jpg") if self.empty is None else self.empty
 
     def feed(self, size_px: tuple[int, int] | None = None) -> Feed:
@@ -69,9 +70,10 @@ class Preparation:
     def choose_camera(self, source: str) -> None:
         before = (self.source, self.calibration, self.empty)
         self.close()
-        if source != self.source:
-            self.source, self.calibration, self.empty, self.terrain = source, None, None, None
-            self._recall(Choices.recalled())
+        if source != self.source and self._origin != "handed in":  # what was handed in is for any camera
+            self.calibration = self.empty = self.terrain = None
+        self.source = source
+        self._recall(Choices.recalled())
         try:
             self.frame()
         except BadInputError:
@@ -105,7 +107,7 @@ class Preparation:
         (data_folder() / "empty.jpg").unlink(missing_ok=True)
         replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
         remember(camera=self.source, calibrated=self.source, terrain=())
-        self.calibration, self.empty, self.terrain, self._from_memory = calibration, None, None, False
+        self.calibration, self.empty, self.terrain, self._origin = calibration, None, None, "fresh"
 
     def _calibrated(self) -> Calibration:
         if not self.calibration:
@@ -122,12 +124,12 @@ class Preparation:
 
     def take_empty(self) -> None:
         calibration, frame = self._calibrated(), self.frame()
-        if self._from_memory:
+        if self._origin == "remembered":
             try:
                 found_on_its_mat(frame, calibration)
             except CannotSeeError as error:
                 raise BadInputError("This is another mat, or the camera has moved too far. Calibrate again.") from error
-        if self._from_memory is not None:
+        if self._origin != "handed in":
             mat = without_the_room(frame, hung_for(frame, calibration)[0].camera, calibration.size_mm, MARGIN + 24)
             replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
         self.empty, self.terrain = frame, None
@@ -145,6 +147,11 @@ class Preparation:
             if photo is not None:
                 calibration.check_size(photo, name)
         return TableSetup(calibration, bases, self.empty, self.terrain, self.notes)
+
+    def clear_the_table(self) -> None:
+        """The next game may have other terrain, or another mat."""
+        self.terrain, self.notes = None, ()
+        self._origin = "remembered" if self._origin == "fresh" else self._origin
 
     def close(self) -> None:
         self.stop_waving()

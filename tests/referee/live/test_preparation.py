@@ -27,3 +27,10 @@ def test_a_remembered_calibration_is_not_used_on_another_mat():
             assert (later.calibration, later.empty[:8, :8].max() < 5) == (first.calibration, True)
             with pytest.raises(BadInputError, match="another mat"):
                 later.take_empty()
+
+
+def test_a_calibration_from_the_command_line_outlasts_choosing_the_camera():
+    setup = (yard := Yard()).setup
+    with webcam(yard.table.photo) as camera, closing(Preparation(None, setup.calibration, setup.empty)) as table:
+        table.choose_camera(camera.url)
+        assert table.setup(setup.bases).calibration == setup.calibration

@@ -52,7 +52,7 @@ export const game = {
         html("label", { class: "wide" }, "Leeway", menu("leeway", LEEWAY, choices.leeway)),
         html("label", { class: "wide" }, "Dice", menu("dice", devices, dice?.name)),
         Object.keys(devices).length > 1 && html("div", { class: "wide" }, tick("These dice print bare numbers", "plain", dice?.plain)),
-        table.house_rules && tick("Keep our house rules", "house", true),
+        table.house_rules && html("div", { class: "wide" }, tick(`Keep our house rules${table.off.length ? `, with ${table.off.join(", ")} off` : ""}`, "house", true)),
         html("small", { class: "wide" }, "Bases in play, in mm. An army's own are added by themselves, and nothing else is taken for a model."),
         html("div", { class: "buttons wide" }, [...new Set([...BASES, ...choices.bases])].map((base) => tick(base, "base", choices.bases.includes(base), base))),
         field("Others", "more", "", { placeholder: "hull:115x75, 170x105" }, "wide"),
