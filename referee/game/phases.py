@@ -66,6 +66,8 @@ def _enter(draft: Draft, command: JumpTo) -> None:
     unruled = [unit for unit in before.units if command.after_moving and not gait_of(before, unit)]
     draft.emit(PhaseBegan(round=command.round, side=command.side, phase=command.phase))
     draft.change((), forget=draft.state.models_of(None, "unseen"))
+    if before.board(None).marked("blast"):
+        draft.mark_table(markers=[marker for marker in before.markers if marker.kind != "blast"])
     moves.start_afresh(draft, None)
     for unit in before.units:
         if in_its_movement_phase(draft.state, unit):

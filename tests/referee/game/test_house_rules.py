@@ -104,7 +104,10 @@ def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(gam
     ("rules", "answers", "hit"), [("li", [dice(3, arrow=0)], "1 covered"), ("w7", [4, dice(3, 4, arrow=0)], "1 hit")]
 )
 def test_a_blast_scatters_onto_a_unit(game, rules, answers, hit):
-    assert f"Red: {hit}" in game(rules, (10, 10)).act("Fire a blast", None, '3"', at(27, 30).centre, *answers).text
+    table = game(rules, (10, 10))
+    assert f"Red: {hit}" in table.act("Fire a blast", None, '3"', at(27, 30).centre, *answers).text
+    table.do(NextPhase())
+    assert table.state.markers == ()
 
 
 def test_w10_7_deployment_zones_and_the_cap_on_reserves(game):
