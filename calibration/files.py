@@ -97,3 +97,8 @@ def from_stored(content: bytes) -> Array:
     if picture is None:
         raise BadInputError("A picture in the game file is damaged.")
     return picture
+
+
+def narrowed(picture: Array, most_px: int) -> Array:
+    scale = min(1, most_px / picture.shape[1])
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)

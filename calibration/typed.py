@@ -25,6 +25,8 @@ Millimetres = Annotated[
     BeforeValidator(lambda value: _signed_length(value, "mm") if isinstance(value, str) else value),
     Field(ge=-25_000, le=25_000),
 ]
+Height = Annotated[Millimetres, Field(ge=0, le=500)]
+Floors = Annotated[tuple[Height, ...], Field(max_length=10)]
 Inches = Annotated[
     float,
     BeforeValidator(

@@ -15,7 +15,7 @@ from pydantic import Field
 from calibration.camera import Camera
 from calibration.files import read_json
 from calibration.shapes import Array, Point
-from calibration.typed import Millimetres, Typed, Word
+from calibration.typed import Floors, Height, Millimetres, Typed, Word
 from vision import network
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown
@@ -31,8 +31,6 @@ _NEAR_MM = 15
 _SHEER = {"hill": 0.6, "barricade": 0.4}
 _MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
 
-Height = Annotated[Millimetres, Field(ge=0, le=500)]
-
 
 class PieceNote(Typed):
     """`floors` are the heights of any further surfaces that models stand on."""
@@ -40,7 +38,7 @@ class PieceNote(Typed):
     kind: Word
     at: tuple[Millimetres, Millimetres]
     height: Height
-    floors: Annotated[tuple[Height, ...], Field(max_length=10)] = ()
+    floors: Floors = ()
 
 
 def read_notes(path: Path) -> list[PieceNote]:

@@ -5,14 +5,11 @@ from __future__ import annotations
 import hashlib
 from itertools import chain, count
 from pathlib import Path
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from calibration.errors import BadInputError
 from calibration.files import read_json, replace_file
-from referee.game.commands import Listed, Message, Name
-from referee.rules.board import MAX_UNITS
+from referee.game.commands import ListedUnits, Message, Name
 
 MAX_ARMIES = 500
 
@@ -20,7 +17,7 @@ MAX_ARMIES = 500
 class Army(Message):
     format: Literal[1] = 1
     name: Name
-    units: Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+    units: ListedUnits
 
 
 class SavedArmies:

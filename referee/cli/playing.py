@@ -75,9 +75,12 @@ def play(
             if saved or (calibration and empty and bases)
             else None
         )
-        table = Preparation(
-            camera, Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None
-        )
+        if setup:
+            table = Preparation(camera, setup.calibration if calibration else None, setup.empty if empty else None)
+        else:
+            table = Preparation(
+                camera, Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None
+            )
         with closing(Night(table, game)) as night:
             if setup:
                 table.source = table.source or "0"

@@ -9,14 +9,13 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Annotated, Literal
 
-import cv2
 import numpy as np
 import shapely
 from fastapi import APIRouter, Body, Depends, Response
 from pydantic import Field
 
 from calibration.errors import BadInputError
-from calibration.files import as_jpeg
+from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Array, Point, parse_length
 from calibration.table import Calibration, parse_camera_height, parse_table_size, table_corners
 from calibration.targets import targets_pdf
@@ -69,18 +68,16 @@ class Start(Message):
 
 
 def _small(picture: Array, width: int) -> bytes:
-    scale = min(1, width / picture.shape[1])
-    return as_jpeg(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), 80)
+    return as_jpeg(narrowed(picture, width), 80)
 
 
 def _accuracy(calibration: Calibration) -> Json:
-    errors, height = calibration.error_mm, calibration.camera.eye_mm[2]
+    errors = calibration.error_mm
     corners = calibration.camera.to_pixels(table_corners(calibration.size_mm)).tolist()
     return {
         "size": calibration.size_mm,
         "usual": float(np.median(errors)),
         "worst": float(np.max(errors)),
-        "height": height,
         "corners": corners,
     }
 

@@ -19,7 +19,6 @@ from referee.game.state import Call, Model, State, Strike
 from referee.game.undo import takes_back_dice
 from referee.geometry.ground import Ground
 from referee.rules.board import SIDE_NAMES, Board, Side, Terrain
-from referee.rules.system import SCORES
 from referee.rules.systems import SYSTEMS
 
 Json = dict[str, Any]
@@ -157,7 +156,7 @@ def _strike(state: State) -> Json | None:
 
 def _score(state: State) -> Json:
     return {
-        "points": [state.facts.get(fact, 0) for fact in SCORES],
+        "points": state.score,
         "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
         "objectives": objectives_held(state),
     }
@@ -178,8 +177,7 @@ def _guidance(state: State) -> Json:
 
 def view(state: State, side: Side | None = None) -> Json:
     """Hidden Orders are shown only to their `side`."""
-    question, calls = state.procedure and state.procedure.question, state.log
-    learning = any(map(state.is_to_deploy, state.units))
+    question = state.procedure and state.procedure.question
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
@@ -193,13 +191,13 @@ def view(state: State, side: Side | None = None) -> Json:
         "paused": state.paused,
         "astray": [place.as_json() | {"unit": state.models[number].unit} for number, place in astray(state).items()],
         "undo": {"what": state.past[-1][0], "dice": takes_back_dice(state)} if state.past else None,
-        "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if learning else [],
+        "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if state.mustering else [],
         "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [asdict(marker) for marker in state.markers],
         "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit],
         "units": _units(state, side),
-        "rulings": [_call(state, call, number) for number, call in calls],
+        "rulings": [_call(state, call, number) for number, call in state.log],
         "question": question and asdict(question) | {"number": state.questions},
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
@@ -27,11 +28,15 @@ from referee.rules.board import Side
 
 @dataclass(frozen=True)
 class Moment:
-    """With no state, no game has begun. With no replay, it is now."""
+    """With no replay, it is now. With no state either, no game has begun."""
 
-    state: State | None
+    live: State | None = None
     replay: Replay | None = None
     step: int = 0
+
+    @cached_property
+    def state(self) -> State | None:
+        return self.replay.state_after(self.step) if self.replay else self.live
 
 
 def jpeg_response(content: bytes) -> Response:
@@ -67,7 +72,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
         if game == LIVE:
             replay.catch_up()
         step = min(step or len(replay.times), len(replay.times))
-        return Moment(replay.state_after(step), replay, step)
+        return Moment(replay=replay, step=step)
 
     def begun(now: Moment = Depends(moment)) -> State:
         if not now.state:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from calibration.shapes import Base, Point
 from calibration.tracks import Track
-from calibration.typed import Inches, Millimetres, Word
+from calibration.typed import Floors, Height, Inches, Word
 from referee.game.state import Leeway, Pause, RollSource
 from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Order, Side, Terrain, UnitType
 from referee.rules.house import HouseRules, RuleId
@@ -84,12 +84,15 @@ class Listed(Profile):
     base: Base
 
 
+ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+
+
 class Muster(Message):
     """An army whose units are then learnt as they are put on the table."""
 
     do: Literal["muster"] = "muster"
     side: Side
-    units: Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+    units: ListedUnits
 
 
 class FormUnit(Profile):
@@ -150,9 +153,6 @@ class CountAsHere(Message):
     at: Point | None = None
 
 
-Height = Annotated[Millimetres, Field(ge=0, le=500)]
-
-
 class DescribePiece(Message):
     """The piece `at` a point, or else a new one. An `outline` takes the place of the camera's."""
 
@@ -160,7 +160,7 @@ class DescribePiece(Message):
     at: Point | None = None
     kind: Word
     height: Height = 0
-    floors: Annotated[tuple[Height, ...], Field(max_length=10)] = ()
+    floors: Floors = ()
     outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)] | None = None
 
 

@@ -146,7 +146,7 @@ def awaited(state: State) -> str:
         return f"{state.title(state.strike.unit)}: {_strike_awaits(state, state.strike)}"
     if faults := state.faults:
         return f"{state.title(faults[0].unit or 0)}: mend the fault on the table, or waive it."
-    if state.phase == "deployment" and any(map(state.is_to_deploy, state.units)):
+    if state.phase == "deployment" and state.mustering:
         return "Put the units on the table one at a time. Any that you leave off start in Reserve."
     if state.setting_up:
         return next((step.text for step in state.system.setup if step.name == state.phase), "The game is over.")

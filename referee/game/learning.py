@@ -50,7 +50,7 @@ def _together(loose: Sequence[Model]) -> list[list[Model]]:
 
 
 def learn(draft: Draft, strangers: Sequence[int]) -> None:
-    if not (strangers and draft.state.setting_up and any(map(draft.state.is_to_deploy, draft.state.units))):
+    if not (strangers and draft.state.setting_up and draft.state.mustering):
         return
     for group in loose_groups(draft.state):
         if any(model.id in strangers for model in group) and (squad := _meant(draft.state, group)):

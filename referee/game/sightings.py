@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-import shapely
-
-from calibration.shapes import Base, Footprint, inches
+from calibration.shapes import Base, Footprint, Point, inches
 from calibration.tracks import ALIKE, Track, continuations, paint_gap
 from referee.game import arrivals, learning, moves, pauses
 from referee.game.commands import CountAsHere, PlaceByHand, Sight
@@ -71,15 +69,18 @@ def _rule_on(draft: Draft, before: State, shifted: list[Model], gone: list[Model
 
 
 def _within_sidelines(state: State, command: Sight) -> Sight:
-    sidelines = [piece.polygon for piece in state.features if piece.kind == "sideline"]
-    beyond = [t.id for t in command.tracks if shapely.intersects_xy(sidelines, *t.footprint.centre).any()]
+    beyond = [track.id for track in command.tracks if state.is_beyond_a_sideline(track.footprint.centre)]
     tracks = tuple(track for track in command.tracks if track.id not in beyond)
     return command.model_copy(update={"tracks": tracks, "gone": (*command.gone, *beyond)})
 
 
+def _require_on_table(state: State, point: Point) -> None:
+    require(all(0 <= at <= side for at, side in zip(point, state.size, strict=True)), "That is off the table.")
+
+
 def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
     state = draft.state
-    require(all(0 <= at <= side for at, side in zip(command.at, state.size, strict=True)), "That is off the table.")
+    _require_on_table(state, command.at)
     if command.base:
         model = Model(max(state.models, default=0) + 1, command.base, "on_table")
     else:
@@ -97,7 +98,8 @@ def count_as_here(draft: Draft, command: CountAsHere) -> None:
     (model,), at = draft.models([command.model]), command.at
     require(model.status == "on_table" and model.track, "Put the model on the table first.")
     assert model.track
-    require(not at or all(0 <= at[axis] <= draft.state.size[axis] for axis in (0, 1)), "That is off the table.")
+    if at:
+        _require_on_table(draft.state, at)
     draft.change([replace(model, pinned=model.track.footprint.at(at) if at else None)])
     arrivals.reopen(draft, [model])
     moves.follow(draft, [model], [])

@@ -19,7 +19,7 @@ from referee.rules.gait import Gait
 from referee.rules.house import HouseRules
 from referee.rules.ruling import Ruling, Verdict
 from referee.rules.scene import Answer, Question
-from referee.rules.system import System
+from referee.rules.system import SCORES, System
 from referee.rules.systems import SYSTEMS, RuleSet
 
 Leeway = Literal["friendly", "tournament"]
@@ -254,6 +254,17 @@ class State:
     def board(self, unit: int | None) -> Board:
         turn = (self.round, LEEWAY[self.leeway], self.house, self.side, self.phase, self.facts)
         return Board(self.size, self.landscape, self.squads, self.markers, unit, *turn)
+
+    @property
+    def score(self) -> list[int]:
+        return [self.facts.get(fact, 0) for fact in SCORES]
+
+    def is_beyond_a_sideline(self, at: Point) -> bool:
+        return any(shapely.intersects_xy(piece.polygon, *at) for piece in self.features if piece.kind == "sideline")
+
+    @property
+    def mustering(self) -> bool:
+        return any(map(self.is_to_deploy, self.units))
 
     def is_to_deploy(self, unit: int) -> bool:
         return TO_DEPLOY in self.statuses.get(unit, ())

@@ -124,13 +124,12 @@ class Preparation:
 
     def take_empty(self) -> None:
         calibration, frame = self._calibrated(), self.frame()
-        if self._origin == "remembered":
+        if self._origin != "handed in":
             try:
-                found_on_its_mat(frame, calibration)
+                overhead, _ = (found_on_its_mat if self._origin == "remembered" else hung_for)(frame, calibration)
             except CannotSeeError as error:
                 raise BadInputError("This is another mat, or the camera has moved too far. Calibrate again.") from error
-        if self._origin != "handed in":
-            mat = without_the_room(frame, hung_for(frame, calibration)[0].camera, calibration.size_mm, MARGIN + 24)
+            mat = without_the_room(frame, overhead.camera, calibration.size_mm, MARGIN + 24)
             replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
         self.empty, self.terrain = frame, None
 

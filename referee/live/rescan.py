@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-import shapely
 
 from calibration.shapes import Footprint
 from referee.game.commands import Sight
@@ -48,8 +47,7 @@ def _compare(result: Rescan, step: int, state: State, seen: list[Footprint]) -> 
                 result.differ(step, "missed", then)
             elif there.base != then.base or shift > then.error + there.error:
                 result.differ(step, "changed", there, was=then.as_json())
-    sidelines = [piece.polygon for piece in state.features if piece.kind == "sideline"]
-    for extra in (each for each in seen if not shapely.intersects_xy(sidelines, *each.centre).any()):
+    for extra in (each for each in seen if not state.is_beyond_a_sideline(each.centre)):
         result.differ(step, "extra", extra)
 
 

@@ -10,16 +10,14 @@ from datetime import datetime
 from importlib.resources import files
 from itertools import pairwise
 
-import cv2
 import jinja2
 
-from calibration.files import as_jpeg
+from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Point
 from referee.game.events import Rolled
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay, turn_name
 from referee.rules.board import SIDE_NAMES
-from referee.rules.system import SCORES
 
 _MAP_PX = 1100
 
@@ -36,17 +34,13 @@ def _points(corners: Iterable[Point]) -> str:
 
 def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
     state, picture = replay.state_after(last), replay.picture_after(last)
-    if picture is not None:
-        picture = cv2.resize(
-            picture, None, fx=(scale := min(1, _MAP_PX / picture.shape[1])), fy=scale, interpolation=cv2.INTER_AREA
-        )
     began, standing = replay.state_after(first).models, [m for m in state.models.values() if m.status == "on_table"]
     starts = {number: model.footprint.centre for number, model in began.items() if model.track}
     sides = {number: unit.side for number, unit in state.units.items()}
     return {
         "name": turn_name(state),
         "size": state.size,
-        "picture": picture is not None and base64.b64encode(as_jpeg(picture, 70)).decode(),
+        "picture": picture is not None and base64.b64encode(as_jpeg(narrowed(picture, _MAP_PX), 70)).decode(),
         "terrain": [_points(piece.outline) for piece in state.landscape],
         "markers": [marker.at for marker in state.markers if marker.kind == "objective"],
         "bases": [(sides.get(m.unit or 0), _points(m.footprint.rim(4 if m.base.hull else 20))) for m in standing],
@@ -54,7 +48,7 @@ def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
             (sides.get(m.unit or 0), _points([starts[m.id], m.footprint.centre])) for m in standing if m.id in starts
         ],
         "labels": [(s.unit.side, s.unit.name, max(s.models, key=lambda m: m.y)) for s in state.squads if s.models],
-        "score": [state.facts.get(fact, 0) for fact in SCORES],
+        "score": state.score,
         "marks": [mark for mark in replay.marks if first <= mark.step <= last and mark.kind != "turn"],
     }
 
@@ -73,7 +67,7 @@ def battle_report(replay: Replay) -> str:
         game=state.system.name,
         date=local_date(replay.times[0]),
         sides=SIDE_NAMES,
-        score=[state.facts.get(fact, 0) for fact in SCORES],
+        score=state.score,
         squads=[squad for squad in state.squads if squad.size or squad.lost],
         turns=[_turn(replay, first + 1, last) for first, last in pairwise([0, *ends])],
         faces=faces,

@@ -66,7 +66,6 @@ class Patch:
 @dataclass(frozen=True)
 class Summary:
     began: float
-    ended: float
     rules: RuleSet
     round: int
 
@@ -172,12 +171,10 @@ class GameFile:
             return _EVENTS.validate_json(row[0]) if row else []
 
         with self._reading():
-            began, ended = self._db.execute(
-                "SELECT CAST(min(time) AS REAL), CAST(max(time) AS REAL) FROM steps"
-            ).fetchone()
+            (began,) = self._db.execute("SELECT CAST(min(time) AS REAL) FROM steps").fetchone()
             rules = [event.rules for event in last("rules_set") if isinstance(event, RulesSet)]
             rounds = [event.round for event in last("phase_began") if isinstance(event, PhaseBegan)]
-        return Summary(began, ended, (rules or [State().rules])[-1], (rounds or [1])[-1]) if began is not None else None
+        return Summary(began, (rules or [State().rules])[-1], (rounds or [1])[-1]) if began is not None else None
 
     @property
     def has_room_for_pictures(self) -> bool:

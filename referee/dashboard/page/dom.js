@@ -20,12 +20,11 @@ export const buttons = (...children) => html("div", { class: "buttons" }, childr
 
 // It goes back to `chosen` at once: only the referee's answer changes what is shown.
 export function choice(label, options, chosen, choose) {
-  const items = Object.entries(options).map(([value, text]) => html("option", { value, selected: value === chosen }, text));
   function onchange({ target }) {
     choose(target.value);
     target.value = chosen;
   }
-  return html("select", { "aria-label": label, onchange }, items);
+  return menu(null, options, chosen, { "aria-label": label, onchange });
 }
 
 const drawn = new WeakMap();

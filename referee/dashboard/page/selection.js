@@ -3,10 +3,8 @@
 import { command, getJson } from "./api.js";
 import { button, buttons, byId, choice, html, menu, show } from "./dom.js";
 import { waitingUnits } from "./guide.js";
-import { letGo, mayAct, selectedModels, ui } from "./ui.js";
+import { ids, letGo, mayAct, selectedModels, ui } from "./ui.js";
 import { SIDE_MARKS, UNIT_TYPES, counted, listOf } from "./words.js";
-
-const ids = (models) => models.map(({ id }) => id);
 
 let regrouping = false;
 

@@ -7,7 +7,7 @@ import { mmPerPixel } from "./viewport.js";
 
 const FINGER_PX = 9;
 
-export function modelAt(point) {
+function modelAt(point) {
   const beyond = (model) => apart(centre(model), point) - halfSizes(model.base)[0];
   const near = [...ui.state.models, ...ui.state.unseen].filter((model) => beyond(model) < FINGER_PX * mmPerPixel());
   return near.sort((a, b) => apart(centre(a), point) - apart(centre(b), point))[0];

@@ -21,6 +21,7 @@ export const ui = {
 export const moment = () => ({ game: ui.game, step: ui.state?.replay?.step });
 export const mayAct = () => !ui.state.replay && ui.state.viewer.role !== "spectator";
 export const isHost = () => ui.state.viewer.role === "host";
+export const ids = (models) => models.map(({ id }) => id);
 export const selectedModels = () => [...ui.state.models, ...ui.state.unseen].filter((model) => ui.selected.has(model.id));
 
 export function letGo() {

@@ -3,10 +3,8 @@
 import { command } from "./api.js";
 import { button, buttons, choice, field, form, html, show } from "./dom.js";
 import { placeByHand, startReserve } from "./selection.js";
-import { letGo, mayAct, ui } from "./ui.js";
+import { ids, letGo, mayAct, ui } from "./ui.js";
 import { ORDERS, SIDE_MARKS } from "./words.js";
-
-const ids = (models) => models.map(({ id }) => id);
 
 function actionMenu(label, actions, unit) {
   const options = Object.fromEntries([["", unit ? "Actions…" : "Actions on the table…"], ...actions.map((name) => [name, name])]);
