@@ -26,10 +26,11 @@ async function addLine({ line }) {
   draw();
 }
 
+// Only an army that the game has accepted is saved, so that trying again cannot replace another of its name.
 async function muster() {
-  if (!(await post(`armies?replacing=${army.name === loadedAs}`, army))) return;
-  loadedAs = army.name; // so that trying again saves no second copy
-  if (await post("muster", { side, units: army.units })) byId("armies").close();
+  if (!(await post("muster", { side, units: army.units }))) return;
+  await post(`armies?replacing=${army.name === loadedAs}`, army);
+  byId("armies").close();
 }
 
 async function forget(name) {

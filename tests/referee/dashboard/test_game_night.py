@@ -151,3 +151,24 @@ def test_a_lost_camera_and_a_lost_referee_lose_nothing(night, browse):
         state_when(client, lambda state: not state["paused"])
         press(page, "Waive")
         says(page, "#rulings", "Waived")
+
+
+def test_mending_a_refused_army_leaves_a_saved_one_of_its_name_alone(night, browse):
+    with serving(*night[2]) as client:
+        client.post("api/armies", json={"name": "Blue's army", "units": [{"name": "Old", "models": 1, "base": "25"}]})
+        state_when(client, lambda state: state["models"])
+        page = browse(client.link)
+        page.get_by_text("Terrain, mission and armies").click()
+        press(page, "Blue's army")
+        page.get_by_label("Or type a unit").fill("2 New")
+        page.keyboard.press("Enter")
+        press(page, "Use this army")
+        says(page, "#armies .alert", "needs a Move")
+        page.locator("#army .move_inches input").fill("5")
+        press(page, "Use this army")
+        expect(page.locator("#armies")).to_be_hidden()
+        saved = client.get("api/armies").json()["armies"]
+    assert [(army["name"], army["units"][0]["name"]) for army in saved] == [
+        ("Blue's army", "Old"),
+        ("Blue's army 2", "New"),
+    ]
