@@ -1,0 +1,70 @@
+"""Runs vision on one frame at a time, and tells the game what changed."""
+
+from __future__ import annotations
+
+from calibration.shapes import Array
+from referee.game.commands import Sight
+from referee.game.sightings import armies, tracks_in
+from referee.game.state import State
+from referee.live.game import LiveGame
+from referee.live.terrain import as_terrain, brief
+from vision.overhead import cropped
+from vision.scanner import Scanner
+from vision.tracker import Sighting, Tracker
+
+
+class Lookout:
+    def __init__(self, scanner: Scanner, game: LiveGame) -> None:
+        self._game, self._told = game, tracks_in(game.state)
+        first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
+        self.tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
+        self._looked = False
+        self._briefed: object = None
+        self._eye: tuple[float, float, float] | None = None
+        self._undone = game.state.undone
+
+    def see(self, frame: Array, t: float) -> Sighting | None:
+        """What has settled in this frame, which the game is yet to be told."""
+        self._hint(self._game.state)
+        return self.tracker.see(frame, t)
+
+    def _hint(self, state: State) -> None:
+        """What the players have said, that helps to see."""
+        scanner, believed = self.tracker.scanner, tracks_in(state)
+        if new := {model.base for model in state.models.values()} - {*scanner.bases}:
+            scanner.bases = [*scanner.bases, *sorted(new)]
+            self.tracker.look_again()
+        self.tracker.army = armies(state)
+        if self._briefed != (said := (state.names, state.heights, state.features)):
+            self._briefed = said
+            if brief(scanner, state):
+                self.tracker.look_again()
+        if self._undone != state.undone:
+            self._undone = state.undone
+            for forgotten in [track for track in self._told.values() if track.id not in believed]:
+                del self._told[forgotten.id]
+                if forgotten.by_hand:
+                    self.tracker.forget(forgotten.id)
+            self.tracker.look_again()
+        for track in believed.values():
+            if track.by_hand and track.id not in self._told:
+                self.tracker.place_by_hand(track)
+                self._told[track.id] = track
+
+    def tell(self, sighting: Sighting) -> None:
+        state, tracks = self._game.state, {track.id: track for track in sighting.tracks}
+        first, self._looked = not self._looked, True
+        if first and brief(self.tracker.scanner, state):  # about pieces that moved before the game was resumed
+            self.tracker.look_again()
+            return
+        camera = self.tracker.scanner.overhead.camera
+        terrain, news = as_terrain(sighting.pieces, camera), camera.eye_mm != self._eye
+        command = Sight(
+            tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
+            gone=tuple(track for track in self._told if track not in tracks),
+            terrain=None if terrain == state.terrain else terrain,
+            eye=camera.eye_mm if news else None,
+        )
+        if command != Sight():
+            self._game.submit(command, cropped(sighting.picture, state.size))
+            self._told, self._eye = tracks, camera.eye_mm
