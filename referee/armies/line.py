@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from calibration.errors import BadInputError
 from calibration.files import first_fault
 from referee.game.commands import Listed
-from referee.rules.board import UnitType
+from referee.rules.units import UnitType
 
 MAX_LINE = 600
 _COUNT = re.compile(r"(\d{1,4}) ?[x\u00d7]? (.+)|(.+?) ?(?:[x\u00d7] ?(\d{1,4})|\((\d{1,4})\))", re.IGNORECASE)

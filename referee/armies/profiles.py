@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from calibration.errors import BadInputError
 from calibration.shapes import Base
 from referee.armies.selections import Node
-from referee.rules.board import Unit, UnitType
 from referee.rules.transports import TRANSPORTS
+from referee.rules.units import Unit, UnitType
 
 _STAT_KINDS = ("unit", "model", "profile", "vehicle", "walker", "detachment")
 _MOVES = ("m", "move", "movement")

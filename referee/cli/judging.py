@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from referee.cli.options import AsJson
 from referee.rules import judge as rules
 from referee.rules.ruling import gravest_first, verdict_of
 from referee.rules.situation import Situation
+from referee.rules.systems import SYSTEMS, unknown_ids, unknown_rules
 
 
 def judge(
@@ -24,8 +26,12 @@ def judge(
 ) -> None:
     """Rule on written situations."""
     house_rules = read_house_rules(house)
+    if unknown := unknown_ids(house_rules.core.off):
+        print(f"{house} switches off {', '.join(unknown)}, but the referee knows no such rule.", file=sys.stderr)
     for path in files:
         situation = read_json(path, Situation, "a situation")
+        if unknown := unknown_rules((unit.profile for unit in situation.units), SYSTEMS[situation.rules]):
+            print(f"{path}: in this game the referee does not act on {', '.join(unknown)}.", file=sys.stderr)
         try:
             rulings, findings = rules.judge(situation, house_rules)
         except BadInputError as error:

@@ -13,7 +13,7 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Request
 
 from calibration.errors import BadInputError
-from referee.rules.board import Side
+from referee.rules.units import Side
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _ROUTE_OUT = ("192.0.2.1", 9)  # reserved for examples, and nothing is sent to it

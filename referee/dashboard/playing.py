@@ -23,13 +23,15 @@ def playing_routes(night: Night) -> APIRouter:
             raise BadInputError("No game is being played.")
         return night.match
 
-    @router.post("/command", status_code=204)
-    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> None:
+    @router.post("/command")
+    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> dict[str, int]:
         game = match().game
         ordered = game.state.units.get(command.unit) if isinstance(command, GiveOrder) else None
         if ordered and viewer.side not in (None, ordered.side):
             raise HTTPException(403, "That is the other player's unit.")
-        game.submit(command.model_copy(update={"source": "typed"}) if isinstance(command, GiveAnswer) else command)
+        vouched = {"by": viewer.side, "source": "typed"} if isinstance(command, GiveAnswer) else {"by": viewer.side}
+        game.submit(command.model_copy(update=vouched))
+        return {"seen": game.state.counts.version}
 
     @router.post("/muster", status_code=204)
     def muster(command: Muster) -> None:

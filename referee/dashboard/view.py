@@ -3,35 +3,42 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import asdict, replace
 from typing import Any
 
 import shapely
 
-from calibration.shapes import Footprint, in_inches
-from referee.game import actions, guidance
-from referee.game.arrivals import ON_THE_SPOT
+from calibration.shapes import in_inches
+from referee.game import actions, guidance, placing, turns, undo
 from referee.game.learning import loose_groups
 from referee.game.measures import objectives_held
 from referee.game.pauses import astray
-from referee.game.phases import next_turn, stages
-from referee.game.state import Call, Model, State, Strike
-from referee.game.undo import takes_back_dice
+from referee.game.records import Act, Call, Model
+from referee.game.state import State
+from referee.game.timing import next_turn
 from referee.geometry.ground import Ground
-from referee.rules.board import SIDE_NAMES, Board, Side, Terrain
+from referee.rules.arrivals import Arrival
+from referee.rules.board import OVER, Board, Terrain
 from referee.rules.systems import SYSTEMS
+from referee.rules.units import SIDE_NAMES, Side
 
 Json = dict[str, Any]
 _WITH_WORKING = 12  # of the newest calls, besides those that still stand
 log = logging.getLogger(__name__)
 
 
+def phase_name(phase: str) -> str:
+    return "Game over" if phase == OVER else phase.replace("_", " ").title()
+
+
 def _model(model: Model) -> Json:
     track = model.track
+    status = "hidden" if track and track.hidden and model.status == "on_table" else model.status
     return model.footprint.as_json() | {
         "id": model.id,
         "unit": model.unit,
-        "status": "hidden" if track and track.hidden and model.status == "on_table" else model.status,
+        "status": status,
         "stands": track.footprint.centre if track and model.pinned else None,
         "floors": [floor.z for floor in track.floors] if track else [],
     }
@@ -39,52 +46,125 @@ def _model(model: Model) -> Json:
 
 def _piece(piece: Terrain) -> Json:
     return {
-        **{name: getattr(piece, name) for name in ("kind", "height", "floors", "outline")},
+        **{name: getattr(piece, name) for name in ("id", "kind", "height", "floors", "outline", "walls")},
         "at": piece.polygon.representative_point().coords[0],
         "handles": piece.polygon.simplify(3).exterior.coords[:-1],
     }
 
 
+def _button(label: str, do: str, **fields: object) -> Json:
+    """The page sends the command as it is."""
+    return {"label": label, "command": {"do": do, **fields}}
+
+
+def _other_readings(state: State, act: Act) -> list[Json]:
+    board = placing.board_before(state, act) if act.arrival else state.board(act.unit, act.turn, before=act.id)
+    if act.arrival:
+        ways = [] if act.arrival.rolled else [way for way in state.system.arrivals if way.offered(board)]
+        return [_button(way.name, "reread", act=act.id, kind=way.id) for way in ways if way.id != act.kind]
+    buttons = []
+    for kind in (each for each in state.system.moves if each.id != act.kind):
+        if board.squad.order and state.system.orders and kind.id in state.system.orders.names:
+            buttons.append(_button(kind.name, "give_order", unit=act.unit, order=kind.id))
+        elif kind.offered(board) and kind.names_its_reach:
+            buttons.append(_button(kind.name, "act", action=kind.id, unit=act.unit))
+        elif kind.offered(board):
+            buttons.append(_button(kind.name, "reread", act=act.id, kind=kind.id))
+    return buttons
+
+
+def _answers(state: State, call: Call, act: Act | None) -> list[Json]:
+    """What players are likeliest to want next."""
+    buttons = [_button(actions.name_of(state, each), "act", action=each, unit=call.unit) for each in call.offers]
+    if call.is_fault:
+        buttons.append(_button("Waive", "waive", matter=call.matter))
+        rules = dict.fromkeys(ruling.rule for ruling in call.rulings if ruling.verdict == "illegal")
+        buttons += [_button(f"Switch {rule} off", "switch_rule", rule=rule, on=False) for rule in rules]
+    if act and call.asks:
+        buttons.append(_button("Yes", "reread", act=act.id, kind="free_move" if act.out_of_turn else act.kind))
+        if state.change and state.change.act == act.id and state.change.rival:
+            buttons.append(_button("No", "reread", act=act.id))
+    return buttons
+
+
 def _call(state: State, call: Call, number: int) -> Json:
     current = state.standing.get(call.matter) is call
-    shown = call.rulings if current or number > state.called - _WITH_WORKING else call.rulings[:1]
-    reasons = [vars(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in shown]
+    shown = call.rulings if current or number > state.counts.calls - _WITH_WORKING else call.rulings[:1]
+    act = state.acts.get(call.act or 0) if current else None
+    may_change = act and state.latest_act(act.unit) == act and (call.is_fault or act.turn.index == state.turn.index)
     return {
         "number": number,
         "matter": call.matter,
         "topic": call.topic,
-        "round": call.round,
+        "round": call.turn.round,
         "unit": call.unit,
         "title": state.title(call.unit) if call.unit and call.unit in state.units else "",
         "verdict": call.verdict,
         "text": call.text,
         "rules": list(dict.fromkeys(r.rule for r in call.rulings if r.rule and r.verdict == call.verdict)),
         "on_leeway": any(ruling.on_leeway for ruling in call.rulings),
-        "waived": call.waived,
+        "waived": call.fate == "waived",
+        "let_stand": call.fate == "let_stand",
+        "amber": call.amber,
         "current": current,
         "open": current and call.is_fault,
-        "offers": call.offers,
-        "permitted_by": call.permitted_by,
-        "reasons": reasons,
+        "finished": not act or act.finished,
+        "reading": act and state.system.kinds[act.kind].name,
+        "other_readings": _other_readings(state, act) if act and may_change and not state.setting_up else [],
+        "answers": _answers(state, call, act) if current else [],
+        "reasons": [vars(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in shown],
     }
 
 
 def _order(state: State, unit: int, side: Side | None) -> str | None:
-    secret = state.phase == "orders" and state.units[unit].side != side
-    return "hidden" if secret and unit in state.orders else state.orders.get(unit)
+    order = state.order(unit, state.turn.round)
+    return "hidden" if order and state.orders_are_secret and state.units[unit].side != side else order
 
 
-def _whereabouts(state: State, board: Board) -> Json:
-    posting, ways = board.squad.posting, state.system.arrivals.items()
-    off_table = (
-        f"aboard {board.carrier.unit.name}" if board.carrier else "in a building" if posting.building else "in Reserve"
-    )
+def _whereabouts(board: Board) -> str:
+    if board.stranded(board.squad):
+        return "in a wreck"
+    if board.carrier:
+        return f"aboard {board.carrier.unit.name}"
+    return "in a building" if board.squad.posting.building else "in Reserve"
+
+
+def _what_it_may_do(state: State, board: Board) -> Json:
+    ways: list[Arrival] = [way for way in state.system.arrivals if way.offered(board) and not state.setting_up]
     return {
-        "waiting_base": str(board.squad.waiting[0]) if board.squad.waiting else None,
-        "off_table": "in a wreck" if posting.stranded else off_table,
-        "joined": posting.joined and state.units[posting.joined].name,
-        "arrivals": {key: way.name for key, way in ways if way.offered(board)},
+        "actions": {action.id: action.name for action in actions.offered(state, board).values()},
+        "arrivals": {way.id: way.name for way in ways},
     }
+
+
+def _units(state: State, side: Side | None) -> list[Json]:
+    counts = Counter((model.unit, model.status) for model in state.models.values())
+    table, listed = state.board(None), []
+    for number, unit in state.units.items():
+        places = {status: counts[number, status] for status in ("on_table", "unseen", "reserve", "casualty")}
+        if not any(places.values()):
+            continue
+        sheet, board = state.sheet(number), replace(table, own=state.host_of(number))
+        done = (act for act in state.acts_of(number) if act.turn.index == state.turn.index)
+        waiting = (model for model in state.models.values() if model.unit == number and model.status == "reserve")
+        listed.append(
+            {
+                "id": number,
+                **{name: getattr(unit, name) for name in ("name", "side", "type", "rules")},
+                "move_inches": unit.move and round(in_inches(unit.move), 2),
+                "order": _order(state, number, side),
+                "status": [state.system.statuses[each] for each in sheet.status if each in state.system.statuses],
+                "done": [state.system.kinds[act.kind].name for act in done],
+                "engaged": bool(state.system.melee.foes(board)),
+                "to_deploy": sheet.to_deploy,
+                "joined": sheet.joined and state.units[sheet.joined].name,
+                "waiting_base": next((str(model.base) for model in waiting), None),
+                "off_table": _whereabouts(board),
+                **({"actions": {}, "arrivals": {}} if sheet.joined else _what_it_may_do(state, board)),
+                **places,
+            }
+        )
+    return listed
 
 
 def rings_of(ground: Ground | None) -> list[list[list[float]]]:
@@ -92,65 +172,59 @@ def rings_of(ground: Ground | None) -> list[list[list[float]]]:
     return [shapely.get_coordinates(ring).round(1).tolist() for ring in rings]
 
 
-def _units(state: State, side: Side | None) -> list[Json]:
-    statuses: dict[int | None, list[str]] = {}
-    for model in state.models.values():
-        statuses.setdefault(model.unit, []).append(model.status)
-    return [
-        {"id": unit_id, "name": unit.name, "side": unit.side, "type": unit.type, "order": _order(state, unit_id, side)}
-        | {"move_inches": unit.move and round(in_inches(unit.move), 2), "rules": unit.rules}
-        | {"status": state.statuses.get(unit_id, ()), "actions": list(actions.offered(state, unit_id))}
-        | {"to_deploy": state.is_to_deploy(unit_id)}
-        | _whereabouts(state, state.board(unit_id))
-        | {status: statuses[unit_id].count(status) for status in ("on_table", "unseen", "reserve", "casualty")}
-        for unit_id, unit in state.units.items()
-        if unit_id in statuses
-    ]
-
-
-def _formation(state: State, strike: Strike) -> list[Footprint]:
-    """Around the lead model as it stands."""
-    planned, landed = strike.landing, state.as_landed(strike)
-    if not (planned and landed and strike.stage == "others"):
-        return []
-    x, y = landed.lead.x - planned.lead.x, landed.lead.y - planned.lead.y
-    return [each.at((each.x + x, each.y + y)) for each in planned.formation]
+def _moving_on(state: State) -> str | None:
+    """The words on the button that does."""
+    if state.turn.phase == OVER:
+        return None
+    now = replace(state.turn, phase=state.phase)
+    after = turns.following(state, now)
+    if state.setting_up:
+        return f"Start round {now.round}" if after.phase in state.system.phases else "Next step"
+    if after.phase == OVER:
+        return "End the game"
+    if after.index == now.index:
+        return f"End {phase_name(now.phase)}"
+    return "Next round" if next_turn(state, now).round > now.round else "Next turn"
 
 
 def _game(state: State) -> Json:
-    system = state.system
+    system, board = state.system, state.board(None)
     return {
         "rules": state.rules,
         "choices": {key: each.name for key, each in SYSTEMS.items()},
-        "phases": system.phases,
-        "uses_orders": system.uses_orders,
-        "stages": stages(state),
+        "steps": {step.id: phase_name(step.id) for step in system.setup},
+        "phases": {phase: phase_name(phase) for phase in system.phases},
+        "orders": system.orders and system.orders.names,
+        "alternating": system.alternating,
         "setting_up": state.setting_up,
+        "over": state.turn.phase == OVER,
+        "moving_on": _moving_on(state),
         "off": state.house.core.off,
         "reserves": bool(system.arrivals),
-        "edges": [state.board(None).edge_of(side) for side in (0, 1)],
-        "actions": list(actions.offered(state, None)),
-        "next_turn": next_turn(state).model_dump(exclude={"do"}),
+        "reserve_rule": system.reserve_rule,
+        "move_by_type": system.move_by_type,
+        "edges": [board.edge_of(side) for side in (0, 1)],
+        "actions": {action.id: action.name for action in actions.offered(state, board).values()},
     }
 
 
-def _strike(state: State) -> Json | None:
-    if not (strike := state.strike):
+def _arrival(state: State) -> Json | None:
+    if not (act := state.arriving):
         return None
-    ground, way = guidance.legal_ground(state), guidance.way_to_land(state)
+    arrival, way, stage = placing.progress(act), guidance.way_to_land(state), guidance.stage_of(state, act)
     return {
-        "unit": strike.unit,
-        "name": state.way(strike).name,
-        "stage": strike.stage,
-        "odds": guidance.odds(state),
-        "may_cancel": strike.may_cancel,
-        "formation": [each.as_json() for each in _formation(state, strike)],
-        "aim": strike.aim and strike.aim.as_json(),
-        "landing": strike.landing and strike.landing.lead.as_json(),
-        "within": ON_THE_SPOT,
+        "unit": act.unit,
+        "name": state.system.kinds[act.kind].name,
+        "stage": stage,
+        "has_odds": stage in ("lead", "dice") and bool(placing.way_of(state, act).odds),
+        "may_cancel": not arrival.rolled,
+        "formation": [each.as_json() for each in guidance.formation(state, act)],
+        "aim": arrival.aims[-1].as_json() if arrival.aims else None,
+        "landing": arrival.landing and arrival.landing.lead.as_json(),
+        "within": placing.ON_THE_SPOT,
         "tape": way and asdict(way),
         "spoken": guidance.spoken_way(state),
-        "ground": rings_of(ground),
+        "ground": rings_of(guidance.legal_ground(state)),
     }
 
 
@@ -165,39 +239,44 @@ def _score(state: State) -> Json:
 def _guidance(state: State) -> Json:
     try:
         awaited = guidance.awaited(state) if state.sighted else "Looking at the table."
-        return {"awaited": awaited, "strike": _strike(state), "score": _score(state)}
+        return {"awaited": awaited, "arrival": _arrival(state), "score": _score(state)}
     except Exception:
         log.exception("Could not work out the guidance")
-        return {
-            "awaited": "The referee failed to work out what comes next. Undo, or play on.",
-            "strike": None,
-            "score": None,
-        }
+        awaited = "The referee failed to work out what comes next. Undo, or play on."
+        return {"awaited": awaited, "arrival": None, "score": None}
+
+
+def _undo(state: State, side: Side | None) -> Json | None:
+    if not state.past or (state.orders_are_secret and state.past[-1].secret_of not in (None, side)):
+        return None
+    return {"what": state.past[-1].what, "takes_back": undo.needs_consent(state), "asked_by": state.undo_asked_by}
 
 
 def view(state: State, side: Side | None = None) -> Json:
     """Hidden Orders are shown only to their `side`."""
-    question = state.procedure and state.procedure.question
+    question, turn = state.procedure and state.procedure.question, state.turn
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
         "game": _game(state),
-        "round": state.round,
-        "side": state.side,
+        "seen": state.counts.version,
+        "round": turn.round,
+        "side": None if state.system.alternating or state.setting_up or turn.first is None else turn.side,
         "phase": state.phase,
+        "phase_name": phase_name(state.phase),
         "leeway": state.leeway,
         "acting": state.acting,
         **_guidance(state),
         "paused": state.paused,
         "astray": [place.as_json() | {"unit": state.models[number].unit} for number, place in astray(state).items()],
-        "undo": {"what": state.past[-1][0], "dice": takes_back_dice(state)} if state.past else None,
+        "undo": _undo(state, side),
         "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if state.mustering else [],
         "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [asdict(marker) for marker in state.markers],
-        "models": [_model(m) for m in state.models.values() if m.status in ("on_table", "dismissed")],
-        "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit],
+        "models": [_model(model) for model in state.models.values() if model.is_followed],
+        "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit and m.track],
         "units": _units(state, side),
         "rulings": [_call(state, call, number) for number, call in state.log],
-        "question": question and asdict(question) | {"number": state.questions},
+        "question": question and asdict(question) | {"number": state.counts.questions},
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
     }

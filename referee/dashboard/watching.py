@@ -16,14 +16,14 @@ from calibration.files import as_jpeg
 from calibration.typed import Millimetres
 from referee.dashboard.access import Asking, host_only
 from referee.dashboard.view import Json, rings_of, view
-from referee.game.guidance import ground_to_move_to
+from referee.game.guidance import ground_to_move_to, odds
 from referee.game.measures import measure, ranges
 from referee.game.state import State
 from referee.live.match import Match
 from referee.live.night import LIVE, Night
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Replay
-from referee.rules.board import Side
+from referee.rules.units import Side
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,11 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
     @router.get("/ground/{model}")
     def ground(model: int, state: State = Depends(begun)) -> list[list[list[float]]]:
         return rings_of(ground_to_move_to(state, model))
+
+    @router.get("/odds")
+    def landing_odds(state: State = Depends(begun)) -> str | None:
+        """Apart from the state, since they can take a second."""
+        return odds(state)
 
     @router.get("/measure")
     def distance(

@@ -1,4 +1,4 @@
-"""Two scripted players, who touch only the virtual table, the dice and the dashboard's own commands."""
+"""Two scripted players, who, once the armies are entered, touch only the virtual table and the dice."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from calibration.errors import BadInputError
 from calibration.shapes import Footprint, Point, inches
 from hardware.virtual.shaker import VirtualDice
-from referee.demo.stage import AUXILIA, DETACHMENTS, PREDATORS, TACTICALS, TERMINATORS, Detachment, Stage
-from referee.game.commands import DeclareStrike, JumpTo
+from referee.demo.stage import AUXILIA, DETACHMENTS, MALCADORS, PREDATORS, TACTICALS, TERMINATORS, Detachment, Stage
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.live.game import LiveGame
@@ -119,31 +118,33 @@ class Players:
         yield from self._carry(self._shifted(TACTICALS, -0.5, 4.6))
         yield from self._say("Legal. Now Red's Auxilia, who have a Move of 5\".", 3)
         moves = self._shifted(AUXILIA, 0.5, -4.5)
-        greedy = (moves[-1][0], (moves[-1][1][0], moves[-1][1][1] - inches(1.5)))
-        yield from self._carry([*moves[:-1], greedy])
-        yield from self._say("One stand went too far. The fault stays open until the table is mended.", 5)
-        yield from self._carry(moves[-1:])
-        yield from self._say("Mended, with no tap. Blue's Predators roll forward.", 3)
+        yield from self._carry(moves[:-1])
+        yield from self._say("One stand is forgotten, and Blue's Predators roll forward.", 3)
         yield from self._carry(self._shifted(PREDATORS, 0.3, 5))
-        yield from self._say("On to round 2, when Blue's Terminators may Deep Strike.", 2.5)
-        self._game.submit(JumpTo(round=2, phase="movement"))
+        yield from self._say("So the Auxilia have finished out of coherency. The fault stays until it is mended.", 5)
+        yield from self._carry(moves[-1:])
+        yield from self._say("Mended, with no tap.", 2)
+        yield from self._say("Red's Malcadors go farther than their Move, so they must be Marching.", 3)
+        yield from self._carry(self._shifted(MALCADORS, 0.4, -10))
+        yield from self._say("Shooting. The casualties just come off the table.", 3)
+        yield from self._stage.table.carry([(figure, None) for figure in self._stage.figures[AUXILIA][:1]])
+        yield from self._until(lambda state: any(squad.lost for squad in state.squads))
+        yield from self._say("Nobody has touched the screen. When a unit moves again, it is round 2.", 3)
+        yield from self._carry(self._shifted(TACTICALS, -0.5, 8.4))
         yield from self._deep_strike()
 
     def _deep_strike(self) -> Script:
         lead, *others = self._stage.figures[TERMINATORS]
-        self._game.submit(
-            DeclareStrike(unit=next(n for n, unit in self._game.state.units.items() if unit.has("Deep Strike")))
-        )
-        yield from self._say("The lead model may go anywhere on the shaded ground.", 2.5)
+        yield from self._say("Blue puts down the first of the Terminators, which starts their Deep Strike.", 2.5)
         yield from self._carry([(lead, _AIM)])
         yield from self._until(lambda state: self._dice.armed or not state.procedure)
         yield from self._say("The referee asks for dice, and Blue shakes them.", 2.5)
         self._dice.shake()
         yield from self._until(lambda state: not state.procedure)
-        strike = self._game.state.strike
-        if not (strike and strike.landing):
+        act = self._game.state.arriving
+        if not (act and act.arrival and act.arrival.landing):
             return
-        x, y = strike.landing.lead.centre
+        x, y = act.arrival.landing.lead.centre
         yield from self._say("It scatters. The referee shows the spot, and how to find it with a tape.", 5)
         yield from self._carry([(lead, (x + 3, y - 2))])
         yield from self._say('The others go within 2" of the lead.', 3.5)

@@ -2,76 +2,152 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
-from referee.game import arrivals, moves, phases, procedures
-from referee.game.commands import Act, CancelAction, GiveAnswer
+from referee.game import arrivals, following, moves, procedures, turns
+from referee.game.commands import CancelAction, GiveAnswer, NextPhase, TakeAction
 from referee.game.draft import Draft, require
-from referee.game.events import Rolled
-from referee.game.state import Procedure, State, Throw
+from referee.game.events import Called, Rolled
+from referee.game.records import Procedure, Throw
+from referee.game.state import State
+from referee.game.timing import Timing
 from referee.rules.actions import actions_of
+from referee.rules.board import OVER, Board
 from referee.rules.dice import Roll
-from referee.rules.scene import Answer, Question, Scene
+from referee.rules.effects import Declare, EndGame, GoFirst
+from referee.rules.judging import losses
+from referee.rules.kinds import When
+from referee.rules.scene import Scene
+from referee.rules.system import Action
+from referee.rules.systems import SYSTEMS, RuleSet
 
-MOST_ANSWERED = 20_000
+
+@cache
+def _all_of(rules: RuleSet) -> dict[str, Action]:
+    return actions_of(SYSTEMS[rules])
 
 
-def offered(state: State, unit: int | None) -> dict[str, Callable[[Scene], object]]:
-    board, actions = state.board(unit), actions_of(state.system).values()
-    if unit is None:
-        return {action.name: action.run for action in actions if not action.offered}
-    own = {action.name: action.run for action in actions if action.offered and action.offered(board)}
-    last = state.last_call("move", unit)
-    if last and moves.TERRAIN_LOSSES in last.offers:
-        own[moves.TERRAIN_LOSSES] = lambda scene: moves.terrain_losses(state, unit, scene)
+def _move_losses(state: State, unit: int) -> Action:
+    def run(scene: Scene) -> None:
+        act = state.latest_act(unit)
+        judged = moves.judge(state, act) if act and not act.arrival else None
+        if not (judged and losses(judged, scene)) and not scene.rulings:
+            scene.say("", "Nobody is lost")
+
+    return Action(moves.MOVE_LOSSES, "Roll for its losses", run)
+
+
+def offered(state: State, board: Board) -> dict[str, Action]:
+    """To the board's own unit, or else for the table."""
+    actions = _all_of(state.rules).values()
+    if board.own is None:
+        return {action.id: action for action in actions if not action.offered}
+    own = {action.id: action for action in actions if action.offered and action.offered(board)}
+    last = state.last_call("move", board.own)
+    if last and moves.MOVE_LOSSES in last.offers:
+        own[moves.MOVE_LOSSES] = _move_losses(state, board.own)
     return own
 
 
-def act(draft: Draft, command: Act) -> None:
-    draft.require_idle()
-    if command.unit is not None:
-        draft.require_unit(command.unit)
-    require(command.action in offered(draft.state, command.unit), "That cannot be done just now.")
-    _go_on(draft, Procedure(command.action, command.unit))
+def name_of(state: State, action: str) -> str:
+    if action == procedures.END_PHASE:
+        return "Moving on"
+    return known.name if (known := _all_of(state.rules).get(action)) else "Roll for its losses"
 
 
-def _go_on(draft: Draft, procedure: Procedure) -> None:
-    if not (body := offered(draft.state, procedure.unit).get(procedure.action)):
-        procedures.drop(draft)  # the unit has left the table meanwhile
-    elif (done := procedures.run(draft, procedure, body)) and done[0].gait and procedure.unit is not None:
-        moves.grant(draft, procedure.unit, done[0].gait)
+def _require_no_roll(state: State) -> None:
+    """An action that was only opened gives way to another."""
+    require(not (state.procedure and state.procedure.has_rolled), "Finish what is being rolled for first.")
+    require(not (state.procedure and state.procedure.action == procedures.SCATTER), "Roll for the scatter first.")
 
 
-def _fits(answer: Answer, question: Question, state: State) -> bool:
-    match question.kind, answer:
-        case "dice", Roll(d6, scatter):
-            return len(d6) == question.d6 and len(scatter) in (question.scatter, 0) and bool(d6 or scatter)
-        case "yes_no", bool():
-            return True
-        case "number", int(number):
-            return not isinstance(number, bool) and 0 <= number <= MOST_ANSWERED
-        case "point", (x, y):
-            return 0 <= x <= state.size[0] and 0 <= y <= state.size[1]
-    return answer in question.options
+def take(draft: Draft, command: TakeAction) -> None:
+    _require_no_roll(draft.state)
+    unit = None if command.unit is None else draft.require_unit(command.unit)
+    action = offered(draft.state, draft.state.board(unit)).get(command.action)
+    require(action, "That cannot be done just now.")
+    assert action
+    if unit and action.phase and not draft.state.setting_up:
+        turn, _ = min(Timing(draft.state, unit).of(When(phases=(action.phase,))), key=lambda each: each[1])
+        if turn != draft.state.turn:
+            turns.finish(draft)
+            turns.play_on_to(draft, turn)
+    procedures.drop(draft)
+    _go_on(draft, Procedure(command.action, unit), draft.state)
+
+
+def _done_with(draft: Draft, procedure: Procedure) -> None:
+    """What was due is no longer."""
+    for call in list(draft.state.standing.values()):
+        if call.unit == procedure.unit and procedure.action in call.offers and call.topic == "due":
+            draft.close(call)
+        elif call.unit == procedure.unit and procedure.action == moves.MOVE_LOSSES and call.offers:
+            draft.emit(Called(call=replace(call, offers=(), amber=False, text=call.text.partition(". ")[0])))
+
+
+def _go_on(draft: Draft, procedure: Procedure, began: State) -> None:
+    board = began.board(procedure.unit)
+    if not (action := offered(began, board).get(procedure.action)):
+        procedures.drop(draft)
+        return
+    if not (done := procedures.run(draft, procedure, board, action.run)):
+        return
+    _done_with(draft, procedure)
+    effects = done[0].effects
+    if EndGame() in effects:
+        turns.finish(draft)
+        turns.enter(draft, replace(draft.state.turn, phase=OVER))
+    for declared in (effect for effect in effects if isinstance(effect, Declare)):
+        following.apply_intent(draft, declared.unit)
+    if effects and procedure.unit:
+        following.review(draft, [draft.state.host_of(procedure.unit)])
+
+
+def next_phase(draft: Draft, _command: NextPhase) -> None:
+    require(draft.state.turn.phase != OVER, "The game is over. Jump to a phase to play on.")
+    require(not (draft.state.procedure and draft.state.procedure.has_rolled), "Finish what is being rolled for first.")
+    procedures.drop(draft)
+    shown = replace(draft.state.turn, phase=draft.state.phase)
+    turns.finish(draft)
+    if shown.phase != draft.state.turn.phase and shown.index == draft.state.turn.index:
+        turns.play_on_to(draft, shown)
+    _end_phase(draft, Procedure(procedures.END_PHASE, None), draft.state)
+
+
+def _end_phase(draft: Draft, procedure: Procedure, began: State) -> None:
+    turn, system = began.turn, began.system
+    finish = next((step.finish for step in system.setup if step.id == turn.phase), system.end_phase)
+    if not (done := procedures.run(draft, procedure, began.board(None, turn), finish)):
+        return
+    effects = done[0].effects
+    if EndGame() in effects:
+        turns.enter(draft, replace(draft.state.turn, phase=OVER))
+    elif draft.state.turn == turn:  # or else the table has moved the game on meanwhile
+        for first in (effect.side for effect in effects if isinstance(effect, GoFirst)):
+            turn = replace(turn, side=first, first=first)
+        turns.enter(draft, turns.following(began, turn))
 
 
 def give_answer(draft: Draft, command: GiveAnswer) -> None:
-    procedure, answer = draft.state.procedure, command.answer
-    question = procedure.question if procedure and procedure.number == command.question else None
-    if not (procedure and question and _fits(answer, question, draft.state)):
+    state, answer = draft.state, command.answer
+    procedure = state.procedure if state.procedure and state.procedure.number == command.question else None
+    if not (procedure and procedure.question and procedure.question.takes(answer, state.size)):
         require(command.source == "device", "That does not answer what is being asked.")
         return  # a roll that nobody asked for is recorded, and not used
     if isinstance(answer, Roll):
-        side = draft.state.units[procedure.unit].side if procedure.unit else None
-        draft.emit(Rolled(throw=Throw(answer, command.source, side, question.text)))
-    procedure = replace(procedure, answers={**procedure.answers, question.text: answer})
-    resume = (
-        arrivals.land if draft.state.strike else phases.end_phase if procedure.action == phases.END_PHASE else _go_on
-    )
-    resume(draft, procedure)
+        side = state.units[procedure.unit].side if procedure.unit else None
+        draft.emit(Rolled(throw=Throw(answer, command.source, side, procedure.question.text)))
+    procedure = replace(procedure, answers=(*procedure.answers, answer))
+    if procedure.action == procedures.SCATTER:
+        arrivals.answer(draft, procedure)
+    elif procedure.action == procedures.END_PHASE:
+        _end_phase(draft, procedure, state.began or state)
+    else:
+        _go_on(draft, procedure, state.began or state)
 
 
 def cancel(draft: Draft, _command: CancelAction) -> None:
-    require(not draft.state.strike, "An arrival's dice cannot be called off.")
+    procedure = draft.state.procedure
+    require(not (procedure and procedure.has_rolled), "Dice have been rolled, and they stand. Finish it, or Undo.")
     procedures.drop(draft)

@@ -4,59 +4,82 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.game import arrivals, moves
+from referee.game import arrivals, following, procedures, turns
 from referee.game.commands import AddScore, SetLeeway, SetRules, SwitchRule, Waive
 from referee.game.draft import Draft, require
-from referee.game.events import Called, LeewaySet, PhaseBegan, RulesSet
-from referee.game.phases import stages
+from referee.game.events import Called, LeewaySet, RulesSet, TurnSet
+from referee.game.records import Turn
+from referee.rules.board import MOVEMENT
 from referee.rules.house import Core
 from referee.rules.system import SCORES
+from referee.rules.systems import RuleSet, unknown_ids
+
+_MOST_OFF = 200
 
 
-def judge_again(draft: Draft) -> None:
-    for unit in draft.state.units:
-        if draft.state.last_call("move", unit):
-            moves.judge(draft, unit)
-    arrivals.advance(draft)
+def forget_the_acts(draft: Draft) -> None:
+    """Moves are then read again from where they began."""
+    for act in sorted(draft.state.acts.values(), key=lambda each: -each.id):
+        if act.arrival and not act.arrival.done:
+            turns.take_back_arrival(draft, act)
+            continue
+        models = [model for model in draft.state.models_of(act.unit) if model.id in act.starts]
+        draft.change(replace(model, rest=act.starts[model.id], anchor=act.starts[model.id]) for model in models)
+        draft.forget(act)
+    draft.close(*draft.state.standing.values())
+
+
+def _change_the_game(draft: Draft, rules: RuleSet) -> None:
+    state = draft.state
+    require(state.turn.round == 1, "The game is chosen in round 1.")
+    procedures.drop(draft)
+    forget_the_acts(draft)
+    for unit in state.units:
+        draft.write(unit, intent=None, order=None, deeds=(), status=())
+    draft.emit(RulesSet(rules=rules, house=state.house))
+    guided = state.setting_up or (len(draft.state.system.setup) > 1 and not state.counts.acts)
+    draft.emit(TurnSet(turn=Turn(phase=turns.stages(draft.state)[0] if guided else MOVEMENT)))
 
 
 def set_rules(draft: Draft, command: SetRules) -> None:
-    state = draft.state
-    rules = command.rules or state.rules
-    if rules != state.rules:
-        require(state.round == 1 and not state.strike and not state.procedure, "The game is chosen in round 1.")
-    draft.emit(RulesSet(rules=rules, house=command.house or state.house))
-    for unit in state.units:
-        draft.state.system.gait(draft.state.board(unit))  # refuses if a unit lacks a Move that it now needs
-    if rules != state.rules:
-        guided = state.setting_up or (len(draft.state.system.setup) > 1 and not state.called)
-        draft.emit(PhaseBegan(round=1, side=0, phase=stages(draft.state)[0] if guided else "movement"))
-        for unit in state.units:
-            moves.judge(draft, unit)
-    judge_again(draft)
+    before = draft.state
+    if command.rules not in (None, before.rules):
+        assert command.rules
+        _change_the_game(draft, command.rules)
+    draft.emit(RulesSet(rules=draft.state.rules, house=command.house or before.house))
+    for squad in draft.state.squads:
+        for unit in squad.profiles:  # refuses if one lacks a Move that it now needs
+            draft.state.system.plain_move.gait(draft.state.board(squad.id).as_profile(unit))
+    newly_off = set(draft.state.house.core.off) - set(before.house.core.off)
+    if unknown := unknown_ids(sorted(newly_off)):
+        draft.note(f"The house rules switch off {', '.join(unknown)}, but the referee knows no such rule")
+    following.review(draft)
+    following.follow(draft)
 
 
 def set_leeway(draft: Draft, command: SetLeeway) -> None:
     draft.emit(LeewaySet(leeway=command.leeway))
-    judge_again(draft)
+    following.review(draft)
 
 
 def waive(draft: Draft, command: Waive) -> None:
     call = draft.state.standing.get(command.matter)
     require(call and call.is_fault, "That fault is no longer open.")
     assert call
-    draft.emit(Called(call=replace(call, waived=True)))
-    arrivals.advance(draft)
+    draft.emit(Called(call=replace(call, fate="waived")))
+    if call.act and (act := draft.state.acts.get(call.act)) and act.arrival:
+        arrivals.advance(draft, act)
 
 
 def switch_rule(draft: Draft, command: SwitchRule) -> None:
     house = draft.state.house
-    off = sorted({*house.core.off} - {command.rule} | ({command.rule} if not command.on else set()))
-    house = house.model_copy(update={"core": Core.model_validate(house.core.model_dump() | {"off": off[:200]})})
+    require(command.on or not unknown_ids([command.rule]), f"The referee knows no rule {command.rule}.")
+    off = set(house.core.off) - {command.rule} if command.on else {*house.core.off, command.rule}
+    core = Core.model_validate(house.core.model_dump() | {"off": sorted(off)[:_MOST_OFF]})
     draft.note(f"{command.rule} is switched {'on' if command.on else 'off'}")
-    set_rules(draft, SetRules(house=house))
+    set_rules(draft, SetRules(house=house.model_copy(update={"core": core})))
 
 
 def add_score(draft: Draft, command: AddScore) -> None:
     fact = SCORES[command.side]
-    draft.mark_table(facts={**draft.state.facts, fact: max(draft.state.facts.get(fact, 0) + command.points, 0)})
+    draft.set_fact(fact, max(draft.state.facts.get(fact, 0) + command.points, 0))

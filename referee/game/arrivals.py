@@ -1,202 +1,266 @@
-"""A unit comes from Reserve, step by step: the lead model, the dice, the landing, the others."""
+"""A unit comes onto the table, step by step: the lead model, any dice, the landing, the others."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
-from calibration.shapes import inches
-from referee.game import moves, procedures
-from referee.game.commands import AcceptLead, CancelStrike, DeclareStrike, GiveUpRest
+from referee.game import casualties, placing, procedures, turns
+from referee.game.commands import AcceptLead, Arrive, CancelArrival, GiveUpRest
 from referee.game.draft import Draft, require
-from referee.game.events import Posted, StrikeChanged
-from referee.game.gaits import in_its_movement_phase
-from referee.game.state import TO_DEPLOY, Model, Procedure, State, Strike
-from referee.rules.arrivals import GIVING_UP, judge_others
-from referee.rules.board import Posting
-from referee.rules.limits import judge_places
-from referee.rules.ruling import Ruling, tape
+from referee.game.placing import ON_THE_SPOT, progress, way_of
+from referee.game.records import BEFORE_PLAY, Act, Arriving, Model, Procedure, Turn
+from referee.game.state import State
+from referee.game.timing import Timing
+from referee.rules.arrivals import Arrival, Landing
+from referee.rules.board import Board
+from referee.rules.ruling import Ruling, breaches
+from referee.rules.scene import Scene, UnansweredError
 
-ON_THE_SPOT = inches(0.5)
-
-
-def _set(draft: Draft, strike: Strike | None) -> None:
-    if strike != draft.state.strike:
-        draft.emit(StrikeChanged(strike=strike))
+_MOST_AIMS = 4  # that are kept while the lead model is moved about
+_SLOPPY_SCATTER = 0.35  # of its length: a lead model that near the spot was put there, and not aimed afresh
 
 
-def _current(draft: Draft, *stages: str) -> Strike:
-    strike = draft.state.strike
-    require(strike and (not stages or strike.stage in stages), "No arrival is at that step.")
-    assert strike
-    return strike
+def new_act(state: State, unit: int, way: Arrival, turn: Turn, guessed_aboard: bool = False) -> Act:
+    board = state.board(unit, turn)
+    models = tuple(figure.id for figure in way.who(board))
+    arrival = Arriving(models, board.squad.posting, guessed_aboard=guessed_aboard)
+    number, change = state.counts.acts + 1, state.counts.changes + 1
+    return Act(number, unit, way.id, turn, state.turn, way.leaves(board), arrival=arrival, touched=change)
 
 
-def declare(draft: Draft, command: DeclareStrike) -> None:
-    state, way = draft.state, draft.state.system.arrivals.get(command.way)
-    waiting = state.models_of(command.unit, "reserve")
-    require(waiting and way and way.offered(state.board(command.unit)), "That unit cannot arrive that way.")
-    draft.require_idle()
-    require(
-        (way and way.any_phase) or in_its_movement_phase(state, command.unit),
-        "A unit arrives in its own Movement phase.",
-    )
-    moves.activate(draft, command.unit)
-    _set(
-        draft,
-        Strike(
-            command.unit,
-            command.way,
-            already=tuple(m.id for m in state.models.values() if m.unit == command.unit and m.track),
-        ),
-    )
-    if (down := state.models.get(state.newcomer)) and down in state.models_of(None):
-        # The first model was put down before the tap.
-        for lead in [model for model in waiting if model.base == down.base][:1]:
-            draft.change([replace(down, id=lead.id, unit=lead.unit)], forget=[down])
-    advance(draft)
+def _with(act: Act, **changed: object) -> Act:
+    return replace(act, arrival=replace(progress(act), **changed))  # type: ignore[arg-type]
 
 
-def cancel(draft: Draft, _command: CancelStrike) -> None:
-    strike = _current(draft)
-    require(strike.may_cancel, "The dice have been rolled, and they stand.")
-    draft.mark(strike.unit, remove=["Dropped"])
-    _end(draft, strike, "reserve")
+def adopt(draft: Draft, act: Act, bases: Sequence[Model]) -> Act:
+    """Each loose base is one of the models that are still to come. The first down is the lead."""
+    waiting, adopted = placing.still_to_place(draft.state, act), []
+    for base in bases:
+        if model := next((each for each in waiting if each.base == base.base), None):
+            waiting.remove(model)
+            adopted.append((replace(model, status="on_table", track=base.track, pinned=base.pinned), base))
+    draft.change((model for model, _ in adopted), forget=(base for _, base in adopted))
+    return _with(act, lead=adopted[0][0].id) if adopted and progress(act).lead is None else act
 
 
-def _end(draft: Draft, strike: Strike, status: Literal["reserve", "casualty"]) -> None:
-    draft.take_off([model for model in draft.state.models.values() if draft.state.is_arriving(model)], status)
-    draft.close("arrival", strike.unit, "It did not arrive")
-    draft.close("placement", strike.unit, "It did not arrive")
-    procedures.drop(draft)
-    _set(draft, None)
+def _awaits_dice(state: State, act: Act) -> bool:
+    procedure = state.procedure
+    return bool(procedure and (procedure.action, procedure.unit) == (procedures.SCATTER, act.unit))
 
 
-def reopen(draft: Draft, shifted: Sequence[Model]) -> None:
-    """A unit that may not move after arriving can still be tidied, until another unit acts."""
-    state, strike = draft.state, draft.state.landed
-    if not strike or state.procedure or state.acting != strike.unit or strike.unit in state.gaits:
-        return
-    own = (m for m in shifted if m.unit == strike.unit and m.start)
-    tidied = any(math.dist(m.footprint.centre, state.models[m.id].footprint.centre) >= moves.KNOCK for m in own)
-    if tidied and "Arrived" in state.statuses.get(strike.unit, ()) and state.way(strike).may_be_tidied:
-        draft.mark(strike.unit, remove=["Arrived"])
-        _set(draft, strike)
+def _arm_the_dice(draft: Draft, act: Act, lead: Model) -> Act:
+    arrival, state = progress(act), draft.state
+    if not arrival.aims or math.dist(arrival.aims[-1].centre, lead.footprint.centre) > lead.footprint.error:
+        act = draft.record(_with(act, aims=(*arrival.aims[1 - _MOST_AIMS :], lead.footprint)))
+    if not (state.procedure and state.procedure.has_rolled):  # an action that was only opened gives way
+        _land(draft, act, Procedure(procedures.SCATTER, act.unit), placing.board_before(draft.state, act))
+    return draft.state.acts.get(act.id, act)
 
 
-def advance(draft: Draft) -> None:
-    """Goes on as far as the table allows."""
-    if draft.state.paused:
-        return
-    if (strike := draft.state.strike) and not strike.rolled:
-        _check_start(draft, strike)
-    if (strike := draft.state.strike) and strike.rolled and strike.landing and not strike.landing.lead_lost:
-        _check_landed(draft, strike)
-    if (strike := draft.state.strike) and strike.stage == "others":
-        _check_others(draft, strike)
+def _aim_that_was_rolled_for(state: State, act: Act, procedure: Procedure, board: Board) -> Act:
+    """Players often move the lead model to its spot before they enter the dice."""
+    aims, way = progress(act).aims, way_of(state, act)
+    for index, aim in enumerate(aims[:-1]):
+        try:
+            spot = way.land(aim, Scene(board, procedure.answers)).lead
+        except UnansweredError:
+            continue
+        near_enough = max(ON_THE_SPOT, _SLOPPY_SCATTER * math.dist(aim.centre, spot.centre))
+        if math.dist(spot.centre, aims[-1].centre) <= near_enough:
+            return _with(act, aims=aims[index : index + 1])
+    return act
 
 
-def _check_start(draft: Draft, strike: Strike) -> None:
-    state, way = draft.state, draft.state.way(strike)
-    down, board = state.arriving(), state.board(strike.unit)
-    lead = next((model for model in down if model.id == strike.lead), down[0] if down else None) if way.lead else None
-    lifted = strike.lead is not None and state.models[strike.lead].status == "unseen"
-    if strike.aim and (lifted or (lead and lead.footprint == strike.aim)):
-        return  # it may be in the player's hand already, ready for the scatter
-    waived = [call.rulings[0] for call in state.calls if call.waived and call.unit == strike.unit]
-    rulings = [r for r in way.may(board) if r.verdict == "illegal" and r not in waived]
-    rulings += judge_places([lead.footprint], way.lead(board), board) if lead and way.lead else []
-    fault = (
-        rulings and draft.call("arrival", strike.unit, rulings, f"The lead model is down. {rulings[0].text}").is_fault
-    )
-    if not rulings:
-        draft.close("arrival", strike.unit, "It may arrive")
-    if fault or (way.lead and not lead):
-        procedures.drop(draft)
-        _set(draft, replace(strike, stage="lead", lead=lead.id if lead else None, aim=None, landing=None))
-    elif lead:
-        _set(draft, replace(strike, stage="dice", lead=lead.id, aim=lead.footprint, landing=None))
-        _land(draft, Procedure(way.name, strike.unit))
-    else:
-        _set(draft, replace(strike, stage="others"))
-
-
-def land(draft: Draft, procedure: Procedure) -> None:
+def answer(draft: Draft, procedure: Procedure) -> None:
     """With one more answer."""
-    _set(draft, replace(_current(draft), rolled=True))
-    _land(draft, procedure)
-    advance(draft)
-
-
-def _land(draft: Draft, procedure: Procedure) -> None:
-    strike = _current(draft)
-    way, aim = draft.state.way(strike), strike.aim
-    assert aim and strike.lead is not None
-    if not (done := procedures.run(draft, procedure, lambda scene: way.land(aim, scene))):
+    state, act = draft.state, draft.state.latest_act(procedure.unit)
+    began = state.began and act and state.began.acts.get(act.id)
+    if not (act and act.arrival and progress(act).aims):
+        procedures.drop(draft)
         return
-    landing = done[1]
-    if landing.outcome == "misplaced":  # the old aim stands until the opponent has moved the model
-        _set(draft, Strike(strike.unit, "misplaced", lead=strike.lead, aim=aim))
-    elif landing.outcome != "arrived":
-        _end(draft, strike, "reserve" if landing.outcome == "delayed" else "casualty")
-    elif landing.lead_lost:
-        draft.take_off([draft.state.models[strike.lead]], "casualty")
-        _set(draft, replace(strike, stage="others", landing=landing))
+    board = placing.board_before(state.began, began) if state.began and began else placing.board_before(state, act)
+    act = _aim_that_was_rolled_for(state, act, procedure, board)
+    _land(draft, draft.record(_with(act, rolled=progress(act).rolled or procedure.has_rolled)), procedure, board)
+    if act.id in draft.state.acts:
+        advance(draft, draft.state.acts[act.id])
+
+
+def _land(draft: Draft, act: Act, procedure: Procedure, board: Board) -> None:
+    way, aim = way_of(draft.state, act), progress(act).aims[-1]
+    if not (done := procedures.run(draft, procedure, board, lambda scene: way.land(aim, scene))):
+        return
+    landing: Landing = done[1]
+    act, coming = (
+        _with(act, aims=(aim,), rolled=True),
+        placing.models_of(draft.state, act, "on_table", "unseen", "reserve"),
+    )
+    if landing.outcome == "misplaced":
+        draft.record(replace(act, kind=way.misplaced, told=True))
+    elif landing.outcome == "delayed":
+        turns.take_back_arrival(draft, replace(act, told=True))
+    elif landing.outcome == "destroyed":
+        casualties.destroy(draft, coming)
+        draft.clear(draft.state.call_on(act), "It did not arrive")
+        draft.forget(act)
     else:
-        _set(draft, replace(strike, stage="landing" if strike.rolled else "others", landing=landing))
+        if landing.lead_lost:
+            casualties.destroy(draft, [model for model in coming if model.id == progress(act).lead])
+        draft.record(_with(act, landing=landing))
 
 
-def _check_landed(draft: Draft, strike: Strike) -> None:
-    assert strike.landing
-    spot, down = strike.landing.lead, sorted(draft.state.arriving(), key=lambda m: m.id != strike.lead)
-    offsets = {model.id: math.dist(model.footprint.centre, spot.centre) for model in down if model.base == spot.base}
-    lead = next((model for model, offset in offsets.items() if offset <= ON_THE_SPOT), None)
-    if lead and strike.stage == "landing":
-        draft.note(f"The lead model has landed, {tape(offsets[lead])} from the spot", strike.unit)
-    # If it leaves the spot again, the others wait for it.
-    _set(draft, replace(strike, stage="others", lead=lead) if lead else replace(strike, stage="landing"))
+def _swap_in_the_lead(state: State, act: Act) -> Act:
+    """Any look-alike that is put on the spot will do."""
+    landing = progress(act).landing
+    if not landing or landing.lead_lost or placing.is_on_the_spot(state, act):
+        return act
+    alike = (model for model in placing.models_of(state, act, "on_table") if model.base == landing.lead.base)
+    there = next((m for m in alike if math.dist(m.footprint.centre, landing.lead.centre) <= ON_THE_SPOT), None)
+    return _with(act, lead=there.id) if there else act
+
+
+def waits_for_the_opponent(state: State, act: Act) -> bool:
+    """To move a misplaced lead model."""
+    arrival, lead = progress(act), placing.lead_of(state, act)
+    unmoved = (
+        not lead or math.dist(lead.footprint.centre, arrival.aims[-1].centre) < ON_THE_SPOT if arrival.aims else False
+    )
+    alone = len(placing.models_of(state, act, "on_table")) <= 1
+    return way_of(state, act).when.rarity is None and unmoved and alone and not arrival.done
+
+
+def _is_complete(state: State, act: Act) -> bool:
+    arrival = progress(act)
+    if placing.still_to_place(state, act) and not arrival.gave_up:
+        return False
+    if len(arrival.models) > 1:
+        return True
+    return placing.is_on_the_spot(state, act) if arrival.landing else not _awaits_dice(state, act)
+
+
+def _complete(draft: Draft, act: Act) -> tuple[Act, Ruling]:
+    state, way = draft.state, way_of(draft.state, act)
+    board, missing, lead = (
+        placing.board_before(state, act),
+        placing.still_to_place(state, act),
+        placing.lead_of(state, act),
+    )
+    if _awaits_dice(state, act):
+        procedures.drop(draft)
+    elif lead and way.lead and not progress(act).rolled and not way.scatters(lead.footprint, board):
+        procedures.run_unasked(draft, board, lambda scene: way.land(lead.footprint, scene), act.unit)
+    act = draft.record(_with(act, done=True))
+    casualties.destroy(draft, missing)
+    turns.leave_origin(draft, act)
+    rule, afterwards = way.afterwards(board)
+    text = f"{way.name}, with {len(missing)} lost. {afterwards}" if missing else f"{way.name}. {afterwards}"
+    return act, Ruling(rule, "legal", text, decisive=True)
+
+
+def _with_a_lead(state: State, act: Act) -> Act:
+    down, arrival = placing.models_of(state, act, "on_table"), progress(act)
+    if down and not placing.lead_of(state, act) and not arrival.rolled:
+        return _with(act, lead=down[0].id)
+    return _swap_in_the_lead(state, act)
+
+
+def advance(draft: Draft, act: Act) -> None:
+    """Goes on as far as the table allows."""
+    state, call = draft.state, draft.state.call_on(act)
+    down = placing.models_of(state, act, "on_table")
+    if state.paused or state.host_of(act.unit) != act.unit or waits_for_the_opponent(state, act):
+        return
+    if not down and not (act.told or progress(act).rolled or _awaits_dice(state, act)):
+        if not progress(act).done or (call and call.is_fault):
+            turns.take_back_arrival(draft, act)
+        return
+    draft.account_for(down)
+    act = draft.record(placing.best_way(draft.state, _with_a_lead(draft.state, act)).act)
+    rulings, arrival = placing.judge(draft.state, act).rulings, progress(act)
+    at_fault = bool(breaches(rulings)) and draft.call("arrival", act.unit, rulings, act=act.id).is_fault
+    lead, way = placing.lead_of(draft.state, act), way_of(draft.state, act)
+    if not arrival.rolled and not arrival.done and lead and len(down) == 1:
+        board = placing.board_before(draft.state, act)
+        if not at_fault and way.scatters(lead.footprint, board):
+            act = _arm_the_dice(draft, act, lead)
+        elif at_fault and _awaits_dice(draft.state, act):
+            procedures.drop(draft)
+    if at_fault or act.id not in draft.state.acts:
+        return
+    if progress(act).done:
+        if not breaches(rulings):
+            draft.clear(draft.state.call_on(act), f"{way.name}. It is placed legally")
+    elif _is_complete(draft.state, act):
+        act, said = _complete(draft, act)
+        close_calls = [ruling for ruling in rulings if ruling.on_leeway or ruling.decisive]
+        draft.call("arrival", act.unit, [said, *close_calls], said.text, act=act.id)
+    elif not breaches(rulings):
+        draft.clear(draft.state.call_on(act), f"{len(down)} of {len(arrival.models)} are placed legally")
+
+
+def rename(draft: Draft, act: Act, way: Arrival) -> None:
+    board = placing.board_before(draft.state, act)
+    require(way.offered(board) and not progress(act).rolled, "That unit cannot have arrived that way.")
+    if _awaits_dice(draft.state, act) and way.id != act.kind:
+        procedures.drop(draft)
+    draft.close(draft.state.call_on(act))
+    named = replace(act, kind=way.id, leaves=way.leaves(board), told=True)
+    advance(draft, draft.record(named if act.finished else _with(named, done=False)))
+
+
+def declare(draft: Draft, command: Arrive) -> None:
+    unit, way = draft.require_unit(command.unit), draft.state.system.kinds.get(command.way)
+    require(isinstance(way, Arrival), "That unit cannot arrive that way.")
+    require(not draft.state.setting_up, "Start round 1 first.")
+    assert isinstance(way, Arrival)
+    latest = draft.state.latest_act(unit)
+    if latest and latest.arrival and not latest.finished:
+        rename(draft, latest, way)  # it was put down before the tap
+        return
+    guessed = draft.state.latest_act(draft.state.acting)
+    if guessed and guessed.arrival and not (guessed.told or guessed.arrival.rolled or guessed.arrival.done):
+        turns.take_back_arrival(draft, guessed, since=draft.state.counts.changes)
+    require(not (draft.state.procedure and draft.state.procedure.has_rolled), "Finish what is being rolled for first.")
+    turns.finish(draft)
+    turn, _ = min(Timing(draft.state, unit).of(way.when), key=lambda each: each[1])
+    require(way.offered(draft.state.board(unit, turn)), "That unit cannot arrive that way.")
+    carrier = draft.state.sheet(unit).posting.carrier
+    if turn == draft.state.turn or turns.play_on_to(draft, turn, [unit, carrier or unit]):
+        require(way.offered(draft.state.board(unit, turn)), "That unit cannot arrive that way.")
+        act = replace(new_act(draft.state, unit, way, turn), told=True)
+        lately = [
+            model
+            for model in draft.state.models_of(None)
+            if model.since >= draft.state.counts.changes - 1 and model.since != BEFORE_PLAY
+        ]
+        advance(draft, draft.record(adopt(draft, act, lately)))
+
+
+def _current(draft: Draft) -> Act:
+    act = draft.state.arriving
+    require(act, "No unit is arriving.")
+    assert act
+    return act
+
+
+def cancel(draft: Draft, _command: CancelArrival) -> None:
+    act = _current(draft)
+    require(not progress(act).rolled, "The dice have been rolled, and they stand.")
+    turns.take_back_arrival(draft, act)
 
 
 def accept_lead(draft: Draft, _command: AcceptLead) -> None:
-    strike = _current(draft, "landing")
-    lead = draft.state.models[strike.lead or 0]
-    require(lead.status == "on_table", "Put the lead model down first.")
-    assert strike.landing
-    draft.note("The players accept the lead model where it stands", strike.unit)
-    _set(draft, replace(strike, stage="others", landing=replace(strike.landing, lead=lead.footprint)))
-    advance(draft)
-
-
-def still_to_place(state: State) -> list[Model]:
-    return state.arriving("unseen") + state.arriving("reserve")
-
-
-def _check_others(draft: Draft, strike: Strike, giving_up: bool = False) -> None:
-    state, way, missing = draft.state, draft.state.way(strike), still_to_place(draft.state)
-    if any(model.id == strike.lead for model in missing):
-        return
-    placed = [model.footprint for model in state.arriving() if model.id != strike.lead]
-    last, board = state.last_call("placement", strike.unit), state.board(strike.unit)
-    giving_up |= bool(last and last.waived and last.rulings[0].text in GIVING_UP)
-    lost = [model.footprint for model in missing] if giving_up or not missing else None
-    rulings = judge_others(way, state.as_landed(strike), placed, lost, board)
-    rulings = [r for r in rulings if r.verdict != "too_close" or r.allowed]  # bases may touch
-    text = f"{len(placed)} of {len(placed) + len(missing)}{' others' * bool(way.lead)} placed"
-    if not rulings:
-        draft.close("placement", strike.unit, text)
-    if (rulings and draft.call("placement", strike.unit, rulings, text).is_fault) or lost is None:
-        return
-    draft.change(replace(model, status="casualty") for model in missing)
-    draft.change(replace(model, start=model.footprint) for model in state.arriving())
-    draft.mark(strike.unit, *["Arrived"] * (not way.then_moves), remove=["Ongoing Reserves", TO_DEPLOY])
-    draft.emit(Posted(unit=strike.unit, posting=Posting(joined=board.squad.posting.joined)))
-    rule, afterwards = way.afterwards(board)
-    text = f"Arrived{f', with {len(missing)} lost' * bool(missing)}. {afterwards}"
-    draft.note(text, strike.unit, [Ruling(rule, "legal", text)])
-    _set(draft, None)
+    act = _current(draft)
+    lead, landing = placing.lead_of(draft.state, act), progress(act).landing
+    require(landing, "No dice have been rolled for it.")
+    require(lead, "Put the lead model down first.")
+    assert lead and landing
+    draft.note("The players accept the lead model where it stands", act.unit)
+    advance(draft, draft.record(_with(act, landing=replace(landing, lead=lead.footprint))))
 
 
 def give_up_rest(draft: Draft, _command: GiveUpRest) -> None:
-    _check_others(draft, _current(draft, "others"), giving_up=True)
+    act = _current(draft)
+    require(placing.as_landed(draft.state, act) or not way_of(draft.state, act).lead, "Put the lead model down first.")
+    advance(draft, draft.record(_with(replace(act, told=True), gave_up=True)))

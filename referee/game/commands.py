@@ -1,4 +1,4 @@
-"""What the camera, the dice and the players tell the game. These are stored in game files."""
+"""What the camera, the dice and the players tell the game."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from calibration.shapes import Base, Point
+from calibration.shapes import Base, Footprint, Point
 from calibration.tracks import Track
 from calibration.typed import Floors, Height, Inches, Word
-from referee.game.state import Leeway, Pause, RollSource
-from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Order, Side, Terrain, UnitType
+from referee.game.records import RollSource
+from referee.game.state import Leeway, Pause
+from referee.rules.board import Marker, Terrain
 from referee.rules.house import HouseRules, RuleId
 from referee.rules.scene import Answer
 from referee.rules.systems import RuleSet
+from referee.rules.units import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit, UnitType
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 ModelIds = Annotated[
@@ -23,6 +25,13 @@ ModelIds = Annotated[
 
 class Message(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Tap(Message):
+    """From a player. `seen` is the version that they were looking at, and `by` their side, if they have a phone."""
+
+    seen: int | None = None
+    by: Side | None = None
 
 
 class Begin(Message):
@@ -41,7 +50,26 @@ class Sight(Message):
     unruled: bool = False  # because a rule failed on it
 
 
-class Act(Message):
+class Fielded(Message):
+    """A unit as the game begins. `leads` and `aboard` are places in the same list."""
+
+    unit: Unit
+    standing: tuple[Footprint, ...] = ()  # roughly
+    waiting: tuple[Base, ...] = ()
+    status: tuple[str, ...] = ()
+    leads: int | None = None
+    aboard: int | None = None
+
+
+class FieldArmies(Message):
+    """Both armies, with round 1 about to begin. Their models are found among the bases on the table."""
+
+    do: Literal["field_armies"] = "field_armies"
+    units: tuple[Fielded, ...]
+    markers: tuple[Marker, ...] = ()
+
+
+class TakeAction(Tap):
     """Starts one of the rule set's actions."""
 
     do: Literal["act"] = "act"
@@ -49,7 +77,7 @@ class Act(Message):
     unit: int | None = None
 
 
-class GiveAnswer(Message):
+class GiveAnswer(Tap):
     """`source` matters only for a roll."""
 
     do: Literal["give_answer"] = "give_answer"
@@ -58,11 +86,11 @@ class GiveAnswer(Message):
     source: RollSource = "typed"
 
 
-class CancelAction(Message):
+class CancelAction(Tap):
     do: Literal["cancel_action"] = "cancel_action"
 
 
-class SetRules(Message):
+class SetRules(Tap):
     """Leaves alone whichever is not given."""
 
     do: Literal["set_rules"] = "set_rules"
@@ -87,7 +115,7 @@ class Listed(Profile):
 ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
 
 
-class Muster(Message):
+class Muster(Tap):
     """An army whose units are then learnt as they are put on the table."""
 
     do: Literal["muster"] = "muster"
@@ -95,7 +123,7 @@ class Muster(Message):
     units: ListedUnits
 
 
-class FormUnit(Profile):
+class FormUnit(Profile, Tap):
     """From models on the table, or so many in Reserve."""
 
     do: Literal["form_unit"] = "form_unit"
@@ -104,7 +132,19 @@ class FormUnit(Profile):
     reserve: Annotated[tuple[Base, ...], Field(max_length=MAX_MODELS_IN_UNIT)] = ()
 
 
-class Assign(Message):
+class EditUnit(Profile, Tap):
+    do: Literal["edit_unit"] = "edit_unit"
+    unit: int
+
+
+class Detach(Tap):
+    """A character leaves the unit that it had joined."""
+
+    do: Literal["detach"] = "detach"
+    unit: int
+
+
+class Assign(Tap):
     """Hands models to a unit, or to none."""
 
     do: Literal["assign"] = "assign"
@@ -112,12 +152,12 @@ class Assign(Message):
     unit: int | None
 
 
-class Disband(Message):
+class Disband(Tap):
     do: Literal["disband"] = "disband"
     unit: int
 
 
-class Dismiss(Message):
+class Dismiss(Tap):
     """These are not models; or, with `undo`, they are after all."""
 
     do: Literal["dismiss"] = "dismiss"
@@ -125,18 +165,18 @@ class Dismiss(Message):
     undo: bool = False
 
 
-class MarkCasualties(Message):
+class MarkCasualties(Tap):
     do: Literal["mark_casualties"] = "mark_casualties"
     models: ModelIds
 
 
-class PickFloor(Message):
+class PickFloor(Tap):
     do: Literal["pick_floor"] = "pick_floor"
     model: int
     z: float
 
 
-class PlaceByHand(Message):
+class PlaceByHand(Tap):
     """A model that the camera cannot find: one that is unseen, or a new one on this base."""
 
     do: Literal["place_by_hand"] = "place_by_hand"
@@ -145,7 +185,7 @@ class PlaceByHand(Message):
     base: Base | None = None
 
 
-class CountAsHere(Message):
+class CountAsHere(Tap):
     """With no place, it counts as where it stands again."""
 
     do: Literal["count_as_here"] = "count_as_here"
@@ -153,102 +193,112 @@ class CountAsHere(Message):
     at: Point | None = None
 
 
-class DescribePiece(Message):
-    """The piece `at` a point, or else a new one. An `outline` takes the place of the camera's."""
+class DescribePiece(Tap):
+    """With no `piece`, a new one. An `outline` takes the place of the camera's."""
 
     do: Literal["describe_piece"] = "describe_piece"
-    at: Point | None = None
+    piece: int | None = None
     kind: Word
     height: Height = 0
     floors: Floors = ()
     outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)] | None = None
 
 
-class DeletePiece(Message):
+class DeletePiece(Tap):
     do: Literal["delete_piece"] = "delete_piece"
-    at: Point
+    piece: int
 
 
-class SetPause(Message):
+class SetPause(Tap):
     """Playing on accepts the table as it stands."""
 
     do: Literal["set_pause"] = "set_pause"
     paused: Pause
 
 
-class Undo(Message):
+class Undo(Tap):
     do: Literal["undo"] = "undo"
-    dice_too: bool = False
+    agreed: bool = False  # by both players, where it takes back dice or Orders that have been shown
 
 
-class SwitchRule(Message):
+class SwitchRule(Tap):
     do: Literal["switch_rule"] = "switch_rule"
     rule: RuleId
     on: bool
 
 
-class AddScore(Message):
+class AddScore(Tap):
     do: Literal["add_score"] = "add_score"
     side: Side
     points: Annotated[int, Field(ge=-999, le=999)]
 
 
-class GiveOrder(Message):
+class GiveOrder(Tap):
     do: Literal["give_order"] = "give_order"
     unit: int
-    order: Order
+    order: Word
 
 
-class FinishUnit(Message):
+class FinishUnit(Tap):
     do: Literal["finish_unit"] = "finish_unit"
 
 
-class NextPhase(Message):
+class NextPhase(Tap):
     do: Literal["next_phase"] = "next_phase"
 
 
-class JumpTo(Message):
-    """With `after_moving`, what has just been moved out of sequence is ruled on in that phase."""
+class JumpTo(Tap):
+    """With no `side`, to whoever has the round's first turn."""
 
     do: Literal["jump_to"] = "jump_to"
     round: Annotated[int, Field(ge=1, le=99)]
-    side: Side = 0
+    side: Side | None = None
     phase: str
-    after_moving: bool = False
 
 
-class SetLeeway(Message):
+class Reread(Tap):
+    """The act was of that kind. With none, it was the other reading that the referee asked about."""
+
+    do: Literal["reread"] = "reread"
+    act: int
+    kind: str | None = None
+
+
+class SetLeeway(Tap):
     do: Literal["set_leeway"] = "set_leeway"
     leeway: Leeway
 
 
-class Waive(Message):
+class Waive(Tap):
     do: Literal["waive"] = "waive"
     matter: str
 
 
-class DeclareStrike(Message):
-    do: Literal["declare_strike"] = "declare_strike"
+class Arrive(Tap):
+    do: Literal["arrive"] = "arrive"
     unit: int
-    way: str = "deep_strike"
+    way: str
 
 
-class CancelStrike(Message):
-    do: Literal["cancel_strike"] = "cancel_strike"
+class CancelArrival(Tap):
+    do: Literal["cancel_arrival"] = "cancel_arrival"
 
 
-class AcceptLead(Message):
+class AcceptLead(Tap):
     """The lead model counts as landed where it stands."""
 
     do: Literal["accept_lead"] = "accept_lead"
 
 
-class GiveUpRest(Message):
+class GiveUpRest(Tap):
     do: Literal["give_up_rest"] = "give_up_rest"
 
 
 PlayerCommand = (
-    Act
+    TakeAction
+    | Reread
+    | EditUnit
+    | Detach
     | GiveAnswer
     | CancelAction
     | SetRules
@@ -265,8 +315,8 @@ PlayerCommand = (
     | JumpTo
     | SetLeeway
     | Waive
-    | DeclareStrike
-    | CancelStrike
+    | Arrive
+    | CancelArrival
     | AcceptLead
     | GiveUpRest
     | Muster
@@ -278,4 +328,4 @@ PlayerCommand = (
     | SwitchRule
     | AddScore
 )
-Command = Annotated[Begin | Sight | PlayerCommand, Field(discriminator="do")]
+Command = Annotated[Begin | Sight | FieldArmies | PlayerCommand, Field(discriminator="do")]

@@ -3,58 +3,96 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from referee.game import actions, agreements, arrivals, commands, moves, pauses, phases, sightings, terrain, undo, units
+from referee.game import (
+    actions,
+    agreements,
+    armies,
+    arrivals,
+    commands,
+    following,
+    orders,
+    pauses,
+    sightings,
+    terrain,
+    turns,
+    undo,
+    units,
+)
 from referee.game.draft import Draft, require
-from referee.game.events import Event
+from referee.game.events import Event, Tapped
 from referee.game.state import State
 
-_HANDLERS: dict[type, Callable[[Draft, Any], None]] = {
-    commands.Begin: phases.begin,
-    commands.NextPhase: phases.next_phase,
-    commands.JumpTo: phases.jump_to,
-    commands.SetRules: agreements.set_rules,
-    commands.SetLeeway: agreements.set_leeway,
-    commands.Waive: agreements.waive,
-    commands.Sight: sightings.sight,
-    commands.FormUnit: units.form_unit,
-    commands.Assign: units.assign,
-    commands.Disband: units.disband,
-    commands.Dismiss: units.dismiss,
-    commands.MarkCasualties: units.mark_casualties,
-    commands.PickFloor: units.pick_floor,
-    commands.PlaceByHand: sightings.place_by_hand,
-    commands.GiveOrder: moves.give_order,
-    commands.FinishUnit: moves.finish_unit,
-    commands.DeclareStrike: arrivals.declare,
-    commands.CancelStrike: arrivals.cancel,
-    commands.Act: actions.act,
-    commands.GiveAnswer: actions.give_answer,
-    commands.CancelAction: actions.cancel,
-    commands.AcceptLead: arrivals.accept_lead,
-    commands.GiveUpRest: arrivals.give_up_rest,
-    commands.Muster: units.muster,
-    commands.CountAsHere: sightings.count_as_here,
-    commands.DescribePiece: terrain.describe,
-    commands.DeletePiece: terrain.delete,
-    commands.SetPause: pauses.set_pause,
-    commands.Undo: undo.undo,
-    commands.SwitchRule: agreements.switch_rule,
-    commands.AddScore: agreements.add_score,
+
+class _Handler(NamedTuple):
+    run: Callable[[Draft, Any], None]
+    undone_as: str = ""  # if it can be undone
+    while_paused: bool = False
+    once: bool = False  # doing it twice does harm, so a sender who has not seen the first is refused
+
+
+_HANDLERS: dict[type, _Handler] = {
+    commands.Begin: _Handler(turns.begin),
+    commands.Sight: _Handler(sightings.sight, while_paused=True),
+    commands.FieldArmies: _Handler(armies.field),
+    commands.NextPhase: _Handler(actions.next_phase, "ending the phase", once=True),
+    commands.JumpTo: _Handler(turns.jump_to, "the jump to this phase"),
+    commands.SetRules: _Handler(agreements.set_rules, "the change of rules", while_paused=True),
+    commands.SetLeeway: _Handler(agreements.set_leeway, "the change of leeway"),
+    commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
+    commands.Waive: _Handler(agreements.waive, "the waiver"),
+    commands.AddScore: _Handler(agreements.add_score, "the score", once=True),
+    commands.Muster: _Handler(armies.muster, "adding the army", once=True),
+    commands.FormUnit: _Handler(armies.form_unit, "making the unit", once=True),
+    commands.EditUnit: _Handler(armies.edit_unit, "the change to the unit"),
+    commands.Assign: _Handler(units.assign, "handing models over", while_paused=True),
+    commands.Detach: _Handler(units.detach, "parting the character from its unit"),
+    commands.Disband: _Handler(units.disband, "disbanding"),
+    commands.Dismiss: _Handler(units.dismiss, "the dismissal", while_paused=True),
+    commands.MarkCasualties: _Handler(units.mark_casualties, "the casualties"),
+    commands.PickFloor: _Handler(sightings.pick_floor, "picking a floor"),
+    commands.PlaceByHand: _Handler(sightings.place_by_hand, "placing by hand", once=True),
+    commands.CountAsHere: _Handler(sightings.count_as_here, "counting as here"),
+    commands.GiveOrder: _Handler(orders.give_order, "the Order"),
+    commands.FinishUnit: _Handler(following.finish_unit, "finishing the unit"),
+    commands.Reread: _Handler(following.reread, "the other reading", once=True),
+    commands.Arrive: _Handler(arrivals.declare, "the arrival"),
+    commands.CancelArrival: _Handler(arrivals.cancel, "calling off the arrival"),
+    commands.AcceptLead: _Handler(arrivals.accept_lead, "accepting the lead model"),
+    commands.GiveUpRest: _Handler(arrivals.give_up_rest, "giving up the rest"),
+    commands.TakeAction: _Handler(actions.take, "the action", once=True),
+    commands.GiveAnswer: _Handler(actions.give_answer, "the answer", while_paused=True),
+    commands.CancelAction: _Handler(actions.cancel, "cancelling"),
+    commands.DescribePiece: _Handler(terrain.describe, "the change to terrain", once=True),
+    commands.DeletePiece: _Handler(terrain.delete, "deleting terrain"),
+    commands.SetPause: _Handler(pauses.set_pause, while_paused=True),
+    commands.Undo: _Handler(undo.undo, once=True),
 }
-_WHILE_PAUSED = (
-    commands.Sight,
-    commands.SetRules,
-    commands.SetPause,
-    commands.GiveAnswer,
-    commands.Assign,
-    commands.Dismiss,
-)
+
+
+def _key(command: commands.Command) -> str:
+    """Taps with one key repeat each other."""
+    about = (getattr(command, name, None) for name in ("side", "unit", "piece"))
+    return ":".join([command.do, *(str(each) for each in about if each is not None)])
+
+
+def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
+    what = actions.name_of(state, command.action) if isinstance(command, commands.TakeAction) else handler.undone_as
+    # An action's answers are part of it, so they are undone with it.
+    joins = isinstance(command, commands.GiveAnswer) and undo.began_the_procedure(state)
+    secret = isinstance(command, commands.GiveOrder) and orders.would_be_secret(state)
+    secret_of = command.by if secret and isinstance(command, commands.Tap) else None
+    return Tapped(key=_key(command), what=what, joins=joins, secret_of=secret_of)
 
 
 def decide(state: State, command: commands.Command) -> list[Event]:
-    draft = Draft(state)
-    require(not state.paused or isinstance(command, _WHILE_PAUSED), "The game is paused. Play on first.")
-    _HANDLERS[type(command)](draft, command)
-    return draft.events
+    draft, handler = Draft(state), _HANDLERS[type(command)]
+    require(handler.while_paused or not state.paused, "The game is paused. Play on first.")
+    if not isinstance(command, commands.Tap):
+        handler.run(draft, command)
+        return draft.events
+    repeats = handler.once and command.seen is not None and command.seen < state.tapped.get(_key(command), 0)
+    require(not repeats, "The game has just moved on, so that was not done. Tap again if you still mean it.")
+    handler.run(draft, command)
+    return [_tap(state, command, handler), *draft.events] if draft.events else []

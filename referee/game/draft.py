@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+import re
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Literal
+from typing import Any
 
 from calibration.errors import BadInputError
-from referee.game.events import Called, Event, ModelsChanged, StatusSet, TableMarked
-from referee.game.state import Call, Model, State, Topic
-from referee.rules.board import Order
+from calibration.shapes import inches
+from referee.game.events import ActsChanged, Called, Event, FactsSet, MattersClosed, ModelsChanged, SheetSet
+from referee.game.records import Act, Call, Model, Topic
+from referee.game.state import State
 from referee.rules.house import HouseRules
-from referee.rules.ruling import Ruling, gravest_first
+from referee.rules.ruling import Ruling, breaches, gravest_first
 
+KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
+_WORTH_SAYING = inches(0.1)  # a figure that changes by less is not said again
 _MOST_REASONS = 30
 
 
@@ -33,76 +37,96 @@ class Draft:
         if changed or forgotten:
             self.emit(ModelsChanged(models=changed, forgotten=forgotten))
 
-    def take_off(self, models: Sequence[Model], status: Literal["reserve", "casualty"], dismiss: bool = False) -> None:
-        """Whatever is still on the table is a loose base until it is picked up."""
-        first, standing = max(self.state.models, default=0) + 1, [m for m in models if m.status == "on_table"]
-        left = [
-            replace(m, id=first + n, unit=None, pinned=None, status="dismissed" if dismiss else "on_table")
-            for n, m in enumerate(standing)
-        ]
-        self.change([*(Model(m.id, m.base, status, m.unit) for m in models), *left])
+    def account_for(self, models: Iterable[Model]) -> None:
+        """Their next move is measured from where they stand."""
+        self.change(replace(model, rest=model.footprint, anchor=model.footprint) for model in models)
 
-    def note(
-        self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = (), offers: tuple[str, ...] = ()
-    ) -> None:
-        self.emit(Called(call=Call("note", self.state.round, unit, "legal", text, tuple(rulings), offers=offers)))
+    def record(self, act: Act) -> Act:
+        if act != self.state.acts.get(act.id):
+            self.emit(ActsChanged(acts=(act,)))
+        return act
 
-    def call(
-        self,
-        topic: Topic,
-        unit: int,
-        rulings: Iterable[Ruling],
-        text: str = "",
-        permitted_by: tuple[Order, ...] = (),
-        offers: tuple[str, ...] = (),
-    ) -> Call:
-        """Says nothing if it has said the same already, so a waived fault stays waived until something changes."""
+    def forget(self, *acts: Act) -> None:
+        if acts:
+            self.emit(ActsChanged(forgotten=tuple(act.id for act in acts)))
+
+    def write(self, unit: int, **changed: Any) -> None:
+        """On the unit's sheet."""
+        if (sheet := replace(self.state.sheet(unit), **changed)) != self.state.sheet(unit):
+            self.emit(SheetSet(unit=unit, sheet=sheet))
+
+    def mark(self, unit: int, status: str, on: bool = True) -> None:
+        others = tuple(each for each in self.state.sheet(unit).status if each != status)
+        self.write(unit, status=(*others, status) if on else others)
+
+    def remember(self, unit: int, *deeds: str) -> None:
+        turn = self.state.turn
+        recent = (each for each in self.state.sheet(unit).deeds if each[1].round >= turn.round - 1)
+        self.write(unit, deeds=(*recent, *((deed, turn) for deed in deeds)))
+
+    def set_fact(self, fact: str, value: int) -> None:
+        if self.state.facts.get(fact) != value:
+            self.emit(FactsSet(facts={**self.state.facts, fact: value}))
+
+    def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = ()) -> None:
+        self.emit(Called(call=Call("note", self.state.turn, unit, "legal", text, tuple(rulings))))
+
+    def call(self, topic: Topic, unit: int, rulings: Iterable[Ruling], text: str = "", **more: Any) -> Call:
+        """Nothing is said twice, and a waived fault stays waived unless it gets worse."""
         first, *rest = gravest_first(self.state.house.heeding(rulings))
         reasons = (first, *(r for r in rest if r.verdict == "illegal" or r.travelled or r.decisive))
         text = first.text if first.verdict == "illegal" or not text else text
-        call = Call(topic, self.state.round, unit, first.verdict, text, reasons[:_MOST_REASONS], permitted_by, offers)
-        last = self.state.last_call(topic, unit)
-        if last and _says_no_more(call, last):
+        call = Call(topic, self.state.turn, unit, first.verdict, text, reasons[:_MOST_REASONS], **more)
+        last = self.state.standing.get(call.matter)
+        if last and (_is_no_worse(call, last) if last.fate else _is_the_same(call, last)):
             return last
         self.emit(Called(call=call))
         return call
 
-    def mark(self, unit: int, *add: str, remove: Collection[str] = ()) -> None:
-        before = self.state.statuses.get(unit, ())
-        status = tuple(dict.fromkeys(each for each in (*before, *add) if each not in remove))
-        if status != before:
-            self.emit(StatusSet(unit=unit, status=status))
+    def clear(self, call: Call | None, text: str) -> None:
+        """An open fault that no longer applies."""
+        if call and call.is_fault:
+            self.emit(Called(call=Call(call.topic, self.state.turn, call.unit, "legal", text, act=call.act)))
 
-    def mark_table(self, **changed: object) -> None:
-        now = {name: getattr(self.state, name) for name in ("markers", "features", "names", "facts")}
-        self.emit(TableMarked.model_validate(now | changed))
-
-    def close(self, topic: Topic, unit: int, text: str) -> None:
-        """Clears an open fault that no longer applies."""
-        last = self.state.last_call(topic, unit)
-        if last and last.is_fault:
-            self.emit(Called(call=Call(topic, self.state.round, unit, "legal", text)))
+    def close(self, *calls: Call | None) -> None:
+        if matters := tuple(call.matter for call in calls if call):
+            self.emit(MattersClosed(matters=matters))
 
     def models(self, ids: Iterable[int]) -> list[Model]:
+        ids = list(ids)
         require(all(each in self.state.models for each in ids), "That model is no longer there. Pick it again.")
         return [self.state.models[each] for each in ids]
 
-    def require_idle(self) -> None:
-        require(not self.state.strike and not self.state.procedure, "Finish or cancel what is in progress first.")
-
-    def require_unit(self, unit: int) -> None:
+    def require_unit(self, unit: int) -> int:
+        """Gives the unit that it is part of."""
         require(unit in self.state.units, "There is no such unit.")
+        return self.state.host_of(unit)
 
 
-def _says_no_more(call: Call, last: Call) -> bool:
-    def said(each: Call) -> list[tuple[str, str]]:
-        return [(r.verdict, r.text) for r in each.rulings if r.verdict == "illegal" or not last.waived]
+def _is_the_same(call: Call, last: Call) -> bool:
+    def gist(each: Call) -> object:
+        wording = re.sub(r"[\d.]+\"", "", each.text)
+        told = [ruling.rule for ruling in each.rulings if ruling.travelled or ruling.verdict == "illegal"]
+        return wording, told, each.verdict == "illegal", each.amber, each.asks, each.offers
 
-    return call.text == last.text and said(call) == said(last)
+    shifts = (abs((a.measured or 0) - (b.measured or 0)) for a, b in zip(call.rulings, last.rulings, strict=False))
+    bounds = (abs((a.allowed or 0) - (b.allowed or 0)) for a, b in zip(call.rulings[:1], last.rulings, strict=False))
+    return gist(call) == gist(last) and max((*shifts, *bounds), default=0) < _WORTH_SAYING
 
 
-def refuse(breaches: Iterable[Ruling], house: HouseRules) -> None:
-    for breach in (each for each in house.heeding(breaches) if each.verdict == "illegal"):
+def _is_no_worse(call: Call, forgiven: Call) -> bool:
+    def margins(each: Call, rule: str) -> list[float]:
+        return sorted(ruling.margin or 0 for ruling in breaches(each.rulings) if ruling.rule == rule)
+
+    for rule in {ruling.rule for ruling in breaches(call.rulings)}:
+        now, then = margins(call, rule), margins(forgiven, rule)
+        if len(now) > len(then) or any(a < b - KNOCK for a, b in zip(now, then, strict=False)):
+            return False
+    return True
+
+
+def refuse(rulings: Iterable[Ruling], house: HouseRules) -> None:
+    for breach in breaches(house.heeding(rulings)):
         raise BadInputError(f"{breach.text} ({breach.rule}).")
 
 

@@ -1,31 +1,65 @@
-"""What happened. Each event carries its outcome, so applying one needs no rule. These are stored in game files."""
+"""What happened. Each event carries its outcome, so applying one needs no rule."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from calibration.shapes import Point
+from calibration.shapes import Footprint, Point
 from referee.game.commands import Message
-from referee.game.state import RECENT, Call, Leeway, Model, Pause, Procedure, State, Strike, Throw
-from referee.rules.board import Marker, Order, Posting, Side, Terrain, Unit
-from referee.rules.gait import Gait
+from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Sheet, Throw, Turn
+from referee.game.state import RECENT, Leeway, Pause, State, Undoable
+from referee.rules.board import Marker
 from referee.rules.house import HouseRules
 from referee.rules.systems import RuleSet
+from referee.rules.units import Side, Unit
+
+MOST_UNDONE = 20
+TURN_KEY, UNDO_KEY = "next_phase", "undo"  # of `State.tapped`
+Kept = TypeVar("Kept", Model, Act, Piece)
+
+
+def _updated(kept: Mapping[int, Kept], changed: Iterable[Kept], forgotten: Iterable[int]) -> dict[int, Kept]:
+    updated = {**kept, **{each.id: each for each in changed}}
+    for number in forgotten:
+        del updated[number]
+    return updated
+
+
+def _counted(state: State, **at_least: Iterable[int]) -> State:
+    highest = {name: max([getattr(state.counts, name), *numbers]) for name, numbers in at_least.items()}
+    return replace(state, counts=replace(state.counts, **highest))
+
+
+def _one_more(state: State, name: str) -> State:
+    return _counted(state, **{name: [getattr(state.counts, name) + 1]})
+
+
+def _stamped(state: State, *keys: str) -> State:
+    state = _one_more(state, "version")
+    return replace(state, tapped={**state.tapped, **dict.fromkeys(keys, state.counts.version)})
 
 
 class TableSet(Message):
     event: Literal["table_set"] = "table_set"
     size: Point
-    terrain: tuple[Terrain, ...]
     sighted: bool
 
     def apply(self, state: State) -> State:
-        past = state.past if state.sighted else ()  # how the game was opened is not an action in it
-        return replace(state, size=self.size, terrain=self.terrain, sighted=self.sighted, past=past)
+        return replace(state, size=self.size, sighted=self.sighted, past=())  # how a game was opened is not undone
+
+
+class PiecesChanged(Message):
+    event: Literal["pieces_changed"] = "pieces_changed"
+    pieces: tuple[Piece, ...] = ()
+    forgotten: tuple[int, ...] = ()
+
+    def apply(self, state: State) -> State:
+        state = replace(state, pieces=_updated(state.pieces, self.pieces, self.forgotten))
+        return _counted(state, pieces=state.pieces)
 
 
 class ModelsChanged(Message):
@@ -34,29 +68,14 @@ class ModelsChanged(Message):
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        models = {**state.models, **{model.id: model for model in self.models}}
-        for model in self.forgotten:
-            del models[model]
-        return replace(state, models=models)
+        state = replace(state, models=_updated(state.models, self.models, self.forgotten))
+        # The camera's own tracks count up from 1, and those that are placed by hand count down.
+        by_hand = [-model.track.id for model in self.models if model.track]
+        return _counted(state, models=[model.id for model in self.models], by_hand=by_hand)
 
 
-class PlacedByHand(Message):
-    event: Literal["placed_by_hand"] = "placed_by_hand"
-
-    def apply(self, state: State) -> State:
-        return replace(state, placed_by_hand=state.placed_by_hand + 1)
-
-
-class CameAlone(Message):
-    event: Literal["came_alone"] = "came_alone"
-    model: int
-
-    def apply(self, state: State) -> State:
-        return replace(state, newcomer=self.model)
-
-
-class UnitFormed(Message):
-    event: Literal["unit_formed"] = "unit_formed"
+class UnitSet(Message):
+    event: Literal["unit_set"] = "unit_set"
     id: int
     unit: Unit
 
@@ -64,70 +83,42 @@ class UnitFormed(Message):
         return replace(state, units={**state.units, self.id: self.unit})
 
 
-class OrderGiven(Message):
-    event: Literal["order_given"] = "order_given"
+class SheetSet(Message):
+    event: Literal["sheet_set"] = "sheet_set"
     unit: int
-    order: Order
+    sheet: Sheet
 
     def apply(self, state: State) -> State:
-        return replace(state, orders={**state.orders, self.unit: self.order})
+        return replace(state, sheets={**state.sheets, self.unit: self.sheet})
 
 
-class Activated(Message):
-    event: Literal["activated"] = "activated"
-    unit: int | None
-
-    def apply(self, state: State) -> State:
-        return replace(state, acting=self.unit)
-
-
-class PhaseBegan(Message):
-    event: Literal["phase_began"] = "phase_began"
-    round: int
-    side: Side
-    phase: str
+class ActsChanged(Message):
+    event: Literal["acts_changed"] = "acts_changed"
+    acts: tuple[Act, ...] = ()
+    forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        orders = state.orders if self.round == state.round else {}
-        turn = replace(state, round=self.round, side=self.side, phase=self.phase, orders=orders)
-        return replace(turn, acting=None, newcomer=0, landed=None, gaits={}, standing={})
+        standing = {matter: call for matter, call in state.standing.items() if call.act not in self.forgotten}
+        change = None if state.change and state.change.act in self.forgotten else state.change
+        state = replace(state, acts=_updated(state.acts, self.acts, self.forgotten), standing=standing, change=change)
+        return _counted(state, acts=[act.id for act in self.acts], changes=[act.touched for act in self.acts])
 
 
-class LeewaySet(Message):
-    event: Literal["leeway_set"] = "leeway_set"
-    leeway: Leeway
-
-    def apply(self, state: State) -> State:
-        return replace(state, leeway=self.leeway)
-
-
-class Called(Message):
-    event: Literal["called"] = "called"
-    call: Call
+class ChangeRead(Message):
+    event: Literal["change_read"] = "change_read"
+    change: Change | None
 
     def apply(self, state: State) -> State:
-        number, standing = state.called + 1, {**state.standing, self.call.matter: self.call}
-        old = (entry for entry in state.log[: 1 - RECENT] if standing.get(entry[1].matter) is entry[1])
-        return replace(
-            state, log=(*old, *state.log[1 - RECENT :], (number, self.call)), called=number, standing=standing
-        )
+        return replace(state, change=self.change)
 
 
-class StrikeChanged(Message):
-    event: Literal["strike_changed"] = "strike_changed"
-    strike: Strike | None
+class TurnSet(Message):
+    event: Literal["turn_set"] = "turn_set"
+    turn: Turn
 
     def apply(self, state: State) -> State:
-        return replace(state, strike=self.strike, landed=None if self.strike else state.strike)
-
-
-class ProcedureChanged(Message):
-    event: Literal["procedure_changed"] = "procedure_changed"
-    procedure: Procedure | None
-
-    def apply(self, state: State) -> State:
-        asked = self.procedure.number if self.procedure else state.questions
-        return replace(state, procedure=self.procedure, questions=asked)
+        standing = {matter: call for matter, call in state.standing.items() if call.topic not in ("outcome", "note")}
+        return _stamped(replace(state, turn=self.turn, standing=standing), TURN_KEY)
 
 
 class RulesSet(Message):
@@ -139,45 +130,63 @@ class RulesSet(Message):
         return replace(state, rules=self.rules, house=self.house)
 
 
-class StatusSet(Message):
-    event: Literal["status_set"] = "status_set"
-    unit: int
-    status: tuple[str, ...]
+class LeewaySet(Message):
+    event: Literal["leeway_set"] = "leeway_set"
+    leeway: Leeway
 
     def apply(self, state: State) -> State:
-        return replace(state, statuses={**state.statuses, self.unit: self.status})
+        return replace(state, leeway=self.leeway)
 
 
-class Posted(Message):
-    event: Literal["posted"] = "posted"
-    unit: int
-    posting: Posting
-
-    def apply(self, state: State) -> State:
-        return replace(state, postings={**state.postings, self.unit: self.posting})
-
-
-class GaitSet(Message):
-    """With no gait, the unit's granted move is over."""
-
-    event: Literal["gait_set"] = "gait_set"
-    unit: int
-    gait: Gait | None
-
-    def apply(self, state: State) -> State:
-        others = {unit: gait for unit, gait in state.gaits.items() if unit != self.unit}
-        return replace(state, gaits=others | ({self.unit: self.gait} if self.gait else {}))
-
-
-class TableMarked(Message):
-    event: Literal["table_marked"] = "table_marked"
+class MarkersSet(Message):
+    event: Literal["markers_set"] = "markers_set"
     markers: tuple[Marker, ...]
-    features: tuple[Terrain, ...]
-    names: tuple[tuple[Point, str], ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, markers=self.markers)
+
+
+class FactsSet(Message):
+    event: Literal["facts_set"] = "facts_set"
     facts: dict[str, int]
 
     def apply(self, state: State) -> State:
-        return replace(state, markers=self.markers, features=self.features, names=self.names, facts=self.facts)
+        return replace(state, facts=self.facts)
+
+
+class Called(Message):
+    event: Literal["called"] = "called"
+    call: Call
+
+    def apply(self, state: State) -> State:
+        last = state.standing.get(self.call.matter)
+        if self.call.asks and not (last and last.asks):
+            state = _one_more(state, "doubts")
+        state, standing = _one_more(state, "calls"), {**state.standing, self.call.matter: self.call}
+        old = (entry for entry in state.log[: 1 - RECENT] if standing.get(entry[1].matter) is entry[1])
+        return replace(state, log=(*old, *state.log[1 - RECENT :], (state.counts.calls, self.call)), standing=standing)
+
+
+class MattersClosed(Message):
+    """Nothing more is said of these, and what was said no longer stands."""
+
+    event: Literal["matters_closed"] = "matters_closed"
+    matters: tuple[str, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, standing={key: call for key, call in state.standing.items() if key not in self.matters})
+
+
+class ProcedureSet(Message):
+    event: Literal["procedure_set"] = "procedure_set"
+    procedure: Procedure | None
+    begins: bool = False  # on the board as it is now
+
+    def apply(self, state: State) -> State:
+        if not self.procedure:
+            return replace(state, procedure=None, began=None)
+        began = _bare(state) if self.begins or not state.began else state.began
+        return _counted(replace(state, procedure=self.procedure, began=began), questions=[self.procedure.number])
 
 
 class Rolled(Message):
@@ -185,71 +194,88 @@ class Rolled(Message):
     throw: Throw
 
     def apply(self, state: State) -> State:
-        return replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw), thrown=state.thrown + 1)
-
-
-class HeightGiven(Message):
-    event: Literal["height_given"] = "height_given"
-    at: Point
-    height: float
-    floors: tuple[float, ...]
-
-    def apply(self, state: State) -> State:
-        return replace(state, heights=(*state.heights, (self.at, self.height, self.floors)))
+        return _one_more(replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw)), "rolls")
 
 
 class PauseSet(Message):
     event: Literal["pause_set"] = "pause_set"
     paused: Pause
+    left: dict[int, Footprint] = Field(default_factory=dict)
 
     def apply(self, state: State) -> State:
-        standing = {m.id: m.track.footprint for m in state.models.values() if m.track and m.status == "on_table"}
         # Undoing across a pause would turn whatever was shifted during it into moves.
-        return replace(state, paused=self.paused, left=standing if self.paused else {}, past=())
+        return replace(state, paused=self.paused, left=self.left, past=())
+
+
+class Tapped(Message):
+    """Opens a player's step. With `what` it can be undone: by itself, or with the action that it `joins`."""
+
+    event: Literal["tapped"] = "tapped"
+    key: str
+    what: str = ""
+    joins: bool = False
+    secret_of: Side | None = None
+
+    def apply(self, state: State) -> State:
+        return _stamped(replace(state, undo_asked_by=None), self.key, UNDO_KEY)
+
+
+class UndoAsked(Message):
+    event: Literal["undo_asked"] = "undo_asked"
+    by: Side
+
+    def apply(self, state: State) -> State:
+        return replace(state, undo_asked_by=self.by)
 
 
 class Undone(Message):
-    """Goes back to before the last action. What was seen, rolled and said since is not forgotten."""
+    """The events that follow it say what the game goes back to."""
 
     event: Literal["undone"] = "undone"
 
     def apply(self, state: State) -> State:
-        then = state.past[-1][1]
-        kept = ("sighted", "placed_by_hand", "questions", "rolls", "thrown", "called")
-        # The camera is told what players say of terrain, and its outlines then carry that too.
-        terrain = state.terrain if then.names == state.names else then.terrain
-        before = replace(then, terrain=terrain, **{name: getattr(state, name) for name in kept})
-        log = tuple(sorted(dict((*before.log, *state.log)).items()))
-        return replace(before, log=log, past=state.past[:-1], undone=state.undone + 1)
+        return _one_more(replace(state, past=state.past[:-1]), "undos")
 
 
 Event = Annotated[
     TableSet
+    | PiecesChanged
     | ModelsChanged
-    | PlacedByHand
-    | CameAlone
-    | UnitFormed
-    | OrderGiven
-    | Activated
-    | PhaseBegan
-    | LeewaySet
-    | Called
-    | StrikeChanged
-    | ProcedureChanged
+    | UnitSet
+    | SheetSet
+    | ActsChanged
+    | ChangeRead
+    | TurnSet
     | RulesSet
-    | StatusSet
-    | Posted
-    | GaitSet
-    | TableMarked
+    | LeewaySet
+    | MarkersSet
+    | FactsSet
+    | Called
+    | MattersClosed
+    | ProcedureSet
     | Rolled
-    | HeightGiven
     | PauseSet
+    | Tapped
+    | UndoAsked
     | Undone,
     Field(discriminator="event"),
 ]
 
 
-def apply(state: State, events: Iterable[Event]) -> State:
+def _bare(state: State) -> State:
+    """Without the states that it holds, so that memory does not grow."""
+    return replace(state, past=(), began=None)
+
+
+def after(state: State, events: Sequence[Event]) -> State:
+    """One step on."""
+    now = state
     for event in events:
-        state = event.apply(state)
-    return state
+        now = event.apply(now)
+    tap = events[0] if events else None
+    if not (isinstance(tap, Tapped) and tap.what) or now.paused:
+        return now
+    step = (_bare(state), _bare(now))
+    if tap.joins and now.past:
+        return replace(now, past=(*now.past[:-1], replace(now.past[-1], steps=(*now.past[-1].steps, step))))
+    return replace(now, past=(*now.past[1 - MOST_UNDONE :], Undoable(tap.what, tap.secret_of, (step,))))

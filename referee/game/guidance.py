@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from calibration.shapes import Point, in_inches, inches
-from referee.game.arrivals import still_to_place
-from referee.game.gaits import gait_of
+from calibration.shapes import Footprint, Point, in_inches, inches
+from referee.game import actions, arrivals, placing, procedures
 from referee.game.pauses import astray
-from referee.game.state import State, Strike
+from referee.game.placing import progress
+from referee.game.records import Act
+from referee.game.state import State
 from referee.geometry.ground import Ground
 from referee.rules.arrivals import limits_for_others
-from referee.rules.board import SIDE_NAMES
+from referee.rules.board import DEPLOYMENT, MOVEMENT
+from referee.rules.gait import Gait
+from referee.rules.kinds import Kind
 from referee.rules.limits import EDGE_NAMES, among, ground_for
 from referee.rules.reach import reachable
 from referee.rules.ruling import tape
-from referee.rules.scene import Question
+from referee.rules.scene import Question, Scene, UnansweredError
+from referee.rules.units import SIDE_NAMES
 
+Stage = Literal["lead", "dice", "landing", "others"]
 _NEAR_ENOUGH = inches(0.15)  # how far from the spot a tape laid towards a landmark may end
 _EDGES = (EDGE_NAMES[2:], EDGE_NAMES[:2])  # across x, and across y
 
@@ -64,107 +70,169 @@ def tape_direction(state: State, start: Point, end: Point) -> TapeDirection:
     return TapeDirection(start, end, best[1], f"{tape(length)} towards {best[0]}")
 
 
+def stage_of(state: State, act: Act) -> Stage:
+    """What an arrival is waiting for."""
+    arrival, way, call = progress(act), placing.way_of(state, act), state.call_on(act)
+    alone = len(placing.models_of(state, act, "on_table")) <= 1
+    if state.procedure and state.procedure.action == procedures.SCATTER and alone:
+        return "dice"
+    if arrival.landing:
+        return "others" if arrival.landing.lead_lost or placing.is_on_the_spot(state, act) else "landing"
+    unplaced = not placing.lead_of(state, act) or (alone and call and call.is_fault)
+    return "lead" if way.lead and (unplaced or arrivals.waits_for_the_opponent(state, act)) else "others"
+
+
 def way_to_land(state: State) -> TapeDirection | None:
     """From where the lead model was last seen."""
-    strike = state.strike
-    if not (strike and strike.stage == "landing" and strike.landing and strike.lead is not None):
+    act = state.arriving
+    arrival = act and act.arrival
+    if not (act and arrival and arrival.landing and arrival.lead in state.models and stage_of(state, act) == "landing"):
         return None
-    start, end = state.models[strike.lead].footprint.centre, strike.landing.lead.centre
+    start, end = state.models[arrival.lead or 0].footprint.centre, arrival.landing.lead.centre
     return tape_direction(state, start, end) if start != end else None
 
 
 def legal_ground(state: State) -> Ground | None:
     """For the centre of the next model to be put down."""
-    strike = state.strike
-    if not strike:
+    if not (act := state.arriving):
         return None
-    board, way, down = state.board(strike.unit), state.way(strike), state.arriving()
-    waiting = still_to_place(state)
-    if strike.stage == "lead" and way.lead and down + waiting:
+    board, way, stage = placing.board_before(state, act), placing.way_of(state, act), stage_of(state, act)
+    down, waiting = placing.models_of(state, act, "on_table"), placing.still_to_place(state, act)
+    if stage == "lead" and way.lead and down + waiting:
         return ground_for((down + waiting)[0].footprint, way.lead(board), state.size)
-    placed = [model.footprint for model in down if model.id != strike.lead]
-    if strike.stage != "others" or not (waiting or placed):
+    if stage != "others" or not (down + waiting) or not (way.offered(board) or way.lead):
         return None
-    limits = among(placed, limits_for_others(way, state.as_landed(strike), board))
-    return ground_for(waiting[0].footprint if waiting else placed[-1], limits, state.size)
+    placed = [model.footprint for model in down if model.id != progress(act).lead or not way.lead]
+    limits = among(placed, limits_for_others(way, placing.as_landed(state, act), board))
+    return ground_for((waiting or down[-1:])[0].footprint, limits, state.size)
+
+
+def formation(state: State, act: Act) -> list[Footprint]:
+    """One legal way to stand the others, around the lead model as it stands."""
+    planned, lead, way = progress(act).landing, placing.lead_of(state, act), placing.way_of(state, act)
+    if not lead or stage_of(state, act) != "others":
+        return []
+    try:
+        planned = planned or way.land(lead.footprint, Scene(placing.board_before(state, act)))
+    except UnansweredError:
+        return []
+    x, y = lead.footprint.x - planned.lead.x, lead.footprint.y - planned.lead.y
+    return [each.at((each.x + x, each.y + y)) for each in planned.formation]
+
+
+def gait_of(state: State, unit: int) -> tuple[str, Gait]:
+    """Of the move that it has been given, or is making, or else of its plain one."""
+    board, act, intent = state.board(unit), state.latest_act(unit), state.sheet(unit).intent
+    named = intent or (act if act and not act.finished and not act.arrival else None)
+    kind = state.system.kinds.get(named.kind if named else board.squad.order or "")
+    kind = kind if isinstance(kind, Kind) else state.system.plain_move
+    gait, dice = kind.gait(board), kind.dice(board)
+    reach = gait.reach + inches(dice.total(named.roll) if named and named.roll else dice.most)
+    return kind.name, replace(gait, reach=named.reach if named and named.reach is not None else reach)
 
 
 def ground_to_move_to(state: State, model_id: int) -> Ground | None:
     model = state.models.get(model_id)
-    if not (model and model.unit and model.start) or state.setting_up or not (gait := gait_of(state, model.unit)):
+    if not (model and model.unit and model.rest) or state.setting_up:
         return None
-    return reachable(gait, model.start, state.board(model.unit)) if gait.reach else None
+    unit = state.host_of(model.unit)
+    act, (_, gait) = state.latest_act(unit), gait_of(state, unit)
+    start = act.starts.get(model.id, model.rest) if act and not act.finished else model.rest
+    return reachable(gait, start, state.board(unit)) if gait.reach else None
 
 
 def odds(state: State) -> str | None:
     """Of a safe landing from where the lead model stands."""
-    strike = state.strike
-    if not strike or strike.rolled or not (chances := state.way(strike).odds) or not (down := state.arriving()):
+    act = state.arriving
+    if not act or progress(act).rolled or stage_of(state, act) not in ("lead", "dice"):
         return None
-    least, most = (f"{chance:.1%}" for chance in chances(down[0].footprint, state.board(strike.unit)))
+    chances, lead = placing.way_of(state, act).odds, placing.lead_of(state, act)
+    if not (chances and lead):
+        return None
+    least, most = (f"{chance:.1%}" for chance in chances(lead.footprint, placing.board_before(state, act)))
     return f"The chance of landing safely from here is {least if least == most else f'between {least} and {most}'}."
 
 
-def _strike_awaits(state: State, strike: Strike) -> str:
-    left, tape_way = len(still_to_place(state)), way_to_land(state)
-    if strike.stage == "lead":
-        who = "put" if strike.may_cancel else "the opponent puts"
-        return f"{who} the lead model down on the shaded ground." if state.way(strike).lead else "it may not arrive."
-    if strike.stage == "landing":
-        return f"move the lead model {tape_way.text}." if tape_way else "put the lead model back on the spot."
-    where = (
-        "in rings, as drawn"
-        if strike.landing and strike.landing.formation
-        else "with their middles on the shaded ground"
-    )
+def _arrival_awaits(state: State, act: Act) -> str:
+    stage, left, way = stage_of(state, act), len(placing.still_to_place(state, act)), way_to_land(state)
+    if stage == "lead":
+        return f"{'the opponent puts' if progress(act).rolled else 'put'} the lead model down on the shaded ground."
+    if stage == "landing":
+        return f"move the lead model {way.text}." if way else "put the lead model back on the spot."
+    where = "in rings, as drawn" if formation(state, act) else "with their middles on the shaded ground"
     return f"place {left} more, {where}." if left else "mend the placement."
 
 
 def _asked(question: Question) -> str:
-    dice = [f"{question.d6}D6"] * bool(question.d6) + ["the scatter die"] * question.scatter
-    return f"{question.text}. Roll {' and '.join(reversed(dice))}." if dice else question.text
+    dice = ["the scatter die"] if question.scatter else []
+    if question.d6:
+        dice.append(f"{question.d6}D6")
+    return f"{question.text}. Roll {' and '.join(dice)}." if dice else question.text
+
+
+def _in_words(count: float, more: str, less: str) -> str:
+    return f"{abs(count):g} {'inch' if abs(count) == 1 else 'inches'} {more if count > 0 else less}"
 
 
 def spoken_way(state: State) -> str | None:
     """To the landing spot, as the unit's owner sees it from their own edge."""
-    if not (state.strike and (way := way_to_land(state))):
+    if not (state.arriving and (way := way_to_land(state))):
         return None
-    facing = -1 if state.board(None).edge_of(state.units[state.strike.unit].side) else 1
+    facing = -1 if state.board(None).edge_of(state.units[state.arriving.unit].side) else 1
     right, away = (round(in_inches(facing * (to - at)) * 2) / 2 for at, to in zip(way.start, way.end, strict=True))
     parts = [(away, "away from you", "towards you"), (right, "to your right", "to your left")]
-    words = [f"{abs(n):g} inch{'es' * (abs(n) != 1)} {more if n > 0 else less}" for n, more, less in parts if n]
+    words = [_in_words(*part) for part in parts if part[0]]
     return f"{' and '.join(words)}." if words else None
+
+
+def _while_setting_up(state: State) -> str:
+    if state.turn.phase == DEPLOYMENT and state.mustering:
+        return "Put the units on the table one at a time. Any that you leave off start in Reserve."
+    return next((step.text for step in state.system.setup if step.id == state.turn.phase), "The game is over.")
+
+
+def _due(state: State) -> str | None:
+    board = state.board(None)
+    for squad in board.squads:
+        in_hand = squad.posting.carrier == state.acting or (state.phase == MOVEMENT and squad.unit.side == board.side)
+        if board.stranded(squad) and not (in_hand and state.squad(squad.posting.carrier or squad.id).lifted):
+            return f"{state.title(squad.id)} must get out of the wreck."
+    return state.system.reminder(board)
+
+
+def _in_play(state: State) -> str:
+    if state.orders_are_secret:
+        return "Give Orders with your tokens, and move. Any that you enter here stay hidden until then."
+    if not state.units:
+        return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
+    for unit, sheet in state.sheets.items():
+        if sheet.intent:
+            return f"{state.title(unit)}: {state.system.kinds[sheet.intent.kind].name}."
+    if state.phase in state.system.deadly_phases:
+        return "Take the casualties off as usual."
+    if state.acting:
+        return f"Moving: {state.title(state.acting)}."
+    if state.turn.first is None and not state.system.alternating:
+        return "Whoever moves first has the first turn."
+    return "Move any unit." if state.system.alternating else f"{SIDE_NAMES[state.turn.side]}'s turn. Play on."
 
 
 def awaited(state: State) -> str:
     if state.paused:
         count = len(astray(state))
         return f"Paused. Put {count} back on the outlines, or play on as it stands." if count else "Paused."
-    if (procedure := state.procedure) and procedure.question:
-        return f"{state.title(procedure.unit) if procedure.unit else procedure.action}: {_asked(procedure.question)}"
-    if state.strike:
-        return f"{state.title(state.strike.unit)}: {_strike_awaits(state, state.strike)}"
-    if faults := state.faults:
-        return f"{state.title(faults[0].unit or 0)}: mend the fault on the table, or waive it."
-    if state.phase == "deployment" and state.mustering:
-        return "Put the units on the table one at a time. Any that you leave off start in Reserve."
-    if state.setting_up:
-        return next((step.text for step in state.system.setup if step.name == state.phase), "The game is over.")
-    stranded = next((squad for squad in state.squads if squad.waiting and squad.posting.stranded), None)
-    if due := (
-        f"{state.title(stranded.id)} must get out of the wreck."
-        if stranded
-        else state.system.reminder(state.board(None))
+    procedure, act = state.procedure, state.arriving
+    if (
+        procedure
+        and procedure.question
+        and not (act and stage_of(state, act) == "others" and procedure.action == procedures.SCATTER)
     ):
-        return due
-    if state.phase == "orders":
-        return "Give Orders with your tokens. Any that you enter here stay hidden until this phase ends."
-    if not state.units:
-        return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
-    for unit, gait in state.gaits.items():
-        if state.acting in (unit, None):
-            return f"{state.title(unit)}: {gait.name}."
-    if state.phase != "movement":
-        return "Shoot and fight as usual. For any move, pick it from the unit's actions."
-    anyone = "Move any unit." if state.system.uses_orders else f"{SIDE_NAMES[state.side]} to move."
-    return f"Moving: {state.title(state.acting)}." if state.acting else anyone
+        about = state.title(procedure.unit) if procedure.unit else actions.name_of(state, procedure.action)
+        return f"{about}: {_asked(procedure.question)}"
+    if act:
+        return f"{state.title(act.unit)}: {_arrival_awaits(state, act)}"
+    if faults := state.faults:
+        return f"{state.title(faults[-1].unit or 0)}: mend the fault on the table, or waive it."
+    if state.setting_up:
+        return _while_setting_up(state)
+    return _due(state) or _in_play(state)

@@ -11,9 +11,10 @@ from calibration.shapes import inches
 from referee.game import units
 from referee.game.commands import Assign
 from referee.game.draft import Draft
-from referee.game.state import Model, State
-from referee.rules.board import Squad
+from referee.game.records import Model
+from referee.game.state import State
 from referee.rules.checks import gap_to_nearest
+from referee.rules.units import Squad
 
 _BESIDE = inches(2.5)
 
@@ -27,13 +28,15 @@ def _meant(state: State, models: Sequence[Model]) -> Squad | None:
     fitting = [
         s
         for s in state.squads
-        if state.is_to_deploy(s.id) and s.waiting.count(models[0].base) >= len(models) and _may_stand(s, models, state)
+        if state.sheet(s.id).to_deploy
+        and s.bases_waiting.count(models[0].base) >= len(models)
+        and _may_stand(s, models, state)
     ]
     begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < _BESIDE for m in models)]
     whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
     # The first few of a larger unit look just like the whole of a smaller one.
     candidates = begun or (fitting if whole else [])
-    return candidates[0] if len({(squad.unit, squad.waiting) for squad in candidates}) == 1 else None
+    return candidates[0] if len({(squad.unit, tuple(squad.bases_waiting)) for squad in candidates}) == 1 else None
 
 
 def loose_groups(state: State) -> list[list[Model]]:

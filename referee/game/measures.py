@@ -11,13 +11,15 @@ import shapely
 from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint, Point, inches
 from referee.game.draft import require
+from referee.game.guidance import gait_of
 from referee.game.state import State
 from referee.geometry.gaps import core, gap
 from referee.geometry.ground import Ground
-from referee.rules.board import Marker, Side, Thing
+from referee.rules.board import Marker
 from referee.rules.checks import between
 from referee.rules.ruling import Distance, Ruling, gravest_first, tape
 from referee.rules.scene import Scene, UnansweredError
+from referee.rules.units import Side, Thing
 
 _TAP_MM = 3  # how well a bare spot is known
 _USUAL_RANGES = (inches(12), inches(24))
@@ -61,9 +63,9 @@ def _within(things: Sequence[Thing], distance: float) -> Ground:
 def ranges(state: State, unit: int) -> Ranges:
     require(unit in state.units, "There is no such unit.")
     board = state.board(unit)
-    gait = state.gaits.get(unit) or state.system.gait(board)
-    named = {reach: tape(reach) for reach in _USUAL_RANGES} | {gait.reach: f"{gait.name} {tape(gait.reach)}"}
-    together = [model for squad in state.squads if squad.id in state.group_of(unit) for model in squad.models]
+    name, gait = gait_of(state, board.squad.id)
+    named = {reach: tape(reach) for reach in _USUAL_RANGES} | {gait.reach: f"{name} {tape(gait.reach)}"}
+    together = board.squad.models
     coherency = gravest_first(state.system.coherency(together, board)) if together[1:] else ()
     return Ranges(
         [

@@ -1,199 +1,87 @@
-"""Follows each unit's move, however often its models are put down on the way."""
+"""What the referee says of a move, once it knows which move it was."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from calibration.shapes import Footprint, inches
-from referee.game.commands import FinishUnit, GiveOrder
-from referee.game.draft import Draft, refuse, require
-from referee.game.events import Activated, Called, GaitSet, OrderGiven
-from referee.game.gaits import gait_of, measured_move
-from referee.game.orders import read_move
-from referee.game.state import Call, Model, State
-from referee.rules.board import SIDE_NAMES
-from referee.rules.gait import Gait
-from referee.rules.risks import losses
-from referee.rules.ruling import Ruling, tape, verdict_of
-from referee.rules.scene import Scene
+from calibration.errors import BadInputError
+from referee.game.draft import Draft
+from referee.game.readings import kind_of, trip_of
+from referee.game.records import Act
+from referee.game.state import State
+from referee.rules.judging import Judged, described, judge_move, least_over, losses, meeting_terrain
+from referee.rules.kinds import Kind
+from referee.rules.ruling import Ruling, breaches, tape
+from referee.rules.scene import Scene, UnansweredError
 
-KNOCK = inches(0.3)
-TERRAIN_LOSSES = "Terrain losses"
+MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
 
 
-def follow(draft: Draft, shifted: Sequence[Model], lifted: Sequence[Model]) -> None:
-    """Takes the models as they were before the sighting."""
-    state = draft.state
-    if state.setting_up:
+def _slip(state: State, act: Act, judged: Judged) -> str:
+    """A little over a plain move is more often a slip than the longer move that it passes as."""
+    plain, trip, longest = state.system.kinds.get(judged.kind.slip_of), judged.trip, judged.longest
+    if act.told or not isinstance(plain, Kind) or not plain.offered(trip.board) or breaches(plain.needs(trip.board)):
+        return ""
+    if least_over(plain, trip) >= state.system.near_miss(state.house) or not longest.measured:
+        return ""
+    over = longest.measured - plain.gait(trip.board).reach
+    if not 0 < over < state.system.near_miss(state.house):
+        return ""
+    return f"Moved {tape(longest.measured)}: {tape(over)} over, unless it {judged.kind.verb.removeprefix('Moved and ')}"
+
+
+def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
+    """What the move costs or must be rolled for, and the action for that."""
+    scene, gait = Scene(judged.trip.board), judged.legs[0][0]
+    try:
+        lost = losses(judged, scene)
+    except UnansweredError as stop:
+        return f"It must roll: {stop.question.text}", (MOVE_LOSSES,)
+    except BadInputError as error:
+        return str(error).rstrip("."), ()
+    if lost:
+        return f"{lost} stopped where nothing can stand, and must be taken off ({gait.risk_rule})", (MOVE_LOSSES,)
+    if gait.risk == "slowed" and any(clear.verdict != "legal" for clear in meeting_terrain(judged)):
+        return f"It met difficult terrain, which calls for a roll ({gait.risk_rule})", ("difficult_terrain",)
+    return "", ()
+
+
+def say(draft: Draft, act: Act, judged: Judged, asks: bool = False) -> None:
+    if not judged.is_legal:
+        draft.call("move", act.unit, judged.rulings, act=act.id)
         return
-    arriving = state.strike.unit if state.strike else None
-    steps = {m.id: _step(m.footprint, state.models[m.id].footprint) for m in shifted if m.start}
-    moved = [m.unit for m in shifted if steps.get(m.id, 0) >= KNOCK]
-    mending = {call.unit for call in state.faults}
-    waived = {call.unit for call in state.standing.values() if call.waived}
-    at_work = {*moved, *mending, *({state.acting} - waived)} - {None}
-    knocked = [model for model in shifted if 0 < steps.get(model.id, 0) < KNOCK and model.unit not in at_work]
-    draft.change(excused(state.models[model.id], model.footprint) for model in knocked)
-    touched = {model.unit for model in (*shifted, *lifted)}
-    # The acting unit goes first, so that the one which moved after it ends up acting.
-    for unit in sorted(state.units, key=lambda unit: unit != state.acting):
-        if unit != arriving and (unit in mending or unit in touched & at_work):
-            if unit in moved:
-                activate(draft, unit)
-            judge(draft, unit)
-
-
-def _step(before: Footprint, now: Footprint) -> float:
-    """Learning how high a model stands shifts it, by no more than a knock."""
-    length = math.dist(before.centre, now.centre)
-    return min(length, KNOCK / 2) if now.z_error < before.z_error and length <= before.error else length
-
-
-def excused(model: Model, then: Footprint) -> Model:
-    """A knock from there uses up none of a model's move."""
-    start, now = model.start or then, model.footprint
-    return replace(
-        model, start=now if start == then else start.at((start.x + now.x - then.x, start.y + now.y - then.y))
-    )
-
-
-def activate(draft: Draft, unit: int | None) -> None:
-    """The unit that was acting has finished."""
-    finished = draft.state.acting
-    if finished == unit or (unit and unit in draft.state.group_of(finished)):
-        return
-    _alternate(draft, finished, unit)
-    draft.emit(Activated(unit=unit))
-    if finished is None or not _has_moved(draft.state.models_of(finished)) or not gait_of(draft.state, finished):
-        return
-    _judge_coherency(draft, finished)
-    last = draft.state.last_call("move", finished)
-    at_fault = any(call.unit == finished for call in draft.state.faults)
-    if (
-        finished in draft.state.gaits
-        and draft.state.phase != "movement"
-        and not at_fault
-        and not (last and last.offers)
-    ):
-        start_afresh(draft, finished)
-        draft.emit(GaitSet(unit=finished, gait=None))
-
-
-def _alternate(draft: Draft, finished: int | None, unit: int | None) -> None:
-    """LI-C-2. One reminder in a phase, and no fault: the other player may have activated without moving."""
-    state = draft.state
-    if not (state.system.uses_orders and state.phase == "movement" and finished and unit):
-        return
-    side = state.units[unit].side
-    waiting = any(s.unit.side != side and s.models and not s.is_("Moved") for s in state.squads)
-    if state.units[finished].side == side and waiting and not state.last_call("sequence", None):
-        text = f"{SIDE_NAMES[side]} has moved twice running. Was it {SIDE_NAMES[1 - side]}'s activation?"
-        draft.emit(
-            Called(call=Call("sequence", state.round, None, "too_close", text, (Ruling("LI-C-2", "too_close", text),)))
-        )
-
-
-def start_afresh(draft: Draft, unit: int | None) -> None:
-    models = draft.state.models_of(unit) + draft.state.models_of(unit, "unseen")
-    draft.change(replace(model, start=model.footprint) for model in models)
-
-
-def grant(draft: Draft, unit: int, gait: Gait) -> None:
-    """It explains a move that has been made and not accepted; otherwise it is a new one."""
-    last = draft.state.last_call("move", unit)
-    if last and not last.is_fault and gait_of(draft.state, unit) and not gait.instead:
-        start_afresh(draft, unit)
-    draft.emit(GaitSet(unit=unit, gait=gait))
-    if _has_moved(draft.state.models_of(unit)):
-        judge(draft, unit)
-
-
-def _farthest(models: Sequence[Model]) -> float:
-    return max((math.dist(model.start.centre, model.footprint.centre) for model in models if model.start), default=0)
-
-
-def _has_moved(models: Sequence[Model]) -> bool:
-    return _farthest(models) >= KNOCK
-
-
-def judge(draft: Draft, unit: int) -> None:
-    state = draft.state
-    if state.setting_up or state.paused or (state.strike and state.strike.unit == unit):
-        return
-    last, moved = state.last_call("move", unit), _has_moved(state.models_of(unit))
-    if last and last.is_fault and _has_moved(state.models_of(unit, "unseen")):
-        return  # lifting the model is no mend
-    if not (gait := gait_of(state, unit)):
-        if moved:
-            _ask_whose_turn(draft, unit)
-    elif moved:
-        _judge_move(draft, unit, gait)
-        coherency = draft.state.last_call("coherency", unit)
-        if coherency and (coherency.is_fault or unit not in state.group_of(state.acting)):
-            _judge_coherency(draft, unit)
-    elif last:
-        draft.call("move", unit, [Ruling("GEN-2", "legal", "The move is taken back")])
-        draft.close("coherency", unit, "The move is taken back")
-        draft.mark(unit, remove=["Moved"] * (state.phase == "movement"))
-
-
-def _ask_whose_turn(draft: Draft, unit: int) -> None:
-    """Once in a phase, however much is moved."""
-    state = draft.state
-    if not any(call.topic == "sequence" and call.unit for call in state.standing.values()):
-        whose = "the" if state.system.uses_orders else f"{SIDE_NAMES[state.units[unit].side]}'s"
-        text = f"Moved {tape(_farthest(state.models_of(unit)))} out of sequence. Is it {whose} Movement phase?"
-        draft.emit(Called(call=Call("sequence", state.round, unit, "too_close", text)))
-
-
-def _judge_move(draft: Draft, unit: int, gait: Gait) -> None:
-    read = read_move(draft.state, unit, gait)
-    gait, move = read.gait, read.move
-    draft.mark(unit, *["Moved"] * (draft.state.phase == "movement"))
-    if verdict_of(move.rulings) == "illegal":
-        draft.call("move", unit, move.mended(), permitted_by=read.permitted_by)
-        return
-    text = (
-        move.rulings[0].text + f", under a {gait.name} Order" * bool(read.implied) + ", and is Engaged" * move.engaged
-    )
-    offers = tuple[str, ...]()
-    if at_risk := sum(clear.verdict != "legal" for clear in move.at_risk + move.in_closed):
-        text += f". {at_risk} of its models met terrain that calls for a test ({gait.risk_rule})"
-        offers = ("Difficult terrain" if gait.risk == "slowed" else TERRAIN_LOSSES,)
     # Whatever else was close passes quietly.
-    shown = [r for r in move.rulings if r.travelled or r.on_leeway or r.decisive]
-    draft.call("move", unit, shown, text, permitted_by=(read.implied,) if read.implied else (), offers=offers)
+    shown = [ruling for ruling in judged.rulings if ruling.travelled or ruling.on_leeway or ruling.decisive]
+    slip, (due, offers) = _slip(draft.state, act, judged), _dice_due(judged)
+    text = slip or described(judged)
+    if act.out_of_turn:
+        text = f"Moved {tape(judged.longest.measured or 0)} in the opponent's turn. Was it by an ability?"
+    elif asks:
+        text = f"{text}, if play has moved on to {act.turn.phase.replace('_', ' ')} in round {act.turn.round}. Has it?"
+    asks = asks or act.out_of_turn
+    amber = bool(slip) or asks or MOVE_LOSSES in offers
+    text = f"{text}. {due}" if due else text
+    draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
 
-def terrain_losses(state: State, unit: int, scene: Scene) -> None:
-    gait = gait_of(state, unit)
-    if gait and _has_moved(state.models_of(unit)) and not losses(measured_move(state, unit, gait), gait, scene):
-        scene.say(gait.risk_rule, "Nobody is lost")
+def judge(state: State, act: Act) -> Judged | None:
+    """None if none of the models that are left has moved."""
+    trip = trip_of(state, act)
+    return judge_move(kind_of(state, act), trip) if trip.places else None
 
 
-def _judge_coherency(draft: Draft, unit: int) -> None:
-    state = draft.state
-    group = [squad for squad in state.squads if squad.id in state.group_of(unit)]
-    last, footprints = state.last_call("coherency", unit), [model for squad in group for model in squad.models]
-    if any(squad.lifted for squad in group) or not footprints:
-        return  # the missing model may be the link
-    rulings = state.house.heeding(state.system.coherency(footprints, state.board(unit)))
-    if verdict_of(rulings) == "illegal" or (last and last.is_fault):
-        draft.call("coherency", unit, rulings or [Ruling("GEN-1", "legal", "It needs no coherency")])
+def rule_again(draft: Draft, act: Act) -> None:
+    """As a unit finishes, for what the rest of it might have put right."""
+    state, call = draft.state, draft.state.call_on(act)
+    trip = trip_of(state, act)
+    if state.latest_act(act.unit) != act or (call and call.verdict == "illegal") or not trip.places:
+        return
+    if len(trip.ends) < len(trip.standing) and (unmet := [r for r in kind_of(state, act).ends(trip) if r.awaits]):
+        said = call.rulings if call else ()
+        draft.call("move", act.unit, [*said, *(replace(ruling, awaits=False) for ruling in unmet)], act=act.id)
 
 
-def give_order(draft: Draft, command: GiveOrder) -> None:
-    draft.require_unit(command.unit)
-    require(draft.state.system.uses_orders, "This game has no Orders.")
-    draft.emit(OrderGiven(unit=command.unit, order=command.order))
-    remarks = draft.state.system.may_move(replace(draft.state, phase="movement").board(command.unit))
-    refuse(remarks, draft.state.house)
-    if remarks and draft.state.phase != "orders":  # or it would give the Order away
-        draft.note(remarks[0].text, command.unit, draft.state.house.heeding(remarks))
-    judge(draft, command.unit)
-
-
-def finish_unit(draft: Draft, _command: FinishUnit) -> None:
-    activate(draft, None)
+def say_taken_back(draft: Draft, act: Act) -> None:
+    text = "The move is taken back"
+    draft.close(draft.state.call_on(act))
+    draft.call("move", act.unit, [Ruling("GEN-2", "legal", text)], act=act.id)

@@ -2,78 +2,145 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from calibration.shapes import Footprint
+from calibration.errors import BadInputError
+from referee.game import casualties
 from referee.game.draft import Draft
-from referee.game.events import Called, Posted, ProcedureChanged, StatusSet, UnitFormed
-from referee.game.state import Call, Model, Procedure
-from referee.rules.ruling import verdict_of
+from referee.game.events import Called, MarkersSet, PiecesChanged, ProcedureSet, UnitSet
+from referee.game.records import Call, Intent, Model, Piece, Procedure
+from referee.rules import effects
+from referee.rules.board import Board
+from referee.rules.ruling import Ruling, verdict_of
 from referee.rules.scene import CalledOffError, Scene, UnansweredError
 
 T = TypeVar("T")
+END_PHASE, SCATTER = "end_phase", "scatter"  # procedures that no action starts
 
 
-def run(draft: Draft, procedure: Procedure, body: Callable[[Scene], T]) -> tuple[Scene, T] | None:
+def run(draft: Draft, procedure: Procedure, board: Board, body: Callable[[Scene], T]) -> tuple[Scene, T] | None:
     """None if it is waiting for an answer, or was called off."""
-    state = draft.state
-    scene = Scene(state.board(procedure.unit), procedure.answers)
+    scene, state = Scene(board, procedure.answers), draft.state
     try:
         result = body(scene)
     except UnansweredError as stop:
-        if not (
-            state.procedure and state.procedure == replace(procedure, question=stop.question, number=state.questions)
-        ):
-            draft.emit(
-                ProcedureChanged(procedure=replace(procedure, question=stop.question, number=state.questions + 1))
-            )
+        waiting = replace(procedure, answers=procedure.answers[: scene.used], question=stop.question)
+        if not (state.procedure and state.procedure == replace(waiting, number=state.procedure.number)):
+            asked = replace(waiting, number=state.counts.questions + 1)
+            draft.emit(ProcedureSet(procedure=asked, begins=not procedure.answers))
         return None
     except CalledOffError:
-        _report(draft, procedure, scene)
+        drop(draft)
+        report(draft, procedure.unit, scene)
         return None
-    _report(draft, procedure, scene)
-    for unit, status in scene.statuses.items():
-        if status != state.statuses.get(unit, ()):
-            draft.emit(StatusSet(unit=unit, status=status))
-    if scene.markers is not None or scene.features or scene.names or scene.facts:
-        draft.mark_table(
-            markers=state.markers if scene.markers is None else scene.markers,
-            features=(*state.features, *scene.features),
-            names=(*state.names, *scene.names),
-            facts={**state.facts, **scene.facts},
-        )
-    _move_models(draft, procedure.unit, scene)
+    except BadInputError as error:
+        if not procedure.has_rolled:
+            raise
+        scene.say("", f"It could go no further. {error}".rstrip("."))  # a roll cannot be refused, or cancelled
+        drop(draft)
+        report(draft, procedure.unit, scene)
+        return None
+    drop(draft)
+    report(draft, procedure.unit, scene)
+    carry_out(draft, scene.effects)
     return scene, result
 
 
-def _move_models(draft: Draft, unit: int | None, scene: Scene) -> None:
-    def models_at(footprints: Sequence[Footprint]) -> list[Model]:
-        return [m for m in draft.state.models.values() if m.unit == unit and m.track and m.footprint in footprints]
-
-    draft.take_off(models_at(scene.withdrawn), "reserve")
-    draft.take_off(models_at(scene.wrecked), "casualty", dismiss=True)
-    for passengers, count in scene.lost_aboard.items():
-        draft.take_off(draft.state.models_of(passengers, "reserve")[:count], "casualty")
-    for posted, posting in scene.postings.items():
-        draft.emit(Posted(unit=posted, posting=posting))
-    if unit is not None and (scene.withdrawn or scene.wrecked):
-        draft.close("move", unit, "It has left the table")
-        draft.close("coherency", unit, "It has left the table")
-    if unit is not None and scene.split_off:
-        whole, half = draft.state.units[unit], len(draft.state.units) + 1
-        draft.emit(UnitFormed(id=half, unit=replace(whole, name=f"{whole.name} B")))
-        draft.change(replace(model, unit=half) for model in models_at(scene.split_off))
+def run_unasked(draft: Draft, board: Board, body: Callable[[Scene], object], unit: int | None = None) -> Scene:
+    """As far as it goes with nobody at the screen."""
+    scene = Scene(board)
+    try:
+        body(scene)
+    except UnansweredError as stop:
+        scene.say("", f"Not entered: {stop.question.text.removesuffix('. Allow it anyway?')}")
+    except BadInputError as error:
+        scene.say("", str(error).rstrip("."))
+    report(draft, unit, scene)
+    carry_out(draft, scene.effects)
+    return scene
 
 
-def _report(draft: Draft, procedure: Procedure, scene: Scene) -> None:
-    drop(draft)
+def report(draft: Draft, unit: int | None, scene: Scene) -> None:
     if rulings := tuple(scene.rulings):
         text = ". ".join(ruling.text for ruling in rulings)
-        draft.emit(Called(call=Call("outcome", draft.state.round, procedure.unit, verdict_of(rulings), text, rulings)))
+        draft.emit(Called(call=Call("outcome", draft.state.turn, unit, verdict_of(rulings), text, rulings)))
 
 
 def drop(draft: Draft) -> None:
     if draft.state.procedure:
-        draft.emit(ProcedureChanged(procedure=None))
+        draft.emit(ProcedureSet(procedure=None))
+
+
+def offer(draft: Draft, unit: int, action: str, rule: str, text: str) -> None:
+    ruling = Ruling(rule, "legal", text, decisive=True)
+    draft.emit(Called(call=Call("due", draft.state.turn, unit, "legal", text, (ruling,), offers=(action,))))
+
+
+def _models(draft: Draft, ids: Iterable[int]) -> list[Model]:
+    """Those that are still in a unit: the table has not stood still while the procedure waited."""
+    models = draft.state.models
+    return [models[number] for number in ids if number in models and models[number].unit]
+
+
+def _split(draft: Draft, split: effects.Split) -> None:
+    state = draft.state
+    whole, half = state.units[split.unit], len(state.units) + 1
+    draft.emit(UnitSet(id=half, unit=replace(whole, name=f"{whole.name} B")))
+    sheet = state.sheet(split.unit)
+    draft.write(half, split_from=split.unit, posting=sheet.posting, to_deploy=sheet.to_deploy)
+    draft.change(replace(model, unit=half) for model in _models(draft, split.models))
+    for unit in (split.unit, half):
+        draft.mark(unit, split.status)
+
+
+def join(draft: Draft, unit: int, host: int | None) -> None:
+    """Any characters that were with it go along, and what it has done in this turn is its own."""
+    state = draft.state
+    if host is not None:
+        for act in state.acts_of(unit):
+            draft.clear(state.call_on(act), "It has joined a unit")
+        draft.forget(*state.acts_of(unit))
+        host = state.host_of(host)
+    for each in (number for number in state.units if state.host_of(number) == unit or number == unit):
+        draft.write(each, joined=None if host == each else host)
+
+
+def _change_the_table(draft: Draft, effect: effects.Mark | effects.AddPiece | effects.RemovePiece) -> None:
+    state = draft.state
+    match effect:
+        case effects.Mark(marker, on):
+            others = tuple(each for each in state.markers if on or each != marker)
+            draft.emit(MarkersSet(markers=(*others, marker) if on else others))
+        case effects.AddPiece(terrain):
+            draft.emit(PiecesChanged(pieces=(Piece(state.counts.pieces + 1, said=terrain, redrawn=True),)))
+        case effects.RemovePiece(number) if number in state.pieces:
+            draft.emit(PiecesChanged(pieces=(replace(state.pieces[number], deleted=True),)))
+
+
+def carry_out(draft: Draft, done: Iterable[effects.Effect]) -> None:
+    """Those that move the game on are left for the caller."""
+    for effect in done:
+        match effect:
+            case effects.SetStatus(unit, status, on):
+                draft.mark(unit, status, on)
+            case effects.Remember(unit, deed):
+                draft.remember(unit, deed)
+            case effects.Destroy(models):
+                casualties.destroy(draft, _models(draft, models))
+            case effects.Withdraw(unit, models, posting):
+                alive = [model for model in _models(draft, models) if not model.lingers]
+                casualties.withdraw(draft, unit, alive, posting)
+            case effects.Join(unit, host):
+                join(draft, unit, host)
+            case effects.Split():
+                _split(draft, effect)
+            case effects.Declare(unit, kind, roll, reach):
+                draft.write(unit, intent=Intent(kind, roll, reach))
+            case effects.SetFact(fact, value):
+                draft.set_fact(fact, value)
+            case effects.Offer(unit, action, rule, text):
+                offer(draft, unit, action, rule, text)
+            case effects.Mark() | effects.AddPiece() | effects.RemovePiece():
+                _change_the_table(draft, effect)

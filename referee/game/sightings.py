@@ -1,4 +1,4 @@
-"""Binds what the camera follows to the game's models."""
+"""Takes in what the camera has seen, and what players say that it has missed."""
 
 from __future__ import annotations
 
@@ -8,70 +8,120 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from calibration.shapes import Base, Footprint, Point, inches
-from calibration.tracks import ALIKE, Track, continuations, paint_gap
-from referee.game import arrivals, learning, moves, pauses
-from referee.game.commands import CountAsHere, PlaceByHand, Sight
-from referee.game.draft import Draft, require
-from referee.game.events import CameAlone, PhaseBegan, PlacedByHand, TableSet
-from referee.game.state import Model, State
+from calibration.shapes import Base, Point
+from calibration.tracks import Track
+from referee.game import binding, casualties, following, learning, pauses, shelters, terrain, turns
+from referee.game.binding import Pair, seen_as
+from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight
+from referee.game.draft import KNOCK, Draft, require
+from referee.game.events import TableSet
+from referee.game.records import BEFORE_PLAY, Model
+from referee.game.state import State
+from referee.rules.board import DEPLOYMENT, MOVEMENT
 from referee.rules.ruling import Ruling, tape
 
-_PUT_BACK = inches(1)
-_BY_HAND_MM = 5
+_BY_HAND_MM = 5  # how well a tap places a base
 
 
 def tracks_in(state: State) -> dict[int, Track]:
     """What the game believes that the camera is following."""
-    return {m.track.id: m.track for m in state.models.values() if m.track and m.status in ("on_table", "dismissed")}
+    return {model.track.id: model.track for model in state.models.values() if model.track and model.is_followed}
 
 
 def armies(state: State) -> Counter[Base]:
-    """How many of each base are in play. It is known once both sides have units and the game is under way."""
+    """How many of each base can be in view. It is known once both sides have units and the game is under way."""
     known = len({unit.side for unit in state.units.values()}) == 2 and not state.setting_up
-    return Counter(model.base for model in state.models.values() if known and model.status != "casualty")
-
-
-def sight(draft: Draft, command: Sight) -> None:
-    before, command = draft.state, _within_sidelines(draft.state, command)
-    if command.terrain is not None or not before.sighted:
-        terrain = before.terrain if command.terrain is None else command.terrain
-        draft.emit(TableSet(size=before.size, terrain=terrain, sighted=True))
-    if not before.sighted and command.tracks and before.phase == "deployment":  # the armies are already deployed
-        draft.emit(PhaseBegan(round=1, side=0, phase="movement"))
-    following = {m.track.id: m for m in before.models.values() if m.track and m.status in ("on_table", "dismissed")}
-    gone = [following[track] for track in command.gone if track in following]
-    draft.change((replace(m, status="unseen") for m in gone if m.status == "on_table"), forget=_dismissed(gone))
-    seen = [(following[track.id], track) for track in command.tracks if track.id in following]
-    seen += _bind(draft.state, [track for track in command.tracks if track.id not in following])
-    draft.change(_seen_as(model, track) for model, track in seen)
-    shifted = [m for m, _ in seen if m.footprint != draft.state.models[m.id].footprint or m.status == "unseen"]
-    strangers = [model.id for model, _ in seen if model.id not in before.models]
-    if command.unruled:
-        draft.note("A rule failed on this change to the table, so it is not ruled on. Check it with a tape")
-    elif before.paused:
-        pauses.play_on_if_in_place(draft)
-    else:
-        _rule_on(draft, before, shifted, gone, strangers)
-
-
-def _rule_on(draft: Draft, before: State, shifted: list[Model], gone: list[Model], strangers: list[int]) -> None:
-    """Takes the models as they were before the sighting."""
-    if before.sighted and not before.setting_up:
-        if len(strangers) == 1:
-            draft.emit(CameAlone(model=strangers[0]))
-        for model in shifted:
-            _report_loose(draft, model, draft.state.models[model.id].footprint)
-    arrivals.reopen(draft, shifted)
-    moves.follow(draft, shifted, gone)
-    arrivals.advance(draft)
-    learning.learn(draft, strangers)
+    return Counter(m.base for m in state.models.values() if known and (m.status != "casualty" or m.lingers))
 
 
 def _within_sidelines(state: State, command: Sight) -> Sight:
     beyond = [track.id for track in command.tracks if state.is_beyond_a_sideline(track.footprint.centre)]
     tracks = tuple(track for track in command.tracks if track.id not in beyond)
     return command.model_copy(update={"tracks": tracks, "gone": (*command.gone, *beyond)})
+
+
+def _take_off(draft: Draft, gone: Sequence[Model]) -> None:
+    state = draft.state
+    lifted = [casualties.gone(state, model) for model in gone if model.status == "on_table"]
+    cleared = [
+        replace(model, lingers=False, track=model.track and _where_it_fell(model)) for model in gone if model.lingers
+    ]
+    draft.change([*lifted, *cleared], forget=[model for model in gone if model.status == "dismissed"])
+
+
+def _where_it_fell(model: Model) -> Track:
+    assert model.track
+    return replace(model.track, footprint=model.rest or model.footprint)
+
+
+def _rejoins(state: State, model: Model, track: Track) -> bool:
+    """One of the dead is put back where it fell, or is carried from the pile to its unit."""
+    if model.status != "casualty" or not model.unit:
+        return False
+    if not model.lingers:
+        return True
+    unit = state.models_of(state.host_of(model.unit))
+    return casualties.is_beside(track.footprint, unit) and not casualties.is_beside(model.footprint, unit)
+
+
+def _report_loose(draft: Draft, before: Model, now: Model) -> None:
+    start, end = before.footprint, now.footprint
+    length = math.dist(start.centre, end.centre)
+    if now.unit is None and now.status == "on_table" and length > KNOCK:
+        text, line = f"A {end.base} mm base moved {tape(length)}", (start.centre, end.centre)
+        ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
+        draft.note(text, rulings=[ruling])
+
+
+def _bind(draft: Draft, command: Sight) -> tuple[list[Pair], list[Model], list[Model]]:
+    """The models that are seen, as they were; those that have gone; and the strangers."""
+    followed = {model.track.id: model for model in draft.state.models.values() if model.track and model.is_followed}
+    gone = [followed[track] for track in dict.fromkeys(command.gone) if track in followed]
+    _take_off(draft, gone)
+    known = [(followed[track.id], track) for track in command.tracks if track.id in followed]
+    new = [track for track in command.tracks if track.id not in followed]
+    found = binding.recognised(draft.state, new, known)
+    for unit in {draft.state.host_of(model.unit) for model, _ in found if model.unit and model.status == "reserve"}:
+        shelters.put_down_again(draft, unit)
+    state = draft.state
+    pairs = binding.untangled(state, [*known, *((state.models[model.id], track) for model, track in found)])
+    taken, numbers = {track.id for _, track in pairs}, count(state.counts.models + 1)
+    since = state.counts.changes if state.sighted and not state.setting_up else BEFORE_PLAY
+    strangers = [
+        seen_as(Model(next(numbers), track.footprint.base, "on_table", since=since), track)
+        for track in new
+        if track.id not in taken
+    ]
+    draft.change([*(seen_as(model, track, bool(state.paused)) for model, track in pairs), *strangers])
+    casualties.bring_back(draft, draft.models(model.id for model, track in pairs if _rejoins(state, model, track)))
+    return pairs, gone, strangers
+
+
+def sight(draft: Draft, command: Sight) -> None:
+    before, command = draft.state, _within_sidelines(draft.state, command)
+    if command.terrain is not None:
+        terrain.see(draft, command.terrain)
+    pairs, gone, strangers = _bind(draft, command)
+    if not before.sighted:
+        draft.emit(TableSet(size=before.size, sighted=True))
+        if command.tracks and before.turn.phase == DEPLOYMENT:  # the armies are already deployed
+            turns.enter(draft, replace(before.turn, phase=MOVEMENT))
+    if command.unruled:
+        draft.note("A rule failed on this change to the table, so it is not ruled on. Check it with a tape")
+        draft.account_for(draft.models(model.id for model, _ in pairs if model.unit))
+        return
+    if before.paused:
+        pauses.play_on_if_in_place(draft)
+        return
+    touched = [model.id for model in (*(model for model, _ in pairs), *gone, *strangers)]
+    # A stranger that is moved may be arriving after all.
+    stirred = (draft.state.models[model.id] for model, _ in pairs if not model.unit and model.since != BEFORE_PLAY)
+    draft.change(replace(model, since=draft.state.counts.changes) for model in stirred)
+    following.follow(draft, touched, reappeared=[model.id for model, _ in pairs if model.status == "unseen"])
+    learning.learn(draft, [model.id for model in strangers])
+    if before.sighted and not draft.state.setting_up:
+        for model, _ in (pair for pair in pairs if pair[0].id in draft.state.models):
+            _report_loose(draft, model, draft.state.models[model.id])
 
 
 def _require_on_table(state: State, point: Point) -> None:
@@ -82,16 +132,16 @@ def place_by_hand(draft: Draft, command: PlaceByHand) -> None:
     state = draft.state
     _require_on_table(state, command.at)
     if command.base:
-        model = Model(max(state.models, default=0) + 1, command.base, "on_table")
+        model = Model(state.counts.models + 1, command.base, "on_table", since=state.counts.changes)
     else:
         (model,) = draft.models([command.model or 0])
-        require(model.status == "unseen", "The camera can see that model. Move it on the table.")
-    draft.emit(PlacedByHand())
-    # The camera's own tracks count up from 1, and these count down.
+        is_missing = model.status in ("unseen", "casualty") and not model.lingers
+        require(is_missing, "The camera can see that model. Move it on the table.")
     footprint = replace(model.footprint.at(command.at), z=0, error=_BY_HAND_MM)
-    draft.change([_seen_as(model, Track(-draft.state.placed_by_hand, footprint, model.paint, by_hand=True))])
-    moves.follow(draft, [model], [])
-    arrivals.advance(draft)
+    draft.change([seen_as(model, Track(-state.counts.by_hand - 1, footprint, model.paint, by_hand=True))])
+    if model.status == "casualty":
+        casualties.bring_back(draft, draft.models([model.id]))
+    following.follow(draft, [model.id])
 
 
 def count_as_here(draft: Draft, command: CountAsHere) -> None:
@@ -101,51 +151,15 @@ def count_as_here(draft: Draft, command: CountAsHere) -> None:
     if at:
         _require_on_table(draft.state, at)
     draft.change([replace(model, pinned=model.track.footprint.at(at) if at else None)])
-    arrivals.reopen(draft, [model])
-    moves.follow(draft, [model], [])
-    arrivals.advance(draft)
+    following.follow(draft, [model.id])
 
 
-def _dismissed(models: Sequence[Model]) -> list[Model]:
-    return [model for model in models if model.status == "dismissed"]
-
-
-def _seen_as(model: Model, track: Track) -> Model:
-    if model.track and track.floors == model.track.floors and model.track.footprint in track.floors:
-        track = replace(track, footprint=model.track.footprint)  # the floor that the players picked
-    stayed = model.track and math.dist(model.track.footprint.centre, track.footprint.centre) < moves.KNOCK
-    seen = replace(model, base=track.footprint.base, track=track, pinned=model.pinned if stayed else None)
-    seen = replace(seen, start=model.start or track.footprint)
-    return seen if model.status == "dismissed" else replace(seen, status="on_table")
-
-
-def _bind(state: State, tracks: Sequence[Track]) -> list[tuple[Model, Track]]:
-    """A new track is a model put back, one arriving by Deep Strike, one that was lifted, or a stranger."""
-    unseen = {model.track: model for model in state.models.values() if model.track and model.status == "unseen"}
-    lifted = continuations(list(unseen), tracks)
-    striking = state.strike.unit if state.strike else None
-    waiting = state.models_of(striking, "reserve") if state.strike else []
-    ids, pairs = count(max(state.models, default=0) + 1), []
-    for index, track in enumerate(tracks):
-        old, base = lifted.get(index), track.footprint.base
-        arriving = next((model for model in waiting if model.base == base), None)
-        back = old and math.dist(old.footprint.centre, track.footprint.centre) < _PUT_BACK
-        if old and (
-            back or unseen[old].unit == striking or (not arriving and paint_gap(old.paint, track.paint) < ALIKE)
-        ):
-            pairs.append((unseen[old], track))
-        elif arriving:
-            waiting.remove(arriving)
-            pairs.append((arriving, track))
-        else:
-            pairs.append((Model(next(ids), base, "on_table"), track))
-    return pairs
-
-
-def _report_loose(draft: Draft, model: Model, now: Footprint) -> None:
-    length = math.dist(model.footprint.centre, now.centre)
-    if model.unit is None and model.track and model.status != "dismissed" and length > moves.KNOCK:
-        text = f"A {now.base} mm base moved {tape(length)}"
-        error = model.footprint.error + now.error
-        line = (model.footprint.centre, now.centre)
-        draft.note(text, rulings=[Ruling("GEN-2", "legal", text, length, error=error, line=line, travelled=True)])
+def pick_floor(draft: Draft, command: PickFloor) -> None:
+    (model,) = draft.models([command.model])
+    floor = next((each for each in (model.track.floors if model.track else ()) if each.z == command.z), None)
+    require(floor, "That model cannot be on that floor.")
+    assert floor and model.track
+    draft.change([replace(model, track=replace(model.track, footprint=floor))])
+    if model.unit:
+        draft.account_for(draft.models([model.id]))
+        following.review(draft, [draft.state.host_of(model.unit)])

@@ -3,162 +3,122 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import shapely
 
-from calibration.shapes import Base, Footprint, Point, inches
-from calibration.tracks import Paint, Track
-from referee.rules.arrivals import Arrival, Landing
-from referee.rules.board import SIDE_NAMES, Board, Marker, Order, Posting, Side, Squad, Terrain, Unit
-from referee.rules.dice import Roll
-from referee.rules.gait import Gait
+from calibration.shapes import Footprint, Point, inches
+from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Sheet, Throw, Topic, Turn, matter
+from referee.rules.board import MOVEMENT, Board, Marker, Terrain
 from referee.rules.house import HouseRules
-from referee.rules.ruling import Ruling, Verdict
-from referee.rules.scene import Answer, Question
 from referee.rules.system import SCORES, System
-from referee.rules.systems import SYSTEMS, RuleSet
+from referee.rules.systems import SYSTEMS, USUAL, RuleSet
+from referee.rules.units import SIDE_NAMES, SIDES, Figure, Side, Squad, Unit
 
 Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
-Topic = Literal["move", "coherency", "sequence", "arrival", "placement", "outcome", "note"]
-RollSource = Literal["device", "screen", "typed"]
 Pause = Literal["", "by_players", "resumed"]
 RECENT = 200  # calls and rolls that a state holds; the rest are only in the record
-TO_DEPLOY = "To deploy"
-DELETED = "deleted"  # the name given to a piece that is not there, or that has been drawn again
+REVEALED = "orders_revealed_in_round"  # a fact
+_MOSTLY = 0.6  # of the units: once so many have moved, casualties show that the moving is over
 
 
 @dataclass(frozen=True)
-class Model:
-    """`track` is where it was last seen, and `start` where it was accepted to be when its move began."""
+class Undoable:
+    """A player's action, as the states before and after each of its steps."""
 
-    id: int
-    base: Base
-    status: Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
-    unit: int | None = None
-    track: Track | None = None
-    start: Footprint | None = None
-    pinned: Footprint | None = None  # where it counts as standing, until it next moves
-
-    @property
-    def footprint(self) -> Footprint:
-        """A model that has never been seen is only its base."""
-        return self.pinned or self.track.footprint if self.track else Footprint(self.base, 0, 0)
-
-    @property
-    def paint(self) -> Paint:
-        return self.track.paint if self.track else ()
+    what: str
+    secret_of: Side | None
+    steps: tuple[tuple[State, State], ...]
 
 
 @dataclass(frozen=True)
-class Call:
-    """What the referee said on one matter. A later call on the same matter replaces it."""
+class Counts:
+    """Ids are never used twice, so a stale command can name nothing new."""
 
-    topic: Topic
-    round: int
-    unit: int | None
-    verdict: Verdict
-    text: str
-    rulings: tuple[Ruling, ...] = ()
-    permitted_by: tuple[Order, ...] = ()
-    offers: tuple[str, ...] = ()  # actions that the matter calls for
-    waived: bool = False
-
-    @property
-    def matter(self) -> str:
-        return matter(self.topic, self.round, self.unit)
-
-    @property
-    def is_fault(self) -> bool:
-        return self.verdict == "illegal" and not self.waived and self.topic != "outcome"
-
-
-def matter(topic: Topic, round: int, unit: int | None) -> str:
-    return f"{topic}:{round}:{unit}"
-
-
-@dataclass(frozen=True)
-class Throw:
-    """`side` is None for a roll that is the table's."""
-
-    roll: Roll
-    source: RollSource
-    side: Side | None
-    why: str
-
-
-@dataclass(frozen=True)
-class Procedure:
-    """An action that is waiting for the answer to its question, which is the game's `number`th."""
-
-    action: str
-    unit: int | None
-    answers: Mapping[str, Answer] = field(default_factory=dict)
-    question: Question | None = None
-    number: int = 0
-
-
-@dataclass(frozen=True)
-class Strike:
-    """A unit on its way from Reserve, and what it is waiting for. Once `rolled`, its aim is fixed."""
-
-    unit: int
-    way: str
-    stage: Literal["lead", "dice", "landing", "others"] = "lead"
-    lead: int | None = None
-    aim: Footprint | None = None
-    landing: Landing | None = None
-    rolled: bool = False
-    already: tuple[int, ...] = ()  # its models that were on the table before
-
-    @property
-    def may_cancel(self) -> bool:
-        return not self.rolled and self.way != "misplaced"
+    models: int = 0
+    by_hand: int = 0
+    pieces: int = 0
+    acts: int = 0
+    changes: int = 0  # that have been explained
+    questions: int = 0  # of procedures
+    doubts: int = 0  # calls that asked which reading is right
+    rolls: int = 0
+    calls: int = 0
+    undos: int = 0
+    version: int = 0  # goes up with each tap, and each change of phase
 
 
 @dataclass(frozen=True)
 class State:
     size: Point = (0, 0)
-    terrain: tuple[Terrain, ...] = ()
-    features: tuple[Terrain, ...] = ()  # craters, wrecks and sidelines
-    names: tuple[tuple[Point, str], ...] = ()  # the kind that players gave the piece at each point
-    heights: tuple[tuple[Point, float, tuple[float, ...]], ...] = ()  # and its height and floors
-    facts: Mapping[str, int] = field(default_factory=dict)
+    sighted: bool = False
+    pieces: Mapping[int, Piece] = field(default_factory=dict)
     markers: tuple[Marker, ...] = ()
-    rules: RuleSet = "li"
+    facts: Mapping[str, int] = field(default_factory=dict)
+    rules: RuleSet = USUAL
     house: HouseRules = field(default_factory=HouseRules)
     leeway: Leeway = "friendly"
-    round: int = 1
-    side: Side = 0  # whose turn it is, where players take whole turns
-    phase: str = "deployment"
-    sighted: bool = False
-    placed_by_hand: int = 0
-    units: Mapping[int, Unit] = field(default_factory=dict)
-    orders: Mapping[int, Order] = field(default_factory=dict)
-    statuses: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    postings: Mapping[int, Posting] = field(default_factory=dict)
-    gaits: Mapping[int, Gait] = field(default_factory=dict)  # moves granted in this phase
-    models: Mapping[int, Model] = field(default_factory=dict)
-    newcomer: int = 0  # the base that last came alone to the table in this phase
-    acting: int | None = None
-    strike: Strike | None = None
-    landed: Strike | None = None  # the arrival that has just finished
-    procedure: Procedure | None = None
-    questions: int = 0
-    rolls: tuple[Throw, ...] = ()
-    thrown: int = 0
-    log: tuple[tuple[int, Call], ...] = ()  # recent and standing calls, with their numbers
-    called: int = 0
-    standing: Mapping[str, Call] = field(default_factory=dict)  # this phase's last word on each matter
 
+    units: Mapping[int, Unit] = field(default_factory=dict)
+    sheets: Mapping[int, Sheet] = field(default_factory=dict)
+    models: Mapping[int, Model] = field(default_factory=dict)
+
+    turn: Turn = field(default_factory=Turn)
+    acts: Mapping[int, Act] = field(default_factory=dict)  # of this round and the last
+    change: Change | None = None
+    procedure: Procedure | None = None
     paused: Pause = ""
     left: Mapping[int, Footprint] = field(default_factory=dict)  # where each model stood at the pause
-    past: tuple[tuple[str, State], ...] = field(default=(), compare=False, repr=False)  # before each recent action
-    undone: int = 0
+
+    rolls: tuple[Throw, ...] = ()
+    log: tuple[tuple[int, Call], ...] = ()  # recent and standing calls, with their numbers
+    standing: Mapping[str, Call] = field(default_factory=dict)  # the last word on each matter
+    counts: Counts = field(default_factory=Counts)
+    tapped: Mapping[str, int] = field(default_factory=dict)  # the version that each kind of tap last made
+    undo_asked_by: Side | None = None
+
+    # Both follow from the events, and are never stored.
+    began: State | None = field(default=None, compare=False, repr=False)  # as the procedure found it
+    past: tuple[Undoable, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.rules]
+
+    @property
+    def setting_up(self) -> bool:
+        """Or over: either way, no move is ruled on."""
+        return self.turn.phase not in self.system.phases
+
+    @cached_property
+    def phase(self) -> str:
+        """Casualties show that play has gone on to shooting or fighting, for as long as they stay away."""
+        system, turn = self.system, self.turn
+        if self.setting_up or not (losses := self.fresh_losses()):
+            return turn.phase
+        if turn.phase == MOVEMENT and system.alternating and self.idle_share() > 1 - _MOSTLY:
+            return turn.phase
+        if turn.phase == MOVEMENT and not system.alternating and all(self.units[u].side == turn.side for u in losses):
+            return turn.phase  # they are in the mover's hand
+        later = system.phases[system.phases.index(turn.phase) :]
+        return next((phase for phase in later if phase in system.deadly_phases), turn.phase)
+
+    def fresh_losses(self) -> set[int]:
+        """The units that have lost models since anything last moved."""
+        lost = (model for model in self.models.values() if model.status in ("unseen", "casualty"))
+        fresh = (model for model in lost if (model.since, model.gone_in) == (self.counts.changes, self.turn.index))
+        return {self.host_of(model.unit) for model in fresh if model.unit}
+
+    def idle_share(self, but: int | None = None) -> float:
+        """Of the units that are free to move in this turn, those that have not."""
+        busy = {act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves}
+        sides = SIDES if self.system.alternating else (self.turn.side,)
+        able = [squad.id for squad in self.squads if squad.unit.side in sides and squad.standing and squad.id != but]
+        return sum(unit not in busy for unit in able) / len(able) if able else 0
 
     @property
     def calls(self) -> tuple[Call, ...]:
@@ -169,105 +129,147 @@ class State:
         return [call for call in self.standing.values() if call.is_fault]
 
     def last_call(self, topic: Topic, unit: int | None) -> Call | None:
-        return self.standing.get(matter(topic, self.round, unit))
+        """For a move or an arrival, on the unit's latest."""
+        if topic not in ("move", "arrival"):
+            return self.standing.get(matter(topic, unit))
+        calls = (self.standing.get(matter(topic, act.id)) for act in reversed(self.acts_of(unit)))
+        return next(filter(None, calls), None)
 
-    def order(self, unit: int) -> Order:
-        return self.orders.get(unit, "advance")
+    def call_on(self, act: Act) -> Call | None:
+        return self.standing.get(matter("arrival" if act.arrival else "move", act.id))
 
-    def models_of(self, unit: int | None, status: str = "on_table") -> list[Model]:
-        return [model for model in self.models.values() if model.unit == unit and model.status == status]
+    def acts_of(self, unit: int | None) -> list[Act]:
+        return sorted((act for act in self.acts.values() if act.unit == unit), key=lambda act: act.id)
+
+    def latest_act(self, unit: int | None) -> Act | None:
+        return next(reversed(self.acts_of(unit)), None)
 
     @property
-    def system(self) -> System:
-        return SYSTEMS[self.rules]
+    def acting(self) -> int | None:
+        """The unit that moved last, until it has finished."""
+        unfinished = [act for act in self.acts.values() if not act.finished]
+        return max(unfinished, key=lambda act: act.touched).unit if unfinished else None
 
-    def way(self, strike: Strike) -> Arrival:
-        return self.system.arrivals[strike.way]
+    @property
+    def arriving(self) -> Act | None:
+        """The arrival that the players are being guided through."""
+        under_way = [act for act in self.acts.values() if act.arrival and not act.arrival.done]
+        return max(under_way, key=lambda act: act.touched, default=None)
 
-    def as_landed(self, strike: Strike) -> Landing | None:
-        """The others are measured from the lead model as it stands."""
-        lead = self.models.get(strike.lead or 0)
-        if strike.landing and lead and lead.status == "on_table":
-            return replace(strike.landing, lead=lead.footprint)
-        return strike.landing
+    def sheet(self, unit: int) -> Sheet:
+        return self.sheets.get(unit) or Sheet()
+
+    def host_of(self, unit: int) -> int:
+        """The unit that a character has joined, or else itself."""
+        sheet = self.sheets.get(unit)
+        return sheet.joined if sheet and sheet.joined else unit
+
+    @cached_property
+    def _by_host(self) -> Mapping[int | None, list[Model]]:
+        groups = defaultdict(list)
+        for model in self.models.values():
+            groups[model.unit and self.host_of(model.unit)].append(model)
+        return dict(groups)
+
+    def models_of(self, unit: int | None, *statuses: str) -> list[Model]:
+        """With those of its characters. With no status, those on the table."""
+        return [model for model in self._by_host.get(unit, ()) if model.status in (statuses or ("on_table",))]
+
+    def order(self, unit: int, round: int) -> str | None:
+        order = self.sheet(unit).order
+        return order[0] if order and order[1] == round else None
+
+    @property
+    def orders_are_secret(self) -> bool:
+        orders = self.system.orders
+        return bool(orders and self.turn.phase == orders.phase and self.facts.get(REVEALED) != self.turn.round)
+
+    def figure(self, model: Model) -> Figure:
+        assert model.unit
+        return Figure(model.id, self.units[model.unit], model.footprint, model.hull)
+
+    def _squad(self, number: int) -> Squad:
+        sheet, unit = self.sheet(number), self.units[number]
+        own_first = sorted(self._by_host.get(number, ()), key=lambda model: model.unit != number)
+        standing, waiting, lifted, dead = (
+            tuple(self.figure(model) for model in own_first if model.status == status)
+            for status in ("on_table", "reserve", "unseen", "casualty")
+        )
+        building = next((piece for piece in self.landscape if piece.id == sheet.posting.building), None)
+        lost_now = (model for model in own_first if model.status in ("unseen", "casualty") and model.rest)
+        return Squad(
+            number,
+            unit,
+            standing,
+            waiting,
+            lifted,
+            dead,
+            fallen=tuple(model.rest for model in lost_now if model.rest and model.gone_in == self.turn.index),
+            status=sheet.status,
+            posting=sheet.posting,
+            walls=building.thing if building and waiting else None,
+            aloft=self.system.aloft(unit, sheet.status),
+            split_from=sheet.split_from,
+        )
 
     @cached_property
     def squads(self) -> tuple[Squad, ...]:
-        """Bases in no unit block nothing: they may be dice or tokens. A unit that is arriving is still in Reserve."""
-        own: dict[tuple[int | None, str], list[Model]] = defaultdict(list)
-        for model in self.models.values():
-            own[model.unit, "reserve" if self.is_arriving(model) else model.status].append(model)
+        """Bases in no unit block nothing: they may be dice or tokens."""
+        return tuple(self._squad(number) for number in self.units if self.host_of(number) == number)
 
-        shown = {} if self.phase == "orders" else self.orders  # so that no ruling can give one away
+    def squad(self, unit: int) -> Squad:
+        return next(squad for squad in self.squads if squad.id == self.host_of(unit))
 
-        def squad(number: int, unit: Unit) -> Squad:
-            models, lifted = (tuple(m.footprint for m in own[number, status]) for status in ("on_table", "unseen"))
-            waiting, posting = tuple(m.base for m in own[number, "reserve"]), self.postings.get(number, Posting())
-            building = posting.building and waiting and Board(self.size, self.landscape).piece_at(posting.building)
-            status, lost = self.statuses.get(number, ()), len(own[number, "casualty"])
-            return Squad(
-                number,
-                unit,
-                models,
-                waiting,
-                status,
-                shown.get(number, "advance"),
-                posting,
-                lifted,
-                lost,
-                building.thing if building else None,
-                ordered=number in shown,
+    def _remembered(self, turn: Turn, acts: Iterable[Act]) -> Mapping[int, list[str]]:
+        """What each unit has done: in that turn, or in its own if that was the one before."""
+        done = [(act.unit, deed, act.turn) for act in acts for deed in act.leaves]
+        done += [(unit, deed, when) for unit, sheet in self.sheets.items() for deed, when in sheet.deeds]
+        deeds = defaultdict(list)
+        for unit, deed, when in done:
+            age = turn.index - when.index
+            if age == 0 or (age == 1 and when.side == self.units[unit].side):
+                deeds[self.host_of(unit)].append(deed)
+        return deeds
+
+    def board(self, unit: int | None, turn: Turn | None = None, before: int | None = None) -> Board:
+        """As it would be at another `turn`, or with no memory of the acts from `before` on."""
+        turn = turn or replace(self.turn, phase=self.phase)
+        deeds = self._remembered(turn, (act for act in self.acts.values() if before is None or act.id < before))
+        hidden = self.orders_are_secret and turn.phase == self.turn.phase  # so that no ruling can give one away
+        squads = tuple(
+            replace(
+                squad,
+                status=(*squad.status, *deeds.get(squad.id, ())),
+                order=None if hidden else self.order(squad.id, turn.round),
+                fallen=squad.fallen if turn.index == self.turn.index else (),
             )
-
-        return tuple(squad(number, unit) for number, unit in self.units.items())
-
-    def is_arriving(self, model: Model) -> bool:
-        strike = self.strike
-        return bool(
-            strike and strike.unit == model.unit and model.status != "casualty" and model.id not in strike.already
+            for squad in self.squads
         )
+        own = None if unit is None else self.host_of(unit)
+        moment = (turn.round, LEEWAY[self.leeway], self.house, turn.side, turn.phase, self.facts, turn.first or 0)
+        return Board(self.size, self.landscape, squads, self.markers, own, *moment)
 
-    def arriving(self, status: str = "on_table") -> list[Model]:
-        return [model for model in self.models.values() if model.status == status and self.is_arriving(model)]
+    @property
+    def terrain(self) -> tuple[Terrain, ...]:
+        """As the camera sees it."""
+        return tuple(piece.seen for piece in self.pieces.values() if piece.seen)
 
     @cached_property
     def landscape(self) -> tuple[Terrain, ...]:
-        def named(piece: Terrain) -> Terrain:
-            kinds = [kind for at, kind in self.names if shapely.contains_xy(piece.polygon, *at)]
-            for at, height, floors in self.heights:
-                if shapely.contains_xy(piece.polygon, *at):
-                    piece = replace(piece, height=height, floors=floors)
-            return replace(piece, kind=kinds[-1]) if kinds else piece
-
-        return (*(piece for piece in map(named, self.terrain) if piece.kind != DELETED), *self.features)
-
-    @property
-    def setting_up(self) -> bool:
-        """Or over: either way, no move is ruled on."""
-        return self.phase not in self.system.phases
-
-    def group_of(self, unit: int | None) -> set[int | None]:
-        """A unit together with the characters that have joined it."""
-        host = self.postings.get(unit or 0, Posting()).joined or unit
-        return {host, *(each for each, posting in self.postings.items() if host and posting.joined == host)}
-
-    def board(self, unit: int | None) -> Board:
-        turn = (self.round, LEEWAY[self.leeway], self.house, self.side, self.phase, self.facts)
-        return Board(self.size, self.landscape, self.squads, self.markers, unit, *turn)
+        """As it counts."""
+        pieces = ((piece.id, piece.said or piece.seen) for piece in self.pieces.values() if not piece.deleted)
+        return tuple(replace(terrain, id=number) for number, terrain in pieces if terrain)
 
     @property
     def score(self) -> list[int]:
         return [self.facts.get(fact, 0) for fact in SCORES]
 
     def is_beyond_a_sideline(self, at: Point) -> bool:
-        return any(shapely.intersects_xy(piece.polygon, *at) for piece in self.features if piece.kind == "sideline")
+        return any(shapely.intersects_xy(piece.polygon, *at) for piece in self.landscape if piece.kind == "sideline")
 
     @property
     def mustering(self) -> bool:
-        return any(map(self.is_to_deploy, self.units))
-
-    def is_to_deploy(self, unit: int) -> bool:
-        return TO_DEPLOY in self.statuses.get(unit, ())
+        return any(sheet.to_deploy for sheet in self.sheets.values())
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -1,62 +1,120 @@
-"""What players say of the terrain: a piece's kind and floors, or an outline of their own."""
+"""Keeps each piece of terrain itself as the camera's outlines change, with what players have said of it."""
 
 from __future__ import annotations
 
-import shapely
+from collections.abc import Sequence
+from dataclasses import replace
 
-from calibration.shapes import Point
-from referee.game.agreements import judge_again
+import numpy as np
+import shapely
+from scipy.optimize import linear_sum_assignment
+
+from calibration.shapes import Array
+from referee.game import following
 from referee.game.commands import DeletePiece, DescribePiece
 from referee.game.draft import Draft, require
-from referee.game.events import HeightGiven
-from referee.game.state import DELETED, State
+from referee.game.events import PiecesChanged
+from referee.game.records import Piece
 from referee.rules.board import Terrain
 
 MAX_DRAWN = 200
 _DRAWN_WITHIN_MM = 3
+_SAME_PLACE = 0.4  # of overlap: naming a piece changes its height, and so shifts its outline this much
+_SAME_SHAPE = 0.8  # of overlap once it is laid over the other, for a piece that was moved or was deleted
+_TURNS = np.radians(np.arange(0, 360, 5))
 
 
-def _piece_at(state: State, at: Point) -> Terrain:
-    piece = next((each for each in reversed(state.landscape) if shapely.intersects_xy(each.polygon, *at)), None)
-    require(piece, "There is no terrain there. Tap inside an outline.")
+def _overlap(first: shapely.Geometry, second: shapely.Geometry) -> float:
+    first, second = shapely.make_valid(first), shapely.make_valid(second)
+    shared = (first & second).area
+    return float(shared / (first.area + second.area - shared)) if shared else 0
+
+
+def _carried(points: Sequence[Sequence[float]], old: Terrain, new: Terrain, turn: float) -> Array:
+    before, after = (complex(*piece.polygon.centroid.coords[0]) for piece in (old, new))
+    moved = (np.array(points).reshape(-1, 2) @ (1, 1j) - before) * np.exp(1j * turn) + after
+    return np.column_stack([moved.real, moved.imag])
+
+
+def _best_fit(old: Terrain, new: Terrain) -> tuple[float, float]:
+    """How well one outline can be laid over the other, and turned how far. A turn must earn its keep."""
+    if not (old.polygon.area and _SAME_SHAPE < new.polygon.area / old.polygon.area < 1 / _SAME_SHAPE):
+        return 0, 0
+    fits = [_overlap(shapely.Polygon(_carried(old.outline, old, new, turn)), new.polygon) for turn in _TURNS]
+    best = int(np.argmax(fits - 0.03 * np.abs(np.sin(_TURNS / 2))))
+    return fits[best], float(_TURNS[best])
+
+
+def _likeness(piece: Piece, new: Terrain) -> float:
+    assert piece.seen
+    if piece.seen.outline == new.outline:
+        return 2
+    overlap = _overlap(piece.seen.polygon, new.polygon)
+    if piece.deleted:
+        return overlap if overlap > _SAME_SHAPE else 0
+    return 1 + overlap if overlap > _SAME_PLACE else 0
+
+
+def _seen_as(piece: Piece, new: Terrain) -> Piece:
+    said, old = piece.said, piece.seen
+    if not (said and old) or old.outline == new.outline:
+        return replace(piece, seen=new)
+    if not piece.redrawn:
+        return replace(piece, seen=new, said=replace(said, outline=new.outline, error=new.error, walls=new.walls))
+    if (old.kind, old.height) != (new.kind, new.height):  # it was measured again, and has not moved
+        return replace(piece, seen=new)
+    outline = _carried(said.outline, old, new, _best_fit(old, new)[1]).tolist()
+    return replace(piece, seen=new, said=replace(said, outline=tuple(map(tuple, outline))))
+
+
+def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
+    state = draft.state
+    old = [piece for piece in state.pieces.values() if piece.seen]
+    likeness = np.array([[_likeness(piece, new) for new in outlines] for piece in old]).reshape(len(old), len(outlines))
+    pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
+    matched = {int(new): old[index] for index, new in pairs if likeness[index, new]}
+    for index, new in enumerate(outlines):
+        gone = (piece for piece in old if piece not in matched.values() and not piece.deleted)
+        if index not in matched and (
+            moved := next((p for p in gone if p.seen and _best_fit(p.seen, new)[0] > _SAME_SHAPE), None)
+        ):
+            matched[index] = moved
+    numbers = iter(range(state.counts.pieces + 1, state.counts.pieces + 1 + len(outlines)))
+    pieces = [
+        _seen_as(matched[n], new) if n in matched else Piece(next(numbers), new) for n, new in enumerate(outlines)
+    ]
+    changed = tuple(piece for piece in pieces if piece != state.pieces.get(piece.id))
+    forgotten = tuple(piece.id for piece in old if piece not in matched.values())
+    if changed or forgotten:
+        draft.emit(PiecesChanged(pieces=changed, forgotten=forgotten))
+
+
+def _piece(draft: Draft, number: int) -> Piece:
+    piece = draft.state.pieces.get(number)
+    require(piece and not piece.deleted, "That piece of terrain is no longer there. Tap it again.")
     assert piece
     return piece
 
 
-def _name(draft: Draft, piece: Terrain, kind: str) -> Point:
-    middle: Point = piece.polygon.representative_point().coords[0]
-    draft.mark_table(names=(*draft.state.names, (middle, kind)))
-    return middle
-
-
-def _remove(draft: Draft, at: Point) -> None:
-    piece, features = _piece_at(draft.state, at), draft.state.features
-    if piece in features:
-        draft.mark_table(features=[each for each in features if each is not piece])
-    else:
-        _name(draft, piece, DELETED)
-
-
 def delete(draft: Draft, command: DeletePiece) -> None:
-    _remove(draft, command.at)
-    judge_again(draft)
+    piece = _piece(draft, command.piece)
+    if piece.seen:
+        draft.emit(PiecesChanged(pieces=(replace(piece, deleted=True),)))
+    else:
+        draft.emit(PiecesChanged(forgotten=(piece.id,)))
+    following.review(draft)
 
 
 def describe(draft: Draft, command: DescribePiece) -> None:
-    old = _piece_at(draft.state, command.at) if command.at else None
-    if old and not command.outline and old not in draft.state.features:
-        draft.emit(HeightGiven(at=_name(draft, old, command.kind), height=command.height, floors=command.floors))
-    else:
-        _draw(draft, command, old)
-    judge_again(draft)
-
-
-def _draw(draft: Draft, command: DescribePiece, old: Terrain | None) -> None:
-    outline = command.outline or (old.outline if old else ())
-    piece = Terrain(command.kind, outline, command.height, _DRAWN_WITHIN_MM, command.floors)
-    require(outline and piece.polygon.is_valid, "That outline crosses itself. Go once around the piece.")
-    require(piece.polygon.intersects(shapely.box(0, 0, *draft.state.size)), "That is off the table.")
-    require(len(draft.state.features) < MAX_DRAWN, f"A game holds at most {MAX_DRAWN} drawn pieces.")
-    if command.at:
-        _remove(draft, command.at)
-    draft.mark_table(features=(*draft.state.features, piece))
+    state = draft.state
+    piece = Piece(state.counts.pieces + 1) if command.piece is None else _piece(draft, command.piece)
+    old = piece.said or piece.seen or Terrain(command.kind, ())
+    said = replace(old, kind=command.kind, height=command.height, floors=command.floors)
+    if command.outline or not old.outline:
+        said = replace(said, outline=command.outline or (), error=_DRAWN_WITHIN_MM)
+        require(said.outline and said.polygon.is_valid, "That outline crosses itself. Go once around the piece.")
+        require(said.polygon.intersects(shapely.box(0, 0, *state.size)), "That is off the table.")
+        drawn = sum(each.redrawn for each in state.pieces.values())
+        require(drawn < MAX_DRAWN, f"A game holds at most {MAX_DRAWN} drawn pieces.")
+    draft.emit(PiecesChanged(pieces=(replace(piece, said=said, redrawn=piece.redrawn or bool(command.outline)),)))
+    following.review(draft)

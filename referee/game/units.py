@@ -1,102 +1,121 @@
-"""Players say which bases make a unit, and correct what the camera believes."""
+"""Players correct which bases make a unit, and which are dead."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from calibration.shapes import Base, inches
-from referee.game import arrivals, moves
-from referee.game.commands import Assign, Disband, Dismiss, FormUnit, MarkCasualties, Muster, PickFloor, Profile
-from referee.game.draft import Draft, refuse, require
-from referee.game.events import UnitFormed
-from referee.game.state import TO_DEPLOY, Model
-from referee.rules.board import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit
-from referee.rules.transports import TRANSPORTS
+from referee.game import casualties, following, procedures, turns
+from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties
+from referee.game.draft import Draft, require
+from referee.game.records import Model
+from referee.game.state import State
+from referee.rules.units import MAX_MODELS_IN_UNIT, Posting
 
 
-def _enlist(draft: Draft, profile: Profile, side: Side, waiting: Sequence[Base]) -> int:
-    require(len(draft.state.units) < MAX_UNITS, f"A game holds at most {MAX_UNITS} units.")
-    move = None if profile.move_inches is None else inches(profile.move_inches)
-    unit_id, first = len(draft.state.units) + 1, max(draft.state.models, default=0) + 1
-    draft.emit(UnitFormed(id=unit_id, unit=Unit(profile.name, side, profile.type, move, profile.rules)))
-    draft.change(Model(first + n, base, "reserve", unit_id) for n, base in enumerate(waiting))
-    draft.state.system.gait(draft.state.board(unit_id))  # refuses a unit that lacks a Move it needs
-    return unit_id
-
-
-def muster(draft: Draft, command: Muster) -> None:
-    for listed in command.units:
-        draft.mark(_enlist(draft, listed, command.side, [listed.base] * listed.models), TO_DEPLOY)
-
-
-def form_unit(draft: Draft, command: FormUnit) -> None:
-    require(bool(command.models) != bool(command.reserve), "Pick the unit's bases on the table, or put it in Reserve.")
-    unit_id = _enlist(draft, command, command.side, command.reserve)
-    system, board = draft.state.system, replace(draft.state.board(unit_id), round=2)
-    if command.reserve:
-        require(system.arrivals, f"Reserves are not refereed in {system.name}.")
-        breaches = [way.may(board) for way in system.arrivals.values() if way.offered(board)]
-        # A unit that cannot arrive by itself may still ride in one that can.
-        carried = any(squad.unit.has(*TRANSPORTS) for squad in board.others(friendly=True))
-        refuse(breaches[0] if all(breaches) and not carried else [], draft.state.house)
-    assign(draft, Assign(models=command.models, unit=unit_id))
+def tidy(draft: Draft) -> None:
+    """After a correction, nothing may be left that names a model or a unit which is gone."""
+    for unit in draft.state.units:
+        state, sheet = draft.state, draft.state.sheet(unit)
+        if sheet.joined and not any(model.unit == sheet.joined for model in state.models.values()):
+            draft.write(unit, joined=None)
+        waiting = state.models_of(unit, "reserve")
+        hulls = {
+            model.id
+            for model in state.models.values()
+            if model.unit and state.host_of(model.unit) == sheet.posting.carrier
+        }
+        if sheet.posting.carrier and waiting and not any(model.hull in hulls for model in waiting):
+            casualties.withdraw(draft, unit, waiting, sheet.posting if hulls else Posting())
+    for act in list(draft.state.acts.values()):
+        state = draft.state
+        own = {model.id for model in state.models_of(act.unit, "on_table", "unseen", "reserve", "casualty")}
+        if act.arrival and not act.arrival.done and not own >= set(act.arrival.models):
+            kept = replace(act.arrival, models=tuple(number for number in act.arrival.models if number in own))
+            turns.take_back_arrival(draft, replace(act, arrival=kept))
+        elif not own:
+            draft.clear(state.call_on(act), "The unit has changed")
+            draft.forget(act)
+    state = draft.state
+    if state.procedure and state.procedure.action == procedures.SCATTER and not state.arriving:
+        procedures.drop(draft)
+    for call in (each for each in state.faults if each.topic == "coherency" and not state.models_of(each.unit)):
+        draft.clear(call, "The unit has changed")
 
 
 def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
     """Rules again on every unit that gained or lost a model."""
     state = draft.state
     before = [state.models[model.id] for model in (*changed, *forget)]
-    lead = state.strike.lead if state.strike else None
-    require(all(model.id != lead for model in before), "Finish or cancel the arrival first.")
     draft.change(changed, forget)
-    for unit in sorted({model.unit for model in (*before, *changed) if model.unit is not None}):
-        draft.close("coherency", unit, "The unit has changed")
-        moves.judge(draft, unit)
-    arrivals.advance(draft)
+    tidy(draft)
+    following.review(draft, {draft.state.host_of(model.unit) for model in (*before, *changed) if model.unit})
+    following.follow(draft, [model.id for model in changed if model.unit])
+
+
+def _stand_in(state: State, unit: int, model: Model, taken: Sequence[int]) -> Model | None:
+    """A base that joins a unit is first of all one that the unit was missing."""
+    missing = [m for m in state.models.values() if m.unit == unit and not m.is_followed and m.id not in taken]
+    guessed = state.sheet(unit).to_deploy  # a list only guesses at bases, and the camera measures them
+    spare = [each for each in missing if each.base == model.base or guessed]
+    order = ("unseen", "reserve", "casualty")
+    return min(spare, key=lambda each: (each.base != model.base, order.index(each.status)), default=None)
+
+
+def _are_halves(state: State, first: int | None, second: int) -> bool:
+    return first is not None and (state.sheet(first).split_from == second or state.sheet(second).split_from == first)
 
 
 def assign(draft: Draft, command: Assign) -> None:
-    models, state = draft.models(command.models), draft.state
+    models, state, unit = draft.models(command.models), draft.state, command.unit
     require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")
-    joining = [model for model in models if model.unit != command.unit]
-    stand_ins: list[Model] = []
-    if command.unit is not None:
-        draft.require_unit(command.unit)
-        halves = {
-            state.facts.get(f"half {model.unit}") == command.unit
-            or state.facts.get(f"half {command.unit}") == (model.unit or 0)
-            for model in joining
-        }
-        require(state.setting_up or True not in halves, "Combat Squads cannot merge or be dealt again (W7-CS-5).")
-        # A base that joins is first of all one that the unit was missing.
-        missing = state.models_of(command.unit, "unseen") + state.models_of(command.unit, "reserve")
-        guessed = state.is_to_deploy(command.unit)
-        for index, model in enumerate(joining):
-            # A list only guesses at bases, and the camera measures them.
-            spare = [m for m in missing if m not in stand_ins and (m.base == model.base or guessed)]
-            if same := min(spare, key=lambda each: each.base != model.base, default=None):
-                joining[index] = replace(model, id=same.id, start=same.start or model.start)
-                stand_ins += [same, model]
-        size = len(state.models_of(command.unit)) + len(joining)
-        require(size <= MAX_MODELS_IN_UNIT, f"A unit holds at most {MAX_MODELS_IN_UNIT} models.")
-    _correct(draft, [replace(model, unit=command.unit) for model in joining], forget=stand_ins[1::2])
-    for mistaken in (
-        m for m in stand_ins[1::2] if m.unit and state.setting_up and state.is_to_deploy(command.unit or 0)
-    ):
-        draft.change([Model(mistaken.id, mistaken.base, "reserve", mistaken.unit)])  # its unit is still to be put down
-        draft.mark(mistaken.unit or 0, TO_DEPLOY)
-    if command.unit is not None and not draft.state.models_of(command.unit, "reserve"):
-        draft.mark(command.unit, remove=[TO_DEPLOY])
+    joining = [model for model in models if model.unit != unit]
+    if unit is None:
+        _correct(draft, [replace(model, unit=None) for model in joining])
+        return
+    draft.require_unit(unit)
+    merging = any(_are_halves(state, model.unit, unit) for model in joining)
+    require(state.setting_up or not merging, "The halves of a unit that has split cannot be dealt again.")
+    require(
+        len(state.models_of(unit)) + len(joining) <= MAX_MODELS_IN_UNIT,
+        f"A unit holds at most {MAX_MODELS_IN_UNIT} models.",
+    )
+    changed: list[Model] = []
+    replaced: list[Model] = []
+    for model in joining:
+        same = _stand_in(state, unit, model, [each.id for each in changed])
+        # A loose base's move in this phase is ruled on now that it has a unit.
+        start = same.rest if same and same.status == "unseen" else model.rest if model.unit else model.anchor
+        changed.append(replace(model, id=same.id if same else model.id, unit=unit, rest=start, anchor=start))
+        replaced += [model] if same else []
+    mistaken = [model for model in replaced if model.unit and state.setting_up and state.sheet(unit).to_deploy]
+    for model in mistaken:  # its own unit is still to be put down
+        changed.append(Model(model.id, model.base, "reserve", model.unit))
+        draft.write(model.unit or unit, to_deploy=True)
+    _correct(draft, changed, forget=[model for model in replaced if model not in mistaken])
+    if not any(model.unit == unit and model.status == "reserve" for model in draft.state.models.values()):
+        draft.write(unit, to_deploy=False)
+
+
+def detach(draft: Draft, command: Detach) -> None:
+    host = draft.require_unit(command.unit)
+    require(host != command.unit, "That unit has joined no other.")
+    draft.write(command.unit, joined=None, posting=draft.state.sheet(host).posting)
+    draft.note(f"It has left {draft.state.units[host].name}", command.unit)
+    tidy(draft)
+    following.review(draft, [host])
+
+
+def break_up(draft: Draft, unit: int) -> None:
+    models = [model for model in draft.state.models.values() if model.unit == unit]
+    loose = [replace(model, unit=None, hull=None) for model in models if model.status == "on_table"]
+    draft.write(unit, to_deploy=False, joined=None, intent=None)
+    _correct(draft, loose, forget=[model for model in models if model.status != "on_table"])
 
 
 def disband(draft: Draft, command: Disband) -> None:
-    strike = draft.state.strike
-    require(not strike or strike.unit != command.unit, "Finish or cancel the arrival first.")
-    models = [model for model in draft.state.models.values() if model.unit == command.unit]
-    draft.close("move", command.unit, "The unit is disbanded")
-    loose = [replace(model, unit=None) for model in models if model.status == "on_table"]
-    _correct(draft, loose, forget=[model for model in models if model.status != "on_table"])
+    draft.require_unit(command.unit)
+    break_up(draft, command.unit)
 
 
 def dismiss(draft: Draft, command: Dismiss) -> None:
@@ -106,17 +125,6 @@ def dismiss(draft: Draft, command: Dismiss) -> None:
 
 def mark_casualties(draft: Draft, command: MarkCasualties) -> None:
     models = draft.models(command.models)
-    require(all(model.status in ("unseen", "on_table") for model in models), "Only a model in play can be a casualty.")
-    _correct(draft, [replace(model, status="casualty") for model in models])
-    # One that is still standing is no longer a model, wherever it is put.
-    first, standing = max(draft.state.models, default=0) + 1, [m for m in models if m.status == "on_table"]
-    draft.change(Model(first + n, m.base, "dismissed", track=m.track) for n, m in enumerate(standing))
-
-
-def pick_floor(draft: Draft, command: PickFloor) -> None:
-    (model,) = draft.models([command.model])
-    floor = next((f for f in (model.track.floors if model.track else ()) if f.z == command.z), None)
-    require(floor, "That model cannot be on that floor.")
-    assert floor and model.track
-    start = floor if model.start == model.footprint else model.start
-    _correct(draft, [replace(model, track=replace(model.track, footprint=floor), start=start)])
+    require(all(model.unit for model in models), "Only a model of a unit can be a casualty.")
+    casualties.destroy(draft, models)
+    following.review(draft, {draft.state.host_of(model.unit) for model in models if model.unit})

@@ -26,7 +26,7 @@ def rolled_on_screen(state: State) -> GiveAnswer:
         raise BadInputError("No roll is awaited.")
     d6 = tuple(secrets.randbelow(6) + 1 for _ in range(question.d6))
     scatter = tuple(Scatter(secrets.randbelow(360), secrets.randbelow(3) == 0) for _ in range(question.scatter))
-    return GiveAnswer(question=state.questions, answer=Roll(d6, scatter), source="screen")
+    return GiveAnswer(question=state.counts.questions, answer=Roll(d6, scatter), source="screen")
 
 
 class DeviceDice:
@@ -39,7 +39,7 @@ class DeviceDice:
         self._ask(game.state)
 
     def _id(self, state: State) -> str:
-        return f"{(self._key + state.questions) % 2**32:08X}"
+        return f"{(self._key + state.counts.questions) % 2**32:08X}"
 
     def _ask(self, state: State) -> None:
         question = _dice_awaited(state)
@@ -47,7 +47,7 @@ class DeviceDice:
 
     def _keep(self, throw: Throw) -> None:
         state, roll = self._game.state, Roll(throw.d6, tuple(Scatter(angle, hit) for hit, angle in throw.scatter))
-        number = state.questions if throw.request == self._id(state) else 0
+        number = state.counts.questions if throw.request == self._id(state) else 0
         try:
             self._give(number, roll)
         except NotSavedError as error:

@@ -24,31 +24,34 @@ log = logging.getLogger(__name__)
 class LiveGame:
     """Any thread may read `state`, and may `submit`, which returns once the command is in the file."""
 
-    def __init__(self, file: GameFile, size: Point) -> None:
+    def __init__(self, file: GameFile, size: Point, keeps_pictures: bool = True) -> None:
         self.file, self._patcher, self._owner = file, Patcher(), ThreadPoolExecutor(1, "game")
-        self.state = reduce(after, file.steps(sightings=False), State())
+        self.state = reduce(after, file.steps(commands=False), State())
         self.problem: str | None = None
-        self._pictureless = False
+        self._pictureless, self._keeps_pictures = False, keeps_pictures
+        self._opened = time.time()
         self.listeners: list[Callable[[State], None]] = []
         if not any(self.state.size):
             self.submit(Begin(size=size))
         elif self.state.size != size:
             raise BadInputError(f"{file.path} was played on a table of another size. Use its own calibration.")
 
-    def submit(self, command: Command, picture: Array | None = None) -> None:
-        self._owner.submit(self._carry_out, command, picture).result()
+    def submit(self, command: Command, picture: Array | None = None, t: float | None = None) -> None:
+        """`t` is its time in a recording, if it is not happening now."""
+        when = time.time() if t is None else self._opened + t
+        self._owner.submit(self._carry_out, command, picture if self._keeps_pictures else None, when).result()
 
-    def _decided(self, command: Command) -> Step:
+    def _decided(self, command: Command, when: float) -> Step:
         """A rule that fails must not stop the game: the table is still followed."""
         try:
-            return Step(time.time(), command, decide(self.state, command))
+            return Step(when, command, decide(self.state, command))
         except Exception as error:
             sighting = isinstance(command, Sight) and not command.unruled
             if isinstance(error, BadInputError) and not sighting:
                 raise
             log.exception("A rule failed on %s", command.do)
             if sighting:
-                return self._decided(command.model_copy(update={"unruled": True}))
+                return self._decided(command.model_copy(update={"unruled": True}), when)
             raise BadInputError(
                 "The referee failed on that, and nothing has changed. Its log has the details."
             ) from error
@@ -65,8 +68,8 @@ class LiveGame:
             self._pictureless = True
         self.file.append(step, [NO_PICTURE] * (picture is not None))
 
-    def _carry_out(self, command: Command, picture: Array | None) -> None:
-        step = self._decided(command)
+    def _carry_out(self, command: Command, picture: Array | None, when: float) -> None:
+        step = self._decided(command, when)
         try:
             self._save(step, picture)
         except NotSavedError as error:

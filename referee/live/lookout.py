@@ -21,7 +21,7 @@ class Lookout:
         self._looked = False
         self._briefed: object = None
         self._eye: tuple[float, float, float] | None = None
-        self._undone = game.state.undone
+        self._undone = game.state.counts.undos
 
     def see(self, frame: Array, t: float) -> Sighting | None:
         """What has settled in this frame, which the game is yet to be told."""
@@ -35,12 +35,12 @@ class Lookout:
             scanner.bases = [*scanner.bases, *sorted(new)]
             self.tracker.look_again()
         self.tracker.army = armies(state)
-        if self._briefed != (said := (state.names, state.heights, state.features)):
+        if self._briefed != (said := [piece for piece in state.pieces.values() if piece.said or piece.deleted]):
             self._briefed = said
             if brief(scanner, state):
                 self.tracker.look_again()
-        if self._undone != state.undone:
-            self._undone = state.undone
+        if self._undone != state.counts.undos:
+            self._undone = state.counts.undos
             for forgotten in [track for track in self._told.values() if track.id not in believed]:
                 del self._told[forgotten.id]
                 if forgotten.by_hand:
@@ -51,7 +51,8 @@ class Lookout:
                 self.tracker.place_by_hand(track)
                 self._told[track.id] = track
 
-    def tell(self, sighting: Sighting) -> None:
+    def tell(self, sighting: Sighting, t: float | None = None) -> None:
+        """`t` is its time in a recording."""
         state, tracks = self._game.state, {track.id: track for track in sighting.tracks}
         first, self._looked = not self._looked, True
         if first and brief(self.tracker.scanner, state):  # about pieces that moved before the game was resumed
@@ -66,5 +67,5 @@ class Lookout:
             eye=camera.eye_mm if news else None,
         )
         if command != Sight():
-            self._game.submit(command, cropped(sighting.picture, state.size))
+            self._game.submit(command, cropped(sighting.picture, state.size), t)
             self._told, self._eye = tracks, camera.eye_mm

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from calibration.camera import Camera
-from referee.game.state import DELETED, State
+from referee.game.state import State
 from referee.rules.board import Terrain
 from vision.scanner import Scanner
 from vision.terrain import Piece, PieceNote
@@ -21,14 +21,19 @@ def as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
 def brief(scanner: Scanner, state: State) -> bool:
     """Tells vision each piece's kind and floors, and says whether any of it was news."""
     camera, before = scanner.overhead.camera, (scanner.pieces, scanner.drawn, scanner.struck_out)
-    seen = [piece for piece in state.landscape if piece not in state.features]
+    seen = [piece.said or piece.seen for piece in state.pieces.values() if piece.seen and not piece.redrawn]
     for piece in scanner.pieces:
-        told = next((each for each in seen if (each.polygon & piece.outline).area > piece.outline.area / 2), None)
+        told = next(
+            (each for each in seen if each and (each.polygon & piece.outline).area > piece.outline.area / 2), None
+        )
         if told and (told.kind, told.height, told.floors) != (piece.kind, piece.height, piece.floors):
             scanner.survey.swap(piece, piece.described(told.kind, told.height, told.floors, camera))
-    drawn = (piece for piece in state.features if piece.height is not None)
+    drawn = (
+        p.said for p in state.pieces.values() if p.redrawn and not p.deleted and p.said and p.said.height is not None
+    )
     scanner.drawn = [Piece.drawn(p.kind, p.polygon, p.height or 0, p.floors, camera) for p in drawn]
-    scanner.struck_out = [at for at, kind in state.names if kind == DELETED]
+    struck_out = (piece.seen for piece in state.pieces.values() if piece.deleted or piece.redrawn)
+    scanner.struck_out = [each.polygon.representative_point().coords[0] for each in struck_out if each]
     return before != (scanner.pieces, scanner.drawn, scanner.struck_out)
 
 

@@ -17,13 +17,13 @@ from calibration.shapes import Point
 from referee.game.events import Rolled
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay, turn_name
-from referee.rules.board import SIDE_NAMES
+from referee.rules.units import SIDE_NAMES
 
 _MAP_PX = 1100
 
 
 def event_lines(file: GameFile) -> Iterator[str]:
-    for number, step in enumerate(file.steps(sightings=False), 1):
+    for number, step in enumerate(file.steps(commands=False), 1):
         for event in step.events:
             yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
 
@@ -34,7 +34,10 @@ def _points(corners: Iterable[Point]) -> str:
 
 def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
     state, picture = replay.state_after(last), replay.picture_after(last)
-    began, standing = replay.state_after(first).models, [m for m in state.models.values() if m.status == "on_table"]
+    began, standing = (
+        replay.state_after(max(first - 1, 1)).models,
+        [m for m in state.models.values() if m.status == "on_table"],
+    )
     starts = {number: model.footprint.centre for number, model in began.items() if model.track}
     sides = {number: unit.side for number, unit in state.units.items()}
     return {
@@ -57,7 +60,7 @@ def battle_report(replay: Replay) -> str:
     """One page that needs nothing else."""
     state, ends = replay.latest, replay.ends_of("turn")
     faces: dict[str, Counter[int]] = defaultdict(Counter)
-    for step in replay.file.steps(sightings=False):
+    for step in replay.file.steps(commands=False):
         for throw in (event.throw for event in step.events if isinstance(event, Rolled)):
             faces["The table" if throw.side is None else SIDE_NAMES[throw.side]].update(throw.roll.d6)
     template: jinja2.Template = jinja2.Template(

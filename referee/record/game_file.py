@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from calibration.errors import BadInputError
-from referee.game.commands import Command, Sight
-from referee.game.events import Event, PhaseBegan, RulesSet
-from referee.game.state import State
-from referee.rules.systems import RuleSet
+from referee.game.commands import Command
+from referee.game.events import Event, RulesSet, TurnSet
+from referee.record import stored
+from referee.record.format1.converting import converted
+from referee.rules.systems import USUAL, RuleSet
 
-FORMAT = 1
+FORMAT = 2
+_OLD_STEPS = "format 1 steps"  # in `setup`: how many were played before the game was resumed in format 2
 _APPLICATION_ID = int.from_bytes(b"TRef")
 _SCHEMA = f"""
     BEGIN;
@@ -30,15 +33,11 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT};
     COMMIT;
 """
+_KEEP_OTHERS_OUT = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;"
 _BATCH = 100
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
-_EVENTS = TypeAdapter(list[Event])
-_UNREAD = Sight()
-
-
-def _command(text: str, sightings: bool) -> Command:
-    return _COMMAND.validate_json(text) if sightings or text[:13] != '{"do":"sight"' else _UNREAD
+_SIGHTING = '{"do":"sight"'
 
 
 class NotSavedError(BadInputError):
@@ -48,9 +47,9 @@ class NotSavedError(BadInputError):
 @dataclass(frozen=True)
 class Step:
     time: float
-    command: Command
+    command: Command | None  # unless it was not asked for, or is a tap in format 1
     events: list[Event]
-    stored: str = ""  # the events, as the file has them
+    is_old: bool = False  # it was converted from format 1
 
 
 @dataclass(frozen=True)
@@ -77,8 +76,12 @@ def _layout(db: sqlite3.Connection) -> list[tuple[str, str]]:
 class GameFile:
     """A writer keeps every other process out."""
 
-    def __init__(self, path: Path, writing: bool = False) -> None:
+    def __init__(self, path: Path, writing: bool = False, durable: bool = True) -> None:
+        """One that is not `durable` is quicker to write, and may not outlive a power cut."""
         self.path, self._lock = path, threading.RLock()
+        self._old_steps = 0
+        self._converted: list[str] = []
+        self._identity: os.stat_result | None = None  # while it is being written
         if not writing and not path.is_file():
             raise BadInputError(f"There is no game at {path}. Check the name and the folder.")
         fresh = writing and not (path.exists() and path.stat().st_size)
@@ -87,6 +90,8 @@ class GameFile:
         try:
             with self._reading():
                 self._prepare(fresh, writing)
+                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
+            self._identity = path.stat() if writing else None
         except BadInputError:
             self.close()
             raise
@@ -108,9 +113,12 @@ class GameFile:
                 raise BadInputError(f"{self.path} has been altered, and is no longer a game. Choose another file.")
         if writing and self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
-        self._db.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;" if writing else "PRAGMA query_only = ON"
+        self._db.executescript(_KEEP_OTHERS_OUT if writing else "PRAGMA query_only = ON")
+        query = (
+            "SELECT count(*) FROM steps" if version == 1 else f"SELECT content FROM setup WHERE name = '{_OLD_STEPS}'"
         )
+        (self._old_steps,) = self._db.execute(f"SELECT CAST(ifnull(({query}), 0) AS INT)").fetchone()
+        self._version = version
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -130,21 +138,67 @@ class GameFile:
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            with self._lock, self._db:
-                yield
-        except sqlite3.Error as error:
+            with self._lock:
+                self._stay_at_its_path()
+                with self._db:
+                    yield
+        except (sqlite3.Error, OSError) as error:
             raise NotSavedError(f"Cannot save to {self.path}: {error}. Make room on the disk.") from error
+
+    def _stay_at_its_path(self) -> None:
+        """If the file has been deleted, or replaced as sync tools do, the whole game is written there again."""
+        if not self._identity or (self.path.exists() and os.path.samestat(self._identity, self.path.stat())):
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.path.with_name(f"{self.path.name}.new")
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as copy:
+            self._db.backup(copy)
+        if self.path.exists() and not self._is_an_earlier_copy():
+            self.path.rename(self.path.with_stem(f"{self.path.stem}-replaced-{self.path.stat().st_mtime_ns}"))
+        self._db.close()
+        draft.replace(self.path)
+        self._db = sqlite3.connect(self.path, timeout=0.5, check_same_thread=False)
+        self._db.executescript(f"PRAGMA trusted_schema = OFF; {_KEEP_OTHERS_OUT}")
+        self._identity = self.path.stat()
+
+    def _is_an_earlier_copy(self) -> bool:
+        """Anything else that has been put at its path is kept."""
+        try:
+            with closing(GameFile(self.path)) as other, other._reading():
+                last = other._db.execute("SELECT * FROM steps ORDER BY step DESC LIMIT 1").fetchone()
+        except BadInputError:
+            return False
+        return not last or self._db.execute("SELECT * FROM steps WHERE step = ?", last[:1]).fetchone() == last
 
     def setup(self) -> dict[str, bytes]:
         with self._reading():
-            return dict(self._db.execute("SELECT name, CAST(content AS BLOB) FROM setup"))
+            return dict(
+                self._db.execute("SELECT name, CAST(content AS BLOB) FROM setup WHERE name != ?", (_OLD_STEPS,))
+            )
 
     def save_setup(self, contents: Mapping[str, bytes]) -> None:
         with self._writing():
             self._db.executemany("REPLACE INTO setup VALUES (?, ?)", contents.items())
 
-    def steps(self, first: int = 1, last: int = 2**62, sightings: bool = True) -> Iterator[Step]:
-        """Without `sightings`, their commands are left empty: the events hold all that came of them."""
+    def _events(self, number: int, text: str) -> list[Event]:
+        if number > self._old_steps:
+            return stored.read(text)
+        if not self._converted:
+            query = "SELECT command, events FROM steps WHERE step <= ? ORDER BY step"
+            try:
+                self._converted = [*map(stored.as_text, converted(self._db.execute(query, (self._old_steps,))))]
+            except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+                raise BadInputError(f"{self.path} is damaged: part of its record cannot be read.") from error
+        return stored.read(self._converted[number - 1])
+
+    def _step(self, number: int, time: float, command: str, events: str, with_command: bool) -> Step:
+        is_old = number <= self._old_steps
+        is_read = with_command and (not is_old or command.startswith(_SIGHTING))
+        return Step(time, _COMMAND.validate_json(command) if is_read else None, self._events(number, events), is_old)
+
+    def steps(self, first: int = 1, last: int = 2**62, commands: bool = True) -> Iterator[Step]:
+        """The events hold all that came of the commands, so most readers do without those."""
         query = """
             SELECT step, CAST(time AS REAL), command, events FROM steps WHERE step BETWEEN ? AND ? ORDER BY step LIMIT ?
         """
@@ -153,10 +207,7 @@ class GameFile:
                 rows = self._db.execute(query, (first, last, _BATCH)).fetchall()
                 if rows and rows[-1][0] != first + len(rows) - 1:
                     raise BadInputError(f"{self.path} is damaged: steps are missing from its record.")
-                batch = [
-                    Step(time, _command(text, sightings), _EVENTS.validate_json(events), events)
-                    for _, time, text, events in rows
-                ]
+                batch = [self._step(number, time, command, events, commands) for number, time, command, events in rows]
             if not batch:
                 return
             yield from batch
@@ -166,15 +217,20 @@ class GameFile:
         """Without reading the whole record."""
 
         def last(event: str) -> list[Event]:
-            query = "SELECT events FROM steps WHERE instr(events, ?) ORDER BY step DESC LIMIT 1"
-            row = self._db.execute(query, (f'{{"event":"{event}"',)).fetchone()
-            return _EVENTS.validate_json(row[0]) if row else []
+            query = "SELECT step, events FROM steps WHERE step > ? AND instr(events, ?) ORDER BY step DESC LIMIT 1"
+            start = f'{{"event":"{event}"'
+            if row := self._db.execute(query, (self._old_steps, start)).fetchone():
+                return self._events(*row)
+            self._events(1, "[]")  # which converts any old steps
+            return next((stored.read(text) for text in reversed(self._converted) if start in text), [])
 
         with self._reading():
             (began,) = self._db.execute("SELECT CAST(min(time) AS REAL) FROM steps").fetchone()
+            if began is None:
+                return None
             rules = [event.rules for event in last("rules_set") if isinstance(event, RulesSet)]
-            rounds = [event.round for event in last("phase_began") if isinstance(event, PhaseBegan)]
-        return Summary(began, (rules or [State().rules])[-1], (rounds or [1])[-1]) if began is not None else None
+            rounds = [event.turn.round for event in last("turn_set") if isinstance(event, TurnSet)]
+        return Summary(began, rules[-1] if rules else USUAL, rounds[-1] if rounds else 1)
 
     @property
     def has_room_for_pictures(self) -> bool:
@@ -182,11 +238,16 @@ class GameFile:
 
     def append(self, step: Step, patches: Sequence[Patch] = ()) -> None:
         """All or nothing, and on the disk when it returns."""
+        assert step.command
         with self._writing():
-            row = (step.time, _COMMAND.dump_json(step.command).decode(), _EVENTS.dump_json(step.events).decode())
+            if self._version < FORMAT:  # the old steps stay as they were written
+                self._db.execute("REPLACE INTO setup VALUES (?, ?)", (_OLD_STEPS, str(self._old_steps)))
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
+            row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
             number = self._db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row).lastrowid
             rows = [(number, patch.whole, patch.x, patch.y, patch.jpeg) for patch in patches]
             self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", rows)
+        self._version = FORMAT
 
     def patches(self, step: int) -> list[Patch]:
         """The last whole picture up to that step, and the patches since."""
@@ -200,4 +261,6 @@ class GameFile:
 
     def close(self) -> None:
         with self._lock:
+            with suppress(sqlite3.Error, OSError):  # nothing more can be done for it
+                self._stay_at_its_path()
             self._db.close()

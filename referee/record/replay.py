@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import threading
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import count
 from pathlib import Path
@@ -13,16 +14,17 @@ from typing import Literal
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array
-from referee.game import undo
-from referee.game.commands import Sight
-from referee.game.events import Called, ModelsChanged, Rolled
+from referee.game import events
+from referee.game.events import Called, ModelsChanged, Rolled, Tapped
 from referee.game.state import State
+from referee.game.timing import position
 from referee.record.game_file import GameFile, Step
 from referee.record.pictures import assembled
-from referee.rules.board import SIDE_NAMES
-from referee.rules.system import OVER
+from referee.rules.board import OVER
+from referee.rules.units import SIDE_NAMES
 
 _CHECKPOINT_STEPS = 20
+_FATES = {"": "", "waived": "Waived. ", "let_stand": "Let stand. "}
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,23 @@ class Mark:
 
 def after(state: State, step: Step) -> State:
     try:
-        return undo.after(state, step.command, step.events)
+        return events.after(state, step.events)
     except LookupError as error:
         raise BadInputError("The game file is damaged: its record names something that it never saw.") from error
 
 
 def turn_name(state: State) -> str:
+    turn = state.turn
     if state.setting_up:
-        return "The end" if state.phase == OVER else "Setting up"
-    return f"Round {state.round}" + f", {SIDE_NAMES[state.side]}" * (not state.system.uses_orders)
+        return "The end" if turn.phase == OVER else "Setting up"
+    takes_turns = not state.system.alternating and turn.first is not None
+    return f"Round {turn.round}, {SIDE_NAMES[turn.side]}" if takes_turns else f"Round {turn.round}"
+
+
+def _is_undone_by(entered: State, now: State) -> bool:
+    if now.setting_up or entered.rules != now.rules:
+        return False
+    return entered.turn.phase == OVER or position(now, entered.turn) > position(now, now.turn)
 
 
 class Replay:
@@ -57,8 +67,9 @@ class Replay:
         self.times: list[float] = []
         self.marks: list[Mark] = []
         self.latest = State()
+        self._entered: list[tuple[State, Mark]] = []  # each turn and phase that the game has not gone back on
         self._checkpoints = [self.latest]
-        self._touched: dict[int | None, int] = {}
+        self._touched: dict[int, int] = {}
         self.catch_up()
         if not self.times:
             raise BadInputError(f"Nothing was played in {file.path}.")
@@ -66,37 +77,52 @@ class Replay:
     def catch_up(self) -> None:
         """With a game that is still being played."""
         with self._lock:
-            for step in self.file.steps(len(self.times) + 1, sightings=False):
+            for step in self.file.steps(len(self.times) + 1, commands=False):
                 before, self.latest = self.latest, after(self.latest, step)
                 self.times.append(step.time)
                 self.marks += self._marks(before, step)
+                if len(self.times) == 1 or before.turn != self.latest.turn:
+                    self._mark_the_turn()
                 if len(self.times) % _CHECKPOINT_STEPS == 0:
                     self._checkpoints.append(self.latest)
 
     def _marks(self, before: State, step: Step) -> Iterator[Mark]:
-        number, now, calls = len(self.times), self.latest, count(before.called + 1)
+        number, now, calls = len(self.times), self.latest, count(before.counts.calls + 1)
         for event in step.events:
-            if isinstance(event, ModelsChanged) and isinstance(step.command, Sight):
-                self._touched = {model.unit: number for model in event.models if model.unit} | self._touched
+            if isinstance(event, ModelsChanged) and not isinstance(step.events[0], Tapped):
+                fresh = before.turn != now.turn
+                touched = {now.host_of(model.unit): number for model in event.models if model.unit}
+                self._touched = touched if fresh else touched | self._touched
             elif isinstance(event, Rolled):
                 yield Mark(number, "roll", f"{event.throw.why}: {event.throw.roll}")
             elif isinstance(event, Called):
                 call = event.call
                 text = f"{now.title(call.unit)}: " if call.unit and call.unit in now.units else ""
-                text += "Waived. " * call.waived + call.text
-                untouched = max(self._touched.get(call.unit, number) - 1, 1)
+                text += _FATES[call.fate] + call.text
+                untouched = max(self._touched.get(call.unit or 0, number) - 1, 1)
                 yield Mark(number, "fault" if call.is_fault else "call", text, next(calls), untouched)
-        if number == 1 or (before.round, before.side, before.phase) != (now.round, now.side, now.phase):
-            self._touched, turn = {}, turn_name(now)
-            yield (
-                Mark(number, "phase", now.phase)
-                if number > 1 and turn == turn_name(before)
-                else Mark(number, "turn", turn)
-            )
+
+    def _mark_the_turn(self) -> None:
+        now = self.latest
+        while self._entered and _is_undone_by(self._entered[-1][0], now):
+            self.marks.remove(self._entered.pop()[1])
+        before = self._entered[-1][0] if self._entered else None
+        same_turn = before and (before.turn.index, before.setting_up) == (now.turn.index, now.setting_up)
+        if before and same_turn:  # whose first turn it is may only now be known
+            index = max(n for n, (_, mark) in enumerate(self._entered) if mark.kind == "turn")
+            state, mark = self._entered[index]
+            self._entered[index] = (state, replace(mark, text=turn_name(now)))
+            self.marks[self.marks.index(mark)] = self._entered[index][1]
+        if not (before and same_turn and before.turn.phase == now.turn.phase):
+            phase = now.turn.phase.replace("_", " ")
+            mark = Mark(len(self.times), "phase", phase) if same_turn else Mark(len(self.times), "turn", turn_name(now))
+            first_of_the_step = bisect_left(self.marks, mark.step, key=lambda each: each.step)
+            self.marks.insert(first_of_the_step, mark)
+            self._entered.append((now, mark))
 
     def state_after(self, step: int) -> State:
         checkpoint = step // _CHECKPOINT_STEPS
-        since = self.file.steps(checkpoint * _CHECKPOINT_STEPS + 1, step, sightings=False)
+        since = self.file.steps(checkpoint * _CHECKPOINT_STEPS + 1, step, commands=False)
         return reduce(after, since, self._checkpoints[checkpoint])
 
     def picture_after(self, step: int) -> Array | None:

@@ -1,18 +1,21 @@
-"""A record, judged again."""
+"""A record, judged again. Only what players would notice counts as a difference: wording does not."""
 
 from __future__ import annotations
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calibration.errors import BadInputError
+from referee.game import events, moves, placing
 from referee.game.decide import decide
 from referee.game.events import Called, Event
+from referee.game.records import Call
 from referee.game.state import State
-from referee.record.game_file import GameFile
+from referee.record.game_file import GameFile, Step
 from referee.record.replay import after
+from referee.rules.ruling import Ruling, breaches, gravest_first
 
-_SAME_MM = 0.001  # machines differ in the last digits
+_SAME_MM = 0.5  # far below what a tape shows
 
 
 @dataclass(frozen=True)
@@ -22,31 +25,78 @@ class Verification:
     differences: list[dict[str, object]]
 
 
-def _same(first: object, second: object) -> bool:
-    """The second may have fields that were added after the first was recorded."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        return all(key in second and _same(first[key], second[key]) for key in first)
-    if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(_same, first, second))
-    if isinstance(first, int | float) and isinstance(second, int | float):
-        return abs(first - second) < _SAME_MM
-    return first == second
+def _calls(step_events: Sequence[Event]) -> list[Call]:
+    return [event.call for event in step_events if isinstance(event, Called) and event.call.topic != "note"]
 
 
-def _told(events: list[Event]) -> list[str]:
-    return [f"{e.call.verdict}: {e.call.text}" if isinstance(e, Called) else e.event for e in events]
+def _same_call(first: Call, second: Call) -> bool:
+    def gist(call: Call) -> object:
+        broken = {ruling.rule for ruling in breaches(call.rulings)}
+        return call.topic, call.unit, call.verdict == "illegal", broken, call.fate
+
+    figures = zip(first.rulings[:1], second.rulings[:1], strict=False)
+    return gist(first) == gist(second) and all(
+        abs((a.measured or 0) - (b.measured or 0)) < _SAME_MM for a, b in figures
+    )
+
+
+def _standing_of(state: State) -> dict[str, object]:
+    question = state.procedure and state.procedure.question
+    return {
+        "the turn": state.turn,
+        "the models": {number: (model.unit, model.status) for number, model in state.models.items()},
+        "the units": (state.units, state.sheets),
+        "the acts": {number: (act.unit, act.kind) for number, act in state.acts.items()},
+        "the score": state.facts,
+        "the question": question and (question.kind, question.d6, question.scatter),
+    }
+
+
+def _told(calls: Sequence[Call]) -> list[str]:
+    return [f"{call.verdict}: {call.text}" for call in calls]
+
+
+def _decided_again(before: State, step: Step, recorded: State) -> list[str] | None:
+    """What the referee would say now, if that differs."""
+    assert step.command
+    try:
+        decided = decide(before, step.command)
+    except BadInputError as error:
+        return [f"refused: {error}"]
+    then, now = _standing_of(recorded), _standing_of(events.after(before, decided))
+    changed = [f"{part} would differ" for part in then if then[part] != now[part]]
+    old, new = _calls(step.events), _calls(decided)
+    same = len(old) == len(new) and all(map(_same_call, old, new))
+    return None if same and not changed else _told(new) + changed
+
+
+def _ruled_again(state: State, call: Call) -> list[Ruling]:
+    act = state.acts.get(call.act or 0)
+    if not act or state.call_on(act) is not call:
+        return []
+    if act.arrival:
+        return placing.judge(state, act, mends=False).rulings
+    judged = moves.judge(state, act)
+    return judged.rulings if judged else []
+
+
+def _old_step_again(step: Step, recorded: State) -> list[str] | None:
+    """Players had to narrate a game of format 1, so each move and placing is ruled on as the act that they named."""
+    for call in _calls(step.events):
+        rulings = _ruled_again(recorded, call)
+        if rulings and bool(breaches(rulings)) != (call.verdict == "illegal"):
+            gravest = gravest_first(rulings)[0]
+            return [f"{gravest.verdict}: {gravest.text}"]
+    return None
 
 
 def verify(file: GameFile) -> Verification:
     """Decides each command again, against the recorded state before it."""
-    state, events, differences = State(), 0, []
+    state, count, differences = State(), 0, []
     for number, step in enumerate(file.steps(), 1):
-        try:
-            now = decide(state, step.command)
-            told = _told(now)
-        except BadInputError as error:
-            now, told = [], [f"refused: {error}"]
-        if not _same(json.loads(step.stored), [json.loads(event.model_dump_json()) for event in now]):
-            differences.append({"step": number, "recorded": _told(step.events), "now": told})
-        state, events = after(state, step), events + len(step.events)
-    return Verification(events, state.called, differences)
+        before, state = state, after(state, step)
+        now = _old_step_again(step, state) if step.is_old else _decided_again(before, step, state)
+        if now is not None:
+            differences.append({"step": number, "recorded": _told(_calls(step.events)), "now": now})
+        count += len(step.events)
+    return Verification(count, state.counts.calls, differences)

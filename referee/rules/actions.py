@@ -3,135 +3,131 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 
-from calibration.errors import BadInputError
 from calibration.shapes import inches
-from referee.rules import postings, sight
-from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board, Marker, Terrain
-from referee.rules.gait import Gait
+from referee.rules import sight
+from referee.rules.board import Board, Marker, Terrain
+from referee.rules.checks import unit_gap
+from referee.rules.effects import AddPiece, Declare, Destroy, Join, Mark, Withdraw
+from referee.rules.garrisons import lose_models
+from referee.rules.kinds import Kind
 from referee.rules.objectives import holders
-from referee.rules.ruling import tape
+from referee.rules.ruling import at_most, tape
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System
+from referee.rules.units import Posting, ids
 from referee.rules.zones import set_zones
 
-_ANYWHERE = inches(500)
-STATES = ("Pinned", "Suppressed", "Stunned", "Routed", "Locked in Combat", "Falling Back")
+JOINS_WITHIN = inches(2)
+RECALLED = "recalled"  # a status: it was lifted into Reserve in mid-battle
 
 
-def grant(scene: Scene, gait: Gait, working: str = "") -> None:
-    scene.gait = gait
-    scene.say(gait.rule, f"{gait.name}{f' ({working})' * bool(working)}: up to {tape(gait.into_contact or gait.reach)}")
+def _declaring(kind: Kind) -> Action:
+    """Names a unit's move, before or after it is made."""
 
-
-def charging(gait: Gait, rule: str, reach: float) -> Gait:
-    return replace(gait, name="Charge", rule=rule, reach=reach, into_contact=reach, must_engage=True)
-
-
-def rolled_move(
-    name: str, rule: str, dice: Callable[[Board], int], usual: Callable[[Board], Gait]
-) -> Callable[[Scene], None]:
     def run(scene: Scene) -> None:
-        faces = scene.d6(name, dice(scene.board))
-        grant(
-            scene,
-            replace(usual(scene.board), name=name, rule=rule, reach=inches(sum(faces))),
-            " + ".join(map(str, faces)),
-        )
+        board, dice = scene.board, kind.dice(scene.board)
+        gait, faces = kind.gait(board), scene.d6(kind.name, dice.count)
+        named = inches(scene.number("How far may it go, in inches?")) if kind.names_its_reach else None
+        scene.do(Declare(scene.squad.id, kind.id, faces, named))
+        reach = gait.into_contact or gait.reach + inches(dice.total(faces) if faces else 0)
+        reach = reach if named is None else named
+        working = f" ({', '.join(map(str, faces))})" if faces else ""
+        limit = f"up to {tape(reach)}" if reach < max(board.size) else "of any length"
+        scene.say(gait.rule, f"{kind.name}{working}: {limit}")
 
-    return run
-
-
-def difficult_terrain(rule: str, usual: Callable[[Board], Gait]) -> Callable[[Scene], None]:
-    def run(scene: Scene) -> None:
-        faces = scene.d6("Difficult terrain", 2)
-        gait = replace(
-            usual(scene.board), name="Through difficult terrain", rule=rule, reach=inches(max(faces)), instead=True
-        )
-        grant(scene, replace(gait, risk="none"), "the higher of {} and {}".format(*faces))
-
-    return run
+    return Action(kind.id, kind.name, run, lambda board: bool(board.squad.models) and kind.offered(board))
 
 
-def _set_state(scene: Scene) -> None:
-    state = scene.choose("Switch which state on or off?", STATES)
-    was = scene.squad.is_(state)
-    scene.mark(scene.squad, state, remove=[state] * was)
-    scene.say("", f"{'No longer' if was else 'Now'} {state}")
+def _return_to_reserve(scene: Scene) -> None:
+    squad = scene.squad
+    scene.do(Withdraw(squad.id, ids(squad.standing + squad.lifted), Posting()))
+    scene.mark(squad, RECALLED)
+    scene.say("", "It goes into Reserve. Take it off the table")
+
+
+def _wreck(scene: Scene) -> None:
+    hulls = scene.squad.standing
+    at = scene.point("Tap the vehicle") if hulls[1:] else hulls[0].footprint.centre
+    wreck = min(hulls, key=lambda hull: math.dist(hull.footprint.centre, at))
+    outline = wreck.footprint.rim(4 if wreck.footprint.base.hull else 24).tolist()
+    scene.do(Destroy((wreck.id,)), AddPiece(Terrain("wreck", tuple(map(tuple, outline)), error=wreck.footprint.error)))
+    scene.say("", "It is a wreck: leave it where it is, as difficult terrain")
+
+
+def _join(scene: Scene) -> None:
+    board, squad = scene.board, scene.squad
+    host = scene.pick("Join which unit?", (other for other in board.others(friendly=True) if other.size))
+    if squad.models and host.models:
+        gap = unit_gap(squad.things, host.things)
+        scene.insist([at_most(JOINS_WITHIN, gap, "GEN-1", "It stands {} from ").eased(board.leeway)])
+    scene.do(Join(squad.id, host.id))
+    scene.say("", f"It joins {host.unit.name}, and they are one unit")
+
+
+def _may_join(board: Board) -> bool:
+    return board.squad.size == 1 and any(other.size for other in board.others(friendly=True))
 
 
 def _remove_marker(scene: Scene) -> None:
     at, markers = scene.point("Tap the marker to take away"), scene.board.markers
-    nearest = min(
-        (each for each in markers if each.kind != "deployment_zone"),
-        key=lambda marker: math.dist(marker.at, at),
-        default=None,
-    )
-    scene.markers = tuple(marker for marker in markers if marker is not nearest)
+    loose = (marker for marker in markers if marker.kind != "deployment_zone")
+    if nearest := min(loose, key=lambda marker: math.dist(marker.at, at), default=None):
+        scene.do(Mark(nearest, on=False))
     scene.say("", f"Removed {nearest.thing.name}" if nearest else "There are no markers")
-
-
-def _name_piece(scene: Scene) -> None:
-    if not (piece := scene.board.piece_at(scene.point("Tap the piece"))):
-        raise BadInputError("There is no terrain there. Tap inside an outline.")
-    kind = scene.choose("What does it count as?", ("hill", *BUILDINGS, *DIFFICULT, *OBSTACLES, *IMPASSABLE, "platform"))
-    scene.names.append((piece.polygon.representative_point().coords[0], kind))
-    scene.say("", f"The {piece.kind} now counts as: {kind}")
 
 
 def _draw_sideline(scene: Scene) -> None:
     (x0, y0), (x1, y1) = scene.point("Tap one corner of where the dead will go"), scene.point("Tap the opposite corner")
-    scene.features.append(Terrain("sideline", ((x0, y0), (x1, y0), (x1, y1), (x0, y1))))
+    scene.do(AddPiece(Terrain("sideline", ((x0, y0), (x1, y0), (x1, y1), (x0, y1)))))
     scene.say("", "Whatever is put beyond the sideline is off the table")
 
 
-def actions_of(system: System) -> dict[str, Action]:
-    """Its own first."""
+def _setting_a_status(system: System) -> Action:
+    def run(scene: Scene) -> None:
+        status = scene.choose("Switch which state on or off?", system.statuses)
+        was = scene.squad.is_(status)
+        scene.mark(scene.squad, status, on=not was)
+        scene.say("", f"{'No longer' if was else 'Now'} {system.statuses[status]}")
 
-    def short_move(name: str, setting: str, engages: bool) -> Action:
-        def run(scene: Scene) -> None:
-            reach = inches(getattr(scene.board.house.core, setting))
-            gait = replace(system.gait(scene.board), name=name, rule="GEN-2", reach=reach, must_engage=False)
-            grant(scene, replace(gait, into_contact=reach if engages else None))
+    return Action("set_status", "Set a state", run)
 
-        return Action(name, run)
 
-    def free_move(scene: Scene) -> None:
-        scene.gait = Gait(
-            "Free move", "GEN-2", _ANYWHERE, 0, "GEN-2", into_contact=_ANYWHERE, flies=True, closed=(), level=True
-        )
-        scene.say("GEN-2", "A free move, of any length")
-
-    def place_objective(scene: Scene) -> None:
+def _scoring(system: System) -> list[Action]:
+    def place(scene: Scene) -> None:
         marker = Marker("objective", scene.point("Tap the middle of the objective"), diameter=system.objective_mm)
         piece = scene.board.piece_at(marker.at) if system.terrain_objectives else None
-        scene.markers = (*scene.board.markers, replace(marker, outline=piece.outline) if piece else marker)
+        scene.do(Mark(replace(marker, outline=piece.outline) if piece else marker))
         scene.say("", f"Objective {len(scene.board.marked('objective')) + 1} is placed")
 
-    def count_objectives(scene: Scene) -> None:
+    def count(scene: Scene) -> None:
         if system.claim and not holders(system.claim(scene.board), scene):
             scene.say("", "There are no objectives. Place one first")
 
-    scoring = [
-        Action("Place an objective", place_objective, None),
-        Action("Who holds the objectives?", count_objectives, None),
+    return [
+        Action("place_objective", "Place an objective", place, None),
+        Action("count_objectives", "Who holds the objectives?", count, None),
     ]
+
+
+def _may_be_wrecked(board: Board) -> bool:
+    return bool(board.squad.models) and board.unit.type in ("vehicle", "walker")
+
+
+def actions_of(system: System) -> dict[str, Action]:
+    """By id. A game's own action takes the place of a shared one."""
     shared = [
-        short_move("Pile in", "pile_in", engages=True),
-        short_move("Consolidate", "consolidate", engages=True),
-        short_move("Reaction move", "reaction", engages=False),
-        short_move("Fall back", "fall_back", engages=False),
-        Action("Free move", free_move),
-        Action("Range and sight", sight.range_and_sight, lambda board: bool(board.squad.things)),
-        Action("Set a state", _set_state),
-        *postings.ACTIONS,
-        Action("Name a piece of terrain", _name_piece, None),
-        Action("Set the deployment zones", set_zones, None),
-        Action("Draw a sideline", _draw_sideline, None),
-        *(scoring if system.claim else []),
-        Action("Remove a marker", _remove_marker, None),
+        Action("range_and_sight", "Range and sight", lambda s: sight.range_and_sight(s, sight.pick_target(s))),
+        _setting_a_status(system),
+        Action("lose_models", "Casualties", lose_models, lambda board: bool(board.squad.waiting)),
+        Action("recall", "Return to Reserve", _return_to_reserve, lambda b: bool(b.squad.standing or b.squad.lifted)),
+        Action("wreck", "Become a wreck", _wreck, _may_be_wrecked),
+        Action("join", "Join a unit", _join, _may_join),
+        Action("set_zones", "Set the deployment zones", set_zones, None),
+        Action("draw_sideline", "Draw a sideline", _draw_sideline, None),
+        *(_scoring(system) if system.claim else []),
+        Action("remove_marker", "Remove a marker", _remove_marker, None),
     ]
-    own = {action.name: action for action in system.actions}
-    return own | {action.name: action for action in shared if action.name not in own}
+    own = {action.id: action for action in (*map(_declaring, system.moves), *system.actions)}
+    return own | {action.id: action for action in shared if action.id not in own}

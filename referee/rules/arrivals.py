@@ -13,15 +13,18 @@ import shapely
 
 from calibration.shapes import Base, Footprint, inches
 from referee.geometry.ground import Ground
-from referee.rules.board import Board, Thing
+from referee.rules.board import Board
 from referee.rules.gait import Gait
+from referee.rules.kinds import ARRIVED, MOVED, When, no_breach
 from referee.rules.limits import ByEdge, Limit, among, ground_for, judge_places, off
 from referee.rules.moves import end_limits
 from referee.rules.ruling import Ruling, tape
 from referee.rules.scene import Scene
+from referee.rules.units import Figure, Thing
 
 Outcome = Literal["arrived", "destroyed", "misplaced", "delayed"]
-_ALL_PLACED, _STILL_ROOM = GIVING_UP = ("Every model of the unit must be placed", "There is still room for another")
+Coherency = Callable[[Sequence[Footprint], Board], list[Ruling]]
+ARRIVING = When(slot="arrival")
 
 
 @dataclass(frozen=True)
@@ -42,32 +45,29 @@ def _no_scatter(aim: Footprint, _scene: Scene) -> Landing:
 class Arrival:
     """With no `lead`, all the models go down together, and `others` and `formation` are given no lead."""
 
+    id: str
     name: str
-    may: Callable[[Board], list[Ruling]]  # breaches only
     others: Callable[[Footprint | None, Board], list[Limit]]
-    formation: Callable[[Sequence[Footprint], Board], list[Ruling]]  # of the whole unit, the lead first
+    formation: Coherency  # of the whole unit, the lead first
     afterwards: Callable[[Board], tuple[str, str]]  # a rule, and what the unit may still do
+    may: Callable[[Board], list[Ruling]] = no_breach
+    when: When = ARRIVING
+    leaves: Callable[[Board], tuple[str, ...]] = lambda _board: (ARRIVED, MOVED)
+    offered: Callable[[Board], bool] = lambda board: board.squad.in_reserve
+    who: Callable[[Board], tuple[Figure, ...]] = lambda board: board.squad.waiting
     lead: Callable[[Board], list[Limit]] | None = None
     land: Callable[[Footprint, Scene], Landing] = _no_scatter
+    scatters: Callable[[Footprint, Board], bool] = lambda _aim, _board: False
     lost_rule: str | None = None  # under which a model with no room is lost
-    then_moves: bool = False
-    offered: Callable[[Board], bool] = lambda board: board.squad.in_reserve
-    may_be_tidied: bool = True  # its limits still hold once the unit is out
-    any_phase: bool = False
     odds: Callable[[Footprint, Board], tuple[float, float]] | None = None  # of a safe landing, at least and at most
-
-
-def holds(condition: object, rule: str, otherwise: str) -> list[Ruling]:
-    return [] if condition else [Ruling(rule, "illegal", otherwise)]
+    misplaced: str = ""  # the way by which the opponent puts it down after a mishap
 
 
 def the_lead(lead: Footprint | None) -> list[Thing]:
     return [Thing.model("the lead model", lead)] if lead else []
 
 
-def walk_on(
-    rule: str, gait: Callable[[Board], Gait], coherency: Callable[[Sequence[Footprint], Board], list[Ruling]]
-) -> Arrival:
+def walk_on(rule: str, gait: Callable[[Board], Gait], coherency: Coherency) -> Arrival:
     """From the owner's edge, as its move."""
 
     def limits(_lead: Footprint | None, board: Board) -> list[Limit]:
@@ -77,7 +77,7 @@ def walk_on(
             *end_limits(usual, board),
         ]
 
-    return Arrival("Walk on", lambda _board: [], limits, coherency, lambda _board: (rule, "That was its move"))
+    return Arrival("walk_on", "Walk on", limits, coherency, lambda _board: (rule, "That was its move"), when=When())
 
 
 def scattered(
@@ -87,7 +87,7 @@ def scattered(
     die = roll.scatter[0]
     landed = aim.at(die.carries(aim.centre, 0 if die.hit and hit_stays else inches(sum(roll.d6))))
     moved = math.dist(aim.centre, landed.centre)
-    text = f"Rolled {roll}: " + (f"it scatters {tape(moved)}" if moved else "no scatter")
+    text = f"Rolled {roll}: it scatters {tape(moved)}" if moved else f"Rolled {roll}: no scatter"
     scene.rulings.append(
         Ruling(rule, "legal", text, moved, line=(aim.centre, landed.centre), travelled=True, decisive=True)
     )
@@ -113,11 +113,16 @@ def limits_for_others(way: Arrival, landing: Landing | None, board: Board) -> li
 
 
 def judge_others(
-    way: Arrival, landing: Landing | None, placed: Sequence[Footprint], lost: Sequence[Footprint] | None, board: Board
+    way: Arrival,
+    landing: Landing | None,
+    placed: Sequence[Footprint],
+    lost: Sequence[Footprint] | None,
+    board: Board,
+    mends: bool = True,
 ) -> list[Ruling]:
     """`lost` is None while more are still to come. A model may be given up only if it has no spot."""
     limits = limits_for_others(way, landing, board)
-    rulings = judge_places(placed, limits, board)
+    rulings = judge_places(placed, limits, board, mends)
     if lost is None:
         return rulings
     standing = [*([landing.lead] if landing and not landing.lead_lost else []), *placed]
@@ -126,12 +131,14 @@ def judge_others(
         ground = ground_for(model, among(placed, limits), board.size)
         sure = ground.buffer(-2 * max((each.error for each in standing), default=0) - board.leeway)
         if not way.lost_rule:
-            rulings.append(Ruling("GEN-2", "illegal", _ALL_PLACED))
+            rulings.append(Ruling("GEN-2", "illegal", "Every model of the unit must be placed"))
         elif ground.is_empty:
-            rulings.append(Ruling(way.lost_rule, "legal", "There is no room for the rest, and they are lost"))
+            rulings.append(
+                Ruling(way.lost_rule, "legal", "There is no room for the rest, and they are lost", decisive=True)
+            )
         elif sure.is_empty:
             rulings.append(Ruling(way.lost_rule, "too_close", "There may just be room for another"))
         else:
             spot = model.at(sure.representative_point().coords[0])
-            rulings.append(Ruling(way.lost_rule, "illegal", _STILL_ROOM, mend=spot))
+            rulings.append(Ruling(way.lost_rule, "illegal", "There is still room for another", mend=spot))
     return rulings

@@ -6,15 +6,17 @@ import math
 from dataclasses import replace
 
 from calibration.shapes import Footprint, Point, inches
-from referee.rules.board import Marker, Squad
+from referee.rules.board import Marker
 from referee.rules.checks import gap_to
+from referee.rules.effects import Mark
 from referee.rules.ruling import Ruling, at_most, tape
 from referee.rules.scene import Scene
+from referee.rules.units import Squad
 
 
 def aimed_blast(scene: Scene) -> Marker:
-    across = scene.choose("How wide is the blast?", ('3"', '5"'))
-    return Marker("blast", scene.point("Tap where the blast is aimed"), diameter=inches(int(across[0])))
+    across = scene.choose("How wide is the blast?", {"3": '3"', "5": '5"'})
+    return Marker("blast", scene.point("Tap where the blast is aimed"), diameter=inches(int(across)))
 
 
 def under_blast(blast: Marker, squad: Squad, rule: str, scene: Scene) -> list[Footprint]:
@@ -29,10 +31,14 @@ def under_blast(blast: Marker, squad: Squad, rule: str, scene: Scene) -> list[Fo
     ]
 
 
-def land_blast(blast: Marker, at: Point, rule: str, scene: Scene) -> list[tuple[Squad, list[Footprint]]]:
+def show_blast(blast: Marker, scene: Scene) -> None:
     """Its marker takes the place of the last one."""
+    scene.do(*(Mark(marker, on=False) for marker in scene.board.marked("blast")), Mark(blast))
+
+
+def land_blast(blast: Marker, at: Point, rule: str, scene: Scene) -> list[tuple[Squad, list[Footprint]]]:
     landed, moved = replace(blast, at=at), math.dist(blast.at, at)
     text = f"The blast scatters {tape(moved)}" if moved else "The blast is on target"
     scene.rulings.append(Ruling(rule, "legal", text, moved, line=(blast.at, at), travelled=True, decisive=True))
-    scene.markers = (*(marker for marker in scene.board.markers if marker.kind != "blast"), landed)
+    show_blast(landed, scene)
     return [(squad, models) for squad in scene.board.squads if (models := under_blast(landed, squad, rule, scene))]

@@ -1,123 +1,27 @@
-"""Units, terrain and markers, and the table as one unit finds it."""
+"""Terrain and markers, and the table as one unit finds it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 import shapely
 
-from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint, Point
-from referee.geometry.gaps import Shape
 from referee.rules.house import HouseRules
-
-MAX_MODELS_IN_UNIT, MAX_UNITS = 100, 200
-
-Side = Literal[0, 1]
-SIDE_NAMES = ("Blue", "Red")  # Blue owns the edge y = 0
-UnitType = Literal["infantry", "cavalry", "walker", "vehicle", "bike", "jump", "jetbike"]
-Order = Literal["advance", "march", "charge", "first_fire"]
+from referee.rules.units import SIDE_NAMES, Figure, Side, Squad, Thing, Unit
 
 # The kinds of terrain that count as each class.
 IMPASSABLE = ("impassable",)
 BUILDINGS = ("structure", "building", "fortification")
 DIFFICULT = ("difficult", "wood", "ruin", "crater", "wreck")
 OBSTACLES = ("obstacle", "barricade")
+KINDS = (*IMPASSABLE, *BUILDINGS, *DIFFICULT, *OBSTACLES, "dangerous", "hill", "platform")
 
-
-def _plain(name: str) -> str:
-    return " ".join(name.replace("_", " ").split()).casefold()
-
-
-@dataclass(frozen=True)
-class Unit:
-    """Special rules are written as in the books, with any value in brackets: `Dread Aura (8)`."""
-
-    name: str
-    side: Side
-    type: UnitType
-    move: float | None
-    rules: tuple[str, ...] = ()
-
-    def value(self, rule: str) -> str | None:
-        parts = (own.partition("(") for own in self.rules)
-        return next((_plain(value.rstrip(") ")) for name, _, value in parts if _plain(name) == _plain(rule)), None)
-
-    def has(self, *rules: str) -> bool:
-        return any(self.value(rule) is not None for rule in rules)
-
-    def number(self, rule: str, default: float | None = None) -> float:
-        text = (self.value(rule) or "").strip('"+ ')
-        if text.replace(".", "", 1).isdecimal():
-            return float(text)
-        if text or default is None:
-            raise BadInputError(f"{self.name}: {rule} needs a number, like {rule} (4).")
-        return default
-
-    @property
-    def known_move(self) -> float:
-        if self.move is None:
-            raise BadInputError(f"{self.name} needs a Move.")
-        return self.move
-
-
-class Thing(NamedTuple):
-    """Something to measure to."""
-
-    name: str
-    shape: Shape
-    error: float
-
-    @classmethod
-    def model(cls, name: str, footprint: Footprint) -> Thing:
-        return cls(name, footprint, footprint.error)
-
-
-@dataclass(frozen=True)
-class Posting:
-    """Whom a unit is with, or what it is in."""
-
-    carrier: int | None = None
-    building: Point | None = None
-    stranded: tuple[Footprint, ...] = ()  # where its carrier stood when it was destroyed
-    joined: int | None = None
-
-
-@dataclass(frozen=True)
-class Squad:
-    """A unit as it stands now."""
-
-    id: int
-    unit: Unit
-    models: tuple[Footprint, ...] = ()
-    waiting: tuple[Base, ...] = ()  # in Reserve, aboard or in a building
-    status: tuple[str, ...] = ()
-    order: Order = "advance"
-    posting: Posting = Posting()
-    lifted: tuple[Footprint, ...] = ()  # where unseen models last stood
-    lost: int = 0
-    walls: Thing | None = None  # of the building that it garrisons
-    ordered: bool = True  # or else its Order is known only to its token
-
-    @property
-    def size(self) -> int:
-        return len(self.models) + len(self.waiting) + len(self.lifted)
-
-    @property
-    def in_reserve(self) -> bool:
-        return bool(self.waiting) and replace(self.posting, joined=None) == Posting()
-
-    def is_(self, *statuses: str) -> bool:
-        return bool({*map(_plain, statuses)} & {*map(_plain, self.status)})
-
-    @property
-    def things(self) -> list[Thing]:
-        garrison = [self.walls._replace(name=self.unit.name)] if self.walls else []
-        return [*(Thing.model(self.unit.name, footprint) for footprint in self.models), *garrison]
+DEPLOYMENT, MOVEMENT, OVER = "deployment", "movement", "over"  # the phases that every game has
+EDGES_SWAPPED = "edges_swapped"  # a fact
 
 
 @dataclass(frozen=True)
@@ -127,16 +31,21 @@ class Terrain:
     height: float | None = None
     error: float = 0
     floors: tuple[float, ...] = ()
+    walls: tuple[tuple[Point, Point], ...] = ()
+    id: int = 0  # given by the game
 
     @cached_property
     def polygon(self) -> shapely.Polygon:
         return shapely.Polygon(self.outline)
 
-    @property
+    @cached_property
     def thing(self) -> Thing:
-        return Thing(
-            f"the {self.kind}{' terrain' * (self.kind in ('impassable', 'difficult'))}", self.polygon, self.error
-        )
+        is_adjective = self.kind in ("impassable", "difficult", "dangerous")
+        return Thing(f"the {self.kind} terrain" if is_adjective else f"the {self.kind}", self.polygon, self.error)
+
+    @cached_property
+    def wall_things(self) -> tuple[Thing, ...]:
+        return tuple(Thing("a wall", shapely.LineString(wall), self.error) for wall in self.walls)
 
 
 @dataclass(frozen=True)
@@ -147,6 +56,7 @@ class Marker:
     diameter: float = 0
     angle: float = 0
     outline: tuple[Point, ...] = ()  # where a whole piece of terrain is the marker
+    arc: float = 0  # of fire, about `angle`
 
     @property
     def footprint(self) -> Footprint:
@@ -154,14 +64,13 @@ class Marker:
 
     @property
     def thing(self) -> Thing:
-        return Thing(
-            f"the {self.kind.replace('_', ' ')}", shapely.Polygon(self.outline) if self.outline else self.footprint, 0
-        )
+        shape = shapely.Polygon(self.outline) if self.outline else self.footprint
+        return Thing(f"the {self.kind.replace('_', ' ')}", shape, 0)
 
 
 @dataclass(frozen=True)
 class Board:
-    """`own` is the unit that is being ruled on, if there is one."""
+    """`own` is the unit that is being ruled on, if there is one. `side` is whose turn it is."""
 
     size: Point
     terrain: tuple[Terrain, ...] = ()
@@ -172,8 +81,9 @@ class Board:
     leeway: float = 0
     house: HouseRules = field(default_factory=HouseRules)
     side: Side = 0
-    phase: str = "movement"
+    phase: str = MOVEMENT
     facts: Mapping[str, int] = field(default_factory=dict)  # what a mission keeps count of
+    first: Side = 0  # who has the first turn of each round
 
     @cached_property
     def squad(self) -> Squad:
@@ -183,21 +93,15 @@ class Board:
     def unit(self) -> Unit:
         return self.squad.unit
 
-    def around(self, places: Sequence[Footprint], distance: float) -> Board:
-        """Without the models that are sure to be farther than that from all of these."""
-        (left, right), (bottom, top) = (
-            (min(axis), max(axis)) for axis in zip(*(p.centre for p in places), strict=True)
-        )
-        distance += max(place.base.reach for place in places)
+    def with_own(self, squad: Squad) -> Board:
+        return replace(self, squads=tuple(squad if each.id == self.own else each for each in self.squads))
 
-        def near(model: Footprint) -> bool:
-            beyond = (max(left - model.x, model.x - right, 0), max(bottom - model.y, model.y - top, 0))
-            return math.hypot(*beyond) < distance + model.base.reach + model.error
-
-        return replace(self, squads=tuple(replace(s, models=tuple(filter(near, s.models))) for s in self.squads))
+    def as_profile(self, unit: Unit) -> Board:
+        """For a character, who moves by its own profile."""
+        return self if unit == self.unit else self.with_own(replace(self.squad, unit=unit))
 
     def edge_of(self, side: int) -> int:
-        return side ^ self.facts.get("edges swapped", 0)
+        return side ^ self.facts.get(EDGES_SWAPPED, 0)
 
     @property
     def carrier(self) -> Squad | None:
@@ -206,24 +110,33 @@ class Board:
     def aboard(self, carrier: Squad) -> list[Squad]:
         return [squad for squad in self.squads if squad.posting.carrier == carrier.id and squad.waiting]
 
+    def stranded(self, squad: Squad) -> tuple[Figure, ...]:
+        """Those of its models whose own transport has left the table."""
+        carrier = next((each for each in self.squads if each.id == squad.posting.carrier), None)
+        wrecks = {hull.id for hull in (*carrier.lifted, *carrier.dead)} if carrier else set()
+        return tuple(figure for figure in squad.waiting if figure.hull in wrecks)
+
     def piece_at(self, point: Point) -> Terrain | None:
-        return next((piece for piece in self.terrain if piece.polygon.covers(shapely.Point(point))), None)
+        return next((piece for piece in self.terrain if shapely.intersects_xy(piece.polygon, *point)), None)
 
     def others(self, friendly: bool) -> Iterator[Squad]:
         return (s for s in self.squads if s.id != self.own and (s.unit.side == self.unit.side) == friendly)
 
     @cached_property
     def enemies(self) -> tuple[Thing, ...]:
-        return tuple(thing for squad in self.others(friendly=False) for thing in squad.things)
+        """On the ground."""
+        return tuple(thing for squad in self.others(friendly=False) if not squad.aloft for thing in squad.things)
 
     @cached_property
     def friends(self) -> tuple[Thing, ...]:
-        """Of other units."""
-        return tuple(thing for squad in self.others(friendly=True) for thing in squad.things)
+        """Of other units, on the ground."""
+        return tuple(thing for squad in self.others(friendly=True) if not squad.aloft for thing in squad.things)
 
     def pieces(self, kinds: Iterable[str]) -> tuple[Thing, ...]:
-        kinds = {*kinds} | ({"dangerous"} if "difficult" in kinds else set())
-        return tuple(piece.thing for piece in self.terrain if piece.kind in kinds)
+        wanted = set(kinds)
+        if "difficult" in wanted:
+            wanted.add("dangerous")
+        return tuple(piece.thing for piece in self.terrain if piece.kind in wanted)
 
     def zones(self, side: int) -> list[Thing]:
         own = (marker for marker in self.marked("deployment_zone") if marker.side == side)

@@ -10,8 +10,8 @@ import shapely
 
 from calibration.shapes import Footprint, inches
 from referee.geometry.gaps import core, gap, gap_line, least_gap
-from referee.rules.board import Thing
 from referee.rules.ruling import NOTHING_NEAR, Distance, Ruling, at_most
+from referee.rules.units import Thing
 
 TOUCHING = inches(0.125)
 
@@ -28,7 +28,36 @@ def between(first: Thing, second: Thing) -> Distance:
 
 def unit_gap(own: Iterable[Thing], others: Sequence[Thing]) -> Distance:
     """Between the nearest two."""
-    return min((between(a, b) for a in own for b in others), key=lambda each: each.length, default=NOTHING_NEAR)
+    gaps = (
+        gap_to_nearest(thing.shape, others)
+        if isinstance(thing.shape, Footprint)
+        else min((between(thing, other) for other in others), key=lambda each: each.length, default=NOTHING_NEAR)
+        for thing in own
+    )
+    return min(gaps, key=lambda each: each.length, default=NOTHING_NEAR)
+
+
+def near(things: Iterable[Thing], places: Sequence[Footprint], distance: float) -> list[Thing]:
+    """Quickly leaves out what is sure to be farther than that from all of these places."""
+    if not places:
+        return []
+    distance += max(place.base.reach + place.error for place in places)
+    left, right = min(place.x for place in places) - distance, max(place.x for place in places) + distance
+    bottom, top = min(place.y for place in places) - distance, max(place.y for place in places) + distance
+
+    def may_be_near(thing: Thing) -> bool:
+        if isinstance(shape := thing.shape, Footprint):
+            span = shape.base.reach + thing.error
+            return left - span < shape.x < right + span and bottom - span < shape.y < top + span
+        x0, y0, x1, y1 = shape.bounds
+        return bool(
+            x0 - thing.error < right
+            and x1 + thing.error > left
+            and y0 - thing.error < top
+            and y1 + thing.error > bottom
+        )
+
+    return list(filter(may_be_near, things))
 
 
 def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -23,6 +24,21 @@ class Scatter:
     def carries(self, point: Point, distance: float) -> Point:
         turn = math.radians(self.angle)
         return (point[0] + distance * math.cos(turn), point[1] + distance * math.sin(turn))
+
+
+@dataclass(frozen=True)
+class Dice:
+    """The D6 that a move adds to its allowance, in inches."""
+
+    count: int = 0
+    highest: bool = False  # rather than their sum
+
+    @property
+    def most(self) -> int:
+        return 6 if self.highest else 6 * self.count
+
+    def total(self, faces: Sequence[int]) -> int:
+        return max(faces) if self.highest else sum(faces)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ Reach = Annotated[Inches, Field(ge=0, le=120)]
 Need = Annotated[int, Field(ge=1, le=7)]  # on a D6
 Times = Annotated[float, Field(ge=1, le=10)]
 Dice = Annotated[int, Field(ge=1, le=4)]
+Rounds = Annotated[int, Field(ge=1, le=99)]
 Count = Annotated[int, Field(ge=0, le=9999)]
 RuleId = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\w{2,3}(-\w{1,3})?-\d\d?$")]
 
@@ -29,6 +30,7 @@ class Core(_Section):
     consolidate: Reach = 3
     reaction: Reach = 6
     fall_back: Reach = 6  # where the game gives no distance
+    near_miss: Reach = 1  # a move this little over its Move may be a slip, and is pointed out
     eye_height: Reach = 1.2  # of a model, for line of sight
     climbing_counts: bool = True  # GEN-2
     dangerous_on: Annotated[int, Field(ge=0, le=6)] = 1  # LI-C-7, W7-C-7
@@ -36,7 +38,8 @@ class Core(_Section):
 
 
 class Li(_Section):
-    near_miss: Reach = 1.5  # with no Order entered, a move this little over an Advance is not taken for a March
+    rounds: Rounds = 6  # LI-C-1
+    near_miss: Reach = 1  # with no Order entered, a move this little over an Advance is pointed out
     march: Times = 2  # LI-C-4
     infantry_march: Times = 3
     charge: Times = 2
@@ -57,6 +60,7 @@ class Li(_Section):
 
 
 class W7(_Section):
+    rounds: Rounds = 7
     reserves_arrive_on: Need = 3  # W7-C-1
     reserves_all_arrive_in: Annotated[int, Field(ge=2, le=99)] = 4
     move: Reach = 6  # W7-C-4
@@ -84,7 +88,7 @@ class Oa(_Section):
     attacker_drops_freely: bool = True
     every_attacker_may_drop: bool = False
     sudden_death: bool = False  # OA-C-17
-    seize_the_initiative: bool = False
+    seize_the_initiative: bool = True
     seize_on: Need = 6
     lost_lead_loses_all: bool = False
     survivors_within: Reach = 6
@@ -101,9 +105,11 @@ class Oa(_Section):
     deploy_wholly_within: bool = True
     round_up: bool = False  # OA-C-1
     orbital_defence: Reach = 12
+    initiative: Need = 6  # of a unit that has none typed: high, so that no Rush is faulted on a guess
 
 
 class W3(_Section):
+    rounds: Rounds = 6
     move: Reach = 6  # W3-C-2
     charge: Reach = 6
     coherency: Reach = 2
@@ -113,12 +119,21 @@ class W3(_Section):
     crash_on: Annotated[int, Field(ge=0, le=6)] = 1
 
 
+class Current(_Section):
+    """10th and 11th editions."""
+
+    rounds: Rounds = 5  # W10-10
+    tournament_reserves: bool = True  # W10-30: none arrive in round 1, or after round 3
+    least_pivot: Annotated[float, Field(ge=0, le=180)] = 20  # degrees; hands turn a model a little
+
+
 class HouseRules(_Section):
     core: Core = Core()
     li: Li = Li()
     w7: W7 = W7()
     oa: Oa = Oa()
     w3: W3 = W3()
+    current: Current = Current()
 
     def heeding(self, rulings: Iterable[Ruling]) -> list[Ruling]:
         """A breach of a rule that is switched off is no breach."""

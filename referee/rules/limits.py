@@ -13,13 +13,17 @@ import shapely
 from calibration.shapes import Footprint, Point, inches
 from referee.geometry.gaps import gap_to_edge, half_extent
 from referee.geometry.ground import Ground, clear_of, nearest_spot, on_table, wholly_within, within
-from referee.rules.board import SIDE_NAMES, Board, Thing, level_with
-from referee.rules.checks import farthest_from, gap_to_nearest, squadmates
+from referee.rules.board import Board, level_with
+from referee.rules.checks import farthest_from, gap_to_nearest, near, squadmates
 from referee.rules.ruling import NOTHING_NEAR, Distance, Ruling, at_least, at_most
+from referee.rules.units import SIDE_NAMES, Thing
 
 JUST_CLEAR = inches(0.01)  # a strict bound has no nearest legal spot
 _HAIR = 0.02  # covers drawing arcs as polygons
 _ANOTHER_FLOOR_MM = 20
+_WORTH_MEASURING = inches(4)  # past a limit, so that a legal ruling can say what it has to spare
+_MEND_SEARCHES = (inches(1.5), inches(12), inches(200))  # a small search is quick, and usually enough
+_MOST_MENDS = 3  # each takes some milliseconds, and the next appear as these are mended
 ALL_EDGES = (0, 1, 2, 3)
 EDGE_NAMES = (*(f"{side}'s edge" for side in SIDE_NAMES), "the left edge", "the right edge")
 
@@ -143,20 +147,30 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
     return [*limits, off(squadmates(placed, but), "GEN-2")]
 
 
-def judge_places(
-    placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, nearby: Sequence[Limit] = (), mends: bool = True
-) -> list[Ruling]:
-    """With `mends`, each breach comes with the nearest place that would be legal.
+def _near_these(limit: Limit, placed: Sequence[Footprint]) -> Limit:
+    """Without the things that are too far away to matter, which is quicker."""
+    if not isinstance(limit, Away):
+        return limit
+    return replace(limit, things=near(limit.things, placed, limit.distance + _WORTH_MEASURING))
 
-    `nearby` are the same limits without the things that are too far away to be breached, which is quicker.
-    """
-    rulings = []
+
+def _nearest_legal(footprint: Footprint, limits: Sequence[Limit], size: Point) -> Footprint | None:
+    for reach in _MEND_SEARCHES:
+        ground = ground_for(footprint, limits, size, shapely.Point(footprint.centre).buffer(reach))
+        if spot := nearest_spot(ground, footprint.centre):
+            return footprint.at(spot)
+    return None
+
+
+def judge_places(
+    placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, mends: bool = True
+) -> list[Ruling]:
+    """With `mends`, the first few breaches come with the nearest place that would be legal."""
+    rulings, nearby, mends_left = [], [_near_these(limit, placed) for limit in limits], _MOST_MENDS if mends else 0
     for index, footprint in enumerate(placed):
-        checks = [limit.check(footprint).eased(board.leeway) for limit in among(placed, nearby or limits, index)]
-        if mends and any(check.verdict == "illegal" for check in checks):
-            around, own = shapely.Point(footprint.centre), among(placed, limits, index)
-            grounds = (ground_for(footprint, own, board.size, around.buffer(inches(reach))) for reach in (1.5, 12, 200))
-            spot = next(filter(None, (nearest_spot(ground, footprint.centre) for ground in grounds)), None)
-            checks = [replace(c, mend=footprint.at(spot)) if spot and c.verdict == "illegal" else c for c in checks]
+        checks = [limit.check(footprint).eased(board.leeway) for limit in among(placed, nearby, index)]
+        if mends_left and any(check.verdict == "illegal" for check in checks):
+            mend, mends_left = _nearest_legal(footprint, among(placed, limits, index), board.size), mends_left - 1
+            checks = [replace(check, mend=mend) if check.verdict == "illegal" else check for check in checks]
         rulings += checks
     return rulings

@@ -7,10 +7,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from calibration.shapes import Footprint
-from referee.rules.board import SIDE_NAMES, Marker, Side, Squad
+from referee.rules.board import Marker
 from referee.rules.checks import between
 from referee.rules.ruling import Ruling, at_most
 from referee.rules.scene import Scene
+from referee.rules.units import SIDE_NAMES, SIDES, Side, Squad, Thing, Unit
+
+
+@dataclass(frozen=True)
+class _Presence:
+    """A model, or a whole garrison, that may be in range."""
+
+    side: Side
+    strength: float
+    in_range: Ruling
 
 
 @dataclass(frozen=True)
@@ -19,42 +29,54 @@ class Claim:
 
     rule: str
     reach: float
-    strength: Callable[[Squad], float]  # of each model
+    strength: Callable[[Unit], float]  # of each model
+    barred: Callable[[Squad], tuple[str, ...]] = lambda _squad: ()  # the rules by which it counts for nothing
     height: float = math.inf
     contested: bool = False
     terrain_reach: float | None = None  # instead, where a piece of terrain is the objective
-    barred_rule: str = ""  # cited for a unit in range that counts for nothing
+    unopposed_rule: str = ""  # cited instead where only one side is in range
 
     def _holder(self, blue: float, red: float) -> Side | None:
-        return None if blue == red or (self.contested and blue and red) else 0 if blue > red else 1
+        if blue == red or (self.contested and blue and red):
+            return None
+        return 0 if blue > red else 1
+
+    def _in_range(self, squad: Squad, marker: Marker) -> list[_Presence]:
+        reach = self.terrain_reach if marker.outline and self.terrain_reach is not None else self.reach
+        bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in squad.standing]
+        if squad.walls:
+            bodies.append((squad.walls, sum(self.strength(figure.unit) for figure in squad.waiting)))
+        presences = [
+            _Presence(squad.unit.side, strength, at_most(reach, between(thing, marker.thing), self.rule, "{} from "))
+            for thing, strength in bodies
+            if not isinstance(thing.shape, Footprint) or thing.shape.z <= self.height
+        ]
+        return [each for each in presences if each.in_range.verdict != "illegal"]
 
     def holder(self, marker: Marker, number: int, scene: Scene) -> Side | None:
-        ranges: list[tuple[Squad, Ruling]] = []
-        reach = self.terrain_reach if marker.outline and self.terrain_reach is not None else self.reach
+        present: list[_Presence] = []
         for squad in scene.board.squads:
-            near = [t for t in squad.things if not isinstance(t.shape, Footprint) or t.shape.z <= self.height]
-            checks = [at_most(reach, between(thing, marker.thing), self.rule, "{} from ") for thing in near]
-            checks *= len(squad.waiting) if squad.walls else 1
-            ranges += [(squad, check) for check in checks if check.verdict != "illegal"]
-            if self.barred_rule and not self.strength(squad) and ranges and ranges[-1][0] is squad:
-                scene.say(self.barred_rule, f"{squad.unit.name} cannot hold objective {number}")
-
-        def total(side: Side, counts: Callable[[int, Ruling], bool]) -> float:
-            return sum(self.strength(s) for n, (s, r) in enumerate(ranges) if s.unit.side == side and counts(n, r))
-
-        (blue, most_blue), (red, most_red) = (
-            (total(side, lambda _, r: r.verdict == "legal"), total(side, lambda *_: True)) for side in (0, 1)
-        )
-        if len({self._holder(b, r) for b in (blue, most_blue) for r in (red, most_red)}) > 1:
-
-            def measured(index: int, check: Ruling) -> bool:
-                return scene.settle(check, f"is the marked model ({index + 1}) in range of objective {number}?")
-
-            blue, red = total(0, measured), total(1, measured)
+            own = self._in_range(squad, marker)
+            rules = self.barred(squad) if own else ()
+            for rule in rules:
+                scene.say(rule, f"{squad.unit.name} cannot hold objective {number}")
+            if not rules:
+                present += own
+        sure = _totals([each for each in present if each.in_range.verdict == "legal"])
+        most = _totals(present)
+        blue, red = sure
+        if len({self._holder(b, r) for b in (sure[0], most[0]) for r in (sure[1], most[1])}) > 1:
+            question = f"is the marked model in range of objective {number}?"
+            blue, red = _totals([each for each in present if scene.settle(each.in_range, question)])
         holder = self._holder(blue, red)
         who = "Nobody" if holder is None else SIDE_NAMES[holder]
-        scene.say(self.rule, f"{who} holds objective {number}, Blue {blue:g} to Red {red:g}")
+        rule = self.rule if blue and red else self.unopposed_rule or self.rule
+        scene.say(rule, f"{who} holds objective {number}, Blue {blue:g} to Red {red:g}")
         return holder
+
+
+def _totals(present: list[_Presence]) -> list[float]:
+    return [sum(each.strength for each in present if each.side == side) for side in SIDES]
 
 
 def holders(claim: Claim, scene: Scene) -> list[Side | None]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,10 +10,11 @@ import shapely
 from calibration.shapes import Footprint
 from referee.geometry.ground import Ground, on_table, within
 from referee.geometry.spread import spread
-from referee.rules.board import OBSTACLES, Board, Thing, level_with
+from referee.rules.board import OBSTACLES, Board, level_with
 from referee.rules.gait import Gait
 from referee.rules.limits import ground_for
-from referee.rules.moves import end_limits
+from referee.rules.moves import climb_cost, end_limits
+from referee.rules.units import Thing
 
 
 def _shadow(wall: Ground, eye: Footprint, reach: float) -> Ground:
@@ -33,20 +33,21 @@ def reachable(gait: Gait, start: Footprint, board: Board) -> Ground:
     def around(things: Sequence[Thing], away: float = 0) -> list[Ground]:
         return [area for t in things if (area := within(start, t.shape, away + 0.1, 12)).intersects(disc)]
 
-    walls = around(board.pieces(gait.closed)) * (not gait.flies or gait.stopped_by_closed)
-    costly: list[tuple[Ground, float, float]] = []
+    walls = around(board.pieces(gait.closed)) if gait.stopped_by_closed or not gait.flies else []
+    costly = [(area, 1.0, 2 * height) for thing, height in gait.climbs for area in around([thing])]
     if not gait.flies:
-        enemies = level_with(start, board.enemies, gait.zone_height or math.inf)
-        walls += around(enemies, gait.zone if gait.into_contact is None else 0)
+        enemies = level_with(start, board.enemies, gait.zone_height)
+        walls += around(enemies, 0 if gait.crosses_zones else gait.zone) + around(gait.in_the_way or ())
         for kinds, rate, toll in ((gait.rough, gait.rough_rate, gait.rough_toll), (OBSTACLES, 1, gait.obstacle_toll)):
             costly += [(area, rate, toll) for area in around(board.pieces(kinds)) if rate > 1 or toll]
     shadows = [_shadow(area.segmentize(5), start, gait.reach) for area in (*walls, *(area for area, *_ in costly))]
     ground = disc - shapely.union_all(shadows)
     if shadows:
         ground |= spread(start.centre, gait.reach, on_table(start, board.size) - shapely.union_all(walls), costly)
-    if board.house.core.climbing_counts and not gait.level:
-        for height, areas in _other_levels(start, board):
-            ground -= areas - shapely.Point(start.centre).buffer(math.sqrt(max(gait.reach**2 - height**2, 0)), 64)
+    for height, areas in _other_levels(start, board):
+        if climb := climb_cost(gait, max(gait.reach - height, 0), height, board):
+            left = gait.reach - climb
+            ground -= areas - shapely.Point(start.centre).buffer(max(left, 0), 64)
     return ground_for(start, end_limits(gait, board), board.size, disc) & ground
 
 

@@ -46,6 +46,7 @@ class Ruling:
     mend: Footprint | None = None  # a place for the model that would be legal
     on_leeway: bool = False
     decisive: bool = False  # it tells an outcome, rather than whether something was allowed
+    awaits: bool = False  # the rest of the unit may yet put it right, so it counts only once the unit has finished
 
     def eased(self, leeway: float) -> Ruling:
         """With the leeway that the players agreed."""
@@ -85,6 +86,15 @@ def at_least(bound: float, distance: Distance, rule: str, strict: bool = False) 
         need = f"; it must be {'more than' if strict else 'at least'} {tape(bound)}" if bound else ""
         text = f"{tape(distance.length)} from {distance.to}{need}"
     return _ruled(bound, distance, distance.length - bound, rule, text, strict)
+
+
+def holds(condition: object, rule: str, otherwise: str) -> list[Ruling]:
+    """A breach, unless the condition holds."""
+    return [] if condition else [Ruling(rule, "illegal", otherwise)]
+
+
+def breaches(rulings: Iterable[Ruling]) -> list[Ruling]:
+    return [ruling for ruling in rulings if ruling.verdict == "illegal"]
 
 
 def verdict_of(rulings: Iterable[Ruling]) -> Verdict:

@@ -1,38 +1,51 @@
 """How a rule asks for dice and answers.
 
 A procedure is a plain function of a Scene. When it asks something that has no answer yet, it is stopped, and is run
-again from the start once there is one. So a procedure that waits is only its answers so far.
+again from the start once there is one. Its board is always the one that it began with, so it asks the same things in
+the same order, and a procedure that waits is only its answers so far.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from calibration.errors import BadInputError
-from calibration.shapes import Footprint, Point
-from referee.rules.board import Board, Marker, Posting, Squad, Terrain
+from calibration.shapes import Point
+from referee.rules.board import Board
 from referee.rules.dice import Roll
-from referee.rules.gait import Gait
+from referee.rules.effects import Effect, Offer, Remember, SetStatus
 from referee.rules.ruling import Ruling, gravest_first, verdict_of
+from referee.rules.units import Squad
 
 Answer = bool | int | str | Point | Roll
 T = TypeVar("T")
 MOST_DICE = 200
 AT_ONCE = 60  # as many as the dice shaker gives
+MOST_ANSWERED = 20_000  # above any points limit
 
 
 @dataclass(frozen=True)
 class Question:
-    """Its text is its name, so no procedure asks two with the same words."""
-
     kind: Literal["dice", "yes_no", "number", "choice", "point"]
     text: str
     d6: int = 0
     scatter: int = 0
-    options: tuple[str, ...] = ()
+    options: tuple[tuple[str, str], ...] = ()  # the id and the words of each
     line: tuple[Point, ...] = ()  # what to measure
+
+    def takes(self, answer: Answer, size: Point) -> bool:
+        match self.kind, answer:
+            case "dice", Roll(d6, scatter):  # plain dice leave the arrow for the screen
+                return len(d6) == self.d6 and len(scatter) in (self.scatter, 0) and bool(d6 or scatter)
+            case "yes_no", bool():
+                return True
+            case "number", int(number):
+                return not isinstance(number, bool) and 0 <= number <= MOST_ANSWERED
+            case "point", (x, y):
+                return 0 <= x <= size[0] and 0 <= y <= size[1]
+        return isinstance(answer, str) and answer in dict(self.options)
 
 
 class UnansweredError(Exception):
@@ -47,28 +60,20 @@ class CalledOffError(Exception):
 @dataclass
 class Scene:
     board: Board
-    answers: Mapping[str, Answer] = field(default_factory=dict)
-    # What the procedure has said and done.
+    answers: Sequence[Answer] = ()
+    used: int = 0  # of the answers
     rulings: list[Ruling] = field(default_factory=list)
-    statuses: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    gait: Gait | None = None
-    markers: tuple[Marker, ...] | None = None
-    features: list[Terrain] = field(default_factory=list)  # terrain that the camera cannot know of
-    names: list[tuple[Point, str]] = field(default_factory=list)  # the kind of the piece at each point
-    facts: dict[str, int] = field(default_factory=dict)
-    postings: dict[int, Posting] = field(default_factory=dict)
-    withdrawn: list[Footprint] = field(default_factory=list)  # models that leave the table alive
-    wrecked: list[Footprint] = field(default_factory=list)
-    split_off: list[Footprint] = field(default_factory=list)
-    lost_aboard: dict[int, int] = field(default_factory=dict)
+    effects: list[Effect] = field(default_factory=list)
 
     @property
     def squad(self) -> Squad:
         return self.board.squad
 
     def _ask(self, question: Question, kind: type[T]) -> T:
-        if not isinstance(answer := self.answers.get(question.text), kind):
+        answer = self.answers[self.used] if self.used < len(self.answers) else None
+        if answer is None or not (question.takes(answer, self.board.size) and isinstance(answer, kind)):
             raise UnansweredError(question)
+        self.used += 1
         return answer
 
     def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
@@ -77,7 +82,6 @@ class Scene:
         if not (d6 or scatter):
             return Roll()
         first = self._ask(Question("dice", why, min(d6, AT_ONCE), scatter), Roll)
-        # A large pool comes in parts, and plain dice leave the arrow for the screen.
         rest = self.roll(f"{why}, continued", d6 - len(first.d6), scatter - len(first.scatter))
         return Roll(first.d6 + rest.d6, first.scatter + rest.scatter)
 
@@ -95,14 +99,15 @@ class Scene:
         unit = (squad or self.squad).unit
         return int(unit.number(name)) if unit.has(name) else self.number(f"{name} of {unit.name}")
 
-    def choose(self, text: str, options: Iterable[str]) -> str:
-        return self._ask(Question("choice", text, options=tuple(options)), str)
+    def choose(self, text: str, options: Mapping[str, str]) -> str:
+        """Gives the option's id."""
+        return self._ask(Question("choice", text, options=tuple(options.items())), str)
 
     def pick(self, text: str, squads: Iterable[Squad]) -> Squad:
-        options = {f"{squad.id}. {squad.unit.name}": squad for squad in squads}
+        options = {str(squad.id): squad for squad in squads}
         if not options:
             raise BadInputError(f"{text} There is no unit that could be meant.")
-        return options.get(self.choose(text, options)) or options[self.choose(f"{text} (That one has gone.)", options)]
+        return options[self.choose(text, {key: f"{key}. {squad.unit.name}" for key, squad in options.items()})]
 
     def point(self, text: str) -> Point:
         x, y = self._ask(Question("point", text), tuple)
@@ -127,6 +132,14 @@ class Scene:
             raise CalledOffError
         self.say(rulings[0].rule, f"Waived: {rulings[0].text}")
 
-    def mark(self, squad: Squad, *add: str, remove: Iterable[str] = ()) -> None:
-        now = self.statuses.get(squad.id, squad.status)
-        self.statuses[squad.id] = tuple(dict.fromkeys(status for status in (*now, *add) if status not in remove))
+    def do(self, *effects: Effect) -> None:
+        self.effects += effects
+
+    def mark(self, squad: Squad, status: str, on: bool = True) -> None:
+        self.do(SetStatus(squad.id, status, on))
+
+    def offer(self, squad: Squad, action: str, rule: str, text: str) -> None:
+        self.do(Offer(squad.id, action, rule, text))
+
+    def remember(self, squad: Squad, deed: str) -> None:
+        self.do(Remember(squad.id, deed))

@@ -1,22 +1,29 @@
-"""A game system: numbers, hooks and procedures over the shared checks."""
+"""A game system: its turn, its kinds of act, and its procedures over the shared checks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from calibration.shapes import Footprint
+from calibration.shapes import Footprint, Point, inches
 from referee.rules.arrivals import Arrival
-from referee.rules.board import Board
-from referee.rules.gait import Gait
+from referee.rules.board import DEPLOYMENT, Board, Terrain
+from referee.rules.house import HouseRules
+from referee.rules.kinds import Kind
+from referee.rules.melee import Melee
 from referee.rules.objectives import Claim
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
+from referee.rules.units import Squad, Unit
 from referee.rules.zones import deployed_in_their_zones
+
+SCORES = ("score_of_side_0", "score_of_side_1")  # facts
+Findings = dict[str, object]
 
 
 def on_table(board: Board) -> bool:
-    return bool(board.squad.models)
+    return bool(board.squad.things)
 
 
 def in_reserve(board: Board) -> bool:
@@ -27,44 +34,85 @@ def in_reserve(board: Board) -> bool:
 class Action:
     """Something that players ask for on the dashboard. With no `offered`, it is for the table and not a unit."""
 
+    id: str
     name: str
     run: Callable[[Scene], object]
     offered: Callable[[Board], bool] | None = on_table
+    phase: str = ""  # of the unit's own turn: asking for it shows that play has come that far
 
 
 @dataclass(frozen=True)
 class Step:
     """Part of setting up. `finish` runs when the players move on from it."""
 
-    name: str
+    id: str
     text: str
     finish: Callable[[Scene], None] = lambda _scene: None
 
 
-DEPLOYMENT = Step(
-    "deployment", "Deploy the armies and group them into units, then start round 1.", deployed_in_their_zones
+DEPLOYING = Step(
+    DEPLOYMENT, "Deploy the armies and group them into units, then start round 1.", deployed_in_their_zones
 )
-SCORES = ("score of side 0", "score of side 1")  # facts
-OVER = "game over"  # a phase, and the fact that leads to it
 
 
-def _anything_goes(_board: Board) -> list[Ruling]:
-    return []
+@dataclass(frozen=True)
+class Orders:
+    """Chosen for each unit in secret, in a phase of their own, and known to all once it ends."""
+
+    phase: str
+    names: Mapping[str, str]
+    allowed: Callable[[Board], list[Ruling]]  # of the unit's Order
+
+
+@dataclass(frozen=True)
+class Shelter:
+    """What a unit that leaves the table alive may have got into."""
+
+    may_board: Callable[[Board, Squad], list[Ruling]] | None = None  # a transport, from where it stands
+    may_garrison: Callable[[Board, Terrain], list[Ruling]] | None = None
+    embark_rule: str = ""
+    garrison_rule: str = ""
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    phases: tuple[str, ...]  # one of them is "movement"
-    gait: Callable[[Board], Gait]  # of an ordinary move
+    phases: tuple[str, ...]  # one of them is MOVEMENT
+    deadly_phases: tuple[str, ...]  # in which models are shot or cut down
+    rounds: Callable[[HouseRules], int]
+    moves: Sequence[Kind]  # the plain one first
+    melee: Melee
     coherency: Callable[[Sequence[Footprint], Board], list[Ruling]]
     claim: Callable[[Board], Claim] | None
-    arrivals: Mapping[str, Arrival] = field(default_factory=dict)
+    rows: Mapping[str, int]  # how many rules have each prefix to their ids
+    special_rules: tuple[str, ...]  # that it acts on
+    arrivals: Sequence[Arrival] = ()
     actions: Sequence[Action] = ()
-    may_move: Callable[[Board], list[Ruling]] = _anything_goes  # breaches only
-    uses_orders: bool = False  # and both players act in each phase, rather than taking whole turns
+    statuses: Mapping[str, str] = field(default_factory=dict)  # that last, by id
+    while_in_reserve: tuple[str, ...] = ()  # the statuses that end when a unit arrives
+    orders: Orders | None = None
+    alternating: bool = False  # both players act in each phase, rather than taking whole turns
+    shelter: Shelter = Shelter()
+    aloft: Callable[[Unit, Sequence[str]], bool] = lambda _unit, _status: False
+    characters: tuple[str, ...] = ()  # the rules of a model that joins a unit by starting the game beside it
+    casualties_keep_coherency: bool = False  # they may not be taken so as to leave a gap
+    roaming_rule: str = ""  # by which such a model joins and leaves units as it moves
+    near_miss: Callable[[HouseRules], float] = lambda house: inches(house.core.near_miss)
+    move_by_type: bool = False  # a unit needs no Move typed
+    reserve_rule: str = ""  # the special rule that a unit in Reserve most often has
+    markers: tuple[str, ...] = ()  # besides objectives
     objective_mm: float = 0
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
-    setup: tuple[Step, ...] = (DEPLOYMENT,)
+    setup: tuple[Step, ...] = (DEPLOYING,)
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
+    written: Mapping[str, Callable[[Point | None, Scene], Findings]] = field(default_factory=dict)  # for `judge`
+
+    @property
+    def plain_move(self) -> Kind:
+        return self.moves[0]
+
+    @cached_property
+    def kinds(self) -> Mapping[str, Kind | Arrival]:
+        everything: list[Kind | Arrival] = [*self.moves, *self.arrivals]
+        return {kind.id: kind for kind in everything}

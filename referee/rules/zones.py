@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import shapely
 
 from calibration.errors import BadInputError
 from calibration.shapes import Point, inches
-from referee.rules.board import SIDE_NAMES, Marker, Side
+from referee.rules.board import Marker
 from referee.rules.checks import farthest_from
+from referee.rules.effects import Mark
+from referee.rules.limits import Away
 from referee.rules.ruling import at_most
 from referee.rules.scene import Scene
+from referee.rules.units import SIDE_NAMES, SIDES
 
 _MOST_CORNERS = 8
+_SHAPES = {
+    "short_edges": "Along the short edges",
+    "long_edges": "Along the long edges",
+    "drawn": "Draw them",
+    "none": "None",
+}
+INFILTRATING = ("Infiltrate", "Infiltrators")
 
 
 def _strips(size: Point, axis: int, depth: float) -> list[shapely.Polygon]:
@@ -21,38 +33,53 @@ def _strips(size: Point, axis: int, depth: float) -> list[shapely.Polygon]:
 
 
 def _drawn(scene: Scene, side: str) -> shapely.Polygon:
-    corners = scene.choose(f"How many corners has {side}'s zone?", map(str, range(3, _MOST_CORNERS + 1)))
+    corners = scene.choose(
+        f"How many corners has {side}'s zone?", {str(n): str(n) for n in range(3, _MOST_CORNERS + 1)}
+    )
     zone = shapely.Polygon([scene.point(f"Tap corner {n + 1} of {side}'s zone") for n in range(int(corners))])
     if not (zone.is_valid and zone.area):
         raise BadInputError("That outline crosses itself. Tap the corners in order around it.")
     return zone
 
 
+def _chosen_zones(scene: Scene) -> list[shapely.Polygon]:
+    shape, size = scene.choose("Where are the deployment zones?", _SHAPES), scene.board.size
+    if shape == "none":
+        return []
+    if shape == "drawn":
+        return [_drawn(scene, side) for side in SIDE_NAMES]
+    axis, depth = 0 if shape == "short_edges" else 1, inches(scene.number("How deep is each zone, in inches?"))
+    if not 0 < depth <= size[axis] / 2 + inches(0.5):
+        raise BadInputError("A zone reaches from its edge to the middle of the table at most.")
+    return _strips(size, axis, depth)
+
+
 def set_zones(scene: Scene) -> None:
-    board, shapes = scene.board, ("Along the short edges", "Along the long edges", "Draw them", "None")
-    shape = shapes.index(scene.choose("Where are the deployment zones?", shapes))
-    if shape < 2:
-        depth = inches(scene.number("How deep is each zone, in inches?"))
-        if not 0 < depth <= board.size[shape] / 2 + inches(0.5):
-            raise BadInputError("A zone reaches from its edge to the middle of the table at most.")
-        zones = _strips(board.size, shape, depth)
-    else:
-        zones = [_drawn(scene, side) for side in SIDE_NAMES * (shape == 2)]
-    sides: tuple[Side, Side] = (0, 1)
-    scene.markers = (
-        *(marker for marker in board.markers if marker.kind != "deployment_zone"),
-        *(
-            Marker("deployment_zone", zone.centroid.coords[0], side, outline=tuple(zone.exterior.coords[:-1]))
-            for side, zone in zip(sides, zones, strict=False)
-        ),
-    )
+    zones = _chosen_zones(scene)
+    scene.do(*(Mark(marker, on=False) for marker in scene.board.marked("deployment_zone")))
+    for side, zone in zip(SIDES, zones, strict=False):
+        scene.do(
+            Mark(Marker("deployment_zone", zone.centroid.coords[0], side, outline=tuple(zone.exterior.coords[:-1])))
+        )
     scene.say("", "The deployment zones are set" if zones else "There are no deployment zones")
 
 
 def deployed_in_their_zones(scene: Scene) -> None:
     board = scene.board
-    for squad in (each for each in board.squads if not each.unit.has("Infiltrate", "Infiltrators")):
+    for squad in (each for each in board.squads if not each.all_have(*INFILTRATING)):
         for zone in board.zones(squad.unit.side):
             beyond = (farthest_from(model, zone) for model in squad.models)
             what = squad.unit.name.replace("{", "{{").replace("}", "}}") + " reaches {} beyond "
             scene.insist(at_most(0, each, "GEN-1", what).eased(board.leeway) for each in beyond if each.length > 0)
+
+
+def infiltrated(scene: Scene, rule: str, from_enemies: float, from_zone: float, strict: bool) -> None:
+    """Those that were set up outside their own zone. Without zones, nobody is known to have infiltrated."""
+    for squad in (each for each in scene.board.squads if each.all_have(*INFILTRATING)):
+        board, side = replace(scene.board, own=squad.id), squad.unit.side
+        outside = [
+            m for m in squad.models for zone in board.zones(side) if farthest_from(m, zone).length > board.leeway
+        ]
+        limits = [Away(board.enemies, from_enemies, rule, strict), Away(board.zones(1 - side), from_zone, rule, strict)]
+        checks = (limit.check(model).eased(board.leeway) for model in outside for limit in limits)
+        scene.insist(replace(check, text=f"{squad.unit.name}: {check.text}") for check in checks)

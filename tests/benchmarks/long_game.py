@@ -17,7 +17,7 @@ from calibration.tracks import Track
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
 from referee.dashboard.view import view
-from referee.game.commands import Act, FormUnit, GiveAnswer, JumpTo, Sight
+from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
@@ -72,8 +72,8 @@ def play(game, sightings):
         tracks |= {each.id: each for each in moved}
         game.submit(Sight(tracks=moved), picture.of(tracks.values()))
         if sighting % 20 == 0:
-            game.submit(Act(action="Morale check", unit=1))
-            game.submit(GiveAnswer(question=game.state.questions, answer=dice(6)))
+            game.submit(TakeAction(action="morale_check", unit=1))
+            game.submit(GiveAnswer(question=game.state.counts.questions, answer=dice(6)))
         yield
 
 

@@ -4,12 +4,14 @@ from itertools import count
 
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
-from referee.game.commands import Act, Begin, DeclareStrike, FormUnit, GiveAnswer, SetRules, Sight
+from referee.game import guidance
+from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, SetRules, Sight, TakeAction
 from referee.game.decide import decide
+from referee.game.events import after
 from referee.game.state import State
-from referee.game.undo import after
-from referee.rules.board import Board, Squad, Terrain, Unit
+from referee.rules.board import Board, Terrain
 from referee.rules.dice import Roll, Scatter
+from referee.rules.units import Figure, Squad, Unit
 
 RED, BLUE = 1, 2
 INCH = Base(25.4, 25.4)
@@ -33,11 +35,14 @@ def block(kind, left, bottom, right, top, error=0, height=None):
     return Terrain(kind, tuple((inches(x), inches(y)) for x, y in corners), height, error)
 
 
-def board(*terrain, unit=None, order="advance", enemies=(), friends=(), **rest):
+def board(*terrain, unit=None, order="advance", own=(), enemies=(), friends=(), **rest):
+    def squad(number, unit, places, **rest):
+        return Squad(number, unit, tuple(Figure(100 * number + n, unit, p) for n, p in enumerate(places)), **rest)
+
     squads = (
-        Squad(0, unit or Unit("Ours", 0, "infantry", inches(5)), order=order),
-        Squad(1, Unit("Friends", 0, "infantry", 0), tuple(friends)),
-        Squad(2, Unit("Enemies", 1, "infantry", 0), tuple(enemies)),
+        squad(0, unit or Unit("Ours", 0, "infantry", inches(5)), own, order=order),
+        squad(1, Unit("Friends", 0, "infantry", 0), friends),
+        squad(2, Unit("Enemies", 1, "infantry", 0), enemies),
     )
     return Board(SIZE, terrain, squads, own=0, **rest)
 
@@ -52,7 +57,7 @@ class Table:
     def do(self, command):
         events = decide(self.state, command)
         self.steps.append((command, events))
-        self.state = after(self.state, command, events)
+        self.state = after(self.state, events)
 
     def put(self, *places, paint=(0,)):
         """New tracks."""
@@ -69,7 +74,8 @@ class Table:
         self.do(Sight(gone=tracks))
 
     def model(self, track):
-        return next(model for model in self.state.models.values() if model.track and model.track.id == track)
+        own = [model for model in self.state.models.values() if model.track and model.track.id == track]
+        return max(own, key=lambda model: model.is_followed)
 
     def unit(self, name, side, *places, move=6, **rest):
         models = tuple(self.model(track).id for track in self.put(*places)) if places else ()
@@ -78,10 +84,10 @@ class Table:
 
     def answer(self, *answers, source="typed"):
         for answer in answers:
-            self.do(GiveAnswer(question=self.state.questions, answer=answer, source=source))
+            self.do(GiveAnswer(question=self.state.counts.questions, answer=answer, source=source))
 
     def act(self, action, unit=None, *answers):
-        self.do(Act(action=action, unit=unit))
+        self.do(TakeAction(action=action, unit=unit))
         self.answer(*answers)
         assert self.state.procedure is None
         return next(call for call in reversed(self.state.calls) if call.topic == "outcome")
@@ -91,11 +97,26 @@ class Table:
         return self.state.calls[-1]
 
     @property
+    def turn(self):
+        return self.state.turn.round, self.state.turn.side, self.state.phase
+
+    @property
+    def stage(self):
+        return self.state.arriving and guidance.stage_of(self.state, self.state.arriving)
+
+    @property
+    def landing(self):
+        return self.state.latest_act(self.state.acting).arrival.landing
+
+    def did(self, unit):
+        return [act.kind for act in self.state.acts_of(unit)]
+
+    @property
     def broken(self):
         return {r.rule for call in self.state.faults for r in call.rulings if r.verdict == "illegal"}
 
 
 def strike(table, place, *answers, unit=BLUE, way="deep_strike"):
-    table.do(DeclareStrike(unit=unit, way=way))
+    table.do(Arrive(unit=unit, way=way))
     table.put(place)
     table.answer(*answers)

@@ -19,7 +19,20 @@ export async function post(path, body = {}) {
   }
 }
 
-export const command = (name, fields = {}) => post("command", { do: name, ...fields });
+// The version of the game that this page has seen, so that the referee can tell a repeated tap.
+let seen = null;
+export const saw = (version) => (seen = version);
+
+export async function send(given) {
+  const answer = await post("command", { ...given, seen });
+  if (answer) seen = Math.max(seen, answer.seen);
+  return answer;
+}
+
+export const command = (name, fields = {}) => send({ do: name, ...fields });
+
+// The second click of a double click lands on whatever has taken the button's place.
+export const once = (handler) => (event) => event.detail > 1 || handler(event);
 
 export class Refused extends Error {}
 

@@ -1,6 +1,6 @@
 // The bars around the table: the turn and devices above, the tools on it, and the demo's or film's controls below.
 
-import { command, post, refuse } from "./api.js";
+import { command, once, post, refuse } from "./api.js";
 import { button, choice, html, show } from "./dom.js";
 import { announce, localVoice, soundChoice } from "./sounds.js";
 import { isHost, letGo, mayAct, prefer, ui } from "./ui.js";
@@ -8,22 +8,23 @@ import { turn, zoomBy } from "./viewport.js";
 
 const SOUNDS = { off: "Silent", tones: "Tones", speech: "Speech" };
 
-function nextPhase({ phase, game, round }) {
-  if (game.setting_up) return game.stages[game.stages.indexOf(phase) + 1] === game.phases[0] ? `Start round ${round}` : "Next step";
-  if (phase !== game.phases.at(-1)) return `End ${phase[0].toUpperCase()}${phase.slice(1)}`;
-  return game.next_turn.round > round ? "Next round" : "Next turn";
+// On the shared screen both players can agree at once. A phone has to ask the other's.
+function undo({ what, takes_back }) {
+  const asksBoth = takes_back && isHost();
+  if (!asksBoth || confirm(`Undoing ${what} takes back ${takes_back}. Do you both agree?`)) command("undo", { agreed: Boolean(asksBoth) });
 }
 
-function undo({ what, dice }) {
-  if (!dice || confirm(`Undoing ${what} takes back dice that have been rolled. Do you both agree?`)) command("undo", { dice_too: dice });
+function undoLabel({ undo: last, viewer, sides }) {
+  if (last?.asked_by == null) return "Undo";
+  return last.asked_by === viewer.side ? "Undo: waiting for consent" : `${sides[last.asked_by]} asks to Undo`;
 }
 
 function turnControls(state) {
   if (state.replay) return html("a", { class: "button", href: ui.game === "live" ? "./" : "setup.html#games" }, ui.game === "live" ? "Back to the game" : "All games");
   if (state.paused) return mayAct() && button(state.astray.length ? "Play on as it stands" : "Play on", () => command("set_pause", { paused: "" }), { class: "primary" });
   return mayAct() && [
-    state.phase !== "game over" && button(nextPhase(state), () => command("next_phase"), { class: "primary" }),
-    button("Undo", () => undo(ui.state.undo), { disabled: !state.undo, title: state.undo && `Undo ${state.undo.what}` }),
+    state.game.moving_on && button(state.game.moving_on, once(() => command("next_phase")), { class: state.game.setting_up ? "primary" : null }),
+    button(undoLabel(state), once(() => undo(ui.state.undo)), { disabled: !state.undo, title: state.undo && `Undo ${state.undo.what}` }),
     button("Pause", () => command("set_pause", { paused: "by_players" })),
   ];
 }
@@ -60,10 +61,10 @@ function awaited(state) {
 }
 
 export function drawBars(state) {
-  const { round, side, sides, phase, game, camera, dice, demo, film, viewer } = state;
+  const { round, side, sides, phase, phase_name, game, camera, dice, demo, film, viewer } = state;
   show("awaited", awaited(state), () => awaited(state));
   show("turn", [round, side, phase, game], () =>
-    [html("b", {}, `Round ${round}`), html("small", {}, `${game.uses_orders || game.setting_up ? "" : `${sides[side]}: `}${phase}`)]);
+    [html("b", {}, `Round ${round}`), html("small", {}, side === null ? phase_name : `${sides[side]}: ${phase_name}`)]);
   show("controls", [round, phase, game, state.undo, state.paused, state.astray.length > 0], () => turnControls(state));
   show("devices", [camera, dice], () => [
     !isHost() && html("p", {}, html("b", {}, viewer.side === null ? "Spectating" : `Playing ${sides[viewer.side]}`)),

@@ -12,7 +12,7 @@ const item = (done, title, text, ...controls) => html("li", {}, html("b", {}, `$
 function steps(state) {
   const { terrain, markers, units, sides, game } = state;
   const [nameless, marked] = [unnamed(state).length, (kind) => markers.filter((marker) => marker.kind === kind).length];
-  const action = (name) => game.actions.includes(name) && button(name, () => command("act", { action: name }));
+  const action = (id) => id in game.actions && button(game.actions[id], () => command("act", { action: id }));
   const sizes = sides.map((_, side) => units.filter((unit) => unit.side === side).length);
   return html(
     "ul",
@@ -20,7 +20,7 @@ function steps(state) {
     item(!nameless, "Terrain", `${counted(terrain.length, "piece")}${nameless ? `, ${nameless} not named` : ""}. Tap one to change it.`,
       nameless > 0 && button("Name the pieces", () => describePiece(unnamed(ui.state)[0])), button("Draw a piece", drawPiece)),
     item(markers.length > 0, "Mission", `${counted(marked("objective"), "objective")}, and ${marked("deployment_zone") ? "two" : "no"} deployment zones.`,
-      action("Place an objective"), action("Set the deployment zones")),
+      action("place_objective"), action("set_zones")),
     item(sizes.every(Boolean), "Armies", sides.map((name, side) => `${name} has ${counted(sizes[side], "unit")}.`).join(" "),
       sides.map((name, side) => button(`${SIDE_MARKS[side]} ${name}'s army`, () => openArmies(side)))),
   );
@@ -35,8 +35,8 @@ export function waitingUnits(models, units) {
 }
 
 export function drawGuide(state) {
-  const { game, phase, terrain, markers, units, unclaimed: [group] } = state;
-  const [leading, asking] = [game.setting_up && phase !== "game over", mayAct() && group && !ui.selected.size];
+  const { game, terrain, markers, units, unclaimed: [group] } = state;
+  const [leading, asking] = [game.setting_up && !game.over, mayAct() && group && !ui.selected.size];
   show("claim", [asking && group, units], () => asking && [
     html("h2", {}, `Whose ${group.length > 1 ? `are these ${group.length} bases` : "is this base"}?`),
     buttons(waitingUnits(group, units), button("Not a model", () => command("dismiss", { models: group }))),

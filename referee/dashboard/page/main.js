@@ -1,6 +1,6 @@
 // Keeps the page in step with the referee.
 
-import { getJson, lastRefusal, loadPicture, repeat } from "./api.js";
+import { getJson, lastRefusal, loadPicture, repeat, saw } from "./api.js";
 import { drawBars } from "./bars.js";
 import { byId, showAlert } from "./dom.js";
 import { watchGestures } from "./gestures.js";
@@ -27,7 +27,7 @@ let [trouble, picturedAt, pictureStep, attention] = ["", 0, null, ""];
 
 // What has just been tapped is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.state.question?.number]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.state.question?.number]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }
@@ -45,6 +45,7 @@ async function fetchState() {
   if (news.preparing && news.viewer.role === "host") return location.replace("setup.html");
   if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
   ui.state = { ...ui.state, ...news };
+  if ("seen" in news) saw(news.seen);
   ui.step = news.replay ? (ui.step ?? news.replay.step) : null;
 }
 

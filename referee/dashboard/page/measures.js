@@ -22,6 +22,7 @@ export function drawMeasures() {
   const [[x0, y0] = [], [x1, y1] = []] = ends;
   keep("distance", ends.length === 2 && "measure", { x0, y0, x1, y1 });
   keep("ranges", !ui.measuring && models.length === 1 && models[0].unit && `ranges/${models[0].unit}`);
+  keep("odds", ui.state.arrival?.has_odds && "odds");
   const [{ distance }, coherency] = [ui, ui.ranges?.coherency];
   show("measures", [distance, coherency], () => [
     distance && [html("b", { class: "large" }, inches(distance.length), html("small", {}, ` ±${inches(distance.error)}`)), html("small", {}, distance.to)],

@@ -23,7 +23,7 @@ function countAsHere({ id }) {
 function ofOneModel(model) {
   const { id, unit, status, floors, stands } = model;
   return [
-    status === "unseen" ? button("Place it by hand", () => placeByHand({ model: id })) : status !== "dismissed" && button("Counts as here…", () => countAsHere(model)),
+    status === "unseen" ? button("Place it by hand", () => placeByHand({ model: id })) : ["on_table", "hidden"].includes(status) && button("Counts as here…", () => countAsHere(model)),
     stands && button("It is where it stands", () => withSelection("count_as_here", { model: id })),
     floors.map((z) => button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: id, z }))),
     unit && [
@@ -35,7 +35,7 @@ function ofOneModel(model) {
 
 function corrections(models, units) {
   const standing = ids(models.filter(({ status }) => status === "on_table" || status === "hidden"));
-  const [dismissed, fighting] = [ids(models.filter(({ status }) => status === "dismissed")), ids(models.filter(({ unit }) => unit))];
+  const [dismissed, fighting] = [ids(models.filter(({ status }) => status === "dismissed")), ids(models.filter(({ unit, status }) => unit && status !== "casualty"))];
   const homes = Object.fromEntries([["", "Hand to…"], ...units.map(({ id, name, side }) => [`u${id}`, `${SIDE_MARKS[side]} ${name}`]), ["none", "No unit"]]);
   const handTo = (key) => withSelection("assign", { models: standing, unit: Number(key.slice(1)) || null });
   return buttons(
@@ -54,7 +54,14 @@ function corrections(models, units) {
 export function startReserve() {
   const { rules } = byId("unit-form").elements;
   ui.addingReserve = true;
-  if (!rules.value && ui.state.game.reserves) rules.value = "Deep Strike";
+  rules.value ||= ui.state.game.reserve_rule;
+}
+
+export function startEditing(unit) {
+  const { name, side, type, move, rules } = byId("unit-form").elements;
+  letGo();
+  ui.editing = unit.id;
+  [name.value, side.value, type.value, move.value, rules.value] = [unit.name, unit.side, unit.type, unit.move_inches ?? "", unit.rules.join(", ")];
 }
 
 export function watchUnitForm() {
@@ -63,15 +70,16 @@ export function watchUnitForm() {
   form.addEventListener("reset", (event) => {
     event.preventDefault(); // the next unit is likely to be like this one
     form.elements.name.value = form.elements.rules.value = "";
-    ui.addingReserve = false;
+    [ui.addingReserve, ui.editing] = [false, null];
     ui.selected.clear();
   });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const { name, side, type, move, rules, count, base } = Object.fromEntries(new FormData(form));
     const members = ui.addingReserve ? { reserve: Array(Number(count)).fill(base) } : { models: ids(selectedModels()) };
-    const unit = { name, side: Number(side), type, move_inches: move.trim() || null, rules: listOf(rules) };
-    if (await command("form_unit", { ...unit, ...members })) form.reset();
+    const profile = { name, type, move_inches: move.trim() || null, rules: listOf(rules) };
+    const sent = ui.editing ? command("edit_unit", { ...profile, unit: ui.editing }) : command("form_unit", { ...profile, side: Number(side), ...members });
+    if (await sent) form.reset();
   });
 }
 
@@ -90,8 +98,11 @@ export function drawSelection({ units, game }) {
   if (models.length !== 1) ui.ground = [];
   regrouping &&= models.length > 0;
   const loose = models.length > 0 && models.every(({ status, unit }) => status === "on_table" && !unit);
-  form.hidden = !mayAct() || !(ui.addingReserve || loose || regrouping);
-  form.elements.move.placeholder = ["w7", "w3"].includes(game.rules) ? "by type" : "";
+  form.hidden = !mayAct() || !(ui.addingReserve || ui.editing || loose || regrouping);
+  form.elements.side.disabled = Boolean(ui.editing);
+  show("unit-form-title", ui.editing, () => (ui.editing ? "This unit" : "New unit"));
+  show("unit-form-submit", ui.editing, () => (ui.editing ? "Save the unit" : "Make the unit"));
+  form.elements.move.placeholder = game.move_by_type ? "by type" : "";
   for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
   const title = models.length === 1 && units.find(({ id }) => id === models[0].unit)?.name;
   show("selection", [models, units, ui.spot], () => ui.spot

@@ -9,10 +9,11 @@ const SEATS = { blue: "● Blue", red: "◆ Red", spectator: "Spectators" };
 
 function jumps({ game, round, sides }) {
   const rounds = [round - 1, round, round + 1].filter(Boolean);
-  const stops = rounds.flatMap((each) => (game.uses_orders ? [0] : [0, 1]).flatMap((side) =>
-    game.phases.map((phase) => [JSON.stringify({ round: each, side, phase }), `Round ${each}, ${game.uses_orders ? "" : sides[side]} ${phase}`])));
-  const setup = game.stages.slice(0, -game.phases.length).map((phase) => [JSON.stringify({ round: 1, phase }), `Set-up: ${phase}`]);
-  return Object.fromEntries([["", "Jump to…"], ...setup, ...stops]);
+  const stop = (turn, words) => [JSON.stringify(turn), words];
+  const stops = rounds.flatMap((each) => (game.alternating ? [null] : [0, 1]).flatMap((side) =>
+    Object.entries(game.phases).map(([phase, name]) => stop({ round: each, side, phase }, `Round ${each}, ${sides[side] ?? ""} ${name}`))));
+  const setup = Object.entries(game.steps).map(([phase, name]) => stop({ round: 1, phase }, `Set-up: ${name}`));
+  return Object.fromEntries([["", "Jump to…"], ...setup, ...stops, stop({ round, phase: "over" }, "The end of the game")]);
 }
 
 async function showCodes() {

@@ -2,11 +2,11 @@
 
 import { isHost, preference } from "./ui.js";
 
-const TUNES = { fault: [330, 247], cleared: [523, 784], guide: [660], landed: [660, 880] };
+const TUNES = { fault: [330, 247], query: [392], cleared: [523, 784], guide: [660], landed: [660, 880] };
 const NOTE_S = 0.16;
 
 let [audio, before] = [null, null];
-const sounded = new Set();
+const [sounded, queried] = [new Set(), new Set()];
 
 // A browser makes no sound until the page has been touched.
 for (const touch of ["pointerdown", "keydown"]) addEventListener(touch, () => (audio ??= new AudioContext()).resume());
@@ -40,15 +40,19 @@ export function drawSounds(state) {
   for (const matter of sounded) {
     if (open.some((call) => call.matter === matter)) continue;
     sounded.delete(matter);
-    say("cleared", "Cleared.");
+    if (!state.rulings.findLast((call) => call.matter === matter)?.let_stand) say("cleared", "Cleared.");
   }
   // A move sounds once, when its unit has finished.
-  for (const call of open.filter(({ matter, topic, unit }) => !sounded.has(matter) && (topic !== "move" || unit !== state.acting))) {
+  for (const call of open.filter(({ matter, topic, finished }) => !sounded.has(matter) && (topic !== "move" || finished))) {
     sounded.add(call.matter);
     say("fault", `${call.title}. ${call.text}`);
   }
-  if (state.strike?.spoken && state.strike.spoken !== before?.strike?.spoken) say("guide", state.strike.spoken);
-  else if (before?.strike?.stage === "landing" && state.strike?.stage !== "landing") say("landed", "On the spot.");
+  for (const call of state.rulings.filter(({ amber, current, matter }) => amber && current && !queried.has(matter))) {
+    queried.add(call.matter);
+    say("query", `${call.title}. ${call.text}`);
+  }
+  if (state.arrival?.spoken && state.arrival.spoken !== before?.arrival?.spoken) say("guide", state.arrival.spoken);
+  else if (before?.arrival?.stage === "landing" && state.arrival?.stage !== "landing") say("landed", "On the spot.");
   else if (state.question?.kind === "dice" && state.question.number !== before?.question?.number) say("guide", state.awaited);
   before = state;
 }

@@ -1,7 +1,7 @@
 // The controls for whatever the referee is waiting for: an answer, dice, or the next step of an arrival.
 
 import { command, post } from "./api.js";
-import { button, buttons, form, html, show } from "./dom.js";
+import { button, buttons, byId, form, html, show } from "./dom.js";
 import { mayAct, ui } from "./ui.js";
 
 const answer = (question, value) => command("give_answer", { question: question.number, answer: value });
@@ -25,7 +25,7 @@ function typedDice(question) {
   );
 }
 
-function questionControls({ question, strike, demo }) {
+function questionControls({ question, arrival, demo }) {
   const number = html("input", { type: "number", min: 0, max: 20000, required: true, "aria-label": question.text });
   const controls = {
     dice: () => [
@@ -37,24 +37,25 @@ function questionControls({ question, strike, demo }) {
     ],
     yes_no: () => buttons(button("Yes", () => answer(question, true)), button("No", () => answer(question, false))),
     number: () => form(() => answer(question, number.valueAsNumber), number, html("button", {}, "Use this")),
-    choice: () => buttons(question.options.map((option) => button(option, () => answer(question, option)))),
+    choice: () => buttons(question.options.map(([id, words]) => button(words, () => answer(question, id)))),
     point: () => null,
   };
-  return [html("p", {}, question.text), controls[question.kind](), !strike && buttons(button("Cancel", () => command("cancel_action")))];
+  return [html("p", {}, question.text), controls[question.kind](), !arrival && buttons(button("Cancel", () => command("cancel_action")))];
 }
 
-function strikeControls({ stage, may_cancel }) {
+function arrivalControls({ stage, may_cancel }) {
   return buttons(
     stage === "landing" && button("Accept it where it stands", () => command("accept_lead")),
     stage === "others" && button("There is no room for the rest", () => command("give_up_rest")),
-    may_cancel && button("Stay in Reserve", () => command("cancel_strike")),
+    may_cancel && button("Stay in Reserve", () => command("cancel_arrival")),
   );
 }
 
 export function drawStep(state) {
-  const { strike, question } = state;
-  show("step", [strike?.stage, strike?.aim, strike?.may_cancel, strike?.odds, question], () => {
+  const { arrival, question } = state;
+  show("step", [arrival?.name, arrival?.stage, arrival?.may_cancel, question], () => {
     ui.tapFor = mayAct() && question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
-    return mayAct() && [strike && html("h2", {}, strike.name), strike?.odds && html("p", {}, strike.odds), question && questionControls(state), strike && strikeControls(strike)];
+    return mayAct() && [arrival && [html("h2", {}, arrival.name), html("p", { id: "odds" })], question && questionControls(state), arrival && arrivalControls(arrival)];
   });
+  if (byId("odds")) show("odds", ui.odds, () => ui.odds);
 }

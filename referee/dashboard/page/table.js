@@ -1,15 +1,17 @@
 // What is drawn over the picture of the table.
 
 import { show, svg } from "./dom.js";
+import { toneOf } from "./rulings.js";
 import { apart, area, centre, dot, halfSizes, label, line, midway, outline, points, topmost } from "./shapes.js";
 import { ui } from "./ui.js";
 import { drawViewport, labelMm, turned } from "./viewport.js";
 import { SIDE_MARKS, inches } from "./words.js";
 
 function terrain(piece) {
-  const chosen = String(ui.piece?.at) === String(piece.at);
+  const chosen = ui.piece?.id === piece.id;
   return !(chosen && ui.outline) && [
     svg("polygon", { points: points(piece.outline), class: `terrain ${chosen ? "selected" : ""}` }),
+    piece.walls.map((wall) => line(wall, "note")),
     label(piece.at, piece.kind === "terrain" ? "terrain?" : piece.kind, "small"),
   ];
 }
@@ -34,7 +36,7 @@ function working(call) {
   const tone = call.topic === "note" ? "note" : call.topic === "outcome" ? "guide" : null;
   return call.reasons.map((reason, index) => {
     const { line: through, measured, allowed, margin, mend, verdict, travelled } = reason;
-    const classes = tone ?? (call.waived ? "note" : verdict);
+    const classes = tone ?? (call.verdict === "illegal" && !call.waived && !call.let_stand ? verdict : toneOf(call));
     // A move is labelled where it began, which is now bare ground.
     const middle = through.length && (travelled ? through[0] : midway(through[0], through.at(-1)));
     const by = verdict === "illegal" && allowed !== null ? ` (${inches(Math.abs(margin))} ${measured > allowed ? "over" : "short"})` : "";
@@ -52,17 +54,17 @@ function callsInView({ rulings, round }) {
   return rulings.filter((call) => call.open || (call === last && (call.current || call.topic === "note")));
 }
 
-function marker({ kind, at, diameter, angle, outline: corners, side }, index, markers) {
+function marker({ kind, at, diameter, angle, arc, outline: corners, side }, index, markers) {
   if (kind === "deployment_zone") {
     return ui.state.round <= 2 && svg("polygon", { points: points(corners), class: `zone side-${side} ${ui.state.game.setting_up ? "" : "past"}` });
   }
   const number = kind === "objective" ? ` ${markers.slice(0, index + 1).filter((each) => each.kind === kind).length}` : "";
   const r = Math.max(diameter / 2, 6);
   const arm = (turn) => [at[0] + 120 * Math.cos(((angle + turn) * Math.PI) / 180), at[1] + 120 * Math.sin(((angle + turn) * Math.PI) / 180)];
-  return [kind === "bastion_gun" && line([arm(-45), at, arm(45)], "dashed guide"), dot(at, r, "marker"), label(at, kind.replace("_", " ") + number, "small guide", -r)];
+  return [arc > 0 && line([arm(-arc / 2), at, arm(arc / 2)], "dashed guide"), dot(at, r, "marker"), label(at, kind.replace("_", " ") + number, "small guide", -r)];
 }
 
-function strike({ ground, landing, within, tape, stage, formation }) {
+function arrival({ ground, landing, within, tape, stage, formation }) {
   const spot = landing && stage !== "others" && centre(landing);
   const reach = spot && within + halfSizes(landing.base)[0];
   return [
@@ -101,7 +103,7 @@ export function drawTable(state) {
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
     area(ui.ground, "ground"),
-    state.strike && strike(state.strike),
+    state.arrival && arrival(state.arrival),
     state.markers.map(marker),
     state.terrain.map(terrain),
     ui.ranges && ranges(ui.ranges),

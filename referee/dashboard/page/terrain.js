@@ -21,12 +21,12 @@ export function drawPiece() {
 }
 
 async function save({ kind, height, floors }) {
-  const [{ at }, outline] = [ui.piece, ui.outline];
-  const next = unnamed(ui.state).find((piece) => String(piece.at) !== String(at));
-  if (await command("describe_piece", { at, kind, height, floors: listOf(floors), outline })) describePiece(ui.state.game.setting_up && !outline ? next ?? null : null);
+  const [{ id }, outline] = [ui.piece, ui.outline];
+  const next = unnamed(ui.state).find((piece) => piece.id !== id);
+  if (await command("describe_piece", { piece: id, kind, height, floors: listOf(floors), outline })) describePiece(ui.state.game.setting_up && !outline ? next ?? null : null);
 }
 
-function editor({ at, kind, height, floors, handles }) {
+function editor({ id, at, kind, height, floors, handles }) {
   const known = kind === "terrain" ? "ruin" : kind;
   const kinds = Object.fromEntries([...Object.keys(KINDS), known].map((each) => [each, each[0].toUpperCase() + each.slice(1)]));
   const onchange = ({ target }) => (target.form.elements.height.value = KINDS[target.value] ?? 0);
@@ -43,7 +43,7 @@ function editor({ at, kind, height, floors, handles }) {
         { class: "buttons wide" },
         html("button", { class: "primary" }, "Save"),
         at && button("Mend its outline", () => (ui.outline = structuredClone(handles))),
-        at && button("Delete", async () => (await command("delete_piece", { at })) && letGo()),
+        at && button("Delete", async () => (await command("delete_piece", { piece: id })) && letGo()),
         button("Cancel", letGo),
       ),
     ),

@@ -14,7 +14,9 @@ export const ui = {
   ground: [], // where the selected model can go
   distance: null,
   ranges: null,
+  odds: null,
   addingReserve: false,
+  editing: null, // the unit whose profile is in the form
   tapFor: null, // {text, tap(point)} while the next tap on the table is an answer
 };
 

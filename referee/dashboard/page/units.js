@@ -2,20 +2,24 @@
 
 import { command } from "./api.js";
 import { button, buttons, choice, field, form, html, show } from "./dom.js";
-import { placeByHand, startReserve } from "./selection.js";
-import { ids, letGo, mayAct, ui } from "./ui.js";
-import { ORDERS, SIDE_MARKS } from "./words.js";
+import { placeByHand, startEditing, startReserve } from "./selection.js";
+import { letGo, mayAct, ui } from "./ui.js";
+import { SIDE_MARKS } from "./words.js";
 
 function actionMenu(label, actions, unit) {
-  const options = Object.fromEntries([["", unit ? "Actions…" : "Actions on the table…"], ...actions.map((name) => [name, name])]);
-  return actions.length > 0 && choice(label, options, "", (action) => command("act", { action, unit }));
+  const options = { "": unit ? "Actions…" : "Actions on the table…", ...actions };
+  return Object.keys(actions).length > 0 && choice(label, options, "", (action) => command("act", { action, unit }));
 }
 
-function order({ id, name, side, order: given }, { viewer }) {
-  const shown = given ? { hidden: "Hidden", ...ORDERS }[given] : "";
+function order({ id, name, side, order: given }, { viewer, game: { orders } }) {
+  const shown = given ? { hidden: "Hidden", ...orders }[given] : "";
   if (!mayAct() || ![null, side].includes(viewer.side)) return shown;
-  const options = given in ORDERS ? ORDERS : { "": shown || "Order: by token", ...ORDERS };
-  return choice(`Order for ${name}`, options, given in ORDERS ? given : "", (chosen) => command("give_order", { unit: id, order: chosen }));
+  const options = given in orders ? orders : { "": shown || "Order: by token", ...orders };
+  return choice(`Order for ${name}`, options, given in orders ? given : "", (chosen) => command("give_order", { unit: id, order: chosen }));
+}
+
+function arrivalMenu({ id, name, arrivals }) {
+  return Object.keys(arrivals).length > 0 && choice(`Arrival of ${name}`, { "": "Arrive by…", ...arrivals }, "", (way) => command("arrive", { unit: id, way }));
 }
 
 function showRanges(unit) {
@@ -24,21 +28,21 @@ function showRanges(unit) {
 }
 
 function unitCard(unit, state) {
-  const places = { on_table: "on the table", unseen: "unseen", reserve: unit.to_deploy ? "to deploy" : unit.off_table, casualty: "lost" };
+  const places = { on_table: "on the table", unseen: "taken off", reserve: unit.to_deploy ? "to deploy" : unit.off_table, casualty: "lost" };
   const where = Object.entries(places).filter(([key]) => unit[key]).map(([key, text]) => `${unit[key]} ${text}`);
-  const unseen = ids(state.unseen.filter((model) => model.unit === unit.id));
   const move = unit.move_inches !== null && `Move ${unit.move_inches}"`;
-  const [rules, status] = [unit.rules.slice(0, 4), unit.status.filter((each) => each !== "To deploy")];
+  const [rules, status] = [unit.rules.slice(0, 4), [...unit.done, unit.engaged && "Engaged", ...unit.status]];
   return html(
     "li",
     { class: `card side-${unit.side}` },
-    html("div", {}, button(`${SIDE_MARKS[unit.side]} ${unit.name}`, () => showRanges(unit), { class: "plain" }), state.game.uses_orders && !state.game.setting_up && order(unit, state)),
+    html("div", {}, button(`${SIDE_MARKS[unit.side]} ${unit.name}`, () => showRanges(unit), { class: "plain" }), state.game.orders && !unit.joined && !state.game.setting_up && order(unit, state)),
     html("small", { title: unit.rules.join(", ") }, [move, ...where, unit.joined && `with ${unit.joined}`, ...status, ...rules].filter(Boolean).join(" · ")),
-    mayAct() && state.strike?.unit !== unit.id && buttons(
-      Object.entries(state.game.setting_up ? {} : unit.arrivals).map(([way, name]) => button(name, () => command("declare_strike", { unit: unit.id, way }))),
+    mayAct() && state.arrival?.unit !== unit.id && buttons(
+      arrivalMenu(unit),
       actionMenu(`Actions of ${unit.name}`, unit.actions, unit.id),
       state.acting === unit.id && button("It has finished", () => command("finish_unit")),
-      unseen.length > 0 && button(`Mark ${unseen.length} as lost`, () => command("mark_casualties", { models: unseen })),
+      unit.joined && button("Leave its unit", () => command("detach", { unit: unit.id })),
+      button("Edit", () => startEditing(unit), { "aria-label": `Edit ${unit.name}` }),
       unit.reserve > 0 && button("Disband", () => command("disband", { unit: unit.id })),
     ),
   );
@@ -46,7 +50,7 @@ function unitCard(unit, state) {
 
 export function drawUnits(state) {
   const own = (unit) => unit.side === state.viewer.side;
-  show("units", [state.units, state.unseen, state.acting, state.strike?.unit, state.game], () => [
+  show("units", [state.units, state.acting, state.arrival?.unit, state.game], () => [
     html("h2", {}, "Units"),
     html("ul", {}, state.units.toSorted((a, b) => own(b) - own(a)).map((unit) => unitCard(unit, state))),
     mayAct() && [

@@ -1,1 +1,1 @@
-"""Warhammer 40,000, 10th and 11th editions: distances only."""
+"""Warhammer 40,000, 10th and 11th editions."""

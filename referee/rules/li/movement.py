@@ -1,4 +1,4 @@
-"""Orders, moves and coherency."""
+"""Moves and coherency."""
 
 from __future__ import annotations
 
@@ -6,73 +6,163 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from calibration.shapes import Footprint, inches
-from referee.rules.arrivals import holds
+from referee.rules import manoeuvres
 from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, Board
-from referee.rules.checks import forms_one_chain
+from referee.rules.checks import forms_one_chain, unit_gap
+from referee.rules.dice import Dice
 from referee.rules.gait import Gait
-from referee.rules.ruling import Ruling
+from referee.rules.kinds import CHARGED, MOVED, Kind, Trip, When
+from referee.rules.li import orders
+from referee.rules.melee import Melee
+from referee.rules.ruling import Ruling, at_most, holds
+from referee.rules.units import Thing, Unit
 
-ASSAULT_TRANSPORTS = ("Assault Transport", "Large Assault Transport")
+MELEE = Melee()
+HOVERING = "hovering"
+_SUB_UNIT_RANGE = inches(6)
+
+
+def is_flying(unit: Unit, status: Sequence[str]) -> bool:
+    return unit.has("Flyer") and HOVERING not in status
+
+
+def is_infantry(unit: Unit) -> bool:
+    return unit.type in ("infantry", "jump")
+
+
+def has_jump_packs(unit: Unit) -> bool:
+    return unit.has("Jump Packs") or unit.type == "jump"
+
+
+def scale(unit: Unit) -> int:
+    """LI-C-14"""
+    for rule, size in (("Titan", 5), ("Knight", 4), ("Super-heavy", 3)):
+        if unit.has(rule, f"{rule} Vehicle"):
+            return size
+    return 2 if unit.type == "vehicle" else 1
 
 
 def gait(board: Board) -> Gait:
-    house, unit, order = board.house.li, board.unit, board.squad.order
-    infantry, move = unit.type == "infantry", unit.known_move
-    times = {"march": house.infantry_march if infantry else house.march, "first_fire": 0}.get(order, 1)
+    """On an Advance."""
+    house, unit = board.house.li, board.unit
+    sure_footed = is_infantry(unit) or (unit.type == "walker" and scale(unit) == 1) or unit.has("Nimble")
     on_foot = Gait(
-        order.replace("_", " ").title(),
         "LI-C-4",
-        move * times,
+        unit.known_move,
         inches(house.engagement_zone),
         "LI-C-6",
-        into_contact=move * house.charge if order == "charge" else None,
-        closed=IMPASSABLE if infantry else IMPASSABLE + BUILDINGS,
+        closed=IMPASSABLE if is_infantry(unit) else IMPASSABLE + BUILDINGS,
         rough=DIFFICULT,
-        rough_rate=1 if infantry else house.difficult_cost,
+        rough_rate=1 if sure_footed else house.difficult_cost,
         obstacle_toll=inches(house.obstacle_cost),
+        also="LI-C-24" if unit.has("Nimble") else "",
     )
-    if unit.has("Skimmer"):
+    over_all = replace(on_foot, flies=True, closed=IMPASSABLE, closed_is_deadly=True)
+    if is_flying(unit, board.squad.status):
+        return replace(on_foot, flies=True, closed=(), ends_in_zones=True, level=True, also="LI-C-20")
+    if unit.has("Skimmer", "Flyer"):
+        return replace(over_all, also="LI-SK-1", zone_rule="LI-SK-2", risk_rule="LI-SK-3")
+    if has_jump_packs(unit):
         return replace(
-            on_foot,
-            flies=True,
-            also="LI-SK-1",
-            zone_rule="LI-SK-2",
-            closed=IMPASSABLE,
-            closed_is_deadly=True,
-            risk_rule="LI-SK-3",
+            over_all, also="LI-C-22", zone_rule="LI-C-22", risk_rule="LI-C-22", closed=IMPASSABLE + BUILDINGS
         )
     return on_foot
 
 
-def may_take_its_order(board: Board) -> list[Ruling]:
-    squad, cortex = board.squad, board.unit.value("Cybernetica Cortex")
-    order, listed = squad.order.replace("_", " "), {each.strip() for each in (cortex or "").split(",")}
-    breaches: list[Ruling] = []
-    if not squad.ordered:
-        return breaches
-    allowed = {"advance", "march"} | (
-        {"charge"} if board.carrier and board.carrier.unit.has(*ASSAULT_TRANSPORTS) else set()
+def marching(board: Board) -> Gait:
+    house = board.house.li
+    times = house.infantry_march if is_infantry(board.unit) else house.march
+    return replace(gait(board), reach=board.unit.known_move * times)
+
+
+def _charging(board: Board) -> Gait:
+    move = board.unit.known_move
+    return replace(manoeuvres.charging(gait(board), "LI-C-4", move), into_contact=move * board.house.li.charge)
+
+
+def _is_free(board: Board) -> list[Ruling]:
+    own = max(map(scale, board.squad.profiles))
+    pinned = any(scale(foe.unit) >= own for foe in MELEE.foes(board))
+    return holds(not pinned, "LI-C-15", "It is Engaged and Pinned, so it cannot move")
+
+
+def _reaches_contact(trip: Trip) -> list[Ruling]:
+    """A Charge may fall short, but that is not guessed: it would excuse every move into an Engagement Zone."""
+    return [] if trip.board.squad.order else MELEE.ends_engaged(trip, "LI-C-4")
+
+
+def _under(order: str, verb: str, own_gait: manoeuvres.GaitOf, rarity: float) -> Kind:
+    return Kind(
+        order,
+        orders.NAMES[order],
+        verb,
+        own_gait,
+        When(rarity=rarity),
+        offered=lambda board: board.squad.order in (None, order),
+        needs=lambda board: [*orders.may_take(order, board), *_is_free(board)],
     )
-    confined = squad.in_reserve or (board.carrier and squad.waiting)
-    if confined:
-        rule = "LI-TR-5" if board.carrier else "LI-DS-2" if board.unit.has("Deep Strike", "Drop Pod") else "LI-OF-1"
-        where = "Aboard" if board.carrier else "In Reserve"
-        breaches += holds(order in allowed, rule, f"{where} its Order must be {' or '.join(sorted(allowed)).title()}")
-    suspended = confined and not listed & allowed  # LI-CC-2
-    if cortex and not suspended:
-        breaches += holds(order in listed, "LI-CC-1", f"Its Cybernetica Cortex allows only {cortex.title()}")
-    elif cortex and not breaches:
-        return [Ruling("LI-CC-2", "legal", "No Order that its Cortex lists is possible, so the limit is lifted")]
-    return breaches
+
+
+_CHARGE = _under("charge", "Charged", _charging, rarity=0.5)
+_WITHDRAW = manoeuvres.fleeing(
+    lambda board: replace(gait(board), rule="LI-C-17"), MELEE, ("combat",), lambda _board: Dice(1), "LI-C-17"
+)
+MOVES = [
+    _under("advance", "Moved", gait, rarity=0),
+    replace(_under("march", "Marched", marching, rarity=1), slip_of="advance"),
+    replace(
+        _CHARGE,
+        offered=lambda board: _CHARGE.offered(board) and not board.squad.aloft,
+        ends=_reaches_contact,
+        leaves=(MOVED, CHARGED),
+    ),
+    replace(
+        _under("first_fire", "Moved", lambda board: replace(gait(board), reach=0), rarity=0),
+        offered=lambda board: board.squad.order == "first_fire",
+    ),
+    _WITHDRAW,
+    replace(
+        _WITHDRAW,
+        id="flee",
+        name="Fall back in the End phase",
+        gait=lambda board: replace(_WITHDRAW.gait(board), rule="LI-C-18"),
+        when=replace(_WITHDRAW.when, slot="flee"),
+        offered=lambda board: board.squad.is_("fell_back", manoeuvres.FALLING_BACK),
+        needs=lambda _board: [],
+    ),
+    Kind(
+        "forward_deployment",
+        "Forward Deployment",
+        "Deployed forward",
+        lambda board: replace(gait(board), rule="LI-C-27", rough=()),
+        When("scout", (), rarity=-0.5, before_the_game=True),
+        offered=lambda board: board.squad.all_have("Forward Deployment"),
+        leaves=(),
+    ),
+    manoeuvres.reaction(gait),
+    *manoeuvres.by_ability(gait, "GEN-2"),
+]
+
+
+def _sub_units(footprints: Sequence[Footprint], board: Board) -> list[list[Footprint]]:
+    """Each name of Independent model, apart from the core."""
+    groups: dict[str, list[Footprint]] = {}
+    for figure in board.squad.standing:
+        if figure.unit != board.unit and figure.unit.has("Independent") and figure.footprint in footprints:
+            groups.setdefault(figure.unit.name, []).append(figure.footprint)
+    return list(groups.values())
 
 
 def keeps_coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
-    if board.unit.has("Drop Pod"):  # LI-C-11
+    if board.unit.is_a("Drop Pod"):  # LI-C-11
         return []
+    reach = inches(board.house.li.coherency)
     if board.carrier and board.squad.waiting and board.carrier.models:
-        return [
-            forms_one_chain([*footprints, *board.carrier.models], inches(board.house.li.coherency), "LI-TR-6").eased(
-                board.leeway
-            )
-        ]
-    return [forms_one_chain(footprints, inches(board.house.li.coherency), "LI-C-5").eased(board.leeway)]
+        return [forms_one_chain([*footprints, *board.carrier.models], reach, "LI-TR-6").eased(board.leeway)]
+    sub_units = _sub_units(footprints, board)
+    core = [each for each in footprints if not any(each in sub_unit for sub_unit in sub_units)]
+    rulings = [forms_one_chain(chain, reach, "LI-C-5") for chain in (core, *sub_units) if chain]
+    for sub_unit in sub_units if core else ():
+        gap = unit_gap(*([Thing.model("the rest", each) for each in part] for part in (sub_unit, core)))
+        rulings.append(at_most(_SUB_UNIT_RANGE, gap, "LI-C-25", "An Independent sub-unit is {} from "))
+    return [ruling.eased(board.leeway) for ruling in rulings]

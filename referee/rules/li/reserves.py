@@ -1,26 +1,30 @@
-"""Deep Strike and Outflank."""
+"""Deep Strike, Outflank and Flyers."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 from calibration.shapes import Footprint, inches
 from referee.geometry.ground import nearest_spot
-from referee.rules.arrivals import Arrival, Landing, as_counted, chance_of, holds, scattered, the_lead
+from referee.rules.arrivals import Arrival, Landing, as_counted, chance_of, scattered, the_lead
 from referee.rules.board import IMPASSABLE, Board
 from referee.rules.checks import TOUCHING, forms_one_chain
-from referee.rules.li.movement import keeps_coherency, may_take_its_order
+from referee.rules.kinds import ARRIVED, DROPPED, MOVED, When
+from referee.rules.li.movement import gait, keeps_coherency, marching
+from referee.rules.li.orders import OUTFLANKED, may_take_its_order
 from referee.rules.limits import Away, ByEdge, Inside, Limit, Near, ground_for, off
-from referee.rules.ruling import Ruling, tape
+from referee.rules.ruling import Ruling, holds, tape
 from referee.rules.scene import Scene
 
 _DEADLY = (*IMPASSABLE, "structure", "building")
 
 
 def _may_deep_strike(board: Board) -> list[Ruling]:
-    pod = board.unit.has("Drop Pod")  # LI-C-11
+    pod = board.unit.is_a("Drop Pod")  # LI-C-11
     return [
-        *holds(pod or board.unit.has("Deep Strike"), "LI-DS-1", "It does not have Deep Strike"),
+        *holds(pod or board.squad.all_have("Deep Strike"), "LI-DS-1", "It does not have Deep Strike"),
         *may_take_its_order(board),
         *holds(pod or board.round >= 2, "LI-DS-3", "No Deep Strike before round 2"),
     ]
@@ -37,7 +41,6 @@ def _safe_ground(board: Board, rule: str) -> list[Limit]:
 def _land(aim: Footprint, scene: Scene) -> Landing:
     """An outcome, so leeway plays no part."""
     board = scene.board
-    scene.mark(scene.squad, "Dropped")
     lead = scattered(aim, scene, 1, "LI-DS-5", board.house.li.hit_stays)
     hazards = sorted(
         (limit.check(as_counted(lead, board)) for limit in _safe_ground(board, "LI-DS-6")),
@@ -76,53 +79,88 @@ def _odds(aim: Footprint, board: Board) -> tuple[float, float]:
 
 def _around_the_lead(lead: Footprint | None, board: Board) -> list[Limit]:
     house = board.house.li
-    return [
-        *[Near(the_lead(lead), inches(2), "LI-DS-8", house.others_wholly_within)] * (not house.others_may_chain),
-        Away(board.enemies, inches(1), "LI-DS-8", strict=True),
-        *_safe_ground(board, "LI-DS-8"),
-        off(board.friends, "GEN-2"),
-    ]
+    limits: list[Limit] = [Away(board.enemies, inches(1), "LI-DS-8", strict=True), *_safe_ground(board, "LI-DS-8")]
+    if lead and not house.others_may_chain:
+        limits.insert(0, Near(the_lead(lead), inches(2), "LI-DS-8", house.others_wholly_within))
+    return [*limits, off(board.friends, "GEN-2")]
+
+
+def _chained(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
+    if not board.house.li.others_may_chain:
+        return []
+    return [forms_one_chain(footprints, inches(2), "LI-DS-8").eased(board.leeway)]
 
 
 DEEP_STRIKE = Arrival(
+    "deep_strike",
     "Deep Strike",
-    _may_deep_strike,
+    _around_the_lead,
+    _chained,
+    afterwards=lambda _board: ("LI-DS-10", "It may move now, and fire later"),
+    may=_may_deep_strike,
+    leaves=lambda _board: (ARRIVED, DROPPED),
     lead=_lead_keeps_its_distance,
     land=_land,
-    others=_around_the_lead,
-    formation=lambda footprints, board: (
-        [forms_one_chain(footprints, inches(2), "LI-DS-8").eased(board.leeway)] * board.house.li.others_may_chain
-    ),
+    scatters=lambda _aim, _board: True,
     lost_rule="LI-DS-9",
     odds=_odds,
-    afterwards=lambda _board: ("LI-DS-10", "It may move now, and fire later"),
-    then_moves=True,
 )
 
 
 def _may_outflank(board: Board) -> list[Ruling]:
     return [
-        *holds(board.unit.has("Outflank"), "LI-OF-1", "It does not have Outflank"),
+        *holds(board.squad.all_have("Outflank"), "LI-OF-1", "It does not have Outflank"),
         *may_take_its_order(board),
         *holds(board.round >= 2, "LI-OF-2", "No Outflank before round 2"),
     ]
 
 
-def _along_an_edge(_lead: Footprint | None, board: Board) -> list[Limit]:
+def _along_an_edge(board: Board, moved: float = 0) -> list[Limit]:
     return [
-        ByEdge(board.size, "LI-OF-3", TOUCHING),
-        Inside(board.size, "LI-OF-3", inches(8), strict=True, edges=[1 - board.unit.side]),
+        ByEdge(board.size, "LI-OF-3", TOUCHING + moved),
+        Inside(board.size, "LI-OF-3", max(inches(8) - moved, 0), strict=True, edges=[1 - board.unit.side]),
         Inside(board.size, "GEN-2"),
         Away(board.enemies, inches(board.house.li.engagement_zone), "LI-C-6", strict=True),
         off([*board.friends, *board.pieces(IMPASSABLE)], "GEN-2"),
     ]
 
 
-OUTFLANK = Arrival(
+_OUTFLANK = Arrival(
+    "outflank",
     "Outflank",
-    _may_outflank,
-    others=_along_an_edge,
-    formation=keeps_coherency,
+    lambda _lead, board: _along_an_edge(board),
+    keeps_coherency,
     afterwards=lambda _board: ("LI-OF-3", "Its activation goes on"),
-    then_moves=True,
+    may=_may_outflank,
+    leaves=lambda _board: (ARRIVED, OUTFLANKED),
 )
+_OUTFLANK_AND_ADVANCE = replace(
+    _OUTFLANK,
+    id="outflank_and_advance",
+    name="Outflank and Advance",
+    others=lambda _lead, board: _along_an_edge(board, gait(board).reach),
+    afterwards=lambda _board: ("LI-OF-3", "That was its move too"),
+    when=When(rarity=1),
+    leaves=lambda _board: (ARRIVED, OUTFLANKED, MOVED),
+    offered=lambda board: board.squad.in_reserve and board.squad.all_have("Outflank"),
+)
+
+
+def _after_its_flight(_lead: Footprint | None, board: Board) -> list[Limit]:
+    """It may come on up to 8 along a side edge, and is usually put straight down where its flight ends."""
+    flight = (gait if board.squad.order == "advance" else marching)(board).reach
+    own_edge = ByEdge(board.size, "LI-C-19", flight + inches(8), edges=[board.edge_of(board.unit.side)])
+    return [own_edge, Inside(board.size, "GEN-2")]
+
+
+_FLY_ON = Arrival(
+    "fly_on",
+    "Fly on",
+    _after_its_flight,
+    lambda _footprints, _board: [],
+    afterwards=lambda _board: ("LI-C-19", "It goes back into Reserve in the End phase"),
+    may=may_take_its_order,
+    when=When(),
+    offered=lambda board: board.squad.in_reserve and board.squad.aloft,
+)
+ARRIVALS = [DEEP_STRIKE, _OUTFLANK, _OUTFLANK_AND_ADVANCE, _FLY_ON]

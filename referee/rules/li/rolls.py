@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from calibration.shapes import inches
-from referee.rules.checks import gap_to_nearest
+from referee.rules.checks import unit_gap
+from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.ruling import at_most, gravest_first, tape
 from referee.rules.scene import Scene
 
 
 def morale_modifier(scene: Scene) -> int:
     squad = scene.squad
-    if squad.unit.has("Dread Aura"):
+    if squad.any_has("Dread Aura"):
         scene.say("LI-DA-2", "It has Dread Aura itself, so no aura troubles it")
         return 0
     reaches = [
-        at_most(inches(other.unit.number("Dread Aura")), gap_to_nearest(model, other.things), "LI-DA-1", "{} from ")
+        at_most(inches(unit.number("Dread Aura")), unit_gap(squad.things, other.things_of(own)), "LI-DA-1", "{} from ")
         for other in scene.board.squads
-        if other.unit.has("Dread Aura") and other.models
-        for model in squad.models
+        for unit in other.profiles
+        if unit.has("Dread Aura") and (own := [figure for figure in other.in_play if figure.unit == unit])
     ]
     nearest = gravest_first(reaches)[-1] if reaches else None
     if not nearest or not scene.settle(nearest, "is it within the Dread Aura?"):
@@ -28,9 +29,10 @@ def morale_modifier(scene: Scene) -> int:
 
 def morale_check(scene: Scene) -> None:
     modifier, need = morale_modifier(scene), scene.profile("Morale")
-    (face,) = scene.d6(f"Morale check: {need}+{f', at {modifier}' * bool(modifier)}")
+    (face,) = scene.d6(f"Morale check: {need}+, at {modifier}" if modifier else f"Morale check: {need}+")
     passed = face + modifier >= need
-    scene.mark(scene.squad, *["Falling Back"] * (not passed))
+    if not passed:
+        scene.mark(scene.squad, FALLING_BACK)
     scene.say("LI-C-4", f"Rolled {face}: " + ("it holds" if passed else "it must Fall Back"))
 
 

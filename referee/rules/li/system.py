@@ -2,47 +2,81 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from calibration.shapes import inches
-from referee.rules.board import Board, Squad
-from referee.rules.li import firing, movement, reserves, rolls, transports
+from referee.rules.board import MOVEMENT, Board
+from referee.rules.li import firing, movement, orders, reserves, rolls
+from referee.rules.li.transports import CARRIAGE, GARRISONS
+from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.objectives import Claim
-from referee.rules.postings import LEAVE_BUILDING
 from referee.rules.risks import dangerous_terrain
-from referee.rules.system import Action, System
+from referee.rules.scene import Scene
+from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
+from referee.rules.transports import must_disembark
+from referee.rules.units import Unit
+from referee.rules.zones import infiltrated
 
-_STRENGTH = {"infantry": 5, "jump": 5, "vehicle": 2}  # LI-C-10
+_STRENGTH_BY_SCALE = {2: 2, 3: 2, 4: 1, 5: 0}  # LI-C-10
 
 
-def _tactical_strength(squad: Squad) -> float:
-    return 0 if squad.unit.has("Titan") else 1 if squad.unit.has("Knight") else _STRENGTH.get(squad.unit.type, 3)
+def _tactical_strength(unit: Unit) -> float:
+    small = 5 if movement.is_infantry(unit) else 3
+    return _STRENGTH_BY_SCALE.get(movement.scale(unit), small) + (1 if unit.has("Steadfast") else 0)  # LI-C-26
 
 
 def _claim(board: Board) -> Claim:
-    return Claim("LI-C-10", inches(board.house.li.objective_range), _tactical_strength)
+    reach = inches(board.house.li.objective_range)
+    return Claim("LI-C-10", reach, _tactical_strength, barred=lambda squad: ("LI-C-20",) if squad.aloft else ())
+
+
+def _deploy(scene: Scene) -> None:
+    DEPLOYING.finish(scene)
+    infiltrated(scene, "LI-C-28", from_enemies=inches(4), from_zone=0, strict=False)
+
+
+def _end_phase(scene: Scene) -> None:
+    firing.come_back_down(scene)
+    if scene.board.phase == "combat":  # a Fall Back Order is taken off with the others
+        for squad in (each for each in scene.board.squads if each.is_(FALLING_BACK)):
+            scene.mark(squad, FALLING_BACK, on=False)
 
 
 LI = System(
     "Legions Imperialis",
-    phases=("orders", "movement", "first fire", "combat"),
-    gait=movement.gait,
-    may_move=movement.may_take_its_order,
+    phases=("orders", MOVEMENT, "first_fire", "combat"),
+    deadly_phases=("first_fire", "combat"),
+    rounds=lambda house: house.li.rounds,
+    moves=movement.MOVES,
+    melee=movement.MELEE,
     coherency=movement.keeps_coherency,
     claim=_claim,
-    arrivals={
-        "deep_strike": reserves.DEEP_STRIKE,
-        "outflank": reserves.OUTFLANK,
-        "leave": LEAVE_BUILDING,
-        **transports.CARRIAGE.arrivals,
-    },
+    rows={"LI-DS": 12, "LI-TR": 8, "LI-AR": 2, "LI-CC": 2, "LI-INV": 1, "LI-OF": 3, "LI-SK": 5, "LI-DA": 2, "LI-C": 33},
+    special_rules=(
+        *("Armoured", "Army List", "Attached Deployment", "Bulky", "Commander", "Cybernetica Cortex", "Deep Strike"),
+        *("Dread Aura", "Drop Pod", "Flyer", "Forward Deployment", "Hover", "Independent", "Infiltrate"),
+        *("Invulnerable Save", "Jump Packs", "Knight", "Nimble", "Outflank", "Skimmer", "Steadfast", "Super-heavy"),
+        *("Super-heavy Vehicle", "Titan"),
+    ),
+    arrivals=[*reserves.ARRIVALS, GARRISONS.leaving, *CARRIAGE.arrivals],
     actions=[
-        Action("Morale check", rolls.morale_check),
-        Action("Saves", rolls.saves),
-        Action("Fire a blast", firing.fire_a_blast, None),
+        Action("morale_check", "Morale check", rolls.morale_check),
+        Action("saves", "Saves", rolls.saves),
         dangerous_terrain("LI-C-7"),
         *firing.ACTIONS,
-        *transports.CARRIAGE.actions,
+        *CARRIAGE.actions,
+        *GARRISONS.actions,
     ],
-    uses_orders=True,
-    end_phase=firing.come_back_down,
-    reminder=transports.must_disembark,
+    statuses={FALLING_BACK: "Falling Back", movement.HOVERING: "Hovering", firing.POPPED_UP: "Popped up"},
+    orders=Orders("orders", orders.NAMES, orders.may_take_its_order),
+    alternating=True,
+    shelter=Shelter(CARRIAGE.may_board, GARRISONS.may_garrison, "LI-TR-1", "LI-C-29"),
+    aloft=movement.is_flying,
+    reserve_rule="Deep Strike",
+    characters=("Commander", "Attached Deployment", "Independent"),
+    near_miss=lambda house: inches(house.li.near_miss),
+    setup=(replace(DEPLOYING, finish=_deploy),),
+    end_phase=_end_phase,
+    reminder=lambda board: must_disembark(board, "LI-DS-11"),
+    written={"morale": lambda _aim, scene: {"modifier": rolls.morale_modifier(scene)}},
 )

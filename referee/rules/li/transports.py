@@ -1,52 +1,54 @@
-"""Who may ride, and who survives a wreck."""
+"""Who may ride or garrison, and who survives a wreck."""
 
 from __future__ import annotations
 
 from calibration.shapes import inches
-from referee.rules.arrivals import holds
-from referee.rules.board import Board, Squad
-from referee.rules.li import movement
-from referee.rules.ruling import Ruling
+from referee.rules.board import DEPLOYMENT, Board
+from referee.rules.garrisons import Garrisoning
+from referee.rules.li import movement, orders
+from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
-from referee.rules.transports import Carriage, places_in
+from referee.rules.transports import Carriage, Onward, boarding, places_in, riders
+from referee.rules.units import Squad, Unit
+
+_LARGE = ("Large Transport", "Large Assault Transport")
+_WORST_WRECK_SAVE = 4
 
 
-def _places(squad: Squad, count: int, carrier: Squad) -> int:
+def _is_bulky(unit: Unit) -> bool:
+    return unit.has("Bulky") or movement.has_jump_packs(unit)  # LI-C-23
+
+
+def _places(unit: Unit, carrier: Squad) -> int:
     """LI-C-13"""
-    large = carrier.unit.has("Large Transport", "Large Assault Transport")
-    return count * (2 if squad.unit.type == "walker" or (squad.unit.has("Bulky") and not large) else 1)
+    return 2 if unit.type == "walker" or (_is_bulky(unit) and not carrier.unit.has(*_LARGE)) else 1
 
 
-def _may_board(board: Board, carrier: Squad) -> list[Ruling]:
-    squad, unit, large = board.squad, board.unit, carrier.unit.has("Large Transport", "Large Assault Transport")
-    boarding = len(squad.lifted or squad.models or squad.waiting)
-    taken = _places(squad, boarding, carrier) + sum(_places(s, len(s.waiting), carrier) for s in board.aboard(carrier))
+def _may_ride(board: Board, carrier: Squad) -> list[Ruling]:
+    squad, unit, large = board.squad, board.unit, carrier.unit.has(*_LARGE)
+    taken, room = sum(_places(figure.unit, carrier) for figure in riders(board, carrier)), places_in(carrier)
     lists = {each.value("Army List") for each in (unit, carrier.unit)} - {None}
-    whole = boarding == squad.size and squad.posting.carrier in (None, carrier.id)
+    whole = not (squad.lifted and squad.standing) and squad.posting.carrier in (None, carrier.id)
+    roomy = large or carrier.unit.has("Assault Transport")
     return [
-        *holds(unit.type == "infantry" or (large and unit.type == "walker"), "LI-TR-1", "Only Infantry may embark"),
-        *holds(taken <= places_in(carrier), "LI-TR-1", f"That takes {taken} places, and it has {places_in(carrier):g}"),
-        *holds(large or carrier.unit.has("Assault Transport") or not unit.has("Bulky"), "LI-C-13", "It is too Bulky"),
+        *holds(movement.is_infantry(unit) or (large and unit.type == "walker"), "LI-TR-1", "Only Infantry may embark"),
+        *holds(taken <= room, "LI-TR-1", f"That takes {taken} places, and it has {room:g}"),
+        *holds(roomy or not any(_is_bulky(each.unit) for each in boarding(squad)), "LI-C-13", "It is too Bulky"),
         *holds(len(lists) < 2, "LI-TR-2", "They come from different Army Lists"),
-        *holds(whole or board.phase != "deployment", "LI-TR-4", "To start aboard, all of it must, in one Detachment"),
+        *holds(whole or board.phase != DEPLOYMENT, "LI-TR-4", "To start aboard, all of it must, in one Detachment"),
     ]
 
 
-def _casualties(passengers: Squad, carrier: Squad, scene: Scene) -> int:
-    count, name = len(passengers.waiting), passengers.unit.name
-    if carrier.size > 1:
-        count = min(count, scene.number(f"How many of {name} were in the Transport that was destroyed?"))
-    need = min(4, scene.profile("Save", passengers))
-    failed = sum(face < need for face in scene.d6(f"Saves of {need}+ for {name} ({passengers.id})", count))
+def _may_get_out(board: Board) -> list[Ruling]:
+    in_flight = board.carrier and board.carrier.aloft and not movement.has_jump_packs(board.unit)
+    return holds(not in_flight, "LI-C-23", "Only Jump Packs leave a Flyer that is not hovering")
+
+
+def _casualties(passengers: Squad, count: int, scene: Scene) -> int:
+    name, need = passengers.unit.name, min(_WORST_WRECK_SAVE, scene.profile("Save", passengers))
+    failed = sum(face < need for face in scene.d6(f"Saves of {need}+ for {name}", count))
     scene.say("LI-TR-7", f"{name} save on {need}+, and {failed} take a Wound")
     return failed if passengers.unit.number("Wounds", 1) == 1 else 0
-
-
-def must_disembark(board: Board) -> str | None:
-    for carrier in (squad for squad in board.squads if squad.is_("Dropped") and squad.models):
-        for squad in board.aboard(carrier):
-            return f"{squad.unit.name} must get out of {carrier.unit.name} now, and may activate later (LI-DS-11)."
-    return None
 
 
 CARRIAGE = Carriage(
@@ -55,11 +57,25 @@ CARRIAGE = Carriage(
     disembark=lambda board: inches(board.house.li.disembark),
     gait=movement.gait,
     coherency=lambda _footprints, _board: [],  # it is ruled on when the Detachment has finished moving
-    then_moves=True,
+    may_ride=_may_ride,
+    may_get_out=_may_get_out,
+    moves_on=lambda _board: True,
+    onward=(
+        Onward("disembark_and_advance", "Disembark and Advance", lambda board: movement.gait(board).reach),
+        Onward("disembark_and_march", "Disembark and March", lambda board: movement.marching(board).reach),
+    ),
+    leaves=lambda board: (orders.FROM_ASSAULT_RAMP,) if orders.rides_to_assault(board) else (),
     escape=inches(2),
     escape_rule="LI-TR-8",
     start_aboard_rule="LI-TR-3",
     drop_rule="LI-DS-11",
-    may_board=_may_board,
     casualties=_casualties,
 )
+
+
+def _may_garrison(board: Board) -> list[Ruling]:
+    able = movement.is_infantry(board.unit) or not board.house.li.only_infantry_garrison
+    return holds(able, "LI-C-7", "Only Infantry can garrison a building")
+
+
+GARRISONS = Garrisoning("LI-C-29", "LI-C-30", movement.gait, lambda b: movement.marching(b).reach, _may_garrison)

@@ -7,18 +7,26 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from calibration.shapes import Footprint, inches
-from referee.rules.arrivals import holds
-from referee.rules.board import Board, Marker, Side
+from referee.rules.board import DEPLOYMENT, Board, Marker
 from referee.rules.checks import TOUCHING, unit_gap
+from referee.rules.effects import Mark, SetFact
+from referee.rules.kinds import MOVED
 from referee.rules.limits import ByEdge, Inside
 from referee.rules.oa.drop import ATTACKER, DEFENDER
 from referee.rules.oa.missions import BREAK_THE_LINE, garrison_of, mission
-from referee.rules.ruling import Ruling, at_most
+from referee.rules.ruling import Ruling, at_most, holds
 from referee.rules.scene import Scene
 from referee.rules.sight import off_axis, sight_of
 from referee.rules.system import Action
+from referee.rules.units import Side, Squad
 
-_GUN_FIRED = "bastion gun fired in turn"
+_GUN_FIRED = "bastion_gun_fired_in_turn"  # a fact
+_GUN_ARC = 90
+
+
+def purse_of(side: int) -> str:
+    """The fact that holds its Asset Points."""
+    return f"asset_points_of_side_{side}"
 
 
 def in_defenders_zone(footprint: Footprint, board: Board, rule: str) -> list[Ruling]:
@@ -64,9 +72,9 @@ class _Asset:
         return self.kind.replace("_", " ").title()
 
     def place(self, scene: Scene) -> None:
-        board, purse = scene.board, f"asset points of side {self.side}"
+        board, purse = scene.board, purse_of(self.side)
         early = self.side == ATTACKER and board.house.oa.assets_before_deployment
-        step = "deployment" if early else self.step
+        step = DEPLOYMENT if early else self.step
         scene.insist(holds(board.phase == step, self.rule, f"It is placed in the {step} step"))
         left = board.facts.get(purse, self.cost) - self.cost
         scene.insist(holds(left >= 0, "OA-G-2", f"It costs {self.cost} Asset Points, and too few are left"))
@@ -76,9 +84,10 @@ class _Asset:
         scene.insist(self.check(marker, board, self.rule))
         if self.kind == "bastion_gun":
             x, y = scene.point("Tap the middle of its arc of fire")
-            marker = replace(marker, angle=math.degrees(math.atan2(y - marker.at[1], x - marker.at[0])))
-        scene.markers = (*board.markers, marker)
-        scene.facts |= {purse: left} if purse in board.facts else {}
+            marker = replace(marker, angle=math.degrees(math.atan2(y - marker.at[1], x - marker.at[0])), arc=_GUN_ARC)
+        scene.do(Mark(marker))
+        if purse in board.facts:
+            scene.do(SetFact(purse, left))
         scene.say(self.rule, f"The {self.name} is placed")
 
 
@@ -90,12 +99,11 @@ _ASSETS = (
     _Asset("killing_ground", "OA-AS-5", 1, 1, "battlefield", _beyond_the_strip(12)),
     _Asset("reinforced_redoubt", "OA-AS-6", 1, 2, "assets", _on_a_garrison),
 )
+KINDS = tuple(asset.kind for asset in _ASSETS)
 
 
 def _remove(scene: Scene, marker: Marker, rule: str, why: str) -> None:
-    scene.markers = tuple(
-        each for each in (scene.board.markers if scene.markers is None else scene.markers) if each is not marker
-    )
+    scene.do(Mark(marker, on=False))
     scene.say(rule, f"{why}: {marker.thing.name} is removed")
 
 
@@ -103,7 +111,7 @@ def overrun_relays(scene: Scene) -> None:
     movers = [
         thing
         for squad in scene.board.squads
-        if squad.unit.side == DEFENDER and squad.is_("Moved")
+        if squad.unit.side == DEFENDER and squad.is_(MOVED)
         for thing in squad.things
     ]
     for number, relay in enumerate(scene.board.marked("targeting_relay"), 1):
@@ -127,27 +135,26 @@ def reminder(board: Board) -> str | None:
     return "The Bastion Gun opens the phase (OA-AS-4)." if board.marked("bastion_gun") and _gun_is_due(board) else None
 
 
+def _in_arc(squad: Squad, gun: Marker) -> Squad:
+    def is_in_arc(model: Footprint) -> bool:
+        return any(off_axis(gun.at, gun.angle, (x, y)) <= _GUN_ARC / 2 for x, y in model.rim(16))
+
+    return replace(squad, standing=tuple(figure for figure in squad.standing if is_in_arc(figure.footprint)))
+
+
 def _fire_guns(scene: Scene) -> None:
     board = scene.board
-    scene.insist(holds(_gun_is_due(board), "OA-AS-4", "It fires once, as the Defender's Shooting phase opens"))
-    scene.facts[_GUN_FIRED] = board.round
+    in_its_turn = board.side == DEFENDER and board.facts.get(_GUN_FIRED) != board.round
+    scene.insist(holds(in_its_turn, "OA-AS-4", "It fires once, as the Defender's Shooting phase opens"))
+    scene.do(SetFact(_GUN_FIRED, board.round))
     for number, gun in enumerate(board.marked("bastion_gun"), 1):
-        in_arc = [
-            replace(
-                squad,
-                models=tuple(
-                    m for m in squad.models if any(off_axis(gun.at, gun.angle, tuple(p)) <= 45 for p in m.rim(16))
-                ),
-            )
-            for squad in board.squads
-            if squad.unit.side == ATTACKER
-        ]
+        in_arc = [_in_arc(squad, gun) for squad in board.squads if squad.unit.side == ATTACKER]
         ranges = sorted(
             ((unit_gap([gun.thing], s.things), s) for s in in_arc if s.models), key=lambda pair: pair[0].length
         )
         for distance, target in (pair for pair in ranges if pair[0].length <= inches(36)):
-            if sight_of([gun.thing], None, target, board) == "clear" or scene.yes(
-                f"Can Gun {number} see {target.unit.name} ({target.id})?"
+            if sight_of([gun.thing], target, board) == "clear" or scene.yes(
+                f"Can Gun {number} see {target.unit.name}?"
             ):
                 scene.say("OA-AS-4", f"The Bastion Gun fires at {target.unit.name}", distance.line)
                 _shoot(scene, number, scene.profile("Toughness", target), scene.profile("Save", target))
@@ -195,8 +202,8 @@ def _shot_at(scene: Scene) -> None:
 
 
 ACTIONS = [
-    *(Action(f"Place the {asset.name}", asset.place, None) for asset in _ASSETS),
-    Action("Fire the Bastion Gun", _fire_guns, None),
-    Action("Penetrating Hit on an Asset", _penetrating_hit, None),
-    Action("What applies when it is shot at?", _shot_at, lambda board: bool(board.squad.things)),
+    *(Action(f"place_{asset.kind}", f"Place the {asset.name}", asset.place, None) for asset in _ASSETS),
+    Action("fire_gun", "Fire the Bastion Gun", _fire_guns, None),
+    Action("penetrating_hit", "Penetrating Hit on an Asset", _penetrating_hit, None),
+    Action("shot_at", "What applies when it is shot at?", _shot_at),
 ]

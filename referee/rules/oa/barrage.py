@@ -5,14 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibration.shapes import Point, inches
-from referee.rules.arrivals import holds, scattered
-from referee.rules.blasts import under_blast
-from referee.rules.board import BUILDINGS, Board, Marker, Terrain
+from calibration.errors import BadInputError
+from calibration.shapes import Point, in_inches, inches
+from referee.rules.arrivals import scattered
+from referee.rules.blasts import show_blast, under_blast
+from referee.rules.board import BUILDINGS, MOVEMENT, Board, Marker, Terrain
+from referee.rules.effects import AddPiece, RemovePiece, SetFact
+from referee.rules.oa.drop import ATTACKER
+from referee.rules.ruling import holds
 from referee.rules.scene import Scene
+from referee.rules.system import Findings
 
 _BLAST_RADIUS = inches(5) / 2
-_FIRED, _RELAYED, _REROLLED = "strikes made", "relay strike made", "relay re-roll in turn"
+_FIRED, _RELAYED, _REROLLED = "strikes_made", "relay_strike_made", "relay_re_roll_in_turn"  # facts
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ def _off_target(blast: Marker, scene: Scene) -> Point:
     lands = scattered(blast.footprint, scene, 2, "OA-OB-2", board.house.oa.hit_stays).centre
     relayed = board.marked("targeting_relay") and board.facts.get(_REROLLED) != board.round
     if relayed and scene.yes(f"{scene.rulings[-1].text}. Roll again, by the Targeting Relay?"):
-        scene.facts[_REROLLED] = board.round
+        scene.do(SetFact(_REROLLED, board.round))
         scene.say("OA-AS-2", "The Targeting Relay has it rolled again")
         return scattered(blast.footprint, scene, 2, "OA-OB-2", board.house.oa.hit_stays, "Scatter again").centre
     return lands
@@ -40,14 +45,14 @@ def strikes_left(board: Board) -> int:
 def _use_a_strike(scene: Scene) -> None:
     board = scene.board
     if board.phase == "barrage" or not board.marked("targeting_relay"):
-        left = strikes_left(board) * (board.phase == "barrage")
+        left = strikes_left(board) if board.phase == "barrage" else 0
         scene.insist(holds(left > 0, "OA-OB-1", "The Attacker has no strike to make now"))
-        scene.facts[_FIRED] = board.facts.get(_FIRED, 0) + 1
+        scene.do(SetFact(_FIRED, board.facts.get(_FIRED, 0) + 1))
         scene.say("OA-OB-1", f"{max(left - 1, 0)} more to come after this")
     else:
-        due = (board.side, board.phase) == (0, "movement") and _RELAYED not in board.facts
+        due = (board.side, board.phase) == (ATTACKER, MOVEMENT) and _RELAYED not in board.facts
         scene.insist(holds(due, "OA-AS-2", "The Relay gives one strike in the battle, as an Attacker turn starts"))
-        scene.facts[_RELAYED] = 1
+        scene.do(SetFact(_RELAYED, 1))
         scene.say("OA-AS-2", "The Targeting Relay's extra strike")
 
 
@@ -68,25 +73,34 @@ def strike(aim: Point, scene: Scene) -> Strike:
     return Strike("direct_hit" if face >= 4 else "off_target", blast.at, hits)
 
 
+def written(aim: Point | None, scene: Scene) -> Findings:
+    if not aim:
+        raise BadInputError("A barrage takes an `aim`.")
+    result, hit = strike(aim, scene), dict[str, int]()
+    for squad in (each for each in scene.board.squads if each.id in result.hits):
+        hit[squad.unit.name] = hit.get(squad.unit.name, 0) + result.hits[squad.id]
+    return {"lands": [round(in_inches(each), 4) for each in result.lands], "outcome": result.outcome, "hit": hit}
+
+
 def barrage(scene: Scene) -> None:
     board = scene.board
     _use_a_strike(scene)
     result = strike(scene.point("Tap where the strike is aimed"), scene)
     blast = Marker("blast", result.lands, diameter=2 * _BLAST_RADIUS)
-    scene.markers = (*(m for m in board.markers if m.kind != "blast"), *[blast] * (result.outcome != "misfire"))
+    if result.outcome != "misfire":
+        show_blast(blast, scene)
     for squad in (each for each in board.squads if each.id in result.hits):
-        need, rolled = scene.profile("Cool", squad), sum(scene.d6(f"Cool Check for {squad.unit.name} ({squad.id})", 2))
-        scene.mark(squad, *["Pinned"] * (rolled > need))
-        scene.say(
-            "OA-OB-4",
-            f"{squad.unit.name} rolled {rolled} against {need}: {'Pinned' if rolled > need else 'not Pinned'}",
-        )
+        need, rolled = scene.profile("Cool", squad), sum(scene.d6(f"Cool Check for {squad.unit.name}", 2))
+        if rolled > need:
+            scene.mark(squad, "pinned")
+        outcome = "Pinned" if rolled > need else "not Pinned"
+        scene.say("OA-OB-4", f"{squad.unit.name} rolled {rolled} against {need}: {outcome}")
     if result.outcome != "direct_hit" or not (struck := board.piece_at(result.lands)):
         return
-    if struck.kind in (
-        (*BUILDINGS, "platform") if board.house.oa.buildings_are_not_cratered else ("fortification", "platform")
-    ):
+    sturdy = BUILDINGS if board.house.oa.buildings_are_not_cratered else ("fortification",)
+    if struck.kind in (*sturdy, "platform"):
         scene.say("OA-OB-6", f"The {struck.kind} takes a Glancing Hit")
     else:
-        scene.features.append(Terrain("crater", tuple(map(tuple, blast.footprint.rim(48).tolist()))))
+        crater = Terrain("crater", tuple(map(tuple, blast.footprint.rim(48).tolist())))
+        scene.do(RemovePiece(struck.id), AddPiece(crater))
         scene.say("OA-OB-5", 'The terrain there becomes a Crater, 5" across')

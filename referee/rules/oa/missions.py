@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import math
 
-import shapely
-
 from calibration.shapes import inches
-from referee.rules.arrivals import holds
-from referee.rules.board import BUILDINGS, SIDE_NAMES, Board, Marker, Squad
+from referee.rules.board import BUILDINGS, Board, Marker
+from referee.rules.effects import EndGame, Mark, SetFact
 from referee.rules.limits import Away, Inside, Limit
 from referee.rules.oa.drop import ATTACKER, DEFENDER
+from referee.rules.oa.movement import STATUSES, is_locked
 from referee.rules.objectives import Claim, holders
+from referee.rules.ruling import holds
 from referee.rules.scene import Scene
-from referee.rules.system import OVER, SCORES
+from referee.rules.system import SCORES
+from referee.rules.units import SIDE_NAMES, SIDES, Squad, Unit
 
 PLANETFALL, DECAPITATION, BREAK_THE_LINE = 1, 2, 3
 NAMES = {PLANETFALL: "Planetfall", DECAPITATION: "Decapitation", BREAK_THE_LINE: "Break the Line"}
 OBJECTIVES = {PLANETFALL: 5, DECAPITATION: 3, BREAK_THE_LINE: 0}  # that the Defender places
-_CANNOT_HOLD = ("Locked in Combat", "Pinned", "Routed", "Stunned", "Suppressed")
+_SUDDEN_DEATH_POINTS = 3
 
 
 def mission(board: Board) -> int:
@@ -26,14 +27,19 @@ def mission(board: Board) -> int:
 
 
 def claim(board: Board) -> Claim:
-    def strength(squad: Squad) -> float:
-        if squad.is_(*_CANNOT_HOLD) or squad.unit.has("Fortification"):
-            return 0
+    def strength(unit: Unit) -> float:
         if board.house.oa.core_tactical_strength:
-            return 1 + squad.unit.number("Line", 0)
-        return squad.unit.number("Line", 1) * squad.unit.number("Bulky", 1)
+            return 1 + unit.number("Line", 0)
+        return unit.number("Line", 1) * unit.number("Bulky", 1)
 
-    return Claim("OA-OJ-2", inches(3), strength, barred_rule="OA-OJ-1")
+    def barred(squad: Squad) -> tuple[str, ...]:
+        if squad.unit.has("Fortification"):
+            return ("OA-C-14",)
+        if is_locked(squad, board):
+            return ("OA-OJ-1", "OA-C-18")
+        return ("OA-OJ-1",) if squad.is_(*STATUSES) else ()
+
+    return Claim("OA-OJ-2", inches(3), strength, barred, unopposed_rule="OA-OJ-1")
 
 
 def place_objective(scene: Scene) -> None:
@@ -55,12 +61,13 @@ def place_objective(scene: Scene) -> None:
         Inside(board.size, "OA-SQ-3", inches(6), strict=True),
     ]
     scene.insist(limit.check(marker.footprint) for limit in apart)
-    scene.markers = (*board.markers, marker)
+    scene.do(Mark(marker))
     scene.say("OA-SQ-3", f"Objective {len(placed) + 1} is placed")
 
 
 def garrison_of(marker: Marker, board: Board) -> list[Squad]:
-    return [s for s in board.squads if s.walls and s.waiting and s.walls.shape.covers(shapely.Point(marker.at))]  # type: ignore[union-attr]
+    building = board.piece_at(marker.at)
+    return [squad for squad in board.squads if building and squad.walls and squad.posting.building == building.id]
 
 
 def the_line(board: Board) -> list[Marker]:
@@ -80,7 +87,7 @@ def the_line(board: Board) -> list[Marker]:
 def _secondaries(scene: Scene, side: int) -> int:
     board, name = scene.board, SIDE_NAMES[side]
     if mission(board) == BREAK_THE_LINE:
-        left = [sum(bool(s.models or s.waiting) for s in board.squads if s.unit.side == each) for each in (0, 1)]
+        left = [sum(bool(s.size) for s in board.squads if s.unit.side == each) for each in (0, 1)]
         return int(left[side] > left[1 - side])  # Last Man Standing
     points = 2 * scene.yes(f"Did {name} slay the enemy Warlord?")
     return points + (mission(board) == PLANETFALL and scene.yes(f"Did {name} destroy a unit in its first turn?"))
@@ -92,24 +99,16 @@ def decide_the_victor(scene: Scene, last_standing: int | None = None) -> None:
     if mission(board) == DECAPITATION and held:
         inside = any(squad.unit.side == ATTACKER for squad in garrison_of(board.marked("objective")[0], board))
         worth[0] = 0 if held[0] == ATTACKER and not inside else 3
-    scores = [
-        (
-            sum(points for points, holder in zip(worth, held, strict=True) if holder == side)
-            + 3 * (side == last_standing)
-            + (_secondaries(scene, side) if board.house.oa.secondaries_count else 0),
-            sum(
-                squad.unit.side != side and not (squad.models or squad.waiting) and bool(squad.lost or squad.lifted)
-                for squad in board.squads
-            ),
-        )
-        for side in (0, 1)
-    ]
-    scene.say(f"OA-M-{mission(board)}", f"{NAMES[mission(board)]}: Blue {scores[0][0]} VP, Red {scores[1][0]} VP")
-    winner = "It is a draw" if scores[0] == scores[1] else f"{SIDE_NAMES[scores[1] > scores[0]]} wins"
-    scene.say(
-        "OA-OJ-3",
-        winner
-        + f", having destroyed {max(scores)[1]} to {min(scores)[1]}"
-        * (scores[0][0] == scores[1][0] and scores[0] != scores[1]),
-    )
-    scene.facts |= {OVER: 1, **{SCORES[side]: scores[side][0] for side in (0, 1)}}
+    points = [sum(each for each, holder in zip(worth, held, strict=True) if holder == side) for side in SIDES]
+    for side in SIDES:
+        points[side] += _SUDDEN_DEATH_POINTS if side == last_standing else 0
+        points[side] += _secondaries(scene, side) if board.house.oa.secondaries_count else 0
+    kills = [sum(s.unit.side != side and not s.size and s.lost > 0 for s in board.squads) for side in SIDES]
+    scene.say(f"OA-M-{mission(board)}", f"{NAMES[mission(board)]}: Blue {points[0]} VP, Red {points[1]} VP")
+    if points[0] != points[1]:
+        scene.say("OA-OJ-3", f"{SIDE_NAMES[points[1] > points[0]]} wins")
+    elif kills[0] != kills[1]:
+        scene.say("OA-OJ-3", f"{SIDE_NAMES[kills[1] > kills[0]]} wins, having destroyed {max(kills)} to {min(kills)}")
+    else:
+        scene.say("OA-OJ-3", "It is a draw")
+    scene.do(*(SetFact(SCORES[side], points[side]) for side in SIDES), EndGame())

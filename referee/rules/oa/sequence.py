@@ -6,14 +6,19 @@ from itertools import count
 
 import shapely
 
-from referee.rules.arrivals import holds
+from referee.rules.board import DEPLOYMENT, EDGES_SWAPPED
 from referee.rules.checks import TOUCHING
+from referee.rules.effects import GoFirst, Mark, SetFact
 from referee.rules.oa import assets, missions
 from referee.rules.oa.barrage import strikes_left
 from referee.rules.oa.drop import ATTACKER, DEFENDER
+from referee.rules.oa.movement import end_of_turn_checks
+from referee.rules.ruling import holds
 from referee.rules.scene import Scene
 from referee.rules.system import Step
+from referee.rules.units import opponent
 
+LAST_TURN = 7
 _ROLES = ("Attacker", "Defender")
 
 
@@ -28,17 +33,18 @@ def _roll_off(scene: Scene) -> None:
 
 
 def _choose_mission(scene: Scene) -> None:
-    names = list(missions.NAMES.values())
-    name = scene.choose("Which mission?", [*names, "Roll for it"])
-    scene.facts["mission"] = number = names.index(name) + 1 if name in names else (scene.d6("Mission")[0] + 1) // 2
+    options = {str(number): name for number, name in missions.NAMES.items()}
+    chosen = scene.choose("Which mission?", options | {"roll": "Roll for it"})
+    number = (scene.d6("Mission")[0] + 1) // 2 if chosen == "roll" else int(chosen)
+    scene.do(SetFact("mission", number))
     scene.say("OA-SQ-1", f"The mission is {missions.NAMES[number]}")
     scene.say("OA-SQ-6", "Planetfall, Disrupted Drop, the barrage and Reserves all apply")
 
 
 def _choose_armies(scene: Scene) -> None:
-    scene.facts["points"] = scene.number("The points limit")
+    scene.do(SetFact("points", scene.number("The points limit")))
     for side, role in enumerate(_ROLES):
-        scene.facts[f"asset points of side {side}"] = scene.number(f"Asset Points of the {role}")
+        scene.do(SetFact(assets.purse_of(side), scene.number(f"Asset Points of the {role}")))
     scene.say("OA-G-2", "The Defender places all the terrain")
 
 
@@ -61,9 +67,10 @@ def _prepare_battlefield(scene: Scene) -> None:
     ]
     linked = all(shapely.intersects(chain, platforms).any() for chain in chains)
     scene.insist(holds(linked, "OA-C-14", "Each chain of Barricades must touch a Core Platform"))
-    edges = ("The top edge", "The bottom edge")
-    scene.facts["edges swapped"] = edges.index(edge := scene.choose("Which is the Defender's Primary Edge?", edges))
-    scene.say("OA-SQ-2", f"{edge} is the Primary Edge, and the Attacker's Edge is opposite")
+    edges = {"top": "The top edge", "bottom": "The bottom edge"}
+    edge = scene.choose("Which is the Defender's Primary Edge?", edges)
+    scene.do(SetFact(EDGES_SWAPPED, int(edge == "bottom")))
+    scene.say("OA-SQ-2", f"{edges[edge]} is the Primary Edge, and the Attacker's Edge is opposite")
 
 
 def _count_objectives(scene: Scene) -> None:
@@ -86,26 +93,24 @@ def _deploy(scene: Scene) -> None:
     scene.insist(
         r for squad in defenders for model in squad.models for r in assets.in_defenders_zone(model, board, "OA-M-3")
     )
-    for node in board.marked("objective")[: mission == missions.DECAPITATION]:
+    if mission == missions.DECAPITATION and board.marked("objective"):
+        node = board.marked("objective")[0]
         scene.insist(holds(missions.garrison_of(node, board), "OA-M-2", "The Command Node must be garrisoned"))
     if mission == missions.BREAK_THE_LINE:
-        scene.markers = (*board.markers, *(line := missions.the_line(board)))
+        line = missions.the_line(board)
+        scene.do(*map(Mark, line))
         scene.say("OA-M-3", f"{len(line)} Barricades and garrisoned Buildings are the objectives")
-
-
-def _clear_blasts(scene: Scene) -> None:
-    if scene.board.marked("blast"):
-        scene.markers = tuple(marker for marker in scene.board.markers if marker.kind != "blast")
 
 
 def _end_barrage(scene: Scene) -> None:
     board, left, need = scene.board, strikes_left(scene.board), scene.board.house.oa.seize_on
     scene.insist(holds(left <= 0, "OA-OB-1", f"The Attacker still has {left} to make"))
-    _clear_blasts(scene)
     if board.house.oa.seize_the_initiative and scene.d6(f"Seize the Initiative, on a {need}")[0] >= need:
-        scene.say("OA-SQ-6", "The Defender seizes the Initiative: jump to Red's turn")
+        scene.say("OA-SQ-6", "The Defender seizes the Initiative, and goes first")
+        scene.do(GoFirst(DEFENDER))
     else:
         scene.say("OA-SQ-5", "The battle begins, and the Attacker goes first")
+        scene.do(GoFirst(ATTACKER))
 
 
 STEPS = (
@@ -118,7 +123,7 @@ STEPS = (
         _prepare_battlefield,
     ),
     Step("objectives", "Step 5: the Defender places the objectives, from the table's actions.", _count_objectives),
-    Step("deployment", "Step 6: the Defender deploys.", _deploy),
+    Step(DEPLOYMENT, "Step 6: the Defender deploys.", _deploy),
     Step("assets", "Step 7: place any Beacon, Relay or Redoubt."),
     Step("barrage", "Step 8: the Attacker makes the orbital strikes, from the table's actions.", _end_barrage),
 )
@@ -126,20 +131,22 @@ STEPS = (
 
 def end_phase(scene: Scene) -> None:
     board = scene.board
-    _clear_blasts(scene)
     if board.side == DEFENDER:
         assets.overrun_relays(scene)
-    if (board.side, board.phase) != (DEFENDER, "assault"):
+    if board.phase == "assault":
+        end_of_turn_checks(scene)
+    if (board.side, board.phase) != (opponent(board.first), "assault"):
         return
-    assets.burn_out(scene)
     standing = {squad.unit.side for squad in board.squads if squad.things}
     if board.house.oa.sudden_death and len(standing) == 1:
         scene.say("OA-C-17", "Sudden Death: one side has nothing on the table, and the other gains 3 VP")
         missions.decide_the_victor(scene, last_standing=standing.pop())
         return
+    if board.round < LAST_TURN:
+        assets.burn_out(scene)
     if board.round < 5:
         return
-    goes_on = board.round < 7 and scene.d6("Does the battle go on? It does on a 3+")[0] >= 3
+    goes_on = board.round < LAST_TURN and scene.d6("Does the battle go on? It does on a 3+")[0] >= 3
     scene.say("OA-GL-1", "The battle goes on" if goes_on else "The battle ends")
     if not goes_on:
         missions.decide_the_victor(scene)

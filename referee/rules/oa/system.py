@@ -1,104 +1,90 @@
-"""Orbital Assault's moves, charges and objectives."""
+"""Orbital Assault as a whole."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from dataclasses import replace
 
-from calibration.shapes import in_inches, inches
-from referee.rules.actions import charging, grant
-from referee.rules.arrivals import holds, walk_on
-from referee.rules.board import DIFFICULT, Board
+from calibration.shapes import inches
+from referee.rules.arrivals import walk_on
+from referee.rules.board import MOVEMENT, Board
 from referee.rules.checks import TOUCHING
-from referee.rules.gait import Gait
-from referee.rules.oa import assets, barrage, drop, missions, sequence
-from referee.rules.postings import LEAVE_BUILDING
+from referee.rules.garrisons import Garrisoning
+from referee.rules.kinds import DROPPED
+from referee.rules.oa import assets, barrage, drop, missions, movement, sequence
 from referee.rules.risks import dangerous_terrain
-from referee.rules.ruling import Ruling
-from referee.rules.scene import Scene
-from referee.rules.system import Action, System, in_reserve
-from referee.rules.transports import Carriage
-
-_SET_UP_STEPS = (6, 9, 11, 13, 19)  # the most Initiative plus Move for each inch of a Set-up Move
+from referee.rules.ruling import holds
+from referee.rules.system import Action, Shelter, System, in_reserve
+from referee.rules.transports import Carriage, must_disembark
 
 
-def _gait(board: Board) -> Gait:
-    # A barricade is Difficult Terrain (OA-G-5), which takes 2" off the move (OA-C-10).
-    return Gait(
-        "Move",
-        "OA-C-4",
-        board.unit.known_move,
-        inches(1),
-        "OA-C-4",
-        rough=(*DIFFICULT, "barricade"),
-        rough_toll=inches(2),
-        level=True,  # OA-C-1
-    )
+def _has_just_landed(board: Board) -> bool:
+    return bool(board.carrier and board.carrier.is_(DROPPED))
 
 
-def _may_move(board: Board) -> list[Ruling]:
-    return holds(not board.squad.is_("Pinned"), "OA-C-12", "A Pinned unit cannot move or charge")
-
-
-def _rush(scene: Scene) -> None:
-    gait = _gait(scene.board)
-    grant(scene, replace(gait, name="Rush", reach=gait.reach + inches(scene.profile("Initiative")), instead=True))
-    scene.mark(scene.squad, "Rushed")
-
-
-def _charge(scene: Scene) -> None:
-    squad, board = scene.squad, scene.board
-    native = squad.unit.has("Deep Strike") and squad.unit.side == drop.ATTACKER
-    scene.insist(_may_move(board) + holds(not squad.is_("Rushed"), "OA-C-4", "It cannot charge after a Rush"))
-    scene.insist(holds(native or not squad.is_("Dropped"), "OA-DA-2", "It cannot charge in the turn that it drops"))
-    set_up = 1 + bisect_left(_SET_UP_STEPS, round(scene.profile("Initiative") + in_inches(squad.unit.known_move)))
-    faces = scene.d6("Charge", 2)
-    gait = charging(replace(_gait(board), rough_toll=0), "OA-C-9", inches(set_up + max(faces)))
-    grant(scene, gait, f'a Set-up Move of {set_up}", and the higher of {faces[0]} and {faces[1]}')
-
-
-def _check(scene: Scene) -> None:
-    state = scene.choose("A Check against what?", ("Pinned", "Suppressed", "Stunned", "Routed", "Panic"))
-    name = "Leadership" if state in ("Routed", "Panic") else "Cool"
-    need, rolled = scene.profile(name), sum(scene.d6(f"{name} Check", 2))
-    scene.mark(scene.squad, *["Routed" if state == "Panic" else state] * (rolled > need))
-    scene.say("OA-ST-1", f"Rolled {rolled} against {name} {need}: {'failed' if rolled > need else 'passed'}")
+def _from_the_hull(board: Board) -> float:
+    """After a drop it goes no farther than the hatch. Room for a second rank is allowed, since not all can touch."""
+    if not _has_just_landed(board):
+        return board.unit.known_move
+    return TOUCHING + max(base.width for base in board.squad.bases_waiting)
 
 
 _CARRIAGE = Carriage(
     "OA-C-15",
     embark=lambda _board: inches(2),
-    disembark=lambda board: TOUCHING if board.carrier and board.carrier.is_("Dropped") else board.unit.known_move,
-    drop_rule="OA-C-8",
-    gait=_gait,
+    disembark=_from_the_hull,
+    gait=movement.gait,
     coherency=drop.keeps_coherency,
+    leaves=lambda board: (movement.FROM_A_POD,) if _has_just_landed(board) else (),
+    drop_rule="OA-C-8",
+)
+_GARRISONS = Garrisoning(
+    "OA-C-15",
+    "OA-C-15",
+    movement.gait,
+    lambda board: board.unit.known_move + inches(2),
+    lambda board: holds(board.unit.type in ("infantry", "jump"), "OA-C-15", "Only Infantry can garrison a building"),
 )
 
 OA = System(
     "Horus Heresy: Orbital Assault",
-    phases=("movement", "shooting", "assault"),
-    gait=_gait,
-    may_move=_may_move,
+    phases=(MOVEMENT, "shooting", "assault"),
+    deadly_phases=("shooting", "assault"),
+    rounds=lambda _house: sequence.LAST_TURN,
+    moves=movement.MOVES,
+    melee=movement.MELEE,
     coherency=drop.keeps_coherency,
     claim=missions.claim,
-    arrivals={
-        "deep_strike": drop.DEEP_STRIKE,
-        "walk_on": walk_on("OA-PF-1", _gait, drop.keeps_coherency),
-        "leave": LEAVE_BUILDING,
-        **_CARRIAGE.arrivals,
-    },
+    rows={"OA-G": 5, "OA-PF": 1, "OA-DA": 2, "OA-DD": 4, "OA-OB": 6, "OA-GL": 1, "OA-AS": 6, "OA-SQ": 6}
+    | {"OA-OJ": 3, "OA-M": 3, "OA-ST": 1, "OA-C": 19},
+    special_rules=(
+        *(*drop.DISRUPTORS, *drop.TERMINATORS, "Bulky", "Character", "Deep Strike", "Drop Pod", "Fortification"),
+        *("Infiltrate", "Line", "Orbital Defence", "Paragon"),
+    ),
+    arrivals=[
+        drop.DEEP_STRIKE,
+        replace(walk_on("OA-PF-1", movement.gait, drop.keeps_coherency), may=drop.is_due),
+        _GARRISONS.leaving,
+        *_CARRIAGE.arrivals,
+    ],
     actions=[
-        Action("Reserve roll", drop.reserve_roll, in_reserve),
-        Action("Rush", _rush),
-        Action("Charge", _charge),
-        Action("Take a Check", _check),
-        Action("Orbital strike", barrage.barrage, None),
-        Action("Place an objective", missions.place_objective, None),
+        Action("reserve_roll", "Reserve roll", drop.reserve_roll, in_reserve, MOVEMENT),
+        Action("check", "Take a Check", movement.take_a_check),
+        Action("recover", "Check to recover", movement.recover, lambda board: board.squad.is_(*movement.STATUSES)),
+        Action("orbital_strike", "Orbital strike", barrage.barrage, None),
+        Action("place_objective", "Place an objective", missions.place_objective, None),
+        Action("decide_victor", "End the battle, and decide the victor", missions.decide_the_victor, None),
         dangerous_terrain("OA-C-10"),
         *assets.ACTIONS,
         *_CARRIAGE.actions,
+        *_GARRISONS.actions,
     ],
+    statuses=movement.STATUSES,
+    shelter=Shelter(_CARRIAGE.may_board, _GARRISONS.may_garrison, "OA-C-15", "OA-C-15"),
+    reserve_rule="Deep Strike",
+    characters=("Character", *drop.DISRUPTORS),
+    markers=assets.KINDS,
     setup=sequence.STEPS,
     end_phase=sequence.end_phase,
-    reminder=assets.reminder,
+    reminder=lambda board: must_disembark(board, "OA-C-8") or assets.reminder(board),
+    written={"barrage": barrage.written},
 )

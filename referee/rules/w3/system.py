@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from calibration.shapes import Footprint, inches
-from referee.rules.actions import charging, difficult_terrain, grant, rolled_move
-from referee.rules.board import DIFFICULT, Board
+from referee.rules import manoeuvres
+from referee.rules.board import DIFFICULT, MOVEMENT, Board
 from referee.rules.checks import forms_one_chain
+from referee.rules.dice import Dice
 from referee.rules.gait import Gait, Risk
-from referee.rules.ruling import Ruling
+from referee.rules.kinds import CHARGED, MOVED, Kind, When
+from referee.rules.melee import Melee
+from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System
+
+_MELEE = Melee()
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,6 @@ def _troops(board: Board) -> _Troops:
 def _gait(board: Board) -> Gait:
     troops = _troops(board)
     return Gait(
-        "Move",
         troops.rule,
         board.unit.move or inches(troops.move),
         inches(1),
@@ -62,70 +66,111 @@ def _gait(board: Board) -> Gait:
 
 
 def _coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
-    mounted = board.unit.type in ("cavalry", "bike")
-    reach, rule = (
-        (2, _troops(board).rule)
-        if mounted
-        else (board.house.w3.coherency, "W3-G-1" if board.unit.type == "jump" else "W3-C-2")
-    )
+    reach, rule = board.house.w3.coherency, "W3-G-1" if board.unit.type == "jump" else "W3-C-2"
+    if board.unit.type in ("cavalry", "bike"):
+        reach, rule = 2, _troops(board).rule
     return [forms_one_chain(footprints, inches(reach), rule).eased(board.leeway)]
 
 
-def _charge(scene: Scene) -> None:
-    troops = _troops(scene.board)
-    grant(scene, charging(_gait(scene.board), troops.rule, inches(troops.charge)))
+def _is_free(board: Board) -> list[Ruling]:
+    foes = [] if board.unit.type == "vehicle" else [foe for foe in _MELEE.foes(board) if foe.unit.type != "vehicle"]
+    return holds(not foes, "W3-C-3", "It is in close combat")
 
 
-def _pursuit(name: str, engages: bool) -> Action:
-    def run(scene: Scene) -> None:
-        troops = _troops(scene.board)
-        rolled_move(name, troops.pursuit_rule, lambda _: troops.pursuit_dice, _gait)(scene)
-        if engages and scene.gait:
-            scene.gait = replace(scene.gait, into_contact=scene.gait.reach)
+def _pursuing(board: Board) -> Gait:
+    return replace(_gait(board), rule=_troops(board).pursuit_rule, reach=0)
 
-    return Action(name, run)
+
+def _pursuit_dice(board: Board) -> Dice:
+    return Dice(_troops(board).pursuit_dice)
+
+
+def _has_won(board: Board) -> list[Ruling]:
+    """Its enemies are dead, or have fallen back."""
+    routed = any(enemy.is_("fell_back") for enemy in board.others(friendly=False))
+    won = (routed or _MELEE.has_fought(board)) and not _MELEE.foes(board)
+    return holds(won, _troops(board).pursuit_rule, "It has won no combat to advance from")
+
+
+_MOVES = [
+    Kind("move", "Move", "Moved", _gait, needs=_is_free),
+    Kind(
+        "difficult_terrain",
+        "Difficult terrain",
+        "Moved",
+        lambda board: replace(_gait(board), reach=0, risk="none"),
+        When(rarity=None),
+        lambda _board: Dice(2, highest=True),
+        offered=lambda board: _troops(board).risk == "slowed",
+        needs=_is_free,
+    ),
+    Kind(
+        "charge",
+        "Charge",
+        "Charged",
+        lambda board: manoeuvres.charging(_gait(board), _troops(board).rule, inches(_troops(board).charge)),
+        When("charge", ("assault",), 0.5),
+        needs=_is_free,
+        ends=lambda trip: _MELEE.ends_engaged(trip, "W3-C-3"),
+        leaves=(CHARGED,),
+    ),
+    manoeuvres.pile_in(_gait, _MELEE, "assault", "GEN-2"),
+    manoeuvres.consolidation(_gait, _MELEE, "assault", "GEN-2"),
+    Kind(
+        "sweeping_advance",
+        "Advance after combat",
+        "Advanced",
+        lambda board: manoeuvres.charging(_pursuing(board), _troops(board).pursuit_rule),
+        When("consolidate", ("assault",), 3, either_side=True),
+        _pursuit_dice,
+        needs=_has_won,
+        leaves=(),
+    ),
+    manoeuvres.fleeing(_pursuing, _MELEE, ("shooting", "assault"), _pursuit_dice, "W3-C-2"),
+    manoeuvres.reaction(_gait),
+    *manoeuvres.by_ability(_gait, "GEN-2"),
+]
 
 
 def _firing(scene: Scene) -> None:
-    unit, moved = scene.squad.unit, scene.squad.is_("Moved")
+    unit = scene.squad.unit
     if unit.type in ("bike", "jetbike"):
         short = scene.board.house.w3.rapid_fire_range
         scene.say("W3-BK-3", f'It fires as if stationary: two rapid fire shots within {short:g}", and heavy weapons')
-        if unit.has("Attack Bike"):
+        if unit.is_a("Attack Bike"):
             scene.say("W3-AB-1", "An attack bike fires two weapons, and fights as one model with two attacks")
         return
     rule = {"jump": "W3-JP-3", "cavalry": "W3-CV-3"}.get(unit.type, "W3-C-2")
-    scene.say(
-        rule,
-        "It moved: no full rapid fire, and no heavy weapons" if moved else "It stood still, and may fire everything",
-    )
+    if scene.squad.is_(MOVED):
+        scene.say(rule, "It moved: no full rapid fire, and no heavy weapons")
+    else:
+        scene.say(rule, "It stood still, and may fire everything")
 
 
 def _saving(scene: Scene) -> None:
-    kind, moved = scene.squad.unit.type, scene.squad.is_("Moved")
+    kind = scene.squad.unit.type
     if kind in ("bike", "jetbike"):
         scene.say("W3-BK-4", "+1 Toughness, its normal save, and no cover")
     elif kind == "cavalry":
-        scene.say(
-            "W3-CV-4",
-            f"The rider's Toughness. It {'moved, so gets no' if moved else 'stood still, so gets'} cover saves",
-        )
+        cover = "moved, so gets no" if scene.squad.is_(MOVED) else "stood still, so gets"
+        scene.say("W3-CV-4", f"The rider's Toughness. It {cover} cover saves")
     else:
         scene.say("W3-JP-4" if kind == "jump" else "W3-C-2", "Its own Toughness, and its normal saves")
 
 
 W3 = System(
     "Warhammer 40,000, 3rd edition",
-    phases=("movement", "shooting", "assault"),
-    gait=_gait,
+    phases=(MOVEMENT, "shooting", "assault"),
+    deadly_phases=("shooting", "assault"),
+    rounds=lambda house: house.w3.rounds,
+    moves=_MOVES,
+    melee=_MELEE,
     coherency=_coherency,
     claim=None,
-    actions=[
-        Action("Difficult terrain", difficult_terrain("W3-C-2", _gait), lambda board: _troops(board).risk == "slowed"),
-        Action("Charge", _charge),
-        _pursuit("Advance after combat", engages=True),
-        _pursuit("Fall back", engages=False),
-        Action("What may it fire?", _firing),
-        Action("What does it save on?", _saving),
-    ],
+    rows={"W3-G": 1, "W3-JP": 5, "W3-CV": 5, "W3-BK": 5, "W3-AB": 1, "W3-JB": 1, "W3-C": 3},
+    special_rules=("Attack Bike", "Independent Character", "Infiltrate"),
+    actions=[Action("firing", "What may it fire?", _firing), Action("saving", "What does it save on?", _saving)],
+    statuses={manoeuvres.FALLING_BACK: "Falling Back"},
+    move_by_type=True,
+    characters=("Independent Character",),
 )

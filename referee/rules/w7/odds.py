@@ -22,7 +22,7 @@ _FIRST_STRIDE = 6
 
 
 def chance_of_no_mishap(aim: Footprint, board: Board, safe: Sequence[Limit]) -> tuple[float, float]:
-    others, house = list(board.squad.waiting), board.house.w7
+    others, house = board.squad.bases_waiting, board.house.w7
     others.remove(aim.base)
     radius = max((base.reach for base in others), default=aim.base.reach)
     for_lead, for_others = (

@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from calibration.shapes import Array, Footprint
-from referee.rules.board import Board, Thing
+from referee.rules.board import Board
 from referee.rules.checks import TOUCHING, gap_to_nearest
 from referee.rules.ruling import Ruling, at_most
+from referee.rules.units import Thing
 
 _TURNS = 720
 _EVERY_TURN = np.exp(1j * np.arange(_TURNS) * math.tau / _TURNS)

@@ -1,124 +1,61 @@
-"""The 7th edition's moves, and the special rules that change them."""
+"""The 7th edition as a whole, and the special rules that change its tests."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from calibration.shapes import Footprint, inches
-from referee.rules.actions import charging, difficult_terrain, grant, rolled_move
-from referee.rules.arrivals import holds, walk_on
+from calibration.shapes import inches
 from referee.rules.blasts import aimed_blast, land_blast
-from referee.rules.board import BUILDINGS, DIFFICULT, IMPASSABLE, OBSTACLES, Board, Squad
-from referee.rules.checks import forms_one_chain
-from referee.rules.gait import Gait
+from referee.rules.board import MOVEMENT, Board
+from referee.rules.garrisons import Garrisoning
+from referee.rules.kinds import ARRIVED, DROPPED, MOVED
+from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.objectives import Claim
-from referee.rules.postings import LEAVE_BUILDING
 from referee.rules.risks import dangerous_terrain
-from referee.rules.ruling import Ruling
+from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
-from referee.rules.system import DEPLOYMENT, Action, System, in_reserve
-from referee.rules.transports import Carriage, bulk
-from referee.rules.w7 import chapters, reserves
+from referee.rules.system import DEPLOYING, Action, Shelter, System, in_reserve
+from referee.rules.transports import Carriage, has_room, must_disembark
+from referee.rules.units import Squad
+from referee.rules.w7 import chapters, movement, reserves
 
 _FEARLESS = ("And They Shall Know No Fear", "Know No Fear")
-_SLOW = "Slow and Purposeful"
-
-
-def _is_fast(board: Board) -> bool:
-    return board.unit.type in ("jump", "bike", "jetbike", "cavalry")
-
-
-def _gait(board: Board) -> Gait:
-    house, fast = board.house.w7, _is_fast(board)
-    return Gait(
-        "Move",
-        "W7-C-4",
-        board.unit.move or inches(house.fast_move if fast else house.move),
-        inches(house.keep_from_enemies),
-        "W7-C-5",
-        flies=board.unit.type in ("jump", "jetbike"),
-        closed=IMPASSABLE + BUILDINGS,
-        rough=DIFFICULT + OBSTACLES,
-        risk="none" if fast or board.unit.type == "vehicle" else "slowed",
-        risk_rule="W7-C-7",
-    )
-
-
-def _coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
-    reach, height = inches(board.house.w7.coherency), inches(board.house.w7.coherency_height)
-    return [forms_one_chain(footprints, reach, "W7-C-5", height).eased(board.leeway)]
-
-
-def _not_slow(scene: Scene, doing: str) -> None:
-    scene.insist(holds(not scene.squad.unit.has(_SLOW), "W7-SP-1", f"Slow and Purposeful: it cannot {doing}"))
-
-
-def _run(scene: Scene) -> None:
-    _not_slow(scene, "Run")
-    rolled_move(
-        "Run",
-        "W7-C-6",
-        lambda board: board.house.w7.run_dice,
-        lambda board: replace(_gait(board), flies=False, risk="none"),
-    )(scene)
-    scene.mark(scene.squad, "Ran")
-
-
-def _charge(scene: Scene) -> None:
-    squad, board = scene.squad, scene.board
-    scene.insist(holds(not squad.is_("Arrived"), "W7-DS-5", "It cannot charge in the turn that it arrives"))
-    scene.insist(holds(not squad.is_("Ran", "Regrouped"), "W7-C-6", "It cannot charge after running or regrouping"))
-    if squad.unit.has(_SLOW):
-        scene.say("W7-SP-3", "Slow and Purposeful: what it fired does not stop the charge")
-    faces = scene.d6("Charge", board.house.w7.charge_dice)
-    gait = replace(_gait(board), flies=False, risk="none", rough_toll=inches(board.house.w7.difficult_charge_cost))
-    grant(scene, charging(gait, "W7-C-6", inches(sum(faces))), " + ".join(map(str, faces)))
-
-
-def _fall_back(scene: Scene) -> None:
-    house = scene.board.house.w7
-    dice = house.fast_fall_back_dice if _is_fast(scene.board) else house.fall_back_dice
-    rolled_move("Fall back", "W7-C-4", lambda _: dice, lambda board: replace(_gait(board), risk="none"))(scene)
-    scene.mark(scene.squad, "Falling Back")
 
 
 def _passes_leadership(scene: Scene, test: str) -> bool:
-    if scene.squad.unit.has(*_FEARLESS):
+    if scene.squad.any_has(*_FEARLESS):
         scene.say("W7-NF-1", f"And They Shall Know No Fear: the {test} test is passed with no roll")
         return True
-    need, faces = scene.profile("Leadership"), scene.d6(f"{test} test", 2)
-    scene.say(
-        "", f"Rolled {sum(faces)} against {need}: the {test} test is {'passed' if sum(faces) <= need else 'failed'}"
-    )
-    return sum(faces) <= need
+    need, rolled = scene.profile("Leadership"), sum(scene.d6(f"{test} test", 2))
+    scene.say("", f"Rolled {rolled} against {need}: the {test} test is {'passed' if rolled <= need else 'failed'}")
+    return rolled <= need
 
 
 def _regroup(scene: Scene) -> None:
     if not _passes_leadership(scene, "Regroup"):
         return
-    scene.mark(scene.squad, remove=["Falling Back"])
-    if scene.squad.unit.has(*_FEARLESS):
+    scene.mark(scene.squad, FALLING_BACK, on=False)
+    if scene.squad.any_has(*_FEARLESS):
         scene.say("W7-NF-2", "It makes no Regroup move, and may move, shoot or Run, and charge")
     else:
-        scene.mark(scene.squad, "Regrouped")
-        grant(scene, replace(_gait(scene.board), name="Regroup", reach=inches(3), risk="none"))
+        scene.remember(scene.squad, movement.REGROUPED)
+        scene.say("W7-C-4", 'It may make a Regroup move of 3"')
 
 
 def _caught(scene: Scene) -> None:
-    if scene.squad.unit.has(*_FEARLESS):
-        scene.mark(scene.squad, "Locked in Combat", remove=["Falling Back"])
+    if scene.squad.any_has(*_FEARLESS):
+        scene.mark(scene.squad, FALLING_BACK, on=False)
         scene.say("W7-NF-3", "And They Shall Know No Fear: it survives, and stays locked in combat")
     else:
         scene.say("W7-NF-3", "It is destroyed. Take it off the table")
 
 
 def _firing(scene: Scene) -> None:
-    if scene.squad.unit.has(_SLOW):
+    if scene.squad.any_has(movement.SLOW):
         scene.say("W7-SP-2", "Slow and Purposeful: it counts as stationary for Heavy, Salvo and Ordnance weapons")
         scene.say("W7-SP-1", "It cannot fire Overwatch, Turbo-boost, go Flat Out or make a Sweeping Advance")
     else:
-        scene.say("W7-DS-5", f"It counts as {'having moved' if scene.squad.is_('Moved', 'Arrived') else 'stationary'}")
+        scene.say("W7-DS-5", f"It counts as {'having moved' if scene.squad.is_(MOVED) else 'stationary'}")
 
 
 def _fire_a_blast(scene: Scene) -> None:
@@ -130,59 +67,81 @@ def _fire_a_blast(scene: Scene) -> None:
 
 
 def _deploy(scene: Scene) -> None:
-    DEPLOYMENT.finish(scene)
+    DEPLOYING.finish(scene)
     chapters.one_chapter_each(scene)
 
 
-def _may_board(board: Board, carrier: Squad) -> list[Ruling]:
-    aboard = [squad for squad in board.aboard(carrier) if squad.id != board.own]
-    taken, room = sum(bulk(squad) * squad.size for squad in (*aboard, board.squad)), carrier.unit.number("Transport")
-    together = all(chapters.travel_together(squad, board) for squad in aboard)
+def _may_ride(board: Board, carrier: Squad) -> list[Ruling]:
+    together = all(chapters.travel_together(squad, board) for squad in board.aboard(carrier) if squad.id != board.own)
+    reloading = carrier.unit.is_a("Drop Pod") and carrier.models and (board.squad.standing or board.squad.lifted)
     return [
-        *holds(
-            taken <= room, "W7-BU-1", f"That takes {taken:g} places, Bulky models counting two, and it has {room:g}"
-        ),
+        *has_room(board, carrier, "W7-BU-1"),
         *holds(together, "W7-CS-4", "Only the halves of one squad, and characters, may share a transport"),
+        *holds(not reloading, "W7-C-12", "Nobody gets back into a Drop Pod"),
     ]
+
+
+def _has_landed(board: Board) -> tuple[str, ...]:
+    return (ARRIVED, DROPPED) if board.carrier and board.carrier.is_(DROPPED) else ()
 
 
 _CARRIAGE = Carriage(
     "W7-C-9",
     embark=lambda board: inches(board.house.w7.embark),
     disembark=lambda board: inches(board.house.w7.disembark),
+    gait=movement.gait,
+    coherency=movement.keeps_coherency,
+    may_ride=_may_ride,
+    leaves=_has_landed,
     wholly=True,
-    gait=_gait,
-    coherency=_coherency,
-    may_board=_may_board,
+    drop_rule="W7-C-12",
+)
+_GARRISONS = Garrisoning(
+    "W7-C-9",
+    "W7-C-9",
+    movement.gait,
+    lambda board: movement.gait(board).reach + inches(board.house.w7.embark),
+    lambda board: holds(board.unit.type in ("infantry", "jump"), "W7-C-9", "Only infantry can enter a building"),
 )
 
 W7 = System(
     "Warhammer 40,000, 7th edition",
-    phases=("movement", "psychic", "shooting", "assault"),
-    gait=_gait,
-    coherency=_coherency,
-    setup=(replace(DEPLOYMENT, finish=_deploy),),
+    phases=(MOVEMENT, "psychic", "shooting", "assault"),
+    deadly_phases=("shooting", "assault"),
+    rounds=lambda house: house.w7.rounds,
+    moves=movement.MOVES,
+    melee=movement.MELEE,
+    coherency=movement.keeps_coherency,
     claim=lambda board: Claim("W7-C-9", inches(board.house.w7.objective_range), lambda _: 1, contested=True),
-    arrivals={
-        "deep_strike": reserves.DEEP_STRIKE,
-        "misplaced": reserves.MISPLACED,
-        "leave": LEAVE_BUILDING,
-        **_CARRIAGE.arrivals,
-        "walk_on": replace(walk_on("W7-C-1", _gait, _coherency), may=reserves.not_in_turn_one),
-    },
+    rows={"W7-NF": 3, "W7-CS": 6, "W7-CT": 3, "W7-BU": 1, "W7-SP": 3, "W7-MH": 3, "W7-DS": 5, "W7-C": 15},
+    special_rules=(
+        *(*_FEARLESS, "Bulky", "Chapter", "Chapter Tactics", "Combat Squads", "Deep Strike", "Detachment", "Drop Pod"),
+        *("Independent Character", "Infiltrate", "Named Chapter", movement.SLOW),
+    ),
+    arrivals=[*reserves.ARRIVALS, _GARRISONS.leaving, *_CARRIAGE.arrivals],
     actions=[
-        Action("Reserve roll", reserves.reserve_roll, in_reserve),
-        Action("Difficult terrain", difficult_terrain("W7-C-7", _gait)),
-        Action("Run", _run),
-        Action("Charge", _charge),
-        Action("Fall back", _fall_back),
-        Action("Regroup", _regroup, lambda board: board.squad.is_("Falling Back")),
-        Action("Fear test", lambda scene: _passes_leadership(scene, "Fear")),
-        Action("Caught by a Sweeping Advance", _caught),
-        Action("What may it fire?", _firing),
-        Action("Fire a blast", _fire_a_blast, None),
+        Action("reserve_roll", "Reserve roll", reserves.reserve_roll, in_reserve, MOVEMENT),
+        Action("regroup", "Regroup", _regroup, phase=MOVEMENT),
+        Action("fear_test", "Fear test", lambda scene: _passes_leadership(scene, "Fear")),
+        Action("caught", "Caught by a Sweeping Advance", _caught),
+        Action("firing", "What may it fire?", _firing),
+        Action("fire_blast", "Fire a blast", _fire_a_blast, None),
         dangerous_terrain("W7-C-7", "W7-DS-5"),
         *chapters.ACTIONS,
         *_CARRIAGE.actions,
+        *_GARRISONS.actions,
     ],
+    statuses={
+        FALLING_BACK: "Falling Back",
+        reserves.ONGOING: "Ongoing Reserves",
+        chapters.COMBAT_SQUAD: "Combat Squad",
+    },
+    while_in_reserve=(reserves.ONGOING,),
+    shelter=Shelter(_CARRIAGE.may_board, _GARRISONS.may_garrison, "W7-C-9", "W7-C-9"),
+    reserve_rule="Deep Strike",
+    move_by_type=True,
+    characters=("Independent Character",),
+    roaming_rule="W7-C-11",
+    setup=(replace(DEPLOYING, finish=_deploy),),
+    reminder=lambda board: must_disembark(board, "W7-C-12"),
 )

@@ -3,10 +3,10 @@ from pydantic import TypeAdapter
 
 from referee.dashboard.view import view
 from referee.game.commands import Command, JumpTo
-from referee.game.events import Event
+from referee.record import stored
 from tests.support.games import INCH, Table
 
-STORED = TypeAdapter(list[tuple[Command, list[Event]]])
+COMMAND = TypeAdapter(Command)
 
 
 @pytest.fixture
@@ -23,5 +23,7 @@ def game():
 
     yield start
     for table in tables:  # whatever was played can be stored and shown
-        assert STORED.validate_json(STORED.dump_json(table.steps)) == table.steps
+        for command, events in table.steps:
+            assert COMMAND.validate_json(COMMAND.dump_json(command)) == command
+            assert stored.read(stored.written(events)) == events
         assert view(table.state)["units"]

@@ -25,12 +25,12 @@ def test_li_tr_3_tr_7_and_cc_2_passengers(game):
     table = game("li", reserve=2, special=("Deep Strike", "Save (3+)"), round=1, phase="deployment")
     thallax = table.unit("Thallax", 0, (5, 5), rules=("Cybernetica Cortex (Charge)", "Save (5+)"))
     rhino = table.unit("Rhino", 0, (20, 20), type="vehicle", rules=("Transport (2)",))
-    table.act("Embark", thallax, f"{rhino}. Rhino")
+    table.act("embark", thallax, str(rhino))
     assert said(table, "LI-TR-3").startswith("1 embarked")
     table.do(JumpTo(round=1, phase="movement"))
     table.do(GiveOrder(unit=thallax, order="advance"))
     assert "lifted" in said(table, "LI-CC-2")
-    table.act("Transport destroyed", rhino, dice(4))
+    table.act("transport_destroyed", rhino, dice(4))
     assert said(table, "LI-TR-7") == "Thallax save on 4+, and 0 take a Wound"
 
 
@@ -44,14 +44,14 @@ def test_li_sk_1_and_2_a_skimmer_crosses_an_enemy_and_may_not_stop_by_it(game):
 
 @pytest.mark.parametrize(("special", "fate"), [(("Know No Fear",), "stays locked"), ((), "destroyed")])
 def test_w7_nf_3_caught(game, special, fate):
-    (table := game("w7", (10, 10), special=special)).act("Caught by a Sweeping Advance", BLUE)
+    (table := game("w7", (10, 10), special=special)).act("caught", BLUE)
     assert fate in said(table, "W7-NF-3")
 
 
 def test_w7_ct_3_a_character_of_another_chapter_costs_both_their_tactics(game):
     table = game("w7", (10, 10), (11.5, 10), special=("Chapter (Salamanders)",))
-    table.act("Join a unit", table.unit("Captain", 0, (13, 10), rules=("Chapter (Raven Guard)",)), "2. Blue")
-    table.act("Which Chapter Tactics?", BLUE)
+    table.act("join", table.unit("Captain", 0, (13, 10), rules=("Chapter (Raven Guard)",)), "2")
+    table.act("tactics", BLUE)
     assert "neither" in said(table, "W7-CT-3")
 
 
@@ -60,7 +60,7 @@ def test_w7_mh_2_misplaced_into_a_wood_is_dangerous(game):
     strike(table, (2, 10), dice(6, 6, arrow=180), dice(2))
     assert "opponent" in said(table, "W7-MH-2")
     table.move(t2=(10, 14))
-    assert table.act("Dangerous terrain", BLUE, dice(1)).text == "1 in dangerous terrain, and 1 wounded"
+    assert table.act("dangerous_terrain", BLUE, dice(1)).text == "1 in dangerous terrain, and 1 wounded"
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_oa_da_who_may_drop_and_charge(game, special, rule, may):
 
 def test_oa_dd_1_to_4_a_beacon_does_not_stop_a_disrupted_drop(game):
     table = game("oa", special=("Deep Strike",), enemy=("Techmarine",), reserve=2, round=1, phase="assets")
-    table.act("Place the Drop Beacon", None, at(30, 20).centre)
+    table.act("place_drop_beacon", None, at(30, 20).centre)
     table.do(JumpTo(round=1, phase="movement"))
     strike(table, (30, 21), dice(4, 4, arrow=90))
     assert 'scatters 8"' in said(table, "OA-DD-2")
@@ -82,9 +82,9 @@ def test_oa_dd_1_to_4_a_beacon_does_not_stop_a_disrupted_drop(game):
     assert said(table, "OA-DD-3").startswith("The lead model is lost")
 
 
-@pytest.mark.parametrize(("state", "against"), [("Stunned", "Cool 7"), ("Routed", "Leadership 9")])
+@pytest.mark.parametrize(("state", "against"), [("stunned", "Cool 7"), ("routed", "Leadership 9")])
 def test_oa_st_1_checks(game, state, against):
-    (table := game("oa", (10, 10), special=("Cool (7)", "Leadership (9)"))).act("Take a Check", BLUE, state, dice(4, 4))
+    (table := game("oa", (10, 10), special=("Cool (7)", "Leadership (9)"))).act("check", BLUE, state, dice(4, 4))
     assert against in said(table, "OA-ST-1")
 
 
@@ -102,5 +102,5 @@ def test_w3_g_1_jump_troops_keep_coherency_like_infantry(game):
 def test_w3_terrain_takes_a_model_on_a_one(game, kind, to, rule):
     table = game("w3", (11, 10), type=kind, move=8, terrain=[WOOD])
     table.move(t2=(11, to))
-    table.act("Terrain losses", BLUE, dice(1))
+    table.act("move_losses", BLUE, dice(1))
     assert "1 lost" in said(table, rule)

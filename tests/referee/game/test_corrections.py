@@ -11,16 +11,16 @@ from referee.dashboard.view import view
 from referee.game import commands, guidance
 from referee.game.commands import JumpTo, NextPhase, SetPause, Sight, Undo
 from referee.game.pauses import astray
-from referee.game.state import RECENT, TO_DEPLOY
+from referee.game.state import RECENT
 from tests.support.games import BLUE, INCH, Table, at, block, dice, strike
 
 
 def test_undoing_a_free_move_leaves_the_model_where_it_is_seen_and_rules_on_it(game):
     table = game("w10", (10, 10))
-    table.act("Free move", BLUE)
+    table.act("free_move", BLUE)
     table.move(t2=(10, 25))
     table.do(Undo())
-    assert (table.broken, table.model(2).footprint.centre) == ({"GEN-2"}, at(10, 25).centre)
+    assert (table.broken, table.model(2).footprint.centre) == ({"W10-12"}, at(10, 25).centre)
     table.move(t2=(10, 10))
     assert table.broken == set()
 
@@ -39,18 +39,18 @@ def test_undo_goes_back_one_action_at_a_time(game):
 
 
 def test_an_undone_waiver_is_a_fault_again(game):
-    (table := game("w10", (10, 10))).move(t2=(10, 20))
+    (table := game("w10", (10, 10))).move(t2=(10, 25))
     table.do(commands.Waive(matter=table.last.matter))
     table.do(Undo())
-    assert [call["open"] for call in view(table.state)["rulings"]] == [True, False, False]
+    assert [call["open"] for call in view(table.state)["rulings"]] == [False, False, True, False]
 
 
 def test_dice_stand_unless_the_players_agree(game):
-    (table := game("w10", (10, 10))).act("Charge", BLUE, dice(1, 1))
-    with pytest.raises(BadInputError, match="Dice have been rolled"):
+    (table := game("w10", (10, 10))).act("charge", BLUE, dice(1, 1))
+    with pytest.raises(BadInputError, match="dice that have been rolled"):
         table.do(Undo())
-    table.do(Undo(dice_too=True))
-    assert (table.state.gaits, len(table.state.rolls)) == ({}, 1)
+    table.do(Undo(agreed=True))
+    assert (table.state.sheet(BLUE).intent, len(table.state.rolls)) == (None, 1)
 
 
 def test_a_picked_floor_outlasts_a_passing_hand_and_can_be_undone(game):
@@ -99,13 +99,13 @@ def test_a_resumed_game_goes_on_by_itself_once_the_models_are_put_back(game):
 
 
 def test_terrain_is_described_drawn_again_and_deleted(game):
-    table, middle = game("w10", (10, 10), terrain=[block("terrain", 8, 12, 12, 14)]), at(10, 13).centre
-    table.do(commands.DescribePiece(at=middle, kind=" Ruin", height='1"', floors=("3in",)))
+    table = game("w10", (10, 10), terrain=[block("terrain", 8, 12, 12, 14)])
+    table.do(commands.DescribePiece(piece=1, kind=" Ruin", height='1"', floors=("3in",)))
     assert [(p.kind, p.height, p.floors) for p in table.state.landscape] == [("ruin", 25.4, pytest.approx((76.2,)))]
-    table.do(commands.DescribePiece(at=middle, kind="impassable", outline=block("", 2, 12, 18, 14).outline))
+    table.do(commands.DescribePiece(piece=1, kind="impassable", outline=block("", 0, 12, 28, 14).outline))
     table.move(t2=(10, 15.5))
     assert (len(table.state.landscape), table.broken) == (1, {"GEN-2"})
-    table.do(commands.DeletePiece(at=middle))
+    table.do(commands.DeletePiece(piece=1))
     assert (table.state.landscape, table.broken) == ((), set())
     with pytest.raises(BadInputError, match="crosses itself"):
         table.do(commands.DescribePiece(kind="wood", outline=((0, 0), (50, 50), (50, 0), (0, 50))))
@@ -136,7 +136,7 @@ def test_units_are_learnt_as_they_are_put_down_and_never_guessed(mustered):
 
 
 def test_a_deployment_zone_says_whose_they_are_and_the_rest_start_in_reserve(mustered):
-    mustered.act("Set the deployment zones", None, "Along the long edges", 12)
+    mustered.act("set_zones", None, "long_edges", 12)
     mustered.put((10, 40), (12, 40), (14, 40))
     mustered.do(NextPhase())
     assert [(squad.in_reserve, squad.status) for squad in mustered.state.squads] == [
@@ -165,7 +165,7 @@ def test_spoken_directions_are_from_where_the_player_stands(game, side, words):
 
 def test_a_state_keeps_recent_and_standing_calls_only(game):
     table = game("w10", (10, 10))
-    table.move(t2=(10, 20))
+    table.move(t2=(10, 25))
     for step in range(RECENT + 20):
         table.do(commands.SwitchRule(rule="W10-3", on=bool(step % 2)))
     assert (len(table.state.calls), table.state.calls[0].is_fault) == (RECENT + 1, True)
@@ -175,7 +175,5 @@ def test_a_unit_that_was_learnt_wrongly_is_still_to_be_put_down(mustered):
     (track,) = mustered.put((30, 5))
     for unit in (2, 1):
         mustered.do(commands.Assign(models=(mustered.model(track).id,), unit=unit))
-    assert [(len(squad.models), len(squad.waiting), squad.status) for squad in mustered.state.squads[:2]] == [
-        (1, 2, (TO_DEPLOY,)),
-        (0, 1, (TO_DEPLOY,)),
-    ]
+    assert [(len(squad.models), len(squad.waiting)) for squad in mustered.state.squads[:2]] == [(1, 2), (0, 1)]
+    assert mustered.state.sheet(1).to_deploy and mustered.state.sheet(2).to_deploy

@@ -10,8 +10,8 @@ from calibration.shapes import inches
 from referee.game import guidance
 from referee.game.commands import (
     AcceptLead,
-    CancelStrike,
-    DeclareStrike,
+    Arrive,
+    CancelArrival,
     GiveAnswer,
     GiveOrder,
     GiveUpRest,
@@ -35,7 +35,7 @@ def waiting(*terrain, round=2):
 
 def aimed(place, *terrain):
     table = waiting(*terrain)
-    table.do(DeclareStrike(unit=TERMINATORS))
+    table.do(Arrive(unit=TERMINATORS, way="deep_strike"))
     table.put(place)
     return table
 
@@ -62,11 +62,11 @@ def test_li_ds_2_orders_in_reserve():
 
 def test_li_ds_3_not_in_round_one_unless_waived():
     table = waiting(round=1)
-    table.do(DeclareStrike(unit=TERMINATORS))
+    table.do(Arrive(unit=TERMINATORS, way="deep_strike"))
     assert table.broken == {"LI-DS-3"}
     table.do(Waive(matter=table.last.matter))
     table.put((10, 10))
-    assert (table.broken, table.state.strike.stage) == (set(), "dice")
+    assert (table.broken, table.stage) == (set(), "dice")
 
 
 def test_the_whole_strike_and_li_ds_10_the_move_after_it():
@@ -76,7 +76,7 @@ def test_the_whole_strike_and_li_ds_10_the_move_after_it():
     roll(table, 90, 4)
     assert guidance.awaited(table.state).endswith('4" towards Red\'s edge, 20" from the left edge.')
     table.move(t2=(20, 33.4))
-    assert table.state.strike.stage == "landing"
+    assert table.stage == "landing"
     table.lift(2)
     table.put((20, 33.6))
     ground = guidance.legal_ground(table.state)
@@ -84,7 +84,7 @@ def test_the_whole_strike_and_li_ds_10_the_move_after_it():
     table.put((22, 33), (16, 33))
     assert table.broken == {"LI-DS-8"}
     table.move(t5=(18, 33))
-    assert (table.state.strike, statuses(table), table.last.rulings[0].rule) == (None, ["on_table"] * 3, "LI-DS-10")
+    assert (table.state.arriving, statuses(table), table.last.rulings[0].rule) == (None, ["on_table"] * 3, "LI-DS-10")
     table.move(t4=(22, 37))
     assert table.last.text == 'Moved 4" of 5" allowed'
 
@@ -92,22 +92,22 @@ def test_the_whole_strike_and_li_ds_10_the_move_after_it():
 def test_a_hit_needs_no_second_placing():
     table = aimed((20, 30))
     roll(table, 90, 4, hit=True)
-    assert table.state.strike.stage == "others"
+    assert table.stage == "others"
 
 
 def test_the_others_wait_if_the_lead_leaves_its_spot_unless_the_players_accept_it():
     table = aimed((20, 30))
     roll(table, 90, 4, hit=True)
     table.move(t2=(22, 30))
-    assert table.state.strike.stage == "landing"
+    assert table.stage == "landing"
     table.do(AcceptLead())
-    assert table.state.strike.stage == "others"
+    assert table.stage == "others"
 
 
 def test_li_ds_6_the_outcome_comes_from_the_computed_point():
     table = aimed((20, 30), block("structure", 18, 34.3, 22, 38))
     roll(table, 90, 4)
-    assert (table.state.strike, statuses(table), table.broken) == (None, ["casualty"] * 3, set())
+    assert (table.state.arriving, statuses(table), table.broken) == (None, ["casualty"] * 3, set())
 
 
 @pytest.mark.parametrize(("destroyed", "left"), [(True, 0), (False, 1)])
@@ -138,7 +138,7 @@ def test_a_roll_counts_once_and_cannot_be_dodged():
     before = table.state
     roll(table, 0, 1, source="device")
     assert table.state == before
-    for dodge in (CancelStrike(), GiveAnswer(question=1, answer=Roll((1,), (Scatter(0),)))):
+    for dodge in (CancelArrival(), GiveAnswer(question=1, answer=Roll((1,), (Scatter(0),)))):
         with pytest.raises(BadInputError):
             table.do(dodge)
 
@@ -148,26 +148,26 @@ def test_plain_dice_leave_the_arrow_for_the_screen():
     table.answer(Roll((4,)), source="device")
     assert guidance.awaited(table.state).endswith("Roll the scatter die.")
     table.answer(Roll(scatter=(Scatter(90),)))
-    assert table.state.strike.landing.lead.centre == pytest.approx(at(20, 34).centre)
+    assert table.landing.lead.centre == pytest.approx(at(20, 34).centre)
     assert [throw.source for throw in table.state.rolls] == ["device", "typed"]
 
 
 def test_a_large_pool_is_asked_for_in_parts():
-    call = waiting().act("Saves", 1, 70, 4, 0, Roll((6,) * 60), Roll((1,) * 10))
+    call = waiting().act("saves", 1, 70, 4, 0, Roll((6,) * 60), Roll((1,) * 10))
     assert call.text == "60 of 70 saved"
 
 
 def test_cancelling_withdraws_the_request():
     table = aimed((20, 30))
-    table.do(CancelStrike())
+    table.do(CancelArrival())
     assert (table.state.procedure, statuses(table)) == (None, ["reserve"] * 3)
 
 
 def test_a_lead_put_down_before_the_tap_is_taken_up():
     table = waiting()
     table.put((20, 30))
-    table.do(DeclareStrike(unit=TERMINATORS))
-    assert (table.state.strike.stage, table.state.strike.aim.centre) == ("dice", at(20, 30).centre)
+    table.do(Arrive(unit=TERMINATORS, way="deep_strike"))
+    assert (table.stage, table.state.arriving.arrival.aims[-1].centre) == ("dice", at(20, 30).centre)
 
 
 @given(st.floats(0, 360), st.integers(1, 6))

@@ -10,6 +10,7 @@ from calibration.shapes import in_inches, inches
 from calibration.tracks import Track
 from referee.game import guidance
 from referee.game.commands import FinishUnit, GiveOrder, JumpTo, NextPhase, SetRules, Sight, SwitchRule
+from referee.game.placing import board_before
 from referee.rules.house import HouseRules
 from referee.rules.scene import Scene
 from referee.rules.system import SCORES
@@ -32,9 +33,9 @@ def test_others_may_chain(game, chain, broken):
 @pytest.mark.parametrize(("clearance", "x"), [(0, 13), (1, 12)])
 def test_shift_clears_objectives_by(game, clearance, x):
     table = housed(game("li", special=("Deep Strike",), reserve=1), "li", shift_clears_objectives_by=clearance)
-    table.act("Place an objective", None, at(13.5, 10).centre)
+    table.act("place_objective", None, at(13.5, 10).centre)
     strike(table, (10, 10), dice(3, arrow=0))
-    assert table.state.strike.landing.lead.x == pytest.approx(inches(x), abs=0.1)
+    assert table.landing.lead.x == pytest.approx(inches(x), abs=0.1)
 
 
 @pytest.mark.parametrize("skip", [False, True])
@@ -44,8 +45,8 @@ def test_rings_skip_blocked_places(game, skip):
     if not skip:
         assert table.state.procedure.question.text == "Mishap"
         return
-    table.put(*((in_inches(each.x), in_inches(each.y)) for each in table.state.strike.landing.formation))
-    assert (table.state.strike, table.broken) == (None, set())
+    table.put(*((in_inches(each.x), in_inches(each.y)) for each in table.landing.formation))
+    assert (table.state.arriving, table.broken) == (None, set())
 
 
 @pytest.mark.parametrize(("round_up", "broken"), [(False, {"OA-C-7"}), (True, set())])
@@ -71,7 +72,7 @@ def test_sudden_death(game):
     table = housed(game("oa", reserve=1), "oa", sudden_death=True, secondaries_count=False)
     table.do(JumpTo(round=2, side=1, phase="assault"))
     table.do(NextPhase())
-    assert (table.state.phase, [table.state.facts[fact] for fact in SCORES]) == ("game over", [0, 3])
+    assert (table.state.phase, [table.state.facts[fact] for fact in SCORES]) == ("over", [0, 3])
 
 
 @pytest.mark.parametrize(("cross", "broken"), [(True, set()), (False, {"W3-JP-1"})])
@@ -83,8 +84,8 @@ def test_fliers_cross_impassable(game, cross, broken):
 
 def test_dice_counts(game):
     table = housed(game("w7", (10, 10)), "w7", run_dice=2, fall_back_dice=1)
-    assert table.act("Run", BLUE, dice(3, 4)).text.endswith('7"')
-    assert table.act("Fall back", BLUE, dice(3)).text.endswith('3"')
+    assert table.act("run", BLUE, dice(3, 4)).text.endswith('7"')
+    assert table.act("fall_back", BLUE, dice(3)).text.endswith('3"')
 
 
 def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(game):
@@ -105,14 +106,14 @@ def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(gam
 )
 def test_a_blast_scatters_onto_a_unit(game, rules, answers, hit):
     table = game(rules, (10, 10))
-    assert f"Red: {hit}" in table.act("Fire a blast", None, '3"', at(27, 30).centre, *answers).text
+    assert f"Red: {hit}" in table.act("fire_blast", None, "3", at(27, 30).centre, *answers).text
     table.do(NextPhase())
     assert table.state.markers == ()
 
 
 def test_w10_7_deployment_zones_and_the_cap_on_reserves(game):
     table = game("w10", (10, 13), special=("Points (100)",), round=1, phase="deployment")
-    table.act("Set the deployment zones", None, "Along the long edges", 12)
+    table.act("set_zones", None, "long_edges", 12)
     late = table.unit("Late", 0, reserve=(INCH,), rules=("Points (40)",))
     table.move(t1=(30, 40))
     table.do(NextPhase())
@@ -128,20 +129,20 @@ def test_w10_7_deployment_zones_and_the_cap_on_reserves(game):
 @pytest.mark.parametrize(("rules", "holder"), [("w10", "Nobody"), ("w11", "Blue")])
 def test_w11_6_a_piece_of_terrain_is_the_objective(game, rules, holder):
     table = game(rules, (10, 10), terrain=[block("ruin", 9, 9, 20, 28)])
-    table.act("Place an objective", None, at(18, 20).centre)
-    assert table.act("Who holds the objectives?").text.startswith(holder)
+    table.act("place_objective", None, at(18, 20).centre)
+    assert table.act("count_objectives").text.startswith(holder)
 
 
 def test_the_chance_of_no_mishap_agrees_with_trying_the_scatters(game):
     table = game("w7", special=("Deep Strike",), reserve=5, terrain=[block("impassable", 20, 18, 24, 30)])
     strike(table, (27, 24))
     table.do(Sight(tracks=(Track(1, at(30, 30)),)))  # with no error, so that no call is close
-    chance, board = random.Random(1), table.state.board(BLUE)
+    chance, board = random.Random(1), board_before(table.state, table.state.arriving)
 
     def arrives():
         roll = dice(chance.randint(1, 6), chance.randint(1, 6), arrow=chance.uniform(0, 360))
-        scene = Scene(board, {"Scatter": roll, "Mishap": dice(1)})
-        return table.state.way(table.state.strike).land(at(27, 24), scene).outcome == "arrived"
+        scene = Scene(board, [roll, dice(1)])
+        return table.state.system.kinds["deep_strike"].land(at(27, 24), scene).outcome == "arrived"
 
     stated = float(re.search(r"is ([\d.]+)%", guidance.odds(table.state))[1]) / 100
     assert stated == pytest.approx((1 + 2 * sum(arrives() for _ in range(600)) / 600) / 3, abs=0.025)

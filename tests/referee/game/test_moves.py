@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.errors import BadInputError
 from calibration.tracks import Track
+from referee.dashboard.view import view
 from referee.game.commands import (
     Assign,
     Disband,
@@ -34,15 +34,14 @@ def table():
     return table
 
 
-def test_an_overlong_move_is_a_fault_that_holds_the_phase_until_it_is_mended(table):
+def test_an_overlong_move_is_a_fault_that_stays_open_until_it_is_mended(table):
     table.move(t1=(10, 15), t2=(12, 15), t3=(14, 17))
     assert table.last.text == 'Moved 7", 1" over the 6" allowed'
     assert table.last.rulings[0].mend.centre == pytest.approx(at(14, 16).centre)
-    with pytest.raises(BadInputError, match="fault is open"):
-        table.do(NextPhase())
-    table.move(t3=(14, 15.5))
     table.do(NextPhase())
-    assert table.state.phase == "first fire"
+    assert (table.state.phase, table.broken) == ("first_fire", {"LI-C-4"})
+    table.move(t3=(14, 15.5))
+    assert (table.state.phase, table.broken) == ("first_fire", set())
 
 
 def test_leeway_decides_a_move_of_six_point_three(table):
@@ -55,8 +54,8 @@ def test_leeway_decides_a_move_of_six_point_three(table):
 def test_a_base_is_measured_before_it_is_grouped_and_ruled_on_after():
     table = Table()
     table.put((10, 10))
-    table.move(t1=(17, 10))
-    assert (table.last.text, table.broken) == ('A 25.4 mm base moved 7"', set())
+    table.move(t1=(29, 10))
+    assert (table.last.text, table.broken) == ('A 25.4 mm base moved 19"', set())
     table.do(FormUnit(name="Late", side=0, move_inches='6"', models=(table.model(1).id,)))
     assert table.broken == {"LI-C-4"}
 
@@ -69,21 +68,22 @@ def test_a_move_is_measured_from_where_it_began_and_afresh_next_round(table):
     for _ in range(4):
         table.do(NextPhase())
     table.move(t4=(10, 32), t5=(12, 32))
-    assert (table.state.round, table.last.text) == (2, 'Moved 4" of 6" allowed')
+    assert (table.state.turn.round, table.last.text) == (2, 'Moved 4" of 6" allowed')
 
 
-def test_a_fault_names_the_orders_that_would_permit_it(table):
+def test_a_fault_offers_the_other_orders(table):
     table.move(t4=(10, 30), t5=(12, 30))
-    assert table.last.permitted_by == ("march",)
+    assert table.broken == {"LI-C-4"}
+    assert "March" in [each["label"] for each in view(table.state)["rulings"][-1]["other_readings"]]
     table.do(GiveOrder(unit=2, order="march"))
     assert not table.broken
 
 
 def test_a_charge_into_contact_is_engaged(table):
     table.move(t1=(10, 19), t2=(12, 19), t3=(14, 18))
-    assert (table.broken, table.last.permitted_by) == ({"LI-C-4", "LI-C-6"}, ("charge",))
+    assert table.broken == {"LI-C-4", "LI-C-6"}
     table.do(GiveOrder(unit=1, order="charge"))
-    assert table.last.text.endswith("is Engaged")
+    assert (table.broken, view(table.state)["units"][0]["engaged"]) == (set(), True)
 
 
 def test_putting_a_model_back_takes_the_move_back_but_lifting_it_does_not(table):
@@ -128,7 +128,7 @@ def test_coherency_is_ruled_on_when_the_unit_has_finished(table, finish):
     table.move(t3=(19, 10))
     assert not table.broken
     finish(table)
-    assert (table.broken, table.state.phase) == ({"LI-C-5"}, "movement")
+    assert table.broken == {"LI-C-5"}
     table.move(t3=(14.8, 10))
     assert not table.broken
 
@@ -151,10 +151,12 @@ def test_a_second_breach_is_not_hidden_by_a_longer_move_or_its_waiver(table):
     assert [ruling.verdict for ruling in table.last.rulings] == ["illegal", "illegal"]
 
 
-def test_a_missing_model_raises_no_coherency_fault(table):
+def test_a_model_that_is_lifted_out_of_the_chain_leaves_a_coherency_fault_until_it_is_back(table):
     table.move(t1=(9.5, 10))
     table.lift(2)
     table.do(FinishUnit())
+    assert table.broken == {"LI-C-5"}
+    table.put((12, 10))
     assert not table.broken
 
 
@@ -208,15 +210,15 @@ def test_a_tap_picks_the_floor_and_narrows_the_error(table):
     ("special", "to", "text", "broken"),
     [
         ((), (10, 15), 'Moved 5" of 6" allowed', set()),
-        ((), (10, 16.6), 'Moved 6.6", 0.6" over the 6" allowed', {"LI-C-4"}),
-        ((), (10, 24), 'Moved 14" of 18" allowed, under a March Order', set()),
-        ((), (10, 29), 'Moved 19", 1" over the 18" allowed', {"LI-C-4"}),
-        ((), (20, 10), 'Moved 10" of 12" allowed, under a Charge Order, and is Engaged', set()),
-        (("Cybernetica Cortex (Advance)",), (10, 24), 'Moved 14", 8" over the 6" allowed', {"LI-C-4"}),
-        (("Cybernetica Cortex (March)",), (10, 12), 'Moved 2" of 18" allowed, under a March Order', set()),
+        ((), (10, 16.6), 'Moved 6.6": 0.6" over, unless it Marched', set()),
+        ((), (10, 24), 'Marched 14" of 18" allowed', set()),
+        ((), (10, 29), 'Marched 19", 1" over the 18" allowed', {"LI-C-4"}),
+        ((), (20, 10), 'Charged 10" of 12" allowed', set()),
+        (("Cybernetica Cortex (Advance)",), (10, 24), "Its Cybernetica Cortex allows only Advance", {"LI-CC-1"}),
+        (("Cybernetica Cortex (March)",), (10, 12), 'Marched 2" of 18" allowed', set()),
     ],
 )
-def test_an_order_that_is_only_a_token_is_asked_for_only_after_a_near_miss(special, to, text, broken):
+def test_an_order_that_is_only_a_token_is_read_from_the_move(special, to, text, broken):
     table = Table()
     table.unit("Tacticals", 0, (10, 10), rules=special)
     table.unit("Auxilia", 1, (21, 10))
@@ -224,8 +226,8 @@ def test_an_order_that_is_only_a_token_is_asked_for_only_after_a_near_miss(speci
     assert (table.last.text, table.broken) == (text, broken)
 
 
-@pytest.mark.parametrize(("rules", "z_error", "broken"), [("w10", 0, {"GEN-2"}), ("w10", 100, set()), ("oa", 0, set())])
-def test_a_certain_climb_counts_except_where_moves_are_measured_level(game, rules, z_error, broken):
+@pytest.mark.parametrize(("rules", "z_error", "cost"), [("w10", 0, 9.44), ("w10", 100, 5.5), ("oa", 0, 5.5)])
+def test_a_certain_climb_is_added_except_where_moves_are_measured_level(game, rules, z_error, cost):
     table = game(rules, (10, 10))
     table.do(Sight(tracks=(Track(2, replace(at(10, 15.5), z=100, z_error=z_error)),)))
-    assert table.broken == broken
+    assert table.last.rulings[0].measured == pytest.approx(cost * 25.4, abs=0.2)

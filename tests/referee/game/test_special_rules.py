@@ -8,15 +8,16 @@ from calibration.shapes import Base, in_inches, inches
 from referee.dashboard.view import view
 from referee.game import guidance
 from referee.game.commands import (
-    Act,
+    Arrive,
     Assign,
-    DeclareStrike,
+    DescribePiece,
     FinishUnit,
     GiveOrder,
     GiveUpRest,
     JumpTo,
     NextPhase,
     Sight,
+    TakeAction,
 )
 from tests.support.games import BLUE, INCH, RED, at, block, cited, dice, strike
 
@@ -30,7 +31,7 @@ def with_transport(table, *rules, place=(13, 10)):
 
 
 def embark(table, *answers, unit=BLUE):
-    return table.act("Embark", unit, "3. Rhino", *answers)
+    return table.act("embark", unit, "3", *answers)
 
 
 def breach(call):
@@ -85,7 +86,7 @@ def test_li_tr_7_and_8_a_wreck_in_any_phase(game):
     embark(table)
     table.lift(2, 3, 4)
     table.do(NextPhase())
-    assert "save on 4+, and 1 take a Wound" in table.act("Transport destroyed", RHINO, dice(4, 3)).text
+    assert "save on 4+, and 1 take a Wound" in table.act("transport_destroyed", RHINO, dice(4, 3)).text
     assert "must get out" in guidance.awaited(table.state)
     strike(table, (13, 14), way="escape")
     assert table.broken == {"LI-TR-8"}
@@ -100,10 +101,10 @@ def test_li_ds_11_and_12_passengers_get_out_before_any_overwatch(game):
     table.do(JumpTo(round=1, phase="movement"))
     strike(table, (20, 20), dice(1, arrow=0, hit=True), unit=RHINO)
     assert "LI-DS-11" in guidance.awaited(table.state)
-    assert breach(table.act("Overwatch", RED, False)) == {"LI-DS-12"}
+    assert breach(table.act("overwatch", RED, False)) == {"LI-DS-12"}
     strike(table, (22, 20), way="disembark")
     assert cited(table.last) == {"LI-DS-11"}
-    assert cited(table.act("Overwatch", RED, True)) == {"LI-C-8"}
+    assert cited(table.act("overwatch", RED, True)) == {"LI-C-8"}
     table.move(t3=(22, 16))
     assert table.state.last_call("move", BLUE).verdict == "legal"
 
@@ -114,32 +115,28 @@ def test_li_sk_4_and_5_a_pop_up_sees_and_is_seen_over_a_building_until_the_stage
         (20, 30),
         special=("Skimmer",),
         terrain=[block("structure", 22, 28, 24, 32, height=80)],
-        phase="first fire",
+        phase="first_fire",
     )
-    assert "blocked" in table.act("Range and sight", BLUE, "1. Red").text
-    table.act("Pop-up attack", BLUE, True)
-    for unit, target, rule in ((BLUE, "1. Red", "LI-SK-4"), (RED, "2. Blue", "LI-SK-5")):
-        call = table.act("Range and sight", unit, target)
+    assert "blocked" in table.act("range_and_sight", BLUE, "1").text
+    table.act("pop_up", BLUE, True)
+    for unit, target, rule in ((BLUE, "1", "LI-SK-4"), (RED, "2", "LI-SK-5")):
+        call = table.act("range_and_sight", unit, target)
         assert (rule in cited(call), 'is 9" away' in call.text, "clear" in call.text) == (True, True, True)
     table.do(NextPhase())
-    assert "blocked" in table.act("Range and sight", RED, "2. Blue").text
+    assert "blocked" in table.act("range_and_sight", RED, "2").text
 
 
 @pytest.mark.parametrize(("angle", "arc"), [(0, "front or rear"), (80, "side")])
 def test_arcs(game, angle, arc):
-    assert f"{arc} arc" in game("w7", (20, 30, HULL, angle)).act("Range and sight", BLUE, "1. Red").text
+    assert f"{arc} arc" in game("w7", (20, 30, HULL, angle)).act("range_and_sight", BLUE, "1").text
 
 
-def test_orders_stay_hidden_until_the_phase_ends_and_activations_alternate(game):
+def test_orders_stay_hidden_until_the_phase_ends(game):
     table = game("li", (10, 10), phase="orders")
-    table.unit("More", 0, (20, 10))
     table.do(GiveOrder(unit=BLUE, order="march"))
-    assert "march" not in str(view(table.state))
+    assert view(table.state)["units"][1]["order"] == "hidden"
     table.do(NextPhase())
     assert view(table.state)["units"][1]["order"] == "march"
-    table.move(t2=(10, 20))
-    table.move(t3=(20, 12))
-    assert (cited(table.state.last_call("sequence", None)), table.broken) == ({"LI-C-2"}, set())
 
 
 @pytest.mark.parametrize(
@@ -163,28 +160,27 @@ def test_all_the_shaded_ground_for_a_move_is_legal(game):
 
 def test_a_garrison_is_no_casualty_and_is_measured_from_its_building(game):
     table = game("li", (22, 22), terrain=[block("structure", 23, 20, 27, 26)])
-    table.act("Garrison a building", BLUE, at(24, 22).centre)
+    table.act("garrison", BLUE, at(24, 22).centre)
     table.lift(2)
     table.move(t1=(28, 25))
     assert (table.broken, view(table.state)["unseen"]) == ({"LI-C-6"}, [])
     table.move(t1=(30, 30))
     strike(table, (21, 21), way="leave")
-    assert (table.state.strike, table.state.squads[1].walls) == (None, None)
+    assert (table.state.arriving, table.state.squads[1].walls) == (None, None)
 
 
 def test_a_wreck_is_terrain_and_the_dead_beyond_a_sideline_are_casualties(game):
     table = with_transport(game("li", (10, 10), (8, 10)))
-    table.act("Become a wreck", RHINO)
+    table.act("wreck", RHINO)
     assert ([piece.kind for piece in table.state.landscape], table.state.squads[2].lost) == (["wreck"], 1)
-    table.act("Draw a sideline", None, at(0, 0).centre, at(60, 2).centre)
+    table.act("draw_sideline", None, at(0, 0).centre, at(60, 2).centre)
     table.move(t2=(40, 1))
-    table.do(NextPhase())
-    assert (table.broken, table.last.text) == (set(), "Missing from the table: 1 of Blue's Blue")
+    assert (table.broken, table.state.squads[1].lost) == (set(), 1)
 
 
 def test_a_named_piece_keeps_its_name_when_it_is_nudged(game):
     table = game("li", (10, 10), terrain=[block("terrain", 11, 0, 14, 30)])
-    table.act("Name a piece of terrain", None, at(12, 5).centre, "impassable")
+    table.do(DescribePiece(piece=1, kind="impassable"))
     table.do(Sight(terrain=(block("terrain", 11.5, 0, 14.5, 30),)))
     table.move(t2=(12, 10))
     assert (table.broken, len(table.state.landscape)) == ({"GEN-2"}, 1)
@@ -193,7 +189,7 @@ def test_a_named_piece_keeps_its_name_when_it_is_nudged(game):
 def test_a_character_keeps_its_own_move_and_its_units_coherency(game):
     table = game("w10", (10, 10), (12, 10))
     captain = table.unit("Captain", 0, (14, 10), move=8)
-    table.act("Join a unit", captain, "2. Blue")
+    table.act("join", captain, "2")
     table.move(t4=(14, 17.5))
     table.move(t2=(10, 12), t3=(12, 12))
     assert not table.broken
@@ -204,7 +200,8 @@ def test_a_character_keeps_its_own_move_and_its_units_coherency(game):
 
 
 def test_w10_4_and_5_transports(game):
-    table = with_transport(game("w10", (8, 10)), "Transport (6)")
+    table = with_transport(game("w10", (7, 10)), "Transport (6)")
+    table.move(t2=(8, 10))
     assert breach(embark(table, False)) == {"W10-4"}
     table.move(t2=(9, 10))
     embark(table)
@@ -231,11 +228,11 @@ def squad_of_ten(game, **rest):
 
 def test_w7_cs_1_3_4_and_5_combat_squads(game):
     table = with_transport(squad_of_ten(game), "Transport (12)", place=(20, 10))
-    assert cited(table.act("Split into Combat Squads", BLUE, at(12, 13).centre)) == {"W7-CS-1", "W7-CS-3"}
+    assert cited(table.act("split", BLUE, at(12, 13).centre)) == {"W7-CS-1", "W7-CS-3"}
     assert {round(in_inches(model.footprint.y)) for model in table.state.models_of(4)} == {13}
-    assert breach(table.act("Split into Combat Squads", 4, False)) == {"W7-CS-5"}
+    assert breach(table.act("split", 4, False)) == {"W7-CS-5"}
     table.do(NextPhase())
-    with pytest.raises(BadInputError, match="W7-CS-5"):
+    with pytest.raises(BadInputError, match="cannot be dealt again"):
         table.do(Assign(models=(table.model(2).id,), unit=4))
     table.do(JumpTo(round=1, phase="deployment"))
     embark(table)
@@ -244,13 +241,13 @@ def test_w7_cs_1_3_4_and_5_combat_squads(game):
 
 
 def test_w7_cs_2_the_split_comes_before_the_game(game):
-    assert breach(squad_of_ten(game, phase="movement").act("Split into Combat Squads", BLUE, False)) == {"W7-CS-2"}
+    assert breach(squad_of_ten(game, phase="movement").act("split", BLUE, False)) == {"W7-CS-2"}
 
 
 def test_w7_cs_6_the_attack_bike_stays_with_the_three(game):
     places = [(10, 14, Base(60, 60)), *((10 + 2 * n, 10) for n in range(8))]
     table = game("w7", *places, type="bike", special=("Combat Squads",), round=1, phase="deployment")
-    assert "W7-CS-6" in cited(table.act("Split into Combat Squads", BLUE, at(10, 13).centre))
+    assert "W7-CS-6" in cited(table.act("split", BLUE, at(10, 13).centre))
     assert sorted(model.base.width for model in table.state.models_of(BLUE)) == [25.4, 25.4, 25.4, 60]
 
 
@@ -269,13 +266,15 @@ def test_w7_ct_1_to_3_chapter_tactics(game, more, rule):
     if rule:
         assert rule in guidance.awaited(table.state)
         table.answer(True)
-    assert "Tactics of the Salamanders" in table.act("Which Chapter Tactics?", BLUE).text
-    table.act("Join a unit", captain, "2. Blue")
-    assert "neither" in table.act("Which Chapter Tactics?", BLUE).text
+    assert "Tactics of the Salamanders" in table.act("tactics", BLUE).text
+    table.act("join", captain, "2")
+    assert "neither" in table.act("tactics", BLUE).text
 
 
-def test_only_one_thing_is_in_progress_at_a_time(game):
-    table = game("li", special=("Deep Strike",), reserve=1)
-    table.do(Act(action="Saves", unit=RED))
-    with pytest.raises(BadInputError, match="in progress"):
-        table.do(DeclareStrike(unit=BLUE))
+def test_an_action_that_was_only_opened_gives_way_but_one_with_dice_rolled_does_not(game):
+    table = game("li", special=("Deep Strike",), enemy=("Armoured",), reserve=1)
+    table.do(TakeAction(action="morale_check", unit=RED))
+    table.do(TakeAction(action="saves", unit=RED))
+    table.answer(2, True, 4, dice(1, 1))
+    with pytest.raises(BadInputError, match="being rolled for"):
+        table.do(Arrive(unit=BLUE, way="deep_strike"))

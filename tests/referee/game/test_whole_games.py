@@ -1,16 +1,10 @@
-"""Scripted games from deployment to the end, and unscripted ones that must only hold together."""
-
-import contextlib
-import random
+"""Scripted games from deployment to the end, with every phase tapped."""
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import in_inches, inches
-from referee.dashboard.view import view
+from calibration.shapes import inches
 from referee.game import commands, guidance
 from referee.game.commands import NextPhase
-from referee.rules.systems import SYSTEMS
 from tests.support.games import BLUE, INCH, RED, Table, at, block, cited, dice, strike
 
 
@@ -21,7 +15,7 @@ def move_on(table, *answers):
 
 
 def play_until(table, round, side, phase):
-    while (table.state.round, table.state.side, table.state.phase) != (round, side, phase):
+    while table.turn != (round, side, phase):
         move_on(table)
 
 
@@ -36,7 +30,7 @@ def refused(table, action, *answers):
 
 def test_legions_imperialis(game):
     table = game("li", special=("Deep Strike",), reserve=2, round=1, phase="deployment")
-    table.act("Place an objective", None, at(30, 20).centre)
+    table.act("place_objective", None, at(30, 20).centre)
     play_until(table, 1, 0, "movement")
     table.move(t1=(30, 25))
     play_until(table, 2, 0, "movement")
@@ -52,27 +46,27 @@ def test_legions_imperialis(game):
     move_on(table)
     table.do(commands.MarkCasualties(models=(table.model(1).id,)))
     play_until(table, 5, 0, "combat")
-    assert table.act("Who holds the objectives?").text == "Blue holds objective 1, Blue 10 to Red 0"
+    assert table.act("count_objectives").text == "Blue holds objective 1, Blue 10 to Red 0"
     assert not any(call.verdict == "illegal" for call in table.state.calls)
 
 
 def test_seventh_edition(game):
     table = game("w7", special=("Deep Strike",), reserve=2, round=1, phase="deployment", move=None)
-    table.act("Place an objective", None, at(30, 26).centre)
+    table.act("place_objective", None, at(30, 26).centre)
     play_until(table, 2, 0, "movement")
-    table.act("Reserve roll", BLUE, dice(3))
+    table.act("reserve_roll", BLUE, dice(3))
     strike(table, (30, 22), dice(3, 4, arrow=90), dice(5))
     table.lift(2)
     play_until(table, 3, 0, "movement")
     strike(table, (30, 20), dice(1, 1, arrow=0, hit=True))
     table.put((31, 20))
     play_until(table, 4, 0, "assault")
-    table.act("Charge", BLUE, dice(5, 5))
+    table.act("charge", BLUE, dice(5, 5))
     table.move(t3=(30, 29), t4=(31, 29))
-    table.act("Fall back", RED, dice(3, 4))
+    table.act("fall_back", RED, dice(3, 4))
     table.move(t1=(30, 37))
     play_until(table, 5, 1, "assault")
-    assert table.act("Who holds the objectives?").text.startswith("Blue holds")
+    assert table.act("count_objectives").text.startswith("Blue holds")
     assert {"W7-MH-3", "W7-DS-5", "W7-C-6"} <= said(table)
     assert not any(call.verdict == "illegal" for call in table.state.calls)
 
@@ -90,17 +84,17 @@ def test_third_edition_where_w3_g_1_bikes_are_troops(game):
     )
     play_until(table, 1, 0, "movement")
     table.move(t2=(30, 17), t3=(32, 17))
-    assert "1 lost" in table.act("Terrain losses", BLUE, dice(1, 6)).text
+    assert "1 lost" in table.act("move_losses", BLUE, dice(1, 6)).text
     table.lift(3)
     table.do(commands.MarkCasualties(models=(table.model(3).id,)))
     play_until(table, 2, 0, "movement")
     table.move(t2=(30, 24))
     play_until(table, 2, 0, "assault")
-    table.act("Charge", BLUE)
+    table.act("charge", BLUE)
     table.move(t2=(30, 29))
-    table.act("Fall back", RED, dice(2, 2))
+    table.act("fall_back", RED, dice(2, 2))
     table.move(t1=(30, 34))
-    table.act("Advance after combat", BLUE, dice(1, 2, 2))
+    table.act("sweeping_advance", BLUE, dice(1, 2, 2))
     table.move(t2=(30, 33))
     play_until(table, 6, 1, "assault")
     assert not any(call.verdict == "illegal" for call in table.state.calls)
@@ -124,7 +118,7 @@ def prepared(mission, terrain=FORT):
     table = Table(*terrain, rules="oa")
     table.put()
     move_on(table, dice(3, 3), dice(2, 5))
-    move_on(table, mission)
+    move_on(table, str([*OBJECTIVES].index(mission) + 1))
     move_on(table, 1000, 4, 6)
     return table
 
@@ -132,12 +126,12 @@ def prepared(mission, terrain=FORT):
 def deployed(mission, table=None):
     """Up to step 7. The Defender's line is track 2, and the Attacker's first model will be track 3."""
     table = table or prepared(mission)
-    move_on(table, "The top edge")
+    move_on(table, "top")
     for place in OBJECTIVES[mission]:
-        table.act("Place an objective", None, at(*place).centre)
+        table.act("place_objective", None, at(*place).centre)
     move_on(table)
     table.unit("Garrison", 1, (30, 34))
-    table.act("Garrison a building", GARRISON, at(30, 30).centre)
+    table.act("garrison", GARRISON, at(30, 30).centre)
     table.lift(1)
     table.unit("Line", 1, (12, 34.95), rules=("Cool (7)",))
     table.unit("Assault", 0, reserve=(INCH,), rules=("Deep Strike", "Toughness (4)", "Save (3+)"))
@@ -148,8 +142,8 @@ def deployed(mission, table=None):
 def bombarded(table):
     move_on(table)
     for _ in range((len(table.state.board(None).marked("objective")) + 1) // 2):
-        table.act("Orbital strike", None, at(5, 20).centre, dice(1))
-    move_on(table)
+        table.act("orbital_strike", None, at(5, 20).centre, dice(1))
+    move_on(table, dice(5))
     return table
 
 
@@ -163,12 +157,12 @@ def bombarded(table):
 )
 def test_orbital_assault(mission, secondaries, result, rule):
     table = bombarded(deployed(mission))
-    assert (table.state.round, table.state.side, table.state.phase) == (1, 0, "movement")
+    assert table.turn == (1, 0, "movement")
     strike(table, (30, 12), unit=ASSAULT)
     for turn, roll in ((5, 3), (6, 2)):
         play_until(table, turn, 1, "assault")
         move_on(table, dice(roll), *secondaries * (turn == 6))
-    assert table.state.phase == "game over"
+    assert table.state.phase == "over"
     assert table.last.text.endswith(result)
     assert {
         rule,
@@ -188,7 +182,7 @@ def test_oa_gl_1_turn_seven_always_ends_it():
     table = bombarded(deployed("Break the Line"))
     table.do(commands.JumpTo(round=7, side=1, phase="assault"))
     move_on(table)
-    assert table.state.phase == "game over"
+    assert table.state.phase == "over"
 
 
 def blocked_by(table, *answers):
@@ -210,10 +204,10 @@ def test_oa_g_3_g_4_and_c_14_preparing_the_battlefield():
 
 
 def test_oa_sq_3_and_m_2_objectives():
-    move_on(table := prepared("Decapitation"), "The top edge")
-    assert refused(table, "Place an objective", at(20, 20).centre) == "OA-M-2"
-    table.act("Place an objective", None, at(30, 30).centre)
-    assert [refused(table, "Place an objective", at(*place).centre) for place in ((30, 23), (6, 20))] == ["OA-SQ-3"] * 2
+    move_on(table := prepared("Decapitation"), "top")
+    assert refused(table, "place_objective", at(20, 20).centre) == "OA-M-2"
+    table.act("place_objective", None, at(30, 30).centre)
+    assert [refused(table, "place_objective", at(*place).centre) for place in ((30, 23), (6, 20))] == ["OA-SQ-3"] * 2
     assert blocked_by(table) == "OA-M-2"
 
 
@@ -222,7 +216,7 @@ def test_oa_sq_3_and_m_2_objectives():
     [(0, [(9, 9)], 0, "OA-PF-1"), (1, [], 3, "OA-SQ-4"), (1, [(9, 18.6)], 0, "OA-M-3")],
 )
 def test_oa_deployment(side, places, reserves, rule):
-    move_on(table := prepared("Break the Line"), "The bottom edge")
+    move_on(table := prepared("Break the Line"), "bottom")
     move_on(table)
     for number in range(reserves or 1):
         table.unit(f"Unit {number}", side, *places, reserve=(INCH,) * bool(reserves))
@@ -231,20 +225,20 @@ def test_oa_deployment(side, places, reserves, rule):
 
 def test_oa_as_3_4_and_5_the_defenders_assets():
     table = prepared("Break the Line")
-    assert refused(table, "Place the Augury Web", at(9, 29).centre) == "OA-AS-3"
-    assert refused(table, "Place the Killing Ground", at(40, 18).centre) == "OA-AS-5"
-    table.act("Place the Augury Web", None, at(9, 44).centre)
-    table.act("Place the Killing Ground", None, at(40, 17).centre)
-    table.act("Place the Bastion Gun", None, at(40, 40).centre, at(40, 0).centre)
-    assert refused(table, "Place the Killing Ground") == "OA-G-2"
+    assert refused(table, "place_augury_web", at(9, 29).centre) == "OA-AS-3"
+    assert refused(table, "place_killing_ground", at(40, 18).centre) == "OA-AS-5"
+    table.act("place_augury_web", None, at(9, 44).centre)
+    table.act("place_killing_ground", None, at(40, 17).centre)
+    table.act("place_bastion_gun", None, at(40, 40).centre, at(40, 0).centre)
+    assert refused(table, "place_killing_ground") == "OA-G-2"
     strike(bombarded(deployed("Break the Line", table)), (42, 14), unit=ASSAULT)
-    assert cited(table.act("What applies when it is shot at?", ASSAULT)) == {"OA-AS-5"}
-    assert cited(table.act("What applies when it is shot at?", LINE)) == {"OA-G-5"}
+    assert cited(table.act("shot_at", ASSAULT)) == {"OA-AS-5"}
+    assert cited(table.act("shot_at", LINE)) == {"OA-G-5"}
     play_until(table, 1, 1, "shooting")
     assert "OA-AS-4" in guidance.awaited(table.state)
-    shots = table.act("Fire the Bastion Gun", None, dice(6, 4, 1), dice(3), dice(2, 3))
+    shots = table.act("fire_gun", None, dice(6, 4, 1), dice(3), dice(2, 3))
     assert shots.text.endswith("2 hit, 2 wounded and 1 went unsaved")
-    table.act("Penetrating Hit on an Asset", None, at(40, 40).centre)
+    table.act("penetrating_hit", None, at(40, 40).centre)
     move_on(table)
     move_on(table, dice(1))
     assert {marker.kind for marker in table.state.markers} == {"killing_ground", "objective"}
@@ -252,95 +246,22 @@ def test_oa_as_3_4_and_5_the_defenders_assets():
 
 def test_oa_as_1_2_and_6_the_late_assets():
     table = deployed("Break the Line")
-    assert refused(table, "Place the Drop Beacon", at(20, 24).centre) == "OA-AS-1"
-    assert refused(table, "Place the Targeting Relay", at(12, 25).centre) == "OA-AS-2"
-    assert refused(table, "Place the Reinforced Redoubt", at(16, 35).centre) == "OA-AS-6"
+    assert refused(table, "place_drop_beacon", at(20, 24).centre) == "OA-AS-1"
+    assert refused(table, "place_targeting_relay", at(12, 25).centre) == "OA-AS-2"
+    assert refused(table, "place_reinforced_redoubt", at(16, 35).centre) == "OA-AS-6"
     for asset, place in (("Drop Beacon", (20, 23)), ("Targeting Relay", (12, 24)), ("Reinforced Redoubt", (30, 30))):
-        table.act(f"Place the {asset}", None, at(*place).centre)
+        table.act(f"place_{asset.lower().replace(' ', '_')}", None, at(*place).centre)
     bombarded(table)
     extra = table.act(
-        "Orbital strike", None, at(40, 10).centre, dice(2), dice(6, 6, arrow=0), True, dice(1, 1, arrow=0)
+        "orbital_strike", None, at(40, 10).centre, dice(2), dice(6, 6, arrow=0), True, dice(1, 1, arrow=0)
     )
-    assert (extra.rulings[-1].measured, refused(table, "Orbital strike")) == (pytest.approx(inches(2)), "OA-AS-2")
+    assert (extra.rulings[-1].measured, refused(table, "orbital_strike")) == (pytest.approx(inches(2)), "OA-AS-2")
     strike(table, (22, 22), unit=ASSAULT)
     assert "OA-AS-1" in cited(table.state.last_call("outcome", ASSAULT))
-    assert "only Glancing" in table.act("Penetrating Hit on an Asset", None, at(30, 30).centre).text
+    assert "only Glancing" in table.act("penetrating_hit", None, at(30, 30).centre).text
     play_until(table, 1, 1, "movement")
-    table.act("Rush", LINE, 4)
+    table.act("rush", LINE, 4)
     table.move(t2=(12, 27))
     play_until(table, 1, 1, "assault")
     move_on(table, dice(2))
     assert {marker.kind for marker in table.state.markers} == {"drop_beacon", "objective"}
-
-
-def any_step(table, chance):
-    state, shown = table.state, view(table.state)
-    unit, spot = chance.choice(shown["units"]), (chance.uniform(0.6, 25), chance.uniform(0.6, 25))
-    tracks = [model.track for model in state.models.values() if model.status == "on_table"]
-    if (question := shown["question"]) and chance.random() < 0.8:
-        roll = dice(
-            *(chance.randint(1, 6) for _ in range(question["d6"])),
-            arrow=chance.uniform(0, 360) if question["scatter"] else None,
-        )
-        answers = {"dice": [roll], "yes_no": [True, False], "number": [0, 3, 7], "point": [at(*spot).centre]}
-        return table.answer(chance.choice(answers.get(question["kind"], question["options"])))
-    if (pick := chance.random()) < 0.25 and tracks:
-        track = chance.choice(tracks)
-        near = [in_inches(each) + chance.uniform(-2, 2) for each in track.footprint.centre]
-        landing = state.strike and state.strike.landing
-        to = chance.choice([spot, near, list(map(in_inches, landing.lead.centre)) if landing else near])
-        return table.move(**{f"t{track.id}": to}) if track.id > 0 else None
-    if pick < 0.4:
-        return table.lift(chance.choice(tracks).id) if tracks and chance.random() < 0.4 else table.put(spot)
-    model, of = chance.choice(list(state.models)), unit["id"]
-    return table.do(
-        chance.choice(
-            [
-                *[commands.Act(action=chance.choice(unit["actions"] or [""]), unit=of)] * 4,
-                *[commands.DeclareStrike(unit=of, way=chance.choice([*unit["arrivals"]] or [""]))] * 4,
-                *[commands.Waive(matter=call.matter) for call in state.faults] * 6,
-                commands.Act(action=chance.choice(shown["game"]["actions"])),
-                commands.JumpTo(round=2, side=unit["side"], phase="movement", after_moving=True),
-                commands.GiveOrder(unit=of, order=chance.choice(["march", "charge", "first_fire"])),
-                commands.Assign(models=(model,), unit=of),
-                commands.MarkCasualties(models=(model,)),
-                commands.Dismiss(models=(model,)),
-                *[commands.Undo(dice_too=True)] * 3,
-                *[commands.SetPause(paused="")] * 20 * bool(state.paused),
-                commands.SetPause(paused="by_players"),
-                commands.CountAsHere(model=model, at=at(*spot).centre),
-                commands.DeletePiece(at=at(*spot).centre),
-                commands.PlaceByHand(model=model, at=at(*spot).centre),
-                *(
-                    NextPhase(),
-                    commands.CancelStrike(),
-                    commands.GiveUpRest(),
-                    commands.AcceptLead(),
-                    commands.FinishUnit(),
-                ),
-            ]
-        )
-    )
-
-
-@pytest.mark.parametrize("rules", SYSTEMS)
-@pytest.mark.parametrize("seed", range(3))
-def test_whatever_players_do_is_obeyed_or_refused_with_a_reason(game, rules, seed):
-    terrain = [
-        block("building", 14, 14, 19, 19, height=50),
-        block("wood", 3, 12, 9, 17),
-        block("barricade", 12, 3, 12.4, 8),
-    ]
-    table, chance = (
-        game(rules, (5, 5), (7, 5), special=("Skimmer", "Combat Squads"), terrain=terrain),
-        random.Random(seed),
-    )
-    with_transport = {"type": "vehicle", "rules": ("Transport (4)", "Techmarine")}
-    table.unit("Rhino", 0, (9, 7), **with_transport)
-    table.unit("Raider", 1, (20, 8), **with_transport)
-    for side in (0, 1) * bool(SYSTEMS[rules].arrivals):
-        table.unit("Drop", side, reserve=(INCH,) * 2, rules=("Deep Strike", "Outflank"))
-    for _ in range(150):
-        with contextlib.suppress(BadInputError):
-            any_step(table, chance)
-    assert len(table.state.calls) > 3

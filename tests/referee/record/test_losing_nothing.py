@@ -35,8 +35,8 @@ def script():
         strike(table, (x, 10), dice(3, arrow=0), unit=unit)
         table.move(**{f"t{2 * unit - 2}": (x + 3, 10)})
         table.put((x + 5, 10))
-    table.act("Morale check", 1, 3, dice(1))
-    table.do(Undo(dice_too=True))
+    table.act("morale_check", 1, 3, dice(1))
+    table.do(Undo(agreed=True))
     return [command for command, _ in table.steps[1:]], table.state
 
 
@@ -65,7 +65,7 @@ def test_killed_at_a_hundred_moments_each_game_opens_verifies_and_resumes(script
             saved, checked = len(list(file.steps())), verify(file)
         assert (saved >= len(shown), checked.rulings >= shown[-1], checked.differences) == (True, True, [])
         with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-            caught.add(game.state.strike and game.state.strike.stage)
+            caught.add(game.state.arriving and game.state.arriving.stage)
             for command in commands[saved - 1 :]:
                 game.submit(command)
             assert game.state == last

@@ -67,7 +67,7 @@ def test_a_second_referee_cannot_write_to_the_same_game(played):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "cause"), [("user_version = 2", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
+    ("pragma", "cause"), [("user_version = 3", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
 )
 def test_a_foreign_or_newer_file_is_left_untouched(played, pragma, cause):
     path = played[0]
@@ -93,7 +93,7 @@ def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refu
     table = Table()
     table.unit('<script src="x">{{7*7}}', 0, (10, 10))
     table.move(t1=(10, 17))
-    table.act("Morale check", 1, 3, dice(5))
+    table.act("morale_check", 1, 3, dice(5))
     killing.play(
         game := tmp_path / "a.game", [step[0] for step in table.steps[1:]], SimpleNamespace(send=lambda _: None)
     )

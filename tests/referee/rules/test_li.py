@@ -6,14 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.shapes import in_inches, inches
-from referee.rules import moves
+from referee.rules import judging
 from referee.rules.arrivals import Landing, judge_others
-from referee.rules.board import Unit
+from referee.rules.kinds import Trip
 from referee.rules.li import movement
 from referee.rules.li.reserves import DEEP_STRIKE
+from referee.rules.li.system import LI
 from referee.rules.limits import judge_places
 from referee.rules.ruling import verdict_of
 from referee.rules.scene import Scene
+from referee.rules.units import Figure, Unit
 from tests.support.games import at, block, board, dice
 
 INFANTRY, TANK = Unit("Auxilia", 0, "infantry", inches(5)), Unit("Malcador", 0, "vehicle", inches(5))
@@ -26,8 +28,9 @@ def broken(rulings):
 
 
 def judge_move(unit, order, starts, ends, table):
-    table = replace(table, squads=(replace(table.squad, unit=unit, order=order), *table.squads[1:]))
-    return moves.judge_move(movement.gait(table), starts, ends, table).rulings
+    standing = tuple(Figure(number, unit, start) for number, start in enumerate(starts))
+    table = table.with_own(replace(table.squad, unit=unit, order=order, standing=standing))
+    return judging.judge_move(LI.kinds[order], Trip(table, dict(enumerate(ends)))).rulings
 
 
 def judge_aim(lead, table):
@@ -39,7 +42,7 @@ def scatter(angle, distance, hit=False):
 
 
 def land(aim, roll, table):
-    return DEEP_STRIKE.land(aim, Scene(table, {"Scatter": roll}))
+    return DEEP_STRIKE.land(aim, Scene(table, [roll]))
 
 
 @pytest.mark.parametrize(("unit", "cost"), [(INFANTRY, 4), (TANK, 6)])

@@ -1,0 +1,132 @@
+"""Units join the game: from a list, from bases on the table, or from a written match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from calibration.shapes import Base, Footprint, inches
+from calibration.tracks import Track
+from referee.game import casualties, following, procedures, turns, units
+from referee.game.commands import Assign, EditUnit, FieldArmies, FormUnit, Muster, Profile
+from referee.game.draft import Draft, refuse, require
+from referee.game.events import MarkersSet, UnitSet
+from referee.game.records import Model, Turn
+from referee.rules.board import MOVEMENT
+from referee.rules.systems import unknown_rules
+from referee.rules.transports import is_transport, places_in
+from referee.rules.units import MAX_UNITS, Posting, Side, Unit
+
+_AS_WRITTEN = inches(1.5)  # a match gives places to within an inch, and the camera has its own error
+_OTHER_BASE = inches(1)  # added to the distance, where the camera reads another size than was written
+
+
+def _unit(profile: Profile, side: Side) -> Unit:
+    move = None if profile.move_inches is None else inches(profile.move_inches)
+    return Unit(profile.name, side, profile.type, move, profile.rules)
+
+
+def _check(draft: Draft, number: int) -> None:
+    """Refuses a unit that lacks a figure which its moves need."""
+    board = draft.state.board(number).as_profile(draft.state.units[number])
+    for kind in draft.state.system.moves:
+        kind.gait(board)
+    if is_transport(board.squad):
+        places_in(board.squad)
+
+
+def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base]) -> int:
+    state = draft.state
+    require(
+        len({model.unit for model in state.models.values()} - {None}) < MAX_UNITS,
+        f"A game holds at most {MAX_UNITS} units.",
+    )
+    number, first = len(state.units) + 1, state.counts.models + 1
+    draft.emit(UnitSet(id=number, unit=unit))
+    draft.change(Model(first + index, base, "reserve", number) for index, base in enumerate(waiting))
+    _check(draft, number)
+    return number
+
+
+def _point_out_unknown_rules(draft: Draft, profiles: Iterable[Unit]) -> None:
+    if unknown := unknown_rules(profiles, draft.state.system):
+        draft.note(f"In this game the referee does not act on: {', '.join(unknown)}")
+
+
+def muster(draft: Draft, command: Muster) -> None:
+    profiles = [_unit(listed, command.side) for listed in command.units]
+    for listed, unit in zip(command.units, profiles, strict=True):
+        draft.write(_enlist(draft, unit, [listed.base] * listed.models), to_deploy=True)
+    _point_out_unknown_rules(draft, profiles)
+
+
+def form_unit(draft: Draft, command: FormUnit) -> None:
+    require(bool(command.models) != bool(command.reserve), "Pick the unit's bases on the table, or put it in Reserve.")
+    unit = _unit(command, command.side)
+    number, system = _enlist(draft, unit, command.reserve), draft.state.system
+    if command.reserve:
+        require(system.arrivals, f"Reserves are not refereed in {system.name}.")
+        board = draft.state.board(number, replace(draft.state.turn, round=2))
+        breaches = [way.may(board) for way in system.arrivals if way.offered(board)]
+        # A unit that cannot arrive by itself may still ride in one that can.
+        if all(breaches) and not any(map(is_transport, board.others(friendly=True))):
+            refuse(breaches[0], draft.state.house)
+    _point_out_unknown_rules(draft, [unit])
+    units.assign(draft, Assign(models=command.models, unit=number))
+
+
+def edit_unit(draft: Draft, command: EditUnit) -> None:
+    host, old = draft.require_unit(command.unit), draft.state.units[command.unit]
+    unit = _unit(command, old.side)
+    draft.emit(UnitSet(id=command.unit, unit=unit))
+    _check(draft, command.unit)
+    _point_out_unknown_rules(draft, [replace(unit, rules=tuple(rule for rule in unit.rules if rule not in old.rules))])
+    following.review(draft, [host])
+
+
+def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]]) -> None:
+    """One that is not found is unseen where it was written, and so is taken up when it turns up."""
+    loose = draft.state.models_of(None)
+    found: dict[int, Model] = {}
+    if written and loose:
+        apart = cdist([place.centre for _, place in written], [base.footprint.centre for base in loose])
+        costs = apart + _OTHER_BASE * np.array([[place.base != base.base for base in loose] for _, place in written])
+        pairs = zip(*linear_sum_assignment(np.where(apart <= _AS_WRITTEN, costs**2, 1e9)), strict=True)
+        found = {int(row): loose[column] for row, column in pairs if apart[row, column] <= _AS_WRITTEN}
+    models = [
+        replace(found[row], id=model.id, unit=model.unit)
+        if row in found
+        else replace(model, status="unseen", track=Track(0, place), rest=place, anchor=place, gone_in=0)
+        for row, (model, place) in enumerate(written)
+    ]
+    draft.change(models, forget=found.values())
+    if missing := len(written) - len(found):
+        draft.note(f"{missing} of the match's {len(written)} models are not where it says that they stand")
+
+
+def field(draft: Draft, command: FieldArmies) -> None:
+    numbers: list[int] = []
+    written: list[tuple[Model, Footprint]] = []
+    for each in command.units:
+        numbers.append(number := _enlist(draft, each.unit, [*(place.base for place in each.standing), *each.waiting]))
+        written += zip(draft.state.models_of(number, "reserve"), each.standing, strict=False)
+        draft.write(number, status=each.status)
+    turns.enter(draft, Turn(phase=MOVEMENT))
+    _find_on_the_table(draft, written)
+    for number, each in zip(numbers, command.units, strict=True):
+        if each.leads is not None:
+            procedures.join(draft, number, numbers[each.leads])
+    for number, each in zip(numbers, command.units, strict=True):
+        if each.aboard is not None and each.leads is None:
+            require(
+                is_transport(draft.state.squad(numbers[each.aboard])),
+                f"{each.unit.name} is aboard a unit with no Transport (X).",
+            )
+            casualties.withdraw(draft, number, draft.state.models_of(number, "reserve"), Posting(numbers[each.aboard]))
+    turns.join_characters(draft)
+    draft.emit(MarkersSet(markers=command.markers))
+    _point_out_unknown_rules(draft, (each.unit for each in command.units))

@@ -1,0 +1,197 @@
+"""Which model each of the camera's tracks is. Its own ids are only a first guess among look-alikes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, permutations
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from calibration.shapes import Array, Footprint, inches
+from calibration.tracks import ALIKE, Track, paint_gap
+from referee.game import casualties, shelters
+from referee.game.draft import KNOCK
+from referee.game.readings import longest_shift
+from referee.game.records import Model
+from referee.game.state import State
+from referee.rules.board import MOVEMENT
+from referee.rules.ruling import breaches
+
+Pair = tuple[Model, Track]
+
+_PUT_BACK = inches(1)  # of where a model was lifted from
+_NO_MATCH = 1e9
+_USUAL_MOVE = inches(6)  # a miss this long counts as much as paint that is only just alike
+_MOST_UNTANGLED = 4  # units at once, since every way of pairing them with places is tried
+_SETTLING_STEPS = 4
+
+
+def longest_move(state: State, unit: int) -> float:
+    board = state.board(unit)
+    kinds = (kind for kind in state.system.moves if MOVEMENT in kind.when.phases and kind.offered(board))
+    return max((kind.gait(board).reach + inches(kind.dice(board).most) for kind in kinds), default=0) + KNOCK
+
+
+class _Missing:
+    """Whether a new track could be a model that has left the table."""
+
+    def __init__(self, state: State, tracks: Sequence[Track], moving: set[int]) -> None:
+        self._state, self._tracks, self._moving = state, tracks, moving
+        self._awaited = {base for squad in state.squads for base in squad.bases_waiting}
+
+    def _could_have_gone(self, model: Model, track: Track, apart: float) -> bool:
+        state = self._state
+        if not model.unit:
+            return model.base not in self._awaited and not state.arriving
+        unit = state.host_of(model.unit)
+        if unit in self._moving or unit == state.acting or model.status == "reserve":
+            return True
+        its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side
+        within_reach = apart <= longest_move(state, unit)
+        if model.base not in self._awaited:
+            return within_reach or bool(model.paint and track.paint)  # paint says that it is no phantom
+        # More such bases than it has lost are an arrival.
+        alike = sum(each.footprint.base == model.base for each in self._tracks)
+        lost = sum(each.base == model.base for each in state.models_of(unit, "unseen"))
+        fresh = model.since == state.counts.changes and model.gone_in == state.turn.index
+        return fresh and its_turn and within_reach and alike <= lost and not self._is_by_a_wreck(track, unit)
+
+    def _is_by_a_wreck(self, track: Track, unit: int) -> bool:
+        board = self._state.board(None)
+        carriers = (s.posting.carrier for s in board.squads if s.posting.carrier and board.stranded(s) and s.id != unit)
+        hulls = [hull for carrier in carriers for hull in self._state.models_of(carrier, "unseen", "casualty")]
+        return casualties.is_beside(track.footprint, hulls, 2 * casualties.BESIDE)
+
+    def cost(self, model: Model, track: Track) -> float:
+        apart, unlike = math.dist(model.footprint.centre, track.footprint.centre), paint_gap(model.paint, track.paint)
+        if model.base != track.footprint.base or unlike > 2 * ALIKE:
+            return _NO_MATCH
+        if apart > _PUT_BACK and (
+            model.status == "casualty" or unlike > ALIKE or not self._could_have_gone(model, track, apart)
+        ):
+            return _NO_MATCH
+        return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2
+
+
+def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> list[Pair]:
+    """The new tracks that are models which had been lifted, or which are put back where they fell."""
+    missing = [
+        model
+        for model in state.models.values()
+        if model.track
+        and (
+            model.status == "unseen"
+            or shelters.may_be_in_hand(state, model)
+            or (
+                model.status == "casualty"
+                and not model.lingers
+                and model.gone_in >= state.turn.index - 1
+                and not state.arriving
+            )
+        )
+    ]
+    if not (missing and tracks):
+        return []
+    moving = {state.host_of(model.unit) for model, track in known if model.unit and _has_moved(model, track)}
+    judge = _Missing(state, tracks, moving)
+    costs = np.array([[judge.cost(model, track) for track in tracks] for model in missing])
+    matches = zip(*linear_sum_assignment(costs), strict=True)
+    return [(missing[m], tracks[t]) for m, t in matches if costs[m, t] < _NO_MATCH]
+
+
+def _has_moved(model: Model, track: Track) -> bool:
+    return math.dist(model.footprint.centre, track.footprint.centre) >= KNOCK
+
+
+class _Tangle:
+    """Models of several units, on one size of base, that moved at once."""
+
+    def __init__(self, state: State, pairs: Sequence[Pair], others: dict[int, Footprint]) -> None:
+        self._state, self._others = state, others
+        self._models, self._tracks = [model for model, _ in pairs], [track for _, track in pairs]
+        self._hosts: Array = np.array([state.host_of(model.unit or 0) for model in self._models])
+        self._units: list[int] = sorted(set(self._hosts.tolist()))
+        self._starts: Array = np.array([(model.rest or model.footprint).centre for model in self._models])
+        self._ends: Array = np.array([track.footprint.centre for track in self._tracks])
+        self._unlike: Array = np.array([[paint_gap(m.paint, t.paint) for t in self._tracks] for m in self._models])
+
+    def _troubles(self, order: Sequence[int]) -> int:
+        """How many units it leaves out of coherency, or too far from where they began."""
+        state, count = self._state, 0
+        places = self._others | {m.id: self._tracks[n].footprint for m, n in zip(self._models, order, strict=True)}
+        for unit in self._units:
+            own = [model for model in state.models_of(unit, "on_table", "unseen") if model.id in places]
+            moved = [model for model in own if model in self._models]
+            count += bool(breaches(state.system.coherency([places[model.id] for model in own], state.board(unit))))
+            longest = longest_shift([m.rest or m.footprint for m in moved], [places[m.id] for m in moved])
+            count += longest > longest_move(state, unit)
+        return count
+
+    def _strangeness(self, order: Sequence[int]) -> float:
+        """Units tend to keep their shape and their paint, and short moves are commoner than long ones."""
+        steps = self._ends[list(order)] - self._starts
+        reshaped = sum(float(np.var(steps[self._hosts == unit], axis=0).sum()) for unit in self._units)
+        paint = float((self._unlike[range(len(order)), list(order)] ** 2).mean()) / ALIKE**2
+        return reshaped / inches(1) ** 2 + 4 * paint + float((steps**2).sum(axis=1).mean()) / _USUAL_MOVE**2
+
+    def _settled(self, middles: dict[int, Array]) -> list[int]:
+        """Each unit takes the places round its middle, keeping its shape as well as it can."""
+        for _ in range(_SETTLING_STEPS):
+            shifts = {unit: middles[unit] - self._starts[self._hosts == unit].mean(axis=0) for unit in self._units}
+            expected = self._starts + [shifts[unit] for unit in self._hosts.tolist()]
+            costs = cdist(expected, self._ends) ** 2 + np.where(self._unlike > 2 * ALIKE, _NO_MATCH, 0)
+            order: list[int] = linear_sum_assignment(costs)[1].tolist()
+            middles = {unit: self._ends[order][self._hosts == unit].mean(axis=0) for unit in self._units}
+        return order
+
+    def _alternatives(self) -> Iterator[list[int]]:
+        seeds = [int(np.argmax(cdist([self._ends.mean(axis=0)], self._ends)))]
+        while len(seeds) < len(self._units):
+            seeds.append(int(np.argmax(cdist(self._ends[seeds], self._ends).min(axis=0))))
+        for dealt in permutations(seeds):
+            yield self._settled({unit: self._ends[seed] for unit, seed in zip(self._units, dealt, strict=True)})
+
+    def untangled(self) -> list[Pair]:
+        order = list(range(len(self._models)))
+        if 1 < len(self._units) <= _MOST_UNTANGLED and (troubles := self._troubles(order)):
+            best = min(self._alternatives(), key=lambda each: (self._troubles(each), self._strangeness(each)))
+            order = best if self._troubles(best) < troubles else order
+        return [(model, self._tracks[n]) for model, n in zip(self._models, order, strict=True)]
+
+
+def untangled(state: State, pairs: Sequence[Pair]) -> list[Pair]:
+    """Among look-alikes, a move is legal if any dealing of the tracks makes it so."""
+
+    def is_moving(pair: Pair) -> bool:
+        return bool(pair[0].unit) and not pair[0].lingers and _has_moved(*pair)
+
+    movers = sorted(filter(is_moving, pairs), key=lambda pair: pair[1].footprint.base)
+    if state.setting_up or len({model.unit for model, _ in movers}) < 2:
+        return list(pairs)
+    places = {model.id: model.footprint for model in state.models.values() if model.status == "on_table"}
+    places |= {model.id: track.footprint for model, track in pairs}
+    alike = (list(group) for _, group in groupby(movers, lambda pair: pair[1].footprint.base))
+    dealt = [pair for group in alike for pair in _Tangle(state, group, places).untangled()]
+    return [*(pair for pair in pairs if not is_moving(pair)), *dealt]
+
+
+def seen_as(model: Model, track: Track, keeps_its_pin: bool = False) -> Model:
+    if model.track and track.floors == model.track.floors and model.track.footprint in track.floors:
+        track = replace(track, footprint=model.track.footprint)  # the floor that the players picked
+    stayed = model.track and math.dist(model.track.footprint.centre, track.footprint.centre) < KNOCK
+    seen = replace(
+        model, base=track.footprint.base, track=track, pinned=model.pinned if stayed or keeps_its_pin else None
+    )
+    if model.track and _is_only_a_floor(model.footprint, seen.footprint):
+        seen = replace(seen, rest=seen.footprint, anchor=seen.footprint) if model.rest == model.footprint else seen
+    seen = replace(seen, rest=seen.rest or seen.footprint, anchor=seen.anchor or seen.footprint)
+    return replace(seen, status="on_table") if model.status == "unseen" else seen
+
+
+def _is_only_a_floor(before: Footprint, now: Footprint) -> bool:
+    """Learning how high a model stands shifts it, by no more than its error."""
+    return now.z_error < before.z_error and math.dist(before.centre, now.centre) <= before.error

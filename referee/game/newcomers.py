@@ -1,0 +1,252 @@
+"""Bases that appear: a reserve arriving, passengers getting out, the dead coming back, or nobody."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from calibration.shapes import inches
+from calibration.tracks import ALIKE, paint_gap
+from referee.game import arrivals, casualties, placing, turns
+from referee.game.draft import Draft
+from referee.game.records import BEFORE_PLAY, Act, Model, Turn
+from referee.game.state import State
+from referee.game.timing import FAULT, Timing
+from referee.rules.arrivals import Arrival
+from referee.rules.ruling import breaches
+from referee.rules.transports import is_transport, nearest_transport
+from referee.rules.units import Posting, Squad
+
+_TOGETHER = inches(3)  # between the bases of one arriving unit
+_SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
+
+# Costs, as in `timing`.
+_INCOMPLETE = 1.0  # only some of the unit is down
+_LEFT_OVER = 1.5  # for each base that the unit has no model for
+_UNDECLARED = 1.0  # nobody said that it was aboard
+_OTHER_PAINT = 3.0  # the bases look more like the other army's
+_FORBIDDEN = 2.0  # more, for a fault that no placing could mend
+_LONE_LIMIT = 7.0  # above this, one base is a stranger and not a lead model
+
+
+@dataclass(frozen=True)
+class _Guess:
+    cost: float
+    unit: int
+    way: Arrival
+    turn: Turn
+    bases: Sequence[Model]
+    carrier: int | None = None  # if that is a guess too
+
+
+def _strangers(state: State) -> list[Model]:
+    """Loose bases that came during play."""
+    return [model for model in state.models_of(None) if model.since != BEFORE_PLAY]
+
+
+def _group_with(first: Model, loose: Sequence[Model]) -> list[Model]:
+    group, rest = [first], [model for model in loose if model != first]
+    for member in group:
+        joining = [model for model in rest if casualties.is_beside(model.footprint, [member], _TOGETHER)]
+        group += joining
+        rest = [model for model in rest if model not in joining]
+    return sorted(group, key=lambda model: model.id)
+
+
+def _fitting(loose: Sequence[Model], waiting: Counter[object]) -> list[Model]:
+    """As many as there are such bases for."""
+    left, chosen = waiting.copy(), []
+    for model in loose:
+        if left[model.base] > 0:
+            left[model.base] -= 1
+            chosen.append(model)
+    return chosen
+
+
+def _looks_foreign(state: State, squad: Squad, bases: Sequence[Model]) -> bool:
+    def nearest(own: bool) -> float:
+        army = (m for m in state.models.values() if m.unit and (state.units[m.unit].side == squad.unit.side) == own)
+        return min((paint_gap(bases[0].paint, model.paint) for model in army if model.paint), default=math.inf)
+
+    return bool(bases[0].paint) and nearest(own=False) < ALIKE < nearest(own=True)
+
+
+def _origins(state: State, squad: Squad, group: Sequence[Model]) -> Iterator[tuple[State, int | None]]:
+    """Where it is known to be; and a unit that has never been seen may have started aboard a transport."""
+    yield state, None
+    may_board, never_seen = (
+        state.system.shelter.may_board,
+        not any(m.track for m in state.models_of(squad.id, "reserve")),
+    )
+    if not (may_board and squad.in_reserve and never_seen) or is_transport(squad) or squad.unit.type == "vehicle":
+        return
+    board = state.board(squad.id, replace(state.turn, phase=state.system.setup[-1].id))
+    carrier = nearest_transport(board, group[0].footprint)
+    if carrier and not breaches(may_board(replace(board, phase="deployment"), _with_its_wrecks(carrier))):
+        aboard = Draft(state)
+        casualties.withdraw(aboard, squad.id, state.models_of(squad.id, "reserve"), Posting(carrier=carrier.id))
+        yield aboard.state, carrier.id
+
+
+def _with_its_wrecks(carrier: Squad) -> Squad:
+    return replace(carrier, standing=carrier.standing + carrier.lifted)
+
+
+def _guesses(state: State, squad: Squad, group: Sequence[Model]) -> Iterator[_Guess]:
+    """Before any is ruled on."""
+    for origin, carrier in _origins(state, squad, group):
+        timing = Timing(origin, squad.id)
+        for way in (each for each in state.system.arrivals if each.when.rarity is not None):
+            for turn, cost in timing.of(way.when):
+                board = origin.board(squad.id, turn)
+                if not way.offered(board):
+                    continue
+                waiting = way.who(board)
+                if not (bases := _fitting(group, Counter(figure.footprint.base for figure in waiting))):
+                    continue
+                lone = len(bases) == 1 < len(waiting)
+                if lone and not (way.scatters(bases[0].footprint, board) and not breaches(way.may(board))):
+                    continue
+                cost += (way.when.rarity or 0) + (_INCOMPLETE if len(bases) < len(waiting) else 0)
+                cost += _LEFT_OVER * sum(model.base == bases[0].base for model in group if model not in bases)
+                cost += _UNDECLARED if carrier else 0
+                cost += _OTHER_PAINT if _looks_foreign(state, squad, bases) else 0
+                if not (lone and cost > _LONE_LIMIT):
+                    yield _Guess(cost, squad.id, way, turn, bases, carrier)
+
+
+def _begin(draft: Draft, guess: _Guess) -> Act:
+    if guess.carrier:
+        waiting = draft.state.models_of(guess.unit, "reserve")
+        casualties.withdraw(draft, guess.unit, waiting, Posting(carrier=guess.carrier))
+    act = arrivals.new_act(draft.state, guess.unit, guess.way, guess.turn, guessed_aboard=bool(guess.carrier))
+    return arrivals.adopt(draft, act, guess.bases)
+
+
+def _likeliest(state: State, group: Sequence[Model]) -> _Guess | None:
+    guesses = [guess for squad in state.squads if squad.waiting for guess in _guesses(state, squad, group)]
+    best, least = None, (math.inf, math.inf)
+    # Larger bases first, so that a transport is down before its passengers get out.
+    for guess in sorted(guesses, key=lambda each: (each.cost, -each.bases[0].base.reach)):
+        if guess.cost >= least[0]:
+            break
+        trial = Draft(state)
+        act = _begin(trial, guess)
+        judged = placing.kindest(trial.state, [act])
+        forbidden, overstep = placing.misfit(trial.state, judged)
+        cost = guess.cost if judged.is_legal else FAULT + guess.cost / 2 + _FORBIDDEN * forbidden + overstep / inches(3)
+        if (cost, overstep) < least:
+            best, least = guess, (cost, overstep)
+    return best
+
+
+def _arrive(draft: Draft, guess: _Guess) -> None:
+    turns.finish(draft)
+    before = draft.state.turn
+    if guess.turn != before and not turns.play_on_to(draft, guess.turn, [guess.unit, *_carriers(draft.state, guess)]):
+        return
+    if draft.state.models_of(guess.unit, "reserve"):
+        bases = draft.models(model.id for model in guess.bases)
+        arrivals.advance(draft, draft.record(replace(_begin(draft, replace(guess, bases=bases)), before=before)))
+
+
+def _carriers(state: State, guess: _Guess) -> list[int]:
+    return [unit for unit in (guess.carrier, state.sheet(guess.unit).posting.carrier) if unit]
+
+
+def _add_to(draft: Draft, act: Act, fresh: Sequence[Model]) -> None:
+    """More of the unit that is arriving. If they show that it is another unit, it is read again."""
+    state = draft.state
+    down = placing.models_of(state, act, "on_table")
+    near = [m for m in fresh if not down or act.told or casualties.is_beside(m.footprint, down, _SAME_ARRIVAL)]
+    own = _fitting(near, Counter(model.base for model in placing.still_to_place(state, act)))
+    spare = [
+        m
+        for m in near
+        if m not in own and casualties.is_beside(m.footprint, [d for d in down + own if d.base == m.base], _TOGETHER)
+    ]
+    if (
+        spare
+        and not (act.told or placing.progress(act).rolled)
+        and _has_a_larger_unit(state, act, len(down + own + spare))
+    ):
+        turns.take_back_arrival(draft, act, since=state.counts.changes)
+    elif own:
+        draft.record(arrivals.adopt(draft, act, own))
+
+
+def _has_a_larger_unit(state: State, act: Act, count: int) -> bool:
+    base = state.models[placing.progress(act).models[0]].base
+    return any(squad.bases_waiting.count(base) >= count for squad in state.squads if squad.id != act.unit)
+
+
+def _returning(state: State, group: Sequence[Model]) -> list[tuple[Model, Model]]:
+    """The dead, each with the base that it has come back as: beside their unit, or as all of it that was left."""
+    pairs: list[tuple[Model, Model]] = []
+    for squad in state.squads:
+        dead = [model for model in state.models_of(squad.id, "casualty", "unseen") if not model.lingers]
+        dead.sort(key=lambda model: -model.since)
+        with_it = state.models_of(squad.id)
+        last_lost = [model for model in dead if model.since == dead[0].since]
+        is_whole = not squad.size and len(group) == len(last_lost) > 1 and not pairs
+        for base in (each for each in group if each not in (taken for _, taken in pairs)):
+            alike = (m for m in dead if m.base == base.base and paint_gap(m.paint, base.paint) < ALIKE)
+            model = next(alike, None)
+            if model and (is_whole or casualties.is_beside(base.footprint, with_it)):
+                dead.remove(model)
+                with_it = [*with_it, base]
+                pairs.append((model, base))
+    return pairs
+
+
+def _is_by_a_loaded_carrier(state: State, base: Model) -> bool:
+    for squad in state.squads:
+        if squad.posting.carrier and base.base in squad.bases_waiting:
+            hulls = state.models_of(squad.posting.carrier, "on_table", "unseen")
+            if casualties.is_beside(base.footprint, hulls, _TOGETHER):
+                return True
+    return False
+
+
+def _explain(draft: Draft, group: Sequence[Model]) -> bool:
+    state = draft.state
+    returning, guess = _returning(state, group), _likeliest(state, group)
+    if returning and not guess and _is_by_a_loaded_carrier(state, group[0]) and len(group) == 1:
+        return False  # the first passenger out
+    rejoins = len(returning) == len(group) and (
+        len(group) == 1 or not guess or len(guess.bases) < len(group) or guess.cost >= _INCOMPLETE
+    )
+    if returning and (rejoins or not guess):
+        back = [replace(model, track=base.track) for model, base in returning]
+        draft.change(back, forget=[base for _, base in returning])
+        casualties.bring_back(draft, back)
+    elif guess:
+        _arrive(draft, guess)
+    return bool(guess or returning)
+
+
+def notice(draft: Draft, touched: Collection[int]) -> None:
+    fresh_tracks = {m.track.id for m in _strangers(draft.state) if m.id in touched and m.track}
+
+    def fresh() -> list[Model]:
+        return [model for model in _strangers(draft.state) if model.track and model.track.id in fresh_tracks]
+
+    for _ in range(len(fresh_tracks) + 1):
+        act = draft.state.arriving or _just_arrived(draft.state)
+        if act and fresh():
+            _add_to(draft, act, fresh())
+        if act and act.id in draft.state.acts and not placing.progress(act).done:
+            arrivals.advance(draft, draft.state.acts[act.id])
+        if not fresh() or draft.state.setting_up:
+            break
+        first = max(fresh(), key=lambda model: model.base.reach)
+        group = _group_with(first, _strangers(draft.state))
+        if not _explain(draft, group):
+            fresh_tracks -= {model.track.id for model in group if model.track}
+
+
+def _just_arrived(state: State) -> Act | None:
+    act = state.latest_act(state.acting)
+    return act if act and act.arrival else None

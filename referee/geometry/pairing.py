@@ -1,0 +1,27 @@
+"""Which of several look-alike models went where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from calibration.shapes import Array
+
+_NO_WAY_MM = 100_000  # stands in for an endless distance, which the solver refuses
+
+
+def kindest_pairing(lengths: Array, bounds: Sequence[float]) -> list[int]:
+    """For each start (a row), its end (a column).
+
+    Every length is kept within the least of the bounds that allows it. Beyond that the unit keeps its shape, so an
+    overlong move is neither shared out nor piled on one model.
+    """
+    squares = np.minimum(lengths, _NO_WAY_MM) ** 2
+    for bound in sorted(bounds):
+        over = lengths > bound
+        starts, ends = linear_sum_assignment(np.where(over, float(_NO_WAY_MM) ** 2, squares))
+        if not over[starts, ends].any():
+            return list(ends.tolist())
+    return list(linear_sum_assignment(squares)[1].tolist())

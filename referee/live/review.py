@@ -1,0 +1,128 @@
+"""Follows a recorded game as fast as it can be read, with nobody at the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+
+from calibration.errors import BadInputError
+from calibration.files import first_fault
+from calibration.shapes import Array, Base, Footprint
+from calibration.tracks import Track
+from calibration.typed import Millimetres, Typed
+from referee.game.commands import FieldArmies, Fielded, Sight
+from referee.game.state import State
+from referee.live.game import LiveGame
+from referee.live.lookout import Lookout
+from referee.rules.board import Terrain
+from referee.rules.situation import Match
+from vision.scanner import Scanner
+
+MAX_TRACKS = 2000  # on one line
+_MAX_LINE = 1_000_000  # characters, which is ample for that many
+
+
+class _Seen(Typed):
+    id: Annotated[int, Field(ge=0)]
+    x: Millimetres
+    y: Millimetres
+    z: Millimetres = 0
+    base: Base
+    angle: float = 0
+    error: Annotated[Millimetres, Field(ge=0)] = 1
+    flat: bool = False
+
+
+class TrackLine(Typed):
+    """As `referee track` prints it."""
+
+    t: float
+    models: Annotated[tuple[_Seen, ...], Field(max_length=MAX_TRACKS)]
+
+    @property
+    def tracks(self) -> dict[int, Track]:
+        figures = (each for each in self.models if not each.flat)
+        return {m.id + 1: Track(m.id + 1, Footprint(m.base, m.x, m.y, m.angle, m.z, m.error)) for m in figures}
+
+
+def track_lines(path: Path) -> Iterator[TrackLine]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
+                try:
+                    if line.strip():
+                        yield TrackLine.model_validate_json(line)
+                except ValidationError as error:
+                    text = f"Line {number} of {path} is not as `referee track --json` prints it. {first_fault(error)}"
+                    raise BadInputError(text) from error
+    except OSError as error:
+        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from error
+    except UnicodeDecodeError as error:
+        raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def armies_of(match: Match) -> FieldArmies:
+    units = tuple(
+        Fielded(
+            unit=unit.profile,
+            standing=tuple(model.standing(model.at) for model in unit.models if model.at),
+            waiting=tuple(model.base for model in unit.models if not model.at),
+            status=unit.status,
+            leads=match.index_of(unit.leads) if unit.leads else None,
+            aboard=match.index_of(unit.aboard) if unit.aboard else None,
+        )
+        for unit in match.units
+    )
+    return FieldArmies(units=units, markers=match.marked)
+
+
+def follow_lines(game: LiveGame, lines: Iterable[TrackLine], match: Match | None) -> Iterator[float]:
+    """Gives the time after each change."""
+    told: dict[int, Track] = {}
+    for line in lines:
+        tracks, first = line.tracks, not game.state.sighted
+        terrain: tuple[Terrain, ...] | None = match.pieces if match and first else None
+        changed = tuple(track for track in tracks.values() if track != told.get(track.id))
+        game.submit(Sight(tracks=changed, gone=tuple(told.keys() - tracks.keys()), terrain=terrain), t=line.t)
+        if first and match:
+            game.submit(armies_of(match), t=line.t)
+        told = tracks
+        yield line.t
+
+
+def follow_film(
+    game: LiveGame, frames: Iterable[tuple[float, Array]], scanner: Scanner, match: Match | None, name: Path
+) -> Iterator[float]:
+    """Gives the time after each change."""
+    lookout = Lookout(scanner, game)
+    for t, frame in frames:
+        scanner.calibration.check_size(frame, name)
+        if not (sighting := lookout.see(frame, t)):
+            continue
+        lookout.tell(sighting, t)
+        if match and game.state.models and not game.state.units:
+            game.submit(armies_of(match), t=t)
+        yield t
+    if not game.state.sighted:
+        raise BadInputError(f"The table is never in clear view in {name}. {lookout.tracker.blind or ''}".strip())
+
+
+@dataclass(frozen=True)
+class Standing:
+    round: int
+    faults: list[str]
+    questions: int
+    models: dict[str, int]
+
+
+def standing(state: State) -> Standing:
+    names = {number: unit.name for number, unit in state.units.items()}
+    models = dict.fromkeys(names.values(), 0)
+    for model in (each for each in state.models.values() if each.unit and each.status == "on_table"):
+        models[names[model.unit or 0]] += 1
+    faults = list(dict.fromkeys(names[fault.unit] for fault in state.faults if fault.unit))
+    return Standing(state.turn.round, faults, state.counts.questions + state.counts.doubts, models)

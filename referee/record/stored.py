@@ -1,0 +1,289 @@
+"""Format 2: the events as a game file holds them.
+
+These types change only with the format's number. Every event is checked against them as it is written, so a change to
+the game's own types cannot change the format unnoticed. A key that is left out has its default.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import ConfigDict, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+from referee.game.events import Event
+
+_Point = tuple[float, float]
+_Side = Literal[0, 1]
+_Verdict = Literal["legal", "too_close", "illegal"]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class _Stored(TypedDict, total=False):
+    pass
+
+
+class _Footprint(_Stored, total=False):
+    base: str
+    x: float
+    y: float
+    angle: float
+    z: float
+    error: float
+    z_error: float
+
+
+class _Track(_Stored, total=False):
+    id: int
+    footprint: _Footprint
+    paint: list[int]
+    hidden: bool
+    floors: list[_Footprint]
+    by_hand: bool
+
+
+class _Model(_Stored, total=False):
+    id: int
+    base: str
+    status: Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
+    unit: int | None
+    track: _Track | None
+    rest: _Footprint | None
+    anchor: _Footprint | None
+    pinned: _Footprint | None
+    hull: int | None
+    lingers: bool
+    since: int
+    gone_in: int
+
+
+class _Terrain(_Stored, total=False):
+    kind: str
+    outline: list[_Point]
+    height: float | None
+    error: float
+    floors: list[float]
+    walls: list[tuple[_Point, _Point]]
+    id: int
+
+
+class _Piece(_Stored, total=False):
+    id: int
+    seen: _Terrain | None
+    said: _Terrain | None
+    redrawn: bool
+    deleted: bool
+
+
+class _Marker(_Stored, total=False):
+    kind: str
+    at: _Point
+    side: _Side | None
+    diameter: float
+    angle: float
+    outline: list[_Point]
+    arc: float
+
+
+class _Unit(_Stored, total=False):
+    name: str
+    side: _Side
+    type: str
+    move: float | None
+    rules: list[str]
+
+
+class _Turn(_Stored, total=False):
+    round: int
+    side: _Side
+    phase: str
+    first: _Side | None
+
+
+class _Posting(_Stored, total=False):
+    carrier: int | None
+    building: int | None
+
+
+class _Intent(_Stored, total=False):
+    kind: str
+    roll: list[int]
+    reach: float | None
+
+
+class _Sheet(_Stored, total=False):
+    status: list[str]
+    deeds: list[tuple[str, _Turn]]
+    posting: _Posting
+    joined: int | None
+    split_from: int | None
+    order: tuple[str, int] | None
+    intent: _Intent | None
+    to_deploy: bool
+
+
+class _Landing(_Stored, total=False):
+    lead: _Footprint
+    outcome: str
+    lead_lost: bool
+    formation: list[_Footprint]
+
+
+class _Arriving(_Stored, total=False):
+    models: list[int]
+    origin: _Posting
+    lead: int | None
+    aims: list[_Footprint]
+    rolled: bool
+    landing: _Landing | None
+    gave_up: bool
+    done: bool
+    guessed_aboard: bool
+
+
+class _Act(_Stored, total=False):
+    id: int
+    unit: int
+    kind: str
+    turn: _Turn
+    before: _Turn
+    leaves: list[str]
+    starts: dict[int, _Footprint]
+    arrival: _Arriving | None
+    told: bool
+    roll: list[int]
+    reach: float | None
+    out_of_turn: bool
+    touched: int
+    finished: bool
+
+
+class _Ruling(_Stored, total=False):
+    rule: str
+    verdict: _Verdict
+    text: str
+    measured: float | None
+    allowed: float | None
+    margin: float | None
+    error: float
+    line: list[_Point]
+    travelled: bool
+    mend: _Footprint | None
+    on_leeway: bool
+    decisive: bool
+    awaits: bool
+
+
+class _Call(_Stored, total=False):
+    topic: Literal["move", "arrival", "coherency", "due", "outcome", "note"]
+    turn: _Turn
+    unit: int | None
+    verdict: _Verdict
+    text: str
+    rulings: list[_Ruling]
+    act: int | None
+    offers: list[str]
+    amber: bool
+    asks: bool
+    fate: Literal["", "waived", "let_stand"]
+
+
+class _Reading(_Stored, total=False):
+    kind: str
+    turn: _Turn
+    cost: float
+    continues: int | None
+    out_of_turn: bool
+    again: bool
+
+
+class _Change(_Stored, total=False):
+    act: int
+    starts: dict[int, _Footprint]
+    turn: _Turn
+    was: _Act | None
+    said: _Call | None
+    rival: _Reading | None
+
+
+class _Scatter(_Stored, total=False):
+    angle: float
+    hit: bool
+
+
+class _Roll(_Stored, total=False):
+    d6: list[int]
+    scatter: list[_Scatter]
+
+
+class _Throw(_Stored, total=False):
+    roll: _Roll
+    source: str
+    side: _Side | None
+    why: str
+
+
+class _Question(_Stored, total=False):
+    kind: Literal["dice", "yes_no", "number", "choice", "point"]
+    text: str
+    d6: int
+    scatter: int
+    options: list[tuple[str, str]]
+    line: list[_Point]
+
+
+class _Procedure(_Stored, total=False):
+    action: str
+    unit: int | None
+    answers: list[bool | int | str | _Point | _Roll]
+    question: _Question | None
+    number: int
+
+
+_EVENT_FIELDS: dict[str, dict[str, Any]] = {
+    "table_set": {"size": _Point, "sighted": bool},
+    "pieces_changed": {"pieces": list[_Piece], "forgotten": list[int]},
+    "models_changed": {"models": list[_Model], "forgotten": list[int]},
+    "unit_set": {"id": int, "unit": _Unit},
+    "sheet_set": {"unit": int, "sheet": _Sheet},
+    "acts_changed": {"acts": list[_Act], "forgotten": list[int]},
+    "change_read": {"change": _Change | None},
+    "turn_set": {"turn": _Turn},
+    "rules_set": {"rules": str, "house": dict[str, Any]},  # house rules are a released format of their own
+    "leeway_set": {"leeway": str},
+    "markers_set": {"markers": list[_Marker]},
+    "facts_set": {"facts": dict[str, int]},
+    "called": {"call": _Call},
+    "matters_closed": {"matters": list[str]},
+    "procedure_set": {"procedure": _Procedure | None, "begins": bool},
+    "rolled": {"throw": _Throw},
+    "pause_set": {"paused": str, "left": dict[int, _Footprint]},
+    "tapped": {"key": str, "what": str, "joins": bool, "secret_of": _Side | None},
+    "undo_asked": {"by": _Side},
+    "undone": {},
+}
+
+
+def _event_type(name: str, fields: dict[str, Any]) -> TypeAdapter[Any]:
+    stored = TypedDict(name, {"event": str, **fields}, total=False)  # type: ignore[misc]
+    return TypeAdapter(with_config(ConfigDict(extra="forbid"))(stored))
+
+
+StoredEvent = dict[str, Any]
+_TYPES = {name: _event_type(name, fields) for name, fields in _EVENT_FIELDS.items()}
+_EVENTS: TypeAdapter[list[Event]] = TypeAdapter(list[Event])
+
+
+def as_text(events: Sequence[StoredEvent]) -> str:
+    checked = (_TYPES[event["event"]].dump_json(_TYPES[event["event"]].validate_python(event)) for event in events)
+    return f"[{b','.join(checked).decode()}]"
+
+
+def written(events: Sequence[Event]) -> str:
+    return as_text([event.model_dump(mode="json") for event in events])
+
+
+def read(text: str) -> list[Event]:
+    """The game's events have the same shape as the stored ones. When they come to differ, this converts."""
+    return _EVENTS.validate_json(text)

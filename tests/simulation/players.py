@@ -1,0 +1,382 @@
+"""Two players who never touch the screen, except to enter a scatter roll. They are sloppy, and sometimes cheat."""
+
+import cmath
+import random
+from dataclasses import dataclass, field
+
+import shapely
+
+from calibration.shapes import Base, Footprint, inches
+from referee.game.commands import FieldArmies, Fielded, Sight
+from referee.rules.units import Unit
+from tests.simulation.armies import BOOKS, army
+from tests.simulation.hands import Hands
+from tests.simulation.tabletop import DEPTH, Camera, nearest
+from tests.support.games import Table, block, dice
+
+_WOODS = [(8, 20, 13, 25), (24, 15, 29, 19), (33, 29, 38, 33), (48, 22, 53, 27)]
+_ROCKS = [(28, 23, 31, 25.5)]
+
+
+@dataclass
+class Tally:
+    steps: int = 0
+    taps: int = 0  # each is a scatter roll
+    questions: int = 0  # besides those
+    faults: int = 0
+    missed: list = field(default_factory=list)
+    false: list = field(default_factory=list)
+    wrong_rounds: list = field(default_factory=list)
+    wrong_counts: list = field(default_factory=list)
+    seen: set = field(default_factory=set)  # the sorts of thing that happened
+
+
+class Players:
+    def __init__(self, rules, seed, large=False, cheating=0.12):
+        self.chance = chance = random.Random(f"{rules} {seed}")
+        self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
+        self.troops = army(rules, 0, large) + army(rules, 1, large)
+        self.hosts = [troop for troop in self.troops if not troop.leads]
+        woods, rocks = ([shapely.box(*each) for each in boxes] for boxes in (_WOODS, _ROCKS))
+        self.hands, self.camera = Hands(chance, rules, self.book, self.troops, woods, rocks), Camera(chance, self.troops)
+        self.table, self.tally, self.story, self._wronged = Table(rules=rules), Tally(), [], set()
+        self._corner = [0, 0] if chance.random() < 0.5 else None  # how many of the dead stand in each
+        self._deploy()
+
+    def _deploy(self):
+        for troop in (each for each in self.hosts if not each.carrier and "Deep Strike" not in each.rules):
+            self._put(self.hands.deploy(troop))
+        terrain = [block(kind, *each) for kind, boxes in (("wood", _WOODS), ("impassable", _ROCKS)) for each in boxes]
+        self.table.do(self.camera.look().model_copy(update={"terrain": tuple(terrain)}))
+        declared = self.chance.random() < 0.5  # or else the referee has to find out who is aboard
+
+        def fielded(troop):
+            bases = [Base(mini.base_mm, mini.base_mm) for mini in troop.minis]
+            up = [(base, mini.at) for base, mini in zip(bases, troop.minis, strict=True) if mini.at is not None]
+            return Fielded(
+                unit=Unit(troop.name, troop.side, troop.type, inches(troop.move), troop.rules),
+                standing=[Footprint(base, inches(at.real), inches(at.imag)) for base, at in up],
+                waiting=[] if up else bases,
+                leads=self.troops.index(troop.leads) if troop.leads else None,
+                aboard=self.troops.index(troop.carrier) if troop.carrier and declared else None,
+            )
+
+        self.table.do(FieldArmies(units=[fielded(troop) for troop in self.troops]))
+
+    def _put(self, places):
+        for mini, at in places.items():
+            mini.at = at
+
+    def _step(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
+        """The camera looks, and the referee is marked."""
+        self.table.do(self.camera.look())
+        self._mark(what, troop, fault, may, sure, in_round)
+
+    def _mark(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
+        state, tally = self.table.state, self.tally
+        told = f"{len(self.story)}. Round {self.round}: {troop.name if troop else ''} {what}"
+        self.story.append((told, state.counts.calls))
+        tally.steps, tally.seen = tally.steps + 1, tally.seen | {what}
+        called = {state.units[call.unit].name for call in state.faults}
+        if fault:
+            tally.faults += 1
+            tally.missed += [] if fault.name in called else [told]
+        wronged = called - {each.name for each in (fault, may) if each}
+        tally.false += [f"{told} ({name})" for name in wronged - self._wronged]
+        self._wronged = wronged
+        if in_round and state.turn.round != self.round:
+            tally.wrong_rounds.append(told)
+        counts = {state.units[squad.id].name: len(squad.standing) for squad in state.squads}
+        if sure and any(counts.get(each.name) != len(each.standing) for each in self.hosts):
+            tally.wrong_counts.append(told)
+
+    def _sometimes(self, share):
+        return self.chance.random() < share
+
+    def _carry(self, troop, places, what, in_round=True):
+        """In one go, by halves, or with the models in hand for a moment."""
+        half = dict(list(places.items())[: len(places) // 2])
+        if half and self._sometimes(0.15) and self.hands.fits(troop, half, whole=False) and what == "moves":
+            self._put(half)
+            self._step("moves half of its models", troop)
+        elif self._sometimes(0.2):
+            self._put(dict.fromkeys(places if self._sometimes(0.4) else half))
+            self._step("is in its player's hand", troop, sure=False)
+        self._put(places)
+        self._step(what, troop, in_round=in_round)
+
+    def _cheat(self, troop, places, what):
+        """It is called, and put back."""
+        if not places:
+            return
+        before = {mini: mini.at for mini in places}
+        self._put(places)
+        self._step(what, troop, fault=troop)
+        self._put({mini: at and at + complex(self.chance.gauss(0, 0.03)) for mini, at in before.items()})
+        self._step("is put back", troop)
+
+    def _fidget(self):
+        troop = self.chance.choice([each for each in self.hosts if each.standing])
+        mini, what = self.chance.choice(troop.standing), self.chance.choice(["admired", "knocked", "phantom"])
+        there = mini.at + cmath.rect(self.chance.uniform(0.05, 0.2), self.chance.uniform(0, 6.3))
+        there = there if self.hands.fits(troop, {mini: there}) else mini.at
+        if what == "phantom":
+            spot = complex(self.chance.uniform(10, 50), self.chance.uniform(4, 44))
+            ghost = self.camera.new_track(mini.base_mm, spot, (self.chance.randrange(255), 128, 128))
+            self.table.do(Sight(tracks=(ghost,)))
+            self._mark("has a phantom", troop, sure=False)
+            self.table.do(Sight(gone=(ghost.id,)))
+            self._mark("has lost its phantom", troop)
+            return
+        if what == "admired":
+            mini.at = None
+            self._step("has a model picked up", troop, sure=False)
+        mini.at = there
+        self._step(f"has a model {what}", troop)
+
+    def _longest(self, troop):
+        if self.rules == "li":
+            return troop.move * (3 if troop.type == "infantry" else 2)
+        return troop.move + (6 if troop.type == "vehicle" and self.rules == "oa" else self.book.longer)
+
+    def _embark(self, troop):
+        carriers = (each for each in self.hosts if each.side == troop.side and each.standing and "Carrier" in each.name)
+        for carrier in carriers:
+            free = len(carrier.standing) * 2 >= len(troop.living) or self.rules != "li"
+            is_empty = not any(each.carrier is carrier and each.living for each in self.hosts)
+            near = all(nearest(mini, carrier.standing) < self.book.hatch + troop.move - 0.5 for mini in troop.standing)
+            if troop.type == "infantry" and free and is_empty and near and not troop.did:
+                self._put(dict.fromkeys(troop.standing))
+                troop.carrier, troop.did = carrier, {"moved"}
+                self._step("embarks", troop)
+                return True
+        return False
+
+    def _disembark(self, troop):
+        carrier = troop.carrier
+        if carrier.did & {"longer", "fell back"} or self.hands.foes(carrier) or troop.did or len(troop.living) > 5:
+            return
+        if places := self.hands.beside(troop, troop.living, carrier.standing, self.book.hatch):
+            self._put(dict(list(places.items())[:1]))
+            if self._sometimes(0.5):
+                self._step("begins to get out", troop, sure=False)
+            self._put(places)
+            troop.carrier, troop.did = None, {"no charge"} if carrier.did or self.rules == "li" else {"got out"}
+            self._step("disembarks", troop, in_round=True)
+            if self.rules == "li" and self._sometimes(self.cheating * 3):
+                self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its transport")
+            if self.book.moves_on and (self.rules == "li" or not carrier.did):
+                self._walk(troop)
+
+    def _scatter(self, troop, places):
+        """The players roll until it lands safely: a mishap is tested elsewhere."""
+        lead = troop.living[0]
+        for _ in range(30):
+            faces = [self.chance.randint(1, 6) for _ in range(self.book.scatter_dice)]
+            angle, hit = self.chance.uniform(0, 360), self._sometimes(1 / 3)
+            step = 0 if hit else cmath.rect(sum(faces), cmath.pi * angle / 180)
+            landed = {mini: at + step for mini, at in places.items()}
+            if self.hands.fits(troop, landed, away=1.3):
+                break
+        else:
+            return None
+        lead.at = places[lead]
+        self._step("puts its lead model down", troop, in_round=True)
+        enters, moves_first = self._sometimes(0.7), self._sometimes(0.4)
+        if moves_first:
+            lead.at = landed[lead]
+            self._step("scatters", troop)
+        if enters and self.table.state.procedure:
+            self.table.answer(dice(*faces, arrow=angle, hit=hit))
+            self.tally.taps += 1
+        if not moves_first:
+            lead.at = landed[lead]
+            self._step("scatters", troop)
+        return landed
+
+    def _drop(self, troop):
+        if self.book.from_enemies > 2 and self._sometimes(self.cheating * 2) and (near := self.hands.spot_to_drop(troop, True)):
+            self._put(near)
+            self._step("drops too near the enemy", troop, fault=troop)
+            self._put(dict.fromkeys(near))
+            self._step("is taken off again", troop, may=troop, sure=False)
+        if not (places := self.hands.spot_to_drop(troop)):
+            return
+        officers = [m for each in self.troops if each.side != troop.side and each.leads for m in each.standing]
+        from_officers = nearest(troop.living[0], officers, places[troop.living[0]])
+        if self.rules == "oa" and abs(from_officers - 12) < 0.3:
+            return
+        if self.book.scatter_dice and (self.rules != "oa" or from_officers < 12):
+            places = self._scatter(troop, places)
+        if places:
+            self._put(places)
+            forbids = self.rules in ("li", "w7") or (self.rules == "oa" and troop.side == 1)
+            troop.did = {"moved", "no charge"} if forbids else {"moved"}
+            self._step("arrives", troop, in_round=True)
+            if self.rules == "li" and self._sometimes(self.cheating * 3):
+                self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its Deep Strike")
+
+    def _walk(self, troop):
+        hands, longest = self.hands, self._longest(troop)
+        if self._sometimes(self.cheating):
+            self._cheat(troop, hands.move(troop, longest + 1.5, longest + 4), "goes farther than any move allows")
+        elif self._sometimes(0.08) and (tried := hands.move(troop, 2, troop.move)):
+            before = {mini: mini.at for mini in tried}
+            self._carry(troop, tried, "tries a move")
+            self._carry(troop, before, "changes its mind", in_round=False)
+        goes_on = longest > troop.move + 1.5 and self._sometimes(0.25)
+        places = hands.move(troop, troop.move + 1.5, longest - 0.1) if goes_on else hands.move(troop, 2, troop.move)
+        if places:
+            self._carry(troop, places, "makes a longer move" if goes_on else "moves")
+            troop.did |= {"moved", "longer", "no charge"} if goes_on else {"moved"}
+            if self._sometimes(self.cheating / 2):
+                self._go_on_too_far(troop, longest)
+
+    def _go_on_too_far(self, troop, longest):
+        """Straight on, so that the two hops add up."""
+        first = self.table.state.latest_act(self.troops.index(troop) + 1)
+        if not first or first.arrival or not first.starts:
+            return
+        began = sum(complex(each.x, each.y) for each in first.starts.values()) / len(first.starts) / 25.4
+        more = longest + 2 - abs(troop.middle - began)
+        places = self.hands.move(troop, more, more + 1, towards=2 * troop.middle - began, spread=0.05)
+        if places and abs(sum(places.values()) / len(places) - began) > longest + 1:
+            self._cheat(troop, places, "goes on too far")
+
+    def _activate(self, troop):
+        if not troop.standing:
+            if troop.carrier and troop.carrier.standing and self._sometimes(0.6):
+                self._disembark(troop)
+            elif not troop.carrier and self.round in (2, 3):
+                self._drop(troop)
+        elif self.hands.foes(troop):
+            away = troop.middle + (troop.middle - self.hands.foes(troop)[0].middle) * 9
+            if self.book.may_leave_combat and (places := self.hands.move(troop, 3.5, troop.move, away, zone=0)):
+                self._carry(troop, places, "falls back")
+                troop.did = {"moved", "fell back", "no charge"}
+        elif self.rules == "li" and self._sometimes(0.6) and (places := self.hands.charge(troop, 2 * troop.move)):
+            self._carry(troop, places, "charges")
+        elif not (self._sometimes(0.5) and self._embark(troop)):
+            self._walk(troop)
+        if self._sometimes(0.15):
+            self._fidget()
+
+    def _take_off(self, troop, mini):
+        mini.dead, mini.at = True, None
+        if self._corner and mini.base_mm <= 40 and self._corner[troop.side] < 16:
+            row, column = divmod(self._corner[troop.side], 4)
+            mini.at = complex(1.1 + 1.7 * column, DEPTH - 1.1 - 1.7 * row if troop.side else 1.1 + 1.7 * row)
+            self._corner[troop.side] += 1
+
+    def _wreck(self, carrier, hull):
+        """Those who were in it get out."""
+        riders = next((each for each in self.hosts if each.carrier is carrier and each.living), None)
+        if riders and len(carrier.standing) > 1:
+            return  # which hull holds whom is the players' secret, and is tested elsewhere
+        at, hull.dead = hull.at, True
+        wreck, hull.at = type(hull)(hull.base_mm, at), None
+        places = riders and len(riders.living) <= 5 and self.hands.beside(riders, riders.living, [wreck], 2)
+        if riders and not places:
+            hull.dead, hull.at = False, at
+            return
+        self._step("loses a transport", carrier)
+        if riders:
+            self._put(places)
+            riders.carrier = None
+            self._step("gets out of the wreck", riders)
+
+    def _lose_models(self, troop):
+        if "Carrier" in troop.name:
+            self._wreck(troop, troop.standing[-1])
+            return
+        fell = {}
+        for _ in range(self.chance.randint(1, 3)):
+            spare = [m for m in troop.minis if m in troop.standing and self.hands.coherent({o: o.at for o in troop.standing if o is not m})]
+            if spare and (len(troop.standing) > 1 or self._sometimes(0.3)):
+                mini = self.chance.choice(spare)
+                fell[mini] = mini.at
+                self._take_off(troop, mini)
+        if fell:
+            self._step("loses models", troop)
+        if fell and troop.standing and self._sometimes(0.1):
+            mini = list(fell)[-1]
+            there = fell[mini] + cmath.rect(0.5, self.chance.uniform(0, 6.3))
+            if self.hands.fits(troop, {mini: there}):
+                mini.dead, mini.at = False, there
+                self._step("has a model healed", troop)
+
+    def _shoot(self, sides):
+        targets = [troop for troop in self.hosts if troop.side in sides and troop.standing]
+        for troop in self.chance.sample(targets, min(len(targets), self.chance.randint(0, 2 * len(sides)))):
+            if troop.standing:
+                self._lose_models(troop)
+
+    def _charge(self, troop):
+        if self.hands.foes(troop) or troop.type == "vehicle" or not (places := self.hands.charge(troop, self.book.charge)):
+            return
+        if "no charge" not in troop.did:
+            self._carry(troop, places, "charges", in_round=False)
+        elif self._sometimes(self.cheating * 4) and ("longer" in troop.did or "fell back" in troop.did or "Drop" in troop.name):
+            self._cheat(troop, places, "charges when it may not")
+
+    def _fight(self):
+        fighting = [troop for troop in self.hosts if troop.standing and self.hands.foes(troop)]
+        for troop in fighting:
+            if not (troop.standing and self.hands.foes(troop)):
+                continue
+            if self.book.piles_in and self._sometimes(self.cheating):
+                self._cheat(troop, self.hands.pile_in(troop, backwards=True), "piles in away from the enemy")
+            if self.book.piles_in and self._sometimes(0.7) and (places := self.hands.pile_in(troop)):
+                self._carry(troop, places, "piles in", in_round=False)
+            if self._sometimes(0.6):
+                self._lose_models(troop)
+        for troop in (each for each in fighting if each.standing and self.hands.foes(each)):
+            if not self.book.may_leave_combat and troop.type == "infantry" and self._sometimes(0.3):
+                home = complex(troop.middle.real, 999 if troop.side else -999)
+                if places := self.hands.move(troop, 4, 6, home, zone=0, spread=0.2):
+                    self._carry(troop, places, "flees", in_round=False)
+
+    def _movers(self, side):
+        own = [troop for troop in self.hosts if troop.side == side and troop.living]
+        for troop in own:
+            troop.did = set()
+        self.chance.shuffle(own)
+        return [troop for troop in own if not troop.standing or self._sometimes(0.85)]
+
+    def _turn(self, side):
+        for troop in self._movers(side):
+            self._activate(troop)
+        self._shoot([1 - side])
+        for troop in (each for each in self.hosts if each.side == side and each.standing):
+            self._charge(troop)
+        self._fight()
+
+    def _alternating_round(self):
+        queues, side = [self._movers(0), self._movers(1)], self.chance.randrange(2)
+        while any(queues):
+            side = 1 - side if queues[1 - side] else side
+            self._activate(queues[side].pop())
+        self._shoot([0, 1])
+        self._fight()
+
+    def play(self, rounds=4):
+        first = self.chance.randrange(2)
+        for self.round in range(1, rounds + 1):
+            if self.rules == "li":
+                self._alternating_round()
+            else:
+                self._turn(first)
+                self._turn(1 - first)
+        scatters = sum(told.endswith("puts its lead model down") for told, _ in self.story)
+        counts = self.table.state.counts
+        self.tally.questions = counts.doubts + max(counts.questions - scatters, 0)
+        return self.tally
+
+    def transcript(self):
+        """What happened, and what the referee said of it."""
+        calls = [event.call for _, events in self.table.steps for event in events if event.event == "called"]
+        lines, said = [], 0
+        for told, count in self.story:
+            lines += [told, *(f"      {c.turn.round} {c.turn.phase} {c.unit} {c.verdict}: {c.text}" for c in calls[said:count])]
+            said = count
+        return "\n".join(lines)
