@@ -26,6 +26,7 @@ Pair = tuple[Model, Track]
 _PUT_BACK = inches(1)  # of where a model was lifted from
 _NO_MATCH = 1e9
 _USUAL_MOVE = inches(6)  # a miss this long counts as much as paint that is only just alike
+_LONG_GONE = 100.0  # so that a model which has just been lifted has first claim, from however far
 _MOST_UNTANGLED = 4  # units at once, since every way of pairing them with places is tried
 _SETTLING_STEPS = 4
 
@@ -43,22 +44,31 @@ class _Missing:
         self._state, self._tracks, self._moving = state, tracks, moving
         self._awaited = {base for squad in state.squads for base in squad.bases_waiting}
 
+    def _is_outnumbered(self, model: Model, unit: int, *statuses: str) -> bool:
+        """More such bases have come than its unit has lost, and another unit is waiting with them: an arrival."""
+        alike = sum(each.footprint.base == model.base for each in self._tracks)
+        lost = sum(each.base == model.base for each in self._state.models_of(unit, *statuses))
+        return model.base in self._awaited and alike > lost
+
     def _could_have_gone(self, model: Model, track: Track, apart: float) -> bool:
         state = self._state
         if not model.unit:
             return model.base not in self._awaited and not state.arriving
         unit = state.host_of(model.unit)
-        if unit in self._moving or unit == state.acting or model.status == "reserve":
+        if unit in self._moving or model.status == "reserve":
             return True
-        its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side
-        within_reach = apart <= longest_move(state, unit)
+        within_reach, is_arrival = apart <= longest_move(state, unit), self._is_outnumbered(model, unit, "unseen")
+        if model.base in self._awaited and self._is_by_a_wreck(track, unit):
+            return False
+        if unit == state.acting:
+            return within_reach or not is_arrival
         if model.base not in self._awaited:
             return within_reach or bool(model.paint and track.paint)  # paint says that it is no phantom
-        # More such bases than it has lost are an arrival.
-        alike = sum(each.footprint.base == model.base for each in self._tracks)
-        lost = sum(each.base == model.base for each in state.models_of(unit, "unseen"))
-        fresh = model.since == state.counts.changes and model.gone_in == state.turn.index
-        return fresh and its_turn and within_reach and alike <= lost and not self._is_by_a_wreck(track, unit)
+        its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side
+        return self._has_just_gone(model) and its_turn and within_reach and not is_arrival
+
+    def _has_just_gone(self, model: Model) -> bool:
+        return (model.since, model.gone_in) == (self._state.counts.changes, self._state.turn.index)
 
     def _is_by_a_wreck(self, track: Track, unit: int) -> bool:
         board = self._state.board(None)
@@ -74,7 +84,11 @@ class _Missing:
             model.status == "casualty" or unlike > ALIKE or not self._could_have_gone(model, track, apart)
         ):
             return _NO_MATCH
-        return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2
+        is_dead = model.status == "casualty"
+        if is_dead and model.unit and self._is_outnumbered(model, self._state.host_of(model.unit), "unseen", "casualty"):
+            return _NO_MATCH
+        doubt = _LONG_GONE if is_dead or not self._has_just_gone(model) else 0
+        return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2 + doubt
 
 
 def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> list[Pair]:

@@ -18,6 +18,7 @@ from referee.rules.units import Posting
 BESIDE = inches(2.5)  # coherency, and a little
 _HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand
 _IN_A_CORNER = inches(2)  # from both edges
+_TOWARDS_A_CORNER = inches(6)  # will do for a model that has left the rest of its unit behind
 _IN_A_PILE = inches(1.5)  # from the next of the dead
 
 
@@ -115,15 +116,15 @@ def may_be_hidden(state: State, unit: int) -> list[Model]:
     return [model for model in state.models_of(unit, "unseen") if _may_be_under_a_floor(state, model)]
 
 
-def _is_in_a_corner(state: State, place: Footprint) -> bool:
+def _is_in_a_corner(state: State, place: Footprint, within: float) -> bool:
     gaps = [gap_to_edge(place, state.size, edge) for edge in range(4)]
-    return min(gaps[:2]) <= _IN_A_CORNER and min(gaps[2:]) <= _IN_A_CORNER
+    return min(gaps[:2]) <= within and min(gaps[2:]) <= within
 
 
-def _piled(state: State, movers: Sequence[Model]) -> list[Model]:
+def _piled(state: State, movers: Sequence[Model], corner: float) -> list[Model]:
     """Those that stand in a corner, or against the dead who do."""
     pile, rest = list[Model](), [*movers, *(model for model in state.models.values() if model.lingers)]
-    joining = [model for model in rest if _is_in_a_corner(state, model.footprint)]
+    joining = [model for model in rest if _is_in_a_corner(state, model.footprint, corner)]
     while joining:
         pile += joining
         rest = [model for model in rest if model not in joining]
@@ -133,7 +134,8 @@ def _piled(state: State, movers: Sequence[Model]) -> list[Model]:
 
 def stood_aside(state: State, unit: int, movers: Sequence[Model]) -> list[Model]:
     """The dead that a player has stood in a corner. A unit that walks into one is no farther than its Move."""
-    piled = _piled(state, movers)
+    is_all_of_it = len(movers) == len(state.models_of(unit))
+    piled = _piled(state, movers, _IN_A_CORNER if is_all_of_it else _TOWARDS_A_CORNER)
     staying = [model for model in state.models_of(unit) if model not in piled]
     if not piled or any(is_beside(model.footprint, staying) for model in piled):
         return []

@@ -15,6 +15,7 @@ from referee.game.records import BEFORE_PLAY, Act, Model, Turn
 from referee.game.state import State
 from referee.game.timing import FAULT, Timing
 from referee.rules.arrivals import Arrival
+from referee.rules.board import DEPLOYMENT
 from referee.rules.ruling import breaches
 from referee.rules.transports import is_transport, nearest_transport
 from referee.rules.units import Posting, Squad
@@ -25,8 +26,9 @@ _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far 
 # Costs, as in `timing`.
 _INCOMPLETE = 1.0  # only some of the unit is down
 _LEFT_OVER = 1.5  # for each base that the unit has no model for
-_UNDECLARED = 1.0  # nobody said that it was aboard
-_OTHER_PAINT = 3.0  # the bases look more like the other army's
+_BY_THE_HATCH = -1.0  # a unit seldom lands there by chance
+_HAD_ITS_OWN_WAY = 1.5  # nobody said that it was aboard, and it did not need to be
+_OTHER_PAINT = FAULT  # the bases look like the other army's, and like none of its own
 _FORBIDDEN = 2.0  # more, for a fault that no placing could mend
 _LONE_LIMIT = 7.0  # above this, one base is a stranger and not a lead model
 
@@ -73,21 +75,24 @@ def _looks_foreign(state: State, squad: Squad, bases: Sequence[Model]) -> bool:
     return bool(bases[0].paint) and nearest(own=False) < ALIKE < nearest(own=True)
 
 
+def _unnamed_carrier(state: State, squad: Squad, base: Model) -> int | None:
+    """A unit that has never been seen may have started aboard the nearest transport, with nothing said."""
+    may_board = state.system.shelter.may_board
+    has_been_seen = any(model.track for model in state.models_of(squad.id, "reserve"))
+    if not (may_board and squad.in_reserve) or has_been_seen or is_transport(squad) or squad.unit.type == "vehicle":
+        return None
+    board = state.board(squad.id, replace(state.turn, phase=DEPLOYMENT))
+    carrier = nearest_transport(board, base.footprint)
+    return carrier.id if carrier and not breaches(may_board(board, _with_its_wrecks(carrier))) else None
+
+
 def _origins(state: State, squad: Squad, group: Sequence[Model]) -> Iterator[tuple[State, int | None]]:
-    """Where it is known to be; and a unit that has never been seen may have started aboard a transport."""
+    """The game as it is known; and as it would be with the unit in an unnamed carrier."""
     yield state, None
-    may_board, never_seen = (
-        state.system.shelter.may_board,
-        not any(m.track for m in state.models_of(squad.id, "reserve")),
-    )
-    if not (may_board and squad.in_reserve and never_seen) or is_transport(squad) or squad.unit.type == "vehicle":
-        return
-    board = state.board(squad.id, replace(state.turn, phase=state.system.setup[-1].id))
-    carrier = nearest_transport(board, group[0].footprint)
-    if carrier and not breaches(may_board(replace(board, phase="deployment"), _with_its_wrecks(carrier))):
+    if carrier := _unnamed_carrier(state, squad, group[0]):
         aboard = Draft(state)
-        casualties.withdraw(aboard, squad.id, state.models_of(squad.id, "reserve"), Posting(carrier=carrier.id))
-        yield aboard.state, carrier.id
+        casualties.withdraw(aboard, squad.id, state.models_of(squad.id, "reserve"), Posting(carrier=carrier))
+        yield aboard.state, carrier
 
 
 def _with_its_wrecks(carrier: Squad) -> Squad:
@@ -111,7 +116,8 @@ def _guesses(state: State, squad: Squad, group: Sequence[Model]) -> Iterator[_Gu
                     continue
                 cost += (way.when.rarity or 0) + (_INCOMPLETE if len(bases) < len(waiting) else 0)
                 cost += _LEFT_OVER * sum(model.base == bases[0].base for model in group if model not in bases)
-                cost += _UNDECLARED if carrier else 0
+                cost += _BY_THE_HATCH if board.squad.posting.carrier else 0
+                cost += _HAD_ITS_OWN_WAY if carrier and squad.any_has(state.system.reserve_rule) else 0
                 cost += _OTHER_PAINT if _looks_foreign(state, squad, bases) else 0
                 if not (lone and cost > _LONE_LIMIT):
                     yield _Guess(cost, squad.id, way, turn, bases, carrier)
@@ -201,23 +207,28 @@ def _returning(state: State, group: Sequence[Model]) -> list[tuple[Model, Model]
     return pairs
 
 
-def _is_by_a_loaded_carrier(state: State, base: Model) -> bool:
+def _may_be_the_first_out(state: State, base: Model) -> bool:
+    """Of several passengers. What it is will be plain when the rest are down."""
     for squad in state.squads:
-        if squad.posting.carrier and base.base in squad.bases_waiting:
-            hulls = state.models_of(squad.posting.carrier, "on_table", "unseen")
-            if casualties.is_beside(base.footprint, hulls, _TOGETHER):
-                return True
+        if base.base not in squad.bases_waiting or len(squad.waiting) == 1:
+            continue
+        has_its_own_way = squad.any_has(state.system.reserve_rule)
+        carrier = squad.posting.carrier or (None if has_its_own_way else _unnamed_carrier(state, squad, base))
+        hulls = state.models_of(carrier, "on_table", "unseen") if carrier else []
+        if casualties.is_beside(base.footprint, hulls, _TOGETHER):
+            return True
     return False
 
 
 def _explain(draft: Draft, group: Sequence[Model]) -> bool:
     state = draft.state
     returning, guess = _returning(state, group), _likeliest(state, group)
-    if returning and not guess and _is_by_a_loaded_carrier(state, group[0]) and len(group) == 1:
-        return False  # the first passenger out
-    rejoins = len(returning) == len(group) and (
-        len(group) == 1 or not guess or len(guess.bases) < len(group) or guess.cost >= _INCOMPLETE
-    )
+    is_whole_unit = guess and len(guess.bases) == len(state.squad(guess.unit).waiting)
+    is_accounted_for = guess and (is_whole_unit or _carriers(state, guess))
+    if len(group) == 1 and not is_accounted_for and _may_be_the_first_out(state, group[0]):
+        return False
+    is_sure_arrival = guess and len(guess.bases) == len(group) > 1 and guess.cost < _INCOMPLETE
+    rejoins = len(returning) == len(group) and not is_sure_arrival
     if returning and (rejoins or not guess):
         back = [replace(model, track=base.track) for model, base in returning]
         draft.change(back, forget=[base for _, base in returning])

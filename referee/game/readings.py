@@ -18,10 +18,11 @@ from referee.game.state import State
 from referee.game.timing import FAULT, Timing
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.judging import Glance, Judged, glance, judge_move, least_over
-from referee.rules.kinds import MOVED, Kind, Trip
+from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
 from referee.rules.ruling import Ruling, breaches
 
 _TIDYING = inches(1.5)  # a finished unit may be adjusted this much without making a second move
+_JOSTLING = inches(1)  # and one in a fight, this much
 _ADJUSTING, _GOING_ON_AGAIN = 1.0, 3.5  # the costs of each
 _OUT_OF_TURN = FAULT + 1.5  # so it is taken only when what follows shows that the turn had not changed
 _TOO_CLOSE = 0.75  # between a fault and a legal reading, to tell which it was
@@ -134,10 +135,17 @@ class Reader:
         call = self._state.call_on(act)
         if not act.finished or (call and (call.is_fault or call.amber)):
             return False
-        moved_before = [
-            m for m in self._moved if m.id in act.starts and has_shifted(act.starts[m.id], self._starts[m.id])
-        ]
-        return self._longest(moved_before) > _TIDYING
+        return self._longest(self._moved_before(act)) > _TIDYING
+
+    def _moved_before(self, act: Act) -> list[Model]:
+        return [m for m in self._moved if m.id in act.starts and has_shifted(act.starts[m.id], self._starts[m.id])]
+
+    def _blows_have_been_struck(self, charge: Act) -> bool:
+        """So the charge is over, and those that made it are doing more than being tidied."""
+        state = self._state
+        if not state.system.alternating and state.fresh_losses() - {self._unit}:
+            return self._longest(self._moved_before(charge)) > _JOSTLING
+        return False
 
     def _may_be_placing_again(self, act: Act) -> bool:
         """An arrival that was the unit's move can be tidied, or put somewhere else. It cannot then set off."""
@@ -162,6 +170,8 @@ class Reader:
                 yield Reading(act.kind, act.turn, 0, act.id)
             return
         again, own = self._goes_on_again(act), kind_of(state, act)
+        if CHARGED in act.leaves and not (mending or self._intent) and self._blows_have_been_struck(act):
+            return
         cost = _GOING_ON_AGAIN if again else _ADJUSTING if act.finished and not mending else 0
         if not own.when.phases:
             cost += _ADJUSTING if act.finished else 0

@@ -71,6 +71,11 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
     def has_cause(board: Board) -> bool:
         return bool(board.squad.fallen) or board.squad.is_(FALLING_BACK) or melee.has_fought(board)
 
+    def all_of_it(trip: Trip) -> list[Ruling]:
+        stayed = [place for place in trip.standing if place not in trip.ends]
+        left_fighting = melee.foes_at(stayed, trip.board.others(friendly=False), trip.board.leeway)
+        return [replace(each, awaits=True) for each in holds(not left_fighting, rule, "Some of it stayed in the fight")]
+
     return Kind(
         "fall_back",
         "Fall back",
@@ -79,7 +84,7 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
         When("fall_back", phases, rarity=1.25, either_side=True),
         dice,
         needs=lambda board: holds(has_cause(board), rule, "It has lost nobody, and fought nobody, to fall back from"),
-        ends=lambda trip: homewards(trip, rule),
+        ends=lambda trip: homewards(trip, rule) + all_of_it(trip),
         leaves=("fell_back",),
     )
 

@@ -98,6 +98,9 @@ class Hands:
                 length = -1.6 if backwards else min(gap(mini, enemy) - 0.03, self.chance.uniform(1.5, 2.8))
                 tried = places | {mini: mini.at + cmath.rect(length, cmath.phase(enemy.at - mini.at))}
                 farther = nearest(mini, enemies, tried[mini]) > nearest(mini, enemies) + 1
+                homewards = (tried[mini] - mini.at).imag * (1 if troop.side else -1) > 0.7
+                if backwards and homewards and not self._book.may_leave_combat:
+                    continue  # that is how a fall back begins
                 if self.fits(troop, tried, 0, whole=False) and self._is_open(troop, tried, 0) and farther == backwards:
                     places = tried
         return places if places and self.fits(troop, places, 0) else None

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 import shapely
 
 from calibration.shapes import Base, Footprint, inches
-from referee.game.commands import FieldArmies, Fielded, Sight
+from referee.game.commands import FieldArmies, Fielded, FinishUnit, Sight
+from referee.game.decide import decide
+from referee.game.events import after
 from referee.rules.units import Unit
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.hands import Hands
@@ -80,7 +82,7 @@ class Players:
         called = {state.units[call.unit].name for call in state.faults}
         if fault:
             tally.faults += 1
-            tally.missed += [] if fault.name in called else [told]
+            tally.missed += [] if fault.name in called | self._called_on_finishing() else [told]
         wronged = called - {each.name for each in (fault, may) if each}
         tally.false += [f"{told} ({name})" for name in wronged - self._wronged]
         self._wronged = wronged
@@ -89,6 +91,12 @@ class Players:
         counts = {state.units[squad.id].name: len(squad.standing) for squad in state.squads}
         if sure and any(counts.get(each.name) != len(each.standing) for each in self.hosts):
             tally.wrong_counts.append(told)
+
+    def _called_on_finishing(self):
+        """Some faults cannot be told from a move that is half made, until play goes on."""
+        state = self.table.state
+        later = after(state, decide(state, FinishUnit()))
+        return {later.units[call.unit].name for call in later.faults}
 
     def _sometimes(self, share):
         return self.chance.random() < share
@@ -286,9 +294,10 @@ class Players:
             self._step("gets out of the wreck", riders)
 
     def _lose_models(self, troop):
+        """Whether any stay dead."""
         if "Carrier" in troop.name:
             self._wreck(troop, troop.standing[-1])
-            return
+            return False
         fell = {}
         for _ in range(self.chance.randint(1, 3)):
             spare = [m for m in troop.minis if m in troop.standing and self.hands.coherent({o: o.at for o in troop.standing if o is not m})]
@@ -304,6 +313,8 @@ class Players:
             if self.hands.fits(troop, {mini: there}):
                 mini.dead, mini.at = False, there
                 self._step("has a model healed", troop)
+                fell.pop(mini)
+        return bool(fell)
 
     def _shoot(self, sides):
         targets = [troop for troop in self.hosts if troop.side in sides and troop.standing]
@@ -316,20 +327,23 @@ class Players:
             return
         if "no charge" not in troop.did:
             self._carry(troop, places, "charges", in_round=False)
+            troop.did.add("charged")
         elif self._sometimes(self.cheating * 4) and ("longer" in troop.did or "fell back" in troop.did or "Drop" in troop.name):
             self._cheat(troop, places, "charges when it may not")
 
     def _fight(self):
         fighting = [troop for troop in self.hosts if troop.standing and self.hands.foes(troop)]
+        blows = False
         for troop in fighting:
             if not (troop.standing and self.hands.foes(troop)):
                 continue
-            if self.book.piles_in and self._sometimes(self.cheating):
+            # Until a blow is struck, the table cannot tell this from a charge that is being put down again.
+            if self.book.piles_in and ("charged" not in troop.did or blows) and self._sometimes(self.cheating):
                 self._cheat(troop, self.hands.pile_in(troop, backwards=True), "piles in away from the enemy")
             if self.book.piles_in and self._sometimes(0.7) and (places := self.hands.pile_in(troop)):
                 self._carry(troop, places, "piles in", in_round=False)
             if self._sometimes(0.6):
-                self._lose_models(troop)
+                blows = self._lose_models(troop)
         for troop in (each for each in fighting if each.standing and self.hands.foes(each)):
             if not self.book.may_leave_combat and troop.type == "infantry" and self._sometimes(0.3):
                 home = complex(troop.middle.real, 999 if troop.side else -999)
