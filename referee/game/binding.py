@@ -85,7 +85,11 @@ class _Missing:
         ):
             return _NO_MATCH
         is_dead = model.status == "casualty"
-        if is_dead and model.unit and self._is_outnumbered(model, self._state.host_of(model.unit), "unseen", "casualty"):
+        if (
+            is_dead
+            and model.unit
+            and self._is_outnumbered(model, self._state.host_of(model.unit), "unseen", "casualty")
+        ):
             return _NO_MATCH
         doubt = _LONG_GONE if is_dead or not self._has_just_gone(model) else 0
         return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2 + doubt
@@ -110,14 +114,14 @@ def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> 
     ]
     if not (missing and tracks):
         return []
-    moving = {state.host_of(model.unit) for model, track in known if model.unit and _has_moved(model, track)}
+    moving = {state.host_of(model.unit) for model, track in known if model.unit and has_moved(model, track)}
     judge = _Missing(state, tracks, moving)
     costs = np.array([[judge.cost(model, track) for track in tracks] for model in missing])
     matches = zip(*linear_sum_assignment(costs), strict=True)
     return [(missing[m], tracks[t]) for m, t in matches if costs[m, t] < _NO_MATCH]
 
 
-def _has_moved(model: Model, track: Track) -> bool:
+def has_moved(model: Model, track: Track) -> bool:
     return math.dist(model.footprint.centre, track.footprint.centre) >= KNOCK
 
 
@@ -181,7 +185,7 @@ def untangled(state: State, pairs: Sequence[Pair]) -> list[Pair]:
     """Among look-alikes, a move is legal if any dealing of the tracks makes it so."""
 
     def is_moving(pair: Pair) -> bool:
-        return bool(pair[0].unit) and not pair[0].lingers and _has_moved(*pair)
+        return bool(pair[0].unit) and pair[0].status in ("on_table", "unseen") and has_moved(*pair)
 
     movers = sorted(filter(is_moving, pairs), key=lambda pair: pair[1].footprint.base)
     if state.setting_up or len({model.unit for model, _ in movers}) < 2:

@@ -197,6 +197,8 @@ def _due(state: State) -> str | None:
         in_hand = squad.posting.carrier == state.acting or (state.phase == MOVEMENT and squad.unit.side == board.side)
         if board.stranded(squad) and not (in_hand and state.squad(squad.posting.carrier or squad.id).lifted):
             return f"{state.title(squad.id)} must get out of the wreck."
+    for _, ruling in state.system.shelter.must_get_out(board):
+        return f"{ruling.text} ({ruling.rule})."
     return state.system.reminder(board)
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from calibration.shapes import inches
+from calibration.shapes import in_inches, inches
 from calibration.tracks import ALIKE, paint_gap
 from referee.game import arrivals, casualties, placing, turns
 from referee.game.draft import Draft
@@ -29,7 +29,7 @@ _LEFT_OVER = 1.5  # for each base that the unit has no model for
 _BY_THE_HATCH = -1.0  # a unit seldom lands there by chance
 _HAD_ITS_OWN_WAY = 1.5  # nobody said that it was aboard, and it did not need to be
 _OTHER_PAINT = FAULT  # the bases look like the other army's, and like none of its own
-_FORBIDDEN = 2.0  # more, for a fault that no placing could mend
+_FOR_EACH_INCH = 1 / 3  # that a placing is out
 _LONE_LIMIT = 7.0  # above this, one base is a stranger and not a lead model
 
 
@@ -72,7 +72,9 @@ def _looks_foreign(state: State, squad: Squad, bases: Sequence[Model]) -> bool:
         army = (m for m in state.models.values() if m.unit and (state.units[m.unit].side == squad.unit.side) == own)
         return min((paint_gap(bases[0].paint, model.paint) for model in army if model.paint), default=math.inf)
 
-    return bool(bases[0].paint) and nearest(own=False) < ALIKE < nearest(own=True)
+    enemies = (each for each in state.squads if each.unit.side != squad.unit.side)
+    could_be_theirs = any(bases[0].base in each.bases_waiting for each in enemies)
+    return could_be_theirs and bool(bases[0].paint) and nearest(own=False) < ALIKE < nearest(own=True) < math.inf
 
 
 def _unnamed_carrier(state: State, squad: Squad, base: Model) -> int | None:
@@ -118,8 +120,8 @@ def _guesses(state: State, squad: Squad, group: Sequence[Model]) -> Iterator[_Gu
                 cost += _LEFT_OVER * sum(model.base == bases[0].base for model in group if model not in bases)
                 cost += _BY_THE_HATCH if board.squad.posting.carrier else 0
                 cost += _HAD_ITS_OWN_WAY if carrier and squad.any_has(state.system.reserve_rule) else 0
-                cost += _OTHER_PAINT if _looks_foreign(state, squad, bases) else 0
                 if not (lone and cost > _LONE_LIMIT):
+                    cost += _OTHER_PAINT if _looks_foreign(state, squad, bases) else 0
                     yield _Guess(cost, squad.id, way, turn, bases, carrier)
 
 
@@ -133,18 +135,18 @@ def _begin(draft: Draft, guess: _Guess) -> Act:
 
 def _likeliest(state: State, group: Sequence[Model]) -> _Guess | None:
     guesses = [guess for squad in state.squads if squad.waiting for guess in _guesses(state, squad, group)]
-    best, least = None, (math.inf, math.inf)
+    best, least = None, math.inf
     # Larger bases first, so that a transport is down before its passengers get out.
     for guess in sorted(guesses, key=lambda each: (each.cost, -each.bases[0].base.reach)):
-        if guess.cost >= least[0]:
+        if guess.cost >= least:
             break
         trial = Draft(state)
         act = _begin(trial, guess)
         judged = placing.kindest(trial.state, [act])
-        forbidden, overstep = placing.misfit(trial.state, judged)
-        cost = guess.cost if judged.is_legal else FAULT + guess.cost / 2 + _FORBIDDEN * forbidden + overstep / inches(3)
-        if (cost, overstep) < least:
-            best, least = guess, (cost, overstep)
+        misfit = placing.misfit(trial.state, judged)
+        cost = guess.cost if judged.is_legal else FAULT + guess.cost / 2 + _FOR_EACH_INCH * in_inches(misfit)
+        if cost < least:
+            best, least = guess, cost
     return best
 
 

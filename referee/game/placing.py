@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from calibration.shapes import Footprint, inches
+from calibration.shapes import inches
 from referee.game.records import Act, Arriving, Model
 from referee.game.state import State
 from referee.rules.arrivals import Arrival, Landing, judge_others
@@ -80,6 +80,9 @@ def as_landed(state: State, act: Act) -> Landing | None:
     return landing
 
 
+_FORBIDDEN = inches(6)  # a breach that no placing could mend is as telling as being this far out
+
+
 @dataclass(frozen=True)
 class Placing:
     act: Act
@@ -145,7 +148,7 @@ def with_each_lead(state: State, act: Act) -> Iterator[Act]:
 
 
 def kindest(state: State, acts: Sequence[Act]) -> Placing:
-    """The first that is legal, or else the one that breaks the fewest rules, by the least."""
+    """The first that is legal, or else the one that is least far out."""
     tried = []
     for act in (each for way in acts for each in with_each_lead(state, way)):
         tried.append(placing := judge(state, act, mends=False))
@@ -154,9 +157,11 @@ def kindest(state: State, acts: Sequence[Act]) -> Placing:
     return min(tried, key=lambda each: misfit(state, each))
 
 
-def misfit(state: State, placing: Placing) -> tuple[int, float]:
+def misfit(state: State, placing: Placing) -> float:
+    """How far out the placing is, as a length."""
     forbidden = breaches(way_of(state, placing.act).may(board_before(state, placing.act)))
-    return len(forbidden), max((-(ruling.margin or 0) for ruling in breaches(placing.rulings)), default=0)
+    overstep = max((-(ruling.margin or 0) for ruling in breaches(placing.rulings)), default=0)
+    return _FORBIDDEN * len(forbidden) + overstep
 
 
 def best_way(state: State, act: Act) -> Placing:
@@ -173,9 +178,3 @@ def best_way(state: State, act: Act) -> Placing:
     )
     ways = sorted(alike, key=lambda way: (way.when.rarity, way is not own)) or [own]
     return kindest(state, [replace(act, kind=way.id, leaves=way.leaves(board)) for way in ways])
-
-
-def footprint_of(state: State, act: Act) -> Footprint | None:
-    """Of the next model to be put down, or else of the last."""
-    models = still_to_place(state, act) or models_of(state, act, "on_table")[-1:]
-    return models[0].footprint if models else None

@@ -15,7 +15,7 @@ from referee.game import placing
 from referee.game.draft import KNOCK
 from referee.game.records import Act, Intent, Model, Reading, Turn
 from referee.game.state import State
-from referee.game.timing import FAULT, Timing
+from referee.game.timing import FAULT, Timing, position
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.judging import Glance, Judged, glance, judge_move, least_over
 from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
@@ -36,6 +36,7 @@ _UNMET = 2.5  # players forget what a unit has done
 _NOT_FIGHTING = 5.0  # but not whether it is in a fight
 _CROWDING = 4.0  # they seldom stop by an enemy by accident
 _ILL_ENDED = 4.5  # a charge that reaches nobody was hardly a charge
+_NOWHERE_NEAR = inches(10)  # how far from a proper ending counts, where there is nothing to measure
 _MOST_MISFIT = 3.0  # that further breaches add to a fault's cost
 
 
@@ -188,9 +189,12 @@ class Reader:
                 yield Reading(kind.id, act.turn, cost + (kind.when.rarity or 0), act.id, again=again)
 
     def _slot_is_free(self, kind: Kind, turn: Turn) -> bool:
-        kinds, own = self._state.system.kinds, self._state.acts_of(self._unit)
-        taken = (act for act in own if act.turn.index == turn.index and not act.out_of_turn)
-        return all(kinds[act.kind].when.slot != kind.when.slot for act in taken)
+        """A unit that was forgotten can go back to an earlier phase, but not one that has acted since."""
+        state = self._state
+        own = [act for act in state.acts_of(self._unit) if act.turn.index == turn.index and not act.out_of_turn]
+        if kind.when.phases and any(position(state, act.turn) > position(state, turn) for act in own):
+            return False
+        return all(state.system.kinds[act.kind].when.slot != kind.when.slot for act in own)
 
     def _new_acts(self) -> Iterator[Reading]:
         for kind in self._guessable(self._intent):
@@ -265,8 +269,11 @@ class Reader:
         return misfits or [_TOO_FAR]  # its path was
 
     def _misfit(self, reading: Reading) -> float:
-        over = 0 if self._is_arrival(reading) else max(self._glance(reading).over, 0)
-        return sum(self._breaches_misfit(reading)) + _FOR_EACH_INCH * in_inches(over)
+        if self._is_arrival(reading):
+            return sum(self._breaches_misfit(reading))
+        seen = self._glance(reading)
+        short = max((_NOWHERE_NEAR if each.margin is None else -each.margin for each in seen.ill_ended), default=0)
+        return sum(self._breaches_misfit(reading)) + _FOR_EACH_INCH * in_inches(max(seen.over, 0) + short)
 
     def _least_misfit(self, reading: Reading) -> float:
         if self._is_arrival(reading):

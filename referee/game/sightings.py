@@ -113,8 +113,9 @@ def sight(draft: Draft, command: Sight) -> None:
     if before.paused:
         pauses.play_on_if_in_place(draft)
         return
+    # A stranger that is moved may be arriving after all. One that is only seen again is not.
+    pairs = [pair for pair in pairs if pair[0].unit or pair[0].status == "unseen" or binding.has_moved(*pair)]
     touched = [model.id for model in (*(model for model, _ in pairs), *gone, *strangers)]
-    # A stranger that is moved may be arriving after all.
     stirred = (draft.state.models[model.id] for model, _ in pairs if not model.unit and model.since != BEFORE_PLAY)
     draft.change(replace(model, since=draft.state.counts.changes) for model in stirred)
     following.follow(draft, touched, reappeared=[model.id for model, _ in pairs if model.status == "unseen"])

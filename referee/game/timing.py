@@ -81,7 +81,9 @@ class Timing:
 
     def _straight_again(self) -> float:
         last = max(self._state.acts.values(), key=lambda act: act.touched, default=None)
-        return _STRAIGHT_AGAIN if last and last.unit == self._unit and not self._losses else 0
+        said = self._state.log[-1][1] if self._state.log else None
+        was_last = (last and last.unit == self._unit) or (said and said.topic == "outcome" and said.unit == self._unit)
+        return _STRAIGHT_AGAIN if was_last and not self._losses else 0
 
     def _skipping(self) -> float:
         """The opponent's whole turn."""
@@ -91,7 +93,7 @@ class Timing:
         enemies = [squad for squad in state.squads if squad.unit.side != self._side and squad.size]
         if enemies and not any(squad.standing for squad in enemies):
             return _TURN_OF_SHOOTING + self._straight_again()
-        return _TURN_UNSEEN
+        return _TURN_UNSEEN + self._straight_again()
 
     def of(self, when: When) -> Iterator[tuple[Turn, float]]:
         """In this turn if it can be, and in the next in which it can."""

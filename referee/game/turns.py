@@ -86,6 +86,7 @@ def _finish_arrival(draft: Draft, act: Act) -> Act:
 def leave_origin(draft: Draft, act: Act) -> None:
     if not draft.state.models_of(act.unit, "reserve"):
         draft.write(act.unit, posting=Posting(), to_deploy=False)
+        draft.clear(draft.state.last_call("due", act.unit), "It is out")
     for status in draft.state.system.while_in_reserve:
         draft.mark(act.unit, status, on=False)
 
@@ -177,6 +178,9 @@ def enter(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
         for squad in (each for each in before.squads if each.lifted and each.id not in but):
             coherency.judge_losses(draft, squad.id)
         casualties.settle(draft, but)
+    if before.turn.phase == MOVEMENT and position(before, turn) > position(before, before.turn):
+        for squad, ruling in before.system.shelter.must_get_out(before.board(None)):
+            draft.call("due", squad.id, [ruling])
     if before.board(None).marked("blast"):
         draft.emit(MarkersSet(markers=tuple(marker for marker in draft.state.markers if marker.kind != "blast")))
     draft.emit(TurnSet(turn=turn))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.game import casualties, following, procedures, turns
+from referee.game import casualties, following, placing, procedures, turns
 from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties
 from referee.game.draft import Draft, require
 from referee.game.records import Model
@@ -25,8 +25,8 @@ def tidy(draft: Draft) -> None:
             for model in state.models.values()
             if model.unit and state.host_of(model.unit) == sheet.posting.carrier
         }
-        if sheet.posting.carrier and waiting and not any(model.hull in hulls for model in waiting):
-            casualties.withdraw(draft, unit, waiting, sheet.posting if hulls else Posting())
+        if sheet.posting.carrier and (unseated := [model for model in waiting if model.hull not in hulls]):
+            casualties.withdraw(draft, unit, unseated, sheet.posting if hulls else Posting())
     for act in list(draft.state.acts.values()):
         state = draft.state
         own = {model.id for model in state.models_of(act.unit, "on_table", "unseen", "reserve", "casualty")}
@@ -66,8 +66,20 @@ def _are_halves(state: State, first: int | None, second: int) -> bool:
     return first is not None and (state.sheet(first).split_from == second or state.sheet(second).split_from == first)
 
 
+def _unguessed(draft: Draft, picked: Sequence[int], unit: int | None) -> list[Model]:
+    """Bases that were only taken for another unit's arrival are loose again, and that unit is back in Reserve."""
+    models, state = draft.models(picked), draft.state
+    for act in state.acts.values():
+        if act.arrival and not act.told and act == state.latest_act(act.unit) and act.unit != unit:
+            down = placing.models_of(state, act, "on_table")
+            if down and all(model in models for model in down):
+                turns.take_back_arrival(draft, act)
+    standing = {model.track.id: model for model in draft.state.models.values() if model.track and model.is_followed}
+    return [standing[model.track.id] if model.track and model.is_followed else model for model in models]
+
+
 def assign(draft: Draft, command: Assign) -> None:
-    models, state, unit = draft.models(command.models), draft.state, command.unit
+    models, state, unit = _unguessed(draft, command.models, command.unit), draft.state, command.unit
     require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")
     joining = [model for model in models if model.unit != unit]
     if unit is None:
@@ -108,9 +120,14 @@ def detach(draft: Draft, command: Detach) -> None:
 
 def break_up(draft: Draft, unit: int) -> None:
     models = [model for model in draft.state.models.values() if model.unit == unit]
-    loose = [replace(model, unit=None, hull=None) for model in models if model.status == "on_table"]
+    host, in_view = draft.state.host_of(unit), [model for model in models if model.is_followed]
+    loose = [
+        replace(model, unit=None, hull=None, lingers=False, status="dismissed" if model.lingers else "on_table")
+        for model in in_view
+    ]
     draft.write(unit, to_deploy=False, joined=None, intent=None)
-    _correct(draft, loose, forget=[model for model in models if model.status != "on_table"])
+    _correct(draft, loose, forget=[model for model in models if model not in in_view])
+    following.review(draft, [host])
 
 
 def disband(draft: Draft, command: Disband) -> None:
@@ -119,7 +136,8 @@ def disband(draft: Draft, command: Disband) -> None:
 
 
 def dismiss(draft: Draft, command: Dismiss) -> None:
-    models = [model for model in draft.models(command.models) if model.status in ("on_table", "dismissed")]
+    picked = _unguessed(draft, command.models, None)
+    models = [model for model in picked if model.status in ("on_table", "dismissed")]
     _correct(draft, [replace(model, status="on_table" if command.undo else "dismissed", unit=None) for model in models])
 
 

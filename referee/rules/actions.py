@@ -16,7 +16,8 @@ from referee.rules.objectives import holders
 from referee.rules.ruling import at_most, tape
 from referee.rules.scene import Scene
 from referee.rules.system import Action, System
-from referee.rules.units import Posting, ids
+from referee.rules.transports import is_transport
+from referee.rules.units import Posting, Squad, ids
 from referee.rules.zones import set_zones
 
 JOINS_WITHIN = inches(2)
@@ -56,9 +57,13 @@ def _wreck(scene: Scene) -> None:
     scene.say("", "It is a wreck: leave it where it is, as difficult terrain")
 
 
+def _hosts(board: Board) -> list[Squad]:
+    return [other for other in board.others(friendly=True) if other.size and not is_transport(other)]
+
+
 def _join(scene: Scene) -> None:
     board, squad = scene.board, scene.squad
-    host = scene.pick("Join which unit?", (other for other in board.others(friendly=True) if other.size))
+    host = scene.pick("Join which unit?", _hosts(board))
     if squad.models and host.models:
         gap = unit_gap(squad.things, host.things)
         scene.insist([at_most(JOINS_WITHIN, gap, "GEN-1", "It stands {} from ").eased(board.leeway)])
@@ -67,7 +72,7 @@ def _join(scene: Scene) -> None:
 
 
 def _may_join(board: Board) -> bool:
-    return board.squad.size == 1 and any(other.size for other in board.others(friendly=True))
+    return board.squad.size == 1 and not is_transport(board.squad) and bool(_hosts(board))
 
 
 def _remove_marker(scene: Scene) -> None:
@@ -111,6 +116,10 @@ def _scoring(system: System) -> list[Action]:
     ]
 
 
+def _is_in_play(board: Board) -> bool:
+    return bool(board.squad.standing or board.squad.lifted)
+
+
 def _may_be_wrecked(board: Board) -> bool:
     return bool(board.squad.models) and board.unit.type in ("vehicle", "walker")
 
@@ -121,7 +130,7 @@ def actions_of(system: System) -> dict[str, Action]:
         Action("range_and_sight", "Range and sight", lambda s: sight.range_and_sight(s, sight.pick_target(s))),
         _setting_a_status(system),
         Action("lose_models", "Casualties", lose_models, lambda board: bool(board.squad.waiting)),
-        Action("recall", "Return to Reserve", _return_to_reserve, lambda b: bool(b.squad.standing or b.squad.lifted)),
+        *([Action("recall", "Return to Reserve", _return_to_reserve, _is_in_play)] if system.arrivals else []),
         Action("wreck", "Become a wreck", _wreck, _may_be_wrecked),
         Action("join", "Join a unit", _join, _may_join),
         Action("set_zones", "Set the deployment zones", set_zones, None),

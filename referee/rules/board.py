@@ -113,8 +113,10 @@ class Board:
     def stranded(self, squad: Squad) -> tuple[Figure, ...]:
         """Those of its models whose own transport has left the table."""
         carrier = next((each for each in self.squads if each.id == squad.posting.carrier), None)
-        wrecks = {hull.id for hull in (*carrier.lifted, *carrier.dead)} if carrier else set()
-        return tuple(figure for figure in squad.waiting if figure.hull in wrecks)
+        if not carrier:
+            return ()
+        whole = {hull.id for hull in (*carrier.standing, *carrier.waiting)}
+        return tuple(figure for figure in squad.waiting if figure.hull not in whole)
 
     def piece_at(self, point: Point) -> Terrain | None:
         return next((piece for piece in self.terrain if shapely.intersects_xy(piece.polygon, *point)), None)

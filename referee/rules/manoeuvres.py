@@ -73,7 +73,7 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
 
     def all_of_it(trip: Trip) -> list[Ruling]:
         stayed = [place for place in trip.standing if place not in trip.ends]
-        left_fighting = melee.foes_at(stayed, trip.board.others(friendly=False), trip.board.leeway)
+        left_fighting = melee.foes_at(stayed, [*trip.board.others(friendly=False)], trip.board.leeway)
         return [replace(each, awaits=True) for each in holds(not left_fighting, rule, "Some of it stayed in the fight")]
 
     return Kind(

@@ -72,6 +72,7 @@ class Shelter:
     may_garrison: Callable[[Board, Terrain], list[Ruling]] | None = None
     embark_rule: str = ""
     garrison_rule: str = ""
+    must_get_out: Callable[[Board], list[tuple[Squad, Ruling]]] = lambda _board: []  # before the phase ends
 
 
 @dataclass(frozen=True)

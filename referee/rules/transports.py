@@ -222,9 +222,11 @@ def nearest_transport(board: Board, place: Footprint) -> Squad | None:
     return min(hulls, key=lambda each: gap_to_nearest(place, [each[1]]).length)[0] if hulls else None
 
 
-def must_disembark(board: Board, rule: str) -> str | None:
-    """From a transport that has just landed."""
-    for carrier in (squad for squad in board.squads if squad.is_(DROPPED) and squad.models):
-        for squad in board.aboard(carrier):
-            return f"{squad.unit.name} must get out of {carrier.unit.name} now ({rule})."
-    return None
+def still_aboard(board: Board, rule: str, must_unload: Callable[[Squad], bool]) -> list[tuple[Squad, Ruling]]:
+    """Those that have yet to get out of a transport that has just landed."""
+    landed = (squad for squad in board.squads if squad.is_(DROPPED) and squad.models and must_unload(squad))
+    return [
+        (squad, Ruling(rule, "illegal", f"{squad.unit.name} must get out of {carrier.unit.name} as soon as it lands"))
+        for carrier in landed
+        for squad in board.aboard(carrier)
+    ]

@@ -45,10 +45,14 @@ def army(rules, side, large=False):
         _troop(f"Squad {n + 1}", side, "infantry", 6, size, foot, *stats)
         for n, size in enumerate((8, 5, 5, 5, 10, 10, 8, 6)[: 8 if large else 3])
     ]
-    leader = _troop("Captain", side, "infantry", 6, 1, foot if small else 40, _LEADER.get(rules, "Independent Character"), *stats)
+    leader = _troop(
+        "Captain", side, "infantry", 6, 1, foot if small else 40, _LEADER.get(rules, "Independent Character"), *stats
+    )
     squads[0].leader, leader.leads = leader, squads[0]
     troops = [*squads, leader, _troop("Walker", side, "walker", 6, 3 if small else 1, 32 if small else 60, *stats)]
-    troops.append(_troop("Riders", side, "cavalry" if small else "bike", 8 if small else 12, 3, 28 if small else 50, *stats))
+    troops.append(
+        _troop("Riders", side, "cavalry" if small else "bike", 8 if small else 12, 3, 28 if small else 50, *stats)
+    )
     if large:
         troops += [_troop(f"Tanks {n}", side, "vehicle", 9, 4 if small else 1, 35 if small else 90) for n in (1, 2)]
     if rules == "w3":
@@ -57,4 +61,9 @@ def army(rules, side, large=False):
     carrier = _troop("Carrier", side, "vehicle", 9, hulls, 36 if small else 100, f"Transport ({places})")
     riding = _troop("Passengers", side, "infantry", 6, 5, foot, *stats)
     riding.carrier = carrier
-    return [*troops, carrier, riding, _troop("Drop", side, "infantry", 5, 5, foot if small else 40, "Deep Strike", *stats)]
+    return [
+        *troops,
+        carrier,
+        riding,
+        _troop("Drop", side, "infantry", 5, 5, foot if small else 40, "Deep Strike", *stats),
+    ]

@@ -24,7 +24,9 @@ class Hands:
 
     def foes(self, troop):
         hosts = (other for other in self._troops if other.side != troop.side and not other.leads)
-        return [other for other in hosts if any(nearest(m, other.standing) <= self._book.engaged for m in troop.standing)]
+        return [
+            other for other in hosts if any(nearest(m, other.standing) <= self._book.engaged for m in troop.standing)
+        ]
 
     def coherent(self, places):
         return is_coherent(places, 2 if self._rules == "w10" and len(places) >= 7 else 1, self._book.span)
@@ -86,7 +88,13 @@ class Hands:
             nearer = all(nearest(m, target.standing, at) < nearest(m, target.standing) for m, at in places.items())
             others = [mini for mini in self.enemies(troop) if mini not in target.standing]
             alone = all(nearest(mini, others, at) > self._book.zone + 0.1 for mini, at in places.items())
-            if 1 < length <= most and nearer and alone and self.fits(troop, places, 0) and self._is_open(troop, places, 0):
+            if (
+                1 < length <= most
+                and nearer
+                and alone
+                and self.fits(troop, places, 0)
+                and self._is_open(troop, places, 0)
+            ):
                 return places
         return None
 

@@ -40,7 +40,10 @@ class Players:
         self.troops = army(rules, 0, large) + army(rules, 1, large)
         self.hosts = [troop for troop in self.troops if not troop.leads]
         woods, rocks = ([shapely.box(*each) for each in boxes] for boxes in (_WOODS, _ROCKS))
-        self.hands, self.camera = Hands(chance, rules, self.book, self.troops, woods, rocks), Camera(chance, self.troops)
+        self.hands, self.camera = (
+            Hands(chance, rules, self.book, self.troops, woods, rocks),
+            Camera(chance, self.troops),
+        )
         self.table, self.tally, self.story, self._wronged = Table(rules=rules), Tally(), [], set()
         self._corner = [0, 0] if chance.random() < 0.5 else None  # how many of the dead stand in each
         self._deploy()
@@ -203,7 +206,11 @@ class Players:
         return landed
 
     def _drop(self, troop):
-        if self.book.from_enemies > 2 and self._sometimes(self.cheating * 2) and (near := self.hands.spot_to_drop(troop, True)):
+        if (
+            self.book.from_enemies > 2
+            and self._sometimes(self.cheating * 2)
+            and (near := self.hands.spot_to_drop(troop, True))
+        ):
             self._put(near)
             self._step("drops too near the enemy", troop, fault=troop)
             self._put(dict.fromkeys(near))
@@ -300,7 +307,11 @@ class Players:
             return False
         fell = {}
         for _ in range(self.chance.randint(1, 3)):
-            spare = [m for m in troop.minis if m in troop.standing and self.hands.coherent({o: o.at for o in troop.standing if o is not m})]
+            spare = [
+                m
+                for m in troop.minis
+                if m in troop.standing and self.hands.coherent({o: o.at for o in troop.standing if o is not m})
+            ]
             if spare and (len(troop.standing) > 1 or self._sometimes(0.3)):
                 mini = self.chance.choice(spare)
                 fell[mini] = mini.at
@@ -323,12 +334,18 @@ class Players:
                 self._lose_models(troop)
 
     def _charge(self, troop):
-        if self.hands.foes(troop) or troop.type == "vehicle" or not (places := self.hands.charge(troop, self.book.charge)):
+        if (
+            self.hands.foes(troop)
+            or troop.type == "vehicle"
+            or not (places := self.hands.charge(troop, self.book.charge))
+        ):
             return
         if "no charge" not in troop.did:
             self._carry(troop, places, "charges", in_round=False)
             troop.did.add("charged")
-        elif self._sometimes(self.cheating * 4) and ("longer" in troop.did or "fell back" in troop.did or "Drop" in troop.name):
+        elif self._sometimes(self.cheating * 4) and (
+            "longer" in troop.did or "fell back" in troop.did or "Drop" in troop.name
+        ):
             self._cheat(troop, places, "charges when it may not")
 
     def _fight(self):
@@ -391,6 +408,9 @@ class Players:
         calls = [event.call for _, events in self.table.steps for event in events if event.event == "called"]
         lines, said = [], 0
         for told, count in self.story:
-            lines += [told, *(f"      {c.turn.round} {c.turn.phase} {c.unit} {c.verdict}: {c.text}" for c in calls[said:count])]
+            lines += [
+                told,
+                *(f"      {c.turn.round} {c.turn.phase} {c.unit} {c.verdict}: {c.text}" for c in calls[said:count]),
+            ]
             said = count
         return "\n".join(lines)

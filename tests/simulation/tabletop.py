@@ -1,4 +1,4 @@
-"""A table of miniatures, in inches, and a camera that reports it imperfectly. It shares no geometry with the product."""
+"""A table of miniatures, in inches, and a camera that reports it imperfectly. Its geometry is all its own."""
 
 import math
 from dataclasses import dataclass, field

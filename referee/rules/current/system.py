@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
+import shapely
+
+from calibration.errors import BadInputError
 from calibration.shapes import inches
 from referee.rules import manoeuvres
-from referee.rules.board import MOVEMENT, Board
+from referee.rules.board import MOVEMENT, Board, Terrain
 from referee.rules.current.combat import Combat
 from referee.rules.current.edition import HEIGHT, HOVERING, SHOCKED, Edition, is_aircraft
 from referee.rules.current.movement import Movement
 from referee.rules.current.reserves import LAST_ARRIVALS, Reserves
+from referee.rules.effects import AddPiece
 from referee.rules.objectives import Claim
 from referee.rules.scene import Scene
 from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.units import Squad, opponent
 from referee.rules.zones import infiltrated
 
-_MARKER_MM = 40
+_MARKER_MM, _WALL_MM = 40, 4
+
+
+def _draw_wall(scene: Scene) -> None:
+    """The camera finds a ruin's footprint, which is open ground. Only its walls stop a tank."""
+    ends = scene.point("Tap one end of the wall"), scene.point("Tap its other end")
+    if math.dist(*ends) < _WALL_MM:
+        raise BadInputError("Tap two different places, one at each end of the wall.")
+    outline = shapely.LineString(ends).buffer(_WALL_MM / 2, cap_style="flat").exterior.coords[:-1]
+    scene.do(AddPiece(Terrain("ruin", tuple((x, y) for x, y in outline), walls=(ends,))))
+    scene.say("", "Only Infantry, Beasts and the like go through that wall")
 
 
 @dataclass(frozen=True)
@@ -98,7 +113,11 @@ class _Game:
                 *("Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm", "Titanic", "Vehicle"),
             ),
             arrivals=reserves.arrivals,
-            actions=[Action("shock_test", "Battle-shock test", self._shock_test), *reserves.carriage.actions],
+            actions=[
+                Action("shock_test", "Battle-shock test", self._shock_test),
+                Action("draw_wall", "Draw a ruin's wall", _draw_wall, None),
+                *reserves.carriage.actions,
+            ],
             statuses={SHOCKED: "Battle-shocked", HOVERING: "Hovering"},
             shelter=Shelter(reserves.carriage.may_board, embark_rule=edition.rule(27)),
             aloft=is_aircraft,

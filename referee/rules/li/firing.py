@@ -8,10 +8,10 @@ from referee.rules.blasts import aimed_blast, land_blast
 from referee.rules.board import Marker
 from referee.rules.checks import farthest_from
 from referee.rules.kinds import MOVED
+from referee.rules.li.transports import yet_to_get_out
 from referee.rules.ruling import holds
 from referee.rules.scene import Scene
 from referee.rules.system import Action
-from referee.rules.transports import must_disembark
 
 POPPED_UP = "popped_up"
 _OVERWATCHED = "overwatched"
@@ -19,7 +19,7 @@ _POP_UP_HEIGHT = inches(10)
 
 
 def _overwatch(scene: Scene) -> None:
-    squad, arriving = scene.squad, must_disembark(scene.board, "LI-DS-11")
+    squad, arriving = scene.squad, yet_to_get_out(scene.board)
     scene.insist(holds(not arriving, "LI-DS-12", "Overwatch waits until the arrivals are all out"))
     able = not squad.is_(_OVERWATCHED) and (
         squad.order in ("advance", "first_fire") if squad.order else scene.yes("Is its Order Advance or First Fire?")

@@ -7,13 +7,12 @@ from dataclasses import replace
 from calibration.shapes import inches
 from referee.rules.board import MOVEMENT, Board
 from referee.rules.li import firing, movement, orders, reserves, rolls
-from referee.rules.li.transports import CARRIAGE, GARRISONS
+from referee.rules.li.transports import CARRIAGE, GARRISONS, yet_to_get_out
 from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.objectives import Claim
 from referee.rules.risks import dangerous_terrain
 from referee.rules.scene import Scene
 from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
-from referee.rules.transports import must_disembark
 from referee.rules.units import Unit
 from referee.rules.zones import infiltrated
 
@@ -70,13 +69,12 @@ LI = System(
     statuses={FALLING_BACK: "Falling Back", movement.HOVERING: "Hovering", firing.POPPED_UP: "Popped up"},
     orders=Orders("orders", orders.NAMES, orders.may_take_its_order),
     alternating=True,
-    shelter=Shelter(CARRIAGE.may_board, GARRISONS.may_garrison, "LI-TR-1", "LI-C-29"),
+    shelter=Shelter(CARRIAGE.may_board, GARRISONS.may_garrison, "LI-TR-1", "LI-C-29", yet_to_get_out),
     aloft=movement.is_flying,
     reserve_rule="Deep Strike",
     characters=("Commander", "Attached Deployment", "Independent"),
     near_miss=lambda house: inches(house.li.near_miss),
     setup=(replace(DEPLOYING, finish=_deploy),),
     end_phase=_end_phase,
-    reminder=lambda board: must_disembark(board, "LI-DS-11"),
     written={"morale": lambda _aim, scene: {"modifier": rolls.morale_modifier(scene)}},
 )

@@ -8,7 +8,7 @@ from referee.rules.garrisons import Garrisoning
 from referee.rules.li import movement, orders
 from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
-from referee.rules.transports import Carriage, Onward, boarding, places_in, riders
+from referee.rules.transports import Carriage, Onward, boarding, places_in, riders, still_aboard
 from referee.rules.units import Squad, Unit
 
 _LARGE = ("Large Transport", "Large Assault Transport")
@@ -71,6 +71,10 @@ CARRIAGE = Carriage(
     drop_rule="LI-DS-11",
     casualties=_casualties,
 )
+
+
+def yet_to_get_out(board: Board) -> list[tuple[Squad, Ruling]]:
+    return still_aboard(board, "LI-DS-11", lambda _carrier: True)
 
 
 def _may_garrison(board: Board) -> list[Ruling]:

@@ -14,7 +14,7 @@ from referee.rules.oa import assets, barrage, drop, missions, movement, sequence
 from referee.rules.risks import dangerous_terrain
 from referee.rules.ruling import holds
 from referee.rules.system import Action, Shelter, System, in_reserve
-from referee.rules.transports import Carriage, must_disembark
+from referee.rules.transports import Carriage
 
 
 def _has_just_landed(board: Board) -> bool:
@@ -85,6 +85,6 @@ OA = System(
     markers=assets.KINDS,
     setup=sequence.STEPS,
     end_phase=sequence.end_phase,
-    reminder=lambda board: must_disembark(board, "OA-C-8") or assets.reminder(board),
+    reminder=assets.reminder,
     written={"barrage": barrage.written},
 )

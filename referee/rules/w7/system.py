@@ -15,7 +15,7 @@ from referee.rules.risks import dangerous_terrain
 from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
 from referee.rules.system import DEPLOYING, Action, Shelter, System, in_reserve
-from referee.rules.transports import Carriage, has_room, must_disembark
+from referee.rules.transports import Carriage, has_room, still_aboard
 from referee.rules.units import Squad
 from referee.rules.w7 import chapters, movement, reserves
 
@@ -104,6 +104,11 @@ _GARRISONS = Garrisoning(
     lambda board: holds(board.unit.type in ("infantry", "jump"), "W7-C-9", "Only infantry can enter a building"),
 )
 
+
+def _in_a_pod(board: Board) -> list[tuple[Squad, Ruling]]:
+    return still_aboard(board, "W7-C-12", lambda carrier: carrier.unit.is_a("Drop Pod"))
+
+
 W7 = System(
     "Warhammer 40,000, 7th edition",
     phases=(MOVEMENT, "psychic", "shooting", "assault"),
@@ -137,11 +142,10 @@ W7 = System(
         chapters.COMBAT_SQUAD: "Combat Squad",
     },
     while_in_reserve=(reserves.ONGOING,),
-    shelter=Shelter(_CARRIAGE.may_board, _GARRISONS.may_garrison, "W7-C-9", "W7-C-9"),
+    shelter=Shelter(_CARRIAGE.may_board, _GARRISONS.may_garrison, "W7-C-9", "W7-C-9", _in_a_pod),
     reserve_rule="Deep Strike",
     move_by_type=True,
     characters=("Independent Character",),
     roaming_rule="W7-C-11",
     setup=(replace(DEPLOYING, finish=_deploy),),
-    reminder=lambda board: must_disembark(board, "W7-C-12"),
 )

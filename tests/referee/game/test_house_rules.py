@@ -95,7 +95,7 @@ def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(gam
     assert table.broken == {"W10-3"}
     table.do(SwitchRule(rule=" w10-3", on=False))
     assert table.broken == set()
-    table.move(t3=(19, 10))
+    table.move(t3=(25, 10))
     assert table.broken == {"GEN-2"}
     table.do(SwitchRule(rule="W10-3", on=True))
     assert table.state.house == HouseRules()

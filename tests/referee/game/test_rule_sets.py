@@ -166,7 +166,7 @@ def test_w7_mh_2_the_opponent_puts_a_misplaced_unit_down_with_no_scatter(game):
 
 def test_w7_sp_1_to_3_slow_and_purposeful(game):
     table = game("w7", (20, 30), special=("Slow and Purposeful",))
-    table.move(t2=(20, 22))
+    table.move(t2=(20, 19))
     assert table.broken == {"W7-SP-1"}
     table.move(t2=(20, 30))
     assert "W7-SP-2" in cited(table.act("firing", BLUE))
@@ -181,6 +181,7 @@ def test_w7_nf_1_to_3_know_no_fear(game):
     assert "survives" in table.act("caught", BLUE).text
     table = game("w7", (20, 30))
     table.act("fall_back", BLUE, dice(2, 2))
+    table.move(t2=(20, 26))
     table.act("regroup", BLUE, 8, dice(4, 4))
     assert reach(table) == 3
 

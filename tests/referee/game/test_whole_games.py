@@ -173,7 +173,7 @@ def test_orbital_assault(mission, secondaries, result, rule):
         "OA-SQ-5",
         "OA-SQ-6",
         "OA-GL-1",
-        "OA-OJ-2",
+        "OA-OJ-1",
         "OA-OJ-3",
     } <= said(table)
 
@@ -260,7 +260,7 @@ def test_oa_as_1_2_and_6_the_late_assets():
     assert "OA-AS-1" in cited(table.state.last_call("outcome", ASSAULT))
     assert "only Glancing" in table.act("penetrating_hit", None, at(30, 30).centre).text
     play_until(table, 1, 1, "movement")
-    table.act("rush", LINE, 4)
+    table.act("rush", LINE)
     table.move(t2=(12, 27))
     play_until(table, 1, 1, "assault")
     move_on(table, dice(2))

@@ -13,8 +13,9 @@ import pytest
 
 from calibration.errors import BadInputError
 from calibration.tracks import Track
-from referee.game import moves
-from referee.game.commands import GiveOrder, JumpTo, Sight, Undo
+from referee.game import actions, readings
+from referee.game.commands import JumpTo, Sight, TakeAction, Undo
+from referee.game.guidance import stage_of
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.replay import Replay
@@ -65,7 +66,7 @@ def test_killed_at_a_hundred_moments_each_game_opens_verifies_and_resumes(script
             saved, checked = len(list(file.steps())), verify(file)
         assert (saved >= len(shown), checked.rulings >= shown[-1], checked.differences) == (True, True, [])
         with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-            caught.add(game.state.arriving and game.state.arriving.stage)
+            caught.add(game.state.arriving and stage_of(game.state, game.state.arriving))
             for command in commands[saved - 1 :]:
                 game.submit(command)
             assert game.state == last
@@ -99,13 +100,14 @@ def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script
     for command in script[0][:3]:
         live.submit(command)
     with monkeypatch.context() as patch:
-        patch.setattr(moves, "judge", lambda *_: 1 / 0)
+        patch.setattr(readings, "judge_move", lambda *_: 1 / 0)
         live.submit(Sight(tracks=(Track(1, at(30, 25)),)))
+        patch.setattr(actions, "name_of", lambda *_: 1 / 0)
         with pytest.raises(BadInputError, match="nothing has changed"):
-            live.submit(GiveOrder(unit=1, order="march"))
+            live.submit(TakeAction(action="morale_check", unit=1))
     assert (live.state.models[1].footprint, "not ruled on" in live.state.calls[-1].text) == (at(30, 25), True)
     assert caplog.text.count("ZeroDivisionError") == 2
-    live.submit(Sight(tracks=(Track(1, at(30, 23)),)))
+    live.submit(Sight(tracks=(Track(1, at(30, 3)),)))
     assert (live.state.calls[-1].is_fault, verify(live.file).differences) == (True, [])
 
 
@@ -116,7 +118,7 @@ def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script
         ("DROP TABLE setup; CREATE VIEW setup AS SELECT 'a' AS name, 'b' AS content", "altered"),
         ("DELETE FROM steps WHERE step = 3", "steps are missing"),
         ('UPDATE steps SET events = \'[{"event": "os.system"}]\' WHERE step = 3', "cannot be read"),
-        ('UPDATE steps SET events = \'[{"event": "undone"}]\' WHERE step = 1', "never saw"),
+        ('UPDATE steps SET events = \'[{"event": "acts_changed", "forgotten": [9]}]\' WHERE step = 1', "never saw"),
         ("", "damaged"),
     ],
 )

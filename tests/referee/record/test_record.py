@@ -33,7 +33,7 @@ def played(tmp_path):
     table = Table()
     table.unit("Robert'); DROP TABLE steps;--", 0, (10, 10))
     for step in range(60):
-        table.move(t1=(11 + step / 8, 10))
+        table.move(t1=(11 + step / 3, 10))
     with closing(GameFile(tmp_path / "a game?.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         for step, (command, _) in enumerate(table.steps[1:], 2):
             game.submit(command, picture(step))
@@ -57,7 +57,7 @@ def test_replay_shows_each_step_with_its_picture(played, step):
 
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
-        db.execute("UPDATE steps SET events = replace(events, '\"legal\"', '\"illegal\"') WHERE step = 64")
+        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 64")
     assert '"differences": [{"step": 64' in referee("replay", played[0], "--verify", "--json", status=1)
 
 
@@ -86,13 +86,13 @@ def test_the_timeline_marks_turns_and_faults_with_the_step_before_the_move(playe
         marks = Replay(file).marks
     fault = next(mark for mark in marks if mark.kind == "fault")
     assert [(mark.step, mark.text) for mark in marks if mark.kind == "turn"] == [(1, "Setting up"), (3, "Round 1")]
-    assert (fault.before, fault.text.endswith('over the 6" allowed')) == (4, True)
+    assert (fault.before, fault.text.endswith('over the 18" allowed')) == (4, True)
 
 
 def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refusal):
     table = Table()
     table.unit('<script src="x">{{7*7}}', 0, (10, 10))
-    table.move(t1=(10, 17))
+    table.move(t1=(10, 37))
     table.act("morale_check", 1, 3, dice(5))
     killing.play(
         game := tmp_path / "a.game", [step[0] for step in table.steps[1:]], SimpleNamespace(send=lambda _: None)
@@ -103,7 +103,7 @@ def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refu
         event.event for _, events in table.steps for event in events
     ]
     assert ("<script" in report, "&lt;script src=&#34;x&#34;&gt;{{7*7}}" in report) == (False, True)
-    assert all(text in report for text in ("Round 1", "over the 6", "Morale check: 3+: 5", "data:image/jpeg"))
+    assert all(text in report for text in ("Round 1", "over the 18", "Morale check: 3+: 5", "data:image/jpeg"))
     assert set(re.findall(r'(?:href|src)="(.{5})', report)) == {"data:"}
     assert "would be lost" in refusal("replay", game, "--report", game)
 
@@ -122,7 +122,7 @@ def test_files_of_format_one_open_whole(tmp_path):
         "tournament",
         ["Garrison", "Line", "Assault"],
     )
-    assert [call.text for call in state.calls if call.waived] == ['Moved 7.05", 1.05" over the 6" allowed']
+    assert [call.text for call in state.calls if call.fate == "waived"] == ['Moved 7.05", 1.05" over the 6" allowed']
     assert (len(state.markers), state.procedure.question.d6) == (3, 2)
 
 
