@@ -84,12 +84,8 @@ class _Missing:
             model.status == "casualty" or unlike > ALIKE or not self._could_have_gone(model, track, apart)
         ):
             return _NO_MATCH
-        is_dead = model.status == "casualty"
-        if (
-            is_dead
-            and model.unit
-            and self._is_outnumbered(model, self._state.host_of(model.unit), "unseen", "casualty")
-        ):
+        is_dead, unit = model.status == "casualty", self._state.host_of(model.unit or 0)
+        if is_dead and self._is_outnumbered(model, unit, "unseen", "casualty"):
             return _NO_MATCH
         doubt = _LONG_GONE if is_dead or not self._has_just_gone(model) else 0
         return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2 + doubt

@@ -14,6 +14,7 @@ from referee.game.draft import Draft
 from referee.game.records import BEFORE_PLAY, Act, Model, Turn
 from referee.game.state import State
 from referee.game.timing import FAULT, Timing
+from referee.rules.actions import RECALLED
 from referee.rules.arrivals import Arrival
 from referee.rules.board import DEPLOYMENT
 from referee.rules.ruling import breaches
@@ -78,10 +79,11 @@ def _looks_foreign(state: State, squad: Squad, bases: Sequence[Model]) -> bool:
 
 
 def _unnamed_carrier(state: State, squad: Squad, base: Model) -> int | None:
-    """A unit that has never been seen may have started aboard the nearest transport, with nothing said."""
+    """A unit that has never been on the table may have started aboard the nearest transport, with nothing said."""
     may_board = state.system.shelter.may_board
-    has_been_seen = any(model.track for model in state.models_of(squad.id, "reserve"))
-    if not (may_board and squad.in_reserve) or has_been_seen or is_transport(squad) or squad.unit.type == "vehicle":
+    if not (may_board and squad.in_reserve) or squad.is_(RECALLED):
+        return None
+    if is_transport(squad) or squad.unit.type == "vehicle":
         return None
     board = state.board(squad.id, replace(state.turn, phase=DEPLOYMENT))
     carrier = nearest_transport(board, base.footprint)
@@ -166,23 +168,21 @@ def _carriers(state: State, guess: _Guess) -> list[int]:
 
 def _add_to(draft: Draft, act: Act, fresh: Sequence[Model]) -> None:
     """More of the unit that is arriving. If they show that it is another unit, it is read again."""
-    state = draft.state
-    down = placing.models_of(state, act, "on_table")
+    state, down = draft.state, placing.models_of(draft.state, act, "on_table")
     near = [m for m in fresh if not down or act.told or casualties.is_beside(m.footprint, down, _SAME_ARRIVAL)]
     own = _fitting(near, Counter(model.base for model in placing.still_to_place(state, act)))
-    spare = [
-        m
-        for m in near
-        if m not in own and casualties.is_beside(m.footprint, [d for d in down + own if d.base == m.base], _TOGETHER)
-    ]
-    if (
-        spare
-        and not (act.told or placing.progress(act).rolled)
-        and _has_a_larger_unit(state, act, len(down + own + spare))
-    ):
+    placed = down + own
+    spare = [model for model in near if model not in own and _is_with_its_like(model, placed)]
+    is_only_a_guess = not (act.told or placing.progress(act).rolled)
+    is_too_small = spare and _has_a_larger_unit(state, act, len(placed + spare))
+    if is_only_a_guess and (is_too_small or not down):
         turns.take_back_arrival(draft, act, since=state.counts.changes)
     elif own:
         draft.record(arrivals.adopt(draft, act, own))
+
+
+def _is_with_its_like(model: Model, others: Sequence[Model]) -> bool:
+    return casualties.is_beside(model.footprint, [each for each in others if each.base == model.base], _TOGETHER)
 
 
 def _has_a_larger_unit(state: State, act: Act, count: int) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from calibration.shapes import Footprint, inches
 from referee.rules.board import Board, level_with
 from referee.rules.checks import TOUCHING, gap_to_nearest, near, unit_gap
-from referee.rules.kinds import CHARGED, Trip
+from referee.rules.kinds import CHARGED, MOVED, Trip
 from referee.rules.ruling import NOTHING_NEAR, Distance, Ruling, at_most, holds, tape
 from referee.rules.units import Squad, Thing
 
@@ -79,8 +79,13 @@ class Melee:
         """It charged, or is engaged, or was until casualties parted it from the enemy."""
         squad = board.squad
         fallen = [Thing.model("", each) for enemy in board.others(friendly=False) for each in enemy.fallen]
-        own = squad.models + squad.fallen
-        return squad.is_(CHARGED) or self.may_reach(own, [*board.enemies, *fallen], board.leeway)
+        own, enemies = squad.models + squad.fallen, [*board.enemies, *fallen]
+        if squad.is_(CHARGED):
+            return True
+        was_charged = any(enemy.is_(CHARGED) for enemy in board.others(friendly=False))
+        if squad.is_(MOVED) and not was_charged:  # it had the benefit of the doubt then, as unengaged
+            return self._grips(_gap(own, enemies, self.height, self.reach), board.leeway)
+        return self.may_reach(own, enemies, board.leeway)
 
     def ends_engaged(self, trip: Trip, rule: str, targets: Sequence[Thing] | None = None) -> list[Ruling]:
         gap = _gap(trip.standing, trip.board.enemies if targets is None else targets, self.height, _WORTH_MEASURING)

@@ -10,6 +10,7 @@ from calibration.shapes import Base, Footprint, inches
 from referee.game.commands import FieldArmies, Fielded, FinishUnit, Sight
 from referee.game.decide import decide
 from referee.game.events import after
+from referee.game.procedures import SCATTER
 from referee.rules.units import Unit
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.hands import Hands
@@ -398,9 +399,9 @@ class Players:
             else:
                 self._turn(first)
                 self._turn(1 - first)
-        scatters = sum(told.endswith("puts its lead model down") for told, _ in self.story)
-        counts = self.table.state.counts
-        self.tally.questions = counts.doubts + max(counts.questions - scatters, 0)
+        asked = (e.procedure for _, events in self.table.steps for e in events if e.event == "procedure_set")
+        others = {procedure.number for procedure in asked if procedure and procedure.action != SCATTER}
+        self.tally.questions = self.table.state.counts.doubts + len(others)
         return self.tally
 
     def transcript(self):

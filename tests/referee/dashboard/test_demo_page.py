@@ -13,21 +13,21 @@ def demo(browse):
         yield browse(client.link), client
 
 
-def test_the_demo_plays_a_legal_move_a_mended_one_and_a_scattered_deep_strike(demo):
+def test_the_demo_plays_into_round_two_with_no_taps(demo):
     page, client = demo
     expect(page.locator("#rulings .legal", has_text="Tacticals").first).to_contain_text("Moved 4.6")
-    expect(page.locator("#rulings .open")).to_contain_text('over the 5" allowed')
+    expect(page.locator("#rulings .open")).to_contain_text("Coherency")
     expect(page.locator("#rulings .open")).to_have_count(0)
-    expect(page.locator("#awaited")).to_contain_text("put the lead model down")
+    expect(page.locator("#rulings")).to_contain_text("Marched")
     expect(page.locator("#awaited")).to_contain_text('" towards ')
     expect(page.locator("#overlay .landing")).to_have_count(1)
     expect(page.locator("#awaited")).to_contain_text("place 3 more")
     expect(page.locator("#overlay .ground")).to_have_count(1)
-    expect(page.locator("#rulings")).to_contain_text("Arrived")
+    expect(page.locator("#rulings")).to_contain_text("It may move now")
     state = client.get("api/state").json()
     assert [(roll["source"], roll["text"][:5]) for roll in state["rolls"]] == [("device", "arrow")]
     assert [ruling["title"] for ruling in state["rulings"] if ruling["verdict"] == "illegal"] == ["Red's Auxilia"]
-    assert len(state["models"]) == page.locator("#overlay .base").count() == 16
+    assert (state["round"], len(state["models"])) == (2, page.locator("#overlay .base").count())
 
 
 def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(demo):
@@ -41,13 +41,12 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     page.get_by_label("Move, inches").fill('2.5"')
     page.get_by_role("button", name="Make the unit").click()
     expect(page.locator("#units")).to_contain_text(name)
-    drag(page, (980, 635), (980, 550))
-    expect(page.locator("#rulings .open")).to_contain_text('over the 2.5" allowed')
+    drag(page, (980, 635), (980, 420))
+    expect(page.locator("#rulings .open")).to_contain_text('over the 7.5" allowed')
     page.reload()
     page.get_by_role("button", name="Waive").click()
     for phase in ("End Movement", "End First fire", "Next round", "End Orders"):
         page.get_by_role("button", name=phase).click()
-    page.get_by_role("button", name="Deep Strike", exact=True).click()
     page.get_by_role("button", name="Put down a model").click()
     tap(page, 720, 365)
     page.get_by_label("1D6").fill("6")
@@ -70,13 +69,13 @@ def test_another_rule_set_is_chosen_and_its_actions_are_answered_on_the_page(dem
     page.get_by_role("button", name="Next step").click()
     page.get_by_role("button", name="Planetfall").click()
     expect(page.locator("#awaited")).to_contain_text("Step 3")
-    page.get_by_label("Jump to a phase").select_option(label="Set-up: barrage")
+    page.get_by_label("Jump to a phase").select_option(label="Set-up: Barrage")
     expect(page.locator("#awaited")).to_contain_text("Step 8")
-    page.get_by_label("Actions on the table").select_option("Place an objective")
+    page.get_by_label("Actions on the table").select_option("place_objective")
     expect(page.locator("#awaited")).to_contain_text("Tap the middle")
     tap(page, 620, 520)
     expect(page.locator("#overlay .marker")).to_have_count(1)
-    page.get_by_label("Actions on the table").select_option("Orbital strike")
+    page.get_by_label("Actions on the table").select_option("orbital_strike")
     expect(page.locator("#awaited")).to_contain_text("Tap where")
     tap(page, 540, 620)
     page.get_by_label("1D6").fill("6")

@@ -23,7 +23,7 @@ LISTENER = """
 
 @pytest.fixture
 def night(tmp_path):
-    """Blue has two models and Red one, each with a Move of 4."""
+    """Blue has two models and Red one, each with a Move of 4 and an Advance Order."""
     yard = Yard()
     for place in ((300, 100), (350, 100)):
         yard.add(*place)
@@ -40,6 +40,7 @@ def form_units(client):
         client.post(
             "api/command", json={"do": "form_unit", "name": name, "side": side, "move_inches": 4, "models": own}
         )
+        client.post("api/command", json={"do": "give_order", "unit": side + 1, "order": "advance"})
 
 
 def test_corrections_sounds_and_the_replay_of_a_disputed_move(night, browse):

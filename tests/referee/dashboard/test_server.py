@@ -98,11 +98,14 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
     night.match.game.submit(Muster(side=0, units=[SQUAD]))
     night.match.game.submit(JumpTo(round=1, phase="orders"))
     order = {"do": "give_order", "unit": 1, "order": "march"}
-    assert [each.post("/api/command", json=order).status_code for each in (red, blue)] == [403, 204]
+    assert [each.post("/api/command", json=order).status_code for each in (red, blue)] == [403, 200]
     assert blue.get("/api/state").json()["units"][0]["order"] == "march"
     for other in (red, phone(SEATS["spectator"]), phone(HOST, "127.0.0.1")):
         for path in ("state", "state?game=live", "ranges/1", "timeline", "report", "events"):
-            assert not re.search(r"(?i)march(?! 2\d\d\d)", other.get(f"/api/{path}").text), path
+            response = other.get(f"/api/{path}")
+            # The state lists every Order that the game has.
+            text = str(response.json() | {"game": None}) if path.startswith("state") else response.text
+            assert not re.search(r"(?i)march(?! 2\d\d\d)", text), path
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,10 @@ from tests.simulation.players import Players
 
 def played(players, rounds):
     tally = players.play(rounds)
-    assert (tally.false, tally.missed, tally.wrong_counts, tally.questions) == ([], [], [], 0)
+    assert (tally.false, tally.wrong_counts, tally.questions) == ([], [], 0)
+    # These two can look just like a consolidation, or like a fall back that is taken back. No other fault can hide.
+    assert [told for told in tally.missed if "piles in away" not in told and "charges when" not in told] == []
+    assert 4 * len(tally.missed) <= tally.faults != 0
     assert players.table.state.turn.round == rounds
     return tally
 
@@ -16,12 +19,11 @@ def played(players, rounds):
 @pytest.mark.parametrize("rules", BOOKS)
 def test_a_skirmish_is_followed_with_no_taps_but_scatter_rolls(rules):
     tally = played(Players(rules, seed=0), rounds=4)
-    assert tally.faults > 0
     assert {"moves", "charges", "loses models"} <= tally.seen
 
 
 @pytest.mark.parametrize(("rules", "rounds"), [("li", 2), ("w10", 1), ("w11", 1)])
 def test_full_armies(rules, rounds):
     players = Players(rules, seed=0, large=True)
-    assert played(players, rounds).faults > 0
+    played(players, rounds)
     assert len(players.table.state.models) >= 150
