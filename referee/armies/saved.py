@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from calibration.errors import BadInputError
 from calibration.files import read_json, replace_file
+from hardware.disk import changing
 from referee.game.commands import ListedUnits, Message, Name
 
 MAX_ARMIES = 500
+_STEM_LETTERS = 54  # of a name, which leaves room for a number after it
 
 
 class Army(Message):
@@ -20,32 +23,65 @@ class Army(Message):
     units: ListedUnits
 
 
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name[:_STEM_LETTERS]} {number}" for number in count(2))
+
+
+def _told_apart(stored: dict[Path, Army]) -> dict[Path, Army]:
+    """Where two files give one name, the second is numbered, so that deleting one army cannot delete another."""
+    taken = {army.name for army in stored.values()}
+    listed: dict[Path, Army] = {}
+    seen: set[str] = set()
+    for path, army in stored.items():
+        name = army.name
+        if name in seen:
+            name = next(each for each in _numbered(name) if each not in taken)
+            taken.add(name)
+        seen.add(name)
+        listed[path] = army.model_copy(update={"name": name})
+    return listed
+
+
 class SavedArmies:
+    """An army is known by the name inside its file, since people copy and rename the files."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def _path(self, name: str) -> Path:
-        return self._folder / f"{hashlib.sha256(name.encode()).hexdigest()[:16]}.json"
+    def _read(self) -> tuple[dict[Path, Army], list[str]]:
+        armies, problems = {}, []
+        for path in sorted(self._folder.glob("*.json")):
+            try:
+                armies[path] = read_json(path, Army, "a saved army")
+            except BadInputError as error:
+                problems.append(str(error))
+        return armies, problems
+
+    def _unused_path(self, name: str) -> Path:
+        stem = hashlib.sha256(name.encode()).hexdigest()[:16]
+        stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        return next(path for each in stems if not (path := self._folder / f"{each}.json").exists())
 
     def all(self) -> tuple[list[Army], list[str]]:
         """And why any file could not be read."""
-        armies, problems = [], []
-        for path in self._folder.glob("*.json"):
-            try:
-                armies.append(read_json(path, Army, "a saved army"))
-            except BadInputError as error:
-                problems.append(str(error))
-        return sorted(armies, key=lambda army: army.name.casefold()), problems
+        stored, problems = self._read()
+        return sorted(_told_apart(stored).values(), key=lambda army: army.name.casefold()), problems
 
     def save(self, army: Army, replacing: bool) -> None:
         """Another army of the same name is kept, unless this one is replacing it."""
-        if len([*self._folder.glob("*.json")]) >= MAX_ARMIES:
-            raise BadInputError(f"{MAX_ARMIES} armies are saved, which is the limit. Delete one first.")
-        for name in chain([army.name], (f"{army.name[:54]} {number}" for number in count(2))):
-            path, content = self._path(name), army.model_copy(update={"name": name}).model_dump_json(indent=1).encode()
-            if replacing or not path.exists() or path.read_bytes() == content:
-                replace_file(path, content)
-                break
+        with changing(self._folder):
+            saved = _told_apart(self._read()[0])
+            paths = {each.name: path for path, each in saved.items()}
+            for name in chain([army.name], _numbered(army.name)):
+                army, path = army.model_copy(update={"name": name}), paths.get(name)
+                if path is None or replacing or saved[path] == army:
+                    break
+            if path is None and len(saved) >= MAX_ARMIES:
+                raise BadInputError(f"{MAX_ARMIES} armies are saved, which is the limit. Delete one first.")
+            replace_file(path or self._unused_path(army.name), army.model_dump_json(indent=1).encode())
 
     def delete(self, name: str) -> None:
-        self._path(name).unlink(missing_ok=True)
+        with changing(self._folder):
+            for path, army in _told_apart(self._read()[0]).items():
+                if army.name == name:
+                    path.unlink()

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import json
-from contextlib import closing
+import logging
+from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import asdict
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from calibration.files import read_json, replace_file, write_bytes
+from calibration.errors import BadInputError
+from calibration.files import read_json, read_text, replace_file
 from calibration.shapes import Base
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
+from hardware.disk import changing
 from referee.game.state import Leeway
 from referee.live.setup import MAX_BASES
 from referee.rules.board import Terrain
@@ -26,18 +29,40 @@ from referee.rules.systems import RuleSet
 USUAL_BASES = tuple(map(Base.parse, ("25", "32", "40", "60", "75x42")))
 Bases = Annotated[tuple[Base, ...], Field(min_length=1, max_length=MAX_BASES)]
 
+log = logging.getLogger(__name__)
+
 
 def data_folder() -> Path:
     """For its owner alone: a camera's address may hold a password."""
     folder = platformdirs.user_data_path("table-referee", appauthor=False)
-    folder.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInputError(
+            f"Cannot make the data folder {folder}: {error.strerror}. "
+            "Move whatever has its name, or make the folder above it writable."
+        ) from error
     return folder
 
 
-def new_game_path(name: str) -> Path:
+def changing_memory() -> AbstractContextManager[None]:
+    """Two referees may share the data folder, so every change to it is made inside this."""
+    return changing(data_folder())
+
+
+def _unused_path(name: str, suffix: str) -> Path:
     stem = f"{name}-{datetime.now():%Y-%m-%d-%H%M%S}"
-    paths = (data_folder() / f"{stem}{f'-{n}' * bool(n)}.game" for n in count())
-    return next(path for path in paths if not path.exists())
+    stems = chain([stem], (f"{stem}-{number}" for number in count(1)))
+    return next(path for each in stems if not (path := data_folder() / f"{each}{suffix}").exists())
+
+
+def new_game_path(name: str) -> Path:
+    return _unused_path(name, ".game")
+
+
+def _set_aside(path: Path, why: BadInputError) -> None:
+    kept = path.rename(_unused_path(path.stem, ".damaged"))
+    log.warning("%s It has been set aside as %s.", why, kept.name)
 
 
 class Choices(BaseModel):
@@ -54,28 +79,85 @@ class Choices(BaseModel):
 
     @classmethod
     def recalled(cls) -> Choices:
-        path = data_folder() / "choices.json"
-        return read_json(path, cls, "your remembered choices; delete it to start afresh") if path.exists() else cls()
+        """A damaged file is set aside, and whatever can still be read of it is kept."""
+        with suppress(BadInputError):
+            return _stored_choices()
+        with changing_memory():
+            try:
+                return _stored_choices()  # another referee may just have mended it
+            except BadInputError as error:
+                choices = _salvaged()
+                _set_aside(_choices_file(), error)
+                _store(choices)
+                return choices
+
+
+def _choices_file() -> Path:
+    return data_folder() / "choices.json"
+
+
+def _stored_choices() -> Choices:
+    path = _choices_file()
+    return read_json(path, Choices, "your remembered choices") if path.exists() else Choices()
+
+
+def _store(choices: Choices) -> None:
+    replace_file(_choices_file(), choices.model_dump_json(indent=1).encode())
+
+
+def _salvaged() -> Choices:
+    """From the first object in the file: two writers at once leave the end of the longer text after it."""
+    try:
+        stored, _ = json.JSONDecoder().raw_decode(read_text(_choices_file()).lstrip())
+    except (ValueError, RecursionError):
+        return Choices()
+    sound = {}
+    for name in Choices.model_fields:
+        with suppress(ValidationError, KeyError, TypeError):
+            sound[name] = getattr(Choices.model_validate_json(json.dumps({name: stored[name]})), name)
+    return Choices(**sound)
 
 
 def remember(**changed: object) -> None:
-    choices = Choices.recalled().model_copy(update=changed)
-    replace_file(data_folder() / "choices.json", choices.model_dump_json(indent=1).encode())
+    with changing_memory():
+        _store(Choices.recalled().model_copy(update=changed))
+
+
+def remember_game(path: Path) -> None:
+    """One that is kept outside the data folder, for the list of past games."""
+    with changing_memory():
+        games = Choices.recalled().games
+        if path not in games:
+            remember(games=(*games, path))
 
 
 def _dice_file() -> Path:
     return data_folder() / "dice.json"
 
 
+def _remembered_port() -> Port | None:
+    path = _dice_file()
+    if not path.exists():
+        return None
+    try:
+        return read_json(path, Port, "a remembered port")
+    except BadInputError as error:
+        with changing_memory(), suppress(FileNotFoundError):
+            _set_aside(path, error)
+        return None
+
+
 def chosen_port(name: str | None, plain: bool) -> Port | None:
     """The one named, which must open and is then remembered; or else the one from last time."""
     if name is None:
-        return read_json(_dice_file(), Port, "a remembered port; give --dice again") if _dice_file().exists() else None
+        return _remembered_port()
     if name.strip().lower() == "none":
-        _dice_file().unlink(missing_ok=True)
+        with changing_memory():
+            _dice_file().unlink(missing_ok=True)
         return None
     port = Port.named(name.strip(), plain)
     with closing(DiceLink(port, print)) as link:
         link.open()
-    write_bytes(_dice_file(), json.dumps(asdict(port)).encode())
+    with changing_memory():
+        replace_file(_dice_file(), json.dumps(asdict(port)).encode())
     return port

@@ -14,7 +14,7 @@ from hardware.dice.ports import Port
 from referee.game.commands import Command
 from referee.game.state import State
 from referee.live.match import Match, playing
-from referee.live.memory import Choices, data_folder, new_game_path, remember
+from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
@@ -59,7 +59,7 @@ class Night:
             self._playing, self.next_game = stack.pop_all(), None
         with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
             if path.resolve().parent != data_folder().resolve():
-                remember(games=(*dict.fromkeys((*Choices.recalled().games, path.resolve())),))
+                remember_game(path.resolve())
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path

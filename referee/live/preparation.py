@@ -14,7 +14,7 @@ from calibration.mat import without_the_room
 from calibration.shapes import Array, Base, Point
 from calibration.table import Calibration
 from hardware.cameras import Feed, open_source
-from referee.live.memory import USUAL_BASES, Choices, data_folder, remember
+from referee.live.memory import USUAL_BASES, Choices, changing_memory, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
 from referee.live.waving import Waving
@@ -104,9 +104,10 @@ class Preparation:
 
     def _keep(self, calibration: Calibration) -> None:
         self.stop_waving()
-        (data_folder() / "empty.jpg").unlink(missing_ok=True)
-        replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
-        remember(camera=self.source, calibrated=self.source, terrain=())
+        with changing_memory():
+            (data_folder() / "empty.jpg").unlink(missing_ok=True)
+            replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
+            remember(camera=self.source, calibrated=self.source, terrain=())
         self.calibration, self.empty, self.terrain, self._origin = calibration, None, None, "fresh"
 
     def _calibrated(self) -> Calibration:
@@ -130,7 +131,8 @@ class Preparation:
             except CannotSeeError as error:
                 raise BadInputError("This is another mat, or the camera has moved too far. Calibrate again.") from error
             mat = without_the_room(frame, overhead.camera, calibration.size_mm, MARGIN + 24)
-            replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
+            with changing_memory():
+                replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
         self.empty, self.terrain = frame, None
 
     def take_terrain(self) -> None:
