@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -15,12 +16,32 @@ from hardware.dice.plain import PlainConversation
 from hardware.dice.ports import Port
 from hardware.dice.protocol import Request, Throw
 
+_NO_PORT = "there is no such port. Plug the dice in, and check the name with `referee dice`."
+_BUSY = "the port is busy. Close the program that is using it, such as the Arduino IDE."
 _MENDS = {
-    errno.ENOENT: "there is no such port. Plug the dice in, and check the name with `referee dice`.",
+    errno.ENOENT: _NO_PORT,
     errno.EACCES: "permission is denied. On Linux, join the dialout group and log in again.",
-    **dict.fromkeys((errno.EBUSY, errno.EAGAIN), "the port is busy. Close the program that is using it."),
+    errno.EBUSY: _BUSY,
+    errno.EAGAIN: _BUSY,
 }
+_WINDOWS_MENDS = {
+    2: _NO_PORT,  # ERROR_FILE_NOT_FOUND
+    3: _NO_PORT,  # ERROR_PATH_NOT_FOUND
+    5: _BUSY,  # ERROR_ACCESS_DENIED, since only one program can have a port open
+    31: "its driver has failed. Plug it in again; if that does not help, install another driver.",  # ERROR_GEN_FAILURE
+    121: "it timed out, as a Bluetooth port does. Check the name with `referee dice`.",  # ERROR_SEM_TIMEOUT
+}
+# On Windows, pyserial gives no errno. Its message ends with the repr of an OSError, whose last argument is the code.
+_WINDOWS_CODE = re.compile(r", None, (\d+)\)$")
 _RETRY_S = (0.5, 1, 2, 4)
+
+
+def _mend(error: Exception) -> str:
+    if code := _WINDOWS_CODE.search(str(error)):
+        mend = _WINDOWS_MENDS.get(int(code[1]))
+    else:
+        mend = _MENDS.get(getattr(error, "errno", 0))
+    return mend or "it cannot be opened. Check the name, and that it is free."
 
 
 class UnkeptError(Exception):
@@ -40,6 +61,11 @@ class DiceLink:
     def status(self) -> str:
         return self.problem or self._conversation.status
 
+    @property
+    def met(self) -> bool:
+        """Whether the device has answered. Plain dice cannot, so they are taken on trust."""
+        return self._conversation.met
+
     def want(self, request: Request | None) -> None:
         self._conversation.wanted = request
 
@@ -51,8 +77,7 @@ class DiceLink:
                 name, self._conversation.baud, timeout=0.02, write_timeout=1, exclusive=True
             )
         except (OSError, ValueError) as error:
-            mend = _MENDS.get(getattr(error, "errno", 0), "it cannot be opened. Check the name, and that it is free.")
-            raise BadInputError(f"No dice on {name}: {mend}") from error
+            raise BadInputError(f"No dice on {name}: {_mend(error)}") from error
         self._conversation.restart(time.monotonic())
 
     def step(self) -> None:
@@ -75,7 +100,7 @@ class DiceLink:
         while not self._stop.is_set():
             try:
                 self.step()
-                if self._conversation.met:
+                if self.met:
                     self.problem, failures = None, 0
             except UnkeptError:
                 continue  # closing would reset the box, which is still holding the roll

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import errno
+import mimetypes
 import socket
 from collections.abc import Awaitable, Callable
 
@@ -20,6 +22,8 @@ from referee.dashboard.access import Access, Viewer, join_routes
 MAX_BODY_BYTES = 64_000
 _LARGER_BODIES = {"/api/armies/import": MAX_ROSTER_MB * 2**20, "/api/armies": 500_000, "/api/muster": 500_000}
 _COOKIE_S = 86_400
+# Python takes these from the Windows registry, where other programs leave wrong ones that a browser then refuses.
+_PAGE_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",  # or another site could show the picture
@@ -78,6 +82,8 @@ def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
 
     for router in (*routes, join_routes(access)):
         app.include_router(router, prefix="/api")
+    for suffix, media_type in _PAGE_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/", StaticFiles(packages=[("referee.dashboard", "page")], html=True))
     return app
 
@@ -92,5 +98,7 @@ def listen(port: int, lan: bool = False) -> socket.socket:
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Until interrupted."""
-    with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
+    with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(server.serve([listener]))
