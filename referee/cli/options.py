@@ -16,6 +16,9 @@ T = TypeVar("T")
 
 AsJson = Annotated[bool, Option("--json", help="Print for a program.")]
 CameraSource = Annotated[str, Option("--camera", help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")]
+CameraSize = Annotated[
+    str | None, Option("--camera-size", help="For a USB camera that is to be calibrated, like 1920x1080.")
+]
 CalibrationFile = Annotated[Path | None, Option("--calibration", help="From `referee calibrate`.")]
 EmptyPhoto = Annotated[Path | None, Option("--empty", help="A photo of the bare mat.")]
 TerrainPhoto = Annotated[Path | None, Option("--terrain", help="A photo with the terrain set up and no models.")]

@@ -10,9 +10,11 @@ from typer import Option
 
 from calibration.files import read_photo
 from calibration.table import Calibration
+from hardware.cameras.devices import FIRST_CAMERA
+from hardware.cameras.modes import parse_size
 from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto
+from referee.cli.options import BaseList, CalibrationFile, CameraSize, EmptyPhoto, PiecesFile, TerrainPhoto
 from referee.cli.serving import DEFAULT_PORT, Lan, NoBrowser, Port, show
 from referee.cli.table import parse_bases, table_setup
 from referee.dashboard.access import Access
@@ -20,7 +22,7 @@ from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
 from referee.demo.app import demo_dashboard
 from referee.game.commands import SetRules
-from referee.live.memory import chosen_port, new_game_path
+from referee.live.memory import Choices, chosen_port, new_game_path
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
@@ -49,6 +51,7 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
 
 def play(
     camera: Annotated[str | None, Option(help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")] = None,
+    camera_size: CameraSize = None,
     dice: Annotated[str | None, Option(help="The dice's serial port, which is remembered; `none` forgets it.")] = None,
     plain: Plain = False,
     game: GamePath = None,
@@ -75,15 +78,15 @@ def play(
             if saved or (calibration and empty and bases)
             else None
         )
+        size_px = parse_size(camera_size) if camera_size else None
         if setup:
-            table = Preparation(camera, setup.calibration if calibration else None, setup.empty if empty else None)
+            camera = camera or (None if Choices.recalled().camera else FIRST_CAMERA)
+            handed_in = (setup.calibration if calibration else None, setup.empty if empty else None)
         else:
-            table = Preparation(
-                camera, Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None
-            )
+            handed_in = (Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None)
+        table = Preparation(camera, *handed_in, size_px)
         with closing(Night(table, game)) as night:
             if setup:
-                table.source = table.source or "0"
                 path = night.begin(setup, dice_port, [choice] * (choice != SetRules()))
                 print(f"The game is {'resumed from' if saved else 'saved in'} {path}")
             else:

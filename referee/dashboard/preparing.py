@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import base64
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -19,7 +19,8 @@ from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Array, Point, parse_length
 from calibration.table import Calibration, parse_camera_height, parse_table_size, table_corners
 from calibration.targets import targets_pdf
-from hardware.cameras import previews
+from hardware.cameras.devices import get_permission, names_a_device, plugged_in
+from hardware.cameras.usb import preview
 from hardware.dice import ports
 from referee.dashboard.access import host_only
 from referee.dashboard.view import Json
@@ -36,7 +37,9 @@ from referee.rules.house import HouseRules
 from referee.rules.systems import SYSTEMS, RuleSet
 
 _PREVIEW_PX = 1280
+_THUMBNAIL_PX = 400
 Pixel = Annotated[float, Field(ge=-20_000, le=20_000)]
+Side = Annotated[int, Field(ge=1, le=20_000)]
 
 
 class Measures(Message):
@@ -99,6 +102,25 @@ def _camera(table: Preparation) -> Json:
         return {"problem": str(error)}
 
 
+def _offered(source: str | None, name: str, picture: Callable[[], Array]) -> Json:
+    """A camera that gives no picture is listed all the same, with the reason."""
+    try:
+        return {"source": source, "name": name, "jpeg": base64.b64encode(_small(picture(), _THUMBNAIL_PX)).decode()}
+    except BadInputError as error:
+        return {"source": source, "name": name, "problem": str(error)}
+
+
+def _cameras(table: Preparation) -> list[Json]:
+    chosen, offers = table.camera, []
+    for device in plugged_in():
+        get_permission(device)  # without it no camera works, so the page says so once
+        in_use = chosen and chosen.is_on(device)
+        offers.append(_offered(str(device.index), device.name, table.frame if in_use else partial(preview, device)))
+    if chosen and not names_a_device(chosen.source):
+        offers.append(_offered(chosen.source, "This camera", table.frame))
+    return offers
+
+
 def preparing_routes(night: Night) -> APIRouter:
     router, table = APIRouter(prefix="/setup", dependencies=[Depends(host_only)]), night.preparation
 
@@ -116,6 +138,7 @@ def preparing_routes(night: Night) -> APIRouter:
             return {
                 "playing": bool(night.match),
                 "source": table.source,
+                "usb": bool(table.source and names_a_device(table.source)),
                 "camera": _camera(table) if camera and table.source and not night.match else None,
                 "calibration": table.calibration and _accuracy(table.calibration),
                 "waving": table.waving and _waved(table.waving),
@@ -132,18 +155,22 @@ def preparing_routes(night: Night) -> APIRouter:
     @router.get("/cameras")
     def cameras() -> list[Json]:
         with idle():
-            pictures = previews(but=table.source)
-            with contextlib.suppress(BadInputError):
-                pictures[table.source or ""] = table.frame()
-        return [
-            {"source": source, "jpeg": base64.b64encode(_small(each, 400)).decode()}
-            for source, each in sorted(pictures.items())
-        ]
+            return _cameras(table)
 
     @router.post("/camera", status_code=204)
     def choose_camera(source: Annotated[str, Body(embed=True, min_length=1, max_length=500)]) -> None:
         with idle():
-            table.choose_camera(source.strip())
+            table.choose_camera(source)
+
+    @router.post("/modes")
+    def modes() -> list[Json]:
+        with idle():
+            return [{"size_px": mode.size_px, "text": str(mode)} for mode in table.modes()]
+
+    @router.post("/mode", status_code=204)
+    def choose_mode(size_px: Annotated[tuple[Side, Side], Body(embed=True)]) -> None:
+        with idle():
+            table.choose_size(size_px)
 
     @router.get("/picture")
     def picture(whole: bool = False) -> Response:

@@ -5,30 +5,41 @@ from __future__ import annotations
 import contextlib
 import logging
 import threading
+import time
 
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from hardware.cameras import Feed, Frame
+from hardware.cameras.errors import DamagedImageError
+from hardware.cameras.focus import BLURRED, Sharpness
 from referee.live.game import LiveGame
 from referee.live.lookout import Lookout
+from referee.live.pace import Pace
 from referee.record.pictures import assembled
 from vision.overhead import Overhead, cropped, uncropped
 from vision.scanner import Scanner
 
-_LOOK_EVERY_S = 0.07
 _AFTER_FAILURE_S = 1
+_FRAME_WAIT_S = 0.2  # before seeing whether to stop
+_MOST_DAMAGED = 10  # frames in a row, before it is worth saying
+_FOCUS_EVERY_S = 1.5
+_OUT_OF_FOCUS = "The camera has lost its focus, so measures may be off. Lock its focus on the mat, in its own app."
 log = logging.getLogger(__name__)
 
 
 class Eyes:
     def __init__(self, feed: Feed, scanner: Scanner, game: LiveGame) -> None:
-        scanner.calibration.check_size(feed.newest.picture, "The camera's picture")
+        scanner.calibration.check_size(first := feed.picture(), "The camera's picture")
         with contextlib.suppress(BadInputError):  # a damaged picture need not end the game
             if (last := assembled(game.file.patches(2**62))) is not None:
-                scanner.find_again(feed.newest.picture, uncropped(last, scanner.survey.reference))
-        self._feed, self._lookout = feed, Lookout(scanner, game)
+                scanner.find_again(first, uncropped(last, scanner.survey.reference))
+        self._feed, self._game, self._lookout = feed, game, Lookout(scanner, game)
         self._tracker = self._lookout.tracker
+        self._pace, self._state = Pace(), game.state
         self._failure: str | None = None
+        self._damaged = 0
+        self._in_focus: Sharpness | None = None  # when the table first rested
+        self._focus_checked_at, self._blurred = 0.0, False
         self._of_the_table: tuple[Frame, Overhead] | None = None
         self._shown: tuple[Frame, bytes] | None = None
         self._stop = threading.Event()
@@ -36,7 +47,7 @@ class Eyes:
 
     @property
     def problem(self) -> str | None:
-        return self._feed.problem or self._failure or self._tracker.blind
+        return self._feed.problem or self._failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
 
     @property
     def hands(self) -> bool:
@@ -57,13 +68,16 @@ class Eyes:
 
     def _run(self) -> None:
         frame = None
-        while not self._stop.wait(_AFTER_FAILURE_S if self._failure else _LOOK_EVERY_S):
-            if not (newer := self._feed.after(frame, 0.2)):
+        while not self._stop.wait(_AFTER_FAILURE_S if self._failure else self._pace.next_at - time.monotonic()):
+            if not (newer := self._feed.after(frame, _FRAME_WAIT_S)):
                 continue
             frame = newer
             try:
-                self._look(frame)
-                self._failure = None
+                self._consider(frame)
+                self._failure, self._damaged = None, 0
+            except DamagedImageError as error:
+                self._damaged += 1
+                self._failure = str(error) if self._damaged > _MOST_DAMAGED else None
             except BadInputError as error:
                 self._failure = str(error)
             except Exception:
@@ -71,6 +85,14 @@ class Eyes:
                 self._failure = "The referee failed on this picture, and is trying again. Its log has the details."
             if self._failure:
                 self._tracker.look_again()
+                self._pace.stir(frame.t)
+
+    def _consider(self, frame: Frame) -> None:
+        if self._state is not self._game.state:  # what the players have said may call for another look
+            self._state = self._game.state
+            self._pace.stir(frame.t)
+        if self._pace.wants(frame):
+            self._look(frame)
 
     def _look(self, frame: Frame) -> None:
         scanner = self._tracker.scanner
@@ -80,6 +102,17 @@ class Eyes:
             self._of_the_table = (frame, scanner.overhead)
         if sighting:
             self._lookout.tell(sighting)
+        if sighting or self._tracker.hands:
+            self._pace.stir(frame.t)
+        self._pace.looked_at(frame, scanner.calibration)
+        if self._pace.resting and self._tracker.in_place and frame.t > self._focus_checked_at + _FOCUS_EVERY_S:
+            self._check_focus(frame)
+
+    def _check_focus(self, frame: Frame) -> None:
+        """The focus of a phone, or of any camera on a Mac, cannot be locked from here."""
+        sharpness = Sharpness.of(frame.picture)
+        self._in_focus = self._in_focus or sharpness
+        self._focus_checked_at, self._blurred = frame.t, sharpness.share_of(self._in_focus) < BLURRED
 
     def close(self) -> None:
         self._stop.set()

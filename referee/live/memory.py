@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError
 
 from calibration.errors import BadInputError
 from calibration.files import read_json, read_text, replace_file
 from calibration.shapes import Base
+from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing
@@ -69,7 +70,11 @@ class Choices(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     camera: str | None = None
+    device: Device | None = None  # if it is a USB camera, whose number may since have changed
+    size_px: tuple[PositiveInt, PositiveInt] | None = None  # of that camera's mode
     calibrated: str | None = None  # the camera that the calibration is for
+    calibrated_device: Device | None = None
+    focus: FiniteFloat | None = None  # where its lens stood then
     rules: RuleSet = "li"
     leeway: Leeway = "friendly"
     house: HouseRules = HouseRules()

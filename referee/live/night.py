@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from calibration.errors import BadInputError
+from hardware.awake import staying_awake
 from hardware.dice.ports import Port
 from referee.game.commands import Command
 from referee.game.state import State
@@ -23,6 +25,8 @@ from referee.rules.house import HouseRules
 from vision.terrain import PieceNote
 
 LIVE = "live"
+
+log = logging.getLogger(__name__)
 
 
 def _key(path: Path) -> str:
@@ -49,11 +53,14 @@ class Night:
         if self.match:
             raise BadInputError("A game is being played. Put it away first.")
         feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
-        setup.calibration.check_size(feed.newest.picture, "The camera's picture")
+        setup.calibration.check_size(feed.picture(), "The camera's picture")
         path = path or self.next_game or new_game_path("game")
         self.preparation.stop_waving()
+        self.preparation.lock_camera()
         self._close_replays()
         with ExitStack() as stack:
+            if not stack.enter_context(staying_awake()):
+                log.warning("This computer cannot be kept awake. Turn off sleep in its power settings for the game.")
             file = stack.enter_context(closing(GameFile(path, writing=True)))
             self.match = stack.enter_context(playing(file, setup, feed, dice, opening))
             self._playing, self.next_game = stack.pop_all(), None

@@ -13,7 +13,14 @@ from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
 from calibration.shapes import Array, Base, Point
 from calibration.table import Calibration
-from hardware.cameras import Feed, open_source
+from hardware.cameras import Feed
+from hardware.cameras.addresses import is_address, without_secrets
+from hardware.cameras.devices import found_again
+from hardware.cameras.images import Size
+from hardware.cameras.modes import Mode, modes_of
+from hardware.cameras.usb import UsbCamera
+from referee.live.camera_advice import camera_advice
+from referee.live.chosen_camera import ChosenCamera
 from referee.live.memory import USUAL_BASES, Choices, changing_memory, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
@@ -28,10 +35,16 @@ class Preparation:
     """For one thread at a time. What is handed in takes the place of what is remembered."""
 
     def __init__(
-        self, camera: str | None = None, calibration: Calibration | None = None, empty: Array | None = None
+        self,
+        camera: str | None = None,
+        calibration: Calibration | None = None,
+        empty: Array | None = None,
+        size_px: Size | None = None,
     ) -> None:
         choices = Choices.recalled()
-        self.source = camera or choices.camera
+        self.camera = ChosenCamera.named(camera) if camera else ChosenCamera.last(choices)
+        if self.camera and size_px:
+            self.camera = replace(self.camera, size_px=size_px)
         self.calibration, self.empty = calibration, empty
         self.terrain: Array | None = None
         self.notes: tuple[PieceNote, ...] = ()
@@ -39,54 +52,116 @@ class Preparation:
         self.waving: Waving | None = None
         self._feed: Feed | None = None
         self._origin: Literal["handed in", "fresh", "remembered"] = "handed in"  # of the calibration
-        self._recall(choices)
+        self._focus: float | None = None  # where the lens stood for it
+        self._calibrated_at: str | None = None  # the address that it was made at, if the camera now has another
+        self._recall()
 
-    def _recall(self, choices: Choices) -> None:
+    @property
+    def source(self) -> str | None:
+        return self.camera.source if self.camera else None
+
+    def _recall(self) -> None:
+        choices = Choices.recalled()
+        if self.calibration or not (self.camera and self.camera.was_calibrated(choices)):
+            return
         with contextlib.suppress(BadInputError):  # what is missing is asked for again
-            if not self.calibration and self.source and self.source == choices.calibrated:
-                self.calibration, self._origin = Calibration.read(data_folder() / "table.json"), "remembered"
+            calibration = Calibration.read(data_folder() / "table.json")
+            if self.camera.size_px in (None, calibration.camera.lens.size_px):
+                self.calibration, self._origin, self._focus = calibration, "remembered", choices.focus
+                moved = is_address(self.camera.source) and self.source != choices.calibrated
+                self._calibrated_at = choices.calibrated if moved else None
                 self.empty = read_photo(data_folder() / "empty.jpg") if self.empty is None else self.empty
 
-    def feed(self, size_px: tuple[int, int] | None = None) -> Feed:
+    def _forget_calibration(self) -> None:
+        """For now only: it stays in the data folder until another is made."""
+        self.calibration = self.empty = self.terrain = self._focus = self._calibrated_at = None
+
+    def _chosen(self) -> ChosenCamera:
+        if not self.camera:
+            raise BadInputError("Choose a camera first.")
+        if self.camera != (identified := self.camera.identified()):
+            self.camera = identified
+            self._recall()
+        return identified
+
+    def feed(self, size_px: Size | None = None) -> Feed:
         """Opened when it is first needed."""
-        if self._feed and size_px and self._feed.newest.picture.shape[1::-1] != size_px:
+        if self._feed and size_px and self._feed.newest.image.size_px != size_px:
             self.close()
         if not self._feed:
-            if not self.source:
-                raise BadInputError("Choose a camera first.")
-            self._feed = Feed(
-                open_source(
-                    self.source, size_px or (self.calibration.camera.lens.size_px if self.calibration else None)
-                )
-            )
+            camera = self._chosen()
+            calibrated_px = self.calibration.camera.lens.size_px if self.calibration else None
+            self._feed = Feed(camera.open(size_px or calibrated_px))
+            if self._calibrated_at and self._feed.newest.image.size_px != calibrated_px:
+                self._forget_calibration()  # it is another phone after all
         return self._feed
 
     def frame(self) -> Array:
         (feed := self.feed()).start()
         if feed.problem:
             raise BadInputError(feed.problem)
-        return feed.newest.picture
+        return feed.picture()
 
     def choose_camera(self, source: str) -> None:
-        before = (self.source, self.calibration, self.empty)
+        """A calibrated camera keeps its size, and any other takes its best."""
+        self._change_to(ChosenCamera.named(source))
+
+    def choose_size(self, size_px: Size) -> None:
+        self._change_to(replace(self._chosen(), size_px=size_px))
+
+    def _change_to(self, chosen: ChosenCamera) -> None:
+        """If it gives no picture, everything stays as it was."""
+        size_px = chosen.size_px
         self.close()
-        if source != self.source and self._origin != "handed in":  # what was handed in is for any camera
-            self.calibration = self.empty = self.terrain = None
-        self.source = source
-        self._recall(Choices.recalled())
+        before = dict(vars(self))
+        calibrated_px = self.calibration.camera.lens.size_px if self.calibration else None
+        same = self.camera and chosen.is_same_as(self.camera) and size_px in (None, calibrated_px)
+        if not same and self._origin != "handed in":  # what was handed in is for any camera
+            self._forget_calibration()
+        self.camera = chosen
+        self._recall()
         try:
-            self.frame()
+            height, width = self.frame().shape[:2]
+            if size_px and size_px != (width, height):
+                raise BadInputError("That camera gives {}x{} pixels, and not {}x{}.".format(width, height, *size_px))
         except BadInputError:
-            self.source, self.calibration, self.empty = before
+            self.close()
+            vars(self).update(before)
             raise
-        remember(camera=source)
+        camera = self._chosen()
+        if camera.device:
+            self.camera = camera = replace(camera, size_px=(width, height))
+        remember(camera=camera.source, device=camera.device, size_px=camera.size_px)
+
+    def modes(self) -> list[Mode]:
+        """Those of a USB camera, which is closed while they are tried."""
+        device = self._chosen().device
+        if not device:
+            raise BadInputError("Only a USB camera's size can be chosen here. Set a phone's in its own app.")
+        self.close()
+        return list(modes_of(found_again(device)))
+
+    def lock_camera(self, afresh: bool = False) -> float | None:
+        """Done once it hangs over the table, and not while it is being aimed. Gives where the lens stands."""
+        feed = self.feed()
+        if not isinstance(camera := feed.source, UsbCamera):
+            return None
+        if camera.locks and not afresh:
+            return camera.locks.focus
+        with feed.halted():
+            return camera.lock(None if afresh else self._focus).focus
 
     def advice(self) -> list[Advice]:
-        return advise(self.frame(), self.calibration)
+        tips = [*advise(self.frame(), self.calibration), *camera_advice(self.feed())]
+        if self._calibrated_at:
+            kept = f"It is kept from {without_secrets(self._calibrated_at)}. If this is another phone, calibrate again."
+            tips.append(Advice("Calibration", False, kept))
+        return tips
 
     def wave(self, size_mm: Point, height_mm: float | None) -> None:
         self.stop_waving()
         self.frame()
+        self.lock_camera(afresh=True)
         self.waving = Waving(self.feed(), size_mm, height_mm)
 
     def stop_waving(self) -> None:
@@ -100,20 +175,43 @@ class Preparation:
         self._keep(report.calibration)
 
     def tap_corners(self, corners_px: Array, size_mm: Point, height_mm: float | None) -> None:
+        self.lock_camera(afresh=True)
         self._keep(calibrate_from_corners(self.frame(), in_order(corners_px), size_mm, height_mm))
 
     def _keep(self, calibration: Calibration) -> None:
         self.stop_waving()
+        self._focus = self.lock_camera()
         with changing_memory():
             (data_folder() / "empty.jpg").unlink(missing_ok=True)
             replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
-            remember(camera=self.source, calibrated=self.source, terrain=())
+            remember(terrain=())
+            self._remember_as_calibrated(calibration)
         self.calibration, self.empty, self.terrain, self._origin = calibration, None, None, "fresh"
 
+    def _remember_as_calibrated(self, calibration: Calibration) -> None:
+        camera, self._calibrated_at = self._chosen(), None
+        remember(
+            camera=camera.source,
+            device=camera.device,
+            size_px=calibration.camera.lens.size_px if camera.device else None,
+            calibrated=camera.source,
+            calibrated_device=camera.device,
+            focus=self._focus,
+        )
+
+    def _recognised(self, calibration: Calibration) -> None:
+        """It has seen its mat, so this is the calibrated camera, whatever its number or address is now."""
+        if self._origin == "remembered":
+            with contextlib.suppress(BadInputError), changing_memory():  # on a full disk, the game comes first
+                if Calibration.read(data_folder() / "table.json") == calibration:  # or another referee has made one
+                    self._remember_as_calibrated(calibration)
+
     def _calibrated(self) -> Calibration:
+        frame = self.frame()  # which may show that the calibration is another camera's
         if not self.calibration:
             raise BadInputError("Calibrate first.")
-        self.calibration.check_size(self.frame(), "The camera's picture")
+        self.calibration.check_size(frame, "The camera's picture")
+        self.lock_camera()
         return self.calibration
 
     def measure(self, ends_px: Array) -> tuple[float, float]:
@@ -134,11 +232,13 @@ class Preparation:
             with changing_memory():
                 replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
         self.empty, self.terrain = frame, None
+        self._recognised(calibration)
 
     def take_terrain(self) -> None:
         scanner = replace(self.setup(USUAL_BASES), terrain=(frame := self.frame()), notes=()).scanner()
         self.terrain, self.pieces = frame, len(scanner.pieces)
         self.notes = tuple(still_standing(Choices.recalled().terrain, scanner))
+        self._recognised(self._calibrated())
 
     def setup(self, bases: tuple[Base, ...]) -> TableSetup:
         calibration = self._calibrated()

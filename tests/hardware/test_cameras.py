@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from calibration.errors import BadInputError
-from hardware import cameras
 from hardware.cameras import Feed, Film, open_source
-from tests.support.webcam import webcam
+from hardware.cameras.images import Image
+from hardware.cameras.sources import tidied
+from tests.support.webcam import MJPEG, answering, h264_camera, mjpeg_part, rtsp_camera, webcam
 
 
 def grey(shade):
@@ -41,7 +42,7 @@ def test_a_film_plays_at_its_own_pace_and_holds_when_paused_or_over(film, monkey
         def sleep(self, seconds):
             self.now += seconds
 
-    monkeypatch.setattr(cameras, "time", clock := Clock())
+    monkeypatch.setattr("hardware.cameras.film.time", clock := Clock())
     shades = [film.read().mean()]
     began = clock.now
     for film.paused in (False, True, False, False):
@@ -83,7 +84,7 @@ def test_a_dead_stream_is_named_without_its_password():
 
 
 def test_a_camera_that_repeats_one_frame_is_frozen_until_it_changes(monkeypatch):
-    monkeypatch.setattr(cameras, "_FROZEN_S", 0.3)
+    monkeypatch.setattr(Image, "may_repeat_s", 0.3)
     with webcam(lambda: grey(50)) as camera, closing(open_source(camera.url)) as source:
         with pytest.raises(BadInputError, match="frozen"):
             for _ in range(500):
@@ -92,11 +93,64 @@ def test_a_camera_that_repeats_one_frame_is_frozen_until_it_changes(monkeypatch)
         assert source.read().mean() == pytest.approx(200, abs=3)
 
 
-def test_previews_come_from_each_usb_camera_that_gives_a_picture(monkeypatch):
-    def read(camera):
-        if camera._source not in ("0", "2", "4"):
-            raise BadInputError("No picture")
-        return grey(int(camera._source))
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" 192.168.1.20:8080/video ", "http://192.168.1.20:8080/video"),
+        ("192.168.1.20/mjpeg?size=4k", "http://192.168.1.20/mjpeg?size=4k"),
+        ("me:p@ss@Phone.local/video", "http://me:p@ss@Phone.local/video"),
+        ("camera:8554/live", "rtsp://camera:8554/live"),
+        ("[fe80::1]:4747", "http://[fe80::1]:4747"),
+        ("games.old/final.mp4", "games.old/final.mp4"),
+        ("C:\\films\\game.mp4", "C:\\films\\game.mp4"),
+        ("game 20:15.mp4", "game 20:15.mp4"),
+        ("10.1.2.3", "10.1.2.3"),
+    ],
+)
+def test_an_address_needs_no_scheme_and_a_file_stays_a_file(typed, meant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "10.1.2.3").touch()
+    assert tidied(typed) == meant
 
-    monkeypatch.setattr(cameras.LiveCamera, "read", read)
-    assert {name: each.mean() for name, each in cameras.previews(but="0").items()} == {"2": 2, "4": 4}
+
+@pytest.mark.parametrize(
+    ("status", "body", "advice"),
+    [(401, b"", "name and password"), (404, b"", "not a video stream"), (200, b"<html>" * 99, "not a video stream")],
+)
+def test_an_address_that_answers_with_something_else(status, body, advice):
+    with answering(status, "text/html", [body]) as url, pytest.raises(BadInputError, match=advice):
+        open_source(url.removeprefix("http://")).read()
+
+
+def test_a_damaged_frame_is_passed_over():
+    noise = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
+    first, cut, last = (cv2.imencode(".jpg", each)[1].tobytes() for each in (grey(50), noise, grey(200)))
+    parts = [mjpeg_part(each) for each in (first, cut[: len(cut) // 2], b"junk", last, last)]
+    with answering(200, MJPEG, parts) as url, closing(open_source(url)) as camera:
+        assert [camera.read().mean() for _ in range(2)] == pytest.approx([50, 200], abs=3)
+
+
+def test_frames_that_nobody_looks_at_are_not_decoded(monkeypatch):
+    decoded, decode = [], cv2.imdecode
+    monkeypatch.setattr(cv2, "imdecode", lambda *given: decoded.append(1) or decode(*given))
+    with webcam(lambda: grey(50), 0.01) as camera, closing(Feed(open_source(camera.url))) as feed:
+        feed.start()
+        frame = None
+        for _ in range(20):
+            frame = feed.after(frame, 20)
+        assert (len(decoded), frame.picture.shape, len(decoded)) == (1, (48, 64, 3), 2)
+
+
+@pytest.mark.parametrize("streaming", [h264_camera, rtsp_camera])
+def test_an_h264_stream_that_is_joined_just_after_a_keyframe_waits_8_seconds_for_the_next(streaming):
+    with streaming(keyframe_s=8) as url, closing(open_source(url)) as camera:
+        image = camera.whole_image()
+        assert (image.picture.shape, image.thumbnail().shape) == ((240, 320, 3), (30, 40, 3))
+        assert image.picture[:100].mean(axis=(0, 1)) == pytest.approx((200, 100, 50), abs=5)
+        assert image.fingerprint() != camera.whole_image().fingerprint()
+
+
+def test_an_h264_stream_with_no_keyframes_is_given_up_on(monkeypatch):
+    monkeypatch.setattr("hardware.cameras.streams._KEYFRAME_S", 0.3)
+    with h264_camera(keyframe_s=60) as url, pytest.raises(BadInputError, match="no keyframes"):
+        open_source(url).read()
