@@ -20,6 +20,7 @@ _COMMANDS = {
     "seeing": ("scan", "track"),
     "judging": ("judge",),
     "dice": ("dice",),
+    "doctoring": ("doctor",),
 }
 
 
@@ -50,8 +51,6 @@ def main() -> None:
     # OpenCV and FFmpeg read these as they load. Their chatter would bury the one line that says what to do.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp")
-    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")  # or Windows takes 20 s to open a camera
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "120000000")  # a small file can claim a vast picture
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
