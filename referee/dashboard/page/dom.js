@@ -56,12 +56,13 @@ export const field = (label, name, value, attributes = {}, classes = null) =>
 export const menu = (name, options, chosen, attributes = {}) =>
   html("select", { name, ...attributes }, Object.entries(options).map(([value, text]) => html("option", { value, selected: value === chosen }, text)));
 
-export function fileButton(label, accept, take) {
+// The endings are only a hint. As a filter, an iPhone would grey out every file whose ending it does not know.
+export function fileButton(label, endings, take) {
   async function onchange({ target }) {
     if (target.files[0]) await take(target.files[0]);
     target.value = "";
   }
-  return html("label", { class: "button" }, label, html("input", { type: "file", accept, onchange }));
+  return html("label", { class: "button", title: endings.replaceAll(",", " ") }, label, html("input", { type: "file", onchange }));
 }
 
 export function showAlert(text) {
