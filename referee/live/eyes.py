@@ -91,14 +91,14 @@ class Eyes:
         if self._state is not self._game.state:  # what the players have said may call for another look
             self._state = self._game.state
             self._pace.stir(frame.t)
-        if self._pace.wants(frame):
+        if self._pace.wants(frame, time.monotonic()):
             self._look(frame)
 
     def _look(self, frame: Frame) -> None:
         scanner = self._tracker.scanner
         scanner.calibration.check_size(frame.picture, "The camera's picture")
         sighting = self._lookout.see(frame.picture, frame.t)
-        if sighting or self._tracker.in_place:
+        if sighting or (self._tracker.in_place and not self._pace.unchanged):  # drawing it for the page is dear
             self._of_the_table = (frame, scanner.overhead)
         if sighting:
             self._lookout.tell(sighting)

@@ -14,7 +14,7 @@ from hardware.cameras import Frame
 from hardware.cameras.images import THUMBNAIL_SCALE
 
 _BUSY_EVERY_S = 0.055  # every frame at 15 a second, and every other at 30
-_RESTING_EVERY_S = 0.25  # a hand takes longer than this to reach a model and leave
+_RESTING_EVERY_S = 0.3  # a hand takes longer than this to reach a model and leave
 _ROUTINE_S = 2  # between full looks at a resting table, for a nudge too slight to show in a thumbnail
 _BUSY_FOR_S = 1.5  # after the last sign of life, which lets the tracker see its own waits out
 _AROUND_MM = 25  # beyond the table's edge. Players stand further out, and are never still
@@ -46,19 +46,21 @@ def _differs(thumbnail: Array, earlier: Array, table: Array) -> bool:
 class Pace:
     def __init__(self) -> None:
         self.resting = False
+        self.unchanged = False  # whether the frame last offered shows nothing new
         self._offered_at = self._looked_at = self._stirred_at = -math.inf
-        self._at_rest: tuple[Array, Array] | None = None  # a thumbnail as last looked at, and where the table is in it
+        self._at_rest: tuple[Array, Array] | None = (
+            None  # a thumbnail from when it last changed, and where the table is in it
+        )
 
     @property
     def next_at(self) -> float:
         """When a frame should next be offered."""
         return self._offered_at + (_RESTING_EVERY_S if self.resting else _BUSY_EVERY_S)
 
-    def wants(self, frame: Frame) -> bool:
-        self._offered_at = frame.t
-        if not self._at_rest or frame.t >= self._looked_at + _ROUTINE_S:
-            return True
-        return _differs(frame.image.thumbnail(), *self._at_rest)
+    def wants(self, frame: Frame, now: float) -> bool:
+        self._offered_at = now
+        self.unchanged = self._at_rest is not None and not _differs(frame.image.thumbnail(), *self._at_rest)
+        return not self.unchanged or frame.t >= self._looked_at + _ROUTINE_S
 
     def stir(self, t: float) -> None:
         """Something has happened, on the table or in the game."""
@@ -67,6 +69,6 @@ class Pace:
     def looked_at(self, frame: Frame, calibration: Calibration) -> None:
         self._looked_at = frame.t
         self.resting = frame.t > self._stirred_at + _BUSY_FOR_S
-        if self.resting:
+        if self.resting and not self.unchanged:
             thumbnail = frame.image.thumbnail()
             self._at_rest = (thumbnail, _table_in(thumbnail, calibration))

@@ -1,6 +1,5 @@
 """python -m tests.benchmarks.speed: vision on virtual 4K tables, each figure beside its baseline."""
 
-import json
 import os
 import subprocess
 import sys
@@ -12,11 +11,13 @@ import cv2
 import numpy as np
 
 from hardware.cameras import Film
+from tests.benchmarks import live
 from tests.benchmarks.accuracy import hough
+from tests.benchmarks.live import free_spot, table_options
 from tests.support.tables import any_battle
 from vision.tracker import Tracker
 
-LOOKS_A_SECOND = 14  # as in a live game
+LOOKS_A_SECOND = 14  # as in a live game while hands are at work
 
 
 def timed(work, times=1, clock=time.perf_counter):
@@ -27,12 +28,6 @@ def timed(work, times=1, clock=time.perf_counter):
         work()
         spans.append(clock() - began)
     return float(np.median(spans))
-
-
-def free_spot(battle, near):
-    spots = (np.add(near, (x, y)) for x in range(-150, 151, 15) for y in range(-150, 151, 15))
-    inside = (spot for spot in spots if (spot > 70).all() and (spot < np.subtract(battle.table.size_mm, 70)).all())
-    return tuple(max(inside, key=lambda spot: min(np.linalg.norm(spot - each.centre) for each in battle.truth)))
 
 
 def full_scan():
@@ -69,12 +64,7 @@ def film(battle, folder):
             for _ in steps:
                 writer.write(battle.table.photo())
     writer.release()
-    setup.calibration.write(folder / "calibration")
-    (folder / "pieces").write_text(json.dumps([note.model_dump() for note in setup.notes]))
-    for name in ("empty", "terrain"):
-        cv2.imencode(".png", getattr(setup, name))[1].tofile(folder / name)
-    options = [f"--{name}={folder / name}" for name in ("calibration", "pieces", "empty", "terrain")]
-    command = [sys.executable, "-m", "referee", "track", path, *options, "--bases", ",".join(map(str, setup.bases))]
+    command = [sys.executable, "-m", "referee", "track", path, *table_options(setup, folder)]
     decoding, began, peak_kb = timed(lambda: sum(1 for _ in Film(path).frames())), time.perf_counter(), 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -92,6 +82,7 @@ def main():
         one_move_and_idle(models)
     with tempfile.TemporaryDirectory() as folder:
         film(battle, Path(folder))
+    live.main()
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ def looks(yard, scene, seconds):
     for t in np.arange(0, seconds, 1 / 15):
         if t >= pace.next_at:
             offered.append(t)
-            if pace.wants(frame := Frame(Jpeg(as_jpeg(scene(t))), t)):
+            if pace.wants(frame := Frame(Jpeg(as_jpeg(scene(t))), t), t):
                 looked.append(t)
                 pace.looked_at(frame, yard.setup.calibration)
     return offered, looked
@@ -41,21 +41,21 @@ def test_a_resting_table_is_seldom_decoded_whatever_the_exposure_and_the_room_do
         return picture
 
     offered, looked = looks(yard, scene, 5)
-    assert (len(offered), len(looked)) == (19, 3)
+    assert (len(offered), len(looked)) == (15, 3)
 
 
 def test_a_model_that_is_nudged_is_looked_at_in_the_next_frame_offered(yard):
     before = yard.table.photo()
     yard.table.put(0, (103, 100))
-    _, looked = looks(yard, lambda t: before if t < 0.7 else yard.table.photo(), 1)
-    assert looked == pytest.approx([0, 0.8])
+    _, looked = looks(yard, lambda t: before if t < 0.7 else yard.table.photo(), 1.5)
+    assert looked == pytest.approx([0, 1])
 
 
 def test_every_frame_is_looked_at_for_a_while_after_something_happens(yard):
     pace, image = Pace(), Jpeg(as_jpeg(yard.table.photo()))
     pace.stir(0)
     for t in np.arange(0, 1.4, 1 / 15):
-        assert t >= pace.next_at and pace.wants(Frame(image, t))
+        assert t >= pace.next_at and pace.wants(Frame(image, t), t)
         pace.looked_at(Frame(image, t), yard.setup.calibration)
 
 
