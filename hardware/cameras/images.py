@@ -15,6 +15,7 @@ from hardware.cameras.errors import DamagedImageError
 Size = tuple[int, int]
 
 THUMBNAIL_SCALE = 8  # JPEG keeps the mean of each 8 by 8 block, so this size is the cheapest to decode
+_JPEG_START = b"\xff\xd8"
 FINGERPRINT_STEP = 16  # sensor noise changes every part of a live picture, so a sparse sample tells two apart
 
 
@@ -65,9 +66,9 @@ class Pixels(Image):
 
 class Jpeg(Image):
     def __init__(self, content: bytes) -> None:
-        self._content = content
+        self._content = content[max(content.find(_JPEG_START), 0) :]  # some streams put a blank line before it
         try:
-            self.size_px = JpegImageFile(io.BytesIO(content)).size  # which reads the header alone
+            self.size_px = JpegImageFile(io.BytesIO(self._content)).size  # which reads the header alone
         except (OSError, SyntaxError) as error:
             raise DamagedImageError from error
 

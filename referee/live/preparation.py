@@ -15,7 +15,7 @@ from calibration.shapes import Array, Base, Point
 from calibration.table import Calibration
 from hardware.cameras import Feed
 from hardware.cameras.addresses import is_address, without_secrets
-from hardware.cameras.devices import found_again
+from hardware.cameras.devices import found_again, names_a_device
 from hardware.cameras.images import Size
 from hardware.cameras.modes import Mode, modes_of
 from hardware.cameras.usb import UsbCamera
@@ -43,7 +43,9 @@ class Preparation:
     ) -> None:
         choices = Choices.recalled()
         self.camera = ChosenCamera.named(camera) if camera else ChosenCamera.last(choices)
-        if self.camera and size_px:
+        if size_px:
+            if calibration or not (self.camera and names_a_device(self.camera.source)):
+                raise BadInputError("A size can be asked only of a USB camera, and a calibration brings its own.")
             self.camera = replace(self.camera, size_px=size_px)
         self.calibration, self.empty = calibration, empty
         self.terrain: Array | None = None

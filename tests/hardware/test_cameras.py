@@ -125,7 +125,7 @@ def test_an_address_that_answers_with_something_else(status, body, advice):
 def test_a_damaged_frame_is_passed_over():
     noise = np.random.default_rng(0).integers(0, 255, (48, 64, 3), np.uint8)
     first, cut, last = (cv2.imencode(".jpg", each)[1].tobytes() for each in (grey(50), noise, grey(200)))
-    parts = [mjpeg_part(each) for each in (first, cut[: len(cut) // 2], b"junk", last, last)]
+    parts = [mjpeg_part(each) for each in (first, cut[: len(cut) // 2], b"junk", b"\r\n" + last, first)]
     with answering(200, MJPEG, parts) as url, closing(open_source(url)) as camera:
         assert [camera.read().mean() for _ in range(2)] == pytest.approx([50, 200], abs=3)
 

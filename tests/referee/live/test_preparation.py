@@ -118,3 +118,11 @@ def test_a_phone_keeps_its_calibration_at_a_new_address(bare):
             table.take_terrain()
         with closing(Preparation()) as table:
             assert (table.calibration, warnings(table)) == (calibration, [])
+
+
+def test_a_size_is_asked_for_only_where_it_can_be_had(monkeypatch, refusal):
+    Computer(monkeypatch, "Darwin", Camera(modes=(SMALL, LARGE)))
+    with closing(Preparation("0", size_px=WEBCAM.size_px)) as table:
+        assert table.frame().shape == (1000, 1600, 3)
+    assert "only of a USB camera" in refusal("play", "--port", 0, "--camera", "game.mp4", "--camera-size", "1280x720")
+    assert "like 1920x1080" in refusal("play", "--port", 0, "--camera", 0, "--camera-size", "4K")
