@@ -18,6 +18,7 @@ _COMMANDS = {
     "armies": ("roster",),
     "calibrating": ("targets", "photo", "calibrate", "lens"),
     "seeing": ("scan", "track"),
+    "reviewing": ("review",),
     "judging": ("judge",),
     "dice": ("dice",),
     "doctoring": ("doctor",),

@@ -1,19 +1,24 @@
 // Tones, and speech if it is wanted, so that nobody has to watch the screen.
 
+import { unlockedAudio } from "./audio.js";
 import { isHost, preference } from "./ui.js";
 
 const TUNES = { fault: [330, 247], query: [392], cleared: [523, 784], guide: [660], landed: [660, 880] };
 const NOTE_S = 0.16;
 
+<<<<<<< ours
 let [audio, before] = [null, null];
 const [sounded, queried] = [new Set(), new Set()];
-
-// A browser makes no sound until the page has been touched.
-for (const touch of ["pointerdown", "keydown"]) addEventListener(touch, () => (audio ??= new AudioContext()).resume());
+=======
+let before = null;
+const sounded = new Set();
+>>>>>>> theirs
 
 export const soundChoice = () => preference("sound", isHost() ? "tones" : "off");
 
 function play(tune) {
+  const audio = unlockedAudio();
+  if (!audio) return;
   TUNES[tune].forEach((frequency, index) => {
     const [tone, loudness, start] = [new OscillatorNode(audio, { frequency, type: "triangle" }), new GainNode(audio), audio.currentTime + index * NOTE_S];
     loudness.gain.setValueAtTime(0.3, start).exponentialRampToValueAtTime(0.01, start + 2 * NOTE_S);
@@ -28,7 +33,7 @@ export const localVoice = () => window.speechSynthesis?.getVoices().find((voice)
 
 export function announce(tune, words) {
   if (soundChoice() === "off") return;
-  if (audio) play(tune);
+  play(tune);
   if (soundChoice() !== "speech" || !localVoice()) return;
   speechSynthesis.cancel();
   speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words.replaceAll('"', " inches")), { voice: localVoice() }));

@@ -64,7 +64,8 @@ def test_corrections_sounds_and_the_replay_of_a_disputed_move(night, browse):
         page.wait_for_function("() => heard.at(-1) === 'Cleared.'")
         press(page, "Undo", "Switch LI-C-4 off")
         expect(page.locator("#rulings .open")).to_have_count(0)
-        press(page, "Switch LI-C-4 back on", "Waive")
+        press(page, "Switch LI-C-4 back on")
+        press(page, "Waive")
 
         drag(page, (480, 360), (560, 360), (560, 440), (480, 440), (480, 365))
         press(page, "Casualty")
