@@ -53,8 +53,18 @@ def set_rules(draft: Draft, command: SetRules) -> None:
     newly_off = set(draft.state.house.core.off) - set(before.house.core.off)
     if unknown := unknown_ids(sorted(newly_off)):
         draft.note(f"The house rules switch off {', '.join(unknown)}, but the referee knows no such rule")
+    _heed_again(draft, set(before.house.core.off) - set(draft.state.house.core.off))
     following.review(draft)
     following.follow(draft)
+
+
+def _heed_again(draft: Draft, rules: set[str]) -> None:
+    """A unit's last move in this turn may have passed only because one of those rules was off."""
+    state = draft.state
+    for act in filter(None, (state.latest_act(squad.id) for squad in state.squads)):
+        call = state.call_on(act)
+        if call and act.turn.index == state.turn.index and rules & {ruling.rule for ruling in call.rulings}:
+            following.rule_afresh(draft, act)
 
 
 def set_leeway(draft: Draft, command: SetLeeway) -> None:

@@ -101,6 +101,15 @@ def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(gam
     assert table.state.house == HouseRules()
 
 
+def test_a_fault_is_open_again_when_its_rule_is_switched_back_on(game):
+    (table := game("w10", (10, 10))).move(t2=(10, 25))
+    table.do(FinishUnit())
+    table.do(SwitchRule(rule="W10-12", on=False))
+    assert table.broken == set()
+    table.do(SwitchRule(rule="W10-12", on=True))
+    assert table.broken == {"W10-12"}
+
+
 @pytest.mark.parametrize(
     ("rules", "answers", "hit"), [("li", [dice(3, arrow=0)], "1 covered"), ("w7", [4, dice(3, 4, arrow=0)], "1 hit")]
 )
