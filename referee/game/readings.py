@@ -90,6 +90,7 @@ class Reader:
         self._intent = state.sheet(unit).intent
         self._moved = [m for m in state.models_of(unit) if m.id in starts and has_shifted(starts[m.id], m.footprint)]
         self._trips: dict[object, Trip] = {}
+        self._at_first_sight = cache(self._first_sight_of)
         self._glance: Callable[[Reading], Glance] = cache(self._glance_at)
         self._judged: Callable[[Reading], Judged] = cache(self._judge)
 
@@ -234,6 +235,11 @@ class Reader:
             return []
         return self._state.house.heeding([Ruling("GEN-2", "illegal", "It has made its move already in this turn")])
 
+    def _first_sight_of(self, reading: Reading) -> tuple[float, list[Ruling]]:
+        """How far over it is sure to be, and what it needed and lacked. That is quick, and rules most readings out."""
+        kind, trip = self._kind(reading), self._trip(reading)
+        return least_over(kind, trip), breaches(self._state.house.heeding(kind.needs(trip.board)))
+
     def _glance_at(self, reading: Reading) -> Glance:
         seen = glance(self._kind(reading), self._trip(reading))
         return replace(seen, unmet=seen.unmet + breaches(self._second_move(reading)))
@@ -245,10 +251,8 @@ class Reader:
     def _may_be_legal(self, reading: Reading) -> bool:
         if self._is_arrival(reading):
             return placing.best_way(self._state, self.act_for(reading)).is_legal
-        kind, trip = self._kind(reading), self._trip(reading)
-        if least_over(kind, trip) > 0 or breaches(self._state.house.heeding(kind.needs(trip.board))):
-            return False  # which is quick to tell, and rules most readings out
-        return self._glance(reading).may_be_legal
+        over, unmet = self._at_first_sight(reading)
+        return over <= 0 and not unmet and self._glance(reading).may_be_legal
 
     def _is_legal(self, reading: Reading) -> bool:
         if not self._may_be_legal(reading):
@@ -278,8 +282,9 @@ class Reader:
     def _least_misfit(self, reading: Reading) -> float:
         if self._is_arrival(reading):
             return 0
-        over = least_over(self._kind(reading), self._trip(reading))
-        return _TOO_FAR + _FOR_EACH_INCH * in_inches(over) if over > 0 else _TOO_FAR
+        over, unmet = self._at_first_sight(reading)
+        too_far = _TOO_FAR + _FOR_EACH_INCH * in_inches(over) if over > 0 else 0
+        return max(too_far + _UNMET * len(unmet), _TOO_FAR)
 
     def _likeliest_fault(self, illegal: Sequence[Reading]) -> Reading | None:
         """With its full cost."""

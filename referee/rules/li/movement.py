@@ -15,11 +15,11 @@ from referee.rules.kinds import CHARGED, MOVED, Kind, Trip, When
 from referee.rules.li import orders
 from referee.rules.melee import Melee
 from referee.rules.ruling import Ruling, at_most, holds
-from referee.rules.units import Thing, Unit
+from referee.rules.units import Figure, Squad, Thing, Unit, footprints
 
 MELEE = Melee()
 HOVERING = "hovering"
-_SUB_UNIT_RANGE = inches(6)
+SUB_UNIT_RANGE = inches(6)
 
 
 def is_flying(unit: Unit, status: Sequence[str]) -> bool:
@@ -75,15 +75,40 @@ def marching(board: Board) -> Gait:
     return replace(gait(board), reach=board.unit.known_move * times)
 
 
+def _parts(squad: Squad) -> list[list[Figure]]:
+    """The core of a Detachment, and then each name of Independent model in it. LI-C-25"""
+    parts: dict[str, list[Figure]] = {"": []}
+    for figure in squad.standing:
+        is_apart = figure.unit != squad.standing[0].unit and figure.unit.has("Independent")
+        parts.setdefault(figure.unit.name if is_apart else "", []).append(figure)
+    return list(parts.values())
+
+
 def _charging(board: Board) -> Gait:
+    """Where a sub-unit has its own Order token, one part may Charge while another Marches."""
     move = board.unit.known_move
-    return replace(manoeuvres.charging(gait(board), "LI-C-4", move), into_contact=move * board.house.li.charge)
+    otherwise = marching(board) if len(_parts(board.squad)) > 1 and not board.squad.order else None
+    charging = manoeuvres.charging(gait(board), "LI-C-4", move)
+    return replace(charging, into_contact=move * board.house.li.charge, otherwise=otherwise)
 
 
-def _is_free(board: Board) -> list[Ruling]:
-    own = max(map(scale, board.squad.profiles))
-    pinned = any(scale(foe.unit) >= own for foe in MELEE.foes(board))
+def _is_free(part: Sequence[Figure], board: Board) -> list[Ruling]:
+    own = max((scale(figure.unit) for figure in part), default=1)
+    enemies = [] if board.squad.aloft else [each for each in board.others(friendly=False) if not each.aloft]
+    pinned = any(scale(foe.unit) >= own for foe in MELEE.foes_at(footprints(part), enemies, board.leeway))
     return holds(not pinned, "LI-C-15", "It is Engaged and Pinned, so it cannot move")
+
+
+def _may_set_off(board: Board) -> list[Ruling]:
+    core, *sub_units = _parts(board.squad)
+    return [] if sub_units else _is_free(core, board)
+
+
+def _each_part_was_free(trip: Trip) -> list[Ruling]:
+    """Sub-units are Engaged separately, so it matters which of them moved."""
+    parts = _parts(trip.board.squad)
+    moved = [part for part in parts if len(parts) > 1 and any(figure.id in trip.places for figure in part)]
+    return [ruling for part in moved for ruling in _is_free(part, trip.board)]
 
 
 def _reaches_contact(trip: Trip) -> list[Ruling]:
@@ -99,7 +124,8 @@ def _under(order: str, verb: str, own_gait: manoeuvres.GaitOf, rarity: float) ->
         own_gait,
         When(rarity=rarity),
         offered=lambda board: board.squad.order in (None, order),
-        needs=lambda board: [*orders.may_take(order, board), *_is_free(board)],
+        needs=lambda board: [*orders.may_take(order, board), *_may_set_off(board)],
+        ends=_each_part_was_free,
     )
 
 
@@ -113,7 +139,7 @@ MOVES = [
     replace(
         _CHARGE,
         offered=lambda board: _CHARGE.offered(board) and not board.squad.aloft,
-        ends=_reaches_contact,
+        ends=lambda trip: _reaches_contact(trip) + _each_part_was_free(trip),
         leaves=(MOVED, CHARGED),
     ),
     replace(
@@ -144,25 +170,16 @@ MOVES = [
 ]
 
 
-def _sub_units(footprints: Sequence[Footprint], board: Board) -> list[list[Footprint]]:
-    """Each name of Independent model, apart from the core."""
-    groups: dict[str, list[Footprint]] = {}
-    for figure in board.squad.standing:
-        if figure.unit != board.unit and figure.unit.has("Independent") and figure.footprint in footprints:
-            groups.setdefault(figure.unit.name, []).append(figure.footprint)
-    return list(groups.values())
-
-
-def keeps_coherency(footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
+def keeps_coherency(places: Sequence[Footprint], board: Board) -> list[Ruling]:
     if board.unit.is_a("Drop Pod"):  # LI-C-11
         return []
     reach = inches(board.house.li.coherency)
     if board.carrier and board.squad.waiting and board.carrier.models:
-        return [forms_one_chain([*footprints, *board.carrier.models], reach, "LI-TR-6").eased(board.leeway)]
-    sub_units = _sub_units(footprints, board)
-    core = [each for each in footprints if not any(each in sub_unit for sub_unit in sub_units)]
+        return [forms_one_chain([*places, *board.carrier.models], reach, "LI-TR-6").eased(board.leeway)]
+    sub_units = [own for part in _parts(board.squad)[1:] if (own := [p for p in footprints(part) if p in places])]
+    core = [each for each in places if not any(each in sub_unit for sub_unit in sub_units)]
     rulings = [forms_one_chain(chain, reach, "LI-C-5") for chain in (core, *sub_units) if chain]
     for sub_unit in sub_units if core else ():
         gap = unit_gap(*([Thing.model("the rest", each) for each in part] for part in (sub_unit, core)))
-        rulings.append(at_most(_SUB_UNIT_RANGE, gap, "LI-C-25", "An Independent sub-unit is {} from "))
+        rulings.append(at_most(SUB_UNIT_RANGE, gap, "LI-C-25", "An Independent sub-unit is {} from "))
     return [ruling.eased(board.leeway) for ruling in rulings]

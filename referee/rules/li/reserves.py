@@ -12,7 +12,7 @@ from referee.rules.arrivals import Arrival, Landing, as_counted, chance_of, scat
 from referee.rules.board import IMPASSABLE, Board
 from referee.rules.checks import TOUCHING, forms_one_chain
 from referee.rules.kinds import ARRIVED, DROPPED, MOVED, When
-from referee.rules.li.movement import gait, keeps_coherency, marching
+from referee.rules.li.movement import SUB_UNIT_RANGE, gait, keeps_coherency, marching
 from referee.rules.li.orders import OUTFLANKED, may_take_its_order
 from referee.rules.limits import Away, ByEdge, Inside, Limit, Near, ground_for, off
 from referee.rules.ruling import Ruling, holds, tape
@@ -107,6 +107,29 @@ DEEP_STRIKE = Arrival(
 )
 
 
+def _beside_its_detachment(_lead: Footprint | None, board: Board) -> list[Limit]:
+    """The rest of it is any friend on the table, since nothing says which."""
+    return [
+        Near(board.friends, SUB_UNIT_RANGE, "LI-C-25"),
+        Inside(board.size, "GEN-2"),
+        Away(board.enemies, inches(board.house.li.engagement_zone), "LI-C-6", strict=True),
+        off([*board.friends, *board.pieces(_DEADLY)], "GEN-2"),
+    ]
+
+
+_ALONE = Arrival(
+    "independent_strike",
+    "Deep Strike beside its Detachment",
+    _beside_its_detachment,
+    keeps_coherency,
+    afterwards=lambda _board: ("LI-C-25", "It does not scatter"),
+    may=_may_deep_strike,
+    when=When("arrival", rarity=-0.25),  # which is how such models usually come
+    leaves=DEEP_STRIKE.leaves,
+    offered=lambda board: board.squad.in_reserve and board.squad.all_have("Independent") and bool(board.friends),
+)
+
+
 def _may_outflank(board: Board) -> list[Ruling]:
     return [
         *holds(board.squad.all_have("Outflank"), "LI-OF-1", "It does not have Outflank"),
@@ -163,4 +186,4 @@ _FLY_ON = Arrival(
     when=When(),
     offered=lambda board: board.squad.in_reserve and board.squad.aloft,
 )
-ARRIVALS = [DEEP_STRIKE, _OUTFLANK, _OUTFLANK_AND_ADVANCE, _FLY_ON]
+ARRIVALS = [DEEP_STRIKE, _ALONE, _OUTFLANK, _OUTFLANK_AND_ADVANCE, _FLY_ON]

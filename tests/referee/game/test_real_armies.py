@@ -250,3 +250,21 @@ def test_a_hull_pays_for_its_pivot_in_tenth_edition_only():
         table.do(Sight(tracks=(commands.Track(1, at(10, 18, hull, angle=90)),)))
         costs.append(table.last.rulings[0].measured)
     assert costs == pytest.approx([inches(10), inches(8)])
+
+
+def test_an_independent_sub_unit_charges_while_the_core_marches_and_is_pinned_alone():
+    table = match(
+        "li", listed("Core", 0, (33, 22), move=5), listed("Sub", 0, (30, 30), rules=("Independent",), leads=0)
+    )
+    table.move(t1=(33, 35), t2=(30, 39))
+    table.do(JumpTo(round=3, phase="movement"))
+    table.move(t1=(35, 37))
+    assert table.state.faults == []
+    table.move(t2=(30, 35))
+    assert table.broken == {"LI-C-15"}
+
+
+def test_independent_models_deep_strike_beside_friends_with_no_scatter():
+    table = match("li", listed("Core", 0, (10, 10)), listed("Sub", 0, waiting=2, rules=("Independent", "Deep Strike")))
+    table.put((14, 12), (15.2, 12))
+    assert (cited(table.last), table.state.procedure, table.state.faults) == ({"LI-C-25"}, None, [])
