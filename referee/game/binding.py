@@ -26,7 +26,7 @@ Pair = tuple[Model, Track]
 _PUT_BACK = inches(1)  # of where a model was lifted from
 _NO_MATCH = 1e9
 _USUAL_MOVE = inches(6)  # a miss this long counts as much as paint that is only just alike
-_LONG_GONE = 100.0  # so that a model which has just been lifted has first claim, from however far
+_WITH_ITS_UNIT, _WITHOUT_ITS_UNIT, _LONG_GONE = 30.0, 60.0, 90.0  # each step outweighs any length of move
 _MOST_UNTANGLED = 4  # units at once, since every way of pairing them with places is tried
 _SETTLING_STEPS = 4
 
@@ -65,10 +65,18 @@ class _Missing:
         if model.base not in self._awaited:
             return within_reach or bool(model.paint and track.paint)  # paint says that it is no phantom
         its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side
+        if state.models_of(unit) and self._is_by_a_hatch(track):
+            return False
         return self._has_just_gone(model) and its_turn and within_reach and not is_arrival
 
     def _has_just_gone(self, model: Model) -> bool:
         return (model.since, model.gone_in) == (self._state.counts.changes, self._state.turn.index)
+
+    def _is_by_a_hatch(self, track: Track) -> bool:
+        """Of a transport whose passengers have such bases."""
+        riders = (squad for squad in self._state.squads if track.footprint.base in squad.bases_waiting)
+        carriers = filter(None, (squad.posting.carrier for squad in riders))
+        return casualties.is_beside(track.footprint, (hull for c in carriers for hull in self._state.models_of(c)))
 
     def _is_by_a_wreck(self, track: Track, unit: int) -> bool:
         board = self._state.board(None)
@@ -87,8 +95,15 @@ class _Missing:
         is_dead, unit = model.status == "casualty", self._state.host_of(model.unit or 0)
         if is_dead and self._is_outnumbered(model, unit, "unseen", "casualty"):
             return _NO_MATCH
-        doubt = _LONG_GONE if is_dead or not self._has_just_gone(model) else 0
-        return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2 + doubt
+        return (apart / _USUAL_MOVE) ** 2 + (unlike / ALIKE) ** 2 + self._doubt(model, unit, apart)
+
+    def _doubt(self, model: Model, unit: int, apart: float) -> float:
+        """That it is in a hand at all, rather than dead. It decides only when there are more models than tracks."""
+        if model.status == "casualty" or not self._has_just_gone(model):
+            return _LONG_GONE
+        if unit in self._moving or apart <= _PUT_BACK:
+            return 0
+        return _WITHOUT_ITS_UNIT if self._state.models_of(unit) else _WITH_ITS_UNIT
 
 
 def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> list[Pair]:

@@ -132,20 +132,27 @@ def _piled(state: State, movers: Sequence[Model], corner: float) -> list[Model]:
     return [model for model in pile if not model.lingers]
 
 
+def _may_have_walked(state: State, unit: int, models: Sequence[Model]) -> bool:
+    """Or been put back where its move began."""
+    act = state.latest_act(unit)
+    if act and all(any(math.dist(m.footprint.centre, a.centre) < KNOCK for a in act.starts.values()) for m in models):
+        return True
+    reach = state.system.plain_move.gait(state.board(unit)).reach + KNOCK
+    is_its_turn = state.system.alternating or state.turn.first is None or state.turn.side == state.units[unit].side
+    return is_its_turn and all(math.dist(m.footprint.centre, (m.rest or m.footprint).centre) <= reach for m in models)
+
+
 def stood_aside(state: State, unit: int, movers: Sequence[Model]) -> list[Model]:
-    """The dead that a player has stood in a corner. A unit that walks into one is no farther than its Move."""
+    """The dead that a player has stood in a corner."""
     is_all_of_it = len(movers) == len(state.models_of(unit))
     piled = _piled(state, movers, _IN_A_CORNER if is_all_of_it else _TOWARDS_A_CORNER)
     staying = [model for model in state.models_of(unit) if model not in piled]
     if not piled or any(is_beside(model.footprint, staying) for model in piled):
         return []
-    reach = state.system.plain_move.gait(state.board(unit)).reach + KNOCK
-    within_its_move = all(math.dist(m.footprint.centre, (m.rest or m.footprint).centre) <= reach for m in piled)
-    may_be_moving = state.system.alternating or state.turn.first is None or state.turn.side == state.units[unit].side
-    joins_the_dead = any(
-        is_beside(m.footprint, (d for d in state.models.values() if d.lingers), _IN_A_PILE) for m in piled
-    )
-    return [] if within_its_move and may_be_moving and not joins_the_dead else piled
+    the_dead = [model for model in state.models.values() if model.lingers]
+    if staying and any(is_beside(model.footprint, the_dead, _IN_A_PILE) for model in piled):
+        return piled
+    return [] if _may_have_walked(state, unit, piled) else piled
 
 
 def bring_back(draft: Draft, models: Sequence[Model]) -> None:

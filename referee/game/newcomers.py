@@ -190,15 +190,23 @@ def _has_a_larger_unit(state: State, act: Act, count: int) -> bool:
     return any(squad.bases_waiting.count(base) >= count for squad in state.squads if squad.id != act.unit)
 
 
+def _is_the_whole_of(state: State, squad: Squad, dead: Sequence[Model], group: Sequence[Model]) -> bool:
+    """A unit that was taken for dead is back. It may have been in a transport, less any that died as it got in."""
+    last_lost = sum(model.since == dead[0].since for model in dead)
+    if squad.size or len(group) > last_lost:
+        return False
+    carriers = (each.id for each in state.squads if each.unit.side == squad.unit.side and is_transport(each))
+    hulls = [hull for carrier in carriers for hull in state.models_of(carrier)]
+    return len(group) == last_lost > 1 or casualties.is_beside(group[0].footprint, hulls, _TOGETHER)
+
+
 def _returning(state: State, group: Sequence[Model]) -> list[tuple[Model, Model]]:
     """The dead, each with the base that it has come back as: beside their unit, or as all of it that was left."""
     pairs: list[tuple[Model, Model]] = []
     for squad in state.squads:
         dead = [model for model in state.models_of(squad.id, "casualty", "unseen") if not model.lingers]
         dead.sort(key=lambda model: -model.since)
-        with_it = state.models_of(squad.id)
-        last_lost = [model for model in dead if model.since == dead[0].since]
-        is_whole = not squad.size and len(group) == len(last_lost) > 1 and not pairs
+        with_it, is_whole = state.models_of(squad.id), not pairs and _is_the_whole_of(state, squad, dead, group)
         for base in (each for each in group if each not in (taken for _, taken in pairs)):
             alike = (m for m in dead if m.base == base.base and paint_gap(m.paint, base.paint) < ALIKE)
             model = next(alike, None)

@@ -188,6 +188,23 @@ def test_a_casualty_stood_in_a_corner_is_dead_and_a_healed_one_rejoins(game):
     assert (len(table.state.models_of(BLUE)), table.state.models_of(None), table.state.faults) == (3, [], [])
 
 
+def test_a_unit_that_walks_up_to_the_dead_in_their_corner_is_alive(game):
+    table = game("w10", *row(20, 10, 3))
+    walkers = table.unit("Walkers", 0, (3, 7), (4.5, 7))
+    table.move(t4=(1, 1))
+    table.move(t5=(2.5, 2), t6=(4, 2))
+    assert (table.model(4).status, len(table.state.models_of(walkers))) == ("casualty", 2)
+
+
+def test_one_units_fresh_casualty_is_not_taken_for_anothers_model_in_hand(game):
+    table = game("w10", *row(20, 10, 3))
+    carried = table.unit("Carried", 0, *row(20, 6, 3))
+    table.lift(4)
+    table.lift(5, 6, 7)
+    table.put(*row(25, 8, 3))
+    assert [len(table.state.models_of(unit)) for unit in (BLUE, carried)] == [2, 3]
+
+
 def test_lifting_a_model_does_not_excuse_the_gap_that_it_leaves(game):
     table = game("w10", *row(10, 10, 3, step=2.9))
     table.lift(3)
