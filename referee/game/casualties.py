@@ -19,6 +19,7 @@ BESIDE = inches(2.5)  # coherency, and a little
 _HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand
 _IN_A_CORNER = inches(2)  # from both edges
 _TOWARDS_A_CORNER = inches(6)  # will do for a model that has left the rest of its unit behind
+_LONGEST_MARCH = 3  # plain moves: no game lets a unit go farther
 _IN_A_PILE = inches(1.5)  # from the next of the dead
 
 
@@ -132,21 +133,27 @@ def _piled(state: State, movers: Sequence[Model], corner: float) -> list[Model]:
     return [model for model in pile if not model.lingers]
 
 
-def _may_have_walked(state: State, unit: int, models: Sequence[Model]) -> bool:
-    """Or been put back where its move began."""
+def _may_have_walked(state: State, unit: int, models: Sequence[Model], moves: float = 1) -> bool:
+    """In so many plain moves, whichever look-alike each was. Or been put back where its move began."""
+
+    def are_within(reach: float, starts: Iterable[Footprint]) -> bool:
+        places = [start.centre for start in starts]
+        return all(any(math.dist(m.footprint.centre, place) <= reach for place in places) for m in models)
+
     act = state.latest_act(unit)
-    if act and all(any(math.dist(m.footprint.centre, a.centre) < KNOCK for a in act.starts.values()) for m in models):
+    if act and are_within(KNOCK, act.starts.values()):
         return True
-    reach = state.system.plain_move.gait(state.board(unit)).reach + KNOCK
+    reach = moves * state.system.plain_move.gait(state.board(unit)).reach + KNOCK
     is_its_turn = state.system.alternating or state.turn.first is None or state.turn.side == state.units[unit].side
-    return is_its_turn and all(math.dist(m.footprint.centre, (m.rest or m.footprint).centre) <= reach for m in models)
+    return is_its_turn and are_within(reach, (model.rest for model in state.models_of(unit) if model.rest))
 
 
 def stood_aside(state: State, unit: int, movers: Sequence[Model]) -> list[Model]:
     """The dead that a player has stood in a corner."""
-    is_all_of_it = len(movers) == len(state.models_of(unit))
-    piled = _piled(state, movers, _IN_A_CORNER if is_all_of_it else _TOWARDS_A_CORNER)
-    staying = [model for model in state.models_of(unit) if model not in piled]
+    own, piled = state.models_of(unit), _piled(state, movers, _IN_A_CORNER)
+    if not piled and 0 < len(movers) < len(own) and not _may_have_walked(state, unit, movers, _LONGEST_MARCH):
+        piled = _piled(state, movers, _TOWARDS_A_CORNER)
+    staying = [model for model in own if model not in piled]
     if not piled or any(is_beside(model.footprint, staying) for model in piled):
         return []
     the_dead = [model for model in state.models.values() if model.lingers]
