@@ -8,15 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.camera import Lens
+from calibration.doubts import check_height
 from calibration.edges import find_edges
 from calibration.errors import BadInputError
 from calibration.shapes import Array, Point
-from calibration.solver import Evidence, runs_counter_clockwise, solve
-from calibration.table import Calibration, table_corners
+from calibration.solver import Evidence, Fit, runs_counter_clockwise, solve
+from calibration.table import Calibration, error_grid_points, table_corners
 
 _PICKED_WITHIN_PX = 1.5
 _MOST_BOW = 0.04  # of the table's length, in a wide webcam
 _MAX_MISFIT = 0.015  # likewise
+_ANY_DEPTH = 0.1  # as a share: loose enough for the picture to decide
+_SIGMAS = 2.5  # beyond this many of its own standard deviations, the picture contradicts the typed size
+_MOST_SLIP_MM = 20  # up to this, the slip goes into the stated error
 
 
 def parse_corners(text: str) -> Array:
@@ -47,13 +51,35 @@ def calibrate_from_corners(
         )
     doubt_mm = _PICKED_WITHIN_PX * size_mm[0] / float(np.linalg.norm(corners_px[1] - corners_px[0]))
     evidence = Evidence(size_mm, size_px, corners_px, 0, doubt_mm, (), height_mm, lens and lens.at_size(size_px))
-    fit = solve(evidence)
-    for bow_mm in (0 if lens else _MOST_BOW * size_mm[0], 0):
-        fit = solve(replace(evidence, edges=find_edges(photo, fit.camera, size_mm, bow_mm)))
-    misfit = float(np.linalg.norm(fit.camera.to_table(corners_px) - table_corners(size_mm), axis=1).max())
+    free = _with_edges(replace(evidence, depth_doubt=_ANY_DEPTH), photo)
+    slip_mm = (free.stretch - 1) * size_mm[1]
+    contradicted = abs(free.stretch - 1) > _SIGMAS * free.stretch_doubt
+    if contradicted and abs(slip_mm) > _MOST_SLIP_MM:
+        raise BadInputError(
+            "Those corners are not of a table of {:.0f}x{:.0f} mm: ".format(*size_mm)
+            + f"at that length it is about {size_mm[1] + slip_mm:.0f} mm deep. "
+            + "Measure the mat and the height again, and check that the first two corners are the ends of a long edge."
+        )
+    # Forcing a wrong shape on the picture would bend the lens, and throw everything out by far more than the slip.
+    fit = free if contradicted else solve(replace(free.evidence, depth_doubt=evidence.depth_doubt))
+    check_height(fit)
+    corners_mm = table_corners(size_mm) * (1, fit.stretch)
+    misfit = float(np.linalg.norm(fit.camera.to_table(corners_px) - corners_mm, axis=1).max())
     if misfit > _MAX_MISFIT * size_mm[0]:
         raise BadInputError(
             "Those corners do not look like a table of {:.0f}x{:.0f} mm. ".format(*size_mm)
             + "Check the size and the height, and that the first two corners are the ends of a long edge."
         )
-    return fit.calibration(photo, unexplained_mm=max(misfit, doubt_mm))
+    # It may be the length that is wrong, and then so is the scale.
+    by_scale = abs(fit.stretch - 1) * np.linalg.norm(error_grid_points(size_mm), axis=1)
+    return fit.calibration(photo, unexplained_mm=max(misfit, doubt_mm) + by_scale)
+
+
+def _with_edges(evidence: Evidence, photo: Array) -> Fit:
+    """First allowing for any bow in the mat's edges, then close to where that puts them."""
+    fit, (length, depth) = solve(evidence), evidence.size_mm
+    for bow_mm in (0 if evidence.lens else _MOST_BOW * length, 0):
+        edges = find_edges(photo, fit.camera, (length, depth * fit.stretch), bow_mm)
+        as_typed = [replace(edge, at_mm=edge.at_mm / fit.stretch) if edge.axis == 1 else edge for edge in edges]
+        fit = solve(replace(evidence, edges=as_typed))
+    return fit

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.camera import Camera, Lens
+from calibration.doubts import check_height
 from calibration.edges import find_edges
 from calibration.errors import BadInputError
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
@@ -22,6 +23,8 @@ _MAX_ERROR_MM = 2.5
 _MAX_HEIGHT_DOUBT = 0.05
 _MAX_MISFIT_PX = 0.5
 _CARD_DOUBT_MM = 0.4  # how well a card is laid in its corner
+_PRINT_SCALES = (0.8, 1.15)  # from "fit to page" on a small sheet to the same on a large one
+MIRRORED = "The picture is mirrored. Turn off mirroring (or flip) in the camera's settings, and start again."
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,19 @@ class Shot:
     sheet: SheetView | None
     cards: dict[int, Array]
     photo: Array | None
+    mirrored: bool = False
 
     @classmethod
     def of(cls, name: str, photo: Array) -> Shot:
         markers = find_markers(light := in_linear_light(photo))
         sheet, cards = find_sheet(light, markers, name), find_cards(light, markers)
-        return cls(name, (photo.shape[1], photo.shape[0]), sheet, cards, photo if cards else None)
+        mirrored = not sheet and len(cards) < len(CARD_IDS) and _shows_targets(np.fliplr(light).copy())
+        return cls(name, (photo.shape[1], photo.shape[0]), sheet, cards, photo if cards else None, mirrored)
+
+
+def _shows_targets(light: Array) -> bool:
+    markers = find_markers(light)
+    return bool(find_sheet(light, markers, "")) or all(card in markers for card in CARD_IDS)
 
 
 def calibrate_from_photos(
@@ -64,6 +74,12 @@ def calibrate_from_shots(
     fit = _without_bad_sheets(replace(evidence, height_mm=height_mm, lens=lens and lens.at_size(evidence.size_px)))
     unused += [sheet.name for sheet in evidence.sheets if sheet.name not in {s.name for s in fit.evidence.sheets}]
     grid = error_grid_points(size_mm)
+    if height_mm:
+        _check_typed_height(fit, evidence)
+    if not _agrees(fit) and _agrees(solve(replace(fit.evidence, cards_px=np.roll(evidence.cards_px, 1, axis=0)))):
+        raise BadInputError(
+            "Cards 1 and 2 are on a short edge. Move each card on by one corner, and take that photo again."
+        )
     _check_cover(fit, grid)
     _check_size(fit)
     fit = solve(replace(fit.evidence, edges=find_edges(cards_photo, fit.camera, size_mm)))
@@ -94,6 +110,8 @@ def _gather(shots: Iterable[Shot], size_mm: Point) -> tuple[Evidence, Array, lis
             raise BadInputError(
                 f"{shot.name} differs in size from the photos before it. Take all with the same settings."
             )
+        if shot.mirrored:
+            raise BadInputError(MIRRORED)
         size_px = shot.size_px
         if shot.photo is not None and len(shot.cards) > len(cards):
             cards, cards_photo = shot.cards, shot.photo
@@ -139,10 +157,25 @@ def _check_cover(fit: Fit, grid: Array) -> None:
         )
 
 
+def _agrees(fit: Fit) -> bool:
+    """Whether the cards and the sheets fit a table of the size that was typed."""
+    cards = np.abs(fit.camera.to_table(fit.evidence.cards_px) - fit.evidence.cards_mm(fit.print_scale)).max()
+    printable = _PRINT_SCALES[0] < fit.print_scale < _PRINT_SCALES[1]
+    return bool(cards <= _MAX_ERROR_MM and max(fit.misfit_px) <= _MAX_MISFIT_PX and printable)
+
+
+def _check_typed_height(fit: Fit, unhung: Evidence) -> None:
+    """Tilted sheets tell the height by themselves. Without them, only the lens can look wrong."""
+    alone = solve(replace(unhung, lens=fit.evidence.lens))
+    if _agrees(alone) and alone.height_doubt < _MAX_HEIGHT_DOUBT:
+        check_height(replace(alone, evidence=fit.evidence))
+    elif _agrees(fit):
+        check_height(fit)
+
+
 def _check_size(fit: Fit) -> None:
     evidence = fit.evidence
-    cards = np.abs(fit.camera.to_table(evidence.cards_px) - evidence.cards_mm(fit.print_scale)).max()
-    if cards > _MAX_ERROR_MM or max(fit.misfit_px) > _MAX_MISFIT_PX or not 0.8 < fit.print_scale < 1.15:
+    if not _agrees(fit):
         raise BadInputError(
             "The photos do not agree with a table of {:.0f}x{:.0f} mm. Measure the mat again, and check ".format(
                 *evidence.size_mm

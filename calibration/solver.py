@@ -16,8 +16,9 @@ from calibration.mat import packed
 from calibration.shapes import Array, Point
 from calibration.table import ERROR_GRID, Calibration, error_grid_points, table_corners
 
-# The unknowns, in order: the lens, the camera's pose, the print's scale, then each sheet's pose.
-_LENS, _POSE, _SCALE, _SHEETS = slice(0, 8), slice(8, 14), 14, 15
+# The unknowns, in order: the lens, the camera's pose, the print's scale, the table's true depth over the typed one,
+# then each sheet's pose.
+_LENS, _POSE, _SCALE, _STRETCH, _SHEETS = slice(0, 8), slice(8, 14), 14, 15, 16
 _CORNER_PX = 0.08  # the scatter of a well-lit chessboard corner
 _SIGMAS = 2.2  # a point is within this many times its RMS error of the truth, 99 times in 100
 _FLAT_WITHIN_MM = 40
@@ -34,6 +35,7 @@ class Evidence:
     height_mm: float | None = None
     lens: Lens | None = None
     edges: Sequence[EdgePoint] = ()
+    depth_doubt: float = 1e-6  # the share by which the typed depth may be wrong; by default it is believed
 
     def cards_mm(self, print_scale: float) -> Array:
         corners = table_corners(self.size_mm)
@@ -61,7 +63,20 @@ class Fit:
     def print_scale(self) -> float:
         return float(self.unknowns[_SCALE])
 
-    def calibration(self, photo: Array, unexplained_mm: float) -> Calibration:
+    @property
+    def stretch(self) -> float:
+        return float(self.unknowns[_STRETCH])
+
+    @property
+    def stretch_doubt(self) -> float:
+        return float(np.sqrt(self.covariance[_STRETCH, _STRETCH]))
+
+    @property
+    def height_doubt(self) -> float:
+        """As a share of the height, 99 times in 100."""
+        return float(2.6 * self._spread(lambda camera: np.array(camera.eye_mm))[2] / self.camera.eye_mm[2])
+
+    def calibration(self, photo: Array, unexplained_mm: float | Array) -> Calibration:
         """With errors from the fit's own spread, and from whatever it was seen not to explain."""
         grid_px = self.camera.to_pixels(error_grid_points(self.evidence.size_mm))
         errors = _SIGMAS * np.linalg.norm(self._spread(lambda camera: camera.to_table(grid_px)), axis=1)
@@ -70,7 +85,7 @@ class Fit:
             camera=self.camera,
             mat=packed(photo, self.camera, self.evidence.size_mm),
             error_mm=np.hypot(errors, unexplained_mm).reshape(ERROR_GRID).round(3).tolist(),
-            height_doubt=2.6 * self._spread(lambda camera: np.array(camera.eye_mm))[2] / self.camera.eye_mm[2],
+            height_doubt=self.height_doubt,
         )
 
     def _spread(self, measure: Callable[[Camera], Array]) -> Array:
@@ -140,11 +155,13 @@ def _solve(evidence: Evidence, flat: Sequence[bool], start: Array) -> Fit:
         camera, scale = _camera(evidence, unknowns), unknowns[_SCALE]
         points = [_sheet_points(s, scale, pose) for s, pose in zip(sheets, np.split(unknowns, splits)[1:], strict=True)]
         corners = (camera.to_pixels(np.vstack(points)) - seen_px) / _CORNER_PX if sheets else seen_px
-        cards = (camera.to_table(evidence.cards_px) - evidence.cards_mm(scale)) / evidence.card_doubt_mm
-        sides = [(camera.to_table(edge.pixel)[0, edge.axis] - edge.at_mm) / edge.doubt_mm for edge in edges]
+        stretch = np.array([1, unknowns[_STRETCH]])
+        cards = (camera.to_table(evidence.cards_px) / stretch - evidence.cards_mm(scale)) / evidence.card_doubt_mm
+        sides = [((camera.to_table(edge.pixel)[0] / stretch)[edge.axis] - edge.at_mm) / edge.doubt_mm for edge in edges]
         expected = (unknowns[_LENS] - usual) / unusual
         hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / 0.01] if evidence.height_mm else []
-        return np.concatenate([corners.ravel(), cards.ravel(), sides, expected, [(scale - 1) / 0.1], hung])
+        as_typed = [(scale - 1) / 0.1, (stretch[1] - 1) / evidence.depth_doubt]
+        return np.concatenate([corners.ravel(), cards.ravel(), sides, expected, as_typed, hung])
 
     best = least_squares(misfits, np.concatenate([start, *poses]), x_scale="jac", method="lm", max_nfev=3000)
     corners = best.fun[: seen_px.size]
@@ -163,7 +180,7 @@ def _first_guess(evidence: Evidence) -> Array:
     guess, cards = _lens(evidence, lens), np.pad(evidence.cards_mm(1), ((0, 0), (0, 1)))
     _, turn, shift = cv2.solvePnP(cards, evidence.cards_px, guess.matrix, guess.coefficients, flags=cv2.SOLVEPNP_SQPNP)
     camera = Camera.from_pose(guess, turn, shift)
-    return np.concatenate([lens, camera.turn, camera.eye_mm, [1]])
+    return np.concatenate([lens, camera.turn, camera.eye_mm, [1, 1]])
 
 
 def solve(evidence: Evidence) -> Fit:

@@ -12,10 +12,11 @@ from scipy.ndimage import map_coordinates
 from calibration.camera import Camera, Frozen
 from calibration.errors import BadInputError
 from calibration.files import read_json, write_bytes
-from calibration.shapes import Array, Point, parse_length, parse_lengths
+from calibration.shapes import Array, Point, inches, parse_length, parse_lengths
 
 SIDE_RANGE_MM = (150, 4000)
 _HEIGHT_RANGE_MM = (200, 6000)
+_UNLIKELY_INCHES = 90  # few rooms have so much above a table, so a bare number this large is in some other unit
 ERROR_GRID = (7, 9)  # rows along y and columns along x, from edge to edge
 Side = Annotated[float, Field(ge=SIDE_RANGE_MM[0], le=SIDE_RANGE_MM[1])]
 
@@ -81,6 +82,8 @@ def parse_table_size(text: str) -> Point:
 
 def parse_camera_height(text: str) -> float:
     height, (least, most) = parse_length(text, "in"), _HEIGHT_RANGE_MM
+    if text.strip()[-1].isdigit() and height >= inches(_UNLIKELY_INCHES):
+        raise BadInputError(f"A height of {text} needs its unit, like {text.strip()}cm, 1600mm or 63in.")
     if not least <= height <= most:
         raise BadInputError(f"A height of {text} is not from {least} to {most} mm. Add the unit, like 1600mm or 63in.")
     return height

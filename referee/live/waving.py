@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.errors import BadInputError
-from calibration.from_photos import MAX_SHEETS, MIN_FLAT, Report, Shot, calibrate_from_shots
+from calibration.from_photos import MAX_SHEETS, MIN_FLAT, MIRRORED, Report, Shot, calibrate_from_shots
 from calibration.shapes import Array, Point
 from calibration.targets import CARD_IDS
 from hardware.cameras import Feed
@@ -52,7 +52,9 @@ class Waving:
                 frame = newer
                 try:
                     shot = Shot.of(f"view {len(self.sheets) + 1}", frame.picture)
-                    if before and self._capture(shot, before):
+                    if shot.mirrored:
+                        self.advice = MIRRORED
+                    elif before and self._capture(shot, before):
                         self._solve()
                     before = shot
                 except Exception:
@@ -65,7 +67,10 @@ class Waving:
             self.cards and _apart(cards, self.cards) < _STILL
         )
         held = _apart(sheet, before) < _STILL and all(_apart(sheet, old) > _NEW_PLACE for old in self.sheets)
-        self.cards, self.sheets = cards if laid else self.cards, [*self.sheets, *[sheet] * held][-MAX_SHEETS:]
+        if laid:
+            self.cards = cards
+        if held:
+            self.sheets = [*self.sheets, sheet][-MAX_SHEETS:]
         return laid or held
 
     def _solve(self) -> None:

@@ -1,4 +1,5 @@
 import subprocess
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -6,11 +7,11 @@ import pytest
 
 from calibration.errors import BadInputError
 from calibration.from_corners import calibrate_from_corners
-from calibration.from_photos import calibrate_from_photos
+from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
 from calibration.markers import find_cards, find_markers, find_sheet, in_linear_light
-from calibration.table import error_grid_points, table_corners
-from calibration.targets import targets_pdf
+from calibration.table import error_grid_points, parse_camera_height, table_corners
+from calibration.targets import CARD_IDS, targets_pdf
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
@@ -113,3 +114,41 @@ distortion_coefficients:{tag}\n  data: [-0.2, 0.1, 0, 0, 0]\n"""
     assert (lens.focal_px, lens.centre_px, lens.distortion[0]) == ((500, 510), (320, 240), -0.2)
     with pytest.raises(BadInputError, match="640x480"):
         lens.at_size((1920, 1080))
+
+
+@pytest.mark.parametrize("slip", [(0, 12), (0, -12), (12, 0)])
+def test_a_side_typed_a_little_wrong_goes_into_the_stated_error(table, slip):
+    calibration = calibrate_from_corners(table.photo(), CORNERS.round(), tuple(np.add(SIZE, slip).tolist()), 1300)
+    assert errors_of(calibration).max() < 17
+    assert (errors_of(calibration) < np.ravel(calibration.error_mm) + 0.5).all()
+
+
+def test_a_side_typed_far_wrong_is_refused_with_the_depth_that_shows(table):
+    with pytest.raises(BadInputError, match=r"about 7(59|60|61) mm deep"):
+        calibrate_from_corners(table.photo(), CORNERS, (1100, 800), 1300)
+
+
+@pytest.mark.parametrize("height", [1300 * 2.54, 1300 / 2.54])
+def test_a_height_in_the_wrong_unit_is_refused(table, photos, height):
+    with pytest.raises(BadInputError, match="height"):
+        calibrate_from_corners(table.photo(), CORNERS, SIZE, height)
+    with pytest.raises(BadInputError, match="A height of"):
+        calibrate_from_photos(photos, SIZE, height)
+
+
+def test_a_bare_height_is_inches_only_where_that_is_likely():
+    assert [parse_camera_height(text) for text in ("60", "148 cm", "100in")] == pytest.approx([1524, 1480, 2540])
+    with pytest.raises(BadInputError, match="148cm"):
+        parse_camera_height("148")
+
+
+def test_a_mirrored_picture_is_named(photos):
+    with pytest.raises(BadInputError, match="mirrored"):
+        calibrate_from_photos([(name, cv2.flip(photo, 1)) for name, photo in photos], SIZE)
+
+
+def test_cards_1_and_2_on_a_short_edge_are_named(photos):
+    cards, *sheets = (Shot.of(*photo) for photo in photos)
+    moved_on = dict(zip(CARD_IDS, np.roll([cards.cards[card] for card in CARD_IDS], -1, axis=0), strict=True))
+    with pytest.raises(BadInputError, match="on a short edge"):
+        calibrate_from_shots([replace(cards, cards=moved_on), *sheets], SIZE)
