@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -58,6 +60,29 @@ def token(rng: Generator) -> Thing:
         for share in rng.uniform(0.2, 0.9, rng.integers(3))
     ]
     return [standing(form, _ORIGIN, (across, across, tall), _plastic(rng)), *emblem]
+
+
+def disc(rng: Generator, across: float) -> Thing:
+    """A round token with an emblem."""
+    tall, ink = rng.uniform(0.8, 4), _WHITE if rng.random() < 0.5 else any_paint(rng)
+    if rng.random() < 0.5:
+        strokes = rng.uniform(0, 180) + np.arange(rng.integers(4)) * rng.choice([60, 90])
+        size = (across * rng.uniform(0.4, 0.7), across * rng.uniform(0.08, 0.2), 0.1)
+        emblem = [standing(BOX, (0, 0, tall), size, ink, angle) for angle in strokes]
+    else:
+        emblem = [
+            standing(drum(1), (0, 0, tall), (across * share, across * share, 0.3 - share / 4), any_paint(rng))
+            for share in rng.uniform(0.2, 0.9, rng.integers(3))
+        ]
+    return [standing(drum(1), _ORIGIN, (across, across, tall), _plastic(rng)), *emblem]
+
+
+def objective_mat(rng: Generator) -> Thing:
+    """Shows the ground within reach of an objective. Models stand on it."""
+    across, middle = rng.uniform(140, 200), rng.uniform(36, 44)
+    face = replace(any_paint(rng), relief=0, like_mat=rng.random() < 0.15)
+    rings = [(across, _BLACK), (across - rng.uniform(1, 6), face), (middle, _WHITE), (middle * 0.8, _plastic(rng))]
+    return [standing(drum(1), _ORIGIN, (size, size, 0.7 + n / 10), paint) for n, (size, paint) in enumerate(rings)]
 
 
 def pen(rng: Generator) -> Thing:

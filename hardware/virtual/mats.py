@@ -108,6 +108,13 @@ def _tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float)
     return Mat(np.where(tiles[..., None] % 2 > 0, light, dark), px_per_mm)
 
 
+def plain_cloth(rng: Generator, size_mm: tuple[float, float], px_per_mm: float, colour: Array) -> Mat:
+    """No print at all: only broad, faint folds."""
+    shape = (int(size_mm[1] * px_per_mm), int(size_mm[0] * px_per_mm))
+    folds = 1 + 0.02 * clouds(rng, shape, 400 * px_per_mm, 1)
+    return Mat(np.clip(folds[..., None] * colour.astype(np.float32), 0.02, 1), px_per_mm)
+
+
 def any_mat(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
     main = any_colour(rng, 0.7) * 0.85 + 0.12
     second = main + (any_colour(rng, 0.7) - main) * rng.uniform(0, 0.7)

@@ -171,7 +171,8 @@ def miniature(rng: Generator, livery: Livery, base: Base, sculpt: Sculpt = troop
     for _ in range(rng.choice([0, 0, 2, 4])):  # rocks and tufts
         spot = (*rng.uniform(-0.3, 0.3, 2) * top, livery.base_height)
         parts.append(ball(spot, rng.uniform(2, base.width / 5 + 2), any_paint(rng)))
-    figure = _mount(rng, livery, base) if base.length > base.width * 1.4 else sculpt(rng, livery, base.width)
+    mounted = base.length > base.width * 1.4 and sculpt in (trooper, spirit, stand)
+    figure = _mount(rng, livery, base) if mounted else sculpt(rng, livery, base.width)
     return parts + placed(figure, (0, 0, livery.base_height))
 
 

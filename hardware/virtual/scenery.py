@@ -13,6 +13,12 @@ from hardware.virtual.solids import BALL, BOX, Paint, Prism, Solid, Thing, ball,
 
 
 @dataclass(frozen=True)
+class Storey:
+    outline: Array
+    height: float
+
+
+@dataclass(frozen=True)
 class Scenery:
     """`height` is that of the surface which models stand on, or of the top."""
 
@@ -20,6 +26,7 @@ class Scenery:
     solids: Thing
     outline: Array
     height: float
+    storeys: tuple[Storey, ...] = ()  # upper floors, whose slabs are the last of the solids
 
 
 def _rectangle(length: float, width: float) -> Array:
@@ -70,6 +77,27 @@ def ruin(rng: Generator, size: tuple[float, float], height: float, side: Paint, 
             solids.append(standing(BOX, (*foot, 3), (run, thick, tall), side, 90 * axis))
     solids += [ball((*rng.uniform(-0.4, 0.4, 2) * size, 3), rng.uniform(3, 10), side) for _ in range(rng.integers(9))]
     return Scenery("ruin", solids, _rectangle(*size), 3)
+
+
+def storeyed_ruin(rng: Generator, size: tuple[float, float], height: float, side: Paint, top: Paint) -> Scenery:
+    """Two walls on a plate, with a floor at `height` in their corner, and sometimes a smaller one over that."""
+    solids, thick = _slab(_rectangle(*size), 3, top, top), rng.uniform(4, 8)
+    corner, span = np.divide(size, -2) + rng.uniform(3, 10), np.multiply(size, rng.uniform((0.35, 0.55), (0.65, 0.9)))
+    levels = [height, 2 * height - 3] if rng.random() < 0.2 else [height]
+    for axis in (0, 1):
+        steps = int(rng.integers(4, 9))
+        run = min(span[axis] * rng.uniform(1, 1.5), size[axis] - 12) / steps
+        for step in range(steps):
+            beside_floor = run * step < span[axis]
+            tall = levels[-1] + rng.uniform(0, 45) if beside_floor else height * rng.uniform(0.3, 1)
+            foot = corner + np.eye(2)[axis] * run * (step + 0.5)
+            solids.append(standing(BOX, (*foot, 3), (run, thick, tall), side, 90 * axis))
+    storeys, boards = [], side if rng.random() < 0.8 else top
+    for level in levels:
+        storeys.append(Storey(_rectangle(*span) + corner + span / 2, level))
+        solids.append(standing(BOX, (*(corner + span / 2), level - 4), (*span, 4), boards))
+        span = span * rng.uniform(0.7, 1)
+    return Scenery("ruin", solids, _rectangle(*size), 3, tuple(storeys))
 
 
 def wood(rng: Generator, size: tuple[float, float], height: float, side: Paint, top: Paint) -> Scenery:

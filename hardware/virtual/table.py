@@ -80,14 +80,15 @@ class VirtualTable:
             self.put(len(self.figures) - 1, footprint.centre)
         return len(self.figures) - 1
 
-    def put(self, index: int, at: Point | None) -> None:
-        """Stands a figure on whatever is there, or takes it off the table."""
+    def put(self, index: int, at: Point | None, z: float | None = None) -> None:
+        """Stands a figure on whatever is there or at height `z`, or takes it off the table."""
         before = self.figures[index]
         self.figures[index] = replace(before, on_table=False)
         if before.on_table:
             self._redraw(_standing(before))
         if at:
-            z = max((height for outline, height in self._floors if outline.contains(shapely.Point(at))), default=0)
+            if z is None:
+                z = max((height for outline, height in self._floors if outline.contains(shapely.Point(at))), default=0)
             self.figures[index] = Figure(before.solids, replace(before.footprint.at(at), z=z))
             self._redraw(_standing(self.figures[index]))
 

@@ -62,12 +62,12 @@ class Yard:
         solids = (vehicle if base.hull else miniature)(self.rng, livery, base)
         return self.table.add_figure(solids, Footprint(base, x, y, angle))
 
-    def rearranged(self, webcam=WEBCAM, house_at=HOUSE_AT):
+    def rearranged(self, webcam=WEBCAM, house_at=HOUSE_AT, house_angle=0):
         """The same mat and figures, with the camera or the house somewhere else."""
         figures, self.table = self.table.figures, VirtualTable(SIZE, self.mat, webcam)
         self.table.add_scenery(self.hill, HILL_AT, 0)
         if house_at:
-            self.table.add_scenery(self.house, house_at, 0)
+            self.table.add_scenery(self.house, house_at, house_angle)
         for figure in figures:
             self.table.add_figure(figure.solids, figure.footprint, figure.on_table)
 

@@ -1,0 +1,134 @@
+"""Crowded virtual tables with exact truth: storeyed ruins, overhanging creatures, tokens and casualties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from calibration.shapes import Base, Footprint
+from hardware.virtual import clutter, creatures, miniatures, scenery
+from hardware.virtual.lens import Webcam
+from hardware.virtual.mats import any_colour, any_mat, plain_cloth
+from hardware.virtual.solids import placed, turned
+from hardware.virtual.table import VirtualTable
+from referee.live.setup import TableSetup
+from tests.support.tables import any_webcam, true_calibration
+from vision.terrain import PieceNote
+
+UNITS = [
+    ("170x105", 1, creatures.walker),
+    ("100", 1, creatures.monster),
+    ("hull:115x75", 1, None),
+    ("60", 1, creatures.crawler),
+    ("75x42", 3, creatures.rider),
+    ("40", 4, miniatures.trooper),
+    *[("32", 10, miniatures.trooper), ("28", 10, creatures.crawler), ("25", 10, miniatures.trooper)] * 2,
+]
+IN_VIEW = 0.6  # of a base's edge, for it to count
+
+
+@dataclass
+class Crowd:
+    setup: TableSetup
+    photo: np.ndarray
+    truth: list
+    in_view: list  # those of the truth that count
+
+
+def tripod(size, size_px):
+    """Beside a long edge, and looking across."""
+    eye = (size[0] / 2, -0.28 * size[0], 0.9 * size[0])
+    return Webcam(size_px, 0.62 * size_px[0], eye, (size[0] / 2, size[1] * 0.4), 0.5, 0.05)
+
+
+def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False):
+    rng = np.random.default_rng([98, seed])  # apart from the seeds that the network was trained on
+    webcam = tripod(size, size_px) if beside else any_webcam(rng, size, size_px)
+    mat = plain_cloth(rng, size, 1.5, any_colour(rng, 0.7) * 0.6 + 0.2) if plain else any_mat(rng, size, 1.5)
+    table = VirtualTable(size, mat, webcam)
+    empty, ground = table.photo(), _Ground(size)
+    notes = tuple(ground.add_piece(rng, table, build) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY])
+    bases = tuple(dict.fromkeys(Base.parse(base) for base, _, _ in UNITS))
+    setup = TableSetup(true_calibration(webcam, size), bases, empty, table.photo(), notes)
+    liveries = [miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))) for _ in range(2)]
+    for index, (text, count, sculpt) in enumerate(UNITS):
+        base, livery = Base.parse(text), liveries[index % 2]
+        places = [storey.centroid.coords[0] for storey, _ in ground.storeys] + [note.at for note in notes[4:7]]
+        middle = places[rng.integers(len(places))] if base.width < 40 else None
+        for footprint in ground.spots(rng, base, count, middle):
+            solids = (
+                miniatures.miniature(rng, livery, base, sculpt) if sculpt else miniatures.vehicle(rng, livery, base)
+            )
+            table.put(table.add_figure(solids, footprint, on_table=False), footprint.centre, footprint.z)
+    casualty = creatures.laid_down(miniatures.miniature(rng, liveries[0], Base(32, 32)), 32)
+    for thing in [*(clutter.disc(rng, 25) for _ in range(4)), *(clutter.die(rng) for _ in range(6)), *[casualty] * 3]:
+        for spot in ground.spots(rng, Base(50, 50), 1):
+            table.add_thing(placed(thing, (*spot.centre, spot.z), spot.angle))
+    truth = [figure.footprint for figure in table.figures]
+    in_view = [each for index, each in enumerate(truth) if _edge_in_view(index, table, ground, webcam.eye) >= IN_VIEW]
+    return Crowd(setup, table.photo(), truth, in_view)
+
+
+class _Ground:
+    """Where there is room to stand, and at what height."""
+
+    def __init__(self, size):
+        self.size, self.surfaces, self.storeys, self.taken, self.terrain = size, [], [], [], []
+
+    def add_piece(self, rng, table, build):
+        storeyed = build is scenery.storeyed_ruin
+        extent = (rng.uniform(200, 300), rng.uniform(120, 160)) if storeyed else rng.uniform((100, 80), (200, 130))
+        paints = (miniatures.any_paint(rng) for _ in range(2))
+        piece = build(rng, tuple(extent), rng.uniform(70, 80) if storeyed else rng.uniform(25, 70), *paints)
+        while True:
+            at, angle = rng.uniform(150, np.subtract(self.size, 150)), rng.uniform(0, 360)
+            turn = turned(angle)[:2, :2].T
+            outline = shapely.Polygon(piece.outline @ turn + at)
+            if not shapely.dwithin(outline, [surface for surface, _ in self.surfaces], 60).any():
+                break
+        table.add_scenery(piece, tuple(at), angle)
+        solids = placed(piece.solids, (*at, 0), angle)
+        self.terrain.append(solids)
+        self.surfaces.append((outline, piece.height))
+        self.storeys += [(shapely.Polygon(storey.outline @ turn + at), storey.height) for storey in piece.storeys]
+        obstacles = solids[2 : len(solids) - len(piece.storeys)]
+        self.taken += [shapely.MultiPoint(solid.corners[:, :2]).convex_hull for solid in obstacles]
+        if piece.kind == "hill":  # its sides may slope
+            self.taken.append(outline.boundary.buffer(18))
+        floors = [storey.height for storey in piece.storeys]
+        return PieceNote(kind=piece.kind, at=tuple(at), height=piece.height, floors=floors)
+
+    def spots(self, rng, base, count, middle=None):
+        for _ in range(60 * count):
+            centre = rng.normal(middle, 45) if middle else rng.uniform((0, 0), self.size)
+            angle, upstairs = rng.uniform(0, 360), rng.random() < 0.7
+            outline = Footprint(base, *centre, angle).outline
+            under = [each for each in self.surfaces if each[0].intersects(outline)]
+            under += [each for each in self.storeys if upstairs and each[0].contains(outline)]
+            level = all(surface.contains(outline) for surface, _ in under)
+            if level and shapely.box(0, 0, *self.size).contains(outline):
+                if shapely.intersects(outline, self.taken).any():
+                    continue
+                self.taken.append(outline)
+                yield Footprint(base, *centre, angle, max((height for _, height in under), default=0))
+                middle = middle or tuple(centre)
+                if not (count := count - 1):
+                    return
+
+
+def _edge_in_view(index, table, ground, eye):
+    """The share of a figure's rim that no other thing hides."""
+    own = table.figures[index].footprint
+    rays = (np.column_stack([own.rim(24), np.full(24, own.z + 3)]) - eye).T
+    things = ground.terrain + [
+        placed(other.solids, (*other.footprint.centre, other.footprint.z), other.footprint.angle)
+        for n, other in enumerate(table.figures)
+        if n != index
+        and np.hypot(*np.subtract(other.footprint.centre, own.centre)) < 80 + 3 * other.footprint.base.reach
+    ]
+    hidden = np.zeros(24, bool)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        for solid in (solid for thing in things for solid in thing):
+            inward = np.linalg.inv(solid.axes)
+            hidden |= solid.form.meet(inward @ (eye - solid.centre), inward @ rays)[0] < 1
+    return 1 - hidden.mean()
