@@ -80,11 +80,11 @@ class Camera(Frozen):
         rays = np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation
         return np.asarray(self.eye_mm[:2] - rays[:, :2] * self.eye_mm[2] / rays[:, 2:])
 
-    def lifted(self, points_mm: Array, z: float) -> Array:
+    def lifted(self, points_mm: ArrayLike, z: float) -> Array:
         """Where things `z` above the table are, that appear to lie on it at these points."""
         return np.asarray(self.eye_mm[:2] + (np.asarray(points_mm) - self.eye_mm[:2]) * (1 - z / self.eye_mm[2]))
 
-    def leant(self, points_mm: Array, z: float) -> Array:
+    def leant(self, points_mm: ArrayLike, z: float) -> Array:
         """Where on the table things appear to lie, that are `z` above these points."""
         return np.asarray(self.eye_mm[:2] + (np.asarray(points_mm) - self.eye_mm[:2]) / (1 - z / self.eye_mm[2]))
 

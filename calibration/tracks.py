@@ -26,6 +26,7 @@ class Track:
     hidden: bool = False
     floors: tuple[Footprint, ...] = ()
     by_hand: bool = False
+    flat: bool = False  # a token or other bare disc, with no figure on it
 
 
 def paint_gap(first: Paint, second: Paint) -> float:

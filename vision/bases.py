@@ -27,6 +27,8 @@ LIKELY, _POSSIBLE = 0.35, 0.15
 _MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
 _RIVAL, _CLOSE_RIVAL = 0.12, 0.06
 _MOST_OVERLAP = 0.22
+_MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
+_OTHER_FLOOR_MM = 20
 _UNKNOWN_FLOOR_MM = 80
 
 
@@ -37,6 +39,8 @@ class Found:
     footprint: Footprint
     confidence: float
     floors: tuple[Footprint, ...] = ()
+    otherwise: tuple[Footprint, ...] = ()  # as it would be on each other base that nearly fits
+    flat: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,12 +141,15 @@ def as_seen(footprint: Footprint, camera: Camera) -> Footprint:
     return Footprint(_scaled(footprint.base, 1 / (1 - footprint.z / camera.eye_mm[2])), x, y, footprint.angle)
 
 
-def overlap(first: Footprint, second: Footprint) -> bool:
-    """By more than two bases on one floor can."""
-    if math.dist(first.centre, second.centre) > first.base.reach + second.base.reach or abs(first.z - second.z) > 20:
+def overlap(first: Footprint, second: Footprint, camera: Camera) -> bool:
+    """By more than two bases can: on one floor, or in the picture if they are said to be on different ones."""
+    most = _MOST_OVERLAP
+    if abs(first.z - second.z) > _OTHER_FLOOR_MM:
+        first, second, most = as_seen(first, camera), as_seen(second, camera), _MOST_HIDDEN
+    if math.dist(first.centre, second.centre) > first.base.reach + second.base.reach:
         return False
     a, b = shapely.Polygon(first.rim(24)), shapely.Polygon(second.rim(24))
-    return bool((a & b).area > _MOST_OVERLAP * min(a.area, b.area))
+    return bool((a & b).area > most * min(a.area, b.area))
 
 
 def find_bases(
@@ -166,6 +173,6 @@ def find_bases(
     kept: dict[int, Found] = {}
     for index, found in enumerate(likely):
         rivals = (kept[other] for other in near.query(near.geometries[index]) if other in kept)
-        if not any(overlap(found.footprint, rival.footprint) for rival in rivals):
+        if not any(overlap(found.footprint, rival.footprint, calibration.camera) for rival in rivals):
             kept[index] = found
     return list(kept.values())

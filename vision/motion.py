@@ -8,13 +8,21 @@ import cv2
 import numpy as np
 
 from calibration.shapes import Array
-from vision.overhead import from_outside, grown
+from vision.light import Bands
+from vision.network import CELL_PX
+from vision.overhead import Overhead, from_outside, grown, shrunk
 
-_STILL_S = 0.15
+_STILL_S = 0.15  # two frames of a slow camera
 _RESTING_S = 1.2  # an arm that has lain this long is looked around
-_CLEAR_OF_MOTION_MM = 200
-_LEAST_CHANGE = 11  # of 255
-_EVERYTHING = 0.3  # of the table
+_CLEAR_OF_MOTION_MM = 200  # a moving hand's forearm and shadow lie within this
+_BEYOND_EDGE_MM = 24  # a model at the edge leans this far off the table
+_LEAST_CHANGE = 11  # of 255: above a webcam's noise once it is averaged over a cell
+_MOST_NOISE = 5  # a higher median difference is real change
+_EVERYTHING = 0.3  # of the picture: more than two players' arms cover
+_BOLD = 40  # of 255, between neighbouring cells: the mat's edge, terrain, a model
+_MOST_MARKS = 0.5  # of the bold cells; a knock changes most of them, even on a plain cloth
+_CALM = 0.02  # share of cells that may move while the whole table is read
+_RESTLESS, _RESTLESS_S = 0.15, 10  # play never moves this share of the picture for this long without a break
 
 
 @dataclass(frozen=True)
@@ -24,55 +32,79 @@ class Due:
     reaching_in: Array  # whatever has come over the table from outside, be it an arm or its shadow
 
 
-def _difference(glance: Array, other: Array) -> Array:
-    """Cells that differ by more than noise and the camera's own exposure."""
+def _exposed_like(glance: Array, other: Array) -> Array:
     ratios = (other[::8, ::8] + np.float32(1)) / (glance[::8, ::8] + np.float32(1))
-    change = cv2.absdiff(cv2.transform(glance, np.diag(np.median(ratios.reshape(-1, 3), axis=0))), other)
-    blue, green, red = cv2.split(change)
-    strength = cv2.blur(cv2.max(cv2.max(blue, green), red), (2, 2))
-    noise = min(float(np.median(strength[::8, ::8])), 5)
+    return cv2.transform(glance, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
+
+
+def _strongest(colours: Array) -> Array:
+    blue, green, red = cv2.split(colours)
+    return cv2.max(cv2.max(blue, green), red)
+
+
+def _difference(glance: Array, other: Array) -> Array:
+    """Cells that differ by more than noise and the camera's own exposure, along with several of their neighbours."""
+    strength = cv2.blur(_strongest(cv2.absdiff(_exposed_like(glance, other), other)), (2, 2))
+    noise = min(float(np.median(strength[::8, ::8])), _MOST_NOISE)
     return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > 3
 
 
+def _marks_in(glance: Array) -> Array:
+    return np.flatnonzero(_strongest(cv2.morphologyEx(glance, cv2.MORPH_GRADIENT, np.ones((2, 2)))) > _BOLD)
+
+
 class Watch:
-    def __init__(self, reference: Array, on_table: Array) -> None:
-        self._reference, self._on_table = reference, grown(on_table, 24)
-        self._settled: Array | None = None
+    def __init__(self, reference: Array, overhead: Overhead) -> None:
+        self._reference, self._on_table = shrunk(reference, CELL_PX), grown(overhead.on_table, _BEYOND_EDGE_MM)
+        self._bands = Bands(overhead.camera_px[..., 1])
+        self._settled, self._marks = self._reference, _marks_in(self._reference)  # each cell as it was last read
+        self._all_due = True
         self._previous: Array | None = None
-        self._moved_at = np.full(on_table.shape, -np.inf)
+        self._moved_at = np.full(self._on_table.shape, -np.inf)
+        self._calm_at: float | None = None
         self.hands = False
         self.upheaval = True  # so much has changed that the camera may have moved
+        self.restless = False  # it has not come to rest for a long time
 
     def see(self, glance: Array, t: float) -> Due | None:
+        glance = self._bands.levelled(glance, self._settled)
         if self._previous is not None:
             self._moved_at[_difference(glance, self._previous)] = t
         self._previous = glance
-        changed = np.ones_like(self._on_table) if self._settled is None else _difference(glance, self._settled)
         moving = (self._moved_at > t - _STILL_S) & self._on_table
-        self.hands = bool(moving.any())
-        self.upheaval = bool(changed.mean() > _EVERYTHING)
-        if not (changed & self._on_table).any():
-            return None
+        if self._calm_at is None or moving.mean() < _RESTLESS:
+            self._calm_at = t
+        self.hands, self.restless = bool(moving.any()), t > self._calm_at + _RESTLESS_S
+        changed = np.ones_like(moving) if self._all_due else _difference(glance, self._settled)
+        marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
+        self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
         if self.upheaval:
-            return (
-                None if moving.mean() > 0.02 else Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
-            )
+            if moving.mean() > _CALM:
+                return None
+            return Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
+        return self._due(glance, changed, t) if (changed & self._on_table).any() else None
+
+    def _due(self, glance: Array, changed: Array, t: float) -> Due | None:
         reaching_in = from_outside(changed)
         if reaching_in.any():
             reaching_in = from_outside(reaching_in & _difference(glance, self._reference)) & self._on_table
         lately = self._moved_at > t - _RESTING_S
         self.hands |= bool((reaching_in & lately).any())
-        busy = np.zeros_like(changed)
-        if self.hands:
-            busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM)
+        busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
         changed &= ~busy
         return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None
 
-    def settle(self, glance: Array, busy: Array) -> None:
-        """All but the busy cells have been looked at."""
-        earlier = self._reference if self._settled is None else self._settled
-        self._settled, self._previous = np.where(busy[..., None], earlier, glance), glance
+    def hang(self, overhead: Overhead) -> None:
+        """The camera has moved, and its rows with it."""
+        self._bands = Bands(overhead.camera_px[..., 1])
+
+    def settle(self, glance: Array, read: Array) -> None:
+        """Only cells that were read are brought up to date, so that changes too small to notice add up elsewhere."""
+        self._previous = glance = self._bands.levelled(glance, self._reference if read.all() else self._settled)
+        if not read.all():
+            glance = np.where(read[..., None], _exposed_like(glance, self._settled), self._settled)
+        self._settled, self._marks, self._all_due = glance, _marks_in(glance), False
 
     def forget(self) -> None:
         """Makes the whole table due."""
-        self._settled = None
+        self._all_due = True

@@ -29,6 +29,8 @@ class Overhead:
         coarse = camera.to_pixels(grid.reshape(-1, 2)).reshape(grid.shape).astype(np.float32)
         self._map = np.ascontiguousarray(cv2.resize(coarse, None, fx=step, fy=step)[step:-step, step:-step])
         self._glance_map = cv2.resize(self._map, None, fx=0.5, fy=0.5)
+        self.camera_px = shrunk(self._map, CELL_PX)  # for each cell
+        self.in_view = ((self.camera_px > -1) & (self.camera_px < camera.lens.size_px)).all(axis=2)
         self._px_per_mm = 1 / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
         self.on_table = np.zeros((self.shape[0] // CELL_PX, self.shape[1] // CELL_PX), bool)
         self.on_table[tuple(slice(MARGIN // CELL_PX, int(MARGIN + side) // CELL_PX) for side in size_mm[::-1])] = True
@@ -85,6 +87,11 @@ def grown(cells: Array, by_mm: float) -> Array:
     """A negative distance shrinks."""
     size = 2 * round(abs(by_mm) / CELL_PX) + 1
     return (cv2.dilate if by_mm > 0 else cv2.erode)(cells.astype(np.uint8), np.ones((size, size), np.uint8)) > 0
+
+
+def in_pixels(cells: Array) -> Array:
+    """A mask of cells, as one for a colour picture."""
+    return cells.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None]
 
 
 def from_outside(cells: Array) -> Array:

@@ -1,141 +1,169 @@
-"""Lines each picture up with the reference by the mat's own print, and evens out the light."""
+"""Ties each picture to the table: by the mat's print, by its edges, or failing both by what stands on it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
+from scipy.optimize import least_squares
 
 from calibration.camera import Camera
 from calibration.errors import BadInputError
 from calibration.mat import unpacked
 from calibration.shapes import Array
-from calibration.table import Calibration
-from vision.overhead import MARGIN, Overhead, shrunk
+from calibration.table import Calibration, error_grid_points, table_corners
+from vision.landmarks import Edges, Matches, Outlines, Spots
+from vision.overhead import MARGIN, Overhead
+from vision.searching import by_features, by_outlines
 
-_PATCH_PX = 31
-_STILL_MM = 0.2
-_AGREE_MM = 0.8
-_MIN_LANDMARKS = 12
-_MIN_AGREEING = 0.25
-_MOST_GAIN = 3.5
+STILL_MM = 0.2  # a smaller drift is the scatter of the marks themselves
+_SCATTER_MM = 0.3  # of one match
+_LEAST_MATCHES = 24
+_PRINTED = 100  # with this many matches in the print, the edges, which cast shadows, are left out
+_MOST_DOUBT_MM = 2  # at a corner of the table; more, and the matches are too bunched to fix the camera
+_MOST_MISFIT_MM = 2.5  # more, and no way of hanging this lens gives that picture
+_HARMLESS_MISFIT_MM = 0.6
+_LEAST_OUTLINES = 0.4  # terrain, models and arms hide the rest at most
 
 
 class CannotSeeError(BadInputError):
     """The picture cannot be measured. The message says why."""
 
 
-def _print_of(picture: Array) -> Array:
-    """Fine detail, whatever the light."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    return cv2.divide(grey, cv2.blur(grey, (25, 25)), scale=128)
+@dataclass(frozen=True)
+class Aligned:
+    """The same overhead if the camera has not moved, else a new one; and the frame seen through it."""
+
+    overhead: Overhead
+    picture: Array
+    misfit_mm: float = 0  # what the new pose does not explain, if that is enough to matter
+
+
+@dataclass(frozen=True)
+class _Pose:
+    camera: Camera
+    misfit_mm: float
+    drift_mm: float
 
 
 class Registration:
-    def __init__(self, reference: Array, overhead: Overhead) -> None:
-        self._print = _print_of(reference)
-        small = shrunk(self._print, 4)
-        spacing = np.sqrt(overhead.on_table.sum() / 400)
-        found = cv2.goodFeaturesToTrack(small, 250, 0.02, spacing, mask=overhead.on_table.astype(np.uint8))
-        landmarks = np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2) * 4
-        # A plain cloth has only noise to offer, which no second picture repeats.
-        self._landmarks = landmarks[
-            cv2.blur(cv2.absdiff(small, np.full_like(small, 128)), (7, 7))[_at(landmarks / 4)] > 1
-        ]
+    """`slack` widens the tolerances, for a reference whose marks stand above the table and so lean."""
 
-    @property
-    def has_landmarks(self) -> bool:
-        return len(self._landmarks) >= _MIN_LANDMARKS
+    def __init__(self, reference: Array, overhead: Overhead, slack: float = 1) -> None:
+        self.reference, self._slack = reference, slack
+        self.spots, self.edges = Spots(reference, overhead.on_table), Edges(reference, overhead.size_mm)
+        self._outlines = Outlines(reference, overhead.on_table)
 
-    def align(self, frame: Array, overhead: Overhead, still_mm: float = _STILL_MM) -> tuple[Overhead, Array]:
-        """The same overhead if the camera has not moved, else a new one; and the frame seen through it."""
-        picture = overhead.picture(frame)
-        if not self.has_landmarks:
-            return overhead, picture
+    def follow(self, frame: Array, overhead: Overhead, still_mm: float = STILL_MM) -> Aligned | None:
+        """From a pose that is within about a centimetre."""
+        aligned = Aligned(overhead, overhead.picture(frame))
         for _ in range(3):
-            before, now = self._followed(picture) or self._searched(picture)
-            camera = _camera_that_sees(overhead.camera, before, now)
-            drift = camera.to_table(overhead.camera.to_pixels(before - MARGIN)) - (before - MARGIN)
-            if np.linalg.norm(drift, axis=1).max() < still_mm:
+            matches = self.spots.found_in(aligned.picture)
+            if len(matches) < _PRINTED:
+                matches += self.edges.found_in(aligned.picture)
+            pose = _pose_from(matches, aligned.overhead, self._slack)
+            if not pose:
+                return None
+            misfit = pose.misfit_mm if pose.misfit_mm > _HARMLESS_MISFIT_MM else 0
+            if pose.drift_mm < still_mm:
+                aligned = Aligned(aligned.overhead, aligned.picture, misfit)
                 break
-            overhead = Overhead(camera, overhead.size_mm)
-            picture = overhead.picture(frame)
-        return overhead, picture
+            moved = Overhead(pose.camera, overhead.size_mm)
+            aligned = Aligned(moved, moved.picture(frame), misfit)
+        return aligned if self._outlines.share_in(aligned.picture) > _LEAST_OUTLINES else None
 
-    def _followed(self, picture: Array) -> tuple[Array, Array] | None:
-        window = (_PATCH_PX, _PATCH_PX)
-        now, status, _ = cv2.calcOpticalFlowPyrLK(
-            self._print, _print_of(picture), self._landmarks, self._landmarks.copy(), winSize=window, maxLevel=1
-        )
-        found = status.ravel() > 0
-        return _agreeing(self._landmarks[found], now[found], _AGREE_MM, _MIN_AGREEING * len(found))
+    def guesses(self, frame: Array, overhead: Overhead) -> Iterator[Overhead]:
+        """Poses to follow from, after a larger knock."""
+        picture = overhead.picture(frame)
+        for search in (by_features, by_outlines):
+            homography = search(self.reference, picture)
+            if homography is not None and (camera := _camera_after(homography, overhead)):
+                yield Overhead(camera, overhead.size_mm)
 
-    def _searched(self, picture: Array) -> tuple[Array, Array]:
-        """After a knock too large to follow."""
-        orb = cv2.ORB.create(3000, nlevels=3, fastThreshold=8)
-        (before, known), (now, seen) = (
-            orb.detectAndCompute(shrunk(detail, 2), None) for detail in (self._print, _print_of(picture))
-        )
-        matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(known, seen) if before and now else []
-        pairs = np.array([(before[m.queryIdx].pt, now[m.trainIdx].pt) for m in matches]).reshape(-1, 2, 2) * 2 + 0.5
-        if agreed := _agreeing(pairs[:, 0], pairs[:, 1], 4, 40):
-            return agreed
-        raise CannotSeeError(
-            "The picture does not match the empty mat. Uncover the camera and aim it at the table, "
-            "or take a new picture of the empty mat."
-        )
+    def find(self, frame: Array, overhead: Overhead, still_mm: float = STILL_MM) -> Aligned | None:
+        if aligned := self.follow(frame, overhead, still_mm):
+            return aligned
+        return next(filter(None, (self.follow(frame, guess) for guess in self.guesses(frame, overhead))), None)
+
+
+def _pose_from(matches: Matches, overhead: Overhead, slack: float) -> _Pose | None:
+    """None unless one pose explains most of the matches, and they leave no other."""
+    if len(matches) < _LEAST_MATCHES:
+        return None
+    camera, corners = overhead.camera, table_corners(overhead.size_mm)
+    rays, corner_rays = (_rays_to(points, camera) for points in (matches.now, corners))
+
+    def misses(pose: Array) -> Array:
+        return np.asarray(((_landing(rays, pose) - matches.before) * matches.along).sum(axis=1))
+
+    start = np.array([*camera.turn, *camera.eye_mm])
+    rough = least_squares(misses, start, x_scale="jac", loss="soft_l1", f_scale=_SCATTER_MM, max_nfev=30)
+    fit = least_squares(misses, rough.x, x_scale="jac", loss="cauchy", f_scale=_SCATTER_MM * slack, max_nfev=30)
+    misfit = float(np.percentile(np.abs(fit.fun), 75))
+    if misfit > _MOST_MISFIT_MM * slack:
+        return None
+    _, firmness, directions = np.linalg.svd(fit.jac, full_matrices=False)
+    landed, nudge = _landing(corner_rays, fit.x), 1e-4
+    spread = [
+        (_landing(corner_rays, fit.x + direction * nudge) - landed) / nudge * _SCATTER_MM / (firm + 1e-12)
+        for firm, direction in zip(firmness, directions, strict=True)
+    ]
+    if np.linalg.norm(spread, axis=(0, 2)).max() > _MOST_DOUBT_MM * slack:
+        # Bunched marks cannot say where a camera went, but they can say that it stayed.
+        both_ways = matches.along.sum(axis=0).min() >= _LEAST_MATCHES / 4
+        stayed = both_ways and np.percentile(np.abs(misses(start)), 75) < _SCATTER_MM
+        return _Pose(camera, 0, 0) if stayed else None
+    drift = float(np.linalg.norm(_landing(rays, fit.x) - matches.now, axis=1).max())
+    return _Pose(Camera(lens=camera.lens, turn=fit.x[:3].tolist(), eye_mm=fit.x[3:].tolist()), misfit, drift)
+
+
+def _rays_to(points_mm: Array, camera: Camera) -> Array:
+    """In the camera's own axes."""
+    return np.asarray((np.pad(points_mm, ((0, 0), (0, 1))) - camera.eye_mm) @ camera.rotation.T)
+
+
+def _landing(rays: Array, pose: Array) -> Array:
+    """Where rays meet the table, from a rotation vector and an eye."""
+    turned = rays @ cv2.Rodrigues(pose[:3])[0]
+    return np.asarray(pose[3:5] - turned[:, :2] * pose[5] / turned[:, 2:])
+
+
+def _camera_after(homography: Array, overhead: Overhead) -> Camera | None:
+    before, old = error_grid_points(overhead.size_mm), overhead.camera
+    now = cv2.perspectiveTransform(before[:, None] + MARGIN, homography)[:, 0] - MARGIN
+    rays = _rays_to(now, old)
+    if not np.isfinite(rays).all() or rays[:, 2].min() <= 0 or np.ptp(now, axis=0).min() < min(overhead.size_mm) / 4:
+        return None
+    # The old pose is no guide to a camera that was hung the other way round.
+    on_mat, seen = np.pad(before, ((0, 0), (0, 1))), rays[:, :2] / rays[:, 2:]
+    _, turn, shift = cv2.solvePnP(on_mat, seen, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
+    camera = Camera.from_pose(old.lens, turn, shift)
+    return camera if camera.eye_mm[2] > old.eye_mm[2] / 4 else None
+
+
+def _on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, bool]:
+    """The camera as it hung for a photo, and whether that shows the mat that it was calibrated on."""
+    overhead = Overhead(calibration.camera, calibration.size_mm)
+    if not calibration.mat:
+        return overhead, True
+    mat = Registration(overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px)), overhead)
+    grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)  # as the mat is kept
+    if aligned := mat.find(grey, overhead, 3 * STILL_MM):
+        return aligned.overhead, not mat.spots.printed or len(mat.spots.found_in(aligned.picture)) >= _LEAST_MATCHES
+    return overhead, not (mat.spots.printed or mat.edges.show)
 
 
 def found_on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, Array]:
     """The camera as it hung for a photo of the mat that it was calibrated on, and that photo from above."""
-    overhead = Overhead(calibration.camera, calibration.size_mm)
-    if not calibration.mat:
-        return overhead, overhead.picture(photo)
-    mat = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
-    return Registration(mat, overhead).align(photo, overhead, 3 * _STILL_MM)
+    overhead, same_mat = _on_its_mat(photo, calibration)
+    if not same_mat:
+        raise CannotSeeError("The picture does not match the mat that the camera was calibrated on.")
+    return overhead, overhead.picture(photo)
 
 
 def hung_for(empty: Array, calibration: Calibration) -> tuple[Overhead, Array]:
-    try:
-        return found_on_its_mat(empty, calibration)
-    except CannotSeeError:  # another mat under the same camera is no fault, and tells nothing
-        return (overhead := Overhead(calibration.camera, calibration.size_mm)), overhead.picture(empty)
-
-
-def _at(points: Array) -> tuple[Array, Array]:
-    return points[:, 1].astype(int), points[:, 0].astype(int)
-
-
-def _agreeing(before: Array, now: Array, within: float, least: float) -> tuple[Array, Array] | None:
-    least = max(least, _MIN_LANDMARKS)
-    if len(before) < least:
-        return None
-    homography, agree = cv2.findHomography(before, now, cv2.RANSAC, within)
-    if homography is None or agree.sum() < least:
-        return None
-    return before[agree.ravel() > 0].astype(float), now[agree.ravel() > 0].astype(float)
-
-
-def _camera_that_sees(camera: Camera, before: Array, now: Array) -> Camera:
-    lens, on_mat = camera.lens, np.pad(before - MARGIN, ((0, 0), (0, 1)))
-    pixels = camera.to_pixels(now - MARGIN)
-    # The old pose is no guide to a camera that was hung the other way round.
-    _, turn, shift = cv2.solvePnP(on_mat, pixels, lens.matrix, lens.coefficients, flags=cv2.SOLVEPNP_SQPNP)
-    pose = cv2.solvePnP(on_mat, pixels, lens.matrix, lens.coefficients, turn, shift, True)
-    return Camera.from_pose(lens, *pose[1:])
-
-
-def evenly_lit(picture: Array, reference: Array) -> Array:
-    """The picture in the reference's light: one smooth gain for each colour, fitted where the mat shows."""
-    now, before = (shrunk(each, 16).astype(np.float32) + 1 for each in (picture, reference))
-    ratio = np.log(before / now).reshape(-1, 3)
-    y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, n) for n in now.shape[:2]), indexing="ij"))
-    terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
-    gain = np.broadcast_to(np.median(ratio, axis=0), ratio.shape)
-    if np.abs(gain).mean() > np.log(_MOST_GAIN):
-        raise CannotSeeError("The light has changed too much. Put it back, or take a new picture of the empty mat.")
-    for _ in range(4):
-        miss = np.linalg.norm(ratio - gain, axis=1, keepdims=True)
-        weight = 1 / (1 + (miss / (2 * np.median(miss) + 0.005)) ** 2)
-        gain = terms @ np.linalg.lstsq(terms * weight, ratio * weight)[0]
-    field = np.clip(np.exp(gain) * 60, 0, 255).round().astype(np.uint8).reshape(now.shape)
-    return cv2.multiply(picture, cv2.resize(field, picture.shape[1::-1]), scale=1 / 60)
+    """Likewise, but another mat under the same camera is no fault."""
+    overhead, _ = _on_its_mat(empty, calibration)
+    return overhead, overhead.picture(empty)

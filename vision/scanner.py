@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,17 +11,17 @@ import shapely
 from calibration.camera import Triple
 from calibration.shapes import Array, Base, Footprint, Point
 from calibration.table import Calibration
+from vision.anchor import Anchor
 from vision.bases import LARGE_MM, LIKELY, Found, as_seen, find_bases
-from vision.network import Network
-from vision.overhead import Overhead, cells_in, cells_under, grown
+from vision.light import Bands, evenly_lit
+from vision.network import CELL_PX, Network
+from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.reading import Reading, differing, looked_at_again, read, read_from_afar
-from vision.registration import CannotSeeError, Registration, evenly_lit, hung_for
+from vision.registration import hung_for
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
 
 _BROAD_MM = 40
-_REHUNG_MM = 1
-_BY_MODELS_MM = 5  # they lean differently from another place, so they line pictures up less well than a print
 
 
 @dataclass(frozen=True)
@@ -49,41 +48,53 @@ class Scanner:
         terrain: Array | None = None,
         notes: Sequence[PieceNote] = (),
     ) -> None:
-        self.calibration, self.bases = calibration, bases
-        self.overhead, empty = hung_for(empty, calibration)
+        self._as_calibrated, self.bases = calibration, bases
+        overhead, empty = hung_for(empty, calibration)
+        self.anchor = Anchor(empty, overhead)
         self.cameras = {"empty": self.overhead.camera}  # as they hung for the references
         self.drawn: list[Piece] = []  # by the players
         self.struck_out: list[Point] = []  # a point on each piece that they say is not there
         self._net = Network.load()
         self.survey = Survey(empty, notes, calibration.size_mm, self._read)
-        self._registration = Registration(self.survey.empty, self.overhead)
         if terrain is not None:
-            self.survey.begin(self.look(terrain), self.overhead.camera)
+            self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
             self.cameras["terrain"] = self.overhead.camera
 
     @property
     def pieces(self) -> list[Piece]:
         return self.survey.pieces
 
+    @property
+    def overhead(self) -> Overhead:
+        return self.anchor.overhead
+
+    @property
+    def calibration(self) -> Calibration:
+        """With the camera where it hangs now."""
+        error = np.add(self._as_calibrated.error_mm, self.anchor.error_mm).tolist()
+        return self._as_calibrated.model_copy(update={"camera": self.overhead.camera, "error_mm": error})
+
+    def check_size(self, frame: Array) -> None:
+        self._as_calibrated.check_size(frame, "The camera's picture")
+
     def look(self, frame: Array) -> Array:
         """The frame from above, lined up with the references and in their light."""
-        self.overhead, picture = self._registration.align(frame, self.overhead)
-        self.calibration = self.calibration.model_copy(update={"camera": self.overhead.camera})
-        return evenly_lit(picture, self.survey.reference)
+        return self._in_the_same_light(self.anchor.picture(frame))
+
+    def _in_the_same_light(self, picture: Array) -> Array:
+        reference, lost = self.survey.reference, self.anchor.lost
+        picture = evenly_lit(picture, reference)
+        picture = Bands(self.overhead.camera_px[..., 1]).levelled(picture, shrunk(reference, CELL_PX))
+        return np.where(in_pixels(lost), reference, picture) if lost.any() else picture
 
     def hang_at(self, eye_mm: Triple) -> None:
         """For pictures that are already from above, where only the lean matters."""
-        self.overhead = Overhead(self.overhead.camera.model_copy(update={"eye_mm": eye_mm}), self.overhead.size_mm)
-        self.calibration = self.calibration.model_copy(update={"camera": self.overhead.camera})
+        camera = self.overhead.camera.model_copy(update={"eye_mm": eye_mm})
+        self.anchor.overhead = Overhead(camera, self.overhead.size_mm)
 
     def find_again(self, frame: Array, last_seen: Array) -> None:
         """The camera may have been hung again since that picture, whose models and terrain mark even a plain cloth."""
-        with contextlib.suppress(CannotSeeError):
-            overhead, _ = Registration(last_seen, self.overhead).align(frame, self.overhead, _REHUNG_MM)
-            if overhead is not self.overhead and not self._registration.has_landmarks:
-                wider = (np.array(self.calibration.error_mm) + _BY_MODELS_MM).tolist()
-                self.calibration = self.calibration.model_copy(update={"error_mm": wider})
-            self.overhead = overhead
+        self.anchor.find_again(frame, last_seen)
 
     def scan(self, picture: Array, within: Array | None = None) -> Scan:
         """`within` limits the work to some cells."""

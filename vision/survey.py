@@ -11,15 +11,16 @@ import shapely
 from calibration.camera import Camera
 from calibration.shapes import Array, Point
 from vision import network
-from vision.network import CELL_PX
-from vision.overhead import cells_in, grown
+from vision.overhead import cells_in, grown, in_pixels
 from vision.reading import Reading, differing
+from vision.shifts import Shift
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
 _LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
 _AROUND_MM = 60
 _SURE = 1.5  # logit
+_SAME_SIZE = 0.4  # in log area: a piece leans differently, and so shows a different size, in another place
 
 
 class Survey:
@@ -29,6 +30,7 @@ class Survey:
         self._notes, self._size_mm, self._read = list(notes), size_mm, read
         self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
         self._removed: list[Piece] = []
+        self._shifts: list[Shift] = []
 
     def begin(self, terrain: Array, camera: Camera) -> None:
         """From a picture with the terrain and no models."""
@@ -79,25 +81,37 @@ class Survey:
             # The reference must stop showing it, and its shadow.
             cleared = grown(cells_in(piece.silhouette, shape), 24) & ~grown(cells_in(known, shape), 4)
             stale |= cleared
-            self.reference = np.where(
-                cleared.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None], self.empty, self.reference
-            )
+            self.reference = np.where(in_pixels(cleared), self.empty, self.reference)
 
         def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
             found = find_pieces(against_mat, notes, camera, self._size_mm, models)
             return [piece for piece in found if (piece.outline & known).area < piece.outline.area / 4]
 
-        added = newcomers([*self._notes, *filter(None, map(self._recognised, newcomers(self._notes)))])
+        returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
+        notes = [_note_on(new, old) for old, new in returned if old.height is not None]
+        added = newcomers([*self._notes, *notes])
+        for old, new in returned:
+            if now := next((piece for piece in added if piece.outline.intersects(new.outline)), None):
+                self._shifts.append(Shift.between(old.outline, now.outline))
         self._adopt(added, picture)
         return stale if gone or added else None
 
-    def _recognised(self, piece: Piece) -> PieceNote | None:
+    def take_shifts(self) -> tuple[Shift, ...]:
+        """The moves of pieces since this was last asked."""
+        shifts, self._shifts = tuple(self._shifts), []
+        return shifts
+
+    def _recognised(self, piece: Piece) -> Piece | None:
         """A piece of about the size of one that was taken away is that piece."""
-        alike = [old for old in self._removed if abs(math.log(old.silhouette.area / piece.silhouette.area)) < 0.4]
+        area = piece.silhouette.area
+        alike = [old for old in self._removed if abs(math.log(old.silhouette.area / area)) < _SAME_SIZE]
         old = min(alike, key=lambda each: each.outline.centroid.distance(piece.outline.centroid), default=None)
-        if piece.height is not None or not old or old.height is None:
+        if piece.height is not None or not old:
             return None
         self._removed.remove(old)
-        return PieceNote(
-            kind=old.kind, at=piece.outline.representative_point().coords[0], height=old.height, floors=old.floors
-        )
+        return old
+
+
+def _note_on(new: Piece, old: Piece) -> PieceNote:
+    at = new.outline.representative_point().coords[0]
+    return PieceNote(kind=old.kind, at=at, height=old.height or 0, floors=old.floors)

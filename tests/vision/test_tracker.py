@@ -4,12 +4,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import shapely
 
 from calibration.shapes import Base, Footprint
 from calibration.tracks import Track
 from hardware.virtual import clutter
-from hardware.virtual.solids import BALL, Paint, placed, standing
-from tests.support.yard import HOUSE_AT, RED, WEBCAM, Yard
+from hardware.virtual.solids import BALL, Paint, placed, standing, turned
+from tests.support.yard import HOUSE_AT, OVAL, RED, WEBCAM, Yard
 from vision.tracker import Tracker
 
 PLACES = [(300, 100), (345, 110), (600, 200), (500, 450)]
@@ -133,3 +134,41 @@ def test_a_resumed_game_keeps_its_ids(yard):
     yard.table.put(0, (300, 200))
     yard.tracker = Tracker(yard.setup.scanner(), list(yard.before.values()), 5)
     assert [id_at(yard.watch(), place) for place in [(300, 200), *PLACES[1:]]] == yard.ids
+
+
+def test_small_turns_of_an_oval_add_up(yard):
+    oval = yard.add(620, 380, OVAL, angle=30)
+    yard.watch()
+    for angle in range(32, 52, 2):
+        figure = yard.table.figures[oval]
+        yard.table.figures[oval] = replace(figure, footprint=replace(figure.footprint, angle=angle))
+        yard.table.put(oval, (620, 380))
+        tracks = yard.watch(3)
+        assert tracks[id_at(tracks, (620, 380))].footprint.angle == pytest.approx(angle, abs=6)
+
+
+def test_a_model_that_takes_anothers_exact_spot_keeps_its_own_id(yard):
+    yard.table.put(2, None)
+    yard.table.put(0, PLACES[2])
+    tracks = yard.watch()
+    assert id_at(tracks, PLACES[2]) == yard.ids[0]
+    assert yard.ids[2] not in tracks
+
+
+def test_two_models_that_change_places_keep_their_ids(yard):
+    yard.table.put(2, PLACES[0])
+    yard.table.put(0, PLACES[2])
+    tracks = yard.watch()
+    assert [id_at(tracks, PLACES[n]) for n in (2, 0)] == [yard.ids[0], yard.ids[2]]
+
+
+def test_a_moved_piece_says_where_an_outline_drawn_on_it_goes(yard):
+    yard.rearranged(house_at=(200, 300), house_angle=20)
+    shifts = [
+        shift for t in range(5, 20) if (seen := yard.tracker.see(yard.table.photo(), t / 10)) for shift in seen.shifts
+    ]
+    (shift,), drawn = shifts, shapely.Polygon(yard.house.outline + HOUSE_AT)
+    true = shapely.Polygon(yard.house.outline @ turned(20)[:2, :2].T + (200, 300))
+    assert shift.carries(drawn) and shift.carries(shapely.Point(HOUSE_AT))
+    assert not shift.carries(shapely.box(0, 0, 900, 560))
+    assert shapely.hausdorff_distance(shift.applied(drawn), true) < 8

@@ -1,0 +1,89 @@
+"""Decides which of the models that went each base that came is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from calibration.shapes import Footprint
+from calibration.tracks import ALIKE, Track, continuations, paint_gap
+
+_SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
+_SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
+_NEXT_SIZE = 0.26  # in log width: 25 to 32, or 32 to 40
+_UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A base in this picture, as a track with no id yet."""
+
+    track: Track
+    sure: bool
+    faint: bool  # believed only where a model is missing
+    otherwise: tuple[Footprint, ...] = ()  # as it would be on the other bases that nearly fit
+
+    @property
+    def footprint(self) -> Footprint:
+        return self.track.footprint
+
+
+def same_place(old: Footprint, new: Footprint) -> bool:
+    turn = math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
+    shift = math.dist(old.centre, new.centre) + turn * old.base.reach
+    sharp = min(old.error, new.error)
+    return old.base == new.base and shift < max(_SAME_PLACE_MM, sharp / 3) and new.z_error >= old.z_error
+
+
+def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[Track]) -> dict[int, Track]:
+    """By index into `come`. Clear bases choose first, and a model that may only be covered is the last resort."""
+    chosen: dict[int, Track] = {}
+
+    def left(tracks: Sequence[Track]) -> list[Track]:
+        taken = {track.id for track in chosen.values()}
+        return [track for track in tracks if track.id not in taken]
+
+    def match(olds: Sequence[Track], faint: bool) -> None:
+        waiting = [index for index, new in enumerate(come) if index not in chosen and new.faint == faint]
+        matched = continuations(left(olds), [come[index].track for index in waiting])
+        chosen.update({waiting[n]: old for n, old in matched.items()})
+
+    match(gone, faint=False)
+    match(covered, faint=False)
+    match(gone, faint=True)
+    for index, new in enumerate(come):
+        if index not in chosen and not new.faint and (old := _resized(new, left(gone))):
+            chosen[index] = old
+    return chosen
+
+
+def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
+    """The same model, whose base is now read as another size: it has not moved, or it has the same paint."""
+
+    def apart(old: Track) -> float:
+        return math.dist(old.footprint.centre, new.footprint.centre)
+
+    def same(old: Track) -> bool:
+        before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
+        next_size = before.round and now.round and abs(math.log(before.width / now.width)) < _NEXT_SIZE
+        might_be = next_size or any(other.base == before for other in new.otherwise)
+        return (apart(old) < _SAME_SPOT_MM and unlike < _UNLIKE) or (might_be and unlike < ALIKE)
+
+    return min(filter(same, gone), key=apart, default=None)
+
+
+def continued(old: Track, new: Seen) -> Track:
+    """A model does not change its base, so of two readings the sharper is believed."""
+    before, now = old.footprint, new.footprint
+    if same_place(before, now):
+        return replace(new.track, id=old.id, footprint=before, floors=old.floors, flat=old.flat)
+    track = replace(new.track, id=old.id, flat=old.flat and new.track.flat)
+    if before.base == now.base or now.error < before.error:
+        return track
+    if as_before := next((other for other in new.otherwise if other.base == before.base), None):
+        return replace(track, footprint=as_before)
+    if before.base.round and now.base.round:
+        error = now.error + abs(before.base.width - now.base.width)
+        return replace(track, footprint=replace(now, base=before.base, error=error))
+    return track
