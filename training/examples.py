@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array, Footprint
-from training.tiles import TILE_MM, Tile
+from calibration.shapes import Array
+from training.layouts import TILE_MM
+from training.tiles import Tile
 from vision import network
 from vision.network import CELL_PX
 
@@ -27,7 +28,7 @@ def _flipped(rng: Generator, tile: Tile) -> Tile:
     if rng.random() < 0.5:
         layers, eye = [layer.swapaxes(0, 1) for layer in layers], eye[[1, 0, 2]]
         footprints = [replace(f, x=f.y, y=f.x, angle=90 - f.angle) for f in footprints]
-    return Tile(layers[0], layers[1], layers[2], eye, footprints, tile.in_view)
+    return Tile(layers[0], layers[1], layers[2], eye, footprints, tile.in_view, tile.flat)
 
 
 def _recoloured(rng: Generator, *pictures: Array) -> list[Array]:
@@ -37,12 +38,24 @@ def _recoloured(rng: Generator, *pictures: Array) -> list[Array]:
     return [cv2.LUT(cv2.transform(np.ascontiguousarray(picture), mix), curve) for picture in pictures]
 
 
-def _answers(footprints: list[Footprint], in_view: list[float], corner: Array, side_px: int) -> tuple[Array, Array]:
+def _grainy(rng: Generator, *pictures: Array) -> list[Array]:
+    """As a small sensor gives them in a dim room: soft, with a grain that is mostly in the brightness."""
+    blur, grain, in_colour = rng.uniform(0.2, 0.8), rng.uniform(3, 14), rng.uniform(0, 0.7)
+
+    def spoilt(picture: Array) -> Array:
+        noise = rng.standard_normal((*picture.shape[:2], 4), np.float32) * np.float32(grain)
+        noise = cv2.GaussianBlur(noise[..., 3:] + noise[..., :3] * np.float32(in_colour), (0, 0), 0.6)
+        return cv2.add(cv2.GaussianBlur(picture, (0, 0), blur), noise, dtype=cv2.CV_8U)
+
+    return [spoilt(picture) for picture in pictures]
+
+
+def _answers(tile: Tile, corner: Array, side_px: int) -> tuple[Array, Array]:
     cells = side_px // CELL_PX
     points = network.cell_centres(cells, cells) + corner
     answers, weights = np.zeros((network.OUTPUTS, cells, cells), np.float32), np.zeros((5, cells, cells), np.float32)
     weights[ON_CENTRE], nearest = 1, np.full((cells, cells), 4.0)
-    for footprint, share in zip(footprints, in_view, strict=True):
+    for footprint, share, flat in zip(tile.footprints, tile.in_view, tile.flat, strict=True):
         base, inset = footprint.base, side_px / 2 - np.abs(footprint.centre - corner - side_px / 2).max()
         if share < 0.1 or inset < -base.reach:
             continue
@@ -57,6 +70,7 @@ def _answers(footprints: list[Footprint], in_view: list[float], corner: Array, s
         core, near, turn = apart < 1, apart < 1.8, np.radians(footprint.angle)
         answers[network.CENTRE][core], weights[ON_CENTRE][core] = 1, (4 if base.round else 7) / core.sum()
         weights[ON_SHAPE][near] = (1 + (not base.round)) / near.sum()
+        answers[network.FLAT, near] = flat
         answers[network.OFFSET, near] = offset[near].T / CELL_PX
         answers[network.SIZE, near] = np.log(np.sqrt(base.length * base.width) / network.USUAL_SIZE_PX)
         # Which way a base points is first learnt at its edges, so it is asked of every cell within them.
@@ -74,7 +88,9 @@ def example(rng: Generator, tile: Tile, side_px: int) -> tuple[Array, Array, Arr
     tile, corner = _flipped(rng, tile), rng.integers(TILE_MM - side_px + 1, size=2)
     window = np.s_[corner[1] : corner[1] + side_px, corner[0] : corner[0] + side_px]
     picture, reference = _recoloured(rng, tile.picture[window], tile.reference[window])
-    answers, weights = _answers(tile.footprints, tile.in_view, corner, side_px)
+    if rng.random() < 0.3:
+        picture, reference = _grainy(rng, picture, reference)
+    answers, weights = _answers(tile, corner, side_px)
     masks = cv2.resize(np.ascontiguousarray(tile.masks[window]), answers.shape[1:], interpolation=cv2.INTER_AREA)
     answers[network.MASKS] = masks.transpose(2, 0, 1) / 255
     return network.network_input(picture, reference, corner, tile.eye), answers, weights

@@ -41,7 +41,7 @@ class BaseNet(nn.Module):
         self.head = nn.Sequential(_layer(40, 64, 1), nn.ReLU(), nn.Conv2d(64, network.OUTPUTS, 1))
         with torch.no_grad():
             self.head[2].weight *= 0.3
-            self.head[2].bias[[network.CENTRE, network.FOOTING, network.ARM]] = -4
+            self.head[2].bias[[network.CENTRE, network.FOOTING, network.ARM, network.FLAT]] = -4
 
     def forward(self, x: Tensor) -> Tensor:
         fine = self.to_4(x)
@@ -74,6 +74,7 @@ def losses(given: Tensor, wanted: Tensor, weights: Tensor) -> dict[str, Tensor]:
         "stretch": (_firmly(wrong[:, network.STRETCH] * 2) * weights[:, ON_STRETCH]).sum() / bases * 0.6,
         "corners": (_firmly(wrong[:, network.CORNERS]) * weights[:, ON_CORNERS]).sum() / bases * 1.5,
         "hull": (surprise(network.HULL) * weights[:, ON_STRETCH]).sum() / bases * 0.5,
+        "flat": (surprise(network.FLAT) * on_shape).sum() / bases * 2,
         "rim": (rim * care * on_rim).sum() / rim_cells * 2.5,
         "doubt": ((rim.detach() * (-doubt).exp() + doubt) * on_rim).sum() / rim_cells * 0.3,
         "masks": surprise(network.MASKS).mean() * 8,

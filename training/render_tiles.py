@@ -11,9 +11,9 @@ from rich.progress import track
 from training.tiles import make_tile
 
 
-def render_tiles(folder: Path, first: int, count: int) -> None:
+def render_tiles(folder: Path, first: int, count: int, workers: int | None = None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with Pool(initializer=cv2.setNumThreads, initargs=(0,)) as pool:
+    with Pool(workers, initializer=cv2.setNumThreads, initargs=(0,)) as pool:
         tiles = pool.imap(make_tile, range(first, first + count), chunksize=8)
         for seed, tile in enumerate(track(tiles, "Rendering", total=count), first):
             (folder / f"{seed}.tile").write_bytes(pickle.dumps(tile))

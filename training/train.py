@@ -1,4 +1,6 @@
-"""python -m training.train TILES CHECKPOINT --steps N: trains, or goes on from the checkpoint, and exports."""
+"""python -m training.train TILES CHECKPOINT --steps N: trains, and exports beside the checkpoint.
+
+It goes on from the checkpoint if there is one, or else from the exported network that --start names."""
 
 from __future__ import annotations
 
@@ -14,8 +16,10 @@ from torch import Tensor
 
 from training.examples import example
 from training.model import BaseNet, losses
+from training.resume import load_exported
 
 _BATCH, _SIDE_PX, _REPORT_STEPS = 6, 176, 250
+_SETTLING_BATCHES = 20
 
 
 def _orthogonal(update: Tensor) -> Tensor:
@@ -34,20 +38,29 @@ def _export(model: BaseNet, path: Path) -> None:
     torch.onnx.export(model, sample, path, input_names=["pictures"], dynamic_axes={"pictures": free}, dynamo=False)
 
 
-def train(tiles: Path, checkpoint: Path, steps: int = 20_000, rate: float = 0.012, seed: int = 0) -> None:
+def _batch(rng: np.random.Generator, files: list[Path], count: int) -> list[Tensor]:
+    """Pictures, the answers wanted, and their weights."""
+    batch = [example(rng, pickle.loads(files[n].read_bytes()), _SIDE_PX) for n in rng.choice(len(files), count)]
+    return [torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True)]
+
+
+def train(
+    tiles: Path, checkpoint: Path, steps: int = 20_000, rate: float = 0.012, seed: int = 0, start: Path | None = None
+) -> None:
     cv2.setNumThreads(0)
     torch.manual_seed(seed)
     rng, files = np.random.default_rng(seed), sorted(tiles.glob("*.tile"))
     model = BaseNet().to(memory_format=torch.channels_last)
     if checkpoint.exists():
         model.load_state_dict(torch.load(checkpoint))
+    elif start:
+        load_exported(model, start, _batch(rng, files, 10 * _BATCH)[0])
     kernels = {weight: torch.zeros_like(weight) for weight in model.parameters() if weight.shape[2:] > (1, 1)}
     adam = torch.optim.AdamW([weight for weight in model.parameters() if weight not in kernels], weight_decay=0)
     totals: dict[str, float] = defaultdict(float)
     for step in range(1, steps + 1):
         pace = rate * min(step / 60, 1, (1 - step / steps) / 0.7 + 0.01)
-        batch = [example(rng, pickle.loads(files[n].read_bytes()), _SIDE_PX) for n in rng.choice(len(files), _BATCH)]
-        pictures, wanted, weights = (torch.from_numpy(np.stack(part)) for part in zip(*batch, strict=True))
+        pictures, wanted, weights = _batch(rng, files, _BATCH)
         parts = losses(model(pictures.contiguous(memory_format=torch.channels_last)), wanted, weights)
         model.zero_grad()
         with torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):  # its backward pass is twice as slow on Arm
@@ -65,7 +78,9 @@ def train(tiles: Path, checkpoint: Path, steps: int = 20_000, rate: float = 0.01
             print(step, *(f"{name} {value:.3f}" for name, value in totals.items()), flush=True)
             totals.clear()
             torch.save(model.state_dict(), checkpoint)
-            _export(model, checkpoint.with_suffix(".onnx"))
+    # Running statistics follow only the last few batches, which would shift every answer by their chance.
+    torch.optim.swa_utils.update_bn((_batch(rng, files, 4 * _BATCH) for _ in range(_SETTLING_BATCHES)), model)
+    _export(model, checkpoint.with_suffix(".onnx"))
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array, inches
+from calibration.shapes import Array, in_inches, inches
 from calibration.table import Calibration, table_corners
 
 _SMALL_BASE_MM, _LEAST_BASE_PX = 25, 20
 _MARGIN_MM = 25
+_WALL_MM = inches(3)
 _USUAL_TABLE, _USUAL_FILL = (inches(60), inches(44)), 0.85
 _MOST_BLUR_PX, _FAINTEST_EDGE = 1.4, 8
 _MOST_GLARE, _LEAST_LIGHT = 0.004, 40
@@ -43,6 +44,11 @@ def _coverage(calibration: Calibration | None) -> Advice:
     corners = table_corners(tuple(np.add(calibration.size_mm, 2 * _MARGIN_MM))) - _MARGIN_MM
     if (np.abs(calibration.camera.to_pixels(corners) / calibration.camera.lens.size_px - 0.5) > 0.5).any():
         return Advice("Coverage", False, "Models at the edge may be cut off. Hang the camera higher, or centre it.")
+    camera = calibration.camera
+    hidden = np.linalg.norm(camera.leant(corners, _WALL_MM) - corners, axis=1).max()
+    if hidden > _WALL_MM:
+        text = f'The whole table is in view, at a slant: a 3" wall hides up to {in_inches(hidden):.0f}" behind it.'
+        return Advice("Coverage", True, text)
     return Advice("Coverage", True, "The whole table is in view.")
 
 
@@ -52,7 +58,7 @@ def _detail(frame: Array, calibration: Calibration | None) -> Advice:
         text = f'On 60" by 44", a {_SMALL_BASE_MM} mm base is about {pixels:.0f} pixels. It needs {_LEAST_BASE_PX}.'
         return Advice("Detail", True if pixels >= _LEAST_BASE_PX else None, text)
     pixels = _SMALL_BASE_MM / calibration.camera.mm_per_px((calibration.size_mm[0] / 2, calibration.size_mm[1] / 2))
-    mend = " Lower the camera, or use a sharper one." * (pixels < _LEAST_BASE_PX)
+    mend = " Lower the camera, or use a sharper one." if pixels < _LEAST_BASE_PX else ""
     return Advice("Detail", not mend, f"About {pixels:.0f} pixels across a {_SMALL_BASE_MM} mm base.{mend}")
 
 

@@ -1,35 +1,43 @@
-"""Turns a reading into bases: where each is, which of the sizes in play, and within what error."""
+"""Turns a reading into bases: where each is, of which size, on which floor, and within what error."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 import shapely
-from scipy.special import expit
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Base, Footprint
+from calibration.shapes import BASE_RANGE_MM, Array, Base, Footprint, Point
 from calibration.table import Calibration
 from vision import network
+from vision.floors import Floors
+from vision.guesses import POSSIBLE, Guess, guesses_in
 from vision.hulls import seated
-from vision.network import CELL_PX
-from vision.overhead import from_cells
+from vision.overhead import cells_under
+from vision.paint import paint_of
 from vision.reading import Reading
-from vision.rim import fit_rim
+from vision.rim import RimFit, fit_rim
+from vision.sizes import MOST_MISFIT, Option, as_seen_at, options_for
+from vision.squads import by_squadmates
 from vision.terrain import Piece, floors_under
 
-LARGE_MM = 85
-LIKELY, _POSSIBLE = 0.35, 0.15
-_MOST_MISFIT = 0.22  # in log size: beyond this, it is not one of the bases in play
-_RIVAL, _CLOSE_RIVAL = 0.12, 0.06
-_MOST_OVERLAP = 0.22
+LARGE_MM = 85  # longer than this, a base does not fit the network's view and is read at half size too
+LIKELY = 0.35  # confidence
+_MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20
-_UNKNOWN_FLOOR_MM = 80
+_UNKNOWN_FLOOR_MM = 80  # the usual height of a storey
+_RULED_OUT = 3  # log odds; the stated error covers every base and floor that is less unlikely than this
+_OWN_SIZE = 0.08  # in log size: further than this from every known base, a clear one is measured
+_CLEAR = 0.6  # confidence
+_SURELY_FLAT = 0.97  # a model taken for a token goes unruled, which is worse than a token taken for a model
+_RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
+_MEASURED_WITHIN = 0.06  # of its length, for a base of no known size
+_TRAY_MM = 2.5  # the height of a movement tray, which cannot be seen from above
+_BESIDE_MM, _ON_SOMETHING = 2.5, 0.9  # a base with this share of cover just outside its rim may be on one
 
 
 @dataclass(frozen=True)
@@ -41,89 +49,117 @@ class Found:
     floors: tuple[Footprint, ...] = ()
     otherwise: tuple[Footprint, ...] = ()  # as it would be on each other base that nearly fits
     flat: bool = False
+    oversize: float = 0  # log of the size measured over the size of its base
 
 
 @dataclass(frozen=True)
-class _Guess:
-    """What the network makes of a base before sizes are known, as it appears on the table plane."""
+class Known:
+    """What is known before the picture is read."""
 
-    confidence: float
-    centre: Array
-    length: float
-    width: float
-    hull: float
-    stretch: complex
-    corners: complex
-
-    def misfit(self, base: Base) -> float:
-        sizes = math.hypot(math.log(self.length / base.length), math.log(self.width / base.width)) / math.sqrt(2)
-        return sizes + 0.2 * abs(self.hull - base.hull) ** 2
-
-    def as_footprint(self, base: Base) -> Footprint:
-        angle = math.degrees(np.angle(self.stretch)) / 2
-        if base.hull:  # its corners give the angle finely, and its stretch says which quarter turn
-            angle += (math.degrees(np.angle(self.corners)) / 4 - angle + 45) % 90 - 45
-        return Footprint(base, self.centre[0], self.centre[1], 0 if base.round else angle)
+    calibration: Calibration
+    bases: Sequence[Base]
+    any_size: bool  # a base of another size is measured, not ignored
+    pieces: Sequence[Piece]
+    floors: Floors
 
 
-def _guesses(answers: Array) -> Iterator[_Guess]:
-    likelihood = expit(answers[network.CENTRE])
-    # A centre lights at least two cells each way.
-    smooth = cv2.GaussianBlur(likelihood, (3, 3), 0.5)
-    peaks = (smooth >= cv2.dilate(smooth, np.ones((5, 5)))) & (smooth > _POSSIBLE / 2)
-    for row, column in np.argwhere(peaks[1:-1, 1:-1]) + 1:
-        near = np.s_[row - 1 : row + 2, column - 1 : column + 2]
-        weight = likelihood[near] / likelihood[near].sum()
-        mean = (answers[:, *near] * weight).sum(axis=(1, 2)).astype(float)
-        middle = np.array([column + weight.sum(axis=0) @ (-1, 0, 1), row + weight.sum(axis=1) @ (-1, 0, 1)])
-        size, stretch = network.USUAL_SIZE_PX * math.exp(mean[network.SIZE]), complex(*mean[network.STRETCH])
-        yield _Guess(
-            float(np.sort(likelihood[near], axis=None)[-2:].mean()),
-            from_cells(middle) + mean[network.OFFSET] * CELL_PX,
-            size * math.exp(abs(stretch) / 2),
-            size / math.exp(abs(stretch) / 2),
-            float(expit(mean[network.HULL])),
-            stretch,
-            complex(*mean[network.CORNERS]),
-        )
+@dataclass(frozen=True)
+class _Candidate:
+    guess: Guess
+    answers: Sequence[Array]
+    options: list[Option]
+    on_unknown_height: bool
+    measured: bool
+
+    @property
+    def at(self) -> Point:
+        return (float(self.guess.centre[0]), float(self.guess.centre[1]))
+
+    @property
+    def floor_costs(self) -> dict[float, float]:
+        return {z: min(each.cost for each in self.options if each.z == z) for z in sorted({o.z for o in self.options})}
 
 
-def _scaled(base: Base, scale: float) -> Base:
-    return Base(base.length * scale, base.width * scale, base.hull)
+def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Candidate:
+    camera, answers = known.calibration.camera, [reading.answers for reading in readings]
+    floors = floors_under(tuple(guess.centre), guess.width, known.pieces, camera)
+    options = options_for(guess, answers, known.bases, floors or [0], camera)
+    of_known_size = any(each.misfit < _OWN_SIZE for each in options)
+    possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
+    measured = known.any_size and possible and not of_known_size and guess.confidence > _CLEAR
+    if measured:
+        options = options_for(guess, answers, [guess.as_base()], floors or [0], camera)
+    return _Candidate(guess, answers, options, floors is None, measured)
 
 
-def _measured(
-    guess: _Guess, readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
-) -> Found | None:
-    camera = calibration.camera
-    floors = floors_under(tuple(guess.centre), guess.width, pieces, camera)
-    heights = floors or [0, _UNKNOWN_FLOOR_MM]
-    options = [(base, z, _scaled(base, 1 / (1 - z / camera.eye_mm[2]))) for base in bases for z in floors or [0]]
-    best = min(guess.misfit(seen) for _, _, seen in options)
-    if best > _MOST_MISFIT:
-        return None
-    fits = [
-        (fit_rim(guess.as_footprint(seen), [reading.answers for reading in readings]), guess.misfit(seen), base, z)
-        for base, z, seen in options
-        if guess.misfit(seen) < best + _RIVAL
-    ]
-    scores = [fit.misfit_mm / base.width * 2 + misfit for fit, misfit, base, _ in fits]
-    fit, misfit, base, z = fits[int(np.argmin(scores))]
-    # If it might be on another base, the error covers that one too.
-    rivals = [
-        other[0].footprint.outline
-        for other, score in zip(fits, scores, strict=True)
-        if score < min(scores) + _CLOSE_RIVAL
-    ]
-    or_another = float(shapely.hausdorff_distance(fit.footprint.outline, rivals).max()) if rivals[1:] else 0
-    if base.hull and (seat := seated(fit.footprint, readings[-1].answers[network.COVER], camera.eye_mm)):
-        fit = replace(fit, footprint=seat if base.length > LARGE_MM else _midway(seat, fit.footprint))
-    places = [_lifted(fit.footprint, fit.error_mm + or_another, base, height, calibration) for height in heights]
-    chosen = places[heights.index(z)]
-    doubt = max(math.dist(chosen.centre, place.centre) + place.error for place in places)
-    confidence = guess.confidence * min(1, 1.5 - misfit / _MOST_MISFIT)
-    chosen = replace(chosen, error=doubt, z_error=max(abs(height - z) for height in heights))
-    return Found(chosen, confidence, tuple(places) if floors and len(floors) > 1 else ())
+def _refitted(candidate: _Candidate, option: Option, camera: Camera) -> RimFit:
+    fit, base = option.fit, option.base
+    if (seen := as_seen_at(base, option.z, camera)) != fit.footprint.base:
+        fit = fit_rim(replace(fit.footprint, base=seen), candidate.answers)
+    if base.hull and (seat := seated(fit.footprint, candidate.answers[-1][network.COVER], camera.eye_mm)):
+        return replace(fit, footprint=seat if base.length > LARGE_MM else _midway(seat, fit.footprint))
+    return fit
+
+
+def _on_likely_floors(candidate: _Candidate, known: Known) -> dict[Option, float]:
+    """The cost of each option, with what else is known of the floors there."""
+    floors = list(candidate.floor_costs)
+    by_floor = known.floors.costs(candidate.at, floors, known.pieces) if floors[1:] else dict.fromkeys(floors, 0.0)
+    return {option: option.cost + by_floor[option.z] for option in candidate.options}
+
+
+def _weighed(candidates: Sequence[_Candidate], picture: Array, known: Known) -> list[dict[Option, float]]:
+    """The cost of each one's options, once its neighbours have had their say."""
+    for each in candidates:
+        if each.guess.confidence > _CLEAR and len(each.floor_costs) > 1:
+            known.floors.witness(each.at, each.floor_costs)
+    own = [_on_likely_floors(each, known) for each in candidates]
+    by_base = [{o.base: min(cost for p, cost in costs.items() if p.base == o.base) for o in costs} for costs in own]
+    paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
+    said = by_squadmates(
+        [each.at for each in candidates], paints, by_base, [each.guess.confidence for each in candidates]
+    )
+    return [{o: cost + more[o.base] for o, cost in costs.items()} for costs, more in zip(own, said, strict=True)]
+
+
+def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Calibration) -> Found:
+    floors = list(candidate.floor_costs)
+    best, *others = sorted(costs, key=costs.__getitem__)
+    fit = _refitted(candidate, best, calibration.camera)
+    error = fit.error_mm + _lean_on_a_tray(fit.footprint, candidate.answers[-1], calibration.camera)
+    if candidate.measured:
+        error += _MEASURED_WITHIN * best.base.length
+    chosen = _lifted(fit.footprint, error, best.base, best.z, calibration)
+    places = {each: _lifted(each.fit.footprint, error, each.base, each.z, calibration) for each in others}
+    rivals = [place for each, place in places.items() if costs[each] < costs[best] + _RULED_OUT]
+    if candidate.on_unknown_height:
+        rivals.append(_lifted(fit.footprint, error, best.base, _UNKNOWN_FLOOR_MM, calibration))
+    or_another = max((shapely.hausdorff_distance(chosen.outline, each.outline) for each in rivals), default=0)
+    z_error = max((abs(each.z - best.z) for each in rivals), default=0)
+    confidence = candidate.guess.confidence * min(1, 1.5 - best.misfit / MOST_MISFIT)
+    flat = candidate.guess.flat > (_RATHER_FLAT if confidence < _POOR_BASE else _SURELY_FLAT)
+    return Found(
+        replace(chosen, error=chosen.error + float(or_another), z_error=z_error),
+        confidence,
+        tuple(_lifted(fit.footprint, error, best.base, z, calibration) for z in floors) if floors[1:] else (),
+        tuple(_widened(place, chosen, z_error) for each, place in places.items() if each.base != best.base),
+        flat and best.base.round,
+        best.oversize,
+    )
+
+
+def _widened(place: Footprint, chosen: Footprint, z_error: float) -> Footprint:
+    """If the likeliest reading was wrong, the floor is in doubt too."""
+    apart = math.dist(place.centre, chosen.centre)
+    return replace(place, error=place.error + apart, z_error=max(z_error, abs(place.z - chosen.z)))
+
+
+def _lean_on_a_tray(seen: Footprint, answers: Array, camera: Camera) -> float:
+    """How far out a base would be, if what surrounds it is a tray or a mat that it stands on."""
+    around = Base(seen.base.length + 2 * _BESIDE_MM, seen.base.width + 2 * _BESIDE_MM, seen.base.hull)
+    if (cells_under(replace(seen, base=around).rim(24), answers[network.COVER]) > 0).mean() < _ON_SOMETHING:
+        return 0
+    return math.dist(seen.centre, camera.lifted(seen.centre, _TRAY_MM))
 
 
 def _midway(first: Footprint, second: Footprint) -> Footprint:
@@ -138,7 +174,7 @@ def _lifted(seen: Footprint, error: float, base: Base, z: float, calibration: Ca
 def as_seen(footprint: Footprint, camera: Camera) -> Footprint:
     """Where a footprint appears on the table plane."""
     x, y = camera.leant(np.array(footprint.centre), footprint.z).tolist()
-    return Footprint(_scaled(footprint.base, 1 / (1 - footprint.z / camera.eye_mm[2])), x, y, footprint.angle)
+    return Footprint(as_seen_at(footprint.base, footprint.z, camera), x, y, footprint.angle)
 
 
 def overlap(first: Footprint, second: Footprint, camera: Camera) -> bool:
@@ -152,27 +188,29 @@ def overlap(first: Footprint, second: Footprint, camera: Camera) -> bool:
     return bool((a & b).area > most * min(a.area, b.area))
 
 
-def find_bases(
-    readings: Sequence[Reading], bases: Sequence[Base], pieces: Sequence[Piece], calibration: Calibration
-) -> list[Found]:
+def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> list[Found]:
     """From a reading and, for large bases, one from afar. None overlaps a likelier one."""
-    guesses = [(guess, readings[:1]) for guess in _guesses(readings[0].answers)]
-    guesses += [
-        (guess, readings[::-1])
-        for far in readings[1:]
-        for guess in _guesses(far.answers)
-        if guess.length > LARGE_MM * 0.6
-    ]
-    measured = (_measured(guess, sources, bases, pieces, calibration) for guess, sources in guesses)
-    likely = [found for found in measured if found and found.confidence > _POSSIBLE]
-    # A turret looks like a base, but a tank does not look like anything else.
-    likely.sort(
-        key=lambda found: -found.confidence - (found.footprint.base.length > LARGE_MM and found.confidence > LIKELY)
-    )
-    near = shapely.STRtree([shapely.Point(f.footprint.centre).buffer(f.footprint.base.reach, 2) for f in likely])
+    guesses = [(guess, readings[:1]) for guess in guesses_in(readings[0].answers)]
+    for far in readings[1:]:
+        guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > LARGE_MM * 0.6]
+    candidates = [_candidate(guess, sources, known) for guess, sources in guesses if guess.confidence > POSSIBLE]
+    candidates = [each for each in candidates if each.options]
+    weighed = zip(candidates, _weighed(candidates, picture, known), strict=True)
+    found = [_found(each, costs, known.calibration) for each, costs in weighed]
+    return _without_overlaps([each for each in found if each.confidence > POSSIBLE], known.calibration.camera)
+
+
+def _without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
+    def rank(each: Found) -> tuple[bool, float]:
+        # A turret looks like a base, but a tank does not look like anything else.
+        return (each.footprint.base.length > LARGE_MM and each.confidence > LIKELY, each.confidence)
+
+    ranked = sorted(found, key=rank, reverse=True)
+    seen = [as_seen(each.footprint, camera) for each in ranked]
+    near = shapely.STRtree([shapely.Point(each.centre).buffer(each.base.reach, 2) for each in seen])
     kept: dict[int, Found] = {}
-    for index, found in enumerate(likely):
+    for index, each in enumerate(ranked):
         rivals = (kept[other] for other in near.query(near.geometries[index]) if other in kept)
-        if not any(overlap(found.footprint, rival.footprint, calibration.camera) for rival in rivals):
-            kept[index] = found
+        if not any(overlap(each.footprint, rival.footprint, camera) for rival in rivals):
+            kept[index] = each
     return list(kept.values())

@@ -6,15 +6,23 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+import shapely
 
 from calibration.camera import Camera
 from calibration.shapes import Array, Footprint
 from vision.bases import as_seen
-from vision.overhead import MARGIN
+from vision.network import CELL_PX
+from vision.overhead import MARGIN, cells_in, in_pixels
 from vision.terrain import Piece
 
 _ZOOM = 2
 _BASE, _TERRAIN = (255, 0, 255), (0, 255, 255)
+
+
+def shaded(picture: Array, hidden: shapely.Geometry) -> Array:
+    """With the ground that the camera cannot see darkened."""
+    cells = cells_in(hidden, (picture.shape[0] // CELL_PX, picture.shape[1] // CELL_PX))
+    return np.where(in_pixels(cells), picture // 2, picture)
 
 
 def outlined(picture: Array, footprints: Sequence[Footprint], pieces: Sequence[Piece], camera: Camera) -> Array:

@@ -27,7 +27,8 @@ MASKS = slice(11, 14)  # logits, as below
 COVER = 11  # something that the reference lacks hides it here
 FOOTING = 12  # terrain that the reference lacks stands here
 ARM = 13
-OUTPUTS = 14
+FLAT = 14  # logit: the base is a bare disc, with no figure on it
+OUTPUTS = 15
 USUAL_SIZE_PX = 36
 
 _LOG = ((np.log(np.arange(256) + 14) - np.log(110)) * 1.5).astype(np.float32)

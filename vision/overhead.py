@@ -28,7 +28,7 @@ class Overhead:
         grid = np.dstack(np.meshgrid(*axes))
         coarse = camera.to_pixels(grid.reshape(-1, 2)).reshape(grid.shape).astype(np.float32)
         self._map = np.ascontiguousarray(cv2.resize(coarse, None, fx=step, fy=step)[step:-step, step:-step])
-        self._glance_map = cv2.resize(self._map, None, fx=0.5, fy=0.5)
+        self._glance_map = np.rint(cv2.resize(self._map, None, fx=0.5, fy=0.5)).clip(-1, 2**15 - 1).astype(np.int16)
         self.camera_px = shrunk(self._map, CELL_PX)  # for each cell
         self.in_view = ((self.camera_px > -1) & (self.camera_px < camera.lens.size_px)).all(axis=2)
         self._px_per_mm = 1 / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))

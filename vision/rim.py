@@ -22,10 +22,12 @@ class RimFit:
     footprint: Footprint
     misfit_mm: float
     doubt_mm: float  # the network's own, at the rim's worst point
+    excess_mm: float  # how far outside this footprint's rim the network puts the true one
 
     @property
     def error_mm(self) -> float:
-        return 3 * self.doubt_mm + 1.5 * self.misfit_mm
+        """On virtual tables the true error grows faster than the network's doubt, and this holds it 99 times in 100."""
+        return 1.9 * self.doubt_mm + 2.5 * self.doubt_mm**2 + 1.5 * self.misfit_mm
 
 
 def _nudged(footprint: Footprint, step: Array) -> Footprint:
@@ -63,4 +65,8 @@ def _fitted(footprint: Footprint, answers: Array) -> RimFit:
     # Neighbouring cells err together, so a rim is worth only a few measurements however long it is.
     free = 2 if footprint.base.round else 3
     doubt_mm = math.sqrt(np.trace(np.linalg.inv(information[:free, :free])) * max(len(miss), 1) / 8)
-    return RimFit(footprint, float((np.abs(miss) @ weight + 1e-6) / (weight.sum() + 1e-7)), doubt_mm)
+    misfit_mm = float((np.abs(miss) @ weight + 1e-6) / (weight.sum() + 1e-7))
+    # Solved with the position, since a rim that shows on one side only cannot tell a shift from a size.
+    terms = np.column_stack([slope, -np.ones(len(miss))])
+    excess_mm = np.linalg.solve(terms.T @ (terms * weight[:, None]) + np.eye(4) * 0.01, terms.T @ (miss * weight))[3]
+    return RimFit(footprint, misfit_mm, doubt_mm, float(excess_mm))

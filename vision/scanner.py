@@ -12,16 +12,20 @@ from calibration.camera import Triple
 from calibration.shapes import Array, Base, Footprint, Point
 from calibration.table import Calibration
 from vision.anchor import Anchor
-from vision.bases import LARGE_MM, LIKELY, Found, as_seen, find_bases
+from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases
+from vision.floors import Floors
 from vision.light import Bands, evenly_lit
 from vision.network import CELL_PX, Network
 from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.registration import hung_for
+from vision.scale import ScaleCheck
+from vision.sizes import STANDARD_BASES
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
 
-_BROAD_MM = 40
+_SLIVER_MM = 10  # narrower ground hides no base
+_BROAD_MM = 40  # a model that covers less than this across is on no large base
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,16 @@ class Scan:
     def footprints(self) -> list[Footprint]:
         return [each.footprint for each in self.found]
 
+    @property
+    def models(self) -> list[Footprint]:
+        """All but the bare discs."""
+        return [each.footprint for each in self.found if not each.flat]
+
 
 class Scanner:
-    """Keeps the references and the terrain, and follows the camera if it is knocked."""
+    """Keeps the references and the terrain, and follows the camera if it is knocked.
+
+    With no `bases` it knows the standard ones, and measures any other."""
 
     def __init__(
         self,
@@ -48,17 +59,20 @@ class Scanner:
         terrain: Array | None = None,
         notes: Sequence[PieceNote] = (),
     ) -> None:
-        self._as_calibrated, self.bases = calibration, bases
+        self._as_calibrated = calibration
+        self.bases, self.any_size = bases or STANDARD_BASES, not bases
         overhead, empty = hung_for(empty, calibration)
         self.anchor = Anchor(empty, overhead)
         self.cameras = {"empty": self.overhead.camera}  # as they hung for the references
         self.drawn: list[Piece] = []  # by the players
         self.struck_out: list[Point] = []  # a point on each piece that they say is not there
+        self.scale = ScaleCheck(calibration.size_mm)
         self._net = Network.load()
         self.survey = Survey(empty, notes, calibration.size_mm, self._read)
         if terrain is not None:
             self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
             self.cameras["terrain"] = self.overhead.camera
+        self.floors = Floors(self.survey.reference)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -73,6 +87,18 @@ class Scanner:
         """With the camera where it hangs now."""
         error = np.add(self._as_calibrated.error_mm, self.anchor.error_mm).tolist()
         return self._as_calibrated.model_copy(update={"camera": self.overhead.camera, "error_mm": error})
+
+    def hidden_ground(self) -> shapely.Geometry:
+        """Where a model on the ground cannot be seen: behind terrain, and under a ruin's floors."""
+        behind = [piece.silhouette - piece.outline for piece in (*self.pieces, *self.drawn)]
+        under = [raised for piece in self.pieces if (raised := self.floors.raised(piece)) is not None]
+        table = shapely.box(0, 0, *self.overhead.size_mm)
+        return shapely.union_all([*behind, *under]).buffer(-_SLIVER_MM / 2).buffer(_SLIVER_MM / 2) & table
+
+    def learn(self, base: Base) -> None:
+        """A base that was measured is a known size from then on, so that its model keeps it."""
+        if base not in self.bases:
+            self.bases = [*self.bases, base]
 
     def check_size(self, frame: Array) -> None:
         self._as_calibrated.check_size(frame, "The camera's picture")
@@ -101,11 +127,12 @@ class Scanner:
         readings = self._readings(picture, within)
         scan = self._find(picture, readings)
         stale = self.survey.follow(picture, within, scan.reading, self.cells_of(scan.footprints), self.overhead.camera)
-        if stale is None:
-            return scan
-        if stale.any():
-            readings = self._readings(picture, None if within is None else within | stale)
-        return self._find(picture, readings)
+        if stale is not None:
+            if stale.any():
+                readings = self._readings(picture, None if within is None else within | stale)
+            scan = self._find(picture, readings)
+        self.scale.add(scan.found)
+        return scan
 
     def _readings(self, picture: Array, within: Array | None) -> list[Reading]:
         near = self._read(picture, self.survey.reference, within)
@@ -131,7 +158,10 @@ class Scanner:
             )
 
         real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
-        found = find_bases(readings, self.bases, [*real, *self.drawn], self.calibration)
+        if self.floors.reference is not self.survey.reference:
+            self.floors = Floors(self.survey.reference)
+        known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors)
+        found = find_bases(readings, picture, known)
         found = [each for each in found if in_play(each.footprint)]
         return Scan(
             picture, reading, arms, *([f for f in found if (f.confidence > LIKELY) == sure] for sure in (True, False))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import cv2
 import numpy as np
 import shapely
 from pydantic import Field
+from scipy.optimize import least_squares
 
 from calibration.camera import Camera
 from calibration.files import read_json
@@ -25,6 +27,9 @@ MAX_PIECES = 200
 MIN_AREA_MM2 = 500
 _OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
+OBJECTIVE_MAT = "objective_mat"
+_MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
+_ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
@@ -114,7 +119,9 @@ def find_pieces(
     for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER] + _FAINT, stands))):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
-        if not named and (models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3):
+        if not named and (disc := _as_disc(silhouette)):
+            pieces.append(Piece(OBJECTIVE_MAT, disc, disc, _MAT_HEIGHT_MM, footing=disc))
+        elif not named and (models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3):
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette, footing=footing))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
             pieces.append(
@@ -122,6 +129,20 @@ def find_pieces(
             )
     table = shapely.box(0, 0, *size_mm)
     return [piece for piece in pieces if table.contains(piece.outline.centroid)]
+
+
+def _as_disc(silhouette: shapely.Polygon) -> shapely.Polygon | None:
+    """Its circle, if it has the size and shape of an objective mat."""
+    edge = shapely.get_coordinates(silhouette.exterior.interpolate(np.linspace(0, 1, 90), normalized=True))
+    across = 2 * math.sqrt(silhouette.area / math.pi)
+
+    def off_circle(circle: Array) -> Array:
+        return np.asarray(np.linalg.norm(edge - circle[:2], axis=1) - circle[2])
+
+    x, y, radius = least_squares(off_circle, (*silhouette.centroid.coords[0], across / 2), loss="cauchy").x
+    disc = shapely.Point(x, y).buffer(abs(radius), 12)
+    traced = shapely.dwithin(shapely.points(disc.exterior.coords), silhouette.exterior, _ON_CIRCLE_MM).mean()
+    return disc if _MAT_ACROSS_MM[0] < 2 * radius < _MAT_ACROSS_MM[1] and traced > _TRULY_ROUND else None
 
 
 def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list[shapely.Polygon]:

@@ -67,6 +67,11 @@ class Tracker:
         return self._failure or (_RESTLESS if self._watch.restless else None)
 
     @property
+    def warning(self) -> str | None:
+        """What may be making the measurements wrong, though they go on."""
+        return self.scanner.scale.warning
+
+    @property
     def hands(self) -> bool:
         return self._watch.hands
 
@@ -183,6 +188,7 @@ class Tracker:
             if index not in olds and not new.faint and (new.sure or not self._all_there(new.footprint.base)):
                 self._tracks[self._next_id] = replace(new.track, id=self._next_id)
                 self._next_id += 1
+                self.scanner.learn(new.footprint.base)
         self._lifted = [track for track in gone if track.id not in self._tracks]
 
     def _all_there(self, base: Base) -> bool:

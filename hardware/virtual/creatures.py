@@ -100,6 +100,14 @@ def rider(rng: Generator, livery: Livery, span: float) -> Thing:
     return _scaled(rng, body, span * 0.85)
 
 
+def laden(rng: Generator, livery: Livery, span: float) -> Thing:
+    """A big trooper whose jump pack or shield is nearly as wide as its base."""
+    paint = livery.trim if rng.random() < 0.7 else any_paint(rng)
+    size = (rng.uniform(9, 16), rng.uniform(18, 30), rng.uniform(12, 20))
+    load = standing(BALL if rng.random() < 0.75 else BOX, (rng.uniform(-13, -7), 0, rng.uniform(16, 27)), size, paint)
+    return trooper(rng, livery, span * 1.15) + placed([load], (0, 0, 0), rng.uniform(0, 360), span / _DRAWN_FOR_MM)
+
+
 def pawn(rng: Generator, paint: Paint, across: float) -> Thing:
     """A turned playing piece that stands in for a model. Its own foot is its base."""
     paint = replace(paint, mottle=np.multiply(paint.colour, rng.uniform(0.85, 1.05)), relief=0, gloss=rng.random() / 2)

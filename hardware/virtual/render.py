@@ -30,7 +30,6 @@ class Lamp:
 class Rendering:
     picture: Array
     thing: Array  # which thing each pixel shows; -1 for the mat
-    height: Array  # of what each pixel shows
 
 
 def render(view: View, mat: Mat, things: Sequence[Thing], lamps: Sequence[Lamp]) -> Rendering:
@@ -51,7 +50,7 @@ def render(view: View, mat: Mat, things: Sequence[Thing], lamps: Sequence[Lamp])
         shine += lit * np.clip(np.tensordot(halfway / np.linalg.norm(halfway), normal, 1), 0.5, 1) ** 40
     picture = picture * (np.maximum(light, 0) ** 0.6)[..., None] + (shine * gloss)[..., None]
     owner = np.array([index for index, thing in enumerate(things) for _ in thing] + [-1])
-    return Rendering(picture, owner[shown], height)
+    return Rendering(picture, owner[shown])
 
 
 def _cast(view: View, solids: list[Solid], corners: list[Array]) -> tuple[Array, Array, Array]:

@@ -17,12 +17,25 @@ from calibration.shapes import Footprint, in_inches
 from hardware.cameras import Film
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
 from referee.cli.table import photo_for, table_setup
-from vision.drawing import outlined
+from vision.drawing import outlined, shaded
 from vision.tracker import Tracker
 
 
 def _place(footprint: Footprint) -> str:
     return f'{in_inches(footprint.x):.2f}", {in_inches(footprint.y):.2f}"'
+
+
+def _as_json(footprint: Footprint, flat: bool) -> dict[str, object]:
+    return footprint.as_json() | ({"flat": True} if flat else {})
+
+
+def _in_words(footprint: Footprint, flat: bool) -> str:
+    words = [f"{footprint.base!s:>12} at {_place(footprint)}", f"within {footprint.error:.1f} mm"]
+    if footprint.z:
+        words.append(f"{footprint.z:g} mm up")
+    if flat:
+        words.append("a bare disc")
+    return ", ".join(words)
 
 
 def scan(
@@ -33,22 +46,29 @@ def scan(
     pieces: PiecesFile = None,
     bases: BaseList = None,
     as_json: AsJson = False,
-    draw: Annotated[Path | None, Option(help="Write the table from above, with what was found.")] = None,
+    draw: Annotated[
+        Path | None, Option(help="Write the table from above, with what was found and what is hidden.")
+    ] = None,
 ) -> None:
     """Find the bases and terrain in one photo."""
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     frame, scanner = photo_for(setup.calibration, photo), setup.scanner()
     picture = scanner.look(frame)
-    footprints = sorted(scanner.scan(picture).footprints, key=lambda each: each.centre)
+    found = sorted(scanner.scan(picture).found, key=lambda each: each.footprint.centre)
+    footprints = [each.footprint for each in found]
+    if scanner.scale.warning:
+        print(scanner.scale.warning, file=sys.stderr)
     if draw:
+        picture = shaded(picture, scanner.hidden_ground())
         write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
     if as_json:
         outlines = [{"kind": p.kind, "height": p.height, "outline": p.corners} for p in scanner.pieces]
-        print(json.dumps({"models": [each.as_json() for each in footprints], "terrain": outlines}))
+        print(json.dumps({"models": [_as_json(each.footprint, each.flat) for each in found], "terrain": outlines}))
         return
-    for each in footprints:
-        print(f"{each.base!s:>12} at {_place(each)}, within {each.error:.1f} mm" + f", {each.z:g} mm up" * bool(each.z))
-    print(f"{len(footprints)} models. Terrain: {', '.join(piece.kind for piece in scanner.pieces) or 'none'}.")
+    for each in found:
+        print(_in_words(each.footprint, each.flat))
+    models = sum(not each.flat for each in found)
+    print(f"{models} models. Terrain: {', '.join(piece.kind for piece in scanner.pieces) or 'none'}.")
 
 
 def _changes(before: Mapping[int, Footprint], now: Mapping[int, Footprint]) -> Iterator[str]:
@@ -84,9 +104,12 @@ def track(
             if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:
                 continue
             if as_json:
-                lines = [json.dumps({"t": round(t, 3), "models": [{"id": n} | f.as_json() for n, f in now.items()]})]
+                models = [{"id": each.id} | _as_json(each.footprint, each.flat) for each in sighting.tracks]
+                lines = [json.dumps({"t": round(t, 3), "models": models})]
             else:
                 lines = [f"{t:6.1f} s  {change}" for change in _changes(before or {}, now)]
             # A progress bar takes over sys.stdout, and these lines are for the pipe.
             print(*lines, sep="\n", file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)
             before = now
+    if tracker.warning:
+        print(tracker.warning, file=sys.stderr)

@@ -49,8 +49,8 @@ def table_setup(
     else:
         raise _missing("--empty, a photo of the bare mat from this camera. `referee photo` takes one")
     sizes = parse_bases(bases) if bases else saved.bases if saved else ()
-    if not 0 < len(sizes) <= MAX_BASES:
-        raise _missing(f"--bases, from 1 to {MAX_BASES} sizes in play, like 25,32,75x42,hull:115x75")
+    if len(sizes) > MAX_BASES:
+        raise BadInputError(f"--bases holds {len(sizes)} sizes. Give at most {MAX_BASES}, or leave it out.")
     kept_terrain = saved.terrain if saved and saved.calibration == calibration else None
     notes = tuple(read_notes(pieces)) if pieces else saved.notes if saved else ()
     return TableSetup(

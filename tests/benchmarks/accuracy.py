@@ -8,12 +8,18 @@ import numpy as np
 
 from calibration.shapes import Footprint
 from referee.geometry.gaps import gap
+from tests.support.crowds import any_crowd
 from tests.support.tables import any_battle, compare, outline_error
 from vision.network import CELL_PX
 from vision.overhead import MARGIN
 from vision.reading import differing
 
 SEEDS = range(200, 208)
+CROWDS = {
+    "Crowded, 1440p": {},
+    "Crowded, a plain cloth, 1080p": {"plain": True, "size_px": (1920, 1080)},
+    "Crowded, from a tripod, 4K": {"beside": True, "size_px": (3840, 2160)},
+}
 
 
 def hough(scanner, picture):
@@ -41,12 +47,23 @@ def report(name, results):
         if math.dist(a.centre, b.centre) < 305
     ]
     total, within = len(pairs) + len(missed), np.mean([outline_error(*pair) <= pair[1].error for pair in pairs])
-    print(
-        f"{name}: {len(pairs) / total:.1%} of {total} found, {len(phantoms) / total:.1%} phantoms, "
-        f"gaps within {np.percentile(gaps, 95):.2f} mm (95th percentile)"
-        + f", {within:.1%} within the stated error"
-        * bool(pairs[0][1].error)
-    )
+    figures = [
+        f"{len(pairs) / total:.1%} of {total} found",
+        f"{len(phantoms) / total:.1%} phantoms",
+        f"{np.mean([true.base == seen.base for true, seen in pairs]):.1%} on the right base",
+        f"gaps within {np.percentile(gaps, 95):.2f} mm (95th percentile)",
+    ]
+    if pairs[0][1].error:
+        figures.append(f"{within:.1%} within the stated error")
+    print(f"{name}: {', '.join(figures)}")
+
+
+def crowded(seed, **camera):
+    """A base with too little of its edge in view may be found or not."""
+    crowd = any_crowd(seed, **camera)
+    scanner = crowd.setup.scanner()
+    pairs, missed, phantoms = compare(crowd.truth, scanner.scan(scanner.look(crowd.photo)).models)
+    return [pair for pair in pairs if pair[0] in crowd.in_view], [m for m in missed if m in crowd.in_view], phantoms
 
 
 def main():
@@ -56,10 +73,12 @@ def main():
             battle = any_battle(seed, 80, size_px=size_px)
             scanner = battle.setup.scanner()
             picture = scanner.look(battle.table.photo())
-            ours.append(compare(battle.truth, scanner.scan(picture).footprints))
+            ours.append(compare(battle.truth, scanner.scan(picture).models))
             baseline.append(compare(battle.truth, hough(scanner, picture)))
         report(f"{name}, the referee", ours)
         report(f"{name}, circle Hough", baseline)
+    for name, camera in CROWDS.items():
+        report(name, [crowded(seed, **camera) for seed in SEEDS[:4]])
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def scan(yard):
 
 
 def assert_all_right(yard, within=1.2):
-    pairs, missed, phantoms = compare(yard.truth, scan(yard).footprints)
+    pairs, missed, phantoms = compare(yard.truth, scan(yard).models)
     assert (missed, phantoms) == ([], [])
     for true, seen in pairs:
         assert (seen.base, seen.z) == (true.base, true.z)
@@ -62,12 +62,13 @@ def test_terrain_outlines_have_their_lean_taken_out():
         assert (true & found[piece.kind]).area / (true | found[piece.kind]).area > 0.9
 
 
-def test_the_error_covers_every_floor_that_a_model_could_be_on():
+def test_the_error_covers_the_true_floor_and_every_floor_is_offered():
     yard = Yard(floors=(0, 70))
     yard.add(*HILL_AT)
     (found,) = scan(yard).found
     assert [floor.z for floor in found.floors] == [0, 30, 70]
-    assert all(math.dist(floor.centre, found.footprint.centre) < found.footprint.error for floor in found.floors)
+    assert math.dist(found.footprint.centre, HILL_AT) < found.footprint.error
+    assert abs(found.footprint.z - 30) <= found.footprint.z_error
     assert math.dist(found.floors[1].centre, HILL_AT) < found.floors[1].error < 2
 
 

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from training.examples import example
+from training.tiles import make_tile
+from vision.network import Network
+
+
+def test_the_shipped_network_loads_back_into_the_model_unchanged():
+    torch = pytest.importorskip("torch", reason="only installed to train the network")
+    from training.model import BaseNet
+    from training.resume import load_exported
+
+    rng = np.random.default_rng(0)
+    pictures = np.stack([example(rng, make_tile(seed), 176)[0] for seed in range(2)])
+    model, shipped = BaseNet(), Network.load().net
+    load_exported(model, Path(__file__).parents[2] / "vision" / "bases.onnx", torch.from_numpy(pictures))
+    shipped.setInput(pictures[:1])
+    assert model.eval()(torch.from_numpy(pictures[:1])).detach().numpy() == pytest.approx(shipped.forward(), abs=1e-3)
