@@ -140,8 +140,6 @@ class Tracker:
         gone, covered = [], []
         for track in list(self._tracks.values()):
             there = [new for new in seen if overlap(track.footprint, new.footprint, camera)]
-            if track.flat:  # a model that is put on a token is no part of it
-                there = [new for new in there if new.track.flat or same_place(track.footprint, new.footprint)]
             if track.by_hand and not there:
                 if not self._holds.has_body(track):
                     covered.append(track)
