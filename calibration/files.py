@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import io
+import os
 from pathlib import Path
 from typing import TypeVar
 
 import cv2
 import numpy as np
+import pillow_heif
 from pydantic import TypeAdapter, ValidationError
 
 from calibration.errors import BadInputError
@@ -17,7 +20,9 @@ T = TypeVar("T")
 MAX_TEXT_MB = 2
 MAX_PHOTO_MB = 100
 MAX_PHOTOS = 200
+MAX_MEGAPIXELS = 120  # the command holds OpenCV to the same, since a small file can claim a vast picture
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+_HEIC_SUFFIXES = (".heic", ".heif")  # which iPhones save. They are read, and never written
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -51,9 +56,28 @@ def read_json(path: Path, kind: type[T], what: str) -> T:
         raise BadInputError(f"{path} is not {what}. {first_fault(error)}") from error
 
 
+def _too_large(path: Path) -> BadInputError:
+    return BadInputError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels. Take it at the size you play at.")
+
+
+def _from_heic(content: bytes, path: Path) -> Array | None:
+    try:
+        heic = pillow_heif.open_heif(io.BytesIO(content))
+        if heic.size[0] * heic.size[1] <= MAX_MEGAPIXELS * 10**6:
+            return cv2.cvtColor(np.asarray(heic.to_pillow().convert("RGB")), cv2.COLOR_RGB2BGR)
+    except (ValueError, EOFError, RuntimeError, SyntaxError):  # libheif's errors, as pillow-heif passes them on
+        return None
+    raise _too_large(path)
+
+
 def read_photo(path: Path) -> Array:
     content = read_bytes(path, MAX_PHOTO_MB)
-    photo = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+    try:
+        photo = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+    except cv2.error as error:  # it raises only over a picture's size
+        raise _too_large(path) from error
+    if photo is None and pillow_heif.is_supported(content):
+        photo = _from_heic(content, path)
     if photo is None:
         raise BadInputError(f"{path} is not a picture that can be read. Save it as JPEG or PNG.")
     return photo
@@ -62,9 +86,10 @@ def read_photo(path: Path) -> Array:
 def photos_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise BadInputError(f"{folder} is not a folder. Give the folder that holds the photos.")
-    photos = sorted(p for p in folder.iterdir() if p.suffix.lower() in PHOTO_SUFFIXES and not p.name.startswith("."))
+    suffixes = (*PHOTO_SUFFIXES, *_HEIC_SUFFIXES)
+    photos = sorted(p for p in folder.iterdir() if p.suffix.lower() in suffixes and not p.name.startswith("."))
     if not 0 < len(photos) <= MAX_PHOTOS:
-        raise BadInputError(f"{folder} holds {len(photos)} photos. It needs from 1 to {MAX_PHOTOS}, as JPEG or PNG.")
+        raise BadInputError(f"{folder} holds {len(photos)} photos. It needs from 1 to {MAX_PHOTOS}: JPEG, PNG or HEIC.")
     return photos
 
 
@@ -79,7 +104,12 @@ def write_bytes(path: Path, content: bytes) -> None:
 def replace_file(path: Path, content: bytes) -> None:
     """Whole or not at all, so that a full disk or a crash leaves the old one."""
     write_bytes(draft := path.with_suffix(".new"), content)
-    draft.replace(path)
+    try:
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())  # or a power cut can leave the new name on an empty file
+        draft.replace(path)
+    except OSError as error:
+        raise BadInputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def write_photo(path: Path, photo: Array) -> None:

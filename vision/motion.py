@@ -89,7 +89,9 @@ class Watch:
         if reaching_in.any():
             reaching_in = from_outside(reaching_in & _difference(glance, self._reference)) & self._on_table
         lately = self._moved_at > t - _RESTING_S
-        self.hands |= bool((reaching_in & lately).any())
+        # Where a hand has just been, and all is as it was before, there is nothing to wait for.
+        unsettled = (self._moved_at > t - _STILL_S) & changed & self._on_table
+        self.hands = bool(unsettled.any() or (reaching_in & lately).any())
         busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
         changed &= ~busy
         return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None

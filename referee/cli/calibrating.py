@@ -20,7 +20,8 @@ from calibration.shapes import in_inches
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from hardware.cameras import Film, open_source
-from referee.cli.options import AsJson, CameraSource, progress
+from hardware.cameras.modes import parse_size
+from referee.cli.options import AsJson, CameraSize, CameraSource, progress
 
 Out = Annotated[Path, Option(help="The file to write.")]
 _SETTLE_S = 2  # for the camera to find its exposure
@@ -32,9 +33,11 @@ def targets(out: Out) -> None:
     print(f"Wrote {out}. Print both pages at the same scale, on A4 or Letter.")
 
 
-def photo(out: Annotated[Path, Argument(metavar="FILE")], camera: CameraSource = "0") -> None:
-    """Take one photo at the camera's full size."""
-    with closing(open_source(camera)) as source:
+def photo(
+    out: Annotated[Path, Argument(metavar="FILE")], camera: CameraSource = "0", camera_size: CameraSize = None
+) -> None:
+    """Take one photo at the camera's best size."""
+    with closing(open_source(camera, parse_size(camera_size) if camera_size else None)) as source:
         picture, settled = source.read(), time.monotonic() + _SETTLE_S
         while not isinstance(source, Film) and time.monotonic() < settled:
             picture = source.read()

@@ -46,6 +46,11 @@ class Eyes:
         self._thread = threading.Thread(target=self._run, name="vision", daemon=True)
 
     @property
+    def warning(self) -> str | None:
+        """What may be making the measurements wrong, though they go on."""
+        return self._tracker.warning
+
+    @property
     def problem(self) -> str | None:
         return self._feed.problem or self._failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
 

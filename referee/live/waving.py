@@ -14,6 +14,7 @@ from calibration.from_photos import MAX_SHEETS, MIN_FLAT, MIRRORED, Report, Shot
 from calibration.shapes import Array, Point
 from calibration.targets import CARD_IDS
 from hardware.cameras import Feed
+from hardware.cameras.errors import DamagedImageError
 
 _LOOK_EVERY_S = 0.2
 _STILL = 0.0008  # of the picture's width
@@ -57,6 +58,8 @@ class Waving:
                     elif before and self._capture(shot, before):
                         self._solve()
                     before = shot
+                except DamagedImageError:
+                    continue
                 except Exception:
                     log.exception("Could not calibrate")
                     self.advice = "Those views could not be fitted. Add another, or start again."

@@ -41,6 +41,7 @@ class _Track(_Stored, total=False):
     hidden: bool
     floors: list[_Footprint]
     by_hand: bool
+    flat: bool
 
 
 class _Model(_Stored, total=False):

@@ -246,6 +246,12 @@ def test_a_phantom_that_comes_and_goes_leaves_nothing_behind(game):
     assert (table.turn, table.state.procedure, len(table.state.models_of(3, "reserve"))) == (before, None, 3)
 
 
+def test_a_token_is_not_taken_for_an_arrival(game):
+    table = game("w10", reserve=1, special=("Deep Strike",))
+    table.do(Sight(tracks=(Track(99, at(10, 10), (0,), flat=True),)))
+    assert (table.did(BLUE), table.model(99).status) == ([], "dismissed")
+
+
 def test_players_can_say_that_a_move_was_another_kind(game):
     table = game("w10", (10, 10))
     table.move(t2=(10, 15))
