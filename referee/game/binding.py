@@ -132,6 +132,19 @@ def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> 
     return [(missing[m], tracks[t]) for m, t in matches if costs[m, t] < _NO_MATCH]
 
 
+def staying(state: State, known: Sequence[Pair], new: Sequence[Track]) -> list[Pair]:
+    """Loose bases whose spot is still filled. When the light changes, the camera shuffles its ids among them."""
+    astray = [(model, track) for model, track in known if not model.unit and has_moved(model, track)]
+    models = [*(model for model, _ in astray), *state.models_of(None, "unseen")]
+    tracks = [*(track for _, track in astray), *([] if state.units else new)]
+    if not (models and tracks):
+        return []
+    apart = cdist([model.footprint.centre for model in models], [track.footprint.centre for track in tracks])
+    on_its_spot = apart < np.array([[model.base.width / 2] for model in models])
+    matches = zip(*linear_sum_assignment(np.where(on_its_spot, apart, _NO_MATCH)), strict=True)
+    return [(models[m], tracks[t]) for m, t in matches if on_its_spot[m, t]]
+
+
 def has_moved(model: Model, track: Track) -> bool:
     return math.dist(model.footprint.centre, track.footprint.centre) >= KNOCK
 

@@ -67,10 +67,23 @@ def _rejoins(state: State, model: Model, track: Track) -> bool:
 def _report_loose(draft: Draft, before: Model, now: Model) -> None:
     start, end = before.footprint, now.footprint
     length = math.dist(start.centre, end.centre)
-    if now.unit is None and now.status == "on_table" and length > KNOCK:
+    is_its_own_track = before.track and now.track and before.track.id == now.track.id
+    least = KNOCK if is_its_own_track else start.base.width / 2  # it may only have been found again
+    if now.unit is None and now.status == "on_table" and length > max(least, start.error + end.error):
         text, line = f"A {end.base} mm base moved {tape(length)}", (start.centre, end.centre)
         ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
         draft.note(text, rulings=[ruling])
+
+
+def _unshuffled(draft: Draft, known: list[Pair], new: list[Track]) -> tuple[list[Pair], list[Track]]:
+    """A base whose track has gone to another is lifted, and a track whose base has another is new."""
+    stayed = binding.staying(draft.state, known, new)
+    models, tracks = {model.id for model, _ in stayed}, {track.id for _, track in stayed}
+    _take_off(draft, [model for model, track in known if track.id in tracks and model.id not in models])
+    draft.change(replace(model, status="on_table") for model, _ in stayed if model.status == "unseen")
+    spare = [*new, *(track for model, track in known if model.id in models)]
+    kept = [(model, track) for model, track in known if model.id not in models and track.id not in tracks]
+    return [*kept, *stayed], [track for track in spare if track.id not in tracks]
 
 
 def _bind(draft: Draft, command: Sight) -> tuple[list[Pair], list[Model], list[Model]]:
@@ -80,6 +93,7 @@ def _bind(draft: Draft, command: Sight) -> tuple[list[Pair], list[Model], list[M
     _take_off(draft, gone)
     known = [(followed[track.id], track) for track in command.tracks if track.id in followed]
     new = [track for track in command.tracks if track.id not in followed]
+    known, new = _unshuffled(draft, known, new)
     found = binding.recognised(draft.state, new, known)
     for unit in {draft.state.host_of(model.unit) for model, _ in found if model.unit and model.status == "reserve"}:
         shelters.put_down_again(draft, unit)

@@ -65,6 +65,6 @@ def rescan(replay: Replay, progress: Callable[[list[int]], Iterable[int]] = iter
         whole, last = uncropped(picture, scanner.survey.reference), (state.models, picture)
         brief(scanner, state)
         scan = scanner.scan(whole)
-        _compare(result, step, state, (scanner.scan(whole) if brief(scanner, state) else scan).footprints)
+        _compare(result, step, state, (scanner.scan(whole) if brief(scanner, state) else scan).models)
         result.tables += 1
     return result

@@ -246,6 +246,13 @@ def test_a_phantom_that_comes_and_goes_leaves_nothing_behind(game):
     assert (table.turn, table.state.procedure, len(table.state.models_of(3, "reserve"))) == (before, None, 3)
 
 
+def test_loose_bases_whose_ids_are_shuffled_have_not_moved():
+    table = Table()
+    table.put(*row(10, 10, 3, step=5))
+    table.move(t1=(15, 10), t2=(20, 10), t3=(10, 14))
+    assert [call.text for call in table.state.calls] == ['A 25.4 mm base moved 4"']
+
+
 def test_a_token_is_not_taken_for_an_arrival(game):
     table = game("w10", reserve=1, special=("Deep Strike",))
     table.do(Sight(tracks=(Track(99, at(10, 10), (0,), flat=True),)))
