@@ -31,7 +31,7 @@ _MOST_UNTANGLED = 4  # units at once, since every way of pairing them with place
 _SETTLING_STEPS = 4
 
 
-def longest_move(state: State, unit: int) -> float:
+def _farthest_it_may_go(state: State, unit: int) -> float:
     board = state.board(unit)
     kinds = (kind for kind in state.system.moves if MOVEMENT in kind.when.phases and kind.offered(board))
     return max((kind.gait(board).reach + inches(kind.dice(board).most) for kind in kinds), default=0) + KNOCK
@@ -57,7 +57,10 @@ class _Missing:
         unit = state.host_of(model.unit)
         if unit in self._moving or model.status == "reserve":
             return True
-        within_reach, is_arrival = apart <= longest_move(state, unit), self._is_outnumbered(model, unit, "unseen")
+        within_reach, is_arrival = (
+            apart <= _farthest_it_may_go(state, unit),
+            self._is_outnumbered(model, unit, "unseen"),
+        )
         if model.base in self._awaited and self._is_by_a_wreck(track, unit):
             return False
         if unit == state.acting:
@@ -103,7 +106,7 @@ class _Missing:
             return _LONG_GONE
         if unit in self._moving or apart <= _PUT_BACK:
             return 0
-        return _WITHOUT_ITS_UNIT if self._state.models_of(unit) else _WITH_ITS_UNIT
+        return _WITHOUT_ITS_UNIT if self._state.models_of(unit) or model.status == "reserve" else _WITH_ITS_UNIT
 
 
 def recognised(state: State, tracks: Sequence[Track], known: Sequence[Pair]) -> list[Pair]:
@@ -170,7 +173,7 @@ class _Tangle:
             moved = [model for model in own if model in self._models]
             count += bool(breaches(state.system.coherency([places[model.id] for model in own], state.board(unit))))
             longest = longest_shift([m.rest or m.footprint for m in moved], [places[m.id] for m in moved])
-            count += longest > longest_move(state, unit)
+            count += longest > _farthest_it_may_go(state, unit)
         return count
 
     def _strangeness(self, order: Sequence[int]) -> float:

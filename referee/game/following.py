@@ -11,7 +11,7 @@ from referee.game import arrivals, casualties, coherency, moves, newcomers, open
 from referee.game.commands import FinishUnit, Reread
 from referee.game.draft import KNOCK, Draft, require
 from referee.game.events import Called, ChangeRead, TurnSet
-from referee.game.readings import Explanation, Reader, has_shifted, kind_of, longest_shift
+from referee.game.readings import Explanation, Reader, has_shifted, kind_of, longest_move
 from referee.game.records import Act, Change, Intent, Model, Reading
 from referee.game.state import State
 from referee.game.timing import Timing
@@ -30,14 +30,9 @@ def _shifted(state: State, unit: int) -> list[Model]:
     return [model for model in state.models_of(unit) if model.rest and has_shifted(model.rest, model.footprint)]
 
 
-def _from(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
-    """The longest move."""
-    return longest_shift([starts[model.id] for model in models], [model.footprint for model in models])
-
-
 def _hop(state: State, unit: int) -> float:
     shifted = _shifted(state, unit)
-    return _from(shifted, {model.id: model.rest for model in shifted if model.rest})
+    return longest_move(shifted, {model.id: model.rest for model in shifted if model.rest})
 
 
 def _is_at_work(state: State, unit: int) -> bool:
@@ -58,9 +53,12 @@ def _is_put_back(state: State, act: Act, within: float) -> bool:
     if not is_fault and state.phase != act.turn.phase and state.system.melee.foes(state.board(act.unit)):
         return False  # it has charged back to where it fell back from
     lifted = [model for model in state.models_of(act.unit, "unseen") if model.id in act.starts]
-    if is_fault and any(has_shifted(act.starts[model.id], model.footprint) for model in lifted):
+    still_away = sum(has_shifted(act.starts[model.id], model.footprint) for model in lifted)
+    if is_fault and still_away and still_away >= len(_shifted(state, act.unit)):
         return False
-    return _from(standing, act.starts) < within
+    doubt = max(act.starts[model.id].error + model.footprint.error for model in standing)
+    places = [start.centre for start in act.starts.values()]
+    return all(min(math.dist(m.footprint.centre, at) for at in places) < max(within, doubt) for m in standing)
 
 
 def _take_back(draft: Draft, act: Act) -> None:
@@ -164,9 +162,10 @@ def _explain(draft: Draft, unit: int, moving: Collection[int], reappeared: Colle
     own = state.models_of(unit, "on_table", "unseen")
     starts = {model.id: model.rest for model in own if model.rest}
     anchors = {model.id: model.anchor or model.rest for model in own if model.rest and (model.anchor or model.rest)}
-    hop, latest, at_work = _from(shifted, starts), state.latest_act(unit), _is_at_work(state, unit)
-    drift = _from(shifted, anchors)
-    if hop < KNOCK and not at_work and drift < _ADDED_UP:
+    hop, latest, at_work = longest_move(shifted, starts), state.latest_act(unit), _is_at_work(state, unit)
+    drift = longest_move(shifted, anchors)
+    was_only_lifted = all(model.id in reappeared for model in shifted)
+    if (hop < KNOCK or was_only_lifted) and not at_work and drift < _ADDED_UP:
         draft.change(replace(model, rest=model.footprint) for model in shifted)
         return
     if hop < _ADDED_UP <= drift:
@@ -176,9 +175,10 @@ def _explain(draft: Draft, unit: int, moving: Collection[int], reappeared: Colle
         return
     found = _best(state, unit, starts)
     cost = found.reading.cost if found else math.inf
+    is_only_a_knock = max(hop, drift) < KNOCK and not (found and found.reading.continues)  # which begins no act
     if latest and cost > _BUMP and at_work and _is_put_back(state, latest, _ADDED_UP):
         _take_back(draft, latest)  # if not quite to the spot
-    elif cost > _BUMP and drift < _ADDED_UP and not at_work:
+    elif is_only_a_knock or (cost > _BUMP and drift < _ADDED_UP and not at_work):
         draft.change(replace(model, rest=model.footprint) for model in shifted)
     elif cost > _RETURNED and not at_work and _have_returned(state, unit, shifted, reappeared):
         casualties.bring_back(draft, shifted)

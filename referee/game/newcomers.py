@@ -23,6 +23,7 @@ from referee.rules.units import Posting, Squad
 
 _TOGETHER = inches(3)  # between the bases of one arriving unit
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
+_NOWHERE_NEAR = inches(9)  # one base that is this far from any legal place is more likely a slip of the camera
 
 # Costs, as in `timing`.
 _INCOMPLETE = 1.0  # only some of the unit is down
@@ -147,7 +148,8 @@ def _likeliest(state: State, group: Sequence[Model]) -> _Guess | None:
         judged = placing.kindest(trial.state, [act])
         misfit = placing.misfit(trial.state, judged)
         cost = guess.cost if judged.is_legal else FAULT + guess.cost / 2 + _FOR_EACH_INCH * in_inches(misfit)
-        if cost < least:
+        is_a_stray = len(guess.bases) == 1 and not judged.is_legal and misfit > _NOWHERE_NEAR
+        if cost < least and not is_a_stray:
             best, least = guess, cost
     return best
 

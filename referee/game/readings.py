@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from calibration.shapes import Footprint, in_inches, inches
@@ -20,7 +21,9 @@ from referee.geometry.pairing import kindest_pairing
 from referee.rules.judging import Glance, Judged, glance, judge_move, least_over
 from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
 from referee.rules.ruling import Ruling, breaches
+from referee.rules.units import Squad
 
+_NEXT_SIZE = 0.26  # in log width: among ruins the camera may read a base as the next size, like 25 for 32
 _TIDYING = inches(1.5)  # a finished unit may be adjusted this much without making a second move
 _JOSTLING = inches(1)  # and one in a fight, this much
 _ADJUSTING, _GOING_ON_AGAIN = 1.0, 3.5  # the costs of each
@@ -50,15 +53,35 @@ def longest_shift(starts: Sequence[Footprint], ends: Sequence[Footprint]) -> flo
     if not starts:
         return 0
     apart = cdist([each.centre for each in starts], [each.centre for each in ends])
-    apart[[[start.base != end.base for end in ends] for start in starts]] += inches(200)
+    sizes = cdist(*([[math.log(each.base.reach)] for each in places] for places in (starts, ends)))
+    apart[sizes > _NEXT_SIZE] += inches(200)
     return float(max(apart[start, end] for start, end in enumerate(kindest_pairing(apart, [KNOCK]))))
+
+
+def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
+    """To where they stand. A base may since have been read as another size."""
+    began = [replace(starts[model.id], base=model.base) for model in models]
+    return longest_shift(began, [model.footprint for model in models])
+
+
+def _kindest_starts(squad: Squad, act: Act) -> dict[int, Footprint]:
+    """If a look-alike has been lost from view on the way, any of the others may have begun where it did."""
+    starts = {figure.id: act.starts.get(figure.id, figure.footprint) for figure in squad.standing}
+    for unit in {figure.unit for figure in squad.lifted if figure.id in act.starts}:
+        own = [figure for figure in squad.standing if figure.unit == unit]
+        lost = [act.starts[each.id] for each in squad.lifted if each.unit == unit and each.id in act.starts]
+        pool = [*(starts[figure.id] for figure in own), *lost]
+        if own:
+            apart = cdist([figure.footprint.centre for figure in own], [start.centre for start in pool])
+            starts |= {own[row].id: pool[n] for row, n in zip(*linear_sum_assignment(apart**2), strict=True)}
+    return starts
 
 
 def trip_of(state: State, act: Act) -> Trip:
     """From where the act began to where its models stand now."""
     board = state.board(act.unit, act.turn, before=act.id)
     standing = board.squad.standing
-    starts = {figure.id: act.starts.get(figure.id, figure.footprint) for figure in standing}
+    starts = _kindest_starts(board.squad, act)
     places = {figure.id: figure.footprint for figure in standing if has_shifted(starts[figure.id], figure.footprint)}
     # A base may since have been read as another size.
     began = (f._replace(footprint=replace(starts[f.id], base=f.footprint.base)) for f in standing)
@@ -124,7 +147,7 @@ class Reader:
         return not isinstance(self._state.system.kinds[reading.kind], Kind)
 
     def _longest(self, models: Sequence[Model]) -> float:
-        return longest_shift([self._starts[model.id] for model in models], [model.footprint for model in models])
+        return longest_move(models, self._starts)
 
     def _guessable(self, intent: Intent | None) -> list[Kind]:
         moves = self._state.system.moves

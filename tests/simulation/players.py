@@ -198,7 +198,7 @@ class Players:
         if moves_first:
             lead.at = landed[lead]
             self._step("scatters", troop)
-        if enters and self.table.state.procedure:
+        if enters and self.table.state.procedure and self.table.state.procedure.question.scatter:
             self.table.answer(dice(*faces, arrow=angle, hit=hit))
             self.tally.taps += 1
         if not moves_first:

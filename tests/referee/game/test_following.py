@@ -253,6 +253,20 @@ def test_loose_bases_whose_ids_are_shuffled_have_not_moved():
     assert [call.text for call in table.state.calls] == ['A 25.4 mm base moved 4"']
 
 
+def test_a_unit_is_put_back_though_the_camera_loses_one_model_and_shuffles_the_rest(game):
+    table = game("w10", *row(10, 10, 4))
+    carry(table, 2, row(10, 25, 4))
+    table.lift(5)
+    carry(table, 2, row(11.5, 10, 3))
+    assert (table.state.faults, table.did(BLUE)) == ([], [])
+
+
+def test_a_model_that_is_lost_from_view_may_be_the_one_that_began_farthest_back(game):
+    table = game("w10", (10, 10), (10, 12.5), (10, 15))
+    table.do(Sight(tracks=(Track(2, at(10, 18.5), (0,)), Track(3, at(10, 21), (0,))), gone=(4,)))
+    assert table.last.text == 'Moved 6" of 6" allowed'
+
+
 def test_a_token_is_not_taken_for_an_arrival(game):
     table = game("w10", reserve=1, special=("Deep Strike",))
     table.do(Sight(tracks=(Track(99, at(10, 10), (0,), flat=True),)))
