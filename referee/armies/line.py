@@ -3,43 +3,93 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import get_args
 
 from pydantic import ValidationError
 
 from calibration.errors import BadInputError
-from calibration.files import first_fault
+from calibration.typed import plain_fault
 from referee.game.commands import Listed
 from referee.rules.units import UnitType
 
 MAX_LINE = 600
-_COUNT = re.compile(r"(\d{1,4}) ?[x\u00d7]? (.+)|(.+?) ?(?:[x\u00d7] ?(\d{1,4})|\((\d{1,4})\))", re.IGNORECASE)
-_MOVE = re.compile(r"m(?:ove)?:? ?(\d.*)|([\d.]+ ?(?:\"|''|\u201d|\u2033|in|inch|inches))", re.IGNORECASE)
-_BASE = re.compile(r"(?:base:? ?)?((?:hull:? ?)?\d[\d. x*\u00d7]*(?:mm)?)(?: base)?", re.IGNORECASE)
-_LEAST_BARE_BASE = 25
+_LEAST_BARE_BASE = 25  # mm; a smaller figure by itself is as likely a Move
+_MOST_IN_BRACKETS = 30  # models; builders put points there, and few units cost less
+_USUAL_BASE = "32"
+
+# A comma is a decimal point in `28,5mm` and `move 6,5`, and inside brackets it belongs to the rule.
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d ?mm)|(?<=[ m:]\d),(?=5(?![\d.]|\s*(?:\"|in|x|model)))", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[,;](?![^(]*\))")
+_POINTS = re.compile(r"[(\[]?\b(\d{1,4}) ?(?:pts?|points?)\b[)\]]?", re.IGNORECASE)
+_COUNT_FIRST = re.compile(r"(?P<models>\d{1,4}) ?[x\u00d7]? (?P<name>.+)", re.IGNORECASE)
+_COUNT_LAST = re.compile(r"(?P<name>.+?)(?: x| ?\u00d7| ?\((?=\d+ models?\))) ?(?P<models>\d{1,4})( models?\))?", re.I)
+_IN_BRACKETS = re.compile(r"(?P<name>.+?) ?\((?P<models>\d{1,4})\)")
+_MODELS = re.compile(
+    r"(\d{1,4}) ?(?:models?|miniatures?|stands?|strong|[x\u00d7])|(?:[x\u00d7]|models:?) ?(\d{1,4})", re.I
+)
+_INCHES = r"[\d.]+ ?(?:\"|''|\u201d|\u2033|in|inch|inches)"
+_MOVE = re.compile(
+    rf"(?:m|mv|moves?|movement)[:=]? ?(\d.*)|({_INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I
+)
+_BASE_WORDS = re.compile(r"\b(?:on|round|oval|bases?)\b:?", re.IGNORECASE)
+_BASE = re.compile(r"(hull:? ?)?(\d(?:[\d. x*\u00d7]|mm|cm)*)( hull)?", re.IGNORECASE)
+_TYPES: dict[str, UnitType] = {kind: kind for kind in get_args(UnitType)} | {
+    "tank": "vehicle",
+    "jump troop": "jump",
+    "jump infantry": "jump",
+    "biker": "bike",
+    "jet bike": "jetbike",
+    "dreadnought": "walker",
+    "mounted": "cavalry",
+    "monstrous creature": "monster",
+}
+
+
+def _name_and_count(text: str) -> dict[str, object]:
+    if counted := _COUNT_FIRST.fullmatch(text) or _COUNT_LAST.fullmatch(text):
+        return dict(counted.groupdict())
+    if not (counted := _IN_BRACKETS.fullmatch(text)):
+        return {"name": text}
+    if int(figure := counted["models"]) > _MOST_IN_BRACKETS:
+        raise BadInputError(f"Is {figure} its points or its models? Write {figure} points, or {figure} models.")
+    return dict(counted.groupdict())
+
+
+def _figure(part: str) -> tuple[str, str] | None:
+    """The field that this part of the line gives, with its value, unless it is a rule."""
+    if part.isdecimal() and int(part) < _LEAST_BARE_BASE:
+        raise BadInputError(f'Is {part} the Move or the base? Write {part}" or {part}mm.')
+    if models := _MODELS.fullmatch(part):
+        return "models", models[1] or models[2]
+    if move := _MOVE.fullmatch(part):
+        return "move_inches", move[1] or move[2] or move[3]
+    if base := _BASE.fullmatch(_BASE_WORDS.sub("", part).strip()):
+        return "base", f"hull:{base[2]}" if base[1] or base[3] else base[2]
+    kind = _TYPES.get(part.casefold().removesuffix("s"))
+    return ("type", kind) if kind else None
+
+
+def read_unit(fields: Mapping[str, object]) -> Listed:
+    try:
+        return Listed.model_validate(fields)
+    except ValidationError as error:
+        raise BadInputError(plain_fault(error.errors()[0])) from error
 
 
 def read_line(line: str) -> Listed:
     if len(line) > MAX_LINE:
         raise BadInputError(f"A unit's line holds at most {MAX_LINE} characters.")
-    # Commas inside brackets belong to the rule.
-    first, *parts = (" ".join(part.split()) for part in re.split(r"[,;](?![^(]*\))", line))
-    counted = _COUNT.fullmatch(first)
-    name, models = (counted[2] or counted[3], counted[1] or counted[4] or counted[5]) if counted else (first, "1")
-    unit: dict[str, object] = {"name": name, "models": models, "base": "32"}
-    rules = []
+    points = [f"Points ({found[1]})"] if (found := _POINTS.search(line)) else []
+    line = _DECIMAL_COMMA.sub(".", _POINTS.sub("", line, count=1))
+    first, *parts = (" ".join(part.split()) for part in _SEPARATOR.split(line))
+    unit, rules = _name_and_count(first), []
     for part in filter(None, parts):
-        if part.isdecimal() and int(part) < _LEAST_BARE_BASE:
-            raise BadInputError(f'Is {part} the Move or the base? Write {part}" or {part}mm.')
-        if move := _MOVE.fullmatch(part):
-            unit["move_inches"] = move[1] or move[2]
-        elif base := _BASE.fullmatch(part):
-            unit["base"] = re.sub(r"(?i)hull:? ?", "hull:", base[1])
-        elif (word := part.casefold().removesuffix("s")) in get_args(UnitType):
-            unit["type"] = word
-        else:
+        if not (figure := _figure(part)):
             rules.append(part)
-    try:
-        return Listed.model_validate(unit | {"rules": rules})
-    except ValidationError as error:
-        raise BadInputError(f"Cannot read that unit. {first_fault(error)}") from error
+        elif unit.setdefault(*figure) != figure[1]:
+            raise BadInputError(f"The line says both {unit[figure[0]]} and {part}. Leave one out.")
+    if "+" in (move := str(unit.get("move_inches"))):  # the least that it must fly, with no most
+        unit["move_inches"], rules = move.replace("+", ""), list(dict.fromkeys([*rules, "Aircraft"]))
+    guessed = [] if "base" in unit else ["base"]
+    return read_unit({"models": 1, "base": _USUAL_BASE, **unit, "rules": rules + points, "guessed": guessed})

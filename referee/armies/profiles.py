@@ -1,4 +1,4 @@
-"""What a roster says of one unit: its type, Move, and the rules that the referee acts on. Bases are only guessed."""
+"""What a builder's file says of one unit: its type, Move, base, and the rules that the referee acts on."""
 
 from __future__ import annotations
 
@@ -8,27 +8,18 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from calibration.errors import BadInputError
 from calibration.shapes import Base
+from referee.armies.guesses import FIXED, Entry, type_in
 from referee.armies.selections import Node
+from referee.rules.manoeuvres import EXTRA_MOVE
+from referee.rules.systems import SYSTEMS
 from referee.rules.transports import TRANSPORTS
 from referee.rules.units import Unit, UnitType
 
-_STAT_KINDS = ("unit", "model", "profile", "vehicle", "walker", "detachment")
+_STAT_KINDS = ("unit", "model", "profile", "vehicle", "walker", "detachment", "fortification", "building")
 _MOVES = ("m", "move", "movement")
-_TYPES: dict[UnitType, str] = {
-    "jetbike": r"jetbike",
-    "bike": r"\bbike|mounted",
-    "jump": r"\bjump\b",
-    "walker": r"walker|dreadnought|\bknight\b|\btitan\b",
-    "cavalry": r"cavalry",
-    "infantry": r"infantry",
-    "vehicle": r"vehicle|\btank\b",
-}
-_PLAIN_RULES = (
-    *("And They Shall Know No Fear", "Armoured", "Bulky", "Combat Squads", "Cybernetica Cortex", "Deep Strike"),
-    *("Drop Pod", "Fly", "Fortification", "Infiltrate", "Infiltrators", "Knight", "Orbital Defence", "Outflank"),
-    *("Paragon", "Skimmer", "Slow and Purposeful", "Titan"),
-)
-_NUMBERED_RULES = (*TRANSPORTS, "Bulky", "Dread Aura", "Invulnerable Save", "Line")
+# These two sorts mean nothing without their value.
+_NUMBERED_RULES = (*TRANSPORTS, EXTRA_MOVE, "Dread Aura", "Invulnerable Save", "Line")
+_WORDED_RULES = ("Army List", "Chapter", "Chapter Tactics", "Detachment")
 _IN_NAMES = ("Terminator", "Techmarine", "Master of Signals", "Forge Lord", "Magos", "Drop Pod", "Attack Bike")
 _CHARACTERISTICS = {
     "Save": ("sv", "sav", "save"),
@@ -39,10 +30,8 @@ _CHARACTERISTICS = {
     "Wounds": ("w",),
     "Morale": ("morale",),
     "Objective Control": ("oc",),
-    "Transport": ("transport capacity", "capacity"),
 }
-_BASES = {"bike": "75x42", "jetbike": "60", "cavalry": "60x35", "walker": "60", "vehicle": "hull:115x75"}
-_SMALL_BASES = {"walker": "32", "vehicle": "hull:45x28"}
+_CAPACITY_IN_WORDS = re.compile(r"(?:transport capacity of|can transport(?: up to)?) (\d{1,3})", re.IGNORECASE)
 
 
 def within(selection: Node) -> Iterator[Node]:
@@ -64,51 +53,81 @@ def _number(text: str) -> str | None:
     return found[0] if found else None
 
 
-def _rules(parts: Sequence[Node], values: Mapping[str, str]) -> list[str]:
-    """Those on weapons and options may not apply, so only the unit's and its models' count."""
+def capacity(selection: Node) -> str | None:
+    """The places that its own profiles give it, as a figure or in a sentence."""
+    for profile in selection.profiles:
+        for each in profile.characteristics:
+            if each.name.casefold() in ("transport capacity", "capacity") and (figure := _number(each.value)):
+                return figure if float(figure) else None
+            is_about_it = "transport" in f"{profile.kind} {profile.name}".casefold()
+            if is_about_it and (said := _CAPACITY_IN_WORDS.search(each.value)):
+                return said[1]
+    return None
+
+
+def stated_type(parts: Sequence[Node]) -> UnitType | None:
+    lines = [line for part in parts for line in stat_lines(part)]
+    words = [each.name for part in parts for each in part.categories] + [line.kind for line in lines]
+    words += [c.value for line in lines for c in line.characteristics if c.name.casefold() in ("unit type", "type")]
+    return type_in(" ".join(words))
+
+
+def _acted_on(small_scale: bool) -> list[str]:
+    """A list for large miniatures may be played under several rule sets."""
+    systems = [SYSTEMS["li"]] if small_scale else SYSTEMS.values()
+    return sorted({*_NUMBERED_RULES, *(rule for system in systems for rule in system.special_rules)})
+
+
+def _rules(parts: Sequence[Node], values: Mapping[str, str], small_scale: bool) -> dict[str, str]:
+    """With their values. Those on weapons and options may not apply, so only the unit's and its models' count."""
     named = tuple(each.name for part in parts for each in (*part.rules, *part.categories, *part.profiles))
     written, names = Unit("", 0, "infantry", None, named), " ".join(part.name for part in parts).casefold()
-    rules = {name: written.value(name) for name in _PLAIN_RULES if written.has(name)}
-    rules = {name: value.title() if value and name == "Cybernetica Cortex" else None for name, value in rules.items()}
-    rules |= {name: None for name in _IN_NAMES if name.casefold() in names}
+    rules = {}
+    for name in filter(written.has, _acted_on(small_scale)):
+        value = written.value(name) or ""
+        value = value.title() if name in (*_WORDED_RULES, "Cybernetica Cortex") else _number(value) or ""
+        if value or name not in (*_NUMBERED_RULES, *_WORDED_RULES):
+            rules[name] = value
+    rules |= {name: "" for name in _IN_NAMES if name.casefold() in names}
     for name, keys in _CHARACTERISTICS.items():
         if number := _number(next((values[key] for key in keys if key in values), "")):
             rules[name] = number
-    rules |= {name: number for name in _NUMBERED_RULES if (number := _number(written.value(name) or ""))}
-    return [f"{name} ({value})"[:60] if value else name for name, value in rules.items()]
+    if not rules.keys() & TRANSPORTS and (places := next(filter(None, map(capacity, parts)), None)):
+        rules["Transport"] = places
+    return rules
 
 
-def _base(values: Mapping[str, str], kind: UnitType, rules: Sequence[str], small_scale: bool) -> Base:
-    with contextlib.suppress(BadInputError):
-        return Base.parse(values.get("base", ""))
-    on_foot = "25" if small_scale else "40" if "Terminator" in rules else "32"
-    return Base.parse((_SMALL_BASES if small_scale else _BASES).get(kind, on_foot))
+def _move(written: str) -> float | None:
+    """A dash is a unit that never moves, and of `20"-50"` the second is the limit."""
+    if written in ("-", "\u2013", "\u2014"):
+        return 0
+    figure = _number(written.rpartition("-")[2].strip()) or _number(written)
+    return float(figure) if figure else None
 
 
-def listed(unit: Node, models: int, small_scale: bool) -> dict[str, object]:
+def _points(unit: Node) -> float:
+    costs = (cost for part in within(unit) for cost in part.costs)
+    in_points = (cost for cost in costs if re.fullmatch(r"pts|points?(\(s\))?", cost.name.casefold()))
+    return sum(float(_number(cost.value) or 0) for cost in in_points)
+
+
+def described(unit: Node, models: int, small_scale: bool) -> Entry:
     parts = [part for part in within(unit) if part is unit or part.type == "model" or stat_lines(part)]
     lines = [line for part in sorted(parts, key=lambda part: -part.number) for line in stat_lines(part)]
-    capacities = [line for part in parts for line in part.profiles if line.kind.casefold() == "transport"]
-    values = {c.name.casefold(): c.value for line in reversed(lines + capacities) for c in line.characteristics}
-    words = [each.name for part in parts for each in part.categories] + [line.kind for line in lines]
-    said = " ".join([*words, values.get("unit type", "")]).casefold()
-    kind: UnitType = next((kind for kind, pattern in _TYPES.items() if re.search(pattern, said)), "infantry")
-    rules = _rules(parts, values)
-    costs = (
-        cost
-        for part in within(unit)
-        for cost in part.costs
-        if re.fullmatch(r"pts|points?(\(s\))?", cost.name.casefold())
-    )
-    points = sum(float(_number(cost.value) or 0) for cost in costs)
-    move = next(
-        filter(None, (_number(values.get(key, "")) for key in _MOVES)), 6 if kind in ("infantry", "walker") else 12
-    )
-    return {
-        "name": unit.name[:60],
-        "models": models,
-        "type": kind,
-        "move_inches": move,
-        "base": _base(values, kind, rules, small_scale),
-        "rules": rules[:29] + [f"Points ({points:g})"] * bool(points),
-    }
+    values = {c.name.casefold(): c.value for line in reversed(lines) for c in line.characteristics}
+    move = next((values[key] for key in _MOVES if key in values), "")
+    kinds = " ".join([each.name for each in unit.categories] + [line.kind for line in lines]).casefold()
+    entry = Entry(unit.name, models, stated_type(parts), _move(move), points=_points(unit))
+    rules = _rules(parts, values, small_scale)
+    if re.fullmatch(r'\d+"?\+"?', move):  # the least that it must fly, with no most
+        entry.type, rules["Aircraft"] = entry.type or "vehicle", ""
+    if entry.type == "vehicle" and re.search(FIXED, kinds):
+        rules["Fortification"] = ""
+    if models > 1:
+        rules.pop("Character", None)  # a squad's sergeant does not take it into another unit
+    rules.pop((entry.type or "").title(), None)  # its type says so already
+    entry.rules = [f"{name} ({value})" if value else name for name, value in rules.items()]
+    entry.carries = ("transport" in kinds or "Transport" in rules) and entry.type in ("vehicle", None)
+    with contextlib.suppress(BadInputError):
+        entry.base = Base.parse(values.get("base", ""))
+    return entry

@@ -1,74 +1,61 @@
-"""The units in a roster, and how many miniatures each is. No rule fits every catalogue, so players confirm them."""
+"""Reads an army list, whichever builder wrote it. The kind is told from the content, never from the file's name."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import codecs
+import re
 
 from pydantic import ValidationError
 
 from calibration.errors import BadInputError
-from calibration.files import first_fault
-from referee.armies import profiles
+from calibration.typed import plain_fault
+from referee.armies.counting import entries_in
+from referee.armies.guesses import LARGE, SMALL, Entry, Scale
+from referee.armies.legion_builder import read_legion
 from referee.armies.saved import Army
-from referee.armies.selections import Node, read_tree
+from referee.armies.selections import read_tree
+from referee.armies.text import read_text_list
+from referee.game.commands import Listed
+from referee.rules.units import MAX_UNITS
+
+MAX_LINES = 5000  # ten times a large army with all its wargear
+_ZIP = b"PK\x03\x04"
+_MARKUP = re.compile(r'\s*(<[?!a-z]|\{\s*")', re.IGNORECASE)
 
 
-def _is_transport(selection: Node) -> bool:
-    named = [selection.group, *(each.name for each in selection.categories)]
-    carries = selection.type == "unit" and any(
-        "Transport" in r.name for n in profiles.within(selection) for r in n.rules
-    )
-    return (carries or any("transport" in name.casefold() for name in named)) and bool(_models(selection))
+def _from_file(content: bytes) -> tuple[str, list[Entry], Scale]:
+    roster = read_tree(content)
+    small_scale = "imperialis" in roster.game.casefold()
+    if not (entries := list(entries_in(roster, small_scale))):
+        raise BadInputError("The roster has no units. Add some, and export it again.")
+    return roster.name, entries, SMALL if small_scale else LARGE
 
 
-def _without_transports(selection: Node, found: list[Node]) -> Node:
-    """They are bought inside the squad that they carry."""
-    own = []
-    for part in selection.selections:
-        if _is_transport(part):
-            found.append(part)
-        else:
-            own.append(_without_transports(part, found))
-    return selection.model_copy(update={"selections": tuple(own)})
+def _from_text(text: str) -> tuple[str, list[Entry], Scale]:
+    if "\ufffd" in text or "\0" in text:
+        raise BadInputError("It is not a builder's file, nor UTF-8 text. Save it as UTF-8, or paste it on the page.")
+    if len(written := text.splitlines()) > MAX_LINES:
+        raise BadInputError(f"It is over the limit of {MAX_LINES} lines. Check that it is the right list.")
+    lines = ["".join(letter for letter in line if letter.isprintable() or letter.isspace()) for line in written]
+    for reader, scale in ((read_legion, SMALL), (read_text_list, LARGE)):
+        name, entries = reader(lines)
+        if entries:
+            return name, entries, scale
+    raise BadInputError("No unit was found in it. In a list as text, each has its points: Scout Squad (70 points).")
 
 
-def _typed_models(selection: Node) -> int:
-    inside = sum(map(_typed_models, selection.selections))
-    if selection.type != "model":
-        return inside
-    # One with no profile only wraps the real one.
-    return selection.number + inside if profiles.stat_lines(selection) else inside or selection.number
-
-
-def _models(unit: Node) -> int:
-    if unit.type == "model":
-        return _typed_models(unit)
-    upgrades = [part for part in unit.selections if not _typed_models(part)]
-    names = tuple(profile.name.casefold() for profile in profiles.stat_lines(unit))
-    count = _typed_models(unit) + sum(part.number for part in upgrades if profiles.stat_lines(part))
-    by_name = sum(part.number for part in upgrades if part.name.casefold().startswith(names))
-    return count or by_name or (unit.number if names else 0)
-
-
-def _units(force: Node) -> Iterator[Node]:
-    for selection in force.selections:
-        transports: list[Node] = []
-        squad = _without_transports(selection, transports)
-        if selection.type == "model" or _typed_models(squad) or (_models(squad) and not _is_transport(selection)):
-            yield from (squad, *transports)
-        elif _models(selection):
-            yield selection
-    for inner in force.forces:
-        yield from _units(inner)
+def _listed(entry: Entry, scale: Scale) -> Listed:
+    try:
+        return Listed.model_validate(entry.completed(scale))
+    except ValidationError as error:
+        cause = plain_fault(error.errors()[0])
+        raise BadInputError(f"{entry.name[:60] or 'A unit'} cannot be played. {cause}") from error
 
 
 def read_roster(content: bytes) -> Army:
-    roster = read_tree(content)
-    small_scale = "imperialis" in roster.game.casefold()
-    units = [profiles.listed(unit, _models(unit), small_scale) for unit in _units(roster) if _models(unit)]
-    if not units:
-        raise BadInputError("The roster has no units. Add some, and export it again.")
-    try:
-        return Army.model_validate({"name": roster.name[:60].strip() or "Army", "units": units})
-    except ValidationError as error:
-        raise BadInputError(f"The roster cannot be played. {first_fault(error)}") from error
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    name, entries, scale = _from_file(content) if content.startswith(_ZIP) or _MARKUP.match(text) else _from_text(text)
+    if len(entries) > MAX_UNITS:
+        raise BadInputError(f"It has {len(entries)} units, and a game holds at most {MAX_UNITS}.")
+    return Army(name=name[:60].strip() or "Army", units=tuple(_listed(entry, scale) for entry in entries))

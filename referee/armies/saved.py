@@ -18,7 +18,7 @@ _STEM_LETTERS = 54  # of a name, which leaves room for a number after it
 
 
 class Army(Message):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # the second marks guesses
     name: Name
     units: ListedUnits
 
@@ -67,18 +67,19 @@ class SavedArmies:
         stored, problems = self._read()
         return sorted(_told_apart(stored).values(), key=lambda army: army.name.casefold()), problems
 
-    def save(self, army: Army, replacing: bool) -> None:
-        """Another army of the same name is kept, unless this one is replacing it."""
+    def save(self, army: Army, replacing: bool) -> Army:
+        """Another army of the same name is kept, unless this one is replacing it. Gives it as it was saved."""
         with changing(self._folder):
             saved = _told_apart(self._read()[0])
             paths = {each.name: path for path, each in saved.items()}
             for name in chain([army.name], _numbered(army.name)):
-                army, path = army.model_copy(update={"name": name}), paths.get(name)
-                if path is None or replacing or saved[path] == army:
+                army, path = Army(name=name, units=army.units), paths.get(name)
+                if path is None or replacing or saved[path].units == army.units:
                     break
             if path is None and len(saved) >= MAX_ARMIES:
                 raise BadInputError(f"{MAX_ARMIES} armies are saved, which is the limit. Delete one first.")
             replace_file(path or self._unused_path(army.name), army.model_dump_json(indent=1).encode())
+        return army
 
     def delete(self, name: str) -> None:
         with changing(self._folder):

@@ -7,13 +7,19 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from referee.armies.line import read_line
+from referee.armies.line import read_line, read_unit
 from referee.armies.roster import read_roster
 from referee.armies.saved import Army, SavedArmies
 from referee.dashboard.access import HOST, Asking, host_only, players_only
-from referee.dashboard.view import Json
-from referee.game.commands import Listed
+from referee.game.commands import Listed, Message
 from referee.live.memory import data_folder
+
+
+class Shelf(Message):
+    """The saved armies, and why any could not be read."""
+
+    armies: list[Army]
+    problems: list[str]
 
 
 def army_routes() -> APIRouter:
@@ -30,14 +36,18 @@ def army_routes() -> APIRouter:
     def typed(line: Annotated[str, Body(embed=True)]) -> Listed:
         return read_line(line)
 
-    @router.post("", status_code=204)
-    def save(army: Army, viewer: Asking, replacing: bool = False) -> None:
-        saved.save(army, replacing and viewer == HOST)
+    @router.post("/unit")
+    def checked(fields: Annotated[dict[str, object], Body()]) -> Listed:
+        return read_unit(fields)
+
+    @router.post("")
+    def save(army: Army, viewer: Asking, replacing: bool = False) -> Army:
+        return saved.save(army, replacing and viewer == HOST)
 
     @router.get("", dependencies=[Depends(host_only)])
-    def listed() -> Json:
+    def listed() -> Shelf:
         armies, problems = saved.all()
-        return {"armies": [army.model_dump(mode="json") for army in armies], "problems": problems}
+        return Shelf(armies=armies, problems=problems)
 
     @router.post("/delete", status_code=204, dependencies=[Depends(host_only)])
     def delete(name: Annotated[str, Body(embed=True)]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -12,10 +13,11 @@ from scipy.spatial.distance import cdist
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
 from referee.game import casualties, following, procedures, turns, units
-from referee.game.commands import Assign, EditUnit, FieldArmies, FormUnit, Muster, Profile
+from referee.game.commands import Assign, EditUnit, FieldArmies, FormUnit, Listed, Muster, Profile
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import MarkersSet, UnitSet
 from referee.game.records import Model, Turn
+from referee.game.state import State
 from referee.rules.board import MOVEMENT
 from referee.rules.systems import unknown_rules
 from referee.rules.transports import is_transport, places_in
@@ -57,11 +59,65 @@ def _point_out_unknown_rules(draft: Draft, profiles: Iterable[Unit]) -> None:
         draft.note(f"In this game the referee does not act on: {', '.join(unknown)}")
 
 
+def _already_fielded(state: State, command: Muster) -> list[int | None]:
+    """For each listed unit, the one in the game that it stands for."""
+    with_models = {model.unit for model in state.models.values()}
+    own = [number for number, unit in state.units.items() if unit.side == command.side and number in with_models]
+    spare = [number for number in own if number not in command.corrects]
+    found: list[int | None] = []
+    for listed, told in zip(command.units, chain(command.corrects, repeat(None)), strict=False):
+        namesakes = (number for number in spare if state.units[number].name == listed.name)
+        candidates = chain([told] if told in own else [], namesakes)
+        found.append(next((number for number in candidates if number not in found), None))
+    return found
+
+
+def _correct(draft: Draft, number: int, unit: Unit, listed: Listed) -> None:
+    """Models that are on the table stay as they are."""
+    state = draft.state
+    if unit != state.units[number]:
+        draft.emit(UnitSet(id=number, unit=unit))
+    models = [model for model in state.models.values() if model.unit == number]
+    waiting = [model for model in models if model.status == "reserve"]
+    fielded = len(models) - len(waiting)
+    require(
+        listed.models >= fielded,
+        f"{unit.name} has had {fielded} models on the table. Take the extra ones out of the unit there.",
+    )
+    kept, cut = waiting[: listed.models - fielded], waiting[listed.models - fielded :]
+    if all(model.base != listed.base for model in kept):
+        kept = [model if model.track else replace(model, base=listed.base) for model in kept]
+    first = state.counts.models + 1
+    added = [Model(first + index, listed.base, "reserve", number) for index in range(listed.models - len(models))]
+    draft.change([*kept, *added], forget=cut)
+    if added or cut:
+        draft.write(number, to_deploy=bool(added) or (bool(kept) and state.sheet(number).to_deploy))
+    _check(draft, number)
+
+
 def muster(draft: Draft, command: Muster) -> None:
-    profiles = [_unit(listed, command.side) for listed in command.units]
-    for listed, unit in zip(command.units, profiles, strict=True):
-        draft.write(_enlist(draft, unit, [listed.base] * listed.models), to_deploy=True)
-    _point_out_unknown_rules(draft, profiles)
+    before, fielded = draft.state, _already_fielded(draft.state, command)
+    for number in command.dropped:
+        if number not in fielded and number in before.units and before.units[number].side == command.side:
+            units.break_up(draft, number)
+    news, guessed = [], []
+    for listed, known in zip(command.units, fielded, strict=True):
+        unit = _unit(listed, command.side)
+        if "move_inches" in listed.guessed and before.system.move_by_type:
+            unit = replace(unit, move=None)  # the rules know better than a guess
+        if known is None:
+            draft.write(_enlist(draft, unit, [listed.base] * listed.models), to_deploy=True)
+        else:
+            _correct(draft, known, unit, listed)
+        if known is None or unit != before.units[known]:
+            news.append(unit)
+            guessed += [unit.name] if "move_inches" in listed.guessed and unit.move else []
+    if draft.events and any(fielded):
+        units.tidy(draft)
+        following.review(draft, {draft.state.host_of(number) for number in fielded if number})
+    _point_out_unknown_rules(draft, news)
+    if guessed:
+        draft.note(f"The Move is only a guess for: {', '.join(dict.fromkeys(guessed))}")
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:

@@ -105,22 +105,30 @@ class Profile(Message):
     rules: Annotated[tuple[Name, ...], Field(max_length=30)] = ()
 
 
+Guess = Literal["models", "type", "move_inches", "base", "rules"]
+
+
 class Listed(Profile):
-    """A unit in an army list."""
+    """A unit in an army list. `guessed` names the fields that the list did not give, and no player has confirmed."""
 
     models: Annotated[int, Field(ge=1, le=MAX_MODELS_IN_UNIT)]
     base: Base
+    guessed: Annotated[tuple[Guess, ...], Field(max_length=5)] = ()
 
 
 ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
 
 
 class Muster(Tap):
-    """An army whose units are then learnt as they are put on the table."""
+    """An army whose units are then learnt as they are put on the table.
+
+    A unit that the side has already is corrected, and not added again. It is known by its name, or by `corrects`."""
 
     do: Literal["muster"] = "muster"
     side: Side
     units: ListedUnits
+    corrects: Annotated[tuple[int | None, ...], Field(max_length=MAX_UNITS)] = ()  # in the order of `units`
+    dropped: Annotated[tuple[int, ...], Field(max_length=MAX_UNITS)] = ()
 
 
 class FormUnit(Profile, Tap):

@@ -1,83 +1,170 @@
-// Importing, typing, confirming and saving an army.
+// Importing, pasting, typing, correcting and saving an army.
 
-import { getJson, post, refuse } from "./api.js";
+import { getJson, lastRefusal, post, refuse } from "./api.js";
+import { draftOf, keep, withList, without } from "./army_drafts.js";
 import { button, buttons, byId, field, fileButton, form, html, menu, show } from "./dom.js";
 import { isHost, ui } from "./ui.js";
 import { UNIT_TYPES, counted, listOf } from "./words.js";
 
 const MOST_BYTES = 10 * 2 ** 20;
 
-let [side, army, loadedAs, saved, edition] = [0, null, null, { armies: [], problems: [] }, 0];
+let [side, draft, before, saved, edition, busy] = [0, null, null, { armies: [], problems: [] }, 0, false];
 
-function load(next, name = null) {
-  [army, loadedAs] = [structuredClone(next), name];
+function note(changes = { changed: true }) {
+  keep(side, Object.assign(draft, changes));
+}
+
+function become(next, undoable = true) {
+  [before, draft] = [undoable ? structuredClone(draft) : null, next];
+  note();
   draw();
 }
 
-async function importFile(file) {
-  const read = file.size > MOST_BYTES ? !refuse("That file is over the limit of 10 MB.") : await post("armies/import", file);
-  if (read) load(read);
+// One request at a time, so that a double click does nothing twice.
+const alone = (job) => async (...given) => {
+  if (busy) return;
+  busy = true;
+  await job(...given).finally(() => (busy = false));
+};
+
+async function importList(file) {
+  const army = file.size > MOST_BYTES ? !refuse("That file is over the limit of 10 MB.") : await post("armies/import", file);
+  if (army) become(withList(draft, army, null));
+  return army;
 }
 
-async function addLine({ line }) {
+async function readPasted() {
+  if (!(await importList(new File([draft.pasted], "list.txt")))) return false;
+  note({ pasted: "" });
+  draw();
+  return true;
+}
+
+async function addLine() {
+  const { line } = draft;
   const unit = await post("armies/line", { line });
-  if (!unit) return;
-  army.units.push(unit);
-  draw();
+  // The next line may have been begun in the meantime.
+  if (unit) become({ ...draft, line: draft.line.replace(line, ""), rows: [...draft.rows, { unit, typed: true }] }, false);
+  return unit;
 }
 
-// Only an army that the game has accepted is saved, so that trying again cannot replace another of its name.
-async function muster() {
-  if (!(await post("muster", { side, units: army.units }))) return;
-  await post(`armies?replacing=${army.name === loadedAs}`, army);
+// Gives the unit as the referee reads it, or marks the row with why it cannot.
+async function checked(row) {
+  const read = await post("armies/unit", row.unit);
+  row.fault = read ? null : lastRefusal();
+  refuse("");
+  return read;
+}
+
+async function markFaults(refusal) {
+  for (const row of draft.rows) await checked(row);
+  if (!draft.rows.some(({ fault }) => fault)) {
+    const named = draft.rows.filter(({ unit }) => refusal.startsWith(unit.name)).sort((a, b) => b.unit.name.length - a.unit.name.length);
+    if (named[0]) named[0].fault = refusal;
+  }
+  refuse(draft.rows.some(({ fault }) => fault) ? "Correct the unit that is marked." : refusal);
+  draw();
+  byId("army").querySelector(".faulty")?.scrollIntoView({ block: "center" });
+}
+
+// Only an army that the game has accepted is saved, and a saved one changes only when that is asked for.
+async function muster({ replacing }) {
+  if (draft.pasted.trim()) return readPasted(); // its guesses are to be seen first
+  if (draft.line.trim() && !(await addLine())) return;
+  const [units, ids] = [draft.rows.map(({ unit }) => unit), (rows) => rows.map(({ id }) => id ?? null)];
+  if (!(await post("muster", { side, units, corrects: ids(draft.rows), dropped: ids(draft.dropped) }))) return markFaults(lastRefusal());
+  if (replacing || draft.name !== draft.savedAs) {
+    const army = await post(`armies?replacing=${Boolean(replacing) && draft.name === draft.savedAs}`, { name: draft.name, units });
+    if (!army) return;
+    note({ name: army.name, savedAs: army.name });
+  }
+  note({ changed: false });
   byId("armies").close();
 }
 
 async function forget(name) {
-  if (confirm(`Delete the saved army ${name}?`) && (await post("armies/delete", { name }))) await openArmies(side);
+  if (!confirm(`Delete the saved army ${name}?`) || !(await post("armies/delete", { name }))) return;
+  saved = await getJson("armies");
+  become({ ...draft, savedAs: null }, false);
 }
 
-function row(unit, index) {
-  function cell(label, key, attributes = {}, read = (text) => text) {
-    const oninput = ({ target }) => (unit[key] = read(target.value));
-    return html("label", { class: key }, html("span", {}, label), html("input", { value: [unit[key] ?? ""].flat().join(", "), oninput, ...attributes }));
+function listed(row) {
+  const { unit } = row;
+  const [fault, written] = [html("small", { class: "fault wide" }, row.fault), (value) => [value ?? ""].flat().join(", ")];
+  function cell(label, key, control, read = (text) => text) {
+    const isGuess = unit.guessed?.includes(key);
+    const holder = html("label", { class: isGuess ? `${key} guess` : key, title: isGuess && "A guess" }, html("span", {}, label), control);
+    control.addEventListener("input", () => {
+      Object.assign(unit, { [key]: read(control.value), guessed: unit.guessed?.filter((each) => each !== key) });
+      holder.classList.remove("guess");
+      holder.removeAttribute("title");
+      note();
+    });
+    // The row is changed in place: drawing it again would swallow the click that ended the typing.
+    control.addEventListener("change", async () => {
+      const [sent, understood] = [control.value, await checked(row)];
+      if (understood && control.value === sent) control.value = written((unit[key] = understood[key]));
+      fault.textContent = row.fault;
+      fault.parentElement.classList.toggle("faulty", !understood);
+    });
+    return holder;
   }
-  const remove = () => army.units.splice(index, 1) && draw();
+  const input = (key, attributes = {}) => html("input", { value: written(unit[key]), ...attributes });
   return html(
     "li",
-    {},
-    cell("Unit", "name", { required: true, maxlength: 60 }),
-    cell("Models", "models", { required: true, type: "number", min: 1, max: 100 }),
-    cell("Base, mm", "base", { required: true }),
-    cell("Move", "move_inches", { inputmode: "decimal" }, (text) => text.trim() || null),
-    html("label", {}, html("span", {}, "Type"), menu(null, UNIT_TYPES, unit.type, { onchange: ({ target }) => (unit.type = target.value) })),
-    cell("Rules", "rules", {}, listOf),
-    button("✕", remove, { "aria-label": `Remove ${unit.name}` }),
+    { class: row.fault ? "faulty" : null },
+    cell("Unit", "name", input("name", { required: true, maxlength: 60 })),
+    cell("Models", "models", input("models", { required: true, type: "number", min: 1, max: 100 })),
+    cell("Base, mm", "base", input("base", { required: true })),
+    cell("Move", "move_inches", input("move_inches", { inputmode: "decimal" }), (text) => text.trim() || null),
+    cell("Type", "type", menu(null, UNIT_TYPES, unit.type)),
+    cell("Rules", "rules", input("rules"), listOf),
+    button("✕", ({ detail }) => detail > 1 || become(without(draft, [row])), { "aria-label": `Remove ${unit.name}` }),
+    fault,
+  );
+}
+
+function confirming() {
+  const mayChangeSaved = draft.savedAs && isHost();
+  const guesses = draft.rows.some(({ unit }) => unit.guessed?.length);
+  return form(
+    alone(muster),
+    html("small", { class: "wide" }, guesses && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
+    html("ul", { class: "listed wide" }, draft.rows.map(listed)),
+    field("Save it as", null, draft.name, { required: true, maxlength: 60, oninput: ({ target }) => note({ name: target.value, changed: true }) }),
+    html(
+      "div",
+      { class: "buttons most" },
+      html("button", { class: "primary" }, "Use this army"),
+      mayChangeSaved && html("label", { class: "tick" }, html("input", { type: "checkbox", name: "replacing" }), "Change the saved army too"),
+      mayChangeSaved && button("Delete the saved army", () => forget(draft.savedAs)),
+    ),
   );
 }
 
 function draw() {
+  const noting = (key) => ({ target }) => note({ [key]: target.value });
   show("army", edition++, () => [
     html("h1", {}, `${ui.state.sides[side]}'s army`),
     buttons(
-      fileButton("Import from BattleScribe or New Recruit…", ".ros,.rosz,.json", importFile),
-      saved.armies.map((each) => button(`${each.name} (${counted(each.units.length, "unit")})`, () => load(each, each.name))),
+      fileButton("Import from a file…", ".txt,.ros,.rosz,.json", importList),
+      saved.armies.map((each) => button(`${each.name} (${counted(each.units.length, "unit")})`, ({ detail }) => detail > 1 || become(withList(draft, each, each.name)))),
+      before && button("↶ Put the list back as it was", () => become(before, false)),
     ),
     saved.problems.map((problem) => html("small", {}, problem)),
-    form(addLine, field("Or type a unit", "line", "", { required: true, placeholder: "10 Tactical Squad, 32mm, move 6, Deep Strike" }, "most"), html("button", {}, "Add")),
-    army.units.length > 0 && form(
-      muster,
-      html("small", { class: "wide" }, "Check the counts, moves and rules. Rosters give no bases, so those are guesses: write 32, 75x42, or hull:115x75 for a vehicle's length and width."),
-      html("ul", { class: "listed wide" }, army.units.map(row)),
-      field("Save it as", null, army.name, { required: true, maxlength: 60, oninput: ({ target }) => (army.name = target.value) }),
-      html("div", { class: "buttons most" }, html("button", { class: "primary" }, "Use this army"), loadedAs && isHost() && button("Delete the saved army", () => forget(loadedAs))),
+    form(
+      alone(readPasted),
+      html("label", { class: "most" }, "Or paste a list", html("textarea", { required: true, rows: 2, placeholder: "From the official app, New Recruit or Legion Builder", oninput: noting("pasted") }, draft.pasted)),
+      html("button", {}, "Read it"),
     ),
+    form(alone(addLine), field("Or type a unit", "line", draft.line, { required: true, placeholder: "10 Tactical Squad, 32mm, move 6, Deep Strike", oninput: noting("line") }, "most"), html("button", {}, "Add")),
+    draft.rows.length > 0 && confirming(),
   ]);
 }
 
 export async function openArmies(chosen) {
-  side = chosen;
   if (isHost()) saved = await getJson("armies");
-  load({ name: `${ui.state.sides[side]}'s army`, units: [] });
+  [side, draft, before] = [chosen, draftOf(chosen), null];
+  draw();
   byId("armies").showModal();
 }

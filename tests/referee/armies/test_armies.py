@@ -66,7 +66,7 @@ LEGION = roster(
 def test_stands_in_wrappers_and_a_nested_transport(content):
     units = [(u.name, u.models, u.type, u.move_inches, str(u.base), u.rules) for u in read_roster(content).units]
     assert units == [
-        ("Tactical Detachment", 6, "infantry", 5, "25", ("Deep Strike",)),
+        ("Tactical Detachment", 6, "infantry", 5, "25", ("Deep Strike", "Steadfast")),
         ("Rhino Detachment", 2, "vehicle", 9, "hull:45x28", ("Transport (2)",)),
     ]
 
@@ -79,10 +79,37 @@ def test_stands_in_wrappers_and_a_nested_transport(content):
         (pick("Captain", "model", pick("Drone", "model", number=2, move=8), move=6), 3),
         (pick("Tank", "upgrade", pick("Tank", "upgrade", move=12, categories=["Transport"])), 1),
         (pick("Biker", "unit", pick("Biker with Sword", "upgrade", number=3), pick("Sword", "upgrade"), move=14), 3),
+        (pick("Pilot", "unit", pick("Ace", "model", move=6), pick("Pilot with Flare", "upgrade", number=2), move=6), 3),
+        (pick("Pilot", "unit", pick("Pilot", "model", number=4), pick("Pilot Helmets", "upgrade"), move=6), 4),
+        (pick("Hound", "model", pick("Alpha", "model", move=9), pick("Hound", "model", number=4), move=9), 5),
     ],
 )
 def test_counting_models(selection, models):
     assert [unit.models for unit in read_roster(roster(selection)).units] == [models]
+
+
+def test_a_transport_inside_a_retinue_is_its_own_unit():
+    carrier = pick("Mule", "model", move=12, rules=["Transport (10)"], categories=["Vehicle"])
+    retinue = pick("Guard", "unit", pick("Guard", "model", number=4, move=6), carrier)
+    units = read_roster(roster(pick("Lord", "model", retinue, move=6, categories=["Infantry"]), game="Large")).units
+    assert [(unit.name, unit.models, unit.type, unit.rules) for unit in units] == [
+        ("Lord", 5, "infantry", ()),
+        ("Mule", 1, "vehicle", ("Transport (10)",)),
+    ]
+
+
+def test_a_capacity_in_a_sentence_and_the_rules_of_the_current_edition():
+    said = [{"name": "Capacity", "$text": "This model has a transport capacity of 11 Wardens."}]
+    unit = {"name": "Mule", "type": "model", "profiles": [{"typeName": "Transport", "characteristics": said}]}
+    unit["rules"] = [{"name": name} for name in ('Scouts 9"', "Hover", "Assault Ramp", "Deadly Demise D3")]
+    (mule,) = read_roster(json.dumps({"roster": {"forces": [{"selections": [unit]}]}}).encode()).units
+    assert mule.rules == ("Assault Ramp", "Hover", "Scouts (9)", "Transport (11)")
+    assert (mule.type, mule.guessed) == ("vehicle", ("base", "move_inches", "type"))
+
+
+def test_a_bunker_is_no_infantry():
+    (keep,) = read_roster(roster(pick("Keep", "model", move="-", categories=["Fortification"]), game="Large")).units
+    assert (keep.type, keep.move_inches, keep.rules, keep.guessed) == ("vehicle", 0, ("Fortification",), ("base",))
 
 
 def test_new_recruit_with_a_base_and_points(referee, tmp_path):
@@ -97,7 +124,8 @@ def test_new_recruit_with_a_base_and_points(referee, tmp_path):
         json.dumps({"roster": {"forces": [{"selections": [unit]}]}}), "utf-8-sig"
     )
     assert json.loads(referee("roster", file, "--json"))["units"] == [
-        {"name": "Jet", "models": 1, "type": "infantry", "move_inches": 20, "base": "105x70", "rules": ["Points (150)"]}
+        {"name": "Jet", "models": 1, "type": "vehicle", "move_inches": 20, "base": "105x70"}
+        | {"rules": ["Aircraft", "Points (150)"], "guessed": []}
     ]
 
 
@@ -117,9 +145,9 @@ BAD = {
     "200000 elements.": b'{"roster": {"forces": [' + b"{}," * 200_000 + b"{}]}}",
     "recursion": b'{"roster":' + b'{"forces":[' * 5000,
     "catalogue": b"<catalogue/>",
-    "not a .ros": b"10 Tactical Marines",
+    "not a .ros": b"<roster><forces>",
     "no units": roster(),
-    "less than or equal to 100": roster(pick("Horde", "model", number=101)),
+    "100 or less": roster(pick("Horde", "model", number=101)),
 }
 
 
@@ -140,6 +168,11 @@ def test_a_bad_roster_is_refused_with_its_cause(refusal, tmp_path, cause):
         ),
         ("Rhino, Vehicle, Hull 115x75, Move: 12in, Magos", ("Rhino", 1, "hull:115x75", 12, "vehicle", ("Magos",))),
         ("Boyz (20), 28.5mm base", ("Boyz", 20, "28.5", None, "infantry", ())),
+        ("Tactical Squad, 10 models, 28,5mm, move 6,5", ("Tactical Squad", 10, "28.5", 6.5, "infantry", ())),
+        ('Boyz x10,32,5"', ("Boyz", 10, "32", 5, "infantry", ())),
+        ("Phalanx 3, 40mm round, movement 6, jump troops", ("Phalanx 3", 1, "40", 6, "jump", ())),
+        ("Scouts (5 models) (70 pts), 75 x 42 oval base", ("Scouts", 5, "75x42", None, "infantry", ("Points (70)",))),
+        ('Jet, Tank, M 20+", 120x92 hull', ("Jet", 1, "hull:120x92", 20, "vehicle", ("Aircraft",))),
     ],
 )
 def test_a_unit_in_one_line(line, read):
@@ -149,7 +182,14 @@ def test_a_unit_in_one_line(line, read):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("Boyz, 6", "Move or the base"), ("0 Boyz", "models"), (", 32mm", "name"), ("Boyz, 2mm", "not a base")],
+    [
+        ("Boyz, 6", "Move or the base"),
+        ("0 Boyz", "Models: it must be 1 or more"),
+        (", 32mm", "Name: it is empty"),
+        ("Boyz, 2mm", "not a base"),
+        ("Intercessor Squad (80)", "points or its models"),
+        ("10 Boyz, 20 models", "both 10 and 20 models"),
+    ],
 )
 def test_a_line_that_cannot_be_read(line, cause):
     with pytest.raises(BadInputError, match=cause):
@@ -160,4 +200,6 @@ def test_an_army_of_format_one_opens_beside_a_damaged_one(tmp_path):
     shutil.copy(Path(__file__).parent / "format-1.json", tmp_path)
     (tmp_path / "damaged.json").write_text("{")
     (army,), (problem,) = SavedArmies(tmp_path).all()
-    assert (army.units, "damaged.json" in problem) == (read_roster(LEGION).units, True)
+    stored = json.loads((tmp_path / "format-1.json").read_text())["units"]
+    assert [unit.model_dump(mode="json") for unit in army.units] == [unit | {"guessed": []} for unit in stored]
+    assert "damaged.json" in problem

@@ -1,0 +1,64 @@
+"""An army that is sent again corrects the one in the game."""
+
+import pytest
+
+from calibration.errors import BadInputError
+from calibration.shapes import Base, in_inches
+from referee.armies.roster import read_roster
+from referee.game.commands import Assign, Muster, NextPhase, Undo
+from tests.support.games import Table
+
+SQUAD, CAPTAIN = ({"name": n, "models": m, "base": "25.4", "move_inches": 6} for n, m in (("Squad", 3), ("Captain", 1)))
+
+
+def mustered(*units, rules="w10"):
+    table = Table(rules=rules)
+    table.put()
+    table.do(Muster(side=0, units=units))
+    return table
+
+
+def army(table):
+    return [(s.unit.name, len(s.standing), len(s.waiting)) for s in table.state.squads if s.size]
+
+
+def test_the_same_army_twice_is_one_army():
+    table = mustered(SQUAD, SQUAD, CAPTAIN)
+    table.do(Muster(side=0, units=[SQUAD, SQUAD, CAPTAIN]))
+    assert army(table) == [("Squad", 0, 3), ("Squad", 0, 3), ("Captain", 0, 1)]
+    table.do(Muster(side=1, units=[SQUAD], corrects=[1], dropped=[3]))
+    assert (len(army(table)), table.state.units[1].side) == (4, 0), "one side cannot change the other's"
+
+
+def test_a_correction_leaves_what_is_on_the_table_and_is_undone_whole():
+    table = mustered(SQUAD, CAPTAIN)
+    table.put((10, 5), (12, 5), (14, 5))
+    better = SQUAD | {"name": "Veterans", "models": 5, "move_inches": 7}
+    table.do(Muster(side=0, units=[better, SQUAD], corrects=[1, None], dropped=[2]))
+    assert army(table) == [("Veterans", 3, 2), ("Squad", 0, 3)]
+    assert (in_inches(table.state.units[1].move), table.state.sheet(1).to_deploy) == (pytest.approx(7), True)
+    with pytest.raises(BadInputError, match="3 models on the table"):
+        table.do(Muster(side=0, units=[better | {"models": 2}]))
+    table.do(Undo())
+    assert army(table) == [("Squad", 3, 0), ("Captain", 0, 1)]
+
+
+def test_trimming_a_unit_and_changing_its_base():
+    table = mustered(SQUAD)
+    table.do(Muster(side=0, units=[SQUAD | {"models": 2, "base": "40"}]))
+    assert table.state.squad(1).bases_waiting == [Base(40, 40)] * 2
+
+
+def test_a_guessed_move_is_pointed_out_or_left_to_the_rules():
+    guess = SQUAD | {"guessed": ["move_inches"]}
+    assert mustered(guess, CAPTAIN).state.calls[-1].text == "The Move is only a guess for: Squad"
+    assert mustered(guess, rules="w7").state.units[1].move is None
+
+
+def test_a_pasted_leader_joins_the_unit_that_it_is_deployed_beside():
+    table = mustered(*read_roster(b"Char1: 1x Warden (95 pts)\n2x Pickets (60 pts)").units)
+    for unit, places in ((1, [(10, 5)]), (2, [(12, 5), (14, 5)])):
+        table.put(*places)
+        table.do(Assign(models=[model.id for model in table.state.models_of(None)], unit=unit))
+    table.do(NextPhase())
+    assert table.state.host_of(1) == 2

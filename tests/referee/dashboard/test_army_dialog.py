@@ -1,0 +1,71 @@
+"""Nothing that is entered in the army dialog is lost or doubled."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.pages import press, says
+from tests.support.serving import serving, state_when
+from tests.support.webcam import webcam
+from tests.support.yard import Yard
+
+PASTED = "Char1: 1x <b>Warden</b> (95 pts)\n10x Pickets (160 pts)\n2x Hounds (60 pts)"
+
+
+@pytest.fixture
+def client(tmp_path):
+    yard = Yard()
+    with (
+        webcam(yard.table.photo) as camera,
+        serving("play", "--camera", camera.url, "--rules", "w10", *yard.saved_in(tmp_path)) as client,
+    ):
+        yield client
+
+
+def sizes(units, count):
+    return [(unit["name"], unit[count]) for unit in units]
+
+
+def test_typing_pasting_correcting_and_trimming(client, browse):
+    page = browse(client.link)
+    rows, line = page.locator("#army .listed li"), page.get_by_label("Or type a unit")
+
+    def use(*names):
+        page.get_by_role("button", name="Use this army").dblclick()
+        expect(page.locator("#armies")).to_be_hidden()
+        state = state_when(client, lambda state: sizes(state["units"], "reserve") == list(names))
+        says(page, "#guide", f"Blue has {len(state['units'])} units")
+        return [sizes(army["units"], "models") for army in client.get("api/armies").json()["armies"]]
+
+    press(page, "Blue's army")
+    line.fill("5 Scouts, 28,5mm, movement 6")
+    page.keyboard.press("Enter")
+    expect(rows).to_have_count(1)
+    line.fill("Mule, tank, move 12")
+    page.keyboard.press("Escape")
+    page.reload()
+    press(page, "Blue's army")
+    for _ in range(2):
+        page.get_by_label("Or paste a list").fill(PASTED)
+        press(page, "Read it")
+        expect(page.get_by_label("Or paste a list")).to_have_value("")
+    expect(rows).to_have_count(4)
+    expect(page.locator("#army .move_inches.guess")).to_have_count(3)
+    rows.nth(1).locator(".move_inches input").fill("fast")
+    page.keyboard.press("Tab")
+    says(page, "#army .faulty", "Move: Cannot read 'fast'")
+    rows.nth(1).locator(".move_inches input").fill('5"')
+    page.keyboard.press("Tab")
+    expect(rows.nth(1).locator(".move_inches input")).to_have_value("5")
+    whole = [("<b>Warden</b>", 1), ("Pickets", 10), ("Hounds", 2), ("Scouts", 5), ("Mule", 1)]
+    assert use(*whole) == [whole]
+
+    press(page, "Blue's army")
+    expect(page.locator("#army .move_inches.guess")).to_have_count(2)
+    rows.nth(1).get_by_label("Models").fill("5")
+    press(page, "Remove Hounds")
+    trimmed = [whole[0], ("Pickets", 5), *whole[3:]]
+    assert use(*trimmed) == [whole]
+
+    press(page, "Blue's army")
+    page.get_by_label("Change the saved army too").check()
+    assert use(*trimmed) == [trimmed]
