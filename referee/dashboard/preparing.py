@@ -27,9 +27,11 @@ from referee.dashboard.view import Json
 from referee.dashboard.watching import jpeg_response
 from referee.game.commands import Command, JumpTo, Message, SetLeeway, SetRules
 from referee.game.state import Leeway
+from referee.live import previous_table
+from referee.live.kept_terrain import is_correction
 from referee.live.memory import Bases, Choices, chosen_port, remember
 from referee.live.night import Night
-from referee.live.preparation import Preparation
+from referee.live.preparation import DoubtError, Preparation
 from referee.live.waving import Waving
 from referee.record.exports import local_date
 from referee.record.game_file import Summary
@@ -68,6 +70,7 @@ class Start(Message):
     plain: bool = False
     house_rules: bool = True
     only_measure: bool = False
+    corrections: bool | None = None  # of the terrain, from the last game; or only if it stands as it did
 
 
 def _small(picture: Array, width: int) -> bytes:
@@ -121,6 +124,15 @@ def _cameras(table: Preparation) -> list[Json]:
     return offers
 
 
+def _unless_doubted(step: Callable[[], None]) -> Json:
+    """The page asks the players, and sends it again if they are sure."""
+    try:
+        step()
+    except DoubtError as doubt:
+        return {"doubt": str(doubt)}
+    return {}
+
+
 def preparing_routes(night: Night) -> APIRouter:
     router, table = APIRouter(prefix="/setup", dependencies=[Depends(host_only)]), night.preparation
 
@@ -143,7 +155,12 @@ def preparing_routes(night: Night) -> APIRouter:
                 "calibration": table.calibration and _accuracy(table.calibration),
                 "waving": table.waving and _waved(table.waving),
                 "empty": table.empty is not None,
-                "terrain": None if table.terrain is None else {"pieces": table.pieces, "known": len(table.notes)},
+                "previous": previous_table.exists(),
+                "terrain": {"pieces": table.pieces, "known": len(table.notes)}
+                if table.has_looked_for_terrain
+                else None,
+                "corrections": sum(map(is_correction, choices.layout)),
+                "as_before": table.is_as_before,
                 "choices": choices.model_dump(mode="json", include={"rules", "leeway", "bases"}) | night.given,
                 "house_rules": (night.house or choices.house) != HouseRules(),
                 "off": (night.house or choices.house).core.off,
@@ -187,10 +204,22 @@ def preparing_routes(night: Night) -> APIRouter:
         with idle():
             table.wave(*measures.parsed)
 
-    @router.post("/corners", status_code=204)
-    def corners(tapped: Corners) -> None:
+    @router.post("/corners")
+    def corners(tapped: Corners, sure: bool = False) -> Json:
         with idle():
-            table.tap_corners(np.array(tapped.corners), *tapped.parsed)
+            return _unless_doubted(lambda: table.tap_corners(np.array(tapped.corners), *tapped.parsed, sure))
+
+    @router.post("/measures")
+    def measures(given: Measures) -> Json:
+        size, height = given.parsed
+        return {"size": size, "height": height}
+
+    @router.get("/empty")
+    def empty() -> Response:
+        with idle():
+            if table.empty is None:
+                raise BadInputError("No picture of the empty mat is stored.")
+            return jpeg_response(_small(table.empty, _THUMBNAIL_PX))
 
     @router.post("/check")
     def check(given: Check) -> Json:
@@ -198,15 +227,18 @@ def preparing_routes(night: Night) -> APIRouter:
             (measured, error), known = table.measure(np.array(given.ends)), parse_length(given.length, "in")
         return {"measured": measured, "error": error, "known": known, "agrees": abs(measured - known) <= error}
 
-    @router.post("/take/{what}", status_code=204)
-    def take(what: Literal["waved", "nothing", "empty", "terrain"]) -> None:
+    @router.post("/take/{what}")
+    def take(what: Literal["waved", "nothing", "empty", "terrain", "crowded", "previous"], sure: bool = False) -> Json:
+        steps: dict[str, Callable[[], None]] = {
+            "waved": partial(table.keep_waved, sure),
+            "nothing": table.stop_waving,
+            "empty": partial(table.take_empty, sure),
+            "terrain": table.take_terrain,
+            "crowded": table.skip_terrain,
+            "previous": table.go_back,
+        }
         with idle():
-            {
-                "waved": table.keep_waved,
-                "nothing": table.stop_waving,
-                "empty": table.take_empty,
-                "terrain": table.take_terrain,
-            }[what]()
+            return _unless_doubted(steps[what])
 
     @router.post("/start", status_code=204)
     def start(chosen: Start) -> None:
@@ -214,6 +246,9 @@ def preparing_routes(night: Night) -> APIRouter:
             house = (night.house or Choices.recalled().house) if chosen.house_rules else HouseRules()
             opening: list[Command] = [SetRules(rules=chosen.rules, house=house), SetLeeway(leeway=chosen.leeway)]
             opening += [JumpTo(round=1, phase="movement")] * chosen.only_measure
+            if not table.has_looked_for_terrain:
+                table.skip_terrain()
+            table.restoring = table.is_as_before if chosen.corrections is None else chosen.corrections
             setup = table.setup(chosen.bases)
             night.begin(
                 replace(setup, notes=night.notes or setup.notes), chosen_port(chosen.dice, chosen.plain), opening

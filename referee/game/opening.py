@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from calibration.shapes import inches
+from calibration.tracks import Track
 from referee.game import procedures, turns
 from referee.game.draft import Draft
 from referee.game.readings import has_shifted
@@ -15,6 +17,7 @@ from referee.rules.board import MOVEMENT
 from referee.rules.transports import is_transport
 from referee.rules.units import SIDES, Squad
 
+_TWO_ARMIES_SPAN = 0.5  # of the table's depth; one unit, or a few strays, cover less
 _A_FIRST_STEP = inches(2)  # towards the enemy; less may be tidying
 
 
@@ -39,6 +42,14 @@ def _advances(state: State, squad: Squad) -> bool:
     enemy = np.mean(enemies, axis=0)
     gained = float(np.linalg.norm(enemy - start) - np.linalg.norm(enemy - end))
     return _A_FIRST_STEP <= gained <= 2 * state.system.plain_move.gait(state.board(squad.id)).reach + inches(6)
+
+
+def found_deployed(state: State, tracks: Sequence[Track]) -> bool:
+    """At the camera's first look: two armies face each other, and no list is waiting to be put down."""
+    if state.mustering or not tracks:
+        return False
+    places = np.array([track.footprint.centre for track in tracks])
+    return bool(np.ptp(places, axis=0).max() > _TWO_ARMIES_SPAN * min(state.size))
 
 
 def begins(draft: Draft) -> bool:

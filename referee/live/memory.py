@@ -21,6 +21,7 @@ from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing
+from referee.game.records import Piece
 from referee.game.state import Leeway
 from referee.live.setup import MAX_BASES
 from referee.rules.board import Terrain
@@ -79,8 +80,13 @@ class Choices(BaseModel):
     leeway: Leeway = "friendly"
     house: HouseRules = HouseRules()
     bases: Bases = USUAL_BASES
-    terrain: tuple[Terrain, ...] = ()  # as players last described it
+    terrain: tuple[Terrain, ...] = ()  # as earlier versions kept it
+    pieces: tuple[Piece, ...] | None = None  # as players have named, drawn, mended and deleted them
     games: tuple[Path, ...] = ()  # that are kept elsewhere
+
+    @property
+    def layout(self) -> tuple[Piece, ...]:
+        return tuple(Piece(0, seen) for seen in self.terrain) if self.pieces is None else self.pieces
 
     @classmethod
     def recalled(cls) -> Choices:

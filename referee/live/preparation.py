@@ -7,6 +7,8 @@ import math
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
+
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg, read_photo, replace_file
 from calibration.from_corners import calibrate_from_corners, in_order
@@ -19,8 +21,11 @@ from hardware.cameras.devices import found_again, names_a_device
 from hardware.cameras.images import Size
 from hardware.cameras.modes import Mode, modes_of
 from hardware.cameras.usb import UsbCamera
+from referee.live import previous_table
 from referee.live.camera_advice import camera_advice
 from referee.live.chosen_camera import ChosenCamera
+from referee.live.game import LiveGame
+from referee.live.kept_terrain import KeptTerrain
 from referee.live.memory import USUAL_BASES, Choices, changing_memory, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
@@ -28,7 +33,15 @@ from referee.live.waving import Waving
 from vision.advice import Advice, advise
 from vision.overhead import MARGIN
 from vision.registration import CannotSeeError, found_on_its_mat, hung_for
+from vision.scanner import Scanner
 from vision.terrain import PieceNote
+
+# A calibration is far worse when its usual error is so many times the old one's, and enough more to be noticed.
+_FAR_WORSE, _NOTICEABLE_MM = 2, 0.5
+
+
+class DoubtError(BadInputError):
+    """What is stored looks better than what would replace it. Players may say that they are `sure`."""
 
 
 class Preparation:
@@ -50,7 +63,8 @@ class Preparation:
         self.calibration, self.empty = calibration, empty
         self.terrain: Array | None = None
         self.notes: tuple[PieceNote, ...] = ()
-        self.pieces = 0
+        self.pieces: int | None = None  # until the terrain has been looked for
+        self.restoring = False  # the pieces that were drawn, mended and deleted in the last game
         self.waving: Waving | None = None
         self._feed: Feed | None = None
         self._origin: Literal["handed in", "fresh", "remembered"] = "handed in"  # of the calibration
@@ -76,7 +90,12 @@ class Preparation:
 
     def _forget_calibration(self) -> None:
         """For now only: it stays in the data folder until another is made."""
-        self.calibration = self.empty = self.terrain = self._focus = self._calibrated_at = None
+        self.calibration = self.empty = self._focus = self._calibrated_at = None
+        self._forget_terrain()
+
+    def _forget_terrain(self) -> None:
+        """Today's look at it. What players have said of each piece is kept."""
+        self.terrain, self.notes, self.pieces = None, (), None
 
     def _chosen(self) -> ChosenCamera:
         if not self.camera:
@@ -171,24 +190,38 @@ class Preparation:
             self.waving = None
             waving.close()
 
-    def keep_waved(self) -> None:
+    def keep_waved(self, sure: bool = False) -> None:
         if not (report := self.waving and self.waving.report):
             raise BadInputError("There are not enough views yet.")
-        self._keep(report.calibration)
+        self._keep(report.calibration, sure)
 
-    def tap_corners(self, corners_px: Array, size_mm: Point, height_mm: float | None) -> None:
+    def tap_corners(self, corners_px: Array, size_mm: Point, height_mm: float | None, sure: bool = False) -> None:
         self.lock_camera(afresh=True)
-        self._keep(calibrate_from_corners(self.frame(), in_order(corners_px), size_mm, height_mm))
+        self._keep(calibrate_from_corners(self.frame(), in_order(corners_px), size_mm, height_mm), sure)
 
-    def _keep(self, calibration: Calibration) -> None:
+    def _keep(self, calibration: Calibration, sure: bool) -> None:
+        if self.calibration and not sure:
+            old, new = (float(np.median(each.error_mm)) for each in (self.calibration, calibration))
+            if new > max(_FAR_WORSE * old, old + _NOTICEABLE_MM):
+                raise DoubtError(
+                    f"This calibration is good to {new:.1f} mm, and the one that you have to {old:.1f} mm."
+                )
         self.stop_waving()
         self._focus = self.lock_camera()
         with changing_memory():
+            previous_table.keep_as_previous()
             (data_folder() / "empty.jpg").unlink(missing_ok=True)
             replace_file(data_folder() / "table.json", calibration.model_dump_json().encode())
-            remember(terrain=())
             self._remember_as_calibrated(calibration)
-        self.calibration, self.empty, self.terrain, self._origin = calibration, None, None, "fresh"
+        self.calibration, self.empty, self._origin = calibration, None, "fresh"
+        self._forget_terrain()
+
+    def go_back(self) -> None:
+        """To the calibration and empty mat that were last replaced."""
+        previous_table.go_back()
+        self.close()  # so that the lens goes back to where it stood then
+        self._forget_calibration()
+        self._recall()
 
     def _remember_as_calibrated(self, calibration: Calibration) -> None:
         camera, self._calibrated_at = self._chosen(), None
@@ -223,7 +256,7 @@ class Preparation:
         start, end = (tuple(each) for each in camera.to_table(ends_px).tolist())
         return math.dist(start, end), sum(calibration.error_at(at) + camera.mm_per_px(at) for at in (start, end))
 
-    def take_empty(self) -> None:
+    def take_empty(self, sure: bool = False) -> None:
         calibration, frame = self._calibrated(), self.frame()
         if self._origin != "handed in":
             try:
@@ -231,16 +264,57 @@ class Preparation:
             except CannotSeeError as error:
                 raise BadInputError("This is another mat, or the camera has moved too far. Calibrate again.") from error
             mat = without_the_room(frame, overhead.camera, calibration.size_mm, MARGIN + 24)
+            if self.empty is not None and not sure:
+                self._doubt_that_it_is_empty(frame)
             with changing_memory():
+                if self.empty is not None:
+                    previous_table.keep_as_previous()
                 replace_file(data_folder() / "empty.jpg", as_jpeg(mat, 97))
-        self.empty, self.terrain = frame, None
+        self.empty = frame
+        self._forget_terrain()
         self._recognised(calibration)
 
+    def _scanner(self, terrain: Array | None) -> Scanner:
+        return replace(self.setup(USUAL_BASES), terrain=terrain, notes=()).scanner()
+
+    def _doubt_that_it_is_empty(self, frame: Array) -> None:
+        try:
+            things = len(self._scanner(frame).pieces)
+        except CannotSeeError as error:
+            raise DoubtError("This does not look like the stored picture of the empty mat.") from error
+        if things:
+            places = "one place" if things == 1 else f"{things} places"
+            raise DoubtError(f"The mat does not look empty: it differs from its stored picture in {places}.")
+
+    def _recognise_pieces(self, scanner: Scanner) -> None:
+        remembered = [piece.seen for piece in Choices.recalled().layout if piece.seen]
+        self.pieces, self.notes = len(scanner.pieces), tuple(still_standing(remembered, scanner))
+
     def take_terrain(self) -> None:
-        scanner = replace(self.setup(USUAL_BASES), terrain=(frame := self.frame()), notes=()).scanner()
-        self.terrain, self.pieces = frame, len(scanner.pieces)
-        self.notes = tuple(still_standing(Choices.recalled().terrain, scanner))
+        self._recognise_pieces(self._scanner(frame := self.frame()))
+        self.terrain = frame
         self._recognised(self._calibrated())
+
+    def skip_terrain(self) -> None:
+        """Models are on the table, so no picture shows the terrain alone. It is looked for among them."""
+        scanner = self._scanner(None)
+        with contextlib.suppress(CannotSeeError):  # the game goes on looking, and says what is in the way
+            scanner.scan(scanner.look(self.frame()))
+        self._recognise_pieces(scanner)
+        self.terrain = None
+
+    def follow(self, game: LiveGame, is_new: bool) -> None:
+        """Keeps its terrain for the next game."""
+        KeptTerrain(game, restoring=is_new and self.restoring)
+
+    @property
+    def has_looked_for_terrain(self) -> bool:
+        return self.terrain is not None or self.pieces is not None
+
+    @property
+    def is_as_before(self) -> bool:
+        """Nothing shows that the terrain has been laid out afresh."""
+        return bool(self.notes) or not self.pieces
 
     def setup(self, bases: tuple[Base, ...]) -> TableSetup:
         calibration = self._calibrated()
@@ -253,7 +327,7 @@ class Preparation:
 
     def clear_the_table(self) -> None:
         """The next game may have other terrain, or another mat."""
-        self.terrain, self.notes = None, ()
+        self._forget_terrain()
         self._origin = "remembered" if self._origin == "fresh" else self._origin
 
     def close(self) -> None:

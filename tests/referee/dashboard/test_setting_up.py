@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from calibration.files import from_stored
 from hardware.virtual.table import VirtualTable
 from tests.support.pages import press, says, tap
-from tests.support.serving import serving
+from tests.support.serving import serving, state_when
 from tests.support.tables import true_calibration
 from tests.support.webcam import webcam
 from tests.support.yard import BLUE, HILL_AT, HOUSE_AT, RED, SIZE, SMALL, WEBCAM, Yard
@@ -86,6 +86,8 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
             page.get_by_label("Kind").select_option(kind)
             press(page, "Save")
             says(page, "#guide", left)
+        drawn = {"do": "describe_piece", "kind": "crater", "outline": [(600, 150), (700, 150), (700, 250)]}
+        client.post("api/command", json=drawn)
         press(page, "Blue's army")
         (roster := tmp_path / "list.ros").write_text(ROSTER)
         page.get_by_label("Import from").set_input_files(roster)
@@ -102,9 +104,9 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         says(page, "#units .side-1", "2 on the table")
         assert [model["z"] for model in client.get("api/state").json()["models"] if model["base"] == "25"] == [30, 30]
         press(page, "Start round 1")
-        says(page, "#awaited", "Blue to move")
-        yard.table.put(squad[0], (300, 260))
-        expect(page.locator("#rulings .open")).to_contain_text(re.compile(r'Moved 7\.[01]\d?", .* over the 6" allowed'))
+        says(page, "#awaited", "Whoever moves first")
+        yard.table.put(squad[0], (300, 411))
+        expect(page.locator("#rulings .open")).to_contain_text(re.compile(r'1[23](\.\d+)?", .* over the'))
 
     for figure in range(len(yard.table.figures)):
         yard.table.put(figure, None)
@@ -112,10 +114,12 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         page = browse(client.link)
         press(page, "The terrain is set up")
         says(page, "#step", "2 as in the last game")
+        expect(page.get_by_label("1 piece of terrain that we drew")).to_be_checked()
         press(page, "Start the game", "Blue's army", "<b>First</b> Company", "Use this army")
         says(page, "#units", "3 to deploy")
-        state = client.get("api/state").json()
-        assert (state["game"]["rules"], {piece["kind"] for piece in state["terrain"]}) == ("w10", {"hill", "building"})
+        state = state_when(client, lambda state: len(state["terrain"]) == 3)
+        assert state["game"]["rules"] == "w10"
+        assert {piece["kind"] for piece in state["terrain"]} == {"hill", "building", "crater"}
         press(page, "Put the game away", "Past games")
         expect(page.locator("#step .card")).to_have_count(2)
         page.get_by_role("button", name="Resume").last.click()
@@ -133,11 +137,19 @@ def test_a_game_that_only_measures_by_the_corners(room, browse):
         says(page, "#step", "four corners")
         tap_in_picture(page, (900, 560), (0, 0), (0, 560), (900, 0))
         expect(page.locator("#loupe")).to_be_visible()
-        press(page, "Use these corners", "Skip the check", "The mat is empty", "only measure")
+        says(page, "#step", "The mat is 90 cm")
+        press(page, "Use these corners", "Skip the check", "The mat is empty")
+        says(page, "#step", "Set up the terrain")
+        show(client, camera, yard.table)
+        press(page, "Empty mat", "The mat is empty")
+        says(page, "#doubt", "does not look empty")
+        press(page, "Keep what is stored", "Models are on the table already")
+        page.get_by_label("Rule set").select_option("w7")
+        press(page, "only measure")
         says(page, "#awaited", "Moves are only measured")
+        assert client.get("api/state").json()["game"]["rules"] == "w7"
         for x in (300, 586):
             yard.add(x, 150)
-        camera.scene = yard.table.photo
         expect(page.locator("#overlay .base")).to_have_count(2)
         for x in (300, 586):
             tap(page, x, 150)

@@ -1,26 +1,32 @@
 // Calibrating, by the printed sheet or by the mat's corners, and checking it on something known.
 
 import { button, buttons, field, form, html, show, svg } from "../dom.js";
-import { counted } from "../words.js";
+import { counted, inches } from "../words.js";
 import { picked } from "./loupe.js";
-import { go, send, wizard } from "./wizard.js";
+import { go, goingBack, send, wizard } from "./wizard.js";
 
-let [measures, checked] = [null, null];
+let [measures, read, checked] = [null, null, null];
 
 const accuracy = ({ usual, worst }) => `Good to ${usual.toFixed(1)} mm on most of the table, and ${worst.toFixed(1)} mm at worst.`;
 const primary = (label, onclick, disabled = false) => button(label, onclick, { class: "primary", disabled });
 
-function choose({ calibration }) {
+const both = (mm) => `${Number((mm / 10).toFixed(1))} cm (${inches(mm)})`;
+const asRead = () => read && html("small", {}, `The mat is ${read.size.map(both).join(" by ")}.`, read.height && ` The camera is ${both(read.height)} above it.`);
+
+function choose(table) {
+  const { calibration } = table;
   const size = measures?.size ?? (calibration ? `${calibration.size.map(Math.round).join("x")}mm` : "");
   let bySheet = true;
-  function begin(given) {
-    measures = given;
+  async function begin(given) {
+    [measures, read] = [given, await send("measures", given)];
+    if (!read) return;
     if (bySheet) send("wave", measures);
     else go("calibrate", 4);
   }
   return [
     html("h1", {}, "Calibrate"),
-    calibration && html("p", {}, `It is calibrated already. ${accuracy(calibration)}`),
+    calibration && html("p", {}, `It is calibrated already, for a mat of ${calibration.size.map(both).join(" by ")}. ${accuracy(calibration)}`),
+    goingBack(table),
     form(
       begin,
       html("p", { class: "wide" }, "Measure the mat with a tape: few are exactly the size on the box."),
@@ -69,9 +75,9 @@ export const calibrate = {
   name: "Calibrate",
   done: (table) => Boolean(table.calibration),
   build(table) {
-    if (table.waving) return [html("h1", {}, "Wave the sheet"), html("p", {}, "Each view is captured by itself when it is still. Lay the sheet in each dashed circle, then hold it a foot up, tilted three different ways.")];
+    if (table.waving) return [html("h1", {}, "Wave the sheet"), html("p", {}, "Each view is captured by itself when it is still. Lay the sheet in each dashed circle, then hold it a foot up, tilted three different ways."), asRead()];
     if (!wizard.picking) return choose(table);
-    return [html("h1", {}, "Tap the mat's four corners"), html("p", {}, "In any order. Drag a point, or use the arrow keys, to put it exactly on its corner under the loupe.")];
+    return [html("h1", {}, "Tap the mat's four corners"), html("p", {}, "In any order. Drag a point, or use the arrow keys, to put it exactly on its corner under the loupe."), asRead()];
   },
   progress: ({ waving }) => show("progress", ["calibrate", waving, wizard.picking, picked.length], () => waving
     ? waved(waving)

@@ -1,12 +1,12 @@
 // Leads through setting a table up, from the first step that is not remembered.
 
 import { lastRefusal, loadPicture, repeat } from "../api.js";
-import { button, byId, html, show, showAlert } from "../dom.js";
+import { button, buttons, byId, html, show, showAlert } from "../dom.js";
 import { calibrate, check, marks } from "./calibrating.js";
 import { camera } from "./camera.js";
 import { games } from "./games.js";
 import { game, mat, terrain } from "./table.js";
-import { go, refresh, wizard } from "./wizard.js";
+import { go, refresh, send, wizard } from "./wizard.js";
 
 const STEPS = { camera, calibrate, check, mat, terrain, game, games };
 const NEEDS = { calibrate: camera, check: calibrate, mat: calibrate, terrain: mat, game: mat };
@@ -21,6 +21,12 @@ function stepButton([key, step], table) {
 const advice = ({ topic, ok, text }) =>
   html("li", { class: `card ${ok ? "legal" : ok === null ? "" : "guide"}` }, html("b", {}, `${ok ? "✓" : ok === null ? "?" : "⚠"} ${topic}`), html("small", {}, text));
 
+const doubted = ({ text, insist }) =>
+  html("div", { class: "card guide" }, html("p", {}, text), buttons(
+    button("Keep what is stored", () => send("take/nothing", {}, wizard.table.empty ? "terrain" : "mat"), { class: "primary" }),
+    button("Replace it anyway", insist),
+  ));
+
 function draw() {
   const { table, picking } = wizard;
   showAlert(trouble || lastRefusal());
@@ -33,7 +39,8 @@ function draw() {
     for (const [name, value] of Object.entries({ x: -0.5, y: -0.5, width: size[0], height: size[1] })) byId("frame").setAttribute(name, value);
   }
   show("steps", [wizard.step, Object.values(STEPS).map((each) => each.done(table))], () => Object.entries(STEPS).map((entry) => stepButton(entry, table)));
-  show("step", [wizard.step, picking, Boolean(table.waving)], () => step.build(table));
+  show("step", [wizard.step, picking, Boolean(table.waving), wizard.edition], () => step.build(table));
+  show("doubt", [wizard.doubt?.text], () => wizard.doubt && doubted(wizard.doubt));
   (step.progress ?? (() => show("progress", null, () => null)))(table);
   show("marks", [table.waving, table.calibration, picking, size], () => marks(table));
   // Once the camera is chosen, only what is wrong is worth the room.

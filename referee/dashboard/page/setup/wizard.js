@@ -1,9 +1,10 @@
 // Where this browser is in setting up. What has been done lives in the referee.
 
 import { getJson, post } from "../api.js";
+import { button, buttons } from "../dom.js";
 import { pick } from "./loupe.js";
 
-export const wizard = { table: null, step: null, picking: null };
+export const wizard = { table: null, step: null, picking: null, doubt: null, edition: 0 };
 
 export async function refresh() {
   const table = await getJson("setup", { camera: wizard.step !== null && wizard.step !== "games" });
@@ -12,7 +13,7 @@ export async function refresh() {
 }
 
 export function go(step, points = 0) {
-  [wizard.step, wizard.picking] = [step, points || null];
+  [wizard.step, wizard.picking, wizard.doubt] = [step, points || null, null];
   pick(points);
 }
 
@@ -23,6 +24,11 @@ export async function send(path, body, next, points = 0) {
   const answer = await post(`setup/${path}`, body);
   await refresh().catch(() => {});
   document.body.classList.remove("busy");
-  if (answer && next) go(next, points);
+  wizard.doubt = answer?.doubt ? { text: answer.doubt, insist: () => send(`${path}?sure=true`, body, next, points) } : null;
+  if (answer && !wizard.doubt && next) go(next, points);
   return answer;
 }
+
+// The calibration and the empty mat go together, since each picture fits only its own calibration.
+export const goingBack = ({ previous }) =>
+  previous && buttons(button("↶ Go back to the previous calibration and mat", async () => (await send("take/previous")) && wizard.edition++));
