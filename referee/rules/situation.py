@@ -21,7 +21,7 @@ _PLAIN = BeforeValidator(plain_word)
 _SIDES = {word: side for side, name in enumerate(SIDE_NAMES) for word in (str(side), name.lower())}
 
 
-def _a_kind_of_terrain(word: str) -> str:
+def terrain_kind(word: str) -> str:
     if (kind := word.removesuffix("_terrain")) not in KINDS and (kind := kind.removesuffix("s")) not in KINDS:
         raise ValueError(f"{word!r} is no kind of terrain. Use one of: {', '.join(KINDS)}")
     return kind
@@ -66,7 +66,7 @@ class WrittenUnit(Typed):
 
 
 class _Terrain(Typed):
-    kind: Annotated[Word, AfterValidator(_a_kind_of_terrain)]
+    kind: Annotated[Word, AfterValidator(terrain_kind)]
     outline: Annotated[tuple[Spot, ...], Field(max_length=MAX_CORNERS)]
     height: Length | None = None
     floors: Annotated[tuple[Length, ...], Field(max_length=10)] = ()
