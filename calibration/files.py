@@ -14,6 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array
+from calibration.typed import plain_cause
 
 T = TypeVar("T")
 
@@ -46,7 +47,7 @@ def read_text(path: Path) -> str:
 def first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     place = ".".join(f"#{part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-    return f"{place}{': ' * bool(place)}{fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+    return f"{place}{': ' * bool(place)}{plain_cause(fault)}."
 
 
 def read_json(path: Path, kind: type[T], what: str) -> T:

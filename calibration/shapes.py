@@ -32,21 +32,68 @@ def in_inches(length_mm: float) -> float:
     return length_mm / MM_PER_INCH
 
 
-_UNITS_MM = {"mm": 1, "cm": 10, "m": 1000, "ft": inches(12), "feet": inches(12), "'": inches(12)} | dict.fromkeys(
-    ("in", "inch", "inches", '"', "''", "\u201d", "\u2033"), MM_PER_INCH
+_UNITS_MM = {
+    name: size
+    for size, names in (
+        (1, "mm millimetre millimeter"),
+        (10, "cm centimetre centimeter"),
+        (1000, "m metre meter"),
+        (inches(12), "' ft foot feet"),
+        (inches(1), '" in inch inche'),  # a final s is taken off first
+    )
+    for name in names.split()
+}
+_AS_TYPED = {
+    "\u2019": "'",
+    "\u2032": "'",
+    "\u201d": '"',
+    "\u2033": '"',
+    "\u00bd": " 1/2",
+    "\u00bc": " 1/4",
+    "\u00be": " 3/4",
+}
+_BY = re.compile(r"[x*\u00d7]|by")
+_THOUSANDS = re.compile(r"\b([1-9]\d?)[, ](\d{3})(?!\d)")
+_TERM = re.compile(  # `59 3/4in`, or one of the two in `5'7"`
+    r" ?(?=\.?\d)(?P<whole>\d+(?:\.\d*)?(?![\d/])|\.\d+)?[ -]?(?:(?P<over>\d{1,2})/(?P<under>[1-9]\d?))?"
+    r" ?(?P<unit>[a-z]+|['\"])?\.? ?"
 )
-_LENGTH = re.compile(r"(\d+(?:\.\d*|,\d{1,2})?|\.\d+)(\D*)")
+_MOST_LETTERS = 100  # in a measurement
+
+
+def _terms(text: str) -> list[tuple[float, float | None]]:
+    """Each figure, with its unit's size if it has one. Nothing, unless all of the text is read."""
+    terms, position = [], 0
+    while position < len(text):
+        term = _TERM.match(text, position)
+        if not term or not (term["whole"] or term["over"]):
+            return []
+        unit = _UNITS_MM.get((term["unit"] or "").removesuffix("s"))
+        if term["unit"] and not unit:
+            return []
+        terms.append((float(term["whole"] or 0) + int(term["over"] or 0) / int(term["under"] or 1), unit))
+        position = term.end()
+    return terms
 
 
 def parse_lengths(text: str, default_unit: str) -> list[float]:
-    """Reads `60x44`, `152 X 112 cm` or `6"`. A unit at the end covers the numbers before it."""
+    """Reads `60 by 44`, `1,524 x 1,120 mm`, `59 3/4` or `5'7"`. A unit at the end covers the numbers before it."""
+    plain = " ".join(text.translate(str.maketrans(_AS_TYPED)).lower().replace("''", '"').split())
     lengths: list[float] = []
-    unit = default_unit
-    for part in reversed(re.split("[x*\u00d7]", "".join(text.lower().split()))):
-        match = _LENGTH.fullmatch(part)
-        if not match or (unit := match[2] or unit) not in _UNITS_MM:
-            raise BadInputError(f"Cannot read {text!r} as a measurement. Use digits, with a unit such as in, cm or mm.")
-        lengths.insert(0, float(match[1].replace(",", ".")) * _UNITS_MM[unit])
+    unit = _UNITS_MM[default_unit]
+    for part in reversed(_BY.split(plain)):
+        terms = _terms(_THOUSANDS.sub(r"\1\2", part.strip()).replace(",", ".")) if len(text) <= _MOST_LETTERS else []
+        match terms:
+            case [(figure, own_unit)]:
+                unit = own_unit or unit
+                lengths.insert(0, figure * unit)
+            case [(feet, first), (rest, second)] if first == inches(12) and second in (None, inches(1)):
+                unit = first
+                lengths.insert(0, inches(12 * feet + rest))
+            case _:
+                raise BadInputError(
+                    f"Cannot read {text!r} as a measurement. Use digits, with a unit such as in, cm or mm."
+                )
     return lengths
 
 

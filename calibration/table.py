@@ -12,11 +12,13 @@ from scipy.ndimage import map_coordinates
 from calibration.camera import Camera, Frozen
 from calibration.errors import BadInputError
 from calibration.files import read_json, write_bytes
-from calibration.shapes import Array, Point, inches, parse_length, parse_lengths
+from calibration.shapes import Array, Point, inches, parse_lengths
 
 SIDE_RANGE_MM = (150, 4000)
 _HEIGHT_RANGE_MM = (200, 6000)
-_UNLIKELY_INCHES = 90  # few rooms have so much above a table, so a bare number this large is in some other unit
+# What is usual, by the unit that a bare figure might be in. Where two overlap, the player is asked.
+_USUAL_LONG_SIDE_MM = {"ft": (900, 3700), "in": (330, 2500), "cm": (750, 3100), "mm": (311, 4000)}
+_USUAL_HEIGHT_MM = {"m": (500, 3000), "ft": (900, 3100), "in": (500, 2500), "cm": (800, 4000), "mm": (500, 4000)}
 ERROR_GRID = (7, 9)  # rows along y and columns along x, from edge to edge
 Side = Annotated[float, Field(ge=SIDE_RANGE_MM[0], le=SIDE_RANGE_MM[1])]
 
@@ -69,21 +71,32 @@ def table_corners(size_mm: Point) -> Array:
     return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float) * size_mm)
 
 
+def _as_meant(text: str, usual_mm: dict[str, tuple[int, int]]) -> list[float]:
+    """Figures with no unit are in the one unit that makes the largest of them usual."""
+    readings = {unit: parse_lengths(text, unit) for unit in usual_mm}
+    if readings["in"] == readings["mm"]:
+        return readings["mm"]
+    likely = [unit for unit, (least, most) in usual_mm.items() if least <= max(readings[unit]) <= most]
+    if len(likely) != 1:
+        written = " or ".join(f"{text.strip()} {unit}" for unit in likely or ("in", "cm"))
+        raise BadInputError(f"Which unit is {text.strip()} in? Write {written}.")
+    return readings[likely[0]]
+
+
 def parse_table_size(text: str) -> Point:
-    sides = parse_lengths(text, "in")
-    least, most = SIDE_RANGE_MM
+    sides, (least, most) = parse_lengths(text, "in"), SIDE_RANGE_MM
+    in_whole_feet = all(round(side / inches(12), 6).is_integer() for side in sides)  # so 96x48 is never centimetres
+    if not (in_whole_feet and max(sides) <= _USUAL_LONG_SIDE_MM["in"][1]):
+        sides = _as_meant(text, _USUAL_LONG_SIDE_MM)
     if len(sides) != 2 or not all(least <= side <= most for side in sides):
         raise BadInputError(
-            f"{text!r} is not a table size from {least} to {most} mm a side. "
-            "Write 60x44 for inches, or add the unit: 152x112cm, 1521x1116mm."
+            f"{text!r} is not a table size from {least} to {most} mm a side. Write it like 60x44in or 152x112cm."
         )
     return (max(sides), min(sides))
 
 
 def parse_camera_height(text: str) -> float:
-    height, (least, most) = parse_length(text, "in"), _HEIGHT_RANGE_MM
-    if text.strip()[-1].isdigit() and height >= inches(_UNLIKELY_INCHES):
-        raise BadInputError(f"A height of {text} needs its unit, like {text.strip()}cm, 1600mm or 63in.")
-    if not least <= height <= most:
-        raise BadInputError(f"A height of {text} is not from {least} to {most} mm. Add the unit, like 1600mm or 63in.")
+    (height, *others), (least, most) = _as_meant(text, _USUAL_HEIGHT_MM), _HEIGHT_RANGE_MM
+    if others or not least <= height <= most:
+        raise BadInputError(f"A height of {text} is not one length from {least} to {most} mm, like 160cm or 63in.")
     return height

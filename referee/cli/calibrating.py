@@ -76,6 +76,7 @@ def calibrate(
     if as_json:
         print(json.dumps({"error": usual, "worst_error": worst, "height": hung} | details))
         return
+    print("The mat is {:.0f} x {:.0f} mm.".format(*calibration.size_mm))
     print(*lines, f'The camera is {hung:.0f} mm ({in_inches(hung):.0f}") up.', sep="\n")
     print(f"Wrote {out}: good to {usual:.1f} mm on most of the table, and {worst:.1f} mm at worst.")
 

@@ -24,11 +24,11 @@ from referee.demo.app import demo_dashboard
 from referee.game.commands import SetRules
 from referee.live.memory import Choices, chosen_port, new_game_path
 from referee.live.night import Night
+from referee.live.pieces_file import read_pieces
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
 from referee.rules.systems import RuleSet
-from vision.terrain import read_notes
 
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
 
@@ -91,7 +91,7 @@ def play(
                 print(f"The game is {'resumed from' if saved else 'saved in'} {path}")
             else:
                 table.terrain = read_photo(terrain) if terrain else None
-                night.house, night.notes = choice.house, tuple(read_notes(pieces)) if pieces else ()
+                night.house, night.notes = choice.house, read_pieces(pieces) if pieces else ()
                 night.given |= {"rules": rules} if rules else {}
                 night.given |= {"bases": [str(base) for base in parse_bases(bases)]} if bases else {}
             show(night_dashboard(night, access), listener, access, no_browser)

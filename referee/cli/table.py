@@ -9,8 +9,8 @@ from calibration.files import read_photo
 from calibration.shapes import Array, Base
 from calibration.table import Calibration
 from referee.cli.options import items_of
+from referee.live.pieces_file import read_pieces
 from referee.live.setup import MAX_BASES, TableSetup
-from vision.terrain import read_notes
 
 
 def photo_for(calibration: Calibration, path: Path) -> Array:
@@ -52,7 +52,7 @@ def table_setup(
     if len(sizes) > MAX_BASES:
         raise BadInputError(f"--bases holds {len(sizes)} sizes. Give at most {MAX_BASES}, or leave it out.")
     kept_terrain = saved.terrain if saved and saved.calibration == calibration else None
-    notes = tuple(read_notes(pieces)) if pieces else saved.notes if saved else ()
+    notes = read_pieces(pieces) if pieces else saved.notes if saved else ()
     return TableSetup(
         calibration, sizes, empty_photo, photo_for(calibration, terrain) if terrain else kept_terrain, notes
     )

@@ -16,6 +16,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from calibration.errors import BadInputError
+from calibration.typed import plain_fault
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.dashboard.access import Access, Viewer, join_routes
 
@@ -76,9 +77,7 @@ def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:
-        fault = error.errors()[0]
-        field = next(part for part in reversed(fault["loc"]) if isinstance(part, str))
-        return _refusal(422, f"{field.replace('_', ' ').capitalize()}: {fault['msg'].removeprefix('Value error, ')}")
+        return _refusal(422, plain_fault(error.errors()[0]))
 
     for router in (*routes, join_routes(access)):
         app.include_router(router, prefix="/api")

@@ -10,7 +10,7 @@ from itertools import count
 
 from calibration.shapes import Base, Point
 from calibration.tracks import Track
-from referee.game import binding, casualties, following, learning, pauses, shelters, terrain, turns
+from referee.game import binding, casualties, following, learning, opening, pauses, shelters, terrain, turns
 from referee.game.binding import Pair, seen_as
 from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight
 from referee.game.draft import KNOCK, Draft, require
@@ -121,7 +121,7 @@ def sight(draft: Draft, command: Sight) -> None:
     pairs, gone, strangers = _bind(draft, command)
     if not before.sighted:
         draft.emit(TableSet(size=before.size, sighted=True))
-        if command.tracks and before.turn.phase == DEPLOYMENT:  # the armies are already deployed
+        if before.turn.phase == DEPLOYMENT and opening.found_deployed(before, command.tracks):
             turns.enter(draft, replace(before.turn, phase=MOVEMENT))
     if command.unruled:
         draft.note("A rule failed on this change to the table, so it is not ruled on. Check it with a tape")

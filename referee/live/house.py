@@ -17,5 +17,5 @@ def parse_house_rules(toml: str, source: object) -> HouseRules:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInputError(f"{source} is not valid TOML: {error}.") from error
     except ValidationError as error:
-        fault = first_fault(error).replace("Extra inputs are not permitted", "there is no such setting")
+        fault = first_fault(error).replace("no such field", "no such setting")
         raise BadInputError(f"{source} has a bad house rule. {fault}") from error

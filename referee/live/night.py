@@ -62,18 +62,19 @@ class Night:
             if not stack.enter_context(staying_awake()):
                 log.warning("This computer cannot be kept awake. Turn off sleep in its power settings for the game.")
             file = stack.enter_context(closing(GameFile(path, writing=True)))
+            is_new = "key" not in file.setup()
             self.match = stack.enter_context(playing(file, setup, feed, dice, opening))
             self._playing, self.next_game = stack.pop_all(), None
         with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
             if path.resolve().parent != data_folder().resolve():
                 remember_game(path.resolve())
+        self.preparation.follow(self.match.game, is_new)
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
 
     def _keep_for_next_time(self, state: State) -> None:
         agreed: dict[str, object] = {"rules": state.rules, "leeway": state.leeway, "house": state.house}
-        agreed |= {"terrain": state.terrain} if state.sighted else {}
         if agreed != self._agreed:
             self._agreed = agreed
             with contextlib.suppress(BadInputError):  # on a full disk, the game comes first

@@ -138,8 +138,7 @@ def test_a_height_in_the_wrong_unit_is_refused(table, photos, height):
 
 def test_a_bare_height_is_inches_only_where_that_is_likely():
     assert [parse_camera_height(text) for text in ("60", "148 cm", "100in")] == pytest.approx([1524, 1480, 2540])
-    with pytest.raises(BadInputError, match="148cm"):
-        parse_camera_height("148")
+    assert parse_camera_height("148") == 1480
 
 
 def test_a_mirrored_picture_is_named(photos):

@@ -5,7 +5,7 @@ from itertools import count
 from calibration.shapes import Base, Footprint, inches
 from calibration.tracks import Track
 from referee.game import guidance
-from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, SetRules, Sight, TakeAction
+from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, JumpTo, SetRules, Sight, TakeAction
 from referee.game.decide import decide
 from referee.game.events import after
 from referee.game.state import State
@@ -60,9 +60,12 @@ class Table:
         self.state = after(self.state, events)
 
     def put(self, *places, paint=(0,)):
-        """New tracks."""
+        """New tracks. If the camera's first look finds some, play begins."""
+        begins = places and not self.state.sighted
         tracks = tuple(Track(next(self._ids), at(*place, error=self._error), paint) for place in places)
         self.do(Sight(tracks=tracks, terrain=self._terrain))
+        if begins and self.state.turn.phase == "deployment":
+            self.do(JumpTo(round=1, phase="movement"))
         return [track.id for track in tracks]
 
     def move(self, **places):

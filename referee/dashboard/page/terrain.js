@@ -29,13 +29,14 @@ async function save({ kind, height, floors }) {
 function editor({ id, at, kind, height, floors, handles }) {
   const known = kind === "terrain" ? "ruin" : kind;
   const kinds = Object.fromEntries([...Object.keys(KINDS), known].map((each) => [each, each[0].toUpperCase() + each.slice(1)]));
-  const onchange = ({ target }) => (target.form.elements.height.value = KINDS[target.value] ?? 0);
+  let isTyped = height != null; // a kind only suggests a height
+  const onchange = ({ target }) => isTyped || (target.form.elements.height.value = KINDS[target.value] ?? 0);
   return [
     form(
       save,
       html("h2", {}, at ? "This piece of terrain" : "A new piece"),
       html("label", {}, "Kind", menu("kind", kinds, known, { onchange })),
-      field("Height, mm", "height", height ?? KINDS[known] ?? 0, { required: true, inputmode: "decimal" }),
+      field("Height, mm", "height", height ?? KINDS[known] ?? 0, { required: true, inputmode: "decimal", oninput: () => (isTyped = true) }),
       field("Floors, mm", "floors", floors.join(", "), { placeholder: "75, 150" }),
       html("small", { class: "wide", id: "piece-hint" }),
       html(

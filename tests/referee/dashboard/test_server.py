@@ -111,8 +111,8 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
-        ({"do": "sight"}, 422, "does not match"),
-        ({"do": "form_unit", "name": "A", "side": 0, "move_inches": "far"}, 422, "Move inches: Cannot read 'far'"),
+        ({"do": "sight"}, 422, "sight is not known"),
+        ({"do": "form_unit", "name": "A", "side": 0, "move_inches": "far"}, 422, "Move: Cannot read 'far'"),
         ({"do": "form_unit", "name": "A", "side": 0, "move_inches": 6, "models": [7]}, 409, "no longer there"),
         ({"do": "waive", "matter": "x" * 70_000}, 413, "at most"),
         ({"do": "undo"}, 409, "nothing to undo"),

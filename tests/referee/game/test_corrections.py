@@ -177,3 +177,10 @@ def test_a_unit_that_was_learnt_wrongly_is_still_to_be_put_down(mustered):
         mustered.do(commands.Assign(models=(mustered.model(track).id,), unit=unit))
     assert [(len(squad.models), len(squad.waiting)) for squad in mustered.state.squads[:2]] == [(1, 2), (0, 1)]
     assert mustered.state.sheet(1).to_deploy and mustered.state.sheet(2).to_deploy
+
+
+@pytest.mark.parametrize(("places", "phase"), [([(10, 5), (12, 5)], "deployment"), ([(10, 5), (12, 40)], "movement")])
+def test_only_two_armies_at_the_first_look_skip_setting_up(places, phase):
+    table = Table(rules="w10")
+    table.do(Sight(tracks=tuple(Track(number, at(*place)) for number, place in enumerate(places, 1))))
+    assert table.state.turn.phase == phase

@@ -245,7 +245,7 @@ def test_a_hull_pays_for_its_pivot_in_tenth_edition_only():
     costs = []
     for rules in ("w10", "w11"):
         table, hull = Table(rules=rules), Base(120, 75, hull=True)
-        table.do(Sight(tracks=(commands.Track(1, at(10, 10, hull)),)))
+        table.put((10, 10, hull))
         table.do(commands.FormUnit(name="Rhino", side=0, type="vehicle", move_inches=12, models=(1,)))
         table.do(Sight(tracks=(commands.Track(1, at(10, 18, hull, angle=90)),)))
         costs.append(table.last.rulings[0].measured)

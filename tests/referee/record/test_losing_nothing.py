@@ -117,7 +117,7 @@ def test_what_cannot_be_saved_has_not_happened(live):
 
 
 def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script, monkeypatch, caplog):
-    for command in script[0][:3]:
+    for command in script[0][:4]:
         live.submit(command)
     with monkeypatch.context() as patch:
         patch.setattr(readings, "judge_move", lambda *_: 1 / 0)

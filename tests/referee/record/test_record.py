@@ -51,7 +51,7 @@ def test_a_game_reopens_as_it_was_left(played):
 def test_replay_shows_each_step_with_its_picture(played, step):
     with closing(GameFile(played[0])) as file:
         replay = Replay(file)
-        assert replay.state_after(step).calls == played[1].state.calls[: step - 4]
+        assert replay.state_after(step).calls == played[1].state.calls[: step - 5]
         assert np.abs(replay.picture_after(step).astype(int) - picture(step)).max() < 60
 
 
@@ -85,8 +85,8 @@ def test_the_timeline_marks_turns_and_faults_with_the_step_before_the_move(playe
     with closing(GameFile(played[0])) as file:
         marks = Replay(file).marks
     fault = next(mark for mark in marks if mark.kind == "fault")
-    assert [(mark.step, mark.text) for mark in marks if mark.kind == "turn"] == [(1, "Setting up"), (3, "Round 1")]
-    assert (fault.before, fault.text.endswith('over the 18" allowed')) == (4, True)
+    assert [(mark.step, mark.text) for mark in marks if mark.kind == "turn"] == [(1, "Setting up"), (4, "Round 1")]
+    assert (fault.before, fault.text.endswith('over the 18" allowed')) == (5, True)
 
 
 def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refusal):
