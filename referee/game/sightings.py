@@ -137,7 +137,7 @@ def sight(draft: Draft, command: Sight) -> None:
     draft.change(replace(model, since=draft.state.counts.changes) for model in stirred)
     following.follow(draft, touched, reappeared=[model.id for model, _ in pairs if model.status == "unseen"])
     learning.learn(draft, [model.id for model in strangers])
-    if before.sighted and not draft.state.setting_up:
+    if before.sighted and not (draft.state.setting_up and draft.state.units):
         for model, _ in (pair for pair in pairs if pair[0].id in draft.state.models):
             _report_loose(draft, model, draft.state.models[model.id])
 

@@ -61,6 +61,7 @@ def play(game, sightings):
 
     tracks = {number: track(number, False) for number in range(1, UNITS * MODELS + 1)}
     game.submit(Sight(tracks=tuple(tracks.values())), picture.of(tracks.values()))
+    game.submit(JumpTo(round=1, phase="movement"))
     for unit in range(UNITS):
         models = range(unit * MODELS + 1, (unit + 1) * MODELS + 1)
         game.submit(FormUnit(name=f"Unit {unit}", side=unit % 2, move_inches=6, models=models, rules=("Morale (3+)",)))
