@@ -6,13 +6,8 @@ import { isHost, preference } from "./ui.js";
 const TUNES = { fault: [330, 247], query: [392], cleared: [523, 784], guide: [660], landed: [660, 880] };
 const NOTE_S = 0.16;
 
-<<<<<<< ours
-let [audio, before] = [null, null];
-const [sounded, queried] = [new Set(), new Set()];
-=======
 let before = null;
-const sounded = new Set();
->>>>>>> theirs
+const [sounded, queried] = [new Set(), new Set()];
 
 export const soundChoice = () => preference("sound", isHost() ? "tones" : "off");
 
