@@ -7,6 +7,7 @@ import contextlib
 import errno
 import mimetypes
 import socket
+import threading
 from collections.abc import Awaitable, Callable
 
 import uvicorn
@@ -58,6 +59,7 @@ def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Res
 
 def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.state.stopping = threading.Event()
 
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -96,9 +98,19 @@ def listen(port: int, lan: bool = False) -> socket.socket:
         raise BadInputError(f"Port {port} {why}. Close what is using it, or choose another with --port.") from error
 
 
+class _Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+        self._stopping: threading.Event = app.state.stopping
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn waits for every response to end, and a stream of news would not end by itself."""
+        self._stopping.set()
+        await super().shutdown(sockets)
+
+
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Until interrupted."""
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
     with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(server.serve([listener]))
+        runner.run(_Server(app).serve([listener]))

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-import secrets
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from calibration.typed import Millimetres
 from referee.dashboard.access import Asking, host_only
+from referee.dashboard.news import News
+from referee.dashboard.pushing import Broadcast
 from referee.dashboard.view import Json, rings_of, view
 from referee.game.guidance import ground_to_move_to, odds
 from referee.game.measures import measure, ranges
 from referee.game.state import State
-from referee.live.match import Match
 from referee.live.night import LIVE, Night
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Replay
-from referee.rules.units import Side
 
 
 @dataclass(frozen=True)
@@ -43,26 +44,14 @@ def jpeg_response(content: bytes) -> Response:
     return Response(content, 200 if content else 204, media_type="image/jpeg")
 
 
-def _devices(match: Match) -> Json:
-    eyes, dice, film = match.eyes, match.dice, match.film
-    return {
-        "camera": {
-            "ok": not eyes.problem,
-            "text": eyes.problem or ("Hands at work" if eyes.hands else "Table in view"),
-        },
-        "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else "Dice on screen, or typed"},
-        "film": film and {"paused": film.paused, "over": film.over},
-        "problem": match.game.problem,
-    }
-
-
 def _attachment(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[], Json] = dict) -> APIRouter:
     """`only` is shown when no game is named or being played."""
-    router, shown = APIRouter(), dict[Side | None, tuple[State, Json]]()
+    router, news = APIRouter(), News(night, extras)
+    broadcast = Broadcast(news)
 
     def moment(viewer: Asking, game: str = "", step: Annotated[int | None, Query(ge=1)] = None) -> Moment:
         if game not in ("", LIVE):
@@ -85,25 +74,23 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
     @router.get("/state")
     def state(viewer: Asking, now: Moment = Depends(moment), have: str = "") -> Response:
         """Leaves out the game itself if the page has that version of it."""
-        about: Json = {"viewer": asdict(viewer)}
-        if now.state and now.replay:
-            place = {
-                "step": now.step,
-                "steps": len(now.replay.times),
-                "seconds": now.replay.times[now.step - 1] - now.replay.times[0],
-            }
-            return JSONResponse(view(now.state, viewer.side) | about | {"replay": place})
-        if not (now.state and (match := night.match)):
-            return JSONResponse(about | {"preparing": True, "models": [], "rulings": []})
-        if not (last := shown.get(viewer.side)) or last[0] is not now.state:
-            shown[viewer.side] = last = (now.state, view(now.state, viewer.side) | {"version": secrets.token_hex(6)})
-        game = {"version": have} if have == last[1]["version"] else last[1]
-        return JSONResponse(game | about | _devices(match) | extras())
+        if not (now.state and now.replay):
+            return JSONResponse(news.told_to(viewer, have))
+        times = now.replay.times
+        place = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
+        return JSONResponse(view(now.state, viewer.side) | {"viewer": asdict(viewer), "replay": place})
+
+    @router.get("/news", response_class=EventSourceResponse)
+    async def pushed(viewer: Asking, request: Request) -> AsyncIterator[ServerSentEvent]:
+        """The state of the game being played, whenever it changes, and word of each new picture."""
+        async with aclosing(broadcast.events(viewer, request.app.state.stopping)) as events:
+            async for event in events:
+                yield event
 
     @router.get("/picture")
     def picture(now: Moment = Depends(moment)) -> Response:
         if not now.replay:
-            return jpeg_response(match.eyes.picture() if (match := night.match) else b"")
+            return jpeg_response(broadcast.picture or news.picture())
         stored = now.replay.picture_after(now.step)
         return jpeg_response(b"" if stored is None else as_jpeg(stored))
 

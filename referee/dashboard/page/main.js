@@ -1,10 +1,11 @@
-// Keeps the page in step with the referee.
+// Draws each part of the page.
 
-import { getJson, lastRefusal, loadPicture, repeat, saw } from "./api.js";
+import { lastRefusal } from "./api.js";
 import { drawBars } from "./bars.js";
-import { byId, showAlert } from "./dom.js";
+import { showAlert } from "./dom.js";
 import { watchGestures } from "./gestures.js";
 import { drawGuide } from "./guide.js";
+import { keepInStep } from "./link.js";
 import { drawMeasures } from "./measures.js";
 import { drawRolls } from "./rolls.js";
 import { drawRulings } from "./rulings.js";
@@ -16,14 +17,13 @@ import { drawStep } from "./step.js";
 import { drawTable } from "./table.js";
 import { drawTerrain } from "./terrain.js";
 import { drawTimeline } from "./timeline.js";
-import { isHost, moment, ui } from "./ui.js";
+import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
 const PARTS = [drawStep, drawMeasures, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
-const PAUSE_MS = 120;
-const GUEST_PICTURE_MS = 600; // phones share the Wi-Fi
+const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
-let [trouble, picturedAt, pictureStep, attention] = ["", 0, null, ""];
+let [trouble, attention] = ["", ""];
 
 // What has just been tapped is dealt with at the top of the panel.
 function bringIntoView() {
@@ -39,27 +39,10 @@ function draw() {
   bringIntoView();
 }
 
-async function fetchState() {
-  if (ui.step && ui.step === ui.state.replay?.step) return;
-  const news = await getJson("state", { game: ui.game, step: ui.step, have: ui.state?.version });
-  if (news.preparing && news.viewer.role === "host") return location.replace("setup.html");
-  if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
-  ui.state = { ...ui.state, ...news };
-  if ("seen" in news) saw(news.seen);
-  ui.step = news.replay ? (ui.step ?? news.replay.step) : null;
-}
-
-async function fetchPicture() {
-  const now = moment();
-  if (!ui.state || document.hidden || (now.step ? now.step === pictureStep : !isHost() && Date.now() < picturedAt + GUEST_PICTURE_MS)) return;
-  await loadPicture(byId("picture"), "href", "picture", now);
-  [pictureStep, picturedAt] = [now.step, Date.now()];
-}
-
 watchGestures(draw);
 watchUnitForm();
-repeat(fetchPicture, PAUSE_MS);
-repeat(fetchState, PAUSE_MS, (why) => {
+keepInStep((why) => {
   trouble = why;
   draw();
 });
+setInterval(draw, REDRAW_MS);

@@ -1,3 +1,4 @@
+import json
 import re
 from contextlib import closing
 from types import SimpleNamespace
@@ -42,6 +43,7 @@ def phone(night):
     """Joins from another machine, with the token of a seat."""
     access = Access(8640, lan=True)
     app = night_dashboard(night, access)
+    app.state.stopping.set()  # so that a stream of news ends after its first
 
     def joined(viewer=None, address="192.168.1.9"):
         client = TestClient(app, base_url=LAN, client=(address, 50000))
@@ -60,6 +62,10 @@ def phone(night):
     return joined
 
 
+def first_news(client):
+    return json.loads(re.search(r"^data: ({.*)", client.get("/api/news").text, re.MULTILINE)[1])
+
+
 @pytest.mark.parametrize(
     "headers",
     [
@@ -72,6 +78,7 @@ def phone(night):
 def test_other_sites_are_refused(client, phone, headers):
     for each in (client, phone(SEATS["blue"])):
         assert each.get("/api/state", headers=headers).status_code == 403
+        assert each.get("/api/news", headers=headers).status_code == 403
         assert each.post("/api/command", json={"do": "next_phase"}, headers=headers).status_code == 403
         assert each.get("/api/state").json()["phase"] == "deployment"
 
@@ -100,7 +107,10 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
     order = {"do": "give_order", "unit": 1, "order": "march"}
     assert [each.post("/api/command", json=order).status_code for each in (red, blue)] == [403, 200]
     assert blue.get("/api/state").json()["units"][0]["order"] == "march"
+    assert first_news(blue)["units"][0]["order"] == "march"
     for other in (red, phone(SEATS["spectator"]), phone(HOST, "127.0.0.1")):
+        assert first_news(other)["units"][0]["order"] == "hidden"
+        assert first_news(other) == other.get("/api/state").json()
         for path in ("state", "state?game=live", "ranges/1", "timeline", "report", "events"):
             response = other.get(f"/api/{path}")
             # The state lists every Order that the game has.
