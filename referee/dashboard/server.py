@@ -19,6 +19,7 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import BadInputError
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.dashboard.access import Access, Viewer, join_routes
+from referee.dashboard.stale_link import stale_link_page
 
 MAX_BODY_BYTES = 64_000
 _LARGER_BODIES = {"/api/armies/import": MAX_ROSTER_MB * 2**20, "/api/armies": 500_000, "/api/muster": 500_000}
@@ -42,6 +43,8 @@ def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Res
     length, most = request.headers.get("content-length", ""), _LARGER_BODIES.get(request.url.path, MAX_BODY_BYTES)
     if not access.is_own_page(request):
         return _refusal(403, "Only the dashboard's own page may ask this.")
+    if not viewer and not request.url.path.startswith("/api"):
+        return stale_link_page()
     if not viewer:
         return _refusal(401, "Scan the code on the referee's screen to join, or open the link that it printed.")
     if request.method == "POST" and (
@@ -50,9 +53,8 @@ def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Res
         return _refusal(413, f"That is too large: it must state its length, of at most {most:,} bytes.")
     if access.tokens and request.url.path == "/" and "token" in request.query_params:
         # The token moves out of the address bar.
-        (joined := RedirectResponse("/", 303)).set_cookie(
-            access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True
-        )
+        joined = RedirectResponse("/?overlay" if "overlay" in request.query_params else "/", 303)
+        joined.set_cookie(access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True)
         return joined
     return None
 
@@ -65,7 +67,8 @@ def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         request.state.viewer = viewer = access.viewer(request)
         response = _turned_away(request, access, viewer) or await call_next(request)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     @app.exception_handler(HTTPException)
@@ -98,7 +101,7 @@ def listen(port: int, lan: bool = False) -> socket.socket:
         raise BadInputError(f"Port {port} {why}. Close what is using it, or choose another with --port.") from error
 
 
-class _Server(uvicorn.Server):
+class Server(uvicorn.Server):
     def __init__(self, app: FastAPI) -> None:
         super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
         self._stopping: threading.Event = app.state.stopping
@@ -113,4 +116,4 @@ def serve(app: FastAPI, listener: socket.socket) -> None:
     """Until interrupted."""
     # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
     with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(_Server(app).serve([listener]))
+        runner.run(Server(app).serve([listener]))

@@ -158,6 +158,7 @@ def _units(state: State, side: Side | None) -> list[Json]:
                 "engaged": bool(state.system.melee.foes(board)),
                 "to_deploy": sheet.to_deploy,
                 "joined": sheet.joined and state.units[sheet.joined].name,
+                "host": state.host_of(number),
                 "waiting_base": next((str(model.base) for model in waiting), None),
                 "off_table": _whereabouts(board),
                 **({"actions": {}, "arrivals": {}} if sheet.joined else _what_it_may_do(state, board)),
@@ -252,9 +253,16 @@ def _undo(state: State, side: Side | None) -> Json | None:
     return {"what": state.past[-1].what, "takes_back": undo.needs_consent(state), "asked_by": state.undo_asked_by}
 
 
+def _question(state: State) -> Json | None:
+    if not (state.procedure and state.procedure.question):
+        return None
+    about = {"number": state.counts.questions, "may_cancel": not state.procedure.has_rolled}
+    return asdict(state.procedure.question) | about
+
+
 def view(state: State, side: Side | None = None) -> Json:
     """Hidden Orders are shown only to their `side`."""
-    question, turn = state.procedure and state.procedure.question, state.turn
+    turn = state.turn
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
@@ -277,6 +285,6 @@ def view(state: State, side: Side | None = None) -> Json:
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit and m.track],
         "units": _units(state, side),
         "rulings": [_call(state, call, number) for number, call in state.log],
-        "question": question and asdict(question) | {"number": state.counts.questions},
+        "question": _question(state),
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
     }

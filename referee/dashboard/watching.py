@@ -16,6 +16,7 @@ from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from calibration.typed import Millimetres
 from referee.dashboard.access import Asking, host_only
+from referee.dashboard.likely import likely_actions
 from referee.dashboard.news import News
 from referee.dashboard.pushing import Broadcast
 from referee.dashboard.view import Json, rings_of, view
@@ -117,6 +118,10 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
             "engagement": rings_of(found.engagement),
             "coherency": found.coherency and vars(found.coherency),
         }
+
+    @router.get("/likely/{unit}")
+    def likely(unit: int, state: State = Depends(begun)) -> list[str]:
+        return likely_actions(state, unit)
 
     @router.get("/timeline")
     def timeline(replay: Replay = Depends(recorded)) -> Response:

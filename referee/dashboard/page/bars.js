@@ -3,7 +3,8 @@
 import { command, once, post, refuse } from "./api.js";
 import { button, choice, html, show } from "./dom.js";
 import { announce, localVoice, soundChoice } from "./sounds.js";
-import { isHost, letGo, mayAct, prefer, ui } from "./ui.js";
+import { isHost, letGo, mayAct, mayPlay, prefer, ui } from "./ui.js";
+import { actionMenu } from "./units.js";
 import { turn, zoomBy } from "./viewport.js";
 
 const SOUNDS = { off: "Silent", tones: "Tones", speech: "Speech" };
@@ -70,12 +71,13 @@ export function drawBars(state) {
     !isHost() && html("p", {}, html("b", {}, viewer.side === null ? "Spectating" : `Playing ${sides[viewer.side]}`)),
     [camera, dice].map((device) => device && html("p", { class: device.ok ? null : "down" }, `${device.ok ? "✓" : "⚠"} ${device.text}`)),
   ]);
-  show("tools", [Boolean(ui.measuring), soundChoice()], () => [
+  show("tools", [Boolean(ui.measuring), soundChoice(), mayPlay() && game.actions], () => [
     button("Measure", takeTape, { "aria-pressed": String(Boolean(ui.measuring)) }),
     button("−", () => zoomBy(1 / 1.5), { "aria-label": "Zoom out" }),
     button("+", () => zoomBy(1.5), { "aria-label": "Zoom in" }),
     button("Rotate", turn),
     !state.replay && choice("Sound", SOUNDS, soundChoice(), chooseSound),
+    mayPlay() && actionMenu("Actions on the table", game.actions, null),
   ]);
   show("transport", [demo, film], () => [demo && demoControls(demo), film && filmControls(film)]);
 }

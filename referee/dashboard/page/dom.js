@@ -30,9 +30,10 @@ export function choice(label, options, chosen, choose) {
 const drawn = new WeakMap();
 
 // Rebuilds a part of the page only when what it shows has changed, so that typing, open menus and the focus survive.
+// Says whether it did.
 export function show(id, shown, build) {
   const [key, part] = [JSON.stringify(shown), byId(id)];
-  if (drawn.get(part) === key) return;
+  if (drawn.get(part) === key) return false;
   drawn.set(part, key);
   const controls = () => [...part.querySelectorAll("button, select, input, summary, a")];
   const focused = controls().indexOf(document.activeElement);
@@ -40,6 +41,7 @@ export function show(id, shown, build) {
   part.replaceChildren(...present(build()));
   part.querySelectorAll("details").forEach((each, index) => (each.open = open[index] ?? each.open));
   controls()[focused]?.focus({ preventScroll: true });
+  return true;
 }
 
 export function form(submit, ...children) {

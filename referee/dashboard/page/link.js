@@ -12,7 +12,7 @@ let [pictureIsStale, pictureStep] = [true, null];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function take(news) {
-  if (news.preparing && news.viewer.role === "host") return location.replace("setup.html");
+  if (news.preparing && news.viewer.role === "host" && !ui.forStream) return location.replace("setup.html");
   if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
   ui.state = { ...ui.state, ...news };
   if ("seen" in news) saw(news.seen);
@@ -44,7 +44,7 @@ function listen(heard) {
 
 async function fetchPicture() {
   const now = moment();
-  if (!ui.state || document.hidden || (now.step ? now.step === pictureStep : !pictureIsStale)) return;
+  if (!ui.state || ui.forStream || document.hidden || (now.step ? now.step === pictureStep : !pictureIsStale)) return;
   pictureIsStale = false;
   try {
     await loadPicture(byId("picture"), "href", "picture", now);

@@ -15,19 +15,20 @@ import { drawSettings } from "./settings.js";
 import { drawSounds } from "./sounds.js";
 import { drawStep } from "./step.js";
 import { drawTable } from "./table.js";
+import { drawTapped } from "./tapped.js";
 import { drawTerrain } from "./terrain.js";
 import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawStep, drawMeasures, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawStep, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];
 
-// What has just been tapped is dealt with at the top of the panel.
+// What has just been tapped, asked or broken is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.state.question?.number]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.state.question?.number, ui.state.rulings.findLast((call) => call.open)?.matter]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }
@@ -39,6 +40,7 @@ function draw() {
   bringIntoView();
 }
 
+document.documentElement.classList.toggle("for-stream", ui.forStream);
 watchGestures(draw);
 watchUnitForm();
 keepInStep((why) => {

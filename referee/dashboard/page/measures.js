@@ -3,17 +3,18 @@
 import { getJson } from "./api.js";
 import { html, show } from "./dom.js";
 import { centre } from "./shapes.js";
-import { moment, selectedModels, ui } from "./ui.js";
+import { moment, selectedModels, selectedUnit, ui } from "./ui.js";
 import { inches } from "./words.js";
 
-const asked = {};
+const [asked, paths] = [{}, {}];
 
 function keep(name, path, fields) {
   const key = JSON.stringify([path, fields, ui.state.version, moment()]);
   if (asked[name] === key) return;
   asked[name] = key;
-  if (!path) ui[name] = null;
-  else getJson(path, { ...fields, ...moment() }).then((answer) => asked[name] === key && (ui[name] = answer), () => (ui[name] = null));
+  if (path !== paths[name]) ui[name] = null; // or one unit's answer would be shown for another
+  paths[name] = path;
+  if (path) getJson(path, { ...fields, ...moment() }).then((answer) => asked[name] === key && (ui[name] = answer), () => (ui[name] = null));
 }
 
 export function drawMeasures() {
@@ -22,6 +23,7 @@ export function drawMeasures() {
   const [[x0, y0] = [], [x1, y1] = []] = ends;
   keep("distance", ends.length === 2 && "measure", { x0, y0, x1, y1 });
   keep("ranges", !ui.measuring && models.length === 1 && models[0].unit && `ranges/${models[0].unit}`);
+  keep("likely", selectedUnit() && `likely/${selectedUnit().id}`);
   keep("odds", ui.state.arrival?.has_odds && "odds");
   const [{ distance }, coherency] = [ui, ui.ranges?.coherency];
   show("measures", [distance, coherency], () => [

@@ -1,9 +1,9 @@
-// What the referee has said, open faults first.
+// What the referee has said, open faults first. The first card is large enough to read across the table.
 
 import { once, send } from "./api.js";
 import { button, buttons, choice, html, show } from "./dom.js";
 import { examine } from "./timeline.js";
-import { mayAct } from "./ui.js";
+import { mayPlay } from "./ui.js";
 import { inches } from "./words.js";
 
 const MOST_CARDS = 60; // the rest are in the replay
@@ -46,25 +46,30 @@ function beforeAndAfter({ number }, { replay }) {
   return html("a", { href: `?game=live&call=${number}` }, "before and after");
 }
 
-function card(call, state) {
+function card(call, state, leads) {
   const [first] = call.reasons;
   const small = [call.rules.join(", "), first?.error && `±${inches(first.error)}`, `round ${call.round}`];
   return html(
     "li",
-    { class: `card ${toneOf(call)} ${call.open ? "open" : call.current || call.topic === "note" ? "" : "past"}` },
+    { class: `card ${toneOf(call)} ${call.open ? "open" : ""} ${leads ? "lead" : ""}` },
     call.title && html("div", {}, html("b", {}, call.title), html("span", { class: "verdict" }, verdict(call))),
     html("p", {}, call.text),
     call.open && otherBreaches(call).map((reason) => html("p", {}, reason.text)),
     html("small", {}, small.filter(Boolean).join(" · "), call.topic === "move" && [" · ", beforeAndAfter(call, state)]),
-    call.current && mayAct() && nextSteps(call),
+    call.current && mayPlay() && nextSteps(call),
   );
 }
 
+// A move is ruled on again as each model is put down, and only the last word on it is shown. Newest first.
+function lastWords(rulings) {
+  const subject = (call) => (isRemark(call) && !call.open ? call.number : call.matter);
+  return [...new Map(rulings.map((call) => [subject(call), call])).values()].sort((a, b) => b.number - a.number);
+}
+
 export function drawRulings(state) {
-  const { rulings } = state;
-  const calls = rulings.toReversed().sort((a, b) => b.open - a.open).slice(0, MOST_CARDS);
-  show("rulings", rulings, () => [
-    html("h2", {}, "Rulings"),
-    calls.length ? html("ol", {}, calls.map((call) => card(call, state))) : html("small", {}, "Nothing has moved yet."),
-  ]);
+  const { rulings, paused } = state;
+  show("rulings", [rulings, paused], () => {
+    const calls = lastWords(rulings).sort((a, b) => b.open - a.open).slice(0, MOST_CARDS);
+    return calls.length ? html("ol", {}, calls.map((call, index) => card(call, state, index === 0))) : html("small", {}, "Nothing has moved yet.");
+  });
 }

@@ -20,7 +20,8 @@ async function showCodes() {
   const seats = await getJson("join").catch((error) => refuse(error.message) && null);
   if (!seats) return;
   show("codes", seats, () => seats.length
-    ? seats.map(({ seat, link, code }) => html("a", { href: link }, html("img", { src: code, alt: "" }), SEATS[seat]))
+    ? seats.map(({ seat, link, code }) => html("a", { href: link }, html("img", { src: code, alt: "" }), SEATS[seat])).concat(
+      html("p", {}, "For a stream overlay: ", html("code", {}, `${seats.find(({ seat }) => seat === "spectator").link}&overlay`)))
     : html("p", {}, "Phones cannot reach this referee. Start it again with ", html("code", {}, "referee play --lan"), ", and resume the game."));
   byId("phones").showModal();
 }
@@ -37,6 +38,7 @@ export function drawSettings(state) {
     ],
     buttons(
       html("a", { class: "button", href: "?game=live" }, "Replay so far"),
+      html("a", { class: "button", href: "?overlay", target: "_blank" }, "Stream overlay"),
       mayAct() && fileButton("House rules…", ".toml", async (file) => post("house-rules", { toml: await file.slice(0, 65000).text() })),
       isHost() && button("Join by phone", showCodes),
       isHost() && !demo && button("Put the game away", () => post("setup/put-away")),

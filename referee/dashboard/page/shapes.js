@@ -1,7 +1,6 @@
 // Drawing on the table, in millimetres. The table's y runs up the screen, so it is negated.
 
 import { svg } from "./dom.js";
-import { ui } from "./ui.js";
 import { labelMm, turned } from "./viewport.js";
 
 export const points = (line) => line.map(([x, y]) => `${x},${-y}`).join(" ");
@@ -26,12 +25,10 @@ export const line = (through, classes) => svg("polyline", { points: points(throu
 export const dot = ([x, y], r, classes) => svg("circle", { cx: x, cy: -y, r, class: classes });
 export const area = (rings, classes) => rings.length > 0 && svg("path", { class: classes, d: rings.map((ring) => `M${points(ring)}Z`).join("") });
 
-// So far above a point, as the screen has it, and kept on the table.
+// So far above a point, as the screen has it.
 export function label([x, y], text, classes = "", above = 0) {
-  const [width, depth] = ui.state.table;
-  const half = Math.min(text.length * labelMm * 0.28, width / 2);
-  const raised = y + (turned() ? -1 : 1) * (above + Math.sign(above) * labelMm * 0.6);
-  return svg("text", { x: Math.min(Math.max(x, half), width - half), y: -Math.min(Math.max(raised, 0), depth), class: classes }, text);
+  const raised = y + (turned() ? -1 : 1) * (above + Math.sign(above) * labelMm * 0.7);
+  return svg("text", { x, y: -raised, class: classes }, text);
 }
 
 export const topmost = (places, heightOf) => places.reduce((best, each) => (heightOf(each) > heightOf(best) !== turned() ? each : best));

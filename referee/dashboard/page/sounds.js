@@ -1,7 +1,7 @@
 // Tones, and speech if it is wanted, so that nobody has to watch the screen.
 
 import { unlockedAudio } from "./audio.js";
-import { isHost, preference } from "./ui.js";
+import { isHost, preference, ui } from "./ui.js";
 
 const TUNES = { fault: [330, 247], query: [392], cleared: [523, 784], guide: [660], landed: [660, 880] };
 const NOTE_S = 0.16;
@@ -35,7 +35,7 @@ export function announce(tune, words) {
 }
 
 export function drawSounds(state) {
-  if (state.replay || state.version === before?.version) return;
+  if (state.replay || ui.forStream || state.version === before?.version) return;
   const [open, say] = [state.rulings.filter((call) => call.open), before ? announce : () => {}];
   for (const matter of sounded) {
     if (open.some((call) => call.matter === matter)) continue;

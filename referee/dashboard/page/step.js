@@ -40,7 +40,7 @@ function questionControls({ question, arrival, demo }) {
     choice: () => buttons(question.options.map(([id, words]) => button(words, () => answer(question, id)))),
     point: () => null,
   };
-  return [html("p", {}, question.text), controls[question.kind](), !arrival && buttons(button("Cancel", () => command("cancel_action")))];
+  return [html("p", {}, question.text), controls[question.kind](), !arrival && question.may_cancel && buttons(button("Cancel", () => command("cancel_action")))];
 }
 
 function arrivalControls({ stage, may_cancel }) {

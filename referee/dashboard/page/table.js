@@ -1,6 +1,7 @@
 // What is drawn over the picture of the table.
 
-import { show, svg } from "./dom.js";
+import { byId, show, svg } from "./dom.js";
+import { spreadLabels } from "./labels.js";
 import { toneOf } from "./rulings.js";
 import { apart, area, centre, dot, halfSizes, label, line, midway, outline, points, topmost } from "./shapes.js";
 import { ui } from "./ui.js";
@@ -12,7 +13,7 @@ function terrain(piece) {
   return !(chosen && ui.outline) && [
     svg("polygon", { points: points(piece.outline), class: `terrain ${chosen ? "selected" : ""}` }),
     piece.walls.map((wall) => line(wall, "note")),
-    label(piece.at, piece.kind === "terrain" ? "terrain?" : piece.kind, "small"),
+    label(piece.at, piece.kind === "terrain" ? "terrain?" : piece.kind, "small faint"),
   ];
 }
 
@@ -39,11 +40,13 @@ function working(call) {
     const classes = tone ?? (call.verdict === "illegal" && !call.waived && !call.let_stand ? verdict : toneOf(call));
     // A move is labelled where it began, which is now bare ground.
     const middle = through.length && (travelled ? through[0] : midway(through[0], through.at(-1)));
+    // Five models that went too far get five arrows, and one figure.
+    const firstOfItsRule = call.reasons.findIndex((each) => each.rule === reason.rule && each.verdict === verdict);
     const by = verdict === "illegal" && allowed !== null ? ` (${inches(Math.abs(margin))} ${measured > allowed ? "over" : "short"})` : "";
     return [
       through.length > 1 && line(through, `${classes} ${travelled ? "arrow" : ""}`),
       mend && call.open && outline(mend, { class: "measure dashed guide" }),
-      middle && measured && (index === 0 || by || tone === "guide") && label(middle, inches(measured) + by, classes),
+      middle && measured && (index === 0 || (by && index === firstOfItsRule) || tone === "guide") && label(middle, inches(measured) + by, classes),
     ];
   });
 }
@@ -64,12 +67,13 @@ function marker({ kind, at, diameter, angle, arc, outline: corners, side }, inde
   return [arc > 0 && line([arm(-arc / 2), at, arm(arc / 2)], "dashed guide"), dot(at, r, "marker"), label(at, kind.replace("_", " ") + number, "small guide", -r)];
 }
 
-function arrival({ ground, landing, within, tape, stage, formation }) {
+function arrival({ ground, aim, landing, within, tape, stage, formation }) {
   const spot = landing && stage !== "others" && centre(landing);
   const reach = spot && within + halfSizes(landing.base)[0];
   return [
     formation.map((each) => outline(each, { class: "measure dashed guide" })),
     !formation.length && area(ground, "ground"),
+    aim && stage !== "others" && [outline(aim, { class: "measure dashed note aim" }), spot && line([centre(aim), spot], "guide arrow")],
     tape && [line([tape.start, tape.landmark], "dashed guide"), dot(tape.landmark, 7, "measure guide")],
     spot && [outline(landing, { class: "measure guide landing" }), dot(spot, reach, "measure dashed guide"), label(spot, "Lands here", "guide", -reach)],
   ];
@@ -95,11 +99,17 @@ const distance = ({ line: ends, length, error }) => [
 
 const drawing = (corners) => [svg("polygon", { points: points(corners), class: "terrain selected" }), corners.map((corner) => dot(corner, labelMm / 2.5, "marker"))];
 
+function boxAround({ x, y, base }) {
+  const across = 2 * halfSizes(base)[1];
+  return { x, y: -y, width: across, height: across };
+}
+
 export function drawTable(state) {
+  if (ui.forStream) return;
   drawViewport();
   const [[width, depth], calls, asked] = [state.table, state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
-  const own = [[...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), Math.round(labelMm)];
-  show("overlay", [state.version, state.replay?.step, own], () => [
+  const own = [[...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), labelMm.toFixed(1)];
+  const redrawn = show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
     area(ui.ground, "ground"),
@@ -110,10 +120,11 @@ export function drawTable(state) {
     state.astray.map((place) => outline(place, { class: "measure dashed guide astray" })),
     [...state.unseen.filter(() => !state.paused), ...state.models].map((each) => model(each, state.units, asked)),
     state.units.map((unit) => unitName(unit, [...state.models, ...state.astray])),
-    calls.map(working).flat(Infinity).filter(Boolean).sort((a, b) => (a.tagName === "text") - (b.tagName === "text")),
+    calls.map(working),
     state.question?.line.length > 0 && [line(state.question.line, "guide"), label(state.question.line[0], "Measure this", "guide")],
     ui.spot && dot(ui.spot, labelMm / 3, "marker"),
     ui.outline && drawing(ui.outline),
     ui.distance ? distance(ui.distance) : ui.measuring?.map((point) => dot(point, labelMm / 4, "marker")),
   ]);
+  if (redrawn) spreadLabels(byId("overlay"), state.table, state.models.map(boxAround));
 }

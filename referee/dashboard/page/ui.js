@@ -5,6 +5,7 @@ const asked = new URLSearchParams(location.search);
 export const ui = {
   state: null,
   game: asked.get("game"), // a recorded one
+  forStream: asked.has("overlay"), // no controls, and nothing behind it
   step: null, // in a replay
   selected: new Set(),
   piece: null, // the piece of terrain that is being described
@@ -14,6 +15,7 @@ export const ui = {
   ground: [], // where the selected model can go
   distance: null,
   ranges: null,
+  likely: null, // the ids of what the selected unit may still do
   odds: null,
   addingReserve: false,
   editing: null, // the unit whose profile is in the form
@@ -21,10 +23,18 @@ export const ui = {
 };
 
 export const moment = () => ({ game: ui.game, step: ui.state?.replay?.step });
-export const mayAct = () => !ui.state.replay && ui.state.viewer.role !== "spectator";
+export const mayAct = () => !ui.state.replay && !ui.forStream && ui.state.viewer.role !== "spectator";
+export const mayPlay = () => mayAct() && !ui.state.paused;
 export const isHost = () => ui.state.viewer.role === "host";
 export const ids = (models) => models.map(({ id }) => id);
 export const selectedModels = () => [...ui.state.models, ...ui.state.unseen].filter((model) => ui.selected.has(model.id));
+
+// If all that is selected is of one unit. A character counts as the unit that it has joined.
+export function selectedUnit() {
+  const unit = (number) => ui.state.units.find(({ id }) => id === number);
+  const hosts = new Set(selectedModels().map((model) => unit(model.unit)?.host));
+  return (hosts.size === 1 && unit([...hosts][0])) || null;
+}
 
 export function letGo() {
   ui.selected.clear();

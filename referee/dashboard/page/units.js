@@ -3,11 +3,11 @@
 import { command } from "./api.js";
 import { button, buttons, choice, field, form, html, show } from "./dom.js";
 import { placeByHand, startEditing, startReserve } from "./selection.js";
-import { letGo, mayAct, ui } from "./ui.js";
+import { letGo, mayAct, mayPlay, ui } from "./ui.js";
 import { SIDE_MARKS } from "./words.js";
 
-function actionMenu(label, actions, unit) {
-  const options = { "": unit ? "Actions…" : "Actions on the table…", ...actions };
+export function actionMenu(label, actions, unit, prompt = "Actions…") {
+  const options = { "": prompt, ...actions };
   return Object.keys(actions).length > 0 && choice(label, options, "", (action) => command("act", { action, unit }));
 }
 
@@ -37,7 +37,7 @@ function unitCard(unit, state) {
     { class: `card side-${unit.side}` },
     html("div", {}, button(`${SIDE_MARKS[unit.side]} ${unit.name}`, () => showRanges(unit), { class: "plain" }), state.game.orders && !unit.joined && !state.game.setting_up && order(unit, state)),
     html("small", { title: unit.rules.join(", ") }, [move, ...where, unit.joined && `with ${unit.joined}`, ...status, ...rules].filter(Boolean).join(" · ")),
-    mayAct() && state.arrival?.unit !== unit.id && buttons(
+    mayPlay() && state.arrival?.unit !== unit.id && buttons(
       arrivalMenu(unit),
       actionMenu(`Actions of ${unit.name}`, unit.actions, unit.id),
       state.acting === unit.id && button("It has finished", () => command("finish_unit")),
@@ -50,11 +50,11 @@ function unitCard(unit, state) {
 
 export function drawUnits(state) {
   const own = (unit) => unit.side === state.viewer.side;
-  show("units", [state.units, state.acting, state.arrival?.unit, state.game], () => [
+  show("units", [state.units, state.acting, state.arrival?.unit, state.game, state.paused], () => [
     html("h2", {}, "Units"),
     html("ul", {}, state.units.toSorted((a, b) => own(b) - own(a)).map((unit) => unitCard(unit, state))),
-    mayAct() && [
-      buttons(state.game.reserves && button("Add a unit in Reserve", startReserve), actionMenu("Actions on the table", state.game.actions, null)),
+    mayPlay() && [
+      buttons(state.game.reserves && button("Add a unit in Reserve", startReserve)),
       html(
         "details",
         {},

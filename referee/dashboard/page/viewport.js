@@ -5,6 +5,7 @@ import { prefer, preference, ui } from "./ui.js";
 
 const MARGIN = 22;
 const MOST_ZOOM = 10;
+const LEAST_LABELS_ACROSS = 32; // label heights across the table: on a small screen, larger ones would bury it
 
 let [zoom, offset] = [1, [0, 0]];
 export let labelMm = 20;
@@ -26,7 +27,7 @@ export function drawViewport() {
   table.classList.toggle("turned", turned());
   byId("world").setAttribute("transform", `rotate(${turned() ? 180 : 0} ${size[0] / 2} ${-size[1] / 2})`);
   for (const [name, value] of Object.entries({ y: -size[1], width: size[0], height: size[1] })) byId("picture").setAttribute(name, value);
-  labelMm = mmPerPixel() * Math.min(parseFloat(getComputedStyle(table).fontSize), (table.clientWidth / 34) * zoom);
+  labelMm = Math.min(mmPerPixel() * parseFloat(getComputedStyle(table).fontSize), size[0] / LEAST_LABELS_ACROSS);
   table.style.setProperty("--label", `${labelMm.toFixed(1)}px`);
 }
 
