@@ -6,6 +6,7 @@ from fastapi import FastAPI
 
 from referee.dashboard.access import Access
 from referee.dashboard.armies import army_routes
+from referee.dashboard.past_games import past_game_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.server import dashboard
@@ -15,6 +16,5 @@ from referee.record.replay import Replay
 
 
 def night_dashboard(night: Night, access: Access, only: Replay | None = None) -> FastAPI:
-    return dashboard(
-        access, watching_routes(night, only), playing_routes(night), army_routes(), preparing_routes(night)
-    )
+    in_play = (watching_routes(night, only), playing_routes(night), army_routes())
+    return dashboard(access, *in_play, preparing_routes(night), past_game_routes(night))

@@ -22,7 +22,13 @@ from referee.dashboard.access import Access, Viewer, join_routes
 from referee.dashboard.stale_link import stale_link_page
 
 MAX_BODY_BYTES = 64_000
-_LARGER_BODIES = {"/api/armies/import": MAX_ROSTER_MB * 2**20, "/api/armies": 500_000, "/api/muster": 500_000}
+_MAX_GAME_BYTES = 2 * 2**30  # several times a long game with its pictures
+_LARGER_BODIES = {
+    "/api/armies/import": MAX_ROSTER_MB * 2**20,
+    "/api/armies": 500_000,
+    "/api/muster": 500_000,
+    "/api/games/open": _MAX_GAME_BYTES,
+}
 _COOKIE_S = 86_400
 # Python takes these from the Windows registry, where other programs leave wrong ones that a browser then refuses.
 _PAGE_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}

@@ -87,7 +87,7 @@ def _answers(state: State, call: Call, act: Act | None) -> list[Json]:
     return buttons
 
 
-def _call(state: State, call: Call, number: int) -> Json:
+def call_view(state: State, call: Call, number: int) -> Json:
     current = state.standing.get(call.matter) is call
     shown = call.rulings if current or number > state.counts.calls - _WITH_WORKING else call.rulings[:1]
     act = state.acts.get(call.act or 0) if current else None
@@ -284,7 +284,7 @@ def view(state: State, side: Side | None = None) -> Json:
         "models": [_model(model) for model in state.models.values() if model.is_followed],
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit and m.track],
         "units": _units(state, side),
-        "rulings": [_call(state, call, number) for number, call in state.log],
+        "rulings": [call_view(state, call, number) for number, call in state.log],
         "question": _question(state),
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
     }

@@ -7,15 +7,17 @@ from contextlib import aclosing
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from calibration.typed import Millimetres
 from referee.dashboard.access import Asking, host_only
+from referee.dashboard.disputes import dispute
 from referee.dashboard.likely import likely_actions
 from referee.dashboard.news import News
 from referee.dashboard.pushing import Broadcast
@@ -45,8 +47,9 @@ def jpeg_response(content: bytes) -> Response:
     return Response(content, 200 if content else 204, media_type="image/jpeg")
 
 
-def _attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"'}
+def _attachment(replay: Replay, ending: str) -> dict[str, str]:
+    """Named for its game, so that one download does not replace another."""
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(replay.file.path.stem + ending, safe='')}"}
 
 
 def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[], Json] = dict) -> APIRouter:
@@ -127,17 +130,29 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
     def timeline(replay: Replay = Depends(recorded)) -> Response:
         return JSONResponse([vars(mark) for mark in replay.marks])
 
+    @router.get("/move/{call}")
+    def move(call: int, replay: Replay = Depends(recorded)) -> Response:
+        return JSONResponse(dispute(replay, call))
+
     @router.get("/report")
     def report(replay: Replay = Depends(recorded)) -> Response:
         replay.catch_up()
-        return Response(battle_report(replay), headers=_attachment("battle-report.html"), media_type="text/html")
+        return Response(battle_report(replay), headers=_attachment(replay, "-report.html"), media_type="text/html")
+
+    def put_away(replay: Replay = Depends(recorded)) -> Replay:
+        if (match := night.match) and replay.file is match.game.file:
+            raise BadInputError("The record holds hidden Orders, so put the game away first.")
+        return replay
 
     @router.get("/events")
-    def events(replay: Replay = Depends(recorded)) -> Response:
-        if (match := night.match) and replay.file is match.game.file:
-            raise BadInputError("The events hold hidden Orders, so put the game away first.")
-        return Response(
-            "".join(event_lines(replay.file)), headers=_attachment("events.jsonl"), media_type="application/jsonl"
+    def events(replay: Replay = Depends(put_away)) -> Response:
+        lines = "".join(event_lines(replay.file))
+        return Response(lines, headers=_attachment(replay, "-events.jsonl"), media_type="application/jsonl")
+
+    @router.get("/file", dependencies=[Depends(host_only)])
+    def game_file(replay: Replay = Depends(put_away)) -> Response:
+        return FileResponse(
+            replay.file.path, headers=_attachment(replay, ".game"), media_type="application/vnd.sqlite3"
         )
 
     return router

@@ -12,9 +12,11 @@ from pathlib import Path
 
 from calibration.errors import BadInputError
 from hardware.awake import staying_awake
+from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
 from referee.game.commands import Command
 from referee.game.state import State
+from referee.live.interrupted import note_in_play, note_put_away, noted
 from referee.live.match import Match, playing
 from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game
 from referee.live.preparation import Preparation
@@ -67,6 +69,7 @@ class Night:
         with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
             if path.resolve().parent != data_folder().resolve():
                 remember_game(path.resolve())
+        note_in_play(path, self.preparation.camera)
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
@@ -80,11 +83,44 @@ class Night:
                 remember(**agreed)
 
     def resume(self, key: str, dice: Port | None) -> None:
-        with closing(GameFile(path := self._path(key))) as file:
+        self._resume(self._path(key), dice)
+
+    def _resume(self, path: Path, dice: Port | None) -> None:
+        with closing(GameFile(path)) as file:
             setup = TableSetup.from_stored(file.setup())
         self.begin(setup, dice, (), path)
 
+    def interrupted(self) -> Summary | None:
+        """Of the game that was being played when a referee crashed."""
+        if self.match or not (note := noted()):
+            return None
+        # It may have been deleted since, or another referee may be playing it still.
+        with contextlib.suppress(BadInputError), closing(GameFile(note.game)) as file:
+            return file.summary()
+        return None
+
+    def resume_interrupted(self, dice: Port | None) -> None:
+        """With the camera that it used. It takes the lock itself."""
+        with self.lock:
+            if not (self.interrupted() and (note := noted())):
+                raise BadInputError("There is no interrupted game. Look among the past games.")
+            used, chosen = note.camera, self.preparation.camera
+            if used and not (chosen and chosen.is_same_as(used)):
+                self.preparation.choose_camera(str(found_again(used.device).index) if used.device else used.source)
+            self._resume(note.game, dice)
+
+    def take_in(self, draft: Path) -> str:
+        """Moves a friend's game in among the past ones, if all of it can be read, and gives its key."""
+        try:
+            open_replay(draft).file.close()
+        except BadInputError as error:
+            raise BadInputError(str(error).replace(str(draft), "That file")) from error
+        with self.lock:
+            return _key(draft.rename(new_game_path("opened")))
+
     def put_away(self) -> None:
+        if self.match:
+            note_put_away(self.match.game.file.path)
         match, self.match = self.match, None
         self._close_replays()
         self._playing.close()

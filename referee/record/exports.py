@@ -14,7 +14,8 @@ import jinja2
 
 from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Point
-from referee.game.events import Rolled
+from referee.game.events import Called, Rolled
+from referee.game.records import Call
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay, turn_name
 from referee.rules.units import SIDE_NAMES
@@ -56,11 +57,17 @@ def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
     }
 
 
+def _passed_on_leeway(call: Call) -> bool:
+    return call.verdict != "illegal" and any(ruling.on_leeway for ruling in call.rulings)
+
+
 def battle_report(replay: Replay) -> str:
     """One page that needs nothing else."""
     state, ends = replay.latest, replay.ends_of("turn")
     faces: dict[str, Counter[int]] = defaultdict(Counter)
+    calls: list[Call] = []
     for step in replay.file.steps(commands=False):
+        calls += [event.call for event in step.events if isinstance(event, Called)]
         for throw in (event.throw for event in step.events if isinstance(event, Rolled)):
             faces["The table" if throw.side is None else SIDE_NAMES[throw.side]].update(throw.roll.d6)
     template: jinja2.Template = jinja2.Template(
@@ -74,6 +81,7 @@ def battle_report(replay: Replay) -> str:
         squads=[squad for squad in state.squads if squad.size or squad.lost],
         turns=[_turn(replay, first + 1, last) for first, last in pairwise([0, *ends])],
         faces=faces,
+        on_leeway={number for number, call in enumerate(calls, 1) if _passed_on_leeway(call)},
     )
 
 

@@ -2,6 +2,7 @@
 
 import { getJson, loadPicture, repeat, saw } from "./api.js";
 import { byId } from "./dom.js";
+import { resumeOrSetUp } from "./games.js";
 import { moment, ui } from "./ui.js";
 
 const RETRY_MS = 1000;
@@ -12,7 +13,7 @@ let [pictureIsStale, pictureStep] = [true, null];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function take(news) {
-  if (news.preparing && news.viewer.role === "host" && !ui.forStream) return location.replace("setup.html");
+  if (news.preparing && news.viewer.role === "host" && !ui.forStream) return resumeOrSetUp();
   if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
   ui.state = { ...ui.state, ...news };
   if ("seen" in news) saw(news.seen);

@@ -2,7 +2,9 @@
 
 import { lastRefusal } from "./api.js";
 import { drawBars } from "./bars.js";
+import { drawDispute } from "./dispute.js";
 import { showAlert } from "./dom.js";
+import { drawExports } from "./games.js";
 import { watchGestures } from "./gestures.js";
 import { drawGuide } from "./guide.js";
 import { keepInStep } from "./link.js";
@@ -21,14 +23,14 @@ import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawStep, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawStep, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];
 
 // What has just been tapped, asked or broken is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.state.question?.number, ui.state.rulings.findLast((call) => call.open)?.matter]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.dispute?.after, ui.state.question?.number, ui.state.rulings.findLast((call) => call.open)?.matter]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }

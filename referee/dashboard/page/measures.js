@@ -1,6 +1,7 @@
 // Distances and range rings for whatever is selected, asked for again as the table changes.
 
 import { getJson } from "./api.js";
+import { moveBetween } from "./dispute.js";
 import { html, show } from "./dom.js";
 import { centre } from "./shapes.js";
 import { moment, selectedModels, selectedUnit, ui } from "./ui.js";
@@ -21,7 +22,10 @@ export function drawMeasures() {
   const models = selectedModels();
   const ends = ui.measuring ?? models.map(centre);
   const [[x0, y0] = [], [x1, y1] = []] = ends;
-  keep("distance", ends.length === 2 && "measure", { x0, y0, x1, y1 });
+  const move = moveBetween(ends);
+  keep("distance", ends.length === 2 && !move && "measure", { x0, y0, x1, y1 });
+  if (move) ui.distance = move;
+  else if (!paths.distance) ui.distance = null;
   keep("ranges", !ui.measuring && models.length === 1 && models[0].unit && `ranges/${models[0].unit}`);
   keep("likely", selectedUnit() && `likely/${selectedUnit().id}`);
   keep("odds", ui.state.arrival?.has_odds && "odds");

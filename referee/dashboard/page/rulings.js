@@ -1,8 +1,8 @@
 // What the referee has said, open faults first. The first card is large enough to read across the table.
 
 import { once, send } from "./api.js";
+import { examine } from "./dispute.js";
 import { button, buttons, choice, html, show } from "./dom.js";
-import { examine } from "./timeline.js";
 import { mayPlay } from "./ui.js";
 import { inches } from "./words.js";
 
@@ -55,7 +55,7 @@ function card(call, state, leads) {
     call.title && html("div", {}, html("b", {}, call.title), html("span", { class: "verdict" }, verdict(call))),
     html("p", {}, call.text),
     call.open && otherBreaches(call).map((reason) => html("p", {}, reason.text)),
-    html("small", {}, small.filter(Boolean).join(" · "), call.topic === "move" && [" · ", beforeAndAfter(call, state)]),
+    html("small", {}, small.filter(Boolean).join(" · "), (call.topic === "move" || first?.travelled) && [" · ", beforeAndAfter(call, state)]),
     call.current && mayPlay() && nextSteps(call),
   );
 }

@@ -1,5 +1,6 @@
 // What is drawn over the picture of the table.
 
+import { disputeInView } from "./dispute.js";
 import { byId, show, svg } from "./dom.js";
 import { spreadLabels } from "./labels.js";
 import { toneOf } from "./rulings.js";
@@ -94,7 +95,7 @@ function ranges({ rings, engagement, coherency }) {
 const distance = ({ line: ends, length, error }) => [
   line(ends, "guide"),
   ends.map((end) => dot(end, labelMm / 6, "marker")),
-  label(midway(...ends), `${inches(length)} ±${inches(error)}`, "guide", 2),
+  label(midway(ends[0], ends.at(-1)), `${inches(length)} ±${inches(error)}`, "guide", 2),
 ];
 
 const drawing = (corners) => [svg("polygon", { points: points(corners), class: "terrain selected" }), corners.map((corner) => dot(corner, labelMm / 2.5, "marker"))];
@@ -107,8 +108,9 @@ function boxAround({ x, y, base }) {
 export function drawTable(state) {
   if (ui.forStream) return;
   drawViewport();
-  const [[width, depth], calls, asked] = [state.table, state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
-  const own = [[...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), labelMm.toFixed(1)];
+  const dispute = disputeInView();
+  const [[width, depth], calls, asked] = [state.table, dispute ? [dispute.call] : state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
+  const own = [dispute?.call.number, [...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), labelMm.toFixed(1)];
   const redrawn = show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
@@ -120,6 +122,7 @@ export function drawTable(state) {
     state.astray.map((place) => outline(place, { class: "measure dashed guide astray" })),
     [...state.unseen.filter(() => !state.paused), ...state.models].map((each) => model(each, state.units, asked)),
     state.units.map((unit) => unitName(unit, [...state.models, ...state.astray])),
+    dispute?.moved.map(({ start, end }) => [outline(start, { class: "measure dashed note stood" }), outline(end, { class: "measure note went" })]),
     calls.map(working),
     state.question?.line.length > 0 && [line(state.question.line, "guide"), label(state.question.line[0], "Measure this", "guide")],
     ui.spot && dot(ui.spot, labelMm / 3, "marker"),

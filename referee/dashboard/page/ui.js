@@ -7,6 +7,7 @@ export const ui = {
   game: asked.get("game"), // a recorded one
   forStream: asked.has("overlay"), // no controls, and nothing behind it
   step: null, // in a replay
+  dispute: null, // the move that is being looked into, in a replay
   selected: new Set(),
   piece: null, // the piece of terrain that is being described
   outline: null, // and its corners, while they are being drawn

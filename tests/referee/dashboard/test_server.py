@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from referee.dashboard.access import HOST, SEATS, Access, join_routes
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.armies import army_routes
+from referee.dashboard.past_games import past_game_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.watching import watching_routes
@@ -55,6 +56,7 @@ def phone(night):
         playing_routes(night),
         army_routes(),
         preparing_routes(night),
+        past_game_routes(night),
         join_routes(access),
     )
     routes = [route for router in routers for route in router.routes]
@@ -94,6 +96,7 @@ def test_on_the_lan_everything_needs_a_token_and_the_hosts_works_only_at_home(ph
 def test_only_the_host_chooses_cameras_ports_and_files_and_spectators_only_watch(phone):
     player, spectator = phone(SEATS["red"]), phone(SEATS["spectator"])
     private = [each for each in phone.paths if each[1].startswith(("/api/setup", "/api/join", "/api/armies/delete"))]
+    private += [each for each in phone.paths if each[1].startswith(("/api/games", "/api/file"))]
     private += [("get", "/api/armies"), ("get", "/api/state?game=abc"), ("get", "/api/report?game=abc")]
     assert {player.request(*each).status_code for each in private} == {403}
     assert {spectator.request(*each).status_code for each in phone.paths if each[0] == "post"} == {403}
@@ -111,7 +114,7 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
     for other in (red, phone(SEATS["spectator"]), phone(HOST, "127.0.0.1")):
         assert first_news(other)["units"][0]["order"] == "hidden"
         assert first_news(other) == other.get("/api/state").json()
-        for path in ("state", "state?game=live", "ranges/1", "timeline", "report", "events"):
+        for path in ("state", "state?game=live", "ranges/1", "likely/1", "file", "timeline", "report", "events"):
             response = other.get(f"/api/{path}")
             # The state lists every Order that the game has.
             text = str(response.json() | {"game": None}) if path.startswith("state") else response.text

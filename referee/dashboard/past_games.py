@@ -1,0 +1,48 @@
+"""Going back to a game that a crash interrupted, and opening a friend's. These are for the host alone."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.concurrency import run_in_threadpool
+
+from calibration.errors import BadInputError
+from referee.dashboard.access import host_only
+from referee.dashboard.view import Json
+from referee.live.memory import chosen_port, data_folder
+from referee.live.night import Night
+from referee.record.exports import local_date
+from referee.rules.systems import SYSTEMS
+
+
+def past_game_routes(night: Night) -> APIRouter:
+    router = APIRouter(prefix="/games", dependencies=[Depends(host_only)])
+
+    @router.get("/interrupted")
+    def interrupted() -> Json | None:
+        summary = night.interrupted()
+        return summary and {
+            "game": SYSTEMS[summary.rules].name,
+            "date": local_date(summary.began),
+            "round": summary.round,
+        }
+
+    @router.post("/interrupted", status_code=204)
+    def resume() -> None:
+        night.resume_interrupted(chosen_port(None, False))
+
+    @router.post("/open")
+    async def open_file(request: Request) -> dict[str, str]:
+        """A long game is hundreds of megabytes, so it goes straight to the disk."""
+        try:
+            with tempfile.TemporaryDirectory(dir=data_folder()) as folder:
+                with (draft := Path(folder) / "sent").open("wb") as file:
+                    async for chunk in request.stream():
+                        await run_in_threadpool(file.write, chunk)
+                return {"key": await run_in_threadpool(night.take_in, draft)}
+        except OSError as error:
+            raise BadInputError(f"Cannot keep that game: {error.strerror}. Make room on the disk.") from error
+
+    return router
