@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint
-from referee.dashboard.view import Json, call_view
+from referee.dashboard import shown
+from referee.dashboard.view import call_view, place
 from referee.game.records import Call
 from referee.game.state import State
 from referee.geometry.gaps import gap
@@ -46,7 +47,7 @@ def _has_not_begun(state: State, moved: list[_Moved]) -> bool:
     )
 
 
-def dispute(replay: Replay, number: int) -> Json:
+def dispute(replay: Replay, number: int) -> shown.Dispute:
     """Of the call with that number. `before` and `after` are steps."""
     mark = next((each for each in replay.marks if each.call == number), None)
     if not mark or not (call := dict((state := replay.state_after(mark.step)).log).get(number)):
@@ -54,13 +55,13 @@ def dispute(replay: Replay, number: int) -> Json:
     moved, earlier = _moved(state, call), range(mark.step - 1, max(mark.step - _LOOK_BACK_STEPS, 0), -1)
     before = next((step for step in earlier if moved and _has_not_begun(replay.state_after(step), moved)), mark.before)
     return {
-        "before": before,
+        "before": before or mark.step,
         "after": mark.step,
         "call": call_view(state, call, number),
         "moved": [
             {
-                "start": each.start.as_json(),
-                "end": each.end.as_json(),
+                "start": place(each.start),
+                "end": place(each.end),
                 "way": {"line": each.ruling.line, "length": each.ruling.measured, "error": each.ruling.error},
             }
             for each in moved

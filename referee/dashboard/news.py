@@ -45,7 +45,7 @@ class News:
     def _view(self, state: State, side: Side | None) -> Json:
         with self._lock:
             if side not in self._views or self._views[side][0] is not state:
-                self._views[side] = (state, view(state, side) | {"version": secrets.token_hex(6)})
+                self._views[side] = (state, {**view(state, side), "version": secrets.token_hex(6)})
             return self._views[side][1]
 
     def told_to(self, viewer: Viewer, have: str = "") -> Json:

@@ -22,12 +22,9 @@ def past_game_routes(night: Night) -> APIRouter:
 
     @router.get("/interrupted")
     def interrupted() -> Json | None:
-        summary = night.interrupted()
-        return summary and {
-            "game": SYSTEMS[summary.rules].name,
-            "date": local_date(summary.began),
-            "round": summary.round,
-        }
+        if not (summary := night.interrupted()):
+            return None
+        return {"game": SYSTEMS[summary.rules].name, "date": local_date(summary.began), "round": summary.round}
 
     @router.post("/interrupted", status_code=204)
     def resume() -> None:

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import shapely
 
-from calibration.shapes import in_inches
+from calibration.shapes import Footprint, in_inches
+from referee.dashboard import shown
 from referee.game import actions, guidance, placing, turns, undo
 from referee.game.learning import loose_groups
 from referee.game.measures import objectives_held
 from referee.game.pauses import astray
-from referee.game.records import Act, Call, Model
+from referee.game.records import Act, Call, Model, Status
 from referee.game.state import State
 from referee.game.timing import next_turn
 from referee.geometry.ground import Ground
-from referee.rules.arrivals import Arrival
 from referee.rules.board import OVER, Board, Terrain
+from referee.rules.ruling import Ruling
 from referee.rules.systems import SYSTEMS
 from referee.rules.units import SIDE_NAMES, Side
 
@@ -32,32 +33,44 @@ def phase_name(phase: str) -> str:
     return "Game over" if phase == OVER else phase.replace("_", " ").title()
 
 
-def _model(model: Model) -> Json:
+def place(footprint: Footprint) -> shown.Place:
+    return cast(shown.Place, footprint.as_json())
+
+
+def _model(model: Model) -> shown.Model:
     track = model.track
-    status = "hidden" if track and track.hidden and model.status == "on_table" else model.status
-    return model.footprint.as_json() | {
+    return {
+        **place(model.footprint),
         "id": model.id,
         "unit": model.unit,
-        "status": status,
+        "status": "hidden" if track and track.hidden and model.status == "on_table" else model.status,
         "stands": track.footprint.centre if track and model.pinned else None,
         "floors": [floor.z for floor in track.floors] if track else [],
     }
 
 
-def _piece(piece: Terrain) -> Json:
+def _piece(piece: Terrain) -> shown.Piece:
     return {
-        **{name: getattr(piece, name) for name in ("id", "kind", "height", "floors", "outline", "walls")},
+        "id": piece.id,
+        "kind": piece.kind,
+        "height": piece.height,
+        "floors": piece.floors,
+        "outline": piece.outline,
+        "walls": piece.walls,
         "at": piece.polygon.representative_point().coords[0],
         "handles": piece.polygon.simplify(3).exterior.coords[:-1],
     }
 
 
-def _button(label: str, do: str, **fields: object) -> Json:
-    """The page sends the command as it is."""
+def _reason(ruling: Ruling) -> shown.Reason:
+    return cast(shown.Reason, vars(ruling) | {"mend": ruling.mend and place(ruling.mend)})
+
+
+def _button(label: str, do: str, **fields: object) -> shown.Button:
     return {"label": label, "command": {"do": do, **fields}}
 
 
-def _other_readings(state: State, act: Act) -> list[Json]:
+def _other_readings(state: State, act: Act) -> list[shown.Button]:
     board = placing.board_before(state, act) if act.arrival else state.board(act.unit, act.turn, before=act.id)
     if act.arrival:
         ways = [] if act.arrival.rolled else [way for way in state.system.arrivals if way.offered(board)]
@@ -73,7 +86,7 @@ def _other_readings(state: State, act: Act) -> list[Json]:
     return buttons
 
 
-def _answers(state: State, call: Call, act: Act | None) -> list[Json]:
+def _answers(state: State, call: Call, act: Act | None) -> list[shown.Button]:
     """What players are likeliest to want next."""
     buttons = [_button(actions.name_of(state, each), "act", action=each, unit=call.unit) for each in call.offers]
     if call.is_fault:
@@ -87,9 +100,9 @@ def _answers(state: State, call: Call, act: Act | None) -> list[Json]:
     return buttons
 
 
-def call_view(state: State, call: Call, number: int) -> Json:
+def call_view(state: State, call: Call, number: int) -> shown.Call:
     current = state.standing.get(call.matter) is call
-    shown = call.rulings if current or number > state.counts.calls - _WITH_WORKING else call.rulings[:1]
+    working = call.rulings if current or number > state.counts.calls - _WITH_WORKING else call.rulings[:1]
     act = state.acts.get(call.act or 0) if current else None
     may_change = act and state.latest_act(act.unit) == act and (call.is_fault or act.turn.index == state.turn.index)
     return {
@@ -109,10 +122,10 @@ def call_view(state: State, call: Call, number: int) -> Json:
         "current": current,
         "open": current and call.is_fault,
         "finished": not act or act.finished,
-        "reading": act and state.system.kinds[act.kind].name,
+        "reading": state.system.kinds[act.kind].name if act else None,
         "other_readings": _other_readings(state, act) if act and may_change and not state.setting_up else [],
         "answers": _answers(state, call, act) if current else [],
-        "reasons": [vars(ruling) | {"mend": ruling.mend and ruling.mend.as_json()} for ruling in shown],
+        "reasons": [_reason(ruling) for ruling in working],
     }
 
 
@@ -129,46 +142,50 @@ def _whereabouts(board: Board) -> str:
     return "in a building" if board.squad.posting.building else "in Reserve"
 
 
-def _what_it_may_do(state: State, board: Board) -> Json:
-    ways: list[Arrival] = [way for way in state.system.arrivals if way.offered(board) and not state.setting_up]
+def _unit(state: State, number: int, side: Side | None, board: Board, places: Counter[Status]) -> shown.Unit:
+    unit, sheet, system = state.units[number], state.sheet(number), state.system
+    done = (act for act in state.acts_of(number) if act.turn.index == state.turn.index)
+    waiting = (model for model in state.models.values() if model.unit == number and model.status == "reserve")
+    ways = () if sheet.joined or state.setting_up else system.arrivals
     return {
-        "actions": {action.id: action.name for action in actions.offered(state, board).values()},
-        "arrivals": {way.id: way.name for way in ways},
+        "id": number,
+        "name": unit.name,
+        "side": unit.side,
+        "type": unit.type,
+        "rules": unit.rules,
+        "move_inches": unit.move and round(in_inches(unit.move), 2),
+        "order": _order(state, number, side),
+        "status": [system.statuses[each] for each in sheet.status if each in system.statuses],
+        "done": [system.kinds[act.kind].name for act in done],
+        "engaged": bool(system.melee.foes(board)),
+        "to_deploy": sheet.to_deploy,
+        "joined": state.units[sheet.joined].name if sheet.joined else None,
+        "host": state.host_of(number),
+        "waiting_base": next((str(model.base) for model in waiting), None),
+        "off_table": _whereabouts(board),
+        "actions": {} if sheet.joined else {each.id: each.name for each in actions.offered(state, board).values()},
+        "arrivals": {way.id: way.name for way in ways if way.offered(board)},
+        "on_table": places["on_table"],
+        "unseen": places["unseen"],
+        "reserve": places["reserve"],
+        "casualty": places["casualty"],
     }
 
 
-def _units(state: State, side: Side | None) -> list[Json]:
-    counts = Counter((model.unit, model.status) for model in state.models.values())
-    table, listed = state.board(None), []
-    for number, unit in state.units.items():
-        places = {status: counts[number, status] for status in ("on_table", "unseen", "reserve", "casualty")}
-        if not any(places.values()):
-            continue
-        sheet, board = state.sheet(number), replace(table, own=state.host_of(number))
-        done = (act for act in state.acts_of(number) if act.turn.index == state.turn.index)
-        waiting = (model for model in state.models.values() if model.unit == number and model.status == "reserve")
-        listed.append(
-            {
-                "id": number,
-                **{name: getattr(unit, name) for name in ("name", "side", "type", "rules")},
-                "move_inches": unit.move and round(in_inches(unit.move), 2),
-                "order": _order(state, number, side),
-                "status": [state.system.statuses[each] for each in sheet.status if each in state.system.statuses],
-                "done": [state.system.kinds[act.kind].name for act in done],
-                "engaged": bool(state.system.melee.foes(board)),
-                "to_deploy": sheet.to_deploy,
-                "joined": sheet.joined and state.units[sheet.joined].name,
-                "host": state.host_of(number),
-                "waiting_base": next((str(model.base) for model in waiting), None),
-                "off_table": _whereabouts(board),
-                **({"actions": {}, "arrivals": {}} if sheet.joined else _what_it_may_do(state, board)),
-                **places,
-            }
-        )
-    return listed
+def _units(state: State, side: Side | None) -> list[shown.Unit]:
+    places = defaultdict[int | None, Counter[Status]](Counter)
+    for model in state.models.values():
+        if model.status != "dismissed":
+            places[model.unit][model.status] += 1
+    table = state.board(None)
+    return [
+        _unit(state, number, side, replace(table, own=state.host_of(number)), places[number])
+        for number in state.units
+        if number in places
+    ]
 
 
-def rings_of(ground: Ground | None) -> list[list[list[float]]]:
+def rings_of(ground: Ground | None) -> shown.Rings:
     rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
     return [shapely.get_coordinates(ring).round(1).tolist() for ring in rings]
 
@@ -188,14 +205,14 @@ def _moving_on(state: State) -> str | None:
     return "Next round" if next_turn(state, now).round > now.round else "Next turn"
 
 
-def _game(state: State) -> Json:
+def _game(state: State) -> shown.Game:
     system, board = state.system, state.board(None)
     return {
         "rules": state.rules,
         "choices": {key: each.name for key, each in SYSTEMS.items()},
         "steps": {step.id: phase_name(step.id) for step in system.setup},
         "phases": {phase: phase_name(phase) for phase in system.phases},
-        "orders": system.orders and system.orders.names,
+        "orders": system.orders.names if system.orders else None,
         "alternating": system.alternating,
         "setting_up": state.setting_up,
         "over": state.turn.phase == OVER,
@@ -209,7 +226,7 @@ def _game(state: State) -> Json:
     }
 
 
-def _arrival(state: State) -> Json | None:
+def _arrival(state: State) -> shown.Arrival | None:
     if not (act := state.arriving):
         return None
     arrival, way, stage = placing.progress(act), guidance.way_to_land(state), guidance.stage_of(state, act)
@@ -219,17 +236,17 @@ def _arrival(state: State) -> Json | None:
         "stage": stage,
         "has_odds": stage in ("lead", "dice") and bool(placing.way_of(state, act).odds),
         "may_cancel": not arrival.rolled,
-        "formation": [each.as_json() for each in guidance.formation(state, act)],
-        "aim": arrival.aims[-1].as_json() if arrival.aims else None,
-        "landing": arrival.landing and arrival.landing.lead.as_json(),
+        "formation": [place(each) for each in guidance.formation(state, act)],
+        "aim": place(arrival.aims[-1]) if arrival.aims else None,
+        "landing": place(arrival.landing.lead) if arrival.landing else None,
         "within": placing.ON_THE_SPOT,
-        "tape": way and asdict(way),
+        "tape": cast(shown.Tape, asdict(way)) if way else None,
         "spoken": guidance.spoken_way(state),
         "ground": rings_of(guidance.legal_ground(state)),
     }
 
 
-def _score(state: State) -> Json:
+def _score(state: State) -> shown.Score:
     return {
         "points": state.score,
         "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
@@ -237,7 +254,7 @@ def _score(state: State) -> Json:
     }
 
 
-def _guidance(state: State) -> Json:
+def _guidance(state: State) -> shown.Guidance:
     try:
         awaited = guidance.awaited(state) if state.sighted else "Looking at the table."
         return {"awaited": awaited, "arrival": _arrival(state), "score": _score(state)}
@@ -247,20 +264,20 @@ def _guidance(state: State) -> Json:
         return {"awaited": awaited, "arrival": None, "score": None}
 
 
-def _undo(state: State, side: Side | None) -> Json | None:
+def _undo(state: State, side: Side | None) -> shown.Undo | None:
     if not state.past or (state.orders_are_secret and state.past[-1].secret_of not in (None, side)):
         return None
     return {"what": state.past[-1].what, "takes_back": undo.needs_consent(state), "asked_by": state.undo_asked_by}
 
 
-def _question(state: State) -> Json | None:
+def _question(state: State) -> shown.Question | None:
     if not (state.procedure and state.procedure.question):
         return None
     about = {"number": state.counts.questions, "may_cancel": not state.procedure.has_rolled}
-    return asdict(state.procedure.question) | about
+    return cast(shown.Question, asdict(state.procedure.question) | about)
 
 
-def view(state: State, side: Side | None = None) -> Json:
+def view(state: State, side: Side | None = None) -> shown.View:
     """Hidden Orders are shown only to their `side`."""
     turn = state.turn
     return {
@@ -276,11 +293,11 @@ def view(state: State, side: Side | None = None) -> Json:
         "acting": state.acting,
         **_guidance(state),
         "paused": state.paused,
-        "astray": [place.as_json() | {"unit": state.models[number].unit} for number, place in astray(state).items()],
+        "astray": [{**place(left), "unit": state.models[number].unit} for number, left in astray(state).items()],
         "undo": _undo(state, side),
         "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if state.mustering else [],
         "terrain": [_piece(piece) for piece in state.landscape],
-        "markers": [asdict(marker) for marker in state.markers],
+        "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
         "models": [_model(model) for model in state.models.values() if model.is_followed],
         "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit and m.track],
         "units": _units(state, side),

@@ -82,7 +82,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
             return JSONResponse(news.told_to(viewer, have))
         times = now.replay.times
         place = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
-        return JSONResponse(view(now.state, viewer.side) | {"viewer": asdict(viewer), "replay": place})
+        return JSONResponse({**view(now.state, viewer.side), "viewer": asdict(viewer), "replay": place})
 
     @router.get("/news", response_class=EventSourceResponse)
     async def pushed(viewer: Asking, request: Request) -> AsyncIterator[ServerSentEvent]:

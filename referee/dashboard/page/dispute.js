@@ -1,4 +1,5 @@
 // One move of a recorded game, with where its models stood and where they went shown at once.
+// @ts-check
 
 import { getJson, refuse } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
@@ -11,7 +12,7 @@ export async function examine(number) {
 }
 
 // It is drawn only on the steps that it spans.
-export const disputeInView = () => (ui.dispute && ui.dispute.before <= ui.step && ui.step <= ui.dispute.after ? ui.dispute : null);
+export const disputeInView = () => (ui.dispute && ui.step && ui.dispute.before <= ui.step && ui.step <= ui.dispute.after ? ui.dispute : null);
 
 // A tape from where a model stood to where it went gives its move, and not the gap between the two bases.
 export function moveBetween(ends) {

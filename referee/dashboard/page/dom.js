@@ -11,7 +11,7 @@ function fill(element, attributes, children) {
 
 const present = (children) => [children].flat(Infinity).filter(Boolean);
 
-export const byId = (id) => document.getElementById(id);
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 export const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);

@@ -1,4 +1,6 @@
 // Resuming a game that a crash interrupted, and passing games between friends.
+// @ts-check
+/** @import { State } from "shown" */
 
 import { getJson, lastRefusal, post, query } from "./api.js";
 import { button, buttons, byId, fileButton, html, show, showAlert } from "./dom.js";
@@ -24,8 +26,9 @@ export async function resumeOrSetUp() {
     html("p", {}, `${found.game}, round ${found.round}. It began on ${found.date}, and nothing has been lost.`),
     buttons(button("Resume the game", resume, { class: "primary" }), button("Set up another", setUp)),
   ]);
-  byId("interrupted").addEventListener("close", setUp);
-  byId("interrupted").showModal();
+  const dialog = /** @type {HTMLDialogElement} */ (byId("interrupted"));
+  dialog.addEventListener("close", setUp);
+  dialog.showModal();
 }
 
 export const openGameButton = () => fileButton("Open a game file…", ".game", async (file) => {
@@ -33,6 +36,7 @@ export const openGameButton = () => fileButton("Open a game file…", ".game", a
   if (opened) location.assign(`./?game=${opened.key}`);
 });
 
+/** @param {State} state */
 export function drawExports({ replay }) {
   const link = (path, label) => html("a", { class: "button", href: `api/${path}?${query({ game: ui.game })}` }, label);
   show("exports", Boolean(replay), () => replay && buttons(

@@ -1,4 +1,5 @@
 // Moves the labels on the table apart, so that none is printed over another.
+// @ts-check
 
 const HALO = 0.15; // of a label's height: its dark outline, which its box leaves out
 // Where to try it, in its own widths and heights, nearest first. Farther off, it would seem to name something else.

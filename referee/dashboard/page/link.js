@@ -1,4 +1,6 @@
 // Keeps `ui.state` and the picture in step with the referee.
+// @ts-check
+/** @import { State } from "shown" */
 
 import { getJson, loadPicture, repeat, saw } from "./api.js";
 import { byId } from "./dom.js";
@@ -9,9 +11,10 @@ const RETRY_MS = 1000;
 const STEP_MS = 40; // how soon a replay notices that another step is wanted
 const SILENCE_MS = 10000; // the referee speaks every four seconds, so two heartbeats have been missed
 
-let [pictureIsStale, pictureStep] = [true, null];
+let [pictureIsStale, pictureStep] = [true, 0];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** @param {State & {preparing?: true}} news The game is left out of it if this page has that version. */
 function take(news) {
   if (news.preparing && news.viewer.role === "host" && !ui.forStream) return resumeOrSetUp();
   if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
@@ -23,7 +26,7 @@ function take(news) {
 // Resolves once the stream has ended or fallen silent, or the page is out of sight.
 function listen(heard) {
   const [stream, listening] = [new EventSource("api/news"), new AbortController()];
-  let silence = null;
+  let silence = 0;
   return new Promise((resolve) => {
     function expectMore() {
       clearTimeout(silence);
@@ -49,7 +52,7 @@ async function fetchPicture() {
   pictureIsStale = false;
   try {
     await loadPicture(byId("picture"), "href", "picture", now);
-    pictureStep = now.step;
+    pictureStep = now.step ?? 0;
   } catch {
     pictureIsStale = true;
     await pause(RETRY_MS);
@@ -66,7 +69,7 @@ export function keepInStep(changed) {
   async function follow() {
     do {
       heard(await getJson("state", { game: ui.game, step: ui.step, have: ui.state?.version }));
-      while (ui.step && ui.step === ui.state.replay.step) await pause(STEP_MS);
+      while (ui.step && ui.step === ui.state.replay?.step) await pause(STEP_MS);
     } while (ui.step);
     // A browser allows six connections to one server, so forgotten tabs only ask now and then.
     if (!document.hidden) await listen(heard);

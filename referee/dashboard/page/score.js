@@ -1,4 +1,6 @@
 // Points, losses and objectives.
+// @ts-check
+/** @import { State } from "shown" */
 
 import { command } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
@@ -13,11 +15,13 @@ function add(side, name, points) {
   return button(text, () => command("add_score", { side, points }), { "aria-label": label });
 }
 
+/** @param {State} state */
 export function drawScore({ score, sides, game, units }) {
   const shown = score && units.length > 0 && (!game.setting_up || score.points.some(Boolean));
+  const objectives = score?.objectives ?? [];
   function held(side) {
-    const count = (holder) => score.objectives.filter((each) => each === holder).length;
-    return score.objectives.length > 0 && ` · holds ${count(side)}${count("too close") ? ` (${count("too close")} too close to call)` : ""}`;
+    const count = (holder) => objectives.filter((each) => each === holder).length;
+    return objectives.length > 0 && ` · holds ${count(side)}${count("too close") ? ` (${count("too close")} too close to call)` : ""}`;
   }
   show("score", [score, shown, mayPlay()], () => shown && sides.map((name, side) => html(
     "div",

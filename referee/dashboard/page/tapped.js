@@ -1,4 +1,6 @@
 // The unit whose model has been tapped: what it has done this turn, and what it may still do.
+// @ts-check
+/** @import { State, Unit } from "shown" */
 
 import { command, once } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
@@ -6,6 +8,7 @@ import { mayPlay, selectedUnit, ui } from "./ui.js";
 import { actionMenu } from "./units.js";
 import { SIDE_MARKS } from "./words.js";
 
+/** @param {Unit} unit */
 function acts({ id, name, actions }, acting) {
   const likely = (ui.likely ?? []).filter((action) => action in actions);
   const others = Object.fromEntries(Object.entries(actions).filter(([action]) => !likely.includes(action)));
@@ -16,6 +19,7 @@ function acts({ id, name, actions }, acting) {
   );
 }
 
+/** @param {State} state */
 export function drawTapped({ acting, game, arrival }) {
   const unit = selectedUnit();
   const free = mayPlay() && arrival?.unit !== unit?.id;

@@ -1,13 +1,15 @@
 // What this one browser is in the middle of. The game itself lives in the referee.
+// @ts-check
+/** @import { Dispute, State } from "shown" */
 
 const asked = new URLSearchParams(location.search);
 
 export const ui = {
-  state: null,
+  state: /** @type {State} */ (/** @type {unknown} */ (null)), // nothing is drawn until it has come
   game: asked.get("game"), // a recorded one
   forStream: asked.has("overlay"), // no controls, and nothing behind it
-  step: null, // in a replay
-  dispute: null, // the move that is being looked into, in a replay
+  step: /** @type {number | null} */ (null), // in a replay
+  dispute: /** @type {Dispute | null} */ (null), // the move that is being looked into, in a replay
   selected: new Set(),
   piece: null, // the piece of terrain that is being described
   outline: null, // and its corners, while they are being drawn
@@ -16,7 +18,7 @@ export const ui = {
   ground: [], // where the selected model can go
   distance: null,
   ranges: null,
-  likely: null, // the ids of what the selected unit may still do
+  likely: /** @type {string[] | null} */ (null), // the ids of what the selected unit may still do
   odds: null,
   addingReserve: false,
   editing: null, // the unit whose profile is in the form
@@ -43,5 +45,5 @@ export function letGo() {
 }
 
 // Kept by this browser.
-export const preference = (name, otherwise) => JSON.parse(localStorage.getItem(name)) ?? otherwise;
+export const preference = (name, otherwise) => JSON.parse(localStorage.getItem(name) ?? "null") ?? otherwise;
 export const prefer = (name, value) => localStorage.setItem(name, JSON.stringify(value));

@@ -1,0 +1,311 @@
+"""The shape of what a page is told of a game. `python -m referee.dashboard.shown` prints it as a JSON Schema.
+
+mypy holds the server to these types, and `npm run lint` holds the page to those that it generates from the schema.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal, NotRequired
+
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core.core_schema import TupleSchema
+from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
+
+from calibration.shapes import Point
+from referee.game.guidance import Stage
+from referee.game.records import RollSource, Status, Topic
+from referee.game.state import Leeway, Pause
+from referee.rules.ruling import Verdict
+from referee.rules.units import Side, UnitType
+
+Names = Mapping[str, str]  # words for people, by id
+Line = Sequence[Point]
+Rings = list[list[list[float]]]
+
+
+class Place(TypedDict):
+    x: float
+    y: float
+    z: float
+    angle: float
+    error: float
+    base: str
+
+
+class Astray(Place):
+    unit: int | None
+
+
+class Model(Place):
+    id: int
+    unit: int | None
+    status: Status | Literal["hidden"]
+    stands: Point | None  # if it counts as standing elsewhere
+    floors: list[float]
+
+
+class Piece(TypedDict):
+    id: int
+    kind: str
+    height: float | None
+    floors: Sequence[float]
+    outline: Line
+    walls: Sequence[Line]
+    at: Point
+    handles: Line
+
+
+class Marker(TypedDict):
+    kind: str
+    at: Point
+    side: Side | None
+    diameter: float
+    angle: float
+    outline: Line
+    arc: float
+
+
+class Button(TypedDict):
+    label: str
+    command: dict[str, object]  # the page sends it as it is
+
+
+class Reason(TypedDict):
+    rule: str
+    verdict: Verdict
+    text: str
+    measured: float | None
+    allowed: float | None
+    margin: float | None
+    error: float
+    line: Line
+    travelled: bool
+    mend: Place | None
+    on_leeway: bool
+    decisive: bool
+    awaits: bool
+
+
+class Call(TypedDict):
+    number: int
+    matter: str
+    topic: Topic
+    round: int
+    unit: int | None
+    title: str
+    verdict: Verdict
+    text: str
+    rules: list[str]
+    on_leeway: bool
+    waived: bool
+    let_stand: bool
+    amber: bool
+    current: bool
+    open: bool
+    finished: bool
+    reading: str | None
+    other_readings: list[Button]
+    answers: list[Button]
+    reasons: list[Reason]
+
+
+class Unit(TypedDict):
+    id: int
+    name: str
+    side: Side
+    type: UnitType
+    rules: Sequence[str]
+    move_inches: float | None
+    order: str | None
+    status: list[str]
+    done: list[str]  # this turn
+    engaged: bool
+    to_deploy: bool
+    joined: str | None
+    host: int  # the unit that it has joined, or else itself
+    waiting_base: str | None
+    off_table: str
+    actions: Names
+    arrivals: Names
+    on_table: int
+    unseen: int
+    reserve: int
+    casualty: int
+
+
+class Game(TypedDict):
+    rules: str
+    choices: Names
+    steps: Names
+    phases: Names
+    orders: Names | None
+    alternating: bool
+    setting_up: bool
+    over: bool
+    moving_on: str | None
+    off: Sequence[str]
+    reserves: bool
+    reserve_rule: str
+    move_by_type: bool
+    edges: list[int]
+    actions: Names
+
+
+class Tape(TypedDict):
+    start: Point
+    end: Point
+    landmark: Point
+    text: str
+
+
+class Arrival(TypedDict):
+    unit: int
+    name: str
+    stage: Stage
+    has_odds: bool
+    may_cancel: bool
+    formation: list[Place]
+    aim: Place | None
+    landing: Place | None
+    within: float
+    tape: Tape | None
+    spoken: str | None
+    ground: Rings
+
+
+class Score(TypedDict):
+    points: list[int]
+    lost: list[int]
+    objectives: list[Side | Literal["too close"] | None]
+
+
+class Undo(TypedDict):
+    what: str
+    takes_back: str | None
+    asked_by: Side | None
+
+
+class Question(TypedDict):
+    number: int
+    kind: Literal["dice", "yes_no", "number", "choice", "point"]
+    text: str
+    d6: int
+    scatter: int
+    options: Sequence[tuple[str, str]]
+    line: Line
+    may_cancel: bool
+
+
+class Roll(TypedDict):
+    text: str
+    source: RollSource
+    side: Side | None
+    why: str
+
+
+class Guidance(TypedDict):
+    awaited: str
+    arrival: Arrival | None
+    score: Score | None
+
+
+class View(Guidance):
+    table: Point
+    sides: Sequence[str]
+    game: Game
+    seen: int
+    round: int
+    side: Side | None
+    phase: str
+    phase_name: str
+    leeway: Leeway
+    acting: int | None
+    paused: Pause
+    astray: list[Astray]
+    undo: Undo | None
+    unclaimed: list[list[int]]
+    terrain: list[Piece]
+    markers: list[Marker]
+    models: list[Model]
+    unseen: list[Model]
+    units: list[Unit]
+    rulings: list[Call]
+    question: Question | None
+    rolls: list[Roll]
+
+
+class Viewer(TypedDict):
+    role: Literal["host", "player", "spectator"]
+    side: Side | None
+
+
+class Device(TypedDict):
+    ok: bool
+    text: str
+
+
+class Film(TypedDict):
+    paused: bool
+    over: bool
+
+
+class Demo(TypedDict):
+    saying: str
+    playing: bool
+    boxed: int
+
+
+class Position(TypedDict):
+    step: int
+    steps: int
+    seconds: float
+
+
+class State(View):
+    """A view, with what is said beside it: of the devices in a live game, or of the place in a recorded one."""
+
+    viewer: Viewer
+    version: NotRequired[str]
+    camera: NotRequired[Device]
+    dice: NotRequired[Device]
+    film: NotRequired[Film | None]
+    problem: NotRequired[str | None]
+    demo: NotRequired[Demo]
+    replay: NotRequired[Position]
+
+
+class Way(TypedDict):
+    line: Line
+    length: float | None
+    error: float
+
+
+class Moved(TypedDict):
+    start: Place
+    end: Place
+    way: Way
+
+
+class Dispute(TypedDict):
+    before: int  # a step of the record
+    after: int
+    call: Call
+    moved: list[Moved]
+
+
+class _ForTypeScript(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: object) -> bool:
+        """Each title would become a type, and the field `unit` would take the name of `Unit`."""
+        return False
+
+    def tuple_schema(self, schema: TupleSchema) -> JsonSchemaValue:
+        """In the older form, which is the one that json-schema-to-typescript reads."""
+        written = super().tuple_schema(schema)
+        return {("items" if key == "prefixItems" else key): value for key, value in written.items()}
+
+
+if __name__ == "__main__":
+    print(json.dumps(TypeAdapter(State | Dispute).json_schema(schema_generator=_ForTypeScript)))
