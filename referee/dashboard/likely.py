@@ -20,7 +20,8 @@ def _still_to_come(state: State, unit: int, when: When) -> Turn | None:
 
 
 def _may_move(state: State, unit: int, kind: Kind, turn: Turn) -> bool:
-    has_moved = any(position(state, act.turn) == position(state, turn) for act in state.acts_of(unit))
+    done = (state.system.kinds[act.kind] for act in state.acts_of(unit) if act.turn.index == turn.index)
+    has_moved = any(each.when.slot == kind.when.slot for each in done)
     board, orders = state.board(unit, turn), state.system.orders
     ordered_otherwise = orders and kind.id in orders.names and board.squad.order not in (None, kind.id)
     return not (has_moved or ordered_otherwise or breaches(kind.needs(board)))

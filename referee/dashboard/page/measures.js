@@ -1,4 +1,4 @@
-// Distances and range rings for whatever is selected, asked for again as the table changes.
+// Distances, reach and range rings for whatever is selected, asked for again as the table changes.
 
 import { getJson } from "./api.js";
 import { moveBetween } from "./dispute.js";
@@ -27,7 +27,10 @@ export function drawMeasures() {
   if (move) ui.distance = move;
   else if (!paths.distance) ui.distance = null;
   keep("ranges", !ui.measuring && models.length === 1 && models[0].unit && `ranges/${models[0].unit}`);
-  keep("likely", selectedUnit() && `likely/${selectedUnit().id}`);
+  const unit = selectedUnit();
+  const isYetToMove = unit && (!unit.done.length || unit.id === ui.state.acting) && !ui.state.arrival;
+  keep("ground", isYetToMove && models.length === 1 && models[0].status === "on_table" && `ground/${models[0].id}`);
+  keep("likely", unit && `likely/${unit.id}`);
   keep("odds", ui.state.arrival?.has_odds && "odds");
   const [{ distance }, coherency] = [ui, ui.ranges?.coherency];
   show("measures", [distance, coherency], () => [

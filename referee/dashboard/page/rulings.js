@@ -56,6 +56,7 @@ function beforeAndAfter({ number }, { replay }) {
 /** @param {Call} call @param {State} state @param {boolean} leads */
 function card(call, state, leads) {
   const [first] = call.reasons;
+  const isMove = call.topic === "move" || (call.topic === "note" && first?.travelled); // a base in no unit gets a note
   const small = [call.rules.join(", "), first?.error && `±${inches(first.error)}`, `round ${call.round}`];
   return html(
     "li",
@@ -63,7 +64,7 @@ function card(call, state, leads) {
     call.title && html("div", {}, html("b", {}, call.title), html("span", { class: "verdict" }, verdict(call))),
     html("p", {}, call.text),
     call.open && otherBreaches(call).map((reason) => html("p", {}, reason.text)),
-    html("small", {}, small.filter(Boolean).join(" · "), (call.topic === "move" || first?.travelled) && [" · ", beforeAndAfter(call, state)]),
+    html("small", {}, small.filter(Boolean).join(" · "), isMove && [" · ", beforeAndAfter(call, state)]),
     call.current && mayPlay() && nextSteps(call),
   );
 }

@@ -1,6 +1,6 @@
 // Correcting the selected bases, and making a unit of them.
 
-import { command, getJson } from "./api.js";
+import { command } from "./api.js";
 import { button, buttons, byId, choice, html, menu, show } from "./dom.js";
 import { waitingUnits } from "./guide.js";
 import { ids, letGo, mayAct, selectedModels, ui } from "./ui.js";
@@ -26,10 +26,7 @@ function ofOneModel(model) {
     status === "unseen" ? button("Place it by hand", () => placeByHand({ model: id })) : ["on_table", "hidden"].includes(status) && button("Counts as here…", () => countAsHere(model)),
     stands && button("It is where it stands", () => withSelection("count_as_here", { model: id })),
     floors.map((z) => button(z ? `It is ${z} mm up` : "It is on the ground", () => withSelection("pick_floor", { model: id, z }))),
-    unit && [
-      button("Show where it can go", async () => (ui.ground = await getJson(`ground/${id}`))),
-      button("Disband its unit", () => withSelection("disband", { unit })),
-    ],
+    unit && button("Disband its unit", () => withSelection("disband", { unit })),
   ];
 }
 
@@ -95,7 +92,6 @@ function missedModel(at, { models, unseen }) {
 
 export function drawSelection({ units, game }) {
   const [models, form] = [selectedModels(), byId("unit-form")];
-  if (models.length !== 1) ui.ground = [];
   regrouping &&= models.length > 0;
   const loose = models.length > 0 && models.every(({ status, unit }) => status === "on_table" && !unit);
   form.hidden = !mayAct() || !(ui.addingReserve || ui.editing || loose || regrouping);

@@ -114,7 +114,7 @@ export function drawTable(state) {
   const redrawn = show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
-    area(ui.ground, "ground"),
+    ui.ground && area(ui.ground, "ground"),
     state.arrival && arrival(state.arrival),
     state.markers.map(marker),
     state.terrain.map(terrain),
@@ -129,5 +129,5 @@ export function drawTable(state) {
     ui.outline && drawing(ui.outline),
     ui.distance ? distance(ui.distance) : ui.measuring?.map((point) => dot(point, labelMm / 4, "marker")),
   ]);
-  if (redrawn) spreadLabels(byId("overlay"), state.table, state.models.map(boxAround));
+  if (redrawn) spreadLabels(byId("overlay"), state.table, [...state.models, ...(dispute?.moved.map(({ start }) => start) ?? [])].map(boxAround));
 }

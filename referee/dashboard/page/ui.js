@@ -15,7 +15,7 @@ export const ui = {
   outline: null, // and its corners, while they are being drawn
   spot: null, // bare ground that has been tapped
   measuring: null, // the points tapped so far, while the tape is in hand
-  ground: [], // where the selected model can go
+  ground: null, // where the selected model can go
   distance: null,
   ranges: null,
   likely: /** @type {string[] | null} */ (null), // the ids of what the selected unit may still do

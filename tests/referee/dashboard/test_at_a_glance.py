@@ -59,13 +59,14 @@ def test_a_fault_of_five_models_is_one_card_one_line_and_one_figure(table, serve
     expect(page.locator("#overlay text.illegal")).to_have_count(1)
 
 
-def test_a_tapped_unit_offers_its_likely_acts_and_five_points_are_one_tap(table, served, browse):
+def test_a_tapped_unit_shows_its_reach_and_likely_acts_and_five_points_are_one_tap(table, served, browse):
     table.do(JumpTo(round=1, side=1, phase="movement"))
     page = browse(served(table).link())
     press(page, "+5 points for Red")
     expect(page.locator("#score .side-1 .points")).to_have_text("5")
     tap(page, inches(27), inches(36))
     says(page, "#tapped", "This turn: nothing yet")
+    expect(page.locator("#overlay .ground")).to_have_count(1)
     page.locator("#tapped").get_by_role("button", name="Advance").click()
     expect(page.locator("#step").get_by_label("1D6")).to_be_in_viewport()
     press(page, "Cancel", "Pause")
