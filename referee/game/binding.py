@@ -55,8 +55,10 @@ class _Missing:
         if not model.unit:
             return model.base not in self._awaited and not state.arriving
         unit = state.host_of(model.unit)
-        if unit in self._moving or model.status == "reserve":
+        if unit in self._moving:
             return True
+        if model.status == "reserve":  # a whole unit was lifted, so one base alone is more likely a lead model
+            return len(self._tracks) > 1 or len(state.models_of(unit, "reserve")) == 1
         within_reach, is_arrival = (
             apart <= _farthest_it_may_go(state, unit),
             self._is_outnumbered(model, unit, "unseen"),
@@ -68,7 +70,8 @@ class _Missing:
         if model.base not in self._awaited:
             return within_reach or bool(model.paint and track.paint)  # paint says that it is no phantom
         its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side
-        if state.models_of(unit) and self._is_by_a_hatch(track):
+        others_have_died = bool(state.fresh_losses() - {unit})
+        if state.models_of(unit) and (others_have_died or self._is_by_a_hatch(track)):
             return False
         return self._has_just_gone(model) and its_turn and within_reach and not is_arrival
 

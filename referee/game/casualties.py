@@ -151,7 +151,7 @@ def _may_have_walked(state: State, unit: int, models: Sequence[Model], moves: fl
 def stood_aside(state: State, unit: int, movers: Sequence[Model]) -> list[Model]:
     """The dead that a player has stood in a corner."""
     own, piled = state.models_of(unit), _piled(state, movers, _IN_A_CORNER)
-    if not piled and 0 < len(movers) < len(own) and not _may_have_walked(state, unit, movers, _LONGEST_MARCH):
+    if 0 < len(movers) < len(own) and not _may_have_walked(state, unit, movers, _LONGEST_MARCH):
         piled = _piled(state, movers, _TOWARDS_A_CORNER)
     staying = [model for model in own if model not in piled]
     if not piled or any(is_beside(model.footprint, staying) for model in piled):

@@ -32,6 +32,7 @@ _BY_THE_HATCH = -1.0  # a unit seldom lands there by chance
 _HAD_ITS_OWN_WAY = 1.5  # nobody said that it was aboard, and it did not need to be
 _OTHER_PAINT = FAULT  # the bases look like the other army's, and like none of its own
 _FOR_EACH_INCH = 1 / 3  # that a placing is out
+_TIMELY_LEAD = 2.0  # up to this, one base beside a unit that has lost models is a lead model, and not healed
 _LONE_LIMIT = 7.0  # above this, one base is a stranger and not a lead model
 
 
@@ -240,7 +241,8 @@ def _explain(draft: Draft, group: Sequence[Model]) -> bool:
     if len(group) == 1 and not is_accounted_for and _may_be_the_first_out(state, group[0]):
         return False
     is_sure_arrival = guess and len(guess.bases) == len(group) > 1 and guess.cost < _INCOMPLETE
-    rejoins = len(returning) == len(group) and not is_sure_arrival
+    is_a_timely_lead = guess and len(group) == 1 and not is_whole_unit and guess.cost <= _TIMELY_LEAD
+    rejoins = len(returning) == len(group) and not (is_sure_arrival or is_a_timely_lead)
     if returning and (rejoins or not guess):
         back = [replace(model, track=base.track) for model, base in returning]
         draft.change(back, forget=[base for _, base in returning])

@@ -351,7 +351,8 @@ class Reader:
         as_a_fault = replace(fault, cost=max(margin, 0))
         if margin < _TOO_CLOSE:
             return self.explained_as(legal, as_a_fault, asks=True)
-        rivals = filter(None, [self._rival(legal, options), as_a_fault if fault.turn != legal.turn else None])
+        had_not_moved_on = position(self._state, fault.turn) < position(self._state, legal.turn)
+        rivals = filter(None, [self._rival(legal, options), as_a_fault if had_not_moved_on else None])
         return self.explained_as(legal, min(rivals, key=lambda each: each.cost, default=None))
 
 
