@@ -24,7 +24,7 @@ def _devices(match: Match) -> Json:
         },
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else "Dice on screen, or typed"},
         "film": film and {"paused": film.paused, "over": film.over},
-        "problem": match.game.problem,
+        "problem": match.game.problem or eyes.warning,
     }
 
 

@@ -27,7 +27,9 @@ def served(tmp_path):
             for command, _ in table.steps[1:]:
                 game.submit(command)
             night, listener = Night(Preparation()), stack.enter_context(listen(0))
-            night.match = Match(game, SimpleNamespace(problem=None, hands=False, picture=bytes), None, None)
+            night.match = Match(
+                game, SimpleNamespace(problem=None, warning=None, hands=False, picture=bytes), None, None
+            )
             access = Access(listener.getsockname()[1], lan)
             server = Server(night_dashboard(night, access))
             (thread := threading.Thread(target=server.run, args=([listener],))).start()

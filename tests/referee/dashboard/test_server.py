@@ -30,7 +30,9 @@ SQUAD = {"name": "Squad", "models": 2, "base": "32", "move_inches": 6}
 def night(tmp_path):
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         night = Night(Preparation())
-        night.match = Match(game, SimpleNamespace(problem=None, hands=False, picture=lambda: b"jpeg"), None, None)
+        night.match = Match(
+            game, SimpleNamespace(problem=None, warning=None, hands=False, picture=lambda: b"jpeg"), None, None
+        )
         yield night
 
 

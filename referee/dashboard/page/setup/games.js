@@ -2,6 +2,7 @@
 
 import { getJson } from "../api.js";
 import { button, buttons, html } from "../dom.js";
+import { openGameButton } from "../games.js";
 import { send } from "./wizard.js";
 
 function card({ key, path, problem, date, game, round }) {
@@ -15,6 +16,7 @@ function card({ key, path, problem, date, game, round }) {
       html("a", { class: "button", href: `./?game=${key}` }, "Replay"),
       button("Resume", () => send("resume", { game: key })),
       html("a", { class: "button", href: `api/report?game=${key}` }, "Battle report"),
+      html("a", { class: "button", href: `api/file?game=${key}` }, "Download"),
     ),
   );
 }
@@ -25,6 +27,6 @@ export const games = {
   build() {
     const list = html("ul", {});
     getJson("setup/games").then((all) => list.append(...(all.length ? all.map(card) : ["None yet."])), (error) => list.append(error.message));
-    return [html("h1", {}, "Past games"), html("p", {}, "Each is one file, which you can send to a friend."), list];
+    return [html("h1", {}, "Past games"), html("p", {}, "Each is one file, which you can send to a friend."), buttons(openGameButton()), list];
   },
 };
