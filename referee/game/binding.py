@@ -66,7 +66,8 @@ class _Missing:
         if model.base in self._awaited and self._is_by_a_wreck(track, unit):
             return False
         if unit == state.acting:
-            return within_reach or not is_arrival
+            may_be_a_lead_model = model.base in self._awaited and bool(state.models_of(unit))
+            return within_reach or not (is_arrival or may_be_a_lead_model)
         if model.base not in self._awaited:
             return within_reach or bool(model.paint and track.paint)  # paint says that it is no phantom
         its_turn = state.system.alternating or state.phase != MOVEMENT or state.turn.side == state.units[unit].side

@@ -125,7 +125,7 @@ def _is_in_a_corner(state: State, place: Footprint, within: float) -> bool:
 def _piled(state: State, movers: Sequence[Model], corner: float) -> list[Model]:
     """Those that stand in a corner, or against the dead who do."""
     pile, rest = list[Model](), [*movers, *(model for model in state.models.values() if model.lingers)]
-    joining = [model for model in rest if _is_in_a_corner(state, model.footprint, corner)]
+    joining = [m for m in rest if _is_in_a_corner(state, m.footprint, _TOWARDS_A_CORNER if m.lingers else corner)]
     while joining:
         pile += joining
         rest = [model for model in rest if model not in joining]

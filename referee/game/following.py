@@ -14,7 +14,7 @@ from referee.game.events import Called, ChangeRead, TurnSet
 from referee.game.readings import Explanation, Reader, has_shifted, kind_of, longest_move
 from referee.game.records import Act, Change, Intent, Model, Reading
 from referee.game.state import State
-from referee.game.timing import Timing
+from referee.game.timing import Timing, position
 from referee.rules.arrivals import Arrival
 from referee.rules.board import OVER
 from referee.rules.kinds import Kind
@@ -149,6 +149,9 @@ def _with_hindsight(
     trial = Draft(draft.state)
     if (call and call.fate) or not _take_rival(trial, change, moving):
         return found
+    is_later = position(trial.state, change.rival.turn) > position(trial.state, draft.state.acts[change.act].turn)
+    if is_later and len(trial.state.faults) > len(draft.state.faults):
+        return found  # a legal move is never made into a fault just to move the game on
     instead = _best(trial.state, found.act.unit, starts)
     if not instead or instead.reading.cost + change.rival.cost >= found.reading.cost:
         return found

@@ -49,7 +49,7 @@ class Melee:
 
     def _grips(self, gap: Distance, leeway: float) -> bool:
         if self.reach <= TOUCHING:
-            return gap.length <= self.reach + gap.error  # nobody stops this near an enemy by chance
+            return gap.length <= self.reach  # which allows for a usual error already
         return gap.length + gap.error + leeway <= self.reach
 
     def foes(self, board: Board, squad: Squad | None = None) -> list[Squad]:

@@ -365,7 +365,9 @@ class Players:
         for troop in (each for each in fighting if each.standing and self.hands.foes(each)):
             if not self.book.may_leave_combat and troop.type == "infantry" and self._sometimes(0.3):
                 home = complex(troop.middle.real, 999 if troop.side else -999)
-                if places := self.hands.move(troop, 4, 6, home, zone=0, spread=0.2):
+                places = self.hands.move(troop, 4, 6, home, zone=0, spread=0.2)
+                step = places and sum(places.values()) / len(places) - troop.middle
+                if step and step.imag * (1 if troop.side else -1) > 0.6 * abs(step):  # and not sideways
                     self._carry(troop, places, "flees", in_round=False)
 
     def _movers(self, side):
