@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from calibration.shapes import in_inches, inches
 from calibration.tracks import ALIKE, paint_gap
-from referee.game import arrivals, casualties, placing, turns
+from referee.game import arrivals, casualties, placing, procedures, turns
 from referee.game.draft import Draft
 from referee.game.records import BEFORE_PLAY, Act, Model, Turn
 from referee.game.state import State
@@ -180,8 +180,27 @@ def _add_to(draft: Draft, act: Act, fresh: Sequence[Model]) -> None:
     is_too_small = spare and _has_a_larger_unit(state, act, len(placed + spare))
     if is_only_a_guess and (is_too_small or not down):
         turns.take_back_arrival(draft, act, since=state.counts.changes)
-    elif own:
-        draft.record(arrivals.adopt(draft, act, own))
+        return
+    if own:
+        act = draft.record(arrivals.adopt(draft, act, own))
+    for base in (model for model in near if model not in own and casualties.is_beside(model.footprint, placed)):
+        act = _with_its_character(draft, act, base)
+
+
+def _with_its_character(draft: Draft, act: Act, base: Model) -> Act:
+    """A character in Reserve that is put down with an arriving unit had joined it."""
+    state, arrival = draft.state, placing.progress(act)
+    own_side = (squad for squad in state.squads if squad.unit.side == state.units[act.unit].side)
+    characters = (each for each in own_side if each.in_reserve and each.unit.is_a(*state.system.characters))
+    character = next(
+        (each for each in characters if [*each.bases_waiting] == [base.base] and each.id != act.unit), None
+    )
+    if not character or state.units[act.unit].type in ("vehicle", "monster"):
+        return act
+    procedures.join(draft, character.id, act.unit)
+    draft.note(f"It has joined {state.units[act.unit].name}", character.id)
+    together = replace(arrival, models=(*arrival.models, character.waiting[0].id), done=False)
+    return draft.record(arrivals.adopt(draft, replace(act, arrival=together), [base]))
 
 
 def _is_with_its_like(model: Model, others: Sequence[Model]) -> bool:
@@ -262,8 +281,9 @@ def notice(draft: Draft, touched: Collection[int]) -> None:
         act = draft.state.arriving or _just_arrived(draft.state)
         if act and fresh():
             _add_to(draft, act, fresh())
-        if act and act.id in draft.state.acts and not placing.progress(act).done:
-            arrivals.advance(draft, draft.state.acts[act.id])
+        act = act and draft.state.acts.get(act.id)
+        if act and not placing.progress(act).done:
+            arrivals.advance(draft, act)
         if not fresh() or draft.state.setting_up:
             break
         first = max(fresh(), key=lambda model: model.base.reach)

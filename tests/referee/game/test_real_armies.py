@@ -51,6 +51,20 @@ def test_a_captain_scatters_with_his_squad():
     assert (len(table.state.models_of(1)), table.state.counts.rolls, table.state.faults) == (3, 1, [])
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_a_captain_in_reserve_is_known_to_lead_the_squad_that_he_lands_with(together):
+    alone = listed("Captain", 0, waiting=1, rules=("Commander", "Deep Strike"))
+    table = match("li", listed("Squad", 0, waiting=3, rules=("Deep Strike",)), alone)
+    table.do(commands.Arrive(unit=1, way="deep_strike"))
+    table.put((10, 10))
+    table.answer(dice(1, arrow=0, hit=True))
+    others = [(11.2, 10), (8.8, 10), (10, 11.2)]
+    for places in [others] if together else [others[:2], others[2:]]:
+        table.put(*places)
+    assert (table.state.host_of(2), len(table.state.models_of(1))) == (1, 4)
+    assert (table.state.procedure, table.state.arriving, table.state.faults) == (None, None, [])
+
+
 def test_a_leader_without_deep_strike_holds_his_squad_back():
     table = match("w10", listed("Squad", 0, waiting=2, rules=("Deep Strike",)), captain(waiting=1))
     table.put((20, 20), (21.5, 20), (23, 20))
