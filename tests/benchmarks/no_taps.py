@@ -6,7 +6,7 @@ from tests.simulation.armies import BOOKS
 from tests.simulation.players import Players
 
 
-def main(first_seed=1000, games=20):
+def main(first_seed=4000, games=20):
     print("| Game | Changes | Taps | Other questions | Faults | Missed | False | Wrong round | Wrong count |")
     for rules in BOOKS:
         tallies = [Players(rules, seed).play() for seed in range(first_seed, first_seed + games)]
