@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import errno
+import mimetypes
 import socket
+import threading
 from collections.abc import Awaitable, Callable
 
 import uvicorn
@@ -14,12 +17,22 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from calibration.errors import BadInputError
+from calibration.typed import plain_fault
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.dashboard.access import Access, Viewer, join_routes
+from referee.dashboard.stale_link import stale_link_page
 
 MAX_BODY_BYTES = 64_000
-_LARGER_BODIES = {"/api/armies/import": MAX_ROSTER_MB * 2**20, "/api/armies": 500_000, "/api/muster": 500_000}
+_MAX_GAME_BYTES = 2 * 2**30  # several times a long game with its pictures
+_LARGER_BODIES = {
+    "/api/armies/import": MAX_ROSTER_MB * 2**20,
+    "/api/armies": 500_000,
+    "/api/muster": 500_000,
+    "/api/games/open": _MAX_GAME_BYTES,
+}
 _COOKIE_S = 86_400
+# Python takes these from the Windows registry, where other programs leave wrong ones that a browser then refuses.
+_PAGE_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",  # or another site could show the picture
@@ -37,6 +50,8 @@ def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Res
     length, most = request.headers.get("content-length", ""), _LARGER_BODIES.get(request.url.path, MAX_BODY_BYTES)
     if not access.is_own_page(request):
         return _refusal(403, "Only the dashboard's own page may ask this.")
+    if not viewer and not request.url.path.startswith("/api"):
+        return stale_link_page()
     if not viewer:
         return _refusal(401, "Scan the code on the referee's screen to join, or open the link that it printed.")
     if request.method == "POST" and (
@@ -45,21 +60,22 @@ def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Res
         return _refusal(413, f"That is too large: it must state its length, of at most {most:,} bytes.")
     if access.tokens and request.url.path == "/" and "token" in request.query_params:
         # The token moves out of the address bar.
-        (joined := RedirectResponse("/", 303)).set_cookie(
-            access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True
-        )
+        joined = RedirectResponse("/?overlay" if "overlay" in request.query_params else "/", 303)
+        joined.set_cookie(access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True)
         return joined
     return None
 
 
 def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)
+    app.state.stopping = threading.Event()
 
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         request.state.viewer = viewer = access.viewer(request)
         response = _turned_away(request, access, viewer) or await call_next(request)
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     @app.exception_handler(HTTPException)
@@ -72,12 +88,12 @@ def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:
-        fault = error.errors()[0]
-        field = next(part for part in reversed(fault["loc"]) if isinstance(part, str))
-        return _refusal(422, f"{field.replace('_', ' ').capitalize()}: {fault['msg'].removeprefix('Value error, ')}")
+        return _refusal(422, plain_fault(error.errors()[0]))
 
     for router in (*routes, join_routes(access)):
         app.include_router(router, prefix="/api")
+    for suffix, media_type in _PAGE_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/", StaticFiles(packages=[("referee.dashboard", "page")], html=True))
     return app
 
@@ -90,7 +106,19 @@ def listen(port: int, lan: bool = False) -> socket.socket:
         raise BadInputError(f"Port {port} {why}. Close what is using it, or choose another with --port.") from error
 
 
+class Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+        self._stopping: threading.Event = app.state.stopping
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn waits for every response to end, and a stream of news would not end by itself."""
+        self._stopping.set()
+        await super().shutdown(sockets)
+
+
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Until interrupted."""
-    with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+    # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
+    with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(Server(app).serve([listener]))

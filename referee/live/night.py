@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from calibration.errors import BadInputError
+from hardware.awake import staying_awake
+from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
 from referee.game.commands import Command
 from referee.game.state import State
+from referee.live.interrupted import note_in_play, note_put_away, noted
 from referee.live.match import Match, playing
-from referee.live.memory import Choices, data_folder, new_game_path, remember
+from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
@@ -23,6 +27,8 @@ from referee.rules.house import HouseRules
 from vision.terrain import PieceNote
 
 LIVE = "live"
+
+log = logging.getLogger(__name__)
 
 
 def _key(path: Path) -> str:
@@ -49,35 +55,73 @@ class Night:
         if self.match:
             raise BadInputError("A game is being played. Put it away first.")
         feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
-        setup.calibration.check_size(feed.newest.picture, "The camera's picture")
+        setup.calibration.check_size(feed.picture(), "The camera's picture")
         path = path or self.next_game or new_game_path("game")
         self.preparation.stop_waving()
+        self.preparation.lock_camera()
         self._close_replays()
         with ExitStack() as stack:
+            if not stack.enter_context(staying_awake()):
+                log.warning("This computer cannot be kept awake. Turn off sleep in its power settings for the game.")
             file = stack.enter_context(closing(GameFile(path, writing=True)))
+            is_new = "key" not in file.setup()
             self.match = stack.enter_context(playing(file, setup, feed, dice, opening))
             self._playing, self.next_game = stack.pop_all(), None
         with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
             if path.resolve().parent != data_folder().resolve():
-                remember(games=(*dict.fromkeys((*Choices.recalled().games, path.resolve())),))
+                remember_game(path.resolve())
+        self.preparation.follow(self.match.game, is_new)
+        note_in_play(path, self.preparation.camera)
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
 
     def _keep_for_next_time(self, state: State) -> None:
         agreed: dict[str, object] = {"rules": state.rules, "leeway": state.leeway, "house": state.house}
-        agreed |= {"terrain": state.terrain} if state.sighted else {}
         if agreed != self._agreed:
             self._agreed = agreed
             with contextlib.suppress(BadInputError):  # on a full disk, the game comes first
                 remember(**agreed)
 
     def resume(self, key: str, dice: Port | None) -> None:
-        with closing(GameFile(path := self._path(key))) as file:
+        self._resume(self._path(key), dice)
+
+    def _resume(self, path: Path, dice: Port | None) -> None:
+        with closing(GameFile(path)) as file:
             setup = TableSetup.from_stored(file.setup())
         self.begin(setup, dice, (), path)
 
+    def interrupted(self) -> Summary | None:
+        """Of the game that was being played when a referee crashed."""
+        if self.match or not (note := noted()):
+            return None
+        # It may have been deleted since, or another referee may be playing it still.
+        with contextlib.suppress(BadInputError), closing(GameFile(note.game)) as file:
+            return file.summary()
+        return None
+
+    def resume_interrupted(self, dice: Port | None) -> None:
+        """With the camera that it used. It takes the lock itself."""
+        with self.lock:
+            if not (self.interrupted() and (note := noted())):
+                raise BadInputError("There is no interrupted game. Look among the past games.")
+            used, chosen = note.camera, self.preparation.camera
+            if used and not (chosen and chosen.is_same_as(used)):
+                self.preparation.choose_camera(str(found_again(used.device).index) if used.device else used.source)
+            self._resume(note.game, dice)
+
+    def take_in(self, draft: Path) -> str:
+        """Moves a friend's game in among the past ones, if all of it can be read, and gives its key."""
+        try:
+            open_replay(draft).file.close()
+        except BadInputError as error:
+            raise BadInputError(str(error).replace(str(draft), "That file")) from error
+        with self.lock:
+            return _key(draft.rename(new_game_path("opened")))
+
     def put_away(self) -> None:
+        if self.match:
+            note_put_away(self.match.game.file.path)
         match, self.match = self.match, None
         self._close_replays()
         self._playing.close()

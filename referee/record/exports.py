@@ -14,16 +14,17 @@ import jinja2
 
 from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Point
-from referee.game.events import Rolled
+from referee.game.events import Called, Rolled
+from referee.game.records import Call
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay, turn_name
-from referee.rules.board import SIDE_NAMES
+from referee.rules.units import SIDE_NAMES
 
 _MAP_PX = 1100
 
 
 def event_lines(file: GameFile) -> Iterator[str]:
-    for number, step in enumerate(file.steps(sightings=False), 1):
+    for number, step in enumerate(file.steps(commands=False), 1):
         for event in step.events:
             yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
 
@@ -34,7 +35,10 @@ def _points(corners: Iterable[Point]) -> str:
 
 def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
     state, picture = replay.state_after(last), replay.picture_after(last)
-    began, standing = replay.state_after(first).models, [m for m in state.models.values() if m.status == "on_table"]
+    began, standing = (
+        replay.state_after(max(first - 1, 1)).models,
+        [m for m in state.models.values() if m.status == "on_table"],
+    )
     starts = {number: model.footprint.centre for number, model in began.items() if model.track}
     sides = {number: unit.side for number, unit in state.units.items()}
     return {
@@ -53,11 +57,17 @@ def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
     }
 
 
+def _passed_on_leeway(call: Call) -> bool:
+    return call.verdict != "illegal" and any(ruling.on_leeway for ruling in call.rulings)
+
+
 def battle_report(replay: Replay) -> str:
     """One page that needs nothing else."""
     state, ends = replay.latest, replay.ends_of("turn")
     faces: dict[str, Counter[int]] = defaultdict(Counter)
-    for step in replay.file.steps(sightings=False):
+    calls: list[Call] = []
+    for step in replay.file.steps(commands=False):
+        calls += [event.call for event in step.events if isinstance(event, Called)]
         for throw in (event.throw for event in step.events if isinstance(event, Rolled)):
             faces["The table" if throw.side is None else SIDE_NAMES[throw.side]].update(throw.roll.d6)
     template: jinja2.Template = jinja2.Template(
@@ -71,6 +81,7 @@ def battle_report(replay: Replay) -> str:
         squads=[squad for squad in state.squads if squad.size or squad.lost],
         turns=[_turn(replay, first + 1, last) for first, last in pairwise([0, *ends])],
         faces=faces,
+        on_leeway={number for number, call in enumerate(calls, 1) if _passed_on_leeway(call)},
     )
 
 

@@ -17,7 +17,7 @@ from calibration.tracks import Track
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
 from referee.dashboard.view import view
-from referee.game.commands import Act, FormUnit, GiveAnswer, JumpTo, Sight
+from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
@@ -61,6 +61,7 @@ def play(game, sightings):
 
     tracks = {number: track(number, False) for number in range(1, UNITS * MODELS + 1)}
     game.submit(Sight(tracks=tuple(tracks.values())), picture.of(tracks.values()))
+    game.submit(JumpTo(round=1, phase="movement"))
     for unit in range(UNITS):
         models = range(unit * MODELS + 1, (unit + 1) * MODELS + 1)
         game.submit(FormUnit(name=f"Unit {unit}", side=unit % 2, move_inches=6, models=models, rules=("Morale (3+)",)))
@@ -72,8 +73,8 @@ def play(game, sightings):
         tracks |= {each.id: each for each in moved}
         game.submit(Sight(tracks=moved), picture.of(tracks.values()))
         if sighting % 20 == 0:
-            game.submit(Act(action="Morale check", unit=1))
-            game.submit(GiveAnswer(question=game.state.questions, answer=dice(6)))
+            game.submit(TakeAction(action="morale_check", unit=1))
+            game.submit(GiveAnswer(question=game.state.counts.questions, answer=dice(6)))
         yield
 
 

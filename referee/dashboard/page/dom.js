@@ -11,7 +11,7 @@ function fill(element, attributes, children) {
 
 const present = (children) => [children].flat(Infinity).filter(Boolean);
 
-export const byId = (id) => document.getElementById(id);
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 export const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -30,9 +30,10 @@ export function choice(label, options, chosen, choose) {
 const drawn = new WeakMap();
 
 // Rebuilds a part of the page only when what it shows has changed, so that typing, open menus and the focus survive.
+// Says whether it did.
 export function show(id, shown, build) {
   const [key, part] = [JSON.stringify(shown), byId(id)];
-  if (drawn.get(part) === key) return;
+  if (drawn.get(part) === key) return false;
   drawn.set(part, key);
   const controls = () => [...part.querySelectorAll("button, select, input, summary, a")];
   const focused = controls().indexOf(document.activeElement);
@@ -40,6 +41,7 @@ export function show(id, shown, build) {
   part.replaceChildren(...present(build()));
   part.querySelectorAll("details").forEach((each, index) => (each.open = open[index] ?? each.open));
   controls()[focused]?.focus({ preventScroll: true });
+  return true;
 }
 
 export function form(submit, ...children) {
@@ -56,12 +58,13 @@ export const field = (label, name, value, attributes = {}, classes = null) =>
 export const menu = (name, options, chosen, attributes = {}) =>
   html("select", { name, ...attributes }, Object.entries(options).map(([value, text]) => html("option", { value, selected: value === chosen }, text)));
 
-export function fileButton(label, accept, take) {
+// The endings are only a hint. As a filter, an iPhone would grey out every file whose ending it does not know.
+export function fileButton(label, endings, take) {
   async function onchange({ target }) {
     if (target.files[0]) await take(target.files[0]);
     target.value = "";
   }
-  return html("label", { class: "button" }, label, html("input", { type: "file", accept, onchange }));
+  return html("label", { class: "button", title: endings.replaceAll(",", " ") }, label, html("input", { type: "file", onchange }));
 }
 
 export function showAlert(text) {

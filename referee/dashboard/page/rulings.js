@@ -1,72 +1,86 @@
-// What the referee has said, open faults first.
+// What the referee has said, open faults first. The first card is large enough to read across the table.
+// @ts-check
+/** @import { Call, State } from "shown" */
 
-import { command } from "./api.js";
-import { button, buttons, html, show } from "./dom.js";
-import { examine } from "./timeline.js";
-import { mayAct, ui } from "./ui.js";
-import { ORDERS, inches } from "./words.js";
+import { once, send } from "./api.js";
+import { examine } from "./dispute.js";
+import { button, buttons, choice, html, show } from "./dom.js";
+import { mayPlay } from "./ui.js";
+import { inches } from "./words.js";
 
 const MOST_CARDS = 60; // the rest are in the replay
+const MOST_OTHER_BREACHES = 2;
 
+const isRemark = ({ topic }) => ["note", "outcome", "due"].includes(topic);
+
+/** @param {Call} call */
 function verdict(call) {
-  if (call.topic === "note") return "";
-  if (call.topic === "sequence") return "?";
   if (call.waived) return "Waived";
+  if (call.let_stand) return "Let stand";
   if (call.verdict === "illegal") return "✕ Illegal";
-  if (call.topic === "outcome") return "";
+  if (isRemark(call)) return "";
+  if (call.amber) return "⚠ Check";
   if (call.on_leeway) return "✓ Passes on leeway";
   return call.verdict === "legal" ? "✓ Legal" : "≈ Too close to call: passes";
 }
 
-function itsMovementPhase(unit, { game, units, round, side, phase }) {
-  const own = game.uses_orders ? 0 : units.find(({ id }) => id === unit)?.side;
-  const stillToCome = own > side || game.phases.indexOf(phase) < game.phases.indexOf("movement");
-  return { round: stillToCome ? round : round + 1, side: own, phase: "movement", after_moving: true };
+/** @param {Call} call */
+export function toneOf(call) {
+  if (isRemark(call) || call.waived || call.let_stand) return "note";
+  return call.amber ? "too_close" : call.verdict;
 }
 
-function take(action, unit, { unseen }) {
-  if (unit === null) return command("mark_casualties", { models: unseen.map(({ id }) => id) });
-  return command("act", { action, unit });
-}
-
-function nextSteps(call, state) {
+/** @param {Call} call */
+function nextSteps({ title, answers, reading, other_readings: others }) {
+  const labels = Object.fromEntries([["", `Read as: ${reading}`], ...others.map(({ label }, index) => [`r${index}`, label])]);
   return buttons(
-    call.open && [
-      call.permitted_by.map((order) => button(`Its Order is ${ORDERS[order]}`, () => command("give_order", { unit: call.unit, order }))),
-      button("Waive", () => command("waive", { matter: call.matter })),
-      call.rules.map((rule) => button(`Switch ${rule} off`, () => command("switch_rule", { rule, on: false }))),
-    ],
-    !call.open && !call.waived && call.permitted_by.length > 0 && button("No, it is Advancing", () => command("give_order", { unit: call.unit, order: "advance" })),
-    call.offers.map((action) => button(action, () => take(action, call.unit, ui.state))),
-    call.topic === "sequence" && call.unit && button("Yes, it is", () => command("jump_to", itsMovementPhase(call.unit, state))),
+    answers.map(({ label, command }) => button(label, once(() => send(command)))),
+    others.length > 0 && choice(`What ${title} did`, labels, "", (key) => send(others[Number(key.slice(1))].command)),
   );
 }
 
+// Five models that went too far are one fault.
+/** @param {Call} call */
+function otherBreaches({ reasons: [first, ...others] }) {
+  const breaches = others.filter((reason) => reason.verdict === "illegal" && !(reason.travelled && first.travelled));
+  const byRule = new Map(breaches.toReversed().map((reason) => [`${reason.rule} ${reason.travelled}`, reason]));
+  return [...byRule.values()].filter((reason) => reason.rule !== first.rule || reason.travelled !== first.travelled).slice(0, MOST_OTHER_BREACHES);
+}
+
+/** @param {Call} call @param {State} state */
 function beforeAndAfter({ number }, { replay }) {
   if (replay) return button("before and after", () => examine(number), { class: "link" });
   return html("a", { href: `?game=live&call=${number}` }, "before and after");
 }
 
-function card(call, state) {
-  const [first, ...others] = call.reasons;
+/** @param {Call} call @param {State} state @param {boolean} leads */
+function card(call, state, leads) {
+  const [first] = call.reasons;
+  const isMove = call.topic === "move" || (call.topic === "note" && first?.travelled); // a base in no unit gets a note
   const small = [call.rules.join(", "), first?.error && `±${inches(first.error)}`, `round ${call.round}`];
-  const tone = ["note", "outcome", "sequence"].includes(call.topic) || call.waived ? "note" : call.verdict;
   return html(
     "li",
-    { class: `card ${tone} ${call.open ? "open" : call.current || call.topic === "note" ? "" : "past"}` },
+    { class: `card ${toneOf(call)} ${call.open ? "open" : ""} ${leads ? "lead" : ""}` },
     call.title && html("div", {}, html("b", {}, call.title), html("span", { class: "verdict" }, verdict(call))),
     html("p", {}, call.text),
-    call.open && others.filter((reason) => reason.verdict === "illegal").slice(0, 4).map((reason) => html("p", {}, reason.text)),
-    html("small", {}, small.filter(Boolean).join(" · "), call.topic === "move" && [" · ", beforeAndAfter(call, state)]),
-    call.current && mayAct() && nextSteps(call, state),
+    call.open && otherBreaches(call).map((reason) => html("p", {}, reason.text)),
+    html("small", {}, small.filter(Boolean).join(" · "), isMove && [" · ", beforeAndAfter(call, state)]),
+    call.current && mayPlay() && nextSteps(call),
   );
 }
 
+// A move is ruled on again as each model is put down, and only the last word on it is shown. Newest first.
+/** @param {Call[]} rulings */
+function lastWords(rulings) {
+  const subject = (call) => (isRemark(call) && !call.open ? call.number : call.matter);
+  return [...new Map(rulings.map((call) => [subject(call), call])).values()].sort((a, b) => b.number - a.number);
+}
+
+/** @param {State} state */
 export function drawRulings(state) {
-  const { rulings } = state;
-  const calls = rulings.toReversed().sort((a, b) => b.open - a.open).slice(0, MOST_CARDS);
-  show("rulings", rulings, () => [
-    html("h2", {}, "Rulings"),
-    calls.length ? html("ol", {}, calls.map((call) => card(call, state))) : html("small", {}, "Nothing has moved yet."),
-  ]);
+  const { rulings, paused } = state;
+  show("rulings", [rulings, paused], () => {
+    const calls = lastWords(rulings).sort((a, b) => Number(b.open) - Number(a.open)).slice(0, MOST_CARDS);
+    return calls.length ? html("ol", {}, calls.map((call, index) => card(call, state, index === 0))) : html("small", {}, "Nothing has moved yet.");
+  });
 }

@@ -9,17 +9,19 @@ const SEATS = { blue: "● Blue", red: "◆ Red", spectator: "Spectators" };
 
 function jumps({ game, round, sides }) {
   const rounds = [round - 1, round, round + 1].filter(Boolean);
-  const stops = rounds.flatMap((each) => (game.uses_orders ? [0] : [0, 1]).flatMap((side) =>
-    game.phases.map((phase) => [JSON.stringify({ round: each, side, phase }), `Round ${each}, ${game.uses_orders ? "" : sides[side]} ${phase}`])));
-  const setup = game.stages.slice(0, -game.phases.length).map((phase) => [JSON.stringify({ round: 1, phase }), `Set-up: ${phase}`]);
-  return Object.fromEntries([["", "Jump to…"], ...setup, ...stops]);
+  const stop = (turn, words) => [JSON.stringify(turn), words];
+  const stops = rounds.flatMap((each) => (game.alternating ? [null] : [0, 1]).flatMap((side) =>
+    Object.entries(game.phases).map(([phase, name]) => stop({ round: each, side, phase }, `Round ${each}, ${sides[side] ?? ""} ${name}`))));
+  const setup = Object.entries(game.steps).map(([phase, name]) => stop({ round: 1, phase }, `Set-up: ${name}`));
+  return Object.fromEntries([["", "Jump to…"], ...setup, ...stops, stop({ round, phase: "over" }, "The end of the game")]);
 }
 
 async function showCodes() {
   const seats = await getJson("join").catch((error) => refuse(error.message) && null);
   if (!seats) return;
   show("codes", seats, () => seats.length
-    ? seats.map(({ seat, link, code }) => html("a", { href: link }, html("img", { src: code, alt: "" }), SEATS[seat]))
+    ? seats.map(({ seat, link, code }) => html("a", { href: link }, html("img", { src: code, alt: "" }), SEATS[seat])).concat(
+      html("p", {}, "For a stream overlay: ", html("code", {}, `${seats.find(({ seat }) => seat === "spectator").link}&overlay`)))
     : html("p", {}, "Phones cannot reach this referee. Start it again with ", html("code", {}, "referee play --lan"), ", and resume the game."));
   byId("phones").showModal();
 }
@@ -36,6 +38,7 @@ export function drawSettings(state) {
     ],
     buttons(
       html("a", { class: "button", href: "?game=live" }, "Replay so far"),
+      html("a", { class: "button", href: "?overlay", target: "_blank" }, "Stream overlay"),
       mayAct() && fileButton("House rules…", ".toml", async (file) => post("house-rules", { toml: await file.slice(0, 65000).text() })),
       isHost() && button("Join by phone", showCodes),
       isHost() && !demo && button("Put the game away", () => post("setup/put-away")),

@@ -1,3 +1,4 @@
+import json
 import re
 from contextlib import closing
 from types import SimpleNamespace
@@ -8,6 +9,7 @@ from fastapi.testclient import TestClient
 from referee.dashboard.access import HOST, SEATS, Access, join_routes
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.armies import army_routes
+from referee.dashboard.past_games import past_game_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.watching import watching_routes
@@ -28,7 +30,9 @@ SQUAD = {"name": "Squad", "models": 2, "base": "32", "move_inches": 6}
 def night(tmp_path):
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         night = Night(Preparation())
-        night.match = Match(game, SimpleNamespace(problem=None, hands=False, picture=lambda: b"jpeg"), None, None)
+        night.match = Match(
+            game, SimpleNamespace(problem=None, warning=None, hands=False, picture=lambda: b"jpeg"), None, None
+        )
         yield night
 
 
@@ -42,6 +46,7 @@ def phone(night):
     """Joins from another machine, with the token of a seat."""
     access = Access(8640, lan=True)
     app = night_dashboard(night, access)
+    app.state.stopping.set()  # so that a stream of news ends after its first
 
     def joined(viewer=None, address="192.168.1.9"):
         client = TestClient(app, base_url=LAN, client=(address, 50000))
@@ -53,11 +58,16 @@ def phone(night):
         playing_routes(night),
         army_routes(),
         preparing_routes(night),
+        past_game_routes(night),
         join_routes(access),
     )
     routes = [route for router in routers for route in router.routes]
     joined.paths = [(min(route.methods).lower(), "/api" + re.sub(r"{\w+}", "1", route.path)) for route in routes]
     return joined
+
+
+def first_news(client):
+    return json.loads(re.search(r"^data: ({.*)", client.get("/api/news").text, re.MULTILINE)[1])
 
 
 @pytest.mark.parametrize(
@@ -72,6 +82,7 @@ def phone(night):
 def test_other_sites_are_refused(client, phone, headers):
     for each in (client, phone(SEATS["blue"])):
         assert each.get("/api/state", headers=headers).status_code == 403
+        assert each.get("/api/news", headers=headers).status_code == 403
         assert each.post("/api/command", json={"do": "next_phase"}, headers=headers).status_code == 403
         assert each.get("/api/state").json()["phase"] == "deployment"
 
@@ -87,6 +98,7 @@ def test_on_the_lan_everything_needs_a_token_and_the_hosts_works_only_at_home(ph
 def test_only_the_host_chooses_cameras_ports_and_files_and_spectators_only_watch(phone):
     player, spectator = phone(SEATS["red"]), phone(SEATS["spectator"])
     private = [each for each in phone.paths if each[1].startswith(("/api/setup", "/api/join", "/api/armies/delete"))]
+    private += [each for each in phone.paths if each[1].startswith(("/api/games", "/api/file"))]
     private += [("get", "/api/armies"), ("get", "/api/state?game=abc"), ("get", "/api/report?game=abc")]
     assert {player.request(*each).status_code for each in private} == {403}
     assert {spectator.request(*each).status_code for each in phone.paths if each[0] == "post"} == {403}
@@ -98,18 +110,24 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
     night.match.game.submit(Muster(side=0, units=[SQUAD]))
     night.match.game.submit(JumpTo(round=1, phase="orders"))
     order = {"do": "give_order", "unit": 1, "order": "march"}
-    assert [each.post("/api/command", json=order).status_code for each in (red, blue)] == [403, 204]
+    assert [each.post("/api/command", json=order).status_code for each in (red, blue)] == [403, 200]
     assert blue.get("/api/state").json()["units"][0]["order"] == "march"
+    assert first_news(blue)["units"][0]["order"] == "march"
     for other in (red, phone(SEATS["spectator"]), phone(HOST, "127.0.0.1")):
-        for path in ("state", "state?game=live", "ranges/1", "timeline", "report", "events"):
-            assert not re.search(r"(?i)march(?! 2\d\d\d)", other.get(f"/api/{path}").text), path
+        assert first_news(other)["units"][0]["order"] == "hidden"
+        assert first_news(other) == other.get("/api/state").json()
+        for path in ("state", "state?game=live", "ranges/1", "likely/1", "file", "timeline", "report", "events"):
+            response = other.get(f"/api/{path}")
+            # The state lists every Order that the game has.
+            text = str(response.json() | {"game": None}) if path.startswith("state") else response.text
+            assert not re.search(r"(?i)march(?! 2\d\d\d)", text), path
 
 
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
-        ({"do": "sight"}, 422, "does not match"),
-        ({"do": "form_unit", "name": "A", "side": 0, "move_inches": "far"}, 422, "Move inches: Cannot read 'far'"),
+        ({"do": "sight"}, 422, "sight is not known"),
+        ({"do": "form_unit", "name": "A", "side": 0, "move_inches": "far"}, 422, "Move: Cannot read 'far'"),
         ({"do": "form_unit", "name": "A", "side": 0, "move_inches": 6, "models": [7]}, 409, "no longer there"),
         ({"do": "waive", "matter": "x" * 70_000}, 413, "at most"),
         ({"do": "undo"}, 409, "nothing to undo"),

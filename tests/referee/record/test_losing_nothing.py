@@ -13,8 +13,9 @@ import pytest
 
 from calibration.errors import BadInputError
 from calibration.tracks import Track
-from referee.game import moves
-from referee.game.commands import GiveOrder, JumpTo, Sight, Undo
+from referee.game import actions, readings
+from referee.game.commands import JumpTo, Sight, TakeAction, Undo
+from referee.game.guidance import stage_of
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.replay import Replay
@@ -35,8 +36,8 @@ def script():
         strike(table, (x, 10), dice(3, arrow=0), unit=unit)
         table.move(**{f"t{2 * unit - 2}": (x + 3, 10)})
         table.put((x + 5, 10))
-    table.act("Morale check", 1, 3, dice(1))
-    table.do(Undo(dice_too=True))
+    table.act("morale_check", 1, 3, dice(1))
+    table.do(Undo(agreed=True))
     return [command for command, _ in table.steps[1:]], table.state
 
 
@@ -65,7 +66,7 @@ def test_killed_at_a_hundred_moments_each_game_opens_verifies_and_resumes(script
             saved, checked = len(list(file.steps())), verify(file)
         assert (saved >= len(shown), checked.rulings >= shown[-1], checked.differences) == (True, True, [])
         with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-            caught.add(game.state.strike and game.state.strike.stage)
+            caught.add(game.state.arriving and stage_of(game.state, game.state.arriving))
             for command in commands[saved - 1 :]:
                 game.submit(command)
             assert game.state == last
@@ -88,6 +89,26 @@ def test_a_full_disk_stops_pictures_before_events_and_says_so(live, monkeypatch,
     assert ([replay.picture_after(step) is None for step in (2, 3, 4)], live.problem) == ([False, True, False], None)
 
 
+@pytest.mark.parametrize("mishap", ["deleted", "its folder deleted", "its own copy", "another file"])
+@pytest.mark.parametrize("plays_on", [True, False])
+def test_a_game_file_that_is_deleted_or_replaced_in_play_is_written_again_whole(script, tmp_path, mishap, plays_on):
+    (folder := tmp_path / "games").mkdir()
+    commands, path = script[0], folder / "a.game"
+    with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
+        for command in commands[:5]:
+            game.submit(command)
+        content = path.read_bytes()
+        shutil.rmtree(folder) if mishap == "its folder deleted" else path.unlink()
+        if "deleted" not in mishap:
+            path.write_bytes(content if mishap == "its own copy" else b"my army list")
+        for command in commands[5:] * plays_on:
+            game.submit(command)
+    with closing(GameFile(path)) as file:
+        assert Replay(file).latest == game.state
+    others = [each.read_bytes() for each in folder.iterdir() if each != path]
+    assert others == [b"my army list"] * (mishap == "another file")
+
+
 def test_what_cannot_be_saved_has_not_happened(live):
     live.file._db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(NotSavedError):
@@ -96,16 +117,17 @@ def test_what_cannot_be_saved_has_not_happened(live):
 
 
 def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script, monkeypatch, caplog):
-    for command in script[0][:3]:
+    for command in script[0][:4]:
         live.submit(command)
     with monkeypatch.context() as patch:
-        patch.setattr(moves, "judge", lambda *_: 1 / 0)
+        patch.setattr(readings, "judge_move", lambda *_: 1 / 0)
         live.submit(Sight(tracks=(Track(1, at(30, 25)),)))
+        patch.setattr(actions, "name_of", lambda *_: 1 / 0)
         with pytest.raises(BadInputError, match="nothing has changed"):
-            live.submit(GiveOrder(unit=1, order="march"))
+            live.submit(TakeAction(action="morale_check", unit=1))
     assert (live.state.models[1].footprint, "not ruled on" in live.state.calls[-1].text) == (at(30, 25), True)
     assert caplog.text.count("ZeroDivisionError") == 2
-    live.submit(Sight(tracks=(Track(1, at(30, 23)),)))
+    live.submit(Sight(tracks=(Track(1, at(30, 3)),)))
     assert (live.state.calls[-1].is_fault, verify(live.file).differences) == (True, [])
 
 
@@ -116,7 +138,7 @@ def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script
         ("DROP TABLE setup; CREATE VIEW setup AS SELECT 'a' AS name, 'b' AS content", "altered"),
         ("DELETE FROM steps WHERE step = 3", "steps are missing"),
         ('UPDATE steps SET events = \'[{"event": "os.system"}]\' WHERE step = 3', "cannot be read"),
-        ('UPDATE steps SET events = \'[{"event": "undone"}]\' WHERE step = 1', "never saw"),
+        ('UPDATE steps SET events = \'[{"event": "acts_changed", "forgotten": [9]}]\' WHERE step = 1', "never saw"),
         ("", "damaged"),
     ],
 )
