@@ -254,6 +254,8 @@ def _may_be_the_first_out(state: State, base: Model) -> bool:
 
 def _explain(draft: Draft, group: Sequence[Model]) -> bool:
     state = draft.state
+    if all(model.track and model.track.flat for model in group):
+        return False  # tokens; a model is now and then taken for one, so they count when they come with others
     returning, guess = _returning(state, group), _likeliest(state, group)
     is_whole_unit = guess and len(guess.bases) == len(state.squad(guess.unit).waiting)
     is_accounted_for = guess and (is_whole_unit or _carriers(state, guess))

@@ -101,11 +101,8 @@ def _bind(draft: Draft, command: Sight) -> tuple[list[Pair], list[Model], list[M
     pairs = binding.untangled(state, [*known, *((state.models[model.id], track) for model, track in found)])
     taken, numbers = {track.id for _, track in pairs}, count(state.counts.models + 1)
     since = state.counts.changes if state.sighted and not state.setting_up else BEFORE_PLAY
-    # A token is no model, unless the players say that it is.
     strangers = [
-        seen_as(
-            Model(next(numbers), track.footprint.base, "dismissed" if track.flat else "on_table", since=since), track
-        )
+        seen_as(Model(next(numbers), track.footprint.base, "on_table", since=since), track)
         for track in new
         if track.id not in taken
     ]

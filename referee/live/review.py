@@ -45,8 +45,8 @@ class TrackLine(Typed):
 
     @property
     def tracks(self) -> dict[int, Track]:
-        figures = (each for each in self.models if not each.flat)
-        return {m.id + 1: Track(m.id + 1, Footprint(m.base, m.x, m.y, m.angle, m.z, m.error)) for m in figures}
+        places = ((m.id + 1, Footprint(m.base, m.x, m.y, m.angle, m.z, m.error), m.flat) for m in self.models)
+        return {number: Track(number, footprint, flat=flat) for number, footprint, flat in places}
 
 
 def track_lines(path: Path) -> Iterator[TrackLine]:

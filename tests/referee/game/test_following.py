@@ -270,7 +270,7 @@ def test_a_model_that_is_lost_from_view_may_be_the_one_that_began_farthest_back(
 def test_a_token_is_not_taken_for_an_arrival(game):
     table = game("w10", reserve=1, special=("Deep Strike",))
     table.do(Sight(tracks=(Track(99, at(10, 10), (0,), flat=True),)))
-    assert (table.did(BLUE), table.model(99).status) == ([], "dismissed")
+    assert (table.did(BLUE), table.model(99).unit) == ([], None)
 
 
 def test_players_can_say_that_a_move_was_another_kind(game):
