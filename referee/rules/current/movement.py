@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+import shapely
+
 from calibration.shapes import inches
 from referee.rules.board import Board
 from referee.rules.current.edition import SHOCKED, Edition, flies, is_big
@@ -19,6 +21,7 @@ from referee.rules.scene import Scene
 ADVANCED, FELL_BACK, RODE = "advanced", "fell_back", "rode"  # deeds; the last, out of a transport that had moved
 _LEAST_FLIGHT, _ANY_FLIGHT = inches(20), inches(500)
 _ESCAPE_FAILS_ON = 2
+_A_WALKERS_STRIDE = inches(4)  # the tallest terrain that it crosses with no roll
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,20 @@ class Movement:
         scene.say(rule, f"Desperate Escape: {wounds} mortal wounds")
         return min(int(wounds // max(squad.unit.number("Wounds", 1), 1)), len(squad.standing))
 
+    def _stumbles(self, judged: Judged, scene: Scene) -> int:
+        """A Super-heavy Walker that strides over tall terrain may be shaken by it. Nothing is lost."""
+        board = judged.trip.board
+        if not board.unit.has("Super-heavy Walker"):
+            return 0
+        tall = [piece.polygon for piece in board.terrain if (piece.height or 0) > _A_WALKERS_STRIDE]
+        paths = [shapely.LineString(leg.path.points) for _, leg in judged.legs]
+        if any(path.intersects(piece) for path in paths for piece in tall):
+            (face,) = scene.d6("Striding over tall terrain")
+            if face == 1:
+                scene.mark(board.squad, SHOCKED)
+            scene.say(self.edition.rule(19), f"Rolled {face}: it is {'Battle-shocked' if face == 1 else 'steady'}")
+        return 0
+
     def _flies_straight_on(self, trip: Trip) -> list[Ruling]:
         rule = self.edition.rule(21)
         if not self.edition.is_tenth:
@@ -114,6 +131,7 @@ class Movement:
                 self._may_move(board) or [Ruling(edition.rule(11), "legal", "A Normal move", decisive=True)]
             ),
             ends=self._ends_well,
+            losses=self._stumbles,
         )
         return [
             normal,
@@ -139,7 +157,7 @@ class Movement:
                 needs=self._may_fall_back,
                 ends=self._gets_clear,
                 leaves=(MOVED, FELL_BACK),
-                losses=self._desperate_escape,
+                losses=lambda judged, scene: self._desperate_escape(judged, scene) + self._stumbles(judged, scene),
             ),
             Kind(
                 "flight",

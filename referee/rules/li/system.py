@@ -7,7 +7,7 @@ from dataclasses import replace
 from calibration.shapes import inches
 from referee.rules.board import MOVEMENT, Board
 from referee.rules.li import firing, movement, orders, reserves, rolls
-from referee.rules.li.transports import CARRIAGE, GARRISONS, yet_to_get_out
+from referee.rules.li.transports import CARRIAGE, GARRISONS, building_falls, yet_to_get_out
 from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.objectives import Claim
 from referee.rules.risks import dangerous_terrain
@@ -65,6 +65,7 @@ LI = System(
         *firing.ACTIONS,
         *CARRIAGE.actions,
         *GARRISONS.actions,
+        Action("building_falls", "Its building falls", building_falls, lambda board: bool(board.squad.walls)),
     ],
     statuses={FALLING_BACK: "Falling Back", movement.HOVERING: "Hovering", firing.POPPED_UP: "Popped up"},
     orders=Orders("orders", orders.NAMES, orders.may_take_its_order),

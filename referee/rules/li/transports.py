@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from calibration.shapes import inches
 from referee.rules.board import DEPLOYMENT, Board
+from referee.rules.effects import Destroy
 from referee.rules.garrisons import Garrisoning
 from referee.rules.li import movement, orders
 from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
 from referee.rules.transports import Carriage, Onward, boarding, places_in, riders, still_aboard
-from referee.rules.units import Squad, Unit
+from referee.rules.units import Squad, Unit, ids
 
 _LARGE = ("Large Transport", "Large Assault Transport")
 _WORST_WRECK_SAVE = 4
@@ -75,6 +76,15 @@ CARRIAGE = Carriage(
 
 def yet_to_get_out(board: Board) -> list[tuple[Squad, Ruling]]:
     return still_aboard(board, "LI-DS-11", lambda _carrier: True)
+
+
+def building_falls(scene: Scene) -> None:
+    """Each model inside saves, or takes a Wound."""
+    squad, need = scene.squad, scene.profile("Save")
+    failed = sum(face < need for face in scene.d6(f"Saves of {need}+", len(squad.waiting)))
+    if squad.unit.number("Wounds", 1) == 1:
+        scene.do(Destroy(ids(squad.waiting[:failed])))
+    scene.say("LI-C-31", f"{failed} take a Wound. Stand the survivors in the building's footprint")
 
 
 def _may_garrison(board: Board) -> list[Ruling]:

@@ -282,3 +282,24 @@ def test_independent_models_deep_strike_beside_friends_with_no_scatter():
     table = match("li", listed("Core", 0, (10, 10)), listed("Sub", 0, waiting=2, rules=("Independent", "Deep Strike")))
     table.put((14, 12), (15.2, 12))
     assert (cited(table.last), table.state.procedure, table.state.faults) == ({"LI-C-25"}, None, [])
+
+
+@pytest.mark.parametrize(("height", "offers"), [(130, ("move_losses",)), (90, ())])
+def test_a_super_heavy_walker_rolls_for_striding_over_tall_terrain(height, offers):
+    knight = listed("Knight", 0, (10, 10), kind="walker", move=10, rules=("Super-heavy Walker",))
+    table = match("w10", knight, terrain=[block("building", 5, 12, 15, 15, height=height)])
+    table.move(t1=(10, 18))
+    assert (table.state.faults, table.last.offers) == ([], offers)
+    if offers:
+        table.act("move_losses", 1, dice(1))
+        assert table.state.squad(1).is_("battle_shocked")
+
+
+def test_a_garrison_saves_when_its_building_falls_and_stands_in_the_footprint():
+    squad = listed("Squad", 0, (10, 18.5), (11.5, 18.5), rules=("Save (5+)",))
+    table = match("li", squad, terrain=[block("structure", 9, 20, 14, 25)])
+    table.lift(1, 2)
+    table.do(JumpTo(round=3, phase="first_fire"))
+    table.act("building_falls", 1, dice(2, 6))
+    table.put((11, 22))
+    assert (len(table.state.models_of(1)), left(table, 1), table.state.faults) == (1, 1, [])
