@@ -13,6 +13,7 @@ from calibration.shapes import Footprint, inches
 
 Paint = tuple[int, ...]  # a few numbers that sum up a model's colours
 ALIKE = 14  # paints nearer than this could be the same model's
+NEXT_SIZE = 0.26  # in log width: a base that is partly hidden may be read as the next size, like 25 for 32
 _NO_MATCH = 1e6
 
 

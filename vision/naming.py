@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from calibration.shapes import Footprint
-from calibration.tracks import ALIKE, Track, continuations, paint_gap
+from calibration.tracks import ALIKE, NEXT_SIZE, Track, continuations, paint_gap
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
 _SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
-_NEXT_SIZE = 0.26  # in log width: 25 to 32, or 32 to 40
 _UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
 
 
@@ -66,7 +65,7 @@ def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
 
     def same(old: Track) -> bool:
         before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
-        next_size = before.round and now.round and abs(math.log(before.width / now.width)) < _NEXT_SIZE
+        next_size = before.round and now.round and abs(math.log(before.width / now.width)) < NEXT_SIZE
         might_be = next_size or any(other.base == before for other in new.otherwise)
         return (apart(old) < _SAME_SPOT_MM and unlike < _UNLIKE) or (might_be and unlike < ALIKE)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby, permutations
 
 import numpy as np
@@ -43,6 +44,9 @@ class _Missing:
     def __init__(self, state: State, tracks: Sequence[Track], moving: set[int]) -> None:
         self._state, self._tracks, self._moving = state, tracks, moving
         self._awaited = {base for squad in state.squads for base in squad.bases_waiting}
+        # Every missing model is tried with every track, and each of these builds a whole board.
+        self._reach = cache(partial(_farthest_it_may_go, state))
+        self._is_by_a_wreck = cache(self._stands_by_a_wreck)
 
     def _is_outnumbered(self, model: Model, unit: int, *statuses: str) -> bool:
         """More such bases have come than its unit has lost, and another unit is waiting with them: an arrival."""
@@ -59,10 +63,7 @@ class _Missing:
             return True
         if model.status == "reserve":  # a whole unit was lifted, so one base alone is more likely a lead model
             return len(self._tracks) > 1 or len(state.models_of(unit, "reserve")) == 1
-        within_reach, is_arrival = (
-            apart <= _farthest_it_may_go(state, unit),
-            self._is_outnumbered(model, unit, "unseen"),
-        )
+        within_reach, is_arrival = apart <= self._reach(unit), self._is_outnumbered(model, unit, "unseen")
         if model.base in self._awaited and self._is_by_a_wreck(track, unit):
             return False
         if unit == state.acting:
@@ -74,10 +75,7 @@ class _Missing:
         others_have_died = bool(state.fresh_losses() - {unit})
         if state.models_of(unit) and (others_have_died or self._is_by_a_hatch(track)):
             return False
-        return self._has_just_gone(model) and its_turn and within_reach and not is_arrival
-
-    def _has_just_gone(self, model: Model) -> bool:
-        return (model.since, model.gone_in) == (self._state.counts.changes, self._state.turn.index)
+        return state.has_just_gone(model) and its_turn and within_reach and not is_arrival
 
     def _is_by_a_hatch(self, track: Track) -> bool:
         """Of a transport whose passengers have such bases."""
@@ -85,7 +83,7 @@ class _Missing:
         carriers = filter(None, (squad.posting.carrier for squad in riders))
         return casualties.is_beside(track.footprint, (hull for c in carriers for hull in self._state.models_of(c)))
 
-    def _is_by_a_wreck(self, track: Track, unit: int) -> bool:
+    def _stands_by_a_wreck(self, track: Track, unit: int) -> bool:
         board = self._state.board(None)
         carriers = (s.posting.carrier for s in board.squads if s.posting.carrier and board.stranded(s) and s.id != unit)
         hulls = [hull for carrier in carriers for hull in self._state.models_of(carrier, "unseen", "casualty")]
@@ -106,7 +104,7 @@ class _Missing:
 
     def _doubt(self, model: Model, unit: int, apart: float) -> float:
         """That it is in a hand at all, rather than dead. It decides only when there are more models than tracks."""
-        if model.status == "casualty" or not self._has_just_gone(model):
+        if model.status == "casualty" or not self._state.has_just_gone(model):
             return _LONG_GONE
         if unit in self._moving or apart <= _PUT_BACK:
             return 0

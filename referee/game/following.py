@@ -47,9 +47,9 @@ def _is_at_work(state: State, unit: int) -> bool:
 def _is_put_back(state: State, act: Act, within: float) -> bool:
     """Lifting the model that went too far is no mend."""
     call, standing = state.call_on(act), [model for model in state.models_of(act.unit) if model.id in act.starts]
-    if act.arrival or not standing or (act.turn.index != state.turn.index and not (call and call.is_fault)):
-        return False
     is_fault = bool(call and call.is_fault)
+    if act.arrival or not standing or (act.turn.index != state.turn.index and not is_fault):
+        return False
     if not is_fault and state.phase != act.turn.phase and state.system.melee.foes(state.board(act.unit)):
         return False  # it has charged back to where it fell back from
     lifted = [model for model in state.models_of(act.unit, "unseen") if model.id in act.starts]
@@ -164,7 +164,7 @@ def _explain(draft: Draft, unit: int, moving: Collection[int], reappeared: Colle
     state, shifted = draft.state, _shifted(draft.state, unit)
     own = state.models_of(unit, "on_table", "unseen")
     starts = {model.id: model.rest for model in own if model.rest}
-    anchors = {model.id: model.anchor or model.rest for model in own if model.rest and (model.anchor or model.rest)}
+    anchors = {model.id: model.anchor or model.rest for model in own if model.rest}
     hop, latest, at_work = longest_move(shifted, starts), state.latest_act(unit), _is_at_work(state, unit)
     drift = longest_move(shifted, anchors)
     was_only_lifted = all(model.id in reappeared for model in shifted)

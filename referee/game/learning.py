@@ -7,16 +7,14 @@ from itertools import compress, groupby
 
 import shapely
 
-from calibration.shapes import inches
 from referee.game import units
+from referee.game.casualties import BESIDE
 from referee.game.commands import Assign
 from referee.game.draft import Draft
 from referee.game.records import Model
 from referee.game.state import State
 from referee.rules.checks import gap_to_nearest
 from referee.rules.units import Squad
-
-_BESIDE = inches(2.5)
 
 
 def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
@@ -32,7 +30,7 @@ def _meant(state: State, models: Sequence[Model]) -> Squad | None:
         and s.bases_waiting.count(models[0].base) >= len(models)
         and _may_stand(s, models, state)
     ]
-    begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < _BESIDE for m in models)]
+    begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < BESIDE for m in models)]
     whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
     # The first few of a larger unit look just like the whole of a smaller one.
     candidates = begun or (fitting if whole else [])
@@ -46,7 +44,7 @@ def loose_groups(state: State) -> list[list[Model]]:
 
 
 def _together(loose: Sequence[Model]) -> list[list[Model]]:
-    rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + _BESIDE / 2, 4) for m in loose]
+    rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + BESIDE / 2, 4) for m in loose]
     groups = shapely.get_parts(shapely.union_all(rings))
     centres = shapely.centroid(rings)
     return [list(compress(loose, shapely.contains(group, centres))) for group in groups]

@@ -10,7 +10,7 @@ from referee.game.readings import kind_of, trip_of
 from referee.game.records import Act
 from referee.game.state import State
 from referee.rules.judging import Judged, described, judge_move, least_over, losses, meeting_terrain
-from referee.rules.kinds import Kind
+from referee.rules.kinds import DIFFICULT_TERRAIN, Kind
 from referee.rules.ruling import Ruling, breaches, tape
 from referee.rules.scene import Scene, UnansweredError
 
@@ -42,7 +42,7 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
     if lost:
         return f"{lost} stopped where nothing can stand, and must be taken off ({gait.risk_rule})", (MOVE_LOSSES,)
     if gait.risk == "slowed" and any(clear.verdict != "legal" for clear in meeting_terrain(judged)):
-        return f"It met difficult terrain, which calls for a roll ({gait.risk_rule})", ("difficult_terrain",)
+        return f"It met difficult terrain, which calls for a roll ({gait.risk_rule})", (DIFFICULT_TERRAIN,)
     return "", ()
 
 

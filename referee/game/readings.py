@@ -12,6 +12,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from calibration.shapes import Footprint, in_inches, inches
+from calibration.tracks import NEXT_SIZE
 from referee.game import placing
 from referee.game.draft import KNOCK
 from referee.game.records import Act, Intent, Model, Reading, Turn
@@ -23,7 +24,6 @@ from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
 from referee.rules.ruling import Ruling, breaches
 from referee.rules.units import Squad
 
-_NEXT_SIZE = 0.26  # in log width: among ruins the camera may read a base as the next size, like 25 for 32
 _TIDYING = inches(1.5)  # a finished unit may be adjusted this much without making a second move
 _JOSTLING = inches(1)  # and one in a fight, this much
 _ADJUSTING, _GOING_ON_AGAIN = 1.0, 3.5  # the costs of each
@@ -54,7 +54,7 @@ def longest_shift(starts: Sequence[Footprint], ends: Sequence[Footprint]) -> flo
         return 0
     apart = cdist([each.centre for each in starts], [each.centre for each in ends])
     sizes = cdist(*([[math.log(each.base.reach)] for each in places] for places in (starts, ends)))
-    apart[sizes > _NEXT_SIZE] += inches(200)
+    apart[sizes > NEXT_SIZE] += inches(200)
     return float(max(apart[start, end] for start, end in enumerate(kindest_pairing(apart, [KNOCK]))))
 
 

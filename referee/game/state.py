@@ -110,8 +110,11 @@ class State:
     def fresh_losses(self) -> set[int]:
         """The units that have lost models since anything last moved."""
         lost = (model for model in self.models.values() if model.status in ("unseen", "casualty"))
-        fresh = (model for model in lost if (model.since, model.gone_in) == (self.counts.changes, self.turn.index))
-        return {self.host_of(model.unit) for model in fresh if model.unit}
+        return {self.host_of(model.unit) for model in lost if model.unit and self.has_just_gone(model)}
+
+    def has_just_gone(self, model: Model) -> bool:
+        """In this turn, with nothing moved since."""
+        return (model.since, model.gone_in) == (self.counts.changes, self.turn.index)
 
     def idle_share(self, but: int | None = None) -> float:
         """Of the units that are free to move in this turn, those that have not."""

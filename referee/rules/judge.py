@@ -17,7 +17,7 @@ from referee.rules.board import Board
 from referee.rules.dice import Roll, Scatter
 from referee.rules.house import HouseRules
 from referee.rules.judging import Judged, judge_move, losses, meeting_terrain
-from referee.rules.kinds import CHARGED, Kind, Trip
+from referee.rules.kinds import CHARGED, DIFFICULT_TERRAIN, Kind, Trip
 from referee.rules.limits import judge_places
 from referee.rules.objectives import holders
 from referee.rules.ruling import GRAVITY, Ruling, verdict_of
@@ -120,7 +120,7 @@ def _move(situation: Situation, system: System, scene: _Written) -> Findings:
         if verdict_of(tries[-1][1]) == "legal":
             break
     judged, rulings = min(tries, key=lambda one: GRAVITY.index(verdict_of(one[1])))
-    slowed = system.kinds.get("difficult_terrain")
+    slowed = system.kinds.get(DIFFICULT_TERRAIN)
     if isinstance(slowed, Kind) and judged.legs[0][0].risk == "slowed" and kind is system.plain_move and scene.dice:
         met = [clear for clear in meeting_terrain(judged) if not scene.settle(clear, "")]
         if met:

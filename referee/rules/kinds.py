@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # What acts leave behind in every game. A unit remembers these until its next turn.
 MOVED, ARRIVED, DROPPED, DISEMBARKED, CHARGED = "moved", "arrived", "dropped", "disembarked", "charged"
+DIFFICULT_TERRAIN = "difficult_terrain"  # the kind for a slowed move, in the games that roll for one
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from calibration.shapes import inches
 from referee.rules.board import Board
 from referee.rules.dice import Dice
 from referee.rules.gait import Gait
-from referee.rules.kinds import Kind, Trip, When
+from referee.rules.kinds import DIFFICULT_TERRAIN, Kind, Trip, When
 from referee.rules.melee import Melee
 from referee.rules.ruling import Ruling, holds
 
@@ -31,6 +31,20 @@ def homewards(trip: Trip, rule: str) -> list[Ruling]:
     x, y = np.mean([end.centre for end in trip.ends], axis=0) - np.mean([a.centre for a in trip.starts], axis=0)
     back = y if trip.board.edge_of(trip.board.unit.side) else -y
     return holds(back >= _HOMEWARD_SHARE * math.hypot(x, y), rule, "It must fall back towards its own edge")
+
+
+def slowed(gait: GaitOf, needs: Callable[[Board], list[Ruling]]) -> Kind:
+    """On foot through difficult terrain, as far as the higher of two dice."""
+    return Kind(
+        DIFFICULT_TERRAIN,
+        "Difficult terrain",
+        "Moved",
+        lambda board: replace(gait(board), reach=0, risk="none"),
+        When(rarity=None),
+        lambda _board: Dice(2, highest=True),
+        offered=lambda board: gait(board).risk == "slowed",
+        needs=needs,
+    )
 
 
 def pile_in(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:

@@ -94,16 +94,7 @@ def _has_won(board: Board) -> list[Ruling]:
 
 _MOVES = [
     Kind("move", "Move", "Moved", _gait, needs=_is_free),
-    Kind(
-        "difficult_terrain",
-        "Difficult terrain",
-        "Moved",
-        lambda board: replace(_gait(board), reach=0, risk="none"),
-        When(rarity=None),
-        lambda _board: Dice(2, highest=True),
-        offered=lambda board: _troops(board).risk == "slowed",
-        needs=_is_free,
-    ),
+    manoeuvres.slowed(_gait, _is_free),
     Kind(
         "charge",
         "Charge",

@@ -98,16 +98,7 @@ def _fall_back_dice(board: Board) -> Dice:
 
 MOVES = [
     Kind("move", "Move", "Moved", gait, needs=_may_move),
-    Kind(
-        "difficult_terrain",
-        "Difficult terrain",
-        "Moved",
-        lambda board: replace(gait(board), rule="W7-C-7", reach=0, risk="none"),
-        When(rarity=None),
-        lambda _board: Dice(2, highest=True),
-        offered=lambda board: gait(board).risk == "slowed",
-        needs=_may_move,
-    ),
+    manoeuvres.slowed(lambda board: replace(gait(board), rule="W7-C-7"), _may_move),
     Kind(
         "move_and_run",
         "Move and Run",
