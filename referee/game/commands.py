@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from calibration.shapes import Base, Footprint, Point
+from calibration.throws import Die
 from calibration.tracks import Track
 from calibration.typed import Floors, Height, Inches, Word
 from referee.game.records import RollSource
@@ -48,6 +49,14 @@ class Sight(Message):
     terrain: tuple[Terrain, ...] | None = None
     eye: tuple[float, float, float] | None = None  # where the camera hangs, for scanning the pictures again
     unruled: bool = False  # because a rule failed on it
+
+
+class SeeThrow(Message):
+    """Dice that have newly come to rest. `again` are those of the throw before that were picked up to make it."""
+
+    do: Literal["see_throw"] = "see_throw"
+    dice: tuple[Die, ...]
+    again: tuple[Die, ...] = ()
 
 
 class Fielded(Message):
@@ -336,4 +345,4 @@ PlayerCommand = (
     | SwitchRule
     | AddScore
 )
-Command = Annotated[Begin | Sight | FieldArmies | PlayerCommand, Field(discriminator="do")]
+Command = Annotated[Begin | Sight | SeeThrow | FieldArmies | PlayerCommand, Field(discriminator="do")]

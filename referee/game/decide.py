@@ -16,6 +16,7 @@ from referee.game import (
     pauses,
     sightings,
     terrain,
+    throws,
     turns,
     undo,
     units,
@@ -35,6 +36,7 @@ class _Handler(NamedTuple):
 _HANDLERS: dict[type, _Handler] = {
     commands.Begin: _Handler(turns.begin),
     commands.Sight: _Handler(sightings.sight, while_paused=True),
+    commands.SeeThrow: _Handler(throws.see, while_paused=True),
     commands.FieldArmies: _Handler(armies.field),
     commands.NextPhase: _Handler(actions.next_phase, "ending the phase", once=True),
     commands.JumpTo: _Handler(turns.jump_to, "the jump to this phase"),

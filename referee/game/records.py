@@ -18,7 +18,7 @@ from referee.rules.units import Posting, Side
 Status = Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
 Topic = Literal["move", "arrival", "coherency", "due", "outcome", "note"]
 Fate = Literal["", "waived", "let_stand"]
-RollSource = Literal["device", "screen", "typed"]
+RollSource = Literal["device", "screen", "typed", "camera"]
 BEFORE_PLAY = -1  # as a count of changes or of turns
 
 

@@ -2,7 +2,7 @@
 
 import { html, show } from "./dom.js";
 
-const SOURCES = { device: "dice", screen: "on screen", typed: "typed" };
+const SOURCES = { device: "dice", screen: "on screen", typed: "typed", camera: "camera" };
 
 export function drawRolls({ rolls, sides }) {
   function rollsOf(side) {
