@@ -13,7 +13,6 @@ from calibration.shapes import Array, Point
 from vision import network
 from vision.overhead import cells_in, grown, in_pixels
 from vision.reading import Reading, differing
-from vision.shifts import Shift
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
@@ -30,7 +29,6 @@ class Survey:
         self._notes, self._size_mm, self._read = list(notes), size_mm, read
         self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
         self._removed: list[Piece] = []
-        self._shifts: list[Shift] = []
 
     def begin(self, terrain: Array, camera: Camera) -> None:
         """From a picture with the terrain and no models."""
@@ -90,16 +88,8 @@ class Survey:
         returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
         notes = [_note_on(new, old) for old, new in returned if old.height is not None]
         added = newcomers([*self._notes, *notes])
-        for old, new in returned:
-            if now := next((piece for piece in added if piece.outline.intersects(new.outline)), None):
-                self._shifts.append(Shift.between(old.outline, now.outline))
         self._adopt(added, picture)
         return stale if gone or added else None
-
-    def take_shifts(self) -> tuple[Shift, ...]:
-        """The moves of pieces since this was last asked."""
-        shifts, self._shifts = tuple(self._shifts), []
-        return shifts
 
     def _recognised(self, piece: Piece) -> Piece | None:
         """A piece of about the size of one that was taken away is that piece."""

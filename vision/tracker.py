@@ -18,7 +18,6 @@ from vision.naming import Seen, continued, predecessors, same_place
 from vision.overhead import cells_under, grown
 from vision.paint import paint_of, spread_over
 from vision.scanner import Scan, Scanner
-from vision.shifts import Shift
 from vision.terrain import Piece
 
 _AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
@@ -44,7 +43,7 @@ class Sighting:
     tracks: tuple[Track, ...]
     pieces: tuple[Piece, ...]
     picture: Array
-    shifts: tuple[Shift, ...] = ()  # of pieces that were moved since the last sighting
+    changed: Array  # the cells that had changed, and have now been read
 
 
 class Tracker:
@@ -108,8 +107,7 @@ class Tracker:
         zone = around & ~due.busy
         self._update(self.scanner.scan(picture, grown(around, 2 * _AROUND_MM)), due, zone)
         self._watch.settle(self.scanner.overhead.glance(frame), zone)
-        shifts = self.scanner.survey.take_shifts()
-        return Sighting(tuple(self._tracks.values()), tuple(self.scanner.pieces), picture, shifts)
+        return Sighting(tuple(self._tracks.values()), tuple(self.scanner.pieces), picture, due.changed & zone)
 
     def _due(self, frame: Array, t: float) -> Due | None:
         due = self._watch.see(self.scanner.overhead.glance(frame), t)

@@ -4,12 +4,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-import shapely
 
 from calibration.shapes import Base, Footprint
 from calibration.tracks import Track
 from hardware.virtual import clutter
-from hardware.virtual.solids import BALL, Paint, placed, standing, turned
+from hardware.virtual.solids import BALL, Paint, placed, standing
 from tests.support.yard import HOUSE_AT, OVAL, RED, WEBCAM, Yard
 from vision.tracker import Tracker
 
@@ -160,15 +159,3 @@ def test_two_models_that_change_places_keep_their_ids(yard):
     yard.table.put(0, PLACES[2])
     tracks = yard.watch()
     assert [id_at(tracks, PLACES[n]) for n in (2, 0)] == [yard.ids[0], yard.ids[2]]
-
-
-def test_a_moved_piece_says_where_an_outline_drawn_on_it_goes(yard):
-    yard.rearranged(house_at=(200, 300), house_angle=20)
-    shifts = [
-        shift for t in range(5, 20) if (seen := yard.tracker.see(yard.table.photo(), t / 10)) for shift in seen.shifts
-    ]
-    (shift,), drawn = shifts, shapely.Polygon(yard.house.outline + HOUSE_AT)
-    true = shapely.Polygon(yard.house.outline @ turned(20)[:2, :2].T + (200, 300))
-    assert shift.carries(drawn) and shift.carries(shapely.Point(HOUSE_AT))
-    assert not shift.carries(shapely.box(0, 0, 900, 560))
-    assert shapely.hausdorff_distance(shift.applied(drawn), true) < 8
