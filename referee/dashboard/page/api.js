@@ -5,18 +5,23 @@ let refusal = { text: "", until: 0 };
 export const lastRefusal = () => (Date.now() < refusal.until ? refusal.text : "");
 export const refuse = (text) => (refusal = { text, until: Date.now() + 9000 });
 
-// Resolves to its answer (true if it has none), or to null if it was refused.
-export async function post(path, body = {}) {
+// Resolves to its `answer` (true if it has none), or to the `error` that it was refused with. It shows nothing.
+export async function attempt(path, body = {}) {
   try {
     const sent = body instanceof File ? { body } : { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
     const response = await fetch(`api/${path}`, { method: "POST", ...sent });
     const answer = response.status === 204 || (await response.json());
-    refuse(response.ok ? "" : answer.error);
-    return response.ok ? answer : null;
+    return response.ok ? { answer } : { error: answer.error };
   } catch {
-    refuse("That did not reach the referee. Try again.");
-    return null;
+    return { error: "That did not reach the referee. Try again." };
   }
+}
+
+// Resolves to its answer, or to null if it was refused. The page then says why.
+export async function post(path, body) {
+  const { answer = null, error = "" } = await attempt(path, body);
+  refuse(error);
+  return answer;
 }
 
 // The version of the game that this page has seen, so that the referee can tell a repeated tap.

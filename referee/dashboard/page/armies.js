@@ -1,6 +1,6 @@
 // Importing, pasting, typing, correcting and saving an army.
 
-import { getJson, lastRefusal, post, refuse } from "./api.js";
+import { attempt, getJson, post, refuse } from "./api.js";
 import { draftOf, keep, withList, without } from "./army_drafts.js";
 import { button, buttons, byId, field, fileButton, form, html, menu, show } from "./dom.js";
 import { isHost, ui } from "./ui.js";
@@ -8,7 +8,8 @@ import { UNIT_TYPES, counted, listOf } from "./words.js";
 
 const MOST_BYTES = 10 * 2 ** 20;
 
-let [side, draft, before, saved, edition, busy] = [0, null, null, { armies: [], problems: [] }, 0, false];
+let [side, draft, before, saved, edition] = [0, null, null, { armies: [], problems: [] }, 0];
+let queue = Promise.resolve();
 
 function note(changes = { changed: true }) {
   keep(side, Object.assign(draft, changes));
@@ -20,12 +21,8 @@ function become(next, undoable = true) {
   draw();
 }
 
-// One request at a time, so that a double click does nothing twice.
-const alone = (job) => async (...given) => {
-  if (busy) return;
-  busy = true;
-  await job(...given).finally(() => (busy = false));
-};
+// Each job waits for those before it, and then does whatever is still to be done. So no click is lost, or done twice.
+const inTurn = (job) => (...given) => (queue = queue.then(() => job(...given)).catch(reportError));
 
 async function importList(file) {
   const army = file.size > MOST_BYTES ? !refuse("That file is over the limit of 10 MB.") : await post("armies/import", file);
@@ -34,26 +31,26 @@ async function importList(file) {
 }
 
 async function readPasted() {
-  if (!(await importList(new File([draft.pasted], "list.txt")))) return false;
+  if (!draft.pasted.trim() || !(await importList(new File([draft.pasted], "list.txt")))) return;
   note({ pasted: "" });
   draw();
-  return true;
 }
 
+// Says whether no line is left waiting.
 async function addLine() {
   const { line } = draft;
+  if (!line.trim()) return true;
   const unit = await post("armies/line", { line });
   // The next line may have been begun in the meantime.
   if (unit) become({ ...draft, line: draft.line.replace(line, ""), rows: [...draft.rows, { unit, typed: true }] }, false);
-  return unit;
+  return Boolean(unit);
 }
 
 // Gives the unit as the referee reads it, or marks the row with why it cannot.
 async function checked(row) {
-  const read = await post("armies/unit", row.unit);
-  row.fault = read ? null : lastRefusal();
-  refuse("");
-  return read;
+  const { answer, error } = await attempt("armies/unit", row.unit);
+  row.fault = error ?? null;
+  return answer;
 }
 
 async function markFaults(refusal) {
@@ -69,10 +66,13 @@ async function markFaults(refusal) {
 
 // Only an army that the game has accepted is saved, and a saved one changes only when that is asked for.
 async function muster({ replacing }) {
+  if (!byId("armies").open) return; // an earlier click has done it
   if (draft.pasted.trim()) return readPasted(); // its guesses are to be seen first
-  if (draft.line.trim() && !(await addLine())) return;
+  if (!(await addLine())) return;
   const [units, ids] = [draft.rows.map(({ unit }) => unit), (rows) => rows.map(({ id }) => id ?? null)];
-  if (!(await post("muster", { side, units, corrects: ids(draft.rows), dropped: ids(draft.dropped) }))) return markFaults(lastRefusal());
+  const { error } = await attempt("muster", { side, units, corrects: ids(draft.rows), dropped: ids(draft.dropped) });
+  if (error) return markFaults(error);
+  refuse("");
   if (replacing || draft.name !== draft.savedAs) {
     const army = await post(`armies?replacing=${Boolean(replacing) && draft.name === draft.savedAs}`, { name: draft.name, units });
     if (!army) return;
@@ -101,12 +101,12 @@ function listed(row) {
       note();
     });
     // The row is changed in place: drawing it again would swallow the click that ended the typing.
-    control.addEventListener("change", async () => {
+    control.addEventListener("change", inTurn(async () => {
       const [sent, understood] = [control.value, await checked(row)];
       if (understood && control.value === sent) control.value = written((unit[key] = understood[key]));
       fault.textContent = row.fault;
       fault.parentElement.classList.toggle("faulty", !understood);
-    });
+    }));
     return holder;
   }
   const input = (key, attributes = {}) => html("input", { value: written(unit[key]), ...attributes });
@@ -128,14 +128,15 @@ function confirming() {
   const mayChangeSaved = draft.savedAs && isHost();
   const guesses = draft.rows.some(({ unit }) => unit.guessed?.length);
   return form(
-    alone(muster),
+    inTurn(muster),
     html("small", { class: "wide" }, guesses && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
     html("ul", { class: "listed wide" }, draft.rows.map(listed)),
     field("Save it as", null, draft.name, { required: true, maxlength: 60, oninput: ({ target }) => note({ name: target.value, changed: true }) }),
     html(
       "div",
       { class: "buttons most" },
-      html("button", { class: "primary" }, "Use this army"),
+      // The first click of a double click may only read a pasted list, whose guesses the second must not accept unseen.
+      html("button", { class: "primary", onclick: (event) => event.detail > 1 && event.preventDefault() }, "Use this army"),
       mayChangeSaved && html("label", { class: "tick" }, html("input", { type: "checkbox", name: "replacing" }), "Change the saved army too"),
       mayChangeSaved && button("Delete the saved army", () => forget(draft.savedAs)),
     ),
@@ -147,17 +148,17 @@ function draw() {
   show("army", edition++, () => [
     html("h1", {}, `${ui.state.sides[side]}'s army`),
     buttons(
-      fileButton("Import from a file…", ".txt,.ros,.rosz,.json", importList),
+      fileButton("Import from a file…", ".txt,.ros,.rosz,.json", inTurn(importList)),
       saved.armies.map((each) => button(`${each.name} (${counted(each.units.length, "unit")})`, ({ detail }) => detail > 1 || become(withList(draft, each, each.name)))),
       before && button("↶ Put the list back as it was", () => become(before, false)),
     ),
     saved.problems.map((problem) => html("small", {}, problem)),
     form(
-      alone(readPasted),
+      inTurn(readPasted),
       html("label", { class: "most" }, "Or paste a list", html("textarea", { required: true, rows: 2, placeholder: "From the official app, New Recruit or Legion Builder", oninput: noting("pasted") }, draft.pasted)),
       html("button", {}, "Read it"),
     ),
-    form(alone(addLine), field("Or type a unit", "line", draft.line, { required: true, placeholder: "10 Tactical Squad, 32mm, move 6, Deep Strike", oninput: noting("line") }, "most"), html("button", {}, "Add")),
+    form(inTurn(addLine), field("Or type a unit", "line", draft.line, { required: true, placeholder: "10 Tactical Squad, 32mm, move 6, Deep Strike", oninput: noting("line") }, "most"), html("button", {}, "Add")),
     draft.rows.length > 0 && confirming(),
   ]);
 }

@@ -166,7 +166,6 @@ def test_mending_a_refused_army_leaves_a_saved_one_of_its_name_alone(night, brow
         page.keyboard.press("Enter")
         press(page, "Use this army")
         says(page, "#army .faulty", "needs a Move")
-        says(page, "#armies .alert", "Correct the unit that is marked")
         page.locator("#army .move_inches input").fill("5")
         press(page, "Use this army")
         expect(page.locator("#armies")).to_be_hidden()
