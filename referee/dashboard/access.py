@@ -13,6 +13,7 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Request
 
 from calibration.errors import BadInputError
+from referee.dashboard import shown
 from referee.rules.units import Side
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
@@ -87,7 +88,7 @@ def join_routes(access: Access) -> APIRouter:
     router = APIRouter(dependencies=[Depends(host_only)])
 
     @router.get("/join")
-    def join() -> list[dict[str, str]]:
+    def join() -> list[shown.Seat]:
         links = {seat: access.link(viewer) for seat, viewer in SEATS.items() if access.tokens}
         return [
             {"seat": seat, "link": link, "code": segno.make(link).svg_data_uri(scale=6, light="#fff")}

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import secrets
 import threading
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from typing import cast
 
+from referee.dashboard import shown
 from referee.dashboard.access import Viewer
-from referee.dashboard.view import Json, view
+from referee.dashboard.view import view
 from referee.game.state import State
 from referee.live.match import Match
 from referee.live.night import Night
 from referee.rules.units import Side
 
+Extras = Callable[[], Mapping[str, object]]  # gives more of `shown.Beside`, as the demo does
 
-def _devices(match: Match) -> Json:
+
+def _devices(match: Match) -> shown.Beside:
     eyes, dice, film = match.eyes, match.dice, match.film
     return {
         "camera": {
@@ -23,38 +26,44 @@ def _devices(match: Match) -> Json:
             "text": eyes.problem or ("Hands at work" if eyes.hands else "Table in view"),
         },
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else "Dice on screen, or typed"},
-        "film": film and {"paused": film.paused, "over": film.over},
+        "film": {"paused": film.paused, "over": film.over} if film else None,
         "problem": match.game.problem or eyes.warning,
     }
+
+
+def seat_of(viewer: Viewer) -> shown.Viewer:
+    return {"role": viewer.role, "side": viewer.side}
 
 
 class News:
     """Any thread may ask."""
 
-    def __init__(self, night: Night, extras: Callable[[], Json] = dict) -> None:
+    def __init__(self, night: Night, extras: Extras = dict) -> None:
         self._night, self._extras = night, extras
-        self._views: dict[Side | None, tuple[State, Json]] = {}
+        self._views: dict[Side | None, tuple[State, shown.View, str]] = {}
         self._lock = threading.Lock()
 
-    def glance(self) -> tuple[State | None, Json]:
+    def glance(self) -> tuple[State | None, shown.Beside]:
         """The state, and what is said beside it. This costs next to nothing."""
         if not (match := self._night.match):
-            return None, {"preparing": True, "models": [], "rulings": []}
-        return match.game.state, _devices(match) | self._extras()
+            return None, {}
+        return match.game.state, _devices(match) | cast(shown.Beside, self._extras())
 
-    def _view(self, state: State, side: Side | None) -> Json:
+    def _view(self, state: State, side: Side | None) -> tuple[shown.View, str]:
+        """With its version."""
         with self._lock:
             if side not in self._views or self._views[side][0] is not state:
-                self._views[side] = (state, {**view(state, side), "version": secrets.token_hex(6)})
-            return self._views[side][1]
+                self._views[side] = (state, view(state, side), secrets.token_hex(6))
+            return self._views[side][1:]
 
-    def told_to(self, viewer: Viewer, have: str = "") -> Json:
+    def told_to(self, viewer: Viewer, have: str = "") -> shown.State | shown.Unchanged | shown.Preparing:
         """Leaves out the game itself if the page has that version of it."""
         state, beside = self.glance()
-        game = self._view(state, viewer.side) if state else {}
-        if game.get("version") == have:
-            game = {"version": have}
-        return game | {"viewer": asdict(viewer)} | beside
+        if not state:
+            return shown.Preparing(preparing=True, viewer=seat_of(viewer), models=[], rulings=[])
+        game, version = self._view(state, viewer.side)
+        brief: shown.Unchanged = {**beside, "viewer": seat_of(viewer), "version": version}
+        return brief if version == have else cast(shown.State, {**game, **brief})
 
     def picture(self) -> bytes:
         return match.eyes.picture() if (match := self._night.match) else b""

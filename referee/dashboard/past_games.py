@@ -9,8 +9,8 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from calibration.errors import BadInputError
+from referee.dashboard import shown
 from referee.dashboard.access import host_only
-from referee.dashboard.view import Json
 from referee.live.memory import chosen_port, data_folder
 from referee.live.night import Night
 from referee.record.exports import local_date
@@ -21,7 +21,7 @@ def past_game_routes(night: Night) -> APIRouter:
     router = APIRouter(prefix="/games", dependencies=[Depends(host_only)])
 
     @router.get("/interrupted")
-    def interrupted() -> Json | None:
+    def interrupted() -> shown.Interrupted | None:
         if not (summary := night.interrupted()):
             return None
         return {"game": SYSTEMS[summary.rules].name, "date": local_date(summary.began), "round": summary.round}
@@ -31,7 +31,7 @@ def past_game_routes(night: Night) -> APIRouter:
         night.resume_interrupted(chosen_port(None, False))
 
     @router.post("/open")
-    async def open_file(request: Request) -> dict[str, str]:
+    async def open_file(request: Request) -> shown.Opened:
         """A long game is hundreds of megabytes, so it goes straight to the disk."""
         try:
             with tempfile.TemporaryDirectory(dir=data_folder()) as folder:

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, HTTPException
 
 from calibration.errors import BadInputError
+from referee.dashboard import shown
 from referee.dashboard.access import Asking, players_only
 from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
 from referee.live.dice import rolled_on_screen
@@ -24,7 +25,7 @@ def playing_routes(night: Night) -> APIRouter:
         return night.match
 
     @router.post("/command")
-    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> dict[str, int]:
+    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> shown.Accepted:
         game = match().game
         ordered = game.state.units.get(command.unit) if isinstance(command, GiveOrder) else None
         if ordered and viewer.side not in (None, ordered.side):

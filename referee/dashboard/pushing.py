@@ -44,7 +44,7 @@ class _Page:
 
 def _bulletin(news: News, viewer: Viewer) -> _Bulletin:
     whole = news.told_to(viewer)
-    version = whole.get("version", "")
+    version = str(whole.get("version", ""))
     events = (ServerSentEvent(raw_data=json.dumps(told)) for told in (whole, news.told_to(viewer, version)))
     return _Bulletin(version, *events)
 

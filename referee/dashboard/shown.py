@@ -18,7 +18,9 @@ from calibration.shapes import Point
 from referee.game.guidance import Stage
 from referee.game.records import RollSource, Status, Topic
 from referee.game.state import Leeway, Pause
+from referee.rules.objectives import Holder
 from referee.rules.ruling import Verdict
+from referee.rules.scoring import Holding
 from referee.rules.units import Side, UnitType
 
 Names = Mapping[str, str]  # words for people, by id
@@ -176,10 +178,33 @@ class Arrival(TypedDict):
     ground: Rings
 
 
+class Award(TypedDict):
+    end_of: str
+    holding: Holding
+    points: int
+    most: int | None
+    from_round: int
+
+
+class Mission(TypedDict):
+    awards: list[Award]
+    usual: Award
+    most_awards: int
+    moments: Names
+
+
+class Scored(TypedDict):
+    id: int
+    side: Side
+    points: int
+    round: int
+
+
 class Score(TypedDict):
     points: list[int]
     lost: list[int]
-    objectives: list[Side | Literal["too close"] | None]
+    objectives: list[Holder]
+    latest: list[Scored]  # that the referee gave each side
 
 
 class Undo(TypedDict):
@@ -196,6 +221,7 @@ class Question(TypedDict):
     scatter: int
     options: Sequence[tuple[str, str]]
     line: Line
+    hit_stays: bool
     may_cancel: bool
 
 
@@ -227,6 +253,8 @@ class View(Guidance):
     astray: list[Astray]
     undo: Undo | None
     unclaimed: list[list[int]]
+    tokens: list[int]  # the bases that could be objective markers
+    mission: Mission | None
     terrain: list[Piece]
     markers: list[Marker]
     models: list[Model]
@@ -264,17 +292,36 @@ class Position(TypedDict):
     seconds: float
 
 
-class State(View):
-    """A view, with what is said beside it: of the devices in a live game, or of the place in a recorded one."""
+class Beside(TypedDict, total=False):
+    """What is said beside a live game, and can change while the game does not."""
+
+    camera: Device
+    dice: Device
+    film: Film | None
+    problem: str | None
+    demo: Demo
+
+
+class State(View, Beside):
+    viewer: Viewer
+    version: NotRequired[str]  # of a live game
+    replay: NotRequired[Position]
+
+
+class Unchanged(Beside):
+    """For a page that has this version of the game."""
 
     viewer: Viewer
-    version: NotRequired[str]
-    camera: NotRequired[Device]
-    dice: NotRequired[Device]
-    film: NotRequired[Film | None]
-    problem: NotRequired[str | None]
-    demo: NotRequired[Demo]
-    replay: NotRequired[Position]
+    version: str
+
+
+class Preparing(TypedDict):
+    """No game is being played."""
+
+    preparing: Literal[True]
+    viewer: Viewer
+    models: list[Model]
+    rulings: list[Call]
 
 
 class Way(TypedDict):
@@ -296,6 +343,65 @@ class Dispute(TypedDict):
     moved: list[Moved]
 
 
+class Distance(TypedDict):
+    length: float
+    error: float
+    line: Line
+    to: str
+
+
+class Range(TypedDict):
+    name: str
+    rings: Rings
+
+
+class Ranges(TypedDict):
+    rings: list[Range]
+    engagement: Rings
+    coherency: Reason | None
+
+
+class Charge(TypedDict):
+    target: str
+    length: float
+    line: Line
+    from_here: str | None  # the roll that it needs, and the odds
+    after_moving: str | None
+
+
+class Threat(TypedDict):
+    unit: str
+    even_odds: float
+    at_most: float
+
+
+class Prospects(TypedDict):
+    charges: list[Charge]
+    threats: list[Threat]  # to the unit where it stands
+    likely_threat: Rings  # from any enemy
+    farthest_threat: Rings
+
+
+class Accepted(TypedDict):
+    seen: int
+
+
+class Seat(TypedDict):
+    seat: str
+    link: str
+    code: str
+
+
+class Interrupted(TypedDict):
+    game: str
+    date: str
+    round: int
+
+
+class Opened(TypedDict):
+    key: str
+
+
 class _ForTypeScript(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
         """Each title would become a type, and the field `unit` would take the name of `Unit`."""
@@ -308,4 +414,6 @@ class _ForTypeScript(GenerateJsonSchema):
 
 
 if __name__ == "__main__":
-    print(json.dumps(TypeAdapter(State | Dispute).json_schema(schema_generator=_ForTypeScript)))
+    print(
+        json.dumps(TypeAdapter(State | Dispute | Prospects | Interrupted).json_schema(schema_generator=_ForTypeScript))
+    )

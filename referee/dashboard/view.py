@@ -11,16 +11,18 @@ import shapely
 
 from calibration.shapes import Footprint, in_inches
 from referee.dashboard import shown
-from referee.game import actions, guidance, placing, turns, undo
+from referee.game import actions, guidance, placing, scoring, turns, undo
 from referee.game.learning import loose_groups
-from referee.game.measures import objectives_held
 from referee.game.pauses import astray
+from referee.game.readings import trip_of
 from referee.game.records import Act, Call, Model, Status
 from referee.game.state import State
 from referee.game.timing import next_turn
 from referee.geometry.ground import Ground
 from referee.rules.board import OVER, Board, Terrain
+from referee.rules.objectives import as_seen
 from referee.rules.ruling import Ruling
+from referee.rules.scoring import MOST_AWARDS
 from referee.rules.systems import SYSTEMS
 from referee.rules.units import SIDE_NAMES, Side
 
@@ -62,7 +64,7 @@ def _piece(piece: Terrain) -> shown.Piece:
     }
 
 
-def _reason(ruling: Ruling) -> shown.Reason:
+def reason(ruling: Ruling) -> shown.Reason:
     return cast(shown.Reason, vars(ruling) | {"mend": ruling.mend and place(ruling.mend)})
 
 
@@ -70,17 +72,25 @@ def _button(label: str, do: str, **fields: object) -> shown.Button:
     return {"label": label, "command": {"do": do, **fields}}
 
 
+def _actions(state: State, board: Board) -> shown.Names:
+    """That could be started just now."""
+    return {} if actions.held_up_by(state) else {each.id: each.name for each in actions.offered(state, board).values()}
+
+
 def _other_readings(state: State, act: Act) -> list[shown.Button]:
     board = placing.board_before(state, act) if act.arrival else state.board(act.unit, act.turn, before=act.id)
     if act.arrival:
         ways = [] if act.arrival.rolled else [way for way in state.system.arrivals if way.offered(board)]
         return [_button(way.name, "reread", act=act.id, kind=way.id) for way in ways if way.id != act.kind]
+    if not trip_of(state, act).places:  # none of the models that made it is on the table
+        return []
     buttons = []
     for kind in (each for each in state.system.moves if each.id != act.kind):
         if board.squad.order and state.system.orders and kind.id in state.system.orders.names:
             buttons.append(_button(kind.name, "give_order", unit=act.unit, order=kind.id))
-        elif kind.offered(board) and kind.names_its_reach:
-            buttons.append(_button(kind.name, "act", action=kind.id, unit=act.unit))
+        elif kind.names_its_reach:
+            if kind.id in _actions(state, state.board(act.unit)):
+                buttons.append(_button(kind.name, "act", action=kind.id, unit=act.unit))
         elif kind.offered(board):
             buttons.append(_button(kind.name, "reread", act=act.id, kind=kind.id))
     return buttons
@@ -88,7 +98,10 @@ def _other_readings(state: State, act: Act) -> list[shown.Button]:
 
 def _answers(state: State, call: Call, act: Act | None) -> list[shown.Button]:
     """What players are likeliest to want next."""
-    buttons = [_button(actions.name_of(state, each), "act", action=each, unit=call.unit) for each in call.offers]
+    open_to_it = _actions(state, state.board(call.unit)) if call.offers else {}
+    buttons = [
+        _button(open_to_it[each], "act", action=each, unit=call.unit) for each in call.offers if each in open_to_it
+    ]
     if call.is_fault:
         buttons.append(_button("Waive", "waive", matter=call.matter))
         rules = dict.fromkeys(ruling.rule for ruling in call.rulings if ruling.verdict == "illegal")
@@ -125,7 +138,7 @@ def call_view(state: State, call: Call, number: int) -> shown.Call:
         "reading": state.system.kinds[act.kind].name if act else None,
         "other_readings": _other_readings(state, act) if act and may_change and not state.setting_up else [],
         "answers": _answers(state, call, act) if current else [],
-        "reasons": [_reason(ruling) for ruling in working],
+        "reasons": [reason(ruling) for ruling in working],
     }
 
 
@@ -146,7 +159,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
     unit, sheet, system = state.units[number], state.sheet(number), state.system
     done = (act for act in state.acts_of(number) if act.turn.index == state.turn.index)
     waiting = (model for model in state.models.values() if model.unit == number and model.status == "reserve")
-    ways = () if sheet.joined or state.setting_up else system.arrivals
+    ways = () if sheet.joined or state.setting_up or state.is_rolling else system.arrivals
     return {
         "id": number,
         "name": unit.name,
@@ -163,7 +176,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
         "host": state.host_of(number),
         "waiting_base": next((str(model.base) for model in waiting), None),
         "off_table": _whereabouts(board),
-        "actions": {} if sheet.joined else {each.id: each.name for each in actions.offered(state, board).values()},
+        "actions": {} if sheet.joined else _actions(state, board),
         "arrivals": {way.id: way.name for way in ways if way.offered(board)},
         "on_table": places["on_table"],
         "unseen": places["unseen"],
@@ -192,7 +205,7 @@ def rings_of(ground: Ground | None) -> shown.Rings:
 
 def _moving_on(state: State) -> str | None:
     """The words on the button that does."""
-    if state.turn.phase == OVER:
+    if state.turn.phase == OVER or state.is_rolling:
         return None
     now = replace(state.turn, phase=state.phase)
     after = turns.following(state, now)
@@ -222,7 +235,7 @@ def _game(state: State) -> shown.Game:
         "reserve_rule": system.reserve_rule,
         "move_by_type": system.move_by_type,
         "edges": [board.edge_of(side) for side in (0, 1)],
-        "actions": {action.id: action.name for action in actions.offered(state, board).values()},
+        "actions": _actions(state, board),
     }
 
 
@@ -246,11 +259,30 @@ def _arrival(state: State) -> shown.Arrival | None:
     }
 
 
+def _mission(state: State) -> shown.Mission | None:
+    if not (usual := state.system.usual_award):
+        return None
+    return {
+        "awards": [cast(shown.Award, asdict(award)) for award in state.mission],
+        "usual": cast(shown.Award, asdict(usual)),
+        "most_awards": MOST_AWARDS,
+        "moments": {
+            each: phase_name(each) if each in state.system.phases else f"the {each}" for each in scoring.moments(state)
+        },
+    }
+
+
 def _score(state: State) -> shown.Score:
+    board, claim = state.board(None), state.system.claim
+    latest = {each.side: each for each in sorted(state.scored.values(), key=lambda each: each.id)}
     return {
         "points": state.score,
         "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
-        "objectives": objectives_held(state),
+        "objectives": as_seen(claim(board), board) if claim else [],
+        "latest": [
+            {"id": each.id, "side": each.side, "points": each.points, "round": each.turn.round}
+            for each in latest.values()
+        ],
     }
 
 
@@ -277,6 +309,12 @@ def _question(state: State) -> shown.Question | None:
     return cast(shown.Question, asdict(state.procedure.question) | about)
 
 
+def _unclaimed(state: State) -> list[list[int]]:
+    """Nobody is asked whose a token is."""
+    groups = loose_groups(state) if state.mustering else []
+    return [[model.id for model in group] for group in groups if not all(m.track and m.track.flat for m in group)]
+
+
 def view(state: State, side: Side | None = None) -> shown.View:
     """Hidden Orders are shown only to their `side`."""
     turn = state.turn
@@ -295,7 +333,9 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "paused": state.paused,
         "astray": [{**place(left), "unit": state.models[number].unit} for number, left in astray(state).items()],
         "undo": _undo(state, side),
-        "unclaimed": [[model.id for model in group] for group in loose_groups(state)] if state.mustering else [],
+        "unclaimed": _unclaimed(state),
+        "tokens": [model.id for model in actions.tokens(state)],
+        "mission": _mission(state),
         "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
         "models": [_model(model) for model in state.models.values() if model.is_followed],

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import aclosing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 from urllib.parse import quote
@@ -16,18 +16,20 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from calibration.typed import Millimetres
+from referee.dashboard import shown
 from referee.dashboard.access import Asking, host_only
 from referee.dashboard.disputes import dispute
 from referee.dashboard.likely import likely_actions
-from referee.dashboard.news import News
+from referee.dashboard.news import Extras, News, seat_of
+from referee.dashboard.prospects import prospects
 from referee.dashboard.pushing import Broadcast
-from referee.dashboard.view import Json, rings_of, view
+from referee.dashboard.view import reason, rings_of, view
 from referee.game.guidance import ground_to_move_to, odds
 from referee.game.measures import measure, ranges
 from referee.game.state import State
 from referee.live.night import LIVE, Night
 from referee.record.exports import battle_report, event_lines
-from referee.record.replay import Replay
+from referee.record.replay import Mark, Replay
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def _attachment(replay: Replay, ending: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(replay.file.path.stem + ending, safe='')}"}
 
 
-def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[], Json] = dict) -> APIRouter:
+def watching_routes(night: Night, only: Replay | None = None, extras: Extras = dict) -> APIRouter:
     """`only` is shown when no game is named or being played."""
     router, news = APIRouter(), News(night, extras)
     broadcast = Broadcast(news)
@@ -81,8 +83,8 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
         if not (now.state and now.replay):
             return JSONResponse(news.told_to(viewer, have))
         times = now.replay.times
-        place = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
-        return JSONResponse({**view(now.state, viewer.side), "viewer": asdict(viewer), "replay": place})
+        place: shown.Position = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
+        return JSONResponse({**view(now.state, viewer.side), "viewer": seat_of(viewer), "replay": place})
 
     @router.get("/news", response_class=EventSourceResponse)
     async def pushed(viewer: Asking, request: Request) -> AsyncIterator[ServerSentEvent]:
@@ -99,7 +101,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
         return jpeg_response(b"" if stored is None else as_jpeg(stored))
 
     @router.get("/ground/{model}")
-    def ground(model: int, state: State = Depends(begun)) -> list[list[list[float]]]:
+    def ground(model: int, state: State = Depends(begun)) -> shown.Rings:
         return rings_of(ground_to_move_to(state, model))
 
     @router.get("/odds")
@@ -110,25 +112,30 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Callable[[
     @router.get("/measure")
     def distance(
         x0: Millimetres, y0: Millimetres, x1: Millimetres, y1: Millimetres, state: State = Depends(begun)
-    ) -> Json:
-        return asdict(measure(state, (x0, y0), (x1, y1)))
+    ) -> shown.Distance:
+        found = measure(state, (x0, y0), (x1, y1))
+        return {"length": found.length, "error": found.error, "line": found.line, "to": found.to}
 
     @router.get("/ranges/{unit}")
-    def range_rings(unit: int, state: State = Depends(begun)) -> Json:
+    def range_rings(unit: int, state: State = Depends(begun)) -> shown.Ranges:
         found = ranges(state, unit)
         return {
             "rings": [{"name": name, "rings": rings_of(ring)} for name, ring in found.rings],
             "engagement": rings_of(found.engagement),
-            "coherency": found.coherency and vars(found.coherency),
+            "coherency": reason(found.coherency) if found.coherency else None,
         }
+
+    @router.get("/prospects/{unit}")
+    def charges_and_threats(unit: int, state: State = Depends(begun)) -> shown.Prospects:
+        return prospects(state, unit)
 
     @router.get("/likely/{unit}")
     def likely(unit: int, state: State = Depends(begun)) -> list[str]:
         return likely_actions(state, unit)
 
     @router.get("/timeline")
-    def timeline(replay: Replay = Depends(recorded)) -> Response:
-        return JSONResponse([vars(mark) for mark in replay.marks])
+    def timeline(replay: Replay = Depends(recorded)) -> list[Mark]:
+        return list(replay.marks)
 
     @router.get("/move/{call}")
     def move(call: int, replay: Replay = Depends(recorded)) -> Response:

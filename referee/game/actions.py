@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import cache
 
-from referee.game import arrivals, following, moves, procedures, turns
-from referee.game.commands import CancelAction, GiveAnswer, NextPhase, TakeAction
+from referee.game import arrivals, following, moves, procedures, turns, units
+from referee.game.commands import CancelAction, Dismiss, GiveAnswer, MarkObjectives, NextPhase, TakeAction
 from referee.game.draft import Draft, require
 from referee.game.events import Called, Rolled
-from referee.game.records import Procedure, Throw
+from referee.game.records import Model, Procedure, Throw
 from referee.game.state import State
 from referee.game.timing import Timing
-from referee.rules.actions import actions_of
+from referee.rules.actions import PLACE_OBJECTIVE, actions_of
 from referee.rules.board import OVER, Board
 from referee.rules.dice import Roll
 from referee.rules.effects import Declare, EndGame, GoFirst
@@ -56,10 +57,15 @@ def name_of(state: State, action: str) -> str:
     return known.name if (known := _all_of(state.rules).get(action)) else "Roll for its losses"
 
 
+def held_up_by(state: State) -> str:
+    """Why no action can be started just now, if none can. One that was only opened gives way to another."""
+    if state.is_rolling:
+        return "Finish what is being rolled for first."
+    return "Roll for the scatter first." if state.procedure and state.procedure.action == procedures.SCATTER else ""
+
+
 def _require_no_roll(state: State) -> None:
-    """An action that was only opened gives way to another."""
-    require(not (state.procedure and state.procedure.has_rolled), "Finish what is being rolled for first.")
-    require(not (state.procedure and state.procedure.action == procedures.SCATTER), "Roll for the scatter first.")
+    require(not held_up_by(state), held_up_by(state))
 
 
 def take(draft: Draft, command: TakeAction) -> None:
@@ -75,6 +81,29 @@ def take(draft: Draft, command: TakeAction) -> None:
             turns.play_on_to(draft, turn)
     procedures.drop(draft)
     _go_on(draft, Procedure(command.action, unit), draft.state)
+
+
+def tokens(state: State) -> list[Model]:
+    """What lies flat, in no unit, and could be made an objective."""
+    if not state.system.claim:
+        return []
+    objectives = [marker.at for marker in state.markers if marker.kind == "objective"]
+    flat = (model for model in state.models_of(None) if model.track and model.track.flat)
+    return [m for m in flat if all(math.dist(m.footprint.centre, at) > m.base.reach for at in objectives)]
+
+
+def mark_objectives(draft: Draft, command: MarkObjectives) -> None:
+    """Each is placed as the rule set places one, and is no longer taken for a model."""
+    _require_no_roll(draft.state)
+    require(draft.state.system.claim, f"{draft.state.system.name} has no objectives.")
+    models = draft.models(command.models)
+    require(all(model.status == "on_table" and not model.unit for model in models), "That is no longer a loose token.")
+    procedures.drop(draft)
+    for model in sorted(models, key=lambda each: each.footprint.centre):  # so that they are numbered across the table
+        units.dismiss(draft, Dismiss(models=(model.id,)))
+        _go_on(draft, Procedure(PLACE_OBJECTIVE, None, (model.footprint.centre,)), draft.state)
+        if draft.state.procedure:  # it breaks a rule. The others are offered again once the players have answered
+            break
 
 
 def _done_with(draft: Draft, procedure: Procedure) -> None:
@@ -106,7 +135,7 @@ def _go_on(draft: Draft, procedure: Procedure, began: State) -> None:
 
 def next_phase(draft: Draft, _command: NextPhase) -> None:
     require(draft.state.turn.phase != OVER, "The game is over. Jump to a phase to play on.")
-    require(not (draft.state.procedure and draft.state.procedure.has_rolled), "Finish what is being rolled for first.")
+    require(not draft.state.is_rolling, "Finish what is being rolled for first.")
     procedures.drop(draft)
     shown = replace(draft.state.turn, phase=draft.state.phase)
     turns.finish(draft)

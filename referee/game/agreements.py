@@ -1,17 +1,16 @@
-"""What the players agree: the rules, the leeway, a waiver and the score."""
+"""What the players agree: the rules, the leeway and a waiver."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from referee.game import arrivals, following, procedures, turns
-from referee.game.commands import AddScore, SetLeeway, SetRules, SwitchRule, Waive
+from referee.game.commands import SetLeeway, SetRules, SwitchRule, Waive
 from referee.game.draft import Draft, require
-from referee.game.events import Called, LeewaySet, RulesSet, TurnSet
+from referee.game.events import Called, LeewaySet, MissionSet, RulesSet, TurnSet
 from referee.game.records import Turn
 from referee.rules.board import MOVEMENT
 from referee.rules.house import Core
-from referee.rules.system import SCORES
 from referee.rules.systems import RuleSet, unknown_ids
 
 _MOST_OFF = 200
@@ -36,6 +35,8 @@ def _change_the_game(draft: Draft, rules: RuleSet) -> None:
     forget_the_acts(draft)
     for unit in state.units:
         draft.write(unit, intent=None, order=None, deeds=(), status=())
+    if state.mission:  # its moments are the old game's phases
+        draft.emit(MissionSet(awards=()))
     draft.emit(RulesSet(rules=rules, house=state.house))
     guided = state.setting_up or (len(draft.state.system.setup) > 1 and not state.counts.acts)
     draft.emit(TurnSet(turn=Turn(phase=turns.stages(draft.state)[0] if guided else MOVEMENT)))
@@ -88,8 +89,3 @@ def switch_rule(draft: Draft, command: SwitchRule) -> None:
     core = Core.model_validate(house.core.model_dump() | {"off": sorted(off)[:_MOST_OFF]})
     draft.note(f"{command.rule} is switched {'on' if command.on else 'off'}")
     set_rules(draft, SetRules(house=house.model_copy(update={"core": core})))
-
-
-def add_score(draft: Draft, command: AddScore) -> None:
-    fact = SCORES[command.side]
-    draft.set_fact(fact, max(draft.state.facts.get(fact, 0) + command.points, 0))

@@ -54,7 +54,7 @@ def _arm_the_dice(draft: Draft, act: Act, lead: Model) -> Act:
     arrival, state = progress(act), draft.state
     if not arrival.aims or math.dist(arrival.aims[-1].centre, lead.footprint.centre) > lead.footprint.error:
         act = draft.record(_with(act, aims=(*arrival.aims[1 - _MOST_AIMS :], lead.footprint)))
-    if not (state.procedure and state.procedure.has_rolled):  # an action that was only opened gives way
+    if not state.is_rolling:  # an action that was only opened gives way
         _land(draft, act, Procedure(procedures.SCATTER, act.unit), placing.board_before(draft.state, act))
     return draft.state.acts.get(act.id, act)
 
@@ -221,7 +221,7 @@ def declare(draft: Draft, command: Arrive) -> None:
     guessed = draft.state.latest_act(draft.state.acting)
     if guessed and guessed.arrival and not (guessed.told or guessed.arrival.rolled or guessed.arrival.done):
         turns.take_back_arrival(draft, guessed, since=draft.state.counts.changes)
-    require(not (draft.state.procedure and draft.state.procedure.has_rolled), "Finish what is being rolled for first.")
+    require(not draft.state.is_rolling, "Finish what is being rolled for first.")
     turns.finish(draft)
     turn, _ = min(Timing(draft.state, unit).of(way.when), key=lambda each: each[1])
     require(way.offered(draft.state.board(unit, turn)), "That unit cannot arrive that way.")

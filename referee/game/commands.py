@@ -15,6 +15,7 @@ from referee.game.state import Leeway, Pause
 from referee.rules.board import Marker, Terrain
 from referee.rules.house import HouseRules, RuleId
 from referee.rules.scene import Answer
+from referee.rules.scoring import MOST_AWARDS, Award
 from referee.rules.systems import RuleSet
 from referee.rules.units import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit, UnitType
 
@@ -250,6 +251,27 @@ class AddScore(Tap):
     points: Annotated[int, Field(ge=-999, le=999)]
 
 
+class SetMission(Tap):
+    """It scores from now on."""
+
+    do: Literal["set_mission"] = "set_mission"
+    awards: Annotated[tuple[Award, ...], Field(max_length=MOST_AWARDS)]
+
+
+class StrikeScore(Tap):
+    """Takes back points that the referee gave."""
+
+    do: Literal["strike_score"] = "strike_score"
+    score: int
+
+
+class MarkObjectives(Tap):
+    """These bases are objective markers."""
+
+    do: Literal["mark_objectives"] = "mark_objectives"
+    models: ModelIds
+
+
 class GiveOrder(Tap):
     do: Literal["give_order"] = "give_order"
     unit: int
@@ -344,5 +366,8 @@ PlayerCommand = (
     | Undo
     | SwitchRule
     | AddScore
+    | SetMission
+    | StrikeScore
+    | MarkObjectives
 )
 Command = Annotated[Begin | Sight | SeeThrow | FieldArmies | PlayerCommand, Field(discriminator="do")]

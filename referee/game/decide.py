@@ -14,6 +14,7 @@ from referee.game import (
     following,
     orders,
     pauses,
+    scoring,
     sightings,
     terrain,
     throws,
@@ -44,7 +45,10 @@ _HANDLERS: dict[type, _Handler] = {
     commands.SetLeeway: _Handler(agreements.set_leeway, "the change of leeway"),
     commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
     commands.Waive: _Handler(agreements.waive, "the waiver"),
-    commands.AddScore: _Handler(agreements.add_score, "the score", once=True),
+    commands.AddScore: _Handler(scoring.add_score, "the score", once=True),
+    commands.SetMission: _Handler(scoring.set_mission, "the change to the mission"),
+    commands.StrikeScore: _Handler(scoring.strike_score, "taking back the points"),
+    commands.MarkObjectives: _Handler(actions.mark_objectives, "marking the objectives"),
     commands.Muster: _Handler(armies.muster, "adding the army", once=True),
     commands.FormUnit: _Handler(armies.form_unit, "making the unit", once=True),
     commands.EditUnit: _Handler(armies.edit_unit, "the change to the unit"),
@@ -91,10 +95,10 @@ def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
 def decide(state: State, command: commands.Command) -> list[Event]:
     draft, handler = Draft(state), _HANDLERS[type(command)]
     require(handler.while_paused or not state.paused, "The game is paused. Play on first.")
-    if not isinstance(command, commands.Tap):
-        handler.run(draft, command)
-        return draft.events
-    repeats = handler.once and command.seen is not None and command.seen < state.tapped.get(_key(command), 0)
-    require(not repeats, "The game has just moved on, so that was not done. Tap again if you still mean it.")
+    is_tap = isinstance(command, commands.Tap)
+    if isinstance(command, commands.Tap) and handler.once and command.seen is not None:
+        is_new = command.seen >= state.tapped.get(_key(command), 0)
+        require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
-    return [_tap(state, command, handler), *draft.events] if draft.events else []
+    scoring.keep_up(draft, state)
+    return [_tap(state, command, handler), *draft.events] if is_tap and draft.events else draft.events

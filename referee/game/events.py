@@ -10,16 +10,17 @@ from pydantic import Field
 
 from calibration.shapes import Footprint, Point
 from referee.game.commands import Message
-from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Sheet, Throw, Turn
+from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, Sheet, Throw, Turn
 from referee.game.state import RECENT, Leeway, Pause, State, Undoable
 from referee.rules.board import Marker
 from referee.rules.house import HouseRules
+from referee.rules.scoring import Award
 from referee.rules.systems import RuleSet
 from referee.rules.units import Side, Unit
 
 MOST_UNDONE = 20
 TURN_KEY, UNDO_KEY = "next_phase", "undo"  # of `State.tapped`
-Kept = TypeVar("Kept", Model, Act, Piece)
+Kept = TypeVar("Kept", Model, Act, Piece, Scored)
 
 
 def _updated(kept: Mapping[int, Kept], changed: Iterable[Kept], forgotten: Iterable[int]) -> dict[int, Kept]:
@@ -154,6 +155,24 @@ class FactsSet(Message):
         return replace(state, facts=self.facts)
 
 
+class MissionSet(Message):
+    event: Literal["mission_set"] = "mission_set"
+    awards: tuple[Award, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, mission=self.awards)
+
+
+class ScoresChanged(Message):
+    event: Literal["scores_changed"] = "scores_changed"
+    scores: tuple[Scored, ...] = ()
+    forgotten: tuple[int, ...] = ()
+
+    def apply(self, state: State) -> State:
+        state = replace(state, scored=_updated(state.scored, self.scores, self.forgotten))
+        return _counted(state, scores=state.scored)
+
+
 class Called(Message):
     event: Literal["called"] = "called"
     call: Call
@@ -250,6 +269,8 @@ Event = Annotated[
     | LeewaySet
     | MarkersSet
     | FactsSet
+    | MissionSet
+    | ScoresChanged
     | Called
     | MattersClosed
     | ProcedureSet

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import shapely
 
-from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint, Point, inches
 from referee.game.draft import require
 from referee.game.guidance import gait_of
 from referee.game.state import State
 from referee.geometry.gaps import core, gap
 from referee.geometry.ground import Ground
-from referee.rules.board import Marker
 from referee.rules.checks import between
 from referee.rules.ruling import Distance, Ruling, gravest_first, tape
-from referee.rules.scene import Scene, UnansweredError
-from referee.rules.units import Side, Thing
+from referee.rules.units import Thing
 
 _TAP_MM = 3  # how well a bare spot is known
 _USUAL_RANGES = (inches(12), inches(24))
@@ -55,7 +51,8 @@ class Ranges:
     coherency: Ruling | None
 
 
-def _within(things: Sequence[Thing], distance: float) -> Ground:
+def around(things: Sequence[Thing], distance: float) -> Ground:
+    """All that is within that distance of their edges."""
     cores = (core(thing.shape) for thing in things)
     return shapely.union_all([middle.buffer(radius + distance, 24) for middle, radius in cores])
 
@@ -69,22 +66,10 @@ def ranges(state: State, unit: int) -> Ranges:
     coherency = gravest_first(state.system.coherency(together, board)) if together[1:] else ()
     return Ranges(
         [
-            (name, _within(board.squad.things, reach) & shapely.box(0, 0, *state.size))
+            (name, around(board.squad.things, reach) & shapely.box(0, 0, *state.size))
             for reach, name in named.items()
             if 0 < reach < max(state.size)
         ],
-        _within(board.enemies, gait.zone),
+        around(board.enemies, gait.zone),
         coherency[0] if coherency else None,
     )
-
-
-def objectives_held(state: State) -> list[Side | Literal["too close"] | None]:
-    board = state.board(None)
-
-    def holder(marker: Marker) -> Side | Literal["too close"] | None:
-        try:
-            return state.system.claim(board).holder(marker, 0, Scene(board)) if state.system.claim else None
-        except (UnansweredError, BadInputError):
-            return "too close"
-
-    return [holder(marker) for marker in board.marked("objective")]

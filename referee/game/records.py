@@ -204,6 +204,17 @@ class Throw:
 
 
 @dataclass(frozen=True)
+class Scored:
+    """What a side was given for its objectives, as that phase of that turn ended."""
+
+    id: int
+    turn: Turn
+    side: Side
+    points: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Procedure:
     """An action that is waiting for the answer to its question, which is the game's `number`th."""
 

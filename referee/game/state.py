@@ -11,9 +11,10 @@ from typing import Literal
 import shapely
 
 from calibration.shapes import Footprint, Point, inches
-from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Sheet, Throw, Topic, Turn, matter
+from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, Sheet, Throw, Topic, Turn, matter
 from referee.rules.board import MOVEMENT, Board, Marker, Terrain
 from referee.rules.house import HouseRules
+from referee.rules.scoring import Award
 from referee.rules.system import SCORES, System
 from referee.rules.systems import SYSTEMS, USUAL, RuleSet
 from referee.rules.units import SIDE_NAMES, SIDES, Figure, Side, Squad, Unit
@@ -48,6 +49,7 @@ class Counts:
     doubts: int = 0  # calls that asked which reading is right
     rolls: int = 0
     calls: int = 0
+    scores: int = 0
     undos: int = 0
     version: int = 0  # goes up with each tap, and each change of phase
 
@@ -62,6 +64,8 @@ class State:
     rules: RuleSet = USUAL
     house: HouseRules = field(default_factory=HouseRules)
     leeway: Leeway = "friendly"
+    mission: tuple[Award, ...] = ()
+    scored: Mapping[int, Scored] = field(default_factory=dict)  # by the mission. What players add is among the facts
 
     units: Mapping[int, Unit] = field(default_factory=dict)
     sheets: Mapping[int, Sheet] = field(default_factory=dict)
@@ -265,10 +269,16 @@ class State:
 
     @property
     def score(self) -> list[int]:
-        return [self.facts.get(fact, 0) for fact in SCORES]
+        awarded = [sum(each.points for each in self.scored.values() if each.side == side) for side in SIDES]
+        return [max(self.facts.get(SCORES[side], 0) + awarded[side], 0) for side in SIDES]
 
     def is_beyond_a_sideline(self, at: Point) -> bool:
         return any(shapely.intersects_xy(piece.polygon, *at) for piece in self.landscape if piece.kind == "sideline")
+
+    @property
+    def is_rolling(self) -> bool:
+        """Dice have been rolled for something that is not finished, and they stand."""
+        return bool(self.procedure and self.procedure.has_rolled)
 
     @property
     def mustering(self) -> bool:

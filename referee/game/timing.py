@@ -63,15 +63,15 @@ class Timing:
         self._excused = _IDLE_AFTER_LOSSES[min(len(self._losses), len(_IDLE_AFTER_LOSSES) - 1)]
         self._idle = all_idle * self._excused * (state.idle_share(but=unit) if state.turn.first is not None else 1)
 
-    def _is_past_movement(self, phase: str) -> bool:
+    def is_past_movement(self, phase: str) -> bool:
         return self._phases.index(phase) > self._phases.index(MOVEMENT)
 
     @property
     def _ending_movement(self) -> float:
-        return 0 if self._is_past_movement(self.now.phase) else self._idle
+        return 0 if self.is_past_movement(self.now.phase) else self._idle
 
     def within_the_turn(self, phase: str) -> float:
-        if phase == MOVEMENT and self._is_past_movement(self.now.phase):
+        if phase == MOVEMENT and self.is_past_movement(self.now.phase):
             return _GOING_BACK
         if phase == MOVEMENT:
             return min(_MOVING_AFTER_LOSSES * len(self._losses), _MOST_AFTER_LOSSES)
@@ -112,6 +112,6 @@ class Timing:
             cost += self._straight_again() + (0 if self._losses else _NOBODY_DIED)
         elif not when.either_side and later.side != self._side:
             later, cost = next_turn(state, later), cost + self._skipping()
-        if self._is_past_movement(when.phases[0]):
+        if self.is_past_movement(when.phases[0]):
             cost += _ALL_IDLE * self._excused
         yield replace(later, phase=when.phases[0]), cost

@@ -17,7 +17,7 @@ from referee.rules.board import MOVEMENT, OVER
 from referee.rules.checks import unit_gap
 from referee.rules.effects import EndGame
 from referee.rules.ruling import Ruling
-from referee.rules.units import Posting, Squad
+from referee.rules.units import Posting, Squad, rule_key
 
 _PLAYED_PAST = 2  # player turns, after which a fault has been let stand
 
@@ -159,6 +159,28 @@ def start_play(draft: Draft) -> None:
     draft.change(replace(model, status="reserve") for model in lifted if model.gone_in == BEFORE_PLAY)
     if draft.state.turn.round == 1:
         join_characters(draft)
+    for squad in draft.state.squads:
+        _joins_in_reserve(draft, squad)
+
+
+def _joins_in_reserve(draft: Draft, character: Squad) -> None:
+    """Off the table it stands beside nobody, so it joins the unit that its rule names: `Leader (Pickets)`."""
+    state = draft.state
+    named = character.unit.value(*state.system.characters)
+    if not (named and character.in_reserve) or len(character.profiles) > 1:
+        return
+    hosts = [
+        other
+        for other in state.squads
+        if other.unit.side == character.unit.side
+        and other.id != character.id
+        and other.waiting
+        and not other.things
+        and rule_key(other.unit.name) == rule_key(named)
+    ]
+    if host := min(hosts, key=lambda each: len(each.profiles), default=None):  # of namesakes, one that has no leader
+        procedures.join(draft, character.id, host.id)
+        draft.note(f"It has joined {host.unit.name}, in Reserve", character.id)
 
 
 def join_characters(draft: Draft) -> None:
@@ -214,7 +236,7 @@ def play_on_to(draft: Draft, turn: Turn, but: Collection[int] = ()) -> bool:
 def jump_to(draft: Draft, command: JumpTo) -> None:
     state = draft.state
     require(command.phase in (*stages(state), OVER), "This game has no such phase.")
-    require(not (state.procedure and state.procedure.has_rolled), "Finish what is being rolled for first.")
+    require(not state.is_rolling, "Finish what is being rolled for first.")
     procedures.drop(draft)
     finish(draft)
     first = state.turn.first

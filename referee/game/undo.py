@@ -9,11 +9,11 @@ from typing import TypeVar
 from calibration.tracks import Track
 from referee.game import agreements, commands, events, following, sightings, turns, units
 from referee.game.draft import Draft, require
-from referee.game.records import Act, Model, Piece, Sheet
+from referee.game.records import Act, Model, Piece, Scored, Sheet
 from referee.game.state import REVEALED, State, Undoable
 from referee.rules.units import SIDE_NAMES
 
-Record = TypeVar("Record", Model, Act, Piece, Sheet)
+Record = TypeVar("Record", Model, Act, Piece, Scored, Sheet)
 
 
 def began_the_procedure(state: State) -> bool:
@@ -70,6 +70,13 @@ def _restore_the_table(draft: Draft, before: State, after: State) -> None:
         draft.emit(events.RulesSet(rules=before.rules, house=before.house))
     if before.leeway != after.leeway:
         draft.emit(events.LeewaySet(leeway=before.leeway))
+
+
+def _restore_the_score(draft: Draft, before: State, after: State) -> None:
+    if before.mission != after.mission:
+        draft.emit(events.MissionSet(awards=before.mission))
+    if any(restored := _restored(draft.state.scored, before.scored, after.scored)):
+        draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
 
 
 def _restore_the_units(draft: Draft, before: State, after: State) -> None:
@@ -135,6 +142,7 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     )
     _call_off_what_followed(draft, before, after, moves_the_turn)
     _restore_the_table(draft, before, after)
+    _restore_the_score(draft, before, after)
     _restore_the_units(draft, before, after)
     if moves_the_turn:
         draft.emit(events.TurnSet(turn=before.turn))

@@ -232,6 +232,7 @@ class _Question(_Stored, total=False):
     scatter: int
     options: list[tuple[str, str]]
     line: list[_Point]
+    hit_stays: bool
 
 
 class _Procedure(_Stored, total=False):
@@ -240,6 +241,22 @@ class _Procedure(_Stored, total=False):
     answers: list[bool | int | str | _Point | _Roll]
     question: _Question | None
     number: int
+
+
+class _Award(_Stored, total=False):
+    end_of: str
+    holding: Literal["each", "one", "two", "three", "more"]
+    points: int
+    most: int | None
+    from_round: int
+
+
+class _Scored(_Stored, total=False):
+    id: int
+    turn: _Turn
+    side: _Side
+    points: int
+    text: str
 
 
 _EVENT_FIELDS: dict[str, dict[str, Any]] = {
@@ -255,6 +272,8 @@ _EVENT_FIELDS: dict[str, dict[str, Any]] = {
     "leeway_set": {"leeway": str},
     "markers_set": {"markers": list[_Marker]},
     "facts_set": {"facts": dict[str, int]},
+    "mission_set": {"awards": list[_Award]},
+    "scores_changed": {"scores": list[_Scored], "forgotten": list[int]},
     "called": {"call": _Call},
     "matters_closed": {"matters": list[str]},
     "procedure_set": {"procedure": _Procedure | None, "begins": bool},

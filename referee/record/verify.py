@@ -47,7 +47,7 @@ def _standing_of(state: State) -> dict[str, object]:
         "the models": {number: (model.unit, model.status) for number, model in state.models.items()},
         "the units": (state.units, state.sheets),
         "the acts": {number: (act.unit, act.kind) for number, act in state.acts.items()},
-        "the score": state.facts,
+        "the score": (state.facts, state.score),
         "the question": question and (question.kind, question.d6, question.scatter),
     }
 

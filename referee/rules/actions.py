@@ -21,6 +21,7 @@ from referee.rules.units import Posting, Squad, ids
 from referee.rules.zones import set_zones
 
 JOINS_WITHIN = inches(2)
+PLACE_OBJECTIVE = "place_objective"  # an action, whose first question is where
 RECALLED = "recalled"  # a status: it was lifted into Reserve in mid-battle
 
 
@@ -111,7 +112,7 @@ def _scoring(system: System) -> list[Action]:
             scene.say("", "There are no objectives. Place one first")
 
     return [
-        Action("place_objective", "Place an objective", place, None),
+        Action(PLACE_OBJECTIVE, "Place an objective", place, None),
         Action("count_objectives", "Who holds the objectives?", count, None),
     ]
 
@@ -127,7 +128,12 @@ def _may_be_wrecked(board: Board) -> bool:
 def actions_of(system: System) -> dict[str, Action]:
     """By id. A game's own action takes the place of a shared one."""
     shared = [
-        Action("range_and_sight", "Range and sight", lambda s: sight.range_and_sight(s, sight.pick_target(s))),
+        Action(
+            "range_and_sight",
+            "Range and sight",
+            lambda s: sight.range_and_sight(s, sight.pick_target(s)),
+            sight.has_a_target,
+        ),
         _setting_a_status(system),
         Action("lose_models", "Casualties", lose_models, lambda board: bool(board.squad.waiting)),
         *([Action("recall", "Return to Reserve", _return_to_reserve, _is_in_play)] if system.arrivals else []),

@@ -83,7 +83,7 @@ def walk_on(rule: str, gait: Callable[[Board], Gait], coherency: Coherency) -> A
 def scattered(
     aim: Footprint, scene: Scene, d6: int, rule: str, hit_stays: bool = True, why: str = "Scatter"
 ) -> Footprint:
-    roll = scene.roll(why, d6, scatter=1)
+    roll = scene.roll(why, d6, scatter=1, hit_stays=hit_stays)
     die = roll.scatter[0]
     landed = aim.at(die.carries(aim.centre, 0 if die.hit and hit_stays else inches(sum(roll.d6))))
     moved = math.dist(aim.centre, landed.centre)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Annotated
 
 from pydantic import Field
@@ -39,6 +40,11 @@ class Dice:
 
     def total(self, faces: Sequence[int]) -> int:
         return max(faces) if self.highest else sum(faces)
+
+    def chances(self) -> dict[int, float]:
+        """Of rolling at least each total, from the least. With no dice, the only total is 0."""
+        totals = [self.total(faces) for faces in product(range(1, 7), repeat=self.count)]
+        return {least: sum(total >= least for total in totals) / len(totals) for least in sorted(set(totals))}
 
 
 @dataclass(frozen=True)

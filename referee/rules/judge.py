@@ -41,9 +41,11 @@ class _Written(Scene):
 
     dice: list[int | ScatterDie] = field(default_factory=list)
 
-    def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
+    def roll(self, why: str, d6: int, scatter: int = 0, hit_stays: bool = False) -> Roll:
         arrows = [Scatter(die.scatter, die.hit) for die in islice(self.dice, scatter) if isinstance(die, ScatterDie)]
         faces = [die for die in self.dice[scatter : scatter + d6] if isinstance(die, int)]
+        if hit_stays and not faces and any(die.hit for die in arrows):
+            d6 = 0
         if (len(arrows), len(faces)) != (scatter, d6):
             first = "a scatter die, then " if scatter else ""
             raise _ShortOfDiceError(f"`dice` needs {first}{d6} D6 next, for: {why}.")

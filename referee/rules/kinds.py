@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -94,4 +95,5 @@ class Kind:
     leaves: tuple[str, ...] = (MOVED,)
     slip_of: str = ""  # the plain move, where a little too much of that is likelier than this
     names_its_reach: bool = False  # the players say how far it may go
+    target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
     losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes

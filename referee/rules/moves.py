@@ -121,6 +121,11 @@ class _Measuring:
         pairing = kindest_pairing(self._straight + self._extras, self._bounds)
         return self._legs(pairing, lambda start, end: Path((self._starts[start].centre, self._ends[end].centre)))
 
+    def cheapest_end(self) -> Footprint:
+        """From the first start."""
+        costs = self._course(skirting=False).routes(self._bounds[-1]).costs + self._extras
+        return self._ends[int(np.argmin(costs[0]))]
+
     def legs(self, skirting: bool = False) -> list[Leg]:
         straight, course, limit = self.straight_legs(), self._course(skirting), self._bounds[-1]
         too_far = any(leg.cost > limit for leg in straight)
@@ -167,6 +172,17 @@ def legs_of(
             own = _cheaper_of(own, group.legs(skirting=True), gait, board)
         legs += own
     return legs
+
+
+def cheapest_leg(gait: Gait, start: Footprint, ends: Sequence[Footprint], board: Board) -> Leg | None:
+    """To whichever of those places costs least."""
+    nearest = min(ends, key=lambda end: math.dist(start.centre, end.centre))
+    (leg,) = legs_of(gait, [start], [nearest], board)
+    if leg.cost <= math.dist(start.centre, nearest.centre) + _WORTH_NAMING:
+        return leg
+    end = _Measuring(gait, [start] * len(ends), ends, board).cheapest_end()
+    legs = [leg, *legs_of(gait, [start], [end], board)]
+    return min((each for each in legs if not each.path.blocked), key=lambda each: each.cost, default=None)
 
 
 def _meets_rough(leg: Leg, gait: Gait, board: Board) -> bool:

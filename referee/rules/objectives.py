@@ -5,13 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Final, Literal
 
+from calibration.errors import BadInputError
 from calibration.shapes import Footprint
-from referee.rules.board import Marker
+from referee.rules.board import Board, Marker
 from referee.rules.checks import between
 from referee.rules.ruling import Ruling, at_most
-from referee.rules.scene import Scene
+from referee.rules.scene import Scene, UnansweredError
 from referee.rules.units import SIDE_NAMES, SIDES, Side, Squad, Thing, Unit
+
+TOO_CLOSE: Final = "too close"
+Holder = Side | Literal["too close"] | None
 
 
 @dataclass(frozen=True)
@@ -81,3 +86,15 @@ def _totals(present: list[_Presence]) -> list[float]:
 
 def holders(claim: Claim, scene: Scene) -> list[Side | None]:
     return [claim.holder(marker, n, scene) for n, marker in enumerate(scene.board.marked("objective"), 1)]
+
+
+def as_seen(claim: Claim, board: Board) -> list[Holder]:
+    """With nobody to measure what the camera cannot tell."""
+
+    def holder(marker: Marker) -> Holder:
+        try:
+            return claim.holder(marker, 0, Scene(board))
+        except (UnansweredError, BadInputError):
+            return TOO_CLOSE
+
+    return [holder(marker) for marker in board.marked("objective")]

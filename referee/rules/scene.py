@@ -34,11 +34,12 @@ class Question:
     scatter: int = 0
     options: tuple[tuple[str, str], ...] = ()  # the id and the words of each
     line: tuple[Point, ...] = ()  # what to measure
+    hit_stays: bool = False  # so a Hit needs neither its arrow nor the D6
 
     def takes(self, answer: Answer, size: Point) -> bool:
         match self.kind, answer:
-            case "dice", Roll(d6, scatter):  # plain dice leave the arrow for the screen
-                return len(d6) == self.d6 and len(scatter) in (self.scatter, 0) and bool(d6 or scatter)
+            case "dice", Roll(d6, scatter):  # the D6 and the arrow may come one after the other
+                return len(d6) in (self.d6, 0) and len(scatter) in (self.scatter, 0) and bool(d6 or scatter)
             case "yes_no", bool():
                 return True
             case "number", int(number):
@@ -76,13 +77,16 @@ class Scene:
         self.used += 1
         return answer
 
-    def roll(self, why: str, d6: int, scatter: int = 0) -> Roll:
+    def roll(self, why: str, d6: int, scatter: int = 0, hit_stays: bool = False) -> Roll:
+        """With `hit_stays`, a Hit may come with no D6."""
         if d6 > MOST_DICE:
             raise BadInputError(f"At most {MOST_DICE} dice are rolled at once.")
         if not (d6 or scatter):
             return Roll()
-        first = self._ask(Question("dice", why, min(d6, AT_ONCE), scatter), Roll)
-        rest = self.roll(f"{why}, continued", d6 - len(first.d6), scatter - len(first.scatter))
+        first = self._ask(Question("dice", why, min(d6, AT_ONCE), scatter, hit_stays=hit_stays), Roll)
+        if hit_stays and any(die.hit for die in first.scatter):
+            return first
+        rest = self.roll(f"{why}, continued", d6 - len(first.d6), scatter - len(first.scatter), hit_stays)
         return Roll(first.d6 + rest.d6, first.scatter + rest.scatter)
 
     def d6(self, why: str, count: int = 1) -> tuple[int, ...]:

@@ -72,6 +72,10 @@ def off_axis(origin: Point, angle: float, point: Point) -> float:
     return abs((math.degrees(math.atan2(point[1] - origin[1], point[0] - origin[0])) - angle + 180) % 360 - 180)
 
 
+def has_a_target(board: Board) -> bool:
+    return bool(board.squad.things) and any(other.things for other in board.others(friendly=False))
+
+
 def pick_target(scene: Scene) -> Squad:
     return scene.pick("To which unit?", (other for other in scene.board.others(friendly=False) if other.things))
 

@@ -15,6 +15,7 @@ from referee.rules.melee import Melee
 from referee.rules.objectives import Claim
 from referee.rules.ruling import Ruling
 from referee.rules.scene import Scene
+from referee.rules.scoring import Award
 from referee.rules.units import Squad, Unit
 from referee.rules.zones import deployed_in_their_zones
 
@@ -102,6 +103,7 @@ class System:
     move_by_type: bool = False  # a unit needs no Move typed
     reserve_rule: str = ""  # the special rule that a unit in Reserve most often has
     markers: tuple[str, ...] = ()  # besides objectives
+    usual_award: Award | None = None  # the first row offered for a mission. With none, the referee keeps no such table
     objective_mm: float = 0
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
     setup: tuple[Step, ...] = (DEPLOYING,)

@@ -64,6 +64,10 @@ class Onward:
     leaves: tuple[str, ...] = ()
 
 
+def _carriers(board: Board) -> list[Squad]:
+    return [squad for squad in board.others(friendly=True) if is_transport(squad) and squad.size]
+
+
 @dataclass(frozen=True)
 class Carriage:
     """One game's rules for transports."""
@@ -102,7 +106,7 @@ class Carriage:
 
     def _board(self, scene: Scene) -> None:
         board, squad = scene.board, scene.squad
-        carrier = scene.pick("Aboard what?", (s for s in board.others(friendly=True) if is_transport(s) and s.size))
+        carrier = scene.pick("Aboard what?", _carriers(board))
         scene.insist(self.may_board(board, carrier))
         scene.do(Withdraw(squad.id, ids(boarding(squad)), Posting(carrier=carrier.id)))
         starting = board.phase == DEPLOYMENT and self.start_aboard_rule
@@ -134,7 +138,7 @@ class Carriage:
     @property
     def actions(self) -> list[Action]:
         def may_embark(board: Board) -> bool:
-            return bool(boarding(board.squad)) and any(map(is_transport, board.others(friendly=True)))
+            return bool(boarding(board.squad) and _carriers(board))
 
         def is_loaded(board: Board) -> bool:
             return bool(board.aboard(board.squad)) and not board.squad.in_reserve

@@ -1,6 +1,6 @@
 // Resuming a game that a crash interrupted, and passing games between friends.
 // @ts-check
-/** @import { State } from "shown" */
+/** @import { Interrupted, State } from "shown" */
 
 import { getJson, lastRefusal, post, query } from "./api.js";
 import { button, buttons, byId, fileButton, html, show, showAlert } from "./dom.js";
@@ -20,6 +20,7 @@ async function resume({ target }) {
 export async function resumeOrSetUp() {
   if (offered) return;
   offered = true;
+  /** @type {Interrupted | null} */
   const found = await getJson("games/interrupted").catch(() => null);
   if (!found) return setUp();
   show("interrupted-game", found, () => [

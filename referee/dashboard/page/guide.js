@@ -3,8 +3,9 @@
 import { command } from "./api.js";
 import { openArmies } from "./armies.js";
 import { button, buttons, html, show } from "./dom.js";
+import { showMission } from "./mission.js";
 import { describePiece, drawPiece, unnamed } from "./terrain.js";
-import { mayAct, ui } from "./ui.js";
+import { mayAct, mayPlay, ui } from "./ui.js";
 import { SIDE_MARKS, counted } from "./words.js";
 
 const item = (done, title, text, ...controls) => html("li", {}, html("b", {}, `${done ? "✓" : "○"} ${title}`), html("small", {}, text), buttons(controls));
@@ -20,7 +21,7 @@ function steps(state) {
     item(!nameless, "Terrain", `${counted(terrain.length, "piece")}${nameless ? `, ${nameless} not named` : ""}. Tap one to change it.`,
       nameless > 0 && button("Name the pieces", () => describePiece(unnamed(ui.state)[0])), button("Draw a piece", drawPiece)),
     item(markers.length > 0, "Mission", `${counted(marked("objective"), "objective")}, and ${marked("deployment_zone") ? "two" : "no"} deployment zones.`,
-      action("place_objective"), action("set_zones")),
+      action("place_objective"), action("set_zones"), state.mission && button("How it scores", showMission)),
     item(sizes.every(Boolean), "Armies", sides.map((name, side) => `${name} has ${counted(sizes[side], "unit")}.`).join(" "),
       sides.map((name, side) => button(`${SIDE_MARKS[side]} ${name}'s army`, () => openArmies(side)))),
   );
@@ -41,11 +42,11 @@ export function drawGuide(state) {
     html("h2", {}, `Whose ${group.length > 1 ? `are these ${group.length} bases` : "is this base"}?`),
     buttons(waitingUnits(group, units), button("Not a model", () => command("dismiss", { models: group }))),
   ]);
-  const shown = [leading, terrain.map(({ kind }) => kind), markers.length, units.length, game.actions];
-  show("guide", shown, () => mayAct() && leading && [
+  const shown = [leading, terrain.map(({ kind }) => kind), markers.length, units.length, game.actions, mayPlay()];
+  show("guide", shown, () => mayPlay() && leading && [
     html("h2", {}, "Set up"),
     steps(state),
     buttons(button("Skip all this: only measure", () => command("jump_to", { round: 1, phase: "movement" }))),
   ]);
-  show("later", shown, () => mayAct() && !leading && html("details", {}, html("summary", {}, "Terrain, mission and armies"), steps(state)));
+  show("later", shown, () => mayPlay() && !leading && html("details", {}, html("summary", {}, "Terrain, mission and armies"), steps(state)));
 }

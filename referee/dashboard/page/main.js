@@ -9,6 +9,7 @@ import { watchGestures } from "./gestures.js";
 import { drawGuide } from "./guide.js";
 import { keepInStep } from "./link.js";
 import { drawMeasures } from "./measures.js";
+import { drawMission } from "./mission.js";
 import { drawRolls } from "./rolls.js";
 import { drawRulings } from "./rulings.js";
 import { drawScore } from "./score.js";
@@ -23,7 +24,7 @@ import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawStep, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawStep, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];

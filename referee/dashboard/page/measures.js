@@ -31,6 +31,7 @@ export function drawMeasures() {
   const isYetToMove = unit && (!unit.done.length || unit.id === ui.state.acting) && !ui.state.arrival;
   keep("ground", isYetToMove && models.length === 1 && models[0].status === "on_table" && `ground/${models[0].id}`);
   keep("likely", unit && `likely/${unit.id}`);
+  keep("prospects", unit && !ui.measuring && !ui.state.arrival && `prospects/${unit.id}`);
   keep("odds", ui.state.arrival?.has_odds && "odds");
   const [{ distance }, coherency] = [ui, ui.ranges?.coherency];
   show("measures", [distance, coherency], () => [

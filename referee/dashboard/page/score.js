@@ -2,7 +2,7 @@
 // @ts-check
 /** @import { State } from "shown" */
 
-import { command } from "./api.js";
+import { command, once } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
 import { mayPlay } from "./ui.js";
 import { SIDE_MARKS } from "./words.js";
@@ -23,10 +23,15 @@ export function drawScore({ score, sides, game, units }) {
     const count = (holder) => objectives.filter((each) => each === holder).length;
     return objectives.length > 0 && ` · holds ${count(side)}${count("too close") ? ` (${count("too close")} too close to call)` : ""}`;
   }
+  function given(side) {
+    const last = score?.latest.find((each) => each.side === side && each.points > 0);
+    return last && html("small", {}, `+${last.points} in round ${last.round} `, mayPlay() && button("take back", once(() => command("strike_score", { score: last.id })), { class: "link" }));
+  }
   show("score", [score, shown, mayPlay()], () => shown && sides.map((name, side) => html(
     "div",
     { class: `card side-${side}` },
     html("div", {}, html("p", {}, html("b", {}, `${SIDE_MARKS[side]} ${name}`), html("small", {}, `${score.lost[side]} lost`, held(side))), html("b", { class: "points" }, String(score.points[side]))),
+    given(side),
     mayPlay() && buttons(STEPS.map((points) => add(side, name, points))),
   )));
 }

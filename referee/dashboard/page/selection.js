@@ -3,7 +3,8 @@
 import { command } from "./api.js";
 import { button, buttons, byId, choice, html, menu, show } from "./dom.js";
 import { waitingUnits } from "./guide.js";
-import { ids, letGo, mayAct, selectedModels, ui } from "./ui.js";
+import { markObjectives } from "./mission.js";
+import { ids, letGo, mayAct, mayPlay, selectedModels, ui } from "./ui.js";
 import { SIDE_MARKS, UNIT_TYPES, counted, listOf } from "./words.js";
 
 let regrouping = false;
@@ -37,14 +38,16 @@ function corrections(models, units) {
   const handTo = (key) => withSelection("assign", { models: standing, unit: Number(key.slice(1)) || null });
   return buttons(
     standing.length > 0 && !fighting.length && waitingUnits(standing, units),
-    fighting.length > 0 && button(fighting.length > 1 ? "Casualties" : "Casualty", () => withSelection("mark_casualties", { models: fighting })),
+    mayPlay() && standing.length > 0 && !fighting.length && "place_objective" in ui.state.game.actions
+      && button(standing.length > 1 ? "They are objectives" : "It is an objective", async () => (await markObjectives(standing)) && letGo()),
+    mayPlay() && fighting.length > 0 && button(fighting.length > 1 ? "Casualties" : "Casualty", () => withSelection("mark_casualties", { models: fighting })),
     standing.length > 0 && [
       units.length > 0 && choice("Hand to a unit", homes, "", handTo),
       button(standing.length > 1 ? "Not models" : "Not a model", () => withSelection("dismiss", { models: standing })),
     ],
     dismissed.length > 0 && button("It is a model", () => withSelection("dismiss", { models: dismissed, undo: true })),
-    models.length === 1 && ofOneModel(models[0]),
-    fighting.length > 0 && button("Make a new unit", () => (regrouping = true)),
+    mayPlay() && models.length === 1 && ofOneModel(models[0]),
+    mayPlay() && fighting.length > 0 && button("Make a new unit", () => (regrouping = true)),
   );
 }
 
@@ -94,14 +97,14 @@ export function drawSelection({ units, game }) {
   const [models, form] = [selectedModels(), byId("unit-form")];
   regrouping &&= models.length > 0;
   const loose = models.length > 0 && models.every(({ status, unit }) => status === "on_table" && !unit);
-  form.hidden = !mayAct() || !(ui.addingReserve || ui.editing || loose || regrouping);
+  form.hidden = !mayPlay() || !(ui.addingReserve || ui.editing || loose || regrouping);
   form.elements.side.disabled = Boolean(ui.editing);
   show("unit-form-title", ui.editing, () => (ui.editing ? "This unit" : "New unit"));
   show("unit-form-submit", ui.editing, () => (ui.editing ? "Save the unit" : "Make the unit"));
   form.elements.move.placeholder = game.move_by_type ? "by type" : "";
   for (const field of form.querySelectorAll(".reserve")) field.hidden = !ui.addingReserve;
   const title = models.length === 1 && units.find(({ id }) => id === models[0].unit)?.name;
-  show("selection", [models, units, ui.spot], () => ui.spot
+  show("selection", [models, units, ui.spot, mayPlay(), game.actions], () => ui.spot && mayPlay()
     ? missedModel(ui.spot, ui.state)
     : models.length > 0 && mayAct() && [html("h2", {}, title ? `One of ${title}` : `${counted(models.length, "base")} selected`), corrections(models, units)]);
 }

@@ -2,7 +2,7 @@
 
 import { command, getJson, post, refuse } from "./api.js";
 import { button, buttons, byId, choice, fileButton, html, show } from "./dom.js";
-import { isHost, mayAct } from "./ui.js";
+import { isHost, mayPlay } from "./ui.js";
 import { LEEWAY } from "./words.js";
 
 const SEATS = { blue: "● Blue", red: "◆ Red", spectator: "Spectators" };
@@ -27,19 +27,20 @@ async function showCodes() {
 }
 
 export function drawSettings(state) {
-  const { game, leeway, round, side, phase, demo, replay } = state;
-  show("settings", [leeway, round, side, phase, game], () => !replay && [
+  const { game, leeway, round, side, phase, demo, replay, question } = state;
+  const isRolling = question?.may_cancel === false;
+  show("settings", [leeway, round, side, phase, game, mayPlay(), isRolling], () => !replay && [
     html("h2", {}, "Game"),
-    mayAct() && [
+    mayPlay() && [
       round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
       choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
-      choice("Jump to a phase", jumps(state), "", (stop) => command("jump_to", JSON.parse(stop))),
+      !isRolling && choice("Jump to a phase", jumps(state), "", (stop) => command("jump_to", JSON.parse(stop))),
       buttons(game.off.map((rule) => button(`Switch ${rule} back on`, () => command("switch_rule", { rule, on: true })))),
     ],
     buttons(
       html("a", { class: "button", href: "?game=live" }, "Replay so far"),
       html("a", { class: "button", href: "?overlay", target: "_blank" }, "Stream overlay"),
-      mayAct() && fileButton("House rules…", ".toml", async (file) => post("house-rules", { toml: await file.slice(0, 65000).text() })),
+      mayPlay() && fileButton("House rules…", ".toml", async (file) => post("house-rules", { toml: await file.slice(0, 65000).text() })),
       isHost() && button("Join by phone", showCodes),
       isHost() && !demo && button("Put the game away", () => post("setup/put-away")),
     ),

@@ -2,7 +2,7 @@
 
 import { command, post } from "./api.js";
 import { button, buttons, byId, form, html, show } from "./dom.js";
-import { mayAct, ui } from "./ui.js";
+import { mayAct, mayPlay, ui } from "./ui.js";
 
 const answer = (question, value) => command("give_answer", { question: question.number, answer: value });
 
@@ -16,12 +16,13 @@ function typedDice(question) {
     ui.tapFor = { text: "Drag on the table the way that the arrow points.", tap, arrow: true };
   }
   const scatter = () => (question.scatter ? [{ angle: angle.valueAsNumber, hit: hit.checked }] : []);
+  const stays = () => answer(question, { d6: [], scatter: [{ angle: 0, hit: true }] });
   return form(
     () => answer(question, { d6: (faces.value.match(/[1-6]/g) ?? []).map(Number), scatter: scatter() }),
-    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points to Blue's right, and 90° at Red's edge. A Hit has a small arrow."),
+    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points to Blue's right, and 90° at Red's edge.", question.scatter && !question.hit_stays && " A Hit has a small arrow."),
     question.d6 && html("label", {}, `${question.d6}D6`, faces),
-    question.scatter && [html("label", {}, "Arrow, degrees", angle), html("label", { class: "tick" }, hit, "Hit")],
-    html("div", { class: "buttons wide" }, question.scatter && button("Drag the arrow on the table", point), html("button", {}, "Use these")),
+    question.scatter && [html("label", {}, "Arrow, degrees", angle), !question.hit_stays && html("label", { class: "tick" }, hit, "Hit")],
+    html("div", { class: "buttons wide" }, question.scatter && button("Drag the arrow on the table", point), html("button", {}, "Use these"), question.scatter && question.hit_stays && button("It is a Hit", stays)),
   );
 }
 
@@ -40,7 +41,7 @@ function questionControls({ question, arrival, demo }) {
     choice: () => buttons(question.options.map(([id, words]) => button(words, () => answer(question, id)))),
     point: () => null,
   };
-  return [html("p", {}, question.text), controls[question.kind](), !arrival && question.may_cancel && buttons(button("Cancel", () => command("cancel_action")))];
+  return [html("p", {}, question.text), controls[question.kind](), mayPlay() && !arrival && question.may_cancel && buttons(button("Cancel", () => command("cancel_action")))];
 }
 
 function arrivalControls({ stage, may_cancel }) {
@@ -53,9 +54,9 @@ function arrivalControls({ stage, may_cancel }) {
 
 export function drawStep(state) {
   const { arrival, question } = state;
-  show("step", [arrival?.name, arrival?.stage, arrival?.may_cancel, question], () => {
+  show("step", [arrival?.name, arrival?.stage, arrival?.may_cancel, question, mayPlay()], () => {
     ui.tapFor = mayAct() && question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
-    return mayAct() && [arrival && [html("h2", {}, arrival.name), html("p", { id: "odds" })], question && questionControls(state), arrival && arrivalControls(arrival)];
+    return mayAct() && [arrival && [html("h2", {}, arrival.name), html("p", { id: "odds" })], question && questionControls(state), mayPlay() && arrival && arrivalControls(arrival)];
   });
   if (byId("odds")) show("odds", ui.odds, () => ui.odds);
 }

@@ -5,7 +5,7 @@ import { byId, show, svg } from "./dom.js";
 import { spreadLabels } from "./labels.js";
 import { toneOf } from "./rulings.js";
 import { apart, area, centre, dot, halfSizes, label, line, midway, outline, points, topmost } from "./shapes.js";
-import { ui } from "./ui.js";
+import { selectedModels, ui } from "./ui.js";
 import { drawViewport, labelMm, turned } from "./viewport.js";
 import { SIDE_MARKS, inches } from "./words.js";
 
@@ -92,6 +92,21 @@ function ranges({ rings, engagement, coherency }) {
   ];
 }
 
+// A label is put on the part of an outline that is nearest to the tapped model.
+function prospects({ charges, likely_threat: likely, farthest_threat: farthest }) {
+  const [tapped] = selectedModels().map(centre);
+  const nearest = (rings) => rings.flat().filter(isOffTheEdge).sort((a, b) => apart(a, tapped) - apart(b, tapped))[0];
+  const threat = (rings, classes, words) => [area(rings, classes), tapped && nearest(rings) && label(nearest(rings), words, "small threat")];
+  const isCertain = JSON.stringify(likely) === JSON.stringify(farthest); // no dice are rolled for a charge
+  return [
+    threat(likely, "threat likely", isCertain ? "enemy charge range" : "enemy charge: even odds"),
+    !isCertain && threat(farthest, "threat", "enemy charge: at most"),
+    charges.map(({ line: way, from_here }) => [line(way, "guide dashed charge"), from_here && label(midway(way[0], way.at(-1)), from_here, "small guide")]),
+  ];
+}
+
+const isOffTheEdge = (point) => point.every((along, axis) => along > 1 && along < ui.state.table[axis] - 1);
+
 const distance = ({ line: ends, length, error }) => [
   line(ends, "guide"),
   ends.map((end) => dot(end, labelMm / 6, "marker")),
@@ -110,10 +125,11 @@ export function drawTable(state) {
   drawViewport();
   const dispute = disputeInView();
   const [[width, depth], calls, asked] = [state.table, dispute ? [dispute.call] : state.paused ? [] : callsInView(state), state.unclaimed[0] ?? []];
-  const own = [dispute?.call.number, [...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.measuring, turned(), labelMm.toFixed(1)];
+  const own = [dispute?.call.number, [...ui.selected], ui.ground, ui.piece, ui.spot, ui.outline, ui.distance, ui.ranges, ui.prospects, ui.measuring, turned(), labelMm.toFixed(1)];
   const redrawn = show("overlay", [state.version, state.replay?.step, own], () => [
     svg("rect", { y: -depth, width, height: depth, class: "rim" }),
     [-3, depth + 3].map((y, side) => svg("line", { x2: width, y1: -y, y2: -y, class: `edge side-${state.game.edges[side]}` })),
+    ui.prospects && prospects(ui.prospects),
     ui.ground && area(ui.ground, "ground"),
     state.arrival && arrival(state.arrival),
     state.markers.map(marker),

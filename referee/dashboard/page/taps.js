@@ -2,7 +2,7 @@
 
 import { command, post } from "./api.js";
 import { apart, centre, encloses, halfSizes } from "./shapes.js";
-import { letGo, mayAct, ui } from "./ui.js";
+import { letGo, mayAct, mayPlay, ui } from "./ui.js";
 import { mmPerPixel } from "./viewport.js";
 
 const FINGER_PX = 9;
@@ -46,7 +46,7 @@ export function tap(point) {
     if (!ui.selected.delete(model.id)) ui.selected.add(model.id);
   } else {
     // The first tap elsewhere only lets go.
-    const fresh = !ui.selected.size && !ui.spot && mayAct();
+    const fresh = !ui.selected.size && !ui.spot && mayPlay();
     const piece = fresh && pieceAt(point);
     const bare = fresh && !piece && !ui.piece;
     letGo();
@@ -57,7 +57,7 @@ export function tap(point) {
 // In the demo any model can be dragged. In a game, dragging a selected one says where it counts as standing.
 export function draggable(point) {
   const model = mayAct() && !ui.tapFor && !ui.measuring && !ui.outline && modelAt(point);
-  return model && (ui.state.demo || ui.selected.has(model.id)) ? model : null;
+  return model && (ui.state.demo || (mayPlay() && ui.selected.has(model.id))) ? model : null;
 }
 
 export function drop(model, at) {

@@ -1,6 +1,6 @@
 // What this one browser is in the middle of. The game itself lives in the referee.
 // @ts-check
-/** @import { Dispute, State } from "shown" */
+/** @import { Dispute, Prospects, State } from "shown" */
 
 const asked = new URLSearchParams(location.search);
 
@@ -18,6 +18,7 @@ export const ui = {
   ground: null, // where the selected model can go
   distance: null,
   ranges: null,
+  prospects: /** @type {Prospects | null} */ (null), // the selected unit's charges, and the threats to it
   likely: /** @type {string[] | null} */ (null), // the ids of what the selected unit may still do
   odds: null,
   addingReserve: false,

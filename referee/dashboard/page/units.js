@@ -3,7 +3,7 @@
 import { command } from "./api.js";
 import { button, buttons, choice, field, form, html, show } from "./dom.js";
 import { placeByHand, startEditing, startReserve } from "./selection.js";
-import { letGo, mayAct, mayPlay, ui } from "./ui.js";
+import { letGo, mayPlay, ui } from "./ui.js";
 import { SIDE_MARKS } from "./words.js";
 
 export function actionMenu(label, actions, unit, prompt = "Actions…") {
@@ -13,7 +13,7 @@ export function actionMenu(label, actions, unit, prompt = "Actions…") {
 
 function order({ id, name, side, order: given }, { viewer, game: { orders } }) {
   const shown = given ? { hidden: "Hidden", ...orders }[given] : "";
-  if (!mayAct() || ![null, side].includes(viewer.side)) return shown;
+  if (!mayPlay() || ![null, side].includes(viewer.side)) return shown;
   const options = given in orders ? orders : { "": shown || "Order: by token", ...orders };
   return choice(`Order for ${name}`, options, given in orders ? given : "", (chosen) => command("give_order", { unit: id, order: chosen }));
 }

@@ -43,6 +43,9 @@ class Combat:
     def _within_reach(self, board: Board) -> list[Squad]:
         return [squad for squad in board.others(friendly=False) if flies(board.unit) or not squad.aloft]
 
+    def _target_within(self, rolled: int) -> float:
+        return _CHARGE_RANGE if self.edition.is_tenth else inches(rolled)
+
     def _reaches_its_targets(self, trip: Trip) -> list[Ruling]:
         """Its targets are the units that it ends engaged with."""
         board, melee, rule = trip.board, self.edition.melee, self.edition.rule
@@ -50,7 +53,7 @@ class Combat:
         rulings = melee.ends_engaged(trip, rule(23), [thing for squad in enemies for thing in squad.things])
         if breaches(rulings):
             return rulings
-        rolled = _CHARGE_RANGE if self.edition.is_tenth or not trip.roll else inches(sum(trip.roll))
+        rolled = self._target_within(sum(trip.roll)) if trip.roll else _CHARGE_RANGE
         for target in melee.foes_at(trip.standing, enemies, board.leeway):
             gap = replace(unit_gap(board.squad.things, target.things), to=" away")
             rulings.append(at_most(rolled, gap, rule(22), "Its target was {}").eased(board.leeway))
@@ -110,6 +113,7 @@ class Combat:
             needs=self._may_charge,
             ends=self._reaches_its_targets,
             leaves=(CHARGED,),
+            target_within=self._target_within,
         )
         pile_in = Kind(
             "pile_in",

@@ -18,6 +18,7 @@ from referee.rules.current.reserves import LAST_ARRIVALS, Reserves
 from referee.rules.effects import AddPiece
 from referee.rules.objectives import Claim
 from referee.rules.scene import Scene
+from referee.rules.scoring import Award
 from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.units import Squad, opponent
 from referee.rules.zones import infiltrated
@@ -124,6 +125,7 @@ class _Game:
             reserve_rule="Deep Strike",
             characters=("Leader", "Support"),
             casualties_keep_coherency=True,
+            usual_award=Award("command", points=5, most=15, from_round=2),
             objective_mm=_MARKER_MM,
             terrain_objectives=not edition.is_tenth,
             setup=(replace(DEPLOYING, finish=self._deploy),),

@@ -56,8 +56,8 @@ def _range_and_sight(scene: Scene) -> None:
 
 def _fire_a_blast(scene: Scene) -> None:
     blast = aimed_blast(scene)
-    roll = scene.roll("Scatter", 1, scatter=1)
-    (face,), (die,) = roll.d6, roll.scatter
+    roll = scene.roll("Scatter", 1, scatter=1, hit_stays=True)
+    face, (die,) = sum(roll.d6), roll.scatter
     rolled = face if blast.diameter > inches(4) else (face + 1) // 2  # a D6 for the large blast, and else a D3
     lands = die.carries(blast.at, 0 if die.hit else inches(1 + rolled))
     middle = Marker("blast", lands).thing
@@ -70,5 +70,5 @@ ACTIONS = [
     Action("fire_blast", "Fire a blast", _fire_a_blast, None),
     Action("overwatch", "Overwatch", _overwatch),
     Action("pop_up", "Pop-up attack", _pop_up, lambda b: bool(b.squad.models) and b.unit.has("Skimmer"), "first_fire"),
-    Action("range_and_sight", "Range and sight", _range_and_sight),
+    Action("range_and_sight", "Range and sight", _range_and_sight, sight.has_a_target),
 ]

@@ -12,6 +12,7 @@ from referee.rules.manoeuvres import FALLING_BACK
 from referee.rules.objectives import Claim
 from referee.rules.risks import dangerous_terrain
 from referee.rules.scene import Scene
+from referee.rules.scoring import ROUND, Award
 from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
 from referee.rules.units import Unit
 from referee.rules.zones import infiltrated
@@ -74,6 +75,7 @@ LI = System(
     aloft=movement.is_flying,
     reserve_rule="Deep Strike",
     characters=("Commander", "Attached Deployment", "Independent"),
+    usual_award=Award(ROUND, points=5),
     near_miss=lambda house: inches(house.li.near_miss),
     setup=(replace(DEPLOYING, finish=_deploy),),
     end_phase=_end_phase,

@@ -14,6 +14,7 @@ from referee.rules.objectives import Claim
 from referee.rules.risks import dangerous_terrain
 from referee.rules.ruling import Ruling, holds
 from referee.rules.scene import Scene
+from referee.rules.scoring import GAME, Award
 from referee.rules.system import DEPLOYING, Action, Shelter, System, in_reserve
 from referee.rules.transports import Carriage, has_room, still_aboard
 from referee.rules.units import Squad
@@ -60,7 +61,7 @@ def _firing(scene: Scene) -> None:
 
 def _fire_a_blast(scene: Scene) -> None:
     blast, skill = aimed_blast(scene), scene.number("The firer's Ballistic Skill")
-    roll = scene.roll("Scatter", scene.board.house.w7.blast_scatter_dice, scatter=1)
+    roll = scene.roll("Scatter", scene.board.house.w7.blast_scatter_dice, scatter=1, hit_stays=True)
     distance = 0 if roll.scatter[0].hit else inches(max(sum(roll.d6) - skill, 0))
     for squad, models in land_blast(blast, roll.scatter[0].carries(blast.at, distance), "W7-C-8", scene):
         scene.say("W7-C-8", f"{squad.unit.name}: {len(models)} hit")
@@ -144,6 +145,7 @@ W7 = System(
     while_in_reserve=(reserves.ONGOING,),
     shelter=Shelter(_CARRIAGE.may_board, _GARRISONS.may_garrison, "W7-C-9", "W7-C-9", _in_a_pod),
     reserve_rule="Deep Strike",
+    usual_award=Award(GAME, points=3),
     move_by_type=True,
     characters=("Independent Character",),
     roaming_rule="W7-C-11",

@@ -5,7 +5,7 @@ import pytest
 from calibration.errors import BadInputError
 from calibration.shapes import Base, in_inches
 from referee.armies.roster import read_roster
-from referee.game.commands import Assign, Muster, NextPhase, Undo
+from referee.game.commands import Assign, Listed, Muster, NextPhase, Undo
 from tests.support.games import Table
 
 SQUAD, CAPTAIN = ({"name": n, "models": m, "base": "25.4", "move_inches": 6} for n, m in (("Squad", 3), ("Captain", 1)))
@@ -62,3 +62,14 @@ def test_a_pasted_leader_joins_the_unit_that_it_is_deployed_beside():
         table.do(Assign(models=[model.id for model in table.state.models_of(None)], unit=unit))
     table.do(NextPhase())
     assert table.state.host_of(1) == 2
+
+
+def test_leaders_that_start_in_reserve_join_the_units_that_their_list_names():
+    def listed(name, models, *rules):
+        return Listed(name=name, models=models, base="32", move_inches=5, rules=("Deep Strike", *rules))
+
+    table, warden = Table(rules="w10"), listed("Warden", 1, "Leader (Iron Pickets)")
+    army = [warden, warden, listed("Iron Pickets", 5), listed("Iron Pickets", 5), listed("Seer", 1, "Leader")]
+    table.do(Muster(side=0, units=army))
+    table.do(NextPhase())
+    assert [table.state.sheet(unit).joined for unit in (1, 2, 5)] == [3, 4, None]

@@ -8,9 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from calibration.shapes import inches
+from calibration.tracks import Track
 from referee.dashboard.access import SEATS
-from referee.game.commands import JumpTo
-from tests.support.games import Table, block
+from referee.game.commands import JumpTo, Sight
+from tests.support.games import INCH, Table, at, block, dice, strike
 from tests.support.pages import press, says, tap
 
 SCREENS = {"television": (1920, 1080), "laptop": (1366, 768), "phone": (390, 844), "phone on its side": (844, 390)}
@@ -67,6 +68,8 @@ def test_a_tapped_unit_shows_its_reach_and_likely_acts_and_five_points_are_one_t
     tap(page, inches(27), inches(36))
     says(page, "#tapped", "This turn: nothing yet")
     expect(page.locator("#overlay .ground")).to_have_count(1)
+    says(page, "#tapped .threats", "Intercessors")
+    expect(page.locator("#overlay path.threat")).to_have_count(2)
     page.locator("#tapped").get_by_role("button", name="Advance").click()
     expect(page.locator("#step").get_by_label("1D6")).to_be_in_viewport()
     press(page, "Cancel", "Pause")
@@ -89,3 +92,56 @@ def test_a_link_from_an_earlier_run_shows_a_page_that_says_what_to_do(table, ser
     page = browse(f"http://127.0.0.1:{access.port}/?token={access.tokens[SEATS['red']][::-1]}", SCREENS["phone"])
     expect(page.get_by_role("heading")).to_have_text("Scan the code again")
     assert "sans-serif" in page.evaluate("getComputedStyle(document.body).fontFamily")
+
+
+def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_page(served, browse):
+    table = Table(rules="w10")
+    table.unit("Ours", 0, (10, 10))
+    table.unit("Theirs", 1, (10, 22.5))
+    table.do(JumpTo(round=1, side=0, phase="movement"))
+    table.move(t1=(10, 14))
+    table.do(Sight(tracks=(Track(9, at(12, 14), flat=True),)))
+    page = browse(served(table).link())
+    page.locator("#overlay .base.side-0").click()
+    says(page, "#tapped .charges", "7+ (58%)")
+    page.get_by_label("What Blue's Ours did").select_option(label="Advance")
+    says(page, "#rulings .lead", "Advanced 4")
+    press(page, "Edit Ours")
+    page.get_by_label("Move, inches").fill("2")
+    press(page, "Save the unit")
+    says(page, "#units .side-0", 'Move 2"')
+    says(page, "#rulings .lead", "needs a 2+")
+
+    page.get_by_label("Actions on the table").select_option(label="Draw a ruin's wall")
+    for asked, x in (("one end", 30), ("other end", 36)):
+        says(page, "#awaited", asked)
+        tap(page, inches(x), inches(30))
+    expect(page.locator("#overlay .terrain")).to_have_count(1)
+
+    press(page, "Use the token as an objective")
+    says(page, "#score .side-0", "holds 1")
+    page.get_by_text("Points for objectives").click()
+    press(page, "Add a way to score")
+    page.get_by_label("At the end of").select_option(label="Movement")
+    page.get_by_label("From round").fill("1")
+    press(page, "Score this way")
+    says(page, "#mission", "the referee scores them")
+    press(page, "End Movement")
+    expect(page.locator("#score .side-0 .points")).to_have_text("5")
+    press(page, "take back")
+    expect(page.locator("#score .side-0 .points")).to_have_text("0")
+
+
+def test_a_scatter_is_drawn_and_a_hit_is_one_tap(served, browse):
+    table = Table()
+    table.unit("Theirs", 1, (30, 40))
+    table.unit("Ours", 0, reserve=(INCH,) * 4, rules=("Deep Strike",))
+    table.do(JumpTo(round=2, phase="movement"))
+    strike(table, (20, 20), dice(4, arrow=0))
+    page = browse(served(table).link())
+    says(page, "#awaited", '" towards ')
+    expect(page.locator("#overlay .landing")).to_have_count(1)
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Undo", "It is a Hit")
+    says(page, "#awaited", "place 3 more")
+    expect(page.locator("#overlay .ground")).to_have_count(1)

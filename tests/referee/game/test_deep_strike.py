@@ -19,7 +19,7 @@ from referee.game.commands import (
     Waive,
 )
 from referee.rules.dice import Roll, Scatter
-from tests.support.games import INCH, Table, at, block
+from tests.support.games import INCH, Table, at, block, dice, strike
 
 TERMINATORS = 2
 
@@ -177,3 +177,14 @@ def test_a_tape_laid_towards_the_landmark_ends_on_the_spot(angle, distance):
     way = guidance.tape_direction(state, start, end)
     reached = shapely.LineString([start, way.landmark]).interpolate(inches(distance))
     assert math.dist(reached.coords[0], end) <= inches(0.15)
+
+
+@pytest.mark.parametrize("rules", ["li", "w7"])
+def test_a_hit_needs_no_distance_and_an_arrow_waits_for_one(game, rules):
+    table = game(rules, special=("Deep Strike",), reserve=2)
+    strike(table, (10, 10), dice(arrow=0, hit=True))
+    assert table.landing.lead.centre == (inches(10), inches(10))
+    table = game(rules, special=("Deep Strike",), reserve=2)
+    strike(table, (10, 10), dice(arrow=0))
+    table.answer(dice(*[1] * table.state.procedure.question.d6))
+    assert table.landing.lead.x > inches(10.9)
