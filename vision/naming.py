@@ -6,12 +6,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from calibration.shapes import Footprint
-from calibration.tracks import ALIKE, NEXT_SIZE, Track, continuations, paint_gap
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from calibration.shapes import Footprint, inches
+from calibration.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
 _SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
 _UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
+_NO_MATCH = 1e6
 
 
 @dataclass(frozen=True)
@@ -35,9 +39,35 @@ def same_place(old: Footprint, new: Footprint) -> bool:
     return old.base == new.base and shift < max(_SAME_PLACE_MM, sharp / 3) and new.z_error >= old.z_error
 
 
+def _cost(gone: Track, come: Track) -> float:
+    apart, unlike = math.dist(gone.footprint.centre, come.footprint.centre), paint_gap(gone.paint, come.paint)
+    if gone.footprint.base != come.footprint.base or unlike > _UNLIKE:
+        return _NO_MATCH
+    return (apart / inches(6)) ** 2 + (unlike / ALIKE * 2) ** 2
+
+
+def _continuations(gone: Sequence[Track], come: Sequence[Track]) -> dict[int, Track]:
+    """For each index into `come`, the track it continues, if any. Models are lifted, so velocity is no guide."""
+    costs = np.array([[_cost(old, new) for old in gone] for new in come]).reshape(len(come), len(gone))
+    return {int(n): gone[o] for n, o in zip(*linear_sum_assignment(costs), strict=True) if costs[n, o] < _NO_MATCH}
+
+
+def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, Track]:
+    """Most models have not moved. A base where one stood is that one, unless it is plainly painted as another."""
+    chosen: dict[int, Track] = {}
+    for index, new in enumerate(come):
+        unlike = {old: paint_gap(old.paint, new.track.paint) for old in gone if old not in chosen.values()}
+        here = (old for old in unlike if math.dist(old.footprint.centre, new.footprint.centre) < _SAME_SPOT_MM)
+        if old := next(here, None):
+            is_another = unlike[old] > ALIKE and min(unlike.values()) < unlike[old] / 2
+            if unlike[old] < _UNLIKE and not is_another:
+                chosen[index] = old
+    return chosen
+
+
 def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[Track]) -> dict[int, Track]:
     """By index into `come`. Clear bases choose first, and a model that may only be covered is the last resort."""
-    chosen: dict[int, Track] = {}
+    chosen = _where_they_stood(come, gone)
 
     def left(tracks: Sequence[Track]) -> list[Track]:
         taken = {track.id for track in chosen.values()}
@@ -45,7 +75,7 @@ def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[
 
     def match(olds: Sequence[Track], faint: bool) -> None:
         waiting = [index for index, new in enumerate(come) if index not in chosen and new.faint == faint]
-        matched = continuations(left(olds), [come[index].track for index in waiting])
+        matched = _continuations(left(olds), [come[index].track for index in waiting])
         chosen.update({waiting[n]: old for n, old in matched.items()})
 
     match(gone, faint=False)
@@ -58,7 +88,7 @@ def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[
 
 
 def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
-    """The same model, whose base is now read as another size: it has not moved, or it has the same paint."""
+    """The same model, whose base is now read as another size, by its paint."""
 
     def apart(old: Track) -> float:
         return math.dist(old.footprint.centre, new.footprint.centre)
@@ -67,7 +97,7 @@ def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
         before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
         next_size = before.round and now.round and abs(math.log(before.width / now.width)) < NEXT_SIZE
         might_be = next_size or any(other.base == before for other in new.otherwise)
-        return (apart(old) < _SAME_SPOT_MM and unlike < _UNLIKE) or (might_be and unlike < ALIKE)
+        return might_be and unlike < ALIKE
 
     return min(filter(same, gone), key=apart, default=None)
 

@@ -9,7 +9,10 @@ from calibration.camera import Camera
 from calibration.sampling import sampled
 from calibration.shapes import Array, Footprint
 from calibration.tracks import Paint
-from vision.overhead import MARGIN
+from vision.overhead import MARGIN, cells_under
+
+_BESIDE_MM = (12, 22, 32)  # far enough out that the model's own shadow is the lesser part
+_FEWEST_BARE = 12  # points, for a median to be trusted
 
 
 def spread_over(footprint: Footprint) -> Array:
@@ -18,9 +21,20 @@ def spread_over(footprint: Footprint) -> Array:
     return np.asarray((footprint.rim(24) - footprint.centre) * shares + footprint.centre).reshape(-1, 2)
 
 
-def paint_of(footprint: Footprint, picture: Array, camera: Camera) -> Paint:
+def light_around(seen: Footprint, picture: Array, reference: Array, covered: Array) -> Array:
+    """How much brighter each colour is than in the reference, on the bare ground beside a base."""
+    outward = seen.rim(24) - seen.centre
+    beside = np.vstack([seen.centre + outward * (1 + out / seen.base.reach) for out in _BESIDE_MM])
+    bare = beside[~cells_under(beside, covered)]
+    if len(bare) < _FEWEST_BARE:
+        return np.ones(3)
+    now, before = (sampled(each, bare[None] + MARGIN)[0] + np.float32(4) for each in (picture, reference))
+    return np.asarray(np.median(now / before, axis=0))
+
+
+def paint_of(footprint: Footprint, picture: Array, camera: Camera, light: Array | float = 1) -> Paint:
     """Dark, middling and light values of each Lab channel, which change little as a model turns."""
     points = camera.leant(spread_over(footprint), footprint.z + min(footprint.base.width / 4, 8)) + MARGIN
-    colours = sampled(picture, points[None])
+    colours = np.clip(sampled(picture, points[None]) / light, 0, 255).astype(np.uint8)
     lab = cv2.cvtColor(colours, cv2.COLOR_BGR2Lab)[0] * (0.5, 1.5, 1.5)
     return tuple(np.percentile(lab, (12, 50, 88), axis=0).round().astype(int).ravel().tolist())

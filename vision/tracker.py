@@ -16,8 +16,9 @@ from vision.by_hand import Holds, bodies_in
 from vision.motion import Due, Watch
 from vision.naming import Seen, continued, predecessors, same_place
 from vision.overhead import cells_under, grown
-from vision.paint import paint_of, spread_over
+from vision.paint import light_around, paint_of, spread_over
 from vision.scanner import Scan, Scanner
+from vision.stillness import RESEMBLES, UNTOUCHED, Snapshot
 from vision.terrain import Piece
 
 _AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
@@ -29,6 +30,7 @@ _SHADOW_BLUR_MM = 8
 # Shares of a base:
 _DISTURBED = 0.04  # that must have changed before its model can have gone; less is a neighbour's shadow
 _TOUCHED = 0.1  # under an arm, which is enough to spoil its rim
+_SOMETHING = 0.4  # covered, for more than a shadow or a die to be there
 _HIDDEN = 0.7  # covered; less, and a rim would show
 
 _RESTLESS = (
@@ -56,6 +58,7 @@ class Tracker:
         self._watch = Watch(scanner.survey.reference, scanner.overhead)
         self._tracks = {track.id: track for track in known}
         self._lifted: list[Track] = []
+        self._snapshots: dict[Footprint, Snapshot] = {}
         self._holds = Holds()
         self._next_id = first_id
         self._hands_at = self._failed_at = -math.inf
@@ -123,15 +126,17 @@ class Tracker:
     def _centred_in(self, footprint: Footprint, cells: Array) -> bool:
         return bool(cells_under(self.scanner.overhead.camera.leant([footprint.centre], footprint.z), cells))
 
-    def _seen(self, found: Found, picture: Array, faint: bool) -> Seen:
-        paint = paint_of(found.footprint, picture, self.scanner.overhead.camera)
+    def _seen(self, found: Found, scan: Scan, faint: bool) -> Seen:
+        camera, reference = self.scanner.overhead.camera, self.scanner.survey.reference
+        light = light_around(as_seen(found.footprint, camera), scan.picture, reference, scan.reading.covered)
+        paint = paint_of(found.footprint, scan.picture, camera, light)
         track = Track(0, found.footprint, paint, floors=found.floors, flat=found.flat)
         return Seen(track, found.confidence >= _SURE, faint, found.otherwise)
 
     def _update(self, scan: Scan, due: Due, zone: Array) -> None:
         camera = self.scanner.overhead.camera
-        seen = [self._seen(found, scan.picture, faint=False) for found in scan.found]
-        seen += [self._seen(found, scan.picture, faint=True) for found in scan.doubtful]
+        seen = [self._seen(found, scan, faint=False) for found in scan.found]
+        seen += [self._seen(found, scan, faint=True) for found in scan.doubtful]
         self._follow_bodies(scan, due, seen)
         unseeable = grown(scan.arms | self.scanner.anchor.lost, _ARM_BLUR_MM)
         hiding = scan.reading.covered | grown(due.reaching_in, _SHADOW_BLUR_MM)
@@ -142,7 +147,7 @@ class Tracker:
                 if not self._holds.has_body(track):
                     covered.append(track)
             elif self._centred_in(track.footprint, zone):
-                fate = self._fate(track, there, due.changed, unseeable, hiding)
+                fate = self._fate(track, there, scan, due.changed, unseeable, hiding)
                 if fate == "gone":
                     gone.append(self._tracks.pop(track.id))
                     continue
@@ -153,14 +158,33 @@ class Tracker:
             seen = [new for new in seen if new not in there]
         clear = (new for new in seen if self._share(new.footprint, unseeable) < _TOUCHED)
         self._name([new for new in clear if self._centred_in(new.footprint, zone)], self._lifted + gone, covered)
+        self._take_snapshots(scan.picture)
 
-    def _fate(self, track: Track, there: Sequence[Seen], changed: Array, unseeable: Array, hiding: Array) -> Fate:
+    def _take_snapshots(self, picture: Array) -> None:
+        """Of each base that is newly in its place. The others keep theirs, so that small changes add up."""
+        places = (track.footprint for track in self._tracks.values() if not track.hidden)
+        known, camera = self._snapshots, self.scanner.overhead.camera
+        self._snapshots = {at: known.get(at) or Snapshot.of(as_seen(at, camera), picture) for at in places}
+
+    def _only_relit(self, track: Track, there: Sequence[Seen], scan: Scan) -> bool:
+        """No base is read there for sure, but it looks as it did; or somewhat so, and something plainly stands."""
+        snapshot = self._snapshots.get(track.footprint)
+        if not snapshot or any(new.sure for new in there):
+            return False
+        unread = all(new.faint for new in there) and self._share(track.footprint, scan.reading.covered) > _SOMETHING
+        return snapshot.likeness(scan.picture, self.scanner.survey.reference) > (RESEMBLES if unread else UNTOUCHED)
+
+    def _fate(
+        self, track: Track, there: Sequence[Seen], scan: Scan, changed: Array, unseeable: Array, hiding: Array
+    ) -> Fate:
         """It has gone only if it cannot be underneath what is there now. What has gone may be named again."""
         footprint = track.footprint
         if self._share(footprint, changed) < _DISTURBED:
             return "gone" if any(_crept(footprint, new) for new in there) else "untouched"
         if self._share(footprint, unseeable) > _TOUCHED:
             return "under an arm"
+        if self._only_relit(track, there, scan):
+            return "stayed"
         if in_place := next((new for new in there if same_place(footprint, new.footprint)), None):
             # In other paint, it may be another model on the very same spot.
             return "stayed" if paint_gap(track.paint, in_place.track.paint) < ALIKE else "gone"

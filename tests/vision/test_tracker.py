@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from calibration.shapes import Base, Footprint
-from calibration.tracks import Track
+from calibration.tracks import ALIKE, Track, paint_gap
 from hardware.virtual import clutter
 from hardware.virtual.solids import BALL, Paint, placed, standing
 from tests.support.yard import HOUSE_AT, OVAL, RED, WEBCAM, Yard
@@ -66,6 +66,24 @@ def test_nothing_is_lost_under_a_resting_arm_while_the_other_end_is_followed(yar
 def test_an_arm_of_any_colour_invents_and_loses_nothing(yard, skin):
     yard.table.add_thing(clutter.arm((320, 130, 45), 80, Paint.plain(*skin), Paint.plain(*skin)))
     assert footprints(yard.watch(20)) == footprints(yard.before)
+
+
+def test_a_shadow_over_some_models_changes_neither_their_ids_nor_their_paint(yard):
+    def shaded(frame):
+        frame[:, :700] = frame[:, :700] * 0.5
+        return frame
+
+    tracks = yard.watch(16, shaded)
+    assert [id_at(tracks, place) for place in PLACES] == yard.ids
+    assert max(paint_gap(tracks[n].paint, yard.before[n].paint) for n in yard.ids) < ALIKE / 2
+
+
+def test_a_model_whose_base_cannot_be_read_for_a_moment_is_kept(yard, monkeypatch):
+    monkeypatch.setattr("vision.scanner.find_bases", lambda *_: [])
+    yard.table.put(3, None)
+    yard.tracker.look_again()
+    tracks = yard.watch()
+    assert tracks == {n: yard.before[n] for n in yard.ids[:3]}
 
 
 def test_a_sleeve_that_looks_like_a_shadow_loses_nothing(yard):
