@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,6 +31,7 @@ _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20
 _UNKNOWN_FLOOR_MM = 80  # the usual height of a storey
 _RULED_OUT = 3  # log odds; the stated error covers every base and floor that is less unlikely than this
+_NOT_FIELDED = 5  # log odds against a base that neither army has; a list's guess may yet be wrong
 _OWN_SIZE = 0.08  # in log size: further than this from every known base, a clear one is measured
 _CLEAR = 0.6  # confidence
 _SURELY_FLAT = 0.97  # a model taken for a token goes unruled, which is worse than a token taken for a model
@@ -61,6 +62,7 @@ class Known:
     any_size: bool  # a base of another size is measured, not ignored
     pieces: Sequence[Piece]
     floors: Floors
+    fielded: Collection[Base] = ()  # the armies' bases, once they are known
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,12 @@ def _refitted(candidate: _Candidate, option: Option, camera: Camera) -> RimFit:
     return fit
 
 
-def _on_likely_floors(candidate: _Candidate, known: Known) -> dict[Option, float]:
-    """The cost of each option, with what else is known of the floors there."""
+def _own_costs(candidate: _Candidate, known: Known) -> dict[Option, float]:
+    """The cost of each option, with what else is known of the floors there, and of the armies."""
     floors = list(candidate.floor_costs)
     by_floor = known.floors.costs(candidate.at, floors, known.pieces) if floors[1:] else dict.fromkeys(floors, 0.0)
-    return {option: option.cost + by_floor[option.z] for option in candidate.options}
+    unlisted = {each.base: _NOT_FIELDED * (each.base not in known.fielded) for each in candidate.options}
+    return {option: option.cost + by_floor[option.z] + unlisted[option.base] for option in candidate.options}
 
 
 def _weighed(candidates: Sequence[_Candidate], picture: Array, known: Known) -> list[dict[Option, float]]:
@@ -113,7 +116,7 @@ def _weighed(candidates: Sequence[_Candidate], picture: Array, known: Known) -> 
     for each in candidates:
         if each.guess.confidence > _CLEAR and len(each.floor_costs) > 1:
             known.floors.witness(each.at, each.floor_costs)
-    own = [_on_likely_floors(each, known) for each in candidates]
+    own = [_own_costs(each, known) for each in candidates]
     by_base = [{o.base: min(cost for p, cost in costs.items() if p.base == o.base) for o in costs} for costs in own]
     paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
     said = by_squadmates(

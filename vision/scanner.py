@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
 from calibration.camera import Triple
-from calibration.shapes import Array, Base, Footprint, Point
+from calibration.shapes import Array, Base, Footprint, Point, inches
 from calibration.table import Calibration
 from vision.anchor import Anchor
 from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases
@@ -25,6 +25,7 @@ from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
 
 _SLIVER_MM = 10  # narrower ground hides no base
+_UNNAMED_MM = inches(3)  # a storey: the height taken for a piece until players give its own
 _BROAD_MM = 40  # a model that covers less than this across is on no large base
 
 
@@ -66,6 +67,7 @@ class Scanner:
         self.cameras = {"empty": self.overhead.camera}  # as they hung for the references
         self.drawn: list[Piece] = []  # by the players
         self.struck_out: list[Point] = []  # a point on each piece that they say is not there
+        self.fielded: Collection[Base] = ()  # the armies' bases, once they are known
         self.scale = ScaleCheck(calibration.size_mm)
         self._net = Network.load()
         self.survey = Survey(empty, notes, calibration.size_mm, self._read)
@@ -90,7 +92,9 @@ class Scanner:
 
     def hidden_ground(self) -> shapely.Geometry:
         """Where a model on the ground cannot be seen: behind terrain, and under a ruin's floors."""
-        behind = [piece.silhouette - piece.outline for piece in (*self.pieces, *self.drawn)]
+        camera = self.overhead.camera
+        tall = (p.described(p.kind, _UNNAMED_MM, (), camera) if p.height is None else p for p in self.pieces)
+        behind = [piece.silhouette - piece.outline for piece in (*tall, *self.drawn)]
         under = [raised for piece in self.pieces if (raised := self.floors.raised(piece)) is not None]
         table = shapely.box(0, 0, *self.overhead.size_mm)
         return shapely.union_all([*behind, *under]).buffer(-_SLIVER_MM / 2).buffer(_SLIVER_MM / 2) & table
@@ -160,7 +164,7 @@ class Scanner:
         real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
         if self.floors.reference is not self.survey.reference:
             self.floors = Floors(self.survey.reference)
-        known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors)
+        known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors, self.fielded)
         found = find_bases(readings, picture, known)
         found = [each for each in found if in_play(each.footprint)]
         return Scan(

@@ -93,7 +93,7 @@ class Tracker:
 
     def see(self, frame: Array, t: float) -> Sighting | None:
         """A sighting whenever part of the table has settled and been read."""
-        hung = self.scanner.overhead
+        hung, self.scanner.fielded = self.scanner.overhead, self.army
         try:
             self.scanner.check_size(frame)
             if not (due := self._due(frame, t)):

@@ -92,6 +92,5 @@ def play(
             else:
                 table.terrain = read_photo(terrain) if terrain else None
                 night.house, night.notes = choice.house, read_pieces(pieces) if pieces else ()
-                night.given |= {"rules": rules} if rules else {}
-                night.given |= {"bases": [str(base) for base in parse_bases(bases)]} if bases else {}
+                night.rules, night.bases = rules, parse_bases(bases) if bases else ()
             show(night_dashboard(night, access), listener, access, no_browser)

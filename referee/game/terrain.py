@@ -9,18 +9,20 @@ import numpy as np
 import shapely
 from scipy.optimize import linear_sum_assignment
 
-from calibration.shapes import Array
+from calibration.shapes import Array, Point
 from referee.game import following
 from referee.game.commands import DeletePiece, DescribePiece
 from referee.game.draft import Draft, require
 from referee.game.events import PiecesChanged
 from referee.game.records import Piece
+from referee.game.state import State
 from referee.rules.board import Terrain
 
 MAX_DRAWN = 200
 _DRAWN_WITHIN_MM = 3
 _SAME_PLACE = 0.4  # of overlap: naming a piece changes its height, and so shifts its outline this much
 _SAME_SHAPE = 0.8  # of overlap once it is laid over the other, for a piece that was moved or was deleted
+_DRAWN_ON = 0.6  # of a drawn outline, on a piece, for it to go where the piece goes
 _TURNS = np.radians(np.arange(0, 360, 5))
 
 
@@ -55,16 +57,42 @@ def _likeness(piece: Piece, new: Terrain) -> float:
     return 1 + overlap if overlap > _SAME_PLACE else 0
 
 
+def _has_moved(old: Terrain, new: Terrain) -> bool:
+    """Naming a piece changes its outline too, but only because it is measured again."""
+    return old.outline != new.outline and (old.kind, old.height) == (new.kind, new.height)
+
+
+def _moved_with(drawn: Terrain, old: Terrain, new: Terrain) -> Terrain:
+    turn = _best_fit(old, new)[1]
+
+    def carried(points: Sequence[Point]) -> list[Point]:
+        return [(x, y) for x, y in _carried(points, old, new, turn).tolist()]
+
+    walls = tuple((start, end) for start, end in map(carried, drawn.walls))
+    return replace(drawn, outline=tuple(carried(drawn.outline)), walls=walls)
+
+
 def _seen_as(piece: Piece, new: Terrain) -> Piece:
     said, old = piece.said, piece.seen
-    if not (said and old) or old.outline == new.outline:
-        return replace(piece, seen=new)
-    if not piece.redrawn:
-        return replace(piece, seen=new, said=replace(said, outline=new.outline, error=new.error, walls=new.walls))
-    if (old.kind, old.height) != (new.kind, new.height):  # it was measured again, and has not moved
-        return replace(piece, seen=new)
-    outline = _carried(said.outline, old, new, _best_fit(old, new)[1]).tolist()
-    return replace(piece, seen=new, said=replace(said, outline=tuple(map(tuple, outline))))
+    if said and not piece.redrawn:
+        said = replace(said, outline=new.outline, error=new.error)
+    elif said and old and _has_moved(old, new):
+        said = _moved_with(said, old, new)
+    return replace(piece, seen=new, said=said and replace(said, walls=new.walls))
+
+
+def _drawn_on(seen: Terrain, state: State) -> list[Piece]:
+    """What players have drawn from scratch over something that the camera follows."""
+    ground = shapely.make_valid(seen.polygon).buffer(seen.error)
+    drawn = ((piece, piece.said.polygon) for piece in state.pieces.values() if piece.said and not piece.seen)
+    return [piece for piece, outline in drawn if (outline & ground).area > _DRAWN_ON * outline.area]
+
+
+def _drawings_moved(piece: Piece, new: Terrain, state: State) -> list[Piece]:
+    old = piece.seen
+    if not (old and _has_moved(old, new)):
+        return []
+    return [replace(each, said=_moved_with(each.said, old, new)) for each in _drawn_on(old, state) if each.said]
 
 
 def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
@@ -73,8 +101,10 @@ def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
     likeness = np.array([[_likeness(piece, new) for new in outlines] for piece in old]).reshape(len(old), len(outlines))
     pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
     matched = {int(new): old[index] for index, new in pairs if likeness[index, new]}
+    # A deleted piece was a slip of the camera, unless players have drawn it themselves instead.
+    real = [piece for piece in old if piece.seen and (not piece.deleted or _drawn_on(piece.seen, state))]
     for index, new in enumerate(outlines):
-        gone = (piece for piece in old if piece not in matched.values() and not piece.deleted)
+        gone = (piece for piece in real if piece not in matched.values())
         if index not in matched and (
             moved := next((p for p in gone if p.seen and _best_fit(p.seen, new)[0] > _SAME_SHAPE), None)
         ):
@@ -83,6 +113,7 @@ def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
     pieces = [
         _seen_as(matched[n], new) if n in matched else Piece(next(numbers), new) for n, new in enumerate(outlines)
     ]
+    pieces += [drawn for n, piece in matched.items() for drawn in _drawings_moved(piece, outlines[n], state)]
     changed = tuple(piece for piece in pieces if piece != state.pieces.get(piece.id))
     forgotten = tuple(piece.id for piece in old if piece not in matched.values())
     if changed or forgotten:

@@ -7,10 +7,11 @@ import hashlib
 import logging
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from calibration.errors import BadInputError
+from calibration.shapes import Base
 from hardware.awake import staying_awake
 from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
@@ -24,6 +25,7 @@ from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
 from referee.record.replay import Replay, open_replay
 from referee.rules.house import HouseRules
+from referee.rules.systems import RuleSet
 from vision.terrain import PieceNote
 
 LIVE = "live"
@@ -37,23 +39,39 @@ def _key(path: Path) -> str:
 
 
 class Night:
-    """Hold `lock` to change anything."""
+    """For any thread."""
 
     def __init__(self, preparation: Preparation, game: Path | None = None) -> None:
-        self.preparation, self.lock = preparation, threading.RLock()
+        self.preparation, self._lock = preparation, threading.RLock()
         self.match: Match | None = None
         self.next_game = game
         # From the command line, for a game that is set up on the page.
-        self.given: dict[str, object] = {}
+        self.rules: RuleSet | None = None
+        self.bases: tuple[Base, ...] = ()
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self._agreed: object = None
         self._playing = ExitStack()
         self._replays: dict[str, Replay] = {}
 
+    @contextmanager
+    def held(self) -> Iterator[Preparation]:
+        """No other thread changes anything meanwhile."""
+        with self._lock:
+            yield self.preparation
+
+    @contextmanager
+    def between_games(self) -> Iterator[Preparation]:
+        with self.held() as table:
+            if self.match:
+                raise BadInputError("A game is being played. Put it away first.")
+            yield table
+
     def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path | None = None) -> Path:
-        if self.match:
-            raise BadInputError("A game is being played. Put it away first.")
+        with self.between_games():
+            return self._begin(setup, dice, opening, path)
+
+    def _begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path | None) -> Path:
         feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
         setup.calibration.check_size(feed.picture(), "The camera's picture")
         path = path or self.next_game or new_game_path("game")
@@ -84,7 +102,8 @@ class Night:
                 remember(**agreed)
 
     def resume(self, key: str, dice: Port | None) -> None:
-        self._resume(self._path(key), dice)
+        with self.between_games():
+            self._resume(self._path(key), dice)
 
     def _resume(self, path: Path, dice: Port | None) -> None:
         with closing(GameFile(path)) as file:
@@ -101,8 +120,8 @@ class Night:
         return None
 
     def resume_interrupted(self, dice: Port | None) -> None:
-        """With the camera that it used. It takes the lock itself."""
-        with self.lock:
+        """With the camera that it used."""
+        with self._lock:
             if not (self.interrupted() and (note := noted())):
                 raise BadInputError("There is no interrupted game. Look among the past games.")
             used, chosen = note.camera, self.preparation.camera
@@ -116,18 +135,19 @@ class Night:
             open_replay(draft).file.close()
         except BadInputError as error:
             raise BadInputError(str(error).replace(str(draft), "That file")) from error
-        with self.lock:
+        with self._lock:
             return _key(draft.rename(new_game_path("opened")))
 
     def put_away(self) -> None:
-        if self.match:
-            note_put_away(self.match.game.file.path)
-        match, self.match = self.match, None
-        self._close_replays()
-        self._playing.close()
-        if match:
-            self.preparation.clear_the_table()
-            self.notes = ()
+        with self._lock:
+            if self.match:
+                note_put_away(self.match.game.file.path)
+            match, self.match = self.match, None
+            self._close_replays()
+            self._playing.close()
+            if match:
+                self.preparation.clear_the_table()
+                self.notes = ()
 
     def _paths(self) -> dict[str, Path]:
         return {
@@ -139,8 +159,12 @@ class Night:
             raise BadInputError("That game is no longer there.")
         return path
 
-    def games(self) -> Iterator[tuple[str, Path, Summary | str]]:
+    def games(self) -> list[tuple[str, Path, Summary | str]]:
         """The newest first, each with its summary, or why it has none."""
+        with self._lock:
+            return list(self._games())
+
+    def _games(self) -> Iterator[tuple[str, Path, Summary | str]]:
         for key, path in sorted(self._paths().items(), key=lambda each: -each[1].stat().st_mtime):
             if self.match and key == _key(self.match.game.file.path):
                 continue
@@ -154,7 +178,7 @@ class Night:
 
     def replay(self, key: str) -> Replay:
         """Besides the game being played, one is open at a time."""
-        with self.lock:
+        with self._lock:
             if key not in self._replays:
                 if key != LIVE:
                     self._close_replays(but=LIVE)
@@ -172,6 +196,6 @@ class Night:
                 replay.file.close()
 
     def close(self) -> None:
-        with self.lock:
+        with self._lock:
             self.put_away()
             self.preparation.close()

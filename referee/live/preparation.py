@@ -26,11 +26,12 @@ from referee.live.camera_advice import camera_advice
 from referee.live.chosen_camera import ChosenCamera
 from referee.live.game import LiveGame
 from referee.live.kept_terrain import KeptTerrain
-from referee.live.memory import USUAL_BASES, Choices, changing_memory, data_folder, remember
+from referee.live.memory import Choices, changing_memory, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
 from referee.live.waving import Waving
 from vision.advice import Advice, advise
+from vision.hidden import HiddenGround
 from vision.overhead import MARGIN
 from vision.registration import CannotSeeError, found_on_its_mat, hung_for
 from vision.scanner import Scanner
@@ -64,6 +65,7 @@ class Preparation:
         self.terrain: Array | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self.pieces: int | None = None  # until the terrain has been looked for
+        self.hidden = HiddenGround()
         self.restoring = False  # the pieces that were drawn, mended and deleted in the last game
         self.waving: Waving | None = None
         self._feed: Feed | None = None
@@ -95,7 +97,7 @@ class Preparation:
 
     def _forget_terrain(self) -> None:
         """Today's look at it. What players have said of each piece is kept."""
-        self.terrain, self.notes, self.pieces = None, (), None
+        self.terrain, self.notes, self.pieces, self.hidden = None, (), None, HiddenGround()
 
     def _chosen(self) -> ChosenCamera:
         if not self.camera:
@@ -275,7 +277,7 @@ class Preparation:
         self._recognised(calibration)
 
     def _scanner(self, terrain: Array | None) -> Scanner:
-        return replace(self.setup(USUAL_BASES), terrain=terrain, notes=()).scanner()
+        return replace(self.setup(()), terrain=terrain, notes=()).scanner()
 
     def _doubt_that_it_is_empty(self, frame: Array) -> None:
         try:
@@ -289,6 +291,7 @@ class Preparation:
     def _recognise_pieces(self, scanner: Scanner) -> None:
         remembered = [piece.seen for piece in Choices.recalled().layout if piece.seen]
         self.pieces, self.notes = len(scanner.pieces), tuple(still_standing(remembered, scanner))
+        self.hidden = HiddenGround.seen_by(scanner)
 
     def take_terrain(self) -> None:
         self._recognise_pieces(self._scanner(frame := self.frame()))

@@ -76,6 +76,8 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         show(client, camera, yard.table)
         press(page, "The terrain is set up")
         says(page, "#step", "2 pieces of terrain found")
+        says(page, "#step", "hidden behind terrain")
+        expect(page.locator("#marks .unseen").first).to_be_visible()
         page.get_by_label("Rule set").select_option("w10")
         press(page, "Start the game")
 

@@ -62,8 +62,9 @@ function wantedPlaces({ cards, sheets }) {
   return places.filter(([x, y]) => !sheets.flat().some(([sx, sy]) => Math.hypot(sx - x, sy - y) < reach)).map(([cx, cy]) => svg("circle", { cx, cy, r: reach / 1.5, class: "wanted" }));
 }
 
-export function marks({ waving, calibration, camera }) {
-  if (!waving) return calibration && wizard.picking !== 4 && svg("polygon", { points: calibration.corners.join(" "), class: "table" });
+export function marks({ waving, calibration, camera, terrain }) {
+  const outline = (corners, kind) => svg("polygon", { points: corners.join(" "), class: kind });
+  if (!waving) return calibration && wizard.picking !== 4 && [outline(calibration.corners, "table"), terrain?.hidden.map((patch) => outline(patch, "unseen"))];
   return [
     wantedPlaces(waving),
     waving.sheets.map((sheet) => svg("polygon", { points: sheet.join(" ") })),

@@ -42,7 +42,7 @@ function draw() {
   show("step", [wizard.step, picking, Boolean(table.waving), wizard.edition], () => step.build(table));
   show("doubt", [wizard.doubt?.text], () => wizard.doubt && doubted(wizard.doubt));
   (step.progress ?? (() => show("progress", null, () => null)))(table);
-  show("marks", [table.waving, table.calibration, picking, size], () => marks(table));
+  show("marks", [table.waving, table.calibration, table.terrain, picking, size], () => marks(table));
   // Once the camera is chosen, only what is wrong is worth the room.
   const tips = step === games || table.waving ? [] : (table.camera?.advice ?? []).filter(({ ok }) => step === camera || ok === false);
   show("advice", [tips, table.camera?.problem], () =>

@@ -34,6 +34,9 @@ export const terrain = {
   ],
 };
 
+const hiddenGround = (share) =>
+  `If the pieces are 3" tall, the ground in red is hidden behind terrain: ${share < 0.01 ? "under 1" : Math.round(share * 100)}% of the table. A model that goes there is kept, but cannot be measured. A higher camera sees more.`;
+
 function start({ rules, leeway, dice, plain, house, more, corrections }, { elements }, only_measure) {
   const bases = [...elements.base].filter((box) => box.checked).map((box) => box.value);
   const others = more.split(/;|,(?!\d(?!\d))/).filter((each) => each.trim()); // the comma in 28,5 is a decimal point
@@ -51,6 +54,7 @@ export const game = {
     return [
       html("h1", {}, "Choose the game"),
       seen?.pieces != null && html("p", {}, `${counted(seen.pieces, "piece")} of terrain found${seen.known ? `, ${seen.known} as in the last game` : ""}.`),
+      seen?.hidden.length > 0 && html("p", {}, hiddenGround(seen.hidden_share)),
       form(
         (given, sent) => start(given, sent, onlyMeasure),
         html("label", { class: "wide" }, "Rule set", menu("rules", systems, choices.rules)),
@@ -59,9 +63,14 @@ export const game = {
         Object.keys(devices).length > 1 && html("div", { class: "wide" }, tick("These dice print bare numbers", "plain", dice?.plain)),
         table.house_rules && html("div", { class: "wide" }, tick(`Keep our house rules${table.off.length ? `, with ${table.off.join(", ")} off` : ""}`, "house", true)),
         table.corrections > 0 && html("div", { class: "wide" }, tick(`Keep the ${counted(table.corrections, "piece")} of terrain that we drew, mended or deleted`, "corrections", table.as_before)),
-        html("small", { class: "wide" }, "Bases in play, in mm. An army's own are added by themselves, and nothing else is taken for a model."),
-        html("div", { class: "buttons wide" }, [...new Set([...BASES, ...choices.bases])].map((base) => tick(base, "base", choices.bases.includes(base), base))),
-        field("Others", "more", "", { placeholder: "hull:115x75, 170x105" }, "wide"),
+        html(
+          "details",
+          { class: "wide", open: choices.bases.length > 0 },
+          html("summary", {}, "Look only for some bases"),
+          html("small", {}, "With none ticked, any base or hull is measured. Tick sizes, in mm, to have all else ignored. An army's own are added by themselves."),
+          html("div", { class: "buttons" }, [...new Set([...BASES, ...choices.bases])].map((base) => tick(base, "base", choices.bases.includes(base), base))),
+          field("Others", "more", "", { placeholder: "hull:115x75, 170x105" }),
+        ),
         html("div", { class: "buttons wide" }, html("button", { class: "primary", onclick: () => (onlyMeasure = false) }, "Start the game"), html("button", { onclick: () => (onlyMeasure = true) }, ONLY_MEASURE)),
       ),
     ];
