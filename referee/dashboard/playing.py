@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException
@@ -9,10 +10,11 @@ from fastapi import APIRouter, Body, Depends, HTTPException
 from calibration.errors import BadInputError
 from referee.dashboard import shown
 from referee.dashboard.access import Asking, players_only
-from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
+from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetLogo, SetRules
 from referee.live.dice import rolled_on_screen
 from referee.live.house import parse_house_rules
 from referee.live.match import Match
+from referee.live.memory import remember
 from referee.live.night import Night
 
 
@@ -32,6 +34,9 @@ def playing_routes(night: Night) -> APIRouter:
             raise HTTPException(403, "That is the other player's unit.")
         vouched = {"by": viewer.side, "source": "typed"} if isinstance(command, GiveAnswer) else {"by": viewer.side}
         game.submit(command.model_copy(update=vouched))
+        if isinstance(command, SetLogo):
+            with suppress(BadInputError):  # on a full disk, the game comes first
+                remember(logo=command.face)
         return {"seen": game.state.counts.version}
 
     @router.post("/muster", status_code=204)

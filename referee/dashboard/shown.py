@@ -232,6 +232,36 @@ class Roll(TypedDict):
     why: str
 
 
+class Die(TypedDict):
+    at: Point
+    face: int | Literal["arrow", "hit", "symbol"] | None
+    angle: float | None
+    unknown: bool
+
+
+class Throw(TypedDict):
+    id: int
+    dice: list[Die]
+    re_rolled: int  # dice
+    counts: list[tuple[int, int]]  # each need, and how many dice make it
+    total: int | None
+    side: Side
+    side_is_a_guess: bool
+    why: str
+    is_asked_for: bool
+    hit_needs_its_arrow: bool
+    ignored: bool
+    may_be_changed: bool
+    may_be_used: bool  # for the roll that is being asked for
+    photo: tuple[float, float, float, float]  # the left, bottom, right and top of what it shows
+
+
+class Counted(TypedDict):
+    id: int
+    side: Side
+    faces: list[int]
+
+
 class Guidance(TypedDict):
     awaited: str
     arrival: Arrival | None
@@ -263,6 +293,9 @@ class View(Guidance):
     rulings: list[Call]
     question: Question | None
     rolls: list[Roll]
+    throw: Throw | None
+    counted: list[Counted]
+    logo: int | None
 
 
 class Viewer(TypedDict):

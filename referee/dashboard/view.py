@@ -10,7 +10,7 @@ from typing import Any, cast
 import shapely
 
 from calibration.shapes import Footprint, in_inches
-from referee.dashboard import shown
+from referee.dashboard import shown, throws
 from referee.game import actions, guidance, placing, scoring, turns, undo
 from referee.game.learning import loose_groups
 from referee.game.pauses import astray
@@ -344,4 +344,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "rulings": [call_view(state, call, number) for number, call in state.log],
         "question": _question(state),
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
+        "throw": throws.latest(state),
+        "counted": throws.counted(state),
+        "logo": state.logo,
     }

@@ -16,7 +16,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from calibration.typed import Millimetres
-from referee.dashboard import shown
+from referee.dashboard import shown, throws
 from referee.dashboard.access import Asking, host_only
 from referee.dashboard.disputes import dispute
 from referee.dashboard.likely import likely_actions
@@ -99,6 +99,12 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
             return jpeg_response(broadcast.picture or news.picture())
         stored = now.replay.picture_after(now.step)
         return jpeg_response(b"" if stored is None else as_jpeg(stored))
+
+    @router.get("/throw/{number}")
+    def throw_photo(number: int, now: Moment = Depends(moment), state: State = Depends(begun)) -> Response:
+        if now.replay:
+            return jpeg_response(throws.photo(now.replay.file, state, number, now.step))
+        return jpeg_response(throws.photo(match.game.file, state, number, None) if (match := night.match) else b"")
 
     @router.get("/ground/{model}")
     def ground(model: int, state: State = Depends(begun)) -> shown.Rings:

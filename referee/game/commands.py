@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from calibration.shapes import Base, Footprint, Point
-from calibration.throws import Die
+from calibration.throws import Die, Showing
 from calibration.tracks import Track
 from calibration.typed import Floors, Height, Inches, Word
 from referee.game.records import RollSource
 from referee.game.state import Leeway, Pause
 from referee.rules.board import Marker, Terrain
+from referee.rules.dice import Face
 from referee.rules.house import HouseRules, RuleId
 from referee.rules.scene import Answer
 from referee.rules.scoring import MOST_AWARDS, Award
@@ -94,6 +95,43 @@ class GiveAnswer(Tap):
     question: int
     answer: Answer
     source: RollSource = "typed"
+
+
+class CorrectDie(Tap):
+    """`die` is its place in the throw."""
+
+    do: Literal["correct_die"] = "correct_die"
+    throw: int
+    die: Annotated[int, Field(ge=0)]
+    face: Showing
+    angle: float | None = None
+
+
+class UseThrow(Tap):
+    """It is the roll that is being asked for, though it came first."""
+
+    do: Literal["use_throw"] = "use_throw"
+    throw: int
+
+
+class IgnoreThrow(Tap):
+    do: Literal["ignore_throw"] = "ignore_throw"
+    throw: int
+
+
+class GiveThrow(Tap):
+    """That side threw it."""
+
+    do: Literal["give_throw"] = "give_throw"
+    throw: int
+    side: Side
+
+
+class SetLogo(Tap):
+    """What a die counts as when it shows a symbol."""
+
+    do: Literal["set_logo"] = "set_logo"
+    face: Face
 
 
 class CancelAction(Tap):
@@ -339,6 +377,11 @@ PlayerCommand = (
     | EditUnit
     | Detach
     | GiveAnswer
+    | CorrectDie
+    | UseThrow
+    | IgnoreThrow
+    | GiveThrow
+    | SetLogo
     | CancelAction
     | SetRules
     | FormUnit

@@ -69,6 +69,11 @@ _HANDLERS: dict[type, _Handler] = {
     commands.GiveUpRest: _Handler(arrivals.give_up_rest, "giving up the rest"),
     commands.TakeAction: _Handler(actions.take, "the action", once=True),
     commands.GiveAnswer: _Handler(actions.give_answer, "the answer", while_paused=True),
+    commands.CorrectDie: _Handler(throws.correct, "correcting the die"),
+    commands.UseThrow: _Handler(throws.use),
+    commands.IgnoreThrow: _Handler(throws.ignore, "ignoring the throw"),
+    commands.GiveThrow: _Handler(throws.give, while_paused=True),
+    commands.SetLogo: _Handler(throws.set_logo, while_paused=True),
     commands.CancelAction: _Handler(actions.cancel, "cancelling"),
     commands.DescribePiece: _Handler(terrain.describe, "the change to terrain", once=True),
     commands.DeletePiece: _Handler(terrain.delete, "deleting terrain"),
@@ -95,10 +100,13 @@ def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
 def decide(state: State, command: commands.Command) -> list[Event]:
     draft, handler = Draft(state), _HANDLERS[type(command)]
     require(handler.while_paused or not state.paused, "The game is paused. Play on first.")
-    is_tap = isinstance(command, commands.Tap)
     if isinstance(command, commands.Tap) and handler.once and command.seen is not None:
         is_new = command.seen >= state.tapped.get(_key(command), 0)
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
     scoring.keep_up(draft, state)
-    return [_tap(state, command, handler), *draft.events] if is_tap and draft.events else draft.events
+    if draft.undone_as:
+        return [Tapped(key=_key(command), what=draft.undone_as, joins=draft.joins), *draft.events]
+    if isinstance(command, commands.Tap) and draft.events:
+        return [_tap(state, command, handler), *draft.events]
+    return draft.events

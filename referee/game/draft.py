@@ -26,6 +26,8 @@ class Draft:
     def __init__(self, state: State) -> None:
         self.state = state
         self.events: list[Event] = []
+        # For a command that only sometimes makes a step that can be undone: its name, and if it is part of the last.
+        self.undone_as, self.joins = "", False
 
     def emit(self, event: Event) -> None:
         self.events.append(event)

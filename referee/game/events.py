@@ -10,8 +10,8 @@ from pydantic import Field
 
 from calibration.shapes import Footprint, Point
 from referee.game.commands import Message
-from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, Sheet, Throw, Turn
-from referee.game.state import RECENT, Leeway, Pause, State, Undoable
+from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, SeenThrow, Sheet, Throw, Turn
+from referee.game.state import RECENT, RECENT_THROWS, Leeway, Pause, State, Undoable
 from referee.rules.board import Marker
 from referee.rules.house import HouseRules
 from referee.rules.scoring import Award
@@ -31,8 +31,9 @@ def _updated(kept: Mapping[int, Kept], changed: Iterable[Kept], forgotten: Itera
 
 
 def _counted(state: State, **at_least: Iterable[int]) -> State:
-    highest = {name: max([getattr(state.counts, name), *numbers]) for name, numbers in at_least.items()}
-    return replace(state, counts=replace(state.counts, **highest))
+    highest = {name: max(numbers, default=0) for name, numbers in at_least.items()}
+    risen = {name: number for name, number in highest.items() if number > getattr(state.counts, name)}
+    return replace(state, counts=replace(state.counts, **risen)) if risen else state  # copying a state is slow
 
 
 def _one_more(state: State, name: str) -> State:
@@ -216,6 +217,24 @@ class Rolled(Message):
         return _one_more(replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw)), "rolls")
 
 
+class ThrowSet(Message):
+    event: Literal["throw_set"] = "throw_set"
+    throw: SeenThrow
+
+    def apply(self, state: State) -> State:
+        state = _counted(state, throws=[self.throw.id])
+        throws = {**state.throws, self.throw.id: self.throw}
+        return replace(state, throws={n: each for n, each in throws.items() if n > state.counts.throws - RECENT_THROWS})
+
+
+class LogoSet(Message):
+    event: Literal["logo_set"] = "logo_set"
+    face: int
+
+    def apply(self, state: State) -> State:
+        return replace(state, logo=self.face)
+
+
 class PauseSet(Message):
     event: Literal["pause_set"] = "pause_set"
     paused: Pause
@@ -275,6 +294,8 @@ Event = Annotated[
     | MattersClosed
     | ProcedureSet
     | Rolled
+    | ThrowSet
+    | LogoSet
     | PauseSet
     | Tapped
     | UndoAsked

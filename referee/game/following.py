@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from calibration.shapes import Footprint, inches
-from referee.game import arrivals, casualties, coherency, moves, newcomers, opening, shelters, turns
+from referee.game import arrivals, casualties, coherency, evidence, moves, newcomers, opening, shelters, turns
 from referee.game.commands import FinishUnit, Reread
 from referee.game.draft import KNOCK, Draft, require
 from referee.game.events import Called, ChangeRead, TurnSet
@@ -71,7 +71,8 @@ def _take_back(draft: Draft, act: Act) -> None:
 
 
 def _commit(draft: Draft, found: Explanation, starts: Mapping[int, Footprint], moving: Collection[int]) -> None:
-    state, act = draft.state, found.act
+    state = draft.state
+    act = evidence.noted_on(found.act, state) if found.judged else found.act
     was = state.acts.get(act.id)
     change = Change(act.id, starts, state.turn, was, state.call_on(was) if was else None, found.rival)
     if not was:

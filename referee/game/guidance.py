@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from calibration.shapes import Footprint, Point, in_inches, inches
-from referee.game import actions, arrivals, placing, procedures
+from referee.game import actions, arrivals, placing, procedures, throws
 from referee.game.pauses import astray
 from referee.game.placing import progress
 from referee.game.records import Act
@@ -224,6 +224,8 @@ def awaited(state: State) -> str:
         count = len(astray(state))
         return f"Paused. Put {count} back on the outlines, or play on as it stands." if count else "Paused."
     procedure, act = state.procedure, state.arriving
+    if state.last_throw and throws.is_waiting(state, state.last_throw):
+        return "Say what the marked die shows, or throw it again."
     if (
         procedure
         and procedure.question

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from calibration.errors import BadInputError
+from referee.game import evidence
 from referee.game.draft import Draft
 from referee.game.readings import kind_of, trip_of
 from referee.game.records import Act
@@ -20,7 +21,9 @@ MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
 def _slip(state: State, act: Act, judged: Judged) -> str:
     """A little over a plain move is more often a slip than the longer move that it passes as."""
     plain, trip, longest = state.system.kinds.get(judged.kind.slip_of), judged.trip, judged.longest
-    if act.told or not isinstance(plain, Kind) or not plain.offered(trip.board) or breaches(plain.needs(trip.board)):
+    if act.told or trip.roll or not isinstance(plain, Kind):
+        return ""
+    if not plain.offered(trip.board) or breaches(plain.needs(trip.board)):
         return ""
     if least_over(plain, trip) >= state.system.near_miss(state.house) or not longest.measured:
         return ""
@@ -47,13 +50,14 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
 
 
 def say(draft: Draft, act: Act, judged: Judged, asks: bool = False) -> None:
+    judged, of_its_throw = evidence.checked(draft, act, judged)
     if not judged.is_legal:
         draft.call("move", act.unit, judged.rulings, act=act.id)
         return
     # Whatever else was close passes quietly.
     shown = [ruling for ruling in judged.rulings if ruling.travelled or ruling.on_leeway or ruling.decisive]
     slip, (due, offers) = _slip(draft.state, act, judged), _dice_due(judged)
-    text = slip or described(judged)
+    text = slip or described(judged) + of_its_throw
     if act.out_of_turn:
         text = f"Moved {tape(judged.longest.measured or 0)} in the opponent's turn. Was it by an ability?"
     elif asks:

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from calibration.shapes import Footprint, in_inches, inches
 from calibration.tracks import NEXT_SIZE
-from referee.game import placing
+from referee.game import evidence, placing
 from referee.game.draft import KNOCK
 from referee.game.records import Act, Intent, Model, Reading, Turn
 from referee.game.state import State
@@ -31,6 +31,7 @@ _OUT_OF_TURN = FAULT + 1.5  # so it is taken only when what follows shows that t
 _TOO_CLOSE = 0.75  # between a fault and a legal reading, to tell which it was
 _BEYOND_DOUBT = 4.0  # a legal reading that costs less is not weighed against a fault
 _SIMILARLY_TIMED = 6.0  # a fault is never explained by skipping more of the game than this
+_ITS_DICE_THROWN = 0.45  # taken off: less than any rarity, since a stray die must not make a plain move a longer one
 _WORTH_KEEPING = 7.0  # as a rival: what follows cannot make up for more
 
 # How badly each kind of breach fits a reading, for choosing what to call a fault.
@@ -110,7 +111,7 @@ class Reader:
     def __init__(self, state: State, unit: int, starts: Mapping[int, Footprint]) -> None:
         self._state, self._unit, self._starts = state, unit, starts
         self._timing, self._latest = Timing(state, unit), state.latest_act(unit)
-        self._intent = state.sheet(unit).intent
+        self._intent, self._throw = state.sheet(unit).intent, evidence.just_before(state, unit)
         self._moved = [m for m in state.models_of(unit) if m.id in starts and has_shifted(starts[m.id], m.footprint)]
         self._trips: dict[object, Trip] = {}
         self._at_first_sight = cache(self._first_sight_of)
@@ -238,7 +239,15 @@ class Reader:
     def options(self) -> list[Reading]:
         """The likeliest first."""
         listed = [*(self._continuations(self._latest) if self._latest else ()), *self._new_acts()]
-        return self.possible(listed, named=self._intent is not None)
+        possible = self.possible(listed, named=self._intent is not None)
+        return sorted(map(self._by_the_throw, possible), key=lambda each: each.cost)
+
+    def _by_the_throw(self, reading: Reading) -> Reading:
+        """A new move is likelier if its dice have just been thrown."""
+        if not self._throw or reading.continues:
+            return reading
+        is_for_it = self._kind(reading).dice(self._trip(reading).board).count == len(self._throw.dice)
+        return replace(reading, cost=reading.cost - _ITS_DICE_THROWN) if is_for_it else reading
 
     def possible(self, listed: Iterable[Reading], named: bool = False) -> list[Reading]:
         def is_possible(reading: Reading) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from calibration.shapes import Base, Footprint
+from calibration.throws import Die
 from calibration.tracks import Paint, Track
 from referee.rules.arrivals import Landing
 from referee.rules.board import DEPLOYMENT, Terrain
@@ -19,6 +20,7 @@ Status = Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
 Topic = Literal["move", "arrival", "coherency", "due", "outcome", "note"]
 Fate = Literal["", "waived", "let_stand"]
 RollSource = Literal["device", "screen", "typed", "camera"]
+SideFrom = Literal["place", "use", "players"]  # how a throw was given to a side
 BEFORE_PLAY = -1  # as a count of changes or of turns
 
 
@@ -127,6 +129,8 @@ class Act:
     out_of_turn: bool = False
     touched: int = 0  # the number of the last change that it explained
     finished: bool = False
+    throw: int | None = None  # that the camera saw just before it
+    throw_is_sure: bool = False  # to be its roll, if it has the right number of dice
 
 
 @dataclass(frozen=True)
@@ -201,6 +205,34 @@ class Throw:
     source: RollSource
     side: Side | None
     why: str
+
+
+@dataclass(frozen=True)
+class SeenThrow:
+    """The players' own dice, as they count after any re-rolls and corrections."""
+
+    id: int
+    dice: tuple[Die, ...]
+    side: Side
+    changes: int  # that had been explained when it was thrown
+    losses: tuple[int, int]  # the models of each side that had left the table by then
+    side_from: SideFrom = "place"
+    replaced: tuple[Die, ...] = ()  # by re-rolls
+    unit: int | None = None  # that it was for
+    why: str = ""
+    asked: Question | None = None  # that it answers, once all its dice are known
+    question: int = 0  # the number of that
+    answered: bool = False
+    ignored: bool = False  # it was no throw, or was taken back
+
+    def faces(self, logo: int | None) -> list[int]:
+        """Of the D6 that are known."""
+        return faces_of(self.dice, logo)
+
+
+def faces_of(dice: Iterable[Die], logo: int | None) -> list[int]:
+    showing = (logo if die.face == "symbol" else die.face for die in dice)
+    return [face for face in showing if isinstance(face, int)]
 
 
 @dataclass(frozen=True)

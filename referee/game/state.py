@@ -11,9 +11,24 @@ from typing import Literal
 import shapely
 
 from calibration.shapes import Footprint, Point, inches
-from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, Sheet, Throw, Topic, Turn, matter
+from referee.game.records import (
+    Act,
+    Call,
+    Change,
+    Model,
+    Piece,
+    Procedure,
+    Scored,
+    SeenThrow,
+    Sheet,
+    Throw,
+    Topic,
+    Turn,
+    matter,
+)
 from referee.rules.board import MOVEMENT, Board, Marker, Terrain
 from referee.rules.house import HouseRules
+from referee.rules.scene import Question
 from referee.rules.scoring import Award
 from referee.rules.system import SCORES, System
 from referee.rules.systems import SYSTEMS, USUAL, RuleSet
@@ -23,6 +38,7 @@ Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
 Pause = Literal["", "by_players", "resumed"]
 RECENT = 200  # calls and rolls that a state holds; the rest are only in the record
+RECENT_THROWS = 40  # more than are thrown between a move and its mending
 REVEALED = "orders_revealed_in_round"  # a fact
 _MOSTLY = 0.6  # of the units: once so many have moved, casualties show that the moving is over
 
@@ -48,6 +64,7 @@ class Counts:
     questions: int = 0  # of procedures
     doubts: int = 0  # calls that asked which reading is right
     rolls: int = 0
+    throws: int = 0  # that the camera saw
     calls: int = 0
     scores: int = 0
     undos: int = 0
@@ -79,6 +96,8 @@ class State:
     left: Mapping[int, Footprint] = field(default_factory=dict)  # where each model stood at the pause
 
     rolls: tuple[Throw, ...] = ()
+    throws: Mapping[int, SeenThrow] = field(default_factory=dict)
+    logo: int | None = None  # what a die's symbol counts as
     log: tuple[tuple[int, Call], ...] = ()  # recent and standing calls, with their numbers
     standing: Mapping[str, Call] = field(default_factory=dict)  # the last word on each matter
     counts: Counts = field(default_factory=Counts)
@@ -274,6 +293,22 @@ class State:
 
     def is_beyond_a_sideline(self, at: Point) -> bool:
         return any(shapely.intersects_xy(piece.polygon, *at) for piece in self.landscape if piece.kind == "sideline")
+
+    @property
+    def dice_awaited(self) -> Question | None:
+        question = self.procedure.question if self.procedure else None
+        return question if question and question.kind == "dice" else None
+
+    @property
+    def last_throw(self) -> SeenThrow | None:
+        return self.throws.get(self.counts.throws)
+
+    @property
+    def losses(self) -> tuple[int, int]:
+        """How many of each side's models are dead, or in somebody's hand."""
+        gone = (model.unit for model in self.models.values() if model.status in ("unseen", "casualty"))
+        sides = [self.units[unit].side for unit in gone if unit]
+        return sides.count(0), sides.count(1)
 
     @property
     def is_rolling(self) -> bool:

@@ -9,11 +9,11 @@ from typing import TypeVar
 from calibration.tracks import Track
 from referee.game import agreements, commands, events, following, sightings, turns, units
 from referee.game.draft import Draft, require
-from referee.game.records import Act, Model, Piece, Scored, Sheet
+from referee.game.records import Act, Model, Piece, Procedure, Scored, SeenThrow, Sheet
 from referee.game.state import REVEALED, State, Undoable
 from referee.rules.units import SIDE_NAMES
 
-Record = TypeVar("Record", Model, Act, Piece, Scored, Sheet)
+Record = TypeVar("Record", Model, Act, Piece, Scored, SeenThrow, Sheet)
 
 
 def began_the_procedure(state: State) -> bool:
@@ -79,6 +79,15 @@ def _restore_the_score(draft: Draft, before: State, after: State) -> None:
         draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
 
 
+def _restore_the_throws(draft: Draft, before: State, after: State) -> None:
+    """What the camera saw cannot be unseen, so a new throw only ceases to count."""
+    for number, now in draft.state.throws.items():
+        then, made = before.throws.get(number), after.throws.get(number)
+        if made and then != made:
+            unused = replace(now, ignored=True, asked=None, answered=False)
+            draft.emit(events.ThrowSet(throw=_reverted(now, then, made) if then else unused))
+
+
 def _restore_the_units(draft: Draft, before: State, after: State) -> None:
     for unit in after.units:
         if unit in before.units and before.units[unit] != after.units[unit]:
@@ -135,6 +144,11 @@ def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
             draft.close(now)
 
 
+def is_as_it_was_left(now: Procedure | None, then: Procedure | None) -> bool:
+    """Nothing else has been asked since. A question that is asked again has only a new number."""
+    return now is None or (then is not None and replace(now, number=then.number) == then)
+
+
 def _revert(draft: Draft, before: State, after: State) -> None:
     # Once the table has moved the game on to another turn, an old tap no longer decides where it is.
     moves_the_turn = before.turn != after.turn and (
@@ -143,11 +157,12 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     _call_off_what_followed(draft, before, after, moves_the_turn)
     _restore_the_table(draft, before, after)
     _restore_the_score(draft, before, after)
+    _restore_the_throws(draft, before, after)
     _restore_the_units(draft, before, after)
     if moves_the_turn:
         draft.emit(events.TurnSet(turn=before.turn))
     _restore_the_acts(draft, before, after)
-    if before.procedure != after.procedure and draft.state.procedure in (None, after.procedure):
+    if before.procedure != after.procedure and is_as_it_was_left(draft.state.procedure, after.procedure):
         # Under a new number, so that its dice are rolled afresh.
         procedure = before.procedure and replace(before.procedure, number=draft.state.counts.questions + 1)
         draft.emit(events.ProcedureSet(procedure=procedure))
@@ -171,6 +186,18 @@ def _is_agreed(draft: Draft, command: commands.Undo, action: Undoable) -> bool:
     return False
 
 
+def rewind(draft: Draft, action: Undoable) -> None:
+    for before, after in reversed(action.steps):
+        _revert(draft, before, after)
+
+
+def catching_up(rewound: State, seen: State) -> commands.Sight:
+    """What the game has to be told again: the table is still as the camera had last `seen` it."""
+    now, then = sightings.tracks_in(seen), sightings.tracks_in(rewound)
+    since = tuple(t for t in now.values() if t != then.get(t.id) and _as_the_camera_has_it(t, then.get(t.id)))
+    return commands.Sight(tracks=since, gone=tuple(track for track in then if track not in now))
+
+
 def undo(draft: Draft, command: commands.Undo) -> None:
     state = draft.state
     require(state.past, "There is nothing to undo.")
@@ -178,14 +205,12 @@ def undo(draft: Draft, command: commands.Undo) -> None:
     if not _is_agreed(draft, command, action):
         return
     draft.emit(events.Undone())
-    for before, after in reversed(action.steps):
-        _revert(draft, before, after)
-    now, then = sightings.tracks_in(state), sightings.tracks_in(draft.state)
-    since = tuple(t for t in now.values() if t != then.get(t.id) and _as_the_camera_has_it(t, then.get(t.id)))
+    rewind(draft, action)
+    since = catching_up(draft.state, state)
     for unit in state.units.keys() - action.steps[0][0].units.keys():
         if unit in action.steps[-1][1].units:
             units.break_up(draft, unit)
     units.tidy(draft)
     draft.note(f"Undid {action.what}")
-    sightings.sight(draft, commands.Sight(tracks=since, gone=tuple(track for track in then if track not in now)))
+    sightings.sight(draft, since)
     following.review(draft)

@@ -13,16 +13,10 @@ from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.record.game_file import NotSavedError
 from referee.rules.dice import Roll, Scatter
-from referee.rules.scene import Question
-
-
-def _dice_awaited(state: State) -> Question | None:
-    question = state.procedure.question if state.procedure else None
-    return question if question and question.kind == "dice" else None
 
 
 def rolled_on_screen(state: State) -> GiveAnswer:
-    if not (question := _dice_awaited(state)):
+    if not (question := state.dice_awaited):
         raise BadInputError("No roll is awaited.")
     d6 = tuple(secrets.randbelow(6) + 1 for _ in range(question.d6))
     scatter = tuple(Scatter(secrets.randbelow(360), secrets.randbelow(3) == 0) for _ in range(question.scatter))
@@ -42,7 +36,7 @@ class DeviceDice:
         return f"{(self._key + state.counts.questions) % 2**32:08X}"
 
     def _ask(self, state: State) -> None:
-        question = _dice_awaited(state)
+        question = state.dice_awaited
         self.link.want(Request(self._id(state), question.d6, question.scatter) if question else None)
 
     def _keep(self, throw: Throw) -> None:

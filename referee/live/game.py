@@ -11,9 +11,10 @@ from functools import reduce
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array, Point
-from referee.game.commands import Begin, Command, Sight
+from referee.game.commands import Begin, Command, SeeThrow, SetLogo, Sight
 from referee.game.decide import decide
 from referee.game.state import State
+from referee.live.memory import Choices
 from referee.record.game_file import GameFile, NotSavedError, Step
 from referee.record.pictures import NO_PICTURE, Patcher
 from referee.record.replay import after
@@ -39,7 +40,17 @@ class LiveGame:
     def submit(self, command: Command, picture: Array | None = None, t: float | None = None) -> None:
         """`t` is its time in a recording, if it is not happening now."""
         when = time.time() if t is None else self._opened + t
+        if logo := self._usual_logo(command):
+            self._owner.submit(self._carry_out, SetLogo(face=logo), None, when).result()
         self._owner.submit(self._carry_out, command, picture if self._keeps_pictures else None, when).result()
+
+    def _usual_logo(self, command: Command) -> int | None:
+        """As the players said in an earlier game, when this one first sees a logo thrown."""
+        if not isinstance(command, SeeThrow) or self.state.logo or all(die.face != "symbol" for die in command.dice):
+            return None
+        with contextlib.suppress(BadInputError):  # they are then asked again
+            return Choices.recalled().logo
+        return None
 
     def _decided(self, command: Command, when: float) -> Step:
         """A rule that fails must not stop the game: the table is still followed."""

@@ -25,6 +25,7 @@ from referee.game.records import Piece
 from referee.game.state import Leeway
 from referee.live.setup import MAX_BASES
 from referee.rules.board import Terrain
+from referee.rules.dice import Face
 from referee.rules.house import HouseRules
 from referee.rules.systems import RuleSet
 
@@ -79,6 +80,7 @@ class Choices(BaseModel):
     rules: RuleSet = "li"
     leeway: Leeway = "friendly"
     house: HouseRules = HouseRules()
+    logo: Face | None = None  # what the symbol on a die counts as
     bases: Bases = USUAL_BASES
     terrain: tuple[Terrain, ...] = ()  # as earlier versions kept it
     pieces: tuple[Piece, ...] | None = None  # as players have named, drawn, mended and deleted them

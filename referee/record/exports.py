@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from importlib.resources import files
@@ -14,9 +13,10 @@ import jinja2
 
 from calibration.files import as_jpeg, narrowed
 from calibration.shapes import Point
-from referee.game.events import Called, Rolled
+from referee.game.events import Called, Rolled, ThrowSet
 from referee.game.records import Call
 from referee.record.game_file import GameFile
+from referee.record.luck import luck
 from referee.record.replay import Replay, turn_name
 from referee.rules.units import SIDE_NAMES
 
@@ -64,12 +64,9 @@ def _passed_on_leeway(call: Call) -> bool:
 def battle_report(replay: Replay) -> str:
     """One page that needs nothing else."""
     state, ends = replay.latest, replay.ends_of("turn")
-    faces: dict[str, Counter[int]] = defaultdict(Counter)
-    calls: list[Call] = []
-    for step in replay.file.steps(commands=False):
-        calls += [event.call for event in step.events if isinstance(event, Called)]
-        for throw in (event.throw for event in step.events if isinstance(event, Rolled)):
-            faces["The table" if throw.side is None else SIDE_NAMES[throw.side]].update(throw.roll.d6)
+    events = (event for step in replay.file.steps(commands=False) for event in step.events)
+    told = [event for event in events if isinstance(event, Called | Rolled | ThrowSet)]
+    calls = [event.call for event in told if isinstance(event, Called)]
     template: jinja2.Template = jinja2.Template(
         (files("referee.record") / "report.html").read_text("utf-8"), autoescape=True, trim_blocks=True
     )
@@ -80,7 +77,7 @@ def battle_report(replay: Replay) -> str:
         score=state.score,
         squads=[squad for squad in state.squads if squad.size or squad.lost],
         turns=[_turn(replay, first + 1, last) for first, last in pairwise([0, *ends])],
-        faces=faces,
+        luck={"The table" if side is None else SIDE_NAMES[side]: each for side, each in luck(told, state.logo).items()},
         on_leeway={number for number, call in enumerate(calls, 1) if _passed_on_leeway(call)},
     )
 

@@ -37,7 +37,7 @@ _KEEP_OTHERS_OUT = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;"
 _BATCH = 100
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
-_SIGHTING = '{"do":"sight"'
+_SIGHTING, _THROWING = '{"do":"sight"', '{"do":"see_throw"'
 
 
 class NotSavedError(BadInputError):
@@ -248,6 +248,15 @@ class GameFile:
             rows = [(number, patch.whole, patch.x, patch.y, patch.jpeg) for patch in patches]
             self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", rows)
         self._version = FORMAT
+
+    def step_of_throw(self, throw: int, by_step: int | None = None) -> int | None:
+        """The last at which the camera saw any of its dice land."""
+        query = "SELECT step FROM steps WHERE step <= ? AND instr(command, ?) AND instr(events, ?) ORDER BY step DESC"
+        with self._reading():
+            row = self._db.execute(
+                f"{query} LIMIT 1", (by_step or 2**62, _THROWING, f'"throw":{{"id":{throw},')
+            ).fetchone()
+        return row[0] if row else None
 
     def patches(self, step: int) -> list[Patch]:
         """The last whole picture up to that step, and the patches since."""

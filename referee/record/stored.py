@@ -158,6 +158,8 @@ class _Act(_Stored, total=False):
     out_of_turn: bool
     touched: int
     finished: bool
+    throw: int | None
+    throw_is_sure: bool
 
 
 class _Ruling(_Stored, total=False):
@@ -243,6 +245,28 @@ class _Procedure(_Stored, total=False):
     number: int
 
 
+class _Die(_Stored, total=False):
+    centre: _Point
+    face: Literal[1, 2, 3, 4, 5, 6, "arrow", "hit", "symbol"] | None
+    angle: float | None
+
+
+class _SeenThrow(_Stored, total=False):
+    id: int
+    dice: list[_Die]
+    side: _Side
+    changes: int
+    losses: tuple[int, int]
+    side_from: Literal["place", "use", "players"]
+    replaced: list[_Die]
+    unit: int | None
+    why: str
+    asked: _Question | None
+    question: int
+    answered: bool
+    ignored: bool
+
+
 class _Award(_Stored, total=False):
     end_of: str
     holding: Literal["each", "one", "two", "three", "more"]
@@ -278,6 +302,8 @@ _EVENT_FIELDS: dict[str, dict[str, Any]] = {
     "matters_closed": {"matters": list[str]},
     "procedure_set": {"procedure": _Procedure | None, "begins": bool},
     "rolled": {"throw": _Throw},
+    "throw_set": {"throw": _SeenThrow},
+    "logo_set": {"face": int},
     "pause_set": {"paused": str, "left": dict[int, _Footprint]},
     "tapped": {"key": str, "what": str, "joins": bool, "secret_of": _Side | None},
     "undo_asked": {"by": _Side},

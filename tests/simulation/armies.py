@@ -20,15 +20,18 @@ class Book:
     piles_in: bool = True
     may_leave_combat: bool = False
     span: float = 99
+    longer_is_rolled: bool = False  # on one die
+    charge_is_rolled: bool = False  # on the sum of two
 
 
+_ROLLED = {"longer_is_rolled": True, "charge_is_rolled": True}
 BOOKS = {
     "li": Book(scatter_dice=1, moves_on=True, piles_in=False),
-    "w7": Book(scatter_dice=2),
+    "w7": Book(scatter_dice=2, **_ROLLED),
     "oa": Book(longer=4, charge=8, scatter_dice=2),
     "w3": Book(longer=0, charge=6),
-    "w10": Book(engaged=1, from_enemies=9, hatch=3, moves_on=True, may_leave_combat=True),
-    "w11": Book(zone=2, engaged=2, from_enemies=8, hatch=3, moves_on=True, may_leave_combat=True, span=8.9),
+    "w10": Book(engaged=1, from_enemies=9, hatch=3, moves_on=True, may_leave_combat=True, **_ROLLED),
+    "w11": Book(zone=2, engaged=2, from_enemies=8, hatch=3, moves_on=True, may_leave_combat=True, span=8.9, **_ROLLED),
 }
 _LEADER = {"li": "Commander", "w10": "Leader", "w11": "Leader", "oa": "Techmarine"}
 

@@ -2,6 +2,7 @@
 
 import cmath
 import random
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 import shapely
@@ -15,6 +16,7 @@ from referee.rules.units import Unit
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.hands import Hands
 from tests.simulation.tabletop import DEPTH, Camera, nearest
+from tests.simulation.throws import Thrower
 from tests.support.games import Table, block, dice
 
 _WOODS = [(8, 20, 13, 25), (24, 15, 29, 19), (33, 29, 38, 33), (48, 22, 53, 27)]
@@ -35,7 +37,7 @@ class Tally:
 
 
 class Players:
-    def __init__(self, rules, seed, large=False, cheating=0.12):
+    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False):
         self.chance = chance = random.Random(f"{rules} {seed}")
         self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
         self.troops = army(rules, 0, large) + army(rules, 1, large)
@@ -46,6 +48,7 @@ class Players:
             Camera(chance, self.troops),
         )
         self.table, self.tally, self.story, self._wronged = Table(rules=rules), Tally(), [], set()
+        self.dice = Thrower(self.table, f"{rules} {seed}", throws)
         self._corner = [0, 0] if chance.random() < 0.5 else None  # how many of the dead stand in each
         self._deploy()
 
@@ -106,6 +109,18 @@ class Players:
         return self.chance.random() < share
 
     def _carry(self, troop, places, what, in_round=True):
+        """With its dice, if it has any."""
+        self.dice.stray(troop.side)
+        book, length = self.book, max(abs(at - mini.at) for mini, at in places.items())
+        rolling = nullcontext()
+        if what == "makes a longer move" and book.longer_is_rolled:
+            rolling = self.dice.for_a_move(troop.side, 1, length - troop.move)
+        elif what == "charges" and book.charge_is_rolled:
+            rolling = self.dice.for_a_move(troop.side, 2, length)
+        with rolling:
+            self._lift_and_put(troop, places, what, in_round)
+
+    def _lift_and_put(self, troop, places, what, in_round):
         """In one go, by halves, or with the models in hand for a moment."""
         half = dict(list(places.items())[: len(places) // 2])
         if half and self._sometimes(0.15) and self.hands.fits(troop, half, whole=False) and what == "moves":
@@ -195,6 +210,8 @@ class Players:
         lead.at = places[lead]
         self._step("puts its lead model down", troop, in_round=True)
         enters, moves_first = self._sometimes(0.7), self._sometimes(0.4)
+        if self.dice.scatter(troop.side, faces, angle, hit):
+            enters = False
         if moves_first:
             lead.at = landed[lead]
             self._step("scatters", troop)
@@ -303,6 +320,7 @@ class Players:
 
     def _lose_models(self, troop):
         """Whether any stay dead."""
+        self.dice.attack(1 - troop.side)
         if "Carrier" in troop.name:
             self._wreck(troop, troop.standing[-1])
             return False

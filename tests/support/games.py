@@ -3,9 +3,10 @@
 from itertools import count
 
 from calibration.shapes import Base, Footprint, inches
+from calibration.throws import Die
 from calibration.tracks import Track
 from referee.game import guidance
-from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, JumpTo, SetRules, Sight, TakeAction
+from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, JumpTo, SeeThrow, SetRules, Sight, TakeAction
 from referee.game.decide import decide
 from referee.game.events import after
 from referee.game.state import State
@@ -88,6 +89,16 @@ class Table:
     def answer(self, *answers, source="typed"):
         for answer in answers:
             self.do(GiveAnswer(question=self.state.counts.questions, answer=answer, source=source))
+
+    def throw(self, *faces, again=(), y=4):
+        """A face may be `("arrow", degrees)`. `again` are the faces that were picked up from the last throw."""
+        lying = list(self.state.last_throw.dice) if again else []
+        picked = [lying.pop([die.face for die in lying].index(face)) for face in again]
+        left = 200 + 7 * (len(self.steps) % 50)
+        showing = [face if isinstance(face, tuple) else (face,) for face in faces]
+        thrown = [Die((left + 30 * (n % 8), inches(y) + 30 * (n // 8)), *each) for n, each in enumerate(showing)]
+        self.do(SeeThrow(dice=thrown, again=picked))
+        return self.state.last_throw.id
 
     def act(self, action, unit=None, *answers):
         self.do(TakeAction(action=action, unit=unit))

@@ -20,18 +20,19 @@ import { drawStep } from "./step.js";
 import { drawTable } from "./table.js";
 import { drawTapped } from "./tapped.js";
 import { drawTerrain } from "./terrain.js";
+import { drawThrow } from "./throw.js";
 import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawStep, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawStep, drawThrow, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];
 
 // What has just been tapped, asked or broken is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.dispute?.after, ui.state.question?.number, ui.state.rulings.findLast((call) => call.open)?.matter]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.dispute?.after, ui.state.question?.number, ui.state.throw?.is_asked_for && ui.state.throw.id, ui.state.rulings.findLast((call) => call.open)?.matter]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }

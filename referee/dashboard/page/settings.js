@@ -6,6 +6,7 @@ import { isHost, mayPlay } from "./ui.js";
 import { LEEWAY } from "./words.js";
 
 const SEATS = { blue: "● Blue", red: "◆ Red", spectator: "Spectators" };
+const LOGOS = Object.fromEntries([1, 2, 3, 4, 5, 6].map((face) => [face, `A logo on a die is a ${face}`]));
 
 function jumps({ game, round, sides }) {
   const rounds = [round - 1, round, round + 1].filter(Boolean);
@@ -27,13 +28,14 @@ async function showCodes() {
 }
 
 export function drawSettings(state) {
-  const { game, leeway, round, side, phase, demo, replay, question } = state;
+  const { game, leeway, round, side, phase, demo, replay, question, logo } = state;
   const isRolling = question?.may_cancel === false;
-  show("settings", [leeway, round, side, phase, game, mayPlay(), isRolling], () => !replay && [
+  show("settings", [leeway, round, side, phase, game, mayPlay(), isRolling, logo], () => !replay && [
     html("h2", {}, "Game"),
     mayPlay() && [
       round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
       choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
+      logo && choice("A logo on a die", LOGOS, String(logo), (face) => command("set_logo", { face: Number(face) })),
       !isRolling && choice("Jump to a phase", jumps(state), "", (stop) => command("jump_to", JSON.parse(stop))),
       buttons(game.off.map((rule) => button(`Switch ${rule} back on`, () => command("switch_rule", { rule, on: true })))),
     ],

@@ -6,15 +6,17 @@ import { mayAct, mayPlay, ui } from "./ui.js";
 
 const answer = (question, value) => command("give_answer", { question: question.number, answer: value });
 
+export function askForArrow(take) {
+  const tap = ([x, y], [x0, y0]) => take(Math.round((Math.atan2(y - y0, x - x0) * 180) / Math.PI + 360) % 360);
+  ui.tapFor = { text: "Drag on the table the way that the arrow points.", tap, arrow: true };
+}
+
 function typedDice(question) {
   const pattern = `[ ,+]*([1-6][ ,+]*){${question.d6}}`;
   const faces = html("input", { required: true, pattern, inputmode: "numeric", title: `${question.d6} faces from 1 to 6` });
   const angle = html("input", { type: "number", min: 0, max: 360, required: true });
   const hit = html("input", { type: "checkbox" });
-  function point() {
-    const tap = ([x, y], [x0, y0]) => (angle.value = Math.round((Math.atan2(y - y0, x - x0) * 180) / Math.PI + 360) % 360);
-    ui.tapFor = { text: "Drag on the table the way that the arrow points.", tap, arrow: true };
-  }
+  const point = () => askForArrow((degrees) => (angle.value = degrees));
   const scatter = () => (question.scatter ? [{ angle: angle.valueAsNumber, hit: hit.checked }] : []);
   const stays = () => answer(question, { d6: [], scatter: [{ angle: 0, hit: true }] });
   return form(

@@ -1,7 +1,7 @@
 // How things are named and written.
 
 export const inches = (mm) => `${Number((mm / 25.4).toFixed(2))}"`;
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun, plural = `${noun}s`) => `${count} ${count === 1 ? noun : plural}`;
 
 export const SIDE_MARKS = ["●", "◆"];
 export const LEEWAY = { friendly: 'Friendly leeway: 0.25"', tournament: 'Tournament leeway: 0.1"' };

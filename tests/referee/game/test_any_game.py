@@ -25,6 +25,7 @@ from tests.support.games import at, block
 PICK = st.integers(0, 999)
 PLACE = st.tuples(st.integers(2, 58), st.integers(2, 46))
 STEP = st.tuples(st.integers(-9, 9), st.integers(-9, 9))
+SHOWING = st.sampled_from([1, 2, 4, 6, ("arrow", 200), "hit", "symbol", None])
 MOST_QUESTIONS = 40  # in one action
 QUICK = settings(max_examples=20, stateful_step_count=30, phases=[Phase.generate])  # shrinking takes minutes
 STATS = ("Initiative (4)", "Leadership (7)")
@@ -117,6 +118,24 @@ class AnyGame(RuleBasedStateMachine):
     def answer(self, pick):
         procedure = self.state.procedure
         self.tap(commands.GiveAnswer(question=procedure.number, answer=an_answer(procedure.question, pick)))
+
+    @rule(faces=st.lists(SHOWING, min_size=1, max_size=3), again=st.booleans())
+    def throw(self, faces, again):
+        """It is never refused either."""
+        last = self.state.last_throw
+        self.table.throw(*faces, again=[die.face for die in last.dice[: len(faces)]] if last and again else ())
+
+    @precondition(lambda self: self.state.throws)
+    @rule(pick=PICK)
+    def change_a_throw(self, pick):
+        throw = self.state.counts.throws
+        taps = [
+            commands.CorrectDie(throw=throw, die=pick % 2, face=one_of((1, 6, "hit", "arrow"), pick // 8), angle=pick),
+            commands.UseThrow(throw=throw),
+            commands.IgnoreThrow(throw=throw),
+            commands.SetLogo(face=pick % 6 + 1),
+        ]
+        self.tap(one_of(taps, pick // 2))
 
     @rule(pick=PICK, which=PICK)
     def tap_something(self, pick, which):

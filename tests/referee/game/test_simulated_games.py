@@ -27,3 +27,9 @@ def test_full_armies(rules, rounds):
     players = Players(rules, seed=0, large=True)
     played(players, rounds)
     assert len(players.table.state.models) >= 150
+
+
+def test_with_their_own_dice_in_view_they_need_no_taps_at_all():
+    players = Players("w7", seed=0, throws=True)
+    tally = played(players, rounds=3)
+    assert tally.taps == 0 and "scatters" in tally.seen and any(players.dice.short)

@@ -1,0 +1,97 @@
+"""A throw just before a move, as evidence of that move's roll. Only one that is sure to be can make a fault."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from referee.game.draft import KNOCK, Draft
+from referee.game.events import ThrowSet
+from referee.game.records import Act, SeenThrow
+from referee.game.state import State
+from referee.rules.judging import Judged, judge_move
+from referee.rules.kinds import Kind
+from referee.rules.units import opponent
+
+_MOST_DICE = 4  # that any move is rolled on
+
+
+def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> SeenThrow:
+    """It is that unit's side's, unless the players have said otherwise."""
+    if unit and throw.side_from != "players":
+        throw = replace(throw, side=state.units[unit].side, side_from="use")
+    return replace(throw, unit=unit, why=why)
+
+
+def just_before(state: State, unit: int) -> SeenThrow | None:
+    """The last throw, if nothing has come of it. After enemy casualties, it was more likely their saves."""
+    throw, enemy = state.last_throw, opponent(state.units[unit].side)
+    if not throw or throw.ignored or throw.asked or len(throw.dice) > _MOST_DICE:
+        return None
+    return throw if (throw.changes, throw.losses[enemy]) == (state.counts.changes, state.losses[enemy]) else None
+
+
+def _is_owed(state: State, act: Act, throw: SeenThrow) -> bool:
+    """That move calls for dice, or was made on such dice and nobody has seen them."""
+    kind, call = state.system.kinds[act.kind], state.call_on(act)
+    if call and call.offers:
+        return True
+    if (
+        not isinstance(kind, Kind)
+        or act.roll
+        or any(each.id == act.throw and each.unit for each in state.throws.values())
+    ):
+        return False
+    return kind.dice(state.board(act.unit, act.turn)).count == len(throw.dice)
+
+
+def _others_have_moved(state: State, unit: int) -> bool:
+    others = (model for squad in state.squads if squad.id != unit for model in state.models_of(squad.id))
+    return any(math.dist(model.rest.centre, model.footprint.centre) >= KNOCK for model in others if model.rest)
+
+
+def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
+    """Shots, saves, tests and re-rolls come in runs of one or two dice, so only a throw that stands alone is."""
+    spare = [each for each in state.throws.values() if each.id < throw.id and not (each.ignored or each.asked)]
+    since_the_last_move = [each for each in spare if each.changes == throw.changes]
+    if throw.losses != state.losses or any(each.losses == throw.losses for each in since_the_last_move):
+        return False
+    if any(len(each.dice) == len(throw.dice) and not each.unit for each in spare[-1:]):
+        return False  # that one may have been rolled early, for this move
+    last = max(state.acts.values(), key=lambda act: act.touched, default=None)
+    return not (last and _is_owed(state, last, throw)) and not _others_have_moved(state, unit)
+
+
+def noted_on(act: Act, state: State) -> Act:
+    """A throw in the middle of a move may be for the next unit, so it can only help."""
+    if not (throw := just_before(state, act.unit)):
+        return act
+    if act.id not in state.acts:
+        return replace(act, throw=throw.id, throw_is_sure=is_sure(state, act.unit, throw))
+    own = state.throws.get(act.throw or 0)
+    if (
+        own
+        and own.unit
+        and (len(own.dice) != len(throw.dice) or sum(own.faces(state.logo)) >= sum(throw.faces(state.logo)))
+    ):
+        return act
+    return replace(act, throw=throw.id, throw_is_sure=False)
+
+
+def checked(draft: Draft, act: Act, judged: Judged) -> tuple[Judged, str]:
+    """The move as its throw allows it, and what to add of that. If the throw counts, it is in the trip."""
+    state, trip, dice = draft.state, judged.trip, judged.kind.dice(judged.trip.board)
+    throw = state.throws.get(act.throw or 0)
+    if not throw or throw.ignored or trip.roll or trip.reach is not None or not judged.is_legal:
+        return judged, ""
+    faces = tuple(throw.faces(state.logo))
+    if not len(faces) == len(throw.dice) == dice.count:
+        return judged, ""
+    rolled = judge_move(judged.kind, replace(trip, roll=faces))
+    if not (rolled.is_legal or act.throw_is_sure):
+        return judged, f". The last throw was {dice.total(faces)}, but may not have been for this"
+    if (used := used_for(state, throw, act.unit, judged.kind.name)) != throw:
+        draft.emit(ThrowSet(throw=used))
+    remark = f", on a throw of {dice.total(faces)}"
+    rulings = [replace(each, text=each.text + remark) if each.verdict == "illegal" else each for each in rolled.rulings]
+    return replace(rolled, rulings=rulings), remark
