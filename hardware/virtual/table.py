@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,6 +15,8 @@ import shapely
 
 from calibration.shapes import Array, Footprint, Point
 from hardware.virtual.clutter import arm
+from hardware.virtual.dice import VirtualDie
+from hardware.virtual.dice_render import draw_dice
 from hardware.virtual.lens import View, Webcam, Window
 from hardware.virtual.mats import Mat
 from hardware.virtual.prints import calibration_scenes
@@ -25,6 +28,7 @@ _LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
 _BLUR_PX, _NOISE = 0.7, 2
 _FRAME_S = 0.1
 _SHADOW_PX, _NEIGHBOURS_MM = 40, 200
+_HIDES_DICE_MM = 20  # a thing that is taller than this is drawn over them
 _WOOD, _FLOOR = (0.24, 0.38, 0.55), (0.25, 0.24, 0.24)
 _SKIN = Paint((0.55, 0.66, 0.86), (0.5, 0.6, 0.82), 14)
 _SLEEVE = Paint((0.32, 0.24, 0.2), (0.4, 0.3, 0.24), 6)
@@ -53,6 +57,7 @@ class VirtualTable:
     def __init__(self, size_mm: Point, mat: Mat, webcam: Webcam, seed: int = 0) -> None:
         self.size_mm, self._mat, self._view = size_mm, on_a_table(mat), webcam.view()
         self.figures: list[Figure] = []
+        self.dice: list[VirtualDie] = []
         self._things: list[Thing] = []
         self._floors: list[tuple[shapely.Polygon, float]] = []
         self._bare = render(self._view, self._mat, [], _LAMPS).picture.astype(np.float32)
@@ -72,7 +77,7 @@ class VirtualTable:
 
     def add_thing(self, thing: Thing) -> None:
         self._things.append(thing)
-        self._redraw(thing)
+        self._redraw(_corners(thing))
 
     def add_figure(self, solids: Thing, footprint: Footprint, on_table: bool = True) -> int:
         self.figures.append(Figure(solids, footprint, on_table=False))
@@ -85,12 +90,18 @@ class VirtualTable:
         before = self.figures[index]
         self.figures[index] = replace(before, on_table=False)
         if before.on_table:
-            self._redraw(_standing(before))
+            self._redraw(_corners(_standing(before)))
         if at:
             if z is None:
                 z = max((height for outline, height in self._floors if outline.contains(shapely.Point(at))), default=0)
             self.figures[index] = Figure(before.solids, replace(before.footprint.at(at), z=z))
-            self._redraw(_standing(self.figures[index]))
+            self._redraw(_corners(_standing(self.figures[index])))
+
+    def lay_dice(self, dice: Sequence[VirtualDie]) -> None:
+        """In place of those that lie there now."""
+        before, self.dice = self.dice, list(dice)
+        for changed in filter(None, ({*before} - {*dice}, {*dice} - {*before})):
+            self._redraw(np.vstack([die.corners for die in changed]))
 
     @property
     def reaching(self) -> bool:
@@ -99,8 +110,7 @@ class VirtualTable:
     def hold_hand(self, at: Point | None, heading: float = 90) -> None:
         self._hand = at and (at, heading)
 
-    def _redraw(self, changed: Thing) -> None:
-        corners = np.vstack([solid.corners for solid in changed])
+    def _redraw(self, corners: Array) -> None:
         margin = _SHADOW_PX + int(corners[:, 2].max() / 2)
         outer, inner = (self._view.window_on(corners, margin + extra) for extra in (12, 0))
         if not (outer and inner):
@@ -110,11 +120,20 @@ class VirtualTable:
         reach = np.linalg.norm(corners[:, :2] - middle, axis=1).max() + _NEIGHBOURS_MM
         figures = (f for f in self.figures if f.on_table and math.dist(f.footprint.centre, middle) < reach)
         things = self._things + [_standing(figure) for figure in figures]
-        near = [t for t in things if view.window_on(np.vstack([solid.corners for solid in t]), _SHADOW_PX)]
-        drawn = photographed(render(view, self._mat, near, _LAMPS).picture, _BLUR_PX)
+        near = [t for t in things if view.window_on(_corners(t), _SHADOW_PX)]
+        drawn = photographed(self._with_dice(view, near), _BLUR_PX)
         within: Window = tuple(slice(i.start - o.start, i.stop - o.start) for i, o in zip(inner, outer, strict=True))  # type: ignore[assignment]
         with self._lock:
             self._still[inner] = drawn[within]
+
+    def _with_dice(self, view: View, things: Sequence[Thing]) -> Array:
+        drawn = render(view, self._mat, things, _LAMPS)
+        if not (dice := [die for die in self.dice if view.window_on(die.corners, _SHADOW_PX)]):
+            return drawn.picture
+        picture = drawn.picture.astype(np.float32)
+        draw_dice(picture, view, dice, _LAMPS)
+        tall = [index for index, thing in enumerate(things) if _corners(thing)[:, 2].max() > _HIDES_DICE_MM]
+        return np.where(np.isin(drawn.thing, tall)[..., None], drawn.picture, picture)
 
     def photo(self) -> Array:
         with self._lock:
@@ -125,7 +144,7 @@ class VirtualTable:
 
     def _draw_arm(self, picture: Array, limb: Thing) -> None:
         """At a third of the resolution: it is moving, and out of focus."""
-        if not (window := self._view.window_on(np.vstack([solid.corners for solid in limb]), 6)):
+        if not (window := self._view.window_on(_corners(limb), 6)):
             return
         fine = self._view.through(window)
         coarse = View(fine.eye, fine.ground[:, ::3, ::3], lambda points: fine.to_pixels(points) / 3)
@@ -147,22 +166,33 @@ class VirtualTable:
 
     def carry(self, moves: Sequence[tuple[int, Point | None]], speed: float = 900) -> Iterator[None]:
         """Moves figures by hand, from the nearer long edge. Each step takes a tenth of a second."""
-        first = self.figures[moves[0][0]]
-        x, y = first.footprint.centre if first.on_table else moves[0][1] or (0, 0)
+        stops: list[tuple[Point, Callable[[], None]]] = []
+        for index, to in moves:
+            if (figure := self.figures[index]).on_table:
+                stops.append((figure.footprint.centre, partial(self.put, index, None)))
+            if to:
+                stops.append((to, partial(self.put, index, to)))
+        return self._reach(stops, speed)
+
+    def handle_dice(self, at: Point, dice: Sequence[VirtualDie], speed: float = 900) -> Iterator[None]:
+        """A hand goes there, and leaves these dice on the table in place of those that were on it."""
+        return self._reach([(at, partial(self.lay_dice, dice))], speed)
+
+    def _reach(self, stops: Sequence[tuple[Point, Callable[[], None]]], speed: float) -> Iterator[None]:
+        x, y = stops[0][0] if stops else (0, 0)
         near = y < self.size_mm[1] / 2
         here = rest = (x + 60, -130 if near else self.size_mm[1] + 130)
-        stops: list[tuple[Point, int | None, Point | None]] = []
-        for index, to in moves:
-            figure = self.figures[index]
-            stops += [(figure.footprint.centre, index, None)] * figure.on_table + ([(to, index, to)] if to else [])
-        for stop, held, to in [*stops, (rest, None, None)]:
+        stops = [*stops, (rest, partial(self.hold_hand, None))]
+        for stop, deed in stops:
             for x, y in np.linspace(here, stop, int(math.dist(here, stop) / speed / _FRAME_S) + 2)[1:].tolist():
                 self.hold_hand((x, y), 100 if near else -80)
                 yield
             here = stop
-            if held is not None:
-                self.put(held, to)
-        self.hold_hand(None)
+            deed()
+
+
+def _corners(thing: Thing) -> Array:
+    return np.vstack([solid.corners for solid in thing])
 
 
 def _standing(figure: Figure) -> Thing:

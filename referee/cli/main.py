@@ -21,6 +21,7 @@ _COMMANDS = {
     "reviewing": ("review",),
     "judging": ("judge",),
     "dice": ("dice",),
+    "reading_dice": ("read-dice",),
     "doctoring": ("doctor",),
 }
 
@@ -31,7 +32,7 @@ def application(words: list[str]) -> typer.Typer:
     asked = [module for module, names in _COMMANDS.items() if set(words[:1]) & set(names)]
     for module in asked or _COMMANDS:
         for name in _COMMANDS[module]:
-            app.command()(getattr(importlib.import_module(f"referee.cli.{module}"), name))
+            app.command(name)(getattr(importlib.import_module(f"referee.cli.{module}"), name.replace("-", "_")))
     return app
 
 

@@ -16,13 +16,15 @@ from referee.dashboard.playing import playing_routes
 from referee.dashboard.server import dashboard
 from referee.dashboard.view import Json
 from referee.dashboard.watching import watching_routes
-from referee.demo.players import DICE_SEED, Players
+from referee.demo.players import Players
 from referee.demo.stage import set_the_stage
 from referee.game.commands import Message
 from referee.live.match import playing
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
+
+_DICE_SEED = 7  # the shaker's first throw is an arrow, so that a visitor's Deep Strike has a scatter to show
 
 
 class Drag(Message):
@@ -35,11 +37,11 @@ def demo_dashboard(path: Path, access: Access) -> Iterator[FastAPI]:
     with ExitStack() as stack:
         file, stage = stack.enter_context(closing(GameFile(path, writing=True))), set_the_stage()
         dice, feed = (
-            stack.enter_context(closing(VirtualDice(DICE_SEED))),
+            stack.enter_context(closing(VirtualDice(_DICE_SEED))),
             stack.enter_context(closing(Feed(stage.table))),
         )
         match = stack.enter_context(playing(file, stage.setup, feed, Port(dice.port)))
-        players = stack.enter_context(closing(Players(stage, dice, match.game)))
+        players = stack.enter_context(closing(Players(stage, match.game)))
         router = APIRouter(prefix="/demo", dependencies=[Depends(players_only)])
 
         @router.post("/drag", status_code=204)

@@ -9,15 +9,34 @@ from collections.abc import Callable, Iterator, Sequence
 
 from calibration.errors import BadInputError
 from calibration.shapes import Footprint, Point, inches
-from hardware.virtual.shaker import VirtualDice
-from referee.demo.stage import AUXILIA, DETACHMENTS, MALCADORS, PREDATORS, TACTICALS, TERMINATORS, Detachment, Stage
+from hardware.virtual.dice import VirtualDie, lying
+from referee.demo.stage import (
+    AUXILIA,
+    BLUE_DIE,
+    DETACHMENTS,
+    MALCADORS,
+    PREDATORS,
+    SCATTER_DIE,
+    TACTICALS,
+    TERMINATORS,
+    Detachment,
+    Stage,
+)
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.live.game import LiveGame
 
-DICE_SEED = 7  # its first throw is an arrow, so that the demo has a scatter to show
 _TICK_S = 0.1
 _AIM = (850.0, 400.0)
+_SHOTS = (
+    lying(BLUE_DIE, (555, 140), 5, 12),
+    lying(BLUE_DIE, (590, 195), 2, 50),
+    lying(BLUE_DIE, (532, 187), 6, 71),
+    lying(BLUE_DIE, (600, 112), 3, 33),
+    lying(BLUE_DIE, (562, 218), 5, 5),
+    lying(BLUE_DIE, (520, 105), 1, 60),
+)
+_SCATTER = (lying(SCATTER_DIE, (905, 330), "arrow", 137), lying(BLUE_DIE, (870, 300), 3, 25))
 _MOST_WAITING = 10
 
 Script = Iterator[None]  # yields once for each tick
@@ -26,8 +45,8 @@ Script = Iterator[None]  # yields once for each tick
 class Players:
     """They play until the visitor takes over, and from then on only lend their arm."""
 
-    def __init__(self, stage: Stage, dice: VirtualDice, game: LiveGame) -> None:
-        self._stage, self._dice, self._game = stage, dice, game
+    def __init__(self, stage: Stage, game: LiveGame) -> None:
+        self._stage, self._game = stage, game
         self.saying, self.playing = "Setting up.", True
         self._drags: queue.Queue[tuple[Point | None, Point | None]] = queue.Queue(_MOST_WAITING)
         self._stop = threading.Event()
@@ -101,6 +120,16 @@ class Players:
         for _, to in moves:
             yield from self._until(lambda state, to=to: _seen_near(state, to) is not None)  # type: ignore[misc]
 
+    def _throw(self, dice: Sequence[VirtualDie]) -> Script:
+        """And waits for the referee to read them."""
+        before, (x, y) = self._game.state.counts.throws, dice[0].centre[:2]
+        yield from self._stage.table.handle_dice((x, y), dice)
+        yield from self._until(lambda state: state.counts.throws > before)
+
+    def _pick_up_dice(self) -> Script:
+        x, y = self._stage.table.dice[0].centre[:2]
+        yield from self._stage.table.handle_dice((x, y), [])
+
     def _shifted(self, detachment: Detachment, x: float, y: float) -> list[tuple[int, Point]]:
         places = [(at[0] + inches(x), at[1] + inches(y)) for at in detachment.places]
         return list(zip(self._stage.figures[detachment], places, strict=True))
@@ -126,7 +155,10 @@ class Players:
         yield from self._say("Mended, with no tap.", 2)
         yield from self._say("Red's Malcadors go farther than their Move, so they must be Marching.", 3)
         yield from self._carry(self._shifted(MALCADORS, 0.4, -10))
-        yield from self._say("Shooting. The casualties just come off the table.", 3)
+        yield from self._say("Blue shoots, and the camera counts the dice.", 1)
+        yield from self._throw(_SHOTS)
+        yield from self._say("The casualties just come off the table.", 2.5)
+        yield from self._pick_up_dice()
         yield from self._stage.table.carry([(figure, None) for figure in self._stage.figures[AUXILIA][:1]])
         yield from self._until(lambda state: any(squad.lost for squad in state.squads))
         yield from self._say("Nobody has touched the screen. When a unit moves again, it is round 2.", 3)
@@ -137,20 +169,20 @@ class Players:
         lead, *others = self._stage.figures[TERMINATORS]
         yield from self._say("Blue puts down the first of the Terminators, which starts their Deep Strike.", 2.5)
         yield from self._carry([(lead, _AIM)])
-        yield from self._until(lambda state: self._dice.armed or not state.procedure)
-        yield from self._say("The referee asks for dice, and Blue shakes them.", 2.5)
-        self._dice.shake()
+        yield from self._say("The referee asks for dice, and Blue throws a scatter die and a D6.", 2.5)
+        yield from self._throw(_SCATTER)
         yield from self._until(lambda state: not state.procedure)
         act = self._game.state.arriving
         if not (act and act.arrival and act.arrival.landing):
             return
         x, y = act.arrival.landing.lead.centre
-        yield from self._say("It scatters. The referee shows the spot, and how to find it with a tape.", 5)
+        yield from self._say("The camera has read the arrow. The referee shows the spot, and how to find it.", 5)
         yield from self._carry([(lead, (x + 3, y - 2))])
         yield from self._say('The others go within 2" of the lead.', 3.5)
         spots = [(x + 58 * math.cos(turn), y + 58 * math.sin(turn)) for turn in (0.2, 4.0, 5.3)]
         yield from self._carry(list(zip(others, spots, strict=True)))
         yield from self._say("The Deep Strike is complete.", 3)
+        yield from self._pick_up_dice()
 
     def close(self) -> None:
         self._stop.set()

@@ -9,6 +9,7 @@ import numpy as np
 from calibration.from_photos import calibrate_from_photos
 from calibration.shapes import Base, Footprint, Point, inches
 from hardware.virtual import scenery
+from hardware.virtual.dice import Make, Plastic, pipped, scatter_faces
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.miniatures import Livery, miniature, stand, vehicle
@@ -38,6 +39,8 @@ _LIVERIES = (
     Livery(Paint((0.8, 0.36, 0.14), (0.6, 0.25, 0.1)), Paint.plain(0.9, 0.9, 0.88), _STEEL, _EARTH, _BLACK, 2.5),
     Livery(Paint((0.12, 0.12, 0.75), (0.1, 0.1, 0.55)), Paint.plain(0.25, 0.72, 0.88), _STEEL, _STONE, _BLACK, 2.5),
 )
+BLUE_DIE = Make(16, Plastic((0.7, 0.3, 0.1), (0.95, 0.95, 0.95), marbling=(0.8, 0.45, 0.25)), pipped())
+SCATTER_DIE = Make(16, Plastic((0.88, 0.94, 0.96), (0.08, 0.08, 0.08)), scatter_faces(np.random.default_rng(3)))
 _STAND, _LARGE, _TANK = Base(25, 25), Base(32, 32), Base(46, 28, hull=True)
 
 

@@ -55,6 +55,11 @@ class Eyes:
         return self._feed.problem or self._failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
 
     @property
+    def dice_note(self) -> str | None:
+        """Why the camera cannot read every die, and what would help."""
+        return self._lookout.dice.reach.note
+
+    @property
     def hands(self) -> bool:
         return self._tracker.hands
 
@@ -107,6 +112,7 @@ class Eyes:
             self._of_the_table = (frame, scanner.overhead)
         if sighting:
             self._lookout.tell(sighting)
+        self._lookout.follow_dice(frame.picture, sighting, frame.t)
         if sighting or self._tracker.hands:
             self._pace.stir(frame.t)
         self._pace.looked_at(frame, scanner.calibration)

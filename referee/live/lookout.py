@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from calibration.shapes import Array
-from referee.game.commands import Sight
+from collections.abc import Mapping
+
+from calibration.shapes import Array, Footprint
+from calibration.tracks import Track
+from referee.game.commands import SeeThrow, Sight
 from referee.game.sightings import armies, tracks_in
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.terrain import as_terrain, brief
+from vision.dice.watch import DiceWatch
 from vision.overhead import cropped
 from vision.scanner import Scanner
 from vision.tracker import Sighting, Tracker
@@ -18,6 +22,8 @@ class Lookout:
         self._game, self._told = game, tracks_in(game.state)
         first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
         self.tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
+        self.dice = DiceWatch(scanner)
+        self._last_seen: Array | None = None
         self._looked = False
         self._briefed: object = None
         self._eye: tuple[float, float, float] | None = None
@@ -66,6 +72,26 @@ class Lookout:
             terrain=None if terrain == state.terrain else terrain,
             eye=camera.eye_mm if news else None,
         )
+        if _places(tracks) != _places(self._told):
+            self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
         if command != Sight():
             self._game.submit(command, cropped(sighting.picture, state.size), t)
             self._told, self._eye = tracks, camera.eye_mm
+
+    def follow_dice(self, frame: Array, sighting: Sighting | None, t: float, recorded: bool = False) -> bool:
+        """For every frame, after any sighting is told, so that no ruling waits for it. Says if it told of a throw."""
+        if sighting:
+            self.dice.see(frame, sighting, t)
+            self._last_seen = sighting.picture
+        return self.dice.is_due(self.tracker.hands, t) and self._tell_of_throw(t if recorded else None)
+
+    def _tell_of_throw(self, t: float | None) -> bool:
+        if self._last_seen is None or not (thrown := self.dice.throw()):
+            return False
+        picture = cropped(self._last_seen, self._game.state.size)
+        self._game.submit(SeeThrow(dice=thrown.dice, again=thrown.again), picture, t)
+        return True
+
+
+def _places(tracks: Mapping[int, Track]) -> dict[int, Footprint]:
+    return {number: track.footprint for number, track in tracks.items()}

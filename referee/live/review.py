@@ -101,12 +101,12 @@ def follow_film(
     lookout = Lookout(scanner, game)
     for t, frame in frames:
         scanner.calibration.check_size(frame, name)
-        if not (sighting := lookout.see(frame, t)):
-            continue
-        lookout.tell(sighting, t)
-        if match and game.state.models and not game.state.units:
-            game.submit(armies_of(match), t=t)
-        yield t
+        if sighting := lookout.see(frame, t):
+            lookout.tell(sighting, t)
+            if match and game.state.models and not game.state.units:
+                game.submit(armies_of(match), t=t)
+        if lookout.follow_dice(frame, sighting, t, recorded=True) or sighting:
+            yield t
     if not game.state.sighted:
         raise BadInputError(f"The table is never in clear view in {name}. {lookout.tracker.blind or ''}".strip())
 

@@ -20,7 +20,7 @@ def test_the_demo_plays_into_round_two_with_no_taps(demo):
         expect(page.locator("#rulings")).to_contain_text(said)
     expect(page.locator("#rulings .open")).to_have_count(0)
     state = client.get("api/state").json()
-    assert [(roll["source"], roll["text"][:5]) for roll in state["rolls"]] == [("device", "arrow")]
+    assert [(roll["source"], roll["text"][:5]) for roll in state["rolls"]] == [("camera", "arrow")]
     assert [ruling["title"] for ruling in state["rulings"] if ruling["verdict"] == "illegal"] == ["Red's Auxilia"]
     assert (state["round"], len(state["models"])) == (2, page.locator("#overlay .base").count())
 

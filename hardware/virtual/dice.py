@@ -1,0 +1,139 @@
+"""Virtual dice: what they are made of, and how they lie."""
+
+from __future__ import annotations
+
+import colorsys
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from calibration.shapes import Array, Point
+from calibration.throws import Showing
+from hardware.virtual import dice_faces
+from hardware.virtual.mats import any_colour
+from hardware.virtual.solids import Vector, turned
+
+# For each face, in the die's own frame: along its print's rows, along its columns, and outwards.
+FRAMES = np.array(
+    [np.roll(np.eye(3), -axis - 1, axis=0) * np.array([[1], [side], [side]]) for axis in range(3) for side in (1, -1)],
+    np.float32,
+)
+_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+_OPPOSITE_PAIRS: tuple[Showing, ...] = (1, 6, 2, 5, 3, 4)
+_LEAST_CONTRAST = 0.3  # no maker sells dice whose ink is nearer than this to the plastic's brightness
+_LUMA = np.array([0.11, 0.59, 0.3])
+
+
+@dataclass(frozen=True)
+class Face:
+    showing: Showing | None  # None for a numeral, which is not read
+    ink: Array
+    points: bool = False  # it has an arrow, large or small
+
+
+@dataclass(frozen=True)
+class Plastic:
+    """Colours are blue, green and red, from 0 to 1."""
+
+    colour: Vector
+    ink: Vector
+    marbling: Vector | None = None  # a second colour
+    swirl: float = 1  # how fine the marbling is: speckles, at 10
+    veins: float = 0  # how dark the seams are where the two colours meet
+    corner: float = 1.55  # how far the corners reach, where a face is 1 away: 1.73 is sharp, and 1.35 very round
+    bevel: float = 0.12
+    dimple: float = 0.5  # how deeply the ink is sunk
+    gloss: float = 0.3
+    glow: float = 0  # how much light passes through, which evens out the shading
+    clear: float = 0  # how well the far side's pips show through
+
+
+@dataclass(frozen=True)
+class Make:
+    """One kind of die."""
+
+    side_mm: float
+    plastic: Plastic
+    faces: tuple[Face, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class VirtualDie:
+    make: Make
+    centre: Array
+    turn: Array  # from the die's frame to the table's
+
+    @property
+    def corners(self) -> Array:
+        """Those of a rounded die are drawn in."""
+        reach = min(1, (self.make.plastic.corner + 0.25) / 3**0.5) * self.make.side_mm / 2
+        return np.asarray(_CORNERS @ self.turn.T * reach + self.centre)
+
+
+def pipped(radius: float = 0.18, spread: float = 0.5, columns: float = 1) -> tuple[Face, ...]:
+    return tuple(Face(count, dice_faces.pips(int(count), radius, spread, columns)) for count in _OPPOSITE_PAIRS)
+
+
+def scatter_faces(rng: Generator, small_arrow: bool = True) -> tuple[Face, ...]:
+    hit, arrow = Face("hit", dice_faces.hit(rng, small_arrow), small_arrow), Face("arrow", dice_faces.arrow(rng), True)
+    return (hit, hit, arrow, arrow, arrow, arrow)
+
+
+def lying(
+    make: Make, at: Point, showing: Showing | None, angle: float = 0, tilt: float = 0, tilt_towards: float = 0
+) -> VirtualDie:
+    """With its arrow at `angle`. A cocked die has a `tilt`, in degrees."""
+    up = [face.showing for face in make.faces].index(showing)
+    tipped = cv2.Rodrigues(turned(tilt_towards)[:, 1] * np.radians(tilt))[0]
+    turn = tipped @ turned(angle) @ FRAMES[up]
+    return VirtualDie(make, np.array([*at, np.abs(turn[2]).sum() * make.side_mm / 2]), turn)
+
+
+def any_plastic(rng: Generator) -> Plastic:
+    kind = rng.random()
+    if kind < 0.2:
+        colour = rng.uniform(0.8, 1) * np.array([rng.uniform(0.8, 1), rng.uniform(0.95, 1), 1])  # white, or ivory
+    elif kind < 0.3:
+        colour = np.full(3, rng.uniform(0.06, 0.3))
+    else:
+        colour = np.array(colorsys.hsv_to_rgb(rng.random(), min(rng.uniform(0.2, 1.3), 0.98), rng.uniform(0.25, 0.95)))
+    white, black = np.full(3, rng.uniform(0.85, 1)), np.full(3, rng.uniform(0.03, 0.2))
+    gold = np.array([0.3, 0.75, 0.92]) * rng.uniform(0.85, 1.1, 3)
+    inks = [white, white, white, white, black, gold, any_colour(rng)]
+    inks = [ink for ink in inks if abs((ink - colour) @ _LUMA) > _LEAST_CONTRAST]
+    ink, marbling = inks[rng.integers(len(inks))], None
+    if rng.random() < 0.5:
+        like = colour * rng.uniform(0.3, 1.3) + rng.uniform(0, 0.35)
+        marbling = np.clip(like if rng.random() < 0.75 else (colour + any_colour(rng)) / 2, 0, 1)
+        if abs((ink - marbling) @ _LUMA) < _LEAST_CONTRAST * 0.7:
+            marbling = (marbling + colour) / 2
+    return Plastic(
+        colour,
+        ink,
+        marbling,
+        swirl=rng.uniform(0.3, 1.5) if rng.random() < 0.92 else rng.uniform(5, 12),
+        veins=rng.choice([0, 1]) * rng.uniform(0.2, 0.75) * (ink @ _LUMA > colour @ _LUMA),
+        corner=1.74 if rng.random() < 0.28 else rng.uniform(1.36, 1.65),
+        bevel=rng.uniform(0.03, 0.35),
+        dimple=rng.choice([0, 1, 1]) * rng.uniform(0.2, 1.8),
+        gloss=rng.choice([0.1, 0.5, 1]) * rng.random(),
+        glow=rng.uniform(0.4, 1) if rng.random() < (0.25 if marbling is None else 0.65) else 0,
+        clear=rng.uniform(0.05, 0.25) if rng.random() < 0.1 else 0,
+    )
+
+
+def any_make(rng: Generator, side_mm: float) -> Make:
+    kind = rng.random()
+    if kind < 0.2:
+        return Make(side_mm, any_plastic(rng), scatter_faces(rng, small_arrow=rng.random() < 0.55))
+    if kind < 0.22:
+        return Make(side_mm, any_plastic(rng), tuple(Face(None, dice_faces.numeral(rng)) for _ in range(6)))
+    spread = rng.uniform(0.4, 0.6)
+    faces = list(pipped(rng.uniform(0.11, min(0.22, spread * 0.47)), spread, rng.uniform(0.78, 1.03)))
+    if kind < 0.27:
+        faces[0] = Face(1, dice_faces.pips(1, rng.uniform(0.22, 0.36)))
+    elif kind < 0.72:
+        faces[rng.integers(2)] = Face("symbol", dice_faces.logo(rng))
+    return Make(side_mm, any_plastic(rng), tuple(faces))

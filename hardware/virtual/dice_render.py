@@ -1,0 +1,122 @@
+"""Draws dice into a picture. Their prints and rounded corners are finer than render.py's solids can be."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calibration.shapes import Array
+from hardware.virtual.dice import FRAMES, Make, VirtualDie
+from hardware.virtual.dice_faces import FACE_PX
+from hardware.virtual.lens import View
+from hardware.virtual.mats import Mat, clouds
+from hardware.virtual.render import Lamp
+
+_MARBLE = Mat(np.clip(0.5 + 0.45 * clouds(np.random.default_rng(1), (256, 256), 16), 0, 1), 8)
+_COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it gets four rays to each
+_GAMMA = 0.6  # as in render.py
+
+
+def draw_dice(picture: Array, view: View, dice: Sequence[VirtualDie], lamps: Sequence[Lamp], sheen: float = 0) -> Array:
+    """In place. `sheen` is a bright ceiling mirrored in the top faces. Returns which die each pixel shows, or -1."""
+    shown = np.full(picture.shape[:2], -1, np.int16)
+    _cast_shadows(picture, view, dice, lamps)
+    for index in np.argsort([-np.linalg.norm(die.centre - view.eye) for die in dice]).tolist():
+        if not (window := view.window_on(dice[index].corners, 3)):
+            continue
+        ground = np.dstack(list(view.ground[:, *window]))
+        size = ground.shape[1::-1]
+        if max(size) < _COARSE_PX:
+            ground = cv2.resize(ground, None, fx=2, fy=2)
+        drawn = cv2.resize(_drawn(dice[index], view.eye, ground, lamps, sheen), size, interpolation=cv2.INTER_AREA)
+        picture[window] = picture[window] * (1 - drawn[..., 3:]) + drawn[..., :3]
+        shown[window][drawn[..., 3] >= 0.5] = index
+    return shown
+
+
+def _cast_shadows(picture: Array, view: View, dice: Sequence[VirtualDie], lamps: Sequence[Lamp]) -> None:
+    light = np.ones(picture.shape[:2], np.float32)
+    all_round = Lamp((0, 0), (1 - sum(lamp.strength for lamp in lamps)) * 0.7, 3)
+    for lamp in (*lamps, all_round):
+        shadow = np.zeros_like(light)
+        for corners in (die.corners for die in dice):
+            outline = view.to_pixels(corners * (1, 1, 0) + corners[:, 2:] * (*lamp.slant, 0))
+            cv2.fillConvexPoly(shadow, cv2.convexHull(np.rint(outline).astype(np.int32)), (lamp.strength,))
+        light -= cv2.GaussianBlur(shadow, (0, 0), lamp.softness_px)
+    picture *= (light**_GAMMA)[..., None]
+
+
+def _meet(start: Array, rays: Array, corner: float) -> tuple[Array, Array]:
+    """How far along each ray enters and leaves a cube whose corners are cut off by a ball."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        near, far = (-np.sign(rays) - start) / rays, (np.sign(rays) - start) / rays
+        middle = -(start * rays).sum(axis=0)
+        half = np.sqrt(corner**2 - ((start + middle * rays) ** 2).sum(axis=0))
+    return np.maximum(np.fmax.reduce(near), middle - half), np.minimum(np.fmin.reduce(far), middle + half)
+
+
+def _print_at(make: Make, points: Array) -> tuple[Array, Array]:
+    """The ink at points on the die, and how the hollow that holds it tips the surface there."""
+    axis = np.abs(points).argmax(axis=0)
+    face = axis * 2 + (points[axis, np.arange(len(axis))] < 0)
+    frames = FRAMES[face, :2]
+    u, v = (np.einsum("nij,jn->in", frames, points).clip(-0.97, 0.97) + 1) * (FACE_PX / 2) - 0.5
+    ink = np.vstack([each.ink for each in make.faces])
+    hollow = cv2.GaussianBlur(ink, (0, 0), 1.8)
+    layers = cv2.merge([ink, cv2.Sobel(hollow, -1, 1, 0), cv2.Sobel(hollow, -1, 0, 1)])
+    found = cv2.remap(layers, u[None], (v + face * FACE_PX).astype(np.float32)[None], cv2.INTER_LINEAR)[0]
+    return found[:, 0], np.einsum("nij,ni->jn", frames, found[:, 1:]) * found[:, 0]
+
+
+def _drawn(die: VirtualDie, eye: Array, ground: Array, lamps: Sequence[Lamp], sheen: float) -> Array:
+    """Colour and cover, for the rays that meet the table at `ground`."""
+    plastic, turn = die.make.plastic, die.turn.astype(np.float32)
+    ends = np.vstack([ground.reshape(-1, 2).T, np.zeros(ground[..., 0].size, np.float32)])
+    rays = turn.T @ (ends - eye[:, None].astype(np.float32))
+    rays /= np.sqrt((rays**2).sum(axis=0))
+    start = turn.T @ (ends - die.centre[:, None].astype(np.float32)) * np.float32(2 / die.make.side_mm)
+    enter, leave = _meet(start, rays, float(plastic.corner))
+    hit = np.flatnonzero(enter < leave)
+    drawn = np.zeros((ends.shape[1], 4), np.float32)
+    if not len(hit):
+        return drawn.reshape(*ground.shape[:2], 4)
+    start, rays = start[:, hit], rays[:, hit]
+    points = start + enter[hit] * rays
+
+    ink, hollow = _print_at(die.make, points)
+    flat = np.float32(1 - plastic.bevel)
+    normal = (points - points.clip(-flat, flat)) / (1 - flat)
+    normal += points * np.clip((1 - np.abs(points).max(axis=0)) * 12, 0.001, 1)  # on the ball
+    normal = turn @ (normal + hollow * np.float32(plastic.dimple))
+    normal /= np.sqrt((normal**2).sum(axis=0))
+
+    colour = np.tile(np.asarray(plastic.colour, np.float32), (len(hit), 1))
+    if plastic.marbling is not None:
+        u, v = (points[:2, None] + points[2] * 0.7) * plastic.swirl + die.centre[:2, None, None] * 7 % 30
+        blend = _MARBLE.colour_at(u, v).T
+        colour += (plastic.marbling - colour) * blend
+        # A vein has one hard edge, and fades away on its other side.
+        colour *= 1 - plastic.veins * np.clip((0.45 - blend) * 15, 0, 1) * np.clip(blend * 2 + 0.3, 0, 1)
+    if plastic.clear:
+        colour += (plastic.ink - colour) * _print_at(die.make, start + leave[hit] * rays)[0][:, None] * plastic.clear
+    colour += (plastic.ink - colour) * ink[:, None]
+
+    light, shine = _lighting(normal, eye - die.centre, lamps)
+    light += (0.85 - light) * plastic.glow * (1 - ink)
+    veil = shine * plastic.gloss + sheen * normal[2].clip(0, 1) ** 6
+    drawn[hit, :3] = np.sqrt((colour * light[:, None] ** _GAMMA) ** 2 + veil[:, None])
+    drawn[hit, 3] = 1
+    return drawn.reshape(*ground.shape[:2], 4)
+
+
+def _lighting(normal: Array, to_eye: Array, lamps: Sequence[Lamp]) -> tuple[Array, Array]:
+    light = (1 - sum(lamp.strength for lamp in lamps)) * (0.55 + 0.45 * normal[2])
+    shine = np.zeros_like(light)
+    for lamp in lamps:
+        towards = np.array([-lamp.slant[0], -lamp.slant[1], 1])
+        light += lamp.strength * np.clip(towards @ normal, 0, 1.4)
+        halfway = towards / np.linalg.norm(towards) + to_eye / np.linalg.norm(to_eye)
+        shine += lamp.strength * np.clip(halfway / np.linalg.norm(halfway) @ normal, 0.5, 1) ** 90
+    return light, shine

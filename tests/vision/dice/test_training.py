@@ -1,0 +1,45 @@
+import pickle
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from training.dice.backdrops import table_backdrop
+from training.dice.examples import finder_examples, reader_examples
+from training.dice.scenes import make_scene
+from vision.dice import networks
+from vision.dice.networks import DiceNetworks
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    """Pictures, answers and weights for each network, from scenes that neither was trained on."""
+    folder, backdrops, rng = tmp_path_factory.mktemp("scenes"), [table_backdrop(10**6)], np.random.default_rng(0)
+    files = [folder / f"{seed}.scene" for seed in range(8)]
+    for seed, file in enumerate(files, 10**6):
+        file.write_bytes(pickle.dumps(make_scene(seed, backdrops)))
+    sources = {
+        "finder": islice(finder_examples(rng, files), 4),
+        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 100),
+    }
+    return {name: [np.stack(part) for part in zip(*each, strict=True)] for name, each in sources.items()}
+
+
+def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
+    (pictures, wanted, _), reader = examples["reader"], DiceNetworks.load().reader
+    reader.setInput(pictures)
+    kinds = reader.forward()[:, networks.KINDS, 0, 0].argmax(axis=1)
+    assert wanted[:, networks.KINDS][np.arange(len(kinds)), kinds].mean() > 0.85
+
+
+@pytest.mark.parametrize("name", ["finder", "reader"])
+def test_a_shipped_network_loads_back_into_its_model_unchanged(examples, name):
+    torch = pytest.importorskip("torch", reason="only installed to train the networks")
+    from training.dice import models
+    from training.resume import load_exported
+
+    pictures, model, shipped = examples[name][0], getattr(models, name.title())(), getattr(DiceNetworks.load(), name)
+    load_exported(model, Path(networks.__file__).with_name(f"{name}.onnx"), torch.from_numpy(pictures))
+    shipped.setInput(pictures[:1])
+    assert model.eval()(torch.from_numpy(pictures[:1])).detach().numpy() == pytest.approx(shipped.forward(), abs=1e-2)

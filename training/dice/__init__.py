@@ -1,0 +1,1 @@
+"""Trains the two networks in vision/dice/ on virtual dice."""

@@ -1,0 +1,92 @@
+"""What dice are thrown among: virtual tables, wooden trays, and prints that are nearly dice."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from calibration.shapes import Array
+from hardware.virtual.lens import View
+from hardware.virtual.mats import any_colour, any_mat, clouds, plain_cloth
+from hardware.virtual.render import Lamp, render
+from training.layouts import TILE_MM, any_layout
+
+PX_PER_MM = 2
+SIDE_PX = TILE_MM * PX_PER_MM
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    picture: Array  # 8 bits
+    models: Array  # 1 where a miniature shows, which may hide a die
+
+
+def view_from(eye: Array, side_px: int, px_per_mm: float) -> View:
+    """Of a square of table, flattened: pixel (column, row) is the table point (x, y)."""
+
+    def to_pixels(points: Array) -> Array:
+        return np.asarray((eye[:2] + (points[:, :2] - eye[:2]) * eye[2] / (eye[2] - points[:, 2:])) * px_per_mm)
+
+    axis = np.arange(side_px, dtype=np.float32) / np.float32(px_per_mm)
+    return View(eye, np.array(np.meshgrid(axis, axis)), to_pixels)
+
+
+def any_eye(rng: Generator, middle_mm: float, most_lean: float = 0.85) -> Array:
+    height, bearing, lean = rng.uniform(700, 2000), rng.uniform(0, 2 * np.pi), rng.beta(1.4, 1.8) * most_lean
+    return np.array([*(middle_mm + lean * height * np.array([np.cos(bearing), np.sin(bearing)])), height])
+
+
+def any_lamps(rng: Generator) -> list[Lamp]:
+    strengths = rng.dirichlet(np.ones(rng.integers(1, 3))) * rng.uniform(0.2, 0.8)
+    slant = rng.choice([0.35, 0.35, 1])  # from the ceiling, or from a window
+    return [Lamp((rng.normal(0, slant), rng.normal(0, slant)), float(each), rng.uniform(0.8, 6)) for each in strengths]
+
+
+def table_backdrop(seed: int) -> Backdrop:
+    rng = np.random.default_rng(seed)
+    if rng.random() < 0.15:
+        mat = plain_cloth(rng, (TILE_MM, TILE_MM), PX_PER_MM, any_colour(rng, 0.8) * 0.8 + 0.1)
+    else:
+        mat = any_mat(rng, (TILE_MM, TILE_MM), PX_PER_MM)
+    layout = any_layout(rng, mat)
+    # The layout's own dice are not marked, so they are left out.
+    others = [thing for thing in layout.new + layout.lasting if not _is_a_small_cube(thing[0].axes)]
+    lamps = [replace(lamp, slant=(lamp.slant[0] / 2, lamp.slant[1] / 2)) for lamp in any_lamps(rng)]
+    view = view_from(any_eye(rng, TILE_MM / 2), SIDE_PX, PX_PER_MM)
+    drawn = render(view, mat, [model.thing for model in layout.models] + others, lamps)
+    models = np.isin(drawn.thing, [index for index, model in enumerate(layout.models) if not model.flat])
+    return Backdrop(cv2.convertScaleAbs(drawn.picture, alpha=255), models.astype(np.uint8))
+
+
+def _is_a_small_cube(axes: Array) -> bool:
+    sides = np.linalg.norm(axes, axis=0) * 2
+    return bool(np.ptp(sides) < 0.01 and sides[0] <= 20)
+
+
+def _surface(rng: Generator, side_px: int) -> Array:
+    """Wood, felt or plain board."""
+    shape, kind = (side_px, side_px), rng.random()
+    if kind < 0.45:
+        colour = np.array([0.35, 0.55, 0.78]) * rng.uniform(0.3, 1.15) * rng.uniform(0.85, 1.15, 3)
+        along = cv2.resize(clouds(rng, (side_px, int(rng.integers(6, 40))), rng.uniform(3, 14), 4), shape)
+        shade = along * rng.uniform(0.03, 0.22)
+    else:
+        colour = any_colour(rng) if kind < 0.8 else rng.uniform(0.4, 0.95) + rng.normal(0, 0.02, 3)
+        shade = clouds(rng, shape, rng.uniform(1.5, 6), 1) * rng.choice([0, 0.02, 0.08])
+    return np.asarray(np.exp(shade)[..., None] * colour, np.float32)
+
+
+def tray(rng: Generator, side_px: int) -> Array:
+    """The floor of a tray, and perhaps its wall."""
+    picture = _surface(rng, side_px)
+    if rng.random() < 0.6:
+        y, x = np.indices((side_px, side_px), np.float32) - side_px / 2
+        turn, radius = rng.uniform(0, 2 * np.pi), rng.choice([300, 600, 5000])
+        outside = np.hypot(x + radius * np.cos(turn), y + radius * np.sin(turn)) - radius - rng.uniform(0, side_px / 2)
+        picture *= (1 - rng.uniform(0, 0.7) * np.clip(outside / rng.uniform(5, 40) + 1.5, 0, 1))[..., None]
+        wall = (outside > 0) & (outside < rng.uniform(20, 90))
+        picture[wall] = _surface(rng, side_px)[wall]
+    return picture

@@ -1,0 +1,198 @@
+"""A random throw of virtual dice as a camera sees it, and the truth about each die."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from calibration.shapes import Array
+from calibration.throws import Showing
+from hardware.virtual import dice_faces
+from hardware.virtual.dice import FRAMES, Make, VirtualDie, any_make, lying
+from hardware.virtual.dice_render import draw_dice
+from hardware.virtual.lens import View
+from hardware.virtual.mats import any_colour, clouds
+from hardware.virtual.render import photographed
+from training.dice.backdrops import SIDE_PX, Backdrop, any_eye, any_lamps, tray, view_from
+
+_PX_PER_MM = 2.2
+_SIDE_PX = 352
+SIDE_MM = _SIDE_PX / _PX_PER_MM
+_FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Of the face that is turned most towards the camera."""
+
+    showing: Showing | None
+    centre_px: Array
+    side_px: float
+    arrow: Array  # of length 1, or zeros
+    lean: Array  # from this face to the one behind it, in sides
+    in_view: float  # the share of its print that nothing hides
+    rival: float  # how much the next face is turned to the camera, where this one is 1
+    tilt: float  # degrees from lying flat
+
+
+@dataclass(frozen=True)
+class Scene:
+    jpeg: Array
+    dice: list[Truth]
+
+    def picture(self) -> Array:
+        picture = cv2.imdecode(self.jpeg, cv2.IMREAD_COLOR)
+        assert picture is not None
+        return picture
+
+
+def _ground(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]:
+    """A picture, and where models stand in it."""
+    if rng.random() < 0.36:
+        return tray(rng, _SIDE_PX), np.zeros((_SIDE_PX, _SIDE_PX), bool)
+    backdrop = backdrops[int(rng.integers(len(backdrops)))]
+    zoom = np.exp(rng.uniform(-0.4, 0.4))
+    warp: Array = cv2.getRotationMatrix2D((_SIDE_PX / 2, _SIDE_PX / 2), rng.uniform(0, 360), zoom)
+    warp[:, 2] += (SIDE_PX - _SIDE_PX) / 2 + rng.uniform(-70, 70, 2)
+    flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+    picture, models = (
+        cv2.warpAffine(layer, warp, (_SIDE_PX, _SIDE_PX), flags=flags, borderMode=cv2.BORDER_REFLECT)
+        for layer in (backdrop.picture, backdrop.models)
+    )
+    if rng.random() < 0.5:
+        picture = picture[..., rng.permutation(3)]
+    return np.ascontiguousarray(picture * np.float32(rng.uniform(0.8, 1.3) / 255)), models > 0
+
+
+def _print_lookalikes(rng: Generator, picture: Array) -> None:
+    """Badges on tokens, shields and hulls; rivets, lettering and polka dots. None is on a small square."""
+    for _ in range(rng.choice([0, 0, 3, 8])):
+        side, kind = int(rng.uniform(22, 70)), rng.random()
+        if kind < 0.35:
+            ink = dice_faces.logo(rng)
+        elif kind < 0.6:
+            ink = [dice_faces.numeral(rng), dice_faces.arrow(rng), dice_faces.hit(rng, False)][rng.integers(3)]
+        else:
+            ink, dots = np.zeros((48, 48), np.float32), rng.integers(10, 38, (rng.integers(1, 9), 2))
+            for dot in dots.tolist():
+                cv2.circle(ink, dot, int(rng.integers(2, 6)), (1,), -1)
+        top, left = rng.integers(_SIDE_PX - side, size=2)
+        patch = picture[top : top + side, left : left + side]
+        if rng.random() < 0.6:
+            corners = rng.choice([3, 3, 6, 30, 30, 30])
+            turn = np.arange(corners) * 2 * np.pi / corners + rng.random()
+            outline = (np.column_stack([np.cos(turn), np.sin(turn)]) + 1) * side / 2
+            plate = cv2.fillConvexPoly(np.zeros((side, side), np.uint8), outline.astype(np.int32), (1,))
+            patch[plate > 0] = any_colour(rng)
+        warp: Array = cv2.getRotationMatrix2D((24, 24), rng.uniform(0, 360), side / 48 * rng.uniform(0.6, 0.95))
+        warp[:, 2] += side / 2 - 24
+        colour = any_colour(rng) if rng.random() < 0.5 else np.full(3, rng.choice([0.08, 0.95]))
+        patch += (colour - patch) * cv2.warpAffine(ink, warp, (side, side))[..., None]
+    for _ in range(rng.choice([0, 0, 0, 0, 3])):
+        words = "".join(map(chr, rng.integers(40, 123, 14)))
+        page = np.zeros(picture.shape[:2], np.uint8)
+        cv2.putText(page, words, rng.integers(-50, _SIDE_PX, 2).tolist(), 0, rng.uniform(0.4, 1.6), (255,), 2)
+        picture[page > 127] = any_colour(rng)
+
+
+def any_face(rng: Generator, make: Make) -> Showing | None:
+    """Logos and Hits come up more often than they would, since they vary the most."""
+    weights = np.array([{"symbol": 3.0, "hit": 1.5}.get(str(face.showing), 1) for face in make.faces])
+    return make.faces[rng.choice(6, p=weights / weights.sum())].showing
+
+
+def _throw(rng: Generator, models: Array) -> list[VirtualDie]:
+    makes = [any_make(rng, rng.uniform(11.5, 17)) for _ in range(rng.choice([4, 9, 14]))]
+    dice: list[VirtualDie] = []
+    feet: list[tuple[tuple[float, float], tuple[float, float], float]] = []
+    huddle, last = rng.choice([0.1, 0.4, 0.8]), 0.0
+    for _ in range(rng.choice([0, 12, 30, 40, 50], p=[0.04, 0.16, 0.3, 0.3, 0.2])):
+        make, at, angle = makes[rng.integers(len(makes))], rng.uniform(6, SIDE_MM - 6, 2), rng.uniform(0, 360)
+        if dice and rng.random() < huddle:
+            make, bearing, apart = dice[-1].make if rng.random() < 0.7 else make, rng.uniform(0, 360), 1.4
+            if rng.random() < 0.4:  # face to face
+                angle, bearing, apart = (
+                    last + 90 * rng.integers(4),
+                    last + 90 * rng.integers(4) + rng.normal(0, 5),
+                    1.08,
+                )
+            away = (make.side_mm + dice[-1].make.side_mm) / 2 * rng.uniform(1, apart)
+            at = dice[-1].centre[:2] + away * np.array([np.cos(np.radians(bearing)), np.sin(np.radians(bearing))])
+        x, y = at.tolist()
+        if not (min(x, y) > 0 and max(x, y) < SIDE_MM - 1) or models[int(y * _PX_PER_MM), int(x * _PX_PER_MM)]:
+            continue
+        foot = ((x, y), (make.side_mm * 0.96,) * 2, float(angle))
+        if any(math.dist((x, y), other[0]) < 25 and cv2.rotatedRectangleIntersection(foot, other)[0] for other in feet):
+            continue
+        tilt = rng.uniform(5, 45) if rng.random() < 0.1 else 0
+        dice.append(lying(make, (x, y), any_face(rng, make), angle, tilt, angle + rng.normal(0, 40)))
+        feet.append(foot)
+        last = angle
+    return dice
+
+
+def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
+    frames = FRAMES @ die.turn.T
+    facing = frames[:, 2] @ (view.eye - die.centre)
+    second, first = np.argsort(facing)[-2:]
+    along, across, outwards = frames[first] * die.make.side_mm / 2
+    middle = die.centre + outwards
+    spots = np.array([middle, middle + along, middle + across, die.centre - outwards])
+    centre, *others = view.to_pixels(spots) @ warp[:, :2].T + warp[:, 2]
+    arrow, other, behind = np.subtract(others, centre)
+    side = float(2 * np.linalg.norm([arrow, other], 2))  # as it is not foreshortened
+    column, row = np.rint(view.to_pixels(middle + _FACE_GRID @ [along, across])).astype(int).T
+    inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < _SIDE_PX)
+    face = die.make.faces[first]
+    return Truth(
+        face.showing,
+        centre,
+        side,
+        arrow / np.linalg.norm(arrow) * face.points,
+        behind / side,
+        float(own[row[inside], column[inside]].sum() / len(inside)),
+        float(facing[second] / facing[first]),
+        float(np.degrees(np.arccos(min(frames[first, 2, 2], 1)))),
+    )
+
+
+def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int) -> Array:
+    """As a JPEG file. `warp` takes the picture's pixels to the sensor's."""
+    scale = np.linalg.norm(warp[:, :2], 2)
+    soft = photographed(picture, rng.uniform(0.4, 0.95) / scale)
+    sensed: Array = cv2.warpAffine(soft, warp, (side_px, side_px), borderValue=cv2.mean(soft)).astype(np.float32)
+    if rng.random() < 0.1:  # the camera shook
+        sensed = cv2.blur(sensed, (1, 3) if scale > 0.7 else (1, 1))
+    noise = rng.standard_normal((side_px, side_px, 4), np.float32) * np.float32(np.exp(rng.uniform(-0.5, 1.7)))
+    sensed += noise[..., 3:] + noise[..., :3] * np.float32(rng.random())
+    sensed += rng.choice([0, 1.3]) * rng.random() * (sensed - cv2.GaussianBlur(sensed, (0, 0), 1.3))
+    quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96)))
+    return cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), quality)[1]
+
+
+def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
+    rng = np.random.default_rng(seed)
+    picture, models = _ground(rng, backdrops)
+    _print_lookalikes(rng, picture)
+    view, dice = view_from(any_eye(rng, SIDE_MM / 2), _SIDE_PX, _PX_PER_MM), _throw(rng, models)
+    bare = picture.copy()
+    shown = draw_dice(picture, view, dice, any_lamps(rng), sheen=rng.choice([0, 0, 0.1, 0.35]) * rng.random())
+    if rng.random() < 0.5:  # models lean over the dice
+        picture[models], shown[models] = bare[models], -1
+    shadow = np.clip(clouds(rng, picture.shape, 200, 1) * rng.uniform(0.5, 5), 0, 1) * rng.choice([0, 0, 0.25, 0.55])
+    picture *= (1 - shadow[..., None]) * (rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3)).astype(np.float32)
+
+    # A photo with no calibration is not flattened, so it is squashed along the line to the camera.
+    lean = (view.eye[:2] - SIDE_MM / 2) / view.eye[2]
+    squash = (1 - (1 + lean @ lean) ** -0.5) * rng.choice([0, rng.random(), 1], p=[0.5, 0.25, 0.25])
+    scale = rng.uniform(0.4, 0.6) if rng.random() < 0.22 else rng.uniform(0.6, 1.1)
+    side_px = int(_SIDE_PX * scale)
+    linear = (np.eye(2) - squash * np.outer(lean, lean) / (lean @ lean)) * scale
+    warp = np.column_stack([linear, side_px / 2 - linear @ np.full(2, _SIDE_PX / 2)])
+    truths = [_truth(die, view, shown == index, warp) for index, die in enumerate(dice)]
+    return Scene(through_a_camera(rng, picture, warp, side_px), truths)

@@ -1,0 +1,1 @@
+"""Reads the players' own dice."""

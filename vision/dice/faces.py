@@ -1,0 +1,136 @@
+"""Reads the face at each spot where a die may be, and says so when it is not sure."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from calibration.shapes import Array
+from calibration.throws import Showing
+from vision.dice import networks
+from vision.dice.arrows import arrow_axis
+from vision.dice.finding import Spot
+from vision.dice.networks import FACE_PX, FACES, NO_DIE, DiceNetworks, close_up, turned_by
+
+FEWEST_PX = 13  # along a die's side. With fewer, a six's pips run together
+
+# Chances, as the reader gives them:
+_NOT_WORTH_MORE = 0.9  # of no die, after one look
+_SETTLED = 0.95  # of one kind, after which more looks would change nothing
+_SURE = 0.9  # of one face, if it is a die at all
+_A_DIE = 0.9  # of some die, where nothing else speaks for it
+_ANOTHER_DIE = 0.7  # and where it is like one that is sure, since dice come in sets
+
+_ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
+_ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
+_SAME_DIE = 0.7  # sides apart; two dice cannot lie so close, even seen at a slant
+_PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is wholly
+
+# The reader errs differently in each of these. Steps of the golden angle spread any number of them evenly.
+_LOOKS = np.array([turned_by(2.4 * index, mirrored=index % 2 == 1) for index in range(8)])
+_FIRST_LOOKS = 2
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A frame, and how to find in it the points of a plane that faces are square to: the table, or the photo itself."""
+
+    frame: Array
+    to_pixels: Callable[[Array], Array] = np.asarray
+
+    def around(self, spot: Spot) -> tuple[Array, Array]:
+        """Its centre in the frame, and the steps there that one pixel of its close-up stands for."""
+        centre, *steps = self.to_pixels(spot.centre + np.array([(0, 0), (1, 0), (0, 1)]) * spot.side / FACE_PX)
+        return centre, np.subtract(steps, centre).T
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A die's upper face, in its plane."""
+
+    centre: Array
+    side: float
+    face: Showing | None
+    angle: float | None  # degrees, from x towards y
+    lean: Array  # from this face to the one behind it, in sides
+    surely_a_die: bool  # or only likely to be one, and like the others
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """The mean of some looks at one spot."""
+
+    spot: Spot
+    chances: Array
+    arrow: Array
+    lean: Array
+    colour: Array  # the plastic's, as shares that add up to 1
+
+
+def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: Array) -> list[_Answer]:
+    answers = []
+    for spot in spots:
+        centre, axes = plane.around(spot)
+        close_ups = np.array([close_up(plane.frame, centre, axes @ look) for look in looks])
+        given, colour = nets.read(close_ups), np.median(close_ups[0, networks.FACE, networks.FACE], axis=(0, 1)) + 1
+        offset, arrow, lean = (
+            np.einsum("nij,nj->i", looks, given[:, part]) / len(looks)
+            for part in (networks.OFFSET, networks.ARROW, networks.LEAN)
+        )
+        chances = softmax(given[:, networks.KINDS], axis=1).mean(axis=0)
+        middle = spot.centre + offset * networks.OFFSET_PX * spot.side / FACE_PX
+        side = spot.side * math.exp(given[:, networks.SIZE].mean())
+        answers.append(_Answer(Spot(middle, side, 1 - chances[NO_DIE]), chances, arrow, lean, colour / colour.sum()))
+    return answers
+
+
+def _apart(answers: Sequence[_Answer]) -> list[_Answer]:
+    """The likeliest of those that are of one die."""
+    kept: list[_Answer] = []
+    for answer in sorted(answers, key=lambda each: -each.chances[:NO_DIE].max()):
+        new = answer.spot
+        if all(math.dist(new.centre, old.spot.centre) > _SAME_DIE * (new.side + old.spot.side) / 2 for old in kept):
+            kept.append(answer)
+    return kept
+
+
+def _dice_among(answers: Sequence[_Answer]) -> list[_Answer]:
+    sure = [each for each in answers if each.spot.confidence > _A_DIE]
+
+    def alike(one: _Answer, other: _Answer) -> bool:
+        same_size = abs(math.log(one.spot.side / other.spot.side)) < _ALIKE_SIZE
+        return same_size and np.abs(one.colour - other.colour).sum() < _ALIKE_COLOUR
+
+    return [each for each in answers if each.spot.confidence > _ANOTHER_DIE and any(alike(each, die) for die in sure)]
+
+
+def _face(answer: _Answer) -> Showing | None:
+    likeliest = int(answer.chances[: len(FACES)].argmax())
+    return FACES[likeliest] if answer.chances[likeliest] > _SURE * answer.spot.confidence else None
+
+
+def _concluded(plane: Plane, answer: _Answer) -> Seen:
+    centre, axes = plane.around(answer.spot)
+    side_px = FACE_PX * abs(np.linalg.det(axes)) ** 0.5
+    face, angle = _face(answer) if side_px >= FEWEST_PX else None, None
+    if face in ("arrow", "hit") and np.linalg.norm(answer.arrow) > _PLAIN_ARROW:
+        angle = arrow_axis(plane.frame, centre, axes, math.atan2(answer.arrow[1], answer.arrow[0]))
+    if face == "arrow" and angle is None:
+        face = None
+    return Seen(answer.spot.centre, answer.spot.side, face, angle, answer.lean, answer.spot.confidence > _A_DIE)
+
+
+def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[Seen]:
+    """One look centres each spot and throws out most that are no die. Doubtful faces and Hits get the most looks."""
+    glanced = [each for each in _looked_at(nets, plane, spots, _LOOKS[:1]) if each.chances[NO_DIE] < _NOT_WORTH_MORE]
+    answers = []
+    for answer in _looked_at(nets, plane, [each.spot for each in _apart(glanced)], _LOOKS[:_FIRST_LOOKS]):
+        doubtful = answer.chances.max() < _SETTLED and answer.chances[NO_DIE] < 1 - _ANOTHER_DIE / 2
+        if doubtful or answer.chances[FACES.index("hit")] > _SURE:
+            (answer,) = _looked_at(nets, plane, [answer.spot], _LOOKS[_FIRST_LOOKS:])
+        answers.append(answer)
+    return [_concluded(plane, answer) for answer in _dice_among(_apart(answers))]
