@@ -24,6 +24,7 @@ class Lookout:
         self.tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
         self.dice = DiceWatch(scanner)
         self._last_seen: Array | None = None
+        self._seen_at = 0.0
         self._looked = False
         self._briefed: object = None
         self._eye: tuple[float, float, float] | None = None
@@ -32,6 +33,7 @@ class Lookout:
     def see(self, frame: Array, t: float) -> Sighting | None:
         """What has settled in this frame, which the game is yet to be told."""
         self._hint(self._game.state)
+        self._seen_at = t
         return self.tracker.see(frame, t)
 
     def _hint(self, state: State) -> None:
@@ -72,7 +74,7 @@ class Lookout:
             terrain=None if terrain == state.terrain else terrain,
             eye=camera.eye_mm if news else None,
         )
-        if _places(tracks) != _places(self._told):
+        if _places(tracks) != _places(self._told) and self.dice.came_well_before(self._seen_at):
             self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
         if command != Sight():
             self._game.submit(command, cropped(sighting.picture, state.size), t)

@@ -28,6 +28,7 @@ _HIDES_MM = 30  # beyond its base, that a model's wings and lean may hide a die
 _TAKEN_FOR_A_BASE_MM = 32  # the largest base that a die or two are mistaken for
 _MOST_HIDDEN = 100
 _MUCH = 0.2  # of the table. The tracker reads all of it at times, though little has changed
+_ONE_THROW_S = 0.7  # between its parts; no model is moved so soon after it
 _MOST_WAIT_S = 3  # for the rest of a throw, while hands are busy somewhere
 
 
@@ -140,6 +141,10 @@ class DiceWatch:
     def is_due(self, hands: bool, t: float) -> bool:
         """Whether there is something to explain, and no more of it to wait for."""
         return bool(self._come or self._gone) and (not hands or t > self._changed_at + _MOST_WAIT_S)
+
+    def came_well_before(self, t: float) -> bool:
+        """If not, what is seen at `t` may hold the rest of it, and models that it knocked."""
+        return t > self._changed_at + _ONE_THROW_S
 
     def throw(self) -> Thrown | None:
         """What has been gathered, if it is a throw."""
