@@ -7,6 +7,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy import ndimage
 from scipy.special import expit
 
 from calibration.shapes import Array
@@ -20,6 +21,7 @@ _NOTHING = -10
 _UNSURE = (0.1, 0.7)
 _ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
 _ARM_WIDTH_MM = 32
+_LITTLE_LIKE_AN_ARM = 0.2  # of a patch: a neck or a tail may pass for a finger
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,19 @@ class Reading:
     def covered(self) -> Array:
         return np.asarray(self.answers[network.COVER] > 0)
 
-    def arms(self) -> Array:
-        """Whatever looks like an arm, and anything broad that reaches in from beyond the table."""
+    def arms(self, but_for: Array | None = None) -> Array:
+        """Whatever looks like an arm, and anything broad that reaches in from beyond the table.
+
+        A monster's wing does that too. So a patch that is unlike an arm is spared if it touches the cells `but_for`."""
         broad = grown(grown(self.covered, -_ARM_WIDTH_MM / 2), _ARM_WIDTH_MM / 2)
-        return np.asarray(from_outside(broad | (self.answers[network.ARM] > 0)))
+        like_an_arm = self.answers[network.ARM] > 0
+        arms = from_outside(broad | like_an_arm)
+        if but_for is None or not arms.any():
+            return arms
+        patches, _ = ndimage.label(arms)
+        touched = np.unique(patches[arms & but_for])
+        spared = [patch for patch in touched if like_an_arm[patches == patch].mean() < _LITTLE_LIKE_AN_ARM]
+        return np.asarray(arms & ~np.isin(patches, spared))
 
 
 def differing(picture: Array, reference: Array) -> Array:

@@ -26,6 +26,8 @@ from vision.terrain import Piece, PieceNote
 
 _SLIVER_MM = 10  # narrower ground hides no base
 _UNNAMED_MM = inches(3)  # a storey: the height taken for a piece until players give its own
+_A_MONSTER = 0.6  # confidence in a large base, for what reaches off the table from it to be its wing
+_ARM_EDGE_MM = 8
 _BROAD_MM = 40  # a model that covers less than this across is on no large base
 
 
@@ -141,7 +143,7 @@ class Scanner:
     def _readings(self, picture: Array, within: Array | None) -> list[Reading]:
         near = self._read(picture, self.survey.reference, within)
         near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px)
-        broad = grown(near.covered & ~near.arms(), -_BROAD_MM / 2)
+        broad = grown(near.covered & ~near.arms(but_for=near.covered), -_BROAD_MM / 2)
         if not (broad.any() and any(base.length > LARGE_MM for base in self.bases)):
             return [near]
         wanted = grown(broad, _BROAD_MM)
@@ -152,24 +154,23 @@ class Scanner:
         return cells_in(shapely.GeometryCollection(outlines), self.overhead.on_table.shape)
 
     def _find(self, picture: Array, readings: Sequence[Reading]) -> Scan:
-        reading, arms = readings[0], readings[0].arms()
-        near_arms, size = grown(arms, 8), np.array(self.calibration.size_mm)
-
-        def in_play(footprint: Footprint) -> bool:
-            off_table = (np.abs(footprint.centre - size / 2) - size / 2).max() > footprint.base.width / 2
-            return (
-                not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), near_arms).mean() < 0.5
-            )
-
         real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
         if self.floors.reference is not self.survey.reference:
             self.floors = Floors(self.survey.reference)
         known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors, self.fielded)
         found = find_bases(readings, picture, known)
-        found = [each for each in found if in_play(each.footprint)]
+        large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]
+        arms = readings[0].arms(but_for=self.cells_of(large))
+        near_arms = grown(arms, _ARM_EDGE_MM)
+        found = [each for each in found if self._in_play(each.footprint, near_arms)]
         return Scan(
-            picture, reading, arms, *([f for f in found if (f.confidence > LIKELY) == sure] for sure in (True, False))
+            picture, readings[0], arms, *([f for f in found if (f.confidence > LIKELY) == sure] for sure in (True, False))
         )
+
+    def _in_play(self, footprint: Footprint, arms: Array) -> bool:
+        middle = np.array(self.overhead.size_mm) / 2
+        off_table = (np.abs(footprint.centre - middle) - middle).max() > footprint.base.width / 2
+        return not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), arms).mean() < 0.5
 
     def _read(self, picture: Array, reference: Array, within: Array | None = None) -> Reading:
         wanted = grown(differing(picture, reference), 8)
