@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from calibration.shapes import Array
 from training.layouts import TILE_MM
-from training.tiles import Tile
+from training.tiles import WALL, Tile
 from vision import network
 from vision.network import CELL_PX
 
@@ -18,7 +18,7 @@ from vision.network import CELL_PX
 ON_CENTRE, ON_SHAPE, ON_STRETCH, ON_CORNERS, ON_RIM = range(5)
 
 
-def _flipped(rng: Generator, tile: Tile) -> Tile:
+def flipped(rng: Generator, tile: Tile) -> Tile:
     """One of the eight ways to lay a square tile."""
     layers, eye, footprints = [tile.picture, tile.reference, tile.masks], tile.eye, tile.footprints
     last = TILE_MM - 1
@@ -31,7 +31,7 @@ def _flipped(rng: Generator, tile: Tile) -> Tile:
     return Tile(layers[0], layers[1], layers[2], eye, footprints, tile.in_view, tile.flat)
 
 
-def _recoloured(rng: Generator, *pictures: Array) -> list[Array]:
+def recoloured(rng: Generator, *pictures: Array) -> list[Array]:
     grey = rng.uniform(-0.3, 0.5) if rng.random() < 0.9 else 0.9
     mix = (np.eye(3)[rng.permutation(3)] * (1 - grey) + grey / 3) * np.exp(rng.normal(0, 0.15))
     curve = (255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.18))).round().astype(np.uint8)
@@ -85,12 +85,14 @@ def _answers(tile: Tile, corner: Array, side_px: int) -> tuple[Array, Array]:
 
 
 def example(rng: Generator, tile: Tile, side_px: int) -> tuple[Array, Array, Array]:
-    tile, corner = _flipped(rng, tile), rng.integers(TILE_MM - side_px + 1, size=2)
+    tile, corner = flipped(rng, tile), rng.integers(TILE_MM - side_px + 1, size=2)
     window = np.s_[corner[1] : corner[1] + side_px, corner[0] : corner[0] + side_px]
-    picture, reference = _recoloured(rng, tile.picture[window], tile.reference[window])
+    picture, reference = recoloured(rng, tile.picture[window], tile.reference[window])
     if rng.random() < 0.3:
         picture, reference = _grainy(rng, picture, reference)
     answers, weights = _answers(tile, corner, side_px)
-    masks = cv2.resize(np.ascontiguousarray(tile.masks[window]), answers.shape[1:], interpolation=cv2.INTER_AREA)
+    masks = cv2.resize(
+        np.ascontiguousarray(tile.masks[*window, :WALL]), answers.shape[1:], interpolation=cv2.INTER_AREA
+    )
     answers[network.MASKS] = masks.transpose(2, 0, 1) / 255
     return network.network_input(picture, reference, corner, tile.eye), answers, weights

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import shapely
 from numpy.random import Generator
-from shapely import affinity
 
 from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter, creatures, miniatures
 from hardware.virtual.mats import Mat
 from hardware.virtual.miniatures import Livery, Sculpt, any_livery, any_paint
-from hardware.virtual.scenery import SCENERY, storeyed_ruin
-from hardware.virtual.solids import Paint, Thing, drum, placed, standing
+from hardware.virtual.scenery import SCENERY, ruin, storeyed_ruin
+from hardware.virtual.solids import Paint, Thing, drum, placed, standing, turned
 
 TILE_MM = 256
 
@@ -36,6 +35,8 @@ class Layout:
     taken: list[shapely.Polygon] = field(default_factory=list)
     models: list[Model] = field(default_factory=list)
     storeys: list[tuple[shapely.Polygon, float]] = field(default_factory=list)
+    walls: list[shapely.LineString] = field(default_factory=list)
+    markers: list[Array] = field(default_factory=list)  # printed circles, which a base on them can be mistaken for
 
     def floor_under(self, outline: shapely.Polygon, upstairs: bool = False) -> float | None:
         """None where the spot is taken, or straddles an edge."""
@@ -54,20 +55,21 @@ def _add_terrain(rng: Generator, layout: Layout, mat_colour: Array) -> None:
     if rng.random() < 0.35:
         piece = storeyed_ruin(rng, (size[0] + 70, size[1] + 20), rng.uniform(55, 90), side, top)
     else:
-        piece = SCENERY[rng.integers(len(SCENERY))](rng, size, rng.uniform(20, 110), side, top)
+        build = ruin if rng.random() < 0.15 else SCENERY[rng.integers(len(SCENERY))]
+        piece = build(rng, size, rng.uniform(20, 110), side, top)
     (x, y), angle = rng.uniform(20, TILE_MM - 20, 2), rng.uniform(0, 360)
 
-    def on_tile(corners: Array) -> shapely.Polygon:
-        return affinity.translate(affinity.rotate(shapely.Polygon(corners), angle, (0, 0)), x, y)
+    def on_tile(corners: Array) -> Array:
+        return np.asarray(corners @ turned(angle)[:2, :2].T + (x, y))
 
-    outline = on_tile(piece.outline)
+    outline = shapely.Polygon(on_tile(piece.outline))
     if any(outline.intersects(floor) for floor, _ in layout.floors):
         return
     thing, fate = placed(piece.solids, (x, y, 0), angle), rng.random()
     if fate < 0.07:
         layout.gone.append(thing)
         return
-    if fate < 0.6:
+    if fate < 0.65:
         layout.new.append(thing)
         layout.footings.append(outline)
     else:
@@ -75,19 +77,20 @@ def _add_terrain(rng: Generator, layout: Layout, mat_colour: Array) -> None:
     layout.floors.append((outline, piece.height))
     obstacles = thing[2 : len(thing) - len(piece.storeys)]
     layout.taken += [shapely.MultiPoint(solid.corners[:, :2]).convex_hull for solid in obstacles]
-    layout.storeys += [(on_tile(storey.outline), storey.height) for storey in piece.storeys]
+    layout.storeys += [(shapely.Polygon(on_tile(storey.outline)), storey.height) for storey in piece.storeys]
+    layout.walls += [shapely.LineString(on_tile(ends)) for ends in piece.walls]
 
 
 def _any_base(rng: Generator) -> Base:
     kind = rng.random()
-    if kind < 0.44:
+    if kind < 0.45:
         across = rng.uniform(22, 43)
-    elif kind < 0.56:
+    elif kind < 0.6:
         across = float(np.exp(rng.uniform(np.log(43), np.log(110))))
-    elif kind < 0.73:
+    elif kind < 0.77:
         length = rng.uniform(55, 115)
         return Base(length, length / (rng.uniform(1.3, 1.9) if rng.random() < 0.85 else 2.8))
-    elif kind < 0.75:
+    elif kind < 0.79:
         width = rng.uniform(20, 50)
         return Base(width * rng.choice([1, 1, 2]), width, hull=True)
     else:
@@ -102,9 +105,9 @@ def _any_sculpt(rng: Generator, base: Base) -> Sculpt:
     if base.length > base.width * 1.25:
         shares = [0.3, 0, 0, 0.17, 0.08, 0.17, 0.28, 0]
     elif base.width > 43:
-        shares = [0.2, 0.08, 0.04, 0.18, 0.28, 0.22, 0, 0]
+        shares = [0.15, 0.07, 0.03, 0.15, 0.4, 0.2, 0, 0]
     else:
-        shares = [0.3, 0.1, 0.2, 0.18, 0.01, 0.01, 0, 0.2]
+        shares = [0.25, 0.08, 0.19, 0.19, 0.01, 0.01, 0, 0.27]
     return sculpts[rng.choice(len(sculpts), p=shares)]
 
 
@@ -121,14 +124,18 @@ def _add_unit(rng: Generator, layout: Layout, livery: Livery, base: Base, mat: M
     tray = base.round and base.width < 43 and rng.random() < 0.3
     wood = any_paint(rng, np.array([0.35, 0.55, 0.75]) * rng.uniform(0.5, 1.15))
     tray_paint = [livery.rim, any_paint(rng), replace(wood, relief=0)][rng.integers(3)]
-    tray_across, tray_height = base.width + rng.uniform(4, 11), rng.uniform(1.2, 2.6)
+    if tray and rng.random() < 0.35:  # rims in the colour of their tray
+        livery = replace(livery, rim=Paint.plain(*np.multiply(tray_paint.colour, rng.uniform(0.7, 1))))
+    tray_across, tray_height = base.width + rng.uniform(4, 14), rng.uniform(1.2, 2.6)
     spots = [model.footprint for model in layout.models[-3:]] if rng.random() < 0.5 else []
     wanted, count = int(rng.integers(3, 16) * min(1, 30 / base.length) ** 1.3) + 1, 0
     if rng.random() < 0.25:  # or whatever stands alone would be taken for clutter
         wanted, spots = 1, []
     for _ in range(wanted * 6):
         centre = rng.uniform(30, TILE_MM - 30, 2)
-        if spots:
+        if layout.markers:
+            centre = layout.markers.pop() + rng.normal(0, 8, 2)
+        elif spots:
             beside, turn = spots[rng.integers(len(spots))], rng.uniform(0, 2 * np.pi)
             apart = (beside.base.width + rng.uniform(base.width, base.length)) / 2 + rng.uniform(0.05, looseness)
             centre = beside.centre + apart * np.array([np.cos(turn), np.sin(turn)])
@@ -192,7 +199,8 @@ def _add_casualty(rng: Generator, layout: Layout, livery: Livery) -> None:
 
 
 def _add_objective_mat(rng: Generator, layout: Layout) -> None:
-    mat = placed(clutter.objective_mat(rng), (*rng.uniform(30, TILE_MM - 30, 2), 0))
+    layout.markers.append(middle := rng.uniform(30, TILE_MM - 30, 2))
+    mat = placed(clutter.objective_mat(rng), (*middle, 0))
     (layout.new if rng.random() < 0.8 else layout.lasting).append(mat)
 
 
@@ -207,7 +215,7 @@ def any_layout(rng: Generator, mat: Mat) -> Layout:
     for base in sorted((_any_base(rng) for _ in range(rng.choice([0, 2, 3, 4, 5, 6]))), reverse=True):
         livery = livery if rng.random() < 0.4 else any_livery(rng, mat_colour)
         _add_unit(rng, layout, livery, base, mat)
-    for _ in range(rng.choice([0, 1, 3, 5])):
+    for _ in range(rng.choice([0, 2, 4, 6])):
         _add_token(rng, layout)
     for _ in range(rng.choice([0, 0, 0, 5])):
         _add_casualty(rng, layout, livery)

@@ -10,20 +10,20 @@ from training.examples import ON_CENTRE, ON_CORNERS, ON_RIM, ON_SHAPE, ON_STRETC
 from vision import network
 
 
-def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+def layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs))
 
 
-def _halving(inputs: int, outputs: int) -> nn.Sequential:
+def halving(inputs: int, outputs: int) -> nn.Sequential:
     # An even kernel keeps each cell centred on its pixels.
-    return nn.Sequential(_layer(inputs, outputs, 4, 2), nn.ReLU())
+    return nn.Sequential(layer(inputs, outputs, 4, 2), nn.ReLU())
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.first, self.second = _layer(width, width), _layer(width, width)
+        self.first, self.second = layer(width, width), layer(width, width)
         nn.init.constant_(self.second[1].weight, 0.3)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -33,12 +33,12 @@ class _Block(nn.Module):
 class BaseNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.to_4 = nn.Sequential(_halving(8, 24), _halving(24, 40), _Block(40))
-        self.to_8 = nn.Sequential(_halving(40, 64), _Block(64))
-        self.to_16 = nn.Sequential(_halving(64, 80), _Block(80), _Block(80))
-        self.from_16, self.at_8 = _layer(80, 64, 1), _Block(64)
-        self.from_8, self.at_4 = _layer(64, 40, 1), _Block(40)
-        self.head = nn.Sequential(_layer(40, 64, 1), nn.ReLU(), nn.Conv2d(64, network.OUTPUTS, 1))
+        self.to_4 = nn.Sequential(halving(8, 24), halving(24, 40), Block(40))
+        self.to_8 = nn.Sequential(halving(40, 64), Block(64))
+        self.to_16 = nn.Sequential(halving(64, 80), *(Block(80) for _ in range(4)))
+        self.from_16, self.at_8 = layer(80, 64, 1), Block(64)
+        self.from_8, self.at_4 = layer(64, 40, 1), Block(40)
+        self.head = nn.Sequential(layer(40, 64, 1), nn.ReLU(), nn.Conv2d(64, network.OUTPUTS, 1))
         with torch.no_grad():
             self.head[2].weight *= 0.3
             self.head[2].bias[[network.CENTRE, network.FOOTING, network.ARM, network.FLAT]] = -4
@@ -74,7 +74,7 @@ def losses(given: Tensor, wanted: Tensor, weights: Tensor) -> dict[str, Tensor]:
         "stretch": (_firmly(wrong[:, network.STRETCH] * 2) * weights[:, ON_STRETCH]).sum() / bases * 0.6,
         "corners": (_firmly(wrong[:, network.CORNERS]) * weights[:, ON_CORNERS]).sum() / bases * 1.5,
         "hull": (surprise(network.HULL) * weights[:, ON_STRETCH]).sum() / bases * 0.5,
-        "flat": (surprise(network.FLAT) * on_shape).sum() / bases * 2,
+        "flat": (surprise(network.FLAT) * on_shape).sum() / bases * 4,
         "rim": (rim * care * on_rim).sum() / rim_cells * 2.5,
         "doubt": ((rim.detach() * (-doubt).exp() + doubt) * on_rim).sum() / rim_cells * 0.3,
         "masks": surprise(network.MASKS).mean() * 8,

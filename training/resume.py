@@ -8,12 +8,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from training.model import BaseNet
-
 _KERNEL_NORM = 2  # about where training leaves a kernel, so that a rate means the same after loading as before
 
 
-def load_exported(model: BaseNet, path: Path, pictures: Tensor) -> None:
+def load_exported(model: nn.Module, path: Path, pictures: Tensor) -> None:
     """Export folds each batch norm into its convolution. They are parted again by how `pictures` spread in each.
 
     Outputs that the exported network lacks keep their first weights."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from numpy.random import Generator
 
 from calibration.shapes import Array, Base, Footprint
@@ -16,8 +17,10 @@ from hardware.virtual.miniatures import any_paint
 from hardware.virtual.render import Lamp, photographed, render
 from training.layouts import TILE_MM, any_layout
 
+WALL = 3  # the channel of a tile's masks
 _FINE = 1.5  # rays per millimetre
 _FINE_PX = int(TILE_MM * _FINE)
+_WALL_MM = 14  # thicker than any, since a wall's foot is often hidden, and a thin guess at it would mostly miss
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Tile:
 
     picture: Array
     reference: Array
-    masks: Array  # cover, footing and arm, 0 to 255
+    masks: Array  # cover, footing, arm and wall, 0 to 255
     eye: Array
     footprints: list[Footprint]
     in_view: list[float]
@@ -69,6 +72,14 @@ def _daylight(rng: Generator) -> Array:
     return np.asarray(1 + soft * rng.uniform(0.15, 0.7) * rng.normal(1, 0.15, 3))
 
 
+def _filled(outlines: list[shapely.Polygon]) -> Array:
+    mask = np.zeros((_FINE_PX, _FINE_PX), np.uint8)
+    for outline in outlines:
+        corners = (np.array(outline.exterior.coords) + 0.5) * _FINE - 0.5
+        cv2.fillPoly(mask, [np.rint(corners * 16).astype(np.int32)], (1,), shift=4)
+    return mask
+
+
 def make_tile(seed: int) -> Tile:
     rng = np.random.default_rng(seed)
     if rng.random() < 0.2:
@@ -108,12 +119,9 @@ def make_tile(seed: int) -> Tile:
         before, lit = np.sqrt(before**2 + sheen).astype(np.float32), np.sqrt(lit**2 + sheen * on_models)
 
     first_arm = len(layout.models) + len(layout.new)
-    footing = np.zeros(now.thing.shape, np.uint8)
-    for outline in layout.footings:
-        corners = (np.array(outline.exterior.coords) + 0.5) * _FINE - 0.5
-        cv2.fillPoly(footing, [np.rint(corners * 16).astype(np.int32)], (1,), shift=4)
+    footing, walls = _filled(layout.footings), _filled([wall.buffer(_WALL_MM / 2, 2) for wall in layout.walls])
     cover = (now.thing >= 0) & (now.thing < first_arm + len(arms))
-    masks = np.dstack([cover, footing, cover & (now.thing == first_arm)]).astype(np.uint8) * 255
+    masks = np.dstack([cover, footing, cover & (now.thing == first_arm), walls]).astype(np.uint8) * 255
     return Tile(
         _through_a_camera(rng, lit.astype(np.float32), *camera, sharpening),
         _through_a_camera(rng, before, *camera, sharpening),

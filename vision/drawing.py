@@ -16,7 +16,7 @@ from vision.overhead import MARGIN, cells_in, in_pixels
 from vision.terrain import Piece
 
 _ZOOM = 2
-_BASE, _TERRAIN = (255, 0, 255), (0, 255, 255)
+_BASE, _TERRAIN, _WALL = (255, 0, 255), (0, 255, 255), (0, 0, 255)
 
 
 def shaded(picture: Array, hidden: shapely.Geometry) -> Array:
@@ -29,6 +29,7 @@ def outlined(picture: Array, footprints: Sequence[Footprint], pieces: Sequence[P
     """With y up, as the camera sees it."""
     drawn = cv2.resize(cv2.flip(picture, 0), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
     shapes = [(np.array(piece.corners), piece.kind, _TERRAIN) for piece in pieces]
+    shapes += [(np.array(wall), "", _WALL) for piece in pieces for wall in piece.walls if piece.kind == "ruin"]
     shapes += [(as_seen(each, camera).rim(48), str(each.base), _BASE) for each in footprints]
     for outline_mm, label, colour in shapes:
         x, y = ((outline_mm + MARGIN + 0.5) * _ZOOM).T

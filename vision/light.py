@@ -11,6 +11,7 @@ from vision.overhead import shrunk
 from vision.registration import CannotSeeError
 
 _MOST_GAIN = 3.5  # beyond this, a picture is mostly noise or mostly burnt out
+_LIGHT_PX = 32  # between samples of the light. OpenCV halves a picture far faster than it shrinks it more
 _BANDS = 80  # across the camera's rows: several to each bright or dark band
 _SAMPLES = 96  # cells in each
 _FAINTEST_BANDS = 0.02  # of the brightness; fainter ones change no cell by enough to notice
@@ -44,7 +45,7 @@ class Bands:
 
 def evenly_lit(picture: Array, reference: Array) -> Array:
     """The picture in the reference's light: one smooth gain for each colour, fitted where the mat shows."""
-    now, before = (shrunk(each, 16).astype(np.float32) + 1 for each in (picture, reference))
+    now, before = (shrunk(shrunk(each, 2), _LIGHT_PX // 2).astype(np.float32) + 1 for each in (picture, reference))
     ratio = np.log(before / now).reshape(-1, 3)
     y, x = (axis.ravel() for axis in np.meshgrid(*(np.linspace(-1, 1, n) for n in now.shape[:2]), indexing="ij"))
     terms = np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])

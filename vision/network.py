@@ -57,8 +57,8 @@ class Network:
     net: cv2.dnn.Net
 
     @classmethod
-    def load(cls) -> Network:
-        return cls(cv2.dnn.readNetFromONNX(np.frombuffer((files("vision") / "bases.onnx").read_bytes(), np.uint8)))
+    def load(cls, name: str = "bases.onnx") -> Network:
+        return cls(cv2.dnn.readNetFromONNX(np.frombuffer((files("vision") / name).read_bytes(), np.uint8)))
 
     def read(self, picture: Array, reference: Array, corner: Array, eye: Array) -> Array:
         self.net.setInput(network_input(picture, reference, corner, eye)[None])

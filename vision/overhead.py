@@ -16,12 +16,16 @@ MARGIN = 64  # beyond the table's edges, where tall models lean and arms come fr
 Window = tuple[slice, slice]
 
 
+def eye_in_picture(camera: Camera) -> Array:
+    return np.add(camera.eye_mm, (MARGIN, MARGIN, 0))
+
+
 class Overhead:
     def __init__(self, camera: Camera, size_mm: Point) -> None:
         self.camera, self.size_mm = camera, size_mm
         columns, rows = (int(np.ceil((side + 2 * MARGIN) / (2 * GRAIN_PX))) * 2 for side in size_mm)
         self.shape = (rows * GRAIN_PX, columns * GRAIN_PX)  # whole grains at half size too
-        self.eye_px = np.add(camera.eye_mm, (MARGIN, MARGIN, 0))
+        self.eye_px = eye_in_picture(camera)
         # The lens bends slowly, so a coarse grid is projected and interpolated.
         step = 8
         axes = ((np.arange(-1, side // step + 1) + 0.5) * step - 0.5 - MARGIN for side in self.shape[::-1])

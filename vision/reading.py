@@ -51,8 +51,8 @@ class Reading:
 
 def differing(picture: Array, reference: Array) -> Array:
     """Cells where anything might stand: generous, since the network has the last word."""
-    change = cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3)))
-    strength = shrunk(cv2.max(cv2.max(change[..., 0], change[..., 1]), change[..., 2]), CELL_PX)
+    blue, green, red = cv2.split(cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3))))
+    strength = shrunk(cv2.max(cv2.max(blue, green), red), CELL_PX)
     strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(60))
     strength = cv2.blur(strength, (2, 2))
     return np.asarray(strength > np.clip(3 * np.median(strength), 0.04, 0.08))

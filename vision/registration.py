@@ -19,6 +19,7 @@ from vision.overhead import MARGIN, Overhead
 from vision.searching import by_features, by_outlines
 
 STILL_MM = 0.2  # a smaller drift is the scatter of the marks themselves
+_PLAINLY_STILL = 0.5  # of that: no pose need be fitted, which is most of the time
 _SCATTER_MM = 0.3  # of one match
 _LEAST_MATCHES = 24
 _PRINTED = 100  # with this many matches in the print, the edges, which cast shadows, are left out
@@ -99,6 +100,9 @@ def _pose_from(matches: Matches, overhead: Overhead, slack: float) -> _Pose | No
         return np.asarray(((_landing(rays, pose) - matches.before) * matches.along).sum(axis=1))
 
     start = np.array([*camera.turn, *camera.eye_mm])
+    both_ways, as_it_hung = matches.along.sum(axis=0).min() >= _LEAST_MATCHES / 4, np.abs(misses(start))
+    if both_ways and np.percentile(as_it_hung, 90) < STILL_MM * _PLAINLY_STILL:
+        return _Pose(camera, 0, 0)
     rough = least_squares(misses, start, x_scale="jac", loss="soft_l1", f_scale=_SCATTER_MM, max_nfev=30)
     fit = least_squares(misses, rough.x, x_scale="jac", loss="cauchy", f_scale=_SCATTER_MM * slack, max_nfev=30)
     misfit = float(np.percentile(np.abs(fit.fun), 75))
@@ -112,8 +116,7 @@ def _pose_from(matches: Matches, overhead: Overhead, slack: float) -> _Pose | No
     ]
     if np.linalg.norm(spread, axis=(0, 2)).max() > _MOST_DOUBT_MM * slack:
         # Bunched marks cannot say where a camera went, but they can say that it stayed.
-        both_ways = matches.along.sum(axis=0).min() >= _LEAST_MATCHES / 4
-        stayed = both_ways and np.percentile(np.abs(misses(start)), 75) < _SCATTER_MM
+        stayed = both_ways and np.percentile(as_it_hung, 75) < _SCATTER_MM
         return _Pose(camera, 0, 0) if stayed else None
     drift = float(np.linalg.norm(_landing(rays, fit.x) - matches.now, axis=1).max())
     return _Pose(Camera(lens=camera.lens, turn=fit.x[:3].tolist(), eye_mm=fit.x[3:].tolist()), misfit, drift)

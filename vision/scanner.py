@@ -163,9 +163,8 @@ class Scanner:
         arms = readings[0].arms(but_for=self.cells_of(large))
         near_arms = grown(arms, _ARM_EDGE_MM)
         found = [each for each in found if self._in_play(each.footprint, near_arms)]
-        return Scan(
-            picture, readings[0], arms, *([f for f in found if (f.confidence > LIKELY) == sure] for sure in (True, False))
-        )
+        likely = [each for each in found if each.confidence > LIKELY]
+        return Scan(picture, readings[0], arms, likely, [each for each in found if each.confidence <= LIKELY])
 
     def _in_play(self, footprint: Footprint, arms: Array) -> bool:
         middle = np.array(self.overhead.size_mm) / 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -11,9 +12,10 @@ import shapely
 from calibration.camera import Camera
 from calibration.shapes import Array, Point
 from vision import network
-from vision.overhead import cells_in, grown, in_pixels
+from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.reading import Reading, differing
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
+from vision.walls import wall_cells, walls_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
 _LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
@@ -33,10 +35,15 @@ class Survey:
     def begin(self, terrain: Array, camera: Camera) -> None:
         """From a picture with the terrain and no models."""
         self.reference = terrain
-        self._adopt(find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm), terrain)
+        self._adopt(
+            find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm), terrain, camera
+        )
 
-    def _adopt(self, pieces: list[Piece], picture: Array) -> None:
-        unlike = differing(picture, self.empty)
+    def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
+        if not pieces:
+            return
+        unlike, walls = differing(picture, self.empty), wall_cells(picture, self.empty, eye_in_picture(camera))
+        pieces = [replace(piece, walls=walls_in(piece.silhouette, walls)) for piece in pieces]
         self.pieces = [*self.pieces, *pieces]
         self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
@@ -88,7 +95,7 @@ class Survey:
         returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
         notes = [_note_on(new, old) for old, new in returned if old.height is not None]
         added = newcomers([*self._notes, *notes])
-        self._adopt(added, picture)
+        self._adopt(added, picture, camera)
         return stale if gone or added else None
 
     def _recognised(self, piece: Piece) -> Piece | None:

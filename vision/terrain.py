@@ -22,6 +22,7 @@ from vision import network
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown
 from vision.reading import Reading
+from vision.walls import Wall
 
 MAX_PIECES = 200
 MIN_AREA_MM2 = 500
@@ -58,6 +59,7 @@ class Piece:
     height: float | None = None
     floors: tuple[float, ...] = ()
     footing: shapely.Geometry | None = field(default=None, compare=False)
+    walls: tuple[Wall, ...] = ()  # as they would be if it is a ruin
 
     @classmethod
     def drawn(

@@ -65,7 +65,7 @@ def token(rng: Generator) -> Thing:
 def disc(rng: Generator, across: float) -> Thing:
     """A round token with an emblem."""
     tall, ink = rng.uniform(0.8, 4), _WHITE if rng.random() < 0.5 else any_paint(rng)
-    if rng.random() < 0.5:
+    if rng.random() < 0.65:
         strokes = rng.uniform(0, 180) + np.arange(rng.integers(4)) * rng.choice([60, 90])
         size = (across * rng.uniform(0.4, 0.7), across * rng.uniform(0.08, 0.2), 0.1)
         emblem = [standing(BOX, (0, 0, tall), size, ink, angle) for angle in strokes]

@@ -56,7 +56,7 @@ def monster(rng: Generator, livery: Livery, span: float) -> Thing:
         ball(np.add(heart, (8, 0, 8)), rng.uniform(5, 8), skin),
         limb(heart, rng.normal((-22, 0, 12), 4), rng.uniform(1.5, 4), skin),
     ]
-    reach = rng.uniform(16, 34)
+    reach = rng.uniform(16, 44)
     for side in (-1, 1):
         body.append(limb((rng.normal(0, 3), side * 7, 0), heart, rng.uniform(3, 6), skin))
         body.append(limb(heart, rng.normal((14, side * 8, heart[2] * 0.7), 3), 2.2, bones))
@@ -103,9 +103,13 @@ def rider(rng: Generator, livery: Livery, span: float) -> Thing:
 def laden(rng: Generator, livery: Livery, span: float) -> Thing:
     """A big trooper whose jump pack or shield is nearly as wide as its base."""
     paint = livery.trim if rng.random() < 0.7 else any_paint(rng)
-    size = (rng.uniform(9, 16), rng.uniform(18, 30), rng.uniform(12, 20))
-    load = standing(BALL if rng.random() < 0.75 else BOX, (rng.uniform(-13, -7), 0, rng.uniform(16, 27)), size, paint)
-    return trooper(rng, livery, span * 1.15) + placed([load], (0, 0, 0), rng.uniform(0, 360), span / _DRAWN_FOR_MM)
+    size = (rng.uniform(9, 17), rng.uniform(18, 34), rng.uniform(12, 22))
+    load = [standing(BALL if rng.random() < 0.75 else BOX, (rng.uniform(-14, -7), 0, rng.uniform(16, 30)), size, paint)]
+    if rng.random() < 0.4:
+        load.append(
+            standing(BOX, (rng.uniform(6, 12), rng.normal(0, 6), 8), (2, rng.uniform(10, 18), 24), livery.armour)
+        )
+    return trooper(rng, livery, span * 1.2) + placed(load, (0, 0, 0), rng.uniform(0, 360), span / _DRAWN_FOR_MM)
 
 
 def pawn(rng: Generator, paint: Paint, across: float) -> Thing:

@@ -27,6 +27,7 @@ class Scenery:
     outline: Array
     height: float
     storeys: tuple[Storey, ...] = ()  # upper floors, whose slabs are the last of the solids
+    walls: tuple[Array, ...] = ()  # the two ends of each, on the ground
 
 
 def _rectangle(length: float, width: float) -> Array:
@@ -69,14 +70,16 @@ def ruin(rng: Generator, size: tuple[float, float], height: float, side: Paint, 
     """Two broken walls at the corner of a thin plate."""
     solids = _slab(_rectangle(*size), 3, side, top)
     corner, steps, thick = np.divide(size, -2) + rng.uniform(4, 12), int(rng.integers(2, 8)), rng.uniform(4, 8)
+    walls = []
     for axis in (0, 1):
         run = size[axis] * rng.uniform(0.55, 0.9) / steps
+        walls.append(np.array([corner, corner + np.eye(2)[axis] * run * steps]))
         for step in range(steps):
             foot = corner + np.eye(2)[axis] * run * (step + 0.5)
             tall = height * (1 - step / steps * rng.uniform(0.6, 1)) + 10
             solids.append(standing(BOX, (*foot, 3), (run, thick, tall), side, 90 * axis))
     solids += [ball((*rng.uniform(-0.4, 0.4, 2) * size, 3), rng.uniform(3, 10), side) for _ in range(rng.integers(9))]
-    return Scenery("ruin", solids, _rectangle(*size), 3)
+    return Scenery("ruin", solids, _rectangle(*size), 3, walls=tuple(walls))
 
 
 def storeyed_ruin(rng: Generator, size: tuple[float, float], height: float, side: Paint, top: Paint) -> Scenery:
@@ -84,9 +87,11 @@ def storeyed_ruin(rng: Generator, size: tuple[float, float], height: float, side
     solids, thick = _slab(_rectangle(*size), 3, top, top), rng.uniform(4, 8)
     corner, span = np.divide(size, -2) + rng.uniform(3, 10), np.multiply(size, rng.uniform((0.35, 0.55), (0.65, 0.9)))
     levels = [height, 2 * height - 3] if rng.random() < 0.2 else [height]
+    walls = []
     for axis in (0, 1):
         steps = int(rng.integers(4, 9))
         run = min(span[axis] * rng.uniform(1, 1.5), size[axis] - 12) / steps
+        walls.append(np.array([corner, corner + np.eye(2)[axis] * run * steps]))
         for step in range(steps):
             beside_floor = run * step < span[axis]
             tall = levels[-1] + rng.uniform(0, 45) if beside_floor else height * rng.uniform(0.3, 1)
@@ -97,7 +102,7 @@ def storeyed_ruin(rng: Generator, size: tuple[float, float], height: float, side
         storeys.append(Storey(_rectangle(*span) + corner + span / 2, level))
         solids.append(standing(BOX, (*(corner + span / 2), level - 4), (*span, 4), boards))
         span = span * rng.uniform(0.7, 1)
-    return Scenery("ruin", solids, _rectangle(*size), 3, tuple(storeys))
+    return Scenery("ruin", solids, _rectangle(*size), 3, tuple(storeys), tuple(walls))
 
 
 def wood(rng: Generator, size: tuple[float, float], height: float, side: Paint, top: Paint) -> Scenery:

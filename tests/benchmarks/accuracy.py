@@ -5,6 +5,7 @@ from itertools import combinations
 
 import cv2
 import numpy as np
+import shapely
 
 from calibration.shapes import Footprint
 from referee.geometry.gaps import gap
@@ -15,6 +16,7 @@ from vision.overhead import MARGIN
 from vision.reading import differing
 
 SEEDS = range(200, 208)
+WALL_MM = 10  # a wall counts as found within this
 CROWDS = {
     "Crowded, 1440p": {},
     "Crowded, a plain cloth, 1080p": {"plain": True, "size_px": (1920, 1080)},
@@ -58,12 +60,17 @@ def report(name, results):
     print(f"{name}: {', '.join(figures)}")
 
 
-def crowded(seed, **camera):
+def crowded(crowd, scanner):
     """A base with too little of its edge in view may be found or not."""
-    crowd = any_crowd(seed, **camera)
-    scanner = crowd.setup.scanner()
     pairs, missed, phantoms = compare(crowd.truth, scanner.scan(scanner.look(crowd.photo)).models)
     return [pair for pair in pairs if pair[0] in crowd.in_view], [m for m in missed if m in crowd.in_view], phantoms
+
+
+def wall_lengths(crowd, scanner):
+    """The true walls, as much of them as was found, the walls that were found, and as much of those as is true."""
+    true = shapely.MultiLineString(crowd.walls)
+    found = shapely.MultiLineString([wall for piece in scanner.pieces for wall in piece.walls if piece.kind == "ruin"])
+    return [each.length for each in (true, true & found.buffer(WALL_MM), found, found & true.buffer(WALL_MM))]
 
 
 def main():
@@ -78,7 +85,11 @@ def main():
         report(f"{name}, the referee", ours)
         report(f"{name}, circle Hough", baseline)
     for name, camera in CROWDS.items():
-        report(name, [crowded(seed, **camera) for seed in SEEDS[:4]])
+        crowds = [any_crowd(seed, **camera) for seed in SEEDS[:4]]
+        scanners = [crowd.setup.scanner() for crowd in crowds]
+        report(name, list(map(crowded, crowds, scanners)))
+        true, hit, found, right = np.sum(list(map(wall_lengths, crowds, scanners)), axis=0)
+        print(f"  Walls: {hit / true:.0%} of their length found; {right / found:.0%} of what was found is wall")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ UNITS = [
     ("hull:115x75", 1, None),
     ("60", 1, creatures.crawler),
     ("75x42", 3, creatures.rider),
+    ("32", 5, creatures.laden),
     ("40", 4, miniatures.trooper),
     *[("32", 10, miniatures.trooper), ("28", 10, creatures.crawler), ("25", 10, miniatures.trooper)] * 2,
 ]
@@ -33,6 +34,7 @@ class Crowd:
     photo: np.ndarray
     truth: list
     in_view: list  # those of the truth that count
+    walls: list
 
 
 def tripod(size, size_px):
@@ -66,7 +68,7 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
             table.add_thing(placed(thing, (*spot.centre, spot.z), spot.angle))
     truth = [figure.footprint for figure in table.figures]
     in_view = [each for index, each in enumerate(truth) if _edge_in_view(index, table, ground, webcam.eye) >= IN_VIEW]
-    return Crowd(setup, table.photo(), truth, in_view)
+    return Crowd(setup, table.photo(), truth, in_view, ground.walls)
 
 
 class _Ground:
@@ -74,6 +76,7 @@ class _Ground:
 
     def __init__(self, size):
         self.size, self.surfaces, self.storeys, self.taken, self.terrain = size, [], [], [], []
+        self.walls = []
 
     def add_piece(self, rng, table, build):
         storeyed = build is scenery.storeyed_ruin
@@ -91,6 +94,7 @@ class _Ground:
         self.terrain.append(solids)
         self.surfaces.append((outline, piece.height))
         self.storeys += [(shapely.Polygon(storey.outline @ turn + at), storey.height) for storey in piece.storeys]
+        self.walls += [shapely.LineString(ends @ turn + at) for ends in piece.walls]
         obstacles = solids[2 : len(solids) - len(piece.storeys)]
         self.taken += [shapely.MultiPoint(solid.corners[:, :2]).convex_hull for solid in obstacles]
         if piece.kind == "hill":  # its sides may slope

@@ -1,0 +1,75 @@
+"""A ruin's walls, as straight lines through where the network says that they meet the ground."""
+
+from __future__ import annotations
+
+import numpy as np
+import shapely
+
+from calibration.shapes import Array, Point
+from vision.network import Network
+from vision.overhead import cells_in, from_cells, grown, shrunk
+
+Wall = tuple[Point, Point]
+
+SHRUNK = 2  # the network sees the table this much smaller
+_SURE = 0.4  # log odds; on virtual tables, any less finds hardly more wall and many more mistakes
+_OVERHANG_MM = 8  # beyond the piece's silhouette, since the network draws a wall thicker than it is
+_HALF_BAND_MM = 9
+_LONGEST_GAP_MM = 12  # a wider one may be a doorway
+_SHORTEST_MM = 35  # anything less is as likely to be rubble
+_TRIM_MM = 8  # off each end, so that any doubt is in the mover's favour
+_MOST_WALLS = 6
+_HEADINGS = np.exp(1j * np.radians(np.arange(0, 180, 3)))
+
+
+def _longest_run(along: Array) -> Array:
+    """The indices of the most points that follow one another closely."""
+    order = np.argsort(along)
+    return max(np.split(order, np.flatnonzero(np.diff(along[order]) > _LONGEST_GAP_MM) + 1), key=len)
+
+
+def _fullest_band(points: Array) -> Array:
+    """The indices of the most points that one straight wall can account for. Points are complex."""
+    runs = []
+    for heading in _HEADINGS:
+        turned = points / heading
+        across = np.sort(turned.imag)
+        counts = np.searchsorted(across, across + 2 * _HALF_BAND_MM) - np.arange(len(across))
+        middle = across[counts.argmax()] + _HALF_BAND_MM
+        within = np.flatnonzero(np.abs(turned.imag - middle) <= _HALF_BAND_MM + 1e-6)
+        runs.append(within[_longest_run(turned.real[within])])
+    return max(runs, key=len)
+
+
+def _through(points: Array) -> shapely.LineString:
+    middle = points.mean()
+    heading = np.exp(1j * np.angle(((points - middle) ** 2).sum()) / 2)
+    along = ((points - middle) / heading).real
+    ends = middle + np.array([along.min(), along.max()]) * heading
+    return shapely.LineString(np.column_stack([ends.real, ends.imag]))
+
+
+def _trimmed(line: shapely.LineString) -> Wall:
+    start, end = (line.interpolate(at) for at in (_TRIM_MM, line.length - _TRIM_MM))
+    return (round(start.x, 1), round(start.y, 1)), (round(end.x, 1), round(end.y, 1))
+
+
+def wall_cells(picture: Array, empty: Array, eye_px: Array) -> Array:
+    """Where walls meet the ground, be they in view or under a floor."""
+    picture, empty = shrunk(picture, SHRUNK), shrunk(empty, SHRUNK)
+    return np.asarray(Network.load("walls.onnx").read(picture, empty, np.zeros(2), eye_px / SHRUNK)[0] > _SURE)
+
+
+def walls_in(silhouette: shapely.Polygon, likely: Array) -> tuple[Wall, ...]:
+    """Among the cells that `wall_cells` gives."""
+    cells = np.argwhere(likely & grown(cells_in(silhouette, likely.shape), _OVERHANG_MM))
+    points = from_cells(cells[:, ::-1]) @ (1, 1j)
+    walls: list[Wall] = []
+    while len(points) and len(walls) < _MOST_WALLS:
+        band = _fullest_band(points)
+        line = _through(points[band])
+        if line.length < _SHORTEST_MM:
+            break
+        walls.append(_trimmed(line))
+        points = np.delete(points, band)
+    return tuple(walls)
