@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -113,6 +113,7 @@ class Base:
     hull: bool = False
 
     @classmethod
+    @lru_cache(256)  # a game file names the same few bases thousands of times
     def parse(cls, text: str) -> Base:
         sizes_text, hull = re.subn(r"^\s*hull\s*:", "", text.lower())
         try:

@@ -3,24 +3,46 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
 from calibration.errors import BadInputError
 from calibration.files import read_json, replace_file
+from calibration.shapes import Base
+from calibration.tracks import Paint
 from hardware.disk import changing
-from referee.game.commands import ListedUnits, Message, Name
+from referee.game.commands import Listed, ListedUnits, Message, Name
 
 MAX_ARMIES = 500
 _STEM_LETTERS = 54  # of a name, which leaves room for a number after it
 
 
 class Army(Message):
-    format: Literal[1, 2] = 2  # the second marks guesses
+    format: Literal[1, 2] = 2  # the second marks guesses, and keeps paint
     name: Name
     units: ListedUnits
+
+
+@dataclass(frozen=True)
+class Look:
+    """A unit as the camera has seen it."""
+
+    paint: Paint
+    base: Base
+
+
+def _with_look(unit: Listed, look: Look | None) -> Listed:
+    """A base that a player has given is never changed."""
+    if not look:
+        return unit
+    return unit.model_copy(update={"paint": look.paint, "base": look.base if "base" in unit.guessed else unit.base})
+
+
+def _as_written(army: Army) -> list[dict[str, object]]:
+    return [unit.model_dump(exclude={"paint", "base"} if "base" in unit.guessed else {"paint"}) for unit in army.units]
 
 
 def _numbered(name: str) -> Iterator[str]:
@@ -74,12 +96,22 @@ class SavedArmies:
             paths = {each.name: path for path, each in saved.items()}
             for name in chain([army.name], _numbered(army.name)):
                 army, path = Army(name=name, units=army.units), paths.get(name)
-                if path is None or replacing or saved[path].units == army.units:
+                if path is None or replacing:
                     break
+                if _as_written(saved[path]) == _as_written(army):
+                    return saved[path]
             if path is None and len(saved) >= MAX_ARMIES:
                 raise BadInputError(f"{MAX_ARMIES} armies are saved, which is the limit. Delete one first.")
             replace_file(path or self._unused_path(army.name), army.model_dump_json(indent=1).encode())
         return army
+
+    def learn(self, name: str, looks: Mapping[str, Look]) -> None:
+        """`looks` are by the names of its units."""
+        with changing(self._folder):
+            stored = self._read()[0]
+            for path in (path for path, army in _told_apart(stored).items() if army.name == name):
+                units = tuple(_with_look(unit, looks.get(unit.name)) for unit in stored[path].units)
+                replace_file(path, Army(name=stored[path].name, units=units).model_dump_json(indent=1).encode())
 
     def delete(self, name: str) -> None:
         with changing(self._folder):

@@ -9,10 +9,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from referee.armies.line import read_line, read_unit
 from referee.armies.roster import read_roster
-from referee.armies.saved import Army, SavedArmies
+from referee.armies.saved import Army
 from referee.dashboard.access import HOST, Asking, host_only, players_only
 from referee.game.commands import Listed, Message
-from referee.live.memory import data_folder
+from referee.live.memory import saved_armies
 
 
 class Shelf(Message):
@@ -25,7 +25,7 @@ class Shelf(Message):
 def army_routes() -> APIRouter:
     router, saved = (
         APIRouter(prefix="/armies", dependencies=[Depends(players_only)]),
-        SavedArmies(data_folder() / "armies"),
+        saved_armies(),
     )
 
     @router.post("/import")

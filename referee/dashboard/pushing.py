@@ -15,7 +15,7 @@ from fastapi.sse import ServerSentEvent
 from referee.dashboard.access import HOST, Viewer
 from referee.dashboard.news import News
 
-_GLANCE_S = 0.03  # too short for anyone to notice. Devices do not announce their changes, so they are looked for
+_GLANCE_S = 0.015  # too short for anyone to notice. Devices do not announce their changes, so they are looked for
 _HEARTBEAT_S = 4  # so that a page can tell a quiet game from a lost connection
 _HOST_PICTURE_S = 0.12  # enough to follow a hand
 _GUEST_PICTURE_S = 0.6  # phones share the Wi-Fi

@@ -56,6 +56,7 @@ class Piece(TypedDict):
     floors: Sequence[float]
     outline: Line
     walls: Sequence[Line]
+    guessed_walls: Sequence[Line]
     at: Point
     handles: Line
 

@@ -59,6 +59,7 @@ def _piece(piece: Terrain) -> shown.Piece:
         "floors": piece.floors,
         "outline": piece.outline,
         "walls": piece.walls,
+        "guessed_walls": piece.guessed_walls,
         "at": piece.polygon.representative_point().coords[0],
         "handles": piece.polygon.simplify(3).exterior.coords[:-1],
     }

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from calibration.shapes import Base, Footprint, inches
-from calibration.tracks import Track
+from calibration.tracks import Paint, Track
 from referee.game import casualties, following, procedures, turns, units
 from referee.game.commands import Assign, EditUnit, FieldArmies, FormUnit, Listed, Muster, Profile
 from referee.game.draft import Draft, refuse, require
@@ -41,7 +41,7 @@ def _check(draft: Draft, number: int) -> None:
         places_in(board.squad)
 
 
-def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base]) -> int:
+def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base], paint: Paint = ()) -> int:
     state = draft.state
     require(
         len({model.unit for model in state.models.values()} - {None}) < MAX_UNITS,
@@ -49,7 +49,7 @@ def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base]) -> int:
     )
     number, first = len(state.units) + 1, state.counts.models + 1
     draft.emit(UnitSet(id=number, unit=unit))
-    draft.change(Model(first + index, base, "reserve", number) for index, base in enumerate(waiting))
+    draft.change(Model(first + index, base, "reserve", number, known_paint=paint) for index, base in enumerate(waiting))
     _check(draft, number)
     return number
 
@@ -106,7 +106,7 @@ def muster(draft: Draft, command: Muster) -> None:
         if "move_inches" in listed.guessed and before.system.move_by_type:
             unit = replace(unit, move=None)  # the rules know better than a guess
         if known is None:
-            draft.write(_enlist(draft, unit, [listed.base] * listed.models), to_deploy=True)
+            draft.write(_enlist(draft, unit, [listed.base] * listed.models, listed.paint), to_deploy=True)
         else:
             _correct(draft, known, unit, listed)
         if known is None or unit != before.units[known]:

@@ -154,6 +154,10 @@ class Profile(Message):
 
 
 Guess = Literal["models", "type", "move_inches", "base", "rules"]
+# As the camera saw it in an earlier game: three levels of each of three colours.
+KnownPaint = Annotated[
+    tuple[Annotated[int, Field(ge=0, le=400)], ...], Field(max_length=9, exclude_if=lambda paint: not paint)
+]
 
 
 class Listed(Profile):
@@ -162,6 +166,7 @@ class Listed(Profile):
     models: Annotated[int, Field(ge=1, le=MAX_MODELS_IN_UNIT)]
     base: Base
     guessed: Annotated[tuple[Guess, ...], Field(max_length=5)] = ()
+    paint: KnownPaint = ()
 
 
 ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
@@ -258,6 +263,7 @@ class DescribePiece(Tap):
     height: Height = 0
     floors: Floors = ()
     outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)] | None = None
+    seen_walls: bool | None = None  # whether the walls that the camera finds in it count; or as before
 
 
 class DeletePiece(Tap):

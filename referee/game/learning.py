@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import compress, groupby
+from statistics import median
 
 import shapely
 
+from calibration.tracks import ALIKE, paint_gap
 from referee.game import units
 from referee.game.casualties import BESIDE
 from referee.game.commands import Assign
@@ -22,6 +25,20 @@ def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
     return all(gap_to_nearest(model.footprint, zones).length <= 0 for model in models if zones)
 
 
+def _painted_so(squads: list[Squad], models: Sequence[Model], state: State) -> list[Squad]:
+    """Those that earlier games have not shown in other paint. All of them, if none matches today's light."""
+
+    def gap(squad: Squad) -> float | None:
+        known = [each.known_paint for each in state.models_of(squad.id, "reserve") if each.known_paint]
+        return median(paint_gap(known[0], model.paint) for model in models) if known and models[0].paint else None
+
+    gaps = [gap(squad) for squad in squads]
+    best = min((each for each in gaps if each is not None), default=math.inf)
+    if best > ALIKE:
+        return squads
+    return [squad for squad, each in zip(squads, gaps, strict=True) if each is None or each < best + ALIKE]
+
+
 def _meant(state: State, models: Sequence[Model]) -> Squad | None:
     fitting = [
         s
@@ -30,6 +47,7 @@ def _meant(state: State, models: Sequence[Model]) -> Squad | None:
         and s.bases_waiting.count(models[0].base) >= len(models)
         and _may_stand(s, models, state)
     ]
+    fitting = _painted_so(fitting, models, state)
     begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < BESIDE for m in models)]
     whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
     # The first few of a larger unit look just like the whole of a smaller one.

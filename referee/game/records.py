@@ -55,6 +55,7 @@ class Model:
     lingers: bool = False  # it is dead, and still stands in view
     since: int = BEFORE_PLAY  # how many changes had been explained when it came or went
     gone_in: int = BEFORE_PLAY  # the index of the turn in which it went
+    known_paint: Paint = ()  # from an earlier game, and so in another light
 
     @property
     def footprint(self) -> Footprint:

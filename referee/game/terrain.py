@@ -74,11 +74,11 @@ def _moved_with(drawn: Terrain, old: Terrain, new: Terrain) -> Terrain:
 
 def _seen_as(piece: Piece, new: Terrain) -> Piece:
     said, old = piece.said, piece.seen
+    if said and old and _has_moved(old, new):
+        said = _moved_with(said, old, new)
     if said and not piece.redrawn:
         said = replace(said, outline=new.outline, error=new.error)
-    elif said and old and _has_moved(old, new):
-        said = _moved_with(said, old, new)
-    return replace(piece, seen=new, said=said and replace(said, walls=new.walls))
+    return replace(piece, seen=new, said=said and replace(said, guessed_walls=new.guessed_walls))
 
 
 def _drawn_on(seen: Terrain, state: State) -> list[Piece]:
@@ -141,6 +141,8 @@ def describe(draft: Draft, command: DescribePiece) -> None:
     piece = Piece(state.counts.pieces + 1) if command.piece is None else _piece(draft, command.piece)
     old = piece.said or piece.seen or Terrain(command.kind, ())
     said = replace(old, kind=command.kind, height=command.height, floors=command.floors)
+    if command.seen_walls is not None:
+        said = replace(said, walls=(said.walls or said.guessed_walls) if command.seen_walls else ())
     if command.outline or not old.outline:
         said = replace(said, outline=command.outline or (), error=_DRAWN_WITHIN_MM)
         require(said.outline and said.polygon.is_valid, "That outline crosses itself. Go once around the piece.")

@@ -30,8 +30,8 @@ def _overlap(first: Terrain | None, second: Terrain | None) -> float:
 
 
 def is_correction(piece: Piece) -> bool:
-    """It was drawn, mended or deleted."""
-    return piece.redrawn or piece.deleted
+    """It was drawn, mended or deleted, or its walls were confirmed."""
+    return piece.redrawn or piece.deleted or bool(piece.said and piece.said.walls)
 
 
 def _is_known(piece: Piece) -> bool:
@@ -49,7 +49,12 @@ def corrections(kept: Sequence[Piece], state: State) -> Iterator[Command]:
         elif not old.deleted and old.said and (number or not old.seen):
             said = old.said
             yield DescribePiece(
-                piece=number, kind=said.kind, height=said.height or 0, floors=said.floors, outline=said.outline
+                piece=number,
+                kind=said.kind,
+                height=said.height or 0,
+                floors=said.floors,
+                outline=said.outline if old.redrawn else None,
+                seen_walls=bool(said.walls),
             )
 
 

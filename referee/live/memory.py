@@ -21,6 +21,7 @@ from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing
+from referee.armies.saved import SavedArmies
 from referee.game.records import Piece
 from referee.game.state import Leeway
 from referee.live.setup import MAX_BASES
@@ -28,9 +29,6 @@ from referee.rules.board import Terrain
 from referee.rules.dice import Face
 from referee.rules.house import HouseRules
 from referee.rules.systems import RuleSet
-
-USUAL_BASES = tuple(map(Base.parse, ("25", "32", "40", "60", "75x42")))
-Bases = Annotated[tuple[Base, ...], Field(min_length=1, max_length=MAX_BASES)]
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +44,10 @@ def data_folder() -> Path:
             "Move whatever has its name, or make the folder above it writable."
         ) from error
     return folder
+
+
+def saved_armies() -> SavedArmies:
+    return SavedArmies(data_folder() / "armies")
 
 
 def changing_memory() -> AbstractContextManager[None]:
@@ -81,7 +83,7 @@ class Choices(BaseModel):
     leeway: Leeway = "friendly"
     house: HouseRules = HouseRules()
     logo: Face | None = None  # what the symbol on a die counts as
-    bases: Bases = USUAL_BASES
+    bases: Annotated[tuple[Base, ...], Field(max_length=MAX_BASES)] = ()  # with none, any base or hull is measured
     terrain: tuple[Terrain, ...] = ()  # as earlier versions kept it
     pieces: tuple[Piece, ...] | None = None  # as players have named, drawn, mended and deleted them
     games: tuple[Path, ...] = ()  # that are kept elsewhere

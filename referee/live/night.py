@@ -18,8 +18,9 @@ from hardware.dice.ports import Port
 from referee.game.commands import Command
 from referee.game.state import State
 from referee.live.interrupted import note_in_play, note_put_away, noted
+from referee.live.kept_looks import keep_looks
 from referee.live.match import Match, playing
-from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game
+from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game, saved_armies
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
@@ -51,6 +52,7 @@ class Night:
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self._agreed: object = None
+        self._deploying = False
         self._playing = ExitStack()
         self._replays: dict[str, Replay] = {}
 
@@ -90,11 +92,15 @@ class Night:
                 remember_game(path.resolve())
         self.preparation.follow(self.match.game, is_new)
         note_in_play(path, self.preparation.camera)
+        self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
 
     def _keep_for_next_time(self, state: State) -> None:
+        if self._deploying and not state.setting_up:
+            keep_looks(state, saved_armies())
+        self._deploying = state.setting_up
         agreed: dict[str, object] = {"rules": state.rules, "leeway": state.leeway, "house": state.house}
         if agreed != self._agreed:
             self._agreed = agreed

@@ -15,7 +15,7 @@ _SAME_PIECE = 0.85  # of overlap
 
 
 def as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
-    return tuple(Terrain(p.kind, p.corners, p.height, p.error(camera), p.floors) for p in pieces)
+    return tuple(Terrain(p.kind, p.corners, p.height, p.error(camera), p.floors, guessed_walls=p.walls) for p in pieces)
 
 
 def brief(scanner: Scanner, state: State) -> bool:

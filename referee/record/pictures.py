@@ -32,7 +32,9 @@ class Patcher:
             self._stored, self._since_whole = picture.copy(), 0
             return [Patch(True, 0, 0, as_jpeg(picture))]
         changed = reduce(cv2.max, cv2.split(cv2.blur(cv2.absdiff(picture, self._stored), (3, 3)))) > _CHANGE
-        blocks = cv2.dilate(changed.astype(np.uint8), np.ones((3 * _BLOCK_PX,) * 2))[::_BLOCK_PX, ::_BLOCK_PX]
+        rows, columns = (np.arange(0, side, _BLOCK_PX) for side in changed.shape)
+        touched = np.logical_or.reduceat(np.logical_or.reduceat(changed, rows), columns, axis=1)
+        blocks = cv2.dilate(touched.astype(np.uint8), np.ones((3, 3)))
         patches = []
         for x, y, width, height in (cv2.connectedComponentsWithStats(blocks)[2][1:, :4] * _BLOCK_PX).tolist():
             window = np.s_[y : y + height, x : x + width]

@@ -57,6 +57,7 @@ class _Model(_Stored, total=False):
     lingers: bool
     since: int
     gone_in: int
+    known_paint: list[int]
 
 
 class _Terrain(_Stored, total=False):
@@ -66,6 +67,7 @@ class _Terrain(_Stored, total=False):
     error: float
     floors: list[float]
     walls: list[tuple[_Point, _Point]]
+    guessed_walls: list[tuple[_Point, _Point]]
     id: int
 
 

@@ -33,6 +33,7 @@ class Terrain:
     floors: tuple[float, ...] = ()
     walls: tuple[tuple[Point, Point], ...] = ()
     id: int = 0  # given by the game
+    guessed_walls: tuple[tuple[Point, Point], ...] = ()  # the camera errs too often for these to count unconfirmed
 
     @cached_property
     def polygon(self) -> shapely.Polygon:

@@ -20,13 +20,14 @@ export function drawPiece() {
   ui.outline = [];
 }
 
-async function save({ kind, height, floors }) {
+async function save({ kind, height, floors, walls }) {
   const [{ id }, outline] = [ui.piece, ui.outline];
+  const seen_walls = ui.piece.guessed_walls?.length || ui.piece.walls?.length ? Boolean(walls) : null;
   const next = unnamed(ui.state).find((piece) => piece.id !== id);
-  if (await command("describe_piece", { piece: id, kind, height, floors: listOf(floors), outline })) describePiece(ui.state.game.setting_up && !outline ? next ?? null : null);
+  if (await command("describe_piece", { piece: id, kind, height, floors: listOf(floors), outline, seen_walls })) describePiece(ui.state.game.setting_up && !outline ? next ?? null : null);
 }
 
-function editor({ id, at, kind, height, floors, handles }) {
+function editor({ id, at, kind, height, floors, handles, walls, guessed_walls }) {
   const known = kind === "terrain" ? "ruin" : kind;
   const kinds = Object.fromEntries([...Object.keys(KINDS), known].map((each) => [each, each[0].toUpperCase() + each.slice(1)]));
   let isTyped = height != null; // a kind only suggests a height
@@ -38,6 +39,7 @@ function editor({ id, at, kind, height, floors, handles }) {
       html("label", {}, "Kind", menu("kind", kinds, known, { onchange })),
       field("Height, mm", "height", height ?? KINDS[known] ?? 0, { required: true, inputmode: "decimal", oninput: () => (isTyped = true) }),
       field("Floors, mm", "floors", floors.join(", "), { placeholder: "75, 150" }),
+      (guessed_walls?.length > 0 || walls?.length > 0) && html("label", { class: "tick wide" }, html("input", { type: "checkbox", name: "walls", checked: walls.length > 0 }), "The lines on it are its walls"),
       html("small", { class: "wide", id: "piece-hint" }),
       html(
         "div",

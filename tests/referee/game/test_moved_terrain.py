@@ -1,5 +1,7 @@
 """What players have drawn goes where its piece goes."""
 
+from dataclasses import replace
+
 import pytest
 import shapely
 from shapely import affinity
@@ -10,6 +12,7 @@ from tests.support.games import Table
 
 SEEN = shapely.Polygon([(300, 300), (500, 300), (500, 360), (380, 360), (380, 440), (300, 440)])
 DRAWN = SEEN.buffer(-6, join_style="mitre")
+WALL = shapely.LineString([(305, 305), (495, 305)])
 ELSEWHERE = shapely.box(900, 100, 1000, 200)
 
 
@@ -40,3 +43,20 @@ def test_an_outline_follows_its_piece_and_others_stay(how):
     assert shapely.hausdorff_distance(wood, moved(DRAWN)) < 1
     assert crater.equals(ELSEWHERE)
     assert len(table.state.board(None).terrain) == pieces_before
+
+
+def test_walls_count_once_players_confirm_them_and_go_with_their_ruin():
+    def walls():
+        return [thing.shape for piece in table.state.board(None).terrain for thing in piece.wall_things]
+
+    table, ruin = Table(rules="w10"), Terrain("ruin", corners(SEEN), 3, guessed_walls=(tuple(WALL.coords),))
+    table.do(Sight(terrain=(ruin,)))
+    (number,) = table.state.pieces
+    table.do(DescribePiece(piece=number, kind="ruin", height=3))
+    assert walls() == []
+    table.do(DescribePiece(piece=number, kind="ruin", height=3, seen_walls=True))
+    assert walls() == [WALL]
+    table.do(Sight(terrain=(replace(ruin, outline=corners(moved(SEEN)), guessed_walls=()),)))
+    assert shapely.hausdorff_distance(walls(), moved(WALL)) < 1
+    table.do(DescribePiece(piece=number, kind="ruin", height=3, seen_walls=False))
+    assert walls() == []
