@@ -20,12 +20,14 @@ Extras = Callable[[], Mapping[str, object]]  # gives more of `shown.Beside`, as 
 
 def _devices(match: Match) -> shown.Beside:
     eyes, dice, film = match.eyes, match.dice, match.film
+    with_no_device = "Dice on screen, or typed" if eyes.dice_note else "Dice read as they are thrown"
     return {
         "camera": {
             "ok": not eyes.problem,
             "text": eyes.problem or ("Hands at work" if eyes.hands else "Table in view"),
         },
-        "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else "Dice on screen, or typed"},
+        "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else with_no_device},
+        "dice_note": eyes.dice_note,
         "film": {"paused": film.paused, "over": film.over} if film else None,
         "problem": match.game.problem or eyes.warning,
     }

@@ -28,10 +28,11 @@ async function showCodes() {
 }
 
 export function drawSettings(state) {
-  const { game, leeway, round, side, phase, demo, replay, question, logo } = state;
+  const { game, leeway, round, side, phase, demo, replay, question, logo, dice_note } = state;
   const isRolling = question?.may_cancel === false;
-  show("settings", [leeway, round, side, phase, game, mayPlay(), isRolling, logo], () => !replay && [
+  show("settings", [leeway, round, side, phase, game, mayPlay(), isRolling, logo, dice_note], () => !replay && [
     html("h2", {}, "Game"),
+    dice_note && html("small", {}, dice_note),
     mayPlay() && [
       round === 1 && choice("Rule set", game.choices, game.rules, (rules) => command("set_rules", { rules })),
       choice("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),

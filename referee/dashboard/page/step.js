@@ -21,17 +21,18 @@ function typedDice(question) {
   const stays = () => answer(question, { d6: [], scatter: [{ angle: 0, hit: true }] });
   return form(
     () => answer(question, { d6: (faces.value.match(/[1-6]/g) ?? []).map(Number), scatter: scatter() }),
-    html("small", { class: "wide" }, "Or type your own dice.", question.scatter && " 0° points to Blue's right, and 90° at Red's edge.", question.scatter && !question.hit_stays && " A Hit has a small arrow."),
+    html("small", { class: "wide" }, "Or type what you rolled.", question.scatter && " 0° points to Blue's right, and 90° at Red's edge.", question.scatter && !question.hit_stays && " A Hit has a small arrow."),
     question.d6 && html("label", {}, `${question.d6}D6`, faces),
     question.scatter && [html("label", {}, "Arrow, degrees", angle), !question.hit_stays && html("label", { class: "tick" }, hit, "Hit")],
     html("div", { class: "buttons wide" }, question.scatter && button("Drag the arrow on the table", point), html("button", {}, "Use these"), question.scatter && question.hit_stays && button("It is a Hit", stays)),
   );
 }
 
-function questionControls({ question, arrival, demo }) {
+function questionControls({ question, arrival, demo, dice_note }) {
   const number = html("input", { type: "number", min: 0, max: 20000, required: true, "aria-label": question.text });
   const controls = {
     dice: () => [
+      html("small", {}, dice_note ?? "Throw your own dice on the table, and the camera will read them."),
       buttons(
         demo && button("Shake the virtual dice", () => post("demo/shake"), { class: "primary" }),
         button("Roll on screen", () => post("roll"), { class: demo ? null : "primary" }),
@@ -56,7 +57,7 @@ function arrivalControls({ stage, may_cancel }) {
 
 export function drawStep(state) {
   const { arrival, question } = state;
-  show("step", [arrival?.name, arrival?.stage, arrival?.may_cancel, question, mayPlay()], () => {
+  show("step", [arrival?.name, arrival?.stage, arrival?.may_cancel, question, mayPlay(), state.dice_note], () => {
     ui.tapFor = mayAct() && question?.kind === "point" ? { text: question.text, tap: (at) => answer(question, at) } : null;
     return mayAct() && [arrival && [html("h2", {}, arrival.name), html("p", { id: "odds" })], question && questionControls(state), mayPlay() && arrival && arrivalControls(arrival)];
   });

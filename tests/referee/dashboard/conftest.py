@@ -21,14 +21,17 @@ def served(tmp_path):
     """Serves the game on a `Table` as a live one, with no camera, and gives its access."""
     with ExitStack() as stack:
 
-        def serve(table, lan=False):
+        def serve(table, lan=False, dice_note=None):
             file = stack.enter_context(closing(GameFile(tmp_path / "served.game", writing=True)))
             game = stack.enter_context(closing(LiveGame(file, SIZE)))
             for command, _ in table.steps[1:]:
                 game.submit(command)
             night, listener = Night(Preparation()), stack.enter_context(listen(0))
             night.match = Match(
-                game, SimpleNamespace(problem=None, warning=None, hands=False, picture=bytes), None, None
+                game,
+                SimpleNamespace(problem=None, warning=None, hands=False, dice_note=dice_note, picture=bytes),
+                None,
+                None,
             )
             access = Access(listener.getsockname()[1], lan)
             server = Server(night_dashboard(night, access))

@@ -23,7 +23,9 @@ def table(tmp_path, monkeypatch):
     """With no heartbeat, only a change can bring news."""
     monkeypatch.setattr(pushing, "_HEARTBEAT_S", 10 * PATIENCE_S)
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        eyes = SimpleNamespace(problem=None, warning=None, hands=False, jpeg=b"first", picture=lambda: eyes.jpeg)
+        eyes = SimpleNamespace(
+            problem=None, warning=None, hands=False, dice_note=None, jpeg=b"first", picture=lambda: eyes.jpeg
+        )
         broadcast = pushing.Broadcast(news.News(SimpleNamespace(match=Match(game, eyes, None, None))))
         yield SimpleNamespace(
             game=game, eyes=eyes, broadcast=broadcast, page=lambda seat: broadcast.events(seat, threading.Event())

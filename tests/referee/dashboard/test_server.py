@@ -31,7 +31,10 @@ def night(tmp_path):
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         night = Night(Preparation())
         night.match = Match(
-            game, SimpleNamespace(problem=None, warning=None, hands=False, picture=lambda: b"jpeg"), None, None
+            game,
+            SimpleNamespace(problem=None, warning=None, hands=False, dice_note=None, picture=lambda: b"jpeg"),
+            None,
+            None,
         )
         yield night
 
