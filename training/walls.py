@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, relu
 
 from training.examples import flipped, recoloured
-from training.loop import Example, batch, export, fit
+from training.loop import PICTURE_AXES, Example, Lesson, batch, export, fit
 from training.model import Block, halving, layer
 from training.resume import load_exported
 from training.tiles import WALL, Tile
@@ -62,7 +62,13 @@ def _examples(rng: Generator, tiles: list[Tile]) -> Iterator[Example]:
 
 
 def train(
-    tiles: Path, out: Path, steps: int = 7000, rate: float = 0.015, seed: int = 0, start: Path | None = None
+    tiles: Path,
+    out: Path,
+    steps: int = 7000,
+    rate: float = 0.015,
+    seed: int = 0,
+    start: Path | None = None,
+    bfloat16: bool = False,
 ) -> None:
     cv2.setNumThreads(0)
     torch.manual_seed(seed)
@@ -71,8 +77,8 @@ def train(
     examples = _examples(rng, [tile for tile in every if tile.masks[..., WALL].any() or rng.random() < _WITHOUT_WALLS])
     if start:
         load_exported(model, start, batch(examples, 10 * _BATCH)[0])
-    fit(model, examples, _losses, _BATCH, steps, rate)
-    export(model, batch(examples, 1)[0], out, {2: "rows", 3: "columns"})
+    fit(model, Lesson(examples, _losses, _BATCH), steps, rate, bfloat16)
+    export(model, batch(examples, 1)[0], out, PICTURE_AXES)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[
 
 
 def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
-    """The same model, whose base is now read as another size, by its paint."""
+    """The same model, whose base is now read as another size. That alters which of its paint is sampled, too."""
 
     def apart(old: Track) -> float:
         return math.dist(old.footprint.centre, new.footprint.centre)
@@ -97,7 +97,7 @@ def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
         before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
         next_size = before.round and now.round and abs(math.log(before.width / now.width)) < NEXT_SIZE
         might_be = next_size or any(other.base == before for other in new.otherwise)
-        return might_be and unlike < ALIKE
+        return might_be and unlike < _UNLIKE
 
     return min(filter(same, gone), key=apart, default=None)
 

@@ -14,7 +14,8 @@ from vision.bases import Found
 _LEAST_BASES, _REMEMBERED = 12, 200
 _SHARP = 0.9  # confidence
 _SAME_SPOT_MM = 5  # a base read again where it stood is no new evidence
-_MOST_SLIP = 0.022  # in log size: bevels and paint alone shift the median of sharp bases by up to 1.7%
+# In log size. On virtual tables with a true calibration, bevels and paint put the median between -3.2% and +0.7%.
+_HARMLESS = (-0.035, 0.015)
 _SIGMAS = 3
 
 
@@ -36,7 +37,7 @@ class ScaleCheck:
     def _verdict(self) -> str | None:
         low, slip, high = np.percentile([each.oversize for each in self._read], (25, 50, 75))
         doubt = (high - low) / math.sqrt(len(self._read))  # about the standard error of a median
-        if abs(slip) < max(_MOST_SLIP, _SIGMAS * doubt):
+        if _HARMLESS[0] < slip < _HARMLESS[1] or abs(slip) < _SIGMAS * doubt:
             return None
         typed, shown = ("{:.0f}x{:.0f} mm".format(*np.multiply(self._size_mm, k)) for k in (1, math.exp(-slip)))
         return (

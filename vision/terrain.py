@@ -35,7 +35,7 @@ _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or tre
 _NEAR_MM = 15
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
-_MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
+_MAYBE, _FAINT = 3, 1  # added to logits, so that a piece painted like the mat stays whole
 
 
 class PieceNote(Typed):
@@ -104,7 +104,9 @@ def _standing(
         # The foot and the top both lie within the silhouette, so the footprint is where they can overlap.
         outline = silhouette & shapely.transform(silhouette, lambda points: camera.lifted(points, height))
     else:
-        outline = (silhouette & footing.buffer(2)).buffer(-3).buffer(3, join_style="mitre") & silhouette
+        # Trees hide much of a plate, so only what leans out beyond all that shows of it is cut away.
+        plate = (silhouette & footing).convex_hull
+        outline = (silhouette & plate.buffer(2)).buffer(-3).buffer(3, join_style="mitre") & silhouette
     outline = _largest(outline)
     return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
 

@@ -14,7 +14,7 @@ from referee.dashboard.access import Access, players_only
 from referee.dashboard.armies import army_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.server import dashboard
-from referee.dashboard.view import Json
+from referee.dashboard.shown import Beside
 from referee.dashboard.watching import watching_routes
 from referee.demo.players import Players
 from referee.demo.stage import set_the_stage
@@ -56,7 +56,7 @@ def demo_dashboard(path: Path, access: Access) -> Iterator[FastAPI]:
         def shake() -> None:
             dice.shake()
 
-        def extras() -> Json:
+        def extras() -> Beside:
             return {"demo": {"saying": players.saying, "playing": players.playing, "boxed": len(players.boxed)}}
 
         night = Night(Preparation())

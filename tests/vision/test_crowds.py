@@ -113,7 +113,7 @@ def test_with_no_sizes_given_standard_bases_are_named_and_a_hull_is_measured_and
     assert {n: track.footprint.base for n, track in after.items()} == {n: t.footprint.base for n, t in before.items()}
 
 
-@pytest.mark.parametrize("scale", [1, 1.035, 0.965])
+@pytest.mark.parametrize("scale", [1, 1.035, 0.955])
 def test_a_mat_mismeasured_in_proportion_is_caught_by_the_bases(scale):
     yard = Yard()
     for n in range(18):

@@ -6,15 +6,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, log_softmax, smooth_l1_loss
 
-from training.model import _Block, _halving, _layer
+from training.model import Block, halving, layer
 from vision.dice import networks
 
 
 class Finder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(_halving(3, 16), _halving(16, 32), _Block(32))
-        self.head = nn.Sequential(_layer(32, 32), nn.ReLU(), nn.Conv2d(32, networks.FINDER_OUTPUTS, 1))
+        self.body = nn.Sequential(halving(3, 16), halving(16, 32), Block(32))
+        self.head = nn.Sequential(layer(32, 32), nn.ReLU(), nn.Conv2d(32, networks.FINDER_OUTPUTS, 1))
         with torch.no_grad():
             self.head[-1].weight *= 0.3
             self.head[-1].bias[networks.CENTRE] = -3
@@ -32,9 +32,9 @@ class Finder(nn.Module):
 class Reader(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(_halving(3, 32), _halving(32, 48), _Block(48), _halving(48, 80), _Block(80))
+        self.body = nn.Sequential(halving(3, 32), halving(32, 48), Block(48), halving(48, 80), Block(80))
         whole = nn.Sequential(nn.Conv2d(80, 128, networks.CLOSE_UP_PX // 8, bias=False), nn.BatchNorm2d(128))
-        self.head = nn.Sequential(whole, nn.ReLU(), _layer(128, 192, 1), nn.ReLU())
+        self.head = nn.Sequential(whole, nn.ReLU(), layer(128, 192, 1), nn.ReLU())
         self.head.append(nn.Conv2d(192, networks.READER_OUTPUTS, 1))
         with torch.no_grad():
             self.head[-1].weight *= 0.3
