@@ -37,6 +37,8 @@ _CLEAR = 0.6  # confidence
 _SURELY_FLAT = 0.97  # a model taken for a token goes unruled, which is worse than a token taken for a model
 _RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
 _MEASURED_WITHIN = 0.06  # of its length, for a base of no known size
+_THICKNESS_DOUBT_MM = 1  # bases are 2 to 4 mm thick, and it is their upper edge that shows
+_CERTAIN, _WIDER_FOR_DOUBT = 0.95, 2.5  # on virtual tables, a base of confidence 0.75 is half as far out again
 _TRAY_MM = 2.5  # the height of a movement tray, which cannot be seen from above
 _BESIDE_MM, _ON_SOMETHING = 2.5, 0.9  # a base with this share of cover just outside its rim may be on one
 
@@ -130,6 +132,8 @@ def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Ca
     best, *others = sorted(costs, key=costs.__getitem__)
     fit = _refitted(candidate, best, calibration.camera)
     error = fit.error_mm + _lean_on_a_tray(fit.footprint, candidate.answers[-1], calibration.camera)
+    error = math.hypot(error, _lean_of(_THICKNESS_DOUBT_MM, fit.footprint, calibration.camera))
+    error *= 1 + _WIDER_FOR_DOUBT * max(0, _CERTAIN - candidate.guess.confidence)
     if candidate.measured:
         error += _MEASURED_WITHIN * best.base.length
     chosen = _lifted(fit.footprint, error, best.base, best.z, calibration)
@@ -162,7 +166,11 @@ def _lean_on_a_tray(seen: Footprint, answers: Array, camera: Camera) -> float:
     around = Base(seen.base.length + 2 * _BESIDE_MM, seen.base.width + 2 * _BESIDE_MM, seen.base.hull)
     if (cells_under(replace(seen, base=around).rim(24), answers[network.COVER]) > 0).mean() < _ON_SOMETHING:
         return 0
-    return math.dist(seen.centre, camera.lifted(seen.centre, _TRAY_MM))
+    return _lean_of(_TRAY_MM, seen, camera)
+
+
+def _lean_of(height: float, seen: Footprint, camera: Camera) -> float:
+    return math.dist(seen.centre, camera.lifted(seen.centre, height))
 
 
 def _midway(first: Footprint, second: Footprint) -> Footprint:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter, defaultdict
 from dataclasses import asdict, replace
-from typing import Any, cast
+from typing import cast
 
 import shapely
 
@@ -26,7 +26,6 @@ from referee.rules.scoring import MOST_AWARDS
 from referee.rules.systems import SYSTEMS
 from referee.rules.units import SIDE_NAMES, Side
 
-Json = dict[str, Any]
 _WITH_WORKING = 12  # of the newest calls, besides those that still stand
 log = logging.getLogger(__name__)
 
