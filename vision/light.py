@@ -29,10 +29,13 @@ class Bands:
         self._samples = order[np.linspace(0, order.size - 1, _BANDS * _SAMPLES).astype(int)].reshape(_BANDS, -1)
         self._band_rows = camera_rows.ravel()[self._samples].mean(axis=1)
 
+    def _brightness(self, cells: Array) -> Array:
+        return np.asarray(cv2.cvtColor(cells, cv2.COLOR_BGR2GRAY).take(self._samples) + np.float32(3))
+
     def levelled(self, picture: Array, reference: Array) -> Array:
         """With the reference's bands in place of its own. The reference has a pixel to a cell; the picture may."""
         cells = picture if picture.shape == reference.shape else shrunk(picture, CELL_PX)
-        now, before = (each.reshape(-1, 3).take(self._samples, axis=0) @ np.ones(3) + 9 for each in (cells, reference))
+        now, before = (self._brightness(each) for each in (cells, reference))
         gains = np.median(before / now, axis=1)
         gains /= np.median(gains)
         if np.percentile(np.abs(gains - 1), 75) < _FAINTEST_BANDS:

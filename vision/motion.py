@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -12,7 +13,9 @@ from vision.light import Bands
 from vision.network import CELL_PX
 from vision.overhead import Overhead, from_outside, grown, shrunk
 
-_STILL_S = 0.15  # two frames of a slow camera
+_STILL_S = (0.1, 0.15)  # the least and the most to wait for two frames in which nothing moves
+_RECHECK_S = 0.25  # between comparisons of a resting table with its last reading, for changes that creep
+_SPECK, _SPECKS_EVERY_S = 8, 2  # fewer cells than a die covers are mostly a glint, which would be read for ever
 _RESTING_S = 1.2  # an arm that has lain this long is looked around
 _CLEAR_OF_MOTION_MM = 200  # a moving hand's forearm and shadow lie within this
 _BEYOND_EDGE_MM = 24  # a model at the edge leans this far off the table
@@ -33,7 +36,7 @@ class Due:
 
 
 def _exposed_like(glance: Array, other: Array) -> Array:
-    ratios = (other[::8, ::8] + np.float32(1)) / (glance[::8, ::8] + np.float32(1))
+    ratios = (other[::12, ::12] + np.float32(1)) / (glance[::12, ::12] + np.float32(1))
     return cv2.transform(glance, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
 
 
@@ -60,6 +63,7 @@ class Watch:
         self._settled, self._marks = self._reference, _marks_in(self._reference)  # each cell as it was last read
         self._all_due = True
         self._previous: Array | None = None
+        self._previous_at = self._still_since = self._unchanged_at = self._speck_at = -math.inf
         self._moved_at = np.full(self._on_table.shape, -np.inf)
         self._calm_at: float | None = None
         self.hands = False
@@ -70,19 +74,26 @@ class Watch:
         glance = self._bands.levelled(glance, self._settled)
         if self._previous is not None:
             self._moved_at[_difference(glance, self._previous)] = t
-        self._previous = glance
-        moving = (self._moved_at > t - _STILL_S) & self._on_table
+        self._still_since = min(max(math.nextafter(self._previous_at, -math.inf), t - _STILL_S[1]), t - _STILL_S[0])
+        self._previous, self._previous_at = glance, t
+        moving = (self._moved_at > self._still_since) & self._on_table
         if self._calm_at is None or moving.mean() < _RESTLESS:
             self._calm_at = t
         self.hands, self.restless = bool(moving.any()), t > self._calm_at + _RESTLESS_S
+        if not (self._all_due or self.hands) and t < self._unchanged_at + _RECHECK_S:
+            return None
         changed = np.ones_like(moving) if self._all_due else _difference(glance, self._settled)
+        self._unchanged_at = -math.inf
         marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
         self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
         if self.upheaval:
             if moving.mean() > _CALM:
                 return None
             return Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
-        return self._due(glance, changed, t) if (changed & self._on_table).any() else None
+        if (changed & self._on_table).any():
+            return self._due(glance, changed, t)
+        self._unchanged_at = t
+        return None
 
     def _due(self, glance: Array, changed: Array, t: float) -> Due | None:
         reaching_in = from_outside(changed)
@@ -90,11 +101,16 @@ class Watch:
             reaching_in = from_outside(reaching_in & _difference(glance, self._reference)) & self._on_table
         lately = self._moved_at > t - _RESTING_S
         # Where a hand has just been, and all is as it was before, there is nothing to wait for.
-        unsettled = (self._moved_at > t - _STILL_S) & changed & self._on_table
+        unsettled = (self._moved_at > self._still_since) & changed & self._on_table
         self.hands = bool(unsettled.any() or (reaching_in & lately).any())
         busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
         changed &= ~busy
-        return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None
+        count = np.count_nonzero(changed & self._on_table)
+        if not count or (count < _SPECK and t < self._speck_at + _SPECKS_EVERY_S):
+            return None
+        if count < _SPECK:
+            self._speck_at = t
+        return Due(changed, busy, reaching_in)
 
     def hang(self, overhead: Overhead) -> None:
         """The camera has moved, and its rows with it."""

@@ -7,7 +7,6 @@ from itertools import product
 
 import cv2
 import numpy as np
-from scipy import ndimage
 from scipy.special import expit
 
 from calibration.shapes import Array
@@ -43,7 +42,7 @@ class Reading:
         arms = from_outside(broad | like_an_arm)
         if but_for is None or not arms.any():
             return arms
-        patches, _ = ndimage.label(arms)
+        _, patches = cv2.connectedComponents(arms.astype(np.uint8))
         touched = np.unique(patches[arms & but_for])
         spared = [patch for patch in touched if like_an_arm[patches == patch].mean() < _LITTLE_LIKE_AN_ARM]
         return np.asarray(arms & ~np.isin(patches, spared))

@@ -24,6 +24,12 @@ DEPLOYMENT, MOVEMENT, OVER = "deployment", "movement", "over"  # the phases that
 EDGES_SWAPPED = "edges_swapped"  # a fact
 
 
+def terrain_kind(word: str) -> str:
+    if (kind := word.removesuffix("_terrain")) not in KINDS and (kind := kind.removesuffix("s")) not in KINDS:
+        raise ValueError(f"{word!r} is no kind of terrain. Use one of: {', '.join(KINDS)}")
+    return kind
+
+
 @dataclass(frozen=True)
 class Terrain:
     kind: str

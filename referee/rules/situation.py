@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from calibration.errors import BadInputError
 from calibration.shapes import Base, Footprint, Point, inches
 from calibration.typed import Inches, Typed, Word, plain_word
-from referee.rules.board import KINDS, Board, Marker, Terrain
+from referee.rules.board import Board, Marker, Terrain, terrain_kind
 from referee.rules.dice import Face
 from referee.rules.systems import SYSTEMS, RuleSet
 from referee.rules.units import MAX_MODELS_IN_UNIT, MAX_UNITS, SIDE_NAMES, Figure, Side, Squad, Unit, UnitType
@@ -19,12 +19,6 @@ from referee.rules.units import MAX_MODELS_IN_UNIT, MAX_UNITS, SIDE_NAMES, Figur
 MAX_PIECES, MAX_CORNERS, MAX_WALLS, MAX_RULES = 200, 500, 50, 30
 _PLAIN = BeforeValidator(plain_word)
 _SIDES = {word: side for side, name in enumerate(SIDE_NAMES) for word in (str(side), name.lower())}
-
-
-def terrain_kind(word: str) -> str:
-    if (kind := word.removesuffix("_terrain")) not in KINDS and (kind := kind.removesuffix("s")) not in KINDS:
-        raise ValueError(f"{word!r} is no kind of terrain. Use one of: {', '.join(KINDS)}")
-    return kind
 
 
 def _a_place(numbers: tuple[float, ...]) -> tuple[float, ...]:
