@@ -32,7 +32,7 @@ _OTHER_FLOOR_MM = 20
 _UNKNOWN_FLOOR_MM = 80  # the usual height of a storey
 _RULED_OUT = 3  # log odds; the stated error covers every base and floor that is less unlikely than this
 _NOT_FIELDED = 5  # log odds against a base that neither army has; a list's guess may yet be wrong
-_OWN_SIZE = 0.08  # in log size: further than this from every known base, a clear one is measured
+_OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
 _CLEAR = 0.6  # confidence
 _SURELY_FLAT = 0.97  # a model taken for a token goes unruled, which is worse than a token taken for a model
 _RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
@@ -133,9 +133,10 @@ def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Ca
     fit = _refitted(candidate, best, calibration.camera)
     error = fit.error_mm + _lean_on_a_tray(fit.footprint, candidate.answers[-1], calibration.camera)
     error = math.hypot(error, _lean_of(_THICKNESS_DOUBT_MM, fit.footprint, calibration.camera))
-    error *= 1 + _WIDER_FOR_DOUBT * max(0, _CERTAIN - candidate.guess.confidence)
     if candidate.measured:
         error += _MEASURED_WITHIN * best.base.length
+    else:
+        error *= 1 + _WIDER_FOR_DOUBT * max(0, _CERTAIN - candidate.guess.confidence)
     chosen = _lifted(fit.footprint, error, best.base, best.z, calibration)
     places = {each: _lifted(each.fit.footprint, error, each.base, each.z, calibration) for each in others}
     rivals = [place for each, place in places.items() if costs[each] < costs[best] + _RULED_OUT]

@@ -20,6 +20,7 @@ _NOTHING = -10
 _UNSURE = (0.1, 0.7)
 _ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
 _ARM_WIDTH_MM = 32
+_TERRAIN_IS_COMMON = 2  # log odds: training shows far more large bases and mats beside each hill than a table has
 _LITTLE_LIKE_AN_ARM = 0.2  # of a patch: a neck or a tail may pass for a finger
 
 
@@ -32,6 +33,11 @@ class Reading:
     @property
     def covered(self) -> Array:
         return np.asarray(self.answers[network.COVER] > 0)
+
+    @property
+    def footing(self) -> Array:
+        """Above zero where terrain probably stands."""
+        return np.asarray(self.answers[network.FOOTING] + _TERRAIN_IS_COMMON)
 
     def arms(self, but_for: Array | None = None) -> Array:
         """Whatever looks like an arm, and anything broad that reaches in from beyond the table.

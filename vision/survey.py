@@ -11,7 +11,6 @@ import shapely
 
 from calibration.camera import Camera
 from calibration.shapes import Array, Point
-from vision import network
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.reading import Reading, differing
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
@@ -69,7 +68,7 @@ class Survey:
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
         fresh = [
             patch
-            for patch in shapes_in(reading.answers[network.FOOTING] - _SURE)
+            for patch in shapes_in(reading.footing - _SURE)
             if (patch & known).area < patch.area / 4 and models[cells_in(patch, shape)].mean() < 0.6
         ]
         if not gone and not fresh:

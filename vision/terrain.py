@@ -35,7 +35,7 @@ _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or tre
 _NEAR_MM = 15
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
-_MAYBE, _FAINT = 2.5, 1  # added to logits, so that a piece painted like the mat stays whole
+_MAYBE, _FAINT = 0.5, 1  # added to logits, so that a piece painted like the mat stays whole
 
 
 class PieceNote(Typed):
@@ -115,12 +115,13 @@ def find_pieces(
     reading: Reading, notes: Sequence[PieceNote], camera: Camera, size_mm: Point, models: Array | None = None
 ) -> list[Piece]:
     """From a reading against the empty mat. Among `models`, a patch with no note must look like terrain."""
-    stands = reading.answers[network.FOOTING]
+    stands = reading.footing
     footing, ignored = shapely.union_all(shapes_in(stands + _MAYBE)), reading.arms()
     if models is not None:  # they cover the mat too, and a piece leans only so far from its footing
         ignored |= ~grown(stands > 0, 28) | (grown(models, 8) & (stands < 0))
     pieces = []
-    for silhouette in shapes_in(np.where(ignored, -10, np.maximum(reading.answers[network.COVER] + _FAINT, stands))):
+    shows = np.maximum(reading.answers[network.COVER] + _FAINT, reading.answers[network.FOOTING])
+    for silhouette in shapes_in(np.where(ignored, -10, shows)):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
         if not named and (disc := _as_disc(silhouette)):

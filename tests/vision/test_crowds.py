@@ -107,7 +107,7 @@ def test_with_no_sizes_given_standard_bases_are_named_and_a_hull_is_measured_and
     (hull, *standard), missed, phantoms = compare(yard.truth, [track.footprint for track in before.values()])
     assert (missed, phantoms) == ([], [])
     assert all(true.base == seen.base for true, seen in standard)
-    assert hull[1].base.hull and outline_error(*hull) < hull[1].error < 15
+    assert hull[1].base.hull and outline_error(*hull) < hull[1].error < HULL.length / 5
     yard.table.put(tank, (520, 300))
     after = yard.watch()
     assert {n: track.footprint.base for n, track in after.items()} == {n: t.footprint.base for n, t in before.items()}

@@ -14,7 +14,7 @@ function terrain(piece) {
   return !(chosen && ui.outline) && [
     svg("polygon", { points: points(piece.outline), class: `terrain ${chosen ? "selected" : ""}` }),
     piece.walls.map((wall) => line(wall, "note")),
-    chosen && piece.guessed_walls.map((wall) => line(wall, "dashed guide")),
+    chosen && piece.guessed_walls.map((wall) => line(wall, "dashed illegal")),
     label(piece.at, piece.kind === "terrain" ? "terrain?" : piece.kind, "small faint"),
   ];
 }
