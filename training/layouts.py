@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter, creatures, miniatures
-from hardware.virtual.mats import Mat
+from hardware.virtual.mats import Mat, any_colour, any_mat, plain_cloth
 from hardware.virtual.miniatures import Livery, Sculpt, any_livery, any_paint
 from hardware.virtual.scenery import SCENERY, ruin, storeyed_ruin
 from hardware.virtual.solids import Paint, Thing, drum, placed, standing, turned
@@ -202,6 +202,12 @@ def _add_objective_mat(rng: Generator, layout: Layout) -> None:
     layout.markers.append(middle := rng.uniform(30, TILE_MM - 30, 2))
     mat = placed(clutter.objective_mat(rng), (*middle, 0))
     (layout.new if rng.random() < 0.8 else layout.lasting).append(mat)
+
+
+def any_tile_mat(rng: Generator, px_per_mm: float, plain_share: float) -> Mat:
+    if rng.random() < plain_share:
+        return plain_cloth(rng, (TILE_MM, TILE_MM), px_per_mm, any_colour(rng, 0.8) * 0.8 + 0.1)
+    return any_mat(rng, (TILE_MM, TILE_MM), px_per_mm)
 
 
 def any_layout(rng: Generator, mat: Mat) -> Layout:

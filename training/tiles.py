@@ -12,10 +12,10 @@ from numpy.random import Generator
 from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter
 from hardware.virtual.lens import View
-from hardware.virtual.mats import any_colour, any_mat, clouds, plain_cloth
+from hardware.virtual.mats import clouds
 from hardware.virtual.miniatures import any_paint
 from hardware.virtual.render import Lamp, photographed, render
-from training.layouts import TILE_MM, any_layout
+from training.layouts import TILE_MM, any_layout, any_tile_mat
 
 WALL = 3  # the channel of a tile's masks
 _FINE = 1.5  # rays per millimetre
@@ -82,10 +82,7 @@ def _filled(outlines: list[shapely.Polygon]) -> Array:
 
 def make_tile(seed: int) -> Tile:
     rng = np.random.default_rng(seed)
-    if rng.random() < 0.2:
-        mat = plain_cloth(rng, (TILE_MM, TILE_MM), _FINE, any_colour(rng, 0.8) * 0.8 + 0.1)
-    else:
-        mat = any_mat(rng, (TILE_MM, TILE_MM), _FINE)
+    mat = any_tile_mat(rng, _FINE, plain_share=0.2)
     layout = any_layout(rng, mat)
     arms = []
     if rng.random() < 0.1:

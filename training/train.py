@@ -8,15 +8,12 @@ import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
 import typer
 
 from training.examples import example
-from training.loop import PICTURE_AXES, Example, Lesson, batch, export, fit
+from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import BaseNet, losses
-from training.resume import load_exported
 
 _BATCH, _SIDE_PX = 6, 176
 
@@ -35,13 +32,8 @@ def train(
     start: Path | None = None,
     bfloat16: bool = False,
 ) -> None:
-    cv2.setNumThreads(0)
-    torch.manual_seed(seed)
-    model, examples = BaseNet(), _examples(np.random.default_rng(seed), sorted(tiles.glob("*.tile")))
-    if start:
-        load_exported(model, start, batch(examples, 10 * _BATCH)[0])
-    fit(model, Lesson(examples, losses, _BATCH), steps, rate, bfloat16)
-    export(model, batch(examples, 1)[0], out, PICTURE_AXES)
+    examples = _examples(seeded(seed), sorted(tiles.glob("*.tile")))
+    teach(BaseNet(), Lesson(examples, losses, _BATCH, PICTURE_AXES), out, steps, rate, start, bfloat16)
 
 
 if __name__ == "__main__":

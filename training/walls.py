@@ -6,18 +6,15 @@ import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
 import typer
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, relu
 
 from training.examples import flipped, recoloured
-from training.loop import PICTURE_AXES, Example, Lesson, batch, export, fit
+from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import Block, halving, layer
-from training.resume import load_exported
 from training.tiles import WALL, Tile
 from vision.network import CELL_PX, network_input
 from vision.overhead import shrunk
@@ -70,15 +67,10 @@ def train(
     start: Path | None = None,
     bfloat16: bool = False,
 ) -> None:
-    cv2.setNumThreads(0)
-    torch.manual_seed(seed)
-    rng, model = np.random.default_rng(seed), WallNet()
+    rng, model = seeded(seed), WallNet()
     every = (pickle.loads(file.read_bytes()) for file in sorted(tiles.glob("*.tile")))
     examples = _examples(rng, [tile for tile in every if tile.masks[..., WALL].any() or rng.random() < _WITHOUT_WALLS])
-    if start:
-        load_exported(model, start, batch(examples, 10 * _BATCH)[0])
-    fit(model, Lesson(examples, _losses, _BATCH), steps, rate, bfloat16)
-    export(model, batch(examples, 1)[0], out, PICTURE_AXES)
+    teach(model, Lesson(examples, _losses, _BATCH, PICTURE_AXES), out, steps, rate, start, bfloat16)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import numpy as np
 from calibration.shapes import Array
 from vision.light import Bands
 from vision.network import CELL_PX
-from vision.overhead import Overhead, from_outside, grown, shrunk
+from vision.overhead import Overhead, from_outside, grown, shrunk, strongest
 
 _STILL_S = (0.1, 0.15)  # the least and the most to wait for two frames in which nothing moves
 _RECHECK_S = 0.25  # between comparisons of a resting table with its last reading, for changes that creep
@@ -40,20 +40,15 @@ def _exposed_like(glance: Array, other: Array) -> Array:
     return cv2.transform(glance, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
 
 
-def _strongest(colours: Array) -> Array:
-    blue, green, red = cv2.split(colours)
-    return cv2.max(cv2.max(blue, green), red)
-
-
 def _difference(glance: Array, other: Array) -> Array:
     """Cells that differ by more than noise and the camera's own exposure, along with several of their neighbours."""
-    strength = cv2.blur(_strongest(cv2.absdiff(_exposed_like(glance, other), other)), (2, 2))
+    strength = cv2.blur(strongest(cv2.absdiff(_exposed_like(glance, other), other)), (2, 2))
     noise = min(float(np.median(strength[::8, ::8])), _MOST_NOISE)
     return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > 3
 
 
 def _marks_in(glance: Array) -> Array:
-    return np.flatnonzero(_strongest(cv2.morphologyEx(glance, cv2.MORPH_GRADIENT, np.ones((2, 2)))) > _BOLD)
+    return np.flatnonzero(strongest(cv2.morphologyEx(glance, cv2.MORPH_GRADIENT, np.ones((2, 2)))) > _BOLD)
 
 
 class Watch:

@@ -50,6 +50,11 @@ def cell_centres(rows: int, columns: int) -> Array:
     return np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) * CELL_PX + (CELL_PX - 1) / 2
 
 
+def shipped(name: str) -> cv2.dnn.Net:
+    """By its path within this package."""
+    return cv2.dnn.readNetFromONNX(np.frombuffer((files("vision") / name).read_bytes(), np.uint8))
+
+
 @dataclass(frozen=True)
 class Network:
     """Not for two threads at once."""
@@ -58,7 +63,7 @@ class Network:
 
     @classmethod
     def load(cls, name: str = "bases.onnx") -> Network:
-        return cls(cv2.dnn.readNetFromONNX(np.frombuffer((files("vision") / name).read_bytes(), np.uint8)))
+        return cls(shipped(name))
 
     def read(self, picture: Array, reference: Array, corner: Array, eye: Array) -> Array:
         self.net.setInput(network_input(picture, reference, corner, eye)[None])

@@ -65,6 +65,12 @@ def shrunk(picture: Array, times: int) -> Array:
     return cv2.resize(picture, None, fx=1 / times, fy=1 / times, interpolation=cv2.INTER_AREA)
 
 
+def strongest(colours: Array) -> Array:
+    """The greatest of each pixel's three values."""
+    blue, green, red = cv2.split(colours)
+    return cv2.max(cv2.max(blue, green), red)
+
+
 def to_cells(points_mm: Array) -> Array:
     return np.asarray((points_mm + MARGIN + 0.5) / CELL_PX - 0.5)
 

@@ -12,7 +12,7 @@ from scipy.special import expit
 from calibration.shapes import Array
 from vision import network
 from vision.network import CELL_PX, CONTEXT_PX, GRAIN_PX, Network
-from vision.overhead import Window, from_outside, grown, shrunk
+from vision.overhead import Window, from_outside, grown, shrunk, strongest
 
 _MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
 _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
@@ -56,8 +56,7 @@ class Reading:
 
 def differing(picture: Array, reference: Array) -> Array:
     """Cells where anything might stand: generous, since the network has the last word."""
-    blue, green, red = cv2.split(cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3))))
-    strength = shrunk(cv2.max(cv2.max(blue, green), red), CELL_PX)
+    strength = shrunk(strongest(cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3)))), CELL_PX)
     strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(60))
     strength = cv2.blur(strength, (2, 2))
     return np.asarray(strength > np.clip(3 * np.median(strength), 0.04, 0.08))

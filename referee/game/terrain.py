@@ -74,7 +74,7 @@ def _moved_with(drawn: Terrain, old: Terrain, new: Terrain) -> Terrain:
 
 def _seen_as(piece: Piece, new: Terrain) -> Piece:
     said, old = piece.said, piece.seen
-    if said and old and _has_moved(old, new):
+    if said and old and (piece.redrawn or said.walls) and _has_moved(old, new):
         said = _moved_with(said, old, new)
     if said and not piece.redrawn:
         said = replace(said, outline=new.outline, error=new.error)

@@ -10,9 +10,9 @@ from numpy.random import Generator
 
 from calibration.shapes import Array
 from hardware.virtual.lens import View
-from hardware.virtual.mats import any_colour, any_mat, clouds, plain_cloth
+from hardware.virtual.mats import any_colour, clouds
 from hardware.virtual.render import Lamp, render
-from training.layouts import TILE_MM, any_layout
+from training.layouts import TILE_MM, any_layout, any_tile_mat
 
 PX_PER_MM = 2
 SIDE_PX = TILE_MM * PX_PER_MM
@@ -47,10 +47,7 @@ def any_lamps(rng: Generator) -> list[Lamp]:
 
 def table_backdrop(seed: int) -> Backdrop:
     rng = np.random.default_rng(seed)
-    if rng.random() < 0.15:
-        mat = plain_cloth(rng, (TILE_MM, TILE_MM), PX_PER_MM, any_colour(rng, 0.8) * 0.8 + 0.1)
-    else:
-        mat = any_mat(rng, (TILE_MM, TILE_MM), PX_PER_MM)
+    mat = any_tile_mat(rng, PX_PER_MM, plain_share=0.15)
     layout = any_layout(rng, mat)
     # The layout's own dice are not marked, so they are left out.
     others = [thing for thing in layout.new + layout.lasting if not _is_a_small_cube(thing[0].axes)]

@@ -5,13 +5,13 @@ The finder marks where dice may be in a shrunken picture. The reader looks close
 from __future__ import annotations
 
 from dataclasses import dataclass
-from importlib.resources import files
 
 import cv2
 import numpy as np
 
 from calibration.shapes import Array
 from calibration.throws import Showing
+from vision.network import shipped
 
 # The finder answers once for each cell, and knows dice between these sizes.
 CELL_PX = 4
@@ -78,8 +78,7 @@ class DiceNetworks:
 
     @classmethod
     def load(cls) -> DiceNetworks:
-        stored = ((files("vision.dice") / f"{name}.onnx").read_bytes() for name in ("finder", "reader"))
-        return cls(*(cv2.dnn.readNetFromONNX(np.frombuffer(each, np.uint8)) for each in stored))
+        return cls(shipped("dice/finder.onnx"), shipped("dice/reader.onnx"))
 
     def find(self, picture: Array) -> Array:
         """(outputs, rows, columns)"""
