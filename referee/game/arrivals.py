@@ -176,7 +176,12 @@ def advance(draft: Draft, act: Act) -> None:
             turns.take_back_arrival(draft, act)
         return
     draft.account_for(down)
+    origin = progress(act).origin
     act = draft.record(placing.best_way(draft.state, _with_a_lead(draft.state, act)).act)
+    if progress(act).origin != origin:
+        draft.note(f"It was not aboard after all: {way_of(draft.state, act).name}", act.unit)
+        if not progress(act).done:
+            draft.write(act.unit, posting=progress(act).origin)
     rulings, arrival = placing.judge(draft.state, act).rulings, progress(act)
     at_fault = bool(breaches(rulings)) and draft.call("arrival", act.unit, rulings, act=act.id).is_fault
     lead, way = placing.lead_of(draft.state, act), way_of(draft.state, act)

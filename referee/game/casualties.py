@@ -151,15 +151,17 @@ def _may_have_walked(state: State, unit: int, models: Sequence[Model], moves: fl
 def stood_aside(state: State, unit: int, movers: Sequence[Model]) -> list[Model]:
     """The dead that a player has stood in a corner."""
     own, piled = state.models_of(unit), _piled(state, movers, _IN_A_CORNER)
-    if 0 < len(movers) < len(own) and not _may_have_walked(state, unit, movers, _LONGEST_MARCH):
+    # A pile has gaps, so once some are plainly in it, those near them are too.
+    if 0 < len(movers) < len(own) and (piled or not _may_have_walked(state, unit, movers, _LONGEST_MARCH)):
         piled = _piled(state, movers, _TOWARDS_A_CORNER)
     staying = [model for model in own if model not in piled]
-    if not piled or any(is_beside(model.footprint, staying) for model in piled):
+    with_the_living = [model for model in piled if is_beside(model.footprint, staying)]
+    if len(with_the_living) == len(piled):
         return []
     the_dead = [model for model in state.models.values() if model.lingers]
     if staying and any(is_beside(model.footprint, the_dead, _IN_A_PILE) for model in piled):
         return piled
-    return [] if _may_have_walked(state, unit, piled) else piled
+    return [] if with_the_living or _may_have_walked(state, unit, piled) else piled
 
 
 def bring_back(draft: Draft, models: Sequence[Model]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from referee.game.draft import KNOCK, Draft
 from referee.game.events import ThrowSet
@@ -11,7 +11,7 @@ from referee.game.records import Act, SeenThrow
 from referee.game.state import State
 from referee.rules.judging import Judged, judge_move
 from referee.rules.kinds import Kind
-from referee.rules.units import opponent
+from referee.rules.units import Side, opponent
 
 _MOST_DICE = 4  # that any move is rolled on
 
@@ -31,23 +31,33 @@ def just_before(state: State, unit: int) -> SeenThrow | None:
     return throw if (throw.changes, throw.losses[enemy]) == (state.counts.changes, state.losses[enemy]) else None
 
 
+def _dice_for(state: State, act: Act) -> int:
+    kind = state.system.kinds[act.kind]
+    return kind.dice(state.board(act.unit, act.turn)).count if isinstance(kind, Kind) else 0
+
+
+def _has_its_throw(state: State, act: Act) -> bool:
+    """Or may have had: only the last few throws are kept."""
+    throw = state.throws.get(act.throw or 0)
+    return bool(act.roll or (act.throw and (not throw or throw.unit)))
+
+
 def _is_owed(state: State, act: Act, throw: SeenThrow) -> bool:
     """That move calls for dice, or was made on such dice and nobody has seen them."""
-    kind, call = state.system.kinds[act.kind], state.call_on(act)
-    if call and call.offers:
-        return True
-    if (
-        not isinstance(kind, Kind)
-        or act.roll
-        or any(each.id == act.throw and each.unit for each in state.throws.values())
-    ):
-        return False
-    return kind.dice(state.board(act.unit, act.turn)).count == len(throw.dice)
+    call = state.call_on(act)
+    return bool(call and call.offers) or (not _has_its_throw(state, act) and _dice_for(state, act) == len(throw.dice))
 
 
 def _others_have_moved(state: State, unit: int) -> bool:
     others = (model for squad in state.squads if squad.id != unit for model in state.models_of(squad.id))
     return any(math.dist(model.rest.centre, model.footprint.centre) >= KNOCK for model in others if model.rest)
+
+
+def _rolls_out_of_view(state: State, side: Side) -> bool:
+    """Most of its rolled moves had no throw of their own, so the dice that are seen are for other things."""
+    rolled = [act for act in state.acts.values() if state.units[act.unit].side == side and _dice_for(state, act)]
+    unseen = [act for act in rolled if not _has_its_throw(state, act)]
+    return 2 * len(unseen) > len(rolled)
 
 
 def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
@@ -58,6 +68,8 @@ def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
         return False
     if any(len(each.dice) == len(throw.dice) and not each.unit for each in spare[-1:]):
         return False  # that one may have been rolled early, for this move
+    if _rolls_out_of_view(state, state.units[unit].side):
+        return False
     last = max(state.acts.values(), key=lambda act: act.touched, default=None)
     return not (last and _is_owed(state, last, throw)) and not _others_have_moved(state, unit)
 
@@ -78,20 +90,34 @@ def noted_on(act: Act, state: State) -> Act:
     return replace(act, throw=throw.id, throw_is_sure=False)
 
 
-def checked(draft: Draft, act: Act, judged: Judged) -> tuple[Judged, str]:
-    """The move as its throw allows it, and what to add of that. If the throw counts, it is in the trip."""
-    state, trip, dice = draft.state, judged.trip, judged.kind.dice(judged.trip.board)
-    throw = state.throws.get(act.throw or 0)
+def as_thrown(state: State, act: Act, judged: Judged) -> Judged | None:
+    """A move that some roll allows, as its own throw does. None if it has none of the right dice."""
+    throw, trip = state.throws.get(act.throw or 0), judged.trip
     if not throw or throw.ignored or trip.roll or trip.reach is not None or not judged.is_legal:
-        return judged, ""
+        return None
     faces = tuple(throw.faces(state.logo))
-    if not len(faces) == len(throw.dice) == dice.count:
-        return judged, ""
-    rolled = judge_move(judged.kind, replace(trip, roll=faces))
+    is_its_roll = len(faces) == len(throw.dice) == judged.kind.dice(trip.board).count
+    return judge_move(judged.kind, replace(trip, roll=faces)) if is_its_roll else None
+
+
+@dataclass(frozen=True)
+class Checked:
+    judged: Judged  # if the throw counts, it is in the trip
+    remark: str = ""
+    is_short: bool = False  # and yet no fault, since the real roll may be still to come
+
+
+def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
+    state = draft.state
+    if not (rolled := as_thrown(state, act, judged)):
+        return Checked(judged)
+    throw, total = state.throws[act.throw or 0], judged.kind.dice(judged.trip.board).total(rolled.trip.roll)
     if not (rolled.is_legal or act.throw_is_sure):
-        return judged, f". The last throw was {dice.total(faces)}, but may not have been for this"
+        return Checked(judged, f". The last throw was {total}, but may not have been for this")
     if (used := used_for(state, throw, act.unit, judged.kind.name)) != throw:
         draft.emit(ThrowSet(throw=used))
-    remark = f", on a throw of {dice.total(faces)}"
+    if not (rolled.is_legal or act.finished):
+        return Checked(judged, f", but the last throw was {total}", is_short=True)
+    remark = f", on a throw of {total}"
     rulings = [replace(each, text=each.text + remark) if each.verdict == "illegal" else each for each in rolled.rulings]
-    return replace(rolled, rulings=rulings), remark
+    return Checked(replace(rolled, rulings=rulings), remark)

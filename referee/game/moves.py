@@ -50,20 +50,21 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
 
 
 def say(draft: Draft, act: Act, judged: Judged, asks: bool = False) -> None:
-    judged, of_its_throw = evidence.checked(draft, act, judged)
+    checked = evidence.checked(draft, act, judged)
+    judged = checked.judged
     if not judged.is_legal:
         draft.call("move", act.unit, judged.rulings, act=act.id)
         return
     # Whatever else was close passes quietly.
     shown = [ruling for ruling in judged.rulings if ruling.travelled or ruling.on_leeway or ruling.decisive]
     slip, (due, offers) = _slip(draft.state, act, judged), _dice_due(judged)
-    text = slip or described(judged) + of_its_throw
+    text = slip or described(judged) + checked.remark
     if act.out_of_turn:
         text = f"Moved {tape(judged.longest.measured or 0)} in the opponent's turn. Was it by an ability?"
     elif asks:
         text = f"{text}, if play has moved on to {act.turn.phase.replace('_', ' ')} in round {act.turn.round}. Has it?"
     asks = asks or act.out_of_turn
-    amber = bool(slip) or asks or MOVE_LOSSES in offers
+    amber = bool(slip) or checked.is_short or asks or MOVE_LOSSES in offers
     text = f"{text}. {due}" if due else text
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
@@ -74,11 +75,22 @@ def judge(state: State, act: Act) -> Judged | None:
     return judge_move(kind_of(state, act), trip) if trip.places else None
 
 
+def outruns_its_throw(state: State, act: Act) -> Judged | None:
+    """The move, if some roll allows it but the throw that stood alone before it does not."""
+    call = state.call_on(act)
+    judged = judge(state, act) if act.throw_is_sure and call and (call.amber or call.is_fault) else None
+    rolled = judged and evidence.as_thrown(state, act, judged)
+    return judged if rolled and not rolled.is_legal else None
+
+
 def rule_again(draft: Draft, act: Act) -> None:
-    """As a unit finishes, for what the rest of it might have put right."""
+    """As a unit finishes, for what the rest of it, or a roll made late, might have put right."""
     state, call = draft.state, draft.state.call_on(act)
     trip = trip_of(state, act)
     if state.latest_act(act.unit) != act or (call and call.verdict == "illegal") or not trip.places:
+        return
+    if too_long := outruns_its_throw(state, act):
+        say(draft, act, too_long)
         return
     if len(trip.ends) < len(trip.standing) and (unmet := [r for r in kind_of(state, act).ends(trip) if r.awaits]):
         said = call.rulings if call else ()

@@ -164,10 +164,8 @@ def misfit(state: State, placing: Placing) -> float:
     return _FORBIDDEN * len(forbidden) + overstep
 
 
-def best_way(state: State, act: Act) -> Placing:
+def _by_each_way(state: State, act: Act) -> list[Act]:
     """Of those by which the unit could have come at that point in the game."""
-    if act.told or progress(act).rolled:
-        return kindest(state, [act])
     board, own = board_before(state, act), way_of(state, act)
     alike = (
         way
@@ -176,5 +174,16 @@ def best_way(state: State, act: Act) -> Placing:
         and (way.when.phases, way.when.either_side) == (own.when.phases, own.when.either_side)
         and way.offered(board)
     )
-    ways = sorted(alike, key=lambda way: (way.when.rarity, way is not own)) or [own]
-    return kindest(state, [replace(act, kind=way.id, leaves=way.leaves(board)) for way in ways])
+    ways = sorted(alike, key=lambda way: (way.when.rarity, way is not own))
+    return [replace(act, kind=way.id, leaves=way.leaves(board)) for way in ways]
+
+
+def best_way(state: State, act: Act) -> Placing:
+    arrival = progress(act)
+    if act.told or arrival.rolled:
+        return kindest(state, [act])
+    ways = _by_each_way(state, act) or [act]
+    if arrival.guessed_aboard and state.squad(act.unit).any_has(state.system.reserve_rule):
+        from_reserve = replace(arrival, origin=replace(arrival.origin, carrier=None), guessed_aboard=False)
+        ways += _by_each_way(state, replace(act, arrival=from_reserve))
+    return kindest(state, ways)

@@ -19,11 +19,13 @@ from referee.game.records import Act, Intent, Model, Reading, Turn
 from referee.game.state import State
 from referee.game.timing import FAULT, Timing, position
 from referee.geometry.pairing import kindest_pairing
+from referee.rules.board import Board
 from referee.rules.judging import Glance, Judged, glance, judge_move, least_over
 from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
 from referee.rules.ruling import Ruling, breaches
 from referee.rules.units import Squad
 
+_NEVER = inches(200)  # added to a distance, so that a pairing avoids it
 _TIDYING = inches(1.5)  # a finished unit may be adjusted this much without making a second move
 _JOSTLING = inches(1)  # and one in a fight, this much
 _ADJUSTING, _GOING_ON_AGAIN = 1.0, 3.5  # the costs of each
@@ -55,7 +57,7 @@ def longest_shift(starts: Sequence[Footprint], ends: Sequence[Footprint]) -> flo
         return 0
     apart = cdist([each.centre for each in starts], [each.centre for each in ends])
     sizes = cdist(*([[math.log(each.base.reach)] for each in places] for places in (starts, ends)))
-    apart[sizes > NEXT_SIZE] += inches(200)
+    apart[sizes > NEXT_SIZE] += _NEVER
     return float(max(apart[start, end] for start, end in enumerate(kindest_pairing(apart, [KNOCK]))))
 
 
@@ -65,7 +67,7 @@ def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> 
     return longest_shift(began, [model.footprint for model in models])
 
 
-def _kindest_starts(squad: Squad, act: Act) -> dict[int, Footprint]:
+def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool]) -> dict[int, Footprint]:
     """If a look-alike has been lost from view on the way, any of the others may have begun where it did."""
     starts = {figure.id: act.starts.get(figure.id, figure.footprint) for figure in squad.standing}
     for unit in {figure.unit for figure in squad.lifted if figure.id in act.starts}:
@@ -74,20 +76,33 @@ def _kindest_starts(squad: Squad, act: Act) -> dict[int, Footprint]:
         pool = [*(starts[figure.id] for figure in own), *lost]
         if own:
             apart = cdist([figure.footprint.centre for figure in own], [start.centre for start in pool])
+            apart += [_NEVER * unless(start) for start in pool]
             starts |= {own[row].id: pool[n] for row, n in zip(*linear_sum_assignment(apart**2), strict=True)}
     return starts
 
 
-def trip_of(state: State, act: Act) -> Trip:
-    """From where the act began to where its models stand now."""
-    board = state.board(act.unit, act.turn, before=act.id)
+def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
     standing = board.squad.standing
-    starts = _kindest_starts(board.squad, act)
     places = {figure.id: figure.footprint for figure in standing if has_shifted(starts[figure.id], figure.footprint)}
     # A base may since have been read as another size.
     began = (f._replace(footprint=replace(starts[f.id], base=f.footprint.base)) for f in standing)
     board = board.with_own(replace(board.squad, standing=tuple(began)))
     return Trip(board, places, act.roll, act.reach, act.finished)
+
+
+def trip_of(state: State, act: Act) -> Trip:
+    """From where the act began to where its models stand now."""
+    board, kind = state.board(act.unit, act.turn, before=act.id), kind_of(state, act)
+    trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
+    if not (board.squad.lifted and breaches(kind.needs(trip.board))):
+        return trip
+
+    def was_fighting(start: Footprint) -> bool:
+        return state.system.melee.may_reach([start], board.enemies, board.leeway)
+
+    # Those that were fighting may be the ones that died, which would have left the rest free.
+    freed = _trip_from(_kindest_starts(board.squad, act, was_fighting), board, act)
+    return trip if breaches(kind.needs(freed.board)) else freed
 
 
 def kind_of(state: State, act: Act) -> Kind:
@@ -136,7 +151,7 @@ class Reader:
 
     def _trip(self, reading: Reading) -> Trip:
         act = self.act_for(reading)
-        key = (act.id, act.turn, act.roll, act.reach)
+        key = (act.id, act.turn, act.roll, act.reach, act.kind if self._state.squad(self._unit).lifted else "")
         if key not in self._trips:
             self._trips[key] = trip_of(self._state, act)
         return self._trips[key]
@@ -289,7 +304,12 @@ class Reader:
     def _is_legal(self, reading: Reading) -> bool:
         if not self._may_be_legal(reading):
             return False
-        return self._is_arrival(reading) or self._judged(_whatever_it_costs(reading)).is_legal
+        if self._is_arrival(reading):
+            return True
+        judged, act = self._judged(_whatever_it_costs(reading)), self.act_for(reading)
+        # What goes beyond the roll that it was begun on is more likely another move, such as a pile-in.
+        rolled = evidence.as_thrown(self._state, act, judged) if reading.continues and act.throw_is_sure else None
+        return (rolled or judged).is_legal
 
     def _breaches_misfit(self, reading: Reading) -> list[float]:
         """How badly each sort of breach fits this reading, with going too far counted as one."""

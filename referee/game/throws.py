@@ -8,7 +8,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from calibration.throws import Die
-from referee.game import actions, following, sightings, undo
+from referee.game import actions, following, moves, sightings, undo
 from referee.game.commands import CorrectDie, GiveAnswer, GiveThrow, IgnoreThrow, SeeThrow, SetLogo, UseThrow
 from referee.game.draft import KNOCK, Draft, require
 from referee.game.events import LogoSet, ThrowSet
@@ -109,9 +109,9 @@ def _side_nearest(state: State, dice: Sequence[Die]) -> Side:
 
 
 def _is_in_dispute(state: State, throw: SeenThrow) -> bool:
-    """The last move is a fault by it."""
+    """The last move is too long for it."""
     acts = (act for act in state.acts.values() if act.throw == throw.id and act.touched == state.counts.changes)
-    return throw.unit is not None and any((call := state.call_on(act)) and call.is_fault for act in acts)
+    return throw.unit is not None and any(moves.outruns_its_throw(state, act) for act in acts)
 
 
 def _has_been_acted_on(state: State, throw: SeenThrow) -> bool:

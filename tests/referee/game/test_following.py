@@ -279,3 +279,31 @@ def test_players_can_say_that_a_move_was_another_kind(game):
     table.do(Reread(act=table.state.latest_act(BLUE).id, kind="advance"))
     assert table.state.board(BLUE).squad.is_("advanced")
     assert table.state.acts_of(RED) == []
+
+
+def test_casualties_are_dead_though_their_pile_has_gaps_or_reaches_the_living(game):
+    table = game("w10", *row(12, 12, 5), (13.5, 13.5))
+    table.move(t2=(1.1, 1.1))
+    table.move(t3=(2.8, 1.1), t6=(6.4, 1.1))
+    assert (len(table.state.models_of(BLUE)), table.did(BLUE), table.state.faults) == (3, [], [])
+
+
+@pytest.mark.parametrize(("rules", "to"), [("w7", (37.5, 28)), ("oa", (37.5, 28)), ("li", (35, 28))])
+def test_a_survivor_is_free_to_move_when_the_model_that_was_fighting_has_died(game, rules, to):
+    table = game(rules, (31, 30), (30.2, 28))
+    table.lift(2)
+    table.move(t3=to)
+    assert table.state.faults == []
+    assert len(table.did(BLUE)) == 1
+
+
+def test_a_unit_that_was_guessed_to_be_aboard_may_be_set_up_again_as_a_deep_strike(game):
+    table = game("w10", reserve=2, special=("Deep Strike",))
+    table.do(JumpTo(round=1, phase="deployment"))
+    table.unit("Carrier", 0, (30, 20), type="vehicle", rules=("Transport (10)",))
+    table.do(JumpTo(round=2, phase="movement"))
+    first = table.put((30, 25.5), (31.2, 25.3))
+    assert table.state.latest_act(BLUE).arrival.guessed_aboard
+    table.lift(*first)
+    table.put((8, 8), (9.2, 8))
+    assert (table.did(BLUE), table.state.faults) == (["deep_strike"], [])

@@ -8,6 +8,7 @@ from referee.dashboard.view import view
 from referee.game.commands import (
     AddScore,
     CorrectDie,
+    FinishUnit,
     GiveThrow,
     IgnoreThrow,
     SetLogo,
@@ -212,6 +213,8 @@ def test_an_advance_is_checked_against_its_die_and_is_mended_on_the_table(game):
     table = game("w10", (10, 10))
     table.throw(2, y=40)
     table.move(t2=(10, 20))
+    assert table.last.amber and table.last.text == 'Advanced 10", which needs a 4+, but the last throw was 2'
+    table.do(FinishUnit())
     assert table.last.is_fault and table.last.text.endswith("on a throw of 2")
     table.move(t2=(10, 18))
     assert (table.state.faults, table.did(BLUE), rolled(table)) == ([], ["advance"], {0: [2]})
@@ -222,6 +225,8 @@ def test_a_fault_by_a_throw_goes_with_that_throw(game, mend):
     table = game("w10", (10, 10))
     throw = table.throw(2)
     table.move(t2=(10, 20))
+    table.do(FinishUnit())
+    assert table.state.faults
     if mend in ("re-roll", "late"):
         table.throw(4, again=[2] if mend == "re-roll" else [])
     else:
@@ -230,6 +235,43 @@ def test_a_fault_by_a_throw_goes_with_that_throw(game, mend):
     if mend in ("correct", "ignore"):
         table.do(Undo())
         assert table.state.faults
+
+
+@pytest.mark.parametrize(("late", "faults"), [((), 1), ((5,), 0), ((3,), 1)])
+def test_a_short_throw_is_no_fault_until_play_goes_on_without_a_better_one(game, late, faults):
+    table = game("w10", (10, 10))
+    table.unit("Second", 0, (20, 10))
+    table.throw(2)
+    table.move(t2=(10, 20))
+    if late:
+        table.throw(*late)
+    assert not table.state.faults
+    table.move(t3=(20, 14))
+    assert len(table.state.faults) == faults
+
+
+def test_a_pile_in_is_not_added_to_a_charge_that_used_all_of_its_roll(game):
+    table = game("w10", (30, 20), (28.8, 19))
+    table.throw(4, 5)
+    table.move(t2=(30, 28.9), t3=(28.8, 27.9))
+    table.move(t3=(28.95, 30))
+    table.do(FinishUnit())
+    assert (table.did(BLUE), table.state.faults) == (["charge", "pile_in"], [])
+
+
+@pytest.mark.parametrize("in_view", [True, False])
+def test_a_stray_die_is_not_held_against_a_side_that_rolls_out_of_view(game, in_view):
+    table = game("w10", (10, 10))
+    table.unit("Second", 0, (20, 10))
+    table.unit("Third", 0, (40, 10))
+    if in_view:
+        table.throw(3)
+    table.move(t2=(10, 18))
+    table.move(t3=(20, 14))
+    table.throw(1, y=8)
+    table.move(t4=(40, 20))
+    table.do(FinishUnit())
+    assert bool(table.state.faults) == in_view
 
 
 def test_a_die_settles_a_slip_and_never_makes_a_plain_move_longer(game):
@@ -263,6 +305,7 @@ def test_a_charge_is_a_fault_only_by_a_throw_that_is_clearly_its_roll(game, thro
         else:
             table.throw(*faces)
     table.move(t2=(30, 28.5))
+    table.do(FinishUnit())
     assert (table.did(BLUE), bool(table.state.faults)) == (["charge"], is_a_fault)
 
 
