@@ -33,10 +33,14 @@ def _usb_devices() -> dict[str, str]:
     }
 
 
+def _described(description: str) -> str:
+    return "A serial port" if description == "n/a" else description  # pyserial's word for having none
+
+
 def listed() -> list[tuple[str, str, bool]]:
     """Each port's name, description, and whether it is likely to be dice; the likely ones first."""
     ports = [
-        (port.device, _USUAL_MAKERS.get(port.vid or 0, port.description), port.vid in _USUAL_MAKERS)
+        (port.device, _USUAL_MAKERS.get(port.vid or 0, _described(port.description)), port.vid in _USUAL_MAKERS)
         for port in comports()
     ]
     return sorted(ports, key=lambda port: (not port[2], port[0]))

@@ -10,13 +10,13 @@ from pydantic import ValidationError
 
 from calibration.errors import BadInputError
 from calibration.typed import plain_fault
+from referee.armies.guesses import LARGE
 from referee.game.commands import Listed
 from referee.rules.units import UnitType
 
 MAX_LINE = 600
 _LEAST_BARE_BASE = 25  # mm; a smaller figure by itself is as likely a Move
 _MOST_IN_BRACKETS = 30  # models; builders put points there, and few units cost less
-_USUAL_BASE = "32"
 
 # A comma is a decimal point in `28,5mm` and `move 6,5`, and inside brackets it belongs to the rule.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d ?mm)|(?<=[ m:]\d),(?=5(?![\d.]|\s*(?:\"|in|x|model)))", re.IGNORECASE)
@@ -92,4 +92,5 @@ def read_line(line: str) -> Listed:
     if "+" in (move := str(unit.get("move_inches"))):  # the least that it must fly, with no most
         unit["move_inches"], rules = move.replace("+", ""), list(dict.fromkeys([*rules, "Aircraft"]))
     guessed = [] if "base" in unit else ["base"]
-    return read_unit({"models": 1, "base": _USUAL_BASE, **unit, "rules": rules + points, "guessed": guessed})
+    _, usual_base = LARGE.figures[_TYPES[str(unit.get("type", "infantry"))]]
+    return read_unit({"models": 1, "base": usual_base, **unit, "rules": rules + points, "guessed": guessed})

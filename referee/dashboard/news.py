@@ -20,7 +20,7 @@ Extras = Callable[[], Mapping[str, object]]  # gives more of `shown.Beside`, as 
 
 def _devices(match: Match) -> shown.Beside:
     eyes, dice, film = match.eyes, match.dice, match.film
-    with_no_device = "Dice on screen, or typed" if eyes.dice_note else "Dice read as they are thrown"
+    with_no_device = "Dice read as they are thrown" if eyes.reads_dice else "Dice on screen, or typed"
     return {
         "camera": {
             "ok": not eyes.problem,

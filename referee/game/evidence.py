@@ -14,6 +14,7 @@ from referee.rules.kinds import Kind
 from referee.rules.units import Side, opponent
 
 _MOST_DICE = 4  # that any move is rolled on
+_USUAL_BONUS = 1  # many abilities add this to a roll, and no list says so in a way that can be read
 
 
 def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> SeenThrow:
@@ -100,11 +101,16 @@ def as_thrown(state: State, act: Act, judged: Judged) -> Judged | None:
     return judge_move(judged.kind, replace(trip, roll=faces)) if is_its_roll else None
 
 
+def _a_bonus_would_do(rolled: Judged) -> bool:
+    *lower, highest = sorted(rolled.trip.roll)
+    return judge_move(rolled.kind, replace(rolled.trip, roll=(*lower, highest + _USUAL_BONUS))).is_legal
+
+
 @dataclass(frozen=True)
 class Checked:
     judged: Judged  # if the throw counts, it is in the trip
     remark: str = ""
-    is_short: bool = False  # and yet no fault, since the real roll may be still to come
+    is_short: bool = False  # and yet no fault, since the real roll may be still to come, or it may have a bonus
 
 
 def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
@@ -116,7 +122,7 @@ def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
         return Checked(judged, f". The last throw was {total}, but may not have been for this")
     if (used := used_for(state, throw, act.unit, judged.kind.name)) != throw:
         draft.emit(ThrowSet(throw=used))
-    if not (rolled.is_legal or act.finished):
+    if not rolled.is_legal and (not act.finished or _a_bonus_would_do(rolled)):
         return Checked(judged, f", but the last throw was {total}", is_short=True)
     remark = f", on a throw of {total}"
     rulings = [replace(each, text=each.text + remark) if each.verdict == "illegal" else each for each in rolled.rulings]

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from calibration.shapes import Footprint, Point, in_inches, inches
-from referee.game import actions, arrivals, placing, procedures, throws
+from referee.game import actions, arrivals, opening, placing, procedures, throws
 from referee.game.pauses import astray
 from referee.game.placing import progress
 from referee.game.records import Act
@@ -24,10 +24,11 @@ from referee.rules.limits import EDGE_NAMES, among, ground_for
 from referee.rules.reach import reachable
 from referee.rules.ruling import tape
 from referee.rules.scene import Question, Scene, UnansweredError
-from referee.rules.units import SIDE_NAMES
+from referee.rules.units import SIDE_NAMES, SIDES
 
 Stage = Literal["lead", "dice", "landing", "others"]
 _NEAR_ENOUGH = inches(0.15)  # how far from the spot a tape laid towards a landmark may end
+_MOST_NAMED = 2  # units, in the line at the top
 _EDGES = (EDGE_NAMES[2:], EDGE_NAMES[:2])  # across x, and across y
 
 
@@ -187,6 +188,11 @@ def spoken_way(state: State) -> str | None:
 
 def _while_setting_up(state: State) -> str:
     if state.turn.phase == DEPLOYMENT and state.mustering:
+        names = [state.title(squad.id) for squad in opening.awaited(state)]
+        if not names and len(state.system.setup) == 1 and all(map(state.has_deployed, SIDES)):
+            return "Move a unit forward to begin. Any that you leave off start in Reserve."
+        if 0 < len(names) <= _MOST_NAMED:
+            return f"Put down {' and '.join(names)}, or start round 1."
         return "Put the units on the table one at a time. Any that you leave off start in Reserve."
     return next((step.text for step in state.system.setup if step.id == state.turn.phase), "The game is over.")
 

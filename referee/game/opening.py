@@ -28,6 +28,17 @@ def _may_be_left_off(state: State, squad: Squad) -> bool:
     return not squad.standing and (rides or not squad.in_reserve or any(not way.may(board) for way in ways))
 
 
+def _is_mostly_down(squad: Squad) -> bool:
+    """The rest may be under a floor."""
+    return len(squad.standing) > len(squad.waiting)
+
+
+def awaited(state: State) -> list[Squad]:
+    """The units that are still to be put down before round 1 can begin by itself."""
+    waiting = (squad for squad in state.squads if squad.waiting)
+    return [squad for squad in waiting if not (_is_mostly_down(squad) or _may_be_left_off(state, squad))]
+
+
 def _advances(state: State, squad: Squad) -> bool:
     """A unit other than the last one put down has gone towards the enemy."""
     models = state.models_of(squad.id)
@@ -57,10 +68,10 @@ def begins(draft: Draft) -> bool:
     state, steps = draft.state, draft.state.system.setup
     if len(steps) > 1 or state.turn.phase != steps[0].id:
         return False
-    both_down = all(any(squad.standing for squad in state.squads if squad.unit.side == side) for side in SIDES)
+    both_down = all(map(state.has_deployed, SIDES))
     if not both_down or not any(_advances(state, squad) for squad in state.squads):
         return False
-    if not all(_may_be_left_off(state, squad) for squad in state.squads if squad.waiting):
+    if awaited(state):
         return False
     as_deployed = Draft(state)
     as_deployed.change(replace(m, pinned=m.rest) for m in state.models.values() if m.status == "on_table" and m.rest)

@@ -319,5 +319,9 @@ class State:
     def mustering(self) -> bool:
         return any(sheet.to_deploy for sheet in self.sheets.values())
 
+    def has_deployed(self, side: Side) -> bool:
+        """Any of its units."""
+        return any(squad.standing for squad in self.squads if squad.unit.side == side)
+
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

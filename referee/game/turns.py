@@ -151,12 +151,24 @@ def _lose_the_stranded(draft: Draft) -> None:
             draft.note(f"{len(stranded)} never got out of the wreck, and are lost", squad.id)
 
 
+def _miss_the_rest(draft: Draft, unit: int) -> None:
+    """A unit is not partly in Reserve, so those that were never seen are hidden, or were left in the case."""
+    state = draft.state
+    own = [model for model in state.models.values() if model.unit == unit]
+    missing = [model for model in own if model.status == "reserve"]
+    if missing and any(model.status == "on_table" for model in own) and state.sheet(unit).posting == Posting():
+        draft.change(replace(model, status="casualty", gone_in=BEFORE_PLAY, since=BEFORE_PLAY) for model in missing)
+        draft.note(f"{len(missing)} of it cannot be seen, and count as lost until they are", unit)
+
+
 def start_play(draft: Draft) -> None:
     """What is not on the table by now is in Reserve."""
     for unit in draft.state.units:
         draft.write(unit, to_deploy=False)
     lifted = [model for model in draft.state.models.values() if model.status == "unseen" and model.unit]
     draft.change(replace(model, status="reserve") for model in lifted if model.gone_in == BEFORE_PLAY)
+    for unit in draft.state.units:
+        _miss_the_rest(draft, unit)
     if draft.state.turn.round == 1:
         join_characters(draft)
     for squad in draft.state.squads:

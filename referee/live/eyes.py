@@ -55,6 +55,10 @@ class Eyes:
         return self._feed.problem or self._failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
 
     @property
+    def reads_dice(self) -> bool:
+        return self._lookout.dice.reach.reads
+
+    @property
     def dice_note(self) -> str | None:
         """Why the camera cannot read every die, and what would help."""
         return self._lookout.dice.reach.note

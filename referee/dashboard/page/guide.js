@@ -35,13 +35,19 @@ export function waitingUnits(models, units) {
     button(`${SIDE_MARKS[unit.side]} ${unit.name} (${unit.reserve})`, async () => (await command("assign", { models, unit: unit.id })) && ui.selected.clear()));
 }
 
+function claim(group, units) {
+  const choices = waitingUnits(group, units.filter((unit) => unit.reserve >= group.length));
+  return [
+    html("h2", {}, `Whose ${group.length > 1 ? `are these ${group.length} bases` : "is this base"}?`),
+    !choices.length && html("p", {}, "No unit has so many to put down. Circle one unit's bases on the table."),
+    buttons(choices, button("Not a model", () => command("dismiss", { models: group }))),
+  ];
+}
+
 export function drawGuide(state) {
   const { game, terrain, markers, units, unclaimed: [group] } = state;
   const [leading, asking] = [game.setting_up && !game.over, mayAct() && group && !ui.selected.size];
-  show("claim", [asking && group, units], () => asking && [
-    html("h2", {}, `Whose ${group.length > 1 ? `are these ${group.length} bases` : "is this base"}?`),
-    buttons(waitingUnits(group, units), button("Not a model", () => command("dismiss", { models: group }))),
-  ]);
+  show("claim", [asking && group, units], () => asking && claim(group, units));
   const shown = [leading, terrain.map(({ kind }) => kind), markers.length, units.length, game.actions, mayPlay()];
   show("guide", shown, () => mayPlay() && leading && [
     html("h2", {}, "Set up"),

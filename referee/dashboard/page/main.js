@@ -32,7 +32,7 @@ let [trouble, attention] = ["", ""];
 
 // What has just been tapped, asked or broken is dealt with at the top of the panel.
 function bringIntoView() {
-  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.dispute?.after, ui.state.question?.number, ui.state.throw?.is_asked_for && ui.state.throw.id, ui.state.rulings.findLast((call) => call.open)?.matter]);
+  const now = JSON.stringify([ui.selected.size > 0, ui.piece?.kind, ui.spot, ui.addingReserve, ui.editing, ui.dispute?.after, ui.state.question?.number, ui.state.game.setting_up && ui.state.unclaimed[0]?.[0], ui.state.throw?.is_asked_for && ui.state.throw.id, ui.state.rulings.findLast((call) => call.open)?.matter]);
   if (now !== attention) document.querySelector("aside").scrollTo(0, 0);
   attention = now;
 }

@@ -8,6 +8,8 @@ import { listOf } from "./words.js";
 // With how high models usually stand on each, in millimetres.
 const KINDS = { ruin: 3, wood: 3, hill: 30, building: 60, obstacle: 25, barricade: 25, impassable: 60, crater: 3, difficult: 3, dangerous: 3, fortification: 60, platform: 25 };
 
+const tenths = (mm) => Math.round(mm * 10) / 10;
+
 export const unnamed = ({ terrain }) => terrain.filter(({ kind }) => kind === "terrain");
 
 export function describePiece(piece) {
@@ -37,8 +39,8 @@ function editor({ id, at, kind, height, floors, handles, walls, guessed_walls })
       save,
       html("h2", {}, at ? "This piece of terrain" : "A new piece"),
       html("label", {}, "Kind", menu("kind", kinds, known, { onchange })),
-      field("Height, mm", "height", height ?? KINDS[known] ?? 0, { required: true, inputmode: "decimal", oninput: () => (isTyped = true) }),
-      field("Floors, mm", "floors", floors.join(", "), { placeholder: "75, 150" }),
+      field("Height, mm", "height", tenths(height ?? KINDS[known] ?? 0), { required: true, inputmode: "decimal", oninput: () => (isTyped = true) }),
+      field("Floors, mm", "floors", floors.map(tenths).join(", "), { placeholder: "None" }),
       (guessed_walls?.length > 0 || walls?.length > 0) && html("label", { class: "tick wide" }, html("input", { type: "checkbox", name: "walls", checked: walls.length > 0 }), "The lines on it are its walls"),
       html("small", { class: "wide", id: "piece-hint" }),
       html(
@@ -57,6 +59,6 @@ export function drawTerrain() {
   show("piece", ui.piece, () => ui.piece && editor(ui.piece));
   const hint = ui.outline
     ? "Tap the table to add a corner, drag one to move it, or tap one to take it away."
-    : "The height is where models stand on it, or else its top. Measure it: near an edge, 30 mm shifts a base by 15.";
+    : "The height is where models stand on it, or else its top. Measure it and any upper floors, like 75, 150 or 3\", 6\": near an edge, 30 mm shifts a base by 15.";
   if (ui.piece) show("piece-hint", hint, () => hint);
 }

@@ -172,6 +172,7 @@ def test_a_bad_roster_is_refused_with_its_cause(refusal, tmp_path, cause):
         ('Boyz x10,32,5"', ("Boyz", 10, "32", 5, "infantry", ())),
         ("Phalanx 3, 40mm round, movement 6, jump troops", ("Phalanx 3", 1, "40", 6, "jump", ())),
         ("Scouts (5 models) (70 pts), 75 x 42 oval base", ("Scouts", 5, "75x42", None, "infantry", ("Points (70)",))),
+        ('Rhino, tank, 12"', ("Rhino", 1, "hull:115x75", 12, "vehicle", ())),
         ('Jet, Tank, M 20+", 120x92 hull', ("Jet", 1, "hull:120x92", 20, "vehicle", ("Aircraft",))),
     ],
 )

@@ -29,7 +29,14 @@ def served(tmp_path):
             night, listener = Night(Preparation()), stack.enter_context(listen(0))
             night.match = Match(
                 game,
-                SimpleNamespace(problem=None, warning=None, hands=False, dice_note=dice_note, picture=bytes),
+                SimpleNamespace(
+                    problem=None,
+                    warning=None,
+                    hands=False,
+                    reads_dice=not dice_note,
+                    dice_note=dice_note,
+                    picture=bytes,
+                ),
                 None,
                 None,
             )

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from calibration.shapes import inches
 from calibration.tracks import Track
 from referee.dashboard.access import SEATS
-from referee.game.commands import JumpTo, Sight
+from referee.game.commands import JumpTo, Muster, Sight
 from tests.support.games import INCH, Table, at, block, dice, strike
 from tests.support.pages import press, says, tap
 
@@ -130,6 +130,17 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     expect(page.locator("#score .side-0 .points")).to_have_text("5")
     press(page, "take back")
     expect(page.locator("#score .side-0 .points")).to_have_text("0")
+
+
+def test_two_units_that_stand_together_are_not_offered_as_one(served, browse):
+    table = Table(rules="w10")
+    table.put()
+    units = [{"name": name, "models": 2, "base": "25.4", "move_inches": 6} for name in ("First", "Second")]
+    table.do(Muster(side=0, units=units))
+    table.put((10, 5), (12, 5), (14, 5), (16, 5))
+    page = browse(served(table).link())
+    says(page, "#claim", "Circle one unit's bases")
+    expect(page.locator("#claim button")).to_have_text(["Not a model"])
 
 
 def test_a_scatter_is_drawn_and_a_hit_is_one_tap(served, browse):

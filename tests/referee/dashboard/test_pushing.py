@@ -24,7 +24,13 @@ def table(tmp_path, monkeypatch):
     monkeypatch.setattr(pushing, "_HEARTBEAT_S", 10 * PATIENCE_S)
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         eyes = SimpleNamespace(
-            problem=None, warning=None, hands=False, dice_note=None, jpeg=b"first", picture=lambda: eyes.jpeg
+            problem=None,
+            warning=None,
+            hands=False,
+            reads_dice=True,
+            dice_note=None,
+            jpeg=b"first",
+            picture=lambda: eyes.jpeg,
         )
         broadcast = pushing.Broadcast(news.News(SimpleNamespace(match=Match(game, eyes, None, None))))
         yield SimpleNamespace(

@@ -32,7 +32,9 @@ def night(tmp_path):
         night = Night(Preparation())
         night.match = Match(
             game,
-            SimpleNamespace(problem=None, warning=None, hands=False, dice_note=None, picture=lambda: b"jpeg"),
+            SimpleNamespace(
+                problem=None, warning=None, hands=False, reads_dice=True, dice_note=None, picture=lambda: b"jpeg"
+            ),
             None,
             None,
         )

@@ -146,6 +146,28 @@ def test_a_deployment_zone_says_whose_they_are_and_the_rest_start_in_reserve(mus
     ]
 
 
+def test_a_game_begins_by_itself_with_a_model_under_a_floor_which_later_rejoins_its_unit(mustered):
+    mustered.act("set_zones", None, "long_edges", 12)
+    first, second = mustered.put((10, 5), (12, 5))
+    mustered.do(commands.Assign(models=[mustered.model(first).id, mustered.model(second).id], unit=1))
+    mustered.put((10, 40), (12, 40), (14, 40))
+    assert guidance.awaited(mustered.state) == "Put down Blue's Captain, or start round 1."
+    mustered.do(commands.Assign(models=[mustered.model(*mustered.put((30, 5))).id], unit=2))
+    assert guidance.awaited(mustered.state).startswith("Move a unit forward")
+    mustered.move(**{f"t{first}": (10, 10), f"t{second}": (12, 10)})
+    assert (mustered.turn, mustered.did(1)) == ((1, 0, "movement"), ["normal"])
+    mustered.put((14, 10))
+    assert (sizes(mustered), mustered.state.losses, mustered.state.faults) == ([3, 1, 3, 0], (0, 0), [])
+
+
+def test_floors_that_were_meant_as_inches_are_refused(game):
+    table = game("w10", (10, 10), terrain=(block("ruin", 20, 20, 26, 26),))
+    with pytest.raises(BadInputError, match='write 3"'):
+        table.do(commands.DescribePiece(piece=1, kind="ruin", height=3, floors=["3", "6"]))
+    table.do(commands.DescribePiece(piece=1, kind="ruin", height=3, floors=['3"', '6"']))
+    assert table.state.landscape[0].floors == pytest.approx((76.2, 152.4))
+
+
 def test_the_camera_corrects_a_listed_base(mustered):
     (track,) = mustered.put((30, 5, Base(40, 40)))
     mustered.do(commands.Assign(models=(mustered.model(track).id,), unit=2))

@@ -237,7 +237,7 @@ def test_a_fault_by_a_throw_goes_with_that_throw(game, mend):
         assert table.state.faults
 
 
-@pytest.mark.parametrize(("late", "faults"), [((), 1), ((5,), 0), ((3,), 1)])
+@pytest.mark.parametrize(("late", "faults"), [((), 1), ((5,), 0), ((1,), 1), ((3,), 0)])
 def test_a_short_throw_is_no_fault_until_play_goes_on_without_a_better_one(game, late, faults):
     table = game("w10", (10, 10))
     table.unit("Second", 0, (20, 10))
@@ -248,6 +248,14 @@ def test_a_short_throw_is_no_fault_until_play_goes_on_without_a_better_one(game,
     assert not table.state.faults
     table.move(t3=(20, 14))
     assert len(table.state.faults) == faults
+
+
+def test_a_throw_that_is_one_short_stays_amber_since_the_unit_may_have_a_bonus(game):
+    table = game("w10", (10, 10))
+    table.throw(3)
+    table.move(t2=(10, 20))
+    table.do(FinishUnit())
+    assert (table.state.faults, table.last.amber) == ([], True)
 
 
 def test_a_pile_in_is_not_added_to_a_charge_that_used_all_of_its_roll(game):

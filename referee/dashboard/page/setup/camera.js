@@ -23,7 +23,7 @@ async function look(place) {
   place.replaceChildren(note("Looking for cameras… If the computer asks whether they may be used, allow it."));
   try {
     const cameras = await getJson("setup/cameras");
-    place.replaceChildren(...(cameras.length ? cameras.map(preview) : [note("No USB camera was found. Plug one in.")]));
+    place.replaceChildren(...(cameras.length ? cameras.map(preview) : [note("No USB camera was found.")]));
   } catch (error) {
     place.replaceChildren(note(error.message));
   }
