@@ -14,7 +14,8 @@ from vision.network import CELL_PX
 from vision.overhead import from_cells, to_cells
 
 _BAND_MM = (-5.5, 1)
-_NUDGE = 0.01
+_NUDGE_MM = 0.01
+_MOST_STEPS, _SETTLED_MM = 4, 0.04
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ def _nudged(footprint: Footprint, step: Array) -> Footprint:
     return replace(footprint, x=footprint.x + x, y=footprint.y + y, angle=angle)
 
 
+def _slopes(footprint: Footprint, points: Array, beyond: Array) -> Array:
+    """How each point's distance beyond the rim changes with each part of a step."""
+    by_x, by_y = (footprint.beyond_rim(points - np.eye(2)[:, None] * _NUDGE_MM) - beyond) / _NUDGE_MM
+    x, y = (points - footprint.centre).T / footprint.base.reach
+    return np.column_stack([by_x, by_y, (by_y * x - by_x * y) * (not footprint.base.round)])
+
+
 def fit_rim(footprint: Footprint, readings: Sequence[Array]) -> RimFit:
     """To each reading's answers in turn."""
-
     for answers in readings:
         fit = _fitted(footprint, answers)
         footprint = fit.footprint
@@ -52,16 +59,18 @@ def _fitted(footprint: Footprint, answers: Array) -> RimFit:
     said, doubt = answers[[network.RIM, network.RIM_DOUBT], top:bottom, left:right].astype(float)
     points = from_cells(np.indices(said.shape)[::-1].reshape(2, -1).T + np.array([left, top]))
     said, doubt = said.ravel() * CELL_PX, np.exp(doubt.ravel()) * CELL_PX
-    for _ in range(4):
+    for _ in range(_MOST_STEPS):
         beyond = footprint.beyond_rim(points)
         band = (beyond > _BAND_MM[0]) & (beyond < _BAND_MM[1])
         miss = said[band] - beyond[band]
-        slopes = [_nudged(footprint, step).beyond_rim(points[band]) - beyond[band] for step in np.eye(3) * _NUDGE]
-        slope = np.column_stack(slopes) / _NUDGE
+        slope = _slopes(footprint, points[band], beyond[band])
         usual = np.median(miss) if miss.size else 0
         weight = 1 / (doubt[band] ** 2 + (miss - usual) ** 2 / 2 + 0.01)
         information = slope.T @ (slope * weight[:, None]) + np.eye(3) * 0.01
-        footprint = _nudged(footprint, np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -4, 4))
+        step = np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -4, 4)
+        footprint = _nudged(footprint, step)
+        if np.abs(step).max() < _SETTLED_MM:
+            break
     # Neighbouring cells err together, so a rim is worth only a few measurements however long it is.
     free = 2 if footprint.base.round else 3
     doubt_mm = math.sqrt(np.trace(np.linalg.inv(information[:free, :free])) * max(len(miss), 1) / 8)
