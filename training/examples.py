@@ -9,10 +9,11 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.shapes import Array
-from training.layouts import TILE_MM
-from training.tiles import WALL, Tile
+from training.patch import TILE_MM
+from training.tiles import Tile
 from vision import network
 from vision.network import CELL_PX
+from vision.overhead import shrunk
 
 # Channels of the weights that say where each answer counts.
 ON_CENTRE, ON_SHAPE, ON_STRETCH, ON_CORNERS, ON_RIM = range(5)
@@ -91,8 +92,6 @@ def example(rng: Generator, tile: Tile, side_px: int) -> tuple[Array, Array, Arr
     if rng.random() < 0.3:
         picture, reference = _grainy(rng, picture, reference)
     answers, weights = _answers(tile, corner, side_px)
-    masks = cv2.resize(
-        np.ascontiguousarray(tile.masks[*window, :WALL]), answers.shape[1:], interpolation=cv2.INTER_AREA
-    )
+    masks = shrunk(np.ascontiguousarray(tile.masks[window]), CELL_PX)
     answers[network.MASKS] = masks.transpose(2, 0, 1) / 255
     return network.network_input(picture, reference, corner, tile.eye), answers, weights

@@ -74,7 +74,7 @@ def losses(given: Tensor, wanted: Tensor, weights: Tensor) -> dict[str, Tensor]:
         "stretch": (_firmly(wrong[:, network.STRETCH] * 2) * weights[:, ON_STRETCH]).sum() / bases * 0.6,
         "corners": (_firmly(wrong[:, network.CORNERS]) * weights[:, ON_CORNERS]).sum() / bases * 1.5,
         "hull": (surprise(network.HULL) * weights[:, ON_STRETCH]).sum() / bases * 0.5,
-        "flat": (surprise(network.FLAT) * on_shape).sum() / bases * 4,
+        "flat": (surprise(network.FLAT) * on_shape).sum() / bases * 6,
         "rim": (rim * care * on_rim).sum() / rim_cells * 2.5,
         "doubt": ((rim.detach() * (-doubt).exp() + doubt) * on_rim).sum() / rim_cells * 0.3,
         "masks": surprise(network.MASKS).mean() * 8,

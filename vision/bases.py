@@ -17,7 +17,7 @@ from vision.floors import Floors
 from vision.guesses import POSSIBLE, Guess, guesses_in
 from vision.hulls import seated
 from vision.overhead import cells_under
-from vision.paint import paint_of
+from vision.paint import paint_of, spread_over
 from vision.reading import Reading
 from vision.rim import RimFit, fit_rim
 from vision.sizes import MOST_MISFIT, Option, as_seen_at, options_for
@@ -80,6 +80,13 @@ class _Candidate:
         return (float(self.guess.centre[0]), float(self.guess.centre[1]))
 
     @property
+    def shown(self) -> Array:
+        """Points on as much of it as is not behind terrain."""
+        points = spread_over(self.options[0].fit.footprint)
+        in_view = cells_under(points, self.answers[-1][network.COVER]) > 0
+        return points[in_view] if in_view.any() else points
+
+    @property
     def floor_costs(self) -> dict[float, float]:
         return {z: min(each.cost for each in self.options if each.z == z) for z in sorted({o.z for o in self.options})}
 
@@ -93,7 +100,10 @@ def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Cand
     measured = known.any_size and possible and not of_known_size and guess.confidence > _CLEAR
     if measured:
         options = options_for(guess, answers, [guess.as_base()], floors or [0], camera)
-    return _Candidate(guess, answers, options, floors is None, measured)
+    candidate = _Candidate(guess, answers, options, floors is None, measured)
+    if options and known.floors.has_no_height(candidate.shown, known.pieces):
+        return replace(candidate, on_unknown_height=True)
+    return candidate
 
 
 def _refitted(candidate: _Candidate, option: Option, camera: Camera) -> RimFit:
@@ -108,7 +118,9 @@ def _refitted(candidate: _Candidate, option: Option, camera: Camera) -> RimFit:
 def _own_costs(candidate: _Candidate, known: Known) -> dict[Option, float]:
     """The cost of each option, with what else is known of the floors there, and of the armies."""
     floors = list(candidate.floor_costs)
-    by_floor = known.floors.costs(candidate.at, floors, known.pieces) if floors[1:] else dict.fromkeys(floors, 0.0)
+    by_floor = dict.fromkeys(floors, 0.0)
+    if floors[1:]:
+        by_floor = known.floors.costs(candidate.at, candidate.shown, floors, known.pieces)
     unlisted = {each.base: _NOT_FIELDED * (each.base not in known.fielded) for each in candidate.options}
     return {option: option.cost + by_floor[option.z] + unlisted[option.base] for option in candidate.options}
 

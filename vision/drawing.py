@@ -13,7 +13,7 @@ from calibration.shapes import Array, Footprint
 from vision.bases import as_seen
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, in_pixels
-from vision.terrain import Piece
+from vision.terrain import RUIN, Piece
 
 _ZOOM = 2
 _BASE, _TERRAIN, _WALL = (255, 0, 255), (0, 255, 255), (0, 0, 255)
@@ -29,7 +29,7 @@ def outlined(picture: Array, footprints: Sequence[Footprint], pieces: Sequence[P
     """With y up, as the camera sees it."""
     drawn = cv2.resize(cv2.flip(picture, 0), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
     shapes = [(np.array(piece.corners), piece.kind, _TERRAIN) for piece in pieces]
-    shapes += [(np.array(wall), "", _WALL) for piece in pieces for wall in piece.walls if piece.kind == "ruin"]
+    shapes += [(np.array(wall), "", _WALL) for piece in pieces for wall in piece.walls if piece.kind == RUIN]
     shapes += [(as_seen(each, camera).rim(48), str(each.base), _BASE) for each in footprints]
     for outline_mm, label, colour in shapes:
         x, y = ((outline_mm + MARGIN + 0.5) * _ZOOM).T

@@ -1,4 +1,4 @@
-"""Learns where a ruin's upper floors lie: from its paint, and from how large the bases on each part look."""
+"""Learns where a ruin's upper floors lie: from its shape, its paint, and how large the bases on each part look."""
 
 from __future__ import annotations
 
@@ -9,20 +9,24 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import shapely
+from scipy.special import expit, logit
 
 from calibration.shapes import Array, Point
 from vision.network import CELL_PX
 from vision.overhead import cells_in, cells_under, grown, shrunk
-from vision.terrain import Piece, shapes_in
+from vision.ruins import RAISED, STOREY
+from vision.terrain import RUIN, Piece, shapes_in
 
 _SHADE = 0.35  # how much lightness counts beside hue, since shadows change it too
 _DISTINCT = 2.6  # two paints are this many times their own spread apart; one mottled paint split in two gives less
-_RIM_MM = 8  # a plate shows all round its edge, except where walls lean over it
-_CLEARLY_MORE = 0.1  # of that rim
-_BY_PAINT = 3  # log odds for the floor that the paint suggests
+_FEWEST_CELLS = 20
+_CLEARLY_HIGHER = 0.15  # in the chance of being raised; less, and they are two paints on one level
+_BY_PAINT = 2  # log odds for the floor that the paint suggests
+_MOST_BY_SHAPE = 4  # and for the one that the network does, which has seen only virtual ruins
+_MAY_BE_A_STOREY = 0.2  # the network's chance; a plate seldom gets this much
 _SAME_PAINT = 0.07  # in the colours of `paints_of`
 _SAME_SURFACE_MM = 70  # about the size of a floor
-_NEIGHBOUR_WEIGHT = 0.7  # below 1, since neighbours are misjudged together
+_NEIGHBOUR_WEIGHT = 0.3  # well below 1, since neighbours are misjudged together
 _MOST_SAY = 3  # log odds that one base can lend its neighbours
 _SPOT_MM = 12  # a base read again within this is the same evidence
 
@@ -33,11 +37,10 @@ def paints_of(picture: Array) -> Array:
     return np.asarray(light @ np.array([(1, -1, 0), (0, -1, 1), np.full(3, _SHADE / 3)], np.float32).T)
 
 
-def raised_part(piece: Piece, paints: Array) -> shapely.Geometry | None:
+def raised_part(piece: Piece, paints: Array, raised_chance: Array) -> shapely.Geometry | None:
     """The part of a piece's silhouette that is painted unlike its plate. None if it is all of one paint."""
-    inside, ground = (grown(cells_in(shape, paints.shape[:2]), -CELL_PX) for shape in (piece.silhouette, piece.outline))
-    rim = (ground & ~grown(ground, -_RIM_MM))[inside]
-    if not rim.any():
+    inside = grown(cells_in(piece.silhouette, paints.shape[:2]), -CELL_PX)
+    if inside.sum() < _FEWEST_CELLS:
         return None
     colours = paints[inside]
     offsets = colours - colours.mean(axis=0)
@@ -47,11 +50,14 @@ def raised_part(piece: Piece, paints: Array) -> shapely.Geometry | None:
         colours, 2, second.astype(np.int32)[:, None], until, 1, cv2.KMEANS_USE_INITIAL_LABELS
     )
     second = labels.ravel() == 1
-    more_of_rim = second[rim].mean() - 0.5
-    if math.dist(*centres) <= _DISTINCT * math.sqrt(squares / len(colours)) or abs(more_of_rim) < _CLEARLY_MORE / 2:
+    if math.dist(*centres) <= _DISTINCT * math.sqrt(squares / len(colours)):
+        return None
+    # The paint says exactly where they part, and the network which of them is raised.
+    higher = raised_chance[inside][second].mean() - raised_chance[inside][~second].mean()
+    if abs(higher) < _CLEARLY_HIGHER:
         return None
     raised = np.full(inside.shape, -1, np.float32)
-    raised[inside] = np.where(second == (more_of_rim > 0), -1, 1)
+    raised[inside] = np.where(second == (higher > 0), 1, -1)
     return shapely.union_all(shapes_in(raised))
 
 
@@ -65,29 +71,44 @@ class _Witness:
 class Floors:
     """Bases near each other on the same paint are on the same floor, so each one's size speaks for the rest."""
 
-    def __init__(self, reference: Array) -> None:
-        self.reference, self._paints = reference, paints_of(reference)
+    def __init__(self, reference: Array, ruins: Array) -> None:
+        self.reference, self.ruins, self._paints = reference, ruins, paints_of(reference)
         self._raised: dict[Piece, shapely.Geometry | None] = {}
         self._witnesses: list[_Witness] = []
 
-    def raised(self, piece: Piece) -> shapely.Geometry | None:
-        """Where its walls and upper floors show, and so hide the ground."""
+    def _by_paint(self, piece: Piece) -> shapely.Geometry | None:
         if piece not in self._raised:
-            self._raised[piece] = raised_part(piece, self._paints) if piece.floors else None
+            self._raised[piece] = raised_part(piece, self._paints, expit(self.ruins[RAISED]))
         return self._raised[piece]
+
+    def raised(self, piece: Piece) -> shapely.Geometry:
+        """Where a ruin's walls and upper floors show, and so hide the ground."""
+        return self._by_paint(piece) or shapely.union_all(shapes_in(self.ruins[RAISED])) & piece.silhouette
 
     def witness(self, at: Point, costs: Mapping[float, float]) -> None:
         others = [each for each in self._witnesses if math.dist(each.at, at) > _SPOT_MM]
         self._witnesses = [*others, _Witness(at, self._paint_at(at), costs)]
 
-    def costs(self, at: Point, floors: Sequence[float], pieces: Sequence[Piece]) -> dict[float, float]:
-        """Of each floor, for a base seen there, by all but its own size."""
+    def _odds_of_upstairs(self, shown: Array, piece: Piece) -> float:
+        by_shape = np.clip(logit(expit(cells_under(shown, self.ruins[RAISED])).mean()), -_MOST_BY_SHAPE, _MOST_BY_SHAPE)
+        raised = self._by_paint(piece)
+        by_paint = 0 if raised is None else _BY_PAINT * (2 * shapely.contains_xy(raised, *shown.T).mean() - 1)
+        return float(by_shape + by_paint)
+
+    def has_no_height(self, shown: Array, pieces: Sequence[Piece]) -> bool:
+        """A base there may be upstairs, in a ruin whose floors the players have not given."""
+        middle = shapely.Point(shown.mean(axis=0))
+        if not any(piece.kind == RUIN and not piece.floors and piece.silhouette.contains(middle) for piece in pieces):
+            return False
+        return bool(expit(cells_under(shown, self.ruins[STOREY])).mean() > _MAY_BE_A_STOREY)
+
+    def costs(self, at: Point, shown: Array, floors: Sequence[float], pieces: Sequence[Piece]) -> dict[float, float]:
+        """Of each floor, for a base seen there, by all but its own size. `shown` are points on what shows of it."""
         costs, point, paint = dict.fromkeys(floors, 0.0), shapely.Point(at), self._paint_at(at)
-        for piece in (piece for piece in pieces if piece.silhouette.contains(point)):
-            if (raised := self.raised(piece)) is not None:
-                for z in floors:
-                    if (z > (piece.height or 0)) != raised.contains(point):
-                        costs[z] += _BY_PAINT
+        for piece in (piece for piece in pieces if piece.floors and piece.silhouette.contains(point)):
+            upstairs = self._odds_of_upstairs(shown, piece)
+            for z in (z for z in floors if z > (piece.height or 0)):
+                costs[z] -= upstairs
         for other in self._witnesses:
             if (apart := math.dist(other.at, at)) > _SPOT_MM:
                 unlike = (apart / _SAME_SURFACE_MM) ** 2 + (math.dist(other.paint, paint) / _SAME_PAINT) ** 2

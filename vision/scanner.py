@@ -76,7 +76,7 @@ class Scanner:
         if terrain is not None:
             self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
             self.cameras["terrain"] = self.overhead.camera
-        self.floors = Floors(self.survey.reference)
+        self.floors = Floors(self.survey.reference, self.survey.ruins)
 
     @property
     def pieces(self) -> list[Piece]:
@@ -97,7 +97,7 @@ class Scanner:
         camera = self.overhead.camera
         tall = (p.described(p.kind, _UNNAMED_MM, (), camera) if p.height is None else p for p in self.pieces)
         behind = [piece.silhouette - piece.outline for piece in (*tall, *self.drawn)]
-        under = [raised for piece in self.pieces if (raised := self.floors.raised(piece)) is not None]
+        under = [self.floors.raised(piece) for piece in self.pieces if piece.floors]
         table = shapely.box(0, 0, *self.overhead.size_mm)
         return shapely.union_all([*behind, *under]).buffer(-_SLIVER_MM / 2).buffer(_SLIVER_MM / 2) & table
 
@@ -155,8 +155,8 @@ class Scanner:
 
     def _find(self, picture: Array, readings: Sequence[Reading]) -> Scan:
         real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
-        if self.floors.reference is not self.survey.reference:
-            self.floors = Floors(self.survey.reference)
+        if self.floors.reference is not self.survey.reference or self.floors.ruins is not self.survey.ruins:
+            self.floors = Floors(self.survey.reference, self.survey.ruins)
         known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors, self.fielded)
         found = find_bases(readings, picture, known)
         large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]

@@ -19,6 +19,8 @@ _RIVAL = 0.14  # a base that misfits by this much more than the best is not wort
 _BY_RIM = 0.8  # the rim tells a size about twice as well as the network's first guess does
 _SIZE_DOUBT = 0.055  # in log size, for each millimetre of doubt in a 30 mm rim; measured on virtual tables
 _LEAST_SIZE_DOUBT = 0.015  # bases of one nominal size differ by about this
+_LOOKS_SMALLER = 0.015  # in log size, since a bevel's foot hardly shows; measured on virtual tables
+_OFTEN_LARGER = 1.5  # times the doubt: trays, packs and markers add to a base, and little takes from it
 _SHAPE_DOUBT = 0.06  # in log aspect
 
 
@@ -71,5 +73,7 @@ def options_for(
         for z in floors:
             seen = as_seen_at(base, z, camera)
             oversize = measured - math.log(_size(seen))
-            options.append(Option(base, z, fit, guess.misfit(seen), oversize, shape + _surprise(oversize / size_doubt)))
+            deviations = (oversize + _LOOKS_SMALLER) / size_doubt
+            cost = shape + _surprise(deviations / (_OFTEN_LARGER if deviations > 0 else 1))
+            options.append(Option(base, z, fit, guess.misfit(seen), oversize, cost))
     return options

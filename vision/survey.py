@@ -11,10 +11,12 @@ import shapely
 
 from calibration.camera import Camera
 from calibration.shapes import Array, Point
+from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.reading import Reading, differing
+from vision.ruins import OUTPUTS, WALL, read_ruins
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
-from vision.walls import wall_cells, walls_in
+from vision.walls import walls_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
 _LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
@@ -27,6 +29,7 @@ class Survey:
     def __init__(self, empty: Array, notes: Sequence[PieceNote], size_mm: Point, read: Reader) -> None:
         self.empty = self.reference = empty
         self.pieces: list[Piece] = []
+        self.ruins: Array = np.zeros((OUTPUTS, *np.floor_divide(empty.shape[:2], CELL_PX)), np.float32)  # as last read
         self._notes, self._size_mm, self._read = list(notes), size_mm, read
         self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
         self._removed: list[Piece] = []
@@ -41,8 +44,10 @@ class Survey:
     def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
         if not pieces:
             return
-        unlike, walls = differing(picture, self.empty), wall_cells(picture, self.empty, eye_in_picture(camera))
-        pieces = [replace(piece, walls=walls_in(piece.silhouette, walls)) for piece in pieces]
+        unlike, ruins = differing(picture, self.empty), read_ruins(picture, self.empty, eye_in_picture(camera))
+        known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
+        self.ruins = np.where(cells_in(known, unlike.shape), self.ruins, ruins)
+        pieces = [replace(piece, walls=walls_in(piece.silhouette, ruins[WALL])) for piece in pieces]
         self.pieces = [*self.pieces, *pieces]
         self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]

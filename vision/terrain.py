@@ -28,6 +28,7 @@ MAX_PIECES = 200
 MIN_AREA_MM2 = 500
 _OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
+RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
 _MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest

@@ -6,13 +6,11 @@ import numpy as np
 import shapely
 
 from calibration.shapes import Array, Point
-from vision.network import Network
-from vision.overhead import cells_in, from_cells, grown, shrunk
+from vision.overhead import cells_in, from_cells, grown
 
 Wall = tuple[Point, Point]
 
-SHRUNK = 2  # the network sees the table this much smaller
-_SURE = 0.4  # log odds; on virtual tables, any less finds hardly more wall and many more mistakes
+_SURE = 0  # log odds; on virtual tables, any less adds about as much that is wrong as is right
 _OVERHANG_MM = 8  # beyond the piece's silhouette, since the network draws a wall thicker than it is
 _HALF_BAND_MM = 9
 _LONGEST_GAP_MM = 12  # a wider one may be a doorway
@@ -54,15 +52,8 @@ def _trimmed(line: shapely.LineString) -> Wall:
     return (round(start.x, 1), round(start.y, 1)), (round(end.x, 1), round(end.y, 1))
 
 
-def wall_cells(picture: Array, empty: Array, eye_px: Array) -> Array:
-    """Where walls meet the ground, be they in view or under a floor."""
-    picture, empty = shrunk(picture, SHRUNK), shrunk(empty, SHRUNK)
-    return np.asarray(Network.load("walls.onnx").read(picture, empty, np.zeros(2), eye_px / SHRUNK)[0] > _SURE)
-
-
-def walls_in(silhouette: shapely.Polygon, likely: Array) -> tuple[Wall, ...]:
-    """Among the cells that `wall_cells` gives."""
-    cells = np.argwhere(likely & grown(cells_in(silhouette, likely.shape), _OVERHANG_MM))
+def walls_in(silhouette: shapely.Polygon, logits: Array) -> tuple[Wall, ...]:
+    cells = np.argwhere((logits > _SURE) & grown(cells_in(silhouette, logits.shape), _OVERHANG_MM))
     points = from_cells(cells[:, ::-1]) @ (1, 1j)
     walls: list[Wall] = []
     while len(points) and len(walls) < _MOST_WALLS:

@@ -112,17 +112,23 @@ def laden(rng: Generator, livery: Livery, span: float) -> Thing:
     return trooper(rng, livery, span * 1.2) + placed(load, (0, 0, 0), rng.uniform(0, 360), span / _DRAWN_FOR_MM)
 
 
-def pawn(rng: Generator, paint: Paint, across: float) -> Thing:
+def chessman(rng: Generator, paint: Paint, across: float) -> Thing:
     """A turned playing piece that stands in for a model. Its own foot is its base."""
-    paint = replace(paint, mottle=np.multiply(paint.colour, rng.uniform(0.85, 1.05)), relief=0, gloss=rng.random() / 2)
-    tall, head = across * rng.uniform(1.2, 2.6), across * rng.uniform(0.4, 0.7)
-    return [
-        standing(drum(0.9), (0, 0, 0), (across, across, across * 0.2), paint),
-        standing(BALL, (0, 0, 0), (across * 0.85, across * 0.85, across * 0.55), paint),
-        standing(drum(0.5), (0, 0, 0), (across * 0.65, across * 0.65, tall * 0.8), paint),
-        standing(drum(1), (0, 0, tall * 0.65), (across * 0.6, across * 0.6, 2), paint),
-        standing([BALL, BALL, drum(1), BOX][rng.integers(4)], (0, 0, tall * 0.7), (head, head, tall * 0.3), paint),
+    paint = replace(paint, mottle=np.multiply(paint.colour, rng.uniform(0.85, 1.05)), relief=0, gloss=paint.gloss / 2)
+    neck, stem, head = rng.uniform(0.8, 2.2), rng.uniform(0.5, 0.8), rng.uniform(0.4, 0.8)
+    body = [
+        standing(drum(0.9), (0, 0, 0), (1, 1, 0.2), paint),
+        standing(BALL, (0, 0, 0), (0.88, 0.88, rng.uniform(0.4, 0.6)), paint),
+        standing(drum(round(rng.uniform(0.4, 0.85), 1)), (0, 0, 0), (stem, stem, neck + 0.1), paint),
     ]
+    collar = standing(drum(1), (0, 0, neck - 0.1), (head * 0.95, head * 0.95, 0.07), paint)
+    ball_top = [collar, standing(BALL, (0, 0, neck), (head * 0.8, head * 0.8, head * rng.uniform(0.8, 1.4)), paint)]
+    crown = [collar, standing(drum(1.3), (0, 0, neck), (head * 0.8, head * 0.8, 0.4), paint)]
+    if rng.random() < 0.6:
+        crown.append(standing(BALL if rng.random() < 0.6 else BOX, (0, 0, neck + 0.35), (0.25, 0.18, 0.3), paint))
+    horse = [limb((-0.1, 0, 0.2), (-0.15, 0, neck + 0.4), 0.7, paint, BALL)]
+    horse.append(limb((-0.35, 0, neck + 0.2), (0.6, 0, neck - 0.1), 0.38, paint, BALL))
+    return placed(body + [ball_top, crown, horse][rng.choice(3, p=[0.42, 0.42, 0.16])], (0, 0, 0), 0, across)
 
 
 def laid_down(miniature: Thing, span: float) -> Thing:

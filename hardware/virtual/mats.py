@@ -98,7 +98,7 @@ def printed_mat(
     return Mat(np.clip(picture, 0.02, 1), px_per_mm)
 
 
-def _tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
+def tiled_board(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> Mat:
     """Hard-edged tiles, about as large as bases, in strongly different colours."""
     light, dark = (
         printed_mat(rng, size_mm, px_per_mm, (colour, colour * 0.9), "blades", 0.02).picture
@@ -119,6 +119,6 @@ def any_mat(rng: Generator, size_mm: tuple[float, float], px_per_mm: float) -> M
     main = any_colour(rng, 0.7) * 0.85 + 0.12
     second = main + (any_colour(rng, 0.7) - main) * rng.uniform(0, 0.7)
     if rng.random() < 0.1:
-        return _tiled_board(rng, size_mm, px_per_mm)
+        return tiled_board(rng, size_mm, px_per_mm)
     pattern = str(rng.choice(list(PATTERNS)))
     return printed_mat(rng, size_mm, px_per_mm, (main, second), pattern, rng.uniform(0.01, 0.2))

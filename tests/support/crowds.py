@@ -1,6 +1,6 @@
 """Crowded virtual tables with exact truth: storeyed ruins, overhanging creatures, tokens and casualties."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -9,7 +9,7 @@ from calibration.shapes import Base, Footprint
 from hardware.virtual import clutter, creatures, miniatures, scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_colour, any_mat, plain_cloth
-from hardware.virtual.solids import placed, turned
+from hardware.virtual.solids import Paint, drum, placed, standing, turned
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
 from tests.support.tables import any_webcam, true_calibration
@@ -25,6 +25,7 @@ UNITS = [
     ("40", 4, miniatures.trooper),
     *[("32", 10, miniatures.trooper), ("28", 10, creatures.crawler), ("25", 10, miniatures.trooper)] * 2,
 ]
+TRAY_MM, WOOD = 2, Paint.plain(0.35, 0.55, 0.75)
 IN_VIEW = 0.6  # of a base's edge, for it to count
 
 
@@ -43,7 +44,8 @@ def tripod(size, size_px):
     return Webcam(size_px, 0.62 * size_px[0], eye, (size[0] / 2, size[1] * 0.4), 0.5, 0.05)
 
 
-def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False):
+def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False, awkward=False):
+    """`awkward` adds movement trays, and paints one army's bases like the mat."""
     rng = np.random.default_rng([98, seed])  # apart from the seeds that the network was trained on
     webcam = tripod(size, size_px) if beside else any_webcam(rng, size, size_px)
     mat = plain_cloth(rng, size, 1.5, any_colour(rng, 0.7) * 0.6 + 0.2) if plain else any_mat(rng, size, 1.5)
@@ -53,6 +55,9 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
     bases = tuple(dict.fromkeys(Base.parse(base) for base, _, _ in UNITS))
     setup = TableSetup(true_calibration(webcam, size), bases, empty, table.photo(), notes)
     liveries = [miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))) for _ in range(2)]
+    if awkward:
+        earth = miniatures.any_paint(rng, mat.picture.mean(axis=(0, 1)) * rng.uniform(0.8, 1.1, 3))
+        liveries[1] = replace(liveries[1], basing=earth, rim=Paint.plain(*np.multiply(earth.colour, 0.8)))
     for index, (text, count, sculpt) in enumerate(UNITS):
         base, livery = Base.parse(text), liveries[index % 2]
         places = [storey.centroid.coords[0] for storey, _ in ground.storeys] + [note.at for note in notes[4:7]]
@@ -61,7 +66,11 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
             solids = (
                 miniatures.miniature(rng, livery, base, sculpt) if sculpt else miniatures.vehicle(rng, livery, base)
             )
-            table.put(table.add_figure(solids, footprint, on_table=False), footprint.centre, footprint.z)
+            tray = TRAY_MM if awkward and index >= len(UNITS) - 2 else 0
+            if tray:
+                size = (base.width + 9, base.width + 9, tray)
+                table.add_thing([standing(drum(1), (*footprint.centre, footprint.z), size, WOOD)])
+            table.put(table.add_figure(solids, footprint, on_table=False), footprint.centre, footprint.z + tray)
     casualty = creatures.laid_down(miniatures.miniature(rng, liveries[0], Base(32, 32)), 32)
     for thing in [*(clutter.disc(rng, 25) for _ in range(4)), *(clutter.die(rng) for _ in range(6)), *[casualty] * 3]:
         for spot in ground.spots(rng, Base(50, 50), 1):

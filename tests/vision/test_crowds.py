@@ -24,12 +24,12 @@ def scanned(yard, **changes):
     return scanner, scanner.scan(scanner.look(yard.table.photo()))
 
 
-def with_a_ruin(plate):
+def with_a_ruin(plate, floors=(STOREY_MM,)):
     """Two models upstairs and two on the plate. Also the middle of the upper floor."""
     yard = Yard()
     ruin = scenery.storeyed_ruin(np.random.default_rng(0), (260, 150), STOREY_MM, STONE, plate)
     yard.table.add_scenery(ruin, RUIN_AT, 0)
-    note = PieceNote(kind="ruin", at=RUIN_AT, height=3, floors=[STOREY_MM])
+    note = PieceNote(kind="ruin", at=RUIN_AT, height=3, floors=floors)
     yard.setup = replace(yard.setup, terrain=yard.table.photo(), notes=(*yard.setup.notes, note))
     x, y = ruin.storeys[0].outline.mean(axis=0) + RUIN_AT
     for place in [(x - 20, y), (x + 20, y + 5)]:
@@ -39,7 +39,12 @@ def with_a_ruin(plate):
     return yard, (x, y)
 
 
-@pytest.mark.parametrize("plate", [Paint((0.2, 0.25, 0.5), (0.15, 0.2, 0.4)), STONE], ids=["two paints", "one paint"])
+PLATES = pytest.mark.parametrize(
+    "plate", [Paint((0.2, 0.25, 0.5), (0.15, 0.2, 0.4)), STONE], ids=["two paints", "one paint"]
+)
+
+
+@PLATES
 def test_each_model_in_a_ruin_is_put_on_its_own_floor(plate):
     yard, _ = with_a_ruin(plate)
     pairs, missed, phantoms = compare(yard.truth, scanned(yard)[1].footprints)
@@ -47,13 +52,22 @@ def test_each_model_in_a_ruin_is_put_on_its_own_floor(plate):
     for true, seen in pairs:
         assert (seen.base, seen.z) == (true.base, true.z)
         assert outline_error(true, seen) < seen.error
-        assert plate is STONE or (
-            seen.z_error == 0 and seen.error < 3
-        )  # in one paint, only size tells the floors apart
+        assert plate is STONE or (seen.z_error == 0 and seen.error < 3)
 
 
-def test_the_ground_under_a_floor_and_behind_a_house_is_known_to_be_hidden():
-    yard, upstairs = with_a_ruin(Paint.plain(0.2, 0.25, 0.5))
+@PLATES
+def test_in_a_ruin_whose_floors_were_not_given_only_those_upstairs_are_in_doubt(plate):
+    yard, _ = with_a_ruin(plate, floors=())
+    found = scanned(yard)[1].footprints
+    for true in yard.truth:
+        seen = min(found, key=lambda each: math.dist(each.centre, true.centre))
+        assert outline_error(true, seen) < seen.error
+        assert (seen.z_error > 0) == (true.z == STOREY_MM)
+
+
+@PLATES
+def test_the_ground_under_a_floor_and_behind_a_house_is_known_to_be_hidden(plate):
+    yard, upstairs = with_a_ruin(plate)
     hidden = yard.setup.scanner().hidden_ground()
     behind_house = (HOUSE_AT[0] - 72, HOUSE_AT[1] + 30)
     places = [upstairs, behind_house, (825, 110), (450, 280)]

@@ -12,7 +12,8 @@ from calibration.shapes import Array
 from hardware.virtual.lens import View
 from hardware.virtual.mats import any_colour, clouds
 from hardware.virtual.render import Lamp, render
-from training.layouts import TILE_MM, any_layout, any_tile_mat
+from training.layouts import any_battle, any_tile_mat
+from training.patch import TILE_MM
 
 PX_PER_MM = 2
 SIDE_PX = TILE_MM * PX_PER_MM
@@ -48,7 +49,7 @@ def any_lamps(rng: Generator) -> list[Lamp]:
 def table_backdrop(seed: int) -> Backdrop:
     rng = np.random.default_rng(seed)
     mat = any_tile_mat(rng, PX_PER_MM, plain_share=0.15)
-    layout = any_layout(rng, mat)
+    layout = any_battle(rng, mat)
     # The layout's own dice are not marked, so they are left out.
     others = [thing for thing in layout.new + layout.lasting if not _is_a_small_cube(thing[0].axes)]
     lamps = [replace(lamp, slant=(lamp.slant[0] / 2, lamp.slant[1] / 2)) for lamp in any_lamps(rng)]

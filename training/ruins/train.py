@@ -1,4 +1,4 @@
-"""python -m training.walls TILES OUT.onnx: trains the network that finds where a ruin's walls meet the ground."""
+"""python -m training.ruins.train TILES OUT.onnx: trains the network that reads ruins, and exports it."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, relu
 
+from calibration.shapes import Array
 from training.examples import flipped, recoloured
 from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import Block, halving, layer
-from training.tiles import WALL, Tile
+from training.tiles import Tile
 from vision.network import CELL_PX, network_input
 from vision.overhead import shrunk
-from vision.walls import SHRUNK
+from vision.ruins import OUTPUTS, RAISED, SHRUNK, STOREY, WALL
 
-_BATCH = 12
-_WITHOUT_WALLS = 0.1  # of the tiles that have none are kept, so that it learns to find none
-_MOST_SHIFT_PX = 32
+_BATCH, _SIDE_PX = 6, 144
+_MOST_SHIFT_PX = 36
 
 
-class WallNet(nn.Module):
+class RuinNet(nn.Module):
     """It sees the table at half size, and so takes in the whole of a ruin."""
 
     def __init__(self) -> None:
@@ -34,7 +34,8 @@ class WallNet(nn.Module):
         self.to_4 = nn.Sequential(halving(20, 32), Block(32))
         self.to_8 = nn.Sequential(halving(32, 48), Block(48), Block(48), Block(48))
         self.from_8, self.at_4 = layer(48, 32, 1), Block(32)
-        self.from_4, self.head = layer(32, 20, 1), nn.Sequential(layer(20, 12), nn.ReLU(), nn.Conv2d(12, 1, 1))
+        self.from_4 = layer(32, 20, 1)
+        self.head = nn.Sequential(layer(20, 12), nn.ReLU(), nn.Conv2d(12, OUTPUTS, 1))
         nn.init.constant_(self.head[-1].bias, -3)
 
     def forward(self, x: Tensor) -> Tensor:
@@ -45,32 +46,38 @@ class WallNet(nn.Module):
 
 
 def _losses(given: Tensor, wanted: Tensor) -> dict[str, Tensor]:
-    return {"wall": binary_cross_entropy_with_logits(given[:, 0], wanted) * 30}
+    surprise = binary_cross_entropy_with_logits(given, wanted, reduction="none").mean(dim=(0, 2, 3))
+    return {"wall": surprise[WALL] * 30, "storey": surprise[STOREY] * 15, "raised": surprise[RAISED] * 6}
 
 
-def _examples(rng: Generator, tiles: list[Tile]) -> Iterator[Example]:
+def _near_a_ruin(rng: Generator, tile: Tile) -> Array:
+    """The corner of a window, since bare mat teaches little."""
+    row, column = divmod(int(np.argmax(tile.masks[..., RAISED] * rng.random(tile.masks.shape[:2]))), len(tile.masks))
+    middle = np.array([column, row]) + rng.integers(-_MOST_SHIFT_PX, _MOST_SHIFT_PX, 2)
+    return np.asarray(np.clip(middle - _SIDE_PX // 2, 0, len(tile.picture) - _SIDE_PX))
+
+
+def _examples(rng: Generator, files: list[Path]) -> Iterator[Example]:
     while True:
-        tile, corner = flipped(rng, tiles[rng.integers(len(tiles))]), rng.integers(_MOST_SHIFT_PX + 1, size=2)
-        side = len(tile.picture) - _MOST_SHIFT_PX
-        window = np.s_[corner[1] : corner[1] + side, corner[0] : corner[0] + side]
-        picture, reference = recoloured(rng, *(shrunk(each[window], SHRUNK) for each in (tile.picture, tile.reference)))
-        walls = shrunk(tile.masks[*window, WALL], CELL_PX) / np.float32(255)
-        yield network_input(picture, reference, corner / SHRUNK, tile.eye / SHRUNK), walls
+        tile: Tile = flipped(rng, pickle.loads(files[rng.integers(len(files))].read_bytes()))
+        corner = _near_a_ruin(rng, tile)
+        window = np.s_[corner[1] : corner[1] + _SIDE_PX, corner[0] : corner[0] + _SIDE_PX]
+        masks = shrunk(np.ascontiguousarray(tile.masks[window]), CELL_PX // SHRUNK) / np.float32(255)
+        picture, reference = recoloured(rng, tile.picture[window], tile.reference[window])
+        yield network_input(picture, reference, corner, tile.eye), masks.transpose(2, 0, 1)
 
 
 def train(
     tiles: Path,
     out: Path,
-    steps: int = 7000,
+    steps: int = 16_000,
     rate: float = 0.015,
     seed: int = 0,
     start: Path | None = None,
     bfloat16: bool = False,
 ) -> None:
-    rng, model = seeded(seed), WallNet()
-    every = (pickle.loads(file.read_bytes()) for file in sorted(tiles.glob("*.tile")))
-    examples = _examples(rng, [tile for tile in every if tile.masks[..., WALL].any() or rng.random() < _WITHOUT_WALLS])
-    teach(model, Lesson(examples, _losses, _BATCH, PICTURE_AXES), out, steps, rate, start, bfloat16)
+    examples = _examples(seeded(seed), sorted(tiles.glob("*.tile")))
+    teach(RuinNet(), Lesson(examples, _losses, _BATCH, PICTURE_AXES), out, steps, rate, start, bfloat16)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Makes the network that reads a ruin's walls and upper floors."""
