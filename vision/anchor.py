@@ -15,6 +15,7 @@ from vision.registration import Aligned, CannotSeeError, Registration
 _LEANING = 3  # models and terrain lean differently from another place, so they line up this much worse than a print
 _BY_MODELS_MM = 5  # the error that this adds
 _REHUNG_MM = 1
+_FOR_MISFIT = 4  # a pose soaks up most of a misread edge, and is out by up to this many times what is left over
 _MOST_LOST = 0.015  # of the table: a sliver along one edge, narrower than a base
 _MOSTLY_BARE = 0.5
 
@@ -36,7 +37,7 @@ class Anchor:
         """The frame from above, lined up with the empty mat."""
         aligned = self._mat.follow(frame, self.overhead) or self._searched(frame)
         if aligned:
-            error = 2 * aligned.misfit_mm
+            error = _FOR_MISFIT * aligned.misfit_mm
         elif aligned := self._by_what_stands(frame):
             error = self.error_mm if aligned.overhead is self.overhead else self.error_mm + _BY_MODELS_MM
         else:

@@ -30,11 +30,11 @@ _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that to
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20
 _UNKNOWN_FLOOR_MM = 80  # the usual height of a storey
-_RULED_OUT = 3  # log odds; the stated error covers every base and floor that is less unlikely than this
+_RULED_OUT = 4  # log odds; the stated error covers every base and floor that is less unlikely than this
 _NOT_FIELDED = 5  # log odds against a base that neither army has; a list's guess may yet be wrong
 _OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
 _CLEAR = 0.6  # confidence
-_SURELY_FLAT = 0.97  # a model taken for a token goes unruled, which is worse than a token taken for a model
+_SURELY_FLAT = 0.95  # a model taken for a token goes unruled, which is worse than a token taken for a model
 _RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
 _MEASURED_WITHIN = 0.06  # of its length, for a base of no known size
 _THICKNESS_DOUBT_MM = 1  # bases are 2 to 4 mm thick, and it is their upper edge that shows
@@ -74,36 +74,36 @@ class _Candidate:
     options: list[Option]
     on_unknown_height: bool
     measured: bool
+    shown: Array  # points on as much of it as is not behind terrain
 
     @property
     def at(self) -> Point:
         return (float(self.guess.centre[0]), float(self.guess.centre[1]))
 
     @property
-    def shown(self) -> Array:
-        """Points on as much of it as is not behind terrain."""
-        points = spread_over(self.options[0].fit.footprint)
-        in_view = cells_under(points, self.answers[-1][network.COVER]) > 0
-        return points[in_view] if in_view.any() else points
-
-    @property
     def floor_costs(self) -> dict[float, float]:
         return {z: min(each.cost for each in self.options if each.z == z) for z in sorted({o.z for o in self.options})}
 
 
+def _shown(guess: Guess, answers: Array) -> Array:
+    points = spread_over(guess.as_footprint(Base(guess.length, guess.width)))
+    in_view = cells_under(points, answers[network.COVER]) > 0
+    return points[in_view] if in_view.any() else points
+
+
 def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Candidate:
     camera, answers = known.calibration.camera, [reading.answers for reading in readings]
-    floors = floors_under(tuple(guess.centre), guess.width, known.pieces, camera)
+    # By what shows of it, since the middle of a base that is half behind a building seems to be on the roof.
+    shown = _shown(guess, answers[-1])
+    floors = floors_under(tuple(shown.mean(axis=0)), guess.width, known.pieces, camera)
     options = options_for(guess, answers, known.bases, floors or [0], camera)
     of_known_size = any(each.misfit < _OWN_SIZE for each in options)
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
     measured = known.any_size and possible and not of_known_size and guess.confidence > _CLEAR
     if measured:
         options = options_for(guess, answers, [guess.as_base()], floors or [0], camera)
-    candidate = _Candidate(guess, answers, options, floors is None, measured)
-    if options and known.floors.has_no_height(candidate.shown, known.pieces):
-        return replace(candidate, on_unknown_height=True)
-    return candidate
+    on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
+    return _Candidate(guess, answers, options, on_unknown_height, measured, shown)
 
 
 def _refitted(candidate: _Candidate, option: Option, camera: Camera) -> RimFit:

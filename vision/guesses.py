@@ -15,7 +15,7 @@ from vision import network
 from vision.network import CELL_PX
 from vision.overhead import from_cells
 
-POSSIBLE = 0.15  # confidence, below which a base is not considered at all
+POSSIBLE = 0.08  # confidence; on virtual tables most guesses above this are real, and under half of those below
 _ROUND = 0.12  # in log aspect; the roundest oval that is made has twice this
 
 

@@ -20,7 +20,7 @@ _BY_RIM = 0.8  # the rim tells a size about twice as well as the network's first
 _SIZE_DOUBT = 0.055  # in log size, for each millimetre of doubt in a 30 mm rim; measured on virtual tables
 _LEAST_SIZE_DOUBT = 0.015  # bases of one nominal size differ by about this
 _LOOKS_SMALLER = 0.015  # in log size, since a bevel's foot hardly shows; measured on virtual tables
-_OFTEN_LARGER = 1.5  # times the doubt: trays, packs and markers add to a base, and little takes from it
+_OFTEN_LARGER = 2  # times the doubt: trays, packs and markers add to a base, and little takes from it
 _SHAPE_DOUBT = 0.06  # in log aspect
 
 

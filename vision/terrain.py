@@ -36,7 +36,7 @@ _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or tre
 _NEAR_MM = 15
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
-_MAYBE, _FAINT = 0.5, 1  # added to logits, so that a piece painted like the mat stays whole
+_MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
 
 
 class PieceNote(Typed):

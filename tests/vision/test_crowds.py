@@ -11,6 +11,7 @@ from calibration.shapes import Base, Footprint
 from hardware.virtual import clutter, creatures, scenery
 from hardware.virtual.miniatures import miniature
 from hardware.virtual.solids import Paint, placed
+from tests.support.crowds import any_crowd
 from tests.support.tables import compare, outline_error
 from tests.support.yard import BLUE, HOUSE_AT, HULL, OVAL, RED, ROUND, SMALL, STONE, Yard
 from vision.terrain import OBJECTIVE_MAT, PieceNote
@@ -72,6 +73,22 @@ def test_the_ground_under_a_floor_and_behind_a_house_is_known_to_be_hidden(plate
     behind_house = (HOUSE_AT[0] - 72, HOUSE_AT[1] + 30)
     places = [upstairs, behind_house, (825, 110), (450, 280)]
     assert [hidden.contains(shapely.Point(place)) for place in places] == [True, True, False, False]
+
+
+def test_the_stated_error_holds_where_a_plain_cloth_has_a_faint_edge():
+    crowd = any_crowd(202, plain=True, size_px=(1920, 1080))
+    scanner = crowd.setup.scanner()
+    pairs, _, _ = compare(crowd.in_view, scanner.scan(scanner.look(crowd.photo)).models)
+    assert len(pairs) > 50
+    assert [true for true, seen in pairs if outline_error(true, seen) > seen.error] == []
+
+
+def test_a_base_half_behind_a_house_is_not_on_its_roof():
+    yard = Yard()
+    for n in range(3):
+        yard.add(HOUSE_AT[0] - 84, HOUSE_AT[1] - 36 + 36 * n)
+    found = scanned(yard)[1].footprints
+    assert found and {each.z for each in found} == {0}
 
 
 def test_clear_tokens_are_flat_and_a_casualty_is_no_model():
