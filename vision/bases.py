@@ -93,9 +93,8 @@ def _shown(guess: Guess, answers: Array) -> Array:
 
 def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Candidate:
     camera, answers = known.calibration.camera, [reading.answers for reading in readings]
-    # By what shows of it, since the middle of a base that is half behind a building seems to be on the roof.
     shown = _shown(guess, answers[-1])
-    floors = floors_under(tuple(shown.mean(axis=0)), guess.width, known.pieces, camera)
+    floors = floors_under(shown, guess.width, known.pieces, camera)
     options = options_for(guess, answers, known.bases, floors or [0], camera)
     of_known_size = any(each.misfit < _OWN_SIZE for each in options)
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]

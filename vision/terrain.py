@@ -34,6 +34,7 @@ _MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
+_ALL_ON_IT = 0.9  # of a base; with more than the rest beyond a tall piece, it may be on the ground behind it
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
 _MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
@@ -159,16 +160,21 @@ def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list
     return [_largest(silhouette & region) for region in regions.geoms]
 
 
-def floors_under(seen_at: Point, width: float, pieces: Sequence[Piece], camera: Camera) -> list[float] | None:
-    """The heights at which a base seen there could stand, lowest first. None on a piece of unknown height."""
+def floors_under(shown: Array, width: float, pieces: Sequence[Piece], camera: Camera) -> list[float] | None:
+    """The heights at which a base could stand, lowest first. None on a piece of unknown height.
+
+    `shown` are points on what shows of it: the middle of one that is half behind a building seems to be on the roof."""
     floors: list[float] = []
+    seen_at = shown.mean(axis=0)
     for piece in pieces:
         if piece.silhouette.distance(shapely.Point(seen_at)) > 0:
             continue
         if piece.height is None:
             return None
+        if piece.height > _PLATE_MM and shapely.contains_xy(piece.silhouette, *shown.T).mean() < _ALL_ON_IT:
+            floors.append(0)
         for floor in (piece.height, *piece.floors):
-            centre = shapely.Point(camera.lifted(np.array(seen_at), floor))
+            centre = shapely.Point(camera.lifted(seen_at, floor))
             if piece.outline.contains(centre) and piece.outline.area / piece.outline.length > width / 5:
                 floors.append(floor)
     return sorted(set(floors)) or [0]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,9 +11,6 @@ import cv2
 
 from calibration.errors import BadInputError
 from calibration.shapes import Array
-
-# Frames are decoded ahead, so that a second core has work while one of them is closely read.
-_AHEAD_BYTES, _MOST_AHEAD = 250_000_000, 30
 
 
 class Film:
@@ -39,21 +35,14 @@ class Film:
             self._frame, self._t = frame, stamp if stamp > self._t else self._t + self._interval
         return arrived
 
-    def _next(self) -> tuple[float, Array] | None:
-        return (self._t, self._frame) if self._advance() else None
-
     def frames(self) -> Generator[tuple[float, Array], None, None]:
         """Every frame with its time, as fast as they decode."""
-        decoder, current = ThreadPoolExecutor(1), (self._t, self._frame)
-        ahead = min(_AHEAD_BYTES // self._frame.nbytes + 1, _MOST_AHEAD)
-        coming = deque(decoder.submit(self._next) for _ in range(ahead))
-        try:
-            yield current
-            while decoded := coming.popleft().result():
-                coming.append(decoder.submit(self._next))
-                yield decoded
-        finally:
-            decoder.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(1) as decoder:  # the next is decoded while this one is looked at
+            more = True
+            while more:
+                current, coming = (self._t, self._frame), decoder.submit(self._advance)
+                yield current
+                more = coming.result()
 
     def read(self) -> Array:
         before = self._t

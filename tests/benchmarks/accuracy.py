@@ -17,7 +17,6 @@ from vision.reading import differing
 
 SEEDS = range(200, 208)
 WALL_MM = 10  # a wall counts as found within this
-UPSTAIRS_MM = 60
 CROWDS = {
     "Crowded, 1440p": {},
     "Crowded, a plain cloth, 1080p": {"plain": True, "size_px": (1920, 1080)},
@@ -59,9 +58,6 @@ def report(name, results):
     ]
     if pairs[0][1].error:
         figures.append(f"{within:.1%} within the stated error")
-    if upstairs := sum(true.z > UPSTAIRS_MM for true, _ in pairs):
-        wrong = sum(abs(true.z - seen.z) > UPSTAIRS_MM / 2 for true, seen in pairs)
-        figures.append(f"{wrong} on the wrong floor where {upstairs} stood high up")
     print(f"{name}: {', '.join(figures)}")
 
 

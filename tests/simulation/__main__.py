@@ -6,7 +6,7 @@ from tests.simulation.players import Players
 
 
 def main(first_seed=4000, games=20):
-    print("| Game | Throws | False faults without | With | Taps without | With | Short rolls called |")
+    print("| Game | Throws | False faults without | With | Taps without | With | Short rolls pointed out |")
     for rules in ("w7", "w10", "w11"):
         seeds = range(first_seed, first_seed + games)
         without = [Players(rules, seed).play() for seed in seeds]

@@ -19,7 +19,7 @@ class Thrower:
     def __init__(self, table, seed, throws=True):
         self._table, self._chance, self._throws = table, random.Random(f"dice {seed}"), throws
         self._lying = ()
-        self.short = []  # for each rolled move, whether it would have been a fault on a roll that was two short
+        self.short = []  # for each rolled move, whether a roll that was two short would have been pointed out
 
     def _sometimes(self, share):
         return self._throws and self._chance.random() < share
@@ -89,6 +89,6 @@ class Thrower:
         if was_seen and short:
             for command in (self._seen(side, short), *(command for command, _ in table.steps[first + 1 :])):
                 before = after(before, decide(before, command))
-            self.short.append(len(before.faults) > len(table.state.faults))
+            self.short.append(any(call.amber and "but the last throw" in call.text for call in before.calls[-3:]))
         if is_late:
             self.throw(side, faces)
