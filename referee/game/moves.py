@@ -85,12 +85,13 @@ def outruns_its_throw(state: State, act: Act) -> Judged | None:
 
 def rule_again(draft: Draft, act: Act) -> None:
     """As a unit finishes, for what the rest of it, or a roll made late, might have put right."""
+    if draft.state.latest_act(act.unit) != act:
+        return
+    if too_long := outruns_its_throw(draft.state, act):
+        say(draft, act, too_long)
     state, call = draft.state, draft.state.call_on(act)
     trip = trip_of(state, act)
-    if state.latest_act(act.unit) != act or (call and call.verdict == "illegal") or not trip.places:
-        return
-    if too_long := outruns_its_throw(state, act):
-        say(draft, act, too_long)
+    if (call and call.verdict == "illegal") or not trip.places:
         return
     if len(trip.ends) < len(trip.standing) and (unmet := [r for r in kind_of(state, act).ends(trip) if r.awaits]):
         said = call.rulings if call else ()

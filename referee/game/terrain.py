@@ -21,7 +21,7 @@ from referee.rules.board import Terrain
 
 MAX_DRAWN = 200
 _DRAWN_WITHIN_MM = 3
-_LEAST_STOREY_MM = 10  # even small-scale figures are nearly this tall
+LEAST_STOREY_MM = 10  # even small-scale figures are nearly this tall
 _SAME_PLACE = 0.4  # of overlap: naming a piece changes its height, and so shifts its outline this much
 _SAME_SHAPE = 0.8  # of overlap once it is laid over the other, for a piece that was moved or was deleted
 _DRAWN_ON = 0.6  # of a drawn outline, on a piece, for it to go where the piece goes
@@ -142,8 +142,8 @@ def describe(draft: Draft, command: DescribePiece) -> None:
     state = draft.state
     piece = Piece(state.counts.pieces + 1) if command.piece is None else _piece(draft, command.piece)
     old = piece.said or piece.seen or Terrain(command.kind, ())
-    if low := [floor for floor in command.floors if floor < command.height + _LEAST_STOREY_MM]:
-        raise BadInputError(f'No floor is only {low[0]:g} mm up on that piece. If that is inches, write {low[0]:g}".')
+    if low := [floor for floor in command.floors if floor < LEAST_STOREY_MM]:
+        raise BadInputError(f'No floor is only {low[0]:g} mm up. If that is inches, write {low[0]:g}".')
     said = replace(old, kind=command.kind, height=command.height, floors=command.floors)
     if command.seen_walls is not None:
         said = replace(said, walls=(said.walls or said.guessed_walls) if command.seen_walls else ())

@@ -13,6 +13,7 @@ from calibration.errors import BadInputError
 from referee.game.commands import Command, DeletePiece, DescribePiece
 from referee.game.records import Piece
 from referee.game.state import State
+from referee.game.terrain import LEAST_STOREY_MM
 from referee.live.game import LiveGame
 from referee.live.memory import Choices, remember
 from referee.rules.board import Terrain
@@ -52,7 +53,7 @@ def corrections(kept: Sequence[Piece], state: State) -> Iterator[Command]:
                 piece=number,
                 kind=said.kind,
                 height=said.height or 0,
-                floors=said.floors,
+                floors=tuple(floor for floor in said.floors if floor >= LEAST_STOREY_MM),
                 outline=said.outline if old.redrawn else None,
                 seen_walls=bool(said.walls),
             )

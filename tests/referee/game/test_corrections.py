@@ -166,6 +166,8 @@ def test_floors_that_were_meant_as_inches_are_refused(game):
         table.do(commands.DescribePiece(piece=1, kind="ruin", height=3, floors=["3", "6"]))
     table.do(commands.DescribePiece(piece=1, kind="ruin", height=3, floors=['3"', '6"']))
     assert table.state.landscape[0].floors == pytest.approx((76.2, 152.4))
+    table.do(commands.DescribePiece(piece=1, kind="ruin", height=150, floors=["75"]))
+    assert table.state.landscape[0].floors == (75,)
 
 
 def test_the_camera_corrects_a_listed_base(mustered):

@@ -296,6 +296,8 @@ def test_a_die_settles_a_slip_and_never_makes_a_plain_move_longer(game):
     [
         ([(2, 3)], True),
         ([(4, 5)], False),
+        ([(2, 6)], False),  # one short of 8.5"
+        ([(1, 6)], True),
         ([(2,)], False),
         ([(2, None)], False),
         ([(6, 6), (2, 3)], False),  # the charge roll, and then Overwatch
