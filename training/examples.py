@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,6 +19,11 @@ from vision.overhead import shrunk
 
 # Channels of the weights that say where each answer counts.
 ON_CENTRE, ON_SHAPE, ON_STRETCH, ON_CORNERS, ON_RIM = range(5)
+
+
+def any_tile(rng: Generator, files: list[Path]) -> Tile:
+    tile: Tile = pickle.loads(files[rng.integers(len(files))].read_bytes())
+    return tile
 
 
 def flipped(rng: Generator, tile: Tile) -> Tile:

@@ -4,14 +4,13 @@ With --start it goes on from an exported one."""
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import typer
 
-from training.examples import example
+from training.examples import any_tile, example
 from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import BaseNet, losses
 
@@ -20,7 +19,7 @@ _BATCH, _SIDE_PX = 6, 176
 
 def _examples(rng: np.random.Generator, files: list[Path]) -> Iterator[Example]:
     while True:
-        yield example(rng, pickle.loads(files[rng.integers(len(files))].read_bytes()), _SIDE_PX)
+        yield example(rng, any_tile(rng, files), _SIDE_PX)
 
 
 def train(

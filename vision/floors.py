@@ -19,7 +19,7 @@ from vision.terrain import RUIN, Piece, shapes_in
 
 _SHADE = 0.35  # how much lightness counts beside hue, since shadows change it too
 _DISTINCT = 2.6  # two paints are this many times their own spread apart; one mottled paint split in two gives less
-_FEWEST_CELLS = 20
+_FEWEST_CELLS = 20  # a smaller patch has no room for a floor beside its plate
 _CLEARLY_HIGHER = 0.15  # in the chance of being raised; less, and they are two paints on one level
 _BY_PAINT = 2  # log odds for the floor that the paint suggests
 _MOST_BY_SHAPE = 4  # and for the one that the network does, which has seen only virtual ruins

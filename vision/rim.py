@@ -15,7 +15,7 @@ from vision.overhead import from_cells, to_cells
 
 _BAND_MM = (-5.5, 1)
 _NUDGE_MM = 0.01
-_MOST_STEPS, _SETTLED_MM = 4, 0.04
+_MOST_STEPS, _SETTLED_MM = 4, 0.04  # a step this short is far below any stated error
 
 
 @dataclass(frozen=True)

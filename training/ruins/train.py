@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, relu
 
 from calibration.shapes import Array
-from training.examples import flipped, recoloured
+from training.examples import any_tile, flipped, recoloured
 from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import Block, halving, layer
 from training.tiles import Tile
@@ -59,7 +58,7 @@ def _near_a_ruin(rng: Generator, tile: Tile) -> Array:
 
 def _examples(rng: Generator, files: list[Path]) -> Iterator[Example]:
     while True:
-        tile: Tile = flipped(rng, pickle.loads(files[rng.integers(len(files))].read_bytes()))
+        tile = flipped(rng, any_tile(rng, files))
         corner = _near_a_ruin(rng, tile)
         window = np.s_[corner[1] : corner[1] + _SIDE_PX, corner[0] : corner[0] + _SIDE_PX]
         masks = shrunk(np.ascontiguousarray(tile.masks[window]), CELL_PX // SHRUNK) / np.float32(255)
