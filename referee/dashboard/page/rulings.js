@@ -27,7 +27,7 @@ function verdict(call) {
 /** @param {Call} call */
 export function toneOf(call) {
   if (isRemark(call) || call.waived || call.let_stand) return "note";
-  return call.amber ? "too_close" : call.verdict;
+  return call.amber ? "amber" : call.verdict;
 }
 
 /** @param {Call} call */

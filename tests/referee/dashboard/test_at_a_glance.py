@@ -132,6 +132,20 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     expect(page.locator("#score .side-0 .points")).to_have_text("0")
 
 
+def test_a_move_that_outruns_its_throw_is_amber_and_not_green(served, browse):
+    table = Table(rules="w10")
+    table.unit("Theirs", 1, (30, 30))
+    table.unit("Ours", 0, (10, 10))
+    table.do(JumpTo(round=2, phase="movement"))
+    table.throw(2)
+    table.move(t2=(10, 20))
+    page = browse(served(table).link())
+    says(page, "#rulings", "the last throw was 2")
+    edge = page.locator("#rulings .lead").evaluate("card => getComputedStyle(card).borderLeftColor")
+    red, green, blue = map(int, edge.removeprefix("rgb(").removesuffix(")").split(","))
+    assert red > green > blue
+
+
 def test_two_units_that_stand_together_are_not_offered_as_one(served, browse):
     table = Table(rules="w10")
     table.put()
