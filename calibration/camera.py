@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 Triple = tuple[float, float, float]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 60, 1e-6)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from calibration.errors import BadInputError
-from calibration.shapes import in_inches
 from calibration.solver import Fit
+from tabletop.errors import BadInputError
+from tabletop.shapes import in_inches
 
 _VIEW_DEGREES = (45, 125)  # across the diagonal: from a phone at twice its zoom to the widest webcam
 _HEIGHT_SLIP = 0.06  # a tape held up to a ceiling does better than this

@@ -9,8 +9,8 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.sampling import LINEAR_LIGHT, sampled
-from calibration.shapes import Array, Point
 from calibration.table import table_corners
+from tabletop.shapes import Array, Point
 
 _STRETCHES, _SAMPLES = 14, 96
 _STEP_PX = 0.25

@@ -12,9 +12,9 @@ import numpy as np
 import pillow_heif
 from pydantic import TypeAdapter, ValidationError
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array
-from calibration.typed import plain_cause
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
+from tabletop.typed import plain_cause
 
 T = TypeVar("T")
 

@@ -10,10 +10,10 @@ import numpy as np
 from calibration.camera import Lens
 from calibration.doubts import check_height
 from calibration.edges import find_edges
-from calibration.errors import BadInputError
-from calibration.shapes import Array, Point
 from calibration.solver import Evidence, Fit, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points, table_corners
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 
 _PICKED_WITHIN_PX = 1.5
 _MOST_BOW = 0.04  # of the table's length, in a wide webcam

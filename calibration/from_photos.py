@@ -10,12 +10,12 @@ import numpy as np
 from calibration.camera import Camera, Lens
 from calibration.doubts import check_height
 from calibration.edges import find_edges
-from calibration.errors import BadInputError
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
-from calibration.shapes import Array, Point
 from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points
 from calibration.targets import CARD_IDS, CARD_MM
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 
 MAX_SHEETS = 30
 MIN_FLAT = 4

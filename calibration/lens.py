@@ -13,9 +13,9 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError
 
 from calibration.camera import Lens
-from calibration.errors import BadInputError
 from calibration.files import first_fault, read_json, read_text
-from calibration.shapes import Array
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 BoardFinder = Callable[[Array], tuple[Array, Array] | None]  # a grey photo to points on the board and in the photo
 _MIN_VIEWS, _MIN_CORNERS = 4, 12

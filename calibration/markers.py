@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from calibration.sampling import LINEAR_LIGHT, sampled
-from calibration.shapes import Array
 from calibration.targets import CARD_IDS, DICTIONARY, SHEET, SQUARE_MM, SQUARES
+from tabletop.shapes import Array
 
 _MIN_CORNERS = 10
 

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.errors import BadInputError
-from calibration.shapes import Array, Point
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 
 _WIDTH_PX = 1920
 

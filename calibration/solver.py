@@ -13,8 +13,8 @@ from calibration.camera import Camera, Lens
 from calibration.edges import EdgePoint
 from calibration.markers import SheetView
 from calibration.mat import packed
-from calibration.shapes import Array, Point
 from calibration.table import ERROR_GRID, Calibration, error_grid_points, table_corners
+from tabletop.shapes import Array, Point
 
 # The unknowns, in order: the lens, the camera's pose, the print's scale, the table's true depth over the typed one,
 # then each sheet's pose.

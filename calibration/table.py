@@ -10,9 +10,9 @@ from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
 from scipy.ndimage import map_coordinates
 
 from calibration.camera import Camera, Frozen
-from calibration.errors import BadInputError
 from calibration.files import read_json, write_bytes
-from calibration.shapes import Array, Point, inches, parse_lengths
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point, inches, parse_lengths
 
 SIDE_RANGE_MM = (150, 4000)
 _HEIGHT_RANGE_MM = (200, 6000)

@@ -9,7 +9,7 @@ import numpy as np
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 SQUARES, SQUARE_MM, MARKER_MM = (7, 5), 36, 27

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from calibration.errors import BadInputError
+from tabletop.errors import BadInputError
 
 _PATIENCE_S = 10  # a write takes milliseconds, so whoever holds a folder for this long is stuck
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from training.patch import TILE_MM
 from training.tiles import Tile
 from vision import network

@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter, creatures, miniatures
 from hardware.virtual.mats import Mat, any_colour, any_mat, plain_cloth, tiled_board
 from hardware.virtual.miniatures import Livery, any_livery, any_paint
 from hardware.virtual.scenery import SCENERY, ruin, storeyed_ruin
 from hardware.virtual.solids import drum, placed, turned
+from tabletop.shapes import Array, Base, Footprint
 from training.patch import TILE_MM, Layout, Model
 from training.units import add_playing_pieces, add_unit, any_base, any_small_base
 

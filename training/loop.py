@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from training.products import AsProducts
 from training.resume import load_exported
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from calibration.shapes import Array, Footprint
 from hardware.virtual.solids import Thing
+from tabletop.shapes import Array, Footprint
 
 TILE_MM = 256
 

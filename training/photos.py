@@ -7,10 +7,10 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array
 from hardware.virtual.lens import View
 from hardware.virtual.mats import clouds
 from hardware.virtual.render import Lamp, photographed
+from tabletop.shapes import Array
 from training.patch import TILE_MM
 
 FINE = 1.5  # rays per millimetre

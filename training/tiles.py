@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import clutter
 from hardware.virtual.lens import View
 from hardware.virtual.miniatures import any_paint
 from hardware.virtual.render import render
+from tabletop.shapes import Array, Base, Footprint
 from training.layouts import any_patch
 from training.patch import TILE_MM
 from training.photos import FINE, any_eye, any_lamps, as_masks, filled, on_table, photos, view_from

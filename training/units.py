@@ -10,11 +10,11 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array, Base, Footprint
 from hardware.virtual import creatures, miniatures
 from hardware.virtual.mats import Mat, any_colour
 from hardware.virtual.miniatures import Livery, Sculpt, any_paint
 from hardware.virtual.solids import Paint, Thing, drum, placed, standing, turned
+from tabletop.shapes import Array, Base, Footprint
 from training.patch import TILE_MM, Layout, Model
 
 _SMALL_MM = 43

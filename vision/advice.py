@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array, in_inches, inches
 from calibration.table import Calibration, table_corners
+from tabletop.shapes import Array, in_inches, inches
 
 _SMALL_BASE_MM, _LEAST_BASE_PX = 25, 20
 _MARGIN_MM = 25

@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.overhead import Overhead
 from vision.reading import differing
 from vision.registration import Aligned, CannotSeeError, Registration

@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 
 from calibration.camera import Camera
-from calibration.shapes import BASE_RANGE_MM, Array, Base, Footprint, Point
 from calibration.table import Calibration
+from tabletop.shapes import BASE_RANGE_MM, Array, Base, Footprint, Point
 from vision import network
 from vision.floors import Floors
 from vision.guesses import POSSIBLE, Guess, guesses_in

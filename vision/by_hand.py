@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Footprint
-from calibration.tracks import Track
+from tabletop.shapes import Array, Footprint
+from tabletop.tracks import Track
 from vision.overhead import from_cells
 
 _LEAST_CELLS = 12

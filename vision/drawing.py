@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Footprint
+from tabletop.shapes import Array, Footprint
 from vision.bases import as_seen
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, in_pixels

@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 from scipy.special import expit, logit
 
-from calibration.shapes import Array, Point
+from tabletop.shapes import Array, Point
 from vision.network import CELL_PX
 from vision.overhead import cells_in, cells_under, grown, shrunk
 from vision.ruins import RAISED, STOREY

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from calibration.shapes import Array, Base, Footprint
+from tabletop.shapes import Array, Base, Footprint
 from vision import network
 from vision.network import CELL_PX
 from vision.overhead import from_cells

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import shapely
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.scanner import Scanner
 
 

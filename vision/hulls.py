@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from calibration.sampling import sampled
-from calibration.shapes import Array, Footprint
+from tabletop.shapes import Array, Footprint
 from vision.overhead import to_cells
 
 _ALONG = np.linspace(-0.42, 0.42, 22)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from calibration.sampling import sampled
-from calibration.shapes import Array, Point
 from calibration.table import table_corners
+from tabletop.shapes import Array, Point
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, grown, shrunk
 

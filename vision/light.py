@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.network import CELL_PX
 from vision.overhead import shrunk
 from vision.registration import CannotSeeError

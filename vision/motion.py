@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.light import Bands
 from vision.network import CELL_PX
 from vision.overhead import Overhead, from_outside, grown, shrunk, strongest

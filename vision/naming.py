@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from calibration.shapes import Footprint, inches
-from calibration.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
+from tabletop.shapes import Footprint, inches
+from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
 _SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this

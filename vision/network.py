@@ -8,7 +8,7 @@ from importlib.resources import files
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 CELL_PX = 4  # the network answers once for each cell of this many pixels
 GRAIN_PX = 16  # and takes pictures whose sides are multiples of this

@@ -8,7 +8,7 @@ import shapely
 
 from calibration.camera import Camera
 from calibration.sampling import sampled
-from calibration.shapes import Array, Point
+from tabletop.shapes import Array, Point
 from vision.network import CELL_PX, GRAIN_PX
 
 MARGIN = 64  # beyond the table's edges, where tall models lean and arms come from

@@ -7,8 +7,8 @@ import numpy as np
 
 from calibration.camera import Camera
 from calibration.sampling import sampled
-from calibration.shapes import Array, Footprint
-from calibration.tracks import Paint
+from tabletop.shapes import Array, Footprint
+from tabletop.tracks import Paint
 from vision.overhead import MARGIN, cells_under
 
 _BESIDE_MM = (12, 22, 32)  # far enough out that the model's own shadow is the lesser part

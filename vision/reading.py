@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision import network
 from vision.network import CELL_PX, CONTEXT_PX, GRAIN_PX, Network
 from vision.overhead import Window, from_outside, grown, shrunk, strongest

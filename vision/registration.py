@@ -10,10 +10,10 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from calibration.camera import Camera
-from calibration.errors import BadInputError
 from calibration.mat import unpacked
-from calibration.shapes import Array
 from calibration.table import Calibration, error_grid_points, table_corners
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 from vision.landmarks import Edges, Matches, Outlines, Spots
 from vision.overhead import MARGIN, Overhead
 from vision.searching import by_features, by_outlines

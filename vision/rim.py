@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.shapes import Array, Footprint
+from tabletop.shapes import Array, Footprint
 from vision import network
 from vision.network import CELL_PX
 from vision.overhead import from_cells, to_cells

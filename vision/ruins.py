@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.network import Network
 from vision.overhead import shrunk
 

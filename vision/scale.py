@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.shapes import Point
+from tabletop.shapes import Point
 from vision.bases import Found
 
 _LEAST_BASES, _REMEMBERED = 12, 200

@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 
 from calibration.camera import Triple
-from calibration.shapes import Array, Base, Footprint, Point, inches
 from calibration.table import Calibration
+from tabletop.shapes import Array, Base, Footprint, Point, inches
 from vision.anchor import Anchor
 from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases
 from vision.floors import Floors

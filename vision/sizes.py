@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Base
+from tabletop.shapes import Array, Base
 from vision.guesses import Guess
 from vision.rim import RimFit, fit_rim
 

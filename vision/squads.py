@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from calibration.shapes import Base, Point
-from calibration.tracks import ALIKE, Paint
+from tabletop.shapes import Base, Point
+from tabletop.tracks import ALIKE, Paint
 
 _TOGETHER_MM = 80  # coherency keeps squadmates about this near
 _ONE_SAY = 2.5  # log odds that one neighbour can lend

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.sampling import sampled
-from calibration.shapes import Array, Footprint
+from tabletop.shapes import Array, Footprint
 from vision.overhead import MARGIN
 
 _RINGS = np.sqrt(np.linspace(0.02, 1.2, 12))  # as shares of the base; the last lie outside it, so that its rim counts

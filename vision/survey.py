@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Point
+from tabletop.shapes import Array, Point
 from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.reading import Reading, differing

@@ -16,8 +16,8 @@ from scipy.optimize import least_squares
 
 from calibration.camera import Camera
 from calibration.files import read_json
-from calibration.shapes import Array, Point
-from calibration.typed import Floors, Height, Millimetres, Typed, Word
+from tabletop.shapes import Array, Point
+from tabletop.typed import Floors, Height, Millimetres, Typed, Word
 from vision import network
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown

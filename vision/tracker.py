@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array, Base, Footprint
-from calibration.tracks import ALIKE, Track, paint_gap
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base, Footprint
+from tabletop.tracks import ALIKE, Track, paint_gap
 from vision.bases import Found, as_seen, overlap
 from vision.by_hand import Holds, bodies_in
 from vision.motion import Due, Watch

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Point
+from tabletop.shapes import Array, Point
 from vision.overhead import cells_in, from_cells, grown
 
 Wall = tuple[Point, Point]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import cv2
 
-from calibration.shapes import Array
 from hardware.cameras.devices import Device, backend, get_permission
 from hardware.cameras.errors import CameraError, DamagedImageError
 from hardware.cameras.images import Image, Jpeg, Pixels, Size
+from tabletop.shapes import Array
 
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 _MOST_DAMAGED = 10  # frames in a row; a camera's first few often are

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
 from hardware.cameras.capture import Capture
 from hardware.cameras.focus import BLURRED, Sharpness
 from hardware.cameras.mains import Mains
+from tabletop.shapes import Array
 
 FOCUS, EXPOSURE, WHITE_BALANCE, MAINS = "focus", "exposure", "white balance", "mains frequency"
 

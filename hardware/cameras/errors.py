@@ -1,6 +1,6 @@
 """What can go wrong with a camera."""
 
-from calibration.errors import BadInputError
+from tabletop.errors import BadInputError
 
 
 class CameraError(BadInputError):

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array
 from hardware.cameras.errors import DamagedImageError
 from hardware.cameras.images import Image, Pixels
 from hardware.cameras.live import LiveCamera
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 _RETRY_S = 1
 _STALE_S = 3

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import cv2
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 
 class Film:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 BLURRED = 0.85  # of the earlier sharpness. Light and models change it by a few percent, a pixel of blur by over 15
 _TILES = (5, 7)  # rows and columns, spread so that an arm covers few of them

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL.JpegImagePlugin import JpegImageFile
 
-from calibration.shapes import Array
 from hardware.cameras.errors import DamagedImageError
+from tabletop.shapes import Array
 
 Size = tuple[int, int]
 

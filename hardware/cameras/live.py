@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from abc import ABC, abstractmethod
 
-from calibration.shapes import Array
 from hardware.cameras.errors import CameraError, DamagedImageError
 from hardware.cameras.images import Image, Size
+from tabletop.shapes import Array
 
 _MOST_DAMAGED = 30  # frames in a row. One now and then is usual, on USB and Wi-Fi alike
 

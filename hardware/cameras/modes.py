@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from calibration.errors import BadInputError
 from hardware.cameras.capture import Capture
 from hardware.cameras.devices import Device, get_permission
 from hardware.cameras.images import Size
+from tabletop.errors import BadInputError
 
 LEAST_RATE = 7  # frames a second. Any slower, and a ruling waits on the camera; cameras' next step down is 5
 # The first is more than any webcam has, so each answers with its largest.

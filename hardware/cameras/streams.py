@@ -10,11 +10,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from calibration.shapes import Array
 from hardware.cameras.addresses import without_secrets
 from hardware.cameras.errors import CameraError
 from hardware.cameras.images import FINGERPRINT_STEP, Image, Jpeg
 from hardware.cameras.live import LiveCamera
+from tabletop.shapes import Array
 
 _SILENCE_S = 5  # with nothing at all arriving
 _OPENING_S = 15  # with no keyframe to go by, FFmpeg studies some 30 frames before it gives up on knowing their size

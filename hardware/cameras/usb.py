@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from contextlib import closing
 
-from calibration.shapes import Array
 from hardware.cameras.capture import Capture
 from hardware.cameras.controls import Controls, Locks, brightness_of, ratio
 from hardware.cameras.devices import Device, found_again
 from hardware.cameras.images import Image, Size
 from hardware.cameras.live import LiveCamera
 from hardware.cameras.modes import best_mode
+from tabletop.shapes import Array
 
 _PREVIEW_PX = (640, 480)
 _DARK_FRAMES = 4  # a camera's first frames are often black

@@ -10,11 +10,11 @@ from collections.abc import Callable
 
 import serial
 
-from calibration.errors import BadInputError
 from hardware.dice.conversation import Conversation, NotDiceError
 from hardware.dice.plain import PlainConversation
 from hardware.dice.ports import Port
 from hardware.dice.protocol import Request, Throw
+from tabletop.errors import BadInputError
 
 _NO_PORT = "there is no such port. Plug the dice in, and check the name with `referee dice`."
 _BUSY = "the port is busy. Close the program that is using it, such as the Arduino IDE."

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
 from hardware.virtual.miniatures import Livery, any_paint, trooper
 from hardware.virtual.solids import BALL, BOX, Paint, Prism, Solid, Thing, ball, drum, limb, placed, standing
+from tabletop.shapes import Array
 
 _DRAWN_FOR_MM = 32  # the width of base that the sizes below suit
 _TRIANGLE = Prism(np.array([(0, 0), (1, 0), (0, 1)]))

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array, Point
-from calibration.throws import Showing
 from hardware.virtual import dice_faces
 from hardware.virtual.mats import any_colour
 from hardware.virtual.solids import Vector, turned
+from tabletop.shapes import Array, Point
+from tabletop.throws import Showing
 
 # For each face, in the die's own frame: along its print's rows, along its columns, and outwards.
 FRAMES = np.array(

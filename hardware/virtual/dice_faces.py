@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 FACE_PX = 48
 _DRAWN_PX = 2 * FACE_PX

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
 from hardware.virtual.dice import FRAMES, Make, VirtualDie
 from hardware.virtual.dice_faces import FACE_PX
 from hardware.virtual.lens import View
 from hardware.virtual.mats import Mat, clouds
 from hardware.virtual.render import Lamp
+from tabletop.shapes import Array
 
 _MARBLE = Mat(np.clip(0.5 + 0.45 * clouds(np.random.default_rng(1), (256, 256), 16), 0, 1), 8)
 _COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it gets four rays to each

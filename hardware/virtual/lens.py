@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
 from hardware.virtual.solids import turned
+from tabletop.shapes import Array
 
 Window = tuple[slice, slice]
 

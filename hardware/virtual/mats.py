@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array, Base
 from hardware.virtual.mats import any_colour
 from hardware.virtual.solids import BALL, BOX, Paint, Thing, ball, drum, limb, placed, standing
+from tabletop.shapes import Array, Base
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from calibration.sampling import sampled
-from calibration.shapes import Array, Point
 from calibration.targets import CARD_IDS, CARD_MM, card_picture, sheet_picture
 from hardware.virtual.lens import View
 from hardware.virtual.solids import Vector
+from tabletop.shapes import Array, Point
 
 _PX_PER_MM = 3
 # Each sheet's place as shares of the way across the table, its height, and its turns about x, y and z.

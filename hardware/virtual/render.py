@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
 from hardware.virtual.lens import View
 from hardware.virtual.mats import Mat, clouds
 from hardware.virtual.solids import Paint, Solid, Thing
+from tabletop.shapes import Array
 
 _MOTTLE = Mat(np.clip(0.5 + 0.33 * clouds(np.random.default_rng(0), (512, 512), 8), 0, 1), 8)
 _BARE = Paint.plain(0, 0, 0)

@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array
 from hardware.virtual.solids import BALL, BOX, Paint, Prism, Solid, Thing, ball, drum, limb, standing
+from tabletop.shapes import Array
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 Vector = Sequence[float] | Array
 

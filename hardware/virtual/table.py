@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Footprint, Point
 from hardware.virtual.clutter import arm
 from hardware.virtual.dice import VirtualDie
 from hardware.virtual.dice_render import draw_dice
@@ -23,6 +22,7 @@ from hardware.virtual.prints import calibration_scenes
 from hardware.virtual.render import Lamp, photographed, render
 from hardware.virtual.scenery import Scenery
 from hardware.virtual.solids import Paint, Thing, placed, turned
+from tabletop.shapes import Array, Footprint, Point
 
 _LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
 _BLUR_PX, _NOISE = 0.7, 2

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from calibration.shapes import Base
 from referee.game.commands import Guess
-from referee.rules.transports import TRANSPORTS
-from referee.rules.units import Unit, UnitType
+from referee.rules.core.units import Unit, UnitType
+from referee.rules.movement.transports import TRANSPORTS
+from tabletop.shapes import Base
 
 _MOST_LETTERS, _MOST_RULES = 60, 30  # that a unit's profile holds
 FIXED = r"fortification|\bbuilding|bunker"

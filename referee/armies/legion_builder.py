@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from referee.armies.guesses import Entry, type_in
-from referee.rules.units import UnitType
+from referee.rules.core.units import UnitType
 
 _DETACHMENT = re.compile(
     r"\W{0,4}(?P<slot>[a-z][a-z -]{1,30}): ?(?P<name>.{1,120}?) ?"

@@ -8,11 +8,11 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from calibration.errors import BadInputError
-from calibration.typed import plain_fault
 from referee.armies.guesses import LARGE
 from referee.game.commands import Listed
-from referee.rules.units import UnitType
+from referee.rules.core.units import UnitType
+from tabletop.errors import BadInputError
+from tabletop.typed import plain_fault
 
 MAX_LINE = 600
 _LEAST_BARE_BASE = 25  # mm; a smaller figure by itself is as likely a Move

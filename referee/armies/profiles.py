@@ -6,14 +6,14 @@ import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base
 from referee.armies.guesses import FIXED, Entry, type_in
 from referee.armies.selections import Node
-from referee.rules.manoeuvres import EXTRA_MOVE
-from referee.rules.systems import SYSTEMS
-from referee.rules.transports import TRANSPORTS
-from referee.rules.units import Unit, UnitType
+from referee.rules.core.units import Unit, UnitType
+from referee.rules.movement.manoeuvres import EXTRA_MOVE
+from referee.rules.movement.transports import TRANSPORTS
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base
 
 _STAT_KINDS = ("unit", "model", "profile", "vehicle", "walker", "detachment", "fortification", "building")
 _MOVES = ("m", "move", "movement")

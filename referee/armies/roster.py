@@ -7,8 +7,6 @@ import re
 
 from pydantic import ValidationError
 
-from calibration.errors import BadInputError
-from calibration.typed import plain_fault
 from referee.armies.counting import entries_in
 from referee.armies.guesses import LARGE, SMALL, Entry, Scale
 from referee.armies.legion_builder import read_legion
@@ -16,7 +14,9 @@ from referee.armies.saved import Army
 from referee.armies.selections import read_tree
 from referee.armies.text import read_text_list
 from referee.game.commands import Listed
-from referee.rules.units import MAX_UNITS
+from referee.rules.core.units import MAX_UNITS
+from tabletop.errors import BadInputError
+from tabletop.typed import plain_fault
 
 MAX_LINES = 5000  # ten times a large army with all its wargear
 _ZIP = b"PK\x03\x04"

@@ -9,12 +9,12 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
-from calibration.errors import BadInputError
 from calibration.files import read_json, replace_file
-from calibration.shapes import Base
-from calibration.tracks import Paint
 from hardware.disk import changing
 from referee.game.commands import Listed, ListedUnits, Message, Name
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base
+from tabletop.tracks import Paint
 
 MAX_ARMIES = 500
 _STEM_LETTERS = 54  # of a name, which leaves room for a number after it

@@ -12,8 +12,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from calibration.errors import BadInputError
 from calibration.files import first_fault
+from tabletop.errors import BadInputError
 
 MAX_ROSTER_MB = 10  # as a file, and again once unzipped
 MAX_DEPTH = 80

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from calibration.errors import BadInputError
 from calibration.files import read_bytes
 from referee.armies.roster import read_roster
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.cli.options import AsJson
 from referee.game.commands import Guess, Listed
+from tabletop.errors import BadInputError
 
 
 def _line(unit: Listed) -> str:

@@ -11,17 +11,17 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from calibration.errors import BadInputError
 from calibration.files import photos_in, read_photo, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
-from calibration.shapes import in_inches
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress
+from tabletop.errors import BadInputError
+from tabletop.shapes import in_inches
 
 Out = Annotated[Path, Option(help="The file to write.")]
 _SETTLE_S = 2  # for the camera to find its exposure

@@ -14,7 +14,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from importlib import metadata
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from hardware.awake import staying_awake
 from hardware.cameras import Feed
@@ -29,6 +28,7 @@ from referee.demo.stage import set_the_stage
 from referee.live.camera_advice import camera_advice
 from referee.live.memory import Choices, chosen_port, data_folder
 from referee.live.preparation import Preparation
+from tabletop.errors import BadInputError
 from vision.advice import advise
 
 _LEAST_FREE_MB = 1000  # a long game takes about 150, and pictures are dropped as the disk fills

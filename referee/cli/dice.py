@@ -13,12 +13,12 @@ from typing import Annotated
 from scipy.special import chdtrc
 from typer import Argument, Option
 
-from calibration.errors import BadInputError
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port, listed
 from hardware.dice.protocol import Request, Throw, split_pool
 from referee.cli.options import AsJson
-from referee.rules.dice import Roll, Scatter
+from referee.rules.core.dice import Roll, Scatter
+from tabletop.errors import BadInputError
 
 MAX_POOL = 9999
 _SUSPECT = 0.01

@@ -8,11 +8,11 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from calibration.errors import BadInputError
 from calibration.files import write_bytes
 from referee.cli.checkup import Finding, camera_findings, dice_findings, disk_findings, speed_findings, versions
 from referee.cli.dice import Plain
 from referee.cli.options import AsJson
+from tabletop.errors import BadInputError
 
 _MARKS = {True: "ok", False: "MEND", None: "note"}
 _HEADING = "Table Referee: a check of this computer"

@@ -9,7 +9,7 @@ from typer import Option
 
 from calibration.files import read_text
 from referee.live.house import parse_house_rules
-from referee.rules.house import HouseRules
+from referee.rules.core.house import HouseRules
 
 HouseFile = Annotated[Path | None, Option("--house-rules", help="A TOML file of the settings that you change.")]
 

@@ -9,14 +9,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from calibration.errors import BadInputError
 from calibration.files import read_json
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson
-from referee.rules import judge as rules
-from referee.rules.ruling import gravest_first, verdict_of
-from referee.rules.situation import Situation
-from referee.rules.systems import SYSTEMS, unknown_ids, unknown_rules
+from referee.rules.core.ruling import gravest_first, verdict_of
+from referee.rules.systems.catalogue import SYSTEMS, unknown_ids, unknown_rules
+from referee.rules.written import verdicts as rules
+from referee.rules.written.situation import Situation
+from tabletop.errors import BadInputError
 
 
 def judge(

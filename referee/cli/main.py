@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from calibration.errors import BadInputError
+from tabletop.errors import BadInputError
 
 # Only the module of the command that was asked for is loaded, since together they take seconds.
 _COMMANDS = {

@@ -28,7 +28,7 @@ from referee.live.pieces_file import read_pieces
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
-from referee.rules.systems import RuleSet
+from referee.rules.systems.catalogue import RuleSet
 
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.errors import BadInputError
 from calibration.files import read_photo
-from calibration.shapes import in_inches
 from calibration.table import Calibration
-from calibration.throws import Die
 from referee.cli.options import AsJson, CalibrationFile, EmptyPhoto
 from referee.cli.table import photo_for
+from tabletop.errors import BadInputError
+from tabletop.shapes import in_inches
+from tabletop.throws import Die
 from vision.dice.among_models import apart_from_models
 from vision.dice.in_photos import dice_in_photo
 from vision.dice.networks import FACES, DiceNetworks

@@ -11,7 +11,6 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from calibration.errors import BadInputError
 from calibration.files import write_bytes
 from referee.cli.options import AsJson, progress
 from referee.cli.serving import DEFAULT_PORT, NoBrowser, Port, show
@@ -25,6 +24,7 @@ from referee.record import verify as verifying
 from referee.record.exports import battle_report, event_lines
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from tabletop.errors import BadInputError
 
 
 def _verify(file: GameFile, as_json: bool) -> bool:

@@ -13,9 +13,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from calibration.errors import BadInputError
 from calibration.files import read_json, write_bytes
-from calibration.shapes import Point, in_inches, inches
 from hardware.cameras import Film
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
@@ -26,7 +24,9 @@ from referee.game.state import State
 from referee.live import review as reviewing
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
-from referee.rules.situation import Match
+from referee.rules.written.situation import Match
+from tabletop.errors import BadInputError
+from tabletop.shapes import Point, in_inches, inches
 
 _TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
 _SAME_TABLE = inches(1.5)  # a mat is seldom quite its nominal size

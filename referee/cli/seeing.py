@@ -13,10 +13,10 @@ from typing import Annotated
 from typer import Option
 
 from calibration.files import write_photo
-from calibration.shapes import Footprint, in_inches
 from hardware.cameras import Film
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
 from referee.cli.table import photo_for, table_setup
+from tabletop.shapes import Footprint, in_inches
 from vision.drawing import outlined, shaded
 from vision.tracker import Tracker
 

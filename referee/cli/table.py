@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from calibration.errors import BadInputError
 from calibration.files import read_photo
-from calibration.shapes import Array, Base
 from calibration.table import Calibration
 from referee.cli.options import items_of
 from referee.live.pieces_file import read_pieces
 from referee.live.setup import MAX_BASES, TableSetup
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base
 
 
 def photo_for(calibration: Calibration, path: Path) -> Array:

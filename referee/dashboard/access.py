@@ -12,9 +12,9 @@ from typing import Annotated, Literal, cast
 import segno
 from fastapi import APIRouter, Depends, HTTPException, Request
 
-from calibration.errors import BadInputError
 from referee.dashboard import shown
-from referee.rules.units import Side
+from referee.rules.core.units import Side
+from tabletop.errors import BadInputError
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
 _ROUTE_OUT = ("192.0.2.1", 9)  # reserved for examples, and nothing is sent to it

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base, Footprint
 from referee.dashboard import shown
 from referee.dashboard.view import call_view, place
 from referee.game.records import Call
 from referee.game.state import State
 from referee.geometry.gaps import gap
 from referee.record.replay import Replay
-from referee.rules.ruling import Ruling
+from referee.rules.core.ruling import Ruling
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base, Footprint
 
 _LOOK_BACK_STEPS = 100  # longer than any unit takes to move, and still quick to search
 _SAME_PLACE_MM = 5  # more than the camera's error, and less than counts as a move

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from referee.game import actions
+from referee.game.commands import actions
 from referee.game.records import Turn
 from referee.game.state import State
 from referee.game.timing import Timing, position
-from referee.rules.kinds import Kind, When
-from referee.rules.ruling import breaches
+from referee.rules.core.ruling import breaches
+from referee.rules.movement.kinds import Kind, When
 
 _MOST = 4  # more buttons than this are read, not glanced at
 

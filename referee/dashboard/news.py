@@ -13,7 +13,7 @@ from referee.dashboard.view import view
 from referee.game.state import State
 from referee.live.match import Match
 from referee.live.night import Night
-from referee.rules.units import Side
+from referee.rules.core.units import Side
 
 Extras = Callable[[], Mapping[str, object]]  # gives more of `shown.Beside`, as the demo does
 

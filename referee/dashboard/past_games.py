@@ -8,13 +8,13 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from calibration.errors import BadInputError
 from referee.dashboard import shown
 from referee.dashboard.access import host_only
 from referee.live.memory import chosen_port, data_folder
 from referee.live.night import Night
 from referee.record.exports import local_date
-from referee.rules.systems import SYSTEMS
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.errors import BadInputError
 
 
 def past_game_routes(night: Night) -> APIRouter:

@@ -7,7 +7,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException
 
-from calibration.errors import BadInputError
 from referee.dashboard import shown
 from referee.dashboard.access import Asking, players_only
 from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetLogo, SetRules
@@ -16,6 +15,7 @@ from referee.live.house import parse_house_rules
 from referee.live.match import Match
 from referee.live.memory import remember
 from referee.live.night import Night
+from tabletop.errors import BadInputError
 
 
 def playing_routes(night: Night) -> APIRouter:

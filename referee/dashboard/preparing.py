@@ -12,9 +12,7 @@ from fastapi import APIRouter, Body, Depends, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg
-from calibration.shapes import Point, parse_length
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from referee.dashboard.access import host_only
@@ -27,7 +25,9 @@ from referee.live.opening import Opening, open_game
 from referee.live.preparation import DoubtError
 from referee.record.exports import local_date
 from referee.record.game_file import Summary
-from referee.rules.systems import SYSTEMS
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.errors import BadInputError
+from tabletop.shapes import Point, parse_length
 
 _PREVIEW_PX = 1280
 Pixel = Annotated[float, Field(ge=-20_000, le=20_000)]

@@ -11,9 +11,7 @@ import numpy as np
 import shapely
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg, narrowed
-from calibration.shapes import Array, Point
 from calibration.table import Calibration, table_corners
 from hardware.cameras.devices import get_permission, names_a_device, plugged_in
 from hardware.cameras.usb import preview
@@ -25,8 +23,10 @@ from referee.live.memory import Choices, chosen_port
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.live.waving import Waving
-from referee.rules.house import HouseRules
-from referee.rules.systems import SYSTEMS
+from referee.rules.core.house import HouseRules
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 from vision.advice import Advice
 
 THUMBNAIL_PX = 400

@@ -7,11 +7,11 @@ import shapely
 from referee.dashboard import shown
 from referee.dashboard.view import rings_of
 from referee.game.draft import require
-from referee.game.measures import around
-from referee.game.prospects import charges, threats
+from referee.game.queries.measures import around
+from referee.game.queries.prospects import charges, threats
 from referee.game.state import State
-from referee.rules.charges import Need
-from referee.rules.checks import unit_gap
+from referee.rules.core.checks import unit_gap
+from referee.rules.movement.charges import Need
 
 
 def _need(need: Need | None) -> str | None:

@@ -16,11 +16,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from calibration.errors import BadInputError
-from calibration.typed import plain_fault
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.dashboard.access import Access, Viewer, join_routes
 from referee.dashboard.stale_link import stale_link_page
+from tabletop.errors import BadInputError
+from tabletop.typed import plain_fault
 
 MAX_BODY_BYTES = 64_000
 _MAX_GAME_BYTES = 2 * 2**30  # several times a long game with its pictures

@@ -14,14 +14,14 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import TupleSchema
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
-from calibration.shapes import Point
-from referee.game.guidance import Stage
+from referee.game.queries.guidance import Stage
 from referee.game.records import RollSource, Status, Topic
 from referee.game.state import Leeway, Pause
-from referee.rules.objectives import Holder
-from referee.rules.ruling import Verdict
-from referee.rules.scoring import Holding
-from referee.rules.units import Side, UnitType
+from referee.rules.core.objectives import Holder
+from referee.rules.core.ruling import Verdict
+from referee.rules.core.scoring import Holding
+from referee.rules.core.units import Side, UnitType
+from tabletop.shapes import Point
 
 Names = Mapping[str, str]  # words for people, by id
 Line = Sequence[Point]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from calibration.files import as_jpeg
 from referee.dashboard import shown
-from referee.game import throws
+from referee.game.commands import throws
 from referee.game.records import SeenThrow
 from referee.game.state import State
 from referee.record.game_file import GameFile

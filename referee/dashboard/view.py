@@ -9,22 +9,24 @@ from typing import cast
 
 import shapely
 
-from calibration.shapes import Footprint, in_inches
 from referee.dashboard import shown, throws
-from referee.game import actions, guidance, placing, scoring, turns, undo
-from referee.game.learning import loose_groups
-from referee.game.pauses import astray
+from referee.game import placing
+from referee.game.commands import actions, scoring, turns, undo
+from referee.game.commands.pauses import astray
+from referee.game.deployment import loose_groups
+from referee.game.queries import guidance
 from referee.game.readings import trip_of
 from referee.game.records import Act, Call, Model, Status
 from referee.game.state import State
 from referee.game.timing import next_turn
 from referee.geometry.ground import Ground
-from referee.rules.board import OVER, Board, Terrain
-from referee.rules.objectives import as_seen
-from referee.rules.ruling import Ruling
-from referee.rules.scoring import MOST_AWARDS
-from referee.rules.systems import SYSTEMS
-from referee.rules.units import SIDE_NAMES, Side
+from referee.rules.core.board import OVER, Board, Terrain
+from referee.rules.core.objectives import as_seen
+from referee.rules.core.ruling import Ruling
+from referee.rules.core.scoring import MOST_AWARDS
+from referee.rules.core.units import SIDE_NAMES, Side
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.shapes import Footprint, in_inches
 
 _WITH_WORKING = 12  # of the newest calls, besides those that still stand
 log = logging.getLogger(__name__)

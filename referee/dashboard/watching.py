@@ -13,9 +13,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg
-from calibration.typed import Millimetres
 from referee.dashboard import shown, throws
 from referee.dashboard.access import Asking, host_only
 from referee.dashboard.disputes import dispute
@@ -24,12 +22,14 @@ from referee.dashboard.news import Extras, News, seat_of
 from referee.dashboard.prospects import prospects
 from referee.dashboard.pushing import Broadcast
 from referee.dashboard.view import reason, rings_of, view
-from referee.game.guidance import ground_to_move_to, odds
-from referee.game.measures import measure, ranges
+from referee.game.queries.guidance import ground_to_move_to, odds
+from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
 from referee.live.night import LIVE, Night
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Mark, Replay
+from tabletop.errors import BadInputError
+from tabletop.typed import Millimetres
 
 
 @dataclass(frozen=True)

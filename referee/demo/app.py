@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fastapi import APIRouter, Depends, FastAPI
 
-from calibration.shapes import Point
 from hardware.cameras import Feed
 from hardware.dice.ports import Port
 from hardware.virtual.shaker import VirtualDice
@@ -23,6 +22,7 @@ from referee.live.match import playing
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
+from tabletop.shapes import Point
 
 _DICE_SEED = 7  # the shaker's first throw is an arrow, so that a visitor's Deep Strike has a scatter to show
 

@@ -7,8 +7,6 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
-from calibration.errors import BadInputError
-from calibration.shapes import Footprint, Point, inches
 from hardware.virtual.dice import VirtualDie, lying
 from referee.demo.stage import (
     AUXILIA,
@@ -25,6 +23,8 @@ from referee.demo.stage import (
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.live.game import LiveGame
+from tabletop.errors import BadInputError
+from tabletop.shapes import Footprint, Point, inches
 
 _TICK_S = 0.1
 _AIM = (850.0, 400.0)

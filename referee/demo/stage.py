@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.from_photos import calibrate_from_photos
-from calibration.shapes import Base, Footprint, Point, inches
 from hardware.virtual import scenery
 from hardware.virtual.dice import Make, Plastic, pipped, scatter_faces
 from hardware.virtual.lens import Webcam
@@ -17,6 +16,7 @@ from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
 from referee.game.commands import FormUnit
 from referee.live.setup import TableSetup
+from tabletop.shapes import Base, Footprint, Point, inches
 from vision.terrain import PieceNote
 
 SIZE = (inches(44), inches(28))

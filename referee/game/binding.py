@@ -12,15 +12,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from calibration.shapes import Array, Footprint, inches
-from calibration.tracks import ALIKE, Track, paint_gap
 from referee.game import casualties, shelters
 from referee.game.draft import KNOCK
 from referee.game.readings import longest_shift
 from referee.game.records import Model
 from referee.game.state import State
-from referee.rules.board import MOVEMENT
-from referee.rules.ruling import breaches
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.ruling import breaches
+from tabletop.shapes import Array, Footprint, inches
+from tabletop.tracks import ALIKE, Track, paint_gap
 
 Pair = tuple[Model, Track]
 

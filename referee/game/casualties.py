@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 
-from calibration.shapes import Footprint, inches
 from referee.game.draft import KNOCK, Draft
 from referee.game.records import BEFORE_PLAY, Model
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edge
 from referee.rules.actions import RECALLED
-from referee.rules.units import Posting
+from referee.rules.core.units import Posting
+from tabletop.shapes import Footprint, inches
 
 BESIDE = inches(2.5)  # coherency, and a little
 _HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand

@@ -8,7 +8,7 @@ from referee.game import casualties
 from referee.game.draft import Draft
 from referee.game.records import Model
 from referee.game.state import State
-from referee.rules.ruling import Ruling, breaches
+from referee.rules.core.ruling import Ruling, breaches
 
 
 def rulings_on(state: State, unit: int, models: list[Model] | None = None) -> list[Ruling]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import (
+from referee.game import commands, following
+from referee.game.commands import (
     actions,
     agreements,
     armies,
     arrivals,
-    commands,
-    following,
     orders,
     pauses,
     scoring,

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from calibration.errors import BadInputError
-from calibration.shapes import inches
 from referee.game.events import ActsChanged, Called, Event, FactsSet, MattersClosed, ModelsChanged, SheetSet
 from referee.game.records import Act, Call, Model, Topic
 from referee.game.state import State
-from referee.rules.house import HouseRules
-from referee.rules.ruling import Ruling, breaches, gravest_first
+from referee.rules.core.house import HouseRules
+from referee.rules.core.ruling import Ruling, breaches, gravest_first
+from tabletop.errors import BadInputError
+from tabletop.shapes import inches
 
 KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
 _WORTH_SAYING = inches(0.1)  # a figure that changes by less is not said again

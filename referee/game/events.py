@@ -8,19 +8,31 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from calibration.shapes import Footprint, Point
 from referee.game.commands import Message
-from referee.game.records import Act, Call, Change, Model, Piece, Procedure, Scored, SeenThrow, Sheet, Throw, Turn
+from referee.game.records import (
+    Act,
+    Call,
+    Change,
+    EnteredRoll,
+    Model,
+    PieceOfTerrain,
+    Procedure,
+    Scored,
+    SeenThrow,
+    Sheet,
+    Turn,
+)
 from referee.game.state import RECENT, RECENT_THROWS, Leeway, Pause, State, Undoable
-from referee.rules.board import Marker
-from referee.rules.house import HouseRules
-from referee.rules.scoring import Award
-from referee.rules.systems import RuleSet
-from referee.rules.units import Side, Unit
+from referee.rules.core.board import Marker
+from referee.rules.core.house import HouseRules
+from referee.rules.core.scoring import Award
+from referee.rules.core.units import Side, Unit
+from referee.rules.systems.catalogue import RuleSet
+from tabletop.shapes import Footprint, Point
 
 MOST_UNDONE = 20
 TURN_KEY, UNDO_KEY = "next_phase", "undo"  # of `State.tapped`
-Kept = TypeVar("Kept", Model, Act, Piece, Scored)
+Kept = TypeVar("Kept", Model, Act, PieceOfTerrain, Scored)
 
 
 def _updated(kept: Mapping[int, Kept], changed: Iterable[Kept], forgotten: Iterable[int]) -> dict[int, Kept]:
@@ -56,7 +68,7 @@ class TableSet(Message):
 
 class PiecesChanged(Message):
     event: Literal["pieces_changed"] = "pieces_changed"
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[PieceOfTerrain, ...] = ()
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
@@ -211,7 +223,7 @@ class ProcedureSet(Message):
 
 class Rolled(Message):
     event: Literal["rolled"] = "rolled"
-    throw: Throw
+    throw: EnteredRoll
 
     def apply(self, state: State) -> State:
         return _one_more(replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw)), "rolls")

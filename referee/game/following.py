@@ -6,19 +6,19 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from calibration.shapes import Footprint, inches
-from referee.game import arrivals, casualties, coherency, evidence, moves, newcomers, opening, shelters, turns
-from referee.game.commands import FinishUnit, Reread
+from referee.game import casualties, coherency, moves, newcomers, opening, shelters, thrown_rolls
+from referee.game.commands import FinishUnit, Reread, arrivals, turns
 from referee.game.draft import KNOCK, Draft, require
 from referee.game.events import Called, ChangeRead, TurnSet
 from referee.game.readings import Explanation, Reader, has_shifted, kind_of, longest_move
 from referee.game.records import Act, Change, Intent, Model, Reading
 from referee.game.state import State
 from referee.game.timing import Timing, position
-from referee.rules.arrivals import Arrival
-from referee.rules.board import OVER
-from referee.rules.kinds import Kind
-from referee.rules.ruling import breaches
+from referee.rules.core.board import OVER
+from referee.rules.core.ruling import breaches
+from referee.rules.movement.arrivals import Arrival
+from referee.rules.movement.kinds import Kind
+from tabletop.shapes import Footprint, inches
 
 _ADDED_UP = inches(1)  # knocks that come to this much are a move
 _BUMP = 1.9  # the cost of a shift under that being a bump: just less than a change of turn
@@ -72,7 +72,7 @@ def _take_back(draft: Draft, act: Act) -> None:
 
 def _commit(draft: Draft, found: Explanation, starts: Mapping[int, Footprint], moving: Collection[int]) -> None:
     state = draft.state
-    act = evidence.noted_on(found.act, state) if found.judged else found.act
+    act = thrown_rolls.noted_on(found.act, state) if found.judged else found.act
     was = state.acts.get(act.id)
     change = Change(act.id, starts, state.turn, was, state.call_on(was) if was else None, found.rival)
     if not was:

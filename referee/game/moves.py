@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from calibration.errors import BadInputError
-from referee.game import evidence
+from referee.game import thrown_rolls
 from referee.game.draft import Draft
 from referee.game.readings import kind_of, trip_of
 from referee.game.records import Act
 from referee.game.state import State
-from referee.rules.judging import Judged, described, judge_move, least_over, losses, meeting_terrain
-from referee.rules.kinds import DIFFICULT_TERRAIN, Kind
-from referee.rules.ruling import Ruling, breaches, tape
-from referee.rules.scene import Scene, UnansweredError
+from referee.rules.core.ruling import Ruling, breaches, tape
+from referee.rules.core.scene import Scene, UnansweredError
+from referee.rules.movement.kinds import DIFFICULT_TERRAIN, Kind
+from referee.rules.movement.rulings import Judged, described, judge_move, least_over, losses, meeting_terrain
+from tabletop.errors import BadInputError
 
 MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
 
@@ -50,7 +50,7 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
 
 
 def say(draft: Draft, act: Act, judged: Judged, asks: bool = False) -> None:
-    checked = evidence.checked(draft, act, judged)
+    checked = thrown_rolls.checked(draft, act, judged)
     judged = checked.judged
     if not judged.is_legal:
         draft.call("move", act.unit, judged.rulings, act=act.id)
@@ -79,7 +79,7 @@ def outruns_its_throw(state: State, act: Act) -> Judged | None:
     """The move, if some roll allows it but the throw that stood alone before it does not."""
     call = state.call_on(act)
     judged = judge(state, act) if act.throw_is_sure and call and (call.amber or call.is_fault) else None
-    rolled = judged and evidence.as_thrown(state, act, judged)
+    rolled = judged and thrown_rolls.as_thrown(state, act, judged)
     return judged if rolled and not rolled.is_legal else None
 
 

@@ -7,19 +7,20 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from calibration.shapes import in_inches, inches
-from calibration.tracks import ALIKE, paint_gap
-from referee.game import arrivals, casualties, placing, procedures, turns
+from referee.game import casualties, placing, procedures
+from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
 from referee.game.records import BEFORE_PLAY, Act, Model, Turn
 from referee.game.state import State
 from referee.game.timing import FAULT, Timing
 from referee.rules.actions import RECALLED
-from referee.rules.arrivals import Arrival
-from referee.rules.board import DEPLOYMENT
-from referee.rules.ruling import breaches
-from referee.rules.transports import is_transport, nearest_transport
-from referee.rules.units import Posting, Squad
+from referee.rules.core.board import DEPLOYMENT
+from referee.rules.core.ruling import breaches
+from referee.rules.core.units import Posting, Squad
+from referee.rules.movement.arrivals import Arrival
+from referee.rules.movement.transports import is_transport, nearest_transport
+from tabletop.shapes import in_inches, inches
+from tabletop.tracks import ALIKE, paint_gap
 
 _TOGETHER = inches(3)  # between the bases of one arriving unit
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger

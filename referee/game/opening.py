@@ -7,15 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.shapes import inches
-from calibration.tracks import Track
-from referee.game import procedures, turns
+from referee.game import procedures
+from referee.game.commands import turns
 from referee.game.draft import Draft
 from referee.game.readings import has_shifted
 from referee.game.state import State
-from referee.rules.board import MOVEMENT
-from referee.rules.transports import is_transport
-from referee.rules.units import SIDES, Squad
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.units import SIDES, Squad
+from referee.rules.movement.transports import is_transport
+from tabletop.shapes import inches
+from tabletop.tracks import Track
 
 _TWO_ARMIES_SPAN = 0.5  # of the table's depth; one unit, or a few strays, cover less
 _A_FIRST_STEP = inches(2)  # towards the enemy; less may be tidying

@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from calibration.shapes import inches
 from referee.game.records import Act, Arriving, Model
 from referee.game.state import State
-from referee.rules.arrivals import Arrival, Landing, judge_others
-from referee.rules.board import Board
-from referee.rules.limits import judge_places
-from referee.rules.ruling import Distance, Ruling, at_most, breaches
+from referee.rules.core.board import Board
+from referee.rules.core.limits import judge_places
+from referee.rules.core.ruling import Distance, Ruling, at_most, breaches
+from referee.rules.movement.arrivals import Arrival, Landing, judge_others
+from tabletop.shapes import inches
 
 ON_THE_SPOT = inches(0.5)  # as near as a hand puts a model to a place that it found with a tape
 _MOST_LEADS_TRIED = 4

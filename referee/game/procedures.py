@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from calibration.errors import BadInputError
 from referee.game import casualties
 from referee.game.draft import Draft
 from referee.game.events import Called, MarkersSet, PiecesChanged, ProcedureSet, UnitSet
-from referee.game.records import Call, Intent, Model, Piece, Procedure
-from referee.rules import effects
-from referee.rules.board import Board
-from referee.rules.ruling import Ruling, verdict_of
-from referee.rules.scene import CalledOffError, Scene, UnansweredError
+from referee.game.records import Call, Intent, Model, PieceOfTerrain, Procedure
+from referee.rules.core import effects
+from referee.rules.core.board import Board
+from referee.rules.core.ruling import Ruling, verdict_of
+from referee.rules.core.scene import CalledOffError, Scene, UnansweredError
+from tabletop.errors import BadInputError
 
 T = TypeVar("T")
 END_PHASE, SCATTER = "end_phase", "scatter"  # procedures that no action starts
@@ -114,7 +114,7 @@ def _change_the_table(draft: Draft, effect: effects.Mark | effects.AddPiece | ef
             others = tuple(each for each in state.markers if on or each != marker)
             draft.emit(MarkersSet(markers=(*others, marker) if on else others))
         case effects.AddPiece(terrain):
-            draft.emit(PiecesChanged(pieces=(Piece(state.counts.pieces + 1, said=terrain, redrawn=True),)))
+            draft.emit(PiecesChanged(pieces=(PieceOfTerrain(state.counts.pieces + 1, said=terrain, redrawn=True),)))
         case effects.RemovePiece(number) if number in state.pieces:
             draft.emit(PiecesChanged(pieces=(replace(state.pieces[number], deleted=True),)))
 

@@ -11,19 +11,19 @@ from itertools import takewhile
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from calibration.shapes import Footprint, in_inches, inches
-from calibration.tracks import NEXT_SIZE
-from referee.game import evidence, placing
+from referee.game import placing, thrown_rolls
 from referee.game.draft import KNOCK
 from referee.game.records import Act, Intent, Model, Reading, Turn
 from referee.game.state import State
 from referee.game.timing import FAULT, Timing, position
 from referee.geometry.pairing import kindest_pairing
-from referee.rules.board import Board
-from referee.rules.judging import Glance, Judged, glance, judge_move, least_over
-from referee.rules.kinds import CHARGED, MOVED, Kind, Trip
-from referee.rules.ruling import Ruling, breaches
-from referee.rules.units import Squad
+from referee.rules.core.board import Board
+from referee.rules.core.ruling import Ruling, breaches
+from referee.rules.core.units import Squad
+from referee.rules.movement.kinds import CHARGED, MOVED, Kind, Trip
+from referee.rules.movement.rulings import Glance, Judged, glance, judge_move, least_over
+from tabletop.shapes import Footprint, in_inches, inches
+from tabletop.tracks import NEXT_SIZE
 
 _NEVER = inches(200)  # added to a distance, so that a pairing avoids it
 _TIDYING = inches(1.5)  # a finished unit may be adjusted this much without making a second move
@@ -126,7 +126,7 @@ class Reader:
     def __init__(self, state: State, unit: int, starts: Mapping[int, Footprint]) -> None:
         self._state, self._unit, self._starts = state, unit, starts
         self._timing, self._latest = Timing(state, unit), state.latest_act(unit)
-        self._intent, self._throw = state.sheet(unit).intent, evidence.just_before(state, unit)
+        self._intent, self._throw = state.sheet(unit).intent, thrown_rolls.just_before(state, unit)
         self._moved = [m for m in state.models_of(unit) if m.id in starts and has_shifted(starts[m.id], m.footprint)]
         self._trips: dict[object, Trip] = {}
         self._at_first_sight = cache(self._first_sight_of)
@@ -308,7 +308,7 @@ class Reader:
             return True
         judged, act = self._judged(_whatever_it_costs(reading)), self.act_for(reading)
         # What goes beyond the roll that it was begun on is more likely another move, such as a pile-in.
-        rolled = evidence.as_thrown(self._state, act, judged) if reading.continues and act.throw_is_sure else None
+        rolled = thrown_rolls.as_thrown(self._state, act, judged) if reading.continues and act.throw_is_sure else None
         return (rolled or judged).is_legal
 
     def _breaches_misfit(self, reading: Reading) -> list[float]:

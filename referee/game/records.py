@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from calibration.shapes import Base, Footprint
-from calibration.throws import Die
-from calibration.tracks import Paint, Track
-from referee.rules.arrivals import Landing
-from referee.rules.board import DEPLOYMENT, Terrain
-from referee.rules.dice import Roll
-from referee.rules.ruling import Ruling, Verdict
-from referee.rules.scene import Answer, Question
-from referee.rules.units import Posting, Side
+from referee.rules.core.board import DEPLOYMENT, Terrain
+from referee.rules.core.dice import Roll
+from referee.rules.core.ruling import Ruling, Verdict
+from referee.rules.core.scene import Answer, Question
+from referee.rules.core.units import Posting, Side
+from referee.rules.movement.arrivals import Landing
+from tabletop.shapes import Base, Footprint
+from tabletop.throws import Die
+from tabletop.tracks import Paint, Track
 
 Status = Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
 Topic = Literal["move", "arrival", "coherency", "due", "outcome", "note"]
@@ -188,7 +188,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Piece:
+class PieceOfTerrain:
     """A piece of terrain: as the camera sees it, and as players have corrected or drawn it."""
 
     id: int
@@ -199,7 +199,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Throw:
+class EnteredRoll:
     """`side` is None for a roll that is the table's."""
 
     roll: Roll

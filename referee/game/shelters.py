@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from referee.game import casualties, turns
+from referee.game import casualties
+from referee.game.commands import turns
 from referee.game.draft import Draft
 from referee.game.records import Model
 from referee.game.state import State
 from referee.game.timing import Timing
-from referee.rules.board import BUILDINGS, MOVEMENT, Board
-from referee.rules.checks import gap_to_nearest
-from referee.rules.garrisons import GARRISONED
-from referee.rules.kinds import MOVED
-from referee.rules.ruling import Ruling, breaches
-from referee.rules.transports import is_transport
-from referee.rules.units import Posting
+from referee.rules.core.board import BUILDINGS, MOVEMENT, Board
+from referee.rules.core.checks import gap_to_nearest
+from referee.rules.core.ruling import Ruling, breaches
+from referee.rules.core.units import Posting
+from referee.rules.movement.garrisons import GARRISONED
+from referee.rules.movement.kinds import MOVED
+from referee.rules.movement.transports import is_transport
 
 EMBARKED = "embarked"  # a deed: the referee guessed that it got in
 

@@ -10,29 +10,29 @@ from typing import Literal
 
 import shapely
 
-from calibration.shapes import Footprint, Point, inches
 from referee.game.records import (
     Act,
     Call,
     Change,
+    EnteredRoll,
     Model,
-    Piece,
+    PieceOfTerrain,
     Procedure,
     Scored,
     SeenThrow,
     Sheet,
-    Throw,
     Topic,
     Turn,
     matter,
 )
-from referee.rules.board import MOVEMENT, Board, Marker, Terrain
-from referee.rules.house import HouseRules
-from referee.rules.scene import Question
-from referee.rules.scoring import Award
+from referee.rules.core.board import MOVEMENT, Board, Marker, Terrain
+from referee.rules.core.house import HouseRules
+from referee.rules.core.scene import Question
+from referee.rules.core.scoring import Award
+from referee.rules.core.units import SIDE_NAMES, SIDES, Figure, Side, Squad, Unit
 from referee.rules.system import SCORES, System
-from referee.rules.systems import SYSTEMS, USUAL, RuleSet
-from referee.rules.units import SIDE_NAMES, SIDES, Figure, Side, Squad, Unit
+from referee.rules.systems.catalogue import SYSTEMS, USUAL, RuleSet
+from tabletop.shapes import Footprint, Point, inches
 
 Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
@@ -75,7 +75,7 @@ class Counts:
 class State:
     size: Point = (0, 0)
     sighted: bool = False
-    pieces: Mapping[int, Piece] = field(default_factory=dict)
+    pieces: Mapping[int, PieceOfTerrain] = field(default_factory=dict)
     markers: tuple[Marker, ...] = ()
     facts: Mapping[str, int] = field(default_factory=dict)
     rules: RuleSet = USUAL
@@ -95,7 +95,7 @@ class State:
     paused: Pause = ""
     left: Mapping[int, Footprint] = field(default_factory=dict)  # where each model stood at the pause
 
-    rolls: tuple[Throw, ...] = ()
+    rolls: tuple[EnteredRoll, ...] = ()
     throws: Mapping[int, SeenThrow] = field(default_factory=dict)
     logo: int | None = None  # what a die's symbol counts as
     log: tuple[tuple[int, Call], ...] = ()  # recent and standing calls, with their numbers

@@ -10,9 +10,9 @@ from dataclasses import replace
 
 from referee.game.records import Turn
 from referee.game.state import State
-from referee.rules.board import MOVEMENT
-from referee.rules.kinds import When
-from referee.rules.units import opponent
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.units import opponent
+from referee.rules.movement.kinds import When
 
 FAULT = 8.0  # players break a rule in a few acts of a game, and a false alarm is worse than a miss
 _NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly

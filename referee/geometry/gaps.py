@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import shapely
 
-from calibration.shapes import Array, Footprint, Point
+from tabletop.shapes import Array, Footprint, Point
 
 Shape: TypeAlias = Footprint | shapely.Polygon
 

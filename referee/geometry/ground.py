@@ -8,8 +8,8 @@ from typing import TypeAlias
 import numpy as np
 import shapely
 
-from calibration.shapes import Footprint, Point
 from referee.geometry.gaps import Shape, core, half_extent, least_gap
+from tabletop.shapes import Footprint, Point
 
 Ground: TypeAlias = shapely.Geometry
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 
 _NO_WAY_MM = 100_000  # stands in for an endless distance, which the solver refuses
 

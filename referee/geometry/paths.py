@@ -17,10 +17,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
-from calibration.shapes import Array, Point
 from referee.geometry.gaps import Shape, core
 from referee.geometry.ground import Ground
 from referee.geometry.waypoints import GRAZE_MM, Waypoints, corners_of, gates_of, legs_between
+from tabletop.shapes import Array, Point
 
 _ARC_SEGMENTS = 8  # to a quarter circle, which is then drawn at most 0.5% inside the true one
 _CORRIDOR_MM = 25  # either side of a rough path: more than its waypoints were apart

@@ -10,8 +10,8 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from calibration.shapes import Point
 from referee.geometry.ground import Ground
+from tabletop.shapes import Point
 
 _CELLS = 70  # to the reach
 _STEPS = [(x, y) for x in range(-3, 4) for y in range(-3, 4) if math.gcd(x, y) == 1]

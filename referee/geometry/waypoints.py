@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from calibration.shapes import Array
 from referee.geometry.ground import Ground
+from tabletop.shapes import Array
 
 GRAZE_MM = 0.02  # a path may come this far into what it goes round
 _FINEST_TOLERANCE_MM = 0.05

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import secrets
 
-from calibration.errors import BadInputError
 from hardware.dice.link import DiceLink, UnkeptError
 from hardware.dice.ports import Port
 from hardware.dice.protocol import Request, Throw
@@ -12,7 +11,8 @@ from referee.game.commands import GiveAnswer
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.record.game_file import NotSavedError
-from referee.rules.dice import Roll, Scatter
+from referee.rules.core.dice import Roll, Scatter
+from tabletop.errors import BadInputError
 
 
 def rolled_on_screen(state: State) -> GiveAnswer:

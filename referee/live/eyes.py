@@ -7,7 +7,6 @@ import logging
 import threading
 import time
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg
 from hardware.cameras import Feed, Frame
 from hardware.cameras.errors import DamagedImageError
@@ -16,6 +15,7 @@ from referee.live.game import LiveGame
 from referee.live.lookout import Lookout
 from referee.live.pace import Pace
 from referee.record.pictures import assembled
+from tabletop.errors import BadInputError
 from vision.overhead import Overhead, cropped, uncropped
 from vision.scanner import Scanner
 

@@ -9,8 +9,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array, Point
 from referee.game.commands import Begin, Command, SeeThrow, SetLogo, Sight
 from referee.game.decide import decide
 from referee.game.state import State
@@ -18,6 +16,8 @@ from referee.live.memory import Choices
 from referee.record.game_file import GameFile, NotSavedError, Step
 from referee.record.pictures import NO_PICTURE, Patcher
 from referee.record.replay import after
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ import tomllib
 
 from pydantic import ValidationError
 
-from calibration.errors import BadInputError
 from calibration.files import first_fault
-from referee.rules.house import HouseRules
+from referee.rules.core.house import HouseRules
+from tabletop.errors import BadInputError
 
 
 def parse_house_rules(toml: str, source: object) -> HouseRules:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from calibration.errors import BadInputError
 from calibration.files import read_json, replace_file
 from referee.live.chosen_camera import ChosenCamera
 from referee.live.memory import changing_memory, data_folder
+from tabletop.errors import BadInputError
 
 
 class InPlay(BaseModel):

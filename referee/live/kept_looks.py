@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.errors import BadInputError
 from referee.armies.saved import Army, Look, SavedArmies
 from referee.game.records import Model
 from referee.game.state import State
-from referee.rules.units import Side
+from referee.rules.core.units import Side
+from tabletop.errors import BadInputError
 
 
 def _look(models: Sequence[Model]) -> Look:

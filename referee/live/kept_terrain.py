@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import shapely
 
-from calibration.errors import BadInputError
 from referee.game.commands import Command, DeletePiece, DescribePiece
-from referee.game.records import Piece
+from referee.game.commands.terrain import LEAST_STOREY_MM
+from referee.game.records import PieceOfTerrain
 from referee.game.state import State
-from referee.game.terrain import LEAST_STOREY_MM
 from referee.live.game import LiveGame
 from referee.live.memory import Choices, remember
-from referee.rules.board import Terrain
+from referee.rules.core.board import Terrain
+from tabletop.errors import BadInputError
 
 _MOST_KEPT = 200  # pieces, which is several tables' worth; the oldest go first
 _SAME_PLACE = 0.6  # of overlap: an outline shifts a little from one picture to the next
@@ -30,17 +30,17 @@ def _overlap(first: Terrain | None, second: Terrain | None) -> float:
     return float(shared / (one | other).area) if (shared := (one & other).area) else 0
 
 
-def is_correction(piece: Piece) -> bool:
+def is_correction(piece: PieceOfTerrain) -> bool:
     """It was drawn, mended or deleted, or its walls were confirmed."""
     return piece.redrawn or piece.deleted or bool(piece.said and piece.said.walls)
 
 
-def _is_known(piece: Piece) -> bool:
+def _is_known(piece: PieceOfTerrain) -> bool:
     terrain = piece.said or piece.seen
     return is_correction(piece) or bool(terrain and terrain.height is not None)
 
 
-def corrections(kept: Sequence[Piece], state: State) -> Iterator[Command]:
+def corrections(kept: Sequence[PieceOfTerrain], state: State) -> Iterator[Command]:
     """Draws them again. A piece is mended or deleted again only where the camera still sees it."""
     for old in filter(is_correction, kept):
         there = (piece.id for piece in state.pieces.values() if _overlap(piece.seen, old.seen) > _SAME_PLACE)
@@ -59,7 +59,7 @@ def corrections(kept: Sequence[Piece], state: State) -> Iterator[Command]:
             )
 
 
-def merged(kept: Sequence[Piece], now: Sequence[Piece]) -> tuple[Piece, ...]:
+def merged(kept: Sequence[PieceOfTerrain], now: Sequence[PieceOfTerrain]) -> tuple[PieceOfTerrain, ...]:
     """A piece that is not seen today is not forgotten: it is known again if it turns up in its place."""
     known = list(filter(_is_known, now))
     older = [old for old in kept if not any(_overlap(piece.seen, old.seen) > _SAME_PLACE for piece in known)]
@@ -93,7 +93,7 @@ class KeptTerrain:
             taps = (key for key, version in state.tapped.items() if version != before.tapped.get(key))
             is_tapped = any(key.startswith(_TERRAIN_TAPS) for key in taps)
             for number, piece in state.pieces.items():
-                old = before.pieces.get(number, Piece(number))
+                old = before.pieces.get(number, PieceOfTerrain(number))
                 if is_correction(piece) and (piece.redrawn, piece.deleted) != (old.redrawn, old.deleted):
                     if is_tapped:
                         self._owns_drawn = self._owns_drawn or not piece.seen

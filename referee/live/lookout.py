@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from calibration.shapes import Array, Footprint
-from calibration.tracks import Track
 from referee.game.commands import SeeThrow, Sight
-from referee.game.sightings import armies, tracks_in
+from referee.game.commands.sightings import armies, tracks_in
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.terrain import as_terrain, brief
+from tabletop.shapes import Array, Footprint
+from tabletop.tracks import Track
 from vision.dice.watch import DiceWatch
 from vision.overhead import cropped
 from vision.scanner import Scanner

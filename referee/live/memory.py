@@ -14,21 +14,21 @@ from typing import Annotated
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError
 
-from calibration.errors import BadInputError
 from calibration.files import read_json, read_text, replace_file
-from calibration.shapes import Base
 from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing
 from referee.armies.saved import SavedArmies
-from referee.game.records import Piece
+from referee.game.records import PieceOfTerrain
 from referee.game.state import Leeway
 from referee.live.setup import MAX_BASES
-from referee.rules.board import Terrain
-from referee.rules.dice import Face
-from referee.rules.house import HouseRules
-from referee.rules.systems import RuleSet
+from referee.rules.core.board import Terrain
+from referee.rules.core.dice import Face
+from referee.rules.core.house import HouseRules
+from referee.rules.systems.catalogue import RuleSet
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base
 
 log = logging.getLogger(__name__)
 
@@ -85,12 +85,12 @@ class Choices(BaseModel):
     logo: Face | None = None  # what the symbol on a die counts as
     bases: Annotated[tuple[Base, ...], Field(max_length=MAX_BASES)] = ()  # with none, any base or hull is measured
     terrain: tuple[Terrain, ...] = ()  # as earlier versions kept it
-    pieces: tuple[Piece, ...] | None = None  # as players have named, drawn, mended and deleted them
+    pieces: tuple[PieceOfTerrain, ...] | None = None  # as players have named, drawn, mended and deleted them
     games: tuple[Path, ...] = ()  # that are kept elsewhere
 
     @property
-    def layout(self) -> tuple[Piece, ...]:
-        return tuple(Piece(0, seen) for seen in self.terrain) if self.pieces is None else self.pieces
+    def layout(self) -> tuple[PieceOfTerrain, ...]:
+        return tuple(PieceOfTerrain(0, seen) for seen in self.terrain) if self.pieces is None else self.pieces
 
     @classmethod
     def recalled(cls) -> Choices:

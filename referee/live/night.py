@@ -10,8 +10,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base
 from hardware.awake import staying_awake
 from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
@@ -25,8 +23,10 @@ from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
 from referee.record.replay import Replay, open_replay
-from referee.rules.house import HouseRules
-from referee.rules.systems import RuleSet
+from referee.rules.core.house import HouseRules
+from referee.rules.systems.catalogue import RuleSet
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base
 from vision.terrain import PieceNote
 
 LIVE = "live"

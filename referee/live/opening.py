@@ -7,15 +7,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from calibration.shapes import Base
 from referee.game.commands import Command, JumpTo, Message, SetLeeway, SetRules
 from referee.game.state import Leeway
 from referee.live.memory import Choices, chosen_port, remember
 from referee.live.night import Night
 from referee.live.setup import MAX_BASES
-from referee.rules.board import MOVEMENT
-from referee.rules.house import HouseRules
-from referee.rules.systems import RuleSet
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.house import HouseRules
+from referee.rules.systems.catalogue import RuleSet
+from tabletop.shapes import Base
 
 
 class Opening(Message):

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 import shapely
 
-from calibration.shapes import Array
 from calibration.table import Calibration
 from hardware.cameras import Frame
 from hardware.cameras.images import THUMBNAIL_SCALE
+from tabletop.shapes import Array
 
 _BUSY_EVERY_S = 0.055  # every frame at 15 a second, and every other at 30
 _RESTING_EVERY_S = 0.3  # a hand takes longer than this to reach a model and leave

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from calibration.errors import BadInputError
-from referee.rules.board import terrain_kind
+from referee.rules.core.board import terrain_kind
+from tabletop.errors import BadInputError
 from vision.terrain import UNNAMED, PieceNote, read_notes
 
 _NOT_RULED_ON = (UNNAMED, "sideline", "objective_mat")

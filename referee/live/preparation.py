@@ -9,11 +9,9 @@ from typing import Literal
 
 import numpy as np
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg, read_photo, replace_file
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
-from calibration.shapes import Array, Base, Point
 from calibration.table import Calibration
 from hardware.cameras import Feed
 from hardware.cameras.addresses import is_address, without_secrets
@@ -30,6 +28,8 @@ from referee.live.memory import Choices, changing_memory, data_folder, remember
 from referee.live.setup import TableSetup
 from referee.live.terrain import still_standing
 from referee.live.waving import Waving
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base, Point
 from vision.advice import Advice, advise
 from vision.hidden import HiddenGround
 from vision.overhead import MARGIN

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from calibration.errors import BadInputError
 from calibration.files import MAX_PHOTO_MB, read_bytes, read_json, replace_file
 from referee.live.memory import Choices, changing_memory, data_folder, remember
+from tabletop.errors import BadInputError
 
 _FILES = ("table.json", "empty.jpg")
 _OF_THE_CAMERA = ("calibrated", "calibrated_device", "focus")

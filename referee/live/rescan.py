@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from calibration.shapes import Footprint
 from referee.game.commands import Sight
 from referee.game.state import State
 from referee.live.setup import TableSetup
 from referee.live.terrain import brief
 from referee.record.replay import Replay
+from tabletop.shapes import Footprint
 from vision.overhead import uncropped
 
 _SAME_MM = 8

@@ -9,17 +9,17 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from calibration.errors import BadInputError
 from calibration.files import first_fault
-from calibration.shapes import Array, Base, Footprint
-from calibration.tracks import Track
-from calibration.typed import Millimetres, Typed
 from referee.game.commands import FieldArmies, Fielded, Sight
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.lookout import Lookout
-from referee.rules.board import Terrain
-from referee.rules.situation import Match
+from referee.rules.core.board import Terrain
+from referee.rules.written.situation import Match
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base, Footprint
+from tabletop.tracks import Track
+from tabletop.typed import Millimetres, Typed
 from vision.scanner import Scanner
 
 MAX_TRACKS = 2000  # on one line

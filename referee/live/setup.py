@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter, ValidationError
 
-from calibration.errors import BadInputError
 from calibration.files import as_jpeg, from_stored
 from calibration.mat import without_the_room
-from calibration.shapes import Array, Base
 from calibration.table import Calibration
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base
 from vision.overhead import MARGIN
 from vision.scanner import Scanner
 from vision.terrain import PieceNote

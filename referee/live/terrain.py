@@ -7,7 +7,7 @@ from itertools import product
 
 from calibration.camera import Camera
 from referee.game.state import State
-from referee.rules.board import Terrain
+from referee.rules.core.board import Terrain
 from vision.scanner import Scanner
 from vision.terrain import Piece, PieceNote
 

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.errors import BadInputError
 from calibration.from_photos import MAX_SHEETS, MIN_FLAT, MIRRORED, Report, Shot, calibrate_from_shots
-from calibration.shapes import Array, Point
 from calibration.targets import CARD_IDS
 from hardware.cameras import Feed
 from hardware.cameras.errors import DamagedImageError
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Point
 
 _LOOK_EVERY_S = 0.2
 _STILL = 0.0008  # of the picture's width

@@ -12,13 +12,13 @@ from itertools import pairwise
 import jinja2
 
 from calibration.files import as_jpeg, narrowed
-from calibration.shapes import Point
 from referee.game.events import Called, Rolled, ThrowSet
 from referee.game.records import Call
 from referee.record.game_file import GameFile
 from referee.record.luck import luck
 from referee.record.replay import Replay, turn_name
-from referee.rules.units import SIDE_NAMES
+from referee.rules.core.units import SIDE_NAMES
+from tabletop.shapes import Point
 
 _MAP_PX = 1100
 

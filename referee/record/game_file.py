@@ -13,12 +13,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from calibration.errors import BadInputError
 from referee.game.commands import Command
 from referee.game.events import Event, RulesSet, TurnSet
 from referee.record import stored
 from referee.record.format1.converting import converted
-from referee.rules.systems import USUAL, RuleSet
+from referee.rules.systems.catalogue import USUAL, RuleSet
+from tabletop.errors import BadInputError
 
 FORMAT = 2
 _OLD_STEPS = "format 1 steps"  # in `setup`: how many were played before the game was resumed in format 2

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from referee.game.events import Event, Rolled, ThrowSet
 from referee.game.records import SeenThrow, faces_of
-from referee.rules.units import Side
+from referee.rules.core.units import Side
 
 FACES = range(1, 7)
 _FAIR_MEAN, _FAIR_DEVIATION = 3.5, math.sqrt(35 / 12)  # of one die

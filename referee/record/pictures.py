@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from calibration.files import as_jpeg, from_stored
-from calibration.shapes import Array
 from referee.record.game_file import Patch
+from tabletop.shapes import Array
 
 _BLOCK_PX = 16
 _CHANGE = 24

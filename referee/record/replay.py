@@ -12,16 +12,16 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from calibration.errors import BadInputError
-from calibration.shapes import Array
 from referee.game import events
 from referee.game.events import Called, ModelsChanged, Rolled, Tapped
 from referee.game.state import State
 from referee.game.timing import position
 from referee.record.game_file import GameFile, Step
 from referee.record.pictures import assembled
-from referee.rules.board import OVER
-from referee.rules.units import SIDE_NAMES
+from referee.rules.core.board import OVER
+from referee.rules.core.units import SIDE_NAMES
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 _CHECKPOINT_STEPS = 20
 _FATES = {"": "", "waived": "Waived. ", "let_stand": "Let stand. "}

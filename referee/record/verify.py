@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibration.errors import BadInputError
 from referee.game import events, moves, placing
 from referee.game.decide import decide
 from referee.game.events import Called, Event
@@ -13,7 +12,8 @@ from referee.game.records import Call
 from referee.game.state import State
 from referee.record.game_file import GameFile, Step
 from referee.record.replay import after
-from referee.rules.ruling import Ruling, breaches, gravest_first
+from referee.rules.core.ruling import Ruling, breaches, gravest_first
+from tabletop.errors import BadInputError
 
 _SAME_MM = 0.5  # far below what a tape shows
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from calibration.shapes import inches
-from referee.rules import sight
-from referee.rules.board import Board, Marker, Terrain
-from referee.rules.checks import unit_gap
-from referee.rules.effects import AddPiece, Declare, Destroy, Join, Mark, Withdraw
-from referee.rules.garrisons import lose_models
-from referee.rules.kinds import Kind
-from referee.rules.objectives import holders
-from referee.rules.ruling import at_most, tape
-from referee.rules.scene import Scene
+from referee.rules.core import sight
+from referee.rules.core.board import Board, Marker, Terrain
+from referee.rules.core.checks import unit_gap
+from referee.rules.core.effects import AddPiece, Declare, Destroy, Join, Mark, Withdraw
+from referee.rules.core.objectives import holders
+from referee.rules.core.ruling import at_most, tape
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Posting, Squad, ids
+from referee.rules.core.zones import set_zones
+from referee.rules.movement.garrisons import lose_models
+from referee.rules.movement.kinds import Kind
+from referee.rules.movement.transports import is_transport
 from referee.rules.system import Action, System
-from referee.rules.transports import is_transport
-from referee.rules.units import Posting, Squad, ids
-from referee.rules.zones import set_zones
+from tabletop.shapes import inches
 
 JOINS_WITHIN = inches(2)
 PLACE_OBJECTIVE = "place_objective"  # an action, whose first question is where

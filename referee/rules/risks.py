@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from referee.rules.board import DIFFICULT, Board
-from referee.rules.checks import gap_to_nearest
-from referee.rules.kinds import DROPPED
-from referee.rules.ruling import at_least
-from referee.rules.scene import Scene
+from referee.rules.core.board import DIFFICULT, Board
+from referee.rules.core.checks import gap_to_nearest
+from referee.rules.core.ruling import at_least
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Thing
+from referee.rules.movement.kinds import DROPPED
 from referee.rules.system import Action
-from referee.rules.units import Thing
 
 
 def dangerous_terrain(rule: str, on_arrival_rule: str = "") -> Action:

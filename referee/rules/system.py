@@ -6,18 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from calibration.shapes import Footprint, Point, inches
-from referee.rules.arrivals import Arrival
-from referee.rules.board import DEPLOYMENT, Board, Terrain
-from referee.rules.house import HouseRules
-from referee.rules.kinds import Kind
-from referee.rules.melee import Melee
-from referee.rules.objectives import Claim
-from referee.rules.ruling import Ruling
-from referee.rules.scene import Scene
-from referee.rules.scoring import Award
-from referee.rules.units import Squad, Unit
-from referee.rules.zones import deployed_in_their_zones
+from referee.rules.core.board import DEPLOYMENT, Board, Terrain
+from referee.rules.core.house import HouseRules
+from referee.rules.core.objectives import Claim
+from referee.rules.core.ruling import Ruling
+from referee.rules.core.scene import Scene
+from referee.rules.core.scoring import Award
+from referee.rules.core.units import Squad, Unit
+from referee.rules.core.zones import deployed_in_their_zones
+from referee.rules.movement.arrivals import Arrival
+from referee.rules.movement.kinds import Kind
+from referee.rules.movement.melee import Melee
+from tabletop.shapes import Footprint, Point, inches
 
 SCORES = ("score_of_side_0", "score_of_side_1")  # facts
 Findings = dict[str, object]
@@ -43,7 +43,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     """Part of setting up. `finish` runs when the players move on from it."""
 
     id: str
@@ -51,7 +51,7 @@ class Step:
     finish: Callable[[Scene], None] = lambda _scene: None
 
 
-DEPLOYING = Step(
+DEPLOYING = SetupStep(
     DEPLOYMENT, "Deploy the armies and group them into units, then start round 1.", deployed_in_their_zones
 )
 
@@ -106,7 +106,7 @@ class System:
     usual_award: Award | None = None  # the first row offered for a mission. With none, the referee keeps no such table
     objective_mm: float = 0
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
-    setup: tuple[Step, ...] = (DEPLOYING,)
+    setup: tuple[SetupStep, ...] = (DEPLOYING,)
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
     written: Mapping[str, Callable[[Point | None, Scene], Findings]] = field(default_factory=dict)  # for `judge`

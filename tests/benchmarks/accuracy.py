@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import shapely
 
-from calibration.shapes import Footprint
 from referee.geometry.gaps import gap
+from tabletop.shapes import Footprint
 from tests.support.crowds import any_crowd
 from tests.support.tables import any_battle, compare, outline_error
 from vision.network import CELL_PX

@@ -9,8 +9,8 @@ import numpy as np
 import shapely
 from scipy.cluster.hierarchy import fclusterdata
 
-from calibration.throws import Die
 from hardware.virtual.dice import any_make, lying
+from tabletop.throws import Die
 from tests.support.dice import marked, scattered, upper_face
 from tests.support.tables import any_battle
 from vision.dice.among_models import apart_from_models

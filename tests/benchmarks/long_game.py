@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 
 from calibration.files import as_jpeg
-from calibration.tracks import Track
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
 from referee.dashboard.view import view
@@ -21,6 +20,7 @@ from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeActio
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
+from tabletop.tracks import Track
 from tests.benchmarks.speed import timed
 from tests.support.games import SIZE, at, dice
 

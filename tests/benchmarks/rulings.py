@@ -4,12 +4,12 @@ from itertools import combinations
 
 import shapely
 
-from calibration.shapes import inches
-from calibration.tracks import Track
 from referee.game.commands import Sight
 from referee.game.decide import decide
 from referee.geometry.gaps import gap
-from referee.rules.board import Terrain
+from referee.rules.core.board import Terrain
+from tabletop.shapes import inches
+from tabletop.tracks import Track
 from tests.benchmarks.speed import timed
 from tests.support.games import Table, at, block
 

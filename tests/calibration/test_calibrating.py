@@ -5,7 +5,6 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.errors import BadInputError
 from calibration.from_corners import calibrate_from_corners
 from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
@@ -15,6 +14,7 @@ from calibration.targets import CARD_IDS, targets_pdf
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
+from tabletop.errors import BadInputError
 
 SIZE = (1100, 760)
 WEBCAM = Webcam((1920, 1080), 1500, (520, 260, 1300), (550, 375), roll=-1.2, barrel=0.12)

@@ -10,8 +10,8 @@ import pillow_heif
 import pytest
 
 from calibration import files
-from calibration.errors import BadInputError
 from calibration.files import photos_in, read_photo
+from tabletop.errors import BadInputError
 
 BLUE, RED = (200, 40, 40), (40, 40, 200)
 

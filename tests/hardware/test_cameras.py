@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.errors import BadInputError
 from hardware.cameras import Feed, Film, open_source
 from hardware.cameras.images import Image
 from hardware.cameras.sources import tidied
+from tabletop.errors import BadInputError
 from tests.support.webcam import MJPEG, answering, h264_camera, mjpeg_part, rtsp_camera, webcam
 
 

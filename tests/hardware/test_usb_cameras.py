@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from calibration.errors import BadInputError
 from hardware.cameras import macos, open_source
 from hardware.cameras.devices import plugged_in
 from hardware.cameras.focus import Sharpness
 from hardware.cameras.modes import modes_of
 from hardware.cameras.usb import preview
+from tabletop.errors import BadInputError
 from tests.support.usb import C920_MODES, PATTERN, Camera, Computer
 
 WITH_CONTROLS = pytest.mark.parametrize("system", ["Windows", "Linux"])

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from calibration.shapes import Base, Footprint, inches
 from referee.game.commands import FieldArmies, Fielded, FinishUnit, Sight
 from referee.game.decide import decide
 from referee.game.events import after
 from referee.game.procedures import SCATTER
-from referee.rules.units import Unit
+from referee.rules.core.units import Unit
+from tabletop.shapes import Base, Footprint, inches
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.hands import Hands
 from tests.simulation.tabletop import DEPTH, Camera, nearest

@@ -6,9 +6,9 @@ from itertools import count
 
 import shapely
 
-from calibration.shapes import Base, Footprint, inches
-from calibration.tracks import Track
 from referee.game.commands import Sight
+from tabletop.shapes import Base, Footprint, inches
+from tabletop.tracks import Track
 
 WIDTH, DEPTH = 60, 48
 ERROR_MM = 1.4

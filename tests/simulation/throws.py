@@ -4,11 +4,11 @@ import math
 import random
 from contextlib import contextmanager
 
-from calibration.shapes import inches
-from calibration.throws import Die
 from referee.game.commands import SeeThrow
 from referee.game.decide import decide
 from referee.game.events import after
+from tabletop.shapes import inches
+from tabletop.throws import Die
 from tests.simulation.tabletop import DEPTH, WIDTH
 
 _UNSEEN = 0.1  # of throws: on the floor, in a tray off the table, or behind a ruin

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from calibration.shapes import Base, Footprint
 from hardware.virtual import clutter, creatures, miniatures, scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_colour, any_mat, plain_cloth
 from hardware.virtual.solids import Paint, drum, placed, standing, turned
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
+from tabletop.shapes import Base, Footprint
 from tests.support.tables import any_webcam, true_calibration
 from vision.terrain import PieceNote
 

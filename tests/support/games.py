@@ -2,17 +2,17 @@
 
 from itertools import count
 
-from calibration.shapes import Base, Footprint, inches
-from calibration.throws import Die
-from calibration.tracks import Track
-from referee.game import guidance
 from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, JumpTo, SeeThrow, SetRules, Sight, TakeAction
 from referee.game.decide import decide
 from referee.game.events import after
+from referee.game.queries import guidance
 from referee.game.state import State
-from referee.rules.board import Board, Terrain
-from referee.rules.dice import Roll, Scatter
-from referee.rules.units import Figure, Squad, Unit
+from referee.rules.core.board import Board, Terrain
+from referee.rules.core.dice import Roll, Scatter
+from referee.rules.core.units import Figure, Squad, Unit
+from tabletop.shapes import Base, Footprint, inches
+from tabletop.throws import Die
+from tabletop.tracks import Track
 
 RED, BLUE = 1, 2
 INCH = Base(25.4, 25.4)

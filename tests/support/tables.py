@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from calibration.camera import Camera, Lens
-from calibration.shapes import Base, Footprint
 from calibration.table import ERROR_GRID, Calibration
 from hardware.virtual import clutter, miniatures
 from hardware.virtual.lens import Webcam
@@ -17,6 +16,7 @@ from hardware.virtual.scenery import SCENERY
 from hardware.virtual.solids import placed, turned
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
+from tabletop.shapes import Base, Footprint
 from vision.terrain import PieceNote
 
 BASES = tuple(map(Base.parse, ["25", "32", "40", "60", "75x42", "hull:100x65"]))

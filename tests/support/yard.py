@@ -6,7 +6,6 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.shapes import Base, Footprint
 from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
@@ -14,6 +13,7 @@ from hardware.virtual.miniatures import Livery, miniature, vehicle
 from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
+from tabletop.shapes import Base, Footprint
 from tests.support.tables import true_calibration
 from vision.terrain import PieceNote
 from vision.tracker import Tracker

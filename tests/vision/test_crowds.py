@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import shapely
 
-from calibration.shapes import Base, Footprint
 from hardware.virtual import clutter, creatures, scenery
 from hardware.virtual.miniatures import miniature
 from hardware.virtual.solids import Paint, placed
+from tabletop.shapes import Base, Footprint
 from tests.support.crowds import any_crowd
 from tests.support.tables import compare, outline_error
 from tests.support.yard import BLUE, HOUSE_AT, HULL, OVAL, RED, ROUND, SMALL, STONE, Yard

@@ -5,10 +5,10 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.shapes import Base, Footprint
-from calibration.tracks import ALIKE, Track, paint_gap
 from hardware.virtual import clutter
 from hardware.virtual.solids import BALL, Paint, placed, standing
+from tabletop.shapes import Base, Footprint
+from tabletop.tracks import ALIKE, Track, paint_gap
 from tests.support.yard import HOUSE_AT, OVAL, RED, WEBCAM, Yard
 from vision.tracker import Tracker
 

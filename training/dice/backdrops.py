@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
 from hardware.virtual.lens import View
 from hardware.virtual.mats import any_colour, clouds
 from hardware.virtual.render import Lamp, render
+from tabletop.shapes import Array
 from training.layouts import any_battle, any_tile_mat
 from training.patch import TILE_MM
 

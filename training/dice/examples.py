@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from training.dice.scenes import SIDE_MM, Scene, Truth
 from vision.dice import networks
 from vision.dice.faces import FEWEST_PX

@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from calibration.shapes import Array
-from calibration.throws import Showing
 from hardware.virtual import dice_faces
 from hardware.virtual.dice import FRAMES, Make, VirtualDie, any_make, lying
 from hardware.virtual.dice_render import draw_dice
 from hardware.virtual.lens import View
 from hardware.virtual.mats import any_colour, clouds
 from hardware.virtual.render import photographed
+from tabletop.shapes import Array
+from tabletop.throws import Showing
 from training.dice.backdrops import SIDE_PX, Backdrop, any_eye, any_lamps, tray, view_from
 
 _PX_PER_MM = 2.2

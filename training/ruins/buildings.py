@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array
 from hardware.virtual.miniatures import any_paint
 from hardware.virtual.solids import BOX, Paint, Prism, Solid, Thing, ball, placed, standing
+from tabletop.shapes import Array
 
 _PLATE_MM, _SLAB_MM = 3, 4
 _AXES = np.eye(2)

@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from calibration.shapes import Array, Base
 from hardware.virtual import miniatures
 from hardware.virtual.render import render
 from hardware.virtual.solids import Thing, Vector, placed, turned
+from tabletop.shapes import Array, Base
 from training.layouts import any_tile_mat
 from training.patch import TILE_MM
 from training.photos import FINE, any_eye, any_lamps, as_masks, filled, photos, view_from

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate, relu
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from training.examples import any_tile, flipped, recoloured
 from training.loop import PICTURE_AXES, Example, Lesson, seeded, teach
 from training.model import Block, halving, layer

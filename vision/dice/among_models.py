@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from calibration.shapes import Array
-from calibration.throws import Die
+from tabletop.shapes import Array
+from tabletop.throws import Die
 from vision.overhead import cells_in
 from vision.scanner import Scanner
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from calibration.sampling import sampled
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.dice.networks import FACE_PX, turned_by
 
 # Points on one half of the face, in a close-up's pixels. They keep clear of its edges, where the sides show.

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from calibration.shapes import Array
-from calibration.throws import Showing
+from tabletop.shapes import Array
+from tabletop.throws import Showing
 from vision.dice import networks
 from vision.dice.arrows import arrow_axis
 from vision.dice.finding import Spot

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from calibration.shapes import Array
+from tabletop.shapes import Array
 from vision.dice import networks
 from vision.dice.networks import CELL_PX
 

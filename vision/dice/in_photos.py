@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from statistics import median
 
-from calibration.shapes import Array
-from calibration.throws import Die
+from tabletop.shapes import Array
+from tabletop.throws import Die
 from vision.dice.faces import FEWEST_PX, Plane, Seen, read_faces
 from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import USUAL_PX, DiceNetworks

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.shapes import Array
-from calibration.throws import Showing
+from tabletop.shapes import Array
+from tabletop.throws import Showing
 from vision.network import shipped
 
 # The finder answers once for each cell, and knows dice between these sizes.

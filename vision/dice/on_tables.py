@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.shapes import Array
-from calibration.throws import Die
+from tabletop.shapes import Array
+from tabletop.throws import Die
 from vision.dice.faces import Plane, Seen, read_faces
 from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import DiceNetworks

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.shapes import Point
 from calibration.table import error_grid_points
+from tabletop.shapes import Point
 from vision.dice.on_tables import MOST_LEAN, flat_lean
 
 ENOUGH_PX = 16  # along a die's side, for nine in ten to be read

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from calibration.shapes import Footprint
-from calibration.throws import Die, Thrown
+from tabletop.shapes import Footprint
+from tabletop.throws import Die, Thrown
 
 SAME_PLACE_MM = 3  # two readings of a die that has not moved lie this close
 _NUDGE_MM = 35  # a die that is brushed or straightened goes no farther, and keeps its face

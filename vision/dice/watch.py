@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.shapes import Array, Footprint
-from calibration.throws import Die, Thrown
+from tabletop.shapes import Array, Footprint
+from tabletop.throws import Die, Thrown
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table, looks_the_same
 from vision.dice.reach import reach_of

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from calibration.errors import BadInputError
 from referee.armies.line import read_line
 from referee.armies.roster import read_roster
 from referee.armies.saved import SavedArmies
 from referee.armies.selections import MAX_DEPTH
+from tabletop.errors import BadInputError
 
 SHARED = Path(__file__).resolve().parents[3].parent / "shared" / "rosters"
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base, in_inches
 from referee.armies.roster import read_roster
 from referee.game.commands import Assign, Listed, Muster, NextPhase, Undo
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base, in_inches
 from tests.support.games import Table
 
 SQUAD, CAPTAIN = ({"name": n, "models": m, "base": "25.4", "move_inches": 6} for n, m in (("Squad", 3), ("Captain", 1)))

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from calibration.errors import BadInputError
 from referee.armies.roster import read_roster
+from tabletop.errors import BadInputError
 
 APP = """Night Shift (1,015 points)
 

@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.throws import Die
 from hardware.virtual import dice_faces
 from hardware.virtual.dice import Face, lying
+from tabletop.throws import Die
 from tests.support.dice import IVORY, RED, SCATTER, marked, turn_between
 from tests.support.yard import WEBCAM, Yard
 from vision.dice.among_models import apart_from_models

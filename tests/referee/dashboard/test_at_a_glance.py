@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from calibration.shapes import inches
-from calibration.tracks import Track
 from referee.dashboard.access import SEATS
 from referee.game.commands import JumpTo, Muster, Sight
+from tabletop.shapes import inches
+from tabletop.tracks import Track
 from tests.support.games import INCH, Table, at, block, dice, strike
 from tests.support.pages import press, says, tap
 

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from referee.dashboard.view import view
 from referee.game.commands import JumpTo, PlayerCommand, TakeAction
 from referee.game.decide import decide
-from referee.rules.systems import SYSTEMS
+from referee.rules.systems.catalogue import SYSTEMS
 from tests.support.games import INCH, Table, dice, strike
 
 PLAYER_COMMAND = TypeAdapter(PlayerCommand)

@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from calibration.shapes import inches
 from referee.game.commands import FormUnit, JumpTo
 from referee.live.memory import data_folder, remember
+from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.pages import press, says, tap
 from tests.support.serving import serving, state_when

@@ -2,9 +2,9 @@
 
 import pytest
 
-from calibration.shapes import in_inches
 from referee.dashboard.prospects import prospects
 from referee.game.commands import GiveOrder, JumpTo
+from tabletop.shapes import in_inches
 from tests.support.games import Table, block
 
 

@@ -13,8 +13,8 @@ from referee.dashboard.past_games import past_game_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.watching import watching_routes
-from referee.game import guidance
 from referee.game.commands import JumpTo, Muster, Sight
+from referee.game.queries import guidance
 from referee.live.game import LiveGame
 from referee.live.match import Match
 from referee.live.night import Night

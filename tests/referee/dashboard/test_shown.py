@@ -4,12 +4,12 @@ import json
 
 from pydantic import TypeAdapter
 
-from calibration.shapes import inches
 from referee.dashboard import shown
 from referee.dashboard.view import view
 from referee.game.commands import JumpTo, SetPause
 from referee.game.events import after
 from referee.game.state import State
+from tabletop.shapes import inches
 from tests.support.games import Table, block, dice, strike
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from playwright.sync_api import expect
 
 from calibration.files import from_stored
-from calibration.throws import Die
 from referee.dashboard.throws import photo
 from referee.game.commands import JumpTo, SeeThrow
 from referee.live.game import LiveGame
@@ -15,6 +14,7 @@ from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from tabletop.throws import Die
 from tests.support.games import INCH, SIZE, Table
 from tests.support.pages import drag, press, says
 

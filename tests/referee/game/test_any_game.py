@@ -8,17 +8,17 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
-from calibration.errors import BadInputError
-from calibration.tracks import Track
 from referee.dashboard.view import view
-from referee.game import actions, commands
-from referee.game.commands import Sight
+from referee.game import commands
+from referee.game.commands import Sight, actions
 from referee.game.decide import decide
 from referee.game.events import after
 from referee.game.state import State
 from referee.record import stored
-from referee.rules.dice import Roll, Scatter
-from referee.rules.systems import SYSTEMS
+from referee.rules.core.dice import Roll, Scatter
+from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.errors import BadInputError
+from tabletop.tracks import Track
 from tests.referee.game.test_real_armies import listed, match
 from tests.support.games import at, block
 

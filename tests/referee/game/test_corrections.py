@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base
-from calibration.tracks import Track
 from referee.dashboard.view import view
-from referee.game import commands, guidance
+from referee.game import commands
 from referee.game.commands import JumpTo, NextPhase, SetPause, Sight, Undo
-from referee.game.pauses import astray
+from referee.game.commands.pauses import astray
+from referee.game.queries import guidance
 from referee.game.state import RECENT
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base
+from tabletop.tracks import Track
 from tests.support.games import BLUE, INCH, Table, at, block, dice, strike
 
 

@@ -5,9 +5,6 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.errors import BadInputError
-from calibration.shapes import inches
-from referee.game import guidance
 from referee.game.commands import (
     AcceptLead,
     Arrive,
@@ -18,7 +15,10 @@ from referee.game.commands import (
     JumpTo,
     Waive,
 )
-from referee.rules.dice import Roll, Scatter
+from referee.game.queries import guidance
+from referee.rules.core.dice import Roll, Scatter
+from tabletop.errors import BadInputError
+from tabletop.shapes import inches
 from tests.support.games import INCH, Table, at, block, dice, strike
 
 TERMINATORS = 2

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.shapes import inches
-from calibration.tracks import Track
 from referee.game.commands import FinishUnit, JumpTo, Reread, Sight
+from tabletop.shapes import inches
+from tabletop.tracks import Track
 from tests.support.games import BLUE, INCH, RED, Table, at, dice
 
 ALL_RULES = ["li", "w7", "oa", "w3", "w10", "w11"]

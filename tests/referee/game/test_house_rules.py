@@ -6,14 +6,14 @@ import re
 import pytest
 import shapely
 
-from calibration.shapes import in_inches, inches
-from calibration.tracks import Track
-from referee.game import guidance
 from referee.game.commands import FinishUnit, GiveOrder, JumpTo, NextPhase, SetRules, Sight, SwitchRule
 from referee.game.placing import board_before
-from referee.rules.house import HouseRules
-from referee.rules.scene import Scene
+from referee.game.queries import guidance
+from referee.rules.core.house import HouseRules
+from referee.rules.core.scene import Scene
 from referee.rules.system import SCORES
+from tabletop.shapes import in_inches, inches
+from tabletop.tracks import Track
 from tests.support.games import BLUE, INCH, at, block, dice, strike
 
 

@@ -7,7 +7,7 @@ import shapely
 from shapely import affinity
 
 from referee.game.commands import DeletePiece, DescribePiece, Sight
-from referee.rules.board import Terrain
+from referee.rules.core.board import Terrain
 from tests.support.games import Table
 
 SEEN = shapely.Polygon([(300, 300), (500, 300), (500, 360), (380, 360), (380, 440), (300, 440)])

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.tracks import Track
 from referee.dashboard.view import view
 from referee.game.commands import (
     Assign,
@@ -20,6 +19,7 @@ from referee.game.commands import (
     Sight,
     Waive,
 )
+from tabletop.tracks import Track
 from tests.support.games import Table, at
 
 

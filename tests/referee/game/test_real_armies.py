@@ -2,11 +2,11 @@
 
 import pytest
 
-from calibration.shapes import Base, inches
 from referee.game import commands
 from referee.game.commands import EditUnit, FieldArmies, Fielded, FinishUnit, JumpTo, NextPhase, Sight
-from referee.rules.house import HouseRules
-from referee.rules.units import Unit
+from referee.rules.core.house import HouseRules
+from referee.rules.core.units import Unit
+from tabletop.shapes import Base, inches
 from tests.support.games import INCH, Table, at, block, cited, dice
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import in_inches
-from calibration.tracks import Track
 from referee.dashboard.view import view
-from referee.game import guidance
 from referee.game.commands import CancelArrival, FinishUnit, GiveOrder, JumpTo, NextPhase, Sight
+from referee.game.queries import guidance
+from tabletop.errors import BadInputError
+from tabletop.shapes import in_inches
+from tabletop.tracks import Track
 from tests.support.games import BLUE, RED, at, block, cited, dice, strike
 
 

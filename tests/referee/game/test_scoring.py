@@ -2,9 +2,6 @@
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import inches
-from calibration.tracks import Track
 from referee.dashboard.view import view
 from referee.game.commands import (
     AddScore,
@@ -16,7 +13,10 @@ from referee.game.commands import (
     StrikeScore,
     Undo,
 )
-from referee.rules.scoring import Award
+from referee.rules.core.scoring import Award
+from tabletop.errors import BadInputError
+from tabletop.shapes import inches
+from tabletop.tracks import Track
 from tests.support.games import at
 
 PRIMARY = Award("command", points=5, most=15, from_round=2)

@@ -3,10 +3,7 @@ import math
 import pytest
 import shapely
 
-from calibration.errors import BadInputError
-from calibration.shapes import Base, in_inches, inches
 from referee.dashboard.view import view
-from referee.game import guidance
 from referee.game.commands import (
     Arrive,
     Assign,
@@ -19,6 +16,9 @@ from referee.game.commands import (
     Sight,
     TakeAction,
 )
+from referee.game.queries import guidance
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base, in_inches, inches
 from tests.support.games import BLUE, INCH, RED, at, block, cited, dice, strike
 
 RHINO = 3

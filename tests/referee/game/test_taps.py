@@ -2,9 +2,10 @@
 
 import pytest
 
-from calibration.errors import BadInputError
-from referee.game import commands, guidance
+from referee.game import commands
 from referee.game.commands import Arrive, JumpTo, NextPhase, SetPause, Sight, TakeAction, Undo
+from referee.game.queries import guidance
+from tabletop.errors import BadInputError
 from tests.referee.game.test_whole_games import deployed, move_on
 from tests.support.games import BLUE, RED, at, block, dice, strike
 

@@ -2,8 +2,6 @@
 
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.shapes import in_inches
 from referee.dashboard.view import view
 from referee.game.commands import (
     AddScore,
@@ -18,6 +16,8 @@ from referee.game.commands import (
     UseThrow,
 )
 from referee.record.luck import luck
+from tabletop.errors import BadInputError
+from tabletop.shapes import in_inches
 from tests.support.games import BLUE, dice
 
 EAST, NORTH = ("arrow", 0), ("arrow", 90)

@@ -2,9 +2,10 @@
 
 import pytest
 
-from calibration.shapes import inches
-from referee.game import commands, guidance
+from referee.game import commands
 from referee.game.commands import NextPhase
+from referee.game.queries import guidance
+from tabletop.shapes import inches
 from tests.support.games import BLUE, INCH, RED, Table, at, block, cited, dice, strike
 
 

@@ -7,11 +7,11 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.shapes import Base, in_inches, inches
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.geometry.ground import within
 from referee.geometry.pairing import kindest_pairing
 from referee.geometry.paths import Course, Going
+from tabletop.shapes import Base, in_inches, inches
 from tests.support.games import INCH, SIZE, at, block
 
 OVAL, HULL = Base(inches(4), inches(2)), Base(inches(4), inches(2), hull=True)

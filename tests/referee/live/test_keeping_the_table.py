@@ -12,7 +12,7 @@ from referee.live.kept_terrain import KeptTerrain
 from referee.live.memory import Choices, data_folder, new_game_path, remember
 from referee.live.preparation import DoubtError, Preparation
 from referee.record.game_file import GameFile
-from referee.rules.board import Terrain
+from referee.rules.core.board import Terrain
 from tests.support.tables import true_calibration
 from tests.support.usb import Camera, Computer
 from tests.support.yard import SIZE, WEBCAM, Yard

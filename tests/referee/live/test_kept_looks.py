@@ -1,9 +1,9 @@
 import pytest
 
-from calibration.shapes import Base
 from referee.armies.saved import Army, SavedArmies
 from referee.game.commands import Assign, Listed, Muster
 from referee.live.kept_looks import keep_looks
+from tabletop.shapes import Base
 from tests.support.games import INCH, Table
 
 BLUE, RED, LARGE = (40, 180, 150), (50, 250, 230), Base(40, 40)

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from calibration.errors import BadInputError
 from referee.live.pieces_file import read_pieces
+from tabletop.errors import BadInputError
 
 
 def read(folder, *pieces):

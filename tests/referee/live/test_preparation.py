@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from calibration.errors import BadInputError
 from calibration.table import table_corners
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.table import VirtualTable
 from referee.live.memory import data_folder
 from referee.live.preparation import Preparation
+from tabletop.errors import BadInputError
 from tests.support.tables import true_calibration
 from tests.support.usb import Camera, Computer
 from tests.support.webcam import webcam

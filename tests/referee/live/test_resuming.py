@@ -13,7 +13,7 @@ from calibration.files import from_stored
 from hardware.cameras import Feed
 from hardware.virtual.mats import Mat
 from referee.game.commands import FormUnit, JumpTo, SetPause
-from referee.game.pauses import astray
+from referee.game.commands.pauses import astray
 from referee.live.match import playing
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from calibration.tracks import Track
 from referee.game.commands import GiveAnswer, Sight, Undo
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from tabletop.tracks import Track
 from tests.support.games import SIZE, at, dice
 
 KEPT = Path(__file__).parent / "format-1"

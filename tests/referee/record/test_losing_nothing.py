@@ -11,15 +11,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from calibration.errors import BadInputError
-from calibration.tracks import Track
-from referee.game import actions, readings
-from referee.game.commands import JumpTo, Sight, TakeAction, Undo
-from referee.game.guidance import stage_of
+from referee.game import readings
+from referee.game.commands import JumpTo, Sight, TakeAction, Undo, actions
+from referee.game.queries.guidance import stage_of
 from referee.live.game import LiveGame
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from tabletop.errors import BadInputError
+from tabletop.tracks import Track
 from tests.support import killing
 from tests.support.games import INCH, SIZE, Table, at, dice, strike
 

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from calibration.errors import BadInputError
 from calibration.table import Calibration
 from referee.game.commands import Dismiss
 from referee.live.game import LiveGame
@@ -18,6 +17,7 @@ from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from tabletop.errors import BadInputError
 from tests.support import killing
 from tests.support.games import SIZE, Table, dice
 

@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.shapes import in_inches, inches
-from referee.rules import judging
-from referee.rules.arrivals import Landing, judge_others
-from referee.rules.kinds import Trip
-from referee.rules.li import movement
-from referee.rules.li.reserves import DEEP_STRIKE
-from referee.rules.li.system import LI
-from referee.rules.limits import judge_places
-from referee.rules.ruling import verdict_of
-from referee.rules.scene import Scene
-from referee.rules.units import Figure, Unit
+from referee.rules.core.limits import judge_places
+from referee.rules.core.ruling import verdict_of
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Figure, Unit
+from referee.rules.movement import rulings
+from referee.rules.movement.arrivals import Landing, judge_others
+from referee.rules.movement.kinds import Trip
+from referee.rules.systems.li import movement
+from referee.rules.systems.li.reserves import DEEP_STRIKE
+from referee.rules.systems.li.system import LI
+from tabletop.shapes import in_inches, inches
 from tests.support.games import at, block, board, dice
 
 INFANTRY, TANK = Unit("Auxilia", 0, "infantry", inches(5)), Unit("Malcador", 0, "vehicle", inches(5))
@@ -30,7 +30,7 @@ def broken(rulings):
 def judge_move(unit, order, starts, ends, table):
     standing = tuple(Figure(number, unit, start) for number, start in enumerate(starts))
     table = table.with_own(replace(table.squad, unit=unit, order=order, standing=standing))
-    return judging.judge_move(LI.kinds[order], Trip(table, dict(enumerate(ends)))).rulings
+    return rulings.judge_move(LI.kinds[order], Trip(table, dict(enumerate(ends)))).rulings
 
 
 def judge_aim(lead, table):

@@ -4,7 +4,7 @@ from pathlib import Path
 import referee
 
 RULE_ID = re.compile(r"\b(LI|OA|W3|W7|W10|W11)-[A-Z0-9]")
-OWN = {"current", "li", "oa", "w3", "w7", "house.py", "format1"}  # each game's rules, its settings, and its old records
+OWN = {"w10_w11", "li", "oa", "w3", "w7", "house.py", "format1"}  # each game's rules, its settings, and its old records
 
 
 def test_only_a_games_own_package_cites_its_rules():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.rules.house import HouseRules
+from referee.rules.core.house import HouseRules
 
 SITUATIONS = sorted((Path(__file__).parent.parent / "situations").glob("*.json"))
 

@@ -1,7 +1,7 @@
 import pytest
 
-from calibration.shapes import Base, Footprint
-from calibration.throws import Die, Thrown
+from tabletop.shapes import Base, Footprint
+from tabletop.throws import Die, Thrown
 from vision.dice.throwing import Throws
 
 MODELS = [Footprint(Base(32, 32), 500, 500), Footprint(Base(32, 32), 700, 500)]

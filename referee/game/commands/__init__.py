@@ -1,0 +1,422 @@
+"""What the camera, the dice and the players tell the game."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from referee.game.records import RollSource
+from referee.game.state import Leeway, Pause
+from referee.rules.core.board import Marker, Terrain
+from referee.rules.core.dice import Face
+from referee.rules.core.house import HouseRules, RuleId
+from referee.rules.core.scene import Answer
+from referee.rules.core.scoring import MOST_AWARDS, Award
+from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit, UnitType
+from referee.rules.systems.catalogue import RuleSet
+from tabletop.shapes import Base, Footprint, Point
+from tabletop.throws import Die, Showing
+from tabletop.tracks import Track
+from tabletop.typed import Floors, Height, Inches, Word
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+ModelIds = Annotated[
+    tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: tuple(sorted({*ids})))
+]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Tap(Message):
+    """From a player. `seen` is the version that they were looking at, and `by` their side, if they have a phone."""
+
+    seen: int | None = None
+    by: Side | None = None
+
+
+class Begin(Message):
+    do: Literal["begin"] = "begin"
+    size: Point
+
+
+class Sight(Message):
+    """Only what changed."""
+
+    do: Literal["sight"] = "sight"
+    tracks: tuple[Track, ...] = ()
+    gone: tuple[int, ...] = ()
+    terrain: tuple[Terrain, ...] | None = None
+    eye: tuple[float, float, float] | None = None  # where the camera hangs, for scanning the pictures again
+    unruled: bool = False  # because a rule failed on it
+
+
+class SeeThrow(Message):
+    """Dice that have newly come to rest. `again` are those of the throw before that were picked up to make it."""
+
+    do: Literal["see_throw"] = "see_throw"
+    dice: tuple[Die, ...]
+    again: tuple[Die, ...] = ()
+
+
+class Fielded(Message):
+    """A unit as the game begins. `leads` and `aboard` are places in the same list."""
+
+    unit: Unit
+    standing: tuple[Footprint, ...] = ()  # roughly
+    waiting: tuple[Base, ...] = ()
+    status: tuple[str, ...] = ()
+    leads: int | None = None
+    aboard: int | None = None
+
+
+class FieldArmies(Message):
+    """Both armies, with round 1 about to begin. Their models are found among the bases on the table."""
+
+    do: Literal["field_armies"] = "field_armies"
+    units: tuple[Fielded, ...]
+    markers: tuple[Marker, ...] = ()
+
+
+class TakeAction(Tap):
+    """Starts one of the rule set's actions."""
+
+    do: Literal["act"] = "act"
+    action: str
+    unit: int | None = None
+
+
+class GiveAnswer(Tap):
+    """`source` matters only for a roll."""
+
+    do: Literal["give_answer"] = "give_answer"
+    question: int
+    answer: Answer
+    source: RollSource = "typed"
+
+
+class CorrectDie(Tap):
+    """`die` is its place in the throw."""
+
+    do: Literal["correct_die"] = "correct_die"
+    throw: int
+    die: Annotated[int, Field(ge=0)]
+    face: Showing
+    angle: float | None = None
+
+
+class UseThrow(Tap):
+    """It is the roll that is being asked for, though it came first."""
+
+    do: Literal["use_throw"] = "use_throw"
+    throw: int
+
+
+class IgnoreThrow(Tap):
+    do: Literal["ignore_throw"] = "ignore_throw"
+    throw: int
+
+
+class GiveThrow(Tap):
+    """That side threw it."""
+
+    do: Literal["give_throw"] = "give_throw"
+    throw: int
+    side: Side
+
+
+class SetLogo(Tap):
+    """What a die counts as when it shows a symbol."""
+
+    do: Literal["set_logo"] = "set_logo"
+    face: Face
+
+
+class CancelAction(Tap):
+    do: Literal["cancel_action"] = "cancel_action"
+
+
+class SetRules(Tap):
+    """Leaves alone whichever is not given."""
+
+    do: Literal["set_rules"] = "set_rules"
+    rules: RuleSet | None = None
+    house: HouseRules | None = None
+
+
+class Profile(Message):
+    name: Name
+    type: UnitType = "infantry"
+    move_inches: Annotated[Inches, Field(ge=0, le=120)] | None = None
+    rules: Annotated[tuple[Name, ...], Field(max_length=30)] = ()
+
+
+Guess = Literal["models", "type", "move_inches", "base", "rules"]
+# As the camera saw it in an earlier game: three levels of each of three colours.
+KnownPaint = Annotated[
+    tuple[Annotated[int, Field(ge=0, le=400)], ...], Field(max_length=9, exclude_if=lambda paint: not paint)
+]
+
+
+class Listed(Profile):
+    """A unit in an army list. `guessed` names the fields that the list did not give, and no player has confirmed."""
+
+    models: Annotated[int, Field(ge=1, le=MAX_MODELS_IN_UNIT)]
+    base: Base
+    guessed: Annotated[tuple[Guess, ...], Field(max_length=5)] = ()
+    paint: KnownPaint = ()
+
+
+ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+
+
+class Muster(Tap):
+    """An army whose units are then learnt as they are put on the table.
+
+    A unit that the side has already is corrected, and not added again. It is known by its name, or by `corrects`."""
+
+    do: Literal["muster"] = "muster"
+    side: Side
+    units: ListedUnits
+    corrects: Annotated[tuple[int | None, ...], Field(max_length=MAX_UNITS)] = ()  # in the order of `units`
+    dropped: Annotated[tuple[int, ...], Field(max_length=MAX_UNITS)] = ()
+
+
+class FormUnit(Profile, Tap):
+    """From models on the table, or so many in Reserve."""
+
+    do: Literal["form_unit"] = "form_unit"
+    side: Side
+    models: ModelIds = ()
+    reserve: Annotated[tuple[Base, ...], Field(max_length=MAX_MODELS_IN_UNIT)] = ()
+
+
+class EditUnit(Profile, Tap):
+    do: Literal["edit_unit"] = "edit_unit"
+    unit: int
+
+
+class Detach(Tap):
+    """A character leaves the unit that it had joined."""
+
+    do: Literal["detach"] = "detach"
+    unit: int
+
+
+class Assign(Tap):
+    """Hands models to a unit, or to none."""
+
+    do: Literal["assign"] = "assign"
+    models: ModelIds
+    unit: int | None
+
+
+class Disband(Tap):
+    do: Literal["disband"] = "disband"
+    unit: int
+
+
+class Dismiss(Tap):
+    """These are not models; or, with `undo`, they are after all."""
+
+    do: Literal["dismiss"] = "dismiss"
+    models: ModelIds
+    undo: bool = False
+
+
+class MarkCasualties(Tap):
+    do: Literal["mark_casualties"] = "mark_casualties"
+    models: ModelIds
+
+
+class PickFloor(Tap):
+    do: Literal["pick_floor"] = "pick_floor"
+    model: int
+    z: float
+
+
+class PlaceByHand(Tap):
+    """A model that the camera cannot find: one that is unseen, or a new one on this base."""
+
+    do: Literal["place_by_hand"] = "place_by_hand"
+    at: Point
+    model: int | None = None
+    base: Base | None = None
+
+
+class CountAsHere(Tap):
+    """With no place, it counts as where it stands again."""
+
+    do: Literal["count_as_here"] = "count_as_here"
+    model: int
+    at: Point | None = None
+
+
+class DescribePiece(Tap):
+    """With no `piece`, a new one. An `outline` takes the place of the camera's."""
+
+    do: Literal["describe_piece"] = "describe_piece"
+    piece: int | None = None
+    kind: Word
+    height: Height = 0
+    floors: Floors = ()
+    outline: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)] | None = None
+    seen_walls: bool | None = None  # whether the walls that the camera finds in it count; or as before
+
+
+class DeletePiece(Tap):
+    do: Literal["delete_piece"] = "delete_piece"
+    piece: int
+
+
+class SetPause(Tap):
+    """Playing on accepts the table as it stands."""
+
+    do: Literal["set_pause"] = "set_pause"
+    paused: Pause
+
+
+class Undo(Tap):
+    do: Literal["undo"] = "undo"
+    agreed: bool = False  # by both players, where it takes back dice or Orders that have been shown
+
+
+class SwitchRule(Tap):
+    do: Literal["switch_rule"] = "switch_rule"
+    rule: RuleId
+    on: bool
+
+
+class AddScore(Tap):
+    do: Literal["add_score"] = "add_score"
+    side: Side
+    points: Annotated[int, Field(ge=-999, le=999)]
+
+
+class SetMission(Tap):
+    """It scores from now on."""
+
+    do: Literal["set_mission"] = "set_mission"
+    awards: Annotated[tuple[Award, ...], Field(max_length=MOST_AWARDS)]
+
+
+class StrikeScore(Tap):
+    """Takes back points that the referee gave."""
+
+    do: Literal["strike_score"] = "strike_score"
+    score: int
+
+
+class MarkObjectives(Tap):
+    """These bases are objective markers."""
+
+    do: Literal["mark_objectives"] = "mark_objectives"
+    models: ModelIds
+
+
+class GiveOrder(Tap):
+    do: Literal["give_order"] = "give_order"
+    unit: int
+    order: Word
+
+
+class FinishUnit(Tap):
+    do: Literal["finish_unit"] = "finish_unit"
+
+
+class NextPhase(Tap):
+    do: Literal["next_phase"] = "next_phase"
+
+
+class JumpTo(Tap):
+    """With no `side`, to whoever has the round's first turn."""
+
+    do: Literal["jump_to"] = "jump_to"
+    round: Annotated[int, Field(ge=1, le=99)]
+    side: Side | None = None
+    phase: str
+
+
+class Reread(Tap):
+    """The act was of that kind. With none, it was the other reading that the referee asked about."""
+
+    do: Literal["reread"] = "reread"
+    act: int
+    kind: str | None = None
+
+
+class SetLeeway(Tap):
+    do: Literal["set_leeway"] = "set_leeway"
+    leeway: Leeway
+
+
+class Waive(Tap):
+    do: Literal["waive"] = "waive"
+    matter: str
+
+
+class Arrive(Tap):
+    do: Literal["arrive"] = "arrive"
+    unit: int
+    way: str
+
+
+class CancelArrival(Tap):
+    do: Literal["cancel_arrival"] = "cancel_arrival"
+
+
+class AcceptLead(Tap):
+    """The lead model counts as landed where it stands."""
+
+    do: Literal["accept_lead"] = "accept_lead"
+
+
+class GiveUpRest(Tap):
+    do: Literal["give_up_rest"] = "give_up_rest"
+
+
+PlayerCommand = (
+    TakeAction
+    | Reread
+    | EditUnit
+    | Detach
+    | GiveAnswer
+    | CorrectDie
+    | UseThrow
+    | IgnoreThrow
+    | GiveThrow
+    | SetLogo
+    | CancelAction
+    | SetRules
+    | FormUnit
+    | Assign
+    | Disband
+    | Dismiss
+    | MarkCasualties
+    | PickFloor
+    | PlaceByHand
+    | GiveOrder
+    | FinishUnit
+    | NextPhase
+    | JumpTo
+    | SetLeeway
+    | Waive
+    | Arrive
+    | CancelArrival
+    | AcceptLead
+    | GiveUpRest
+    | Muster
+    | CountAsHere
+    | DescribePiece
+    | DeletePiece
+    | SetPause
+    | Undo
+    | SwitchRule
+    | AddScore
+    | SetMission
+    | StrikeScore
+    | MarkObjectives
+)
+Command = Annotated[Begin | Sight | SeeThrow | FieldArmies | PlayerCommand, Field(discriminator="do")]

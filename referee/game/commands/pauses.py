@@ -1,0 +1,80 @@
+"""While the game is paused, and when it is resumed, nothing that is shifted counts as a move."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from referee.game import following
+from referee.game.commands import SetPause
+from referee.game.draft import KNOCK, Draft
+from referee.game.events import PauseSet
+from referee.game.records import Model
+from referee.game.state import State
+from tabletop.shapes import Footprint
+
+
+def _is_at(model: Model, place: Footprint) -> bool:
+    seen = model.track if model.status == "on_table" else None
+    return bool(seen and math.dist(seen.footprint.centre, place.centre) < KNOCK)
+
+
+def astray(state: State) -> dict[int, Footprint]:
+    """Where each model of a unit stood at the pause, if it is not there now."""
+    known = ((state.models[number], place) for number, place in state.left.items() if number in state.models)
+    return {model.id: place for model, place in known if model.unit and not _is_at(model, place)}
+
+
+def play_on_if_in_place(draft: Draft) -> None:
+    if draft.state.paused == "resumed" and not astray(draft.state):
+        set_pause(draft, SetPause(paused=""))
+
+
+def _excuse(draft: Draft, models: list[Model]) -> None:
+    """The shift uses up none of their move."""
+    for model in (each for each in models if each.unit and each.rest):
+        assert model.unit and model.rest
+        act = draft.state.latest_act(draft.state.host_of(model.unit))
+        if act and (start := act.starts.get(model.id)):
+            x, y = model.footprint.x - model.rest.x, model.footprint.y - model.rest.y
+            draft.record(replace(act, starts={**act.starts, model.id: start.at((start.x + x, start.y + y))}))
+    draft.account_for(models)
+
+
+def _mends(state: State, unit: int, shifted: list[Model]) -> bool:
+    """Whether what was shifted puts one of the unit's faults right."""
+    trial = Draft(state)
+    trial.account_for(model for model in state.models.values() if model.status == "on_table" and model not in shifted)
+    following.follow(trial, [model.id for model in shifted])
+    before, after = ({fault.matter for fault in each.faults if fault.unit == unit} for each in (state, trial.state))
+    return after < before
+
+
+def _play_on(draft: Draft) -> None:
+    state, out_of_place = draft.state, len(astray(draft.state))
+    draft.emit(PauseSet(paused=""))
+    standing = [model for model in state.models.values() if model.status == "on_table" and model.id in state.left]
+    draft.change(replace(model, pinned=None) for model in standing if not _is_at(model, state.left[model.id]))
+    shifted = [
+        m for m in draft.models(model.id for model in standing) if m.rest and m.rest.centre != m.footprint.centre
+    ]
+    mending: list[Model] = []
+    for unit in {fault.unit for fault in state.faults if fault.unit}:
+        own = [model for model in shifted if model.unit and state.host_of(model.unit) == unit]
+        mending += own if own and _mends(draft.state, unit, own) else []
+    _excuse(draft, [model for model in shifted if model not in mending])
+    if out_of_place > len(mending):
+        draft.note(f"The table is accepted as it stands, with {out_of_place} out of place")
+    # A model that was in a player's hand at the pause has no outline, so it is ruled on where it was put down.
+    following.follow(
+        draft, [model.id for model in draft.state.models.values() if model.id not in state.left or model in mending]
+    )
+
+
+def set_pause(draft: Draft, command: SetPause) -> None:
+    state = draft.state
+    if command.paused and not state.paused:
+        left = {m.id: m.track.footprint for m in state.models.values() if m.track and m.status == "on_table"}
+        draft.emit(PauseSet(paused=command.paused, left=left))
+    elif state.paused and not command.paused:
+        _play_on(draft)

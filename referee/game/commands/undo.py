@@ -1,0 +1,217 @@
+"""Undo reverts what a player's action changed, and nothing else. Its events say what that goes back to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import TypeVar
+
+from referee.game import commands, events, following
+from referee.game.commands import agreements, sightings, turns, units
+from referee.game.draft import Draft, require
+from referee.game.records import Act, Model, PieceOfTerrain, Procedure, Scored, SeenThrow, Sheet
+from referee.game.state import REVEALED, State, Undoable
+from referee.rules.core.units import SIDE_NAMES
+from tabletop.tracks import Track
+
+Record = TypeVar("Record", Model, Act, PieceOfTerrain, Scored, SeenThrow, Sheet)
+
+
+def began_the_procedure(state: State) -> bool:
+    """Whether the last action did, so that an answer is part of it."""
+    return bool(state.past and state.procedure and state.past[-1].steps[-1][1].procedure == state.procedure)
+
+
+def needs_consent(state: State) -> str:
+    """What undoing the last action would take back that both players have seen, if anything."""
+    for before, after in state.past[-1].steps if state.past else ():
+        if before.counts.rolls != after.counts.rolls:
+            return "dice that have been rolled"
+        has_orders = any(after.order(unit, before.turn.round) for unit in after.units)
+        if has_orders and before.facts.get(REVEALED) != after.facts.get(REVEALED):
+            return "Orders that have been shown"
+        if before.orders_are_secret and not state.orders_are_secret and before.sheets != after.sheets:
+            return "an Order that has been shown"
+    return ""
+
+
+def _reverted(now: Record, before: Record, after: Record) -> Record:
+    changed = (each.name for each in fields(before) if getattr(before, each.name) != getattr(after, each.name))
+    return replace(now, **{name: getattr(before, name) for name in changed})
+
+
+def _restored(
+    now: Mapping[int, Record], before: Mapping[int, Record], after: Mapping[int, Record]
+) -> tuple[tuple[Record, ...], tuple[int, ...]]:
+    """What to put back, and what to forget."""
+    changed: list[Record] = [
+        _reverted(now[n], before[n], after[n]) for n in before if n in after and n in now and before[n] != after[n]
+    ]
+    deleted: list[Record] = [before[number] for number in before if number not in after and number not in now]
+    return tuple(changed + deleted), tuple(number for number in after if number not in before and number in now)
+
+
+def _restore_the_table(draft: Draft, before: State, after: State) -> None:
+    now = draft.state
+    if any(restored := _restored(now.pieces, before.pieces, after.pieces)):
+        draft.emit(events.PiecesChanged(pieces=restored[0], forgotten=restored[1]))
+    if before.markers != after.markers:
+        added = [marker for marker in now.markers if marker not in after.markers]
+        kept = [marker for marker in before.markers if marker in now.markers or marker not in after.markers]
+        draft.emit(events.MarkersSet(markers=(*kept, *added)))
+    if before.facts != after.facts:
+        untouched = {
+            fact: value for fact, value in now.facts.items() if before.facts.get(fact) == after.facts.get(fact)
+        }
+        reverted = {fact: value for fact, value in before.facts.items() if after.facts.get(fact) != value}
+        draft.emit(events.FactsSet(facts=untouched | reverted))
+    if (before.rules, before.house) != (after.rules, after.house):
+        if before.rules != after.rules:
+            agreements.forget_the_acts(draft)
+        draft.emit(events.RulesSet(rules=before.rules, house=before.house))
+    if before.leeway != after.leeway:
+        draft.emit(events.LeewaySet(leeway=before.leeway))
+
+
+def _restore_the_score(draft: Draft, before: State, after: State) -> None:
+    if before.mission != after.mission:
+        draft.emit(events.MissionSet(awards=before.mission))
+    if any(restored := _restored(draft.state.scored, before.scored, after.scored)):
+        draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
+
+
+def _restore_the_throws(draft: Draft, before: State, after: State) -> None:
+    """What the camera saw cannot be unseen, so a new throw only ceases to count."""
+    for number, now in draft.state.throws.items():
+        then, made = before.throws.get(number), after.throws.get(number)
+        if made and then != made:
+            unused = replace(now, ignored=True, asked=None, answered=False)
+            draft.emit(events.ThrowSet(throw=_reverted(now, then, made) if then else unused))
+
+
+def _restore_the_units(draft: Draft, before: State, after: State) -> None:
+    for unit in after.units:
+        if unit in before.units and before.units[unit] != after.units[unit]:
+            draft.emit(events.UnitSet(id=unit, unit=before.units[unit]))
+        if before.sheet(unit) != after.sheet(unit):
+            sheet = _reverted(draft.state.sheet(unit), before.sheet(unit), after.sheet(unit))
+            draft.emit(events.SheetSet(unit=unit, sheet=sheet))
+    models, forgotten = _restored(draft.state.models, before.models, after.models)
+    # A track that another model has taken up since stays with that one.
+    kept = (model for model in draft.state.models.values() if model.id not in {*forgotten, *(m.id for m in models)})
+    taken = {model.track.id for model in kept if model.track and model.is_followed}
+    for model in models:
+        if not (model.is_followed and model.track and model.track.id in taken):
+            draft.change([model])
+        elif model.unit:
+            draft.change([replace(model, status="casualty" if model.lingers else "unseen", lingers=False)])
+    draft.change((), forget=draft.models(forgotten))
+
+
+def _call_off(draft: Draft, act: Act) -> None:
+    """So that the table is read again, from where the act began."""
+    if act.arrival:
+        turns.take_back_arrival(draft, replace(act, told=True), since=draft.state.counts.changes)
+        return
+    if draft.state.latest_act(act.unit) == act:
+        models = [model for model in draft.state.models_of(act.unit) if model.id in act.starts]
+        draft.change(replace(model, rest=act.starts[model.id], anchor=act.starts[model.id]) for model in models)
+    draft.forget(act)
+
+
+def _call_off_what_followed(draft: Draft, before: State, after: State, moves_the_turn: bool) -> None:
+    """Acts that the action made, and later ones that were read as they were because of it."""
+    named = {unit for unit in after.units if after.sheet(unit).intent not in (None, before.sheet(unit).intent)}
+    for act in sorted(draft.state.acts.values(), key=lambda each: -each.id):
+        is_its_own, is_later = act.id in after.acts and act.id not in before.acts, act.id > after.counts.acts
+        was_named = act.told and act.unit in named and act != after.acts.get(act.id)
+        if is_its_own or was_named or (is_later and moves_the_turn and not act.arrival):
+            _call_off(draft, act)
+        elif is_later and moves_the_turn:
+            draft.record(replace(act, turn=before.turn, before=before.turn))
+
+
+def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
+    acts, _ = _restored(draft.state.acts, before.acts, after.acts)
+    for act in (each for each in acts if each.kind in draft.state.system.kinds):
+        draft.record(act)
+    for matter in before.standing.keys() | after.standing.keys():
+        then, made, now = (each.standing.get(matter) for each in (before, after, draft.state))
+        if then == made or now != made or (then and then.topic in ("outcome", "note")):
+            continue
+        if then and (then.act is None or then.act in draft.state.acts):
+            draft.emit(events.Called(call=replace(then)))
+        else:
+            draft.close(now)
+
+
+def is_as_it_was_left(now: Procedure | None, then: Procedure | None) -> bool:
+    """Nothing else has been asked since. A question that is asked again has only a new number."""
+    return now is None or (then is not None and replace(now, number=then.number) == then)
+
+
+def _revert(draft: Draft, before: State, after: State) -> None:
+    # Once the table has moved the game on to another turn, an old tap no longer decides where it is.
+    moves_the_turn = before.turn != after.turn and (
+        draft.state.turn.index == after.turn.index or before.rules != after.rules
+    )
+    _call_off_what_followed(draft, before, after, moves_the_turn)
+    _restore_the_table(draft, before, after)
+    _restore_the_score(draft, before, after)
+    _restore_the_throws(draft, before, after)
+    _restore_the_units(draft, before, after)
+    if moves_the_turn:
+        draft.emit(events.TurnSet(turn=before.turn))
+    _restore_the_acts(draft, before, after)
+    if before.procedure != after.procedure and is_as_it_was_left(draft.state.procedure, after.procedure):
+        # Under a new number, so that its dice are rolled afresh.
+        procedure = before.procedure and replace(before.procedure, number=draft.state.counts.questions + 1)
+        draft.emit(events.ProcedureSet(procedure=procedure))
+
+
+def _as_the_camera_has_it(now: Track, then: Track | None) -> bool:
+    """Rather than as the action that is being undone left it."""
+    return (now.footprint not in then.floors or now.floors != then.floors) if then else not now.by_hand
+
+
+def _is_agreed(draft: Draft, command: commands.Undo, action: Undoable) -> bool:
+    state, shown = draft.state, needs_consent(draft.state)
+    if action.secret_of is not None and state.orders_are_secret:
+        require(command.by == action.secret_of, f"That is {SIDE_NAMES[action.secret_of]}'s secret Order to undo.")
+    if not shown or (command.by is not None and state.undo_asked_by not in (None, command.by)):
+        return True
+    if command.by is None:
+        require(command.agreed, f"That takes back {shown}, so you must both agree.")
+        return True
+    draft.emit(events.UndoAsked(by=command.by))
+    return False
+
+
+def rewind(draft: Draft, action: Undoable) -> None:
+    for before, after in reversed(action.steps):
+        _revert(draft, before, after)
+
+
+def catching_up(rewound: State, seen: State) -> commands.Sight:
+    """What the game has to be told again: the table is still as the camera had last `seen` it."""
+    now, then = sightings.tracks_in(seen), sightings.tracks_in(rewound)
+    since = tuple(t for t in now.values() if t != then.get(t.id) and _as_the_camera_has_it(t, then.get(t.id)))
+    return commands.Sight(tracks=since, gone=tuple(track for track in then if track not in now))
+
+
+def undo(draft: Draft, command: commands.Undo) -> None:
+    state = draft.state
+    require(state.past, "There is nothing to undo.")
+    action = state.past[-1]
+    if not _is_agreed(draft, command, action):
+        return
+    draft.emit(events.Undone())
+    rewind(draft, action)
+    since = catching_up(draft.state, state)
+    for unit in state.units.keys() - action.steps[0][0].units.keys():
+        if unit in action.steps[-1][1].units:
+            units.break_up(draft, unit)
+    units.tidy(draft)
+    draft.note(f"Undid {action.what}")
+    sightings.sight(draft, since)
+    following.review(draft)

@@ -1,0 +1,148 @@
+"""Players correct which bases make a unit, and which are dead."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from referee.game import casualties, following, placing, procedures
+from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, turns
+from referee.game.draft import Draft, require
+from referee.game.records import Model
+from referee.game.state import State
+from referee.rules.core.units import MAX_MODELS_IN_UNIT, Posting
+
+
+def tidy(draft: Draft) -> None:
+    """After a correction, nothing may be left that names a model or a unit which is gone."""
+    for unit in draft.state.units:
+        state, sheet = draft.state, draft.state.sheet(unit)
+        if sheet.joined and not any(model.unit == sheet.joined for model in state.models.values()):
+            draft.write(unit, joined=None)
+        waiting = state.models_of(unit, "reserve")
+        hulls = {
+            model.id
+            for model in state.models.values()
+            if model.unit and state.host_of(model.unit) == sheet.posting.carrier
+        }
+        if sheet.posting.carrier and (unseated := [model for model in waiting if model.hull not in hulls]):
+            casualties.withdraw(draft, unit, unseated, sheet.posting if hulls else Posting())
+    for act in list(draft.state.acts.values()):
+        state = draft.state
+        own = {model.id for model in state.models_of(act.unit, "on_table", "unseen", "reserve", "casualty")}
+        if act.arrival and not act.arrival.done and not own >= set(act.arrival.models):
+            kept = replace(act.arrival, models=tuple(number for number in act.arrival.models if number in own))
+            turns.take_back_arrival(draft, replace(act, arrival=kept))
+        elif not own:
+            draft.clear(state.call_on(act), "The unit has changed")
+            draft.forget(act)
+    state = draft.state
+    if state.procedure and state.procedure.action == procedures.SCATTER and not state.arriving:
+        procedures.drop(draft)
+    for call in (each for each in state.faults if each.topic == "coherency" and not state.models_of(each.unit)):
+        draft.clear(call, "The unit has changed")
+
+
+def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
+    """Rules again on every unit that gained or lost a model."""
+    state = draft.state
+    before = [state.models[model.id] for model in (*changed, *forget)]
+    draft.change(changed, forget)
+    tidy(draft)
+    following.review(draft, {draft.state.host_of(model.unit) for model in (*before, *changed) if model.unit})
+    following.follow(draft, [model.id for model in changed if model.unit])
+
+
+def _stand_in(state: State, unit: int, model: Model, taken: Sequence[int]) -> Model | None:
+    """A base that joins a unit is first of all one that the unit was missing."""
+    missing = [m for m in state.models.values() if m.unit == unit and not m.is_followed and m.id not in taken]
+    guessed = state.sheet(unit).to_deploy  # a list only guesses at bases, and the camera measures them
+    spare = [each for each in missing if each.base == model.base or guessed]
+    order = ("unseen", "reserve", "casualty")
+    return min(spare, key=lambda each: (each.base != model.base, order.index(each.status)), default=None)
+
+
+def _are_halves(state: State, first: int | None, second: int) -> bool:
+    return first is not None and (state.sheet(first).split_from == second or state.sheet(second).split_from == first)
+
+
+def _unguessed(draft: Draft, picked: Sequence[int], unit: int | None) -> list[Model]:
+    """Bases that were only taken for another unit's arrival are loose again, and that unit is back in Reserve."""
+    models, state = draft.models(picked), draft.state
+    for act in state.acts.values():
+        if act.arrival and not act.told and act == state.latest_act(act.unit) and act.unit != unit:
+            down = placing.models_of(state, act, "on_table")
+            if down and all(model in models for model in down):
+                turns.take_back_arrival(draft, act)
+    standing = {model.track.id: model for model in draft.state.models.values() if model.track and model.is_followed}
+    return [standing[model.track.id] if model.track and model.is_followed else model for model in models]
+
+
+def assign(draft: Draft, command: Assign) -> None:
+    models, state, unit = _unguessed(draft, command.models, command.unit), draft.state, command.unit
+    require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")
+    joining = [model for model in models if model.unit != unit]
+    if unit is None:
+        _correct(draft, [replace(model, unit=None) for model in joining])
+        return
+    draft.require_unit(unit)
+    merging = any(_are_halves(state, model.unit, unit) for model in joining)
+    require(state.setting_up or not merging, "The halves of a unit that has split cannot be dealt again.")
+    require(
+        len(state.models_of(unit)) + len(joining) <= MAX_MODELS_IN_UNIT,
+        f"A unit holds at most {MAX_MODELS_IN_UNIT} models.",
+    )
+    changed: list[Model] = []
+    replaced: list[Model] = []
+    for model in joining:
+        same = _stand_in(state, unit, model, [each.id for each in changed])
+        # A loose base's move in this phase is ruled on now that it has a unit.
+        start = same.rest if same and same.status == "unseen" else model.rest if model.unit else model.anchor
+        changed.append(replace(model, id=same.id if same else model.id, unit=unit, rest=start, anchor=start))
+        replaced += [model] if same else []
+    mistaken = [model for model in replaced if model.unit and state.setting_up and state.sheet(unit).to_deploy]
+    for model in mistaken:  # its own unit is still to be put down
+        changed.append(Model(model.id, model.base, "reserve", model.unit))
+        draft.write(model.unit or unit, to_deploy=True)
+    _correct(draft, changed, forget=[model for model in replaced if model not in mistaken])
+    if not any(model.unit == unit and model.status == "reserve" for model in draft.state.models.values()):
+        draft.write(unit, to_deploy=False)
+
+
+def detach(draft: Draft, command: Detach) -> None:
+    host = draft.require_unit(command.unit)
+    require(host != command.unit, "That unit has joined no other.")
+    draft.write(command.unit, joined=None, posting=draft.state.sheet(host).posting)
+    draft.note(f"It has left {draft.state.units[host].name}", command.unit)
+    tidy(draft)
+    following.review(draft, [host])
+
+
+def break_up(draft: Draft, unit: int) -> None:
+    models = [model for model in draft.state.models.values() if model.unit == unit]
+    host, in_view = draft.state.host_of(unit), [model for model in models if model.is_followed]
+    loose = [
+        replace(model, unit=None, hull=None, lingers=False, status="dismissed" if model.lingers else "on_table")
+        for model in in_view
+    ]
+    draft.write(unit, to_deploy=False, joined=None, intent=None)
+    _correct(draft, loose, forget=[model for model in models if model not in in_view])
+    following.review(draft, [host])
+
+
+def disband(draft: Draft, command: Disband) -> None:
+    draft.require_unit(command.unit)
+    break_up(draft, command.unit)
+
+
+def dismiss(draft: Draft, command: Dismiss) -> None:
+    picked = _unguessed(draft, command.models, None)
+    models = [model for model in picked if model.status in ("on_table", "dismissed")]
+    _correct(draft, [replace(model, status="on_table" if command.undo else "dismissed", unit=None) for model in models])
+
+
+def mark_casualties(draft: Draft, command: MarkCasualties) -> None:
+    models = draft.models(command.models)
+    require(all(model.unit for model in models), "Only a model of a unit can be a casualty.")
+    casualties.destroy(draft, models)
+    following.review(draft, {draft.state.host_of(model.unit) for model in models if model.unit})

@@ -1,0 +1,129 @@
+"""A throw just before a move, as evidence of that move's roll. Only one that is sure to be can make a fault."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from referee.game.draft import KNOCK, Draft
+from referee.game.events import ThrowSet
+from referee.game.records import Act, SeenThrow
+from referee.game.state import State
+from referee.rules.core.units import Side, opponent
+from referee.rules.movement.kinds import Kind
+from referee.rules.movement.rulings import Judged, judge_move
+
+_MOST_DICE = 4  # that any move is rolled on
+_USUAL_BONUS = 1  # many abilities add this to a roll, and no list says so in a way that can be read
+
+
+def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> SeenThrow:
+    """It is that unit's side's, unless the players have said otherwise."""
+    if unit and throw.side_from != "players":
+        throw = replace(throw, side=state.units[unit].side, side_from="use")
+    return replace(throw, unit=unit, why=why)
+
+
+def just_before(state: State, unit: int) -> SeenThrow | None:
+    """The last throw, if nothing has come of it. After enemy casualties, it was more likely their saves."""
+    throw, enemy = state.last_throw, opponent(state.units[unit].side)
+    if not throw or throw.ignored or throw.asked or len(throw.dice) > _MOST_DICE:
+        return None
+    return throw if (throw.changes, throw.losses[enemy]) == (state.counts.changes, state.losses[enemy]) else None
+
+
+def _dice_for(state: State, act: Act) -> int:
+    kind = state.system.kinds[act.kind]
+    return kind.dice(state.board(act.unit, act.turn)).count if isinstance(kind, Kind) else 0
+
+
+def _has_its_throw(state: State, act: Act) -> bool:
+    """Or may have had: only the last few throws are kept."""
+    throw = state.throws.get(act.throw or 0)
+    return bool(act.roll or (act.throw and (not throw or throw.unit)))
+
+
+def _is_owed(state: State, act: Act, throw: SeenThrow) -> bool:
+    """That move calls for dice, or was made on such dice and nobody has seen them."""
+    call = state.call_on(act)
+    return bool(call and call.offers) or (not _has_its_throw(state, act) and _dice_for(state, act) == len(throw.dice))
+
+
+def _others_have_moved(state: State, unit: int) -> bool:
+    others = (model for squad in state.squads if squad.id != unit for model in state.models_of(squad.id))
+    return any(math.dist(model.rest.centre, model.footprint.centre) >= KNOCK for model in others if model.rest)
+
+
+def _rolls_out_of_view(state: State, side: Side) -> bool:
+    """Most of its rolled moves had no throw of their own, so the dice that are seen are for other things."""
+    rolled = [act for act in state.acts.values() if state.units[act.unit].side == side and _dice_for(state, act)]
+    unseen = [act for act in rolled if not _has_its_throw(state, act)]
+    return 2 * len(unseen) > len(rolled)
+
+
+def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
+    """Shots, saves, tests and re-rolls come in runs of one or two dice, so only a throw that stands alone is."""
+    spare = [each for each in state.throws.values() if each.id < throw.id and not (each.ignored or each.asked)]
+    since_the_last_move = [each for each in spare if each.changes == throw.changes]
+    if throw.losses != state.losses or any(each.losses == throw.losses for each in since_the_last_move):
+        return False
+    if any(len(each.dice) == len(throw.dice) and not each.unit for each in spare[-1:]):
+        return False  # that one may have been rolled early, for this move
+    if _rolls_out_of_view(state, state.units[unit].side):
+        return False
+    last = max(state.acts.values(), key=lambda act: act.touched, default=None)
+    return not (last and _is_owed(state, last, throw)) and not _others_have_moved(state, unit)
+
+
+def noted_on(act: Act, state: State) -> Act:
+    """A throw in the middle of a move may be for the next unit, so it can only help."""
+    if not (throw := just_before(state, act.unit)):
+        return act
+    if act.id not in state.acts:
+        return replace(act, throw=throw.id, throw_is_sure=is_sure(state, act.unit, throw))
+    own = state.throws.get(act.throw or 0)
+    if (
+        own
+        and own.unit
+        and (len(own.dice) != len(throw.dice) or sum(own.faces(state.logo)) >= sum(throw.faces(state.logo)))
+    ):
+        return act
+    return replace(act, throw=throw.id, throw_is_sure=False)
+
+
+def as_thrown(state: State, act: Act, judged: Judged) -> Judged | None:
+    """A move that some roll allows, as its own throw does. None if it has none of the right dice."""
+    throw, trip = state.throws.get(act.throw or 0), judged.trip
+    if not throw or throw.ignored or trip.roll or trip.reach is not None or not judged.is_legal:
+        return None
+    faces = tuple(throw.faces(state.logo))
+    is_its_roll = len(faces) == len(throw.dice) == judged.kind.dice(trip.board).count
+    return judge_move(judged.kind, replace(trip, roll=faces)) if is_its_roll else None
+
+
+def _a_bonus_would_do(rolled: Judged) -> bool:
+    *lower, highest = sorted(rolled.trip.roll)
+    return judge_move(rolled.kind, replace(rolled.trip, roll=(*lower, highest + _USUAL_BONUS))).is_legal
+
+
+@dataclass(frozen=True)
+class Checked:
+    judged: Judged  # if the throw counts, it is in the trip
+    remark: str = ""
+    is_short: bool = False  # and yet no fault, since the real roll may be still to come, or it may have a bonus
+
+
+def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
+    state = draft.state
+    if not (rolled := as_thrown(state, act, judged)):
+        return Checked(judged)
+    throw, total = state.throws[act.throw or 0], judged.kind.dice(judged.trip.board).total(rolled.trip.roll)
+    if not (rolled.is_legal or act.throw_is_sure):
+        return Checked(judged, f". The last throw was {total}, but may not have been for this")
+    if (used := used_for(state, throw, act.unit, judged.kind.name)) != throw:
+        draft.emit(ThrowSet(throw=used))
+    if not rolled.is_legal and (not act.finished or _a_bonus_would_do(rolled)):
+        return Checked(judged, f", but the last throw was {total}", is_short=True)
+    remark = f", on a throw of {total}"
+    rulings = [replace(each, text=each.text + remark) if each.verdict == "illegal" else each for each in rolled.rulings]
+    return Checked(replace(rolled, rulings=rulings), remark)

@@ -1,0 +1,194 @@
+"""A unit's profile, and the unit as it stands on the table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from referee.geometry.gaps import Shape
+from tabletop.errors import BadInputError
+from tabletop.shapes import Base, Footprint
+
+MAX_MODELS_IN_UNIT, MAX_UNITS = 100, 200
+
+Side = Literal[0, 1]
+SIDES: tuple[Side, Side] = (0, 1)
+SIDE_NAMES = ("Blue", "Red")  # Blue owns the edge y = 0
+UnitType = Literal["infantry", "cavalry", "walker", "vehicle", "bike", "jump", "jetbike", "monster"]
+
+_SPELLINGS = {"defense": "defence", "armored": "armoured", "&": "and"}
+_TRAILING_FIGURE = re.compile(r"(.*?)[\s:]*(\d[\d.]*\s*[\"\u201d\u2033+]?)")
+
+
+def opponent(side: Side) -> Side:
+    return SIDES[1 - side]
+
+
+def _words(text: str) -> list[str]:
+    return text.casefold().replace("_", " ").replace("-", " ").split()
+
+
+@lru_cache(4096)
+def rule_key(name: str) -> str:
+    """The same for any letter case, spelling or plural of a special rule's name."""
+    return " ".join(_SPELLINGS.get(word, word).removesuffix("s") for word in _words(name))
+
+
+def name_and_value(rule: str) -> tuple[str, str]:
+    """Of `Dread Aura (8)`, `Scouts 6"` or `Fly`."""
+    name, bracket, value = rule.partition("(")
+    if not bracket and (figure := _TRAILING_FIGURE.fullmatch(rule.strip())):
+        name, value = figure.groups()
+    return name.strip(), " ".join(_words(value.rstrip(") ")))
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Special rules are written as in the books, with any value in brackets: `Dread Aura (8)`."""
+
+    name: str
+    side: Side
+    type: UnitType
+    move: float | None
+    rules: tuple[str, ...] = ()
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        return {rule_key(name): value for name, value in map(name_and_value, reversed(self.rules))}
+
+    def value(self, *rules: str) -> str | None:
+        """Of the first of these that it has."""
+        return next((self._values[key] for key in map(rule_key, rules) if key in self._values), None)
+
+    def has(self, *rules: str) -> bool:
+        return self.value(*rules) is not None
+
+    def is_a(self, *titles: str) -> bool:
+        """By a rule, or by its name."""
+        return self.has(*titles) or any(f" {rule_key(title)} " in f" {rule_key(self.name)} " for title in titles)
+
+    def number(self, rule: str, default: float | None = None) -> float:
+        text = (self.value(rule) or "").strip('"\u201d\u2033+ ')
+        if text.replace(".", "", 1).isdecimal():
+            return float(text)
+        if text or default is None:
+            raise BadInputError(f"{self.name}: {rule} needs a number, like {rule} (4).")
+        return default
+
+    @property
+    def known_move(self) -> float:
+        if self.move is None:
+            raise BadInputError(f"{self.name} needs a Move.")
+        return self.move
+
+
+class Thing(NamedTuple):
+    """Something to measure to."""
+
+    name: str
+    shape: Shape
+    error: float
+
+    @classmethod
+    def model(cls, name: str, footprint: Footprint) -> Thing:
+        return cls(name, footprint, footprint.error)
+
+
+class Figure(NamedTuple):
+    """One model, with its own profile. One that is off the table is where it was last seen, if it has been."""
+
+    id: int
+    unit: Unit
+    footprint: Footprint
+    hull: int | None = None  # the model that it rides in
+
+
+def footprints(figures: Iterable[Figure]) -> tuple[Footprint, ...]:
+    return tuple(figure.footprint for figure in figures)
+
+
+def ids(figures: Iterable[Figure]) -> tuple[int, ...]:
+    return tuple(figure.id for figure in figures)
+
+
+@dataclass(frozen=True)
+class Posting:
+    """The unit that it rides in, or the piece of terrain that it garrisons."""
+
+    carrier: int | None = None
+    building: int | None = None
+
+
+@dataclass(frozen=True)
+class Squad:
+    """A unit as it stands now, together with the characters that have joined it."""
+
+    id: int
+    unit: Unit
+    standing: tuple[Figure, ...] = ()
+    waiting: tuple[Figure, ...] = ()  # in Reserve, aboard or in a building
+    lifted: tuple[Figure, ...] = ()  # taken off just now: casualties, unless they are in a player's hand
+    dead: tuple[Figure, ...] = ()
+    fallen: tuple[Footprint, ...] = ()  # where models stood that it has lost in this turn
+    status: tuple[str, ...] = ()  # with what it has done in its latest turn
+    order: str | None = None  # unless it is known only to a token
+    posting: Posting = Posting()
+    walls: Thing | None = None  # of the building that it garrisons
+    aloft: bool = False  # so that others pass under it and are not held by it
+    split_from: int | None = None  # the unit that it was once half of
+
+    @cached_property
+    def models(self) -> tuple[Footprint, ...]:
+        return footprints(self.standing)
+
+    @property
+    def bases_waiting(self) -> list[Base]:
+        return [figure.footprint.base for figure in self.waiting]
+
+    @cached_property
+    def profiles(self) -> tuple[Unit, ...]:
+        """Its own, and its characters'."""
+        living = dict.fromkeys(figure.unit for figure in (*self.standing, *self.waiting))
+        return tuple(living) or (self.unit,)
+
+    def all_have(self, *rules: str) -> bool:
+        return all(unit.has(*rules) for unit in self.profiles)
+
+    def any_has(self, *rules: str) -> bool:
+        return any(unit.has(*rules) for unit in self.profiles)
+
+    @property
+    def size(self) -> int:
+        return len(self.standing) + len(self.waiting)
+
+    @property
+    def lost(self) -> int:
+        return len(self.lifted) + len(self.dead)
+
+    @property
+    def in_reserve(self) -> bool:
+        return bool(self.waiting) and self.posting == Posting()
+
+    @property
+    def in_play(self) -> tuple[Figure, ...]:
+        """On the table, or in a building on it."""
+        return self.standing + self.waiting if self.walls else self.standing
+
+    def is_(self, *statuses: str) -> bool:
+        return any(status in self.status for status in statuses)
+
+    @cached_property
+    def things(self) -> tuple[Thing, ...]:
+        return self.things_of(self.in_play)
+
+    def things_of(self, figures: Iterable[Figure]) -> tuple[Thing, ...]:
+        """A garrison is measured from its walls, once."""
+        figures = tuple(figures)
+        inside = ids(self.waiting) if self.walls else ()
+        things = [Thing.model(each.unit.name, each.footprint) for each in figures if each.id not in inside]
+        if self.walls and len(things) < len(figures):
+            things.append(self.walls._replace(name=self.unit.name))
+        return tuple(things)

@@ -1,0 +1,1 @@
+"""How units move, arrive and ride, and how that is ruled on."""

@@ -1,0 +1,99 @@
+"""A kind of move: when it is made, what it needs, how far it goes and what it leaves behind."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from referee.rules.core.board import MOVEMENT, Board
+from referee.rules.core.dice import Dice
+from referee.rules.core.ruling import Ruling
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Figure, footprints
+from referee.rules.movement.gait import Gait
+from tabletop.shapes import Footprint
+
+if TYPE_CHECKING:
+    from referee.rules.movement.rulings import Judged
+
+# What acts leave behind in every game. A unit remembers these until its next turn.
+MOVED, ARRIVED, DROPPED, DISEMBARKED, CHARGED = "moved", "arrived", "dropped", "disembarked", "charged"
+DIFFICULT_TERRAIN = "difficult_terrain"  # the kind for a slowed move, in the games that roll for one
+
+
+@dataclass(frozen=True)
+class When:
+    """A unit makes at most one act of each `slot` in a turn. With no `phases`, it may come at any time.
+
+    `rarity` is how unusual the act is: each 1 makes it about three times less likely than a plain move. With None it
+    is never guessed, so players have to name it.
+    """
+
+    slot: str = MOVEMENT
+    phases: tuple[str, ...] = (MOVEMENT,)
+    rarity: float | None = 0
+    either_side: bool = False  # so also in the opponent's turn
+    before_the_game: bool = False
+
+
+@dataclass(frozen=True)
+class Trip:
+    """Where some of a unit's models have gone. On its `board`, they are where they began."""
+
+    board: Board
+    places: Mapping[int, Footprint]  # by model
+    roll: tuple[int, ...] = ()  # if it was entered
+    reach: float | None = None  # if the players named it
+    finished: bool = True  # or else more of its models may follow
+
+    @cached_property
+    def movers(self) -> tuple[Figure, ...]:
+        return tuple(figure for figure in self.board.squad.standing if figure.id in self.places)
+
+    @property
+    def starts(self) -> tuple[Footprint, ...]:
+        return footprints(self.movers)
+
+    @property
+    def ends(self) -> tuple[Footprint, ...]:
+        return tuple(self.places[figure.id] for figure in self.movers)
+
+    @property
+    def standing(self) -> tuple[Footprint, ...]:
+        """The whole unit, afterwards."""
+        return self.after.squad.models
+
+    @cached_property
+    def after(self) -> Board:
+        squad = self.board.squad
+        moved = (figure._replace(footprint=self.places.get(figure.id, figure.footprint)) for figure in squad.standing)
+        return self.board.with_own(replace(squad, standing=tuple(moved)))
+
+
+def no_breach(_board: Board) -> list[Ruling]:
+    return []
+
+
+def always(_board: Board) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Kind:
+    id: str
+    name: str
+    verb: str  # "Advanced"
+    gait: Callable[[Board], Gait]
+    when: When = field(default_factory=When)
+    dice: Callable[[Board], Dice] = lambda _board: Dice()
+    offered: Callable[[Board], bool] = always  # to such a unit at all
+    needs: Callable[[Board], list[Ruling]] = no_breach  # as the move begins
+    ends: Callable[[Trip], list[Ruling]] = lambda _trip: []
+    leaves: tuple[str, ...] = (MOVED,)
+    slip_of: str = ""  # the plain move, where a little too much of that is likelier than this
+    names_its_reach: bool = False  # the players say how far it may go
+    target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
+    losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes

@@ -1,0 +1,105 @@
+"""Who is engaged with whom, which is only ever read from the table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from referee.rules.core.board import Board, level_with
+from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, unit_gap
+from referee.rules.core.ruling import NOTHING_NEAR, Distance, Ruling, at_most, holds, tape
+from referee.rules.core.units import Squad, Thing
+from referee.rules.movement.kinds import CHARGED, MOVED, Trip
+from tabletop.shapes import Footprint, inches
+
+_WORTH_MEASURING = inches(15)  # past any charge
+_SURELY_MOVED = inches(1)  # less, and a model in a crowded melee may only have been jostled
+
+
+def _gap(models: Sequence[Footprint], things: Sequence[Thing], height: float, within: float) -> Distance:
+    nearby = near(things, models, within)
+    gaps = (gap_to_nearest(model, level_with(model, nearby, height)) for model in models if nearby)
+    return min(gaps, key=lambda each: each.length, default=NOTHING_NEAR)
+
+
+def towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> list[Ruling]:
+    """Each moved model ends no farther from those than it began, however starts and ends are paired."""
+    nearby = near(things, trip.starts, _WORTH_MEASURING)
+    if not nearby:
+        return []
+    before, after = (
+        sorted((gap_to_nearest(place, nearby) for place in places), key=lambda each: each.length)
+        for places in (trip.starts, trip.ends)
+    )
+    rulings = []
+    for start, end in zip(before, after, strict=True):
+        ruling = at_most(max(start.length, TOUCHING), replace(end, error=start.error + end.error), rule, "{}")
+        text = f"A model ends {tape(end.length)} from {end.to}, and began {tape(start.length)} away: {what}"
+        rulings.append(replace(ruling, text=text).eased(trip.board.leeway))
+    return [ruling for ruling in rulings if ruling.verdict == "illegal"]
+
+
+@dataclass(frozen=True)
+class Melee:
+    """Models within `reach` of an enemy are engaged with it."""
+
+    reach: float = TOUCHING
+    height: float = math.inf
+
+    def _grips(self, gap: Distance, leeway: float) -> bool:
+        if self.reach <= TOUCHING:
+            return gap.length <= self.reach  # which allows for a usual error already
+        return gap.length + gap.error + leeway <= self.reach
+
+    def foes(self, board: Board, squad: Squad | None = None) -> list[Squad]:
+        """The enemy units that it is sure to be engaged with."""
+        squad = squad or board.squad
+        enemies = (each for each in board.squads if each.unit.side != squad.unit.side and not each.aloft)
+        if squad.aloft:
+            return []
+        if squad.walls:
+            return [each for each in enemies if self._grips(unit_gap(each.things, squad.things), board.leeway)]
+        return self.foes_at(squad.models, list(enemies), board.leeway)
+
+    def foes_at(self, models: Sequence[Footprint], enemies: Sequence[Squad], leeway: float) -> list[Squad]:
+        return [each for each in enemies if self._grips(_gap(models, each.things, self.height, self.reach), leeway)]
+
+    def may_reach(self, models: Sequence[Footprint], things: Sequence[Thing], leeway: float) -> bool:
+        gap = _gap(models, things, self.height, self.reach + leeway)
+        return gap.length - gap.error - leeway <= self.reach
+
+    def unengaged(self, board: Board, rule: str, otherwise: str) -> list[Ruling]:
+        return holds(not self.foes(board), rule, otherwise)
+
+    def engaged(self, board: Board, rule: str, otherwise: str) -> list[Ruling]:
+        return holds(self.may_reach(board.squad.models, board.enemies, board.leeway), rule, otherwise)
+
+    def has_fought(self, board: Board) -> bool:
+        """It charged, or is engaged, or was until casualties parted it from the enemy."""
+        squad = board.squad
+        fallen = [Thing.model("", each) for enemy in board.others(friendly=False) for each in enemy.fallen]
+        own, enemies = squad.models + squad.fallen, [*board.enemies, *fallen]
+        if squad.is_(CHARGED):
+            return True
+        was_charged = any(enemy.is_(CHARGED) for enemy in board.others(friendly=False))
+        if squad.is_(MOVED) and not was_charged:  # it had the benefit of the doubt then, as unengaged
+            return self._grips(_gap(own, enemies, self.height, self.reach), board.leeway)
+        return self.may_reach(own, enemies, board.leeway)
+
+    def ends_engaged(self, trip: Trip, rule: str, targets: Sequence[Thing] | None = None) -> list[Ruling]:
+        gap = _gap(trip.standing, trip.board.enemies if targets is None else targets, self.height, _WORTH_MEASURING)
+        if gap.length == math.inf:
+            return holds(False, rule, "There is no enemy to engage")
+        ruling = at_most(self.reach, replace(gap, to=f" from {gap.to}"), rule, "Ends {}")
+        return [ruling.eased(trip.board.leeway)]
+
+    def piling_in(self, trip: Trip, rule: str) -> list[Ruling]:
+        """Those that touch an enemy stay, and the others close in."""
+        enemies = near(trip.board.enemies, trip.starts, inches(1))
+        left = [a for a in trip.starts if all(math.dist(a.centre, b.centre) > _SURELY_MOVED for b in trip.ends)]
+        touching = [start for start in left if gap_to_nearest(start, enemies).length <= TOUCHING - start.error]
+        return [
+            *towards(trip, trip.board.enemies, rule, "it must close on the enemy"),
+            *holds(not touching, rule, "A model that was touching an enemy has moved"),
+        ]

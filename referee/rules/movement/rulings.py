@@ -1,0 +1,203 @@
+"""Rules on a trip as one kind of move. Coherency is ruled on apart, when the unit has finished."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from referee.rules.core.board import Board
+from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, unit_gap
+from referee.rules.core.limits import Limit, judge_places, off
+from referee.rules.core.ruling import Ruling, at_least, at_most, breaches, tape, verdict_of
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Thing
+from referee.rules.movement.gait import Gait
+from referee.rules.movement.kinds import Kind, Trip
+from referee.rules.movement.legs import (
+    Leg,
+    end_limits,
+    keeping_clear,
+    legs_of,
+    length_ruling,
+    rules_behind,
+    straight_legs,
+)
+from tabletop.shapes import Footprint, in_inches, inches
+
+
+@dataclass(frozen=True)
+class _Party:
+    """The models that share a profile, and so a gait."""
+
+    gait: Gait
+    board: Board
+    starts: Sequence[Footprint]
+    ends: Sequence[Footprint]
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What can be told without finding any path."""
+
+    over: float  # the allowance and all doubt, in a straight line
+    unmet: list[Ruling]  # what the kind needs
+    ill_ended: list[Ruling]  # how it must end
+    crowding: list[Ruling]  # where it stands
+
+    @property
+    def may_be_legal(self) -> bool:
+        return self.over <= 0 and not (self.unmet or self.ill_ended or self.crowding)
+
+
+@dataclass(frozen=True)
+class Judged:
+    kind: Kind
+    trip: Trip
+    rulings: list[Ruling]  # the longest move first
+    legs: list[tuple[Gait, Leg]]
+    hard_pressed: int = 0  # models that needed the gait's other choice
+
+    @property
+    def is_legal(self) -> bool:
+        return verdict_of(self.rulings) != "illegal"
+
+    @property
+    def longest(self) -> Ruling:
+        return self.rulings[0]
+
+
+def _allowed(kind: Kind, trip: Trip, gait: Gait) -> Gait:
+    """With its dice. A roll that nobody entered could have been anything."""
+    dice = kind.dice(trip.board)
+    reach = gait.reach + inches(dice.total(trip.roll) if trip.roll else dice.most)
+    if gait.into_contact is not None:
+        contact = unit_gap([Thing.model("", end) for end in trip.ends], near(trip.board.enemies, trip.ends, inches(1)))
+        if at_most(TOUCHING, contact, gait.rule, "{}").eased(trip.board.leeway).verdict != "illegal":
+            reach = gait.into_contact
+    otherwise = gait.otherwise and _allowed(kind, trip, gait.otherwise)
+    return replace(gait, reach=reach if trip.reach is None else trip.reach, otherwise=otherwise)
+
+
+def _parties(kind: Kind, trip: Trip) -> Iterator[_Party]:
+    for unit in dict.fromkeys(figure.unit for figure in trip.movers):
+        board, own = trip.board.as_profile(unit), [figure for figure in trip.movers if figure.unit == unit]
+        gait = _allowed(kind, trip, kind.gait(board))
+        yield _Party(gait, board, [figure.footprint for figure in own], [trip.places[figure.id] for figure in own])
+
+
+def _places(trip: Trip, parties: Sequence[_Party], mends: bool) -> list[Ruling]:
+    rulings = []
+    for party in parties:
+        mates = [Thing.model(party.board.unit.name, each) for each in trip.standing if each not in party.ends]
+        limits: list[Limit] = [*end_limits(party.gait, party.board), off(mates, "GEN-2")]
+        rulings += judge_places(party.ends, limits, party.board, mends)
+    return rulings
+
+
+def _endings(kind: Kind, trip: Trip) -> list[Ruling]:
+    return [ruling for ruling in kind.ends(trip) if trip.finished or not ruling.awaits]
+
+
+def _least_over(gait: Gait, party: _Party) -> float:
+    legs = straight_legs(gait, party.starts, party.ends, party.board)
+    over = max(leg.cost - leg.error for leg in legs) - gait.reach - party.board.leeway
+    return min(over, _least_over(gait.otherwise, party)) if gait.otherwise else over
+
+
+def least_over(kind: Kind, trip: Trip) -> float:
+    """How far the longest move is sure to be over the allowance and the leeway."""
+    off_rules = trip.board.house.core.off
+    overs = (_least_over(party.gait, party) for party in _parties(kind, trip) if party.gait.rule not in off_rules)
+    return max(overs, default=0)
+
+
+def glance(kind: Kind, trip: Trip) -> Glance:
+    heeding, parties = trip.board.house.heeding, list(_parties(kind, trip))
+    checks = (kind.needs(trip.board), _endings(kind, trip), _places(trip, parties, mends=False))
+    return Glance(least_over(kind, trip), *(breaches(heeding(rulings)) for rulings in checks))
+
+
+def _lengths(gait: Gait, party: _Party, verb: str) -> tuple[list[Ruling], list[Leg]]:
+    board = party.board
+    legs = legs_of(gait, party.starts, party.ends, board)
+    rulings = [length_ruling(gait, leg, verb, board.leeway) for leg in legs]
+    # In a live game the leeway covers this doubt.
+    if not board.leeway and verdict_of(rulings) == "legal" and any(leg.error for leg in legs):
+        tightest = legs_of(gait, party.starts, party.ends, board, slack=1)
+        if any(leg.cost > gait.reach - leg.error for leg in tightest):
+            rulings = [replace(ruling, verdict="too_close") for ruling in rulings]  # it may not have fitted through
+    return rulings, legs
+
+
+def judge_move(kind: Kind, trip: Trip, mends: bool = True) -> Judged:
+    parties, lengths, behind, hard_pressed = list(_parties(kind, trip)), list[Ruling](), list[Ruling](), 0
+    legs: list[tuple[Gait, Leg]] = []
+    for party in parties:
+        gait = party.gait
+        rulings, own = _lengths(gait, party, kind.verb)
+        if gait.otherwise and breaches(rulings):
+            other_rulings, other_legs = _lengths(gait.otherwise, party, kind.verb)
+            if _shortfall(other_rulings) < _shortfall(rulings):
+                hard_pressed += len(breaches(rulings))
+                gait, rulings, own = gait.otherwise, other_rulings, other_legs
+        lengths, behind = lengths + rulings, behind + rules_behind(gait, own)
+        legs += [(gait, leg) for leg in own]
+    lengths.sort(key=lambda ruling: (ruling.verdict != "illegal", -(ruling.measured or 0)))
+    others = [*kind.needs(trip.board), *_endings(kind, trip), *_places(trip, parties, mends), *dict.fromkeys(behind)]
+    return Judged(kind, trip, trip.board.house.heeding(lengths + others), legs, hard_pressed)
+
+
+def _shortfall(lengths: Sequence[Ruling]) -> float:
+    return max(math.inf if ruling.margin is None else -ruling.margin for ruling in lengths)
+
+
+def roll_needed(judged: Judged) -> int:
+    """The least that a roll which nobody entered can have been; 0 if any will do."""
+    dice, trip, longest = judged.kind.dice(judged.trip.board), judged.trip, judged.longest
+    if not dice.count or trip.roll or trip.reach is not None or longest.margin is None:
+        return 0
+    spare = min(
+        ruling.margin + ruling.error for ruling in judged.rulings if ruling.travelled and ruling.margin is not None
+    )
+    need = math.ceil(dice.most - in_inches(spare + trip.board.leeway))
+    return min(need, dice.most) if need > dice.total([1] * dice.count) else 0
+
+
+def described(judged: Judged) -> str:
+    """A legal move, in a line."""
+    longest, trip = judged.longest, judged.trip
+    if not judged.kind.dice(trip.board).count or trip.roll or trip.reach is not None or longest.on_leeway:
+        return longest.text
+    if not (need := roll_needed(judged)):
+        return f"{judged.kind.verb} {tape(longest.measured or 0)}, which any roll allows"
+    article = "an" if need in (8, 11, 18) else "a"
+    return f"{judged.kind.verb} {tape(judged.longest.measured or 0)}, which needs {article} {need}+"
+
+
+def meeting_terrain(judged: Judged) -> list[Ruling]:
+    """For each model that could have to roll for terrain, whether it kept clear."""
+    board = judged.trip.board
+    return [clear for gait, leg in judged.legs for clear in keeping_clear(gait, [leg], board)]
+
+
+def losses(judged: Judged, scene: Scene) -> int:
+    """The models that a move costs."""
+    board, lost = judged.trip.board, 0
+    for number, (gait, leg) in enumerate(judged.legs, 1):
+        if gait.closed_is_deadly:
+            clear = at_least(0, gap_to_nearest(leg.end, board.pieces(gait.closed)), gait.risk_rule)
+            if not scene.settle(clear, f"is moved model {number} clear of the terrain?"):
+                scene.say(gait.risk_rule, "One stopped where nothing can stand, and is destroyed")
+                lost += 1
+    gait = judged.legs[0][0]
+    if gait.risk not in ("none", "slowed"):
+        clear_ones = enumerate(meeting_terrain(judged), 1)
+        count = sum(not scene.settle(clear, f"did moved model {n} keep out of the terrain?") for n, clear in clear_ones)
+        if faces := scene.d6("Difficult terrain: one for each model in it", count):
+            crashed = sum(face <= gait.crash_on for face in faces)
+            scene.say(
+                gait.risk_rule, f"Rolled {', '.join(map(str, faces))} for the terrain: {crashed} lost, with no save"
+            )
+            lost += crashed
+    return lost + judged.kind.losses(judged, scene)

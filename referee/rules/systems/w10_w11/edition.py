@@ -1,0 +1,143 @@
+"""What the two editions share: their numbers, coherency, and how a model gets over the table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from referee.rules.core.board import BUILDINGS, Board, level_with
+from referee.rules.core.checks import forms_one_chain, gap_to, squadmates
+from referee.rules.core.ruling import Ruling, at_most, holds
+from referee.rules.core.units import Thing, Unit
+from referee.rules.movement.gait import Gait
+from referee.rules.movement.melee import Melee
+from tabletop.shapes import Footprint, inches
+
+HEIGHT = inches(5)  # of engagement, coherency and objectives
+SHOCKED, HOVERING = "battle_shocked", "hovering"  # statuses
+_COHERENCY, _SPAN = inches(2), inches(9)
+_LARGE_UNIT = 7  # models, from which each needs two neighbours in 10th edition
+_LOW_TERRAIN = inches(2)
+_WALL_HEIGHT = inches(4)  # the least that a wall of unknown height can be
+_FLIGHT_COST = inches(2)
+
+
+def is_big(unit: Unit) -> bool:
+    return unit.type in ("vehicle", "walker", "monster") or unit.has("Monster", "Vehicle")
+
+
+def flies(unit: Unit) -> bool:
+    return unit.has("Fly", "Aircraft") or unit.type in ("jump", "jetbike")
+
+
+def passes_walls(unit: Unit) -> bool:
+    return unit.type in ("infantry", "jump") or unit.has("Infantry", "Beast")
+
+
+def is_aircraft(unit: Unit, status: Sequence[str]) -> bool:
+    return unit.has("Aircraft") and HOVERING not in status
+
+
+@dataclass(frozen=True)
+class Edition:
+    number: int
+    engagement: float
+    from_enemies: float  # on arrival
+    reserve_share: float  # of an army's points
+
+    @property
+    def is_tenth(self) -> bool:
+        return self.number == 10
+
+    @property
+    def melee(self) -> Melee:
+        return Melee(self.engagement, HEIGHT)
+
+    def rule(self, row: int) -> str:
+        return f"W{self.number}-{row}"
+
+    def _tall_terrain(self, board: Board) -> list[tuple[Thing, float]]:
+        """What it must go round or climb. A height that nobody has given counts in its favour, except a wall's."""
+        unit = board.unit
+        through = passes_walls(unit) or (not self.is_tenth and unit.has("Swarm", "Mobile"))
+        walls = [] if through else [(wall, _WALL_HEIGHT) for piece in board.terrain for wall in piece.wall_things]
+        solid = () if through and not self.is_tenth else BUILDINGS
+        tall = walls + [
+            (p.thing, p.height) for p in board.terrain if p.kind in solid and p.height and p.height > _LOW_TERRAIN
+        ]
+        return [] if unit.has("Super-heavy Walker") else tall
+
+    def _pivot(self, board: Board) -> float:
+        """On a round base no turn can be seen."""
+        return inches(2 if is_big(board.unit) else 1) if self.is_tenth else 0
+
+    def _models_in_the_way(self, board: Board, charging: bool) -> tuple[Thing, ...]:
+        unit, big = board.unit, is_big(board.unit)
+        squads = [squad for squad in board.others(friendly=False) if not squad.aloft]
+        if unit.has("Super-heavy Walker") and not charging:
+            squads = [squad for squad in squads if squad.unit.has("Titanic")]
+        elif big and self.is_tenth:
+            squads += [squad for squad in board.others(friendly=True) if is_big(squad.unit) and not squad.aloft]
+        elif big and not charging:
+            squads = [squad for squad in squads if is_big(squad.unit)]
+        return tuple(thing for squad in squads for thing in squad.things)
+
+    def walking(self, board: Board, row: int, reach: float, charging: bool = False) -> Gait:
+        return Gait(
+            "GEN-2" if row == 11 else self.rule(row),
+            reach,
+            self.engagement,
+            self.rule(2),
+            HEIGHT,
+            crosses_zones=charging or not self.is_tenth or board.unit.has("Super-heavy Walker"),
+            ends_in_zones=charging,
+            in_the_way=self._models_in_the_way(board, charging),
+            free_step=_LOW_TERRAIN,
+            climbs=tuple(self._tall_terrain(board)),
+            climb_rule=self.rule(18 if any(piece.kind == "ruin" for piece in board.terrain) else 17),
+            pivot=self._pivot(board),
+            pivot_rule=self.rule(16),
+            least_pivot=board.house.current.least_pivot,
+        )
+
+    def with_any_flight(self, on_foot: Gait, board: Board) -> Gait:
+        if not flies(board.unit):
+            return on_foot
+        flying = replace(on_foot, flies=True, also=self.rule(20))
+        if self.is_tenth:
+            return flying
+        cost = 0 if board.unit.has("Hover") else _FLIGHT_COST
+        return replace(on_foot, otherwise=replace(flying, reach=on_foot.reach - cost, climbs=(), level=True))
+
+    def gait(self, board: Board) -> Gait:
+        """Of a Normal move."""
+        return self.with_any_flight(self.walking(board, 11, board.unit.known_move), board)
+
+    def may_stand(self, ends: Sequence[Footprint], board: Board) -> list[Ruling]:
+        """Only some models may stop above a ruin's ground floor."""
+        unit = board.unit
+        climber = not self.is_tenth and (unit.type == "monster" or unit.has("Monster", "Swarm"))
+        if passes_walls(unit) or flies(unit) or climber:
+            return []
+        pieces = (board.piece_at(end.centre) for end in ends if end.z - end.z_error > _LOW_TERRAIN)
+        upstairs = any(piece and piece.kind == "ruin" for piece in pieces)
+        return holds(not upstairs, self.rule(18), "It may stop only on a ruin's ground floor")
+
+    def _neighbours(self, footprints: Sequence[Footprint], index: int) -> list[Ruling]:
+        model, mates, rule = footprints[index], squadmates(footprints, index), self.rule(3)
+        gaps = sorted((gap_to(model, mate) for mate in level_with(model, mates, HEIGHT)), key=lambda d: d.length)
+        if self.is_tenth:
+            if len(gaps) < 2:
+                return holds(False, rule, "Coherency: a model has too few squadmates on its level")
+            return [
+                at_most(_COHERENCY, replace(gaps[1], to=""), rule, "Coherency: a model's second squadmate is at {}")
+            ]
+        if len(gaps) < len(mates):
+            return holds(False, rule, 'Coherency: two models are over 5" apart in height')
+        return [at_most(_SPAN, replace(gaps[-1], to=""), rule, "Coherency: the unit spans {}")]
+
+    def coherency(self, footprints: Sequence[Footprint], board: Board) -> list[Ruling]:
+        rulings = [forms_one_chain(footprints, _COHERENCY, self.rule(3), HEIGHT)]
+        if len(footprints) >= (_LARGE_UNIT if self.is_tenth else 2):
+            rulings += [ruling for index in range(len(footprints)) for ruling in self._neighbours(footprints, index)]
+        return [ruling.eased(board.leeway) for ruling in rulings]

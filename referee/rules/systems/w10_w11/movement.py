@@ -1,0 +1,181 @@
+"""The moves of the Movement phase, and before the game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import shapely
+
+from referee.rules.core.board import Board
+from referee.rules.core.dice import Dice
+from referee.rules.core.limits import Away
+from referee.rules.core.ruling import Distance, Ruling, at_least, holds
+from referee.rules.core.scene import Scene
+from referee.rules.movement.gait import Gait
+from referee.rules.movement.kinds import ARRIVED, MOVED, Kind, Trip, When
+from referee.rules.movement.legs import straight_legs
+from referee.rules.movement.rulings import Judged
+from referee.rules.systems.w10_w11.edition import SHOCKED, Edition, flies, is_big
+from tabletop.shapes import inches
+
+ADVANCED, FELL_BACK, RODE = "advanced", "fell_back", "rode"  # deeds; the last, out of a transport that had moved
+_LEAST_FLIGHT, _ANY_FLIGHT = inches(20), inches(500)
+_ESCAPE_FAILS_ON = 2
+_A_WALKERS_STRIDE = inches(4)  # the tallest terrain that it crosses with no roll
+
+
+@dataclass(frozen=True)
+class Movement:
+    edition: Edition
+
+    def _has_its_move(self, board: Board) -> list[Ruling]:
+        squad, rule = board.squad, self.edition.rule
+        return [
+            *holds(not squad.is_(ARRIVED), rule(30), "It cannot move in the phase that it arrives"),
+            *holds(not squad.is_(RODE), rule(28), "It cannot move after leaving a transport that has moved"),
+        ]
+
+    def _may_move(self, board: Board) -> list[Ruling]:
+        held = self.edition.melee.unengaged(board, self.edition.rule(11), "It is engaged, so it may only Fall Back")
+        return held + self._has_its_move(board)
+
+    def _may_fall_back(self, board: Board) -> list[Ruling]:
+        free = self.edition.melee.engaged(board, self.edition.rule(13), "Only an engaged unit Falls Back")
+        return free + self._has_its_move(board)
+
+    def _ends_well(self, trip: Trip) -> list[Ruling]:
+        return self.edition.may_stand(trip.ends, trip.board)
+
+    def _gets_clear(self, trip: Trip) -> list[Ruling]:
+        """Models that are left behind count too."""
+        enemies = list(trip.board.others(friendly=False))
+        held = self.edition.melee.foes_at(trip.standing, enemies, trip.board.leeway)
+        stragglers = len(trip.ends) < len(trip.standing)
+        text = "Part of it is still engaged" if stragglers else "It must end unengaged"
+        return [replace(each, awaits=stragglers) for each in holds(not held, self.edition.rule(13), text)] + (
+            self._ends_well(trip)
+        )
+
+    def _falling_back(self, board: Board) -> Gait:
+        edition = self.edition
+        round_them = replace(edition.walking(board, 13, board.unit.known_move), crosses_zones=True)
+        if flies(board.unit):
+            return edition.with_any_flight(round_them, board)
+        return replace(round_them, otherwise=replace(round_them, in_the_way=(), also=edition.rule(14)))
+
+    def _desperate_escape(self, judged: Judged, scene: Scene) -> int:
+        squad, rule = judged.trip.board.squad, self.edition.rule(14)
+        crossing = 0 if flies(squad.unit) or squad.unit.has("Titanic") else judged.hard_pressed
+        everyone = squad.is_(SHOCKED) or (crossing and not self.edition.is_tenth)
+        if not (faces := scene.d6("Desperate Escape", len(squad.standing) if everyone else crossing)):
+            return 0
+        failed = sum(face <= _ESCAPE_FAILS_ON for face in faces)
+        if self.edition.is_tenth:
+            scene.say(rule, f"Desperate Escape: {failed} destroyed")
+            return failed
+        wounds = failed * (3 if all(map(is_big, squad.profiles)) else 1)
+        scene.say(rule, f"Desperate Escape: {wounds} mortal wounds")
+        return min(int(wounds // max(squad.unit.number("Wounds", 1), 1)), len(squad.standing))
+
+    def _stumbles(self, judged: Judged, scene: Scene) -> int:
+        """A Super-heavy Walker that strides over tall terrain may be shaken by it. Nothing is lost."""
+        board = judged.trip.board
+        if not board.unit.has("Super-heavy Walker"):
+            return 0
+        tall = [piece.polygon for piece in board.terrain if (piece.height or 0) > _A_WALKERS_STRIDE]
+        paths = [shapely.LineString(leg.path.points) for _, leg in judged.legs]
+        if any(path.intersects(piece) for path in paths for piece in tall):
+            (face,) = scene.d6("Striding over tall terrain")
+            if face == 1:
+                scene.mark(board.squad, SHOCKED)
+            scene.say(self.edition.rule(19), f"Rolled {face}: it is {'Battle-shocked' if face == 1 else 'steady'}")
+        return 0
+
+    def _flies_straight_on(self, trip: Trip) -> list[Ruling]:
+        rule = self.edition.rule(21)
+        if not self.edition.is_tenth:
+            return holds(False, rule, "An Aircraft never moves: it arrives, and goes back into reserve")
+        leg = straight_legs(self._flight(trip.board), trip.starts, trip.ends, trip.board)[0]
+        flown = Distance(leg.cost, leg.error, leg.path.points, "where it began")
+        return [at_least(_LEAST_FLIGHT, flown, rule).eased(trip.board.leeway)]
+
+    def _flight(self, board: Board) -> Gait:
+        return replace(self.edition.walking(board, 21, _ANY_FLIGHT), flies=True, climbs=(), level=True, pivot=0)
+
+    def _scouting(self, board: Board) -> Gait:
+        scouts = [squad.unit for squad in board.aboard(board.squad)] or [board.unit]
+        reach = inches(min(unit.number("Scouts", 6) for unit in scouts))
+        return self.edition.with_any_flight(self.edition.walking(board, 31, reach), board)
+
+    def _keeps_away(self, trip: Trip) -> list[Ruling]:
+        away = Away(trip.board.enemies, self.edition.from_enemies, self.edition.rule(31), strict=True)
+        return [away.check(end).eased(trip.board.leeway) for end in trip.ends]
+
+    @property
+    def kinds(self) -> list[Kind]:
+        edition = self.edition
+
+        def on_the_ground(board: Board) -> bool:
+            return not board.squad.aloft
+
+        def scouts(board: Board) -> bool:
+            return all(squad.all_have("Scouts") for squad in board.aboard(board.squad) or [board.squad])
+
+        normal = Kind(
+            "normal",
+            "Normal move",
+            "Moved",
+            edition.gait,
+            offered=on_the_ground,
+            needs=lambda board: (
+                self._may_move(board) or [Ruling(edition.rule(11), "legal", "A Normal move", decisive=True)]
+            ),
+            ends=self._ends_well,
+            losses=self._stumbles,
+        )
+        return [
+            normal,
+            replace(
+                normal,
+                id="advance",
+                name="Advance",
+                verb="Advanced",
+                gait=lambda board: edition.with_any_flight(edition.walking(board, 12, board.unit.known_move), board),
+                when=When(rarity=1),
+                dice=lambda _board: Dice(1),
+                needs=self._may_move,
+                leaves=(MOVED, ADVANCED),
+                slip_of="normal",
+            ),
+            Kind(
+                "fall_back",
+                "Fall Back",
+                "Fell Back",
+                self._falling_back,
+                When(rarity=0.5),
+                offered=on_the_ground,
+                needs=self._may_fall_back,
+                ends=self._gets_clear,
+                leaves=(MOVED, FELL_BACK),
+                losses=lambda judged, scene: self._desperate_escape(judged, scene) + self._stumbles(judged, scene),
+            ),
+            Kind(
+                "flight",
+                "Flight",
+                "Flew",
+                self._flight,
+                offered=lambda board: board.squad.aloft,
+                needs=self._has_its_move,
+                ends=self._flies_straight_on,
+            ),
+            Kind(
+                "scout",
+                "Scout move",
+                "Scouted",
+                self._scouting,
+                When("scout", (), rarity=-0.5, before_the_game=True),
+                offered=scouts,
+                ends=self._keeps_away,
+                leaves=(),
+            ),
+        ]

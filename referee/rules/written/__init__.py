@@ -1,0 +1,1 @@
+"""Matches and situations that are written down, and the verdicts on them."""
