@@ -2,38 +2,50 @@
 
 from __future__ import annotations
 
+import logging
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-import cv2
 
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
+_LONGEST_WAIT_S = 1  # a skipped part is not sat through, or the camera would seem to have stopped
+
+log = logging.getLogger(__name__)
+
 
 class Film:
-    """A video file. `read` plays it at its own pace, and holds the picture when paused or over."""
+    """A video file. `read` plays it at its own pace, and holds the picture when paused or over.
 
-    def __init__(self, path: Path) -> None:
+    Damaged parts are passed over, and `warn` is told of each."""
+
+    def __init__(self, path: Path, warn: Callable[[str], None] = log.warning) -> None:
+        # PyAV brings a second FFmpeg, which is slow to load and which macOS complains of, so it waits until needed.
+        from hardware.cameras.decoding import Decoder
+
         if not path.is_file():
             raise BadInputError(f"There is no video at {path}. Check the name and the folder.")
-        self._capture = cv2.VideoCapture(str(path.resolve()))
-        arrived, self._frame = self._capture.read()
-        if not arrived:
-            raise BadInputError(f"{path} is not a video that can be read. Save it as MP4 (H.264).")
-        self.length = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
-        self._interval = 1 / max(self._capture.get(cv2.CAP_PROP_FPS), 1)
-        self._t = self._due = 0.0
+
+        def skipped(start_s: float, end_s: float) -> None:
+            warn(f"{path} is damaged or has no pictures from {start_s:.1f} s to {end_s:.1f} s. That part was skipped.")
+
+        self._decoder = Decoder(path, skipped)
+        self._pictures = self._decoder.pictures()
+        try:
+            self._t, self._frame = next(self._pictures)
+        except BadInputError:
+            self.close()
+            raise
+        self.length = round(self._decoder.length_s / self._decoder.interval_s)  # in frames
+        self._due = 0.0
         self.paused = self.over = False
 
     def _advance(self) -> bool:
-        arrived, frame = self._capture.read()
-        if arrived:
-            stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000  # phones vary their frame rate
-            self._frame, self._t = frame, stamp if stamp > self._t else self._t + self._interval
-        return arrived
+        if following := next(self._pictures, None):
+            self._t, self._frame = following
+        return following is not None
 
     def frames(self) -> Generator[tuple[float, Array], None, None]:
         """Every frame with its time, as fast as they decode."""
@@ -48,9 +60,10 @@ class Film:
         before = self._t
         if self._due and not self.paused:
             self.over = not self._advance()
-        self._due = max(self._due + (self._t - before or self._interval), time.monotonic())
+        wait_s = min(self._t - before or self._decoder.interval_s, _LONGEST_WAIT_S)
+        self._due = max(self._due + wait_s, time.monotonic())
         time.sleep(max(self._due - time.monotonic(), 0))
         return self._frame
 
     def close(self) -> None:
-        self._capture.release()
+        self._decoder.close()

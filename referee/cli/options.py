@@ -32,6 +32,10 @@ def items_of(text: str) -> list[str]:
     return re.findall(r"[^,;\s]+", tight)
 
 
+def warn(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
 def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
     if not sys.stderr.isatty():
         return items

@@ -14,7 +14,7 @@ from typer import Option
 
 from calibration.files import write_photo
 from hardware.cameras import Film
-from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
+from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress, warn
 from referee.cli.table import photo_for, table_setup
 from tabletop.shapes import Footprint, in_inches
 from vision.drawing import outlined, shaded
@@ -57,7 +57,7 @@ def scan(
     found = sorted(scanner.scan(picture).found, key=lambda each: each.footprint.centre)
     footprints = [each.footprint for each in found]
     if scanner.scale.warning:
-        print(scanner.scale.warning, file=sys.stderr)
+        warn(scanner.scale.warning)
     if draw:
         picture = shaded(picture, scanner.hidden_ground())
         write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
@@ -93,14 +93,14 @@ def track(
     """Follow the models through a video, as fast as it can be read."""
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     before: dict[int, Footprint] | None = None
-    with closing(Film(video)) as film, closing(film.frames()) as decoded:
+    with closing(Film(video, warn)) as film, closing(film.frames()) as decoded:
         tracker, blind = Tracker(setup.scanner()), None
         frames = decoded if sys.stdout.isatty() else progress(decoded, "Tracking", film.length or None)
         for t, frame in frames:
             setup.calibration.check_size(frame, video)
             sighting = tracker.see(frame, t)
             if tracker.blind != blind and (blind := tracker.blind):
-                print(f"{t:.1f} s: {blind}", file=sys.stderr)
+                warn(f"{t:.1f} s: {blind}")
             if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:
                 continue
             if as_json:
@@ -112,4 +112,4 @@ def track(
             print(*lines, sep="\n", file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)
             before = now
     if tracker.warning:
-        print(tracker.warning, file=sys.stderr)
+        warn(tracker.warning)
