@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
@@ -16,9 +17,9 @@ from typer import Argument, Option
 from calibration.files import read_json, write_bytes
 from hardware.cameras import Film
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress
+from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress, warn
 from referee.cli.table import table_setup
-from referee.game.commands import SetRules
+from referee.game.commands import SetRules, Sight
 from referee.game.records import Call
 from referee.game.state import State
 from referee.live import review as reviewing
@@ -31,10 +32,12 @@ from tabletop.shapes import Point, in_inches, inches
 _TEXT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".txt")
 _SAME_TABLE = inches(1.5)  # a mat is seldom quite its nominal size
 _MARGIN = inches(2)  # round the models, where nothing gives the table's size
+_NEW_GAME_BYTES = 2**16  # room for a game with no steps, and its journal
 
 
 def _extent(path: Path) -> Point:
-    places = [(model.x, model.y) for line in reviewing.track_lines(path) for model in line.models]
+    lines = reviewing.track_lines(path, warn=lambda _: None)  # the review itself says what it skips
+    places = [(model.x, model.y) for line in lines for model in line.models]
     return (max((x for x, _ in places), default=0) + _MARGIN, max((y for _, y in places), default=0) + _MARGIN)
 
 
@@ -65,6 +68,54 @@ def _lines(game: LiveGame, times: Iterator[float], as_json: bool) -> Iterator[st
         raise BadInputError("The recording is empty. Give a video, or the lines that `referee track --json` prints.")
 
 
+def _opened(path: Path) -> GameFile:
+    return GameFile(path, writing=True, durable=False)  # after a power cut, the recording can be reviewed again
+
+
+def _try_writing(path: Path) -> None:
+    """The system names what is wrong with a folder or a disk, where SQLite would not."""
+    try:
+        write_bytes(path, bytes(_NEW_GAME_BYTES))
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def _holds_no_table(path: Path) -> bool:
+    with suppress(BadInputError), closing(GameFile(path)) as file:
+        return not any(isinstance(step.command, Sight) for step in file.steps())
+    return not (path.exists() and path.stat().st_size)
+
+
+def _set_aside(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-unfinished-{number}") for number in itertools.count(1))
+    with suppress(OSError):  # it then stays where it is
+        return path.rename(next(name for name in names if not name.exists()))
+    return path
+
+
+@contextmanager
+def _game_file(out: Path | None) -> Iterator[GameFile]:
+    """Each step is saved as it is made. A review that fails leaves its name free for the next try."""
+    if not out:
+        with TemporaryDirectory() as folder, closing(_opened(Path(folder, "review.game"))) as file:
+            yield file
+        return
+    if out.exists() and (out.stat().st_size or not out.is_file()):
+        raise BadInputError(f"{out} is there already, and would be lost. Choose another name.")
+    _try_writing(out)
+    try:
+        with closing(_opened(out)) as file:
+            yield file
+    except BaseException as stop:
+        if _holds_no_table(out):
+            out.unlink(missing_ok=True)
+        else:
+            warn(f"The game so far is saved in {_set_aside(out) if isinstance(stop, BadInputError) else out}")
+        raise
+    warn(f"The game is saved in {out}")
+
+
 def review(
     recording: Annotated[Path, Argument(help="A video, or the .jsonl that `referee track --json` prints.")],
     match_file: Annotated[
@@ -81,34 +132,28 @@ def review(
 ) -> None:
     """Referee a recorded game, with nobody at the screen."""
     match, house_rules = read_json(match_file, Match, "a match") if match_file else None, read_house_rules(house)
-    if out and out.exists():
-        raise BadInputError(f"{out} is there already, and would be lost. Choose another name.")
     with ExitStack() as stack:
-        draft = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "review.game"
-        with closing(GameFile(draft, writing=True, durable=False)) as file, ExitStack() as playing:
-            if recording.suffix.lower() in _TEXT_SUFFIXES or not (calibration or recording.suffix):
-                game = playing.enter_context(closing(LiveGame(file, match.table if match else _extent(recording))))
-                times = reviewing.follow_lines(game, reviewing.track_lines(recording), match)
-            else:
-                written = (
-                    ",".join(dict.fromkeys(str(m.base) for unit in match.units for m in unit.models)) if match else None
-                )
-                setup = table_setup(calibration, empty, terrain, pieces, bases or written)
-                if match:
-                    _require_same_table(match, setup.calibration.size_mm)
-                film, scanner = playing.enter_context(closing(Film(recording))), setup.scanner()
-                decoded = playing.enter_context(closing(film.frames()))
-                frames = decoded if sys.stdout.isatty() else progress(decoded, "Reviewing", film.length or None)
-                game = playing.enter_context(
-                    closing(LiveGame(file, setup.calibration.size_mm, keeps_pictures=bool(out)))
-                )
-                if out:
-                    file.save_setup(setup.stored(scanner))
-                times = reviewing.follow_film(game, frames, scanner, match, recording)
-            game.submit(SetRules(rules=match.rules if match else None, house=house_rules), t=0)
-            for line in _lines(game, times, as_json):
-                # A progress bar takes over sys.stdout, and these lines are for the pipe.
-                print(line, file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)
-        if out:
-            write_bytes(out, draft.read_bytes())
-            print(f"The game is saved in {out}", file=sys.stderr)
+        file = stack.enter_context(_game_file(out))
+        if recording.suffix.lower() in _TEXT_SUFFIXES or not (calibration or recording.suffix):
+            game = stack.enter_context(closing(LiveGame(file, match.table if match else _extent(recording))))
+            times = reviewing.follow_lines(game, reviewing.track_lines(recording, warn), match)
+        else:
+            written = (
+                ",".join(dict.fromkeys(str(m.base) for unit in match.units for m in unit.models)) if match else None
+            )
+            setup = table_setup(calibration, empty, terrain, pieces, bases or written)
+            if match:
+                _require_same_table(match, setup.calibration.size_mm)
+            film, scanner = stack.enter_context(closing(Film(recording, warn))), setup.scanner()
+            decoded = stack.enter_context(closing(film.frames()))
+            frames = decoded if sys.stdout.isatty() else progress(decoded, "Reviewing", film.length or None)
+            game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm, keeps_pictures=bool(out))))
+            if out:
+                file.save_setup(setup.stored(scanner))
+            times = reviewing.follow_film(game, frames, scanner, match, recording)
+        game.submit(SetRules(rules=match.rules if match else None, house=house_rules), t=0)
+        for line in _lines(game, times, as_json):
+            # A progress bar takes over sys.stdout, and these lines are for the pipe.
+            print(line, file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)
+        if game.problem:
+            warn(game.problem)

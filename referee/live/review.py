@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import codecs
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +24,7 @@ from tabletop.typed import Millimetres, Typed
 from vision.scanner import Scanner
 
 MAX_TRACKS = 2000  # on one line
-_MAX_LINE = 1_000_000  # characters, which is ample for that many
+_MAX_LINE = 1_000_000  # bytes, which is ample for that many
 
 
 class _Seen(Typed):
@@ -49,20 +50,34 @@ class TrackLine(Typed):
         return {number: Track(number, footprint, flat=flat) for number, footprint, flat in places}
 
 
-def track_lines(path: Path) -> Iterator[TrackLine]:
+def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), ""), 1):
-                try:
-                    if line.strip():
-                        yield TrackLine.model_validate_json(line)
-                except ValidationError as error:
-                    text = f"Line {number} of {path} is not as `referee track --json` prints it. {first_fault(error)}"
-                    raise BadInputError(text) from error
+        with path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE), b""), 1):
+                if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and number == 1:
+                    raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+                if text := line.removeprefix(codecs.BOM_UTF8).strip():
+                    yield number, text
     except OSError as error:
         raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from error
-    except UnicodeDecodeError as error:
-        raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def track_lines(path: Path, warn: Callable[[str], None]) -> Iterator[TrackLine]:
+    """Each line holds the whole table, so one that is cut short or garbled is passed over, and `warn` is told.
+
+    If that is the first line, or if a whole line has the wrong fields, this is no recording, and it is refused."""
+    begun = False
+    for number, text in _numbered_lines(path):
+        try:
+            line = TrackLine.model_validate_json(text)
+        except ValidationError as error:
+            if not (begun and error.errors()[0]["type"] == "json_invalid"):
+                cause = f"Line {number} of {path} is not as `referee track --json` prints it. {first_fault(error)}"
+                raise BadInputError(cause) from error
+            warn(f"Line {number} of {path} is damaged or cut short, and was skipped.")
+        else:
+            begun = True
+            yield line
 
 
 def armies_of(match: Match) -> FieldArmies:
