@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import errno
 import re
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import serial
 
@@ -14,6 +14,7 @@ from hardware.dice.conversation import Conversation, NotDiceError
 from hardware.dice.plain import PlainConversation
 from hardware.dice.ports import Port
 from hardware.dice.protocol import Request, Throw
+from hardware.workers import Worker
 from tabletop.errors import BadInputError
 
 _NO_PORT = "there is no such port. Plug the dice in, and check the name with `referee dice`."
@@ -52,10 +53,15 @@ class DiceLink:
     """Once started, it opens the port again whenever it is lost."""
 
     def __init__(self, port: Port, keep: Callable[[Throw], None]) -> None:
-        self.problem: str | None = None
-        self._wanted, self._port, self._stop = port, serial.Serial(), threading.Event()
+        self._wanted, self._port = port, serial.Serial()
         self._conversation = PlainConversation(keep) if port.plain else Conversation(keep)
-        self._thread = threading.Thread(target=self._run, name="dice", daemon=True)
+        self._why_lost: str | None = None
+        self._tries = 0  # since the dice last answered
+        self._worker = Worker("link to the dice", self._keep_in_touch)
+
+    @property
+    def problem(self) -> str | None:
+        return self._worker.failure or self._why_lost
 
     @property
     def status(self) -> str:
@@ -76,42 +82,53 @@ class DiceLink:
             self._port = serial.serial_for_url(
                 name, self._conversation.baud, timeout=0.02, write_timeout=1, exclusive=True
             )
-        except (OSError, ValueError) as error:
+        except Exception as error:  # pyserial lets the system's own errors through, and termios.error is no OSError
             raise BadInputError(f"No dice on {name}: {_mend(error)}") from error
         self._conversation.restart(time.monotonic())
+
+    @contextmanager
+    def _using_the_port(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # of any kind, as in opening it
+            raise BadInputError(f"The dice on {self._wanted.name} were unplugged. Plug them in again.") from error
 
     def step(self) -> None:
         """Listens and answers once."""
         if not self._port.is_open:
             self.open()
+        with self._using_the_port():
+            heard = self._port.read(256)
         try:
-            self._port.write(self._conversation.exchange(self._port.read(256), time.monotonic()))
+            answer = self._conversation.exchange(heard, time.monotonic())
         except NotDiceError as error:
             raise BadInputError(f"No dice on {self._wanted.name}: {error}") from error
-        except OSError as error:
-            raise BadInputError(f"The dice on {self._wanted.name} were unplugged. Plug them in again.") from error
+        with self._using_the_port():
+            self._port.write(answer)
 
     def start(self) -> None:
         self._conversation.restart(time.monotonic())
-        self._thread.start()
+        self._worker.start()
 
-    def _run(self) -> None:
-        failures = 0
-        while not self._stop.is_set():
-            try:
-                self.step()
-                if self.met:
-                    self.problem, failures = None, 0
-            except UnkeptError:
-                continue  # closing would reset the box, which is still holding the roll
-            except BadInputError as error:
-                self.problem = str(error)
-                self._port.close()
-                self._stop.wait(_RETRY_S[min(failures, len(_RETRY_S) - 1)])
-                failures += 1
+    def _keep_in_touch(self) -> float:
+        """Gives the seconds to wait before listening again."""
+        try:
+            self.step()
+        except UnkeptError:
+            return 0  # closing would reset the box, which is still holding the roll
+        except BadInputError as error:
+            self._why_lost, self._tries = str(error), self._tries + 1
+            self._close_the_port()
+            return _RETRY_S[min(self._tries, len(_RETRY_S)) - 1]
+        if self.met:
+            self._why_lost, self._tries = None, 0
+        return 0
+
+    def _close_the_port(self) -> None:
+        lost, self._port = self._port, serial.Serial()
+        with suppress(BadInputError), self._using_the_port():  # one that has been unplugged may not even close
+            lost.close()
 
     def close(self) -> None:
-        self._stop.set()
-        if self._thread.is_alive():
-            self._thread.join()
-        self._port.close()
+        self._worker.close()
+        self._close_the_port()

@@ -9,8 +9,8 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
-from calibration.files import read_json, replace_file
-from hardware.disk import changing
+from calibration.files import read_json
+from hardware.disk import changing, replace_file
 from referee.game.commands import Listed, ListedUnits, Message, Name
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base

@@ -13,6 +13,7 @@ from typing import Annotated
 from fastapi import FastAPI
 from typer import Option
 
+from hardware.workers import noticing_dead_threads
 from referee.dashboard.access import Access
 from referee.dashboard.server import serve
 from referee.live.memory import data_folder
@@ -31,4 +32,5 @@ def show(app: FastAPI, listener: socket.socket, access: Access, no_browser: bool
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(access.link(),), daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the devices and the file are closed
-    serve(app, listener)
+    with noticing_dead_threads():
+        serve(app, listener)

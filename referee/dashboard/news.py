@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import cast
 
+from hardware.workers import dead_thread_warning
 from referee.dashboard import shown
 from referee.dashboard.access import Viewer
 from referee.dashboard.view import view
@@ -29,7 +30,7 @@ def _devices(match: Match) -> shown.Beside:
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else with_no_device},
         "dice_note": eyes.dice_note,
         "film": {"paused": film.paused, "over": film.over} if film else None,
-        "problem": match.game.problem or eyes.warning,
+        "problem": match.game.problem or dead_thread_warning() or eyes.warning,
     }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from hardware.disk import why_not_written
 from referee.dashboard import shown
 from referee.dashboard.access import host_only
 from referee.live.memory import chosen_port, data_folder
@@ -40,6 +41,6 @@ def past_game_routes(night: Night) -> APIRouter:
                         await run_in_threadpool(file.write, chunk)
                 return {"key": await run_in_threadpool(night.take_in, draft)}
         except OSError as error:
-            raise BadInputError(f"Cannot keep that game: {error.strerror}. Make room on the disk.") from error
+            raise BadInputError(f"Cannot keep that game. {why_not_written(error)}") from error
 
     return router

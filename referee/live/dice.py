@@ -54,4 +54,4 @@ class DeviceDice:
             raise
         except BadInputError as error:  # the box must still be told that its roll came
             self._game.submit(GiveAnswer(question=0, answer=roll, source="device"))
-            self._game.problem = f"The roll of {roll} could not be used. {error}"
+            self._game.step_problem = f"The roll of {roll} could not be used. {error}"

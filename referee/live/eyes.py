@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import logging
-import threading
 import time
 
 from calibration.files import as_jpeg
 from hardware.cameras import Feed, Frame
 from hardware.cameras.errors import DamagedImageError
 from hardware.cameras.focus import BLURRED, Sharpness
+from hardware.workers import Worker
 from referee.live.game import LiveGame
 from referee.live.lookout import Lookout
 from referee.live.pace import Pace
@@ -24,7 +23,6 @@ _FRAME_WAIT_S = 0.2  # before seeing whether to stop
 _MOST_DAMAGED = 10  # frames in a row, before it is worth saying
 _FOCUS_EVERY_S = 1.5
 _OUT_OF_FOCUS = "The camera has lost its focus, so measures may be off. Lock its focus on the mat, in its own app."
-log = logging.getLogger(__name__)
 
 
 class Eyes:
@@ -42,8 +40,8 @@ class Eyes:
         self._focus_checked_at, self._blurred = 0.0, False
         self._of_the_table: tuple[Frame, Overhead] | None = None
         self._shown: tuple[Frame, bytes] | None = None
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="vision", daemon=True)
+        self._frame: Frame | None = None  # the last that was considered
+        self._worker = Worker("vision", self._watch)
 
     @property
     def warning(self) -> str | None:
@@ -52,7 +50,8 @@ class Eyes:
 
     @property
     def problem(self) -> str | None:
-        return self._feed.problem or self._failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
+        failure = self._feed.problem or self._worker.failure or self._failure
+        return failure or self._tracker.blind or (_OUT_OF_FOCUS if self._blurred else None)
 
     @property
     def reads_dice(self) -> bool:
@@ -78,28 +77,25 @@ class Eyes:
 
     def start(self) -> None:
         self._feed.start()
-        self._thread.start()
+        self._worker.start()
 
-    def _run(self) -> None:
-        frame = None
-        while not self._stop.wait(_AFTER_FAILURE_S if self._failure else self._pace.next_at - time.monotonic()):
-            if not (newer := self._feed.after(frame, _FRAME_WAIT_S)):
-                continue
-            frame = newer
-            try:
-                self._consider(frame)
-                self._failure, self._damaged = None, 0
-            except DamagedImageError as error:
-                self._damaged += 1
-                self._failure = str(error) if self._damaged > _MOST_DAMAGED else None
-            except BadInputError as error:
-                self._failure = str(error)
-            except Exception:
-                log.exception("Could not rule on the table")
-                self._failure = "The referee failed on this picture, and is trying again. Its log has the details."
-            if self._failure:
-                self._tracker.look_again()
-                self._pace.stir(frame.t)
+    def _watch(self) -> float:
+        """Considers the newest frame, and gives the seconds to wait until the next."""
+        if self._frame and (self._failure or self._worker.failure):
+            self._tracker.look_again()
+            self._pace.stir(self._frame.t)
+        if not (frame := self._feed.after(self._frame, _FRAME_WAIT_S)):
+            return 0
+        self._frame = frame
+        try:
+            self._consider(frame)
+            self._failure, self._damaged = None, 0
+        except DamagedImageError as error:
+            self._damaged += 1
+            self._failure = str(error) if self._damaged > _MOST_DAMAGED else None
+        except BadInputError as error:
+            self._failure = str(error)
+        return _AFTER_FAILURE_S if self._failure else self._pace.next_at - time.monotonic()
 
     def _consider(self, frame: Frame) -> None:
         if self._state is not self._game.state:  # what the players have said may call for another look
@@ -130,6 +126,4 @@ class Eyes:
         self._focus_checked_at, self._blurred = frame.t, sharpness.share_of(self._in_focus) < BLURRED
 
     def close(self) -> None:
-        self._stop.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        self._worker.close()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
+from hardware.workers import Worker
 from referee.game.commands import Begin, Command, SeeThrow, SetLogo, Sight
 from referee.game.decide import decide
 from referee.game.state import State
@@ -19,6 +20,9 @@ from referee.record.replay import after
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 
+_FILE_CHECK_S = 0.25  # a look costs one system call, and a crash within this time of a deletion loses the game
+_AFTER_FAILURE_S = 2  # since each try may write the whole game
+
 log = logging.getLogger(__name__)
 
 
@@ -27,8 +31,9 @@ class LiveGame:
 
     def __init__(self, file: GameFile, size: Point, keeps_pictures: bool = True) -> None:
         self.file, self._patcher, self._owner = file, Patcher(), ThreadPoolExecutor(1, "game")
-        self.state = reduce(after, file.steps(commands=False), State())
-        self.problem: str | None = None
+        self.state = self.opened_as = reduce(after, file.steps(commands=False), State())
+        self.step_problem: str | None = None  # until the next step
+        self._file_problem: str | None = None
         self._pictureless, self._keeps_pictures = False, keeps_pictures
         self._opened = time.time()
         self.listeners: list[Callable[[State], None]] = []
@@ -36,6 +41,24 @@ class LiveGame:
             self.submit(Begin(size=size))
         elif self.state.size != size:
             raise BadInputError(f"{file.path} was played on a table of another size. Use its own calibration.")
+        self._file_watcher = Worker("check on the game file", self._check_the_file)
+        self._file_watcher.start()
+
+    @property
+    def problem(self) -> str | None:
+        return self._file_watcher.failure or self._file_problem or self.step_problem
+
+    def _check_the_file(self) -> float:
+        """A table can rest for many minutes, so a file that has gone cannot wait for the next step."""
+        try:
+            self.file.stay_at_its_path()
+        except NotSavedError as error:
+            self._file_problem = str(error)
+            return _AFTER_FAILURE_S
+        if self._file_problem and self._file_problem == self.step_problem:
+            self.step_problem = None
+        self._file_problem = None
+        return _FILE_CHECK_S
 
     def submit(self, command: Command, picture: Array | None = None, t: float | None = None) -> None:
         """`t` is its time in a recording, if it is not happening now."""
@@ -84,14 +107,19 @@ class LiveGame:
         try:
             self._save(step, picture)
         except NotSavedError as error:
-            self.problem = str(error)
+            self.step_problem = str(error)
             raise
         self.state = after(self.state, step)
-        self.problem = (
+        self.step_problem = (
             "The disk is nearly full. The game is saved, but its pictures are not." if self._pictureless else None
         )
         for listener in self.listeners:
-            listener(self.state)
+            try:
+                listener(self.state)
+            except Exception:  # the step has happened, and the other listeners must still hear of it
+                log.exception("A listener failed after %s", command.do)
+                self.step_problem = "That is saved, but the referee then failed on it. Its log has the details."
 
     def close(self) -> None:
+        self._file_watcher.close()
         self._owner.shutdown()

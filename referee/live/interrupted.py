@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from calibration.files import read_json, replace_file
+from calibration.files import read_json
+from hardware.disk import replace_file
 from referee.live.chosen_camera import ChosenCamera
 from referee.live.memory import changing_memory, data_folder
 from tabletop.errors import BadInputError

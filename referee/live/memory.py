@@ -14,11 +14,11 @@ from typing import Annotated
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError
 
-from calibration.files import read_json, read_text, replace_file
+from calibration.files import read_json, read_text
 from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
-from hardware.disk import changing
+from hardware.disk import changing, rename, replace_file, why_not_written
 from referee.armies.saved import SavedArmies
 from referee.game.records import PieceOfTerrain
 from referee.game.state import Leeway
@@ -39,10 +39,9 @@ def data_folder() -> Path:
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise BadInputError(
-            f"Cannot make the data folder {folder}: {error.strerror}. "
-            "Move whatever has its name, or make the folder above it writable."
-        ) from error
+        in_the_way = isinstance(error, FileExistsError | NotADirectoryError)
+        why = "A file is in its way. Move that." if in_the_way else why_not_written(error)
+        raise BadInputError(f"Cannot make the data folder {folder}. {why}") from error
     return folder
 
 
@@ -66,7 +65,7 @@ def new_game_path(name: str) -> Path:
 
 
 def _set_aside(path: Path, why: BadInputError) -> None:
-    kept = path.rename(_unused_path(path.stem, ".damaged"))
+    kept = rename(path, _unused_path(path.stem, ".damaged"))
     log.warning("%s It has been set aside as %s.", why, kept.name)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from hardware.awake import staying_awake
 from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
+from hardware.disk import rename
 from referee.game.commands import Command
 from referee.game.state import State
 from referee.live.interrupted import note_in_play, note_put_away, noted
@@ -142,7 +143,7 @@ class Night:
         except BadInputError as error:
             raise BadInputError(str(error).replace(str(draft), "That file")) from error
         with self._lock:
-            return _key(draft.rename(new_game_path("opened")))
+            return _key(rename(draft, new_game_path("opened")))
 
     def put_away(self) -> None:
         with self._lock:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from calibration.files import MAX_PHOTO_MB, read_bytes, read_json, replace_file
+from calibration.files import MAX_PHOTO_MB, read_bytes, read_json
+from hardware.disk import replace_file
 from referee.live.memory import Choices, changing_memory, data_folder, remember
 from tabletop.errors import BadInputError
 

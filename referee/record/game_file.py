@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import sqlite3
 import threading
@@ -16,6 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from referee.game.commands import Command
 from referee.game.events import Event, RulesSet, TurnSet
 from referee.record import stored
+from referee.record.database import Found, KeptDatabase, Statement, connect, result_code, why_not_saved
 from referee.record.format1.converting import converted
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.errors import BadInputError
@@ -33,7 +33,8 @@ _SCHEMA = f"""
     PRAGMA user_version = {FORMAT};
     COMMIT;
 """
-_KEEP_OTHERS_OUT = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;"
+_LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
+_CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
 _BATCH = 100
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
@@ -78,26 +79,33 @@ class GameFile:
 
     def __init__(self, path: Path, writing: bool = False, durable: bool = True) -> None:
         """One that is not `durable` is quicker to write, and may not outlive a power cut."""
-        self.path, self._lock = path, threading.RLock()
+        self.path, self._lock = path.absolute() if writing else path, threading.RLock()
         self._old_steps = 0
         self._converted: list[str] = []
-        self._identity: os.stat_result | None = None  # while it is being written
+        self._kept: KeptDatabase | None = None  # while it is being written
         if not writing and not path.is_file():
             raise BadInputError(f"There is no game at {path}. Check the name and the folder.")
         fresh = writing and not (path.exists() and path.stat().st_size)
-        with self._reading():
-            self._db = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
+        with self._opening(writing):
+            self._opened = connect(path)
         try:
-            with self._reading():
+            with self._opening(writing):
                 self._prepare(fresh, writing)
-                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-            self._identity = path.stat() if writing else None
+                if writing:
+                    self._kept = KeptDatabase(self.path, self._opened, durable, self._what_is_at_its_path)
         except BadInputError:
             self.close()
             raise
 
+    @property
+    def _db(self) -> sqlite3.Connection:
+        return self._kept.connection if self._kept else self._opened
+
+    @property
+    def _is_sound(self) -> bool:
+        return bool(self._db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+
     def _prepare(self, fresh: bool, writing: bool) -> None:
-        self._db.execute("PRAGMA trusted_schema = OFF")
         if fresh:
             self._db.executescript(_SCHEMA)
         application, version = (
@@ -111,9 +119,9 @@ class GameFile:
             # A view or a trigger would be a stranger's code.
             if _layout(self._db) != _layout(ours.executescript(_SCHEMA).connection):
                 raise BadInputError(f"{self.path} has been altered, and is no longer a game. Choose another file.")
-        if writing and self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        if writing and not self._is_sound:
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
-        self._db.executescript(_KEEP_OTHERS_OUT if writing else "PRAGMA query_only = ON")
+        self._db.execute(f"PRAGMA query_only = {not writing}")
         query = (
             "SELECT count(*) FROM steps" if version == 1 else f"SELECT content FROM setup WHERE name = '{_OLD_STEPS}'"
         )
@@ -127,49 +135,57 @@ class GameFile:
                 yield
         except sqlite3.Error as error:
             trouble = {
-                "SQLITE_BUSY": "is in use by another referee. Close that one first",
-                "SQLITE_CANTOPEN": "cannot be opened. Check the folder, and that you may write there",
-                "SQLITE_READONLY": "cannot be written. Play on in a copy",
-            }.get(getattr(error, "sqlite_errorname", ""), "is damaged, or is not a game. Choose another file")
+                sqlite3.SQLITE_BUSY: "is in use by another referee. Close that one first",
+                sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the folder, and that you may read there",
+                sqlite3.SQLITE_READONLY: "is on a read-only disk, and was left in the middle of a step. Open a copy",
+            }.get(result_code(error), "is damaged, or is not a game. Choose another file")
             raise BadInputError(f"{self.path} {trouble}.") from error
         except ValidationError as error:
             raise BadInputError(f"{self.path} is damaged: part of its record cannot be read.") from error
 
+    def _not_saved(self, error: sqlite3.Error | OSError) -> NotSavedError:
+        return NotSavedError(f"Cannot save to {self.path}. {why_not_saved(self.path, error)}")
+
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _opening(self, writing: bool) -> Iterator[None]:
+        with self._reading():
+            try:
+                yield
+            except sqlite3.Error as error:
+                if writing and result_code(error) in _CANNOT_WRITE:
+                    raise self._not_saved(error) from error
+                raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[KeptDatabase]:
         try:
             with self._lock:
-                self._stay_at_its_path()
-                with self._db:
-                    yield
+                if not self._kept:
+                    raise NotSavedError(f"{self.path} is not being played.")
+                yield self._kept
         except (sqlite3.Error, OSError) as error:
-            raise NotSavedError(f"Cannot save to {self.path}: {error}. Make room on the disk.") from error
+            raise self._not_saved(error) from error
 
-    def _stay_at_its_path(self) -> None:
-        """If the file has been deleted, or replaced as sync tools do, the whole game is written there again."""
-        if not self._identity or (self.path.exists() and os.path.samestat(self._identity, self.path.stat())):
-            return
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f"{self.path.name}.new")
-        draft.unlink(missing_ok=True)
-        with closing(sqlite3.connect(draft)) as copy:
-            self._db.backup(copy)
-        if self.path.exists() and not self._is_an_earlier_copy():
-            self.path.rename(self.path.with_stem(f"{self.path.stem}-replaced-{self.path.stat().st_mtime_ns}"))
-        self._db.close()
-        draft.replace(self.path)
-        self._db = sqlite3.connect(self.path, timeout=0.5, check_same_thread=False)
-        self._db.executescript(f"PRAGMA trusted_schema = OFF; {_KEEP_OTHERS_OUT}")
-        self._identity = self.path.stat()
+    def stay_at_its_path(self) -> None:
+        """If the file has been deleted, moved, or replaced as sync tools do, the whole game is written there again."""
+        with self._writing() as kept:
+            kept.stay_at_its_path()
 
-    def _is_an_earlier_copy(self) -> bool:
-        """Anything else that has been put at its path is kept."""
+    def _what_is_at_its_path(self) -> Found:
+        if not self.path.stat().st_size:
+            return "an earlier copy"
         try:
             with closing(GameFile(self.path)) as other, other._reading():
-                last = other._db.execute("SELECT * FROM steps ORDER BY step DESC LIMIT 1").fetchone()
-        except BadInputError:
-            return False
-        return not last or self._db.execute("SELECT * FROM steps WHERE step = ?", last[:1]).fetchone() == last
+                last = other._db.execute(_LAST_STEP).fetchone()
+                is_whole = other._is_sound and other.setup() == self.setup()
+        except BadInputError as error:
+            if result_code(error.__cause__) == sqlite3.SQLITE_BUSY:  # or each would put the other's aside for ever
+                raise NotSavedError(str(error)) from error
+            return "something else"
+        if is_whole and last == self._db.execute(_LAST_STEP).fetchone():
+            return "the same"
+        is_ours = not last or self._db.execute("SELECT * FROM steps WHERE step = ?", last[:1]).fetchone() == last
+        return "an earlier copy" if is_ours else "something else"
 
     def setup(self) -> dict[str, bytes]:
         with self._reading():
@@ -178,8 +194,8 @@ class GameFile:
             )
 
     def save_setup(self, contents: Mapping[str, bytes]) -> None:
-        with self._writing():
-            self._db.executemany("REPLACE INTO setup VALUES (?, ?)", contents.items())
+        with self._writing() as kept:
+            kept.write([("REPLACE INTO setup VALUES (?, ?)", row) for row in contents.items()])
 
     def _events(self, number: int, text: str) -> list[Event]:
         if number > self._old_steps:
@@ -234,19 +250,23 @@ class GameFile:
 
     @property
     def has_room_for_pictures(self) -> bool:
-        return shutil.disk_usage(self.path.resolve().parent).free > _ROOM_FOR_PICTURES
+        with suppress(OSError):  # its folder has gone, and saving the step will make it again
+            return shutil.disk_usage(self.path.resolve().parent).free > _ROOM_FOR_PICTURES
+        return True
 
     def append(self, step: Step, patches: Sequence[Patch] = ()) -> None:
         """All or nothing, and on the disk when it returns."""
         assert step.command
-        with self._writing():
-            if self._version < FORMAT:  # the old steps stay as they were written
-                self._db.execute("REPLACE INTO setup VALUES (?, ?)", (_OLD_STEPS, str(self._old_steps)))
-                self._db.execute(f"PRAGMA user_version = {FORMAT}")
-            row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
-            number = self._db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row).lastrowid
-            rows = [(number, patch.whole, patch.x, patch.y, patch.jpeg) for patch in patches]
-            self._db.executemany("INSERT INTO patches VALUES (?, ?, ?, ?, ?)", rows)
+        statements: list[Statement] = []
+        if self._version < FORMAT:  # the old steps stay as they were written
+            statements.append(("REPLACE INTO setup VALUES (?, ?)", (_OLD_STEPS, str(self._old_steps))))
+            statements.append((f"PRAGMA user_version = {FORMAT}", ()))
+        row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
+        statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))
+        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?)"
+        statements += [(add_patch, (patch.whole, patch.x, patch.y, patch.jpeg)) for patch in patches]
+        with self._writing() as kept:
+            kept.write(statements)
         self._version = FORMAT
 
     def step_of_throw(self, throw: int, by_step: int | None = None) -> int | None:
@@ -270,6 +290,7 @@ class GameFile:
 
     def close(self) -> None:
         with self._lock:
-            with suppress(sqlite3.Error, OSError):  # nothing more can be done for it
-                self._stay_at_its_path()
-            self._db.close()
+            with suppress(NotSavedError):  # nothing more can be done for it
+                self.stay_at_its_path()
+            (self._kept or self._opened).close()
+            self._kept = None

@@ -2,7 +2,6 @@
 
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -14,19 +13,13 @@ from referee.live import eyes
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from tests.support.usb import Camera, Computer
+from tests.support.waiting import until
 from tests.support.webcam import webcam
 from tests.support.yard import WEBCAM, Yard
 
 BUS = """<busconfig><listen>unix:dir={}</listen>
 <policy context="default">
 <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy></busconfig>"""
-
-
-def until(condition):
-    give_up = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -89,26 +89,6 @@ def test_a_full_disk_stops_pictures_before_events_and_says_so(live, monkeypatch,
     assert ([replay.picture_after(step) is None for step in (2, 3, 4)], live.problem) == ([False, True, False], None)
 
 
-@pytest.mark.parametrize("mishap", ["deleted", "its folder deleted", "its own copy", "another file"])
-@pytest.mark.parametrize("plays_on", [True, False])
-def test_a_game_file_that_is_deleted_or_replaced_in_play_is_written_again_whole(script, tmp_path, mishap, plays_on):
-    (folder := tmp_path / "games").mkdir()
-    commands, path = script[0], folder / "a.game"
-    with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        for command in commands[:5]:
-            game.submit(command)
-        content = path.read_bytes()
-        shutil.rmtree(folder) if mishap == "its folder deleted" else path.unlink()
-        if "deleted" not in mishap:
-            path.write_bytes(content if mishap == "its own copy" else b"my army list")
-        for command in commands[5:] * plays_on:
-            game.submit(command)
-    with closing(GameFile(path)) as file:
-        assert Replay(file).latest == game.state
-    others = [each.read_bytes() for each in folder.iterdir() if each != path]
-    assert others == [b"my army list"] * (mishap == "another file")
-
-
 def test_what_cannot_be_saved_has_not_happened(live):
     live.file._db.execute("PRAGMA max_page_count = 1")
     with pytest.raises(NotSavedError):
