@@ -8,7 +8,7 @@ from calibration.solver import Fit
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
 
-_VIEW_DEGREES = (45, 125)  # across the diagonal: from a phone at twice its zoom to the widest webcam
+_VIEW_DEGREES = (45, 120)  # across the diagonal: from a phone at twice its zoom to the widest webcam
 _HEIGHT_SLIP = 0.06  # a tape held up to a ceiling does better than this
 _UNIT_ADVICE = "Measure it again, from the table up to the lens, and give its unit, like 1600mm or 63in."
 

@@ -77,7 +77,8 @@ def calibrate_from_corners(
 
 def _with_edges(evidence: Evidence, photo: Array) -> Fit:
     """First allowing for any bow in the mat's edges, then close to where that puts them."""
-    fit, (length, depth) = solve(evidence), evidence.size_mm
+    # A wrong height could bend the lens until no edge was found, and then nothing would contradict it.
+    fit, (length, depth) = solve(replace(evidence, height_mm=None)), evidence.size_mm
     for bow_mm in (0 if evidence.lens else _MOST_BOW * length, 0):
         edges = find_edges(photo, fit.camera, (length, depth * fit.stretch), bow_mm)
         as_typed = [replace(edge, at_mm=edge.at_mm / fit.stretch) if edge.axis == 1 else edge for edge in edges]

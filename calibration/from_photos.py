@@ -80,19 +80,19 @@ def calibrate_from_shots(
         raise BadInputError(
             "Cards 1 and 2 are on a short edge. Move each card on by one corner, and take that photo again."
         )
+    _check_size(fit)  # first, since a wrong size makes flat sheets seem to be held up
     _check_cover(fit, grid)
-    _check_size(fit)
-    fit = solve(replace(fit.evidence, edges=find_edges(cards_photo, fit.camera, size_mm)))
+    fit = fit.with_edges(find_edges(cards_photo, fit.camera, size_mm))
+    if fit.height_doubt > _MAX_HEIGHT_DOUBT:
+        raise BadInputError(
+            "These photos do not tell how high the camera hangs. "
+            "Add three of the sheet held up and tilted by about 30 degrees, or give the camera's height."
+        )
     flat = np.flatnonzero(fit.flat).tolist()
     misses = [laid_on_table(fit.without(n).camera, fit.evidence.sheets[n], fit.print_scale)[1] for n in flat]
     left_out = float(np.percentile(np.concatenate(misses), 95))
     calibration = fit.calibration(cards_photo, unexplained_mm=left_out)
     errors = np.ravel(calibration.error_mm)
-    if calibration.height_doubt > _MAX_HEIGHT_DOUBT:
-        raise BadInputError(
-            "These photos do not tell how high the camera hangs. "
-            "Add three of the sheet held up and tilted by about 30 degrees, or give the camera's height."
-        )
     if errors.max() > _MAX_ERROR_MM:
         raise BadInputError(
             f"Measurements could be {errors.max():.1f} mm out. "

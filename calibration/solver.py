@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 
 from calibration.camera import Camera, Lens
 from calibration.edges import EdgePoint
@@ -19,9 +20,12 @@ from tabletop.shapes import Array, Point
 # The unknowns, in order: the lens, the camera's pose, the print's scale, the table's true depth over the typed one,
 # then each sheet's pose.
 _LENS, _POSE, _SCALE, _STRETCH, _SHEETS = slice(0, 8), slice(8, 14), 14, 15, 16
+_FOCAL_POWERS = np.array([0, 0, 0, 2, 4, 1, 1, 6])  # in the focal length, the centre, k1, k2, p1, p2 and k3
 _CORNER_PX = 0.08  # the scatter of a well-lit chessboard corner
 _SIGMAS = 2.2  # a point is within this many times its RMS error of the truth, 99 times in 100
 _FLAT_WITHIN_MM = 40
+_MOST_STEPS = 150  # views that fix the camera need half as many. Others only wander among fits that are equally good
+_NUDGE = 1.5e-8  # of an unknown, to find a slope: the square root of a float's precision
 
 
 @dataclass(frozen=True)
@@ -96,14 +100,25 @@ class Fit:
         shifts = [measure(_camera(self.evidence, self.unknowns[:_SCALE] + step)) - usual for step in steps]
         return np.asarray(np.linalg.norm(shifts, axis=0) / 0.01)
 
+    def with_edges(self, edges: Sequence[EdgePoint]) -> Fit:
+        return _solve(replace(self.evidence, edges=edges), self.flat, self.unknowns[:_SHEETS])
+
     def without(self, sheet: int) -> Fit:
         keep = [n for n in range(len(self.flat)) if n != sheet]
         evidence = replace(self.evidence, sheets=[self.evidence.sheets[n] for n in keep])
         return _solve(evidence, [self.flat[n] for n in keep], self.unknowns[:_SHEETS])
 
 
+def _lens_units(evidence: Evidence, unknowns: Array) -> Array:
+    """What turns the lens's unknowns into OpenCV's figures.
+
+    Flat sheets look much the same through a longer lens from higher up. OpenCV's distortion changes steeply from one
+    such fit to the next, and the solver would crawl between them. Measured in the picture's widths, it stays put."""
+    return np.asarray((unknowns[0] / evidence.size_px[0]) ** _FOCAL_POWERS)
+
+
 def _lens(evidence: Evidence, unknowns: Array) -> Lens:
-    focal, x, y, *distortion = unknowns[_LENS].tolist()
+    focal, x, y, *distortion = (unknowns[_LENS] * _lens_units(evidence, unknowns)).tolist()
     return evidence.lens or Lens.model_construct(
         size_px=evidence.size_px, focal_px=(focal, focal), centre_px=(x, y), distortion=tuple(distortion)
     )
@@ -114,9 +129,13 @@ def _camera(evidence: Evidence, unknowns: Array) -> Camera:
     return Camera.model_construct(lens=_lens(evidence, unknowns), turn=tuple(pose[:3]), eye_mm=tuple(pose[3:]))
 
 
+def _whole_pose(pose: Array) -> Array:
+    """A held sheet's pose is a rotation vector and a position. A flat one's is only its turn, x and y."""
+    return np.array([0, 0, *pose, 0]) if len(pose) == 3 else pose
+
+
 def _sheet_points(sheet: SheetView, scale: float, pose: Array) -> Array:
-    """A flat sheet's pose is its turn, x and y; a held one's is a rotation vector and a position."""
-    turn, place = (np.array([0, 0, pose[0]]), np.append(pose[1:], 0)) if len(pose) == 3 else (pose[:3], pose[3:])
+    turn, place = _whole_pose(pose).reshape(2, 3)
     return np.asarray(sheet.corners_mm * scale @ cv2.Rodrigues(turn)[0][:, :2].T + place)
 
 
@@ -135,43 +154,102 @@ def _held_pose(camera: Camera, sheet: SheetView, scale: float) -> Array:
     return np.append(cv2.Rodrigues(to_table @ cv2.Rodrigues(turn)[0])[0], to_table @ shift.ravel() + camera.eye_mm)
 
 
+class _Problem:
+    """The misfits to be made small, each in standard deviations: the sheets' corners, and then all the rest."""
+
+    def __init__(self, evidence: Evidence, pose_sizes: Sequence[int]) -> None:
+        self._evidence, sheets, edges = evidence, evidence.sheets, evidence.edges
+        self._poses = _slices(_SHEETS, pose_sizes)
+        self.corners = _slices(0, [sheet.corners_px.size for sheet in sheets])
+        self._seen_px = np.vstack([np.empty((0, 2)), *(sheet.corners_px for sheet in sheets)])
+        self._marks_px = np.vstack([evidence.cards_px, *(edge.pixel for edge in edges)])
+        width, height = evidence.size_px
+        # Loose expectations of a webcam keep the fit sane where the views say little.
+        self._usual = np.array([width * 0.8, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
+        self._unusual = np.array([width, width / 40, width / 40, 0.5, 0.5, 0.002, 0.002, 0.2])
+        if not sheets:
+            self._unusual[[0, 3, 4, 7]] = width / 6, 0.12, 0.1, 0.03
+
+    def _projected(self, unknowns: Array) -> tuple[Array, Array, Array]:
+        """The sheets' corners from the camera's eye, their pixels, and OpenCV's slopes of those."""
+        camera, sheets = _camera(self._evidence, unknowns), zip(self._evidence.sheets, self._poses, strict=True)
+        points = np.vstack([_sheet_points(s, unknowns[_SCALE], unknowns[pose]) for s, pose in sheets]) - camera.eye_mm
+        lens = camera.lens
+        return points, *cv2.projectPoints(points, np.array(camera.turn), np.zeros(3), lens.matrix, lens.coefficients)
+
+    def _others(self, unknowns: Array) -> Array:
+        """These do not depend on where any sheet is."""
+        evidence, scale, stretch = self._evidence, unknowns[_SCALE], unknowns[_STRETCH]
+        camera = _camera(evidence, unknowns)
+        marks = camera.to_table(self._marks_px) / (1, stretch)
+        cards = (marks[:4] - evidence.cards_mm(scale)) / evidence.card_doubt_mm
+        sides = [
+            (at[edge.axis] - edge.at_mm) / edge.doubt_mm for at, edge in zip(marks[4:], evidence.edges, strict=True)
+        ]
+        expected = (unknowns[_LENS] * _lens_units(evidence, unknowns) - self._usual) / self._unusual
+        hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / 0.01] if evidence.height_mm else []
+        as_typed = [(scale - 1) / 0.1, (stretch - 1) / evidence.depth_doubt]
+        return np.concatenate([cards.ravel(), sides, expected, as_typed, hung])
+
+    def misfits(self, unknowns: Array) -> Array:
+        corners = self._projected(unknowns)[1].ravel() - self._seen_px.ravel() if self._poses else np.empty(0)
+        return np.concatenate([corners / _CORNER_PX, self._others(unknowns)])
+
+    def _corner_slopes(self, unknowns: Array) -> Array:
+        """By the chain rule. Nudging each sheet's pose in turn would take most of the time."""
+        slopes = np.zeros((self._seen_px.size, len(unknowns)))
+        if not self._poses:
+            return slopes
+        by_turn, by_shift, by_focal, by_rest = np.split(self._projected(unknowns)[2], [3, 6, 8], axis=1)
+        by_point = by_shift @ _camera(self._evidence, unknowns).rotation
+        if not self._evidence.lens:
+            by_lens = np.column_stack([by_focal.sum(axis=1), by_rest[:, :7]]) * _lens_units(self._evidence, unknowns)
+            slopes[:, _LENS] = by_lens
+            slopes[:, 0] += by_lens @ (_FOCAL_POWERS * unknowns[_LENS]) / unknowns[0]
+        slopes[:, _POSE] = np.hstack([by_turn, -by_point])
+        for sheet, rows, columns in zip(self._evidence.sheets, self.corners, self._poses, strict=True):
+            rotation, by_sheets_turn = cv2.Rodrigues(_whole_pose(unknowns[columns])[:3])
+            printed, by_place = sheet.corners_mm.repeat(2, axis=0), by_point[rows]
+            slopes[rows, _SCALE] = (by_place @ rotation[:, :2] * printed).sum(axis=1)
+            turning = np.einsum("ri,tij,rj->rt", by_place, by_sheets_turn.reshape(3, 3, 3)[..., :2], printed)
+            by_pose = np.hstack([turning * unknowns[_SCALE], by_place])
+            slopes[rows, columns] = by_pose[:, 2:5] if len(unknowns[columns]) == 3 else by_pose
+        return slopes / _CORNER_PX
+
+    def slopes(self, unknowns: Array) -> Array:
+        """Of each misfit, by each unknown."""
+        shared = unknowns[:_SHEETS]
+        others = approx_fprime(shared, self._others, _NUDGE * np.maximum(1, np.abs(shared)))
+        return np.vstack([self._corner_slopes(unknowns), np.pad(others, ((0, 0), (0, len(unknowns) - _SHEETS)))])
+
+
+def _slices(start: int, sizes: Sequence[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=start))]
+
+
 def _solve(evidence: Evidence, flat: Sequence[bool], start: Array) -> Fit:
-    camera, scale, sheets = _camera(evidence, start), start[_SCALE], evidence.sheets
+    camera, scale = _camera(evidence, start), start[_SCALE]
     poses = [
         laid_on_table(camera, sheet, scale)[0] if lying else _held_pose(camera, sheet, scale)
-        for sheet, lying in zip(sheets, flat, strict=True)
+        for sheet, lying in zip(evidence.sheets, flat, strict=True)
     ]
-    splits = np.cumsum([_SHEETS, *map(len, poses)])[:-1]
-    seen_px = np.vstack([np.empty((0, 2)), *(sheet.corners_px for sheet in sheets)])
-    edges = evidence.edges
-    width, height = evidence.size_px
-    # Loose expectations of a webcam keep the fit sane where the views say little.
-    usual = np.array([width * 0.8, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
-    unusual = np.array([width, width / 40, width / 40, 0.5, 0.5, 0.002, 0.002, 0.2])
-    if not sheets:
-        unusual[[0, 3, 4, 7]] = width / 6, 0.12, 0.1, 0.03
-
-    def misfits(unknowns: Array) -> Array:
-        camera, scale = _camera(evidence, unknowns), unknowns[_SCALE]
-        points = [_sheet_points(s, scale, pose) for s, pose in zip(sheets, np.split(unknowns, splits)[1:], strict=True)]
-        corners = (camera.to_pixels(np.vstack(points)) - seen_px) / _CORNER_PX if sheets else seen_px
-        stretch = np.array([1, unknowns[_STRETCH]])
-        cards = (camera.to_table(evidence.cards_px) / stretch - evidence.cards_mm(scale)) / evidence.card_doubt_mm
-        sides = [((camera.to_table(edge.pixel)[0] / stretch)[edge.axis] - edge.at_mm) / edge.doubt_mm for edge in edges]
-        expected = (unknowns[_LENS] - usual) / unusual
-        hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / 0.01] if evidence.height_mm else []
-        as_typed = [(scale - 1) / 0.1, (stretch[1] - 1) / evidence.depth_doubt]
-        return np.concatenate([corners.ravel(), cards.ravel(), sides, expected, as_typed, hung])
-
-    best = least_squares(misfits, np.concatenate([start, *poses]), x_scale="jac", method="lm", max_nfev=3000)
-    corners = best.fun[: seen_px.size]
-    each = np.split(corners * _CORNER_PX, np.cumsum([sheet.corners_px.size for sheet in sheets], dtype=int))[:-1]
+    problem = _Problem(evidence, [len(pose) for pose in poses])
+    best = least_squares(
+        problem.misfits,
+        np.concatenate([start, *poses]),
+        problem.slopes,
+        x_scale="jac",
+        method="lm",
+        max_nfev=_MOST_STEPS,
+    )
+    each = [best.fun[rows] for rows in problem.corners]
+    corners = np.concatenate([np.empty(0), *each])
     scaled = np.linalg.norm(best.jac, axis=0)
     information = (best.jac / scaled).T @ (best.jac / scaled)
     covariance = (
         np.linalg.pinv(information, 1e-14) / np.outer(scaled, scaled) * max(1, corners @ corners / (corners.size + 1))
     )
-    return Fit(evidence, flat, best.x, covariance, [float(np.sqrt(np.mean(part**2))) for part in each])
+    return Fit(evidence, flat, best.x, covariance, [float(np.sqrt(np.mean(part**2))) * _CORNER_PX for part in each])
 
 
 def _first_guess(evidence: Evidence) -> Array:

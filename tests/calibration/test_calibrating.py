@@ -4,7 +4,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scipy.optimize import approx_fprime
 
+from calibration import solver
 from calibration.from_corners import calibrate_from_corners
 from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
@@ -54,11 +56,25 @@ def test_photos_give_the_true_camera_within_the_stated_error(table, photos):
         ([0, 1, 2, 3, 4, 7, 8, 9], SIZE, "lying flat at the .*right"),
         ([0, 1, 2, 3, 4, 5, 6], SIZE, "held up and tilted"),
         (range(10), (1100, 800), "Measure the mat again"),
+        (range(7), (1100, 860), "Measure the mat again"),
     ],
 )
 def test_a_set_that_cannot_give_a_millimetre_is_refused_with_its_mend(photos, kept, size, mend):
     with pytest.raises(BadInputError, match=mend):
         calibrate_from_photos([photos[index] for index in kept], size)
+
+
+@pytest.mark.parametrize("known_lens", [False, True])
+def test_the_solvers_slopes_are_those_of_its_misfits(photos, known_lens):
+    cards, *sheets = (Shot.of(*photo) for photo in (photos[0], photos[1], photos[4], photos[8]))
+    evidence = solver.Evidence(
+        SIZE, WEBCAM.size_px, np.array([*cards.cards.values()]), 35, 0.4, [s.sheet for s in sheets]
+    )
+    fit = solver.solve(evidence)
+    assert fit.flat == [True, True, False]
+    problem = solver._Problem(replace(evidence, lens=fit.camera.lens if known_lens else None), [3, 3, 6])
+    nudged = approx_fprime(fit.unknowns, problem.misfits, 1e-7 * np.maximum(1, np.abs(fit.unknowns)))
+    assert (np.abs(problem.slopes(fit.unknowns) - nudged) <= 1e-3 * np.abs(nudged).max(axis=0)).all()
 
 
 def test_the_cameras_height_stands_in_for_tilted_views(photos):
@@ -134,6 +150,11 @@ def test_a_height_in_the_wrong_unit_is_refused(table, photos, height):
         calibrate_from_corners(table.photo(), CORNERS, SIZE, height)
     with pytest.raises(BadInputError, match="A height of"):
         calibrate_from_photos(photos, SIZE, height)
+
+
+@pytest.mark.parametrize("height", [560, 700])
+def test_a_wrong_height_that_no_picture_could_show_does_not_bend_the_mat(table, height):
+    assert errors_of(calibrate_from_corners(table.photo(), CORNERS, SIZE, height)).max() < 2
 
 
 def test_a_bare_height_is_inches_only_where_that_is_likely():
