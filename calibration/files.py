@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import io
-import os
+import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 import cv2
 import numpy as np
 import pillow_heif
+from PIL import ExifTags, Image
 from pydantic import TypeAdapter, ValidationError
 
+from calibration.turning import Tagged, turned
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from tabletop.typed import plain_cause
@@ -24,6 +27,7 @@ MAX_PHOTOS = 200
 MAX_MEGAPIXELS = 120  # the command holds OpenCV to the same, since a small file can claim a vast picture
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 _HEIC_SUFFIXES = (".heic", ".heif")  # which iPhones save. They are read, and never written
+_TURNS_BY_TAG = {8: 1, 3: 2, 6: 3}  # EXIF's orientations, as quarter turns counter-clockwise
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -61,27 +65,48 @@ def _too_large(path: Path) -> BadInputError:
     return BadInputError(f"{path} is over the limit of {MAX_MEGAPIXELS} megapixels. Take it at the size you play at.")
 
 
-def _from_heic(content: bytes, path: Path) -> Array | None:
+def _tagged(shown: Array, exif: bytes) -> Tagged:
+    """OpenCV and libheif have turned it as its tag says, so that is undone."""
+    tags = Image.Exif()
+    with suppress(SyntaxError, struct.error):  # tags that cannot be read have turned nothing
+        tags.load(exif)
+    turns = _TURNS_BY_TAG.get(tags.get(ExifTags.Base.Orientation, 1), 0)
+    return Tagged(turned(shown, -turns), turns)
+
+
+def _from_heic(content: bytes, path: Path) -> Tagged | None:
     try:
         heic = pillow_heif.open_heif(io.BytesIO(content))
         if heic.size[0] * heic.size[1] <= MAX_MEGAPIXELS * 10**6:
-            return cv2.cvtColor(np.asarray(heic.to_pillow().convert("RGB")), cv2.COLOR_RGB2BGR)
+            shown = cv2.cvtColor(np.asarray(heic.to_pillow().convert("RGB")), cv2.COLOR_RGB2BGR)
+            return _tagged(shown, heic.info["exif"] or b"")
     except (ValueError, EOFError, RuntimeError, SyntaxError):  # libheif's errors, as pillow-heif passes them on
         return None
     raise _too_large(path)
 
 
-def read_photo(path: Path) -> Array:
-    content = read_bytes(path, MAX_PHOTO_MB)
+def _from_opencv(content: bytes, path: Path) -> Tagged | None:
     try:
-        photo = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR) if content else None
+        shown, kinds, blocks = cv2.imdecodeWithMetadata(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
     except cv2.error as error:  # it raises only over a picture's size
         raise _too_large(path) from error
+    exif = (block.tobytes() for kind, block in zip(kinds, blocks, strict=True) if kind == cv2.IMAGE_METADATA_EXIF)
+    return None if shown is None else _tagged(shown, next(exif, b""))
+
+
+def read_tagged(path: Path) -> Tagged:
+    content = read_bytes(path, MAX_PHOTO_MB)
+    photo = _from_opencv(content, path) if content else None
     if photo is None and pillow_heif.is_supported(content):
         photo = _from_heic(content, path)
     if photo is None:
         raise BadInputError(f"{path} is not a picture that can be read. Save it as JPEG or PNG.")
     return photo
+
+
+def read_photo(path: Path) -> Array:
+    """As a picture viewer shows it. For a photo of a calibrated table, see `Calibration.fitted`."""
+    return read_tagged(path).shown
 
 
 def photos_in(folder: Path) -> list[Path]:
@@ -100,17 +125,6 @@ def write_bytes(path: Path, content: bytes) -> None:
         path.write_bytes(content)
     except OSError as error:
         raise BadInputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk or a crash leaves the old one."""
-    write_bytes(draft := path.with_suffix(".new"), content)
-    try:
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())  # or a power cut can leave the new name on an empty file
-        draft.replace(path)
-    except OSError as error:
-        raise BadInputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def write_photo(path: Path, photo: Array) -> None:

@@ -11,6 +11,8 @@ from scipy.ndimage import map_coordinates
 
 from calibration.camera import Camera, Frozen
 from calibration.files import read_json, write_bytes
+from calibration.mat import unpacked
+from calibration.turning import Tagged, turned, turns_to_match
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point, inches, parse_lengths
 
@@ -32,6 +34,7 @@ class Calibration(Frozen):
     error_mm: tuple[tuple[NonNegativeFloat, ...], ...]  # on ERROR_GRID; holds 99 times in 100
     height_doubt: NonNegativeFloat  # the share by which the camera's height may be wrong
     mat: bytes = b""  # a JPEG, written as base64
+    ignores_tags: bool = False  # it is known to be for photos as they are stored, and not as their tags turn them
 
     @field_validator("error_mm")
     @classmethod
@@ -56,10 +59,27 @@ class Calibration(Frozen):
     def check_size(self, picture: Array, source: object) -> None:
         size, wanted = picture.shape[1::-1], self.camera.lens.size_px
         if size != wanted:
+            mend = "Turn its picture, and lock its rotation" if size == wanted[::-1] else "Set the camera to that size"
             raise BadInputError(
                 f"{source} is {size[0]}x{size[1]} pixels, but the calibration is for {wanted[0]}x{wanted[1]}. "
-                "Set the camera to that size, or calibrate again."
+                f"{mend}, or calibrate again."
             )
+
+    def turns_for(self, photo: Tagged) -> int:
+        """The quarter turns that put a stored picture the calibration's way round, if any give it the right size."""
+        size_px = self.camera.lens.size_px
+        candidates, likely = photo.turns_that_give(size_px), 0 if self.ignores_tags else photo.turns
+        if likely in candidates and not (likely and self.mat):
+            return likely  # even if the mat looks upside down, for then the camera has been hung the other way round
+        if not (candidates and self.mat):
+            return next(iter(candidates), 0)
+        return turns_to_match(photo.stored, unpacked(self.mat, size_px), candidates, likely)
+
+    def fitted(self, photo: Tagged, source: object) -> Array:
+        """A photo the calibration's way round. One of another size is refused."""
+        picture = turned(photo.stored, self.turns_for(photo))
+        self.check_size(picture, source)
+        return picture
 
 
 def error_grid_points(size_mm: Point) -> Array:
@@ -86,7 +106,7 @@ def _as_meant(text: str, usual_mm: dict[str, tuple[int, int]]) -> list[float]:
 def parse_table_size(text: str) -> Point:
     sides, (least, most) = parse_lengths(text, "in"), SIDE_RANGE_MM
     in_whole_feet = all(round(side / inches(12), 6).is_integer() for side in sides)  # so 96x48 is never centimetres
-    if not (in_whole_feet and max(sides) <= _USUAL_LONG_SIDE_MM["in"][1]):
+    if len(sides) == 2 and not (in_whole_feet and max(sides) <= _USUAL_LONG_SIDE_MM["in"][1]):
         sides = _as_meant(text, _USUAL_LONG_SIDE_MM)
     if len(sides) != 2 or not all(least <= side <= most for side in sides):
         raise BadInputError(

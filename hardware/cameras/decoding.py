@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import av
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from calibration.turning import Tagged
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array
 
 _GAP_S = 1  # with no picture, beyond one frame's time. Phones drop a few frames, and sound runs on, but by less
 _MOST_FAILED_READS = 100  # in a row. After that nothing more will come of the file
@@ -70,7 +69,7 @@ class Decoder:
             else:
                 yield from frames or ()
 
-    def pictures(self) -> Iterator[tuple[float, Array]]:
+    def pictures(self) -> Iterator[tuple[float, Tagged]]:
         """Each whole picture with its time. There is at least one, or the file is refused."""
         colours, t, damaged = VideoReformatter(), None, False
         due = 0.0  # when the next should come
@@ -84,7 +83,7 @@ class Decoder:
                 self._on_gap(due, t)
             due, damaged = t + self.interval_s, False
             picture = colours.reformat(frame, format="bgr24").to_ndarray()
-            yield t, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+            yield t, Tagged(picture, round(frame.rotation / 90) % 4)
         if t is None:
             raise self._unreadable
         if damaged or self.length_s > due + _GAP_S:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from calibration.table import Calibration
+from calibration.turning import turned
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
@@ -34,17 +36,23 @@ class Film:
         self._decoder = Decoder(path, skipped)
         self._pictures = self._decoder.pictures()
         try:
-            self._t, self._frame = next(self._pictures)
+            self._t, self._first = next(self._pictures)
         except BadInputError:
             self.close()
             raise
+        self._turns, self._frame = self._first.turns, self._first.shown
         self.length = round(self._decoder.length_s / self._decoder.interval_s)  # in frames
         self._due = 0.0
         self.paused = self.over = False
 
+    def turn_for(self, calibration: Calibration) -> None:
+        """Before it is read, turns it the calibration's way round, whatever its tag says."""
+        self._turns = calibration.turns_for(self._first)
+        self._frame = turned(self._first.stored, self._turns)
+
     def _advance(self) -> bool:
         if following := next(self._pictures, None):
-            self._t, self._frame = following
+            self._t, self._frame = following[0], turned(following[1].stored, self._turns)
         return following is not None
 
     def frames(self) -> Generator[tuple[float, Array], None, None]:

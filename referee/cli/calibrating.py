@@ -11,12 +11,13 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from calibration.files import photos_in, read_photo, write_bytes, write_photo
+from calibration.files import photos_in, read_tagged, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
+from calibration.turning import lined_up
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress
@@ -55,23 +56,30 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Work out how the camera sees the table."""
-    known = (parse_table_size(size), parse_camera_height(height) if height else None, read_lens(lens) if lens else None)
+    size_mm, height_mm = parse_table_size(size), parse_camera_height(height) if height else None
+    known_lens = read_lens(lens) if lens else None
+    if source.is_file() and not corners:
+        raise BadInputError(f"{source} is one photo. Add --corners, or give a folder of photos of the targets.")
+    paths = [source] if corners else photos_in(source)
+    first = read_tagged(paths[0])
+    # A lens file from another program may be for photos as their tags turn them.
+    as_shown = known_lens is not None and 0 not in first.turns_that_give(known_lens.size_px)
     details: dict[str, object] = {}
     if corners:
-        calibration, lines = calibrate_from_corners(read_photo(source), parse_corners(corners), *known), []
-    elif source.is_file():
-        raise BadInputError(f"{source} is one photo. Add --corners, or give a folder of photos of the targets.")
+        picked = parse_corners(corners)
+        picture, picked = (first.shown, picked) if as_shown else (first.stored, first.in_stored(picked))
+        calibration, lines = calibrate_from_corners(picture, picked, size_mm, height_mm, known_lens), []
     else:
-        report = calibrate_from_photos(
-            ((p.name, read_photo(p)) for p in progress(photos_in(source), "Reading")), *known
-        )
+        pictures = lined_up(map(read_tagged, progress(paths, "Reading")), first.turns if as_shown else 0)
+        named = zip((path.name for path in paths), pictures, strict=True)
+        report = calibrate_from_photos(named, size_mm, height_mm, known_lens)
         calibration, details = report.calibration, {k: v for k, v in vars(report).items() if k != "calibration"}
         lines = [
             f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
             f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
             *(f"Not used: {name}" for name in report.unused),
         ]
-    calibration.write(out)
+    calibration.model_copy(update={"ignores_tags": not as_shown}).write(out)
     usual, worst, hung = np.median(calibration.error_mm), np.max(calibration.error_mm), calibration.camera.eye_mm[2]
     if as_json:
         print(json.dumps({"error": usual, "worst_error": worst, "height": hung} | details))
@@ -88,7 +96,8 @@ def lens(
     as_json: AsJson = False,
 ) -> None:
     """Measure the lens alone, from photos of any board."""
-    measured = measure_lens(map(read_photo, progress(photos_in(folder), "Reading")), parse_board(board))
+    pictures = (read_tagged(path).stored for path in progress(photos_in(folder), "Reading"))
+    measured = measure_lens(pictures, parse_board(board))
     if out:
         write_bytes(out, measured.lens.model_dump_json(indent=1).encode())
     figures = {"focal": measured.lens.focal_px[0], "rms": measured.rms_px, "views": measured.views}

@@ -145,6 +145,7 @@ def review(
             if match:
                 _require_same_table(match, setup.calibration.size_mm)
             film, scanner = stack.enter_context(closing(Film(recording, warn))), setup.scanner()
+            film.turn_for(setup.calibration)
             decoded = stack.enter_context(closing(film.frames()))
             frames = decoded if sys.stdout.isatty() else progress(decoded, "Reviewing", film.length or None)
             game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm, keeps_pictures=bool(out))))

@@ -94,6 +94,7 @@ def track(
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     before: dict[int, Footprint] | None = None
     with closing(Film(video, warn)) as film, closing(film.frames()) as decoded:
+        film.turn_for(setup.calibration)
         tracker, blind = Tracker(setup.scanner()), None
         frames = decoded if sys.stdout.isatty() else progress(decoded, "Tracking", film.length or None)
         for t, frame in frames:

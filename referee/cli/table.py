@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from calibration.files import read_photo
+from calibration.files import read_tagged
 from calibration.table import Calibration
 from referee.cli.options import items_of
 from referee.live.pieces_file import read_pieces
@@ -14,9 +14,7 @@ from tabletop.shapes import Array, Base
 
 
 def photo_for(calibration: Calibration, path: Path) -> Array:
-    photo = read_photo(path)
-    calibration.check_size(photo, path)
-    return photo
+    return calibration.fitted(read_tagged(path), path)
 
 
 def _missing(what: str) -> BadInputError:

@@ -9,16 +9,18 @@ from typing import Literal
 
 import numpy as np
 
-from calibration.files import as_jpeg, read_photo, replace_file
+from calibration.files import as_jpeg, read_photo
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
 from calibration.table import Calibration
-from hardware.cameras import Feed
+from calibration.turning import Tagged
+from hardware.cameras import Feed, Film
 from hardware.cameras.addresses import is_address, without_secrets
 from hardware.cameras.devices import found_again, names_a_device
 from hardware.cameras.images import Size
 from hardware.cameras.modes import Mode, modes_of
 from hardware.cameras.usb import UsbCamera
+from hardware.disk import replace_file
 from referee.live import previous_table
 from referee.live.camera_advice import camera_advice
 from referee.live.chosen_camera import ChosenCamera
@@ -114,7 +116,10 @@ class Preparation:
         if not self._feed:
             camera = self._chosen()
             calibrated_px = self.calibration.camera.lens.size_px if self.calibration else None
-            self._feed = Feed(camera.open(size_px or calibrated_px))
+            source = camera.open(size_px or calibrated_px)
+            if isinstance(source, Film) and self.calibration:
+                source.turn_for(self.calibration)
+            self._feed = Feed(source)
             if self._calibrated_at and self._feed.newest.image.size_px != calibrated_px:
                 self._forget_calibration()  # it is another phone after all
         return self._feed
@@ -323,10 +328,9 @@ class Preparation:
         calibration = self._calibrated()
         if self.empty is None:
             raise BadInputError("Take the picture of the empty mat first.")
-        for name, photo in (("The empty mat", self.empty), ("The terrain", self.terrain)):
-            if photo is not None:
-                calibration.check_size(photo, name)
-        return TableSetup(calibration, bases, self.empty, self.terrain, self.notes)
+        empty = calibration.fitted(Tagged(self.empty), "The empty mat")
+        terrain = None if self.terrain is None else calibration.fitted(Tagged(self.terrain), "The terrain")
+        return TableSetup(calibration, bases, empty, terrain, self.notes)
 
     def clear_the_table(self) -> None:
         """The next game may have other terrain, or another mat."""
