@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from hardware.cameras.capture import Capture
+from hardware.cameras.capture import QUICK_START_S, START_S, Capture
 from hardware.cameras.devices import Device, get_permission
 from hardware.cameras.images import Size
 from tabletop.errors import BadInputError
@@ -39,8 +39,8 @@ def parse_size(text: str) -> Size:
     return int(size[1]), int(size[2])
 
 
-def _measured(device: Device, asked_px: Size) -> Mode:
-    with closing(Capture(device, asked_px)) as capture:
+def _measured(device: Device, asked_px: Size, start_s: float) -> Mode:
+    with closing(Capture(device, asked_px, start_s)) as capture:
         height, width = capture.picture().shape[:2]
         for _ in range(_WARM_UP_FRAMES):
             capture.skip()
@@ -60,7 +60,7 @@ def modes_of(device: Device) -> Iterator[Mode]:
         if tried and math.prod(asked) >= math.prod(tried[-1]):
             continue
         try:
-            mode = _measured(device, asked)
+            mode = _measured(device, asked, QUICK_START_S if failure else START_S)
         except BadInputError as error:  # a large size can be too much for a hub, where a smaller one works
             failure = error
             continue

@@ -16,12 +16,12 @@ from hardware.cameras.images import FINGERPRINT_STEP, Image, Jpeg
 from hardware.cameras.live import LiveCamera
 from tabletop.shapes import Array
 
-_SILENCE_S = 5  # with nothing at all arriving
-_OPENING_S = 15  # with no keyframe to go by, FFmpeg studies some 30 frames before it gives up on knowing their size
+_START_S = 20  # of silence at first: a phone's app may wake its camera only when someone connects
+_SILENCE_S = 5  # with nothing at all arriving, once it has begun
+_STUDY_S = 10  # with no keyframe to go by, FFmpeg studies some 30 frames before it gives up on knowing their size
 _KEYFRAME_S = 25  # H.264 shows nothing until its next keyframe, and phones send those up to 10 s apart
 _OPTIONS = {
     "rtsp_transport": "tcp",  # UDP drops parts of large frames on Wi-Fi
-    "rw_timeout": str(_SILENCE_S * 10**6),
     "analyzeduration": "100000",  # microseconds, in place of several seconds in which frames would only queue up
     "fpsprobesize": "0",
 }
@@ -59,10 +59,14 @@ class StreamCamera(LiveCamera):
         self._container: InputContainer | None = None
         self._packets: Iterator[av.Packet[av.VideoStream]] = iter(())
         self._pictured_at = 0.0
+        self._start_s: float = _START_S
 
     def _open(self) -> None:
-        patience_s = (_OPENING_S, _SILENCE_S)
-        self._container = av.open(self._address, "r", options=_OPTIONS, timeout=patience_s, metadata_errors="replace")
+        began, options = time.monotonic(), {**_OPTIONS, "rw_timeout": str(round(self._start_s * 10**6))}
+        patience_s = (self._start_s + _STUDY_S, _SILENCE_S)
+        self._container = av.open(self._address, "r", options=options, timeout=patience_s, metadata_errors="replace")
+        # Closing the referee waits for any try to open it again, so those get little longer than it has needed.
+        self._start_s = min(time.monotonic() - began + _SILENCE_S, _START_S)
         videos = self._container.streams.video
         if not (videos and videos[0].codec_context):
             raise CameraError(self.name, _NOT_VIDEO)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import closing
 
-from hardware.cameras.capture import Capture
+from hardware.cameras.capture import QUICK_START_S, Capture
 from hardware.cameras.controls import Controls, Locks, brightness_of, ratio
 from hardware.cameras.devices import Device, found_again
 from hardware.cameras.images import Image, Size
@@ -66,7 +66,7 @@ class UsbCamera(LiveCamera):
 
 def preview(device: Device) -> Array:
     """A small picture, which changes none of the camera's settings."""
-    with closing(Capture(device, _PREVIEW_PX)) as capture:
+    with closing(Capture(device, _PREVIEW_PX, QUICK_START_S)) as capture:
         for _ in range(_DARK_FRAMES):
             capture.skip()
         return capture.picture()

@@ -1,5 +1,6 @@
 import socket
 import threading
+import time
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -81,6 +82,22 @@ def test_a_dead_stream_is_named_without_its_password():
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(BadInputError, match=r"No picture from http://127\.0\.0\.1:\d+/cam\. Check"):
             open_source(f"http://me:secret@127.0.0.1:{closed.getsockname()[1]}/cam?key=secret").read()
+
+
+def test_a_stream_may_be_silent_for_longer_at_its_start_than_later(monkeypatch):
+    monkeypatch.setattr("hardware.cameras.streams._SILENCE_S", 0.2)
+
+    def parts():
+        time.sleep(5.3)  # which is longer than any later silence may be
+        yield from (mjpeg_part(cv2.imencode(".jpg", grey(shade))[1].tobytes()) for shade in range(50, 200, 5))
+        time.sleep(2)
+        yield mjpeg_part(cv2.imencode(".jpg", grey(250))[1].tobytes()) * 3
+
+    with answering(200, MJPEG, parts()) as url, closing(open_source(url)) as camera:
+        assert camera.read().mean() == pytest.approx(50, abs=3)
+        with pytest.raises(BadInputError, match="No picture"):
+            while camera.read().mean() < 240:
+                pass
 
 
 def test_a_camera_that_repeats_one_frame_is_frozen_until_it_changes(monkeypatch):

@@ -48,6 +48,20 @@ def test_dim_light_that_slows_every_mode_does_not_cost_the_size(monkeypatch):
         assert camera.read().shape == (1080, 1920, 3)
 
 
+@pytest.mark.parametrize("system", ["Windows", "Darwin"])
+def test_a_camera_that_is_slow_to_start_or_pauses_is_waited_for_and_a_dead_one_is_not(system, monkeypatch):
+    computer = Computer(monkeypatch, system, device := Camera(wakes_in_s=3))
+    assert preview(plugged_in()[0]).shape == PATTERN.shape
+    device.wakes_in_s = 12
+    with closing(open_source("0")) as camera:
+        assert camera.read().shape == PATTERN.shape
+        device.silent_until = computer.now + 3
+        assert camera.read().shape == PATTERN.shape
+        device.silent_until = computer.now + 12
+        with pytest.raises(BadInputError, match="No picture"):
+            camera.read()
+
+
 @WITH_CONTROLS
 def test_looking_at_a_camera_changes_nothing(system, monkeypatch):
     Computer(monkeypatch, system, device := Camera())

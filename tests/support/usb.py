@@ -19,7 +19,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from hardware.cameras import controls, devices, mains, modes, usb
+from hardware.cameras import capture, controls, devices, mains, modes, usb
 
 REAL_CAPTURE = cv2.VideoCapture
 BACKENDS = {"Windows": cv2.CAP_DSHOW, "Linux": cv2.CAP_V4L2, "Darwin": cv2.CAP_AVFOUNDATION}
@@ -60,6 +60,8 @@ class Camera:
     lamps_hz: int = 0
     mains: int = 2  # as V4L2 numbers it: 60 Hz
     slowest: float = math.inf  # frames a second, in dim light
+    wakes_in_s: float = 0  # after it is opened
+    silent_until: float = 0
     busy: bool = False
     plugged: bool = True
 
@@ -94,6 +96,7 @@ class Capture:
             self.camera = None if computer.cameras[index].busy else computer.cameras[index]
         if self.camera:
             self.camera.busy, self.mode = True, self.camera.modes[0]
+            self.camera.silent_until = computer.now + self.camera.wakes_in_s
 
     def isOpened(self):
         return self.camera is not None
@@ -161,6 +164,9 @@ class Capture:
     def read(self):
         if not (self.camera and self.camera.plugged):
             return False, None
+        if self.computer.now < self.camera.silent_until:
+            self.computer.now += 1  # as long as DirectShow and AVFoundation wait
+            return False, None
         time.sleep(self.computer.pause_s)
         interval = 1 / min(self.mode[2], self.camera.slowest)
         self.computer.now += interval
@@ -181,7 +187,7 @@ class Computer:
         patch.setitem(sys.modules, "AVFoundation", self._avfoundation())
         patch.setattr(mains, "Path", self._node)
         patch.setattr(fcntl, "ioctl", self._ioctl)
-        for module in (controls, modes, usb):
+        for module in (capture, controls, modes, usb):
             patch.setattr(module, "time", SimpleNamespace(monotonic=lambda: self.now))
 
     def _open(self, source, *backend):
