@@ -13,16 +13,27 @@ _HEIGHT_SLIP = 0.06  # a tape held up to a ceiling does better than this
 _UNIT_ADVICE = "Measure it again, from the table up to the lens, and give its unit, like 1600mm or 63in."
 
 
+def _named(height_mm: float) -> str:
+    return f'A height of {height_mm:.0f} mm ({in_inches(height_mm):.0f}")'
+
+
+def check_height_as_shown(typed_mm: float, fit: Fit) -> None:
+    if abs((shown := fit.camera.eye_mm[2]) / typed_mm - 1) > _HEIGHT_SLIP:
+        raise BadInputError(
+            f"{_named(typed_mm)} does not fit the photos, which show about {shown:.0f} mm. {_UNIT_ADVICE}"
+        )
+
+
 def check_height(fit: Fit) -> None:
+    """For a fit that has only the typed height to go by."""
     typed, lens = fit.evidence.height_mm, fit.camera.lens
     if not typed:
         return
-    height = f'A height of {typed:.0f} mm ({in_inches(typed):.0f}")'
-    if abs((shown := fit.camera.eye_mm[2]) / typed - 1) > _HEIGHT_SLIP:
-        raise BadInputError(f"{height} does not fit the photos, which show about {shown:.0f} mm. {_UNIT_ADVICE}")
+    check_height_as_shown(typed, fit)
     view = math.degrees(2 * math.atan(math.hypot(*lens.size_px) / 2 / lens.focal_px[0]))
     if not fit.evidence.lens and not _VIEW_DEGREES[0] < view < _VIEW_DEGREES[1]:
         raise BadInputError(
-            f"{height} would take a lens that sees {view:.0f} degrees, where a webcam sees 60 to 100. "
-            f"{_UNIT_ADVICE} If it is right, check the table's size, or give a lens file."
+            f"{_named(typed)} would take a lens that sees {view:.0f} degrees, where a webcam sees 60 to 100. "
+            f"{_UNIT_ADVICE} If it is right, check the mat's size, turn off any zoom, "
+            "or calibrate with the printed sheet, held up and tilted."
         )

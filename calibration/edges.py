@@ -17,6 +17,9 @@ _STEP_PX = 0.25
 _NEAR_PX = 4
 _BEST_MM = 0.5  # a mat has thickness, and a shadow
 _MIN_CLEAN = 0.7
+_SHARES = np.linspace(0.08, 0.92, 85)  # of the way along an edge. Its ends may be curled, or under the cards
+_LEAST_IN_VIEW = 0.25  # of an edge. Less says little of where it runs
+_POINTS_AT = (1 / 12, 1 / 2, 11 / 12)  # of the way along the part that was traced
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,24 @@ class EdgePoint:
     doubt_mm: float
 
 
+def _in_view(camera: Camera, start: Array, end: Array) -> tuple[float, float] | None:
+    """From what share of the way along an edge to what share it lies in the picture."""
+    pixels = camera.to_pixels(start + _SHARES[:, None] * (end - start))
+    shares = _SHARES[((pixels >= 0) & (pixels < camera.lens.size_px)).all(axis=1)]
+    return (shares[0], shares[-1]) if len(shares) and np.ptp(shares) >= _LEAST_IN_VIEW else None
+
+
 def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0) -> list[EdgePoint]:
     """Three points on each edge that shows as one clean line near where the camera expects it."""
     light = cv2.LUT(photo, LINEAR_LIGHT)
     step_mm = _STEP_PX * camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
     near = int(_NEAR_PX / _STEP_PX)
     reach = int(most_bow_mm / step_mm) + near + 1
-    along = np.linspace(0.08, 0.92, _STRETCHES * _SAMPLES)
     corners, found = table_corners(size_mm), []
     for side, (start, end) in enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True)):
-        axis = 1 - side % 2
+        if not (in_view := _in_view(camera, start, end)):
+            continue
+        along, axis = np.linspace(*in_view, _STRETCHES * _SAMPLES), 1 - side % 2
         across = np.eye(2)[axis] * step_mm
         line = start + along[:, None] * (end - start)
         pixels, beside = camera.to_pixels(line), camera.to_pixels(line + across)
@@ -47,7 +58,7 @@ def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float 
         contrast = np.linalg.norm(np.diff(profile.reshape(_STRETCHES, _SAMPLES, -1, 3).mean(axis=1), axis=1), axis=2)
         if traced := _trace(contrast, along.reshape(_STRETCHES, -1).mean(axis=1), reach, near):
             curve, scatter = traced
-            for share in (0.15, 0.5, 0.85):
+            for share in np.interp(_POINTS_AT, (0, 1), in_view):
                 pixel = camera.to_pixels([start + share * (end - start) + across * np.polyval(curve, share)])[0]
                 found.append(EdgePoint(pixel, axis, start[axis], max(_BEST_MM, 2 * scatter * step_mm)))
     return found

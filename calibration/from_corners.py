@@ -16,6 +16,8 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 
 _PICKED_WITHIN_PX = 1.5
+_GUESSED_WITHIN = 0.04  # a corner outside the picture is placed by eye, to this share of how far out it is
+_MOST_OUTSIDE = 1  # times the picture's length. Farther out, too little of the mat shows to guess from
 _MOST_BOW = 0.04  # of the table's length, in a wide webcam
 _MAX_MISFIT = 0.015  # likewise
 _ANY_DEPTH = 0.1  # as a share: loose enough for the picture to decide
@@ -43,14 +45,19 @@ def calibrate_from_corners(
     photo: Array, corners_px: Array, size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
 ) -> Calibration:
     size_px = (photo.shape[1], photo.shape[0])
-    if np.abs(corners_px / size_px - 0.5).max() > 0.6:
-        raise BadInputError("A corner is outside the photo, which is {}x{} pixels. Pick it again.".format(*size_px))
+    outside_px = np.linalg.norm(corners_px - np.clip(corners_px, 0, size_px), axis=1)
+    if outside_px.max() > _MOST_OUTSIDE * max(size_px):
+        raise BadInputError(
+            "A corner is far outside the photo, which is {}x{} pixels. ".format(*size_px)
+            + "Check that the corners are of this photo, or move the camera back to take in more of the mat."
+        )
     if not runs_counter_clockwise(corners_px):
         raise BadInputError(
             "The corners are out of order. Start at the origin, go along a long edge, and on counter-clockwise."
         )
-    doubt_mm = _PICKED_WITHIN_PX * size_mm[0] / float(np.linalg.norm(corners_px[1] - corners_px[0]))
-    evidence = Evidence(size_mm, size_px, corners_px, 0, doubt_mm, (), height_mm, lens and lens.at_size(size_px))
+    mm_per_px = size_mm[0] / float(np.linalg.norm(corners_px[1] - corners_px[0]))
+    doubts_mm = (_PICKED_WITHIN_PX + _GUESSED_WITHIN * outside_px)[:, None] * mm_per_px
+    evidence = Evidence(size_mm, size_px, corners_px, 0, doubts_mm, (), height_mm, lens and lens.at_size(size_px))
     free = _with_edges(replace(evidence, depth_doubt=_ANY_DEPTH), photo)
     slip_mm = (free.stretch - 1) * size_mm[1]
     contradicted = abs(free.stretch - 1) > _SIGMAS * free.stretch_doubt
@@ -64,7 +71,8 @@ def calibrate_from_corners(
     fit = free if contradicted else solve(replace(free.evidence, depth_doubt=evidence.depth_doubt))
     check_height(fit)
     corners_mm = table_corners(size_mm) * (1, fit.stretch)
-    misfit = float(np.linalg.norm(fit.camera.to_table(corners_px) - corners_mm, axis=1).max())
+    misses_mm = np.linalg.norm(fit.camera.to_table(corners_px) - corners_mm, axis=1)
+    misfit = float((misses_mm - _SIGMAS * _GUESSED_WITHIN * outside_px * mm_per_px).max())  # a guess may well miss
     if misfit > _MAX_MISFIT * size_mm[0]:
         raise BadInputError(
             "Those corners do not look like a table of {:.0f}x{:.0f} mm. ".format(*size_mm)
@@ -72,7 +80,7 @@ def calibrate_from_corners(
         )
     # It may be the length that is wrong, and then so is the scale.
     by_scale = abs(fit.stretch - 1) * np.linalg.norm(error_grid_points(size_mm), axis=1)
-    return fit.calibration(photo, unexplained_mm=max(misfit, doubt_mm) + by_scale)
+    return fit.calibration(photo, unexplained_mm=max(misfit, _PICKED_WITHIN_PX * mm_per_px) + by_scale)
 
 
 def _with_edges(evidence: Evidence, photo: Array) -> Fit:

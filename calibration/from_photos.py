@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.camera import Camera, Lens
-from calibration.doubts import check_height
+from calibration.doubts import check_height, check_height_as_shown
 from calibration.edges import find_edges
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
 from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
@@ -75,7 +75,7 @@ def calibrate_from_shots(
     unused += [sheet.name for sheet in evidence.sheets if sheet.name not in {s.name for s in fit.evidence.sheets}]
     grid = error_grid_points(size_mm)
     if height_mm:
-        _check_typed_height(fit, evidence)
+        _check_typed_height(height_mm, fit, evidence)
     if not _agrees(fit) and _agrees(solve(replace(fit.evidence, cards_px=np.roll(evidence.cards_px, 1, axis=0)))):
         raise BadInputError(
             "Cards 1 and 2 are on a short edge. Move each card on by one corner, and take that photo again."
@@ -164,11 +164,11 @@ def _agrees(fit: Fit) -> bool:
     return bool(cards <= _MAX_ERROR_MM and max(fit.misfit_px) <= _MAX_MISFIT_PX and printable)
 
 
-def _check_typed_height(fit: Fit, unhung: Evidence) -> None:
+def _check_typed_height(height_mm: float, fit: Fit, unhung: Evidence) -> None:
     """Tilted sheets tell the height by themselves. Without them, only the lens can look wrong."""
     alone = solve(replace(unhung, lens=fit.evidence.lens))
     if _agrees(alone) and alone.height_doubt < _MAX_HEIGHT_DOUBT:
-        check_height(replace(alone, evidence=fit.evidence))
+        check_height_as_shown(height_mm, alone)
     elif _agrees(fit):
         check_height(fit)
 

@@ -34,7 +34,7 @@ class Evidence:
     size_px: tuple[int, int]
     cards_px: Array  # a point near each corner, from the origin counter-clockwise
     inset_mm: float  # from both edges to that point, on a full-size print
-    card_doubt_mm: float
+    card_doubt_mm: float | Array  # for all four, or a row for each
     sheets: Sequence[SheetView]
     height_mm: float | None = None
     lens: Lens | None = None

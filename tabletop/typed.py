@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import ErrorDetails
 
 from tabletop.shapes import in_inches, parse_length
+
+_MOST_HEIGHT_MM = 500  # of terrain
+# Not the space in `3 1/2` or `79 mm`, nor the comma in `7,5`.
+_BETWEEN_LENGTHS = re.compile(r"[;&]|\band\b|,(?!\d(?!\d))|(?<!\s)\s++(?=\d)(?!\d+/)", re.IGNORECASE)
 
 
 def plain_word(text: object) -> object:
@@ -20,14 +25,40 @@ def _signed_length(text: str, default_unit: str) -> float:
     return parse_length(size, default_unit) * (1 if size == text.strip() else -1)
 
 
+def parse_length_near(text: str, expected_mm: float) -> tuple[float, str | None]:
+    """In millimetres, with the unit that was assumed for a bare figure: the one that comes nearest to what is expected.
+
+    Units differ by 2.54 times or more, so a wrong measurement is not hidden by the choice."""
+    readings = {unit: parse_length(text, unit) for unit in ("mm", "cm", "in", "ft", "m")}
+    if readings["mm"] == readings["m"]:
+        return readings["mm"], None
+    unit = min(readings, key=lambda each: abs(readings[each] - expected_mm) / (readings[each] + expected_mm))
+    return readings[unit], unit
+
+
+def _in_millimetres(value: object) -> object:
+    return _signed_length(value, "mm") if isinstance(value, str) else value
+
+
+def _is_a_height(mm: float) -> float:
+    if not 0 <= mm <= _MOST_HEIGHT_MM:
+        raise ValueError(f"that is {mm:g} mm, and it must be from 0 to {_MOST_HEIGHT_MM} mm")
+    return mm
+
+
+def _each_length(given: object) -> object:
+    """Several may be typed together, as in `79 155` or `3" and 6"`."""
+    items = [given] if isinstance(given, str | int | float) else given
+    if not isinstance(items, list | tuple):
+        return given
+    parts = (_BETWEEN_LENGTHS.split(item.strip()) if isinstance(item, str) else [item] for item in items)
+    return tuple(part for each in parts for part in each if not isinstance(part, str) or part.strip())
+
+
 Word = Annotated[str, BeforeValidator(plain_word), Field(min_length=1, max_length=40)]
-Millimetres = Annotated[
-    float,
-    BeforeValidator(lambda value: _signed_length(value, "mm") if isinstance(value, str) else value),
-    Field(ge=-25_000, le=25_000),
-]
-Height = Annotated[Millimetres, Field(ge=0, le=500)]
-Floors = Annotated[tuple[Height, ...], Field(max_length=10)]
+Millimetres = Annotated[float, BeforeValidator(_in_millimetres), Field(ge=-25_000, le=25_000)]
+Height = Annotated[float, BeforeValidator(_in_millimetres), AfterValidator(_is_a_height)]
+Floors = Annotated[tuple[Height, ...], Field(max_length=10), BeforeValidator(_each_length)]
 Inches = Annotated[
     float,
     BeforeValidator(

@@ -27,7 +27,8 @@ from referee.record.exports import local_date
 from referee.record.game_file import Summary
 from referee.rules.systems.catalogue import SYSTEMS
 from tabletop.errors import BadInputError
-from tabletop.shapes import Point, parse_length
+from tabletop.shapes import Point
+from tabletop.typed import parse_length_near
 
 _PREVIEW_PX = 1280
 Pixel = Annotated[float, Field(ge=-20_000, le=20_000)]
@@ -71,6 +72,7 @@ class Checked(TypedDict):
     measured: float
     error: float
     known: float
+    as_read: str | None  # with the unit that was assumed, unless that was millimetres
     agrees: bool
 
 
@@ -161,8 +163,11 @@ def preparing_routes(night: Night) -> APIRouter:
     @router.post("/check")
     def check(given: Check) -> Checked:
         with night.between_games() as table:
-            (measured, error), known = table.measure(np.array(given.ends)), parse_length(given.length, "in")
-        return {"measured": measured, "error": error, "known": known, "agrees": abs(measured - known) <= error}
+            measured, error = table.measure(np.array(given.ends))
+        known, unit = parse_length_near(given.length, measured)
+        as_read = f"{given.length.strip()} {unit}" if unit not in (None, "mm") else None
+        agrees = abs(measured - known) <= error
+        return {"measured": measured, "error": error, "known": known, "as_read": as_read, "agrees": agrees}
 
     @router.post("/take/{what}")
     def take(what: Taken, sure: bool = False) -> Doubted:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from calibration import solver
+from calibration import doubts, solver
 from calibration.from_corners import calibrate_from_corners
 from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
@@ -17,6 +17,7 @@ from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
 from tabletop.errors import BadInputError
+from tests.support.tables import true_calibration
 
 SIZE = (1100, 760)
 WEBCAM = Webcam((1920, 1080), 1500, (520, 260, 1300), (550, 375), roll=-1.2, barrel=0.12)
@@ -31,6 +32,13 @@ def table():
 @pytest.fixture(scope="module")
 def photos(table):
     return list(table.calibration_photos())
+
+
+@pytest.fixture(scope="module")
+def beside_the_table():
+    webcam = Webcam((960, 540), 750, (550, -150, 650), (550, 330), barrel=0.02)
+    table = VirtualTable(SIZE, any_mat(np.random.default_rng(3), SIZE, 1), webcam)
+    return true_calibration(webcam, SIZE).camera, table.photo()
 
 
 def errors_of(calibration):
@@ -94,6 +102,23 @@ def test_four_corners_own_up_when_no_edge_shows():
     assert (errors_of(calibration) < np.ravel(calibration.error_mm)).all()
 
 
+@pytest.mark.parametrize(("guessed_px", "within_mm"), [(0, 1.5), (8, 8)])
+def test_corners_outside_the_picture_are_taken_as_guesses(beside_the_table, guessed_px, within_mm):
+    camera, photo = beside_the_table
+    corners = camera.to_pixels(table_corners(SIZE))
+    assert corners[0, 0] < -0.15 * photo.shape[1]
+    corners[0] += guessed_px
+    calibration, grid = calibrate_from_corners(photo, corners, SIZE, camera.eye_mm[2]), error_grid_points(SIZE)
+    errors = np.linalg.norm(calibration.camera.to_table(camera.to_pixels(grid)) - grid, axis=1)
+    assert np.median(errors) < within_mm
+    assert (errors < np.ravel(calibration.error_mm)).all()
+
+
+def test_corners_from_a_much_larger_photo_are_refused(table):
+    with pytest.raises(BadInputError, match="far outside"):
+        calibrate_from_corners(table.photo(), CORNERS * 4, SIZE, 1300)
+
+
 @pytest.mark.parametrize(("order", "cause"), [([3, 2, 1, 0], "out of order"), ([1, 2, 3, 0], "long edge")])
 def test_corners_in_the_wrong_order_are_refused(table, order, cause):
     with pytest.raises(BadInputError, match=cause):
@@ -155,6 +180,13 @@ def test_a_height_in_the_wrong_unit_is_refused(table, photos, height):
 @pytest.mark.parametrize("height", [560, 700])
 def test_a_wrong_height_that_no_picture_could_show_does_not_bend_the_mat(table, height):
     assert errors_of(calibrate_from_corners(table.photo(), CORNERS, SIZE, height)).max() < 2
+
+
+def test_an_odd_lens_is_believed_once_tilted_sheets_show_it_as_the_refusal_says(table, photos, monkeypatch):
+    monkeypatch.setattr(doubts, "_VIEW_DEGREES", (45, 60))
+    with pytest.raises(BadInputError, match="held up and tilted"):
+        calibrate_from_corners(table.photo(), CORNERS, SIZE, 1300)
+    assert errors_of(calibrate_from_photos(photos, SIZE, 1300).calibration).max() < 0.5
 
 
 def test_a_bare_height_is_inches_only_where_that_is_likely():

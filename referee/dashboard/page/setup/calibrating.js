@@ -53,6 +53,13 @@ function waved({ advice, cards, sheets, result }) {
   ];
 }
 
+const tapped = () => [
+  wizard.bordered
+    ? html("p", { class: "card guide" }, "Tap where that corner would be, and drag it until the lines lie along the mat's edges. Only what the camera sees can be measured.")
+    : buttons(button("A corner is out of the picture", () => (wizard.bordered = true))),
+  buttons(primary(`Use these corners (${picked.length} of 4)`, () => send("corners", { ...measures, corners: picked }, "check", 2), picked.length < 4), button("Back", () => go("calibrate"))),
+];
+
 // Six places for the sheet to lie, each dashed until a view has been captured near it.
 function wantedPlaces({ cards, sheets }) {
   const between = (a, b, share) => a.map((along, axis) => along + (b[axis] - along) * share);
@@ -80,14 +87,13 @@ export const calibrate = {
     if (!wizard.picking) return choose(table);
     return [html("h1", {}, "Tap the mat's four corners"), html("p", {}, "In any order. Drag a point, or use the arrow keys, to put it exactly on its corner under the loupe."), asRead()];
   },
-  progress: ({ waving }) => show("progress", ["calibrate", waving, wizard.picking, picked.length], () => waving
-    ? waved(waving)
-    : wizard.picking && buttons(primary(`Use these corners (${picked.length} of 4)`, () => send("corners", { ...measures, corners: picked }, "check", 2), picked.length < 4), button("Back", () => go("calibrate")))),
+  progress: ({ waving }) => show("progress", ["calibrate", waving, wizard.picking, wizard.bordered, picked.length], () => (waving ? waved(waving) : wizard.picking && tapped())),
 };
 
-function verdict({ measured, error, known, agrees }) {
-  const figures = `It measures ${measured.toFixed(1)} mm, give or take ${error.toFixed(1)}, against your ${known.toFixed(1)}.`;
-  return html("p", { class: `card ${agrees ? "legal" : "illegal"}` }, agrees ? `✓ ${figures}` : `✕ ${figures} Check the two points and the mat's size, or calibrate again.`);
+function verdict({ measured, error, known, as_read, agrees }) {
+  const yours = as_read ? `${as_read} (${known.toFixed(1)} mm)` : `${known.toFixed(1)} mm`;
+  const figures = `It measures ${measured.toFixed(1)} mm, give or take ${error.toFixed(1)}, against your ${yours}.`;
+  return html("p", { class: `card ${agrees ? "legal" : "illegal"}` }, agrees ? `✓ ${figures}` : `✕ ${figures} Check that figure, the two points and the mat's size, or calibrate again.`);
 }
 
 export const check = {

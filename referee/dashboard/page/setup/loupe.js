@@ -21,7 +21,15 @@ export function pick(count) {
 
 function draw() {
   const r = view.viewBox.baseVal.width / 110;
-  byId("picked").replaceChildren(...picked.map(([cx, cy]) => svg("circle", { cx, cy, r })));
+  const outline = picked.length === 4 ? [svg("polygon", { points: inOrder(picked).join(" ") })] : [];
+  byId("picked").replaceChildren(...outline, ...picked.map(([cx, cy]) => svg("circle", { cx, cy, r })));
+}
+
+// Going round their middle, so that the lines between them can be laid along the mat's edges.
+function inOrder(points) {
+  const middle = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+  const bearing = ([x, y]) => Math.atan2(y - middle[1], x - middle[0]);
+  return [...points].sort((a, b) => bearing(a) - bearing(b));
 }
 
 function inPicture({ clientX, clientY }) {

@@ -10,6 +10,7 @@ import { go, refresh, send, wizard } from "./wizard.js";
 
 const STEPS = { camera, calibrate, check, mat, terrain, game, games };
 const NEEDS = { calibrate: camera, check: calibrate, mat: calibrate, terrain: mat, game: mat };
+const BORDER = 0.4; // of the picture's length, on each side: room to tap a corner that the camera does not see
 
 let trouble = "";
 
@@ -35,7 +36,8 @@ function draw() {
   const [step, size] = [STEPS[wizard.step], table.camera?.size];
   byId("camera").hidden = step === games || !size;
   if (size) {
-    byId("view").setAttribute("viewBox", `-0.5 -0.5 ${size.join(" ")}`);
+    const border = wizard.bordered ? BORDER * Math.max(...size) : 0;
+    byId("view").setAttribute("viewBox", [-0.5 - border, -0.5 - border, ...size.map((side) => side + 2 * border)].join(" "));
     for (const [name, value] of Object.entries({ x: -0.5, y: -0.5, width: size[0], height: size[1] })) byId("frame").setAttribute(name, value);
   }
   show("steps", [wizard.step, Object.values(STEPS).map((each) => each.done(table))], () => Object.entries(STEPS).map((entry) => stepButton(entry, table)));

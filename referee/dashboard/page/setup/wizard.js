@@ -4,7 +4,7 @@ import { getJson, post } from "../api.js";
 import { button, buttons } from "../dom.js";
 import { pick } from "./loupe.js";
 
-export const wizard = { table: null, step: null, picking: null, doubt: null, edition: 0 };
+export const wizard = { table: null, step: null, picking: null, doubt: null, bordered: false, edition: 0 };
 
 export async function refresh() {
   const table = await getJson("setup", { camera: wizard.step !== null && wizard.step !== "games" });
@@ -13,7 +13,7 @@ export async function refresh() {
 }
 
 export function go(step, points = 0) {
-  [wizard.step, wizard.picking, wizard.doubt] = [step, points || null, null];
+  [wizard.step, wizard.picking, wizard.doubt, wizard.bordered] = [step, points || null, null, false];
   pick(points);
 }
 
