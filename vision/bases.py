@@ -49,6 +49,9 @@ class Found:
 
     footprint: Footprint
     confidence: float
+    measured: Base  # as it shows, whatever sizes are known
+    rim_doubt_mm: float
+    flatness: float  # the chance that it has no figure on it
     floors: tuple[Footprint, ...] = ()
     otherwise: tuple[Footprint, ...] = ()  # as it would be on each other base that nearly fits
     flat: bool = False
@@ -160,6 +163,9 @@ def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Ca
     return Found(
         replace(chosen, error=chosen.error + float(or_another), z_error=z_error),
         confidence,
+        candidate.guess.as_base(),
+        fit.doubt_mm,
+        candidate.guess.flat,
         tuple(_lifted(fit.footprint, error, best.base, z, calibration) for z in floors) if floors[1:] else (),
         tuple(_widened(place, chosen, z_error) for each, place in places.items() if each.base != best.base),
         flat and best.base.round,
@@ -212,7 +218,7 @@ def overlap(first: Footprint, second: Footprint, camera: Camera) -> bool:
 
 
 def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> list[Found]:
-    """From a reading and, for large bases, one from afar. None overlaps a likelier one."""
+    """From a reading and, for large bases, one from afar. They may overlap."""
     guesses = [(guess, readings[:1]) for guess in guesses_in(readings[0].answers)]
     for far in readings[1:]:
         guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > LARGE_MM * 0.6]
@@ -220,10 +226,12 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
     candidates = [each for each in candidates if each.options]
     weighed = zip(candidates, _weighed(candidates, picture, known), strict=True)
     found = [_found(each, costs, known.calibration) for each, costs in weighed]
-    return _without_overlaps([each for each in found if each.confidence > POSSIBLE], known.calibration.camera)
+    return [each for each in found if each.confidence > POSSIBLE]
 
 
-def _without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
+def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
+    """Of those that overlap, the likelier is kept."""
+
     def rank(each: Found) -> tuple[bool, float]:
         # A turret looks like a base, but a tank does not look like anything else.
         return (each.footprint.base.length > LARGE_MM and each.confidence > LIKELY, each.confidence)

@@ -21,7 +21,9 @@ _UNSURE = (0.1, 0.7)
 _ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
 _ARM_WIDTH_MM = 32
 _TERRAIN_IS_COMMON = 2  # log odds: training shows far more large bases and mats beside each hill than a table has
+_SHAPED_LIKE_TERRAIN = 3  # log odds: enough for a plain hill, and not for a movement tray
 _LITTLE_LIKE_AN_ARM = 0.2  # of a patch: a neck or a tail may pass for a finger
+_MOSTLY_TERRAIN = 0.4  # of a patch; the rest of a tall piece leans out beyond its footing
 
 
 @dataclass(frozen=True)
@@ -39,19 +41,28 @@ class Reading:
         """Above zero where terrain probably stands."""
         return np.asarray(self.answers[network.FOOTING] + _TERRAIN_IS_COMMON)
 
+    def favouring_terrain(self, cells: Array) -> Reading:
+        """For cells whose shape as a whole is that of a piece, which the network is too close to see."""
+        answers = self.answers.copy()
+        answers[network.FOOTING][cells] += _SHAPED_LIKE_TERRAIN
+        return Reading(answers)
+
     def arms(self, but_for: Array | None = None) -> Array:
         """Whatever looks like an arm, and anything broad that reaches in from beyond the table.
 
-        A monster's wing does that too. So a patch that is unlike an arm is spared if it touches the cells `but_for`."""
+        A monster's wing does that too, and so does a tall ruin at the edge. So a patch that is unlike an arm is spared
+        if it touches the cells `but_for`, or is mostly terrain."""
         broad = grown(grown(self.covered, -_ARM_WIDTH_MM / 2), _ARM_WIDTH_MM / 2)
         like_an_arm = self.answers[network.ARM] > 0
         arms = from_outside(broad | like_an_arm)
-        if but_for is None or not arms.any():
+        if not arms.any():
             return arms
-        _, patches = cv2.connectedComponents(arms.astype(np.uint8))
-        touched = np.unique(patches[arms & but_for])
-        spared = [patch for patch in touched if like_an_arm[patches == patch].mean() < _LITTLE_LIKE_AN_ARM]
-        return np.asarray(arms & ~np.isin(patches, spared))
+        count, patches = cv2.connectedComponents(arms.astype(np.uint8))
+        for patch in (patches == number for number in range(1, count)):
+            is_terrain = (self.answers[network.FOOTING][patch] > 0).mean() > _MOSTLY_TERRAIN
+            if is_terrain or (but_for is not None and but_for[patch].any()):
+                arms[patch] = like_an_arm[patch].mean() >= _LITTLE_LIKE_AN_ARM
+        return arms
 
 
 def differing(picture: Array, reference: Array) -> Array:

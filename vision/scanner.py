@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import shapely
@@ -12,14 +13,16 @@ from calibration.camera import Triple
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
 from vision.anchor import Anchor
-from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases
+from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases, without_overlaps
 from vision.floors import Floors
 from vision.light import Bands, evenly_lit
 from vision.network import CELL_PX, Network
 from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.registration import hung_for
+from vision.ruins import read_ruins
 from vision.scale import ScaleCheck
+from vision.scenery import Outlines, Scenery
 from vision.sizes import STANDARD_BASES
 from vision.survey import Survey
 from vision.terrain import Piece, PieceNote
@@ -38,6 +41,7 @@ class Scan:
     arms: Array
     found: list[Found]
     doubtful: list[Found]  # too faint to believe unless a model is expected there
+    scenery: Outlines
 
     @property
     def footprints(self) -> list[Footprint]:
@@ -132,7 +136,8 @@ class Scanner:
         """`within` limits the work to some cells."""
         readings = self._readings(picture, within)
         scan = self._find(picture, readings)
-        stale = self.survey.follow(picture, within, scan.reading, self.cells_of(scan.footprints), self.overhead.camera)
+        models = self.cells_of(scan.footprints)
+        stale = self.survey.follow(picture, within, scan.reading, models, scan.scenery, self.overhead.camera)
         if stale is not None:
             if stale.any():
                 readings = self._readings(picture, None if within is None else within | stale)
@@ -158,13 +163,20 @@ class Scanner:
         if self.floors.reference is not self.survey.reference or self.floors.ruins is not self.survey.ruins:
             self.floors = Floors(self.survey.reference, self.survey.ruins)
         known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors, self.fielded)
-        found = find_bases(readings, picture, known)
+        found, scenery = self._scenery(picture, readings[0]).taken_from(find_bases(readings, picture, known))
+        found = without_overlaps(found, self.overhead.camera)
         large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]
         arms = readings[0].arms(but_for=self.cells_of(large))
         near_arms = grown(arms, _ARM_EDGE_MM)
         found = [each for each in found if self._in_play(each.footprint, near_arms)]
         likely = [each for each in found if each.confidence > LIKELY]
-        return Scan(picture, readings[0], arms, likely, [each for each in found if each.confidence <= LIKELY])
+        doubtful = [each for each in found if each.confidence <= LIKELY]
+        return Scan(picture, readings[0], arms, likely, doubtful, scenery)
+
+    def _scenery(self, picture: Array, reading: Reading) -> Scenery:
+        listed = {*self.fielded, *(() if self.any_size else self.bases)}
+        ruins = partial(read_ruins, picture, self.survey.reference, self.overhead.eye_px)
+        return Scenery(reading, self.overhead.camera, listed, "terrain" in self.cameras, self.struck_out, ruins)
 
     def _in_play(self, footprint: Footprint, arms: Array) -> bool:
         middle = np.array(self.overhead.size_mm) / 2

@@ -15,12 +15,14 @@ from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.reading import Reading, differing
 from vision.ruins import OUTPUTS, WALL, read_ruins
+from vision.scenery import Outlines
 from vision.terrain import Piece, PieceNote, find_pieces, shapes_in
 from vision.walls import walls_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
 _LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
 _AROUND_MM = 60
+_MOST_SHARED = 0.25  # of a new piece, with those that are known: a tall one leans over its neighbour
 _SURE = 1.5  # logit
 _SAME_SIZE = 0.4  # in log area: a piece leans differently, and so shows a different size, in another place
 
@@ -66,22 +68,54 @@ class Survey:
         return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
 
     def follow(
-        self, picture: Array, within: Array | None, reading: Reading, models: Array, camera: Camera
+        self,
+        picture: Array,
+        within: Array | None,
+        reading: Reading,
+        models: Array,
+        scenery: Outlines,
+        camera: Camera,
     ) -> Array | None:
         """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
+        laid = self._lay(scenery.mats, picture, camera)
+        likely = cells_in(shapely.union_all(scenery.pieces), models.shape)
+        stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, likely, camera)
+        return np.zeros_like(models) if stale is None and laid else stale
+
+    def _lay(self, mats: Sequence[shapely.Polygon], picture: Array, camera: Camera) -> bool:
+        """Whether any of these objective mats was new. A disc that players have named is left to be what they say."""
+        before, named = len(self.pieces), shapely.MultiPoint([note.at for note in self._notes])
+        for disc in mats:
+            if _is_new(disc, shapely.union_all([piece.silhouette for piece in self.pieces])) and disc.disjoint(named):
+                self._adopt([Piece.mat(disc)], picture, camera)
+        return len(self.pieces) > before
+
+    def _follow_pieces(
+        self, picture: Array, within: Array | None, reading: Reading, models: Array, likely: Array, camera: Camera
+    ) -> Array | None:
         shape, gone = models.shape, self._disturbed(picture, within)
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
         fresh = [
             patch
             for patch in shapes_in(reading.footing - _SURE)
-            if (patch & known).area < patch.area / 4 and models[cells_in(patch, shape)].mean() < 0.6
+            if _is_new(patch, known) and models[cells_in(patch, shape)].mean() < 0.6
         ]
         if not gone and not fresh:
             return None
-        region = grown(cells_in(shapely.union_all([*fresh, *(piece.silhouette for piece in gone)]), shape), _AROUND_MM)
-        against_mat = self._read(picture, self.empty, region)
-        if (against_mat.arms() & region).any():
+
+        def around(patches: Sequence[shapely.Polygon]) -> Array:
+            return grown(cells_in(shapely.union_all(patches), shape), _AROUND_MM)
+
+        vacated = [piece.silhouette for piece in gone]
+        # Only part of a piece may be plainly terrain, and all of it must be read.
+        whole = [patch for patch in shapes_in(reading.footing) if shapely.intersects(patch, fresh).any()]
+        against_mat = self._read(picture, self.empty, around([*whole, *vacated])).favouring_terrain(likely)
+        # An arm may still be moving what is near it. It says nothing of the terrain elsewhere.
+        arms = against_mat.arms()
+        settled = shapely.union_all([patch for patch in fresh if not (arms & around([patch])).any()])
+        if (arms & around(vacated)).any() or (settled.is_empty and not gone):
             return None
+        settled |= shapely.union_all(vacated)
         self.pieces = [piece for piece in self.pieces if piece not in gone]
         self._removed += gone
         stale = np.zeros(shape, bool)
@@ -94,7 +128,7 @@ class Survey:
 
         def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
             found = find_pieces(against_mat, notes, camera, self._size_mm, models)
-            return [piece for piece in found if (piece.outline & known).area < piece.outline.area / 4]
+            return [piece for piece in found if _is_new(piece.outline, known) and piece.silhouette.intersects(settled)]
 
         returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
         notes = [_note_on(new, old) for old, new in returned if old.height is not None]
@@ -111,6 +145,10 @@ class Survey:
             return None
         self._removed.remove(old)
         return old
+
+
+def _is_new(shape: shapely.Polygon, known: shapely.Geometry) -> bool:
+    return bool((shape & known).area < shape.area * _MOST_SHARED)
 
 
 def _note_on(new: Piece, old: Piece) -> PieceNote:

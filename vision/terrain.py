@@ -30,7 +30,7 @@ _OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
 RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
-_MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
+MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
 _PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
@@ -69,6 +69,10 @@ class Piece:
     ) -> Piece:
         top = shapely.transform(outline, lambda points: camera.leant(points, max([height, *floors])))
         return cls(kind, outline, (outline | top).convex_hull, height, floors)
+
+    @classmethod
+    def mat(cls, disc: shapely.Polygon) -> Piece:
+        return cls(OBJECTIVE_MAT, disc, disc, _MAT_HEIGHT_MM, footing=disc)
 
     def described(self, kind: str, height: float | None, floors: tuple[float, ...], camera: Camera) -> Piece:
         """Its height says how far it leans."""
@@ -126,8 +130,8 @@ def find_pieces(
     for silhouette in shapes_in(np.where(ignored, -10, shows)):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
-        if not named and (disc := _as_disc(silhouette)):
-            pieces.append(Piece(OBJECTIVE_MAT, disc, disc, _MAT_HEIGHT_MM, footing=disc))
+        if not named and (disc := as_disc(silhouette)):
+            pieces.append(Piece.mat(disc))
         elif not named and (models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3):
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette, footing=footing))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
@@ -138,7 +142,7 @@ def find_pieces(
     return [piece for piece in pieces if table.contains(piece.outline.centroid)]
 
 
-def _as_disc(silhouette: shapely.Polygon) -> shapely.Polygon | None:
+def as_disc(silhouette: shapely.Polygon) -> shapely.Polygon | None:
     """Its circle, if it has the size and shape of an objective mat."""
     edge = shapely.get_coordinates(silhouette.exterior.interpolate(np.linspace(0, 1, 90), normalized=True))
     across = 2 * math.sqrt(silhouette.area / math.pi)
@@ -149,7 +153,7 @@ def _as_disc(silhouette: shapely.Polygon) -> shapely.Polygon | None:
     x, y, radius = least_squares(off_circle, (*silhouette.centroid.coords[0], across / 2), loss="cauchy").x
     disc = shapely.Point(x, y).buffer(abs(radius), 12)
     traced = shapely.dwithin(shapely.points(disc.exterior.coords), silhouette.exterior, _ON_CIRCLE_MM).mean()
-    return disc if _MAT_ACROSS_MM[0] < 2 * radius < _MAT_ACROSS_MM[1] and traced > _TRULY_ROUND else None
+    return disc if MAT_ACROSS_MM[0] < 2 * radius < MAT_ACROSS_MM[1] and traced > _TRULY_ROUND else None
 
 
 def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list[shapely.Polygon]:

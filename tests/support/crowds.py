@@ -44,8 +44,8 @@ def tripod(size, size_px):
     return Webcam(size_px, 0.62 * size_px[0], eye, (size[0] / 2, size[1] * 0.4), 0.5, 0.05)
 
 
-def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False, awkward=False):
-    """`awkward` adds movement trays, and paints one army's bases like the mat."""
+def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False, awkward=False, mats=0):
+    """`awkward` adds movement trays, and paints one army's bases like the mat. `mats` come with the models."""
     rng = np.random.default_rng([98, seed])  # apart from the seeds that the network was trained on
     webcam = tripod(size, size_px) if beside else any_webcam(rng, size, size_px)
     mat = plain_cloth(rng, size, 1.5, any_colour(rng, 0.7) * 0.6 + 0.2) if plain else any_mat(rng, size, 1.5)
@@ -54,6 +54,7 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
     notes = tuple(ground.add_piece(rng, table, build) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY])
     bases = tuple(dict.fromkeys(Base.parse(base) for base, _, _ in UNITS))
     setup = TableSetup(true_calibration(webcam, size), bases, empty, table.photo(), notes)
+    objectives = [ground.add_mat(rng, table) for _ in range(mats)]
     liveries = [miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))) for _ in range(2)]
     if awkward:
         earth = miniatures.any_paint(rng, mat.picture.mean(axis=(0, 1)) * rng.uniform(0.8, 1.1, 3))
@@ -61,6 +62,7 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
     for index, (text, count, sculpt) in enumerate(UNITS):
         base, livery = Base.parse(text), liveries[index % 2]
         places = [storey.centroid.coords[0] for storey, _ in ground.storeys] + [note.at for note in notes[4:7]]
+        places += objectives
         middle = places[rng.integers(len(places))] if base.width < 40 else None
         for footprint in ground.spots(rng, base, count, middle):
             solids = (
@@ -111,12 +113,22 @@ class _Ground:
         floors = [storey.height for storey in piece.storeys]
         return PieceNote(kind=piece.kind, at=tuple(at), height=piece.height, floors=floors)
 
+    def add_mat(self, rng, table):
+        """It may touch terrain, as it does where an objective stands by a ruin."""
+        while True:
+            at = tuple(rng.uniform(100, np.subtract(self.size, 100)))
+            if not shapely.dwithin(shapely.Point(at), [surface for surface, _ in self.surfaces], 85).any():
+                break
+        table.add_thing(placed(clutter.objective_mat(rng), (*at, 0)))
+        self.surfaces.append((shapely.Point(at).buffer(100), 0))
+        return at
+
     def spots(self, rng, base, count, middle=None):
         for _ in range(60 * count):
             centre = rng.normal(middle, 45) if middle else rng.uniform((0, 0), self.size)
             angle, upstairs = rng.uniform(0, 360), rng.random() < 0.7
             outline = Footprint(base, *centre, angle).outline
-            under = [each for each in self.surfaces if each[0].intersects(outline)]
+            under = [each for each in self.surfaces if each[1] and each[0].intersects(outline)]
             under += [each for each in self.storeys if upstairs and each[0].contains(outline)]
             level = all(surface.contains(outline) for surface, _ in under)
             if level and shapely.box(0, 0, *self.size).contains(outline):
