@@ -126,15 +126,15 @@ class Edges:
     def show(self) -> bool:
         return bool(self._shown.mean() > 0.5)
 
-    def found_in(self, picture: Array) -> Matches:
-        slopes = _slopes(picture, self._points, self._across, _PROFILE_MM + _FOLLOWED_MM)
+    def found_in(self, picture: Array, within_mm: float = _FOLLOWED_MM) -> Matches:
+        slopes = _slopes(picture, self._points, self._across, _PROFILE_MM + within_mm)
         windows = sliding_window_view(slopes, self._profiles.shape[1], axis=1)
         best = np.einsum("nscw,nwc->ns", windows, self._profiles).argmax(axis=1)
         seen = windows[np.arange(len(best)), best].swapaxes(1, 2)
         ours, theirs = (np.linalg.norm(each, axis=(1, 2)) for each in (self._profiles, seen))
         alike = (seen * self._profiles).sum(axis=(1, 2)) > _SAME_PROFILE * ours * theirs
         found = self._shown & alike & (theirs > ours / 3)
-        now = self._points + self._across * (best * _STEP_MM - _FOLLOWED_MM)[:, None]
+        now = self._points + self._across * (best * _STEP_MM - within_mm)[:, None]
         return Matches(self._points[found], now[found], self._across[found])
 
 

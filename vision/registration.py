@@ -26,6 +26,7 @@ _PRINTED = 100  # with this many matches in the print, the edges, which cast sha
 _MOST_DOUBT_MM = 2  # at a corner of the table; more, and the matches are too bunched to fix the camera
 _MOST_MISFIT_MM = 2.5  # more, and no way of hanging this lens gives that picture
 _HARMLESS_MISFIT_MM = 0.6
+_SEARCHED_MM = 50  # either side of the mat's edge; the picture reaches little farther
 _LEAST_OUTLINES = 0.4  # terrain, models and arms hide the rest at most
 
 
@@ -82,6 +83,9 @@ class Registration:
             homography = search(self.reference, picture)
             if homography is not None and (camera := _camera_after(homography, overhead)):
                 yield Overhead(camera, overhead.size_mm)
+        # Terrain that the reference lacks misleads those searches on a plain cloth, and leaves its edges as they were.
+        if pose := _pose_from(self.edges.found_in(picture, _SEARCHED_MM), overhead, self._slack):
+            yield Overhead(pose.camera, overhead.size_mm)
 
     def find(self, frame: Array, overhead: Overhead, still_mm: float = STILL_MM) -> Aligned | None:
         if aligned := self.follow(frame, overhead, still_mm):

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
+from hardware.virtual import scenery
 from hardware.virtual.mats import Mat, plain_cloth
 from hardware.virtual.table import VirtualTable
 from referee.live.setup import TableSetup
-from tests.support.yard import BASES, SIZE, WEBCAM, Yard
+from tests.support.yard import BASES, SIZE, STONE, WEBCAM, Yard
 from vision.registration import CannotSeeError
 
 GREEN = np.array([0.25, 0.5, 0.25])
@@ -47,10 +48,14 @@ def test_a_knock_over_a_plain_cloth_moves_no_model(knock):
     assert_a_move_is_measured(yard)
 
 
-def test_a_bare_cloth_is_followed_by_its_edges_alone():
+@pytest.mark.parametrize("houses", [0, 4], ids=["bare", "with terrain that has no picture"])
+def test_a_cloth_is_followed_by_its_edges_alone(houses):
     setup = Yard(mat=cloth()).setup
     scanner, knocked = TableSetup(setup.calibration, BASES, setup.empty).scanner(), replace(WEBCAM, aim=(480, 290))
-    scanner.look(VirtualTable(SIZE, cloth(), knocked).photo())
+    table, rng = VirtualTable(SIZE, cloth(), knocked), np.random.default_rng(0)
+    for n in range(houses):
+        table.add_scenery(scenery.structure(rng, (150, 110), 60, STONE, STONE), (120 + 220 * n, 130), 20 * n)
+    scanner.look(table.photo())
     corners = np.array([(0, 0, 0), (*SIZE, 0)])
     assert scanner.overhead.camera.to_table(knocked.to_pixels(corners)) == pytest.approx(corners[:, :2], abs=0.5)
 
