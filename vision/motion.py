@@ -36,14 +36,14 @@ class Due:
     reaching_in: Array  # whatever has come over the table from outside, be it an arm or its shadow
 
 
-def _exposed_like(glance: Array, other: Array) -> Array:
+def exposed_like(glance: Array, other: Array) -> Array:
     ratios = (other[::12, ::12] + np.float32(1)) / (glance[::12, ::12] + np.float32(1))
     return cv2.transform(glance, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
 
 
-def _difference(glance: Array, other: Array) -> Array:
+def difference(glance: Array, other: Array) -> Array:
     """Cells that differ by more than noise and the camera's own exposure, along with several of their neighbours."""
-    strength = cv2.filter2D(strongest(cv2.absdiff(_exposed_like(glance, other), other)), -1, _MEAN_OF_FOUR)
+    strength = cv2.filter2D(strongest(cv2.absdiff(exposed_like(glance, other), other)), -1, _MEAN_OF_FOUR)
     noise = min(float(np.median(strength[::8, ::8])), _MOST_NOISE)
     return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > 3
 
@@ -69,7 +69,7 @@ class Watch:
     def see(self, glance: Array, t: float) -> Due | None:
         glance = self._bands.levelled(glance, self._settled)
         if self._previous is not None:
-            self._moved_at[_difference(glance, self._previous)] = t
+            self._moved_at[difference(glance, self._previous)] = t
         self._still_since = min(max(math.nextafter(self._previous_at, -math.inf), t - _STILL_S[1]), t - _STILL_S[0])
         self._previous, self._previous_at = glance, t
         moving = (self._moved_at > self._still_since) & self._on_table
@@ -78,7 +78,7 @@ class Watch:
         self.hands, self.restless = bool(moving.any()), t > self._calm_at + _RESTLESS_S
         if not (self._all_due or self.hands) and t < self._unchanged_at + _RECHECK_S:
             return None
-        changed = np.ones_like(moving) if self._all_due else _difference(glance, self._settled)
+        changed = np.ones_like(moving) if self._all_due else difference(glance, self._settled)
         self._unchanged_at = -math.inf
         marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
         self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
@@ -94,7 +94,7 @@ class Watch:
     def _due(self, glance: Array, changed: Array, t: float) -> Due | None:
         reaching_in = from_outside(changed)
         if reaching_in.any():
-            reaching_in = from_outside(reaching_in & _difference(glance, self._reference)) & self._on_table
+            reaching_in = from_outside(reaching_in & difference(glance, self._reference)) & self._on_table
         lately = self._moved_at > t - _RESTING_S
         # Where a hand has just been, and all is as it was before, there is nothing to wait for.
         unsettled = (self._moved_at > self._still_since) & changed & self._on_table
@@ -116,7 +116,7 @@ class Watch:
         """Only cells that were read are brought up to date, so that changes too small to notice add up elsewhere."""
         self._previous = glance = self._bands.levelled(glance, self._reference if read.all() else self._settled)
         if not read.all():
-            glance = np.where(read[..., None], _exposed_like(glance, self._settled), self._settled)
+            glance = np.where(read[..., None], exposed_like(glance, self._settled), self._settled)
         self._settled, self._marks, self._all_due = glance, _marks_in(glance), False
 
     def forget(self) -> None:

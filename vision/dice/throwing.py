@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -18,6 +18,7 @@ _TURN_MM = 15  # a counter that is turned to another face is put back this near
 _BESIDE_MM = 25  # from a base's edge to the middle of its wound counter
 _FEWEST_SLID = 3  # fewer dice than this often show the same faces again by chance
 _MOSTLY = 0.7  # of the dice that left their places; chance accounts for up to half
+_ONE_BY_ONE_S = 0.5  # between dice that are set down; a hand that drops several draws back from them sooner
 _MOST_BATCHES, _MOST_FORMER = 8, 60
 
 
@@ -46,6 +47,13 @@ def _only_handled(come: Sequence[Die], gone: Sequence[Die], models: Sequence[Foo
     return all(die in turned or _beside_a_model(die, models) for die in come)
 
 
+def _set_down(dice: Sequence[Die], let_go_at: Mapping[Die, float]) -> bool:
+    """Whether a hand put each in its place, one at a time. A handful that is dropped may lie under the hand too."""
+    if not all(die in let_go_at for die in dice):
+        return False
+    return bool((np.diff(sorted(let_go_at[die] for die in dice)) > _ONE_BY_ONE_S).all())
+
+
 class Throws:
     """Remembers the last throw, so as to know a re-roll."""
 
@@ -54,8 +62,16 @@ class Throws:
         self._picked_up: list[list[Die]] = []  # the rest, in the batches that they went in
         self._former: deque[Die] = deque(maxlen=_MOST_FORMER)  # any that went lately, which may be under a book
 
-    def explain(self, come: Sequence[Die], gone: Sequence[Die], models: Sequence[Footprint]) -> Thrown | None:
-        """From the dice that have appeared on the table, and those that have left their places."""
+    def explain(
+        self,
+        come: Sequence[Die],
+        gone: Sequence[Die],
+        models: Sequence[Footprint],
+        let_go_at: Mapping[Die, float] | None = None,
+    ) -> Thrown | None:
+        """From the dice that have appeared on the table, and those that have left their places.
+
+        `let_go_at` has the time at which a hand left each die that came out from under one."""
         if come and len(paired(come, list(self._former), SAME_PLACE_MM)) == len(come):
             come = []
         self._former += gone
@@ -71,7 +87,7 @@ class Throws:
             return None
         counters = paired(come, [die for die in gone if _beside_a_model(die, models)], _TURN_MM, any_face=True)
         dice = tuple(die for die in come if die not in counters)
-        return self._thrown(dice) if dice else None
+        return self._thrown(dice) if dice and not _set_down(dice, let_go_at or {}) else None
 
     def _thrown(self, dice: tuple[Die, ...]) -> Thrown:
         again: list[Die] = []

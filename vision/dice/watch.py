@@ -12,6 +12,7 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
 from tabletop.throws import Die, Thrown
+from vision.dice.hands import Hands
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table, looks_the_same
 from vision.dice.reach import reach_of
@@ -24,6 +25,7 @@ from vision.tracker import Sighting
 _AROUND_MM = 12  # from a changed cell to the middle of the die that changed it
 _KNOCK_MM = 5  # less is a tremble, which thrown dice may cause themselves
 _USUAL_SIDE_MM = 14
+_OVER_A_FACE = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)])
 _HIDES_MM = 30  # beyond its base, that a model's wings and lean may hide a die
 _TAKEN_FOR_A_BASE_MM = 32  # the largest base that a die or two are mistaken for
 _MOST_HIDDEN = 100
@@ -40,16 +42,23 @@ class DiceWatch:
         self.reach = reach_of(self._camera, scanner.overhead.size_mm)
         self._throws = Throws()
         self._before: Array | None = None  # each part of the table as it was last read
+        self._hands: Hands | None = None
         self._lying: list[Die] = []
         self._hidden: list[Die] = []
         self._come: list[Die] = []
         self._gone: list[Die] = []
+        self._let_go_at: dict[Die, float] = {}  # for those that have come out from under a hand
         self._models: dict[int, Footprint] = {}
         self._changed_at = -math.inf
 
     @cached_property
     def _nets(self) -> DiceNetworks:
         return DiceNetworks.load()
+
+    def follow_hands(self, frame: Array, moving: bool, t: float) -> None:
+        """For every frame, before any sighting of it. While nothing moves and no hand is in view, it costs nothing."""
+        if self._hands and self.reach.reads and (moving or self._hands.in_view):
+            self._hands.see(self._scanner.overhead.glance(frame), t)
 
     def see(self, frame: Array, sighting: Sighting, t: float) -> None:
         overhead, picture = self._scanner.overhead, sighting.picture
@@ -58,7 +67,7 @@ class DiceWatch:
             self._camera, self.reach = overhead.camera, reach_of(overhead.camera, overhead.size_mm)
         if not self.reach.reads:
             return
-        if self._before is None or knocked:
+        if self._before is None or self._hands is None or knocked:
             self._take_stock(frame, sighting)
             return
         zone = grown(sighting.changed, _AROUND_MM)
@@ -76,6 +85,10 @@ class DiceWatch:
         gone = self._not_covered(missing, found, picture)
         if come or gone:
             self._come, self._gone, self._changed_at = self._come + come, self._gone + gone, t
+        for die in come:
+            if (let_go_at := self._hands.let_go_of(self._seen_at(die) + _OVER_A_FACE)) is not None:
+                self._let_go_at[die] = min(let_go_at, t)
+        self._hands.settle(overhead.glance(frame), grown(sighting.changed, _AROUND_MM))
         cv2.copyTo(picture, in_pixels(zone).view(np.uint8), before)
 
     def _take_stock(self, frame: Array, sighting: Sighting) -> None:
@@ -83,6 +96,7 @@ class DiceWatch:
         wanted = grown(differing(sighting.picture, self._scanner.survey.reference), _AROUND_MM)
         self._lying = self._read(frame, sighting.picture, wanted)
         self._before, self._come, self._gone, self._throws = sighting.picture.copy(), [], [], Throws()
+        self._hands, self._let_go_at = Hands(self._scanner.overhead.glance(frame)), {}
         self._follow_models(sighting, self._lying)
 
     def _read(self, frame: Array, picture: Array, wanted: Array) -> list[Die]:
@@ -149,8 +163,10 @@ class DiceWatch:
     def throw(self) -> Thrown | None:
         """What has been gathered, if it is a throw."""
         come, gone, self._come, self._gone = self._come, self._gone, [], []
+        let_go_at, self._let_go_at = self._let_go_at, {}
         # A die that came and went again, while hands were busy, was thrown all the same.
-        return self._throws.explain(come, [die for die in gone if die not in come], list(self._models.values()))
+        gone = [die for die in gone if die not in come]
+        return self._throws.explain(come, gone, list(self._models.values()), let_go_at)
 
 
 def _has_moved(before: Camera, now: Camera) -> bool:

@@ -1,0 +1,60 @@
+"""Follows the players' hands, since a die that is set down comes out from under one, and a thrown die does not."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from tabletop.shapes import Array
+from vision.motion import difference, exposed_like
+from vision.overhead import cells_under, grown
+
+_PALM_MM = 40  # across, at least. Dice that lie together are seldom so broad
+_DEEPEST_SHADOW = 0.4  # of the light
+_SHADOW_TINT = 0.12  # between the shares of blue, green and red that a shadow leaves
+
+
+def _in_shadow(glance: Array, rest: Array) -> Array:
+    """Darker, and of the same colour."""
+    blue, green, red = cv2.split((exposed_like(glance, rest) + np.float32(8)) / (rest + np.float32(8)))
+    least, most = np.minimum(np.minimum(blue, green), red), np.maximum(np.maximum(blue, green), red)
+    return np.asarray((least > _DEEPEST_SHADOW) & (most < 1) & (most - least < _SHADOW_TINT))
+
+
+def _hands_in(things: Array) -> Array:
+    """The patches that have a broad part. A die that the fingers still touch is part of one."""
+    _, patches = cv2.connectedComponents(things.astype(np.uint8))
+    return np.isin(patches, np.unique(patches[grown(things, -_PALM_MM / 2)]))
+
+
+class Hands:
+    """Works on glances, which have a pixel to a cell. `rest` is one of the table with no hand over it."""
+
+    def __init__(self, rest: Array) -> None:
+        self._rest = rest
+        self._in_the_open = np.zeros(rest.shape[:2], bool)  # something lies here that came with no hand on it
+        self._handled = np.zeros(rest.shape[:2], bool)  # or that came under a hand
+        self._let_go_at = np.full(rest.shape[:2], np.inf)
+        self.in_view = False
+
+    def see(self, glance: Array, t: float) -> None:
+        things = difference(glance, self._rest) & ~_in_shadow(glance, self._rest)
+        hands = _hands_in(things)
+        self._in_the_open = things & (self._in_the_open | ~(hands | self._handled))
+        self._handled = things & ~self._in_the_open
+        self._let_go_at[~self._handled] = np.inf
+        np.minimum(self._let_go_at, t, out=self._let_go_at, where=self._handled & ~hands)
+        self.in_view = bool(hands.any())
+
+    def let_go_of(self, points_mm: Array) -> float | None:
+        """When a hand left what lies at most of these points. None if it came there with no hand on it."""
+        handled, in_the_open = (cells_under(points_mm, cells) for cells in (self._handled, self._in_the_open))
+        if handled.sum() <= in_the_open.sum():
+            return None
+        return float(cells_under(points_mm, self._let_go_at)[handled].min())
+
+    def settle(self, glance: Array, cells: Array) -> None:
+        """What lies in these cells has been read, and is part of the table from now on."""
+        self._rest = np.where(cells[..., None], exposed_like(glance, self._rest), self._rest)
+        self._in_the_open &= ~cells
+        self._handled &= ~cells
