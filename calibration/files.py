@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import struct
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -68,7 +69,8 @@ def _too_large(path: Path) -> BadInputError:
 def _tagged(shown: Array, exif: bytes) -> Tagged:
     """OpenCV and libheif have turned it as its tag says, so that is undone."""
     tags = Image.Exif()
-    with suppress(SyntaxError, struct.error):  # tags that cannot be read have turned nothing
+    # Tags that cannot be read are passed over, and Pillow's remarks on them are of no use to a player.
+    with suppress(SyntaxError, struct.error), warnings.catch_warnings(action="ignore"):
         tags.load(exif)
     turns = _TURNS_BY_TAG.get(tags.get(ExifTags.Base.Orientation, 1), 0)
     return Tagged(turned(shown, -turns), turns)
