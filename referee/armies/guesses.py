@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from referee.armies.figures import sources_given
 from referee.game.commands import Guess
 from referee.rules.core.units import Unit, UnitType
 from referee.rules.movement.transports import TRANSPORTS
@@ -79,7 +80,7 @@ class Entry:
     guessed: set[Guess] = field(default_factory=set)
 
     def completed(self, scale: Scale) -> dict[str, object]:
-        """The fields of a `Listed`."""
+        """The fields of an `ArmyUnit`."""
         kind = self.type or type_in(self.name) or ("vehicle" if self.carries else "infantry")
         (move, base), rules = scale.figures[kind], list(self.rules)
         unit = Unit(self.name, 0, kind, None, tuple(rules))
@@ -101,5 +102,5 @@ class Entry:
             "move_inches": move if self.move is None else self.move,
             "base": self.base or base,
             "rules": [rule[:_MOST_LETTERS] for rule in rules[:_MOST_RULES]],
-            "guessed": sorted(guessed),
+            "sources": sources_given("listed", guessed),
         }

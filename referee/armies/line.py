@@ -8,8 +8,8 @@ from typing import get_args
 
 from pydantic import ValidationError
 
+from referee.armies.figures import ArmyUnit
 from referee.armies.guesses import LARGE
-from referee.game.commands import Listed
 from referee.rules.core.units import UnitType
 from tabletop.errors import BadInputError
 from tabletop.typed import plain_fault
@@ -70,14 +70,14 @@ def _figure(part: str) -> tuple[str, str] | None:
     return ("type", kind) if kind else None
 
 
-def read_unit(fields: Mapping[str, object]) -> Listed:
+def read_unit(fields: Mapping[str, object]) -> ArmyUnit:
     try:
-        return Listed.model_validate(fields)
+        return ArmyUnit.model_validate(fields)
     except ValidationError as error:
         raise BadInputError(plain_fault(error.errors()[0])) from error
 
 
-def read_line(line: str) -> Listed:
+def read_line(line: str) -> ArmyUnit:
     if len(line) > MAX_LINE:
         raise BadInputError(f"A unit's line holds at most {MAX_LINE} characters.")
     points = [f"Points ({found[1]})"] if (found := _POINTS.search(line)) else []
@@ -91,6 +91,6 @@ def read_line(line: str) -> Listed:
             raise BadInputError(f"The line says both {unit[figure[0]]} and {part}. Leave one out.")
     if "+" in (move := str(unit.get("move_inches"))):  # the least that it must fly, with no most
         unit["move_inches"], rules = move.replace("+", ""), list(dict.fromkeys([*rules, "Aircraft"]))
-    guessed = [] if "base" in unit else ["base"]
+    guessed = [figure for figure in ("base", "type") if figure not in unit]
     _, usual_base = LARGE.figures[_TYPES[str(unit.get("type", "infantry"))]]
     return read_unit({"models": 1, "base": usual_base, **unit, "rules": rules + points, "guessed": guessed})

@@ -8,12 +8,12 @@ import re
 from pydantic import ValidationError
 
 from referee.armies.counting import entries_in
+from referee.armies.figures import ArmyUnit
 from referee.armies.guesses import LARGE, SMALL, Entry, Scale
 from referee.armies.legion_builder import read_legion
 from referee.armies.saved import Army
 from referee.armies.selections import read_tree
 from referee.armies.text import read_text_list
-from referee.game.commands import Listed
 from referee.rules.core.units import MAX_UNITS
 from tabletop.errors import BadInputError
 from tabletop.typed import plain_fault
@@ -44,9 +44,9 @@ def _from_text(text: str) -> tuple[str, list[Entry], Scale]:
     raise BadInputError("No unit was found in it. In a list as text, each has its points: Scout Squad (70 points).")
 
 
-def _listed(entry: Entry, scale: Scale) -> Listed:
+def _listed(entry: Entry, scale: Scale) -> ArmyUnit:
     try:
-        return Listed.model_validate(entry.completed(scale))
+        return ArmyUnit.model_validate(entry.completed(scale))
     except ValidationError as error:
         cause = plain_fault(error.errors()[0])
         raise BadInputError(f"{entry.name[:60] or 'A unit'} cannot be played. {cause}") from error

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from calibration.files import read_json
 from hardware.disk import changing, replace_file
-from referee.game.commands import Listed, ListedUnits, Message, Name
+from referee.armies.figures import FIGURES, ArmyUnit
+from referee.game.commands import Message, Name
+from referee.rules.core.units import MAX_UNITS
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base
 from tabletop.tracks import Paint
@@ -19,11 +23,13 @@ from tabletop.tracks import Paint
 MAX_ARMIES = 500
 _STEM_LETTERS = 54  # of a name, which leaves room for a number after it
 
+ArmyUnits = Annotated[tuple[ArmyUnit, ...], Field(min_length=1, max_length=MAX_UNITS)]
+
 
 class Army(Message):
-    format: Literal[1, 2] = 2  # the second marks guesses, and keeps paint
+    format: Literal[1, 2, 3] = 3  # the second marks guesses and keeps paint; the third gives each figure's source
     name: Name
-    units: ListedUnits
+    units: ArmyUnits
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,34 @@ class Look:
     base: Base
 
 
-def _with_look(unit: Listed, look: Look | None) -> Listed:
-    """A base that a player has given is never changed."""
+def _with_look(unit: ArmyUnit, look: Look | None) -> ArmyUnit:
+    """A base that a player or a list has given is never changed."""
     if not look:
         return unit
-    return unit.model_copy(update={"paint": look.paint, "base": look.base if "base" in unit.guessed else unit.base})
+    measured = unit.with_figures("measured", {"base": look.base}) if "base" in unit.guessed else unit
+    return measured.model_copy(update={"paint": look.paint})
+
+
+def _in_place_of(old: ArmyUnit, new: ArmyUnit) -> ArmyUnit:
+    """What the camera measured never replaces what a player or a list gave, nor a guess what the camera learnt."""
+    for figure in FIGURES:
+        was, now = old.sources[figure], new.sources[figure]
+        if (now == "measured" and figure not in old.guessed) or (was, now) == ("measured", "guessed"):
+            new = new.with_figures(was, {figure: getattr(old, figure)})
+    return new.model_copy(update={"paint": new.paint or old.paint})
+
+
+def _replacing(old: Sequence[ArmyUnit], new: Sequence[ArmyUnit]) -> Iterator[ArmyUnit]:
+    """Namesakes are paired in order, unless there are now more or fewer of them."""
+    for place, unit in enumerate(new):
+        before = [each for each in old if each.name == unit.name]
+        places = [index for index, each in enumerate(new) if each.name == unit.name]
+        yield _in_place_of(before[places.index(place)], unit) if len(before) == len(places) else unit
 
 
 def _as_written(army: Army) -> list[dict[str, object]]:
-    return [unit.model_dump(exclude={"paint", "base"} if "base" in unit.guessed else {"paint"}) for unit in army.units]
+    """Without what the camera has learnt since."""
+    return [unit.model_dump(exclude={"paint", "sources", *({"base"} & {*unit.guessed})}) for unit in army.units]
 
 
 def _numbered(name: str) -> Iterator[str]:
@@ -100,6 +125,8 @@ class SavedArmies:
                     break
                 if _as_written(saved[path]) == _as_written(army):
                     return saved[path]
+            if path:
+                army = Army(name=army.name, units=tuple(_replacing(saved[path].units, army.units)))
             if path is None and len(saved) >= MAX_ARMIES:
                 raise BadInputError(f"{MAX_ARMIES} armies are saved, which is the limit. Delete one first.")
             replace_file(path or self._unused_path(army.name), army.model_dump_json(indent=1).encode())

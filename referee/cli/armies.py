@@ -31,7 +31,7 @@ def roster(file: Path, as_json: AsJson = False) -> None:
     except BadInputError as error:
         raise BadInputError(f"{file}: {error}") from error
     if as_json:
-        print(json.dumps(army.model_dump(mode="json", exclude={"format"})))
+        print(json.dumps(army.model_dump(mode="json", exclude={"format": True, "units": {"__all__": {"sources"}}})))
         return
     for unit in army.units:
         print(_line(unit))

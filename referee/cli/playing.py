@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from calibration.files import read_photo
+from calibration.files import MAX_PHOTO_MB, read_bytes, read_photo
 from calibration.table import Calibration
 from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size
@@ -21,9 +22,11 @@ from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
 from referee.demo.app import demo_dashboard
-from referee.game.commands import SetRules
-from referee.live.memory import Choices, chosen_port, new_game_path
+from referee.game.commands import Command, SetRules
+from referee.live.interrupted import game_to_go_on_with, note_of, source_now
+from referee.live.memory import Choices, chosen_port, new_game_path, remember_if_possible
 from referee.live.night import Night
+from referee.live.opening import opening_as_remembered
 from referee.live.pieces_file import read_pieces
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
@@ -49,6 +52,12 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
         return TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
 
 
+def _digest(files: list[Path | None], words: list[str | None]) -> str | None:
+    """It goes by what the files hold, since the next game's photo may be saved under the same name."""
+    contents = [hashlib.sha256(read_bytes(path, MAX_PHOTO_MB)).hexdigest() if path else None for path in files]
+    return hashlib.sha256(repr([contents, words]).encode()).hexdigest() if any([*contents, *words]) else None
+
+
 def play(
     camera: Annotated[str | None, Option(help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")] = None,
     camera_size: CameraSize = None,
@@ -68,29 +77,36 @@ def play(
 ) -> None:
     """Referee a live game. Whatever is not given is asked for on the dashboard."""
     with listen(port, lan) as listener:
-        saved, access = _saved_setup(game), Access(listener.getsockname()[1], lan)
-        choice, dice_port = (
-            SetRules(rules=rules, house=read_house_rules(house) if house else None),
-            chosen_port(dice, plain),
-        )
-        setup = (
-            table_setup(calibration, empty, terrain, pieces, bases, saved)
-            if saved or (calibration and empty and bases)
-            else None
-        )
+        choice = SetRules(rules=rules, house=read_house_rules(house) if house else None)
+        options = _digest([calibration, empty, terrain, pieces, house], [bases, rules])
+        begins_at_once = bool(calibration and empty and bases)
+        game = game or (game_to_go_on_with(options) if options and begins_at_once else None)
+        saved, dice_port = _saved_setup(game), chosen_port(dice, plain)
+        note = note_of(game) if game and saved else None
+        setup = table_setup(calibration, empty, terrain, pieces, bases, saved) if saved or begins_at_once else None
         size_px = parse_size(camera_size) if camera_size else None
         if setup:
+            camera = camera or (source_now(note.camera) if note and note.camera else None)
             camera = camera or (None if Choices.recalled().camera else FIRST_CAMERA)
             handed_in = (setup.calibration if calibration else None, setup.empty if empty else None)
         else:
             handed_in = (Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None)
         table = Preparation(camera, *handed_in, size_px)
         with closing(Night(table, game)) as night:
-            if setup:
-                path = night.begin(setup, dice_port, [choice] * (choice != SetRules()))
-                print(f"The game is {'resumed from' if saved else 'saved in'} {path}")
-            else:
+            night.options, night.bases = options, parse_bases(bases) if bases else ()
+            if not setup:
                 table.terrain = read_photo(terrain) if terrain else None
-                night.house, night.notes = choice.house, read_pieces(pieces) if pieces else ()
-                night.rules, night.bases = rules, parse_bases(bases) if bases else ()
+                night.rules, night.house, night.notes = rules, choice.house, read_pieces(pieces) if pieces else ()
+            elif saved:
+                # Options that this game has had already are not applied again, over what players have changed since.
+                news = SetRules() if note and note.options == options else choice
+                opening: list[Command] = [] if news == SetRules() else [news]
+                path = night.begin(setup, dice_port, opening)
+                remember_if_possible(rules=news.rules, house=news.house)
+                print(f"The game is resumed from {path}. To start another, put it away on the dashboard.")
+            else:
+                path = night.begin(setup, dice_port, opening_as_remembered(choice))
+                remember_if_possible(rules=choice.rules, house=choice.house)
+                print(f"The game is saved in {path}")
+            access = Access(listener.getsockname()[1], lan, night.links)
             show(night_dashboard(night, access), listener, access, no_browser)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import hmac
-import secrets
 import socket
 from dataclasses import dataclass
 from typing import Annotated, Literal, cast
@@ -13,10 +12,12 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Request
 
 from referee.dashboard import shown
+from referee.live.links import Links
 from referee.rules.core.units import Side
 from tabletop.errors import BadInputError
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
+_TOKEN_LETTERS = 24  # of hexadecimal: far too many to guess, and few enough for a QR code that scans easily
 _ROUTE_OUT = ("192.0.2.1", 9)  # reserved for examples, and nothing is sent to it
 
 
@@ -37,12 +38,24 @@ def lan_address() -> str | None:
     return None
 
 
+def _token(secret: str, seat: str) -> str:
+    return hmac.new(secret.encode(), seat.encode(), "sha256").hexdigest()[:_TOKEN_LETTERS]
+
+
 class Access:
     """Without `lan` there are no tokens, since only this machine can connect."""
 
-    def __init__(self, port: int, lan: bool = False) -> None:
+    def __init__(self, port: int, lan: bool = False, links: Links | None = None) -> None:
         self.port, self.cookie = port, f"referee-{port}"
-        self.tokens = {viewer: secrets.token_urlsafe(16) for viewer in (HOST, *SEATS.values()) if lan}
+        self._lan, self._links = lan, links or Links()
+
+    @property
+    def tokens(self) -> dict[Viewer, str]:
+        """They are worked out each time, since the guests' links change with the game that is resumed."""
+        if not self._lan:
+            return {}
+        seats = {viewer: _token(self._links.guests, seat) for seat, viewer in SEATS.items()}
+        return {HOST: _token(self._links.host, "host"), **seats}
 
     def link(self, viewer: Viewer = HOST) -> str:
         name = _OWN_NAMES[0] if viewer == HOST else lan_address()

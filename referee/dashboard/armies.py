@@ -7,11 +7,12 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from referee.armies.figures import ArmyUnit
 from referee.armies.line import read_line, read_unit
 from referee.armies.roster import read_roster
 from referee.armies.saved import Army
 from referee.dashboard.access import HOST, Asking, host_only, players_only
-from referee.game.commands import Listed, Message
+from referee.game.commands import Message
 from referee.live.memory import saved_armies
 
 
@@ -33,11 +34,11 @@ def army_routes() -> APIRouter:
         return await run_in_threadpool(read_roster, await request.body())
 
     @router.post("/line")
-    def typed(line: Annotated[str, Body(embed=True)]) -> Listed:
+    def typed(line: Annotated[str, Body(embed=True)]) -> ArmyUnit:
         return read_line(line)
 
     @router.post("/unit")
-    def checked(fields: Annotated[dict[str, object], Body()]) -> Listed:
+    def checked(fields: Annotated[dict[str, object], Body()]) -> ArmyUnit:
         return read_unit(fields)
 
     @router.post("")

@@ -1,4 +1,4 @@
-"""Going back to a game that a crash interrupted, and opening a friend's. These are for the host alone."""
+"""Going back to a game that was interrupted, and opening a friend's. These are for the host alone."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from hardware.disk import why_not_written
 from referee.dashboard import shown
 from referee.dashboard.access import host_only
+from referee.live.interrupted import remove_notes
 from referee.live.memory import chosen_port, data_folder
 from referee.live.night import Night
 from referee.record.exports import local_date
@@ -23,13 +24,19 @@ def past_game_routes(night: Night) -> APIRouter:
 
     @router.get("/interrupted")
     def interrupted() -> shown.Interrupted | None:
-        if not (summary := night.interrupted()):
+        if not (found := night.interrupted()):
             return None
+        _, summary = found
         return {"game": SYSTEMS[summary.rules].name, "date": local_date(summary.began), "round": summary.round}
 
     @router.post("/interrupted", status_code=204)
     def resume() -> None:
         night.resume_interrupted(chosen_port(None, False))
+
+    @router.post("/interrupted/decline", status_code=204)
+    def decline() -> None:
+        """The games stay among the past ones."""
+        remove_notes()
 
     @router.post("/open")
     async def open_file(request: Request) -> shown.Opened:

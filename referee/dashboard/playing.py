@@ -2,58 +2,61 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, HTTPException
+from fastapi import APIRouter, Body, Depends, HTTPException, Query
 
+from referee.armies.fielded import FieldedUnit
+from referee.armies.saved import ArmyUnits
 from referee.dashboard import shown
 from referee.dashboard.access import Asking, players_only
-from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetLogo, SetRules
+from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
 from referee.live.dice import rolled_on_screen
 from referee.live.house import parse_house_rules
-from referee.live.match import Match
-from referee.live.memory import remember
+from referee.live.mustering import army_in
 from referee.live.night import Night
+from referee.rules.core.units import SIDES
 from tabletop.errors import BadInputError
+
+
+class ArmyMuster(Muster):
+    """The game itself keeps no figure's source."""
+
+    units: ArmyUnits
 
 
 def playing_routes(night: Night) -> APIRouter:
     router = APIRouter(dependencies=[Depends(players_only)])
 
-    def match() -> Match:
-        if not night.match:
-            raise BadInputError("No game is being played.")
-        return night.match
-
     @router.post("/command")
     def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> shown.Accepted:
-        game = match().game
+        game = night.current().game
         ordered = game.state.units.get(command.unit) if isinstance(command, GiveOrder) else None
         if ordered and viewer.side not in (None, ordered.side):
             raise HTTPException(403, "That is the other player's unit.")
         vouched = {"by": viewer.side, "source": "typed"} if isinstance(command, GiveAnswer) else {"by": viewer.side}
-        game.submit(command.model_copy(update=vouched))
-        if isinstance(command, SetLogo):
-            with suppress(BadInputError):  # on a full disk, the game comes first
-                remember(logo=command.face)
+        night.submit(command.model_copy(update=vouched))
         return {"seen": game.state.counts.version}
 
     @router.post("/muster", status_code=204)
-    def muster(command: Muster) -> None:
-        match().game.submit(command)
+    def muster(command: ArmyMuster) -> None:
+        night.submit(Muster(**dict(command)))
+
+    @router.get("/muster")
+    def army(side: Annotated[int, Query(ge=0, le=1)]) -> list[FieldedUnit]:
+        return army_in(night.current().game, SIDES[side])
 
     @router.post("/house-rules", status_code=204)
     def house_rules(toml: Annotated[str, Body(embed=True)]) -> None:
-        match().game.submit(SetRules(house=parse_house_rules(toml, "That file")))
+        night.submit(SetRules(house=parse_house_rules(toml, "That file")))
 
     @router.post("/roll", status_code=204)
     def roll() -> None:
-        match().game.submit(rolled_on_screen(match().game.state))
+        night.submit(rolled_on_screen(night.current().game.state))
 
     @router.post("/film", status_code=204)
     def pause(paused: Annotated[bool, Body(embed=True)]) -> None:
-        if not (film := match().film):
+        if not (film := night.current().film):
             raise BadInputError("Only a video file can be paused.")
         film.paused = paused
 

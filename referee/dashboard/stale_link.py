@@ -1,4 +1,4 @@
-"""What a browser is shown when its link is not one of this run's. It may fetch nothing, so all of it is here."""
+"""What a browser is shown when its link is not one of this game's. It may fetch nothing, so all of it is here."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _PAGE = f"""<!doctype html>
 <title>Table Referee</title>
 <style>{_STYLE}</style>
 <h1>Scan the code again</h1>
-<p>The referee makes new links each time that it starts, and this is not one of them.
+<p>This link is not for the game that is being played now.
 <p>On its screen, choose <b>Join by phone</b> and scan your code. On the computer that runs it, open the link that it
 printed.
 </html>

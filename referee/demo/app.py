@@ -60,5 +60,5 @@ def demo_dashboard(path: Path, access: Access) -> Iterator[FastAPI]:
             return {"demo": {"saying": players.saying, "playing": players.playing, "boxed": len(players.boxed)}}
 
         night = Night(Preparation())
-        night.match = match
+        night.match, night.kept_choices = match, None
         yield dashboard(access, watching_routes(night, extras=extras), playing_routes(night), army_routes(), router)

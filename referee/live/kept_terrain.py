@@ -40,6 +40,13 @@ def _is_known(piece: PieceOfTerrain) -> bool:
     return is_correction(piece) or bool(terrain and terrain.height is not None)
 
 
+def _is_among(piece: PieceOfTerrain, kept: Sequence[PieceOfTerrain]) -> bool:
+    def is_it(old: PieceOfTerrain) -> bool:
+        return _overlap(piece.seen or piece.said, old.seen or old.said) > _SAME_PLACE
+
+    return any(is_it(old) and (old.said, old.deleted) == (piece.said, piece.deleted) for old in kept)
+
+
 def corrections(kept: Sequence[PieceOfTerrain], state: State) -> Iterator[Command]:
     """Draws them again. A piece is mended or deleted again only where the camera still sees it."""
     for old in filter(is_correction, kept):
@@ -76,8 +83,11 @@ class KeptTerrain:
         self._to_restore = restoring
         self._restoring = False
         self._by_the_rules: set[int] = set()  # wrecks and razed buildings, which belong to this game alone
+        # A resumed game may be a friend's, or an old one. Its pieces are remembered only once players change them here.
+        held = game.opened_as.pieces
+        self._from_elsewhere = {number for number, piece in held.items() if not _is_among(piece, self._kept)}
         # Drawn pieces that this game holds are its own from here on, so that deleting one forgets it.
-        self._owns_drawn = any(piece.redrawn and not piece.seen for piece in game.state.pieces.values())
+        self._owns_drawn = any(not held[number].seen for number in held.keys() - self._from_elsewhere)
         game.listeners.append(self._notice)
         self._notice(game.state)
 
@@ -94,9 +104,11 @@ class KeptTerrain:
             is_tapped = any(key.startswith(_TERRAIN_TAPS) for key in taps)
             for number, piece in state.pieces.items():
                 old = before.pieces.get(number, PieceOfTerrain(number))
+                if is_tapped and piece != old:
+                    self._from_elsewhere.discard(number)
                 if is_correction(piece) and (piece.redrawn, piece.deleted) != (old.redrawn, old.deleted):
                     if is_tapped:
-                        self._owns_drawn = self._owns_drawn or not piece.seen
+                        self._owns_drawn |= not (piece.seen or self._game.opened_as.sighted)
                     elif state.counts.undos == before.counts.undos:
                         self._by_the_rules.add(number)
             if not (self._to_restore or self._restoring):
@@ -114,7 +126,7 @@ class KeptTerrain:
         now = [
             replace(piece, deleted=False) if number in self._by_the_rules else piece
             for number, piece in state.pieces.items()
-            if piece.seen or number not in self._by_the_rules
+            if number not in self._from_elsewhere and (piece.seen or number not in self._by_the_rules)
         ]
         layout = merged([old for old in self._kept if old.seen or not self._owns_drawn], now)
         if layout != self._stored:

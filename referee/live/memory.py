@@ -137,6 +137,13 @@ def remember(**changed: object) -> None:
         _store(Choices.recalled().model_copy(update=changed))
 
 
+def remember_if_possible(**chosen: object) -> None:
+    """Those that are not None. It is for a game that has begun, which a full disk must not seem to have stopped."""
+    if changed := {name: choice for name, choice in chosen.items() if choice is not None}:
+        with suppress(BadInputError):
+            remember(**changed)
+
+
 def remember_game(path: Path) -> None:
     """One that is kept outside the data folder, for the list of past games."""
     with changing_memory():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
 import logging
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,19 +9,32 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hardware.awake import staying_awake
-from hardware.cameras.devices import found_again
 from hardware.dice.ports import Port
 from hardware.disk import rename
-from referee.game.commands import Command
+from referee.game.commands import Command, Muster
 from referee.game.state import State
-from referee.live.interrupted import note_in_play, note_put_away, noted
+from referee.live.chosen_camera import ChosenCamera
+from referee.live.interrupted import (
+    InPlay,
+    interrupted_games,
+    keeping_note,
+    key_of,
+    note_of,
+    remove_notes,
+    source_now,
+    write_note,
+)
+from referee.live.kept_choices import KeptChoices
 from referee.live.kept_looks import keep_looks
+from referee.live.links import Links
 from referee.live.match import Match, playing
-from referee.live.memory import Choices, data_folder, new_game_path, remember, remember_game, saved_armies
+from referee.live.memory import Choices, data_folder, new_game_path, remember, saved_armies
+from referee.live.mustering import note_muster
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile, Summary
 from referee.record.replay import Replay, open_replay
+from referee.rules.core.board import OVER
 from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
@@ -35,11 +46,6 @@ LIVE = "live"
 log = logging.getLogger(__name__)
 
 
-def _key(path: Path) -> str:
-    """The page names games by this, and never by a path."""
-    return hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
-
-
 class Night:
     """For any thread."""
 
@@ -47,12 +53,18 @@ class Night:
         self.preparation, self._lock = preparation, threading.RLock()
         self.match: Match | None = None
         self.next_game = game
+        self.options: str | None = None  # those of the command line, as `InPlay` keeps them
         # From the command line, for a game that is set up on the page.
         self.rules: RuleSet | None = None
         self.bases: tuple[Base, ...] = ()
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
-        self._agreed: object = None
+        self.kept_choices: KeptChoices | None = KeptChoices()  # with none, nothing that players choose is remembered
+        # Open pages go on working while the game that they were showing is offered.
+        earlier = note_of(game) if game else next((note for note, _ in interrupted_games()), None)
+        self.links = earlier.links if earlier and earlier.links else Links()
+        self._links_are_inherited = earlier is not None
+        self._taking_turns = threading.Lock()  # apart from the other, which is held while a camera opens
         self._deploying = False
         self._playing = ExitStack()
         self._replays: dict[str, Replay] = {}
@@ -70,14 +82,16 @@ class Night:
                 raise BadInputError("A game is being played. Put it away first.")
             yield table
 
-    def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path | None = None) -> Path:
+    def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command]) -> Path:
+        """The game that the command line named, or else a new one."""
         with self.between_games():
-            return self._begin(setup, dice, opening, path)
+            return self._begin(setup, dice, opening, self.next_game or new_game_path("game"), self.options)
 
-    def _begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path | None) -> Path:
+    def _begin(
+        self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path, options: str | None
+    ) -> Path:
         feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
         setup.calibration.check_size(feed.picture(), "The camera's picture")
-        path = path or self.next_game or new_game_path("game")
         self.preparation.stop_waving()
         self.preparation.lock_camera()
         self._close_replays()
@@ -86,27 +100,47 @@ class Night:
                 log.warning("This computer cannot be kept awake. Turn off sleep in its power settings for the game.")
             file = stack.enter_context(closing(GameFile(path, writing=True)))
             is_new = "key" not in file.setup()
-            self.match = stack.enter_context(playing(file, setup, feed, dice, opening))
-            self._playing, self.next_game = stack.pop_all(), None
-        with contextlib.suppress(BadInputError):  # only the list of games is the worse for it
-            if path.resolve().parent != data_folder().resolve():
-                remember_game(path.resolve())
+            match = stack.enter_context(playing(file, setup, feed, dice, opening))
+            stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options)))
+            self.match, self._playing = match, stack.pop_all()
+        self.next_game = self.options = self.rules = self.house = None
+        self.kept_choices = KeptChoices()
         self.preparation.follow(self.match.game, is_new)
-        note_in_play(path, self.preparation.camera)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
 
+    def _note(self, path: Path, earlier: InPlay | None, options: str | None) -> InPlay:
+        """Phones that had joined this game come back in. Those of another evening's game do not."""
+        if earlier and earlier.links:
+            self.links.guests = earlier.links.guests
+        elif self._links_are_inherited:
+            self.links.guests = Links().guests
+        self._links_are_inherited = False
+        options = options or (earlier.options if earlier else None)
+        return InPlay(game=path.resolve(), camera=self.preparation.camera, links=self.links, options=options)
+
     def _keep_for_next_time(self, state: State) -> None:
         if self._deploying and not state.setting_up:
             keep_looks(state, saved_armies())
         self._deploying = state.setting_up
-        agreed: dict[str, object] = {"rules": state.rules, "leeway": state.leeway, "house": state.house}
-        if agreed != self._agreed:
-            self._agreed = agreed
-            with contextlib.suppress(BadInputError):  # on a full disk, the game comes first
-                remember(**agreed)
+
+    def current(self) -> Match:
+        if not (match := self.match):
+            raise BadInputError("No game is being played.")
+        return match
+
+    def submit(self, command: Command) -> None:
+        """Carries out a player's command, and remembers any choice that it makes."""
+        game = self.current().game
+        with self._taking_turns:
+            before = game.state
+            game.submit(command)
+            if isinstance(command, Muster):
+                note_muster(game, command)
+            if self.kept_choices:
+                self.kept_choices.notice(command, before, game.state)
 
     def resume(self, key: str, dice: Port | None) -> None:
         with self.between_games():
@@ -115,26 +149,34 @@ class Night:
     def _resume(self, path: Path, dice: Port | None) -> None:
         with closing(GameFile(path)) as file:
             setup = TableSetup.from_stored(file.setup())
-        self.begin(setup, dice, (), path)
+        self._begin(setup, dice, (), path, None)
 
-    def interrupted(self) -> Summary | None:
-        """Of the game that was being played when a referee crashed."""
-        if self.match or not (note := noted()):
+    def interrupted(self) -> tuple[InPlay, Summary] | None:
+        """The newest game that a referee stopped in the middle of. It is offered until another has units."""
+        match = self.match
+        if match and match.game.state.units:
             return None
-        # It may have been deleted since, or another referee may be playing it still.
-        with contextlib.suppress(BadInputError), closing(GameFile(note.game)) as file:
-            return file.summary()
-        return None
+        return next(interrupted_games(besides=match.game.file.path if match else None), None)
 
     def resume_interrupted(self, dice: Port | None) -> None:
         """With the camera that it used."""
         with self._lock:
-            if not (self.interrupted() and (note := noted())):
+            if not (found := self.interrupted()):
                 raise BadInputError("There is no interrupted game. Look among the past games.")
-            used, chosen = note.camera, self.preparation.camera
-            if used and not (chosen and chosen.is_same_as(used)):
-                self.preparation.choose_camera(str(found_again(used.device).index) if used.device else used.source)
+            self.put_away()
+            note, _ = found
+            if note.camera:
+                self._borrow(note.camera)
             self._resume(note.game, dice)
+
+    def _borrow(self, camera: ChosenCamera) -> None:
+        """Changes to that camera, while the one that players chose stays remembered."""
+        if self.preparation.camera and self.preparation.camera.is_same_as(camera):
+            return
+        usual = Choices.recalled()
+        self.preparation.choose_camera(source_now(camera))
+        if usual.camera:
+            remember(camera=usual.camera, device=usual.device, size_px=usual.size_px)
 
     def take_in(self, draft: Path) -> str:
         """Moves a friend's game in among the past ones, if all of it can be read, and gives its key."""
@@ -143,22 +185,24 @@ class Night:
         except BadInputError as error:
             raise BadInputError(str(error).replace(str(draft), "That file")) from error
         with self._lock:
-            return _key(rename(draft, new_game_path("opened")))
+            return key_of(rename(draft, new_game_path("opened")))
+
+    def _stop_playing(self) -> Match | None:
+        match, self.match = self.match, None
+        self._close_replays()
+        self._playing.close()
+        return match
 
     def put_away(self) -> None:
         with self._lock:
-            if self.match:
-                note_put_away(self.match.game.file.path)
-            match, self.match = self.match, None
-            self._close_replays()
-            self._playing.close()
-            if match:
+            if match := self._stop_playing():
+                remove_notes(match.game.file.path)
                 self.preparation.clear_the_table()
                 self.notes = ()
 
     def _paths(self) -> dict[str, Path]:
         return {
-            _key(path): path for path in (*data_folder().glob("*.game"), *Choices.recalled().games) if path.is_file()
+            key_of(path): path for path in (*data_folder().glob("*.game"), *Choices.recalled().games) if path.is_file()
         }
 
     def _path(self, key: str) -> Path:
@@ -173,7 +217,7 @@ class Night:
 
     def _games(self) -> Iterator[tuple[str, Path, Summary | str]]:
         for key, path in sorted(self._paths().items(), key=lambda each: -each[1].stat().st_mtime):
-            if self.match and key == _key(self.match.game.file.path):
+            if self.match and key == key_of(self.match.game.file.path):
                 continue
             try:
                 with closing(GameFile(path)) as file:
@@ -190,10 +234,8 @@ class Night:
                 if key != LIVE:
                     self._close_replays(but=LIVE)
                     self._replays[key] = open_replay(self._path(key))
-                elif self.match:
-                    self._replays[key] = Replay(self.match.game.file)
                 else:
-                    raise BadInputError("No game is being played.")
+                    self._replays[key] = Replay(self.current().game.file)
             return self._replays[key]
 
     def _close_replays(self, but: str = "") -> None:
@@ -203,6 +245,12 @@ class Night:
                 replay.file.close()
 
     def close(self) -> None:
+        """A game that has not ended is left on offer."""
         with self._lock:
-            self.put_away()
+            if match := self._stop_playing():
+                path = match.game.file.path
+                if match.game.state.turn.phase == OVER:
+                    remove_notes(path)
+                elif match.film and (note := note_of(path)):  # the same command again means the film from its start
+                    write_note(note.model_copy(update={"options": None}))
             self.preparation.close()

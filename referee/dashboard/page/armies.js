@@ -7,6 +7,7 @@ import { isHost, ui } from "./ui.js";
 import { UNIT_TYPES, counted, listOf } from "./words.js";
 
 const MOST_BYTES = 10 * 2 ** 20;
+const MARKS = { guessed: ["guess", "A guess"], measured: ["measured", "Measured by the camera"] }; // a class and a title, by source
 
 let [side, draft, before, saved, edition] = [0, null, null, { armies: [], problems: [] }, 0];
 let queue = Promise.resolve();
@@ -92,11 +93,12 @@ function listed(row) {
   const { unit } = row;
   const [fault, written] = [html("small", { class: "fault wide" }, row.fault), (value) => [value ?? ""].flat().join(", ")];
   function cell(label, key, control, read = (text) => text) {
-    const isGuess = unit.guessed?.includes(key);
-    const holder = html("label", { class: isGuess ? `${key} guess` : key, title: isGuess && "A guess" }, html("span", {}, label), control);
+    const [mark, title] = MARKS[unit.sources?.[key]] ?? [];
+    const holder = html("label", { class: mark ? `${key} ${mark}` : key, title }, html("span", {}, label), control);
     control.addEventListener("input", () => {
-      Object.assign(unit, { [key]: read(control.value), guessed: unit.guessed?.filter((each) => each !== key) });
-      holder.classList.remove("guess");
+      unit[key] = read(control.value);
+      if (key !== "name") unit.sources = { ...unit.sources, [key]: "typed" };
+      holder.className = key;
       holder.removeAttribute("title");
       note();
     });
@@ -126,10 +128,10 @@ function listed(row) {
 
 function confirming() {
   const mayChangeSaved = draft.savedAs && isHost();
-  const guesses = draft.rows.some(({ unit }) => unit.guessed?.length);
+  const has = (source) => draft.rows.some(({ unit }) => Object.values(unit.sources ?? {}).includes(source));
   return form(
     inTurn(muster),
-    html("small", { class: "wide" }, guesses && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
+    html("small", { class: "wide" }, has("guessed") && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike. ", has("measured") && "A yellow ≈ marks what the camera measured. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
     html("ul", { class: "listed wide" }, draft.rows.map(listed)),
     field("Save it as", null, draft.name, { required: true, maxlength: 60, oninput: ({ target }) => note({ name: target.value, changed: true }) }),
     html(
@@ -165,7 +167,7 @@ function draw() {
 
 export async function openArmies(chosen) {
   if (isHost()) saved = await getJson("armies");
-  [side, draft, before] = [chosen, draftOf(chosen), null];
+  [side, draft, before] = [chosen, await draftOf(chosen), null];
   draw();
   byId("armies").showModal();
 }

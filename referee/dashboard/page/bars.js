@@ -56,6 +56,7 @@ function filmControls({ paused, over }) {
 }
 
 function awaited(state) {
+  if (ui.outOfTouch) return "No rulings until the game is back.";
   if (ui.measuring) return "Tap two things for the distance between them.";
   if (state.camera?.ok === false) return "No rulings until the camera can see the table.";
   return ui.tapFor?.text ?? state.awaited;

@@ -4,7 +4,7 @@
 
 import { getJson, loadPicture, repeat, saw } from "./api.js";
 import { byId } from "./dom.js";
-import { resumeOrSetUp } from "./games.js";
+import { resumeOrSetUp, withdrawOffer } from "./games.js";
 import { moment, ui } from "./ui.js";
 
 const RETRY_MS = 1000;
@@ -14,10 +14,19 @@ const SILENCE_MS = 10000; // the referee speaks every four seconds, so two heart
 let [pictureIsStale, pictureStep] = [true, 0];
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+// What the page last heard of the devices is no longer known to be true.
+function loseTouch(text) {
+  ui.outOfTouch = true;
+  if (ui.state?.camera) ui.state = { ...ui.state, camera: { ok: false, text }, dice: undefined };
+}
+
 /** @param {State & {preparing?: true}} news The game is left out of it if this page has that version. */
 function take(news) {
+  if (news.preparing) loseTouch("No game is being played");
   if (news.preparing && news.viewer.role === "host" && !ui.forStream) return resumeOrSetUp();
   if (news.preparing) return ui.state ? location.reload() : byId("awaited").replaceChildren("Waiting for the game to begin.");
+  withdrawOffer();
+  ui.outOfTouch = false;
   ui.state = { ...ui.state, ...news };
   if ("seen" in news) saw(news.seen);
   ui.step = news.replay ? (ui.step ?? news.replay.step) : null;
@@ -74,6 +83,9 @@ export function keepInStep(changed) {
     // A browser allows six connections to one server, so forgotten tabs only ask now and then.
     if (!document.hidden) await listen(heard);
   }
-  repeat(follow, RETRY_MS, changed);
+  repeat(follow, RETRY_MS, (why = "") => {
+    if (why) loseTouch("Not connected to the referee");
+    changed(why);
+  });
   repeat(fetchPicture, STEP_MS);
 }

@@ -4,7 +4,7 @@ import { lastRefusal } from "./api.js";
 import { drawBars } from "./bars.js";
 import { drawDispute } from "./dispute.js";
 import { showAlert } from "./dom.js";
-import { drawExports } from "./games.js";
+import { drawEarlierGame, drawExports } from "./games.js";
 import { watchGestures } from "./gestures.js";
 import { drawGuide } from "./guide.js";
 import { keepInStep } from "./link.js";
@@ -25,7 +25,7 @@ import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawStep, drawThrow, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawEarlierGame, drawStep, drawThrow, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];

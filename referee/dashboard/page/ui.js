@@ -6,6 +6,7 @@ const asked = new URLSearchParams(location.search);
 
 export const ui = {
   state: /** @type {State} */ (/** @type {unknown} */ (null)), // nothing is drawn until it has come
+  outOfTouch: false, // so `state` is only the last that was heard
   game: asked.get("game"), // a recorded one
   forStream: asked.has("overlay"), // no controls, and nothing behind it
   step: /** @type {number | null} */ (null), // in a replay

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from referee.armies.figures import FIGURES
 from referee.armies.line import read_line
 from referee.armies.roster import read_roster
 from referee.armies.saved import SavedArmies
@@ -202,5 +203,6 @@ def test_an_army_of_format_one_opens_beside_a_damaged_one(tmp_path):
     (tmp_path / "damaged.json").write_text("{")
     (army,), (problem,) = SavedArmies(tmp_path).all()
     stored = json.loads((tmp_path / "format-1.json").read_text())["units"]
-    assert [unit.model_dump(mode="json") for unit in army.units] == [unit | {"guessed": []} for unit in stored]
+    confirmed = {"guessed": [], "sources": dict.fromkeys(FIGURES, "typed")}
+    assert [unit.model_dump(mode="json") for unit in army.units] == [unit | confirmed for unit in stored]
     assert "damaged.json" in problem

@@ -3,7 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from tabletop.shapes import Base
+from tabletop.tracks import Track
+from tests.support.games import at
 from tests.support.pages import press, says
+from tests.support.referees import Referee, table_options
 from tests.support.serving import serving, state_when
 from tests.support.webcam import webcam
 from tests.support.yard import Yard
@@ -69,3 +73,33 @@ def test_typing_pasting_correcting_and_trimming(client, browse):
     press(page, "Blue's army")
     page.get_by_label("Change the saved army too").check()
     assert use(*trimmed) == [trimmed]
+
+
+def test_a_misread_base_is_not_saved_as_the_players_own_and_any_screen_knows_the_guesses(browse, tmp_path):
+    with Referee(*table_options(tmp_path), "--rules", "w10") as referee:
+        page = browse(referee.link)
+        press(page, "Blue's army")
+        for count, line in enumerate(("2 Bikes, 75x42, move 12", "Hero, move 6", "Hero, move 6, 40mm", "Hero, move 6")):
+            page.get_by_label("Or type a unit").fill(line)
+            page.keyboard.press("Enter")
+            expect(page.locator("#army .listed li")).to_have_count(count + 1)
+        press(page, "Use this army")
+        expect(page.locator("#armies")).to_be_hidden()
+        places = ((5, "75x36"), (9, "75x42"), (30, "28.5"))
+        referee.see(*(Track(x, at(x, 5, Base.parse(base))) for x, base in places))
+        for unit, models in ((1, slice(2)), (2, slice(2, 3))):
+            seen = sorted(referee.get("state")["models"], key=lambda model: model["x"])
+            referee.press("assign", unit=unit, models=[model["id"] for model in seen[models]])
+        for screen in (browse(referee.link), page):
+            press(screen, "Blue's army")
+            expect(screen.locator("#army .base")).to_have_class(["base", "base measured", "base", "base guess"])
+        page.get_by_label("Change the saved army too").check()
+        press(page, "Use this army")
+        expect(page.locator("#armies")).to_be_hidden()
+        (army,) = referee.get("armies")["armies"]
+    assert [(unit["base"], unit["sources"]["base"]) for unit in army["units"]] == [
+        ("75x42", "typed"),
+        ("28.5", "measured"),
+        ("40", "typed"),
+        ("32", "guessed"),
+    ]

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from referee.game.commands import FormUnit, JumpTo
-from referee.live.memory import data_folder, remember
+from referee.live.memory import Choices, data_folder, remember
 from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.pages import press, says, tap
@@ -73,6 +73,8 @@ def test_a_crashed_game_is_resumed_in_one_tap_with_its_camera_and_can_then_be_se
             press(page, "Resume the game")
             expect(page.locator("#overlay .base")).to_have_count(1)
             says(page, "#devices", "Table in view")
+            assert Choices.recalled().camera == another.url
+            host.post("api/setup/put-away")
     with serving("play") as host:
         assert host.get("api/games/interrupted").json() is None
         (game,) = host.get("api/setup/games").json()

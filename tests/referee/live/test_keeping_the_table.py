@@ -53,6 +53,20 @@ def test_drawn_mended_and_deleted_pieces_come_back_even_after_a_game_without_the
         assert landscape(game) == [("terrain", square(600, 0))], "the crater was deleted, and the rest are not there"
 
 
+def test_a_friends_game_leaves_our_terrain_as_it_is_remembered():
+    with game_on(square(0, 0)) as theirs:
+        theirs.submit(DescribePiece(piece=1, kind="ruin", height=3))
+        theirs.submit(DescribePiece(kind="wood", outline=square(600, 300)))
+    remember(pieces=())
+    with game_on(square(0, 0)) as game:
+        game.submit(DescribePiece(piece=1, kind="hill", height=1))
+        game.submit(DescribePiece(kind="crater", outline=square(400, 300)))
+    with closing(GameFile(theirs.file.path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
+        KeptTerrain(game, restoring=False)
+        game.submit(DescribePiece(kind="structure", height=2, outline=square(200, 300)))
+    assert sorted(piece.said.kind for piece in Choices.recalled().layout) == ["crater", "hill", "structure"]
+
+
 def test_terrain_that_an_earlier_version_kept_outlasts_a_game_that_sees_none():
     remember(terrain=(hill := Terrain("hill", square(0, 0), 30),))
     with game_on() as game:

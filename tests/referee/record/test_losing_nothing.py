@@ -1,6 +1,5 @@
 """Crashes, full disks, failing rules and strangers' files."""
 
-import multiprocessing
 import random
 import shutil
 import sqlite3
@@ -22,6 +21,7 @@ from tabletop.errors import BadInputError
 from tabletop.tracks import Track
 from tests.support import killing
 from tests.support.games import INCH, SIZE, Table, at, dice, strike
+from tests.support.referees import quick_processes
 
 NOISE = np.random.default_rng(0).integers(255, size=(300, 300, 3), dtype=np.uint8)
 
@@ -49,8 +49,7 @@ def live(tmp_path):
 
 def test_killed_at_a_hundred_moments_each_game_opens_verifies_and_resumes(script, tmp_path):
     (commands, last), chance, caught = script, random.Random(7), set()
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([killing.__name__])
+    context = quick_processes()
     for number in range(100):
         path, (screen, page) = tmp_path / f"{number}.game", context.Pipe(duplex=False)
         (player := context.Process(target=killing.play, args=(path, commands, page))).start()
