@@ -115,7 +115,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         yard.table.put(figure, None)
     with serving("play") as client:
         page = browse(client.link)
-        press(page, "The terrain is set up")
+        press(page, "Set up another", "The terrain is set up")
         says(page, "#step", "2 as in the last game")
         expect(page.get_by_label("1 piece of terrain that we drew")).to_be_checked()
         press(page, "Start the game", "Blue's army", "<b>First</b> Company", "Use this army")
