@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hardware.virtual import dice_faces
+from hardware.virtual.dice_patterns import Pattern
 from hardware.virtual.mats import any_colour
 from hardware.virtual.solids import Vector, turned
 from tabletop.shapes import Array, Point
@@ -22,7 +23,9 @@ FRAMES = np.array(
 )
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 _OPPOSITE_PAIRS: tuple[Showing, ...] = (1, 6, 2, 5, 3, 4)
-_LEAST_CONTRAST = 0.3  # no maker sells dice whose ink is nearer than this to the plastic's brightness
+_LEAST_CONTRAST = 0.3  # no maker sells dice whose ink is less plain than this against the plastic
+_HUE_COUNTS = 0.35  # beside brightness: gold shows on a green that is nearly as bright
+_MARBLINGS: tuple[Pattern, ...] = ("clouds", "clouds", "halves", "halves", "ribbons", "streaks", "threads", "speckles")
 _LUMA = np.array([0.11, 0.59, 0.3])
 
 
@@ -40,12 +43,19 @@ class Plastic:
     colour: Vector
     ink: Vector
     marbling: Vector | None = None  # a second colour
-    swirl: float = 1  # how fine the marbling is: speckles, at 10
+    pattern: Pattern = "clouds"  # in which the second colour lies
+    swirl: float = 1  # how fine that is
     veins: float = 0  # how dark the seams are where the two colours meet
+    pearl: float = 0  # how strongly pearly streaks catch the light
+    glitter: float = 0
     corner: float = 1.55  # how far the corners reach, where a face is 1 away: 1.73 is sharp, and 1.35 very round
     bevel: float = 0.12
     dimple: float = 0.5  # how deeply the ink is sunk
+    metal: float = 0  # how much the ink mirrors, which leaves half of each pip dark
+    wear: float = 0  # how much of the ink has rubbed off in places
     gloss: float = 0.3
+    polish: float = 90  # how tight the highlights are
+    dome: float = 0.001  # how far from flat a face is, which lets glare cover only part of it
     glow: float = 0  # how much light passes through, which evens out the shading
     clear: float = 0  # how well the far side's pips show through
 
@@ -91,36 +101,62 @@ def lying(
     return VirtualDie(make, np.array([*at, np.abs(turn[2]).sum() * make.side_mm / 2]), turn)
 
 
-def any_plastic(rng: Generator) -> Plastic:
+def _contrast(ink: Array, plastic: Array) -> float:
+    brighter = (ink - plastic) @ _LUMA
+    return float(np.hypot(brighter, _HUE_COUNTS * np.linalg.norm(ink - plastic - brighter)))
+
+
+def _any_body_colour(rng: Generator) -> Array:
     kind = rng.random()
-    if kind < 0.2:
-        colour = rng.uniform(0.8, 1) * np.array([rng.uniform(0.8, 1), rng.uniform(0.95, 1), 1])  # white, or ivory
-    elif kind < 0.3:
-        colour = np.full(3, rng.uniform(0.06, 0.3))
-    else:
-        colour = np.array(colorsys.hsv_to_rgb(rng.random(), min(rng.uniform(0.2, 1.3), 0.98), rng.uniform(0.25, 0.95)))
-    white, black = np.full(3, rng.uniform(0.85, 1)), np.full(3, rng.uniform(0.03, 0.2))
-    gold = np.array([0.3, 0.75, 0.92]) * rng.uniform(0.85, 1.1, 3)
-    inks = [white, white, white, white, black, gold, any_colour(rng)]
-    inks = [ink for ink in inks if abs((ink - colour) @ _LUMA) > _LEAST_CONTRAST]
-    ink, marbling = inks[rng.integers(len(inks))], None
-    if rng.random() < 0.5:
-        like = colour * rng.uniform(0.3, 1.3) + rng.uniform(0, 0.35)
-        marbling = np.clip(like if rng.random() < 0.75 else (colour + any_colour(rng)) / 2, 0, 1)
-        if abs((ink - marbling) @ _LUMA) < _LEAST_CONTRAST * 0.7:
-            marbling = (marbling + colour) / 2
+    if kind < 0.17:  # white, or ivory
+        return np.asarray(rng.uniform(0.8, 1) * np.array([rng.uniform(0.8, 1), rng.uniform(0.95, 1), 1]))
+    if kind < 0.29:
+        return np.full(3, rng.uniform(0.06, 0.3 if kind < 0.26 else 0.7))
+    return np.array(colorsys.hsv_to_rgb(rng.random(), min(rng.uniform(0.2, 1.3), 0.98), rng.uniform(0.25, 1)))
+
+
+def _any_ink(rng: Generator, colour: Array) -> Array:
+    white, black = np.full(3, rng.uniform(0.8, 1)), np.full(3, rng.uniform(0.03, 0.2))
+    gold = np.array([0.3, 0.75, 0.92]) * rng.uniform(0.85, 1.1, 3) * rng.uniform(0.8, 1)
+    inks = [white, white, white, white, black, gold, gold, any_colour(rng)]
+    inks = [ink for ink in inks if _contrast(ink, colour) > _LEAST_CONTRAST]
+    return inks[rng.integers(len(inks))] if inks else black
+
+
+def _any_marbling(rng: Generator, colour: Array, ink: Array) -> Array:
+    """A lighter or darker shade of the first colour, or quite another. It may come nearer to the ink than the first."""
+    shade = colour * rng.uniform(0.3, 1.3) + rng.uniform(0, 0.35)
+    marbling = np.clip(shade if rng.random() < 0.5 else _any_body_colour(rng), 0, 1)
+    while _contrast(ink, marbling) < _LEAST_CONTRAST * 0.6 and not np.allclose(marbling, colour):
+        marbling = marbling * 0.7 + colour * 0.3
+    return np.asarray(marbling)
+
+
+def any_plastic(rng: Generator) -> Plastic:
+    def now_and_then(share: float, least: float, most: float) -> float:
+        return rng.uniform(least, most) if rng.random() < share else 0
+
+    colour = _any_body_colour(rng)
+    ink, marbled = _any_ink(rng, colour), rng.random() < 0.55
     return Plastic(
         colour,
         ink,
-        marbling,
-        swirl=rng.uniform(0.3, 1.5) if rng.random() < 0.92 else rng.uniform(5, 12),
-        veins=rng.choice([0, 1]) * rng.uniform(0.2, 0.75) * (ink @ _LUMA > colour @ _LUMA),
-        corner=1.74 if rng.random() < 0.28 else rng.uniform(1.36, 1.65),
+        _any_marbling(rng, colour, ink) if marbled else None,
+        pattern=_MARBLINGS[rng.integers(len(_MARBLINGS))],
+        swirl=rng.uniform(0.3, 1.5),
+        veins=now_and_then(0.3, 0.2, 0.75) * (ink @ _LUMA > colour @ _LUMA),
+        pearl=now_and_then(0.35 if marbled else 0.12, 0.2, 0.8),
+        glitter=now_and_then(0.08, 0.3, 0.9),
+        corner=1.74 if rng.random() < 0.28 else rng.uniform(1.33, 1.65),
         bevel=rng.uniform(0.03, 0.35),
-        dimple=rng.choice([0, 1, 1]) * rng.uniform(0.2, 1.8),
-        gloss=rng.choice([0.1, 0.5, 1]) * rng.random(),
-        glow=rng.uniform(0.4, 1) if rng.random() < (0.25 if marbling is None else 0.65) else 0,
-        clear=rng.uniform(0.05, 0.25) if rng.random() < 0.1 else 0,
+        dimple=now_and_then(0.7, 0.2, 1.8),
+        metal=now_and_then(0.25, 0.3, 0.9),
+        wear=now_and_then(0.12, 0.2, 0.6),
+        gloss=rng.choice([0.1, 0.5, 1, 2]) * rng.random(),
+        polish=np.exp(rng.uniform(3.7, 5.7)),
+        dome=0.001 + now_and_then(0.4, 0, 0.15),
+        glow=now_and_then(0.65 if marbled else 0.25, 0.4, 1),
+        clear=now_and_then(0.08 if marbled else 0.25, 0.05, 0.4),
     )
 
 
@@ -130,8 +166,8 @@ def any_make(rng: Generator, side_mm: float) -> Make:
         return Make(side_mm, any_plastic(rng), scatter_faces(rng, small_arrow=rng.random() < 0.55))
     if kind < 0.22:
         return Make(side_mm, any_plastic(rng), tuple(Face(None, dice_faces.numeral(rng)) for _ in range(6)))
-    spread = rng.uniform(0.4, 0.6)
-    faces = list(pipped(rng.uniform(0.11, min(0.22, spread * 0.47)), spread, rng.uniform(0.78, 1.03)))
+    spread = rng.uniform(0.38, 0.62)
+    faces = list(pipped(rng.uniform(0.1, min(0.25, spread * 0.47)), spread, rng.uniform(0.78, 1.03)))
     if kind < 0.27:
         faces[0] = Face(1, dice_faces.pips(1, rng.uniform(0.22, 0.36)))
     elif kind < 0.72:

@@ -9,12 +9,11 @@ import numpy as np
 
 from hardware.virtual.dice import FRAMES, Make, VirtualDie
 from hardware.virtual.dice_faces import FACE_PX
+from hardware.virtual.dice_patterns import SPAN, Pattern, pattern
 from hardware.virtual.lens import View
-from hardware.virtual.mats import Mat, clouds
 from hardware.virtual.render import Lamp
 from tabletop.shapes import Array
 
-_MARBLE = Mat(np.clip(0.5 + 0.45 * clouds(np.random.default_rng(1), (256, 256), 16), 0, 1), 8)
 _COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it gets four rays to each
 _GAMMA = 0.6  # as in render.py
 
@@ -88,35 +87,56 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, lamps: Sequence[Lamp], sh
     ink, hollow = _print_at(die.make, points)
     flat = np.float32(1 - plastic.bevel)
     normal = (points - points.clip(-flat, flat)) / (1 - flat)
-    normal += points * np.clip((1 - np.abs(points).max(axis=0)) * 12, 0.001, 1)  # on the ball
+    normal += points * np.clip((1 - np.abs(points).max(axis=0)) * 12, plastic.dome, 1)  # on the ball
     normal = turn @ (normal + hollow * np.float32(plastic.dimple))
     normal /= np.sqrt((normal**2).sum(axis=0))
 
-    colour = np.tile(np.asarray(plastic.colour, np.float32), (len(hit), 1))
-    if plastic.marbling is not None:
-        u, v = (points[:2, None] + points[2] * 0.7) * plastic.swirl + die.centre[:2, None, None] * 7 % 30
-        blend = _MARBLE.colour_at(u, v).T
-        colour += (plastic.marbling - colour) * blend
-        # A vein has one hard edge, and fades away on its other side.
-        colour *= 1 - plastic.veins * np.clip((0.45 - blend) * 15, 0, 1) * np.clip(blend * 2 + 0.3, 0, 1)
+    colour = _plastic_at(die, points)
     if plastic.clear:
         colour += (plastic.ink - colour) * _print_at(die.make, start + leave[hit] * rays)[0][:, None] * plastic.clear
+    if plastic.wear:
+        ink *= 1 - plastic.wear * _pattern_at(die, points, "clouds", 3)[:, 0]
     colour += (plastic.ink - colour) * ink[:, None]
 
-    light, shine = _lighting(normal, eye - die.centre, lamps)
-    light += (0.85 - light) * plastic.glow * (1 - ink)
+    light, shine, mirrored = _lighting(normal, eye - die.centre, lamps, plastic.polish)
+    light += (0.85 - light) * plastic.glow * (1 - ink) + (mirrored - light) * plastic.metal * ink
     veil = shine * plastic.gloss + sheen * normal[2].clip(0, 1) ** 6
     drawn[hit, :3] = np.sqrt((colour * light[:, None] ** _GAMMA) ** 2 + veil[:, None])
     drawn[hit, 3] = 1
     return drawn.reshape(*ground.shape[:2], 4)
 
 
-def _lighting(normal: Array, to_eye: Array, lamps: Sequence[Lamp]) -> tuple[Array, Array]:
+def _pattern_at(die: VirtualDie, points: Array, name: Pattern, fineness: float) -> Array:
+    """A column. Each die is cut from its own part of the pattern."""
+    u, v = (points[:2, None] + points[2] * 0.7) * fineness + die.centre[:2, None, None] * 7 % SPAN
+    return pattern(name).colour_at(u, v).T
+
+
+def _plastic_at(die: VirtualDie, points: Array) -> Array:
+    plastic = die.make.plastic
+    colour = np.tile(np.asarray(plastic.colour, np.float32), (points.shape[1], 1))
+    if plastic.marbling is not None:
+        blend = _pattern_at(die, points, plastic.pattern, plastic.swirl)
+        colour += (plastic.marbling - colour) * blend
+        # A vein has one hard edge, and fades away on its other side.
+        colour *= 1 - plastic.veins * np.clip((0.45 - blend) * 15, 0, 1) * np.clip(blend * 2 + 0.3, 0, 1)
+    if plastic.pearl:
+        lit = (_pattern_at(die, points[::-1], "streaks", plastic.swirl * 0.7) - 0.5) * plastic.pearl
+        colour += colour * lit + lit.clip(0) * 0.5
+    if plastic.glitter:
+        colour += (1 - colour) * _pattern_at(die, points, "glitter", 1.5) * plastic.glitter
+    return np.asarray(colour.clip(0, 1))
+
+
+def _lighting(normal: Array, to_eye: Array, lamps: Sequence[Lamp], polish: float) -> tuple[Array, Array, Array]:
+    """The light that a matt surface gives back, the highlights on plastic, and the light that metal gives back."""
     light = (1 - sum(lamp.strength for lamp in lamps)) * (0.55 + 0.45 * normal[2])
-    shine = np.zeros_like(light)
+    shine, mirrored = np.zeros_like(light), light * 0.7
     for lamp in lamps:
         towards = np.array([-lamp.slant[0], -lamp.slant[1], 1])
         light += lamp.strength * np.clip(towards @ normal, 0, 1.4)
         halfway = towards / np.linalg.norm(towards) + to_eye / np.linalg.norm(to_eye)
-        shine += lamp.strength * np.clip(halfway / np.linalg.norm(halfway) @ normal, 0.5, 1) ** 90
-    return light, shine
+        facing = np.clip(halfway / np.linalg.norm(halfway) @ normal, 0.5, 1)
+        shine += lamp.strength * facing**polish
+        mirrored += lamp.strength * facing**8 * 2.5
+    return light, shine, mirrored

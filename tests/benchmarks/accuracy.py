@@ -1,11 +1,14 @@
 """python -m tests.benchmarks.accuracy: vision on varied virtual tables, beside plain circle Hough."""
 
 import math
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, cycle
 
 import cv2
 import numpy as np
 import shapely
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
 from referee.geometry.gaps import gap
 from tabletop.shapes import Footprint
@@ -74,6 +77,23 @@ def wall_lengths(crowd, scanner):
     return [each.length for each in (true, true & found.buffer(WALL_MM), found, found & true.buffer(WALL_MM))]
 
 
+def with_only_the_empty_mat():
+    """No sizes are given either. A base on a piece of unknown height is matched as far off as a storey can put it."""
+    found = counted = phantoms = 0
+    for seed, camera in zip(SEEDS, cycle(CROWDS.values())):
+        crowd = any_crowd(seed, mats=2, **camera)
+        scanner = replace(crowd.setup, bases=(), terrain=None, notes=()).scanner()
+        seen = scanner.scan(scanner.look(crowd.photo)).models
+        apart = cdist([each.centre for each in crowd.truth], [each.centre for each in seen])
+        near = apart < np.clip([each.error for each in seen], 8, 60)
+        pairs = [pair for pair in zip(*linear_sum_assignment(np.where(near, apart, 1000)), strict=True) if near[pair]]
+        found += sum(crowd.truth[true] in crowd.in_view for true, _ in pairs)
+        counted, phantoms = counted + len(crowd.in_view), phantoms + len(seen) - len(pairs)
+    print(
+        f"Only the empty mat: {found / counted:.1%} of {counted} found, {phantoms / len(SEEDS):.1f} phantoms a picture"
+    )
+
+
 def main():
     for name, size_px in (("4K", (3840, 2160)), ("1080p", (1920, 1080))):
         ours, baseline = [], []
@@ -91,6 +111,7 @@ def main():
         report(name, list(map(crowded, crowds, scanners)))
         true, hit, found, right = np.sum(list(map(wall_lengths, crowds, scanners)), axis=0)
         print(f"  Walls: {hit / true:.0%} of their length found; {right / found:.0%} of what was found is wall")
+    with_only_the_empty_mat()
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from hardware.virtual.dice import any_make, lying
 from tabletop.throws import Die
 from tests.support.dice import marked, scattered, upper_face
 from tests.support.tables import any_battle
+from tests.support.trays import marks_in_trays
 from vision.dice.among_models import apart_from_models
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table
@@ -22,7 +23,7 @@ from vision.reading import differing
 SIZE = (800, 560)
 THROWS, DICE = 4, 30  # on each table, and in each throw
 PIXELS = (12, 14, 16, 20, 28)  # along a die's side
-TILTS = (10, 20, 30, 40)
+TILTS = (10, 15, 20, 30, 40)
 FIRST_SEED = 900
 
 
@@ -75,8 +76,12 @@ def read(nets, battle, scanner, thrown):
     return frame, apart_from_models(seen, scanner, picture), took
 
 
+def is_plain(plastic):
+    return plastic.marbling is None and not (plastic.pearl or plastic.glitter or plastic.clear)
+
+
 def by_pixels(nets, pixels, tables):
-    ours, theirs, turns, times = Counter(), Counter(), {"arrow": [], "hit": []}, []
+    ours, plain, theirs, turns, times = Counter(), Counter(), Counter(), {"arrow": [], "hit": []}, []
     for seed in range(tables):
         side_mm, rng = (12, 16)[seed % 2], np.random.default_rng([FIRST_SEED, seed, pixels])
         battle, scanner, is_free = table_for(seed, pixels / side_mm)
@@ -84,13 +89,15 @@ def by_pixels(nets, pixels, tables):
             frame, seen, took = read(nets, battle, scanner, thrown)
             counts, errors = marked(thrown, seen)
             ours += counts
+            plain += marked([die for die in thrown if is_plain(die.make.plastic)], seen)[0]
             turns = {kind: turns[kind] + errors[kind] for kind in turns}
             pipped, began = [die for die in thrown if isinstance(upper_face(die)[0].showing, int)], time.process_time()
             theirs += marked(pipped, counted_pips(frame, scanner.overhead.camera, side_mm, pipped))[0]
             times.append((took, time.process_time() - began))
     arrows, hits = (f"{np.percentile(each, 95):.1f} degrees" if each else "none" for each in turns.values())
     print(
-        f"{pixels} px, {ours['dice']} dice: read {ours['read'] / ours['dice']:.1%}, misread {ours['misread']}, "
+        f"{pixels} px, {ours['dice']} dice: read {ours['read'] / ours['dice']:.1%} "
+        f"({plain['read'] / plain['dice']:.1%} of plain ones), misread {ours['misread']}, "
         f"invented {ours['invented']}; arrows within {arrows}; {len(turns['hit'])} of {ours['small arrows']} small "
         f"arrows, within {hits}; {np.median(times, axis=0)[0]:.2f} s a throw\n"
         f"    counting pips: read {theirs['read'] / theirs['dice']:.1%}, "
@@ -117,7 +124,12 @@ def main(tables=6):
     print(f"Times are for {DICE} dice among 20 models, in one core's time. Angles are 95th percentiles.")
     for pixels in PIXELS:
         by_pixels(nets, pixels, tables)
-    cocked(nets, tables // 2)
+    cocked(nets, tables)
+    trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables))
+    print(
+        f"Close photos of felt trays, {trays['dice']} dice: read {trays['read'] / trays['dice']:.1%}, "
+        f"misread {trays['misread']} ({trays['pips as logos']} as logos), invented {trays['invented']}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""What dice are thrown among: virtual tables, wooden trays, and prints that are nearly dice."""
+"""What dice are thrown among: virtual tables, trays of wood or felt, and prints that are nearly dice."""
 
 from __future__ import annotations
 
+import colorsys
 from dataclasses import dataclass, replace
 
 import cv2
@@ -64,8 +65,22 @@ def _is_a_small_cube(axes: Array) -> bool:
     return bool(np.ptp(sides) < 0.01 and sides[0] <= 20)
 
 
+def felt(rng: Generator, side_px: int) -> Array:
+    """Black or deeply dyed, with a nap that has been rubbed, and some lint."""
+    shape, vivid = (side_px, side_px), rng.random() < 0.7
+    dye = (rng.random(), rng.uniform(0.55, 1), rng.uniform(0.2, 0.85)) if vivid else (0, 0, rng.uniform(0.04, 0.3))
+    fibres, nap = clouds(rng, shape, rng.uniform(1, 3), 1), clouds(rng, shape, rng.uniform(15, 90), 4)
+    shade = fibres * rng.uniform(0.02, 0.2) + nap * rng.uniform(0, 0.15)
+    picture = np.asarray(np.exp(shade)[..., None] * colorsys.hsv_to_rgb(*dye), np.float32)
+    lint = np.zeros(shape, np.uint8)
+    for _ in range(rng.choice([0, 10, 60])):
+        thread = rng.uniform(0, side_px, 2) + rng.normal(0, rng.choice([0.5, 3]), (4, 2)).cumsum(axis=0)
+        cv2.polylines(lint, [thread.astype(np.int32)], False, (int(rng.integers(30, 180)),), 1, cv2.LINE_AA)
+    return np.asarray(picture + (1 - picture) * (lint / np.float32(255))[..., None])
+
+
 def _surface(rng: Generator, side_px: int) -> Array:
-    """Wood, felt or plain board."""
+    """Wood, leather or plain board."""
     shape, kind = (side_px, side_px), rng.random()
     if kind < 0.45:
         colour = np.array([0.35, 0.55, 0.78]) * rng.uniform(0.3, 1.15) * rng.uniform(0.85, 1.15, 3)
@@ -79,7 +94,7 @@ def _surface(rng: Generator, side_px: int) -> Array:
 
 def tray(rng: Generator, side_px: int) -> Array:
     """The floor of a tray, and perhaps its wall."""
-    picture = _surface(rng, side_px)
+    picture = felt(rng, side_px) if rng.random() < 0.55 else _surface(rng, side_px)
     if rng.random() < 0.6:
         y, x = np.indices((side_px, side_px), np.float32) - side_px / 2
         turn, radius = rng.uniform(0, 2 * np.pi), rng.choice([300, 600, 5000])
@@ -87,4 +102,8 @@ def tray(rng: Generator, side_px: int) -> Array:
         picture *= (1 - rng.uniform(0, 0.7) * np.clip(outside / rng.uniform(5, 40) + 1.5, 0, 1))[..., None]
         wall = (outside > 0) & (outside < rng.uniform(20, 90))
         picture[wall] = _surface(rng, side_px)[wall]
+        if rng.random() < 0.4:
+            along = y * np.cos(turn) - x * np.sin(turn)
+            stitches = (np.abs(outside - rng.uniform(-8, 15)) < 1.2) & (along % rng.uniform(7, 12) < 5)
+            picture[stitches] = any_colour(rng)
     return picture

@@ -23,6 +23,8 @@ from training.dice.backdrops import SIDE_PX, Backdrop, any_eye, any_lamps, tray,
 _PX_PER_MM = 2.2
 _SIDE_PX = 352
 SIDE_MM = _SIDE_PX / _PX_PER_MM
+_TRAY_SHARE = 0.45
+_COCKED_SHARE = 0.22  # far more than in play, or the reader would learn to take every die for flat
 _FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
 
 
@@ -51,10 +53,8 @@ class Scene:
         return picture
 
 
-def _ground(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]:
+def _table(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]:
     """A picture, and where models stand in it."""
-    if rng.random() < 0.36:
-        return tray(rng, _SIDE_PX), np.zeros((_SIDE_PX, _SIDE_PX), bool)
     backdrop = backdrops[int(rng.integers(len(backdrops)))]
     zoom = np.exp(rng.uniform(-0.4, 0.4))
     warp: Array = cv2.getRotationMatrix2D((_SIDE_PX / 2, _SIDE_PX / 2), rng.uniform(0, 360), zoom)
@@ -129,7 +129,7 @@ def _throw(rng: Generator, models: Array) -> list[VirtualDie]:
         foot = ((x, y), (make.side_mm * 0.96,) * 2, float(angle))
         if any(math.dist((x, y), other[0]) < 25 and cv2.rotatedRectangleIntersection(foot, other)[0] for other in feet):
             continue
-        tilt = rng.uniform(5, 45) if rng.random() < 0.1 else 0
+        tilt = rng.triangular(5, 15, 45) if rng.random() < _COCKED_SHARE else 0
         dice.append(lying(make, (x, y), any_face(rng, make), angle, tilt, angle + rng.normal(0, 40)))
         feet.append(foot)
         last = angle
@@ -161,10 +161,19 @@ def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
     )
 
 
-def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int) -> Array:
-    """As a JPEG file. `warp` takes the picture's pixels to the sensor's."""
+def _as_a_phone_shows_it(rng: Generator, picture: Array) -> Array:
+    """It brightens a dark tray until the dice burn out, and deepens colours and shadows."""
+    picture = picture * np.clip((0.42 / picture.mean()) ** rng.uniform(0, 0.6), 0.7, 1.6)
+    grey = picture.mean(axis=2, keepdims=True)
+    picture = np.clip(grey + (picture - grey) * rng.uniform(0.9, 1.4), 0, 1)
+    return np.asarray(picture + rng.uniform(0, 0.7) * picture * (1 - picture) * (2 * picture - 1), np.float32)
+
+
+def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int, by_phone: bool) -> Array:
+    """As a JPEG file. `warp` takes the picture's pixels to the sensor's. A phone's large photo is crisp once shrunk."""
     scale = np.linalg.norm(warp[:, :2], 2)
-    soft = photographed(picture, rng.uniform(0.4, 0.95) / scale)
+    picture = _as_a_phone_shows_it(rng, picture) if by_phone else picture
+    soft = photographed(picture, (rng.uniform(0.15, 0.6) if by_phone else rng.uniform(0.4, 0.95)) / scale)
     sensed: Array = cv2.warpAffine(soft, warp, (side_px, side_px), borderValue=cv2.mean(soft)).astype(np.float32)
     if rng.random() < 0.1:  # the camera shook
         sensed = cv2.blur(sensed, (1, 3) if scale > 0.7 else (1, 1))
@@ -177,7 +186,9 @@ def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int) 
 
 def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     rng = np.random.default_rng(seed)
-    picture, models = _ground(rng, backdrops)
+    in_a_tray = rng.random() < _TRAY_SHARE
+    by_phone = in_a_tray and rng.random() < 0.7
+    picture, models = (tray(rng, _SIDE_PX), np.zeros((_SIDE_PX,) * 2, bool)) if in_a_tray else _table(rng, backdrops)
     _print_lookalikes(rng, picture)
     view, dice = view_from(any_eye(rng, SIDE_MM / 2), _SIDE_PX, _PX_PER_MM), _throw(rng, models)
     bare = picture.copy()
@@ -190,9 +201,9 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     # A photo with no calibration is not flattened, so it is squashed along the line to the camera.
     lean = (view.eye[:2] - SIDE_MM / 2) / view.eye[2]
     squash = (1 - (1 + lean @ lean) ** -0.5) * rng.choice([0, rng.random(), 1], p=[0.5, 0.25, 0.25])
-    scale = rng.uniform(0.4, 0.6) if rng.random() < 0.22 else rng.uniform(0.6, 1.1)
+    scale = rng.uniform(0.4, 0.6) if rng.random() < 0.22 and not by_phone else rng.uniform(0.6, 1.1)
     side_px = int(_SIDE_PX * scale)
     linear = (np.eye(2) - squash * np.outer(lean, lean) / (lean @ lean)) * scale
     warp = np.column_stack([linear, side_px / 2 - linear @ np.full(2, _SIDE_PX / 2)])
     truths = [_truth(die, view, shown == index, warp) for index, die in enumerate(dice)]
-    return Scene(through_a_camera(rng, picture, warp, side_px), truths)
+    return Scene(through_a_camera(rng, picture, warp, side_px, by_phone), truths)

@@ -28,6 +28,7 @@ _ANOTHER_DIE = 0.7  # and where it is like one that is sure, since dice come in 
 _ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
 _ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
 _SAME_DIE = 0.7  # sides apart; two dice cannot lie so close, even seen at a slant
+_LIES_FLAT = 0.08  # tilt; two looks seldom see so little in a die that is cocked
 _PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is wholly
 
 # The reader errs differently in each of these. Steps of the golden angle spread any number of them evenly.
@@ -41,6 +42,11 @@ class Plane:
 
     frame: Array
     to_pixels: Callable[[Array], Array] = np.asarray
+    flat_lean: Callable[[Array], Array] | None = None  # of a die that lies flat at a point, if that is known
+
+    def tilt(self, centre: Array, lean: Array) -> float:
+        """About the sine of the angle by which a die is cocked. Nought where nothing says which way is up."""
+        return float(np.linalg.norm(lean - self.flat_lean(centre))) if self.flat_lean else 0
 
     def around(self, spot: Spot) -> tuple[Array, Array]:
         """Its centre in the frame, and the steps there that one pixel of its close-up stands for."""
@@ -56,7 +62,7 @@ class Seen:
     side: float
     face: Showing | None
     angle: float | None  # degrees, from x towards y
-    lean: Array  # from this face to the one behind it, in sides
+    tilt: float
     surely_a_die: bool  # or only likely to be one, and like the others
 
 
@@ -121,16 +127,22 @@ def _concluded(plane: Plane, answer: _Answer) -> Seen:
         angle = arrow_axis(plane.frame, centre, axes, math.atan2(answer.arrow[1], answer.arrow[0]))
     if face == "arrow" and angle is None:
         face = None
-    return Seen(answer.spot.centre, answer.spot.side, face, angle, answer.lean, answer.spot.confidence > _A_DIE)
+    tilt = plane.tilt(answer.spot.centre, answer.lean)
+    return Seen(answer.spot.centre, answer.spot.side, face, angle, tilt, answer.spot.confidence > _A_DIE)
 
 
 def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[Seen]:
-    """One look centres each spot and throws out most that are no die. Doubtful faces and Hits get the most looks."""
+    """One look centres each spot and throws out most that are no die.
+
+    Doubtful faces, Hits, and dice that may be cocked get the most looks."""
     glanced = [each for each in _looked_at(nets, plane, spots, _LOOKS[:1]) if each.chances[NO_DIE] < _NOT_WORTH_MORE]
     answers = []
     for answer in _looked_at(nets, plane, [each.spot for each in _apart(glanced)], _LOOKS[:_FIRST_LOOKS]):
         doubtful = answer.chances.max() < _SETTLED and answer.chances[NO_DIE] < 1 - _ANOTHER_DIE / 2
-        if doubtful or answer.chances[FACES.index("hit")] > _SURE:
+        may_be_cocked = (
+            answer.spot.confidence > _ANOTHER_DIE and plane.tilt(answer.spot.centre, answer.lean) > _LIES_FLAT
+        )
+        if doubtful or may_be_cocked or answer.chances[FACES.index("hit")] > _SURE:
             (answer,) = _looked_at(nets, plane, [answer.spot], _LOOKS[_FIRST_LOOKS:])
         answers.append(answer)
     return [_concluded(plane, answer) for answer in _dice_among(_apart(answers))]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -20,7 +22,7 @@ _SIDES_MM = (9, 23)  # as they appear, which is larger on a hill
 _FINDER_PX_PER_MM = 0.85  # puts those sizes in the finder's range
 _CONTEXT_MM = 20  # the finder sees this far around a die
 _UNCHANGED = 0.9  # correlation between two pictures of one place; light and noise leave it above this
-_COCKED = 0.25  # between the lean that is seen and the lean of a flat die: a tilt of about 14 degrees
+_COCKED = 0.18  # about 10 degrees; one flat virtual die in a hundred seems to be tilted more
 
 
 def _spots(nets: DiceNetworks, picture: Array, wanted: Array) -> list[Spot]:
@@ -44,9 +46,8 @@ def flat_lean(camera: Camera, points_mm: Array) -> Array:
 
 def _as_die(seen: Seen, camera: Camera) -> Die:
     lean, (x, y) = flat_lean(camera, seen.centre), camera.lifted(seen.centre, seen.side).tolist()
-    cocked = np.linalg.norm(seen.lean - lean) > _COCKED
     # A model's head and shoulders can pass for pips, so a table asks for more certainty than a photo of dice does.
-    if cocked or np.linalg.norm(lean) > MOST_LEAN or not seen.surely_a_die:
+    if seen.tilt > _COCKED or np.linalg.norm(lean) > MOST_LEAN or not seen.surely_a_die:
         return Die((x, y), None)
     return Die((x, y), seen.face, seen.angle)
 
@@ -67,5 +68,5 @@ def dice_on_table(
     spots = _spots(nets, picture, wanted)
     if reference is not None:
         spots = [spot for spot in spots if not looks_the_same(spot.centre, picture, reference)]
-    seen = read_faces(nets, Plane(frame, camera.to_pixels), spots)
+    seen = read_faces(nets, Plane(frame, camera.to_pixels, partial(flat_lean, camera)), spots)
     return [_as_die(each, camera) for each in seen if _SIDES_MM[0] < each.side < _SIDES_MM[1]]
