@@ -27,12 +27,14 @@ from vision.terrain import MAT_ACROSS_MM, as_disc, shapes_in
 
 # A large thing is terrain if the network's log odds of footing, over all of it, are above one of these:
 _FOR_A_STRANGER = 0
+_FOR_A_HULL = {130: 0, 175: 1.5}  # by its length in mm. Buildings seldom have less, and only the largest tanks more
 _FOR_AN_EXPECTED_MODEL = 2.5  # the broad base of a Knight looks nearly this much like terrain
 _UNDER_A_SQUAD = -2.5  # a transport with its passengers set on top has less
 
 _LONGEST_MM = max(base.length for base in STANDARD_BASES)
 _CRISP_MM = 2  # doubt in a rim. A moulded base has less, and the edge of a wood or a hill has more
-_PLAINLY_A_MODEL = 0.9  # confidence
+_PLAINLY_A_MODEL = 0.8  # confidence
+_WELL_INSIDE_MM = 5  # a neighbour that only touches it has its centre a whole radius outside
 _A_SQUAD = 2  # models. A turret may pass for one, but nothing on a large model passes for two
 _FULL_TRAY = 0.3  # of a movement tray, at least, is under its bases
 _A_FIGURE = 0.2  # share of a disc that stands up. Virtual models on 160 mm bases have a quarter or more
@@ -81,10 +83,8 @@ class Scenery:
     def _kind(self, large: Found, figures: Sequence[Found]) -> Literal["model", "terrain", "mat"]:
         seen, base = self._seen(large), large.footprint.base
         plain = (self._seen(each) for each in figures if each.confidence > _PLAINLY_A_MODEL)
-        riders = [each for each in plain if seen.beyond_rim(np.array(each.centre)) < -each.base.width / 3]
+        riders = [each for each in plain if seen.beyond_rim(np.array(each.centre)) < -_WELL_INSIDE_MM]
         under_a_squad = len(riders) >= _A_SQUAD
-        if not under_a_squad and any(seen.beyond_rim(np.array(point)) < 0 for point in self.struck_out):
-            return "model"
         footing = self._footing_at(spread_over(seen)).mean()
         is_sold = base in self.listed or base in STANDARD_BASES
         mat_sized = base.round and MAT_ACROSS_MM[0] < large.measured.width < MAT_ACROSS_MM[1]
@@ -93,10 +93,20 @@ class Scenery:
         if under_a_squad:
             is_a_tray = sum(each.outline.area for each in riders) > _FULL_TRAY * seen.outline.area
             return "model" if base.hull and footing < _UNDER_A_SQUAD and not is_a_tray else "terrain"
-        if self.terrain_photographed or base in self.listed or (is_sold and large.rim_doubt_mm < _CRISP_MM):
-            return "terrain" if footing > _FOR_AN_EXPECTED_MODEL else "model"
-        too_long = base.length > _LONGEST_MM and not base.hull
-        return "terrain" if too_long or footing > _FOR_A_STRANGER else "model"
+        if self.terrain_photographed or any(seen.beyond_rim(np.array(point)) < 0 for point in self.struck_out):
+            return "model"
+        return "terrain" if footing > self._most_footing(large) else "model"
+
+    def _most_footing(self, large: Found) -> float:
+        """That it may have and still be a model. The longer a model is, the more its middle looks like terrain."""
+        base = large.footprint.base
+        if base in self.listed:
+            return math.inf if base.length > _LONGEST_MM else _FOR_AN_EXPECTED_MODEL
+        if base in STANDARD_BASES and large.rim_doubt_mm < _CRISP_MM:
+            return _FOR_AN_EXPECTED_MODEL
+        if base.hull:
+            return float(np.interp(base.length, list(_FOR_A_HULL), list(_FOR_A_HULL.values())))
+        return -math.inf if base.length > _LONGEST_MM else _FOR_A_STRANGER
 
     @cached_property
     def _upright(self) -> Array:

@@ -97,6 +97,16 @@ def test_the_largest_models_are_no_scenery():
     assert compare(yard.truth, scanned(yard, ONLY_THE_EMPTY_MAT)[1], within=15)[1:] == ([], [])
 
 
+@pytest.mark.parametrize("told", ["its size", "the terrain", "that the piece is none"])
+def test_a_tank_as_large_as_a_building_is_a_model_once_anything_says_so(told):
+    yard, base = Yard(), Base.parse("hull:200x100")
+    yard.add(450, 130, base)
+    given = {"its size": ONLY_THE_EMPTY_MAT | {"bases": (base,)}, "the terrain": {"bases": ()}}
+    scanner = replace(yard.setup, **given.get(told, ONLY_THE_EMPTY_MAT)).scanner()
+    scanner.struck_out = [] if told in given else [(450, 130)]
+    assert [each.base.hull for each in scanner.scan(scanner.look(yard.table.photo())).models] == [True]
+
+
 def test_a_transport_with_its_passengers_set_on_top_is_still_a_model():
     yard = Yard()
     yard.add(450, 200, Base.parse("hull:130x80"), RED, angle=0)
