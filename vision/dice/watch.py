@@ -25,7 +25,7 @@ from vision.tracker import Sighting
 _AROUND_MM = 12  # from a changed cell to the middle of the die that changed it
 _KNOCK_MM = 5  # less is a tremble, which thrown dice may cause themselves
 _USUAL_SIDE_MM = 14
-_OVER_A_FACE = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)])
+_OVER_A_FACE = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)])  # mm; the cells that a die fills
 _HIDES_MM = 30  # beyond its base, that a model's wings and lean may hide a die
 _TAKEN_FOR_A_BASE_MM = 32  # the largest base that a die or two are mistaken for
 _MOST_HIDDEN = 100
