@@ -23,6 +23,7 @@ class Track:
     floors: tuple[Footprint, ...] = ()
     by_hand: bool = False
     flat: bool = False  # a token or other bare disc, with no figure on it
+    confidence: float = 1  # that it is a base at all
 
 
 def paint_gap(first: Paint, second: Paint) -> float:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from referee.follow.records import Turn
+from referee.follow.timing import Timing, position
 from referee.game.commands import actions
-from referee.game.records import Turn
 from referee.game.state import State
-from referee.game.timing import Timing, position
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.kinds import Kind, When
 

@@ -14,9 +14,11 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import TupleSchema
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
+from referee.follow.account import Leeway
+from referee.follow.records import Status
 from referee.game.queries.guidance import Stage
-from referee.game.records import RollSource, Status, Topic
-from referee.game.state import Leeway, Pause
+from referee.game.records import RollSource, Topic
+from referee.game.state import Pause
 from referee.rules.core.objectives import Holder
 from referee.rules.core.ruling import Verdict
 from referee.rules.core.scoring import Holding

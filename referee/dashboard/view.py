@@ -10,15 +10,17 @@ from typing import cast
 import shapely
 
 from referee.dashboard import shown, throws
-from referee.game import placing
+from referee.follow import placing
+from referee.follow.records import Act, Model, Status
+from referee.follow.timing import next_turn
+from referee.follow.trips import trip_of
 from referee.game.commands import actions, scoring, turns, undo
 from referee.game.commands.pauses import astray
 from referee.game.deployment import loose_groups
 from referee.game.queries import guidance
-from referee.game.readings import trip_of
-from referee.game.records import Act, Call, Model, Status
+from referee.game.queries.abilities import abilities_that_would_do
+from referee.game.records import Call
 from referee.game.state import State
-from referee.game.timing import next_turn
 from referee.geometry.ground import Ground
 from referee.rules.core.board import OVER, Board, Terrain
 from referee.rules.core.objectives import as_seen
@@ -29,6 +31,7 @@ from referee.rules.systems.catalogue import SYSTEMS
 from tabletop.shapes import Footprint, in_inches
 
 _WITH_WORKING = 12  # of the newest calls, besides those that still stand
+_SHOWN_AS: dict[Status, Status] = {"hidden": "unseen"}  # with no track, it can only be placed by hand
 log = logging.getLogger(__name__)
 
 
@@ -46,7 +49,7 @@ def _model(model: Model) -> shown.Model:
         **place(model.footprint),
         "id": model.id,
         "unit": model.unit,
-        "status": "hidden" if track and track.hidden and model.status == "on_table" else model.status,
+        "status": _SHOWN_AS.get(model.status, "hidden" if model.is_hidden else model.status),
         "stands": track.footprint.centre if track and model.pinned else None,
         "floors": [floor.z for floor in track.floors] if track else [],
     }
@@ -89,7 +92,7 @@ def _other_readings(state: State, act: Act) -> list[shown.Button]:
     buttons = []
     for kind in (each for each in state.system.moves if each.id != act.kind):
         if board.squad.order and state.system.orders and kind.id in state.system.orders.names:
-            buttons.append(_button(kind.name, "give_order", unit=act.unit, order=kind.id))
+            buttons.append(_button(kind.name, "give_order", unit=act.unit, order=kind.id, act=act.id))
         elif kind.names_its_reach:
             if kind.id in _actions(state, state.board(act.unit)):
                 buttons.append(_button(kind.name, "act", action=kind.id, unit=act.unit))
@@ -108,10 +111,16 @@ def _answers(state: State, call: Call, act: Act | None) -> list[shown.Button]:
         buttons.append(_button("Waive", "waive", matter=call.matter))
         rules = dict.fromkeys(ruling.rule for ruling in call.rulings if ruling.verdict == "illegal")
         buttons += [_button(f"Switch {rule} off", "switch_rule", rule=rule, on=False) for rule in rules]
-    if act and call.asks:
-        buttons.append(_button("Yes", "reread", act=act.id, kind="free_move" if act.out_of_turn else act.kind))
-        if state.change and state.change.act == act.id and state.change.rival:
-            buttons.append(_button("No", "reread", act=act.id))
+    if act and state.latest_act(act.unit) == act and (call.is_fault or call.asks):
+        buttons += [
+            _button(words, "add_rule", unit=unit, rule=words) for unit, words in abilities_that_would_do(state, act)
+        ]
+    if act and call.asks and act.unlisted:
+        buttons.append(_button("Allow it this once", "reread", act=act.id, kind=act.kind))
+        buttons.append(_button("No: the turn had changed", "reread", act=act.id))
+    elif act and call.asks:
+        buttons.append(_button("It is legal", "reread", act=act.id, at_fault=False))
+        buttons.append(_button("It is a fault", "reread", act=act.id, at_fault=True))
     return buttons
 
 
@@ -137,7 +146,7 @@ def call_view(state: State, call: Call, number: int) -> shown.Call:
         "current": current,
         "open": current and call.is_fault,
         "finished": not act or act.finished,
-        "reading": state.system.kinds[act.kind].name if act else None,
+        "reading": state.way_of(act).name if act else None,
         "other_readings": _other_readings(state, act) if act and may_change and not state.setting_up else [],
         "answers": _answers(state, call, act) if current else [],
         "reasons": [reason(ruling) for ruling in working],
@@ -145,8 +154,8 @@ def call_view(state: State, call: Call, number: int) -> shown.Call:
 
 
 def _order(state: State, unit: int, side: Side | None) -> str | None:
-    order = state.order(unit, state.turn.round)
-    return "hidden" if order and state.orders_are_secret and state.units[unit].side != side else order
+    order, is_secret = state.latest_order(unit)
+    return "hidden" if is_secret and state.units[unit].side != side else order
 
 
 def _whereabouts(board: Board) -> str:
@@ -171,7 +180,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
         "move_inches": unit.move and round(in_inches(unit.move), 2),
         "order": _order(state, number, side),
         "status": [system.statuses[each] for each in sheet.status if each in system.statuses],
-        "done": [system.kinds[act.kind].name for act in done],
+        "done": [state.way_of(act).name for act in done],
         "engaged": bool(system.melee.foes(board)),
         "to_deploy": sheet.to_deploy,
         "joined": state.units[sheet.joined].name if sheet.joined else None,
@@ -180,7 +189,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
         "off_table": _whereabouts(board),
         "actions": {} if sheet.joined else _actions(state, board),
         "arrivals": {way.id: way.name for way in ways if way.offered(board)},
-        "on_table": places["on_table"],
+        "on_table": places["on_table"] + places["hidden"],
         "unseen": places["unseen"],
         "reserve": places["reserve"],
         "casualty": places["casualty"],
@@ -341,7 +350,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
         "models": [_model(model) for model in state.models.values() if model.is_followed],
-        "unseen": [_model(m) for m in state.models.values() if m.status == "unseen" and m.unit and m.track],
+        "unseen": [_model(m) for m in state.models.values() if m.status in ("hidden", "unseen") and m.unit and m.track],
         "units": _units(state, side),
         "rulings": [call_view(state, call, number) for number, call in state.log],
         "question": _question(state),

@@ -1,18 +1,24 @@
-"""Coherency is ruled on once a unit has finished, and until it is put right."""
+"""Coherency is ruled on once a unit has finished, as it then stood, and again until it is put right."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.game import casualties
+from referee.follow import priors
+from referee.follow.trips import as_a_jump, overstep
+from referee.follow.whereabouts import is_beside
 from referee.game.draft import Draft
-from referee.game.records import Model
 from referee.game.state import State
+from referee.rules.core.board import MOVEMENT
 from referee.rules.core.ruling import Ruling, breaches
+from tabletop.shapes import Footprint, inches
+
+_LINK = inches(2)  # that a hidden model adds to a chain, besides its own base
+_MAY_BE_HIDDEN = 2.0  # odds of being dead, up to which a lost model may still be the missing link
 
 
-def rulings_on(state: State, unit: int, models: list[Model] | None = None) -> list[Ruling]:
-    places = [model.footprint for model in (state.models_of(unit) if models is None else models)]
+def _rulings_on(state: State, unit: int, places: Sequence[Footprint]) -> list[Ruling]:
     return state.house.heeding(state.system.coherency(places, state.board(unit))) if places else []
 
 
@@ -20,31 +26,64 @@ def _parts_from_its_characters(draft: Draft, unit: int) -> None:
     """Where a character may leave a unit by walking away from it."""
     state = draft.state
     own = [model for model in state.models_of(unit) if model.unit == unit]
-    for model in state.models_of(unit):
-        if model.unit and model.unit != unit and own and not casualties.is_beside(model.footprint, own):
+    for model in state.seen_of(unit) if not state.hidden_of(unit) else ():
+        if model.unit and model.unit != unit and own and not is_beside(model.footprint, own):
             draft.write(model.unit, joined=None)
             text = f"It has left {state.units[unit].name}"
             draft.note(text, model.unit, [Ruling(state.system.roaming_rule, "legal", text)])
 
 
+def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
+    """With why a breach cannot be told, if it cannot. Models that it has lost since still count."""
+    act, seen = state.latest_act(unit), [model.footprint for model in state.seen_of(unit)]
+    rulings = _rulings_on(state, unit, seen)
+    if not breaches(rulings):
+        return rulings, ""
+    away = [*state.hidden_of(unit), *state.models_of(unit, "unseen", "casualty")]
+    since = [model for model in away if act and model.since >= act.touched and model.track]
+    if since and not breaches(whole := _rulings_on(state, unit, [*seen, *(m.rest or m.footprint for m in since)])):
+        return whole, ""
+    rulings = whole if since else rulings
+    if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
+        return [], ""  # casualties had broken it before the move began
+    doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and m.dead_odds < _MAY_BE_HIDDEN))
+    links = sum(_LINK + model.base.length for model in doubtful if model not in since)
+    if links and min(overstep(breaches(rulings)), inches(99)) <= links:
+        return rulings, "Coherency cannot be told while part of the unit is hidden"
+    is_a_jump = (
+        as_a_jump(state, breaches(rulings)[:1], len(seen)) < priors.FAULT
+        and overstep(breaches(rulings)) <= priors.LONGEST_JUMP
+    )
+    return rulings, "Coherency is too close to call" if is_a_jump else ""
+
+
 def judge(draft: Draft, unit: int) -> None:
     if draft.state.system.roaming_rule:
         _parts_from_its_characters(draft, unit)
-    state = draft.state
-    last, rulings = state.last_call("coherency", unit), rulings_on(state, unit)
-    if breaches(rulings) and casualties.may_be_hidden(state, unit):
-        text = "Coherency cannot be told: a model may be under a floor"
-        draft.call("coherency", unit, [replace(breaches(rulings)[0], verdict="too_close", text=text)])
+    last, (rulings, doubt) = draft.state.last_call("coherency", unit), _as_it_finished(draft.state, unit)
+    if doubt:
+        draft.call("coherency", unit, [replace(breaches(rulings)[0], verdict="too_close", text=doubt)], amber=True)
     elif breaches(rulings) or (last and last.is_fault):
         draft.call("coherency", unit, rulings or [Ruling("GEN-1", "legal", "It needs no coherency")])
     else:
         draft.close(last)
 
 
-def judge_losses(draft: Draft, unit: int) -> None:
-    """Where casualties may not be taken so as to leave a gap."""
-    state = draft.state
-    lifted = state.models_of(unit, "unseen")
-    was_whole = lifted and not breaches(rulings_on(state, unit, state.models_of(unit) + lifted))
-    if state.system.casualties_keep_coherency and was_whole and breaches(rulings_on(state, unit)):
-        judge(draft, unit)
+def judge_again(draft: Draft, unit: int) -> None:
+    """Its models have changed. That may mend a fault or settle a doubt, though not while it is making a new move."""
+    state, call = draft.state, draft.state.last_call("coherency", unit)
+    if call and (call.is_fault or (call.amber and call.turn.index == state.turn.index)):
+        act = state.latest_act(unit)
+        if not act or act.finished or not breaches(_as_it_finished(state, unit)[0]):
+            judge(draft, unit)
+
+
+def point_out_gaps(draft: Draft, before: State) -> None:
+    """Where casualties that leave a gap cost more models. That is a consequence, and no fault."""
+    for unit in before.hosts if before.system.casualties_keep_coherency else ():
+        lost = [model for model in before.models_of(unit, "unseen") if before.has_just_gone(model)]
+        seen = [model.footprint for model in before.seen_of(unit)]
+        broken = lost and not before.hidden_of(unit) and breaches(_rulings_on(before, unit, seen))
+        if broken and not breaches(_rulings_on(before, unit, [*seen, *(model.footprint for model in lost)])):
+            said = replace(broken[0], verdict="legal", text="Casualties have left a gap in the unit")
+            draft.note(said.text, unit, [said])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, following
+from referee.game import commands, corrections
 from referee.game.commands import (
     actions,
     agreements,
@@ -22,7 +22,7 @@ from referee.game.commands import (
     units,
 )
 from referee.game.draft import Draft, require
-from referee.game.events import Event, Tapped
+from referee.game.events import BeamKept, Event, Tapped
 from referee.game.state import State
 
 
@@ -39,7 +39,7 @@ _HANDLERS: dict[type, _Handler] = {
     commands.SeeThrow: _Handler(throws.see, while_paused=True),
     commands.FieldArmies: _Handler(armies.field),
     commands.NextPhase: _Handler(actions.next_phase, "ending the phase", once=True),
-    commands.JumpTo: _Handler(turns.jump_to, "the jump to this phase"),
+    commands.JumpTo: _Handler(corrections.jump_to, "the jump to this phase"),
     commands.SetRules: _Handler(agreements.set_rules, "the change of rules", while_paused=True),
     commands.SetLeeway: _Handler(agreements.set_leeway, "the change of leeway"),
     commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
@@ -51,6 +51,7 @@ _HANDLERS: dict[type, _Handler] = {
     commands.Muster: _Handler(armies.muster, "adding the army", once=True),
     commands.FormUnit: _Handler(armies.form_unit, "making the unit", once=True),
     commands.EditUnit: _Handler(armies.edit_unit, "the change to the unit"),
+    commands.AddRule: _Handler(armies.add_rule, "the new rule"),
     commands.Assign: _Handler(units.assign, "handing models over", while_paused=True),
     commands.Detach: _Handler(units.detach, "parting the character from its unit"),
     commands.Disband: _Handler(units.disband, "disbanding"),
@@ -60,8 +61,9 @@ _HANDLERS: dict[type, _Handler] = {
     commands.PlaceByHand: _Handler(sightings.place_by_hand, "placing by hand", once=True),
     commands.CountAsHere: _Handler(sightings.count_as_here, "counting as here"),
     commands.GiveOrder: _Handler(orders.give_order, "the Order"),
-    commands.FinishUnit: _Handler(following.finish_unit, "finishing the unit"),
-    commands.Reread: _Handler(following.reread, "the other reading", once=True),
+    commands.Ready: _Handler(orders.say_ready, "being ready"),
+    commands.FinishUnit: _Handler(turns.finish_unit, "finishing the unit"),
+    commands.Reread: _Handler(corrections.reread, "the other reading", once=True),
     commands.Arrive: _Handler(arrivals.declare, "the arrival"),
     commands.CancelArrival: _Handler(arrivals.cancel, "calling off the arrival"),
     commands.AcceptLead: _Handler(arrivals.accept_lead, "accepting the lead model"),
@@ -91,7 +93,7 @@ def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
     what = actions.name_of(state, command.action) if isinstance(command, commands.TakeAction) else handler.undone_as
     # An action's answers are part of it, so they are undone with it.
     joins = isinstance(command, commands.GiveAnswer) and undo.began_the_procedure(state)
-    secret = isinstance(command, commands.GiveOrder) and orders.would_be_secret(state)
+    secret = isinstance(command, commands.GiveOrder) and not orders.corrects_a_move(state, command)
     secret_of = command.by if secret and isinstance(command, commands.Tap) else None
     return Tapped(key=_key(command), what=what, joins=joins, secret_of=secret_of)
 
@@ -106,6 +108,6 @@ def decide(state: State, command: commands.Command) -> list[Event]:
     scoring.keep_up(draft, state)
     if draft.undone_as:
         return [Tapped(key=_key(command), what=draft.undone_as, joins=draft.joins), *draft.events]
-    if isinstance(command, commands.Tap) and draft.events:
+    if isinstance(command, commands.Tap) and not all(isinstance(event, BeamKept) for event in draft.events):
         return [_tap(state, command, handler), *draft.events]
     return draft.events

@@ -9,10 +9,10 @@ from statistics import median
 
 import shapely
 
-from referee.game.casualties import BESIDE
+from referee.follow.priors import BESIDE
+from referee.follow.records import Model
 from referee.game.commands import Assign, units
 from referee.game.draft import Draft
-from referee.game.records import Model
 from referee.game.state import State
 from referee.rules.core.checks import gap_to_nearest
 from referee.rules.core.units import Squad

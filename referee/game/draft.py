@@ -7,15 +7,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from referee.follow.account import Account
+from referee.follow.priors import KNOCK
+from referee.follow.records import Act, Model
+from referee.follow.whereabouts import accounted_for, marked
 from referee.game.events import ActsChanged, Called, Event, FactsSet, MattersClosed, ModelsChanged, SheetSet
-from referee.game.records import Act, Call, Model, Topic
+from referee.game.records import Call, Topic
 from referee.game.state import State
 from referee.rules.core.house import HouseRules
 from referee.rules.core.ruling import Ruling, breaches, gravest_first
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
 
-KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
 _WORTH_SAYING = inches(0.1)  # a figure that changes by less is not said again
 _MOST_REASONS = 30
 
@@ -39,9 +42,22 @@ class Draft:
         if changed or forgotten:
             self.emit(ModelsChanged(models=changed, forgotten=forgotten))
 
+    def take(self, account: Account) -> None:
+        """The game's models, sheets and acts become that account's."""
+        state = self.state
+        if account.models is not state.models:
+            changed = (model for number, model in account.models.items() if model is not state.models.get(number))
+            self.change(changed, forget=(model for model in state.models.values() if model.id not in account.models))
+        for unit in (each for each in {**state.sheets, **account.sheets} if account.sheet(each) != state.sheet(each)):
+            self.emit(SheetSet(unit=unit, sheet=account.sheet(unit)))
+        self.forget(*(act for act in state.acts.values() if act.id not in account.acts))
+        if acts := tuple(
+            act for n, act in account.acts.items() if act is not state.acts.get(n) and act != state.acts.get(n)
+        ):
+            self.emit(ActsChanged(acts=acts))
+
     def account_for(self, models: Iterable[Model]) -> None:
-        """Their next move is measured from where they stand."""
-        self.change(replace(model, rest=model.footprint, anchor=model.footprint) for model in models)
+        self.take(accounted_for(self.state, models))
 
     def record(self, act: Act) -> Act:
         if act != self.state.acts.get(act.id):
@@ -58,13 +74,7 @@ class Draft:
             self.emit(SheetSet(unit=unit, sheet=sheet))
 
     def mark(self, unit: int, status: str, on: bool = True) -> None:
-        others = tuple(each for each in self.state.sheet(unit).status if each != status)
-        self.write(unit, status=(*others, status) if on else others)
-
-    def remember(self, unit: int, *deeds: str) -> None:
-        turn = self.state.turn
-        recent = (each for each in self.state.sheet(unit).deeds if each[1].round >= turn.round - 1)
-        self.write(unit, deeds=(*recent, *((deed, turn) for deed in deeds)))
+        self.take(marked(self.state, unit, status, on))
 
     def set_fact(self, fact: str, value: int) -> None:
         if self.state.facts.get(fact) != value:
@@ -84,6 +94,12 @@ class Draft:
             return last
         self.emit(Called(call=call))
         return call
+
+    def query(self, topic: Topic, unit: int, rulings: Iterable[Ruling], unless: str, **more: Any) -> Call:
+        """A breach that the referee is not sure of is amber, and no fault."""
+        broken = breaches(self.state.house.heeding(rulings))
+        softened = [replace(ruling, verdict="too_close") for ruling in broken]
+        return self.call(topic, unit, softened, f"{broken[0].text}, unless {unless}", amber=True, **more)
 
     def clear(self, call: Call | None, text: str) -> None:
         """An open fault that no longer applies."""

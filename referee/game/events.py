@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
+from referee.follow.account import Leeway
+from referee.follow.records import Act, CameraRecord, Model, PieceOfTerrain, Sheet, Turn
+from referee.follow.tracker import Beam
 from referee.game.commands import Message
-from referee.game.records import (
-    Act,
-    Call,
-    Change,
-    EnteredRoll,
-    Model,
-    PieceOfTerrain,
-    Procedure,
-    Scored,
-    SeenThrow,
-    Sheet,
-    Turn,
-)
-from referee.game.state import RECENT, RECENT_THROWS, Leeway, Pause, State, Undoable
+from referee.game.records import Call, EnteredRoll, Procedure, Scored, SeenThrow
+from referee.game.state import RECENT, RECENT_THROWS, Pause, State, Undoable
 from referee.rules.core.board import Marker
 from referee.rules.core.house import HouseRules
 from referee.rules.core.scoring import Award
@@ -45,7 +36,7 @@ def _updated(kept: Mapping[int, Kept], changed: Iterable[Kept], forgotten: Itera
 def _counted(state: State, **at_least: Iterable[int]) -> State:
     highest = {name: max(numbers, default=0) for name, numbers in at_least.items()}
     risen = {name: number for name, number in highest.items() if number > getattr(state.counts, name)}
-    return replace(state, counts=replace(state.counts, **risen)) if risen else state  # copying a state is slow
+    return state.but(counts=replace(state.counts, **risen)) if risen else state  # copying a state is slow
 
 
 def _one_more(state: State, name: str) -> State:
@@ -54,7 +45,7 @@ def _one_more(state: State, name: str) -> State:
 
 def _stamped(state: State, *keys: str) -> State:
     state = _one_more(state, "version")
-    return replace(state, tapped={**state.tapped, **dict.fromkeys(keys, state.counts.version)})
+    return state.but(tapped={**state.tapped, **dict.fromkeys(keys, state.counts.version)})
 
 
 class TableSet(Message):
@@ -63,7 +54,7 @@ class TableSet(Message):
     sighted: bool
 
     def apply(self, state: State) -> State:
-        return replace(state, size=self.size, sighted=self.sighted, past=())  # how a game was opened is not undone
+        return state.but(size=self.size, sighted=self.sighted, past=())  # how a game was opened is not undone
 
 
 class PiecesChanged(Message):
@@ -72,7 +63,7 @@ class PiecesChanged(Message):
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        state = replace(state, pieces=_updated(state.pieces, self.pieces, self.forgotten))
+        state = state.but(pieces=_updated(state.pieces, self.pieces, self.forgotten))
         return _counted(state, pieces=state.pieces)
 
 
@@ -82,7 +73,7 @@ class ModelsChanged(Message):
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        state = replace(state, models=_updated(state.models, self.models, self.forgotten))
+        state = state.but(models=_updated(state.models, self.models, self.forgotten))
         # The camera's own tracks count up from 1, and those that are placed by hand count down.
         by_hand = [-model.track.id for model in self.models if model.track]
         return _counted(state, models=[model.id for model in self.models], by_hand=by_hand)
@@ -94,7 +85,7 @@ class UnitSet(Message):
     unit: Unit
 
     def apply(self, state: State) -> State:
-        return replace(state, units={**state.units, self.id: self.unit})
+        return state.but(units={**state.units, self.id: self.unit})
 
 
 class SheetSet(Message):
@@ -103,7 +94,7 @@ class SheetSet(Message):
     sheet: Sheet
 
     def apply(self, state: State) -> State:
-        return replace(state, sheets={**state.sheets, self.unit: self.sheet})
+        return state.but(sheets={**state.sheets, self.unit: self.sheet})
 
 
 class ActsChanged(Message):
@@ -113,17 +104,36 @@ class ActsChanged(Message):
 
     def apply(self, state: State) -> State:
         standing = {matter: call for matter, call in state.standing.items() if call.act not in self.forgotten}
-        change = None if state.change and state.change.act in self.forgotten else state.change
-        state = replace(state, acts=_updated(state.acts, self.acts, self.forgotten), standing=standing, change=change)
+        state = state.but(acts=_updated(state.acts, self.acts, self.forgotten), standing=standing)
         return _counted(state, acts=[act.id for act in self.acts], changes=[act.touched for act in self.acts])
 
 
-class ChangeRead(Message):
-    event: Literal["change_read"] = "change_read"
-    change: Change | None
+class Looked(Message):
+    event: Literal["looked"] = "looked"
+    camera: CameraRecord
+    changes: int
 
     def apply(self, state: State) -> State:
-        return replace(state, change=self.change)
+        return state.but(camera=self.camera, counts=replace(state.counts, changes=self.changes))
+
+
+class BlindGroundSet(Message):
+    event: Literal["blind_ground_set"] = "blind_ground_set"
+    outlines: tuple[tuple[Point, ...], ...]
+
+    def apply(self, state: State) -> State:
+        return state.but(blind=self.outlines)
+
+
+@dataclass(frozen=True)
+class BeamKept:
+    """The follower's other accounts. It is the one event that is not stored, since no outcome hangs on it."""
+
+    beam: Beam = field(compare=False, repr=False)
+    event: str = "beam_kept"
+
+    def apply(self, state: State) -> State:
+        return state.but(beam=self.beam)
 
 
 class TurnSet(Message):
@@ -132,7 +142,7 @@ class TurnSet(Message):
 
     def apply(self, state: State) -> State:
         standing = {matter: call for matter, call in state.standing.items() if call.topic not in ("outcome", "note")}
-        return _stamped(replace(state, turn=self.turn, standing=standing), TURN_KEY)
+        return _stamped(state.but(turn=self.turn, standing=standing), TURN_KEY)
 
 
 class RulesSet(Message):
@@ -141,7 +151,7 @@ class RulesSet(Message):
     house: HouseRules
 
     def apply(self, state: State) -> State:
-        return replace(state, rules=self.rules, house=self.house)
+        return state.but(rules=self.rules, house=self.house)
 
 
 class LeewaySet(Message):
@@ -149,7 +159,7 @@ class LeewaySet(Message):
     leeway: Leeway
 
     def apply(self, state: State) -> State:
-        return replace(state, leeway=self.leeway)
+        return state.but(leeway=self.leeway)
 
 
 class MarkersSet(Message):
@@ -157,7 +167,7 @@ class MarkersSet(Message):
     markers: tuple[Marker, ...]
 
     def apply(self, state: State) -> State:
-        return replace(state, markers=self.markers)
+        return state.but(markers=self.markers)
 
 
 class FactsSet(Message):
@@ -165,7 +175,7 @@ class FactsSet(Message):
     facts: dict[str, int]
 
     def apply(self, state: State) -> State:
-        return replace(state, facts=self.facts)
+        return state.but(facts=self.facts)
 
 
 class MissionSet(Message):
@@ -173,7 +183,7 @@ class MissionSet(Message):
     awards: tuple[Award, ...]
 
     def apply(self, state: State) -> State:
-        return replace(state, mission=self.awards)
+        return state.but(mission=self.awards)
 
 
 class ScoresChanged(Message):
@@ -182,7 +192,7 @@ class ScoresChanged(Message):
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        state = replace(state, scored=_updated(state.scored, self.scores, self.forgotten))
+        state = state.but(scored=_updated(state.scored, self.scores, self.forgotten))
         return _counted(state, scores=state.scored)
 
 
@@ -196,7 +206,7 @@ class Called(Message):
             state = _one_more(state, "doubts")
         state, standing = _one_more(state, "calls"), {**state.standing, self.call.matter: self.call}
         old = (entry for entry in state.log[: 1 - RECENT] if standing.get(entry[1].matter) is entry[1])
-        return replace(state, log=(*old, *state.log[1 - RECENT :], (state.counts.calls, self.call)), standing=standing)
+        return state.but(log=(*old, *state.log[1 - RECENT :], (state.counts.calls, self.call)), standing=standing)
 
 
 class MattersClosed(Message):
@@ -206,7 +216,22 @@ class MattersClosed(Message):
     matters: tuple[str, ...]
 
     def apply(self, state: State) -> State:
-        return replace(state, standing={key: call for key, call in state.standing.items() if key not in self.matters})
+        return state.but(standing={key: call for key, call in state.standing.items() if key not in self.matters})
+
+
+class CallsWithdrawn(Message):
+    """They were made on a misreading, so they leave the cards and the report."""
+
+    event: Literal["calls_withdrawn"] = "calls_withdrawn"
+    matters: tuple[str, ...]
+
+    def covers(self, call: Call, state: State) -> bool:
+        """All that was said of an act, but only the last word on any other matter."""
+        return call.matter in self.matters and (call.act is not None or state.standing.get(call.matter) is call)
+
+    def apply(self, state: State) -> State:
+        log = tuple(entry for entry in state.log if not self.covers(entry[1], state))
+        return MattersClosed(matters=self.matters).apply(state.but(log=log))
 
 
 class ProcedureSet(Message):
@@ -216,9 +241,9 @@ class ProcedureSet(Message):
 
     def apply(self, state: State) -> State:
         if not self.procedure:
-            return replace(state, procedure=None, began=None)
+            return state.but(procedure=None, began=None)
         began = _bare(state) if self.begins or not state.began else state.began
-        return _counted(replace(state, procedure=self.procedure, began=began), questions=[self.procedure.number])
+        return _counted(state.but(procedure=self.procedure, began=began), questions=[self.procedure.number])
 
 
 class Rolled(Message):
@@ -226,7 +251,7 @@ class Rolled(Message):
     throw: EnteredRoll
 
     def apply(self, state: State) -> State:
-        return _one_more(replace(state, rolls=(*state.rolls[1 - RECENT :], self.throw)), "rolls")
+        return _one_more(state.but(rolls=(*state.rolls[1 - RECENT :], self.throw)), "rolls")
 
 
 class ThrowSet(Message):
@@ -236,7 +261,7 @@ class ThrowSet(Message):
     def apply(self, state: State) -> State:
         state = _counted(state, throws=[self.throw.id])
         throws = {**state.throws, self.throw.id: self.throw}
-        return replace(state, throws={n: each for n, each in throws.items() if n > state.counts.throws - RECENT_THROWS})
+        return state.but(throws={n: each for n, each in throws.items() if n > state.counts.throws - RECENT_THROWS})
 
 
 class LogoSet(Message):
@@ -244,17 +269,18 @@ class LogoSet(Message):
     face: int
 
     def apply(self, state: State) -> State:
-        return replace(state, logo=self.face)
+        return state.but(logo=self.face)
 
 
 class PauseSet(Message):
     event: Literal["pause_set"] = "pause_set"
     paused: Pause
     left: dict[int, Footprint] = Field(default_factory=dict)
+    keeps_undo: bool = False  # undoing across a pause would turn whatever was shifted during it into moves
 
     def apply(self, state: State) -> State:
-        # Undoing across a pause would turn whatever was shifted during it into moves.
-        return replace(state, paused=self.paused, left=self.left, past=())
+        past = state.past if self.keeps_undo else ()
+        return state.but(paused=self.paused, left=self.left, past=past, beam=Beam())
 
 
 class Tapped(Message):
@@ -267,7 +293,7 @@ class Tapped(Message):
     secret_of: Side | None = None
 
     def apply(self, state: State) -> State:
-        return _stamped(replace(state, undo_asked_by=None), self.key, UNDO_KEY)
+        return _stamped(state.but(undo_asked_by=None), self.key, UNDO_KEY)
 
 
 class UndoAsked(Message):
@@ -275,7 +301,7 @@ class UndoAsked(Message):
     by: Side
 
     def apply(self, state: State) -> State:
-        return replace(state, undo_asked_by=self.by)
+        return state.but(undo_asked_by=self.by)
 
 
 class Undone(Message):
@@ -284,17 +310,18 @@ class Undone(Message):
     event: Literal["undone"] = "undone"
 
     def apply(self, state: State) -> State:
-        return _one_more(replace(state, past=state.past[:-1]), "undos")
+        return _one_more(state.but(past=state.past[:-1]), "undos")
 
 
-Event = Annotated[
+LastingEvent = Annotated[
     TableSet
     | PiecesChanged
     | ModelsChanged
     | UnitSet
     | SheetSet
     | ActsChanged
-    | ChangeRead
+    | Looked
+    | BlindGroundSet
     | TurnSet
     | RulesSet
     | LeewaySet
@@ -304,6 +331,7 @@ Event = Annotated[
     | ScoresChanged
     | Called
     | MattersClosed
+    | CallsWithdrawn
     | ProcedureSet
     | Rolled
     | ThrowSet
@@ -314,11 +342,12 @@ Event = Annotated[
     | Undone,
     Field(discriminator="event"),
 ]
+Event = LastingEvent | BeamKept
 
 
 def _bare(state: State) -> State:
     """Without the states that it holds, so that memory does not grow."""
-    return replace(state, past=(), began=None)
+    return state.but(past=(), began=None, beam=Beam())
 
 
 def after(state: State, events: Sequence[Event]) -> State:
@@ -331,5 +360,5 @@ def after(state: State, events: Sequence[Event]) -> State:
         return now
     step = (_bare(state), _bare(now))
     if tap.joins and now.past:
-        return replace(now, past=(*now.past[:-1], replace(now.past[-1], steps=(*now.past[-1].steps, step))))
-    return replace(now, past=(*now.past[1 - MOST_UNDONE :], Undoable(tap.what, tap.secret_of, (step,))))
+        return now.but(past=(*now.past[:-1], replace(now.past[-1], steps=(*now.past[-1].steps, step))))
+    return now.but(past=(*now.past[1 - MOST_UNDONE :], Undoable(tap.what, tap.secret_of, (step,))))

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from referee.follow.trips import has_shifted
 from referee.game import procedures
 from referee.game.commands import turns
 from referee.game.draft import Draft
-from referee.game.readings import has_shifted
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import SIDES, Squad

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
-from referee.game import casualties
+from referee.follow.records import Intent, Model, PieceOfTerrain
+from referee.follow.whereabouts import destroyed, joined, remembering, withdrawn
 from referee.game.draft import Draft
 from referee.game.events import Called, MarkersSet, PiecesChanged, ProcedureSet, UnitSet
-from referee.game.records import Call, Intent, Model, PieceOfTerrain, Procedure
+from referee.game.records import Call, Procedure
 from referee.rules.core import effects
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import Ruling, verdict_of
@@ -57,6 +58,9 @@ def run_unasked(draft: Draft, board: Board, body: Callable[[Scene], object], uni
         scene.say("", f"Not entered: {stop.question.text.removesuffix('. Allow it anyway?')}")
     except BadInputError as error:
         scene.say("", str(error).rstrip("."))
+    if effects.EndGame() in scene.effects:  # only players end a game
+        draft.note("By the rules, the game may be over. End it, or play on")
+        return scene
     report(draft, unit, scene)
     carry_out(draft, scene.effects)
     return scene
@@ -97,14 +101,9 @@ def _split(draft: Draft, split: effects.Split) -> None:
 
 def join(draft: Draft, unit: int, host: int | None) -> None:
     """Any characters that were with it go along, and what it has done in this turn is its own."""
-    state = draft.state
-    if host is not None:
-        for act in state.acts_of(unit):
-            draft.clear(state.call_on(act), "It has joined a unit")
-        draft.forget(*state.acts_of(unit))
-        host = state.host_of(host)
-    for each in (number for number in state.units if state.host_of(number) == unit or number == unit):
-        draft.write(each, joined=None if host == each else host)
+    for act in draft.state.acts_of(unit) if host is not None else ():
+        draft.clear(draft.state.call_on(act), "It has joined a unit")
+    draft.take(joined(draft.state, unit, host))
 
 
 def _change_the_table(draft: Draft, effect: effects.Mark | effects.AddPiece | effects.RemovePiece) -> None:
@@ -126,12 +125,12 @@ def carry_out(draft: Draft, done: Iterable[effects.Effect]) -> None:
             case effects.SetStatus(unit, status, on):
                 draft.mark(unit, status, on)
             case effects.Remember(unit, deed):
-                draft.remember(unit, deed)
+                draft.take(remembering(draft.state, unit, deed))
             case effects.Destroy(models):
-                casualties.destroy(draft, _models(draft, models))
+                draft.take(destroyed(draft.state, _models(draft, models)))
             case effects.Withdraw(unit, models, posting):
                 alive = [model for model in _models(draft, models) if not model.lingers]
-                casualties.withdraw(draft, unit, alive, posting)
+                draft.take(withdrawn(draft.state, unit, alive, posting))
             case effects.Join(unit, host):
                 join(draft, unit, host)
             case effects.Split():

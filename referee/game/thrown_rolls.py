@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 
-from referee.game.draft import KNOCK, Draft
+from referee.follow.records import Act
+from referee.game.draft import Draft
 from referee.game.events import ThrowSet
-from referee.game.records import Act, SeenThrow
+from referee.game.records import SeenThrow
 from referee.game.state import State
 from referee.rules.core.units import Side, opponent
 from referee.rules.movement.kinds import Kind
@@ -24,16 +24,16 @@ def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> Seen
     return replace(throw, unit=unit, why=why)
 
 
-def just_before(state: State, unit: int) -> SeenThrow | None:
+def just_before(state: State, side: Side) -> SeenThrow | None:
     """The last throw, if nothing has come of it. After enemy casualties, it was more likely their saves."""
-    throw, enemy = state.last_throw, opponent(state.units[unit].side)
+    throw, enemy = state.last_throw, opponent(side)
     if not throw or throw.ignored or throw.asked or len(throw.dice) > _MOST_DICE:
         return None
     return throw if (throw.changes, throw.losses[enemy]) == (state.counts.changes, state.losses[enemy]) else None
 
 
 def _dice_for(state: State, act: Act) -> int:
-    kind = state.system.kinds[act.kind]
+    kind = state.way_of(act)
     return kind.dice(state.board(act.unit, act.turn)).count if isinstance(kind, Kind) else 0
 
 
@@ -49,11 +49,6 @@ def _is_owed(state: State, act: Act, throw: SeenThrow) -> bool:
     return bool(call and call.offers) or (not _has_its_throw(state, act) and _dice_for(state, act) == len(throw.dice))
 
 
-def _others_have_moved(state: State, unit: int) -> bool:
-    others = (model for squad in state.squads if squad.id != unit for model in state.models_of(squad.id))
-    return any(math.dist(model.rest.centre, model.footprint.centre) >= KNOCK for model in others if model.rest)
-
-
 def _rolls_out_of_view(state: State, side: Side) -> bool:
     """Most of its rolled moves had no throw of their own, so the dice that are seen are for other things."""
     rolled = [act for act in state.acts.values() if state.units[act.unit].side == side and _dice_for(state, act)]
@@ -61,7 +56,7 @@ def _rolls_out_of_view(state: State, side: Side) -> bool:
     return 2 * len(unseen) > len(rolled)
 
 
-def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
+def _is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
     """Shots, saves, tests and re-rolls come in runs of one or two dice, so only a throw that stands alone is."""
     spare = [each for each in state.throws.values() if each.id < throw.id and not (each.ignored or each.asked)]
     since_the_last_move = [each for each in spare if each.changes == throw.changes]
@@ -72,15 +67,15 @@ def is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
     if _rolls_out_of_view(state, state.units[unit].side):
         return False
     last = max(state.acts.values(), key=lambda act: act.touched, default=None)
-    return not (last and _is_owed(state, last, throw)) and not _others_have_moved(state, unit)
+    return not (last and _is_owed(state, last, throw))
 
 
-def noted_on(act: Act, state: State) -> Act:
-    """A throw in the middle of a move may be for the next unit, so it can only help."""
-    if not (throw := just_before(state, act.unit)):
+def noted_on(act: Act, state: State, is_alone: bool) -> Act:
+    """A throw in the middle of a move may be for the next unit, so it can only help. So can one before two units moved."""
+    if not (throw := just_before(state, state.units[act.unit].side)):
         return act
     if act.id not in state.acts:
-        return replace(act, throw=throw.id, throw_is_sure=is_sure(state, act.unit, throw))
+        return replace(act, throw=throw.id, throw_is_sure=is_alone and _is_sure(state, act.unit, throw))
     own = state.throws.get(act.throw or 0)
     if (
         own

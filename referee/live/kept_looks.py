@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from referee.armies.saved import Army, Look, SavedArmies
-from referee.game.records import Model
+from referee.follow.records import Model
 from referee.game.state import State
 from referee.rules.core.units import Side
 from tabletop.errors import BadInputError

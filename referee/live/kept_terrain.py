@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import shapely
 
+from referee.follow.records import PieceOfTerrain
 from referee.game.commands import Command, DeletePiece, DescribePiece
 from referee.game.commands.terrain import LEAST_STOREY_MM
-from referee.game.records import PieceOfTerrain
 from referee.game.state import State
 from referee.live.game import LiveGame
 from referee.live.memory import Choices, remember

@@ -20,8 +20,8 @@ from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing, rename, replace_file, why_not_written
 from referee.armies.saved import SavedArmies
-from referee.game.records import PieceOfTerrain
-from referee.game.state import Leeway
+from referee.follow.account import Leeway
+from referee.follow.records import PieceOfTerrain
 from referee.live.setup import MAX_BASES
 from referee.rules.core.board import Terrain
 from referee.rules.core.dice import Face

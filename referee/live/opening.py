@@ -7,8 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from referee.follow.account import Leeway
 from referee.game.commands import Command, JumpTo, Message, SetLeeway, SetRules
-from referee.game.state import Leeway, State
+from referee.game.state import State
 from referee.live.memory import Choices, chosen_port, remember_if_possible
 from referee.live.night import Night
 from referee.live.setup import MAX_BASES

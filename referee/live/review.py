@@ -137,7 +137,7 @@ class Standing:
 def standing(state: State) -> Standing:
     names = {number: unit.name for number, unit in state.units.items()}
     models = dict.fromkeys(names.values(), 0)
-    for model in (each for each in state.models.values() if each.unit and each.status == "on_table"):
+    for model in (each for each in state.models.values() if each.unit and each.status in ("on_table", "hidden")):
         models[names[model.unit or 0]] += 1
     faults = list(dict.fromkeys(names[fault.unit] for fault in state.faults if fault.unit))
     return Standing(state.turn.round, faults, state.counts.questions + state.counts.doubts, models)

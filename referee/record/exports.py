@@ -12,7 +12,7 @@ from itertools import pairwise
 import jinja2
 
 from calibration.files import as_jpeg, narrowed
-from referee.game.events import Called, Rolled, ThrowSet
+from referee.game.events import BeamKept, Called, Rolled, ThrowSet
 from referee.game.records import Call
 from referee.record.game_file import GameFile
 from referee.record.luck import luck
@@ -25,7 +25,7 @@ _MAP_PX = 1100
 
 def event_lines(file: GameFile) -> Iterator[str]:
     for number, step in enumerate(file.steps(commands=False), 1):
-        for event in step.events:
+        for event in (each for each in step.events if not isinstance(each, BeamKept)):
             yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
 
 

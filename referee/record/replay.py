@@ -12,10 +12,10 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
+from referee.follow.timing import position
 from referee.game import events
 from referee.game.events import Called, ModelsChanged, Rolled, Tapped
 from referee.game.state import State
-from referee.game.timing import position
 from referee.record.game_file import GameFile, Step
 from referee.record.pictures import assembled
 from referee.rules.core.board import OVER

@@ -1,4 +1,4 @@
-"""Format 2: the events as a game file holds them.
+"""Format 3: the events as a game file holds them.
 
 These types change only with the format's number. Every event is checked against them as it is written, so a change to
 the game's own types cannot change the format unnoticed. A key that is left out has its default.
@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from referee.game.events import Event
+from referee.game.events import BeamKept, Event, LastingEvent
 
 _Point = tuple[float, float]
 _Side = Literal[0, 1]
@@ -42,12 +42,13 @@ class _Track(_Stored, total=False):
     floors: list[_Footprint]
     by_hand: bool
     flat: bool
+    confidence: float
 
 
 class _Model(_Stored, total=False):
     id: int
     base: str
-    status: Literal["on_table", "unseen", "reserve", "casualty", "dismissed"]
+    status: Literal["on_table", "hidden", "unseen", "reserve", "casualty", "dismissed"]
     unit: int | None
     track: _Track | None
     rest: _Footprint | None
@@ -58,6 +59,8 @@ class _Model(_Stored, total=False):
     since: int
     gone_in: int
     known_paint: list[int]
+    changed_at: int
+    dead_odds: float | None
 
 
 class _Terrain(_Stored, total=False):
@@ -89,12 +92,32 @@ class _Marker(_Stored, total=False):
     arc: float
 
 
+class _UseLimit(_Stored, total=False):
+    times: int
+    per: str
+    by: str
+
+
+class _Ability(_Stored, total=False):
+    name: str
+    when: str
+    does: str
+    amount: str
+    within: float | None
+    beyond: float | None
+    waives: list[str]
+    forbids: list[str]
+    limit: _UseLimit | None
+    lasts: str
+
+
 class _Unit(_Stored, total=False):
     name: str
     side: _Side
     type: str
     move: float | None
     rules: list[str]
+    abilities: list[_Ability]
 
 
 class _Turn(_Stored, total=False):
@@ -122,6 +145,9 @@ class _Sheet(_Stored, total=False):
     joined: int | None
     split_from: int | None
     order: tuple[str, int] | None
+    earlier_order: tuple[str, int] | None
+    ordered_at: int
+    order_is_late: bool
     intent: _Intent | None
     to_deploy: bool
 
@@ -157,7 +183,8 @@ class _Act(_Stored, total=False):
     told: bool
     roll: list[int]
     reach: float | None
-    out_of_turn: bool
+    uses: list[_Ability]
+    unlisted: bool
     touched: int
     finished: bool
     throw: int | None
@@ -194,22 +221,12 @@ class _Call(_Stored, total=False):
     fate: Literal["", "waived", "let_stand"]
 
 
-class _Reading(_Stored, total=False):
-    kind: str
-    turn: _Turn
-    cost: float
-    continues: int | None
-    out_of_turn: bool
-    again: bool
-
-
-class _Change(_Stored, total=False):
-    act: int
-    starts: dict[int, _Footprint]
-    turn: _Turn
-    was: _Act | None
-    said: _Call | None
-    rival: _Reading | None
+class _CameraRecord(_Stored, total=False):
+    looks: int
+    bases: int
+    misses: int
+    phantoms: int
+    jumps: int
 
 
 class _Scatter(_Stored, total=False):
@@ -292,7 +309,8 @@ _EVENT_FIELDS: dict[str, dict[str, Any]] = {
     "unit_set": {"id": int, "unit": _Unit},
     "sheet_set": {"unit": int, "sheet": _Sheet},
     "acts_changed": {"acts": list[_Act], "forgotten": list[int]},
-    "change_read": {"change": _Change | None},
+    "looked": {"camera": _CameraRecord, "changes": int},
+    "blind_ground_set": {"outlines": list[list[_Point]]},
     "turn_set": {"turn": _Turn},
     "rules_set": {"rules": str, "house": dict[str, Any]},  # house rules are a released format of their own
     "leeway_set": {"leeway": str},
@@ -302,11 +320,12 @@ _EVENT_FIELDS: dict[str, dict[str, Any]] = {
     "scores_changed": {"scores": list[_Scored], "forgotten": list[int]},
     "called": {"call": _Call},
     "matters_closed": {"matters": list[str]},
+    "calls_withdrawn": {"matters": list[str]},
     "procedure_set": {"procedure": _Procedure | None, "begins": bool},
     "rolled": {"throw": _Throw},
     "throw_set": {"throw": _SeenThrow},
     "logo_set": {"face": int},
-    "pause_set": {"paused": str, "left": dict[int, _Footprint]},
+    "pause_set": {"paused": str, "left": dict[int, _Footprint], "keeps_undo": bool},
     "tapped": {"key": str, "what": str, "joins": bool, "secret_of": _Side | None},
     "undo_asked": {"by": _Side},
     "undone": {},
@@ -320,7 +339,7 @@ def _event_type(name: str, fields: dict[str, Any]) -> TypeAdapter[Any]:
 
 StoredEvent = dict[str, Any]
 _TYPES = {name: _event_type(name, fields) for name, fields in _EVENT_FIELDS.items()}
-_EVENTS: TypeAdapter[list[Event]] = TypeAdapter(list[Event])
+_EVENTS: TypeAdapter[list[LastingEvent]] = TypeAdapter(list[LastingEvent])
 
 
 def as_text(events: Sequence[StoredEvent]) -> str:
@@ -329,9 +348,9 @@ def as_text(events: Sequence[StoredEvent]) -> str:
 
 
 def written(events: Sequence[Event]) -> str:
-    return as_text([event.model_dump(mode="json") for event in events])
+    return as_text([event.model_dump(mode="json") for event in events if not isinstance(event, BeamKept)])
 
 
 def read(text: str) -> list[Event]:
     """The game's events have the same shape as the stored ones. When they come to differ, this converts."""
-    return _EVENTS.validate_json(text)
+    return [*_EVENTS.validate_json(text)]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.game import events, moves, placing
+from referee.follow import placing
+from referee.game import events, move_calls
 from referee.game.decide import decide
 from referee.game.events import Called, Event
 from referee.game.records import Call
@@ -56,18 +57,19 @@ def _told(calls: Sequence[Call]) -> list[str]:
     return [f"{call.verdict}: {call.text}" for call in calls]
 
 
-def _decided_again(before: State, step: Step, recorded: State) -> list[str] | None:
-    """What the referee would say now, if that differs."""
+def _decided_again(before: State, step: Step, recorded: State) -> tuple[list[str] | None, State]:
+    """What the referee would say now, if that differs; and the recorded state with the accounts that no file holds."""
     assert step.command
     try:
         decided = decide(before, step.command)
     except BadInputError as error:
-        return [f"refused: {error}"]
-    then, now = _standing_of(recorded), _standing_of(events.after(before, decided))
+        return [f"refused: {error}"], recorded
+    again = events.after(before, decided)
+    then, now = _standing_of(recorded), _standing_of(again)
     changed = [f"{part} would differ" for part in then if then[part] != now[part]]
     old, new = _calls(step.events), _calls(decided)
     same = len(old) == len(new) and all(map(_same_call, old, new))
-    return None if same and not changed else _told(new) + changed
+    return None if same and not changed else _told(new) + changed, recorded.but(beam=again.beam)
 
 
 def _ruled_again(state: State, call: Call) -> list[Ruling]:
@@ -76,7 +78,7 @@ def _ruled_again(state: State, call: Call) -> list[Ruling]:
         return []
     if act.arrival:
         return placing.judge(state, act, mends=False).rulings
-    judged = moves.judge(state, act)
+    judged = move_calls.judge(state, act)
     return judged.rulings if judged else []
 
 
@@ -95,7 +97,7 @@ def verify(file: GameFile) -> Verification:
     state, count, differences = State(), 0, []
     for number, step in enumerate(file.steps(), 1):
         before, state = state, after(state, step)
-        now = _old_step_again(step, state) if step.is_old else _decided_again(before, step, state)
+        now, state = (_old_step_again(step, state), state) if step.is_old else _decided_again(before, step, state)
         if now is not None:
             differences.append({"step": number, "recorded": _told(_calls(step.events)), "now": now})
         count += len(step.events)

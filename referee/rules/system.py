@@ -76,7 +76,7 @@ class Shelter:
     must_get_out: Callable[[Board], list[tuple[Squad, Ruling]]] = lambda _board: []  # before the phase ends
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class System:
     name: str
     phases: tuple[str, ...]  # one of them is MOVEMENT
@@ -92,14 +92,16 @@ class System:
     actions: Sequence[Action] = ()
     statuses: Mapping[str, str] = field(default_factory=dict)  # that last, by id
     while_in_reserve: tuple[str, ...] = ()  # the statuses that end when a unit arrives
+    bars: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the deeds behind each that an ability waives
     orders: Orders | None = None
     alternating: bool = False  # both players act in each phase, rather than taking whole turns
     shelter: Shelter = Shelter()
     aloft: Callable[[Unit, Sequence[str]], bool] = lambda _unit, _status: False
     characters: tuple[str, ...] = ()  # the rules of a model that joins a unit by starting the game beside it
-    casualties_keep_coherency: bool = False  # they may not be taken so as to leave a gap
+    casualties_keep_coherency: bool = False  # a gap that they leave costs more models
     roaming_rule: str = ""  # by which such a model joins and leaves units as it moves
     near_miss: Callable[[HouseRules], float] = lambda house: inches(house.core.near_miss)
+    scatters: bool = False  # a unit may arrive by a lead model, for which dice are rolled
     move_by_type: bool = False  # a unit needs no Move typed
     reserve_rule: str = ""  # the special rule that a unit in Reserve most often has
     markers: tuple[str, ...] = ()  # besides objectives

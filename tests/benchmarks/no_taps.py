@@ -1,21 +1,45 @@
-"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES]: simulated players, four rounds a game, in every rule set."""
+"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted] [RULES...]
+
+How well simulated games with abilities are followed, with no taps, by a camera that misses that share of bases.
+"""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 from tests.simulation.armies import BOOKS
 from tests.simulation.players import Players
 
 
-def main(first_seed=4000, games=20):
-    print("| Game | Changes | Taps | Other questions | Faults | Missed | False | Wrong round | Wrong count |")
-    for rules in BOOKS:
-        tallies = [Players(rules, seed).play() for seed in range(first_seed, first_seed + games)]
-        counts = [
-            (t.steps, t.taps, t.questions, t.faults, *map(len, (t.missed, t.false, t.wrong_rounds, t.wrong_counts)))
-            for t in tallies
-        ]
-        print(f"| {rules} |", " | ".join(f"{sum(column) / games:.2f}" for column in zip(*counts, strict=True)), "|")
+def played(rules, missing, abilities, seed):
+    """Every other game is of full size."""
+    players = Players(rules, seed, large=bool(seed % 2), missing=missing, abilities=abilities)
+    return players.play(), players.camera.missed, players.camera.bases
+
+
+def row(name, games):
+    tallies, missed, bases = zip(*games, strict=True)
+
+    def total(part):
+        return sum(each if isinstance(each := getattr(tally, part), int) else len(each) for tally in tallies)
+
+    shares = [1 - total(wrong) / total(of) for wrong, of in (("wrong_rounds", "rounds"), ("wrong_counts", "counts"))]
+    return (
+        f"| {name} | {len(tallies)} | {sum(missed) / sum(bases):.1%} "
+        f"| {total('faults') - total('missed')} of {total('faults')} | {total('false')} | {total('questions')} "
+        f"| {shares[0]:.1%} | {shares[1]:.1%} |"
+    )
+
+
+def main(first_seed=1000, games=8, missing=0.05, abilities="listed", *systems):
+    print("| Game | Games | Bases missed | Faults called | False faults | Questions | Round right | Counts right |")
+    seeds, every = range(int(first_seed), int(first_seed) + int(games)), []
+    with ProcessPoolExecutor() as pool:
+        for rules in systems or BOOKS:
+            every += (results := list(pool.map(partial(played, rules, float(missing), abilities), seeds)))
+            print(row(rules, results), flush=True)
+    print(row("All", every))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

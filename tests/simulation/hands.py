@@ -53,7 +53,8 @@ class Hands:
         slowed = troop.type != "infantry" or self._rules in ("oa", "w7", "w3")
         for mini, to in places.items():
             way = sweep(mini, to, 0.1)
-            if way.intersects(self._rocks) or (slowed and way.intersects(self._woods)):
+            is_hindered = way.intersects(self._rocks) or (slowed and way.intersects(self._woods))
+            if is_hindered and "phases" not in troop.tricks:
                 return False
             if any(passes_within(mini, to, other, min(away, gap(mini, other)) - 0.001) for other, away in blockers):
                 return False
@@ -124,7 +125,7 @@ class Hands:
         for _ in range(_TRIES * 20):
             y = self.chance.uniform(3, 14)
             places = self.clump(troop.living, complex(self.chance.uniform(5, 55), DEPTH - y if troop.side else y), 0.4)
-            others = [mini for each in self._troops for mini in each.standing]
+            others = [mini for each in self._troops for mini in each.standing if mini not in places]
             if self.fits(troop, places) and all(nearest(m, others, at) > 0.8 for m, at in places.items()):
                 return places
         raise AssertionError("The deployment zone is full")
@@ -142,7 +143,7 @@ class Hands:
 
     def spot_to_drop(self, troop, near=False):
         """With `near`, too near the enemy."""
-        enemies, limit = self.enemies(troop), self._book.from_enemies
+        enemies, limit = self.enemies(troop), 6 if "plunges" in troop.tricks else self._book.from_enemies
         for _ in range(_TRIES * 5):
             middle = complex(self.chance.uniform(6, 54), self.chance.uniform(8, 40))
             places = self.clump(troop.living, middle, 0.02)

@@ -3,58 +3,45 @@
 import cmath
 import random
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 
 import shapely
 
-from referee.game.commands import FieldArmies, Fielded, FinishUnit, Sight
-from referee.game.decide import decide
-from referee.game.events import after
-from referee.game.procedures import SCATTER
+from referee.game.commands import FieldArmies, Fielded, Sight
 from referee.rules.core.units import Unit
 from tabletop.shapes import Base, Footprint, inches
 from tests.simulation.armies import BOOKS, army
+from tests.simulation.camera import Camera
 from tests.simulation.hands import Hands
-from tests.simulation.tabletop import DEPTH, Camera, nearest
+from tests.simulation.marking import Marker
+from tests.simulation.tabletop import DEPTH, nearest
 from tests.simulation.throws import Thrower
+from tests.simulation.tricks import Tricks, deal
 from tests.support.games import Table, block, dice
 
 _WOODS = [(8, 20, 13, 25), (24, 15, 29, 19), (33, 29, 38, 33), (48, 22, 53, 27)]
 _ROCKS = [(28, 23, 31, 25.5)]
 
 
-@dataclass
-class Tally:
-    steps: int = 0
-    taps: int = 0  # each is a scatter roll
-    questions: int = 0  # besides those
-    faults: int = 0
-    missed: list = field(default_factory=list)
-    false: list = field(default_factory=list)
-    wrong_rounds: list = field(default_factory=list)
-    wrong_counts: list = field(default_factory=list)
-    seen: set = field(default_factory=set)  # the sorts of thing that happened
-
-
 class Players:
-    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False):
+    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False, missing=0.0, abilities=None):
+        """`abilities` is "listed" or "unlisted", if the armies have any."""
         self.chance = chance = random.Random(f"{rules} {seed}")
         self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
         self.troops = army(rules, 0, large) + army(rules, 1, large)
         self.hosts = [troop for troop in self.troops if not troop.leads]
         woods, rocks = ([shapely.box(*each) for each in boxes] for boxes in (_WOODS, _ROCKS))
-        self.hands, self.camera = (
-            Hands(chance, rules, self.book, self.troops, woods, rocks),
-            Camera(chance, self.troops),
-        )
-        self.table, self.tally, self.story, self._wronged = Table(rules=rules), Tally(), [], set()
+        self.hands, self.table = Hands(chance, rules, self.book, self.troops, woods, rocks), Table(rules=rules)
+        self.camera = Camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing)
+        self.marker, self.tricks = Marker(self.table, self.hosts), Tricks(self)
+        if abilities:
+            deal(chance, rules, self.troops, listed=abilities == "listed")
         self.dice = Thrower(self.table, f"{rules} {seed}", throws)
         self._corner = [0, 0] if chance.random() < 0.5 else None  # how many of the dead stand in each
         self._deploy()
 
     def _deploy(self):
         for troop in (each for each in self.hosts if not each.carrier and "Deep Strike" not in each.rules):
-            self._put(self.hands.deploy(troop))
+            self.put(self.hands.deploy(troop))
         terrain = [block(kind, *each) for kind, boxes in (("wood", _WOODS), ("impassable", _ROCKS)) for each in boxes]
         self.table.do(self.camera.look().model_copy(update={"terrain": tuple(terrain)}))
         declared = self.chance.random() < 0.5  # or else the referee has to find out who is aboard
@@ -72,43 +59,19 @@ class Players:
 
         self.table.do(FieldArmies(units=[fielded(troop) for troop in self.troops]))
 
-    def _put(self, places):
+    def put(self, places):
         for mini, at in places.items():
             mini.at = at
 
-    def _step(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
+    def step(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
         """The camera looks, and the referee is marked."""
         self.table.do(self.camera.look())
-        self._mark(what, troop, fault, may, sure, in_round)
-
-    def _mark(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
-        state, tally = self.table.state, self.tally
-        told = f"{len(self.story)}. Round {self.round}: {troop.name if troop else ''} {what}"
-        self.story.append((told, state.counts.calls))
-        tally.steps, tally.seen = tally.steps + 1, tally.seen | {what}
-        called = {state.units[call.unit].name for call in state.faults}
-        if fault:
-            tally.faults += 1
-            tally.missed += [] if fault.name in called | self._called_on_finishing() else [told]
-        wronged = called - {each.name for each in (fault, may) if each}
-        tally.false += [f"{told} ({name})" for name in wronged - self._wronged]
-        self._wronged = wronged
-        if in_round and state.turn.round != self.round:
-            tally.wrong_rounds.append(told)
-        counts = {state.units[squad.id].name: len(squad.standing) for squad in state.squads}
-        if sure and any(counts.get(each.name) != len(each.standing) for each in self.hosts):
-            tally.wrong_counts.append(told)
-
-    def _called_on_finishing(self):
-        """Some faults cannot be told from a move that is half made, until play goes on."""
-        state = self.table.state
-        later = after(state, decide(state, FinishUnit()))
-        return {later.units[call.unit].name for call in later.faults}
+        self.marker.mark(self.round, what, troop, fault, may, sure, in_round)
 
     def _sometimes(self, share):
         return self.chance.random() < share
 
-    def _carry(self, troop, places, what, in_round=True):
+    def carry(self, troop, places, what, in_round=True):
         """With its dice, if it has any."""
         self.dice.stray(troop.side)
         book, length = self.book, max(abs(at - mini.at) for mini, at in places.items())
@@ -121,50 +84,69 @@ class Players:
             self._lift_and_put(troop, places, what, in_round)
 
     def _lift_and_put(self, troop, places, what, in_round):
-        """In one go, by halves, or with the models in hand for a moment."""
-        half = dict(list(places.items())[: len(places) // 2])
-        if half and self._sometimes(0.15) and self.hands.fits(troop, half, whole=False) and what == "moves":
-            self._put(half)
-            self._step("moves half of its models", troop)
+        """In one go, a few models at a time in any order, or with models in hand for a moment."""
+        order = self.chance.sample(list(places), len(places))
+        if self._sometimes(0.2):
+            for _ in range(self.chance.randint(1, 4)):
+                some = {mini: places[mini] for mini in order[: self.chance.choice([1, 1, 2, 4])]}
+                if len(some) < len(order) and self.hands.fits(troop, some, away=0, whole=False):
+                    self.put(some)
+                    self.step("moves some of its models", troop)
+                    order = order[len(some) :]
         elif self._sometimes(0.2):
-            self._put(dict.fromkeys(places if self._sometimes(0.4) else half))
-            self._step("is in its player's hand", troop, sure=False)
-        self._put(places)
-        self._step(what, troop, in_round=in_round)
+            self.put(dict.fromkeys(order if self._sometimes(0.4) else order[: len(order) // 2]))
+            self.step("is in its player's hand", troop, sure=False)
+        self.put(places)
+        self.step(what, troop, in_round=in_round)
 
     def _cheat(self, troop, places, what):
         """It is called, and put back."""
         if not places:
             return
         before = {mini: mini.at for mini in places}
-        self._put(places)
-        self._step(what, troop, fault=troop)
-        self._put({mini: at and at + complex(self.chance.gauss(0, 0.03)) for mini, at in before.items()})
-        self._step("is put back", troop)
+        self.put(places)
+        self.step(what, troop, fault=troop)
+        self.put({mini: at and at + complex(self.chance.gauss(0, 0.03)) for mini, at in before.items()})
+        self.step("is put back", troop)
 
     def _fidget(self):
         troop = self.chance.choice([each for each in self.hosts if each.standing])
-        mini, what = self.chance.choice(troop.standing), self.chance.choice(["admired", "knocked", "phantom"])
+        mini, what = (
+            self.chance.choice(troop.standing),
+            self.chance.choice(["admired", "knocked", "knocked hard", "phantom"]),
+        )
         there = mini.at + cmath.rect(self.chance.uniform(0.05, 0.2), self.chance.uniform(0, 6.3))
         there = there if self.hands.fits(troop, {mini: there}) else mini.at
         if what == "phantom":
             spot = complex(self.chance.uniform(10, 50), self.chance.uniform(4, 44))
             ghost = self.camera.new_track(mini.base_mm, spot, (self.chance.randrange(255), 128, 128))
             self.table.do(Sight(tracks=(ghost,)))
-            self._mark("has a phantom", troop, sure=False)
+            self.marker.mark(self.round, "has a phantom", troop, sure=False)
             self.table.do(Sight(gone=(ghost.id,)))
-            self._mark("has lost its phantom", troop)
+            self.marker.mark(self.round, "has lost its phantom", troop)
             return
-        if what == "admired":
+        astray = mini.at + cmath.rect(self.chance.uniform(0.4, 1.3), self.chance.uniform(0, 6.3))
+        if what == "knocked hard" and self.hands.fits(troop, {mini: astray}, away=0, whole=False):
+            mini.at = astray
+            self.step("has a model knocked hard", troop)
+            what = "put back"
+        elif what == "admired":
             mini.at = None
-            self._step("has a model picked up", troop, sure=False)
+            self.step("has a model picked up", troop, sure=False)
         mini.at = there
-        self._step(f"has a model {what}", troop)
+        self.step(f"has a model {what}", troop)
+
+    def _usual(self, troop):
+        return troop.move + 2 * ("is swift" in troop.tricks)
 
     def _longest(self, troop):
         if self.rules == "li":
-            return troop.move * (3 if troop.type == "infantry" else 2)
-        return troop.move + (6 if troop.type == "vehicle" and self.rules == "oa" else self.book.longer)
+            return self._usual(troop) * (3 if troop.type == "infantry" else 2)
+        return (
+            self._usual(troop)
+            + ("sprints" in troop.tricks)
+            + (6 if troop.type == "vehicle" and self.rules == "oa" else self.book.longer)
+        )
 
     def _embark(self, troop):
         carriers = (each for each in self.hosts if each.side == troop.side and each.standing and "Carrier" in each.name)
@@ -173,9 +155,9 @@ class Players:
             is_empty = not any(each.carrier is carrier and each.living for each in self.hosts)
             near = all(nearest(mini, carrier.standing) < self.book.hatch + troop.move - 0.5 for mini in troop.standing)
             if troop.type == "infantry" and free and is_empty and near and not troop.did:
-                self._put(dict.fromkeys(troop.standing))
+                self.put(dict.fromkeys(troop.standing))
                 troop.carrier, troop.did = carrier, {"moved"}
-                self._step("embarks", troop)
+                self.step("embarks", troop)
                 return True
         return False
 
@@ -184,12 +166,13 @@ class Players:
         if carrier.did & {"longer", "fell back"} or self.hands.foes(carrier) or troop.did or len(troop.living) > 5:
             return
         if places := self.hands.beside(troop, troop.living, carrier.standing, self.book.hatch):
-            self._put(dict(list(places.items())[:1]))
+            self.put(dict(list(places.items())[:1]))
             if self._sometimes(0.5):
-                self._step("begins to get out", troop, sure=False)
-            self._put(places)
-            troop.carrier, troop.did = None, {"no charge"} if carrier.did or self.rules == "li" else {"got out"}
-            self._step("disembarks", troop, in_round=True)
+                self.step("begins to get out", troop, sure=False)
+            self.put(places)
+            is_barred = self.rules == "li" or (carrier.did and "ramp" not in carrier.tricks)
+            troop.carrier, troop.did = None, {"no charge"} if is_barred else {"got out"}
+            self.step("disembarks", troop, in_round=True)
             if self.rules == "li" and self._sometimes(self.cheating * 3):
                 self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its transport")
             if self.book.moves_on and (self.rules == "li" or not carrier.did):
@@ -208,31 +191,31 @@ class Players:
         else:
             return None
         lead.at = places[lead]
-        self._step("puts its lead model down", troop, in_round=True)
+        self.step("puts its lead model down", troop, in_round=True)
         enters, moves_first = self._sometimes(0.7), self._sometimes(0.4)
         if self.dice.scatter(troop.side, faces, angle, hit):
             enters = False
         if moves_first:
             lead.at = landed[lead]
-            self._step("scatters", troop)
+            self.step("scatters", troop)
         if enters and self.table.state.procedure and self.table.state.procedure.question.scatter:
             self.table.answer(dice(*faces, arrow=angle, hit=hit))
-            self.tally.taps += 1
+            self.marker.tally.taps += 1
         if not moves_first:
             lead.at = landed[lead]
-            self._step("scatters", troop)
+            self.step("scatters", troop)
         return landed
 
-    def _drop(self, troop):
+    def _drop(self, troop, in_round=True):
         if (
             self.book.from_enemies > 2
             and self._sometimes(self.cheating * 2)
             and (near := self.hands.spot_to_drop(troop, True))
         ):
-            self._put(near)
-            self._step("drops too near the enemy", troop, fault=troop)
-            self._put(dict.fromkeys(near))
-            self._step("is taken off again", troop, may=troop, sure=False)
+            self.put(near)
+            self.step("drops too near the enemy", troop, fault=troop)
+            self.put(dict.fromkeys(near))
+            self.step("is taken off again", troop, may=troop, sure=False)
         if not (places := self.hands.spot_to_drop(troop)):
             return
         officers = [m for each in self.troops if each.side != troop.side and each.leads for m in each.standing]
@@ -242,10 +225,12 @@ class Players:
         if self.book.scatter_dice and (self.rules != "oa" or from_officers < 12):
             places = self._scatter(troop, places)
         if places:
-            self._put(places)
-            forbids = self.rules in ("li", "w7") or (self.rules == "oa" and troop.side == 1)
+            self.put(places)
+            forbids = (
+                self.rules in ("li", "w7") or "plunges" in troop.tricks or (self.rules == "oa" and troop.side == 1)
+            )
             troop.did = {"moved", "no charge"} if forbids else {"moved"}
-            self._step("arrives", troop, in_round=True)
+            self.step("arrives" if in_round else "arrives in the enemy turn", troop, in_round=in_round)
             if self.rules == "li" and self._sometimes(self.cheating * 3):
                 self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its Deep Strike")
 
@@ -255,15 +240,30 @@ class Players:
             self._cheat(troop, hands.move(troop, longest + 1.5, longest + 4), "goes farther than any move allows")
         elif self._sometimes(0.08) and (tried := hands.move(troop, 2, troop.move)):
             before = {mini: mini.at for mini in tried}
-            self._carry(troop, tried, "tries a move")
-            self._carry(troop, before, "changes its mind", in_round=False)
-        goes_on = longest > troop.move + 1.5 and self._sometimes(0.25)
-        places = hands.move(troop, troop.move + 1.5, longest - 0.1) if goes_on else hands.move(troop, 2, troop.move)
+            self.carry(troop, tried, "tries a move")
+            self.carry(troop, before, "changes its mind", in_round=False)
+        elif self._sometimes(self.cheating / 2):
+            self._leave_one_behind(troop)
+        usual = self._usual(troop)
+        goes_on = longest > usual + 1.5 and self._sometimes(0.25)
+        places = hands.move(troop, usual + 1.5, longest - 0.1) if goes_on else hands.move(troop, 2, usual)
         if places:
-            self._carry(troop, places, "makes a longer move" if goes_on else "moves")
-            troop.did |= {"moved", "longer", "no charge"} if goes_on else {"moved"}
+            self.carry(troop, places, "makes a longer move" if goes_on else "moves")
+            troop.did |= {"moved", "longer"} if goes_on else {"moved"}
+            troop.did |= {"no charge"} if goes_on and "leaps" not in troop.tricks else set()
             if self._sometimes(self.cheating / 2):
                 self._go_on_too_far(troop, longest)
+            self.tricks.after_a_move(troop)
+
+    def _leave_one_behind(self, troop):
+        places = (
+            self.hands.move(troop, troop.move - 1, troop.move) if len(troop.minis) > 2 < len(troop.standing) else None
+        )
+        if places:
+            last = max(places, key=lambda mini: nearest(mini, self.hands.enemies(troop)))
+            del places[last]
+            if min(abs(at - last.at) - last.radius - mini.radius for mini, at in places.items()) > 3:
+                self._cheat(troop, places, "leaves a model behind")
 
     def _go_on_too_far(self, troop, longest):
         """Straight on, so that the two hops add up."""
@@ -280,15 +280,15 @@ class Players:
         if not troop.standing:
             if troop.carrier and troop.carrier.standing and self._sometimes(0.6):
                 self._disembark(troop)
-            elif not troop.carrier and self.round in (2, 3):
+            elif not troop.carrier and (self.round in (2, 3) or troop.is_recalled):
                 self._drop(troop)
         elif self.hands.foes(troop):
             away = troop.middle + (troop.middle - self.hands.foes(troop)[0].middle) * 9
             if self.book.may_leave_combat and (places := self.hands.move(troop, 3.5, troop.move, away, zone=0)):
-                self._carry(troop, places, "falls back")
-                troop.did = {"moved", "fell back", "no charge"}
+                self.carry(troop, places, "falls back")
+                troop.did = {"moved", "fell back", *([] if "feints" in troop.tricks else ["no charge"])}
         elif self.rules == "li" and self._sometimes(0.6) and (places := self.hands.charge(troop, 2 * troop.move)):
-            self._carry(troop, places, "charges")
+            self.carry(troop, places, "charges")
         elif not (self._sometimes(0.5) and self._embark(troop)):
             self._walk(troop)
         if self._sometimes(0.15):
@@ -312,11 +312,11 @@ class Players:
         if riders and not places:
             hull.dead, hull.at = False, at
             return
-        self._step("loses a transport", carrier)
+        self.step("loses a transport", carrier)
         if riders:
-            self._put(places)
+            self.put(places)
             riders.carrier = None
-            self._step("gets out of the wreck", riders)
+            self.step("gets out of the wreck", riders)
 
     def _lose_models(self, troop):
         """Whether any stay dead."""
@@ -336,21 +336,21 @@ class Players:
                 fell[mini] = mini.at
                 self._take_off(troop, mini)
         if fell:
-            self._step("loses models", troop)
+            self.step("loses models", troop)
         if fell and troop.standing and self._sometimes(0.1):
             mini = list(fell)[-1]
             there = fell[mini] + cmath.rect(0.5, self.chance.uniform(0, 6.3))
             if self.hands.fits(troop, {mini: there}):
                 mini.dead, mini.at = False, there
-                self._step("has a model healed", troop)
+                self.step("has a model healed", troop)
                 fell.pop(mini)
         return bool(fell)
 
     def _shoot(self, sides):
         targets = [troop for troop in self.hosts if troop.side in sides and troop.standing]
         for troop in self.chance.sample(targets, min(len(targets), self.chance.randint(0, 2 * len(sides)))):
-            if troop.standing:
-                self._lose_models(troop)
+            if troop.standing and self._lose_models(troop):
+                self.tricks.after_losses(troop)
 
     def _charge(self, troop):
         if (
@@ -360,10 +360,10 @@ class Players:
         ):
             return
         if "no charge" not in troop.did:
-            self._carry(troop, places, "charges", in_round=False)
+            self.carry(troop, places, "charges", in_round=False)
             troop.did.add("charged")
         elif self._sometimes(self.cheating * 4) and (
-            "longer" in troop.did or "fell back" in troop.did or "Drop" in troop.name
+            troop.did & {"longer", "fell back", "faded"} or ("Drop" in troop.name and "plunges" not in troop.tricks)
         ):
             self._cheat(troop, places, "charges when it may not")
 
@@ -377,7 +377,7 @@ class Players:
             if self.book.piles_in and ("charged" not in troop.did or blows) and self._sometimes(self.cheating):
                 self._cheat(troop, self.hands.pile_in(troop, backwards=True), "piles in away from the enemy")
             if self.book.piles_in and self._sometimes(0.7) and (places := self.hands.pile_in(troop)):
-                self._carry(troop, places, "piles in", in_round=False)
+                self.carry(troop, places, "piles in", in_round=False)
             if self._sometimes(0.6):
                 blows = self._lose_models(troop)
         for troop in (each for each in fighting if each.standing and self.hands.foes(each)):
@@ -386,7 +386,7 @@ class Players:
                 places = self.hands.move(troop, 4, 6, home, zone=0, spread=0.2)
                 step = places and sum(places.values()) / len(places) - troop.middle
                 if step and step.imag * (1 if troop.side else -1) > 0.6 * abs(step):  # and not sideways
-                    self._carry(troop, places, "flees", in_round=False)
+                    self.carry(troop, places, "flees", in_round=False)
 
     def _movers(self, side):
         own = [troop for troop in self.hosts if troop.side == side and troop.living]
@@ -396,14 +396,22 @@ class Players:
         return [troop for troop in own if not troop.standing or self._sometimes(0.85)]
 
     def _turn(self, side):
+        self.tricks.in_the_command_phase(side)
         for troop in self._movers(side):
             self._activate(troop)
+        waiting = (t for t in self.hosts if t.side != side and t.living and not (t.standing or t.carrier))
+        for troop in waiting if self.book.from_enemies > 2 and self.round in (2, 3) and self._sometimes(0.3) else ():
+            self._drop(troop, in_round=False)
         self._shoot([1 - side])
+        self.tricks.after_shooting(side)
         for troop in (each for each in self.hosts if each.side == side and each.standing):
             self._charge(troop)
         self._fight()
+        self.tricks.as_the_enemy_turn_ends(1 - side)
 
     def _alternating_round(self):
+        for side in (0, 1):
+            self.tricks.in_the_command_phase(side)
         queues, side = [self._movers(0), self._movers(1)], self.chance.randrange(2)
         while any(queues):
             side = 1 - side if queues[1 - side] else side
@@ -413,25 +421,11 @@ class Players:
 
     def play(self, rounds=4):
         first = self.chance.randrange(2)
+        self.tricks.before_the_battle()
         for self.round in range(1, rounds + 1):
             if self.rules == "li":
                 self._alternating_round()
             else:
                 self._turn(first)
                 self._turn(1 - first)
-        asked = (e.procedure for _, events in self.table.steps for e in events if e.event == "procedure_set")
-        others = {procedure.number for procedure in asked if procedure and procedure.action != SCATTER}
-        self.tally.questions = self.table.state.counts.doubts + len(others)
-        return self.tally
-
-    def transcript(self):
-        """What happened, and what the referee said of it."""
-        calls = [event.call for _, events in self.table.steps for event in events if event.event == "called"]
-        lines, said = [], 0
-        for told, count in self.story:
-            lines += [
-                told,
-                *(f"      {c.turn.round} {c.turn.phase} {c.unit} {c.verdict}: {c.text}" for c in calls[said:count]),
-            ]
-            said = count
-        return "\n".join(lines)
+        return self.marker.total()

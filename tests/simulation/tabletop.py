@@ -1,17 +1,11 @@
-"""A table of miniatures, in inches, and a camera that reports it imperfectly. Its geometry is all its own."""
+"""A table of miniatures, in inches. Its geometry is all its own."""
 
 import math
 from dataclasses import dataclass, field
-from itertools import count
 
 import shapely
 
-from referee.game.commands import Sight
-from tabletop.shapes import Base, Footprint, inches
-from tabletop.tracks import Track
-
 WIDTH, DEPTH = 60, 48
-ERROR_MM = 1.4
 
 
 @dataclass(eq=False)
@@ -38,6 +32,8 @@ class Troop:
     leads: "Troop | None" = None
     carrier: "Troop | None" = None
     did: set = field(default_factory=set)
+    tricks: set = field(default_factory=set)
+    is_recalled: bool = False
 
     @property
     def living(self):
@@ -83,36 +79,3 @@ def passes_within(mini, to, other, distance):
     step, towards = to - mini.at, other.at - mini.at
     along = min(max((towards * step.conjugate()).real / (abs(step) ** 2 or 1), 0), 1)
     return abs(towards - along * step) - mini.radius - other.radius < distance
-
-
-class Camera:
-    """Its ids are no guide among look-alikes that move together, and a model that is lifted comes back as new."""
-
-    def __init__(self, chance, troops):
-        self._chance, self._troops, self._ids, self._told = chance, troops, count(1), {}
-
-    def new_track(self, base_mm, at, paint):
-        return self._track(next(self._ids), base_mm, at, paint)
-
-    def _track(self, number, base_mm, at, paint):
-        x, y = (inches(each) + self._chance.gauss(0, ERROR_MM / 4) for each in (at.real, at.imag))
-        return Track(number, Footprint(Base(base_mm, base_mm), x, y, error=ERROR_MM), paint)
-
-    def look(self):
-        tracks, gone = [], []
-        for troop in self._troops:
-            moved = [mini for mini in troop.minis if mini.at is not None and mini.track and self._told[mini] != mini.at]
-            numbers = [mini.track for mini in moved]
-            self._chance.shuffle(numbers)
-            for mini, number in zip(moved, numbers, strict=True):
-                mini.track = number
-            for mini in troop.minis:
-                if mini.at is None and mini.track:
-                    gone.append(mini.track)
-                    mini.track = None
-                elif mini.at is not None and (not mini.track or mini in moved):
-                    mini.track, self._told[mini] = mini.track or next(self._ids), mini.at
-                    # An army is painted alike.
-                    paint = tuple(60 + 120 * troop.side + self._chance.randint(-6, 6) for _ in range(3))
-                    tracks.append(self._track(mini.track, mini.base_mm, mini.at, paint))
-        return Sight(tracks=tuple(tracks), gone=tuple(gone))

@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
+from referee.follow.account import Leeway
 from referee.game.records import RollSource
-from referee.game.state import Leeway, Pause
+from referee.game.state import Pause
 from referee.rules.core.board import Marker, Terrain
 from referee.rules.core.dice import Face
 from referee.rules.core.house import HouseRules, RuleId
 from referee.rules.core.scene import Answer
 from referee.rules.core.scoring import MOST_AWARDS, Award
-from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit, UnitType
+from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_RULES, MAX_UNITS, Side, Unit, UnitType
 from referee.rules.systems.catalogue import RuleSet
 from tabletop.shapes import Base, Footprint, Point
 from tabletop.throws import Die, Showing
@@ -21,6 +22,7 @@ from tabletop.tracks import Track
 from tabletop.typed import Floors, Height, Inches, Word
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
+Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]  # or an ability
 ModelIds = Annotated[
     tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: tuple(sorted({*ids})))
 ]
@@ -49,6 +51,7 @@ class Sight(Message):
     tracks: tuple[Track, ...] = ()
     gone: tuple[int, ...] = ()
     terrain: tuple[Terrain, ...] | None = None
+    blind: tuple[tuple[Point, ...], ...] | None = None  # the outlines of the ground that cannot be seen
     eye: tuple[float, float, float] | None = None  # where the camera hangs, for scanning the pictures again
     unruled: bool = False  # because a rule failed on it
 
@@ -150,7 +153,7 @@ class Profile(Message):
     name: Name
     type: UnitType = "infantry"
     move_inches: Annotated[Inches, Field(ge=0, le=120)] | None = None
-    rules: Annotated[tuple[Name, ...], Field(max_length=30)] = ()
+    rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)] = ()
 
 
 Guess = Literal["models", "type", "move_inches", "base", "rules"]
@@ -196,6 +199,12 @@ class FormUnit(Profile, Tap):
 class EditUnit(Profile, Tap):
     do: Literal["edit_unit"] = "edit_unit"
     unit: int
+
+
+class AddRule(Tap):
+    do: Literal["add_rule"] = "add_rule"
+    unit: int
+    rule: Rule
 
 
 class Detach(Tap):
@@ -317,9 +326,18 @@ class MarkObjectives(Tap):
 
 
 class GiveOrder(Tap):
+    """With an `act`, it is the Order that the move was made under."""
+
     do: Literal["give_order"] = "give_order"
     unit: int
     order: Word
+    act: int | None = None
+
+
+class Ready(Tap):
+    """To have the Orders shown."""
+
+    do: Literal["ready"] = "ready"
 
 
 class FinishUnit(Tap):
@@ -340,11 +358,12 @@ class JumpTo(Tap):
 
 
 class Reread(Tap):
-    """The act was of that kind. With none, it was the other reading that the referee asked about."""
+    """The act was of that kind. Or it was or was not the fault that was queried. With neither, it needed no ability."""
 
     do: Literal["reread"] = "reread"
     act: int
     kind: str | None = None
+    at_fault: bool | None = None
 
 
 class SetLeeway(Tap):
@@ -381,6 +400,8 @@ PlayerCommand = (
     TakeAction
     | Reread
     | EditUnit
+    | AddRule
+    | Ready
     | Detach
     | GiveAnswer
     | CorrectDie

@@ -6,23 +6,26 @@ import math
 from dataclasses import replace
 from functools import cache
 
-from referee.game import following, moves, procedures
+from referee.follow.records import Model
+from referee.follow.timing import Timing
+from referee.game import corrections, move_calls, procedures
 from referee.game.commands import (
     CancelAction,
     Dismiss,
     GiveAnswer,
     MarkObjectives,
     NextPhase,
+    Ready,
     TakeAction,
     arrivals,
+    orders,
     turns,
     units,
 )
 from referee.game.draft import Draft, require
 from referee.game.events import Called, Rolled
-from referee.game.records import EnteredRoll, Model, Procedure
+from referee.game.records import EnteredRoll, Procedure
 from referee.game.state import State
-from referee.game.timing import Timing
 from referee.rules.actions import PLACE_OBJECTIVE, actions_of
 from referee.rules.core.board import OVER, Board
 from referee.rules.core.dice import Roll
@@ -42,11 +45,11 @@ def _all_of(rules: RuleSet) -> dict[str, Action]:
 def _move_losses(state: State, unit: int) -> Action:
     def run(scene: Scene) -> None:
         act = state.latest_act(unit)
-        judged = moves.judge(state, act) if act and not act.arrival else None
+        judged = move_calls.judge(state, act) if act and not act.arrival else None
         if not (judged and losses(judged, scene)) and not scene.rulings:
             scene.say("", "Nobody is lost")
 
-    return Action(moves.MOVE_LOSSES, "Roll for its losses", run)
+    return Action(move_calls.MOVE_LOSSES, "Roll for its losses", run)
 
 
 def offered(state: State, board: Board) -> dict[str, Action]:
@@ -56,8 +59,8 @@ def offered(state: State, board: Board) -> dict[str, Action]:
         return {action.id: action for action in actions if not action.offered}
     own = {action.id: action for action in actions if action.offered and action.offered(board)}
     last = state.last_call("move", board.own)
-    if last and moves.MOVE_LOSSES in last.offers:
-        own[moves.MOVE_LOSSES] = _move_losses(state, board.own)
+    if last and move_calls.MOVE_LOSSES in last.offers:
+        own[move_calls.MOVE_LOSSES] = _move_losses(state, board.own)
     return own
 
 
@@ -121,7 +124,7 @@ def _done_with(draft: Draft, procedure: Procedure) -> None:
     for call in list(draft.state.standing.values()):
         if call.unit == procedure.unit and procedure.action in call.offers and call.topic == "due":
             draft.close(call)
-        elif call.unit == procedure.unit and procedure.action == moves.MOVE_LOSSES and call.offers:
+        elif call.unit == procedure.unit and procedure.action == move_calls.MOVE_LOSSES and call.offers:
             draft.emit(Called(call=replace(call, offers=(), amber=False, text=call.text.partition(". ")[0])))
 
 
@@ -138,15 +141,19 @@ def _go_on(draft: Draft, procedure: Procedure, began: State) -> None:
         turns.finish(draft)
         turns.enter(draft, replace(draft.state.turn, phase=OVER))
     for declared in (effect for effect in effects if isinstance(effect, Declare)):
-        following.apply_intent(draft, declared.unit)
+        corrections.apply_intent(draft, declared.unit)
     if effects and procedure.unit:
-        following.review(draft, [draft.state.host_of(procedure.unit)])
+        corrections.review(draft, [draft.state.host_of(procedure.unit)])
 
 
-def next_phase(draft: Draft, _command: NextPhase) -> None:
+def next_phase(draft: Draft, command: NextPhase) -> None:
     require(draft.state.turn.phase != OVER, "The game is over. Jump to a phase to play on.")
     require(not draft.state.is_rolling, "Finish what is being rolled for first.")
     procedures.drop(draft)
+    giving = draft.state.system.orders
+    if giving and draft.state.turn.phase == giving.phase and draft.state.orders_are_secret:
+        orders.say_ready(draft, Ready(by=command.by))
+        return
     shown = replace(draft.state.turn, phase=draft.state.phase)
     turns.finish(draft)
     if shown.phase != draft.state.turn.phase and shown.index == draft.state.turn.index:

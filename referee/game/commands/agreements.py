@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.game import following, procedures
+from referee.follow.records import Turn
+from referee.game import corrections, following, procedures
 from referee.game.commands import SetLeeway, SetRules, SwitchRule, Waive, arrivals, turns
 from referee.game.draft import Draft, require
 from referee.game.events import Called, LeewaySet, MissionSet, RulesSet, TurnSet
-from referee.game.records import Turn
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.house import Core
 from referee.rules.systems.catalogue import RuleSet, unknown_ids
@@ -55,7 +55,7 @@ def set_rules(draft: Draft, command: SetRules) -> None:
     if unknown := unknown_ids(sorted(newly_off)):
         draft.note(f"The house rules switch off {', '.join(unknown)}, but the referee knows no such rule")
     _heed_again(draft, set(before.house.core.off) - set(draft.state.house.core.off))
-    following.review(draft)
+    corrections.review(draft)
     following.follow(draft)
 
 
@@ -65,12 +65,12 @@ def _heed_again(draft: Draft, rules: set[str]) -> None:
     for act in filter(None, (state.latest_act(squad.id) for squad in state.squads)):
         call = state.call_on(act)
         if call and act.turn.index == state.turn.index and rules & {ruling.rule for ruling in call.rulings}:
-            following.rule_afresh(draft, act)
+            corrections.rule_afresh(draft, act)
 
 
 def set_leeway(draft: Draft, command: SetLeeway) -> None:
     draft.emit(LeewaySet(leeway=command.leeway))
-    following.review(draft)
+    corrections.review(draft)
 
 
 def waive(draft: Draft, command: Waive) -> None:

@@ -10,26 +10,40 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from referee.game import casualties, following, procedures
-from referee.game.commands import Assign, EditUnit, FieldArmies, FormUnit, Listed, Muster, Profile, turns, units
+from referee.follow import priors
+from referee.follow.records import Model, Turn
+from referee.follow.whereabouts import never_found, withdrawn
+from referee.game import corrections, procedures
+from referee.game.commands import (
+    AddRule,
+    Assign,
+    EditUnit,
+    FieldArmies,
+    FormUnit,
+    Listed,
+    Muster,
+    Profile,
+    turns,
+    units,
+)
 from referee.game.draft import Draft, refuse, require
-from referee.game.events import MarkersSet, UnitSet
-from referee.game.records import Model, Turn
+from referee.game.events import Looked, MarkersSet, UnitSet
 from referee.game.state import State
+from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.units import MAX_UNITS, Posting, Side, Unit
+from referee.rules.core.units import MAX_RULES, MAX_UNITS, Posting, Side, Unit
 from referee.rules.movement.transports import is_transport, places_in
 from referee.rules.systems.catalogue import unknown_rules
-from tabletop.shapes import Base, Footprint, inches
-from tabletop.tracks import Paint, Track
+from tabletop.shapes import Base, Footprint, in_inches, inches
+from tabletop.tracks import Paint
 
 _AS_WRITTEN = inches(1.5)  # a match gives places to within an inch, and the camera has its own error
 _OTHER_BASE = inches(1)  # added to the distance, where the camera reads another size than was written
 
 
-def _unit(profile: Profile, side: Side) -> Unit:
+def _unit(profile: Profile, side: Side, was: Unit | None = None) -> Unit:
     move = None if profile.move_inches is None else inches(profile.move_inches)
-    return Unit(profile.name, side, profile.type, move, profile.rules)
+    return with_its_abilities(Unit(profile.name, side, profile.type, move, profile.rules), was)
 
 
 def _check(draft: Draft, number: int) -> None:
@@ -48,7 +62,7 @@ def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base], paint: Paint = ()
         f"A game holds at most {MAX_UNITS} units.",
     )
     number, first = len(state.units) + 1, state.counts.models + 1
-    draft.emit(UnitSet(id=number, unit=unit))
+    draft.emit(UnitSet(id=number, unit=with_its_abilities(unit)))
     draft.change(Model(first + index, base, "reserve", number, known_paint=paint) for index, base in enumerate(waiting))
     _check(draft, number)
     return number
@@ -114,7 +128,7 @@ def muster(draft: Draft, command: Muster) -> None:
             guessed += [unit.name] if "move_inches" in listed.guessed and unit.move else []
     if draft.events and any(fielded):
         units.tidy(draft)
-        following.review(draft, {draft.state.host_of(number) for number in fielded if number})
+        corrections.review(draft, {draft.state.host_of(number) for number in fielded if number})
     _point_out_unknown_rules(draft, news)
     if guessed:
         draft.note(f"The Move is only a guess for: {', '.join(dict.fromkeys(guessed))}")
@@ -137,15 +151,27 @@ def form_unit(draft: Draft, command: FormUnit) -> None:
 
 def edit_unit(draft: Draft, command: EditUnit) -> None:
     host, old = draft.require_unit(command.unit), draft.state.units[command.unit]
-    unit = _unit(command, old.side)
+    unit = _unit(command, old.side, old)
     draft.emit(UnitSet(id=command.unit, unit=unit))
     _check(draft, command.unit)
     _point_out_unknown_rules(draft, [replace(unit, rules=tuple(rule for rule in unit.rules if rule not in old.rules))])
-    following.review(draft, [host])
+    if unit.abilities != old.abilities and not draft.state.setting_up:
+        corrections.with_new_abilities(draft, command.unit)
+    corrections.review(draft, [host])
+
+
+def add_rule(draft: Draft, command: AddRule) -> None:
+    draft.require_unit(command.unit)
+    unit = draft.state.units[command.unit]
+    if command.rule not in unit.rules:
+        require(len(unit.rules) < MAX_RULES, f"A unit has at most {MAX_RULES} rules. Edit it, and take one out.")
+        move = None if unit.move is None else in_inches(unit.move)
+        rules = (*unit.rules, command.rule)
+        edit_unit(draft, EditUnit(unit=command.unit, name=unit.name, type=unit.type, move_inches=move, rules=rules))
 
 
 def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]]) -> None:
-    """One that is not found is unseen where it was written, and so is taken up when it turns up."""
+    """One that is not found is hidden where it was written, and so is taken up when it turns up."""
     loose = draft.state.models_of(None)
     found: dict[int, Model] = {}
     if written and loose:
@@ -156,11 +182,14 @@ def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]])
     models = [
         replace(found[row], id=model.id, unit=model.unit)
         if row in found
-        else replace(model, status="unseen", track=Track(0, place), rest=place, anchor=place, gone_in=0)
+        else replace(never_found(draft.state, model, place, priors.NEVER_SEEN), rest=place, anchor=place)
         for row, (model, place) in enumerate(written)
     ]
     draft.change(models, forget=found.values())
     if missing := len(written) - len(found):
+        camera = draft.state.camera
+        camera = replace(camera, hidden=camera.hidden + missing, bases=camera.bases + len(written))
+        draft.emit(Looked(camera=camera, changes=draft.state.counts.changes))
         draft.note(f"{missing} of the match's {len(written)} models are not where it says that they stand")
 
 
@@ -182,7 +211,9 @@ def field(draft: Draft, command: FieldArmies) -> None:
                 is_transport(draft.state.squad(numbers[each.aboard])),
                 f"{each.unit.name} is aboard a unit with no Transport (X).",
             )
-            casualties.withdraw(draft, number, draft.state.models_of(number, "reserve"), Posting(numbers[each.aboard]))
+            draft.take(
+                withdrawn(draft.state, number, draft.state.models_of(number, "reserve"), Posting(numbers[each.aboard]))
+            )
     turns.join_characters(draft)
     draft.emit(MarkersSet(markers=command.markers))
     _point_out_unknown_rules(draft, (each.unit for each in command.units))

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.game import casualties, placing, procedures
+from referee.follow import placing
+from referee.follow.arrivals import adopted, new_act
+from referee.follow.placing import ON_THE_SPOT, progress, way_of
+from referee.follow.records import BEFORE_PLAY, Act, Model
+from referee.follow.timing import Timing
+from referee.follow.whereabouts import destroyed
+from referee.game import procedures
 from referee.game.commands import AcceptLead, Arrive, CancelArrival, GiveUpRest, turns
 from referee.game.draft import Draft, require
-from referee.game.placing import ON_THE_SPOT, progress, way_of
-from referee.game.records import BEFORE_PLAY, Act, Arriving, Model, Procedure, Turn
+from referee.game.move_calls import MISPLACED_BASE
+from referee.game.records import Procedure
 from referee.game.state import State
-from referee.game.timing import Timing
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.scene import Scene, UnansweredError
@@ -22,27 +26,8 @@ _MOST_AIMS = 4  # that are kept while the lead model is moved about
 _SLOPPY_SCATTER = 0.35  # of its length: a lead model that near the spot was put there, and not aimed afresh
 
 
-def new_act(state: State, unit: int, way: Arrival, turn: Turn, guessed_aboard: bool = False) -> Act:
-    board = state.board(unit, turn)
-    models = tuple(figure.id for figure in way.who(board))
-    arrival = Arriving(models, board.squad.posting, guessed_aboard=guessed_aboard)
-    number, change = state.counts.acts + 1, state.counts.changes + 1
-    return Act(number, unit, way.id, turn, state.turn, way.leaves(board), arrival=arrival, touched=change)
-
-
 def _with(act: Act, **changed: object) -> Act:
     return replace(act, arrival=replace(progress(act), **changed))  # type: ignore[arg-type]
-
-
-def adopt(draft: Draft, act: Act, bases: Sequence[Model]) -> Act:
-    """Each loose base is one of the models that are still to come. The first down is the lead."""
-    waiting, adopted = placing.still_to_place(draft.state, act), []
-    for base in bases:
-        if model := next((each for each in waiting if each.base == base.base), None):
-            waiting.remove(model)
-            adopted.append((replace(model, status="on_table", track=base.track, pinned=base.pinned), base))
-    draft.change((model for model, _ in adopted), forget=(base for _, base in adopted))
-    return _with(act, lead=adopted[0][0].id) if adopted and progress(act).lead is None else act
 
 
 def _awaits_dice(state: State, act: Act) -> bool:
@@ -101,12 +86,12 @@ def _land(draft: Draft, act: Act, procedure: Procedure, board: Board) -> None:
     elif landing.outcome == "delayed":
         turns.take_back_arrival(draft, replace(act, told=True))
     elif landing.outcome == "destroyed":
-        casualties.destroy(draft, coming)
+        draft.take(destroyed(draft.state, coming))
         draft.clear(draft.state.call_on(act), "It did not arrive")
         draft.forget(act)
     else:
         if landing.lead_lost:
-            casualties.destroy(draft, [model for model in coming if model.id == progress(act).lead])
+            draft.take(destroyed(draft.state, [model for model in coming if model.id == progress(act).lead]))
         draft.record(_with(act, landing=landing))
 
 
@@ -151,7 +136,7 @@ def _complete(draft: Draft, act: Act) -> tuple[Act, Ruling]:
     elif lead and way.lead and not progress(act).rolled and not way.scatters(lead.footprint, board):
         procedures.run_unasked(draft, board, lambda scene: way.land(lead.footprint, scene), act.unit)
     act = draft.record(_with(act, done=True))
-    casualties.destroy(draft, missing)
+    draft.take(destroyed(draft.state, missing))
     turns.leave_origin(draft, act)
     rule, afterwards = way.afterwards(board)
     text = f"{way.name}, with {len(missing)} lost. {afterwards}" if missing else f"{way.name}. {afterwards}"
@@ -165,8 +150,8 @@ def _with_a_lead(state: State, act: Act) -> Act:
     return _swap_in_the_lead(state, act)
 
 
-def advance(draft: Draft, act: Act) -> None:
-    """Goes on as far as the table allows."""
+def advance(draft: Draft, act: Act, doubt: str = "", may_be_a_jump: bool = False) -> None:
+    """Goes on as far as the table allows. `doubt` is what would make it legal, where the accounts disagree."""
     state, call = draft.state, draft.state.call_on(act)
     down = placing.models_of(state, act, "on_table")
     if state.paused or state.host_of(act.unit) != act.unit or waits_for_the_opponent(state, act):
@@ -183,6 +168,9 @@ def advance(draft: Draft, act: Act) -> None:
         if not progress(act).done:
             draft.write(act.unit, posting=progress(act).origin)
     rulings, arrival = placing.judge(draft.state, act).rulings, progress(act)
+    if breaches(rulings) and (doubt or may_be_a_jump):
+        draft.query("arrival", act.unit, rulings, doubt or MISPLACED_BASE, act=act.id, asks=bool(doubt))
+        return
     at_fault = bool(breaches(rulings)) and draft.call("arrival", act.unit, rulings, act=act.id).is_fault
     lead, way = placing.lead_of(draft.state, act), way_of(draft.state, act)
     if not arrival.rolled and not arrival.done and lead and len(down) == 1:
@@ -194,12 +182,14 @@ def advance(draft: Draft, act: Act) -> None:
     if at_fault or act.id not in draft.state.acts:
         return
     if progress(act).done:
-        if not breaches(rulings):
-            draft.clear(draft.state.call_on(act), f"{way.name}. It is placed legally")
+        if not breaches(rulings) and call and (call.is_fault or (call.amber and not (act.unlisted and not act.told))):
+            draft.call("arrival", act.unit, [Ruling("GEN-2", "legal", f"{way.name}. It is placed legally")], act=act.id)
     elif _is_complete(draft.state, act):
         act, said = _complete(draft, act)
         close_calls = [ruling for ruling in rulings if ruling.on_leeway or ruling.decisive]
-        draft.call("arrival", act.unit, [said, *close_calls], said.text, act=act.id)
+        is_queried = act.unlisted and not act.told
+        text = f"{way.name}, out of turn. Does an ability allow it?" if is_queried else said.text
+        draft.call("arrival", act.unit, [said, *close_calls], text, act=act.id, amber=is_queried, asks=is_queried)
     elif not breaches(rulings):
         draft.clear(draft.state.call_on(act), f"{len(down)} of {len(arrival.models)} are placed legally")
 
@@ -210,7 +200,7 @@ def rename(draft: Draft, act: Act, way: Arrival) -> None:
     if _awaits_dice(draft.state, act) and way.id != act.kind:
         procedures.drop(draft)
     draft.close(draft.state.call_on(act))
-    named = replace(act, kind=way.id, leaves=way.leaves(board), told=True)
+    named = replace(act, kind=way.id, uses=(), leaves=way.leaves(board), told=True)
     advance(draft, draft.record(named if act.finished else _with(named, done=False)))
 
 
@@ -231,15 +221,14 @@ def declare(draft: Draft, command: Arrive) -> None:
     turn, _ = min(Timing(draft.state, unit).of(way.when), key=lambda each: each[1])
     require(way.offered(draft.state.board(unit, turn)), "That unit cannot arrive that way.")
     carrier = draft.state.sheet(unit).posting.carrier
-    if turn == draft.state.turn or turns.play_on_to(draft, turn, [unit, carrier or unit]):
-        require(way.offered(draft.state.board(unit, turn)), "That unit cannot arrive that way.")
-        act = replace(new_act(draft.state, unit, way, turn), told=True)
-        lately = [
-            model
-            for model in draft.state.models_of(None)
-            if model.since >= draft.state.counts.changes - 1 and model.since != BEFORE_PLAY
-        ]
-        advance(draft, draft.record(adopt(draft, act, lately)))
+    turns.play_on_to(draft, turn, [unit, carrier or unit])
+    state = draft.state
+    require(way.offered(state.board(unit, turn)), "That unit cannot arrive that way.")
+    act = replace(new_act(state, unit, way, turn, state.counts.acts + 1), told=True)
+    lately = [m for m in state.models_of(None) if m.since >= state.counts.changes - 1 and m.since != BEFORE_PLAY]
+    account, act = adopted(state, act, lately)
+    draft.take(account)
+    advance(draft, draft.record(act))
 
 
 def _current(draft: Draft) -> Act:

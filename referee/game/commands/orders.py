@@ -1,25 +1,47 @@
-"""Orders that players enter, where a game has them. They are secret until their phase ends."""
+"""Orders that players enter. Each is secret until both players say that they are ready, or its own unit acts."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.game import following
-from referee.game.commands import GiveOrder, turns
+from referee.follow.account import REVEALED
+from referee.follow.timing import next_turn, position
+from referee.game import corrections
+from referee.game.commands import GiveOrder, Ready, turns
 from referee.game.draft import Draft, refuse, require
-from referee.game.state import REVEALED, State
-from referee.game.timing import next_turn
+from referee.game.state import READY, State
 from referee.rules.core.board import MOVEMENT
+from referee.rules.core.units import SIDE_NAMES, SIDES, opponent
 
 
-def _is_for_the_next_round(state: State) -> bool:
-    """Nobody need say that a round has ended."""
+def _is_past_movement(state: State) -> bool:
     phases = state.system.phases
     return state.phase in phases and phases.index(state.phase) > phases.index(MOVEMENT)
 
 
-def would_be_secret(state: State) -> bool:
-    return state.orders_are_secret or _is_for_the_next_round(state)
+def corrects_a_move(state: State, command: GiveOrder) -> bool:
+    """Whether it says what the unit's last move was made under, rather than what its next will be."""
+    call = state.last_call("move", state.host_of(command.unit))
+    return command.act is not None or bool(
+        command.by is None and call and call.is_fault and not _is_past_movement(state)
+    )
+
+
+def _round_of(state: State, unit: int, command: GiveOrder) -> int:
+    """Nobody need say that a round has ended, so an Order for a unit that has had its turn is for the next."""
+    now = state.turn.round
+    is_bound = command.by is not None and state.order(unit, now) and not state.order_is_secret(unit, now)
+    return now + bool(state.has_acted(unit, now) or is_bound)
+
+
+def _correct(draft: Draft, unit: int, command: GiveOrder) -> None:
+    act, sheet = draft.state.latest_act(unit), draft.state.sheet(unit)
+    require(act and not act.arrival and command.act in (None, act.id), "That unit has acted again since.")
+    require(command.by is None, "That Order has been shown, so both of you must agree: use the main screen.")
+    assert act
+    has_its_next = sheet.order and sheet.order[1] > act.turn.round
+    draft.write(unit, **{"earlier_order" if has_its_next else "order": (command.order, act.turn.round)})
+    corrections.rule_afresh(draft, draft.record(replace(act, told=False)))
 
 
 def give_order(draft: Draft, command: GiveOrder) -> None:
@@ -28,21 +50,46 @@ def give_order(draft: Draft, command: GiveOrder) -> None:
     assert orders
     require(command.order in orders.names, f"An Order is one of: {', '.join(orders.names.values())}.")
     require(not draft.state.setting_up, "Start round 1 first.")
-    if _is_for_the_next_round(draft.state):
+    if corrects_a_move(draft.state, command):
+        _correct(draft, unit, command)
+        return
+    if _is_past_movement(draft.state):
         turns.finish(draft)
-        if not turns.play_on_to(draft, next_turn(draft.state, draft.state.turn)):
-            return
-    state = draft.state
-    was_shown = state.facts.get(REVEALED) == state.turn.round and state.order(unit, state.turn.round)
-    require(
-        command.by is None or not was_shown,
-        "The Orders have been shown, so both of you must agree: use the main screen.",
+        turns.play_on_to(draft, next_turn(draft.state, draft.state.turn))
+    state, sheet = draft.state, draft.state.sheet(unit)
+    round = _round_of(state, unit, command)
+    draft.write(
+        unit,
+        order=(command.order, round),
+        earlier_order=sheet.order if sheet.order and sheet.order[1] < round else sheet.earlier_order,
+        ordered_at=state.counts.changes,
+        order_is_late=state.facts.get(REVEALED, 0) >= round,
     )
-    draft.write(unit, order=(command.order, state.turn.round))
-    remarks = orders.allowed(draft.state.board(unit, replace(state.turn, phase=MOVEMENT)))
-    refuse(remarks, state.house)
-    if remarks and not state.orders_are_secret:
-        draft.note(remarks[0].text, unit, state.house.heeding(remarks))
-    act = draft.state.latest_act(unit)
-    if act and act.turn.index == state.turn.index and not act.arrival:
-        following.rule_afresh(draft, draft.record(replace(act, told=False)))
+    for side in SIDES:  # whoever changes an Order is no longer ready
+        if side == state.units[unit].side and state.facts.get(READY[side]):
+            draft.set_fact(READY[side], 0)
+    moving = replace(state.turn, round=round, phase=MOVEMENT)
+    refuse(orders.allowed(draft.state.board(unit, moving, before=state.counts.acts + 1)), state.house)
+
+
+def say_ready(draft: Draft, command: Ready) -> None:
+    """A phone speaks for its own side, and the main screen for both."""
+    state = draft.state
+    require(state.orders_are_secret, "There are no secret Orders to show.")
+    round = max([state.turn.round, *(sheet.order[1] for sheet in state.sheets.values() if sheet.order)])
+    if command.by is not None and state.facts.get(READY[opponent(command.by)]) != round:
+        draft.set_fact(READY[command.by], round)
+        draft.note(
+            f"{SIDE_NAMES[command.by]} is ready. The Orders are shown when {SIDE_NAMES[opponent(command.by)]} is"
+        )
+        return
+    turn = replace(state.turn if round == state.turn.round else next_turn(state, state.turn), phase=MOVEMENT)
+    if position(state, turn) > position(state, state.turn):
+        turns.finish(draft)
+        turns.play_on_to(draft, turn)
+    for unit in draft.state.hosts:
+        order = draft.state.order(unit, round)
+        draft.write(unit, order=(order, round) if order else draft.state.sheet(unit).order, order_is_late=False)
+    for fact in (each for each in READY if state.facts.get(each)):
+        draft.set_fact(fact, 0)
+    draft.set_fact(REVEALED, round)

@@ -6,12 +6,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from referee.follow.records import Turn
+from referee.follow.timing import position
 from referee.game.commands import AddScore, SetMission, StrikeScore, turns
 from referee.game.draft import Draft, require
 from referee.game.events import Called, MissionSet, ScoresChanged
-from referee.game.records import Call, Scored, Turn
+from referee.game.records import Call, Scored
 from referee.game.state import State
-from referee.game.timing import position
 from referee.rules.core.board import OVER, Board
 from referee.rules.core.objectives import TOO_CLOSE, as_seen
 from referee.rules.core.scoring import GAME, ROUND, Award

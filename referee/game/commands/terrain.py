@@ -9,11 +9,11 @@ import numpy as np
 import shapely
 from scipy.optimize import linear_sum_assignment
 
-from referee.game import following
+from referee.follow.records import PieceOfTerrain
+from referee.game import corrections
 from referee.game.commands import DeletePiece, DescribePiece
 from referee.game.draft import Draft, require
 from referee.game.events import PiecesChanged
-from referee.game.records import PieceOfTerrain
 from referee.game.state import State
 from referee.rules.core.board import Terrain
 from tabletop.errors import BadInputError
@@ -136,7 +136,7 @@ def delete(draft: Draft, command: DeletePiece) -> None:
         draft.emit(PiecesChanged(pieces=(replace(piece, deleted=True),)))
     else:
         draft.emit(PiecesChanged(forgotten=(piece.id,)))
-    following.review(draft)
+    corrections.review(draft)
 
 
 def describe(draft: Draft, command: DescribePiece) -> None:
@@ -155,4 +155,4 @@ def describe(draft: Draft, command: DescribePiece) -> None:
         drawn = sum(each.redrawn for each in state.pieces.values())
         require(drawn < MAX_DRAWN, f"A game holds at most {MAX_DRAWN} drawn pieces.")
     draft.emit(PiecesChanged(pieces=(replace(piece, said=said, redrawn=piece.redrawn or bool(command.outline)),)))
-    following.review(draft)
+    corrections.review(draft)

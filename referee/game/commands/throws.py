@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from referee.game import following, moves
+from referee.follow.priors import KNOCK
+from referee.game import corrections, move_calls
 from referee.game.commands import (
     CorrectDie,
     GiveAnswer,
@@ -20,7 +21,7 @@ from referee.game.commands import (
     sightings,
     undo,
 )
-from referee.game.draft import KNOCK, Draft, require
+from referee.game.draft import Draft, require
 from referee.game.events import LogoSet, ThrowSet
 from referee.game.records import SeenThrow, faces_of
 from referee.game.state import State
@@ -102,7 +103,7 @@ def _change(draft: Draft, throw: SeenThrow) -> None:
         undo.rewind(draft, state.past[-1])
         _offer(draft, throw)
         sightings.sight(draft, undo.catching_up(draft.state, state))
-        following.review(draft)
+        corrections.review(draft)
         draft.undone_as, draft.joins = "the throw", True
     elif is_waiting(state, throw):
         _offer(draft, throw)
@@ -110,7 +111,7 @@ def _change(draft: Draft, throw: SeenThrow) -> None:
         draft.emit(ThrowSet(throw=throw))
         for act in state.acts.values():
             if act.throw == throw.id and state.latest_act(act.unit) == act and not (state.paused or state.setting_up):
-                following.rule_afresh(draft, act)
+                corrections.rule_afresh(draft, act)
 
 
 def _side_nearest(state: State, dice: Sequence[Die]) -> Side:
@@ -122,7 +123,7 @@ def _side_nearest(state: State, dice: Sequence[Die]) -> Side:
 def _is_in_dispute(state: State, throw: SeenThrow) -> bool:
     """The last move is too long for it."""
     acts = (act for act in state.acts.values() if act.throw == throw.id and act.touched == state.counts.changes)
-    return throw.unit is not None and any(moves.outruns_its_throw(state, act) for act in acts)
+    return throw.unit is not None and any(move_calls.outruns_its_throw(state, act) for act in acts)
 
 
 def _has_been_acted_on(state: State, throw: SeenThrow) -> bool:

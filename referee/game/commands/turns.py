@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from referee.game import casualties, coherency, moves, placing, procedures
-from referee.game.commands import Begin, JumpTo
+from referee.follow import finishing, placing, priors
+from referee.follow.account import Account
+from referee.follow.records import BEFORE_PLAY, Act, Turn
+from referee.follow.timing import has_begun, next_turn, position
+from referee.follow.whereabouts import never_found
+from referee.game import coherency, move_calls, procedures
+from referee.game.commands import Begin, FinishUnit, JumpTo
 from referee.game.draft import Draft, require
 from referee.game.events import Called, MarkersSet, TableSet, TurnSet
-from referee.game.records import BEFORE_PLAY, Act, Turn
-from referee.game.state import REVEALED, State
-from referee.game.timing import has_begun, next_turn, position
+from referee.game.state import State
 from referee.rules.actions import JOINS_WITHIN
 from referee.rules.core.board import MOVEMENT, OVER
 from referee.rules.core.checks import unit_gap
-from referee.rules.core.effects import EndGame
-from referee.rules.core.ruling import Ruling
+from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import Posting, Squad, rule_key
 
 _PLAYED_PAST = 2  # player turns, after which a fault has been let stand
@@ -40,55 +42,20 @@ def following(state: State, turn: Turn) -> Turn:
 
 
 def take_back_arrival(draft: Draft, act: Act, why: str = "It did not arrive", since: int = BEFORE_PLAY) -> None:
-    state, arrival = draft.state, placing.progress(act)
-    casualties.release(draft, placing.models_of(state, act, "on_table", "unseen"), since)
-    draft.write(act.unit, posting=replace(arrival.origin, carrier=None) if arrival.guessed_aboard else arrival.origin)
+    state = draft.state
     if state.procedure and (state.procedure.action, state.procedure.unit) == (procedures.SCATTER, act.unit):
         procedures.drop(draft)
     draft.clear(state.call_on(act), why)
-    unmake(draft, act)
-
-
-def unmake(draft: Draft, act: Act) -> None:
-    """If it was all that moved the game on, the game goes back too."""
-    draft.forget(act)
-    state = draft.state
-    is_last = all(other.id < act.id for other in state.acts.values())
-    if is_last and state.turn == act.turn != act.before and not act.told:
-        draft.emit(TurnSet(turn=act.before))
-
-
-def is_abandoned(state: State, act: Act) -> bool:
-    """No more than a lead model came of it, and no dice: a slip of the camera, or a change of mind."""
-    arrival = act.arrival
-    if not arrival or arrival.done or arrival.rolled:
-        return False
-    down = placing.models_of(state, act, "on_table")
-    return not down or (len(down) == 1 and len(arrival.models) > 1)
-
-
-def _finish_arrival(draft: Draft, act: Act) -> Act:
-    state, arrival = draft.state, placing.progress(act)
-    if arrival.done:
-        return act
-    if state.procedure and (state.procedure.action, state.procedure.unit) == (procedures.SCATTER, act.unit):
-        procedures.drop(draft)
-    if missing := placing.still_to_place(state, act):
-        draft.change(casualties.gone(state, replace(model, status="unseen")) for model in missing)
-        draft.note(f"{len(missing)} of it were not put down, and count as lost unless they are", act.unit)
-    act = draft.record(replace(act, arrival=replace(arrival, done=True)))
-    leave_origin(draft, act)
-    if not (judged := placing.judge(draft.state, act)).is_legal:
-        draft.call("arrival", act.unit, judged.rulings, act=act.id)
-    return act
+    without = finishing.arrival_called_off(draft.state, act, since)
+    draft.take(without)
+    if without.turn != state.turn:
+        draft.emit(TurnSet(turn=without.turn))
 
 
 def leave_origin(draft: Draft, act: Act) -> None:
+    draft.take(finishing.out_of_its_origin(draft.state, act))
     if not draft.state.models_of(act.unit, "reserve"):
-        draft.write(act.unit, posting=Posting(), to_deploy=False)
         draft.clear(draft.state.last_call("due", act.unit), "It is out")
-    for status in draft.state.system.while_in_reserve:
-        draft.mark(act.unit, status, on=False)
 
 
 def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
@@ -110,24 +77,48 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         draft.note(text, squad.id, [Ruling(rule, "legal", text)])
 
 
-def finish(draft: Draft, but: Collection[int] = ()) -> None:
-    """Every other unit has finished what it was doing."""
-    for squad in (each for each in draft.state.squads if each.lifted and each.id not in but):
-        coherency.judge_losses(draft, squad.id)
-    casualties.settle(draft, but, patiently=True)
-    for act in [each for each in draft.state.acts.values() if not each.finished and each.unit not in but]:
-        if is_abandoned(draft.state, act):
-            take_back_arrival(draft, act)
-            continue
-        act = draft.record(replace(act, finished=True))
-        if act.arrival:
-            _finish_arrival(draft, act)
-            continue
-        moves.rule_again(draft, act)
+def rule_on_finishing(draft: Draft, act: Act, was: Act | None) -> None:
+    """On what could not be told while the unit was still at it. `was` is the act as the game last knew it."""
+    state = draft.state
+    if state.latest_act(act.unit) != act:
+        return
+    if not act.arrival:
+        move_calls.rule_again(draft, act)
         coherency.judge(draft, act.unit)
         call = draft.state.call_on(act)
-        if (rule := draft.state.system.roaming_rule) and act.turn.phase == MOVEMENT and not (call and call.is_fault):
+        if (rule := state.system.roaming_rule) and act.turn.phase == MOVEMENT and not (call and call.is_fault):
             _joins_a_unit(draft, draft.state.squad(act.unit), rule)
+    elif not (was and was.arrival and was.arrival.done):
+        if state.procedure and (state.procedure.action, state.procedure.unit) == (procedures.SCATTER, act.unit):
+            procedures.drop(draft)
+        leave_origin(draft, act)
+        call = draft.state.call_on(act)
+        if not (call and call.amber) and not (judged := placing.judge(draft.state, act)).is_legal:
+            draft.call("arrival", act.unit, judged.rulings, act=act.id)
+
+
+def _say_remarks(draft: Draft, account: Account) -> None:
+    for remark in (each for each in account.remarks if not each.takes_back):
+        draft.note(remark.text, remark.unit)
+
+
+def finish(draft: Draft) -> None:
+    """The players say that every unit has finished what it was doing."""
+    for act in [each for each in draft.state.acts.values() if finishing.is_abandoned(draft.state, each)]:
+        take_back_arrival(draft, act)
+    before, done = draft.state, finishing.finished(draft.state)
+    draft.take(done)
+    _say_remarks(draft, done)
+    for act in (each for each in before.acts.values() if not each.finished):
+        now = draft.state.acts[act.id]
+        judged = move_calls.judge(draft.state, now) if not now.arrival and before.latest_act(act.unit) == act else None
+        if judged and any(ruling.awaits for ruling in breaches(judged.rulings)):
+            move_calls.say(draft, now, judged)
+        rule_on_finishing(draft, now, act)
+
+
+def finish_unit(draft: Draft, _command: FinishUnit) -> None:
+    finish(draft)
 
 
 def _let_stand(draft: Draft) -> None:
@@ -140,15 +131,8 @@ def _let_stand(draft: Draft) -> None:
             draft.emit(
                 Called(call=replace(call, text=f"{call.text}: no roll was entered", offers=(), fate="let_stand"))
             )
-    draft.forget(*(act for act in state.acts.values() if act.turn.round < state.turn.round - 1))
-
-
-def _lose_the_stranded(draft: Draft) -> None:
-    board = draft.state.board(None)
-    for squad in board.squads:
-        if stranded := board.stranded(squad):
-            casualties.destroy(draft, draft.models(figure.id for figure in stranded))
-            draft.note(f"{len(stranded)} never got out of the wreck, and are lost", squad.id)
+    old = (act for act in state.acts.values() if act.turn.round < state.turn.round - 1)
+    draft.forget(*(act for act in old if not any(each.limit and each.limit.per == "battle" for each in act.uses)))
 
 
 def _miss_the_rest(draft: Draft, unit: int) -> None:
@@ -157,8 +141,9 @@ def _miss_the_rest(draft: Draft, unit: int) -> None:
     own = [model for model in state.models.values() if model.unit == unit]
     missing = [model for model in own if model.status == "reserve"]
     if missing and any(model.status == "on_table" for model in own) and state.sheet(unit).posting == Posting():
-        draft.change(replace(model, status="casualty", gone_in=BEFORE_PLAY, since=BEFORE_PLAY) for model in missing)
-        draft.note(f"{len(missing)} of it cannot be seen, and count as lost until they are", unit)
+        near = next(model.footprint for model in own if model.status == "on_table")
+        draft.change(never_found(state, model, near, priors.NEVER_SEEN) for model in missing)
+        draft.note(f"{len(missing)} of it cannot be seen, and are taken to be hidden", unit)
 
 
 def start_play(draft: Draft) -> None:
@@ -200,67 +185,62 @@ def join_characters(draft: Draft) -> None:
         _joins_a_unit(draft, draft.state.squad(unit), "")
 
 
-def enter(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
-    """`but` are the units that are moving just now."""
+def _step_to(draft: Draft, turn: Turn) -> None:
+    """With what the rules have to say as the phase changes."""
     before = draft.state
-    if turn == before.turn:
-        return
-    orders = before.system.orders
-    if orders and before.turn.phase == orders.phase and turn.phase in before.system.phases:
-        draft.set_fact(REVEALED, before.turn.round)
-    if not before.setting_up:
-        for squad in (each for each in before.squads if each.lifted and each.id not in but):
-            coherency.judge_losses(draft, squad.id)
-        casualties.settle(draft, but)
     if before.turn.phase == MOVEMENT and position(before, turn) > position(before, before.turn):
         for squad, ruling in before.system.shelter.must_get_out(before.board(None)):
             draft.call("due", squad.id, [ruling])
-    if before.board(None).marked("blast"):
-        draft.emit(MarkersSet(markers=tuple(marker for marker in draft.state.markers if marker.kind != "blast")))
+    if any(marker.kind == "blast" for marker in before.markers):
+        draft.emit(MarkersSet(markers=tuple(marker for marker in before.markers if marker.kind != "blast")))
     draft.emit(TurnSet(turn=turn))
-    draft.account_for(draft.state.models_of(None))
+    if turn.index > before.turn.index or turn.phase == OVER:
+        _let_stand(draft)
+
+
+def enter(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
+    """Straight there. `but` are the units that are moving just now."""
+    before = draft.state
+    if turn == before.turn:
+        return
+    then = finishing.played_on(before, turn, but)
+    draft.take(then)
+    _step_to(draft, turn)
+    _say_remarks(draft, then)
     if before.setting_up and not draft.state.setting_up:
         start_play(draft)
-    if turn.index > before.turn.index or turn.phase == OVER:
-        _lose_the_stranded(draft)
-        _let_stand(draft)
-        for unit in (each for each in before.units if each not in but):
-            if before.system.alternating or before.units[unit].side != turn.side:
-                draft.write(unit, intent=None)
 
 
-def play_on_to(draft: Draft, turn: Turn, but: Collection[int] = ()) -> bool:
-    """Through the end of each phase on the way. False if the game ended first."""
+def announce(draft: Draft, turn: Turn) -> None:
+    """The table shows that play has come so far. Each phase on the way ends, but only players end the game."""
     state = draft.state
-    if state.turn.first is None and not state.setting_up:
-        draft.emit(TurnSet(turn=replace(state.turn, side=turn.first or 0, first=turn.first)))
-    while not draft.state.setting_up and position(state, draft.state.turn) < position(state, turn):
-        now = draft.state.turn
-        ended = procedures.run_unasked(draft, draft.state.board(None, now), state.system.end_phase)
-        enter(draft, replace(now, phase=OVER) if EndGame() in ended.effects else following(state, now), but)
-    if draft.state.turn.phase == OVER:
-        draft.note("That was the last round, so the game is over")
-        return False
-    enter(draft, turn, but)
-    return True
+    if state.turn.first is None and turn.first is not None:
+        draft.emit(TurnSet(turn=replace(state.turn, side=turn.first, first=turn.first)))
+    while position(state, now := draft.state.turn) < position(state, turn):
+        procedures.run_unasked(draft, draft.state.board(None, now), state.system.end_phase)
+        after = following(state, now)
+        _step_to(draft, next_turn(state, now) if after.phase == OVER else after)
+        if after.phase == OVER and now.round == state.system.rounds(state.house):
+            draft.note("That was the last round. End the game, or play on")
+    if draft.state.turn != turn:
+        _step_to(draft, turn)
 
 
-def jump_to(draft: Draft, command: JumpTo) -> None:
-    state = draft.state
+def play_on_to(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
+    """A tap shows that play has come so far."""
+    then = finishing.played_on(draft.state, turn, but)
+    draft.take(then)
+    announce(draft, turn)
+    _say_remarks(draft, then)
+
+
+def named(state: State, command: JumpTo) -> Turn:
     require(command.phase in (*stages(state), OVER), "This game has no such phase.")
     require(not state.is_rolling, "Finish what is being rolled for first.")
-    procedures.drop(draft)
-    finish(draft)
     first = state.turn.first
-    if command.round == 1 and not has_begun(draft.state) and (first is None or command.side is not None):
+    if command.round == 1 and not has_begun(state) and (first is None or command.side is not None):
         first = None if state.system.alternating else command.side
     elif first is None:
         first = 0
     side = (first or 0) if command.side is None or state.system.alternating else command.side
-    turn = Turn(command.round, side, command.phase, first)
-    if command.phase != OVER:  # what was done later than that is called off
-        later = [act for act in draft.state.acts.values() if position(state, act.turn) > position(state, turn)]
-        for act in later:
-            draft.clear(draft.state.call_on(act), "The game has gone back")
-        draft.forget(*later)
-    enter(draft, turn)
+    return Turn(command.round, side, command.phase, first)

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import TypeVar
 
-from referee.game import commands, events, following
+from referee.follow.account import REVEALED
+from referee.follow.records import Act, Model, PieceOfTerrain, Sheet
+from referee.game import commands, corrections, events
 from referee.game.commands import agreements, sightings, turns, units
 from referee.game.draft import Draft, require
-from referee.game.records import Act, Model, PieceOfTerrain, Procedure, Scored, SeenThrow, Sheet
-from referee.game.state import REVEALED, State, Undoable
+from referee.game.records import Procedure, Scored, SeenThrow
+from referee.game.state import State, Undoable
 from referee.rules.core.units import SIDE_NAMES
 from tabletop.tracks import Track
 
@@ -30,7 +32,8 @@ def needs_consent(state: State) -> str:
         has_orders = any(after.order(unit, before.turn.round) for unit in after.units)
         if has_orders and before.facts.get(REVEALED) != after.facts.get(REVEALED):
             return "Orders that have been shown"
-        if before.orders_are_secret and not state.orders_are_secret and before.sheets != after.sheets:
+        ordered = (unit for unit in after.units if before.sheet(unit).order != after.sheet(unit).order)
+        if any(after.latest_order(unit)[1] and not state.latest_order(unit)[1] for unit in ordered):
             return "an Order that has been shown"
     return ""
 
@@ -176,7 +179,7 @@ def _as_the_camera_has_it(now: Track, then: Track | None) -> bool:
 
 def _is_agreed(draft: Draft, command: commands.Undo, action: Undoable) -> bool:
     state, shown = draft.state, needs_consent(draft.state)
-    if action.secret_of is not None and state.orders_are_secret:
+    if action.secret_of is not None and state.orders_are_secret and not shown:
         require(command.by == action.secret_of, f"That is {SIDE_NAMES[action.secret_of]}'s secret Order to undo.")
     if not shown or (command.by is not None and state.undo_asked_by not in (None, command.by)):
         return True
@@ -214,4 +217,4 @@ def undo(draft: Draft, command: commands.Undo) -> None:
     units.tidy(draft)
     draft.note(f"Undid {action.what}")
     sightings.sight(draft, since)
-    following.review(draft)
+    corrections.review(draft)

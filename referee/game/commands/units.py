@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.game import casualties, following, placing, procedures
+from referee.follow import placing
+from referee.follow.records import Model
+from referee.follow.whereabouts import destroyed, withdrawn
+from referee.game import corrections, following, procedures
 from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, turns
 from referee.game.draft import Draft, require
-from referee.game.records import Model
 from referee.game.state import State
 from referee.rules.core.units import MAX_MODELS_IN_UNIT, Posting
 
@@ -26,10 +28,10 @@ def tidy(draft: Draft) -> None:
             if model.unit and state.host_of(model.unit) == sheet.posting.carrier
         }
         if sheet.posting.carrier and (unseated := [model for model in waiting if model.hull not in hulls]):
-            casualties.withdraw(draft, unit, unseated, sheet.posting if hulls else Posting())
+            draft.take(withdrawn(draft.state, unit, unseated, sheet.posting if hulls else Posting()))
     for act in list(draft.state.acts.values()):
         state = draft.state
-        own = {model.id for model in state.models_of(act.unit, "on_table", "unseen", "reserve", "casualty")}
+        own = {model.id for model in state.models_of(act.unit, "on_table", "hidden", "unseen", "reserve", "casualty")}
         if act.arrival and not act.arrival.done and not own >= set(act.arrival.models):
             kept = replace(act.arrival, models=tuple(number for number in act.arrival.models if number in own))
             turns.take_back_arrival(draft, replace(act, arrival=kept))
@@ -49,16 +51,17 @@ def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = (
     before = [state.models[model.id] for model in (*changed, *forget)]
     draft.change(changed, forget)
     tidy(draft)
-    following.review(draft, {draft.state.host_of(model.unit) for model in (*before, *changed) if model.unit})
-    following.follow(draft, [model.id for model in changed if model.unit])
+    corrections.review(draft, {draft.state.host_of(model.unit) for model in (*before, *changed) if model.unit})
+    following.follow(draft)
 
 
 def _stand_in(state: State, unit: int, model: Model, taken: Sequence[int]) -> Model | None:
-    """A base that joins a unit is first of all one that the unit was missing."""
+    """A base that joins a unit is first of all one that the unit was missing. The dead stay dead."""
     missing = [m for m in state.models.values() if m.unit == unit and not m.is_followed and m.id not in taken]
+    missing = [each for each in missing if each.status != "casualty"]
     guessed = state.sheet(unit).to_deploy  # a list only guesses at bases, and the camera measures them
     spare = [each for each in missing if each.base == model.base or guessed]
-    order = ("unseen", "reserve", "casualty")
+    order = ("hidden", "unseen", "reserve")
     return min(spare, key=lambda each: (each.base != model.base, order.index(each.status)), default=None)
 
 
@@ -79,6 +82,13 @@ def _unguessed(draft: Draft, picked: Sequence[int], unit: int | None) -> list[Mo
 
 
 def assign(draft: Draft, command: Assign) -> None:
+    picked = draft.models(command.models)
+    if command.unit and all(model.status == "on_table" for model in picked):
+        others = [model for model in picked if model.unit != command.unit]
+        host = draft.require_unit(command.unit)
+        is_a_misreading = all(not m.unit or draft.state.host_of(m.unit) != host for m in others)
+        if is_a_misreading and corrections.as_theirs(draft, others, command.unit):
+            return
     models, state, unit = _unguessed(draft, command.models, command.unit), draft.state, command.unit
     require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")
     joining = [model for model in models if model.unit != unit]
@@ -115,7 +125,7 @@ def detach(draft: Draft, command: Detach) -> None:
     draft.write(command.unit, joined=None, posting=draft.state.sheet(host).posting)
     draft.note(f"It has left {draft.state.units[host].name}", command.unit)
     tidy(draft)
-    following.review(draft, [host])
+    corrections.review(draft, [host])
 
 
 def break_up(draft: Draft, unit: int) -> None:
@@ -127,7 +137,7 @@ def break_up(draft: Draft, unit: int) -> None:
     ]
     draft.write(unit, to_deploy=False, joined=None, intent=None)
     _correct(draft, loose, forget=[model for model in models if model not in in_view])
-    following.review(draft, [host])
+    corrections.review(draft, [host])
 
 
 def disband(draft: Draft, command: Disband) -> None:
@@ -144,5 +154,5 @@ def dismiss(draft: Draft, command: Dismiss) -> None:
 def mark_casualties(draft: Draft, command: MarkCasualties) -> None:
     models = draft.models(command.models)
     require(all(model.unit for model in models), "Only a model of a unit can be a casualty.")
-    casualties.destroy(draft, models)
-    following.review(draft, {draft.state.host_of(model.unit) for model in models if model.unit})
+    draft.take(destroyed(draft.state, models))
+    corrections.review(draft, {draft.state.host_of(model.unit) for model in models if model.unit})

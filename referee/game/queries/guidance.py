@@ -9,11 +9,12 @@ from typing import Literal
 
 import numpy as np
 
-from referee.game import opening, placing, procedures
+from referee.follow import placing
+from referee.follow.placing import progress
+from referee.follow.records import Act
+from referee.game import opening, procedures
 from referee.game.commands import actions, arrivals, throws
 from referee.game.commands.pauses import astray
-from referee.game.placing import progress
-from referee.game.records import Act
 from referee.game.state import State
 from referee.geometry.ground import Ground
 from referee.rules.core.board import DEPLOYMENT, MOVEMENT
@@ -126,7 +127,11 @@ def gait_of(state: State, unit: int) -> tuple[str, Gait]:
     """Of the move that it has been given, or is making, or else of its plain one."""
     board, act, intent = state.board(unit), state.latest_act(unit), state.sheet(unit).intent
     named = intent or (act if act and not act.finished and not act.arrival else None)
-    kind = state.system.kinds.get(named.kind if named else board.squad.order or "")
+    kind = (
+        state.way_of(named)
+        if isinstance(named, Act)
+        else state.system.kinds.get(named.kind if named else board.squad.order or "")
+    )
     kind = kind if isinstance(kind, Kind) else state.system.plain_move
     gait, dice = kind.gait(board), kind.dice(board)
     reach = gait.reach + inches(dice.total(named.roll) if named and named.roll else dice.most)
@@ -210,8 +215,8 @@ def _due(state: State) -> str | None:
 
 
 def _in_play(state: State) -> str:
-    if state.orders_are_secret:
-        return "Give Orders with your tokens, and move. Any that you enter here stay hidden until then."
+    if state.orders_are_secret and state.system.orders and state.turn.phase == state.system.orders.phase:
+        return "Give Orders with your tokens, and move. One that you enter here is secret until you are both ready, or its unit moves."
     if not state.units:
         return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
     for unit, sheet in state.sheets.items():

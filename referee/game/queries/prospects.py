@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from referee.game.records import Turn
+from referee.follow.records import Turn
+from referee.follow.timing import Timing, position
 from referee.game.state import State
-from referee.game.timing import Timing, position
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.charges import Charge, Charging, Threat
@@ -12,7 +12,7 @@ from referee.rules.movement.kinds import CHARGED, Kind
 
 
 def _has_made(state: State, unit: int, kind: Kind, turn: Turn) -> bool:
-    done = (state.system.kinds[act.kind] for act in state.acts_of(unit) if act.turn.index == turn.index)
+    done = (state.way_of(act) for act in state.acts_of(unit) if act.turn.index == turn.index)
     return any(each.when.slot == kind.when.slot for each in done)
 
 
@@ -23,11 +23,12 @@ def _may_make(kind: Kind, board: Board) -> bool:
 def _chances_to_charge(state: State, unit: int) -> list[tuple[Turn, Charging]]:
     """In this turn if it still may, and in its next."""
     system, timing, found = state.system, Timing(state, unit), []
-    kind = next(each for each in system.moves if CHARGED in each.leaves and not each.when.either_side)
+    usual = next(each for each in system.moves if CHARGED in each.leaves and not each.when.either_side)
     plain = system.plain_move
-    for turn, _ in timing.of(kind.when):
-        # A board of any later phase would show the Orders that are still hidden.
-        board = state.board(unit) if state.orders_are_secret else state.board(unit, turn)
+    for turn, _ in timing.of(usual.when):
+        board = state.board(unit, turn)
+        forms = (way for way in state.ways(unit) if way.id == usual.id and isinstance(way, Kind))
+        kind = next((form for form in forms if _may_make(form, board)), usual)
         is_past = position(state, turn) < position(state, timing.now)
         if is_past or _has_made(state, unit, kind, turn) or not _may_make(kind, board):
             continue

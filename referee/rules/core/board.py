@@ -122,7 +122,7 @@ class Board:
         carrier = next((each for each in self.squads if each.id == squad.posting.carrier), None)
         if not carrier:
             return ()
-        whole = {hull.id for hull in (*carrier.standing, *carrier.waiting)}
+        whole = {hull.id for hull in (*carrier.standing, *carrier.hidden, *carrier.waiting)}
         return tuple(figure for figure in squad.waiting if figure.hull not in whole)
 
     def piece_at(self, point: Point) -> Terrain | None:
@@ -135,6 +135,11 @@ class Board:
     def enemies(self) -> tuple[Thing, ...]:
         """On the ground."""
         return tuple(thing for squad in self.others(friendly=False) if not squad.aloft for thing in squad.things)
+
+    @cached_property
+    def hidden_enemies(self) -> tuple[Thing, ...]:
+        grounded = (squad for squad in self.others(friendly=False) if squad.hidden and not squad.aloft)
+        return tuple(thing for squad in grounded for thing in squad.things_of(squad.hidden))
 
     @cached_property
     def friends(self) -> tuple[Thing, ...]:

@@ -147,11 +147,12 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
     return [*limits, off(squadmates(placed, but), "GEN-2")]
 
 
-def _near_these(limit: Limit, placed: Sequence[Footprint]) -> Limit:
-    """Without the things that are too far away to matter, which is quicker."""
+def _near_these(limit: Limit, placed: Sequence[Footprint], is_live: bool) -> Limit:
+    """Without the things that are too far away to matter. On a real table, bases that seem to overlap do not."""
     if not isinstance(limit, Away):
         return limit
-    return replace(limit, things=near(limit.things, placed, limit.distance + _WORTH_MEASURING))
+    things = (thing for thing in limit.things if limit.distance or not (is_live and isinstance(thing.shape, Footprint)))
+    return replace(limit, things=near(things, placed, limit.distance + _WORTH_MEASURING))
 
 
 def _nearest_legal(footprint: Footprint, limits: Sequence[Limit], size: Point) -> Footprint | None:
@@ -166,9 +167,11 @@ def judge_places(
     placed: Sequence[Footprint], limits: Sequence[Limit], board: Board, mends: bool = True
 ) -> list[Ruling]:
     """With `mends`, the first few breaches come with the nearest place that would be legal."""
-    rulings, nearby, mends_left = [], [_near_these(limit, placed) for limit in limits], _MOST_MENDS if mends else 0
+    rulings, mends_left, is_live = [], _MOST_MENDS if mends else 0, board.leeway > 0
+    nearby = [_near_these(limit, placed, is_live) for limit in limits]
     for index, footprint in enumerate(placed):
-        checks = [limit.check(footprint).eased(board.leeway) for limit in among(placed, nearby, index)]
+        own = nearby if is_live else among(placed, nearby, index)
+        checks = [limit.check(footprint).eased(board.leeway) for limit in own]
         if mends_left and any(check.verdict == "illegal" for check in checks):
             mend, mends_left = _nearest_legal(footprint, among(placed, limits, index), board.size), mends_left - 1
             checks = [replace(check, mend=mend) if check.verdict == "illegal" else check for check in checks]

@@ -48,7 +48,7 @@ class Claim:
 
     def _in_range(self, squad: Squad, marker: Marker) -> list[_Presence]:
         reach = self.terrain_reach if marker.outline and self.terrain_reach is not None else self.reach
-        bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in squad.standing]
+        bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in squad.standing + squad.hidden]
         if squad.walls:
             bodies.append((squad.walls, sum(self.strength(figure.unit) for figure in squad.waiting)))
         presences = [

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from referee.geometry.gaps import Shape
+from referee.rules.core.ability import Ability
 from tabletop.errors import BadInputError
-from tabletop.shapes import Base, Footprint
+from tabletop.shapes import Base, Footprint, inches
 
-MAX_MODELS_IN_UNIT, MAX_UNITS = 100, 200
+MAX_MODELS_IN_UNIT, MAX_UNITS, MAX_RULES = 100, 200, 30
 
 Side = Literal[0, 1]
 SIDES: tuple[Side, Side] = (0, 1)
 SIDE_NAMES = ("Blue", "Red")  # Blue owns the edge y = 0
 UnitType = Literal["infantry", "cavalry", "walker", "vehicle", "bike", "jump", "jetbike", "monster"]
 
+_COHERENCY = inches(2)  # in every game
 _SPELLINGS = {"defense": "defence", "armored": "armoured", "&": "and"}
 _TRAILING_FIGURE = re.compile(r"(.*?)[\s:]*(\d[\d.]*\s*[\"\u201d\u2033+]?)")
 
@@ -54,6 +57,13 @@ class Unit:
     type: UnitType
     move: float | None
     rules: tuple[str, ...] = ()
+    abilities: tuple[Ability, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.side))  # it is hashed for every model, and its abilities are slow to
+
+    def can(self, does: str) -> Ability | None:
+        return next((ability for ability in self.abilities if ability.does == does), None)
 
     @cached_property
     def _values(self) -> dict[str, str]:
@@ -110,6 +120,16 @@ def footprints(figures: Iterable[Figure]) -> tuple[Footprint, ...]:
     return tuple(figure.footprint for figure in figures)
 
 
+def somewhere_among(mates: Sequence[Footprint], figure: Figure) -> Figure:
+    """A hidden model whose unit has moved. Its error covers wherever it could stand in coherency."""
+    if not mates:
+        return figure
+    middle = sum(mate.x for mate in mates) / len(mates), sum(mate.y for mate in mates) / len(mates)
+    spread = max(math.dist(middle, mate.centre) + mate.base.reach for mate in mates)
+    error = spread + _COHERENCY + figure.footprint.base.reach
+    return figure._replace(footprint=replace(figure.footprint.at(middle), error=error))
+
+
 def ids(figures: Iterable[Figure]) -> tuple[int, ...]:
     return tuple(figure.id for figure in figures)
 
@@ -132,6 +152,7 @@ class Squad:
     waiting: tuple[Figure, ...] = ()  # in Reserve, aboard or in a building
     lifted: tuple[Figure, ...] = ()  # taken off just now: casualties, unless they are in a player's hand
     dead: tuple[Figure, ...] = ()
+    hidden: tuple[Figure, ...] = ()  # on the table, and out of sight: they may excuse a breach, and never make one
     fallen: tuple[Footprint, ...] = ()  # where models stood that it has lost in this turn
     status: tuple[str, ...] = ()  # with what it has done in its latest turn
     order: str | None = None  # unless it is known only to a token
@@ -145,14 +166,30 @@ class Squad:
         return footprints(self.standing)
 
     @property
+    def possible_places(self) -> tuple[Footprint, ...]:
+        return self.models + footprints(self.hidden)
+
+    @cached_property
+    def possible_things(self) -> tuple[Thing, ...]:
+        return self.things + self.things_of(self.hidden)
+
+    @property
     def bases_waiting(self) -> list[Base]:
         return [figure.footprint.base for figure in self.waiting]
 
     @cached_property
     def profiles(self) -> tuple[Unit, ...]:
         """Its own, and its characters'."""
-        living = dict.fromkeys(figure.unit for figure in (*self.standing, *self.waiting))
+        living = dict.fromkeys(figure.unit for figure in (*self.standing, *self.hidden, *self.waiting))
         return tuple(living) or (self.unit,)
+
+    def remembering(self, status: tuple[str, ...], order: str | None, fallen: tuple[Footprint, ...]) -> Squad:
+        """A copy that shares what has been worked out about where its models stand, since boards are made by the dozen."""
+        if (status, order, fallen) == (self.status, self.order, self.fallen):
+            return self
+        copy = object.__new__(Squad)
+        vars(copy).update(vars(self), things=self.things, status=status, order=order, fallen=fallen)
+        return copy
 
     def all_have(self, *rules: str) -> bool:
         return all(unit.has(*rules) for unit in self.profiles)
@@ -162,7 +199,7 @@ class Squad:
 
     @property
     def size(self) -> int:
-        return len(self.standing) + len(self.waiting)
+        return len(self.standing) + len(self.hidden) + len(self.waiting)
 
     @property
     def lost(self) -> int:

@@ -12,7 +12,7 @@ from referee.rules.core.effects import Mark
 from referee.rules.core.limits import Away
 from referee.rules.core.ruling import at_most
 from referee.rules.core.scene import Scene
-from referee.rules.core.units import SIDE_NAMES, SIDES
+from referee.rules.core.units import SIDE_NAMES, SIDES, Squad
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point, inches
 
@@ -64,9 +64,16 @@ def set_zones(scene: Scene) -> None:
     scene.say("", "The deployment zones are set" if zones else "There are no deployment zones")
 
 
+def _infiltrates(squad: Squad) -> bool:
+    return all(
+        unit.has(*INFILTRATING) or any(ability.when == "deployment" for ability in unit.abilities)
+        for unit in squad.profiles
+    )
+
+
 def deployed_in_their_zones(scene: Scene) -> None:
     board = scene.board
-    for squad in (each for each in board.squads if not each.all_have(*INFILTRATING)):
+    for squad in (each for each in board.squads if not _infiltrates(each)):
         for zone in board.zones(squad.unit.side):
             beyond = (farthest_from(model, zone) for model in squad.models)
             what = squad.unit.name.replace("{", "{{").replace("}", "}}") + " reaches {} beyond "
@@ -75,7 +82,7 @@ def deployed_in_their_zones(scene: Scene) -> None:
 
 def infiltrated(scene: Scene, rule: str, from_enemies: float, from_zone: float, strict: bool) -> None:
     """Those that were set up outside their own zone. Without zones, nobody is known to have infiltrated."""
-    for squad in (each for each in scene.board.squads if each.all_have(*INFILTRATING)):
+    for squad in (each for each in scene.board.squads if _infiltrates(each)):
         board, side = replace(scene.board, own=squad.id), squad.unit.side
         outside = [
             m for m in squad.models for zone in board.zones(side) if farthest_from(m, zone).length > board.leeway

@@ -12,6 +12,7 @@ from typing import Literal
 import shapely
 
 from referee.geometry.ground import Ground
+from referee.rules.core.ability import Ability
 from referee.rules.core.board import Board
 from referee.rules.core.limits import ByEdge, Limit, among, ground_for, judge_places, off
 from referee.rules.core.ruling import Ruling, tape
@@ -41,7 +42,7 @@ def _no_scatter(aim: Footprint, _scene: Scene) -> Landing:
     return Landing(aim)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Arrival:
     """With no `lead`, all the models go down together, and `others` and `formation` are given no lead."""
 
@@ -61,6 +62,7 @@ class Arrival:
     lost_rule: str | None = None  # under which a model with no room is lost
     odds: Callable[[Footprint, Board], tuple[float, float]] | None = None  # of a safe landing, at least and at most
     misplaced: str = ""  # the way by which the opponent puts it down after a mishap
+    uses: tuple[Ability, ...] = ()
 
 
 def the_lead(lead: Footprint | None) -> list[Thing]:

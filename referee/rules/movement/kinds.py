@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from referee.rules.core.ability import Ability
 from referee.rules.core.board import MOVEMENT, Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.ruling import Ruling
 from referee.rules.core.scene import Scene
-from referee.rules.core.units import Figure, footprints
+from referee.rules.core.units import Figure, footprints, somewhere_among
 from referee.rules.movement.gait import Gait
 from tabletop.shapes import Footprint
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 # What acts leave behind in every game. A unit remembers these until its next turn.
 MOVED, ARRIVED, DROPPED, DISEMBARKED, CHARGED = "moved", "arrived", "dropped", "disembarked", "charged"
+FELL_BACK = "fell_back"
 DIFFICULT_TERRAIN = "difficult_terrain"  # the kind for a slowed move, in the games that roll for one
 
 
@@ -37,6 +39,7 @@ class When:
     rarity: float | None = 0
     either_side: bool = False  # so also in the opponent's turn
     before_the_game: bool = False
+    only_enemy: bool = False  # and never in its own
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,6 @@ class Trip:
     places: Mapping[int, Footprint]  # by model
     roll: tuple[int, ...] = ()  # if it was entered
     reach: float | None = None  # if the players named it
-    finished: bool = True  # or else more of its models may follow
 
     @cached_property
     def movers(self) -> tuple[Figure, ...]:
@@ -69,8 +71,14 @@ class Trip:
     @cached_property
     def after(self) -> Board:
         squad = self.board.squad
-        moved = (figure._replace(footprint=self.places.get(figure.id, figure.footprint)) for figure in squad.standing)
-        return self.board.with_own(replace(squad, standing=tuple(moved)))
+        moved = tuple(each._replace(footprint=self.places.get(each.id, each.footprint)) for each in squad.standing)
+        hidden = tuple(somewhere_among(footprints(moved), figure) for figure in squad.hidden)
+        return self.board.with_own(replace(squad, standing=moved, hidden=hidden))
+
+    @property
+    def has_stragglers(self) -> bool:
+        """Whether some of the unit has not moved, and so may yet follow."""
+        return len(self.places) < len(self.board.squad.standing) + len(self.board.squad.lifted)
 
 
 def no_breach(_board: Board) -> list[Ruling]:
@@ -81,7 +89,7 @@ def always(_board: Board) -> bool:
     return True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
     id: str
     name: str
@@ -97,3 +105,4 @@ class Kind:
     names_its_reach: bool = False  # the players say how far it may go
     target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
     losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes
+    uses: tuple[Ability, ...] = ()

@@ -12,13 +12,13 @@ from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.ruling import Ruling, holds
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import DIFFICULT_TERRAIN, Kind, Trip, When
+from referee.rules.movement.kinds import DIFFICULT_TERRAIN, FELL_BACK, Kind, Trip, When
 from referee.rules.movement.melee import Melee
 from tabletop.shapes import inches
 
 GaitOf = Callable[[Board], Gait]
 FALLING_BACK = "falling_back"
-EXTRA_MOVE = "Extra Move"  # a special rule, with its distance
+EXTRA_MOVE, SURGE, FREE_MOVE = "extra_move", "surge", "free_move"  # the kinds that abilities make their moves of
 _ANYWHERE = inches(500)
 _HOMEWARD_SHARE = 0.5  # of a move, towards the unit's own edge: within 60 degrees of straight back
 
@@ -83,7 +83,9 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
     """After a failed test of morale. `gait` gives its rule, and any reach besides the dice."""
 
     def has_cause(board: Board) -> bool:
-        return bool(board.squad.fallen) or board.squad.is_(FALLING_BACK) or melee.has_fought(board)
+        return (
+            bool(board.squad.fallen or board.squad.hidden) or board.squad.is_(FALLING_BACK) or melee.has_fought(board)
+        )
 
     def all_of_it(trip: Trip) -> list[Ruling]:
         stayed = [place for place in trip.standing if place not in trip.ends]
@@ -99,7 +101,7 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
         dice,
         needs=lambda board: holds(has_cause(board), rule, "It has lost nobody, and fought nobody, to fall back from"),
         ends=lambda trip: homewards(trip, rule) + all_of_it(trip),
-        leaves=("fell_back",),
+        leaves=(FELL_BACK,),
     )
 
 
@@ -115,9 +117,9 @@ def reaction(gait: GaitOf) -> Kind:
 
 
 def by_ability(gait: GaitOf, rule: str) -> list[Kind]:
-    """Abilities are too many to list, so such a move is held to its distance, and never to its turn or phase."""
+    """When players name one of these, it is held to its distance, and never to its turn or phase."""
     extra = Kind(
-        "extra_move",
+        EXTRA_MOVE,
         "An ability's move",
         "Moved by an ability",
         lambda board: replace(gait(board), rule=rule),
@@ -127,18 +129,9 @@ def by_ability(gait: GaitOf, rule: str) -> list[Kind]:
     )
     anywhere = Gait("GEN-2", _ANYWHERE, 0, "GEN-2", ends_in_zones=True, flies=True, closed=(), level=True)
     return [
-        replace(
-            extra,
-            id="own_extra_move",
-            name="Its Extra Move",
-            gait=lambda board: replace(gait(board), rule=rule, reach=inches(board.unit.number(EXTRA_MOVE, 6))),
-            when=replace(extra.when, rarity=3.5),
-            offered=lambda board: board.squad.any_has(EXTRA_MOVE),
-            names_its_reach=False,
-        ),
         extra,
-        replace(extra, id="surge", name="An ability's move, to engage", gait=lambda b: charging(gait(b), rule)),
+        replace(extra, id=SURGE, name="An ability's move, to engage", gait=lambda b: charging(gait(b), rule)),
         replace(
-            extra, id="free_move", name="Free move", verb="Moved freely", gait=lambda _: anywhere, names_its_reach=False
+            extra, id=FREE_MOVE, name="Free move", verb="Moved freely", gait=lambda _: anywhere, names_its_reach=False
         ),
     ]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from referee.geometry import gaps
 from referee.rules.core.board import Board, level_with
 from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, unit_gap
 from referee.rules.core.ruling import NOTHING_NEAR, Distance, Ruling, at_most, holds, tape
@@ -19,12 +20,25 @@ _SURELY_MOVED = inches(1)  # less, and a model in a crowded melee may only have 
 
 def _gap(models: Sequence[Footprint], things: Sequence[Thing], height: float, within: float) -> Distance:
     nearby = near(things, models, within)
-    gaps = (gap_to_nearest(model, level_with(model, nearby, height)) for model in models if nearby)
-    return min(gaps, key=lambda each: each.length, default=NOTHING_NEAR)
+    nearest = (gap_to_nearest(model, level_with(model, nearby, height)) for model in models if nearby)
+    return min(nearest, key=lambda each: each.length, default=NOTHING_NEAR)
+
+
+def _neighbours(
+    models: Sequence[Footprint], things: Sequence[Thing], height: float, within: float
+) -> Iterator[tuple[Footprint, Thing]]:
+    nearby = near(things, models, within)
+    return ((model, thing) for model in models for thing in level_with(model, near(nearby, [model], within), height))
 
 
 def towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> list[Ruling]:
-    """Each moved model ends no farther from those than it began, however starts and ends are paired."""
+    """Each moved model ends no farther from those than it began, unless it may be closing on a hidden enemy."""
+    breached, hidden = _not_towards(trip, things, rule, what), trip.board.hidden_enemies
+    return _not_towards(trip, [*things, *hidden], rule, what) if breached and hidden else breached
+
+
+def _not_towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> list[Ruling]:
+    """However starts and ends are paired."""
     nearby = near(things, trip.starts, _WORTH_MEASURING)
     if not nearby:
         return []
@@ -66,14 +80,21 @@ class Melee:
         return [each for each in enemies if self._grips(_gap(models, each.things, self.height, self.reach), leeway)]
 
     def may_reach(self, models: Sequence[Footprint], things: Sequence[Thing], leeway: float) -> bool:
-        gap = _gap(models, things, self.height, self.reach + leeway)
-        return gap.length - gap.error - leeway <= self.reach
+        reach = self.reach + leeway
+        return any(
+            gaps.gap(model, thing.shape) - model.error - thing.error <= reach
+            for model, thing in _neighbours(models, things, self.height, reach)
+        )
+
+    def may_be_engaged(self, board: Board) -> bool:
+        """With the benefit of every doubt, and of every hidden model."""
+        return self.may_reach(board.squad.possible_places, board.enemies + board.hidden_enemies, board.leeway)
 
     def unengaged(self, board: Board, rule: str, otherwise: str) -> list[Ruling]:
         return holds(not self.foes(board), rule, otherwise)
 
     def engaged(self, board: Board, rule: str, otherwise: str) -> list[Ruling]:
-        return holds(self.may_reach(board.squad.models, board.enemies, board.leeway), rule, otherwise)
+        return holds(self.may_be_engaged(board), rule, otherwise)
 
     def has_fought(self, board: Board) -> bool:
         """It charged, or is engaged, or was until casualties parted it from the enemy."""
@@ -85,14 +106,19 @@ class Melee:
         was_charged = any(enemy.is_(CHARGED) for enemy in board.others(friendly=False))
         if squad.is_(MOVED) and not was_charged:  # it had the benefit of the doubt then, as unengaged
             return self._grips(_gap(own, enemies, self.height, self.reach), board.leeway)
-        return self.may_reach(own, enemies, board.leeway)
+        return self.may_reach(squad.possible_places + squad.fallen, [*enemies, *board.hidden_enemies], board.leeway)
 
     def ends_engaged(self, trip: Trip, rule: str, targets: Sequence[Thing] | None = None) -> list[Ruling]:
         gap = _gap(trip.standing, trip.board.enemies if targets is None else targets, self.height, _WORTH_MEASURING)
         if gap.length == math.inf:
-            return holds(False, rule, "There is no enemy to engage")
-        ruling = at_most(self.reach, replace(gap, to=f" from {gap.to}"), rule, "Ends {}")
-        return [ruling.eased(trip.board.leeway)]
+            ruling = Ruling(rule, "illegal", "There is no enemy to engage")
+        else:
+            ruling = at_most(self.reach, replace(gap, to=f" from {gap.to}"), rule, "Ends {}").eased(trip.board.leeway)
+        if ruling.verdict != "illegal":
+            return [ruling]
+        if (trip.after.squad.hidden or trip.board.hidden_enemies) and self.may_be_engaged(trip.after):
+            return [replace(ruling, verdict="too_close", text="Only a hidden model can be engaged")]
+        return [replace(ruling, awaits=trip.has_stragglers and gap.length < math.inf)]
 
     def piling_in(self, trip: Trip, rule: str) -> list[Ruling]:
         """Those that touch an enemy stay, and the others close in."""

@@ -37,20 +37,6 @@ class _Party:
 
 
 @dataclass(frozen=True)
-class Glance:
-    """What can be told without finding any path."""
-
-    over: float  # the allowance and all doubt, in a straight line
-    unmet: list[Ruling]  # what the kind needs
-    ill_ended: list[Ruling]  # how it must end
-    crowding: list[Ruling]  # where it stands
-
-    @property
-    def may_be_legal(self) -> bool:
-        return self.over <= 0 and not (self.unmet or self.ill_ended or self.crowding)
-
-
-@dataclass(frozen=True)
 class Judged:
     kind: Kind
     trip: Trip
@@ -86,17 +72,14 @@ def _parties(kind: Kind, trip: Trip) -> Iterator[_Party]:
         yield _Party(gait, board, [figure.footprint for figure in own], [trip.places[figure.id] for figure in own])
 
 
-def _places(trip: Trip, parties: Sequence[_Party], mends: bool) -> list[Ruling]:
+def place_rulings(kind: Kind, trip: Trip, mends: bool = False) -> list[Ruling]:
+    """On where the moved models stand."""
     rulings = []
-    for party in parties:
+    for party in _parties(kind, trip):
         mates = [Thing.model(party.board.unit.name, each) for each in trip.standing if each not in party.ends]
         limits: list[Limit] = [*end_limits(party.gait, party.board), off(mates, "GEN-2")]
         rulings += judge_places(party.ends, limits, party.board, mends)
     return rulings
-
-
-def _endings(kind: Kind, trip: Trip) -> list[Ruling]:
-    return [ruling for ruling in kind.ends(trip) if trip.finished or not ruling.awaits]
 
 
 def _least_over(gait: Gait, party: _Party) -> float:
@@ -112,12 +95,6 @@ def least_over(kind: Kind, trip: Trip) -> float:
     return max(overs, default=0)
 
 
-def glance(kind: Kind, trip: Trip) -> Glance:
-    heeding, parties = trip.board.house.heeding, list(_parties(kind, trip))
-    checks = (kind.needs(trip.board), _endings(kind, trip), _places(trip, parties, mends=False))
-    return Glance(least_over(kind, trip), *(breaches(heeding(rulings)) for rulings in checks))
-
-
 def _lengths(gait: Gait, party: _Party, verb: str) -> tuple[list[Ruling], list[Leg]]:
     board = party.board
     legs = legs_of(gait, party.starts, party.ends, board)
@@ -130,10 +107,11 @@ def _lengths(gait: Gait, party: _Party, verb: str) -> tuple[list[Ruling], list[L
     return rulings, legs
 
 
-def judge_move(kind: Kind, trip: Trip, mends: bool = True) -> Judged:
-    parties, lengths, behind, hard_pressed = list(_parties(kind, trip)), list[Ruling](), list[Ruling](), 0
+def judge_lengths(kind: Kind, trip: Trip) -> Judged:
+    """On how far each model went, and nothing else."""
+    lengths, behind, hard_pressed = list[Ruling](), list[Ruling](), 0
     legs: list[tuple[Gait, Leg]] = []
-    for party in parties:
+    for party in _parties(kind, trip):
         gait = party.gait
         rulings, own = _lengths(gait, party, kind.verb)
         if gait.otherwise and breaches(rulings):
@@ -144,8 +122,22 @@ def judge_move(kind: Kind, trip: Trip, mends: bool = True) -> Judged:
         lengths, behind = lengths + rulings, behind + rules_behind(gait, own)
         legs += [(gait, leg) for leg in own]
     lengths.sort(key=lambda ruling: (ruling.verdict != "illegal", -(ruling.measured or 0)))
-    others = [*kind.needs(trip.board), *_endings(kind, trip), *_places(trip, parties, mends), *dict.fromkeys(behind)]
-    return Judged(kind, trip, trip.board.house.heeding(lengths + others), legs, hard_pressed)
+    return Judged(kind, trip, trip.board.house.heeding([*lengths, *dict.fromkeys(behind)]), legs, hard_pressed)
+
+
+def judge_move(kind: Kind, trip: Trip) -> Judged:
+    judged = judge_lengths(kind, trip)
+    others = [*kind.needs(trip.board), *kind.ends(trip), *place_rulings(kind, trip, mends=True)]
+    return replace(judged, rulings=judged.rulings + trip.board.house.heeding(others))
+
+
+def with_mends(judged: Judged) -> Judged:
+    """With a legal place for each model that stands where it may not. Those are slow to find, so only a fault has them."""
+    if all(ruling.travelled or ruling.mend or ruling.margin is None for ruling in breaches(judged.rulings)):
+        return judged
+    mends = {(each.rule, each.text): each.mend for each in place_rulings(judged.kind, judged.trip, mends=True)}
+    rulings = [replace(each, mend=each.mend or mends.get((each.rule, each.text))) for each in judged.rulings]
+    return replace(judged, rulings=rulings)
 
 
 def _shortfall(lengths: Sequence[Ruling]) -> float:

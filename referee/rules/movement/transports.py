@@ -21,7 +21,8 @@ from referee.rules.system import Action
 from tabletop.errors import BadInputError
 from tabletop.shapes import Footprint
 
-TRANSPORTS = ("Transport", "Assault Transport", "Large Transport", "Large Assault Transport")
+LARGE_TRANSPORTS = ("Large Transport", "Large Assault Transport")
+TRANSPORTS = ("Transport", "Assault Transport", *LARGE_TRANSPORTS)
 BAILED_OUT = "bailed_out"  # a deed
 
 
@@ -29,12 +30,18 @@ def is_transport(squad: Squad) -> bool:
     return squad.unit.has(*TRANSPORTS)
 
 
+def may_be_a_passenger(squad: Squad, carrier: Squad) -> bool:
+    """Players may put anything aboard, but the referee guesses only at what usually rides."""
+    riders = ("infantry", "jump", "walker") if carrier.unit.has(*LARGE_TRANSPORTS) else ("infantry", "jump")
+    return all(unit.type in riders for unit in squad.profiles) and not is_transport(squad)
+
+
 def bulk(unit: Unit) -> float:
     return unit.number("Bulky", 2) if unit.has("Bulky") else 1
 
 
 def places_in(carrier: Squad) -> float:
-    hulls = len(carrier.standing + carrier.waiting)
+    hulls = carrier.size
     return next(carrier.unit.number(rule) for rule in TRANSPORTS if carrier.unit.has(rule)) * hulls
 
 
@@ -153,7 +160,8 @@ class Carriage:
 
     def _by_its_carrier(self, board: Board, farther: float = 0) -> list[Limit]:
         assert board.carrier
-        hulls = [Thing.model("its transport", hull.footprint) for hull in board.carrier.standing + board.carrier.lifted]
+        in_play = board.carrier.standing + board.carrier.hidden + board.carrier.lifted
+        hulls = [Thing.model("its transport", hull.footprint) for hull in in_play]
         return [*self._beside(hulls, self.disembark(board) + farther, self.rule, board), *self.limits(board)]
 
     def _afterwards(self, board: Board) -> tuple[str, str]:
@@ -174,7 +182,7 @@ class Carriage:
             self.may_get_out,
             When(slot="disembark"),
             leaves,
-            offered=lambda board: bool(board.squad.waiting and board.carrier and board.carrier.models),
+            offered=lambda board: bool(board.squad.waiting and board.carrier and board.carrier.possible_places),
             lost_rule=self.rule,
         )
 
@@ -222,7 +230,11 @@ class Carriage:
 
 def nearest_transport(board: Board, place: Footprint) -> Squad | None:
     carriers = (squad for squad in board.others(friendly=True) if is_transport(squad))
-    hulls = [(squad, Thing.model("", hull.footprint)) for squad in carriers for hull in squad.standing + squad.lifted]
+    hulls = [
+        (squad, Thing.model("", hull.footprint))
+        for squad in carriers
+        for hull in squad.standing + squad.hidden + squad.lifted
+    ]
     return min(hulls, key=lambda each: gap_to_nearest(place, [each[1]]).length)[0] if hulls else None
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
+from referee.rules.abilities.writing import ability_rules
 from referee.rules.core.units import Unit, name_and_value, rule_key
-from referee.rules.movement.manoeuvres import EXTRA_MOVE
 from referee.rules.movement.transports import TRANSPORTS
 from referee.rules.system import System
 from referee.rules.systems.li.system import LI
@@ -24,7 +24,6 @@ _SHARED_ROWS = {"GEN": 5}
 _SHARED_RULES = (
     *("Cool", "Initiative", "Leadership", "Morale", "Objective Control", "Points", "Save", "Toughness", "Wounds"),
     *TRANSPORTS,
-    EXTRA_MOVE,
 )
 
 
@@ -37,5 +36,5 @@ def unknown_ids(rules: Iterable[str]) -> list[str]:
 def unknown_rules(units: Iterable[Unit], system: System) -> list[str]:
     """The special rules that it does not act on."""
     known = {rule_key(rule) for rule in (*_SHARED_RULES, *system.special_rules)}
-    names = (name_and_value(rule)[0] for unit in units for rule in unit.rules)
+    names = (name_and_value(rule)[0] for unit in units for rule in unit.rules if rule not in ability_rules(unit.rules))
     return [name for name in dict.fromkeys(names) if rule_key(name) not in known]

@@ -8,15 +8,26 @@ from typing import Annotated, Literal
 import shapely
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from referee.rules.abilities.writing import WrittenAbility, with_its_abilities
 from referee.rules.core.board import Board, Marker, Terrain, terrain_kind
 from referee.rules.core.dice import Face
-from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_UNITS, SIDE_NAMES, Figure, Side, Squad, Unit, UnitType
+from referee.rules.core.units import (
+    MAX_MODELS_IN_UNIT,
+    MAX_RULES,
+    MAX_UNITS,
+    SIDE_NAMES,
+    Figure,
+    Side,
+    Squad,
+    Unit,
+    UnitType,
+)
 from referee.rules.systems.catalogue import SYSTEMS, RuleSet
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base, Footprint, Point, inches
 from tabletop.typed import Inches, Typed, Word, plain_word
 
-MAX_PIECES, MAX_CORNERS, MAX_WALLS, MAX_RULES = 200, 500, 50, 30
+MAX_PIECES, MAX_CORNERS, MAX_WALLS = 200, 500, 50
 _PLAIN = BeforeValidator(plain_word)
 _SIDES = {word: side for side, name in enumerate(SIDE_NAMES) for word in (str(side), name.lower())}
 
@@ -49,6 +60,7 @@ class WrittenUnit(Typed):
     type: Annotated[UnitType, _PLAIN] = "infantry"
     move: Annotated[Length, Field(ge=0)] | None = None
     rules: Annotated[tuple[str, ...], Field(max_length=MAX_RULES)] = ()
+    abilities: Annotated[tuple[WrittenAbility, ...], Field(max_length=MAX_RULES)] = ()
     status: tuple[Word, ...] = ()
     leads: str | None = None
     aboard: str | None = None
@@ -56,7 +68,8 @@ class WrittenUnit(Typed):
 
     @property
     def profile(self) -> Unit:
-        return Unit(self.name, self.side, self.type, self.move, self.rules)
+        abilities = tuple(each.ability for each in self.abilities)
+        return with_its_abilities(Unit(self.name, self.side, self.type, self.move, self.rules, abilities))
 
 
 class _Terrain(Typed):

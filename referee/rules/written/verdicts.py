@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, permutations
 
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from referee.rules.abilities.effects import Way
+from referee.rules.abilities.variants import abilities_at_hand, variants
 from referee.rules.core.board import Board
 from referee.rules.core.dice import Roll, Scatter
 from referee.rules.core.house import HouseRules
@@ -106,13 +109,12 @@ def _judged(kind: Kind, trip: Trip, system: System) -> tuple[Judged, list[Ruling
     return judged, judged.rulings + system.coherency(trip.standing, trip.after)
 
 
-def _move(situation: Situation, system: System, scene: _Written) -> Findings:
+def _move(kind: Kind, situation: Situation, system: System, scene: _Written) -> Findings:
     board, action = scene.board, situation.action
     figures = board.squad.standing
     if not figures or len(action.to) != len(figures) or len(action.angles or action.to) != len(figures):
         count = f"each of the {len(figures)} models of {board.unit.name} on the table"
         raise BadInputError(f"`to` needs a place, and any `angles` an angle, for {count}.")
-    kind = _as_offered(_kind(situation, system), system, board)
     if kind.when.either_side:  # a unit that is said to make a move of the fight is taken to be fighting
         board = board.with_own(replace(board.squad, status=(*board.squad.status, CHARGED)))
     roll, tries = scene.d6(kind.name, kind.dice(board).count) if scene.dice else (), []
@@ -123,7 +125,12 @@ def _move(situation: Situation, system: System, scene: _Written) -> Findings:
             break
     judged, rulings = min(tries, key=lambda one: GRAVITY.index(verdict_of(one[1])))
     slowed = system.kinds.get(DIFFICULT_TERRAIN)
-    if isinstance(slowed, Kind) and judged.legs[0][0].risk == "slowed" and kind is system.plain_move and scene.dice:
+    if (
+        isinstance(slowed, Kind)
+        and judged.legs[0][0].risk == "slowed"
+        and kind.id == system.plain_move.id
+        and scene.dice
+    ):
         met = [clear for clear in meeting_terrain(judged) if not scene.settle(clear, "")]
         if met:
             judged, rulings = _judged(slowed, replace(judged.trip, roll=scene.d6(slowed.name, 2)), system)
@@ -135,10 +142,8 @@ def _has_moved(start: Footprint, end: Footprint) -> bool:
     return math.dist((*start.centre, start.z), (*end.centre, end.z)) > _UNMOVED_MM or start.angle != end.angle
 
 
-def _arrive(situation: Situation, system: System, scene: _Written) -> Findings:
+def _arrive(way: Arrival, situation: Situation, system: System, scene: _Written) -> Findings:
     action, board = situation.action, scene.board
-    if not isinstance(way := system.kinds.get(action.do), Arrival):
-        raise BadInputError(f"{system.name} has no {action.do}.")
     models = board.squad.waiting
     others = models[1:] if way.lead else models
     if board.squad.models or (way.lead and not action.aim) or len(action.placed or ()) > len(others):
@@ -160,6 +165,32 @@ def _arrive(situation: Situation, system: System, scene: _Written) -> Findings:
     return findings | {"destroyed": destroyed} | ({"outcome": "destroyed"} if destroyed == len(models) else {})
 
 
+def _named_way(situation: Situation, system: System, board: Board) -> Way:
+    if situation.action.do == "move":
+        return _as_offered(_kind(situation, system), system, board)
+    if not isinstance(way := system.kinds.get(situation.action.do), Arrival):
+        raise BadInputError(f"{system.name} has no {situation.action.do}.")
+    return way
+
+
+def _by_the_kindest_abilities(situation: Situation, system: System, scene: _Written) -> Findings:
+    """No ability has to be used. A situation does not say which transport a unit has left, so any friend may be it."""
+    board = scene.board
+    named, friends = _named_way(situation, system, board), (squad.unit for squad in board.others(friendly=True))
+    ways = [way for way in variants(system, abilities_at_hand(board, system, friends)) if way.id == named.id]
+
+    def ruled(way: Way, scene: _Written) -> Findings:
+        return _move(way, situation, system, scene) if isinstance(way, Kind) else _arrive(way, situation, system, scene)
+
+    def gravity(way: Way) -> int:
+        trial = _Written(board, dice=list(scene.dice))
+        with suppress(_ShortOfDiceError):
+            ruled(way, trial)
+        return GRAVITY.index(verdict_of(trial.rulings))
+
+    return ruled(min(ways, key=gravity) if ways[1:] else ways[0], scene)
+
+
 def _objectives(_situation: Situation, system: System, scene: _Written) -> Findings:
     if not system.claim:
         raise BadInputError(f"{system.name} has no objectives.")
@@ -175,9 +206,9 @@ def _the_games_own(situation: Situation, system: System, scene: _Written) -> Fin
 
 
 _ACTIONS: dict[str, Callable[[Situation, System, _Written], Findings]] = {
-    "move": _move,
-    "deep_strike": _arrive,
-    "outflank": _arrive,
+    "move": _by_the_kindest_abilities,
+    "deep_strike": _by_the_kindest_abilities,
+    "outflank": _by_the_kindest_abilities,
     "objectives": _objectives,
 }
 

@@ -25,5 +25,5 @@ def game():
     for table in tables:  # whatever was played can be stored and shown
         for command, events in table.steps:
             assert COMMAND.validate_json(COMMAND.dump_json(command)) == command
-            assert stored.read(stored.written(events)) == events
+            assert stored.read(stored.written(events)) == [each for each in events if each.event != "beam_kept"]
         assert view(table.state)["units"]

@@ -10,6 +10,7 @@ from referee.rules.core.scene import Scene
 from referee.rules.core.scoring import ROUND, Award
 from referee.rules.core.units import Unit
 from referee.rules.core.zones import infiltrated
+from referee.rules.movement.kinds import DISEMBARKED
 from referee.rules.movement.manoeuvres import FALLING_BACK
 from referee.rules.risks import dangerous_terrain
 from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
@@ -70,9 +71,11 @@ LI = System(
     ],
     statuses={FALLING_BACK: "Falling Back", movement.HOVERING: "Hovering", firing.POPPED_UP: "Popped up"},
     orders=Orders("orders", orders.NAMES, orders.may_take_its_order),
+    bars={"transport_moved": (DISEMBARKED,)},
     alternating=True,
     shelter=Shelter(CARRIAGE.may_board, GARRISONS.may_garrison, "LI-TR-1", "LI-C-29", yet_to_get_out),
     aloft=movement.is_flying,
+    scatters=True,
     reserve_rule="Deep Strike",
     characters=("Commander", "Attached Deployment", "Independent"),
     usual_award=Award(ROUND, points=5),

@@ -8,11 +8,18 @@ from referee.rules.core.ruling import Ruling, holds
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Squad, Unit, ids
 from referee.rules.movement.garrisons import Garrisoning
-from referee.rules.movement.transports import Carriage, Onward, boarding, places_in, riders, still_aboard
+from referee.rules.movement.transports import (
+    LARGE_TRANSPORTS,
+    Carriage,
+    Onward,
+    boarding,
+    places_in,
+    riders,
+    still_aboard,
+)
 from referee.rules.systems.li import movement, orders
 from tabletop.shapes import inches
 
-_LARGE = ("Large Transport", "Large Assault Transport")
 _WORST_WRECK_SAVE = 4
 
 
@@ -22,11 +29,11 @@ def _is_bulky(unit: Unit) -> bool:
 
 def _places(unit: Unit, carrier: Squad) -> int:
     """LI-C-13"""
-    return 2 if unit.type == "walker" or (_is_bulky(unit) and not carrier.unit.has(*_LARGE)) else 1
+    return 2 if unit.type == "walker" or (_is_bulky(unit) and not carrier.unit.has(*LARGE_TRANSPORTS)) else 1
 
 
 def _may_ride(board: Board, carrier: Squad) -> list[Ruling]:
-    squad, unit, large = board.squad, board.unit, carrier.unit.has(*_LARGE)
+    squad, unit, large = board.squad, board.unit, carrier.unit.has(*LARGE_TRANSPORTS)
     taken, room = sum(_places(figure.unit, carrier) for figure in riders(board, carrier)), places_in(carrier)
     lists = {each.value("Army List") for each in (unit, carrier.unit)} - {None}
     whole = not (squad.lifted and squad.standing) and squad.posting.carrier in (None, carrier.id)

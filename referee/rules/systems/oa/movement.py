@@ -21,7 +21,7 @@ from tabletop.shapes import in_inches, inches
 MELEE = Melee()
 STATUSES = {"pinned": "Pinned", "suppressed": "Suppressed", "stunned": "Stunned", "routed": "Routed"}
 _LOCKED = "locked_in_combat"  # as a written situation may give it
-_RUSHED, FROM_A_POD = "rushed", "from_a_pod"  # deeds
+RUSHED, FROM_A_POD = "rushed", "from_a_pod"  # deeds
 _SET_UP_STEPS = (6, 9, 11, 13, 19)  # the most Initiative plus Move for each inch of a Set-up Move
 _REACTS_WITHIN = inches(12)
 
@@ -57,7 +57,7 @@ def _may_charge(board: Board) -> list[Ruling]:
     grounded = board.squad.is_(DROPPED) and not may_charge_on_landing(board)
     return [
         *_is_free(board),
-        *holds(not board.squad.is_(_RUSHED), "OA-C-4", "It cannot charge after a Rush"),
+        *holds(not board.squad.is_(RUSHED), "OA-C-4", "It cannot charge after a Rush"),
         *holds(not board.squad.is_(FROM_A_POD), "OA-C-8", "It cannot charge out of a transport that has just landed"),
         *holds(not grounded, "OA-DA-2", "It cannot charge in the turn that it drops"),
     ]
@@ -84,7 +84,7 @@ MOVES = [
         lambda board: replace(gait(board), reach=board.unit.known_move + inches(_initiative(board))),
         When(rarity=1),
         needs=_may_move,
-        leaves=(MOVED, _RUSHED),
+        leaves=(MOVED, RUSHED),
         slip_of="move",
     ),
     Kind(

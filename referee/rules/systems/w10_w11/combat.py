@@ -10,11 +10,11 @@ from referee.rules.core.dice import Dice
 from referee.rules.core.ruling import Ruling, at_most, breaches, holds
 from referee.rules.core.units import Squad, Thing
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import CHARGED, Kind, Trip, When
-from referee.rules.movement.melee import towards
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip, When
+from referee.rules.movement.melee import Melee, towards
 from referee.rules.movement.transports import BAILED_OUT
 from referee.rules.systems.w10_w11.edition import Edition, flies
-from referee.rules.systems.w10_w11.movement import ADVANCED, FELL_BACK, RODE
+from referee.rules.systems.w10_w11.movement import ADVANCED, RODE
 from tabletop.shapes import inches
 
 _CHARGE_RANGE, _INTERVENES_WITHIN, _OBJECTIVE_RANGE = inches(12), inches(6), inches(3)
@@ -29,13 +29,10 @@ class Combat:
 
     def _may_charge(self, board: Board) -> list[Ruling]:
         squad, rule = board.squad, self.edition.rule
-        advanced = squad.is_(ADVANCED) and not squad.any_has("Advance and Charge")
-        fell_back = squad.is_(FELL_BACK) and not squad.any_has("Fall Back and Charge")
-        rode = squad.is_(RODE) and not any(each.unit.has("Assault Ramp") for each in board.others(friendly=True))
         return [
-            *holds(not advanced, rule(22), "It cannot charge after an Advance"),
-            *holds(not fell_back, rule(22), "It cannot charge after Falling Back"),
-            *holds(not rode, rule(28), "It cannot charge after leaving a transport that has moved"),
+            *holds(not squad.is_(ADVANCED), rule(22), "It cannot charge after an Advance"),
+            *holds(not squad.is_(FELL_BACK), rule(22), "It cannot charge after Falling Back"),
+            *holds(not squad.is_(RODE), rule(28), "It cannot charge after leaving a transport that has moved"),
             *holds(not squad.is_(BAILED_OUT), rule(29), "It cannot charge out of a wreck"),
             *self.edition.melee.unengaged(board, rule(22), "It is engaged already"),
         ]
@@ -52,23 +49,21 @@ class Combat:
         enemies = self._within_reach(board)
         rulings = melee.ends_engaged(trip, rule(23), [thing for squad in enemies for thing in squad.things])
         if breaches(rulings):
-            return rulings
+            return rulings + towards(trip, board.enemies, rule(23), "it must end nearer its target")
         rolled = self._target_within(sum(trip.roll)) if trip.roll else _CHARGE_RANGE
         for target in melee.foes_at(trip.standing, enemies, board.leeway):
             gap = replace(unit_gap(board.squad.things, target.things), to=" away")
             rulings.append(at_most(rolled, gap, rule(22), "Its target was {}").eased(board.leeway))
-        met = [
-            t for squad in enemies if melee.may_reach(trip.standing, squad.things, board.leeway) for t in squad.things
-        ]
+        afterwards = trip.after.squad.possible_places
+        met = [t for s in enemies if melee.may_reach(afterwards, s.possible_things, board.leeway) for t in s.things]
         nearer = towards(trip, met, rule(23), "it must end nearer its target")
         return rulings + nearer + self.edition.may_stand(trip.ends, board)
 
     def _may_intervene(self, board: Board) -> list[Ruling]:
         rule, reach = self.edition.rule(36), _INTERVENES_WITHIN if self.edition.is_tenth else _CHARGE_RANGE
-        chargers = [thing for squad in board.others(friendly=False) if squad.is_(CHARGED) for thing in squad.things]
-        provoked = (
-            board.side != board.unit.side and unit_gap(board.squad.things, chargers).length <= reach + board.leeway
-        )
+        chargers = [t for squad in board.others(friendly=False) if squad.is_(CHARGED) for t in squad.possible_things]
+        is_near = Melee(reach).may_reach(board.squad.possible_places, chargers, board.leeway)
+        provoked = board.side != board.unit.side and is_near
         return [
             *holds(provoked, rule, "No enemy has just charged near it"),
             *holds(board.unit.type != "vehicle", rule, "Of Vehicles, only Walkers intervene"),
@@ -144,7 +139,7 @@ class Combat:
                 id="heroic_intervention",
                 name="Heroic Intervention",
                 verb="Intervened",
-                when=When("charge", ("charge",), 2.5, either_side=True),
+                when=When("charge", ("charge",), 2.5, either_side=True, only_enemy=True),
                 needs=self._may_intervene,
             ),
         ]

@@ -12,13 +12,13 @@ from referee.rules.core.limits import Away
 from referee.rules.core.ruling import Distance, Ruling, at_least, holds
 from referee.rules.core.scene import Scene
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import ARRIVED, MOVED, Kind, Trip, When
+from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Kind, Trip, When
 from referee.rules.movement.legs import straight_legs
 from referee.rules.movement.rulings import Judged
 from referee.rules.systems.w10_w11.edition import SHOCKED, Edition, flies, is_big
 from tabletop.shapes import inches
 
-ADVANCED, FELL_BACK, RODE = "advanced", "fell_back", "rode"  # deeds; the last, out of a transport that had moved
+ADVANCED, RODE = "advanced", "rode"  # deeds; the last, out of a transport that had moved
 _LEAST_FLIGHT, _ANY_FLIGHT = inches(20), inches(500)
 _ESCAPE_FAILS_ON = 2
 _A_WALKERS_STRIDE = inches(4)  # the tallest terrain that it crosses with no roll

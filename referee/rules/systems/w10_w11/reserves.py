@@ -11,10 +11,10 @@ from referee.rules.core.ruling import Ruling, holds
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import SIDE_NAMES, Squad
 from referee.rules.movement.arrivals import Arrival
-from referee.rules.movement.kinds import ARRIVED, MOVED, When
+from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, When
 from referee.rules.movement.transports import Carriage, Onward
 from referee.rules.systems.w10_w11.edition import SHOCKED, Edition
-from referee.rules.systems.w10_w11.movement import ADVANCED, FELL_BACK, RODE
+from referee.rules.systems.w10_w11.movement import ADVANCED, RODE
 from tabletop.shapes import Footprint, inches
 
 LAST_ARRIVALS = 3  # the round
@@ -87,16 +87,22 @@ class Reserves:
             id="rapid_ingress",
             name="Rapid Ingress",
             afterwards=lambda _board: (edition.rule(37), "It came in the opponent's turn"),
-            when=When("arrival", rarity=4.5, either_side=True),
+            when=When("arrival", rarity=3, either_side=True, only_enemy=True),
             leaves=lambda _board: (),
             offered=lambda board: board.squad.in_reserve and board.squad.all_have("Deep Strike"),
         )
-        return [deep_strike, strategic, ingress, *self.carriage.arrivals]
+        ingress_by_an_edge = replace(
+            strategic,
+            id="rapid_ingress_by_an_edge",
+            name="Rapid Ingress from Strategic Reserves",
+            afterwards=ingress.afterwards,
+            when=replace(ingress.when, rarity=4),
+            leaves=ingress.leaves,
+        )
+        return [deep_strike, strategic, ingress, ingress_by_an_edge, *self.carriage.arrivals]
 
     def _may_get_out(self, board: Board) -> list[Ruling]:
-        rushed = (
-            board.carrier and board.carrier.is_(ADVANCED, FELL_BACK) and not board.carrier.unit.has("Assault Vehicle")
-        )
+        rushed = board.carrier and board.carrier.is_(ADVANCED, FELL_BACK)
         return holds(not rushed, self.edition.rule(28), "Its transport has Advanced or Fallen Back")
 
     def _after_a_landing(self, board: Board) -> list[Limit]:

@@ -15,10 +15,11 @@ from referee.rules.core.scoring import Award
 from referee.rules.core.units import Squad, opponent
 from referee.rules.core.zones import infiltrated
 from referee.rules.movement import manoeuvres
+from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.systems.w10_w11.combat import Combat
 from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCKED, Edition, is_aircraft
-from referee.rules.systems.w10_w11.movement import Movement
+from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
@@ -109,8 +110,8 @@ class _Game:
             claim=self._claim,
             rows={f"W{edition.number}": 41},
             special_rules=(
-                *("Advance and Charge", "Aircraft", "Assault Ramp", "Assault Vehicle", "Beast", "Bulky", "Deep Strike"),
-                *("Drop Pod", "Fall Back and Charge", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),
+                *("Aircraft", "Beast", "Bulky", "Deep Strike"),
+                *("Drop Pod", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),
                 *("Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm", "Titanic", "Vehicle"),
             ),
             arrivals=reserves.arrivals,
@@ -120,6 +121,7 @@ class _Game:
                 *reserves.carriage.actions,
             ],
             statuses={SHOCKED: "Battle-shocked", HOVERING: "Hovering"},
+            bars={"advanced": (ADVANCED,), "fell_back": (FELL_BACK,), "transport_moved": (RODE,)},
             shelter=Shelter(reserves.carriage.may_board, embark_rule=edition.rule(27)),
             aloft=is_aircraft,
             reserve_rule="Deep Strike",

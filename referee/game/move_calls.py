@@ -4,18 +4,30 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from referee.follow.account import Remark
+from referee.follow.records import Act
+from referee.follow.trips import kind_of, trip_of
 from referee.game import thrown_rolls
 from referee.game.draft import Draft
-from referee.game.readings import kind_of, trip_of
-from referee.game.records import Act
 from referee.game.state import State
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.movement.kinds import DIFFICULT_TERRAIN, Kind
-from referee.rules.movement.rulings import Judged, described, judge_move, least_over, losses, meeting_terrain
+from referee.rules.movement.rulings import (
+    Judged,
+    described,
+    judge_move,
+    least_over,
+    losses,
+    meeting_terrain,
+    with_mends,
+)
 from tabletop.errors import BadInputError
+from tabletop.shapes import inches
 
 MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
+MISPLACED_BASE = "the camera has misplaced a base"
+_WORTH_A_TAPE = inches(0.15)  # past the leeway
 
 
 def _slip(state: State, act: Act, judged: Judged) -> str:
@@ -23,7 +35,7 @@ def _slip(state: State, act: Act, judged: Judged) -> str:
     plain, trip, longest = state.system.kinds.get(judged.kind.slip_of), judged.trip, judged.longest
     if act.told or trip.roll or not isinstance(plain, Kind):
         return ""
-    if not plain.offered(trip.board) or breaches(plain.needs(trip.board)):
+    if judged.kind.uses or not plain.offered(trip.board) or breaches(plain.needs(trip.board)):
         return ""
     if least_over(plain, trip) >= state.system.near_miss(state.house) or not longest.measured:
         return ""
@@ -49,23 +61,40 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
     return "", ()
 
 
-def say(draft: Draft, act: Act, judged: Judged, asks: bool = False) -> None:
-    checked = thrown_rolls.checked(draft, act, judged)
+def _close_call(judged: Judged) -> str:
+    """A place that passes only by the camera's error is worth a tape."""
+    leeway = judged.trip.board.leeway
+    close = (r for r in judged.rulings if r.verdict == "too_close" and not r.travelled and r.margin is not None)
+    return next((r.text for r in close if -(r.margin or 0) > leeway + _WORTH_A_TAPE), "")
+
+
+def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: bool = False) -> None:
+    """`doubt` is what would make the move legal, where the accounts disagree on whether it is."""
+    counted = [
+        ruling for ruling in judged.rulings if act.finished or not (ruling.awaits and ruling.verdict == "illegal")
+    ]
+    checked = thrown_rolls.checked(draft, act, replace(judged, rulings=counted))
     judged = checked.judged
     if not judged.is_legal:
-        draft.call("move", act.unit, judged.rulings, act=act.id)
+        if doubt or may_be_a_jump:
+            draft.query("move", act.unit, judged.rulings, doubt or MISPLACED_BASE, act=act.id, asks=bool(doubt))
+        else:
+            draft.call("move", act.unit, with_mends(judged).rulings, act=act.id)
         return
     # Whatever else was close passes quietly.
     shown = [ruling for ruling in judged.rulings if ruling.travelled or ruling.on_leeway or ruling.decisive]
-    slip, (due, offers) = _slip(draft.state, act, judged), _dice_due(judged)
-    text = slip or described(judged) + checked.remark
-    if act.out_of_turn:
-        text = f"Moved {tape(judged.longest.measured or 0)} in the opponent's turn. Was it by an ability?"
-    elif asks:
-        text = f"{text}, if play has moved on to {act.turn.phase.replace('_', ' ')} in round {act.turn.round}. Has it?"
-    asks = asks or act.out_of_turn
-    amber = bool(slip) or checked.is_short or asks or MOVE_LOSSES in offers
-    text = f"{text}. {due}" if due else text
+    slip, (due, offers), close = _slip(draft.state, act, judged), _dice_due(judged), _close_call(judged)
+    text, is_queried = slip or described(judged) + checked.remark, act.unlisted and not act.told
+    if act.unlisted:
+        text = f"Moved {tape(judged.longest.measured or 0)} out of turn"
+        text += ". Does an ability allow it?" if is_queried else ""
+    elif doubt:
+        text = f"{text}, if {doubt}"
+    elif act.uses:
+        text = f"{text}, with {' and '.join(ability.name for ability in act.uses)}"
+    asks = is_queried or bool(doubt)
+    amber = bool(slip or close) or checked.is_short or asks or MOVE_LOSSES in offers
+    text = ". ".join(filter(None, (text, close, due)))
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
 
@@ -84,21 +113,10 @@ def outruns_its_throw(state: State, act: Act) -> Judged | None:
 
 
 def rule_again(draft: Draft, act: Act) -> None:
-    """As a unit finishes, for what the rest of it, or a roll made late, might have put right."""
-    if draft.state.latest_act(act.unit) != act:
-        return
-    if too_long := outruns_its_throw(draft.state, act):
+    """As a unit finishes, for a roll that might have been made late."""
+    if draft.state.latest_act(act.unit) == act and (too_long := outruns_its_throw(draft.state, act)):
         say(draft, act, too_long)
-    state, call = draft.state, draft.state.call_on(act)
-    trip = trip_of(state, act)
-    if (call and call.verdict == "illegal") or not trip.places:
-        return
-    if len(trip.ends) < len(trip.standing) and (unmet := [r for r in kind_of(state, act).ends(trip) if r.awaits]):
-        said = call.rulings if call else ()
-        draft.call("move", act.unit, [*said, *(replace(ruling, awaits=False) for ruling in unmet)], act=act.id)
 
 
-def say_taken_back(draft: Draft, act: Act) -> None:
-    text = "The move is taken back"
-    draft.close(draft.state.call_on(act))
-    draft.call("move", act.unit, [Ruling("GEN-2", "legal", text)], act=act.id)
+def say_taken_back(draft: Draft, act: Act, remark: Remark) -> None:
+    draft.close(draft.call("move", act.unit, [Ruling("GEN-2", "legal", remark.text)], act=act.id, amber=remark.amber))

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from referee.game.records import Act, Arriving, Model
-from referee.game.state import State
+from referee.follow.account import Account
+from referee.follow.records import Act, Arriving, Model
 from referee.rules.core.board import Board
 from referee.rules.core.limits import judge_places
 from referee.rules.core.ruling import Distance, Ruling, at_most, breaches
@@ -18,8 +18,8 @@ ON_THE_SPOT = inches(0.5)  # as near as a hand puts a model to a place that it f
 _MOST_LEADS_TRIED = 4
 
 
-def way_of(state: State, act: Act) -> Arrival:
-    way = state.system.kinds[act.kind]
+def way_of(account: Account, act: Act) -> Arrival:
+    way = account.way_of(act)
     assert isinstance(way, Arrival)
     return way
 
@@ -29,29 +29,31 @@ def progress(act: Act) -> Arriving:
     return act.arrival
 
 
-def models_of(state: State, act: Act, *statuses: str) -> list[Model]:
+def models_of(account: Account, act: Act, *statuses: str) -> list[Model]:
     """Of those that are arriving, with the lead first."""
     arrival = progress(act)
-    own = (state.models[number] for number in arrival.models if number in state.models)
+    own = (account.models[number] for number in arrival.models if number in account.models)
     chosen = (model for model in own if model.unit and model.status in statuses)
     return sorted(chosen, key=lambda model: model.id != arrival.lead)
 
 
-def still_to_place(state: State, act: Act) -> list[Model]:
+def still_to_place(account: Account, act: Act) -> list[Model]:
     """Once all have been down, one that is lifted is a casualty."""
-    return [] if progress(act).done else models_of(state, act, "unseen", "reserve")
+    return [] if progress(act).done else models_of(account, act, "hidden", "unseen", "reserve")
 
 
-def board_before(state: State, act: Act) -> Board:
+def board_before(account: Account, act: Act) -> Board:
     """With the unit still where it came from."""
-    board, arrival = state.board(act.unit, act.turn, before=act.id), progress(act)
+    board, arrival = account.board(act.unit, act.turn, before=act.id), progress(act)
     squad = board.squad
-    coming = [figure for figure in (*squad.standing, *squad.lifted, *squad.waiting) if figure.id in arrival.models]
+    everyone = (*squad.standing, *squad.hidden, *squad.lifted, *squad.waiting)
+    coming = [figure for figure in everyone if figure.id in arrival.models]
     building = next((piece for piece in board.terrain if piece.id == arrival.origin.building), None)
     return board.with_own(
         replace(
             squad,
             standing=tuple(figure for figure in squad.standing if figure not in coming),
+            hidden=tuple(figure for figure in squad.hidden if figure not in coming),
             lifted=tuple(figure for figure in squad.lifted if figure not in coming),
             waiting=(*coming, *(figure for figure in squad.waiting if figure not in coming)),
             posting=arrival.origin,
@@ -60,22 +62,22 @@ def board_before(state: State, act: Act) -> Board:
     )
 
 
-def lead_of(state: State, act: Act) -> Model | None:
+def lead_of(account: Account, act: Act) -> Model | None:
     """If it is on the table."""
-    return next((model for model in models_of(state, act, "on_table") if model.id == progress(act).lead), None)
+    return next((model for model in models_of(account, act, "on_table") if model.id == progress(act).lead), None)
 
 
-def is_on_the_spot(state: State, act: Act) -> bool:
-    lead, landing = lead_of(state, act), progress(act).landing
+def is_on_the_spot(account: Account, act: Act) -> bool:
+    lead, landing = lead_of(account, act), progress(act).landing
     return bool(lead and landing and math.dist(lead.footprint.centre, landing.lead.centre) <= ON_THE_SPOT)
 
 
-def as_landed(state: State, act: Act) -> Landing | None:
+def as_landed(account: Account, act: Act) -> Landing | None:
     """The others are measured from the lead model as it stands."""
-    landing, lead = progress(act).landing, lead_of(state, act)
+    landing, lead = progress(act).landing, lead_of(account, act)
     if landing and landing.lead_lost:
         return landing
-    if lead and way_of(state, act).lead:
+    if lead and way_of(account, act).lead:
         return replace(landing, lead=lead.footprint) if landing else Landing(lead.footprint)
     return landing
 
@@ -93,8 +95,8 @@ class Placing:
         return not breaches(self.rulings)
 
 
-def _lead_rulings(state: State, act: Act, board: Board, alone: bool, mends: bool) -> list[Ruling]:
-    way, arrival, lead = way_of(state, act), progress(act), lead_of(state, act)
+def _lead_rulings(account: Account, act: Act, board: Board, alone: bool, mends: bool) -> list[Ruling]:
+    way, arrival, lead = way_of(account, act), progress(act), lead_of(account, act)
     if not (way.lead and lead):
         return []
     if arrival.landing:
@@ -114,20 +116,20 @@ def _lead_rulings(state: State, act: Act, board: Board, alone: bool, mends: bool
     return judge_places([lead.footprint], way.others(None, board) if scattered else way.lead(board), board, mends)
 
 
-def judge(state: State, act: Act, mends: bool = True) -> Placing:
-    way, arrival, board = way_of(state, act), progress(act), board_before(state, act)
-    landing, missing = as_landed(state, act), still_to_place(state, act)
+def judge(account: Account, act: Act, mends: bool = True) -> Placing:
+    way, arrival, board = way_of(account, act), progress(act), board_before(account, act)
+    landing, missing = as_landed(account, act), still_to_place(account, act)
     others = [
-        model.footprint for model in models_of(state, act, "on_table") if model.id != arrival.lead or not way.lead
+        model.footprint for model in models_of(account, act, "on_table") if model.id != arrival.lead or not way.lead
     ]
-    rulings = way.may(board) + _lead_rulings(state, act, board, alone=not others, mends=mends)
+    rulings = way.may(board) + account.overuse(act) + _lead_rulings(account, act, board, alone=not others, mends=mends)
     if way.offered(board) or act.told:
         lost = [model.footprint for model in missing] if arrival.gave_up or not missing else None
-        whole = len(models_of(state, act, "on_table")) == len(arrival.models) or not arrival.done
+        whole = len(models_of(account, act, "on_table")) == len(arrival.models) or not arrival.done
         if landing or not way.lead:
             rulings += judge_others(way, landing, others, lost if whole else None, board, mends)
     # Bases may touch, so that is never a close call.
-    return Placing(act, state.house.heeding(r for r in rulings if r.verdict != "too_close" or r.allowed))
+    return Placing(act, account.house.heeding(r for r in rulings if r.verdict != "too_close" or r.allowed))
 
 
 def _middle_first(models: Sequence[Model]) -> list[Model]:
@@ -137,53 +139,64 @@ def _middle_first(models: Sequence[Model]) -> list[Model]:
     return sorted(models, key=farthest)
 
 
-def with_each_lead(state: State, act: Act) -> Iterator[Act]:
+def with_each_lead(account: Account, act: Act) -> Iterator[Act]:
     """Unless dice were entered for one, any of the models could have been first down."""
     yield act
-    arrival, down = progress(act), models_of(state, act, "on_table")
-    if way_of(state, act).lead and not arrival.rolled and down:
+    arrival, down = progress(act), models_of(account, act, "on_table")
+    way = way_of(account, act)
+    if (
+        way.lead
+        and not arrival.rolled
+        and down
+        and (way.lost_rule or way.scatters(down[0].footprint, board_before(account, act)))
+    ):
         for model in _middle_first(down)[:_MOST_LEADS_TRIED]:
             if model.id != arrival.lead:
                 yield replace(act, arrival=replace(arrival, lead=model.id))
 
 
-def kindest(state: State, acts: Sequence[Act]) -> Placing:
+def kindest(account: Account, acts: Sequence[Act]) -> Placing:
     """The first that is legal, or else the one that is least far out."""
     tried = []
-    for act in (each for way in acts for each in with_each_lead(state, way)):
-        tried.append(placing := judge(state, act, mends=False))
+    for act in (each for way in acts for each in with_each_lead(account, way)):
+        tried.append(placing := judge(account, act, mends=False))
         if placing.is_legal:
             return placing
-    return min(tried, key=lambda each: misfit(state, each))
+    return min(tried, key=lambda each: misfit(account, each))
 
 
-def misfit(state: State, placing: Placing) -> float:
+def misfit(account: Account, placing: Placing) -> float:
     """How far out the placing is, as a length."""
-    forbidden = breaches(way_of(state, placing.act).may(board_before(state, placing.act)))
+    forbidden = breaches(way_of(account, placing.act).may(board_before(account, placing.act)))
     overstep = max((-(ruling.margin or 0) for ruling in breaches(placing.rulings)), default=0)
     return _FORBIDDEN * len(forbidden) + overstep
 
 
-def _by_each_way(state: State, act: Act) -> list[Act]:
+def _by_each_way(account: Account, act: Act) -> list[Act]:
     """Of those by which the unit could have come at that point in the game."""
-    board, own = board_before(state, act), way_of(state, act)
+    board, own = board_before(account, act), way_of(account, act)
     alike = (
         way
-        for way in state.system.arrivals
-        if way.when.rarity is not None
+        for way in account.ways(act.unit)
+        if isinstance(way, Arrival)
+        and way.when.rarity is not None
         and (way.when.phases, way.when.either_side) == (own.when.phases, own.when.either_side)
         and way.offered(board)
     )
     ways = sorted(alike, key=lambda way: (way.when.rarity, way is not own))
-    return [replace(act, kind=way.id, leaves=way.leaves(board)) for way in ways]
+    return [replace(act, kind=way.id, uses=way.uses, leaves=way.leaves(board)) for way in ways]
 
 
-def best_way(state: State, act: Act) -> Placing:
+def best_way(account: Account, act: Act) -> Placing:
     arrival = progress(act)
-    if act.told or arrival.rolled:
-        return kindest(state, [act])
-    ways = _by_each_way(state, act) or [act]
-    if arrival.guessed_aboard and state.squad(act.unit).any_has(state.system.reserve_rule):
+    if arrival.rolled:
+        return kindest(account, [act])
+    if act.told:
+        forms = (way for way in account.ways(act.unit) if way.id == act.kind and isinstance(way, Arrival))
+        board = board_before(account, act)
+        return kindest(account, [replace(act, uses=way.uses, leaves=way.leaves(board)) for way in forms])
+    ways = _by_each_way(account, act) or [act]
+    if arrival.guessed_aboard and account.squad(act.unit).any_has(account.system.reserve_rule):
         from_reserve = replace(arrival, origin=replace(arrival.origin, carrier=None), guessed_aboard=False)
-        ways += _by_each_way(state, replace(act, arrival=from_reserve))
-    return kindest(state, ways)
+        ways += _by_each_way(account, replace(act, arrival=from_reserve))
+    return kindest(account, ways)

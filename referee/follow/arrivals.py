@@ -1,0 +1,267 @@
+"""Explains bases that are no model on the table: a reserve arriving, passengers getting out, or nobody."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from referee.follow import finishing, placing, priors
+from referee.follow.account import Account, Finding, Remark
+from referee.follow.association import stranger_cost
+from referee.follow.look import Look
+from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
+from referee.follow.search import Candidate, Explanation
+from referee.follow.timing import Timing
+from referee.follow.trips import as_a_jump, for_inches, overstep, shifted
+from referee.follow.whereabouts import accounted_for, is_beside, joined, marked, together, withdrawn
+from referee.rules.actions import RECALLED
+from referee.rules.core.board import DEPLOYMENT, MOVEMENT
+from referee.rules.core.ruling import breaches
+from referee.rules.core.units import Posting
+from referee.rules.movement.arrivals import Arrival
+from referee.rules.movement.kinds import MOVED
+from referee.rules.movement.transports import may_be_a_passenger, nearest_transport
+from tabletop.shapes import Base, inches
+from tabletop.tracks import ALIKE, paint_gap
+
+_TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
+_SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
+
+
+def _strangers(account: Account) -> list[Model]:
+    """Loose bases that came during play."""
+    return [model for model in account.seen_of(None) if model.since != BEFORE_PLAY]
+
+
+def fresh_strangers(account: Account) -> list[Model]:
+    return [model for model in _strangers(account) if model.changed_at == account.camera.looks]
+
+
+def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
+    """As many as there are such bases for."""
+    left, chosen = Counter(waiting), []
+    for model in loose:
+        if left[model.base] > 0:
+            left[model.base] -= 1
+            chosen.append(model)
+    return chosen
+
+
+def new_act(account: Account, unit: int, way: Arrival, turn: Turn, number: int) -> Act:
+    board = account.board(unit, turn)
+    arrival = Arriving(tuple(figure.id for figure in way.who(board)), board.squad.posting)
+    return Act(number, unit, way.id, turn, account.turn, way.leaves(board), arrival=arrival, uses=way.uses)
+
+
+def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account, Act]:
+    """Each loose base is one of the models that are still to come. The first down is the lead."""
+    waiting, pairs = placing.still_to_place(account, act), []
+    for base in bases:
+        if model := next((each for each in waiting if each.base == base.base), None):
+            waiting.remove(model)
+            pairs.append((replace(model, status="on_table", track=base.track, pinned=base.pinned), base))
+    account = accounted_for(account.with_models((), forget=(base for _, base in pairs)), (model for model, _ in pairs))
+    arrival = placing.progress(act)
+    arrival = replace(arrival, lead=pairs[0][0].id) if pairs and arrival.lead is None else arrival
+    return account, replace(act, arrival=arrival, touched=account.counts.changes + 1)
+
+
+def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
+    """What they cost as strangers, less what they cost as part of a unit."""
+    return sum(stranger_cost(account, base.track, look) - priors.WITH_ITS_UNIT for base in bases if base.track)
+
+
+def _incompleteness(down: int, missing: int) -> float:
+    if not missing:
+        return 0
+    return priors.ONLY_ITS_FIRST if down == 1 else priors.LITTLE_OF_IT if down < missing else priors.MOST_OF_IT
+
+
+def _judged(account: Account, act: Act, look: Look, rarity: float) -> Account:
+    """With the act recorded, and paid for as it now stands."""
+    down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
+    key = (account.way_of(act), act.unit, act.turn.index, act.arrival, tuple(m.footprint.centre for m in down))
+    broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
+    cost, jump = 0.0, as_a_jump(account, broken, len(down))
+    if broken:
+        barred = sum(ruling.margin is None for ruling in broken)
+        lengths = [ruling for ruling in broken if ruling.margin is not None]
+        cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2)
+        cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
+    incomplete = _incompleteness(len(down), missing)
+    debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
+    finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
+    before = account.findings.get(act.id) if act.id in account.acts else None
+    return account.but(acted=True).with_act(act, finding).costing(finding.cost - (before.cost if before else 0))
+
+
+def _by_its_best_way(account: Account, act: Act, look: Look) -> Account:
+    act = placing.best_way(account, act).act
+    return _judged(account, act, look, 0 if act.told else account.way_of(act).when.rarity or 0)
+
+
+def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float, look: Look) -> Iterator[Explanation]:
+    """An arrival can be tidied, or put somewhere else. Once it is down it cannot set off, unless its rules say so."""
+    arrival, way, is_mending = placing.progress(act), placing.way_of(account, act), act.unit in look.called_out
+    if not is_mending and arrival.done:
+        if act.finished or MOVED not in act.leaves or account.sheet(act.unit).intent:
+            return
+        board = placing.board_before(account, act)
+        may_have_scattered = not arrival.rolled and way.scatters(moved[0].footprint, board)
+        is_a_move = priors.LONGEST_KNOCK < hop <= account.system.plain_move.gait(board).reach + priors.LONGEST_KNOCK
+        if way.lead and not may_have_scattered and is_a_move and 2 * len(moved) > len(account.seen_of(act.unit)):
+            return
+    placed = accounted_for(account, moved)
+    paid = account.findings[act.id].cost if act.id in account.findings else 0
+    yield Explanation(placed.cost - paid, lambda: _by_its_best_way(placed, act, look), turn=account.turn.index)
+
+
+def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> Iterator[Account]:
+    """More of the unit that is arriving, or a character in Reserve that turns out to have joined it."""
+    arrival, down = placing.progress(act), placing.models_of(account, act, "on_table")
+    near = [m for m in group if not down or act.told or is_beside(m.footprint, down, _SAME_ARRIVAL)]
+    near = [base for base in near if look.owners.get(base.track.id if base.track else 0, act.unit) == act.unit]
+    if own := _fitting(near, [model.base for model in placing.still_to_place(account, act)]):
+        cost = (priors.AS_THEY_SAID if act.told and not down else 0) - _saving(account, own, look)
+        yield _by_its_best_way(*adopted(account.costing(cost), act, own), look)
+        return
+    if account.units[act.unit].type in ("vehicle", "monster"):
+        return
+    friends = (
+        each for each in account.squads if each.unit.side == account.units[act.unit].side and each.id != act.unit
+    )
+    for character in (each for each in friends if each.in_reserve and each.unit.is_a(*account.system.characters)):
+        for base in (m for m in near if [m.base] == character.bases_waiting and is_beside(m.footprint, down)):
+            led_too = replace(arrival, models=(*arrival.models, character.waiting[0].id), done=False)
+            led = joined(account, character.id, act.unit).costing(priors.MOST_OF_IT - _saving(account, [base], look))
+            led = led.saying(Remark(f"It has joined {account.units[act.unit].name}", character.id))
+            yield _by_its_best_way(*adopted(led, replace(act, arrival=led_too), [base]), look)
+            return
+
+
+def _unnamed_carrier(account: Account, unit: int, base: Model) -> int | None:
+    """The nearest transport, if the unit could have been aboard it with nothing said."""
+    board, may_board = account.board(unit, replace(account.turn, phase=DEPLOYMENT)), account.system.shelter.may_board
+    carrier = nearest_transport(board, base.footprint)
+    if not (may_board and carrier and may_be_a_passenger(board.squad, carrier)):
+        return None
+    with_its_wrecks = replace(carrier, standing=carrier.standing + carrier.lifted)
+    return None if breaches(may_board(board, with_its_wrecks)) else carrier.id
+
+
+def _could_be(waiting: Sequence[Model], group: Sequence[Model], has_a_lead: bool) -> bool:
+    """One base of several waits for the rest to show what it is, unless it is a lead model that needs its dice."""
+    fitting = len(_fitting(group, [model.base for model in waiting]))
+    return fitting > 1 or (fitting == 1 and (has_a_lead or len(waiting) <= 2))
+
+
+def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool) -> Iterator[tuple[Account, bool]]:
+    """Where the unit may have come from, and whether that is a transport that nobody named."""
+    waiting = account.models_of(unit, "reserve")
+    has_a_lead = is_told or bool(waiting and (account.system.scatters or account.sheet(unit).posting.carrier))
+    if not waiting and not account.models_of(unit):  # it was taken for dead, or for hidden
+        lost = [model for model in account.models_of(unit, "hidden", "unseen", "casualty") if not model.lingers]
+        last = max((model.since for model in lost), default=0)
+        waiting = [m for m in lost if m.dead_odds is not None and (m.since == last or m.dead_odds < priors.KNOCKED)]
+        if not _could_be(waiting, group, has_a_lead=False):
+            return
+        account = marked(withdrawn(account, unit, waiting, Posting()), unit, RECALLED).costing(priors.NEVER_DIED)
+        waiting = account.models_of(unit, "reserve")
+    elif not _could_be(waiting, group, has_a_lead):
+        return
+    yield account, False
+    if account.sheet(unit).posting == Posting() and (carrier := _unnamed_carrier(account, unit, group[0])):
+        has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
+        aboard = withdrawn(account, unit, waiting, Posting(carrier=carrier))
+        yield aboard.costing(priors.UNDECLARED_ABOARD * (1 + has_its_own_way)), True
+
+
+def _paint_cost(account: Account, unit: int, base: Model) -> float:
+    """The base looks like the other army's, and like none of its own."""
+    if not base.paint:
+        return 0
+    nearest = {True: math.inf, False: math.inf}
+    for model in (each for each in account.models.values() if each.unit and each.paint):
+        is_own = account.units[model.unit or 0].side == account.units[unit].side
+        nearest[is_own] = min(nearest[is_own], paint_gap(base.paint, model.paint))
+    return priors.ENEMY_PAINT if nearest[False] < ALIKE < nearest[True] < math.inf else 0
+
+
+def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Account:
+    busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
+    account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
+    return _judged(
+        *adopted(account, act, [account.models[b.id] for b in bases if b.id in account.models]), look, rarity
+    )
+
+
+def _new_arrivals(
+    account: Account, unit: int, group: Sequence[Model], look: Look, number: int
+) -> Iterator[Explanation]:
+    own = [base for base in group if look.owners.get(base.track.id if base.track else 0, unit) == unit]
+    is_busy = look.once("busy", lambda: any(shifted(account, each) for each in account.hosts))
+    for origin, is_unnamed in _origins(account, unit, own, unit in look.owners.values()):
+        timing = Timing(origin, unit, look)
+        for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
+            moments = [(turn, cost, False) for turn, cost in timing.of(way.when)]
+            if (
+                not timing.is_its_turn
+                and way.when.phases
+                and not way.when.either_side
+                and account.turn.first is not None
+            ):
+                moments.append((timing.now, priors.UNLISTED, True))
+            for turn, cost, unlisted in moments:
+                board = origin.board(unit, turn)
+                if not (way.offered(board) and (bases := _fitting(own, [f.footprint.base for f in way.who(board)]))):
+                    continue
+                act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)
+                act = replace(act, arrival=replace(placing.progress(act), guessed_aboard=is_unnamed))
+                cost += (
+                    priors.ARRIVING
+                    - priors.WITH_ITS_UNIT
+                    - _saving(account, bases, look)
+                    + _paint_cost(account, unit, bases[0])
+                    + (0 if board.squad.posting.carrier else timing.same_side_again())
+                )
+                cost += priors.BY_THE_HATCH if board.squad.posting.carrier and way.when.slot != MOVEMENT else 0
+                rarity, start = way.when.rarity or 0, origin.costing(cost)
+                if len(bases) == 1 < len(way.who(board)) and unit not in look.owners.values():
+                    is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
+                    start = start if is_a_lead else start.costing(priors.WHILE_OTHERS_MOVE)
+                    if start.cost + rarity + priors.ONLY_ITS_FIRST > account.cost:
+                        continue  # it can still be taken up when the rest come
+                further = partial(_arrived, start, act, bases, look, rarity)
+                yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
+
+
+def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
+    """Of the stranger on that track, and those that stand with it. `number` is the id for a new act."""
+    strangers = _strangers(account)
+    first = next((model for model in strangers if model.track and model.track.id == track), None)
+    yield account.costing(priors.INEXPLICABLE) if first and track in look.owners else account
+    group = together(first, strangers, _TOGETHER) if first else []
+    if all(model.track and model.track.flat for model in group):
+        return  # tokens; a model is now and then taken for one, so they count when they come with others
+    latest = account.arriving or account.latest_act(account.acting)
+    if latest and latest.arrival:
+        yield from _more_of(account, latest, group, look)
+    for unit in account.hosts:
+        if not (account.arriving and account.arriving.unit == unit):
+            yield from _new_arrivals(account, unit, group, look, number)
+
+
+def taken_off_again(account: Account, look: Look) -> Account:
+    """An arrival that was only a guess, or a fault, is called off when none of it is left on the table."""
+    for act in [each for each in account.acts.values() if each.arrival and not each.finished]:
+        arrival = placing.progress(act)
+        is_open = not arrival.done or act.unit in look.called_out
+        is_meant = act.told or arrival.rolled or act.unit == look.scattering
+        if is_open and not is_meant and not placing.models_of(account, act, "on_table"):
+            said = Remark("It did not arrive", act.unit, takes_back=act.id)
+            refund = account.findings[act.id].cost if act.id in account.findings and arrival.done else 0
+            account = finishing.arrival_called_off(account, act).saying(said).costing(-refund)
+    return account

@@ -1,0 +1,234 @@
+"""Explains bases that vanish: they are hidden, dead or in a hand, or their unit has left the table alive."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import shapely
+
+from referee.follow.trips import has_shifted
+from referee.follow import finishing, priors
+from referee.follow.account import Account, Remark
+from referee.follow.look import Look
+from referee.follow.records import Model
+from referee.follow.timing import Timing
+from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
+from referee.geometry.gaps import least_gap
+from referee.rules.abilities.effects import TO_RESERVES
+from referee.rules.actions import RECALLED
+from referee.rules.core.board import BUILDINGS, MOVEMENT, Board
+from referee.rules.core.checks import gap_to_nearest
+from referee.rules.core.ruling import breaches
+from referee.rules.core.units import Posting
+from referee.rules.movement.garrisons import GARRISONED
+from referee.rules.movement.kinds import MOVED, When
+from referee.rules.movement.transports import is_transport, may_be_a_passenger
+from tabletop.shapes import Footprint, inches
+
+EMBARKED = "embarked"  # a deed: the referee guessed that it got in
+_SURELY_DEAD = 12.0  # odds, for a model that the players or the rules took off
+_IN_ITS_SHADOW = inches(1)  # of tall terrain
+_PACKING_UP = 0.5  # of both armies, lifted in one go
+_IN_HAND_FOR = 2  # looks
+
+
+def _on_blind_ground(account: Account, places: Sequence[Footprint], within: float) -> bool:
+    """Until the camera says where it cannot see, that is taken to be under any ruin's floors."""
+    ground = [*map(shapely.Polygon, account.blind), *(piece.polygon for piece in account.landscape if piece.floors)]
+    return any(least_gap(place, patch) <= within for patch in ground for place in places)
+
+
+def dead_odds(account: Account, model: Model, look: Look) -> float:
+    """The longer a model stays away, the less likely it is to be only hidden."""
+    if model.dead_odds is None:
+        return _SURELY_DEAD if model.status == "casualty" else 0
+    places = [each.footprint for each in account.seen_of(account.host_of(model.unit or 0))] or [model.footprint]
+    is_blind = look.once(("blind", model.id), lambda: _on_blind_ground(account, places, priors.BESIDE))
+    rate = priors.STILL_ON_BLIND_GROUND if is_blind else priors.chance_of_finding(account.camera)
+    return model.dead_odds + rate * (account.camera.looks - model.changed_at)
+
+
+def was_just_lifted(account: Account, model: Model) -> bool:
+    """Whether it went at one of the last looks, as a model does that is in a player's hand."""
+    is_recent = 0 < account.camera.looks - model.changed_at <= _IN_HAND_FOR
+    return model.status in ("unseen", "reserve") and is_recent
+
+
+def absence_cost(account: Account, model: Model, look: Look) -> float:
+    """What a missing model costs to turn up again at this look, wherever that is."""
+    if model.is_seen:
+        return 0
+    if model.status in ("casualty", "hidden") or not (account.has_just_gone(model) or was_just_lifted(account, model)):
+        return priors.REAPPEARING + max(dead_odds(account, model, look), 0)
+    was_the_last_to_go = model.changed_at == account.camera.looks - 1
+    is_all_of_it = not account.seen_of(account.host_of(model.unit or 0))
+    return priors.REAPPEARING * ((not was_the_last_to_go) + (not is_all_of_it))
+
+
+def dead_one_shifted(account: Account, before: Model, now: Model) -> Model:
+    """One of the dead that is carried from the pile to its unit is alive again."""
+    unit = account.models_of(account.host_of(now.unit)) if now.lingers and now.unit else []
+    if not is_beside(now.footprint, unit) or is_beside(before.footprint, unit):
+        return now
+    return replace(now, status="on_table", lingers=False, rest=now.footprint, anchor=now.footprint)
+
+
+def may_be_in_hand(account: Account, model: Model) -> bool:
+    """Whether it was only taken to have left the table, and nothing has moved since."""
+    return model.status == "reserve" and model.rest is not None and model.since == account.counts.changes
+
+
+def put_down_again(account: Account, model: Model) -> Account:
+    """Its unit never left."""
+    unit = account.host_of(model.unit or 0)
+    if not (back := [each for each in account.models_of(unit, "reserve") if each.rest]):
+        return account
+    guessed = {(deed, account.turn.index) for deed in (EMBARKED, MOVED, GARRISONED)}
+    deeds = tuple(each for each in account.sheet(unit).deeds if (each[0], each[1].index) not in guessed)
+    account = account.with_models(replace(each, status="unseen", hull=None) for each in back)
+    account = marked(account.with_sheet(unit, posting=Posting(), deeds=deeds), unit, RECALLED, on=False)
+    return account.costing(priors.WRONG_ABOUT_LEAVING)
+
+
+def vanished(account: Account, unit: int) -> list[Model]:
+    """Those whose going has yet to be explained."""
+    return [model for model in account.models_of(unit, "unseen") if model.dead_odds is None]
+
+
+def _was_being_moved(account: Account, unit: int, models: Sequence[Model]) -> bool:
+    """With the rest of its unit, or after them."""
+    act = account.latest_act(unit)
+    if not act or act.finished or act.touched < account.counts.changes - account.acted:
+        return False
+    if account.acted:
+        return any(model.since < act.touched for model in models)
+    is_left = (m.id in act.starts and not has_shifted(act.starts[m.id], m.footprint) for m in models)
+    return act.turn.phase not in account.system.deadly_phases and all(is_left)
+
+
+def _as_misses(account: Account, unit: int, models: Sequence[Model]) -> float:
+    if _was_being_moved(account, unit, models):
+        is_blind = _on_blind_ground(account, [mate.footprint for mate in account.seen_of(unit)], priors.BESIDE)
+        return len(models) * (priors.ON_BLIND_GROUND if is_blind else priors.miss_on_the_move(account.camera))
+    tall = [piece.polygon for piece in account.landscape if piece.kind in ("ruin", *BUILDINGS)]
+    shadowed = sum(any(least_gap(model.footprint, piece) < _IN_ITS_SHADOW for piece in tall) for model in models)
+    return len(models) * priors.miss(account.camera) + shadowed * priors.BY_TALL_TERRAIN
+
+
+def _as_casualties(account: Account, unit: int, models: Sequence[Model], busy: bool) -> float:
+    which = math.log(math.comb(len(account.seen_of(unit)) + len(models), len(models))) / 2  # players favour the rear
+    cost = priors.CASUALTIES + priors.EACH_FURTHER_CASUALTY * (len(models) - 1) + which
+    if busy or _was_being_moved(account, unit, models):
+        return cost + priors.WHILE_OTHERS_MOVE + priors.EARLY_IN_THE_TURN * (account.turn.phase == MOVEMENT)
+    if not account.system.alternating and account.turn.side == account.units[unit].side:
+        board = account.board(unit)
+        if not account.system.melee.may_reach([each.footprint for each in models], board.enemies, 2 * priors.BESIDE):
+            return cost + priors.IN_ITS_OWN_TURN
+    return cost + (priors.EARLY_IN_THE_TURN * account.idle_share() if account.phase == MOVEMENT else 0)
+
+
+def with_misses(account: Account, more: int) -> Account:
+    return account.but(camera=replace(account.camera, misses=max(account.camera.misses + more, 0))) if more else account
+
+
+def hidden_or_dead(account: Account) -> Account:
+    """Each model carries its own odds, since an account for every choice would swamp the beam."""
+    going = {unit: models for unit in account.hosts if (models := vanished(account, unit))}
+    busy = account.acted
+    if _is_packing_up(account, going):
+        kept = (replace(m, status="hidden", dead_odds=-_SURELY_DEAD) for models in going.values() for m in models)
+        text = "The table is being cleared. End the game to count the score as it stood"
+        return account.with_models(kept).saying(Remark(text, 0))
+    costs = {u: (_as_misses(account, u, each), _as_casualties(account, u, each, busy)) for u, each in going.items()}
+    likeliest = max(costs, key=lambda unit: costs[unit][0] - costs[unit][1], default=None)
+    for unit, (missed, killed) in costs.items():
+        odds = missed - killed + (priors.NOTHING_HAPPENED if unit == likeliest and not busy else 0)
+        odds = round(min(odds, priors.miss(account.camera) - 1), 2)  # any one of them may still be a miss
+        status = "unseen" if odds > 0 else "hidden"
+        account = account.with_models(replace(m, status=status, dead_odds=odds) for m in going[unit])  # type: ignore[arg-type]
+        if odds <= 0 and not _was_being_moved(account, unit, going[unit]):
+            account = with_misses(account, len(going[unit]))
+        account = account.costing(min(missed, killed, priors.IN_HAND) - priors.VANISHING * len(going[unit]))
+    return account
+
+
+def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:
+    lifted, left = sum(map(len, going.values())), sum(len(account.seen_of(unit)) for unit in account.hosts)
+    is_late = account.turn.round >= account.system.rounds(account.house)
+    return is_late and len({account.units[unit].side for unit in going}) == 2 and lifted > _PACKING_UP * (lifted + left)
+
+
+def _shelters(account: Account, board: Board) -> Iterator[tuple[float, Posting, Remark]]:
+    """Each that the unit could legally have got into, with how far off it is."""
+    shelter, place, heeding = account.system.shelter, board.squad.lifted[0].footprint, account.house.heeding
+    for carrier in (each for each in board.others(friendly=True) if is_transport(each) and each.standing):
+        if (
+            shelter.may_board
+            and may_be_a_passenger(board.squad, carrier)
+            and not breaches(heeding(shelter.may_board(board, carrier)))
+        ):
+            said = Remark(f"It has embarked on {carrier.unit.name}", board.squad.id, shelter.embark_rule)
+            yield gap_to_nearest(place, carrier.things).length, Posting(carrier=carrier.id), said
+    for piece in (each for each in board.terrain if each.kind in BUILDINGS):
+        if shelter.may_garrison and not breaches(heeding(shelter.may_garrison(board, piece))):
+            said = Remark(f"It has gone into the {piece.kind}", board.squad.id, shelter.garrison_rule)
+            yield gap_to_nearest(place, [piece.thing]).length, Posting(building=piece.id), said
+
+
+def _off_the_table(account: Account, unit: int, models: Sequence[Model], posting: Posting) -> Account:
+    """Until anything else moves they may only be in a player's hand, so where they stood is kept."""
+    account = withdrawn(account, unit, models, posting)
+    kept = (replace(account.models[m.id], rest=m.rest, anchor=m.anchor, since=account.counts.changes) for m in models)
+    return account.with_models(kept)
+
+
+def _sheltering(account: Account, unit: int, going: Sequence[Model], look: Look) -> Iterator[Account]:
+    for turn, cost in Timing(account, unit, look).of(When()):
+        board = account.board(unit, turn)
+        board = board.with_own(replace(board.squad, lifted=tuple(account.figure(m) for m in going if m.rest)))
+        if not board.squad.lifted:
+            return
+        if nearest := min(_shelters(account, board), key=lambda each: each[0], default=None):
+            _, posting, said = nearest
+            inside = _off_the_table(account, unit, going, posting)
+            inside = finishing.played_on(finishing.finished(inside, but=[unit]), turn, but=[unit])
+            inside = remembering(inside, unit, EMBARKED, MOVED, *([GARRISONED] if posting.building else []))
+            yield inside.saying(said).costing(priors.SHELTERING + cost)
+
+
+def _recalled(account: Account, unit: int, going: Sequence[Model], text: str, cost: float) -> Account:
+    away = marked(_off_the_table(account, unit, going, Posting()), unit, RECALLED)
+    return away.saying(Remark(f"{text}. If it was destroyed, enter its Casualties", unit)).costing(cost)
+
+
+def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
+    """The ways in which a unit that has wholly vanished may be alive, besides its being hidden."""
+    yield account
+    if not (last := vanished(account, unit)) or account.seen_of(unit) or account.models_of(unit, "reserve"):
+        return
+    lifted = (m for m in account.models_of(unit, "unseen") if m.since == account.counts.changes or m in last)
+    hidden, board = account.models_of(unit, "hidden"), account.board(unit)
+    going = [*last, *hidden]  # a unit goes into Reserve after the shooting, so those lifted before are dead
+    busy = priors.WHILE_OTHERS_MOVE if account.acted else 0
+    explained = account.costing(busy - priors.VANISHING * len(last))
+    places, melee = [model.footprint for model in last], account.system.melee
+    if board.squad.aloft:
+        yield _recalled(explained, unit, going, "It has flown back into Reserve", priors.FLYING_OFF)
+    elif not melee.foes_at(places, [*board.others(friendly=False)], board.leeway):
+        yield from _sheltering(explained, unit, [*lifted, *hidden], look)
+        ability = next(filter(None, (each.can(TO_RESERVES) for each in board.squad.profiles)), None)
+        in_time = account.system.alternating or account.turn.side != board.unit.side
+        if ability and (in_time or ability.when != "end_of_enemy_turn"):
+            nearest = min(gap_to_nearest(place, board.enemies).length for place in places)
+            if nearest + priors.KNOCK > inches(ability.beyond or 0):
+                yield _recalled(explained, unit, going, f"{ability.name}: it goes into Reserve", priors.INTO_RESERVE)
+
+
+def as_time_passes(account: Account, look: Look) -> Account:
+    """Models that are back are no longer in doubt, and those that have been hidden for too long are dead."""
+    doubted = [model for model in account.models.values() if model.dead_odds is not None]
+    back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table")
+    overdue = [m for m in doubted if m.status == "hidden" and dead_odds(account, m, look) > 0]
+    return account.with_models([*back, *(replace(model, status="casualty") for model in overdue)])

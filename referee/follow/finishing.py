@@ -1,0 +1,131 @@
+"""What follows for an account when units finish, an act is called off, or the turn moves on."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from referee.rules.core.board import MOVEMENT
+from referee.follow import placing, priors
+from referee.follow.account import Account, Remark
+from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
+from referee.follow.whereabouts import accounted_for, destroyed, marked, never_found, released, together
+from referee.rules.core.units import Posting
+
+_HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand
+_LEFT_IN_THE_CASE = 5.5  # the cost of a model of an arriving unit not being put down at all
+
+
+def _settled(account: Account, but: Collection[int], held_through: int) -> Account:
+    """Play has moved on, so models that are still away are not in anybody's hand."""
+    latest = account.counts.changes - held_through
+    away = [model for model in account.models.values() if model.status == "unseen" and model.since <= latest]
+    own = (m for m in away if m.unit and account.host_of(m.unit) not in but and m.dead_odds is not None)
+    return account.with_models((replace(m, status="casualty") for m in own), forget=(m for m in away if not m.unit))
+
+
+def unmade(account: Account, act: Act) -> Account:
+    """If the act was all that moved the game on, the game goes back too."""
+    account = account.without_act(act)
+    is_last = all(other.id < act.id for other in account.acts.values())
+    return account.but(turn=act.before) if is_last and account.turn == act.turn and not act.told else account
+
+
+def arrival_called_off(account: Account, act: Act, since: int = BEFORE_PLAY) -> Account:
+    """Its bases are loose again, as of `since`."""
+    arrival = placing.progress(act)
+    account = released(account, placing.models_of(account, act, "on_table", "hidden", "unseen"), since)
+    origin = replace(arrival.origin, carrier=None) if arrival.guessed_aboard else arrival.origin
+    return unmade(account.with_sheet(act.unit, posting=origin), act)
+
+
+def is_abandoned(account: Account, act: Act) -> bool:
+    """Whether no more than a lead model came of an arrival, and no dice: a slip of the camera, or a change of mind."""
+    arrival = act.arrival
+    if not arrival or arrival.done or arrival.rolled:
+        return False
+    down, missing = placing.models_of(account, act, "on_table"), placing.still_to_place(account, act)
+    return not down or (len(down) == 1 and len(missing) * priors.miss(account.camera) > _LEFT_IN_THE_CASE)
+
+
+def out_of_its_origin(account: Account, act: Act) -> Account:
+    if not account.models_of(act.unit, "reserve"):
+        account = account.with_sheet(act.unit, posting=Posting(), to_deploy=False)
+    for status in account.system.while_in_reserve:
+        account = marked(account, act.unit, status, on=False)
+    return account
+
+
+def _arrival_finished(account: Account, act: Act) -> Account:
+    arrival, down = placing.progress(act), placing.models_of(account, act, "on_table")
+    if arrival.done:
+        return account
+    if missing := placing.still_to_place(account, act):
+        odds = round(priors.miss(account.camera) - _LEFT_IN_THE_CASE, 2)
+        near = (down or missing)[0].footprint
+        account = account.with_models(never_found(account, model, near, odds) for model in missing)
+        fate = "count as lost unless they are" if odds > 0 else "are taken to be hidden"
+        account = account.saying(Remark(f"{len(missing)} of it have not been seen, and {fate}", act.unit))
+    return out_of_its_origin(account.with_act(replace(act, arrival=replace(arrival, done=True))), act)
+
+
+def _is_split(account: Account, act: Act) -> bool:
+    """Whether the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
+    seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "hidden", "unseen", "casualty")
+    links = sum(model.is_hidden or model.since >= act.touched for model in lost)
+    return len(together(seen[0], seen, priors.BESIDE * (1 + links))) < len(seen) if seen else False
+
+
+def _left_unseen(model: Model, act: Act) -> Model:
+    """One that was hidden before the move would most likely have come into view by its end."""
+    odds = model.dead_odds
+    if odds is not None and model.since < act.touched - _HELD_THROUGH and act.turn.phase == MOVEMENT:
+        odds += priors.STILL_HIDDEN_AFTER_A_MOVE
+    return replace(model, rest=None, anchor=None, dead_odds=odds)
+
+
+def finished(account: Account, but: Collection[int] = ()) -> Account:
+    """Every other unit has finished what it was doing, and the account pays for whatever they left undone."""
+    account = _settled(account, but, _HELD_THROUGH)
+    for act in [each for each in account.acts.values() if not each.finished and each.unit not in but]:
+        if finding := account.findings.get(act.id):
+            paid = replace(
+                finding,
+                cost=finding.cost + finding.debt,
+                debt=0,
+                is_fault=finding.is_fault or (finding.debt > 0 and not act.arrival),
+            )
+            account = account.costing(finding.debt).with_act(act, paid if finding.debt else finding)
+        if is_abandoned(account, act):
+            account = arrival_called_off(account, act).saying(Remark("It did not arrive", act.unit, takes_back=act.id))
+            continue
+        account = account.with_act(act := replace(act, finished=True))
+        if act.arrival:
+            account = _arrival_finished(account, act)
+        else:  # those that were not seen on the way could now be anywhere among the rest
+            account = account.costing(priors.SPLIT if _is_split(account, act) else 0)
+            unseen = (m for m in account.models_of(act.unit, "hidden", "on_table") if m.is_hidden)
+            account = account.with_models(_left_unseen(model, act) for model in unseen)
+    return account
+
+
+def played_on(account: Account, turn: Turn, but: Collection[int] = ()) -> Account:
+    """To a later phase or turn. `but` are the units that are moving just now."""
+    before = account.turn
+    if turn == before:
+        return account
+    if not account.setting_up:
+        account = _settled(account, but, 0)
+    account = accounted_for(account.but(turn=turn), account.models_of(None))
+    if turn.index <= before.index:
+        return account
+    if any(sheet.posting.carrier for sheet in account.sheets.values()):
+        board = account.board(None)
+        for squad in (each for each in board.squads if each.id not in but and each.posting.carrier not in but):
+            if stranded := [account.models[figure.id] for figure in board.stranded(squad)]:
+                said = Remark(f"{len(stranded)} never got out of the wreck, and are lost", squad.id)
+                account = destroyed(account, stranded).saying(said)
+    for unit, sheet in account.sheets.items():
+        if sheet.intent and unit not in but and (account.system.alternating or account.units[unit].side != turn.side):
+            account = account.with_sheet(unit, intent=None)
+    return account

@@ -1,0 +1,41 @@
+"""One settled change to the table, with what else is known that bears on it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from referee.follow.records import Turn
+from referee.rules.core.units import Side
+from tabletop.tracks import Track
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Look:
+    tracks: tuple[Track, ...] = ()  # only those that changed
+    gone: tuple[int, ...] = ()
+
+    first_act: int = 0  # the id for the first act that it may begin, so that reading it again keeps their ids
+
+    # Players act on what the referee has said, whichever account turns out to be right.
+    called_out: frozenset[int] = frozenset()  # the units with a fault or an amber ruling against them
+    waived: frozenset[int] = frozenset()  # acts
+    scattering: int | None = None  # the unit whose lead model waits for its dice
+    dice: Mapping[Side, int] = field(default_factory=dict)  # how many have just been thrown, if for a move of that side
+    rolls: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # by act, where a throw was surely its roll
+
+    # What players have said since, when the past is read again.
+    owners: Mapping[int, int] = field(default_factory=dict)  # the unit of each of these tracks
+    no_later_than: Turn | None = None
+
+    _measured: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def once(self, key: Hashable, measure: Callable[[], T]) -> T:
+        """The accounts share their measurements, which are most of the cost."""
+        if key not in self._measured:
+            self._measured[key] = measure()
+        result: T = self._measured[key]
+        return result

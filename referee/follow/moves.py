@@ -1,0 +1,354 @@
+"""Explains a unit's bases that have shifted: a knock, a move taken back, more of its last act, or a new act."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from referee.follow import arrivals, finishing, priors
+from referee.follow.account import Account, Finding, Remark
+from referee.follow.look import Look
+from referee.follow.records import Act, Model, Turn
+from referee.follow.search import Candidate, Explanation
+from referee.follow.timing import Timing, has_begun, position
+from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
+from referee.follow.whereabouts import accounted_for, destroyed, is_beside
+from referee.geometry.gaps import gap_to_edge
+from referee.rules.core.ruling import Ruling, tape
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
+from referee.rules.movement.manoeuvres import EXTRA_MOVE, SURGE
+from referee.rules.movement.rulings import least_over
+from tabletop.shapes import Footprint, inches
+
+_AN_INCH, _A_HAIR = inches(1), inches(0.05)
+_IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
+_IN_A_PILE = inches(2.5)  # from the next of the dead
+_PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
+_LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
+
+
+class Shift:
+    """One unit's shifted bases, in one account. Each public method is one explainer."""
+
+    def __init__(self, account: Account, unit: int, look: Look, moving: Collection[int], number: int) -> None:
+        """`moving` are all the units that are on the move at this look, and `number` is the id for a new act."""
+        self.account, self.unit, self.look, self._moving, self._number = account, unit, look, {*moving, unit}, number
+        self.models, self.latest = shifted(account, unit), account.latest_act(unit)
+        own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if model.rest]
+        self.starts = {model.id: model.rest for model in own if model.rest}
+        anchors = {model.id: model.anchor or self.starts[model.id] for model in own}
+        self.hop, self.drift = longest_move(self.models, self.starts), longest_move(self.models, anchors)
+        if self.hop < _AN_INCH and self.drift >= priors.LONGEST_KNOCK:
+            self.starts = anchors
+        elif self.hop >= priors.LONGEST_KNOCK:  # a base that was knocked, or misplaced, is measured the kinder way
+            self.starts |= {m.id: _nearer(self.starts[m.id], anchors[m.id], m) for m in self.models}
+        self._intent, self._is_mending = account.sheet(unit).intent, unit in look.called_out
+        self._trips: dict[Hashable, Trip] = {}
+
+    @cached_property
+    def _timing(self) -> Timing:
+        return Timing(self.account, self.unit, self.look)
+
+    @cached_property
+    def _is_at_work(self) -> bool:
+        """Whether the unit is in the middle of an act. If so, even a small shift is part of it."""
+        act = self.latest
+        is_under_way = act and not act.finished and act.id not in self.look.waived and not self._timing.losses
+        return self._is_mending or bool(is_under_way)
+
+    def explanations(self) -> Iterator[Candidate]:
+        if not self.models:
+            yield self.account
+            return
+        yield from self.knocked()
+        if max(self.hop, self.drift) < priors.KNOCK and not self._is_mending:
+            return
+        yield from self.found_elsewhere()
+        yield from self.laid_aside()
+        if self.latest and self.latest.arrival:
+            yield from arrivals.placed_again(self.account, self.latest, self.models, self.hop, self.look)
+        elif self.latest:
+            yield from self.taken_back(self.latest)
+            yield from self.more_of(self.latest)
+            yield from self.after_a_slip(self.latest)
+        if max(self.hop, self.drift) >= priors.KNOCK:
+            yield from self.new_acts()
+            yield from self.unlisted()
+        yield accounted_for(self.account, self.models).costing(priors.INEXPLICABLE)
+
+    def knocked(self) -> Iterator[Account]:
+        account, rests = self.account, {model.id: model.rest for model in self.models if model.rest}
+        far = [
+            model for model in self.models if math.dist(rests[model.id].centre, model.footprint.centre) >= priors.KNOCK
+        ]
+        if self.drift >= priors.LONGEST_KNOCK or (self._is_mending and not far):
+            return
+        cost = 0.0
+        if far and self.drift >= priors.KNOCK:  # or else they have been put back
+            cost = (
+                priors.KNOCKED
+                + priors.EACH_FURTHER_KNOCKED * (len(far) - 1)
+                + priors.KNOCKED_HARD * (self.hop > _AN_INCH)
+            )
+        if self._is_at_work and self.drift >= priors.KNOCK:
+            cost += max(priors.jump(account.camera, len(self.starts)) - priors.KNOCKED, 0)
+        elif self._is_mending:
+            cost += priors.KNOCKED
+        if len(far) == 1 and cost and self._moving - {self.unit}:
+            account = account.but(camera=replace(account.camera, jumps=account.camera.jumps + 1))
+        if min(self.hop, self.drift) > _AN_INCH and all(model.dead_odds is None for model in far):
+            account = account.saying(Remark(f"A model was knocked {tape(self.hop)}. Put it back", self.unit))
+        yield account.with_models(replace(model, rest=model.footprint) for model in self.models).costing(cost)
+
+    def found_elsewhere(self) -> Iterator[Account]:
+        """Models that were out of view may have moved at any time since. Those taken for dead may have been healed."""
+        others = [model for model in self.account.seen_of(self.unit) if model not in self.models]
+
+        def is_excused(model: Model) -> bool:
+            if model.dead_odds is None:
+                return math.dist(self.starts[model.id].centre, model.footprint.centre) < priors.KNOCK
+            return model.dead_odds < 0 or (not self._is_at_work and is_beside(model.footprint, others))
+
+        if any(model.dead_odds is not None for model in self.models) and all(map(is_excused, self.models)):
+            in_view_soon = self._is_at_work and all(m.changed_at >= self.account.camera.looks - 1 for m in self.models)
+            cost = priors.miss(self.account.camera) if in_view_soon else priors.FOUND_ELSEWHERE
+            yield accounted_for(self.account, self.models).costing(cost)
+
+    def laid_aside(self) -> Iterator[Candidate]:
+        """Players often stand their dead in a corner."""
+        account = self.account
+        near = [model for model in self.models if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
+        if not near:
+            return
+        dead = [model for model in account.models.values() if model.lingers]
+        staying = [model for model in account.seen_of(self.unit) if model not in near]
+        on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
+        has_a_start = on_the_pile or any(_from_a_corner(account, model) <= _IN_A_CORNER for model in near)
+        if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
+            return
+        cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
+        rest = Shift(destroyed(account, near).costing(cost), self.unit, self.look, self._moving, self._number)
+        yield from rest.explanations()
+
+    def taken_back(self, act: Act) -> Iterator[Account]:
+        """Lifting the model that went too far is no mend."""
+        account, places = self.account, [start.centre for start in act.starts.values()]
+        standing = [model for model in account.seen_of(self.unit) if model.id in act.starts]
+        if not standing or (act.turn.index != account.turn.index and not self._is_mending):
+            return
+        lifted = [model for model in account.models_of(self.unit, "unseen") if model.id in act.starts]
+        if self._is_mending and 0 < len(self.models) <= sum(has_shifted(act.starts[m.id], m.footprint) for m in lifted):
+            return
+        misses = [min(math.dist(m.footprint.centre, at) for at in places) - m.footprint.error for m in standing]
+        if max(misses) > (priors.LONGEST_JUMP if self._is_at_work else priors.KNOCK):
+            return
+        cost = priors.SLOPPILY_PUT_BACK if sum(miss > priors.KNOCK for miss in misses) * 2 >= len(misses) else 0
+        cost += 0 if self._is_at_work else priors.TAKEN_BACK_LATE + self._timing.within_the_turn(act.turn.phase)
+        said = Remark("The move is taken back", self.unit, takes_back=act.id)
+        if FELL_BACK in act.leaves and not self._is_at_work:
+            said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
+        away = (m for m in account.hidden_of(self.unit) if m.id in act.starts)
+        account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in away)
+        if act.told and not act.unlisted:  # its dice stand
+            account = account.with_sheet(self.unit, intent=act.intent)
+        account = accounted_for(account, account.seen_of(self.unit)).but(acted=True).saying(said)
+        account = account.costing(cost - max(self._paid(act) - self._rarity(act), 0))  # it was tried, however rare
+        yield account.without_act(act)  # a move that was tried still shows how far play has got
+        yield finishing.unmade(account, act).costing(priors.TAKEN_BACK_LATE)
+
+    def _paid(self, act: Act) -> float:
+        finding = self.account.findings.get(act.id)
+        return finding.cost if finding else 0
+
+    def _kinds(self) -> list[Kind]:
+        moves = [way for way in self.account.ways(self.unit) if isinstance(way, Kind)]
+        if self._intent:
+            return [kind for kind in moves if kind.id == self._intent.kind and kind.when.slot == self._slot_named]
+        return [kind for kind in moves if kind.when.rarity is not None]
+
+    @property
+    def _slot_named(self) -> str:
+        return self.account.system.kinds[self._intent.kind].when.slot if self._intent else ""
+
+    def more_of(self, act: Act) -> Iterator[Explanation]:
+        account, own, timing = self.account, kind_of(self.account, act), self._timing
+        is_this_turn = act.turn.index == account.turn.index
+        twice = [m for m in self.models if m.id in act.starts and has_shifted(act.starts[m.id], self.starts[m.id])]
+        farther = 0 if self._is_mending else longest_move(twice, self.starts)
+        is_over = CHARGED in act.leaves and timing.losses and not account.system.alternating and farther > _AN_INCH
+        is_this_turn = is_this_turn and not (own.when.before_the_game and has_begun(account))
+        if not (self._is_mending or (is_this_turn and (self._intent or not is_over))):
+            return
+        again, cost = act.finished and farther > priors.LONGEST_KNOCK, 0.0
+        if not self._is_mending:
+            cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
+            cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
+            if own.when.phases and (again or act.turn.phase == account.turn.phase or farther > _AN_INCH):
+                cost += timing.within_the_turn(act.turn.phase)
+        elif not is_this_turn:
+            cost = priors.GOING_ON_AGAIN
+        elif self.hop >= priors.KNOCK and act.touched < account.counts.changes - _PLAYED_ON:
+            cost = priors.ADJUSTING
+        starts = {m: at for m, at in self.starts.items() if account.models[m].dead_odds is None} | dict(act.starts)
+        touched = account.counts.changes + 1 if self.hop >= priors.KNOCK else act.touched
+        going_on = replace(act, starts=starts, touched=touched)
+        if act.unlisted or (act.told and not self._intent):
+            if own.when.phases or not act.finished or self._is_mending:
+                yield self._priced(going_on, cost, self._rarity(going_on), self._paid(act), "more")
+            return
+        for kind in (each for each in self._kinds() if each.when.slot == own.when.slot):
+            if kind.when.phases or not self._intent:  # an ability that is named again gives another move
+                as_kind = self._as(going_on, kind)
+                second = self._second_move(kind, act) if again else []
+                yield self._priced(as_kind, cost, self._rarity(as_kind), self._paid(act), "more", second)
+
+    def _second_move(self, kind: Kind, act: Act) -> list[Ruling]:
+        """Only a plain move can be taken up again, to spend what is left of it."""
+        plain = self.account.system.plain_move
+        is_the_same = kind.id == plain.id or (kind.id == act.kind and not kind.slip_of)
+        if self._intent or is_the_same or kind.when.slot != plain.when.slot:
+            return []
+        return [Ruling("GEN-2", "illegal", "It has made its move already in this turn")]
+
+    def _as(self, act: Act, kind: Kind) -> Act:
+        act = replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves)
+        return replace(act, told=True, roll=self._intent.roll, reach=self._intent.reach) if self._intent else act
+
+    def _rarity(self, act: Act) -> float:
+        if act.told:
+            return priors.USING_AN_ABILITY * len(act.uses)
+        return priors.UNLISTED if act.unlisted else kind_of(self.account, act).when.rarity or 0
+
+    def _new_act(self, kind: Kind, turn: Turn) -> Act:
+        account = self.account
+        act = Act(self._number, self.unit, kind.id, turn, account.turn, starts=self.starts)
+        return self._as(replace(act, touched=account.counts.changes + 1), kind)
+
+    def after_a_slip(self, act: Act) -> Iterator[Explanation]:
+        """A slight move must not use up the unit's turn, since it may never have been a move."""
+        finding = self.account.findings.get(act.id)
+        if not (finding and finding.judged and act.finished) or act.told or self._is_mending:
+            return
+        trip, length = finding.judged.trip, finding.judged.longest.measured or 0
+        is_slight = length < (priors.BESIDE if len(trip.places) == 1 < len(self.starts) else priors.LONGEST_KNOCK)
+        if is_slight and act.turn.index == self.account.turn.index and self.hop >= priors.LONGEST_KNOCK:
+            without = self.account.without_act(act).costing(priors.ONLY_A_SLIP)
+            yield from Shift(without, self.unit, self.look, self._moving, self._number).new_acts()
+
+    def _slot_is_free(self, kind: Kind, turn: Turn) -> bool:
+        """A unit that was forgotten can go back to an earlier phase, but not one that has acted since."""
+        account = self.account
+        own = [act for act in account.acts_of(self.unit) if act.turn.index == turn.index and not act.unlisted]
+        if kind.when.phases and any(position(account, act.turn) > position(account, turn) for act in own):
+            return False
+        return all(account.way_of(act).when.slot != kind.when.slot for act in own)
+
+    def new_acts(self) -> Iterator[Explanation]:
+        latest_slot = self.latest and not self.latest.arrival and self.account.way_of(self.latest).when.slot
+        for kind in self._kinds():
+            is_named_afresh = self._intent and not (kind.when.phases and kind.when.slot == latest_slot)
+            for turn, cost in self._timing.of(kind.when):
+                if is_named_afresh or self._slot_is_free(kind, turn):
+                    act = self._new_act(kind, turn)
+                    yield self._priced(act, cost + self._faintness, self._rarity(act), 0, (kind.when.slot, turn))
+
+    @cached_property
+    def _faintness(self) -> float:
+        """The cost of a new act showing itself in so little."""
+        if self.hop >= priors.BESIDE or 2 * len(self.models) > len(self.starts):
+            return 0
+        were_hidden = all(model.dead_odds is not None and model.dead_odds < priors.KNOCKED for model in self.models)
+        return priors.MOVED_UNSEEN * were_hidden + priors.TWO_AT_ONCE * (len(self._moving) > 1)
+
+    def unlisted(self) -> Iterator[Explanation]:
+        """A move that only an ability could give, by a unit that is known to have none for it."""
+        account, timing = self.account, self._timing
+        if self._intent or account.turn.first is None:
+            return
+        untimely = 0 if timing.suits_an_ability else priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED
+        untimely += timing.straight_again() + self._faintness
+        for name in (EXTRA_MOVE,) if timing.is_its_turn else (EXTRA_MOVE, SURGE):
+            kind = account.system.kinds[name]
+            assert isinstance(kind, Kind)
+            reach = max(account.units[self.unit].move or 0, _LONGEST_UNLISTED)
+            act = replace(self._new_act(kind, timing.at_this_moment), unlisted=True, reach=reach)
+            yield self._priced(act, untimely + (name == SURGE), priors.UNLISTED, 0, "unlisted")
+
+    def _trip(self, act: Act) -> Trip:
+        key = (act.id, act.turn, act.roll, act.reach, act.kind if self.account.squad(self.unit).lifted else "")
+        if key not in self._trips:
+            self._trips[key] = trip_of(self.account, act)
+        return self._trips[key]
+
+    def _by_the_dice(self, act: Act, kind: Kind, trip: Trip) -> float:
+        count, roll = kind.dice(trip.board).count, self.look.rolls.get(act.id, ())
+        if act.id not in self.account.acts:
+            return priors.ITS_DICE_THROWN if count == self.look.dice.get(self.account.units[self.unit].side) else 0
+        is_beyond = count and count == len(roll) and least_over(kind, replace(trip, roll=roll)) > 0
+        return priors.BEYOND_ITS_THROW if is_beyond else 0
+
+    def _priced(
+        self, act: Act, timing: float, rarity: float, paid: float, group: Hashable, more: Sequence[Ruling] = ()
+    ) -> Explanation:
+        """`paid` is what the act has cost so far, as whatever kind it seemed."""
+        account, group, turn = self.account, (id(self), group), max(act.turn.index, self.account.turn.index)
+        base = account.cost + timing + rarity - paid
+
+        def begin() -> Candidate | None:
+            nonlocal base, rarity
+            kind, trip = kind_of(account, act), self._trip(act)
+            if not trip.places or not (act.told or kind.offered(trip.board)):
+                return None
+            if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
+                return None
+            shortness = 0 if act.told else _shortness(trip)
+            base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
+            return go_on(priced(account, act, trip, self.look, more))
+
+        def go_on(steps: Iterator[float | Finding], known: float = 0) -> Candidate:
+            for step in steps:
+                if isinstance(step, Finding):
+                    finding = replace(step, cost=step.cost + rarity)
+                    return Explanation(
+                        base + step.cost, lambda: self._made(act, finding, base + step.cost), group, turn
+                    )
+                if step > known:
+                    return Explanation(base + step, lambda: go_on(steps, step), group, turn)  # noqa: B023
+            raise AssertionError("Pricing ends with a finding")
+
+        return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self.look.dice), 0), begin, group, turn)
+
+    def _made(self, act: Act, finding: Finding, cost: float) -> Account:
+        account = self.account.but(cost=cost, acted=self.account.acted or self.hop >= priors.KNOCK)
+        if act.id not in account.acts:
+            account = finishing.finished(account, but=self._moving - {self.unit})
+            account = finishing.played_on(account, act.turn, self._moving)
+        if act.told:
+            account = account.with_sheet(self.unit, intent=None)
+        return accounted_for(account.with_act(act, finding), account.seen_of(self.unit))
+
+
+def _shortness(trip: Trip) -> float:
+    farthest = max(min(math.dist(start.centre, end.centre) for start in trip.starts) for end in trip.ends)
+    length = max(
+        farthest, math.dist(*(np.mean([each.centre for each in places], axis=0) for places in (trip.starts, trip.ends)))
+    )
+    return priors.SHORT_MOVE * (1 if length < _AN_INCH - _A_HAIR else 0.5 if length < priors.LONGEST_KNOCK else 0)
+
+
+def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
+    if math.dist(rest.centre, anchor.centre) < priors.KNOCK:
+        return rest
+    return min(rest, anchor, key=lambda start: math.dist(start.centre, model.footprint.centre))
+
+
+def _from_a_corner(account: Account, model: Model) -> float:
+    place, (width, depth) = model.footprint, account.size
+    if max(min(place.x, width - place.x), min(place.y, depth - place.y)) > _TOWARDS_A_CORNER + place.base.reach:
+        return math.inf
+    gaps = [gap_to_edge(place, account.size, edge) for edge in range(4)]
+    return max(min(gaps[:2]), min(gaps[2:]))

@@ -1,0 +1,160 @@
+"""How unlikely each thing is, all on one scale.
+
+A cost is minus the natural log of a probability: each 1 makes an account about three times less likely, and costs add.
+Where a base stands is costed by the square inch. `python -m tests.benchmarks.priors` prints those that can be counted
+in simulated games beside their counts. The others were set by their results there, and none comes from a real game.
+"""
+
+from __future__ import annotations
+
+import math
+
+from referee.follow.records import CameraRecord
+from tabletop.shapes import inches
+
+# The beam
+MOST_ACCOUNTS = 8
+MOST_IN_ONE_TURN = 4  # so that small variations on one turn cannot crowd out the accounts that doubt it
+MOST_ALIKE = 2  # likewise, of those that read the latest act alike, while others want the room
+WORTH_KEEPING = 9.0  # behind the best account: what follows seldom makes up for more
+FADING = 0.15  # at each look, for a rival in the same turn: a doubt that nothing settles only takes up room
+SURE_ENOUGH = 0.8  # of the weight, for a fault to be called or ruled out
+
+# Lengths
+KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
+LONGEST_KNOCK = inches(1.5)  # knocks that add up to more are a move
+LONGEST_JUMP = inches(1)  # of a base whose rim was misread
+BESIDE = inches(2.5)  # coherency, and a little
+
+# Which base is which
+ANYWHERE = 7.9  # a base that nothing explains could have been on any of a table's 2,700 square inches
+TOKEN = 3.0  # a bare disc needs little explaining
+SAME_TRACK = 2.0  # a moved base that keeps its track
+WITH_ITS_UNIT = 3.5  # a base somewhere in the 30 square inches round its squadmates
+ASTRAY = 2.5  # more, for one that is not beside them
+STRAGGLING = 6.0  # instead, once they have moved without it
+MOVED_UNSEEN = 3.0  # the first of its unit to move is one that was hidden
+NEW_TRACK = 4.0  # vision seldom loses the track of a base that it sees go and come at one look
+PICKED_UP = 4.0  # a unit that vanishes and turns up elsewhere: which unit it was, and where it went
+VANISHING = 3.0  # a base that goes, until it is decided whether it is hidden or dead
+REAPPEARING = 1.2  # a base that was in a hand, or that is hidden while its unit moves
+OTHER_SIZE = 3.0  # a base that is read as the next size
+OTHER_PAINT = 1.5  # for paint that is only just alike
+ENEMY_PAINT = 8.0  # an arrival that looks like the other army
+MOST_RESHAPING = 4.0  # a base that goes another way than its squadmates
+STILL_THERE = 1.0  # for each further look that a phantom lasts
+RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
+
+# Models that vanish
+CASUALTIES = 4.0  # this unit, of some fifteen, loses models just now
+EACH_FURTHER_CASUALTY = 0.3
+WHILE_OTHERS_MOVE = 3.5  # nobody takes casualties off and moves a unit in one go
+IN_ITS_OWN_TURN = 2.5  # and not in a fight, which leaves only Overwatch and hazards
+EARLY_IN_THE_TURN = 3.5  # times the share of units that are still to move
+NOTHING_HAPPENED = 1.5  # the camera is seldom the only thing that changed
+BY_TALL_TERRAIN = -0.7  # misses are twice as common there
+IN_HAND = 4.5  # some or all of this unit is picked up just now
+ON_BLIND_GROUND = 1.0  # the whole cost of a miss, for a model that has moved where the camera cannot see
+TELLING_LOSS = 0.7  # the odds of being dead, from which a loss shows that play has gone on
+STILL_HIDDEN_AFTER_A_MOVE = 1.0  # where a base stands is mostly what hides it
+STILL_ON_BLIND_GROUND = 0.02
+NEVER_SEEN = -5.0  # the odds of being dead, for a model of a deployed unit that has not been found
+SHELTERING = 3.0  # this unit gets into a transport or a building just now
+INTO_RESERVE = 3.0  # by an ability
+FLYING_OFF = 1.0
+LAID_ASIDE = 3.0  # the dead are stood in a corner, and not taken off
+LEFT_FAR_BEHIND = 3.5  # saved by that, where as a move it would have left the rest of the unit behind
+WRONG_ABOUT_LEAVING = 3.0  # a unit that was taken to have left turns out to have been in a hand
+
+# Small shifts
+KNOCKED = 2.0  # one base, by up to an inch
+KNOCKED_HARD = 1.2  # more, for beyond an inch
+EACH_FURTHER_KNOCKED = 1.0
+SHORT_MOVE = 2.5  # a unit seldom sets off to go less than an inch; half as much up to the longest knock
+TWO_AT_ONCE = 2.0  # more, while another unit is on the move
+ONLY_A_SLIP = 1.5  # what seemed a unit's slight move was a knock, or the camera's slip
+INEXPLICABLE = 60.0  # so that an account can always go on
+FOUND_ELSEWHERE = 2.5  # a model moved while it was hidden, or was healed
+
+# Acts. How rare each kind is stands with the kind, in its rule set.
+ADJUSTING = 2.5  # a unit that has finished is tidied, or a forgotten model is brought up
+GOING_ON_AGAIN = 4.0  # models that had finished their move go on with it
+MOVED_TWICE = 0.7  # a model is mostly put down once in a move
+MOST_FOR_LUCK = 1.5  # a move that needs a high roll
+TAKEN_BACK_LATE = 1.5  # after something else has happened
+SLOPPILY_PUT_BACK = 1.5
+UNFINISHED = 1.5  # an act that only the rest of its unit can make legal
+ITS_DICE_THROWN = -0.45  # less than any rarity, since a stray die must not make a plain move a longer one
+BEYOND_ITS_THROW = 3.0  # a move that goes on past the roll that it was begun on
+UNLISTED, UNLISTED_AND_UNTIMELY = 6.5, 10.0  # an ability that no list named, at a usual moment for one and not
+USING_AN_ABILITY = 0.4  # on an act that the players named
+AS_THEY_SAID = -10.0  # the first base of an arrival that the players have announced
+ARRIVING = 7.0  # this unit comes on just now, and just here
+SAME_SIDE_AGAIN = 1.0  # where players take it in turns to move a unit
+ONLY_ITS_FIRST, LITTLE_OF_IT, MOST_OF_IT = 2.0, 3.0, 1.0  # of an arriving unit
+BY_THE_HATCH = -2.0  # passengers have little room to choose from
+UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
+NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive
+
+# Faults. Players break a rule in about one act in twenty, and each sort of breach has its share of that.
+FAULT = 3.5
+TOO_FAR = 1.5
+FOR_INCHES = 1.0  # times the log of how far out it is: small slips are commoner than large ones
+FOR_EACH_WILD_INCH, WILDLY_OUT = 0.5, 5  # and for each inch beyond that many, which no slip explains
+SPLIT = 5.0  # the whole cost of a unit that finishes in two parts
+FORGOTTEN_BAR = 2.0  # players forget what a unit has done
+NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
+CROWDING = 2.5  # they seldom stop by an enemy by accident
+TOUCHING = 3.0  # and never in base contact with one
+ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
+MISPLACED = 1.5  # an arrival that is too near, or too far in
+NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
+MOST_DOUBT = 3.0  # an act that passes only by the camera's error, or by a hidden model
+
+# Turns
+NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
+ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
+EACH_IDLE, MOST_FOR_IDLING = 1.5, 8.0  # more, for each unit that stood still past half of them
+IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost models: the moving was over
+NOBODY_DIED, MODELS_FOR_A_DEATH = 2.5, 80  # in a whole turn; in proportion, with fewer models than that on the table
+TURN_UNSEEN = 7.0  # a player's whole turn that left no trace on the table
+TURN_OF_SHOOTING = 2.0  # one that left only casualties, or whose army is off the table
+STRAIGHT_AGAIN = 3.5  # the last unit to act in one turn is the first in its next, with nothing between
+GOING_BACK = 5.5  # to the Movement phase, for a unit that was forgotten; half as much to any other
+MOVING_AFTER_LOSSES, MOST_AFTER_LOSSES = 2.0, 5.0  # for each unit that lost models, since Overwatch is rare
+PAST_THE_LAST_ROUND = 4.0
+
+
+# A camera is trusted until it slips: each rate starts as if it had slipped once in so many chances.
+_BASES_FOR_A_MISS, _LOOKS_FOR_A_PHANTOM, _BASES_FOR_A_JUMP = 3000, 12, 5000
+_LOOKS_FOR_A_FIND = 8
+_FIRST_IMPRESSION = 0.3  # of a slip, so that a few real ones outweigh it
+
+
+def _learnt(slips: int, chances: int, usual: int) -> float:
+    return -math.log((slips + _FIRST_IMPRESSION) / (chances + slips + usual * _FIRST_IMPRESSION))
+
+
+def miss(camera: CameraRecord) -> float:
+    """The cost of one base being lost from view at one look."""
+    return _learnt(camera.misses, camera.bases, _BASES_FOR_A_MISS)
+
+
+def miss_on_the_move(camera: CameraRecord) -> float:
+    """The cost of one base being put down where it is not seen."""
+    return min(_learnt(camera.hidden, camera.bases, _BASES_FOR_A_MISS // 10), miss(camera))
+
+
+def chance_of_finding(camera: CameraRecord) -> float:
+    """That a hidden base is seen again at one look, if it has not moved."""
+    return (camera.found + 1) / (camera.hidden + camera.found + _LOOKS_FOR_A_FIND)
+
+
+def phantom(camera: CameraRecord) -> float:
+    """The cost of a base that is nobody's turning up somewhere at one look."""
+    return _learnt(camera.phantoms, camera.looks, _LOOKS_FOR_A_PHANTOM)
+
+
+def jump(camera: CameraRecord, among: int) -> float:
+    """The cost of one of so many bases being misplaced at one look."""
+    return _learnt(camera.jumps, camera.bases, _BASES_FOR_A_JUMP) - math.log(max(among, 1))

@@ -1,0 +1,157 @@
+"""When an act could have happened, and what each such moment asks us to believe about the rest of the game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from functools import cached_property
+from referee.follow import priors
+from referee.follow.account import Account
+from referee.follow.look import Look
+from referee.follow.records import Turn
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.units import Side, opponent
+from referee.rules.movement.kinds import When
+
+_TOO_EARLY = 0.7  # where both armies move in one phase, losses with so many units idle do not show that it is over
+
+
+def next_turn(account: Account, turn: Turn) -> Turn:
+    """At its first phase."""
+    first, phase = turn.side if turn.first is None else turn.first, account.system.phases[0]
+    if account.system.alternating:
+        return Turn(turn.round + 1, 0, phase, 0)
+    if turn.side == first:
+        return Turn(turn.round, opponent(first), phase, first)
+    return Turn(turn.round + 1, first, phase, first)
+
+
+def position(account: Account, turn: Turn) -> tuple[int, int]:
+    """For putting turns in order. Setting up comes before everything."""
+    phases = account.system.phases
+    return (turn.index, phases.index(turn.phase)) if turn.phase in phases else (-1, 0)
+
+
+def has_begun(account: Account) -> bool:
+    """Whether anybody has acted in round 1."""
+    return account.turn.round > 1 or any(account.way_of(act).when.phases for act in account.acts.values())
+
+
+def _standing_still(idle: int, able: int) -> float:
+    """Some of an army holds its ground in most turns, but seldom more than half of it."""
+    return min(priors.EACH_IDLE * max(idle - (able + 1) // 2, 0), priors.MOST_FOR_IDLING)
+
+
+class Timing:
+    """For one unit, as the account stands."""
+
+    def __init__(self, account: Account, unit: int, look: Look | None = None) -> None:
+        self._account, self._unit, self._side = account, unit, account.units[unit].side
+        self._phases, self._latest = account.system.phases, look and look.no_later_than
+        self.losses = account.fresh_losses() - {unit}
+        self.now = account.turn
+        if self.now.first is None:  # whoever moves first has the first turn
+            first = 0 if account.system.alternating else self._side
+            if self._latest and self._latest.first is not None:
+                first = self._latest.first
+            self.now = replace(self.now, side=first, first=first)
+        self._excused = priors.IDLE_AFTER_LOSSES[min(len(self.losses), len(priors.IDLE_AFTER_LOSSES) - 1)]
+        idle, able = account.idle_units(but=unit) if account.turn.first is not None else (1, 1)
+        if account.system.alternating and idle > _TOO_EARLY * able:
+            self._excused = 1
+        all_idle = priors.ALL_IDLE_ALTERNATING if account.system.alternating else priors.ALL_IDLE
+        self._idle = self._excused * all_idle * idle / max(able, 1) + _standing_still(idle, able)
+
+    @property
+    def at_this_moment(self) -> Turn:
+        return replace(self._account.turn, phase=self._account.phase)
+
+    @property
+    def is_its_turn(self) -> bool:
+        return self._account.system.alternating or self.now.side == self._side
+
+    @property
+    def suits_an_ability(self) -> bool:
+        """In its own turn an extra move mostly follows shooting. In the other it answers something."""
+        account = self._account
+        if self.is_its_turn:
+            return not account.system.alternating and bool(self.losses or self.is_past_movement(self.now.phase))
+        return bool(account.fresh_losses()) or any(act.turn.index == self.now.index for act in account.acts.values())
+
+    def is_past_movement(self, phase: str) -> bool:
+        return self._phases.index(phase) > self._phases.index(MOVEMENT)
+
+    @property
+    def ending_the_turn(self) -> float:
+        return priors.NEW_TURN + (0 if self.is_past_movement(self.now.phase) else self._idle)
+
+    @cached_property
+    def _bloodless(self) -> float:
+        """The cost of the turn ending with nobody lost. Armies are often out of range in the first round."""
+        account = self._account
+        if self.losses or account.has_lost_any():
+            return 0
+        standing = sum(count for _, (count, _) in account.head_count)
+        return priors.NOBODY_DIED * min(standing / priors.MODELS_FOR_A_DEATH, 1) / (2 if self.now.round == 1 else 1)
+
+    def within_the_turn(self, phase: str) -> float:
+        if self._phases.index(phase) < self._phases.index(self.now.phase):
+            return priors.GOING_BACK / (2 if self.is_past_movement(phase) else 1)
+        if not self.is_past_movement(phase):
+            return min(priors.MOVING_AFTER_LOSSES * len(self.losses), priors.MOST_AFTER_LOSSES)
+        return self.ending_the_turn - priors.NEW_TURN
+
+    def straight_again(self) -> float:
+        last = max(self._account.acts.values(), key=lambda act: act.touched, default=None)
+        return priors.STRAIGHT_AGAIN if last and last.unit == self._unit and not self.losses else 0
+
+    def same_side_again(self) -> float:
+        account = self._account
+        last = max(account.acts.values(), key=lambda act: act.touched, default=None)
+        is_again = account.system.alternating and last and account.units[last.unit].side == self._side
+        return priors.SAME_SIDE_AGAIN if is_again else 0
+
+    def _standing(self, side: Side) -> int:
+        return sum(
+            self._account.units[unit].side == side and bool(self._account.seen_of(unit)) for unit in self._account.hosts
+        )
+
+    def _skipping(self, turn: Turn) -> float:
+        """The whole of that turn."""
+        account, standing = self._account, self._standing(turn.side)
+        has_shot = any(account.units[unit].side != turn.side for unit in self.losses)
+        is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
+        cost = priors.TURN_OF_SHOOTING if has_shot or is_off_the_table else priors.TURN_UNSEEN
+        return cost + _standing_still(standing, standing) + self.straight_again()
+
+    def _suits(self, when: When, turn: Turn) -> bool:
+        if self._account.system.alternating:
+            return True
+        return not when.only_enemy if turn.side == self._side else when.either_side
+
+    def _all_of(self, when: When) -> Iterator[tuple[Turn, float]]:
+        account, now = self._account, self.now
+        if self._suits(when, now):
+            still_to_come = self._phases[self._phases.index(now.phase) :]
+            phase = next((each for each in when.phases if each in still_to_come), when.phases[-1])
+            yield replace(now, phase=phase), self.within_the_turn(phase)
+        later, cost = next_turn(account, now), self.ending_the_turn + self._bloodless
+        if account.system.alternating:
+            cost += self.straight_again()
+        elif not self._suits(when, later):
+            later, cost = next_turn(account, later), cost + self._skipping(later)
+        if self.is_past_movement(when.phases[0]) or when.only_enemy:
+            cost += priors.ALL_IDLE * self._excused + _standing_still(*[self._standing(later.side)] * 2)
+        cost += priors.PAST_THE_LAST_ROUND if later.round > account.system.rounds(account.house) else 0
+        yield replace(later, phase=when.phases[0]), cost
+
+    def of(self, when: When) -> list[tuple[Turn, float]]:
+        """In this turn if it can be, and in the next in which it can."""
+        if not when.phases:
+            return (
+                []
+                if when.before_the_game and has_begun(self._account)
+                else [(self._account.turn if when.before_the_game else self.at_this_moment, 0)]
+            )
+        return [each for each in self._all_of(when) if not self._latest or each[0].index <= self._latest.index]

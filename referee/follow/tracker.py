@@ -1,0 +1,181 @@
+"""Keeps the likeliest few accounts of the game, carries them through each look, and reads the recent past again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import count
+from typing import TypeVar
+
+from referee.follow import arrivals, departures, moves, priors
+from referee.follow.account import Account
+from referee.follow.association import associations
+from referee.follow.look import Look
+from referee.follow.records import Act, Model, Sheet
+from referee.follow.search import likeliest
+from referee.follow.trips import far_beyond_any_move, shifted
+
+_REMEMBERED_LOOKS = 40  # more than a player's turn
+_AGREED = ("size", "pieces", "blind", "markers", "facts", "rules", "house", "leeway", "units")
+Record = TypeVar("Record", Model, Sheet, Act)
+
+
+@dataclass(frozen=True)
+class Past:
+    """A look, with the accounts as they were before it, and the best one before and after any taps that came first."""
+
+    accounts: tuple[Account, ...]
+    look: Look
+    edit: tuple[Account, Account]
+
+
+@dataclass(frozen=True)
+class Beam:
+    accounts: tuple[Account, ...] = ()  # the best first
+    recent: tuple[Past, ...] = ()
+
+    def share(self, holds: Callable[[Account], bool]) -> float:
+        """How much of the weight is on the accounts of which that holds."""
+        weights = [(math.exp(self.accounts[0].cost - each.cost), holds(each)) for each in self.accounts]
+        return sum(weight for weight, held in weights if held) / sum(weight for weight, _ in weights)
+
+
+def _patched(own: Mapping[int, Record], old: Mapping[int, Record], new: Mapping[int, Record]) -> Mapping[int, Record]:
+    """Whatever changed from `old` to `new` changes in `own` too, wherever the two had agreed."""
+    if old is new:
+        return own
+    kept = {number: each for number, each in own.items() if number in new or number not in old}
+    for number, now in new.items():
+        was, mine = old.get(number), own.get(number)
+        if was is None or mine == was:
+            kept[number] = now
+        elif mine is not None and now is not was and not isinstance(now, Act):
+            names = (each.name for each in fields(now) if getattr(now, each.name) != getattr(was, each.name))
+            kept[number] = replace(mine, **{name: getattr(now, name) for name in names})
+    return own if kept == own else kept
+
+
+def _edited(account: Account, before: Account, after: Account) -> Account:
+    """The account, with what players and rules did to the best one."""
+    sheets = _patched(account.sheets, before.sheets, after.sheets)
+    if account.turn.index < before.turn.index and sheets is not account.sheets:  # its turn has yet to end
+        sheets = {unit: replace(sheet, status=account.sheet(unit).status) for unit, sheet in sheets.items()}
+    parts = {name: getattr(after, name) for name in _AGREED} | {
+        "sheets": sheets,
+        "models": _patched(account.models, before.models, after.models),
+        "acts": _patched(account.acts, before.acts, after.acts),
+    }
+    changed = {name: part for name, part in parts.items() if part is not getattr(account, name)}
+    return account.but(**changed) if changed else account
+
+
+def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
+    """With the game as it now is, and with how that differs from the best account.
+
+    A tap that moves the turn, or that makes, names or calls off an act, settles everything before it.
+    """
+    parts = {each.name: getattr(game, each.name) for each in fields(Account) if each.compare}
+    if not beam.accounts:
+        now = Account(**parts)
+        return Beam((now,)), (now, now)
+    best = beam.accounts[0]
+    now = best.but(**{name: part for name, part in parts.items() if part != getattr(best, name)})
+
+    def recent_acts(account: Account) -> set[object]:
+        recent = (act for act in account.acts.values() if act.turn.round >= now.turn.round - 1)
+        return {(act.id, act.told, act.arrival and act.arrival.rolled) for act in recent}
+
+    if (now.turn, now.rules, recent_acts(now)) != (best.turn, best.rules, recent_acts(best)):
+        return Beam((now,)), (now, now)
+    return replace(beam, accounts=(now, *(_edited(each, best, now) for each in beam.accounts[1:]))), (best, now)
+
+
+def _with_deposits(account: Account) -> Account:
+    """Or an account whose wild moves are still to be paid for would crowd out those that have paid already."""
+    deposits = {unit: cost for unit in account.hosts if (cost := far_beyond_any_move(account, unit))}
+    return account.but(deposits=deposits, cost=account.cost + sum(deposits.values()))
+
+
+def _with_newcomers(accounts: Sequence[Account], look: Look, numbers: Iterator[int]) -> list[Account]:
+    """An association that leaves bases for an arrival is kept only if one comes of it."""
+    choices = [(_with_deposits(each), flag) for account in accounts for each, flag in associations(account, look)]
+    reserving = {id(account) for account, is_for_an_arrival in choices if is_for_an_arrival}
+    accounts = [account for account, _ in choices]
+    strangers = {m.track.id: m for account in accounts for m in arrivals.fresh_strangers(account) if m.track}
+    # Larger bases first, so that a transport is down before its passengers get out.
+    for track in sorted(strangers, key=lambda each: -strangers[each].base.reach):
+        number = next(numbers)
+        candidates = [each for account in accounts for each in arrivals.explanations(account, track, look, number)]
+        waiting = [account for account in accounts if id(account) in reserving]
+        accounts = [*likeliest(each for each in candidates if id(each) not in reserving), *waiting]
+    return [account for account in accounts if id(account) not in reserving]
+
+
+def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> list[Account]:
+    """One unit at a time: those that only twitched, the one that was moving already, then the side in turn."""
+    best = accounts[0]
+    hops: dict[int, float] = {}
+    for account in accounts:
+        for unit in account.hosts:
+            for model in (each for each in shifted(account, unit) if each.rest):
+                hop = math.dist((model.rest or model.footprint).centre, model.footprint.centre)
+                hops[unit] = max(hops.get(unit, 0), hop if model.dead_odds is None else min(hop, priors.KNOCK))
+    moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]
+    for unit in sorted(hops, key=lambda u: (u in moving, u != best.acting, best.units[u].side != best.turn.side)):
+        number = next(numbers)
+        shifts = [moves.Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, number) for account in accounts]
+        accounts = likeliest(each for shift in shifts for each in shift.explanations())
+    return accounts
+
+
+def _with_departures(accounts: list[Account], look: Look) -> list[Account]:
+    accounts = [arrivals.taken_off_again(account, look) for account in accounts]
+    emptied = {u for a in accounts for u in a.hosts if departures.vanished(a, u) and not a.seen_of(u)}
+    for unit in sorted(emptied):
+        accounts = [each for account in accounts for each in departures.leaving(account, unit, look)]
+        accounts = sorted(accounts, key=lambda each: each.cost)[: 2 * priors.MOST_ACCOUNTS]
+    return likeliest(departures.as_time_passes(departures.hidden_or_dead(each), look) for each in accounts)
+
+
+def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
+    look = replace(look)  # with no measurements, so that those kept with the past take no memory
+    # No account uses an id that another has used.
+    numbers = count(max(look.first_act, *(each.counts.acts + 1 for each in accounts)))
+    models = max(each.counts.models for each in accounts)
+    fresh = [each.but(counts=replace(each.counts, models=models), remarks=(), acted=False) for each in accounts]
+    best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
+    faded = (other.costing(priors.FADING * (other.turn.index == best.turn.index)) for other in others)
+    return (best, *(other.sharing_with(best) for other in faded))
+
+
+def advanced(beam: Beam, game: Account, look: Look) -> Beam:
+    beam, edit = in_step(beam, game)
+    look = replace(look, first_act=max(each.counts.acts for each in (game, *beam.accounts)) + 1)
+    past = Past(beam.accounts, look, edit)
+    return Beam(_through(beam.accounts, look), (*beam.recent[1 - _REMEMBERED_LOOKS :], past))
+
+
+def read_again(
+    beam: Beam,
+    game: Account,
+    first: int,
+    told: Callable[[Look], Look] = lambda look: look,
+    tap: Callable[[Account], Account | None] = lambda account: account,
+) -> Beam | None:
+    """From the look at index `first` of the recent past, as if `tap` had come first and each look been `told` more.
+
+    None if that rules out every account.
+    """
+    beam, last_edit = in_step(beam, game)
+    agreed = {name: getattr(game, name) for name in _AGREED}
+    accounts = [each for account in beam.recent[first].accounts if (each := tap(account.but(**agreed)))]
+    if not accounts:
+        return None
+    recent = list(beam.recent[:first])
+    for index, past in enumerate(beam.recent[first:]):
+        if index:
+            accounts = [_edited(each, *past.edit).but(**agreed) for each in accounts]
+        recent.append(Past(tuple(accounts), told(past.look), past.edit))
+        accounts = list(_through(accounts, recent[-1].look))
+    return Beam(tuple(_edited(each, *last_edit) for each in accounts), tuple(recent))

@@ -1,0 +1,193 @@
+"""Measures a move from where its act began, and says what judging it as one kind costs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
+
+from referee.follow import priors
+from referee.follow.account import Account, Finding
+from referee.follow.look import Look
+from referee.follow.records import Act, Model
+from referee.geometry.pairing import kindest_pairing
+from referee.rules.core.board import Board
+from referee.rules.core.ruling import Ruling, breaches
+from referee.rules.core.units import Squad
+from referee.rules.movement.kinds import Kind, Trip
+from referee.rules.movement.rulings import Judged, judge_lengths, least_over, place_rulings, roll_needed
+from tabletop.shapes import Footprint, in_inches, inches
+from tabletop.tracks import NEXT_SIZE
+
+_NEVER = inches(200)  # added to a distance, so that a pairing avoids it
+_SIGMAS = 2.6  # a stated error holds 99 times in 100
+_IN_CONTACT = inches(0.15)
+_LONGEST_EXTRA = inches(12)  # that dice add to a Move
+_MOST_JUMPED = 2  # breaches that one misplaced base can make
+
+
+def has_shifted(start: Footprint, end: Footprint) -> bool:
+    """By more than the camera's doubt, which is as much as a knock to the camera shifts everything."""
+    return math.hypot(start.x - end.x, start.y - end.y) > max(start.error, end.error)
+
+
+def shifted(account: Account, unit: int) -> list[Model]:
+    return [model for model in account.seen_of(unit) if model.rest and has_shifted(model.rest, model.footprint)]
+
+
+def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
+    """To where they stand, however look-alikes have been swapped."""
+    if not models:
+        return 0
+    apart = cdist([starts[model.id].centre for model in models], [model.footprint.centre for model in models])
+    sizes = [[math.log(model.base.reach)] for model in models]
+    apart[cdist(sizes, sizes) > NEXT_SIZE] += _NEVER
+    return float(max(apart[start, end] for start, end in enumerate(kindest_pairing(apart, [priors.KNOCK]))))
+
+
+def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool]) -> dict[int, Footprint]:
+    """Any model may have begun where a look-alike did that is now out of view.
+
+    Where nobody saw one begin, the longest move may be that one's, so it is not measured.
+    """
+    starts = {figure.id: act.starts.get(figure.id, figure.footprint) for figure in squad.standing}
+    away = [figure for figure in (*squad.lifted, *squad.hidden) if figure.id in act.starts]
+    for unit in {figure.unit for figure in (*away, *(f for f in squad.standing if f.id not in act.starts))}:
+        own = [figure for figure in squad.standing if figure.unit == unit]
+        pool = [act.starts[each.id] for each in (*own, *away) if each.unit == unit and each.id in act.starts]
+        if own and pool:
+            apart = cdist([figure.footprint.centre for figure in own], [start.centre for start in pool])
+            apart += [_NEVER * unless(start) for start in pool]
+            rows, columns = linear_sum_assignment(apart**2)
+            starts |= {figure.id: figure.footprint for figure in own}
+            starts |= {own[row].id: pool[n] for row, n in zip(rows, columns, strict=True)}
+    return starts
+
+
+def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
+    standing = board.squad.standing
+    places = {figure.id: figure.footprint for figure in standing if has_shifted(starts[figure.id], figure.footprint)}
+    began = (f._replace(footprint=_on_its_base(starts[f.id], f.footprint)) for f in standing)
+    return Trip(board.with_own(replace(board.squad, standing=tuple(began))), places, act.roll, act.reach)
+
+
+def _on_its_base(start: Footprint, now: Footprint) -> Footprint:
+    """A base may since have been read as another size."""
+    return start if start.base == now.base else replace(start, base=now.base)
+
+
+def trip_of(account: Account, act: Act) -> Trip:
+    """From where the act began to where its models stand now."""
+    board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
+    trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
+    if not (board.squad.lifted and breaches(kind.needs(trip.board))):
+        return trip
+
+    def was_fighting(start: Footprint) -> bool:
+        return account.system.melee.may_reach([start], board.enemies, board.leeway)
+
+    # Those that were fighting may be the ones that died, which would have left the rest free.
+    freed = _trip_from(_kindest_starts(board.squad, act, was_fighting), board, act)
+    return trip if breaches(kind.needs(freed.board)) else freed
+
+
+def kind_of(account: Account, act: Act) -> Kind:
+    kind = account.way_of(act)
+    assert isinstance(kind, Kind)
+    return kind
+
+
+def overstep(rulings: Sequence[Ruling]) -> float:
+    """How far out the worst of these breaches is. One that is no matter of distance is endlessly so."""
+    return max((math.inf if ruling.margin is None else -ruling.margin for ruling in rulings), default=0)
+
+
+def for_inches(length: float) -> float:
+    """A breach that is no matter of distance counts as one that is well out."""
+    out = priors.WILDLY_OUT if length == math.inf else in_inches(length)
+    return priors.FOR_INCHES * math.log1p(out / 2) + priors.FOR_EACH_WILD_INCH * max(out - priors.WILDLY_OUT, 0)
+
+
+def as_a_jump(account: Account, broken: Sequence[Ruling], among: int) -> float:
+    """The cost of one misplaced base being all that is wrong."""
+    is_small = len(broken) <= _MOST_JUMPED and overstep(broken) <= priors.LONGEST_JUMP
+    return priors.jump(account.camera, among) if is_small else math.inf
+
+
+def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
+    """The cost of passing only by the camera's error."""
+    over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
+    worst = max((length * _SIGMAS / (error or 1) for length, error in over if length > 0), default=0)
+    return min(worst**2 / 2, priors.MOST_DOUBT)
+
+
+def _luck(judged: Judged) -> float:
+    """The cost of the roll that the move needs."""
+    chance = judged.kind.dice(judged.trip.board).chances().get(roll_needed(judged), 1)
+    return min(-math.log(chance), priors.MOST_FOR_LUCK) * (not judged.kind.slip_of)
+
+
+def far_beyond_any_move(account: Account, unit: int) -> float:
+    """Roughly what the unit's shifted bases will cost to explain, if that is a great deal. It is quick to work out."""
+    hops = (math.dist(m.rest.centre, m.footprint.centre) for m in shifted(account, unit) if m.rest)
+    usual = account.units[unit].move or 0
+    over = max(hops, default=0) - max(2 * usual, usual + _LONGEST_EXTRA)
+    return priors.FAULT + for_inches(over) if over > 0 else 0
+
+
+def priced(
+    account: Account, act: Act, trip: Trip, look: Look, more: Sequence[Ruling] = ()
+) -> Iterator[float | Finding]:
+    """Ever closer bounds on the cost, the quickest checks first, and then the finding. `more` are further breaches."""
+    kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
+    shape = (
+        kind,
+        act.unit,
+        tuple(each.centre for each in (*trip.starts, *trip.ends)),
+        act.roll,
+        act.reach,
+        len(board.enemies),
+    )
+    # A move that is too long for any kind is held to the longest, however rare that is.
+    too_far = priors.TOO_FAR - (max(min(kind.when.rarity or 0, 1), 0) if kind.slip_of else 0)
+    sorts: dict[str, tuple[float, list[Ruling]]] = {}
+
+    def cost(awaited: bool = False) -> tuple[float, bool]:
+        """With whether that is for a jump."""
+        broken = {s: own for s, (_, r) in sorts.items() if (own := [b for b in breaches(r) if awaited or not b.awaits])}
+        if not broken:
+            return 0, False
+        misfits = sorted((sorts[s][0] + (0 if s == "needs" else for_inches(overstep(r))) for s, r in broken.items()))
+        fault = priors.FAULT + sum(misfits)
+        jump = as_a_jump(account, [ruling for each in broken.values() for ruling in each], len(trip.places))
+        return min(fault, jump), jump < fault
+
+    over = look.once(("over", shape), lambda: least_over(kind, trip))
+    sorts["length"] = (too_far, [Ruling("", "illegal", "", margin=-over)] if over > 0 else [])
+    yield cost()[0]
+    is_provoked = kind.when.either_side or any(each.does in ("move", "surge") for each in act.uses)
+    needs = heeding([*kind.needs(board), *account.overuse(act), *more])
+    sorts["needs"] = ((priors.NOT_FIGHTING if is_provoked else priors.FORGOTTEN_BAR) * len(breaches(needs)), needs)
+    yield cost()[0]
+    ends = look.once(("ends", shape, board.squad.order), lambda: heeding(kind.ends(trip)))
+    is_nowhere_near = any(each.margin is None for each in breaches(ends))
+    ends = [replace(each, awaits=False) if act.finished else each for each in ends]
+    sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), ends)
+    yield cost()[0]
+    places = look.once(("places", shape), lambda: heeding(place_rulings(kind, trip)))
+    is_touching = any(each.allowed and (each.measured or 0) < _IN_CONTACT for each in breaches(places))
+    sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
+    yield cost()[0]
+    lengths = look.once(("lengths", shape), lambda: judge_lengths(kind, trip))
+    sorts["length"] = (too_far, lengths.rulings)
+    rulings = [ruling for _, each in sorts.values() for ruling in each]
+    (now, is_a_jump), (at_the_end, _) = cost(), cost(awaited=True)
+    is_fault, unfinished = now > 0 and not is_a_jump, priors.UNFINISHED if at_the_end > now else 0
+    judged = replace(lengths, trip=trip, rulings=rulings)
+    debt = max(at_the_end - now - unfinished, 0)
+    unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
+    unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
+    yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

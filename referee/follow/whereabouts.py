@@ -1,0 +1,113 @@
+"""Models leave the table, alive or dead, and come back. Each function gives the account as it then is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from referee.follow import priors
+from referee.follow.account import Account
+from referee.follow.records import BEFORE_PLAY, Model
+from referee.geometry.gaps import gap
+from referee.rules.core.units import Posting
+from tabletop.shapes import Footprint
+from tabletop.tracks import Track
+
+
+def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.BESIDE) -> bool:
+    reach, centre = within + place.base.reach, place.centre
+    near = (m for m in others if math.dist(m.footprint.centre, centre) <= reach + m.base.reach)
+    return any(gap(place, model.footprint) <= within for model in near)
+
+
+def together(first: Model, among: Sequence[Model], within: float) -> list[Model]:
+    """Those that are joined to the first by a chain of such gaps."""
+    group, rest = [first], [model for model in among if model.id != first.id]
+    for member in group:
+        joining = {model.id for model in rest if is_beside(model.footprint, [member], within)}
+        group += [model for model in rest if model.id in joining]
+        rest = [model for model in rest if model.id not in joining]
+    return sorted(group, key=lambda model: model.id)
+
+
+def accounted_for(account: Account, models: Iterable[Model]) -> Account:
+    """Their next move is measured from where they stand."""
+    return account.with_models(replace(model, rest=model.footprint, anchor=model.footprint) for model in models)
+
+
+def gone(account: Account, model: Model) -> Model:
+    """The model, having left the table just now."""
+    when = BEFORE_PLAY if account.setting_up else account.turn.index
+    return replace(model, status="unseen", since=account.counts.changes, gone_in=when, changed_at=account.camera.looks)
+
+
+def never_found(account: Account, model: Model, near: Footprint, dead_odds: float) -> Model:
+    """The model, which should be about there and has not been seen."""
+    track = Track(0, replace(near, base=model.base))
+    missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds)
+    return replace(missing, status="unseen" if dead_odds > 0 else "hidden")
+
+
+def destroyed(account: Account, models: Sequence[Model]) -> Account:
+    """Whatever killed them. Those aboard a transport that never stood on the table die with it."""
+    alive = [model for model in models if model.status != "casualty"]
+    under_way = (act.arrival for act in account.acts.values() if act.arrival and not act.arrival.done)
+    arriving = {number for arrival in under_way for number in arrival.models}
+    never_down = {model.id for model in alive if model.status == "reserve" or model.id in arriving}
+    aboard = [m for m in account.models.values() if m.status == "reserve" and m.hull in never_down and m not in alive]
+    return account.with_models(
+        replace(
+            m if m.status == "unseen" else gone(account, m), status="casualty", lingers=m.is_followed, dead_odds=None
+        )
+        for m in (*alive, *aboard)
+    )
+
+
+def released(account: Account, models: Sequence[Model], since: int = BEFORE_PLAY) -> Account:
+    """They go off the table alive. Whatever still stands there is a loose base until it is picked up."""
+    numbers = count(account.counts.models + 1)
+    left = [
+        Model(next(numbers), model.base, "on_table", None, model.track, model.rest, model.anchor, since=since)
+        for model in models
+        if model.status == "on_table"
+    ]
+    off = (replace(model, status="reserve", pinned=None, rest=None, anchor=None, dead_odds=None) for model in models)
+    return account.with_models([*off, *left])
+
+
+def withdrawn(account: Account, unit: int, models: Sequence[Model], posting: Posting) -> Account:
+    """Into Reserve, a building or a transport. Passengers are spread evenly over its hulls."""
+    account, leaving, carrier = released(account, models), {model.id for model in models}, posting.carrier
+    hulls = account.models_of(carrier, "on_table", "hidden", "reserve") or account.models_of(carrier, "unseen")
+    riders = [m.hull for m in account.models.values() if m.status == "reserve" and m.id not in leaving]
+    load = {hull.id: riders.count(hull.id) for hull in hulls if carrier}
+    seated = []
+    for model in models:
+        if hull := min(load, key=load.__getitem__, default=None):
+            load[hull] += 1
+        seated.append(replace(account.models[model.id], hull=hull))
+    return account.with_models(seated).with_sheet(unit, posting=posting)
+
+
+def marked(account: Account, unit: int, status: str, on: bool = True) -> Account:
+    others = tuple(each for each in account.sheet(unit).status if each != status)
+    return account.with_sheet(unit, status=(*others, status) if on else others)
+
+
+def remembering(account: Account, unit: int, *deeds: str) -> Account:
+    recent = (each for each in account.sheet(unit).deeds if each[1].round >= account.turn.round - 1)
+    return account.with_sheet(unit, deeds=(*recent, *((deed, account.turn) for deed in deeds)))
+
+
+def joined(account: Account, unit: int, host: int | None) -> Account:
+    """Any characters that were with it go along, and its own acts are forgotten."""
+    party = [number for number in account.units if unit in (number, account.host_of(number))]
+    if host is not None:
+        host = account.host_of(host)
+        for act in account.acts_of(unit):
+            account = account.without_act(act)
+    for each in party:
+        account = account.with_sheet(each, joined=None if host == each else host)
+    return account

@@ -1,0 +1,283 @@
+"""Every kind of ability: the words for it, and what it changes. A new kind is one function and one row here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from referee.rules.abilities import triggers
+from referee.rules.core.ability import AMOUNT, Ability
+from referee.rules.core.board import MOVEMENT, Board
+from referee.rules.core.dice import Dice
+from referee.rules.core.limits import Away, Limit
+from referee.rules.core.ruling import holds
+from referee.rules.core.scene import Scene
+from referee.rules.core.units import Figure, Squad
+from referee.rules.movement.arrivals import Arrival
+from referee.rules.movement.gait import Gait
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
+from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
+from referee.rules.movement.rulings import Judged
+from referee.rules.system import System
+from tabletop.shapes import inches
+
+TO_RESERVES, RETURN_MODELS = "to_reserves", "return_models"  # these two make no act, so they change no kind
+Way = Kind | Arrival
+_N = rf"(?P<amount>{AMOUNT})"
+_ESCAPE_FAILS_ON = 2
+
+
+def _with_gait(kind: Kind, change: Callable[[Gait], Gait]) -> Kind:
+    def changed(gait: Gait) -> Gait:
+        return replace(change(gait), otherwise=gait.otherwise and changed(gait.otherwise))
+
+    return replace(kind, gait=lambda board: changed(kind.gait(board)))
+
+
+def _farther(kind: Kind, length: float) -> Kind:
+    return _with_gait(kind, lambda gait: replace(gait, reach=gait.reach + length))
+
+
+def _forgetting(squad: Squad, bars: tuple[str, ...], system: System) -> Squad:
+    deeds = {deed for bar in bars for deed in system.bars.get(bar, ())}
+    return replace(squad, status=tuple(each for each in squad.status if each not in deeds))
+
+
+def _is_an_advance(way: Way) -> bool:
+    return isinstance(way, Kind) and bool(way.slip_of)
+
+
+def _is_a_charge(way: Way) -> bool:
+    return isinstance(way, Kind) and CHARGED in way.leaves and not way.when.either_side
+
+
+def _extra_move(ability: Ability, way: Way, system: System) -> Way | None:
+    if not isinstance(way, Kind) or way.id != (SURGE if ability.does == "surge" else EXTRA_MOVE):
+        return None
+    own = _with_gait(way, lambda gait: replace(gait, reach=inches(ability.most) or gait.reach))
+    return triggers.on_its_trigger(ability, replace(own, verb="Moved", names_its_reach=False), system)
+
+
+def _add_move(ability: Ability, way: Way, system: System) -> Way | None:
+    def faster(board: Board) -> Board:
+        move = board.unit.move or system.plain_move.gait(board).reach
+        return board.as_profile(replace(board.unit, move=move + inches(ability.most)))
+
+    if way.when.slot != MOVEMENT:
+        return None
+    if isinstance(way, Arrival):
+        return replace(way, others=lambda lead, board: way.others(lead, faster(board)))
+    return replace(way, gait=lambda board: way.gait(faster(board)))
+
+
+def _fix_advance(ability: Ability, way: Way, _system: System) -> Way | None:
+    if not (isinstance(way, Kind) and _is_an_advance(way)):
+        return None
+    return replace(_farther(way, inches(ability.most)), dice=lambda _board: Dice())
+
+
+def _add_roll(ability: Ability, way: Way, _system: System) -> Way | None:
+    if not isinstance(way, Kind) or not (_is_a_charge if ability.when == "own_charge" else _is_an_advance)(way):
+        return None
+
+    def with_the_bonus(trip: Trip) -> Trip:
+        return replace(trip, roll=(*trip.roll, int(ability.most))) if trip.roll else trip
+
+    return replace(_farther(way, inches(ability.most)), ends=lambda trip: way.ends(with_the_bonus(trip)))
+
+
+def _permit(ability: Ability, way: Way, system: System) -> Way | None:
+    def carrier_stood_still(board: Board) -> Board:
+        carrier = board.carrier and _forgetting(board.carrier, ("advanced",), system)
+        return replace(board, squads=tuple(carrier if carrier and s.id == carrier.id else s for s in board.squads))
+
+    if isinstance(way, Arrival):
+        if "transport_advanced" not in ability.waives:
+            return None
+        return replace(way, may=lambda board: way.may(carrier_stood_still(board)))
+    if not _is_a_charge(way):
+        return None
+    return replace(way, needs=lambda board: way.needs(board.with_own(_forgetting(board.squad, ability.waives, system))))
+
+
+def _pass_through(ability: Ability, way: Way, _system: System) -> Way | None:
+    def unhindered(gait: Gait) -> Gait:
+        if "models" in ability.waives:
+            gait = replace(gait, in_the_way=(), crosses_zones=True)
+        if "terrain" in ability.waives:
+            gait = replace(gait, climbs=(), closed=(), rough=(), obstacle_toll=0, risk="none")
+        return gait
+
+    is_its_own_move = isinstance(way, Kind) and way.when.phases and not way.when.either_side
+    return _with_gait(way, unhindered) if isinstance(way, Kind) and is_its_own_move else None
+
+
+def _arriving(ability: Ability, way: Arrival, system: System) -> Arrival:
+    """As if by the game's own Deep Strike, for the models that have the ability."""
+
+    def gifted(figure: Figure) -> Figure:
+        if not any((each.does, each.when) == (ability.does, ability.when) for each in figure.unit.abilities):
+            return figure
+        return figure._replace(unit=replace(figure.unit, rules=(*figure.unit.rules, system.reserve_rule)))
+
+    def able(board: Board) -> Board:
+        waiting = tuple(map(gifted, board.squad.waiting))
+        board = board.with_own(replace(board.squad, waiting=waiting, unit=waiting[0].unit if waiting else board.unit))
+        return replace(board, round=max(board.round, 2)) if "first_round" in ability.waives else board
+
+    def nearer(limits: list[Limit]) -> list[Limit]:
+        if ability.beyond is None:
+            return limits
+        gap = inches(ability.beyond)
+        return [replace(each, distance=min(each.distance, gap)) if isinstance(each, Away) else each for each in limits]
+
+    lead = way.lead
+    return replace(
+        way,
+        may=lambda board: way.may(able(board)),
+        offered=lambda board: way.offered(able(board)),
+        others=lambda first, board: nearer(way.others(first, board)),
+        lead=(lambda board: nearer(lead(board))) if lead else None,
+    )
+
+
+def _set_up(ability: Ability, way: Way, system: System) -> Way | None:
+    if ability.when == "arriving":
+        return _arriving(ability, way, system) if isinstance(way, Arrival) and way.lead else None
+    if ability.when == "deployment" or not isinstance(way, Kind) or way.id != FREE_MOVE:
+        return None  # where a unit may deploy is asked of the unit itself
+    return triggers.on_its_trigger(ability, replace(way, verb="Was set up again, moving"), system)
+
+
+def _hinder(ability: Ability, way: Way, _system: System) -> Way | None:
+    if not isinstance(way, Kind) or FELL_BACK not in way.leaves:
+        return None
+    if "fall_back" in ability.forbids:
+        return replace(way, needs=lambda _board: holds(False, "GEN-2", f"{ability.name} stops it falling back"))
+
+    def escaping(judged: Judged, scene: Scene) -> int:
+        faces = scene.d6(f"{ability.name}: one die for each model", len(judged.trip.standing))
+        lost = sum(face <= _ESCAPE_FAILS_ON for face in faces)
+        scene.say("GEN-2", f"{ability.name}: {lost} lost in falling back")
+        return lost
+
+    return replace(way, losses=escaping)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """`phrases` are patterns for what players type, each with the fields that it implies.
+
+    `usual` are its commonest forms, in such words. They are offered when an act needs an ability that no list named.
+    """
+
+    phrases: Mapping[str, Mapping[str, Any]]
+    changes: Callable[[Ability, Way, System], Way | None] = lambda _ability, _way, _system: None
+    usual: tuple[str, ...] = ()
+    is_by_degrees: bool = False  # each of those goes further than the last, so only the least that would do is offered
+
+
+_ADVANCING, _FALLING = r"(?:an )?advanc(?:e|ing)", r"(?:a )?fall(?:ing)? back"
+_THROUGH = r"(?:moves?|pass(?:es)?|walks?) (?:through|over)"
+_BOTH_BARS = {"when": "own_charge", "waives": ("advanced", "fell_back")}
+
+# A rule is read as the first of these that matches, so the plain `move` comes last.
+EFFECTS: dict[str, Effect] = {
+    "add_move": Effect(
+        {rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?move(?:ment)?": {"when": "own_move"}},
+        _add_move,
+        ("+1 Move", "+2 Move", "+3 Move"),
+        is_by_degrees=True,
+    ),
+    "fix_advance": Effect(
+        {rf"(?:always )?advances? {_N}(?: instead of rolling| without rolling)?": {"when": "own_advance"}},
+        _fix_advance,
+        ("Advance 6 instead of rolling",),
+    ),
+    "add_roll": Effect(
+        {
+            rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?advances?(?: rolls?)?": {"when": "own_advance"},
+            rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?charges?(?: rolls?)?": {"when": "own_charge"},
+        },
+        _add_roll,
+        ("+1 to Advance rolls", "+2 to Advance rolls", "+1 to charge rolls", "+2 to charge rolls"),
+        is_by_degrees=True,
+    ),
+    "permit": Effect(
+        {
+            r"assault ramp|passengers (?:can |may )?charge after it (?:has )?move[sd]": {
+                "when": "passengers_leave",
+                "waives": ("transport_moved",),
+            },
+            r"assault vehicle|passengers (?:can |may )?(?:get out|disembark) after it (?:has )?advance[sd]": {
+                "when": "passengers_leave",
+                "waives": ("transport_advanced",),
+            },
+            rf"charge after (?:{_ADVANCING} (?:or|and) {_FALLING}|{_FALLING} (?:or|and) {_ADVANCING})": _BOTH_BARS,
+            rf"advance and charge|charge after {_ADVANCING}": {"when": "own_charge", "waives": ("advanced",)},
+            rf"fall back and charge|charge after {_FALLING}": {"when": "own_charge", "waives": ("fell_back",)},
+        },
+        _permit,
+        (
+            "Charge after advancing",
+            "Charge after falling back",
+            "Passengers charge after it moves",
+            "Passengers get out after it advances",
+        ),
+    ),
+    "pass_through": Effect(
+        {
+            rf"{_THROUGH} (?:models and terrain|terrain and models)": {
+                "when": "own_move",
+                "waives": ("models", "terrain"),
+            },
+            rf"{_THROUGH} (?:enemy )?models": {"when": "own_move", "waives": ("models",)},
+            rf"{_THROUGH} (?:terrain|walls)": {"when": "own_move", "waives": ("terrain",)},
+        },
+        _pass_through,
+        ("Move through models", "Move through terrain"),
+    ),
+    TO_RESERVES: Effect(
+        {r"(?:go(?:es)? back|returns?|go(?:es)?) (?:in)?to (?:strategic )?reserves?": {"when": "end_of_enemy_turn"}}
+    ),
+    RETURN_MODELS: Effect(
+        {rf"(?:returns?|revives?|brings? back) {_N} (?:dead |destroyed )?models?": {"when": "command_phase"}}
+    ),
+    "set_up": Effect(
+        {
+            r"redeploys?": {"when": "before_battle"},
+            r"deploys? anywhere": {"when": "deployment"},
+            r"arrives? (?:in|from) (?:round|turn) 1": {"when": "arriving", "waives": ("first_round",)},
+            r"arrives?(?: anywhere)?": {"when": "arriving"},
+        },
+        _set_up,
+        (
+            "Arrive anywhere",
+            "Arrive in round 1",
+            "Arrive more than 6 from enemies",
+            "Arrive more than 3 from enemies",
+            "Redeploy",
+        ),
+        is_by_degrees=True,
+    ),
+    "hinder": Effect(
+        {
+            r"enemies cannot fall back": {"when": "enemy_falls_back", "forbids": ("fall_back",)},
+            r"enemies (?:must )?(?:roll|test) to fall back": {"when": "enemy_falls_back"},
+        },
+        _hinder,
+    ),
+    "surge": Effect({rf"surges? {_N}": {"when": "shot_and_lost_models"}}, _extra_move, ("Surge D6+2 when shot",)),
+    "move": Effect(
+        {rf"(?:extra )?moves? (?:up to )?{_N}": {"when": "any_time"}, r"extra move": {"when": "any_time"}},
+        _extra_move,
+        (
+            "Move 6 before the battle",
+            "Move 6 when an enemy ends a move",
+            "Move 6 after shooting",
+            "Move 6 when shot",
+            "Extra Move",
+        ),
+    ),
+}
