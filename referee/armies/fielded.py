@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 
 from referee.armies.figures import ArmyUnit
+from referee.follow.records import Model
 from referee.game.commands import Guess, Message, Muster
-from referee.game.records import Model
 from referee.game.state import State
 from referee.rules.core.units import Side, Unit
 from tabletop.shapes import in_inches
