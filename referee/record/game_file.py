@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from referee.game.commands import Command
 from referee.game.events import Event, RulesSet, TurnSet
-from referee.record import stored
+from referee.record import format2, stored
 from referee.record.database import Found, KeptDatabase, Statement, connect, result_code, why_not_saved
-from referee.record.format1.converting import converted
+from referee.record.format1 import converting as format1
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.errors import BadInputError
 
-FORMAT = 2
-_OLD_STEPS = "format 1 steps"  # in `setup`: how many were played before the game was resumed in format 2
+FORMAT = 3
+# In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each older one.
+_OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps"}
 _APPLICATION_ID = int.from_bytes(b"TRef")
 _SCHEMA = f"""
     BEGIN;
@@ -48,9 +51,9 @@ class NotSavedError(BadInputError):
 @dataclass(frozen=True)
 class Step:
     time: float
-    command: Command | None  # unless it was not asked for, or is a tap in format 1
+    command: Command | None  # unless it was not asked for, or is a tap in an older format
     events: list[Event]
-    is_old: bool = False  # it was converted from format 1
+    is_old: bool = False  # it was converted from an older format
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ class GameFile:
     def __init__(self, path: Path, writing: bool = False, durable: bool = True) -> None:
         """One that is not `durable` is quicker to write, and may not outlive a power cut."""
         self.path, self._lock = path.absolute() if writing else path, threading.RLock()
-        self._old_steps = 0
+        self._old_steps = dict.fromkeys(_OLD_STEPS, 0)
         self._converted: list[str] = []
         self._kept: KeptDatabase | None = None  # while it is being written
         if not writing and not path.is_file():
@@ -122,10 +125,11 @@ class GameFile:
         if writing and not self._is_sound:
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
         self._db.execute(f"PRAGMA query_only = {not writing}")
-        query = (
-            "SELECT count(*) FROM steps" if version == 1 else f"SELECT content FROM setup WHERE name = '{_OLD_STEPS}'"
-        )
-        (self._old_steps,) = self._db.execute(f"SELECT CAST(ifnull(({query}), 0) AS INT)").fetchone()
+        for old, name in _OLD_STEPS.items():
+            query = (
+                "SELECT count(*) FROM steps" if version <= old else f"SELECT content FROM setup WHERE name = '{name}'"
+            )
+            (self._old_steps[old],) = self._db.execute(f"SELECT CAST(ifnull(({query}), 0) AS INT)").fetchone()
         self._version = version
 
     @contextmanager
@@ -141,7 +145,10 @@ class GameFile:
             }.get(result_code(error), "is damaged, or is not a game. Choose another file")
             raise BadInputError(f"{self.path} {trouble}.") from error
         except ValidationError as error:
-            raise BadInputError(f"{self.path} is damaged: part of its record cannot be read.") from error
+            raise self._unreadable() from error
+
+    def _unreadable(self) -> BadInputError:
+        return BadInputError(f"{self.path} is damaged: part of its record cannot be read.")
 
     def _not_saved(self, error: sqlite3.Error | OSError) -> NotSavedError:
         return NotSavedError(f"Cannot save to {self.path}. {why_not_saved(self.path, error)}")
@@ -189,27 +196,34 @@ class GameFile:
 
     def setup(self) -> dict[str, bytes]:
         with self._reading():
-            return dict(
-                self._db.execute("SELECT name, CAST(content AS BLOB) FROM setup WHERE name != ?", (_OLD_STEPS,))
-            )
+            rows = self._db.execute("SELECT name, CAST(content AS BLOB) FROM setup")
+            return {name: content for name, content in rows if name not in _OLD_STEPS.values()}
 
     def save_setup(self, contents: Mapping[str, bytes]) -> None:
         with self._writing() as kept:
             kept.write([("REPLACE INTO setup VALUES (?, ?)", row) for row in contents.items()])
 
     def _events(self, number: int, text: str) -> list[Event]:
-        if number > self._old_steps:
-            return stored.read(text)
+        return stored.read(text if number > self._old_steps[2] else self._old_events()[number - 1])
+
+    def _old_events(self) -> list[str]:
+        """Of each step in an older format, as this one would have written them."""
         if not self._converted:
-            query = "SELECT command, events FROM steps WHERE step <= ? ORDER BY step"
+            query = "SELECT command, events FROM steps WHERE step > ? AND step <= ? ORDER BY step"
+            first = self._db.execute(query, (0, self._old_steps[1])).fetchall()
+            second = self._db.execute(query, (self._old_steps[1], self._old_steps[2]))
             try:
-                self._converted = [*map(stored.as_text, converted(self._db.execute(query, (self._old_steps,))))]
+                in_format_2 = chain(format1.converted(first), (json.loads(events) for _, events in second))
+                converted = [*map(stored.as_text, format2.converted(in_format_2))]
             except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-                raise BadInputError(f"{self.path} is damaged: part of its record cannot be read.") from error
-        return stored.read(self._converted[number - 1])
+                raise self._unreadable() from error
+            if len(converted) != self._old_steps[2]:
+                raise self._unreadable()
+            self._converted = converted
+        return self._converted
 
     def _step(self, number: int, time: float, command: str, events: str, with_command: bool) -> Step:
-        is_old = number <= self._old_steps
+        is_old = number <= self._old_steps[2]
         is_read = with_command and (not is_old or command.startswith(_SIGHTING))
         return Step(time, _COMMAND.validate_json(command) if is_read else None, self._events(number, events), is_old)
 
@@ -233,12 +247,12 @@ class GameFile:
         """Without reading the whole record."""
 
         def last(event: str) -> list[Event]:
-            query = "SELECT step, events FROM steps WHERE step > ? AND instr(events, ?) ORDER BY step DESC LIMIT 1"
+            query = "SELECT events FROM steps WHERE step > ? AND instr(events, ?) ORDER BY step DESC LIMIT 1"
             start = f'{{"event":"{event}"'
-            if row := self._db.execute(query, (self._old_steps, start)).fetchone():
-                return self._events(*row)
-            self._events(1, "[]")  # which converts any old steps
-            return next((stored.read(text) for text in reversed(self._converted) if start in text), [])
+            if row := self._db.execute(query, (self._old_steps[1], start)).fetchone():
+                return stored.read_only(event, row[0])  # which format 2 wrote just as this one does
+            in_format_1 = self._old_events() if self._old_steps[1] else []
+            return next((stored.read(text) for text in reversed(in_format_1) if start in text), [])
 
         with self._reading():
             (began,) = self._db.execute("SELECT CAST(min(time) AS REAL) FROM steps").fetchone()
@@ -259,7 +273,8 @@ class GameFile:
         assert step.command
         statements: list[Statement] = []
         if self._version < FORMAT:  # the old steps stay as they were written
-            statements.append(("REPLACE INTO setup VALUES (?, ?)", (_OLD_STEPS, str(self._old_steps))))
+            counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())
+            statements += [("REPLACE INTO setup VALUES (?, ?)", row) for row in counts]
             statements.append((f"PRAGMA user_version = {FORMAT}", ()))
         row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
         statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))

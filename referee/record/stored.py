@@ -339,6 +339,7 @@ def _event_type(name: str, fields: dict[str, Any]) -> TypeAdapter[Any]:
 
 StoredEvent = dict[str, Any]
 _TYPES = {name: _event_type(name, fields) for name, fields in _EVENT_FIELDS.items()}
+_UNCHECKED = TypeAdapter(list[StoredEvent])
 _EVENTS: TypeAdapter[list[LastingEvent]] = TypeAdapter(list[LastingEvent])
 
 
@@ -354,3 +355,8 @@ def written(events: Sequence[Event]) -> str:
 def read(text: str) -> list[Event]:
     """The game's events have the same shape as the stored ones. When they come to differ, this converts."""
     return [*_EVENTS.validate_json(text)]
+
+
+def read_only(name: str, text: str) -> list[Event]:
+    """The events of that name, whatever shape the others have."""
+    return [*_EVENTS.validate_python([each for each in _UNCHECKED.validate_json(text) if each.get("event") == name])]

@@ -79,11 +79,12 @@ def _ruled_again(state: State, call: Call) -> list[Ruling]:
     if act.arrival:
         return placing.judge(state, act, mends=False).rulings
     judged = move_calls.judge(state, act)
-    return judged.rulings if judged else []
+    rulings = judged.rulings if judged else []
+    return [ruling for ruling in rulings if act.finished or not ruling.awaits]  # the rest of the unit may yet follow
 
 
 def _old_step_again(step: Step, recorded: State) -> list[str] | None:
-    """Players had to narrate a game of format 1, so each move and placing is ruled on as the act that they named."""
+    """Older releases followed a game in other ways, so each move and placing is ruled on as its recorded act."""
     for call in _calls(step.events):
         rulings = _ruled_again(recorded, call)
         if rulings and bool(breaches(rulings)) != (call.verdict == "illegal"):

@@ -49,7 +49,7 @@ def begun(path, yard):
         return match.game.state
 
 
-def test_a_camera_hung_the_other_way_round_is_found_and_a_shifted_model_is_no_move(tmp_path):
+def test_a_camera_hung_the_other_way_round_is_found_and_a_move_made_meanwhile_is_measured(tmp_path):
     before = begun(path := tmp_path / "a.game", yard := Yard())
     yard.rearranged(REHUNG)
     yard.table.put(0, (80, 250))
@@ -57,9 +57,11 @@ def test_a_camera_hung_the_other_way_round_is_found_and_a_shifted_model_is_no_mo
         until(game := match.game, lambda state: state.models != before.models and len(state.models_of(1)) == 12)
         assert [place.centre for place in astray(game.state).values()] == [pytest.approx((80, 70), abs=1)]
         game.submit(SetPause(paused=""))
+        first = game.state.last_call("move", 1)
         yard.table.put(0, (80, 300))
-        until(game, lambda state: state.last_call("move", 1))
-    assert game.state.last_call("move", 1).rulings[0].measured == pytest.approx(50, abs=1.5)
+        until(game, lambda state: state.last_call("move", 1) != first)
+    lengths = [call.rulings[0].measured for call in (first, game.state.last_call("move", 1))]
+    assert lengths == pytest.approx([180, 230], abs=1.5)
     assert sorted(piece.kind for piece in game.state.terrain) == ["hill", "structure"]
 
 

@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 
 from referee.game.commands import GiveAnswer, Sight, Undo
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
-from referee.record.verify import verify
 from tabletop.tracks import Track
-from tests.support.games import SIZE, at, dice
+from tests.support.games import at, dice
+from tests.support.records import beliefs
 
 KEPT = Path(__file__).parent / "format-1"
 SAMPLES = sorted(path.stem for path in KEPT.glob("0.*.game"))
@@ -21,34 +20,12 @@ RELEASES = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
 
 @pytest.fixture
-def resumed(tmp_path):
-    """Plays on in a copy. Whatever is played, the file must open again as it was left, and verify."""
-    games = []
-
-    def resume(name):
-        games.append(LiveGame(GameFile(Path(shutil.copy(KEPT / f"{name}.game", tmp_path)), writing=True), SIZE))
-        return games[-1]
-
-    yield resume
-    for game in games:
-        game.close()
-        game.file.close()
-        with closing(GameFile(game.file.path)) as file:
-            assert (Replay(file).latest, verify(file).differences) == (game.state, [])
+def resumed(played_on, tmp_path):
+    return lambda name: played_on(Path(shutil.copy(KEPT / f"{name}.game", tmp_path)))
 
 
 def answer(game, answer):
     game.submit(GiveAnswer(question=game.state.procedure.number, answer=answer, source="typed"))
-
-
-def beliefs(state):
-    def told(model):
-        place = [round(model.footprint.x), round(model.footprint.y)] if model.status == "on_table" else []
-        return [model.unit, model.status, *place]
-
-    models = sorted(told(model) for model in state.models.values() if model.unit)
-    kinds, phase = sorted(piece.kind for piece in state.landscape), state.turn.phase.replace("_", " ")
-    return [state.turn.round, state.turn.side, phase, len(state.calls), len(state.faults), kinds, models]
 
 
 @pytest.mark.parametrize("name", SAMPLES)

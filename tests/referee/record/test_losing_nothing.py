@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from referee.game import readings
+from referee.game import move_calls
 from referee.game.commands import JumpTo, Sight, TakeAction, Undo, actions
 from referee.game.queries.guidance import stage_of
 from referee.live.game import LiveGame
@@ -99,7 +99,7 @@ def test_a_rule_that_fails_is_shown_and_logged_and_the_game_goes_on(live, script
     for command in script[0][:4]:
         live.submit(command)
     with monkeypatch.context() as patch:
-        patch.setattr(readings, "judge_move", lambda *_: 1 / 0)
+        patch.setattr(move_calls, "say", lambda *_: 1 / 0)
         live.submit(Sight(tracks=(Track(1, at(30, 25)),)))
         patch.setattr(actions, "name_of", lambda *_: 1 / 0)
         with pytest.raises(BadInputError, match="nothing has changed"):

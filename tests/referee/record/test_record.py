@@ -57,8 +57,8 @@ def test_replay_shows_each_step_with_its_picture(played, step):
 
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
-        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 64")
-    assert '"differences": [{"step": 64' in referee("replay", played[0], "--verify", "--json", status=1)
+        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 65")
+    assert '"differences": [{"step": 65' in referee("replay", played[0], "--verify", "--json", status=1)
 
 
 def test_a_second_referee_cannot_write_to_the_same_game(played):
@@ -67,7 +67,7 @@ def test_a_second_referee_cannot_write_to_the_same_game(played):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "cause"), [("user_version = 3", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
+    ("pragma", "cause"), [("user_version = 4", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
 )
 def test_a_foreign_or_newer_file_is_left_untouched(played, pragma, cause):
     path = played[0]
@@ -100,7 +100,7 @@ def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refu
     referee("replay", game, "--report", tmp_path / "report.html", "--events", tmp_path / "events.jsonl")
     report, lines = (tmp_path / "report.html").read_text(), (tmp_path / "events.jsonl").read_text().splitlines()
     assert [json.loads(line)["event"] for line in lines] == [
-        event.event for _, events in table.steps for event in events
+        event.event for _, events in table.steps for event in events if event.event != "beam_kept"
     ]
     assert ("<script" in report, "&lt;script src=&#34;x&#34;&gt;{{7*7}}" in report) == (False, True)
     assert all(text in report for text in ("Round 1", "over the 18", "Morale check: 3+: 5", "data:image/jpeg"))

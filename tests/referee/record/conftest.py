@@ -1,0 +1,40 @@
+from contextlib import closing
+
+import pytest
+
+from referee.live.game import LiveGame
+from referee.record.game_file import GameFile
+from referee.record.replay import Replay
+from referee.record.verify import verify
+from tests.support.games import SIZE
+
+
+@pytest.fixture
+def played_on():
+    """Opens a file for play. Whatever is played, it must open again as it was left, and verify."""
+    games = []
+
+    def opened(path):
+        games.append(LiveGame(GameFile(path, writing=True, durable=False), SIZE))
+        return games[-1]
+
+    yield opened
+    for game in games:
+        game.close()
+        game.file.close()
+        with closing(GameFile(game.file.path)) as file:
+            assert (Replay(file).latest, verify(file).differences) == (game.state, [])
+
+
+@pytest.fixture
+def recorded(tmp_path):
+    """Saves the game on a `Table`, and gives the path of its file."""
+
+    def save(table, name="a"):
+        path = tmp_path / f"{name}.game"
+        with closing(GameFile(path, writing=True, durable=False)) as file, closing(LiveGame(file, SIZE)) as game:
+            for command, _ in table.steps[1:]:
+                game.submit(command)
+        return path
+
+    return save
