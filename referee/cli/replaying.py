@@ -65,7 +65,7 @@ def replay(
         if report:
             _export(report, battle_report(Replay(file)), game)
         if events:
-            _export(events, "".join(event_lines(file)), game)
+            _export(events, "".join(event_lines(Replay(file))), game)
         if verify or rescan or report or events:
             raise Exit((verify and _verify(file, as_json)) | (rescan and _rescan(file, as_json)))
         with listen(port) as listener, closing(Night(Preparation())) as night:

@@ -141,7 +141,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
 
     @router.get("/timeline")
     def timeline(replay: Replay = Depends(recorded)) -> list[Mark]:
-        return list(replay.marks)
+        return replay.marks
 
     @router.get("/move/{call}")
     def move(call: int, replay: Replay = Depends(recorded)) -> Response:
@@ -159,7 +159,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
 
     @router.get("/events")
     def events(replay: Replay = Depends(put_away)) -> Response:
-        lines = "".join(event_lines(replay.file))
+        lines = "".join(event_lines(replay))
         return Response(lines, headers=_attachment(replay, "-events.jsonl"), media_type="application/jsonl")
 
     @router.get("/file", dependencies=[Depends(host_only)])

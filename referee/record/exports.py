@@ -7,14 +7,14 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from importlib.resources import files
-from itertools import pairwise
+from itertools import count, pairwise
 
 import jinja2
 
 from calibration.files import as_jpeg, narrowed
 from referee.game.events import BeamKept, Called, Rolled, ThrowSet
 from referee.game.records import Call
-from referee.record.game_file import GameFile
+from referee.game.state import State
 from referee.record.luck import luck
 from referee.record.replay import Replay, turn_name
 from referee.rules.core.units import SIDE_NAMES
@@ -23,14 +23,24 @@ from tabletop.shapes import Point
 _MAP_PX = 1100
 
 
-def event_lines(file: GameFile) -> Iterator[str]:
-    for number, step in enumerate(file.steps(commands=False), 1):
+def event_lines(replay: Replay) -> Iterator[str]:
+    """All but the calls that were later taken back."""
+    calls, retracted = count(1), replay.retractions.calls
+    for number, step in enumerate(replay.file.steps(commands=False), 1):
         for event in (each for each in step.events if not isinstance(each, BeamKept)):
-            yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
+            if not (isinstance(event, Called) and next(calls) in retracted):
+                yield json.dumps({"step": number, "time": step.time, **event.model_dump(mode="json")}) + "\n"
 
 
 def _points(corners: Iterable[Point]) -> str:
     return " ".join(f"{x:.0f},{-y:.0f}" for x, y in corners)
+
+
+def _score_by(then: State, latest: State) -> list[int]:
+    """As that turn ended, by the points that still stand. The referee may have given them later, or taken some back."""
+    if then.setting_up:
+        return then.score
+    return then.but(scored={n: each for n, each in latest.scored.items() if each.turn.index <= then.turn.index}).score
 
 
 def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
@@ -52,7 +62,7 @@ def _turn(replay: Replay, first: int, last: int) -> dict[str, object]:
             (sides.get(m.unit or 0), _points([starts[m.id], m.footprint.centre])) for m in standing if m.id in starts
         ],
         "labels": [(s.unit.side, s.unit.name, max(s.models, key=lambda m: m.y)) for s in state.squads if s.models],
-        "score": state.score,
+        "score": _score_by(state, replay.latest),
         "marks": [mark for mark in replay.marks if first <= mark.step <= last and mark.kind != "turn"],
     }
 

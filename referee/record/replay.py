@@ -18,6 +18,7 @@ from referee.game.events import Called, ModelsChanged, Rolled, Tapped
 from referee.game.state import State
 from referee.record.game_file import GameFile, Step
 from referee.record.pictures import assembled
+from referee.record.retractions import Retractions
 from referee.rules.core.board import OVER
 from referee.rules.core.units import SIDE_NAMES
 from tabletop.errors import BadInputError
@@ -65,7 +66,8 @@ class Replay:
     def __init__(self, file: GameFile) -> None:
         self.file, self._lock = file, threading.Lock()
         self.times: list[float] = []
-        self.marks: list[Mark] = []
+        self.retractions = Retractions()
+        self._marks: list[Mark] = []
         self.latest = State()
         self._entered: list[tuple[State, Mark]] = []  # each turn and phase that the game has not gone back on
         self._checkpoints = [self.latest]
@@ -74,19 +76,27 @@ class Replay:
         if not self.times:
             raise BadInputError(f"Nothing was played in {file.path}.")
 
+    @property
+    def marks(self) -> list[Mark]:
+        """But for those of calls that were later taken back."""
+        with self._lock:
+            retracted = self.retractions.calls
+            return [mark for mark in self._marks if mark.call not in retracted]
+
     def catch_up(self) -> None:
         """With a game that is still being played."""
         with self._lock:
             for step in self.file.steps(len(self.times) + 1, commands=False):
                 before, self.latest = self.latest, after(self.latest, step)
                 self.times.append(step.time)
-                self.marks += self._marks(before, step)
+                self._marks += self._marks_of(before, step)
+                self.retractions.notice(before, step.events)
                 if len(self.times) == 1 or before.turn != self.latest.turn:
                     self._mark_the_turn()
                 if len(self.times) % _CHECKPOINT_STEPS == 0:
                     self._checkpoints.append(self.latest)
 
-    def _marks(self, before: State, step: Step) -> Iterator[Mark]:
+    def _marks_of(self, before: State, step: Step) -> Iterator[Mark]:
         number, now, calls = len(self.times), self.latest, count(before.counts.calls + 1)
         for event in step.events:
             if isinstance(event, ModelsChanged) and not isinstance(step.events[0], Tapped):
@@ -105,25 +115,28 @@ class Replay:
     def _mark_the_turn(self) -> None:
         now = self.latest
         while self._entered and _is_undone_by(self._entered[-1][0], now):
-            self.marks.remove(self._entered.pop()[1])
+            self._marks.remove(self._entered.pop()[1])
         before = self._entered[-1][0] if self._entered else None
         same_turn = before and (before.turn.index, before.setting_up) == (now.turn.index, now.setting_up)
         if before and same_turn:  # whose first turn it is may only now be known
             index = max(n for n, (_, mark) in enumerate(self._entered) if mark.kind == "turn")
             state, mark = self._entered[index]
             self._entered[index] = (state, replace(mark, text=turn_name(now)))
-            self.marks[self.marks.index(mark)] = self._entered[index][1]
+            self._marks[self._marks.index(mark)] = self._entered[index][1]
         if not (before and same_turn and before.turn.phase == now.turn.phase):
             phase = now.turn.phase.replace("_", " ")
             mark = Mark(len(self.times), "phase", phase) if same_turn else Mark(len(self.times), "turn", turn_name(now))
-            first_of_the_step = bisect_left(self.marks, mark.step, key=lambda each: each.step)
-            self.marks.insert(first_of_the_step, mark)
+            first_of_the_step = bisect_left(self._marks, mark.step, key=lambda each: each.step)
+            self._marks.insert(first_of_the_step, mark)
             self._entered.append((now, mark))
 
     def state_after(self, step: int) -> State:
+        """With no card for a call that was later taken back."""
         checkpoint = step // _CHECKPOINT_STEPS
         since = self.file.steps(checkpoint * _CHECKPOINT_STEPS + 1, step, commands=False)
-        return reduce(after, since, self._checkpoints[checkpoint])
+        state = reduce(after, since, self._checkpoints[checkpoint])
+        with self._lock:
+            return self.retractions.left_out_of(state)
 
     def picture_after(self, step: int) -> Array | None:
         return assembled(self.file.patches(step))
