@@ -17,7 +17,7 @@ from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import BaseList, CalibrationFile, CameraSize, EmptyPhoto, PiecesFile, TerrainPhoto
 from referee.cli.serving import DEFAULT_PORT, Lan, NoBrowser, Port, show
-from referee.cli.table import parse_bases, table_setup
+from referee.cli.table import parse_bases, photo_for, table_setup
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
@@ -32,6 +32,7 @@ from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import RuleSet
+from tabletop.shapes import Array
 
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
 
@@ -50,6 +51,12 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
         return None
     with closing(GameFile(game, writing=True)) as earlier:
         return TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
+
+
+def _photo(path: Path | None, calibration: Calibration | None) -> Array | None:
+    if not path:
+        return None
+    return photo_for(calibration, path) if calibration else read_photo(path)
 
 
 def _digest(files: list[Path | None], words: list[str | None]) -> str | None:
@@ -90,12 +97,13 @@ def play(
             camera = camera or (None if Choices.recalled().camera else FIRST_CAMERA)
             handed_in = (setup.calibration if calibration else None, setup.empty if empty else None)
         else:
-            handed_in = (Calibration.read(calibration) if calibration else None, read_photo(empty) if empty else None)
+            calibrated = Calibration.read(calibration) if calibration else None
+            handed_in = (calibrated, _photo(empty, calibrated))
         table = Preparation(camera, *handed_in, size_px)
         with closing(Night(table, game)) as night:
             night.options, night.bases = options, parse_bases(bases) if bases else ()
             if not setup:
-                table.terrain = read_photo(terrain) if terrain else None
+                table.terrain = _photo(terrain, handed_in[0])
                 night.rules, night.house, night.notes = rules, choice.house, read_pieces(pieces) if pieces else ()
             elif saved:
                 # Options that this game has had already are not applied again, over what players have changed since.

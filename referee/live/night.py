@@ -90,7 +90,7 @@ class Night:
     def _begin(
         self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path, options: str | None
     ) -> Path:
-        feed = self.preparation.feed(setup.calibration.camera.lens.size_px)
+        feed = self.preparation.feed(setup.calibration)
         setup.calibration.check_size(feed.picture(), "The camera's picture")
         self.preparation.stop_waving()
         self.preparation.lock_camera()

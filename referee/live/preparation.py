@@ -109,16 +109,19 @@ class Preparation:
             self._recall()
         return identified
 
-    def feed(self, size_px: Size | None = None) -> Feed:
-        """Opened when it is first needed."""
-        if self._feed and size_px and self._feed.newest.image.size_px != size_px:
-            self.close()
+    def feed(self, for_game: Calibration | None = None) -> Feed:
+        """Opened when it is first needed. A game may bring its own calibration, and the picture then fits that."""
+        if self._feed and for_game:
+            may_need_turning = isinstance(self._feed.source, Film) and for_game != self.calibration
+            if may_need_turning or self._feed.newest.image.size_px != for_game.camera.lens.size_px:
+                self.close()
         if not self._feed:
             camera = self._chosen()
             calibrated_px = self.calibration.camera.lens.size_px if self.calibration else None
-            source = camera.open(size_px or calibrated_px)
-            if isinstance(source, Film) and self.calibration:
-                source.turn_for(self.calibration)
+            calibration = for_game or self.calibration
+            source = camera.open(calibration.camera.lens.size_px if calibration else None)
+            if isinstance(source, Film) and calibration:
+                source.turn_for(calibration)
             self._feed = Feed(source)
             if self._calibrated_at and self._feed.newest.image.size_px != calibrated_px:
                 self._forget_calibration()  # it is another phone after all

@@ -15,7 +15,9 @@ from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
 from referee.cli.main import run
 from referee.cli.table import photo_for
+from referee.live.night import Night
 from referee.live.preparation import Preparation
+from referee.live.setup import TableSetup
 from tests.support.tables import true_calibration
 from tests.support.yard import SIZE, WEBCAM
 
@@ -105,3 +107,21 @@ def test_a_videos_tag_makes_no_difference(table, calibrated, referee, tmp_path):
     options = ["--calibration", calibrated, "--empty", calibrated.with_name("empty.jpg"), "--json"]
     assert json.loads(referee("track", film, *options))["models"] == []
     assert json.loads(referee("review", film, *options))["faults"] == []
+
+
+@pytest.mark.parametrize("was_open", [False, True])
+def test_a_film_is_turned_for_the_calibration_that_a_game_brings(table, calibrated, tmp_path, was_open):
+    setup = TableSetup(Calibration.read(calibrated), (), table.photo(), None, ())
+    with closing(Night(Preparation(str(filmed(tmp_path / "a.mp4", table.photo(), 2))))) as night:
+        if was_open:
+            night.preparation.feed()
+        night.begin(setup, None, ())
+        assert is_like(night.preparation.frame(), table.photo())
+
+
+def test_play_turns_its_photos_though_the_rest_is_left_to_the_page(table, calibrated, referee, tmp_path, monkeypatch):
+    photo, tables = saved(tmp_path / "a.jpg", table.photo(), 2), []
+    monkeypatch.setattr("referee.cli.playing.night_dashboard", lambda night, _: tables.append(night.preparation))
+    monkeypatch.setattr("referee.cli.playing.show", lambda *_: None)
+    referee("play", "--calibration", calibrated, "--empty", photo, "--terrain", photo, "--port", 0)
+    assert is_like(tables[0].empty, table.photo()) and is_like(tables[0].terrain, table.photo())
