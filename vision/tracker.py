@@ -13,6 +13,7 @@ from tabletop.shapes import Array, Base, Footprint
 from tabletop.tracks import ALIKE, Track, paint_gap
 from vision.bases import Found, as_seen, overlap
 from vision.by_hand import Holds, bodies_in
+from vision.hidden import Outlines, outlines_of
 from vision.motion import Due, Watch
 from vision.naming import Seen, continued, predecessors, same_place
 from vision.overhead import cells_under, grown
@@ -46,6 +47,7 @@ class Sighting:
     pieces: tuple[Piece, ...]
     picture: Array
     changed: Array  # the cells that had changed, and have now been read
+    blind: Outlines  # of the ground on which terrain would hide a model
 
 
 class Tracker:
@@ -61,6 +63,8 @@ class Tracker:
         self._snapshots: dict[Footprint, Snapshot] = {}
         self._holds = Holds()
         self._next_id = first_id
+        self._blind_ground: Outlines = ()
+        self._blinded_by: object = None
         self._hands_at = self._failed_at = -math.inf
 
     @property
@@ -110,7 +114,15 @@ class Tracker:
         zone = around & ~due.busy
         self._update(self.scanner.scan(picture, grown(around, 2 * _AROUND_MM)), due, zone)
         self._watch.settle(self.scanner.overhead.glance(frame), zone)
-        return Sighting(tuple(self._tracks.values()), tuple(self.scanner.pieces), picture, due.changed & zone)
+        tracks, pieces = tuple(self._tracks.values()), tuple(self.scanner.pieces)
+        return Sighting(tracks, pieces, picture, due.changed & zone, self._unseen_ground())
+
+    def _unseen_ground(self) -> Outlines:
+        """It is worked out again only when the terrain or the camera has moved."""
+        scanner = self.scanner
+        if self._blinded_by != (now := (*scanner.pieces, *scanner.drawn, scanner.overhead.camera)):
+            self._blinded_by, self._blind_ground = now, outlines_of(scanner.hidden_ground())
+        return self._blind_ground
 
     def _due(self, frame: Array, t: float) -> Due | None:
         due = self._watch.see(self.scanner.overhead.glance(frame), t)
@@ -130,7 +142,9 @@ class Tracker:
         camera, reference = self.scanner.overhead.camera, self.scanner.survey.reference
         light = light_around(as_seen(found.footprint, camera), scan.picture, reference, scan.reading.covered)
         paint = paint_of(found.footprint, scan.picture, camera, light)
-        track = Track(0, found.footprint, paint, floors=found.floors, flat=found.flat)
+        track = Track(
+            0, found.footprint, paint, floors=found.floors, flat=found.flat, confidence=round(found.confidence, 2)
+        )
         return Seen(track, found.confidence >= _SURE, faint, found.otherwise)
 
     def _update(self, scan: Scan, due: Due, zone: Array) -> None:

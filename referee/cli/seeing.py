@@ -105,7 +105,10 @@ def track(
             if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:
                 continue
             if as_json:
-                models = [{"id": each.id} | _as_json(each.footprint, each.flat) for each in sighting.tracks]
+                models = [
+                    {"id": each.id, **_as_json(each.footprint, each.flat), "confidence": each.confidence}
+                    for each in sighting.tracks
+                ]
                 lines = [json.dumps({"t": round(t, 3), "models": models})]
             else:
                 lines = [f"{t:6.1f} s  {change}" for change in _changes(before or {}, now)]

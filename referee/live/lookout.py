@@ -72,6 +72,7 @@ class Lookout:
             tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
             gone=tuple(track for track in self._told if track not in tracks),
             terrain=None if terrain == state.terrain else terrain,
+            blind=None if sighting.blind == state.blind else sighting.blind,
             eye=camera.eye_mm if news else None,
         )
         if _places(tracks) != _places(self._told) and self.dice.came_well_before(self._seen_at):

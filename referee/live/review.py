@@ -36,6 +36,7 @@ class _Seen(Typed):
     angle: float = 0
     error: Annotated[Millimetres, Field(ge=0)] = 1
     flat: bool = False
+    confidence: Annotated[float, Field(ge=0, le=1)] = 1
 
 
 class TrackLine(Typed):
@@ -46,8 +47,8 @@ class TrackLine(Typed):
 
     @property
     def tracks(self) -> dict[int, Track]:
-        places = ((m.id + 1, Footprint(m.base, m.x, m.y, m.angle, m.z, m.error), m.flat) for m in self.models)
-        return {number: Track(number, footprint, flat=flat) for number, footprint, flat in places}
+        places = ((m, Footprint(m.base, m.x, m.y, m.angle, m.z, m.error)) for m in self.models)
+        return {m.id + 1: Track(m.id + 1, place, flat=m.flat, confidence=m.confidence) for m, place in places}
 
 
 def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
