@@ -11,7 +11,7 @@ from referee.rules.core.units import Unit, UnitType
 from referee.rules.movement.transports import TRANSPORTS
 from tabletop.shapes import Base
 
-_MOST_LETTERS, _MOST_RULES = 60, 30  # that a unit's profile holds
+_MOST_LETTERS, _MOST_RULE_LETTERS, _MOST_RULES = 60, 200, 30  # that a unit's profile holds
 FIXED = r"fortification|\bbuilding|bunker"
 _TYPES: dict[UnitType, str] = {  # the first that fits, since a walker is often a vehicle too
     "jetbike": r"jetbike",
@@ -101,6 +101,6 @@ class Entry:
             "type": kind,
             "move_inches": move if self.move is None else self.move,
             "base": self.base or base,
-            "rules": [rule[:_MOST_LETTERS] for rule in rules[:_MOST_RULES]],
+            "rules": [rule[:_MOST_RULE_LETTERS] for rule in rules[:_MOST_RULES]],
             "sources": sources_given("listed", guessed),
         }

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from referee.armies.figures import ArmyUnit
 from referee.armies.guesses import LARGE
+from referee.rules.abilities.writing import ability_in
 from referee.rules.core.units import UnitType
 from tabletop.errors import BadInputError
 from tabletop.typed import plain_fault
@@ -32,6 +33,7 @@ _INCHES = r"[\d.]+ ?(?:\"|''|\u201d|\u2033|in|inch|inches)"
 _MOVE = re.compile(
     rf"(?:m|mv|moves?|movement)[:=]? ?(\d.*)|({_INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I
 )
+_ONLY_A_MOVE = re.compile(rf"moves?[:=]? ?(?:{_INCHES}|[\d.]+)\+?", re.I)
 _BASE_WORDS = re.compile(r"\b(?:on|round|oval|bases?)\b:?", re.IGNORECASE)
 _BASE = re.compile(r"(hull:? ?)?(\d(?:[\d. x*\u00d7]|mm|cm)*)( hull)?", re.IGNORECASE)
 _TYPES: dict[str, UnitType] = {kind: kind for kind in get_args(UnitType)} | {
@@ -56,8 +58,19 @@ def _name_and_count(text: str) -> dict[str, object]:
     return dict(counted.groupdict())
 
 
+def is_an_ability(words: str) -> bool:
+    """`Move 6 after shooting` is one. In a list, `Move 6` by itself is the unit's Move."""
+    return bool(ability_in(words)) and not _ONLY_A_MOVE.fullmatch(words)
+
+
+def parts_of(line: str) -> list[str]:
+    return [" ".join(part.split()) for part in _SEPARATOR.split(line)]
+
+
 def _figure(part: str) -> tuple[str, str] | None:
     """The field that this part of the line gives, with its value, unless it is a rule."""
+    if is_an_ability(part):
+        return None
     if part.isdecimal() and int(part) < _LEAST_BARE_BASE:
         raise BadInputError(f'Is {part} the Move or the base? Write {part}" or {part}mm.')
     if models := _MODELS.fullmatch(part):
@@ -82,7 +95,7 @@ def read_line(line: str) -> ArmyUnit:
         raise BadInputError(f"A unit's line holds at most {MAX_LINE} characters.")
     points = [f"Points ({found[1]})"] if (found := _POINTS.search(line)) else []
     line = _DECIMAL_COMMA.sub(".", _POINTS.sub("", line, count=1))
-    first, *parts = (" ".join(part.split()) for part in _SEPARATOR.split(line))
+    first, *parts = parts_of(line)
     unit, rules = _name_and_count(first), []
     for part in filter(None, parts):
         if not (figure := _figure(part)):

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from referee.armies.guesses import FIXED, Entry, type_in
+from referee.armies.line import is_an_ability
 from referee.armies.selections import Node
 from referee.rules.core.units import Unit, UnitType
-from referee.rules.movement.manoeuvres import EXTRA_MOVE
 from referee.rules.movement.transports import TRANSPORTS
 from referee.rules.systems.catalogue import SYSTEMS
 from tabletop.errors import BadInputError
@@ -18,7 +18,7 @@ from tabletop.shapes import Base
 _STAT_KINDS = ("unit", "model", "profile", "vehicle", "walker", "detachment", "fortification", "building")
 _MOVES = ("m", "move", "movement")
 # These two sorts mean nothing without their value.
-_NUMBERED_RULES = (*TRANSPORTS, EXTRA_MOVE, "Dread Aura", "Invulnerable Save", "Line")
+_NUMBERED_RULES = (*TRANSPORTS, "Dread Aura", "Invulnerable Save", "Line")
 _WORDED_RULES = ("Army List", "Chapter", "Chapter Tactics", "Detachment")
 _IN_NAMES = ("Terminator", "Techmarine", "Master of Signals", "Forge Lord", "Magos", "Drop Pod", "Attack Bike")
 _CHARACTERISTICS = {
@@ -82,7 +82,7 @@ def _rules(parts: Sequence[Node], values: Mapping[str, str], small_scale: bool) 
     """With their values. Those on weapons and options may not apply, so only the unit's and its models' count."""
     named = tuple(each.name for part in parts for each in (*part.rules, *part.categories, *part.profiles))
     written, names = Unit("", 0, "infantry", None, named), " ".join(part.name for part in parts).casefold()
-    rules = {}
+    rules = dict.fromkeys(filter(is_an_ability, named), "")
     for name in filter(written.has, _acted_on(small_scale)):
         value = written.value(name) or ""
         value = value.title() if name in (*_WORDED_RULES, "Cybernetica Cortex") else _number(value) or ""

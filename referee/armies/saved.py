@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -134,10 +134,14 @@ class SavedArmies:
 
     def learn(self, name: str, looks: Mapping[str, Look]) -> None:
         """`looks` are by the names of its units."""
+        self.revise(name, lambda _, unit: _with_look(unit, looks.get(unit.name)))
+
+    def revise(self, name: str, revised: Callable[[int, ArmyUnit], ArmyUnit]) -> None:
+        """`revised` is given each of its units, with that unit's place in the list."""
         with changing(self._folder):
             stored = self._read()[0]
             for path in (path for path, army in _told_apart(stored).items() if army.name == name):
-                units = tuple(_with_look(unit, looks.get(unit.name)) for unit in stored[path].units)
+                units = tuple(revised(place, unit) for place, unit in enumerate(stored[path].units))
                 replace_file(path, Army(name=stored[path].name, units=units).model_dump_json(indent=1).encode())
 
     def delete(self, name: str) -> None:

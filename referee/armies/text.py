@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from referee.armies.guesses import Entry, type_in
+from referee.armies.line import is_an_ability, parts_of
+from referee.rules.abilities.writing import ability_rules
 
 _PRICED = re.compile(
     r"(?P<character>char\d+: ?)?(?:(?P<before>\d{1,4}) ?[x\u00d7] )?(?P<name>.*?[^\s:])"
@@ -22,6 +24,7 @@ _BULLET = re.compile(rf"(?:[\u2022\u00b7\u25cf\u25aa\u2023{_INNER_BULLETS}] ?|[-
 _COUNTED = re.compile(r"(\d{1,4}) ?[x\u00d7] ")
 _SO_MANY_WITH = re.compile(r"\d+ with ")
 _NO_MODEL = re.compile(r"(enhancement|warlord|attached|leading|categor|rule|selection|abilit|profile|unit\b)", re.I)
+_RULES_LABEL = re.compile(r"^(?:abilit(?:y|ies)|(?:special )?rules?): ?", re.IGNORECASE)
 _TOTAL = re.compile(r"((army|list) )?(total|points)\b|battle size", re.IGNORECASE)
 _BATTLE_SIZE = re.compile(r"combat patrol|incursion|strike force|onslaught", re.IGNORECASE)
 _ATTACHED_AS = re.compile(r"attached as: (leader|support|bodyguard)", re.IGNORECASE)
@@ -59,6 +62,7 @@ class _Block:
     heading: str
     bullet_depth: int | None
     details: list[_Detail] = field(default_factory=list)
+    abilities: list[str] = field(default_factory=list)
 
     @property
     def points(self) -> int:
@@ -85,6 +89,13 @@ def _detail(line: str) -> _Detail:
     return _Detail(text.removeprefix(bullet), depth, bool(bullet))
 
 
+def _abilities(text: str) -> list[str]:
+    """Those that the line gives in plain words, with any clauses that follow them."""
+    parts = parts_of(_RULES_LABEL.sub("", text))
+    understood = ability_rules(parts) if any(map(is_an_ability, parts)) else set()
+    return [part for part in parts if part in understood]
+
+
 def _blocks(lines: Sequence[str]) -> list[_Block]:
     blocks: list[_Block] = []
     heading, unit = "", None
@@ -94,6 +105,8 @@ def _blocks(lines: Sequence[str]) -> list[_Block]:
         # Under a unit, a bullet with points is one of its options.
         if priced and (not detail.bulleted or not unit or unit.bullet_depth == detail.depth):
             blocks.append(unit := _Block(priced, heading, detail.depth if detail.bulleted else None))
+        elif unit and (abilities := _abilities(detail.text)):
+            unit.abilities += abilities
         elif unit and (detail.bulleted or detail.text[0].isdecimal() or _LEADING.match(detail.text)):
             unit.details.append(detail)
         elif ":" not in detail.text or is_heading:
@@ -153,6 +166,7 @@ def _entry(block: _Block, models: int, blocks: Sequence[_Block]) -> Entry:
         entry.rules = ["Leader"] if may_lead else []
     elif models == 1 and not block.is_bare:
         entry.type = entry.type or "vehicle"
+    entry.rules += block.abilities
     return entry
 
 

@@ -24,6 +24,7 @@ from referee.live.interrupted import (
     source_now,
     write_note,
 )
+from referee.live.kept_abilities import KeptAbilities
 from referee.live.kept_choices import KeptChoices
 from referee.live.kept_looks import keep_looks
 from referee.live.links import Links
@@ -60,6 +61,7 @@ class Night:
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self.kept_choices: KeptChoices | None = KeptChoices()  # with none, nothing that players choose is remembered
+        self._kept_abilities = KeptAbilities()
         # Open pages go on working while the game that they were showing is offered.
         earlier = note_of(game) if game else next((note for note, _ in interrupted_games()), None)
         self.links = earlier.links if earlier and earlier.links else Links()
@@ -104,7 +106,7 @@ class Night:
             stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options)))
             self.match, self._playing = match, stack.pop_all()
         self.next_game = self.options = self.rules = self.house = None
-        self.kept_choices = KeptChoices()
+        self.kept_choices, self._kept_abilities = KeptChoices(), KeptAbilities()
         self.preparation.follow(self.match.game, is_new)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
@@ -141,6 +143,7 @@ class Night:
                 note_muster(game, command)
             if self.kept_choices:
                 self.kept_choices.notice(command, before, game.state)
+                self._kept_abilities.notice(command, game.state)
 
     def resume(self, key: str, dice: Port | None) -> None:
         with self.between_games():
