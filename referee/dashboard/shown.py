@@ -47,6 +47,7 @@ class Model(Place):
     id: int
     unit: int | None
     status: Status | Literal["hidden"]
+    hidden: bool  # the camera cannot see it, and it is believed to be on the table
     stands: Point | None  # if it counts as standing elsewhere
     floors: list[float]
 
@@ -123,8 +124,10 @@ class Unit(TypedDict):
     side: Side
     type: UnitType
     rules: Sequence[str]
+    abilities: list[str]  # those of its rules, and the names of any that a match gave it
     move_inches: float | None
     order: str | None
+    order_is_secret: bool
     status: list[str]
     done: list[str]  # this turn
     engaged: bool
@@ -136,6 +139,7 @@ class Unit(TypedDict):
     actions: Names
     arrivals: Names
     on_table: int
+    hidden: int  # of those
     unseen: int
     reserve: int
     casualty: int
@@ -151,6 +155,8 @@ class Game(TypedDict):
     setting_up: bool
     over: bool
     moving_on: str | None
+    may_end: bool  # the last turn has come
+    rounds: int
     off: Sequence[str]
     reserves: bool
     reserve_rule: str
@@ -282,6 +288,7 @@ class View(Guidance):
     phase_name: str
     leeway: Leeway
     acting: int | None
+    ready: list[bool] | None  # whether each side is, while there are secret Orders to show
     paused: Pause
     astray: list[Astray]
     undo: Undo | None

@@ -20,13 +20,14 @@ from referee.game.deployment import loose_groups
 from referee.game.queries import guidance
 from referee.game.queries.abilities import abilities_that_would_do
 from referee.game.records import Call
-from referee.game.state import State
+from referee.game.state import READY, State
 from referee.geometry.ground import Ground
+from referee.rules.abilities.writing import ability_rules, with_its_abilities
 from referee.rules.core.board import OVER, Board, Terrain
 from referee.rules.core.objectives import as_seen
 from referee.rules.core.ruling import Ruling
 from referee.rules.core.scoring import MOST_AWARDS
-from referee.rules.core.units import SIDE_NAMES, Side
+from referee.rules.core.units import SIDE_NAMES, Side, Unit
 from referee.rules.systems.catalogue import SYSTEMS
 from tabletop.shapes import Footprint, in_inches
 
@@ -43,13 +44,25 @@ def place(footprint: Footprint) -> shown.Place:
     return cast(shown.Place, footprint.as_json())
 
 
-def _model(model: Model) -> shown.Model:
+def _where(state: State, model: Model) -> Footprint:
+    """A model that has stayed hidden while its unit moved is drawn beside the others, where it can be tapped."""
+    host = model.unit and state.host_of(model.unit)
+    if model.status != "hidden" or model.rest or not (mates := [each.footprint for each in state.seen_of(host)]):
+        return model.footprint
+    inwards = 1 if mates[0].x < state.size[0] / 2 else -1
+    last = max(mates, key=lambda mate: inwards * mate.x)
+    steps = 1 + state.hidden_of(host).index(model)
+    return model.footprint.at((last.x + inwards * steps * (last.base.reach + model.base.reach), last.y))
+
+
+def _model(state: State, model: Model) -> shown.Model:
     track = model.track
     return {
-        **place(model.footprint),
+        **place(_where(state, model)),
         "id": model.id,
         "unit": model.unit,
         "status": _SHOWN_AS.get(model.status, "hidden" if model.is_hidden else model.status),
+        "hidden": model.is_hidden,
         "stands": track.footprint.centre if track and model.pinned else None,
         "floors": [floor.z for floor in track.floors] if track else [],
     }
@@ -158,6 +171,21 @@ def _order(state: State, unit: int, side: Side | None) -> str | None:
     return "hidden" if is_secret and state.units[unit].side != side else order
 
 
+def _abilities(unit: Unit) -> list[str]:
+    in_words, typed = ability_rules(unit.rules), with_its_abilities(replace(unit, abilities=())).abilities
+    given = (ability.name for ability in unit.abilities if ability not in typed)
+    return [*(rule for rule in unit.rules if rule in in_words), *given]
+
+
+def _ready(state: State) -> list[bool] | None:
+    """Players who give Orders with tokens are not asked."""
+    if not state.orders_are_secret:
+        return None
+    round = max([state.turn.round, *(sheet.order[1] for sheet in state.sheets.values() if sheet.order)])
+    ready = [state.facts.get(fact) == round for fact in READY]
+    return ready if any(ready) or any(state.latest_order(unit)[1] for unit in state.sheets) else None
+
+
 def _whereabouts(board: Board) -> str:
     if board.stranded(board.squad):
         return "in a wreck"
@@ -177,8 +205,10 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
         "side": unit.side,
         "type": unit.type,
         "rules": unit.rules,
+        "abilities": _abilities(unit),
         "move_inches": unit.move and round(in_inches(unit.move), 2),
         "order": _order(state, number, side),
+        "order_is_secret": state.latest_order(number)[1],
         "status": [system.statuses[each] for each in sheet.status if each in system.statuses],
         "done": [state.way_of(act).name for act in done],
         "engaged": bool(system.melee.foes(board)),
@@ -190,6 +220,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
         "actions": {} if sheet.joined else _actions(state, board),
         "arrivals": {way.id: way.name for way in ways if way.offered(board)},
         "on_table": places["on_table"] + places["hidden"],
+        "hidden": sum(model.unit == number for model in state.hidden_of(state.host_of(number))),
         "unseen": places["unseen"],
         "reserve": places["reserve"],
         "casualty": places["casualty"],
@@ -218,6 +249,8 @@ def _moving_on(state: State) -> str | None:
     """The words on the button that does."""
     if state.turn.phase == OVER or state.is_rolling:
         return None
+    if state.system.orders and state.turn.phase == state.system.orders.phase and _ready(state):
+        return None  # the phase ends when both are ready
     now = replace(state.turn, phase=state.phase)
     after = turns.following(state, now)
     if state.setting_up:
@@ -227,6 +260,11 @@ def _moving_on(state: State) -> str | None:
     if after.index == now.index:
         return f"End {phase_name(now.phase)}"
     return "Next round" if next_turn(state, now).round > now.round else "Next turn"
+
+
+def _is_the_last_turn(state: State) -> bool:
+    """Or a later one: only players end a game."""
+    return not state.setting_up and next_turn(state, state.turn).round > state.system.rounds(state.house)
 
 
 def _game(state: State) -> shown.Game:
@@ -241,6 +279,8 @@ def _game(state: State) -> shown.Game:
         "setting_up": state.setting_up,
         "over": state.turn.phase == OVER,
         "moving_on": _moving_on(state),
+        "may_end": _is_the_last_turn(state) and not state.is_rolling,
+        "rounds": system.rounds(state.house),
         "off": state.house.core.off,
         "reserves": bool(system.arrivals),
         "reserve_rule": system.reserve_rule,
@@ -340,6 +380,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "phase_name": phase_name(state.phase),
         "leeway": state.leeway,
         "acting": state.acting,
+        "ready": _ready(state),
         **_guidance(state),
         "paused": state.paused,
         "astray": [{**place(left), "unit": state.models[number].unit} for number, left in astray(state).items()],
@@ -349,8 +390,10 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "mission": _mission(state),
         "terrain": [_piece(piece) for piece in state.landscape],
         "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
-        "models": [_model(model) for model in state.models.values() if model.is_followed],
-        "unseen": [_model(m) for m in state.models.values() if m.status in ("hidden", "unseen") and m.unit and m.track],
+        "models": [_model(state, model) for model in state.models.values() if model.is_followed],
+        "unseen": [
+            _model(state, m) for m in state.models.values() if m.status in ("hidden", "unseen") and m.unit and m.track
+        ],
         "units": _units(state, side),
         "rulings": [call_view(state, call, number) for number, call in state.log],
         "question": _question(state),

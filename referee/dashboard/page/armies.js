@@ -131,7 +131,7 @@ function confirming() {
   const has = (source) => draft.rows.some(({ unit }) => Object.values(unit.sources ?? {}).includes(source));
   return form(
     inTurn(muster),
-    html("small", { class: "wide" }, has("guessed") && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike. ", has("measured") && "A yellow ≈ marks what the camera measured. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
+    html("small", { class: "wide" }, has("guessed") && "A yellow ? marks a guess: check each Move, and add rules such as Deep Strike, or abilities such as Charge after advancing. ", has("measured") && "A yellow ≈ marks what the camera measured. ", "Write a base as 32, 75x42, or hull:115x75 for a vehicle's length and width."),
     html("ul", { class: "listed wide" }, draft.rows.map(listed)),
     field("Save it as", null, draft.name, { required: true, maxlength: 60, oninput: ({ target }) => note({ name: target.value, changed: true }) }),
     html(

@@ -4,12 +4,14 @@ import { lastRefusal } from "./api.js";
 import { drawBars } from "./bars.js";
 import { drawDispute } from "./dispute.js";
 import { showAlert } from "./dom.js";
+import { drawEnding } from "./ending.js";
 import { drawEarlierGame, drawExports } from "./games.js";
 import { watchGestures } from "./gestures.js";
 import { drawGuide } from "./guide.js";
 import { keepInStep } from "./link.js";
 import { drawMeasures } from "./measures.js";
 import { drawMission } from "./mission.js";
+import { drawOrders } from "./orders.js";
 import { drawRolls } from "./rolls.js";
 import { drawRulings } from "./rulings.js";
 import { drawScore } from "./score.js";
@@ -25,7 +27,7 @@ import { drawTimeline } from "./timeline.js";
 import { ui } from "./ui.js";
 import { drawUnits } from "./units.js";
 
-const PARTS = [drawEarlierGame, drawStep, drawThrow, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
+const PARTS = [drawEarlierGame, drawStep, drawOrders, drawEnding, drawThrow, drawDispute, drawExports, drawMeasures, drawTapped, drawSelection, drawTable, drawBars, drawTimeline, drawGuide, drawTerrain, drawScore, drawMission, drawRulings, drawUnits, drawRolls, drawSettings, drawSounds];
 const REDRAW_MS = 100; // for what changes in this browser alone, such as a selection
 
 let [trouble, attention] = ["", ""];

@@ -21,8 +21,8 @@ function terrain(piece) {
 
 function model(each, units, asked) {
   const unit = units.find(({ id }) => id === each.unit);
-  const name = `${unit?.name ?? "In no unit"}, ${each.base} mm, within ${each.error.toFixed(1)} mm`;
-  const classes = `base ${each.status} ${unit ? `side-${unit.side}` : ""} ${ui.selected.has(each.id) || asked.includes(each.id) ? "selected" : ""}`;
+  const name = `${unit?.name ?? "In no unit"}, ${each.base} mm, ${each.hidden ? "hidden from the camera" : `within ${each.error.toFixed(1)} mm`}`;
+  const classes = `base ${each.hidden ? "hidden" : each.status} ${unit ? `side-${unit.side}` : ""} ${ui.selected.has(each.id) || asked.includes(each.id) ? "selected" : ""}`;
   return [
     each.stands && [line([each.stands, centre(each)], "dashed note"), dot(centre(each), 3, "marker")],
     outline(each, { class: classes }, svg("title", {}, name)),

@@ -5,7 +5,7 @@
 import { command, once } from "./api.js";
 import { button, buttons, html, show } from "./dom.js";
 import { mayPlay, selectedUnit, ui } from "./ui.js";
-import { actionMenu } from "./units.js";
+import { abilities, actionMenu } from "./units.js";
 import { SIDE_MARKS, inches } from "./words.js";
 
 /** @param {Unit} unit */
@@ -44,6 +44,7 @@ export function drawTapped({ acting, game, arrival }) {
     html("div", {}, html("b", { class: "large" }, `${SIDE_MARKS[unit.side]} ${unit.name}`), unit.move_inches !== null && html("small", {}, `Move ${unit.move_inches}"`)),
     !game.setting_up && html("p", {}, `This turn: ${unit.done.join(", ") || "nothing yet"}.`),
     html("small", {}, [unit.engaged && "Engaged", ...unit.status].filter(Boolean).join(" · ")),
+    abilities(unit),
     free && acts(unit, acting),
     ui.prospects && odds(ui.prospects),
   ));

@@ -2,6 +2,7 @@
 
 import { command } from "./api.js";
 import { button, buttons, choice, field, form, html, show } from "./dom.js";
+import { orderMenu } from "./orders.js";
 import { placeByHand, startEditing, startReserve } from "./selection.js";
 import { letGo, mayPlay, ui } from "./ui.js";
 import { SIDE_MARKS } from "./words.js";
@@ -11,12 +12,7 @@ export function actionMenu(label, actions, unit, prompt = "Actions…") {
   return Object.keys(actions).length > 0 && choice(label, options, "", (action) => command("act", { action, unit }));
 }
 
-function order({ id, name, side, order: given }, { viewer, game: { orders } }) {
-  const shown = given ? { hidden: "Hidden", ...orders }[given] : "";
-  if (!mayPlay() || ![null, side].includes(viewer.side)) return shown;
-  const options = given in orders ? orders : { "": shown || "Order: by token", ...orders };
-  return choice(`Order for ${name}`, options, given in orders ? given : "", (chosen) => command("give_order", { unit: id, order: chosen }));
-}
+export const abilities = (unit) => unit.abilities.length > 0 && html("small", { class: "abilities" }, `Abilities: ${unit.abilities.join(", ")}`);
 
 function arrivalMenu({ id, name, arrivals }) {
   return Object.keys(arrivals).length > 0 && choice(`Arrival of ${name}`, { "": "Arrive by…", ...arrivals }, "", (way) => command("arrive", { unit: id, way }));
@@ -28,15 +24,16 @@ function showRanges(unit) {
 }
 
 function unitCard(unit, state) {
-  const places = { on_table: "on the table", unseen: "taken off", reserve: unit.to_deploy ? "to deploy" : unit.off_table, casualty: "lost" };
+  const places = { on_table: "on the table", hidden: "of them hidden", unseen: "taken off", reserve: unit.to_deploy ? "to deploy" : unit.off_table, casualty: "lost" };
   const where = Object.entries(places).filter(([key]) => unit[key]).map(([key, text]) => `${unit[key]} ${text}`);
   const move = unit.move_inches !== null && `Move ${unit.move_inches}"`;
-  const [rules, status] = [unit.rules.slice(0, 4), [...unit.done, unit.engaged && "Engaged", ...unit.status]];
+  const [rules, status] = [unit.rules.filter((rule) => !unit.abilities.includes(rule)).slice(0, 4), [...unit.done, unit.engaged && "Engaged", ...unit.status]];
   return html(
     "li",
     { class: `card side-${unit.side}` },
-    html("div", {}, button(`${SIDE_MARKS[unit.side]} ${unit.name}`, () => showRanges(unit), { class: "plain" }), state.game.orders && !unit.joined && !state.game.setting_up && order(unit, state)),
+    html("div", {}, button(`${SIDE_MARKS[unit.side]} ${unit.name}`, () => showRanges(unit), { class: "plain" }), state.game.orders && !unit.joined && !state.game.setting_up && orderMenu(unit, state)),
     html("small", { title: unit.rules.join(", ") }, [move, ...where, unit.joined && `with ${unit.joined}`, ...status, ...rules].filter(Boolean).join(" · ")),
+    abilities(unit),
     mayPlay() && state.arrival?.unit !== unit.id && buttons(
       arrivalMenu(unit),
       actionMenu(`Actions of ${unit.name}`, unit.actions, unit.id),

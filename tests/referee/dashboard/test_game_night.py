@@ -130,7 +130,11 @@ def test_phones_see_only_their_own_hidden_orders(night, browse):
             0,
             0,
         )
-        press(red, "End Orders")
+        press(red, "Ready")
+        says(spectator, "#orders", "Blue is not ready")
+        says(spectator, "#orders", "Red is ready")
+        says(red, "#units .side-0", "Hidden")
+        press(blue, "Ready")
         says(spectator, "#units .side-0", "March")
 
 

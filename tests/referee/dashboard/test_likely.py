@@ -1,5 +1,5 @@
 from referee.dashboard.likely import likely_actions
-from referee.game.commands import GiveOrder, JumpTo
+from referee.game.commands import GiveOrder, JumpTo, Ready
 from tests.support.games import Table
 
 
@@ -30,6 +30,6 @@ def test_an_order_narrows_it_only_once_it_is_revealed():
     unordered = likely_actions(table.state, 1)
     table.do(GiveOrder(unit=1, order="march", by=0))
     assert likely_actions(table.state, 1) == unordered
-    table.do(JumpTo(round=2, phase="movement"))
+    table.do(Ready())
     revealed = likely_actions(table.state, 1)
     assert "march" in revealed and "advance" not in revealed

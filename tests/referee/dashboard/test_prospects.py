@@ -3,7 +3,7 @@
 import pytest
 
 from referee.dashboard.prospects import prospects
-from referee.game.commands import GiveOrder, JumpTo
+from referee.game.commands import GiveOrder, JumpTo, Ready
 from tabletop.shapes import in_inches
 from tests.support.games import Table, block
 
@@ -62,5 +62,5 @@ def test_a_hidden_order_changes_nothing_until_it_is_revealed():
     unordered = [prospects(table.state, unit) for unit in (1, 2)]
     table.do(GiveOrder(unit=1, order="first_fire", by=0))
     assert [prospects(table.state, unit) for unit in (1, 2)] == unordered
-    table.do(JumpTo(round=2, phase="movement"))
+    table.do(Ready())
     assert needs(table) == [] != needs(table, 2)
