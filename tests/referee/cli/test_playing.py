@@ -16,7 +16,7 @@ def test_a_film_is_refereed_recorded_resumed_after_a_crash_and_replayed(files, r
         live.post("api/command", json={"do": "set_leeway", "leeway": "tournament"})
         unit = {"do": "form_unit", "name": "Tacticals", "side": 0, "move_inches": 6, "models": [mover["id"]]}
         live.post("api/command", json=unit)
-        live.post("api/command", json={"do": "give_order", "unit": 1, "order": "advance"})
+        live.post("api/command", json={"do": "give_order", "unit": 1, "order": "advance", "act": 1})
         state = live.get("api/state").json()
         live.process.kill()
     fault = state["rulings"][-1]
