@@ -100,7 +100,7 @@ class Account:
     findings: Mapping[int, Finding] = field(default_factory=dict, compare=False, repr=False)
     remarks: tuple[Remark, ...] = field(default=(), compare=False)  # on the latest look
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
-    acted: bool = field(default=False, compare=False)  # a unit moved or arrived at that look
+    acted: frozenset[int] = field(default=frozenset(), compare=False)  # the units that moved or arrived at that look
 
     def but(self, **changed: Any) -> Self:
         """A changed copy, which keeps whatever has been worked out from the parts that did not change."""
@@ -148,6 +148,9 @@ class Account:
 
     def without_act(self, act: Act) -> Account:
         return self.but(acts={number: other for number, other in self.acts.items() if number != act.id})
+
+    def busy_with(self, unit: int) -> Account:
+        return self.but(acted=self.acted | {unit})
 
     def saying(self, remark: Remark) -> Account:
         return self.but(remarks=(*self.remarks, remark))
@@ -235,7 +238,10 @@ class Account:
         left = (act.arrival.origin for act in self.acts_of(unit) if act.arrival and act.turn.index == self.turn.index)
         carriers = (self.units[each.carrier] for each in (self.sheet(unit).posting, *left) if each.carrier)
         board = Board(self.size, squads=self.squads, own=self.host_of(unit), leeway=LEEWAY[self.leeway])
-        return variants(self.system, abilities_at_hand(board, self.system, carriers))
+        act = self.latest_act(unit)
+        is_moving = act and not act.arrival and act.turn.index == self.turn.index
+        began = [*act.starts.values()] if act and is_moving else [m.rest for m in self.seen_of(unit) if m.rest]
+        return variants(self.system, abilities_at_hand(board, self.system, carriers, began))
 
     def overuse(self, act: Act) -> list[Ruling]:
         """The breaches of its abilities' limits."""
@@ -328,7 +334,9 @@ class Account:
         own_first = sorted(models, key=lambda model: model.unit != number)
         by_status: dict[str, list[Figure]] = defaultdict(list)
         for model in own_first:
-            by_status["hidden" if model.is_hidden else model.status].append(self.figure(model))
+            by_status["hidden" if model.is_hidden or (model.is_seen and model.is_a_guess) else model.status].append(
+                self.figure(model)
+            )
         mates = [figure.footprint for figure in by_status["on_table"]]
         hidden = (each if self.models[each.id].rest else somewhere_among(mates, each) for each in by_status["hidden"])
         building = next((piece for piece in self.landscape if piece.id == sheet.posting.building), None)

@@ -94,8 +94,9 @@ def _judged(account: Account, act: Act, look: Look, rarity: float) -> Account:
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
     finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
-    before = account.findings.get(act.id) if act.id in account.acts else None
-    return account.but(acted=True).with_act(act, finding).costing(finding.cost - (before.cost if before else 0))
+    unrecorded = Finding(rarity + incomplete, False)  # no file holds findings, so a resumed game has none
+    paid = account.findings.get(act.id, unrecorded).cost if act.id in account.acts else 0
+    return account.busy_with(act.unit).with_act(act, finding).costing(finding.cost - paid)
 
 
 def _by_its_best_way(account: Account, act: Act, look: Look) -> Account:

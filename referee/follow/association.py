@@ -47,6 +47,12 @@ def _is_only_noise(old: Track, new: Track) -> bool:
     return is_as_sharp and is_alike and max(math.dist(was.centre, now.centre), turned) <= was.error
 
 
+def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
+    """Those that say more than was known."""
+    known = {model.track.id: model.track for model in account.models.values() if model.track and model.is_followed}
+    return [track for track in tracks if not (track.id in known and _is_only_noise(known[track.id], track))]
+
+
 def seen_as(model: Model, track: Track, keeps_its_pin: bool = False) -> Model:
     if model.track and track.floors == model.track.floors and model.track.footprint in track.floors:
         track = replace(track, footprint=model.track.footprint)  # the floor that the players picked
@@ -152,7 +158,7 @@ class _Matching:
         if (owner := self._look.owners.get(track.id)) and self._account.host_of(owner) != unit:
             return _NEVER
         looks = 0.0 if is_its_own or owner else _unlikeness(model, track, apart)
-        if only_in_place and model.status == "casualty" and not owner:
+        if only_in_place and (model.status == "casualty" or apart > priors.LONGEST_JUMP) and unit and not owner:
             return _NEVER
         if looks >= _NEVER or (owner and (self._is_surely_dead(model) or model.base != track.footprint.base)):
             return _NEVER
@@ -171,11 +177,7 @@ class _Matching:
         else:
             elsewhere = self._found_with_its_unit(model, index, apart)
         cost = min(in_place, elsewhere)
-        if (
-            unit
-            and model.status == "casualty"
-            and (self._is_with(unit, index) or apart < priors.KNOCK)
-        ):
+        if unit and model.status in ("casualty", "unseen") and (self._is_with(unit, index) or apart < priors.KNOCK):
             is_listed = any(each.can(RETURN_MODELS) for each in self._account.squad(unit).profiles)
             cost = min(cost, priors.RETURNED if is_listed else priors.RETURNED_UNLISTED)
         return cost + looks
@@ -225,11 +227,7 @@ def _with_the_bystanders(account: Account, look: Look, keeps_pins: bool) -> tupl
     followed = {model.track.id: model for model in account.models.values() if model.track and model.is_followed}
     changed, forgotten, models, tracks = [], [], [], []
 
-    def is_news(track: Track) -> bool:
-        old = followed.get(track.id)
-        return not (old and old.track and _is_only_noise(old.track, track))
-
-    for track in look.once("news", lambda: list(filter(is_news, look.tracks))):
+    for track in look.once("news", lambda: news(account, look.tracks)):
         model = followed.get(track.id)
         if not (model and model.track):
             tracks.append(track)
@@ -256,18 +254,21 @@ def _bound(
     camera, found, returned = account.camera, [], Counter[int]()
     for model, track in pairs:
         if model.status == "reserve":
-            account = departures.put_down_again(account, model)
+            account = departures.put_down_again(account, model, [each.id for each, _ in pairs])
             model = account.models[model.id]
         was_dead, is_a_miss = model.status == "casualty", _apart(model, track) < priors.KNOCK
         if model.unit and was_dead and not is_a_miss:
             returned[model.unit] += 1
-        elif model.unit and model.status in ("unseen", "casualty") and is_a_miss:  # the hidden were counted as they went
+        elif (
+            model.unit and model.status in ("unseen", "casualty") and is_a_miss
+        ):  # the hidden were counted as they went
             camera = replace(camera, misses=camera.misses + (not departures.was_just_lifted(account, model)))
         elif model.status == "hidden" and is_a_miss:
             camera = replace(camera, found=camera.found + 1)
         if was_dead:
             model = replace(model, status="unseen", rest=None, anchor=None)
-        seen = seen_as(model, track, keeps_pins)
+        is_a_guess = model.is_a_guess or (account.camera.hidden > 0 and not (is_a_miss or model.rest or keeps_pins))
+        seen = replace(seen_as(model, track, keeps_pins), is_a_guess=bool(model.unit and is_a_guess))
         found.append(
             seen if model.unit or model.since == BEFORE_PLAY or model.track == track else _newcomer(account, seen)
         )
@@ -312,11 +313,11 @@ def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iter
     ]
     waiting = waiting if look.tracks or look.gone else []
     left, tracks = [*left, *waiting], [*tracks, *(model.track for model in waiting if model.track)]
-    numbers, bases = {model.id for model in left}, {track.footprint.base.width for track in tracks}
+    numbers, widths = {model.id for model in left}, {track.footprint.base.width for track in tracks}
     sizes = {
         base
         for base in look.once("bases", lambda: {m.base for m in account.models.values()})
-        if any(abs(math.log(base.width / width)) < NEXT_SIZE for width in bases)
+        if any(abs(math.log(base.width / width)) < NEXT_SIZE for width in widths)
     }
     away = (model for model in account.models.values() if not model.is_seen and model.id not in numbers)
     models = [*left, *(model for model in away if model.base in sizes and _is_missing(account, model))]
@@ -332,7 +333,7 @@ def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iter
             (track, saving)
             for (model, track), (*_, saving) in zip(pairs, matches, strict=True)
             if model.unit and track.id not in old
-            if model.status == "casualty" or _apart(model, track) > priors.LONGEST_KNOCK
+            if model.status == "casualty" or _apart(model, track) > priors.LONGEST_JUMP
         ]
         still = [model for model, track in pairs if model.track is track or (model.track == track and not model.unit)]
         cost += sum(priors.STILL_THERE - _lingering(account, model) for model in still)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import shapely
 
-from referee.follow.trips import has_shifted
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Remark
 from referee.follow.look import Look
 from referee.follow.records import Model
 from referee.follow.timing import Timing
+from referee.follow.trips import has_shifted
 from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES
@@ -31,6 +31,7 @@ EMBARKED = "embarked"  # a deed: the referee guessed that it got in
 _SURELY_DEAD = 12.0  # odds, for a model that the players or the rules took off
 _IN_ITS_SHADOW = inches(1)  # of tall terrain
 _PACKING_UP = 0.5  # of both armies, lifted in one go
+_EVEN_SO = 0.5  # of a model: a hidden one may outlive all that were in view
 _IN_HAND_FOR = 2  # looks
 
 
@@ -80,8 +81,8 @@ def may_be_in_hand(account: Account, model: Model) -> bool:
     return model.status == "reserve" and model.rest is not None and model.since == account.counts.changes
 
 
-def put_down_again(account: Account, model: Model) -> Account:
-    """Its unit never left."""
+def put_down_again(account: Account, model: Model, found: Collection[int]) -> Account:
+    """Its unit never left. Those of it that are not `found` have vanished afresh."""
     unit = account.host_of(model.unit or 0)
     if not (back := [each for each in account.models_of(unit, "reserve") if each.rest]):
         return account
@@ -89,7 +90,7 @@ def put_down_again(account: Account, model: Model) -> Account:
     deeds = tuple(each for each in account.sheet(unit).deeds if (each[0], each[1].index) not in guessed)
     account = account.with_models(replace(each, status="unseen", hull=None) for each in back)
     account = marked(account.with_sheet(unit, posting=Posting(), deeds=deeds), unit, RECALLED, on=False)
-    return account.costing(priors.WRONG_ABOUT_LEAVING)
+    return account.costing(priors.WRONG_ABOUT_LEAVING + priors.VANISHING * sum(m.id not in found for m in back))
 
 
 def vanished(account: Account, unit: int) -> list[Model]:
@@ -100,21 +101,23 @@ def vanished(account: Account, unit: int) -> list[Model]:
 def _was_being_moved(account: Account, unit: int, models: Sequence[Model]) -> bool:
     """With the rest of its unit, or after them."""
     act = account.latest_act(unit)
-    if not act or act.finished or act.touched < account.counts.changes - account.acted:
-        return False
-    if account.acted:
-        return any(model.since < act.touched for model in models)
+    if account.acted or not act or act.finished or act.touched < account.counts.changes:
+        return unit in account.acted
     is_left = (m.id in act.starts and not has_shifted(act.starts[m.id], m.footprint) for m in models)
     return act.turn.phase not in account.system.deadly_phases and all(is_left)
 
 
 def _as_misses(account: Account, unit: int, models: Sequence[Model]) -> float:
-    if _was_being_moved(account, unit, models):
+    places, was_moved = [model.footprint for model in models], _was_being_moved(account, unit, models)
+    number = 1 + (len(models) - 1) * (priors.HIDDEN_TOGETHER if was_moved or account.acted else 1)
+    if was_moved:
         is_blind = _on_blind_ground(account, [mate.footprint for mate in account.seen_of(unit)], priors.BESIDE)
-        return len(models) * (priors.ON_BLIND_GROUND if is_blind else priors.miss_on_the_move(account.camera))
+        return number * (priors.ON_BLIND_GROUND if is_blind else priors.miss_on_the_move(account.camera))
+    if account.blind and all(_on_blind_ground(account, [place], 0) for place in places):
+        return number * min(priors.miss(account.camera), priors.AT_THE_EDGE_OF_SIGHT)
     tall = [piece.polygon for piece in account.landscape if piece.kind in ("ruin", *BUILDINGS)]
-    shadowed = sum(any(least_gap(model.footprint, piece) < _IN_ITS_SHADOW for piece in tall) for model in models)
-    return len(models) * priors.miss(account.camera) + shadowed * priors.BY_TALL_TERRAIN
+    shadowed = sum(any(least_gap(place, piece) < _IN_ITS_SHADOW for piece in tall) for place in places)
+    return number * priors.miss(account.camera) + shadowed * priors.BY_TALL_TERRAIN
 
 
 def _as_casualties(account: Account, unit: int, models: Sequence[Model], busy: bool) -> float:
@@ -136,7 +139,7 @@ def with_misses(account: Account, more: int) -> Account:
 def hidden_or_dead(account: Account) -> Account:
     """Each model carries its own odds, since an account for every choice would swamp the beam."""
     going = {unit: models for unit in account.hosts if (models := vanished(account, unit))}
-    busy = account.acted
+    busy = bool(account.acted)
     if _is_packing_up(account, going):
         kept = (replace(m, status="hidden", dead_odds=-_SURELY_DEAD) for models in going.values() for m in models)
         text = "The table is being cleared. End the game to count the score as it stood"
@@ -148,10 +151,21 @@ def hidden_or_dead(account: Account) -> Account:
         odds = round(min(odds, priors.miss(account.camera) - 1), 2)  # any one of them may still be a miss
         status = "unseen" if odds > 0 else "hidden"
         account = account.with_models(replace(m, status=status, dead_odds=odds) for m in going[unit])  # type: ignore[arg-type]
+        if odds > 0:
+            account = _with_hidden_losses(account, unit, len(going[unit]))
         if odds <= 0 and not _was_being_moved(account, unit, going[unit]):
             account = with_misses(account, len(going[unit]))
         account = account.costing(min(missed, killed, priors.IN_HAND) - priors.VANISHING * len(going[unit]))
     return account
+
+
+def _with_hidden_losses(account: Account, unit: int, lost: int) -> Account:
+    """Nothing shows when a hidden model is taken off, but it is as likely to have been as any of its squadmates."""
+    spared = (len(account.seen_of(unit)) + _EVEN_SO) / (len(account.seen_of(unit)) + lost + _EVEN_SO)
+    hidden = [(m, m.dead_odds) for m in account.models_of(unit, "hidden") if m.dead_odds is not None]
+    return account.with_models(
+        replace(model, dead_odds=round(math.log((math.exp(odds) + 1 - spared) / spared), 2)) for model, odds in hidden
+    )
 
 
 def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:

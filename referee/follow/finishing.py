@@ -4,12 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 
-from referee.rules.core.board import MOVEMENT
 from referee.follow import placing, priors
 from referee.follow.account import Account, Remark
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
-from referee.follow.whereabouts import accounted_for, destroyed, marked, never_found, released, together
+from referee.follow.whereabouts import (
+    accounted_for,
+    destroyed,
+    disowned,
+    handed_over,
+    marked,
+    never_found,
+    released,
+    together,
+)
+from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Posting
 
 _HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand
@@ -69,11 +79,17 @@ def _arrival_finished(account: Account, act: Act) -> Account:
     return out_of_its_origin(account.with_act(replace(act, arrival=replace(arrival, done=True))), act)
 
 
-def _is_split(account: Account, act: Act) -> bool:
-    """Whether the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
+def _paying_for_a_split(account: Account, act: Act) -> Account:
+    """If the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
     seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "hidden", "unseen", "casualty")
-    links = sum(model.is_hidden or model.since >= act.touched for model in lost)
-    return len(together(seen[0], seen, priors.BESIDE * (1 + links))) < len(seen) if seen else False
+    within = priors.BESIDE * (1 + sum(model.is_hidden or model.since >= act.touched for model in lost))
+    if not seen or len(group := together(seen[0], seen, within)) == len(seen):
+        return account
+    rest = [model for model in seen if model not in group]
+    strays, others = min(group, rest, key=len), [unit for unit in account.hosts if unit != act.unit]
+    if all(model.is_a_guess for model in strays):
+        return handed_over(account, strays, others) or reduce(disowned, strays, account).costing(priors.MISTAKEN)
+    return handed_over(account, strays, others) or account.costing(priors.SPLIT)
 
 
 def _left_unseen(model: Model, act: Act) -> Model:
@@ -103,7 +119,7 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
         if act.arrival:
             account = _arrival_finished(account, act)
         else:  # those that were not seen on the way could now be anywhere among the rest
-            account = account.costing(priors.SPLIT if _is_split(account, act) else 0)
+            account = _paying_for_a_split(account, act)
             unseen = (m for m in account.models_of(act.unit, "hidden", "on_table") if m.is_hidden)
             account = account.with_models(_left_unseen(model, act) for model in unseen)
     return account

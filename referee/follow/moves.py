@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from referee.follow import arrivals, finishing, priors
 from referee.follow.account import Account, Finding, Remark
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Turn
-from referee.follow.search import Candidate, Explanation
+from referee.follow.search import Candidate, Explanation, likeliest
 from referee.follow.timing import Timing, has_begun, position
 from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
-from referee.follow.whereabouts import accounted_for, destroyed, is_beside
+from referee.follow.whereabouts import accounted_for, destroyed, disowned, handed_over, is_beside
 from referee.geometry.gaps import gap_to_edge
 from referee.rules.core.ruling import Ruling, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
@@ -27,6 +27,7 @@ from tabletop.shapes import Footprint, inches
 _AN_INCH, _A_HAIR = inches(1), inches(0.05)
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
+_A_FEW = 2  # models: of so few, nobody can say which is the stray
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
 
@@ -69,6 +70,7 @@ class Shift:
             return
         yield from self.found_elsewhere()
         yield from self.laid_aside()
+        yield from self.mistaken()
         if self.latest and self.latest.arrival:
             yield from arrivals.placed_again(self.account, self.latest, self.models, self.hop, self.look)
         elif self.latest:
@@ -131,8 +133,27 @@ class Shift:
         if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
             return
         cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
-        rest = Shift(destroyed(account, near).costing(cost), self.unit, self.look, self._moving, self._number)
-        yield from rest.explanations()
+        yield from self._instead(destroyed(account, near).costing(cost)).explanations()
+
+    def mistaken(self) -> Iterator[Candidate]:
+        """The bases may be another unit's that is on the move. One that strays alone may be a phantom."""
+        account, seen = self.account, self.account.seen_of(self.unit)
+        if any(model.track and model.track.id in self.look.owners for model in self.models):
+            return
+        if other := handed_over(account, self.models, [unit for unit in self._moving if unit != self.unit]):
+            yield other
+        if all(model.is_a_guess for model in self.models):
+            yield accounted_for(account, self.models).costing(priors.MISTAKEN)
+        if self.hop < priors.BESIDE or len(seen) <= _A_FEW:
+            return
+        strays = [m for m in self.models if not is_beside(m.footprint, (mate for mate in seen if mate is not m))]
+        if len(strays) == 1:
+            cost = priors.phantom(account.camera) + priors.miss(account.camera) + priors.MISTAKEN
+            rest = disowned(account, strays[0]).costing(cost)
+            yield Explanation(rest.cost, lambda: next(iter(likeliest(self._instead(rest).explanations())), None))
+
+    def _instead(self, account: Account) -> Shift:
+        return Shift(account, self.unit, self.look, self._moving, self._number)
 
     def taken_back(self, act: Act) -> Iterator[Account]:
         """Lifting the model that went too far is no mend."""
@@ -153,12 +174,13 @@ class Shift:
             said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
         away = (m for m in account.hidden_of(self.unit) if m.id in act.starts)
         account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in away)
-        if act.told and not act.unlisted:  # its dice stand
+        if act.told and not act.unlisted and (act.roll or not self._is_mending):  # its dice stand
             account = account.with_sheet(self.unit, intent=act.intent)
-        account = accounted_for(account, account.seen_of(self.unit)).but(acted=True).saying(said)
+        account = accounted_for(account, account.seen_of(self.unit)).busy_with(self.unit).saying(said)
+        account = account.with_models(_anchored(account.models[m.id], act.starts.values()) for m in standing)
         account = account.costing(cost - max(self._paid(act) - self._rarity(act), 0))  # it was tried, however rare
-        yield account.without_act(act)  # a move that was tried still shows how far play has got
-        yield finishing.unmade(account, act).costing(priors.TAKEN_BACK_LATE)
+        yield finishing.unmade(account, act)
+        yield account.without_act(act).costing(priors.FADING)  # a move that was tried may show how far play has got
 
     def _paid(self, act: Act) -> float:
         finding = self.account.findings.get(act.id)
@@ -183,12 +205,16 @@ class Shift:
         is_this_turn = is_this_turn and not (own.when.before_the_game and has_begun(account))
         if not (self._is_mending or (is_this_turn and (self._intent or not is_over))):
             return
-        again, cost = act.finished and farther > priors.LONGEST_KNOCK, 0.0
+        again, cost = (act.finished or bool(timing.losses)) and farther > priors.LONGEST_KNOCK, 0.0
         if not self._is_mending:
             cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
             cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
             if own.when.phases and (again or act.turn.phase == account.turn.phase or farther > _AN_INCH):
-                cost += timing.within_the_turn(act.turn.phase)
+                cost += timing.within_the_turn(act.turn.phase) + priors.MOVING_AFTER_LOSSES * bool(
+                    again and timing.losses
+                )
+            elif timing.losses and farther > _AN_INCH:
+                cost += priors.MOVING_AFTER_LOSSES
         elif not is_this_turn:
             cost = priors.GOING_ON_AGAIN
         elif self.hop >= priors.KNOCK and act.touched < account.counts.changes - _PLAYED_ON:
@@ -237,7 +263,7 @@ class Shift:
         is_slight = length < (priors.BESIDE if len(trip.places) == 1 < len(self.starts) else priors.LONGEST_KNOCK)
         if is_slight and act.turn.index == self.account.turn.index and self.hop >= priors.LONGEST_KNOCK:
             without = self.account.without_act(act).costing(priors.ONLY_A_SLIP)
-            yield from Shift(without, self.unit, self.look, self._moving, self._number).new_acts()
+            yield from self._instead(without).new_acts()
 
     def _slot_is_free(self, kind: Kind, turn: Turn) -> bool:
         """A unit that was forgotten can go back to an earlier phase, but not one that has acted since."""
@@ -310,26 +336,24 @@ class Shift:
             return go_on(priced(account, act, trip, self.look, more))
 
         def go_on(steps: Iterator[float | Finding], known: float = 0) -> Candidate:
-            for step in steps:
-                if isinstance(step, Finding):
-                    finding = replace(step, cost=step.cost + rarity)
-                    return Explanation(
-                        base + step.cost, lambda: self._made(act, finding, base + step.cost), group, turn
-                    )
-                if step > known:
-                    return Explanation(base + step, lambda: go_on(steps, step), group, turn)  # noqa: B023
-            raise AssertionError("Pricing ends with a finding")
+            step = next(each for each in steps if isinstance(each, Finding) or each > known)
+            if not isinstance(step, Finding):
+                return Explanation(base + step, partial(go_on, steps, step), group, turn)
+            cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
+            return Explanation(cost, partial(self._made, act, finding, cost), group, turn)
 
         return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self.look.dice), 0), begin, group, turn)
 
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
-        account = self.account.but(cost=cost, acted=self.account.acted or self.hop >= priors.KNOCK)
+        account = (self.account.busy_with(self.unit) if self.hop >= priors.KNOCK else self.account).but(cost=cost)
         if act.id not in account.acts:
             account = finishing.finished(account, but=self._moving - {self.unit})
             account = finishing.played_on(account, act.turn, self._moving)
         if act.told:
             account = account.with_sheet(self.unit, intent=None)
-        return accounted_for(account.with_act(act, finding), account.seen_of(self.unit))
+        proved = [replace(model, is_a_guess=False) for model in self.models if model.is_a_guess]
+        account = account.with_models(proved).with_act(act, finding)
+        return accounted_for(account, account.seen_of(self.unit))
 
 
 def _shortness(trip: Trip) -> float:
@@ -344,6 +368,11 @@ def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
     if math.dist(rest.centre, anchor.centre) < priors.KNOCK:
         return rest
     return min(rest, anchor, key=lambda start: math.dist(start.centre, model.footprint.centre))
+
+
+def _anchored(model: Model, starts: Collection[Footprint]) -> Model:
+    """However sloppily it was put back, its next move may be measured from where it truly began."""
+    return replace(model, anchor=min(starts, key=lambda start: math.dist(start.centre, model.footprint.centre)))
 
 
 def _from_a_corner(account: Account, model: Model) -> float:

@@ -1,8 +1,8 @@
 """How unlikely each thing is, all on one scale.
 
 A cost is minus the natural log of a probability: each 1 makes an account about three times less likely, and costs add.
-Where a base stands is costed by the square inch. `python -m tests.benchmarks.priors` prints those that can be counted
-in simulated games beside their counts. The others were set by their results there, and none comes from a real game.
+Where a base stands is costed by the square inch. The camera's rates are learnt in each game. The rest were judged, and
+then adjusted by their results in simulated games (`python -m tests.benchmarks.no_taps`). None comes from a real game.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ MOST_IN_ONE_TURN = 4  # so that small variations on one turn cannot crowd out th
 MOST_ALIKE = 2  # likewise, of those that read the latest act alike, while others want the room
 WORTH_KEEPING = 9.0  # behind the best account: what follows seldom makes up for more
 FADING = 0.15  # at each look, for a rival in the same turn: a doubt that nothing settles only takes up room
-SURE_ENOUGH = 0.8  # of the weight, for a fault to be called or ruled out
+SURE_ENOUGH, FAIR = 0.8, 0.6  # of the weight: for a fault to be called, and for a move to pass with no question
 
 # Lengths
 KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
@@ -42,6 +42,8 @@ OTHER_SIZE = 3.0  # a base that is read as the next size
 OTHER_PAINT = 1.5  # for paint that is only just alike
 ENEMY_PAINT = 8.0  # an arrival that looks like the other army
 MOST_RESHAPING = 4.0  # a base that goes another way than its squadmates
+MISTAKEN = 2.0  # a phantom, or a base of the next unit, is taken for a model that is hidden
+LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 1.0  # for each further look that a phantom lasts
 RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
 
@@ -52,11 +54,14 @@ WHILE_OTHERS_MOVE = 3.5  # nobody takes casualties off and moves a unit in one g
 IN_ITS_OWN_TURN = 2.5  # and not in a fight, which leaves only Overwatch and hazards
 EARLY_IN_THE_TURN = 3.5  # times the share of units that are still to move
 NOTHING_HAPPENED = 1.5  # the camera is seldom the only thing that changed
+HIDDEN_TOGETHER = 0.6  # of a miss, for each further base that is lost as things move: one thing hides several
 BY_TALL_TERRAIN = -0.7  # misses are twice as common there
 IN_HAND = 4.5  # some or all of this unit is picked up just now
 ON_BLIND_GROUND = 1.0  # the whole cost of a miss, for a model that has moved where the camera cannot see
+AT_THE_EDGE_OF_SIGHT = 5.5  # likewise, for one that was seen on such ground until now
+MAY_BE_HIDDEN = 3.5  # the odds of being dead, up to which a lost model may still be standing there
 TELLING_LOSS = 0.7  # the odds of being dead, from which a loss shows that play has gone on
-STILL_HIDDEN_AFTER_A_MOVE = 1.0  # where a base stands is mostly what hides it
+STILL_HIDDEN_AFTER_A_MOVE = 1.7  # where a base stands is mostly what hides it
 STILL_ON_BLIND_GROUND = 0.02
 NEVER_SEEN = -5.0  # the odds of being dead, for a model of a deployed unit that has not been found
 SHELTERING = 3.0  # this unit gets into a transport or a building just now
@@ -84,6 +89,7 @@ MOST_FOR_LUCK = 1.5  # a move that needs a high roll
 TAKEN_BACK_LATE = 1.5  # after something else has happened
 SLOPPILY_PUT_BACK = 1.5
 UNFINISHED = 1.5  # an act that only the rest of its unit can make legal
+FOR_EACH_INCH_SHORT = 0.8  # more, where its first models have stopped well short of that
 ITS_DICE_THROWN = -0.45  # less than any rarity, since a stray die must not make a plain move a longer one
 BEYOND_ITS_THROW = 3.0  # a move that goes on past the roll that it was begun on
 UNLISTED, UNLISTED_AND_UNTIMELY = 6.5, 10.0  # an ability that no list named, at a usual moment for one and not
@@ -105,7 +111,7 @@ SPLIT = 5.0  # the whole cost of a unit that finishes in two parts
 FORGOTTEN_BAR = 2.0  # players forget what a unit has done
 NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
 CROWDING = 2.5  # they seldom stop by an enemy by accident
-TOUCHING = 3.0  # and never in base contact with one
+TOUCHING = 5.0  # and never in base contact with one
 ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
 MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
@@ -119,7 +125,8 @@ IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost mo
 NOBODY_DIED, MODELS_FOR_A_DEATH = 2.5, 80  # in a whole turn; in proportion, with fewer models than that on the table
 TURN_UNSEEN = 7.0  # a player's whole turn that left no trace on the table
 TURN_OF_SHOOTING = 2.0  # one that left only casualties, or whose army is off the table
-STRAIGHT_AGAIN = 3.5  # the last unit to act in one turn is the first in its next, with nothing between
+NO_NEW_ORDERS = 4.0  # players who enter their Orders do so in every round
+STRAIGHT_AGAIN = 5.5  # the last unit to act in one turn is the first in its next, with nothing between
 GOING_BACK = 5.5  # to the Movement phase, for a unit that was forgotten; half as much to any other
 MOVING_AFTER_LOSSES, MOST_AFTER_LOSSES = 2.0, 5.0  # for each unit that lost models, since Overwatch is rare
 PAST_THE_LAST_ROUND = 4.0
@@ -128,6 +135,7 @@ PAST_THE_LAST_ROUND = 4.0
 # A camera is trusted until it slips: each rate starts as if it had slipped once in so many chances.
 _BASES_FOR_A_MISS, _LOOKS_FOR_A_PHANTOM, _BASES_FOR_A_JUMP = 3000, 12, 5000
 _LOOKS_FOR_A_FIND = 8
+_LEAST_CHANCE_OF_A_FIND = 0.03  # or dead models that are taken for hidden would teach that nothing is ever found
 _FIRST_IMPRESSION = 0.3  # of a slip, so that a few real ones outweigh it
 
 
@@ -147,7 +155,7 @@ def miss_on_the_move(camera: CameraRecord) -> float:
 
 def chance_of_finding(camera: CameraRecord) -> float:
     """That a hidden base is seen again at one look, if it has not moved."""
-    return (camera.found + 1) / (camera.hidden + camera.found + _LOOKS_FOR_A_FIND)
+    return max((camera.found + 1) / (camera.hidden + camera.found + _LOOKS_FOR_A_FIND), _LEAST_CHANCE_OF_A_FIND)
 
 
 def phantom(camera: CameraRecord) -> float:

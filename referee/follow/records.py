@@ -55,6 +55,7 @@ class Model:
     known_paint: Paint = ()  # from an earlier game, and so in another light
     changed_at: int = BEFORE_PLAY  # the look at which it came or went
     dead_odds: float | None = None  # as it vanished, in nats: above 0 it was more likely dead than hidden
+    is_a_guess: bool = False  # a base turned up by its unit, and has yet to move with it
 
     @property
     def footprint(self) -> Footprint:

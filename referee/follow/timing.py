@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-
 from functools import cached_property
+
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.look import Look
@@ -138,7 +138,8 @@ class Timing:
             yield replace(now, phase=phase), self.within_the_turn(phase)
         later, cost = next_turn(account, now), self.ending_the_turn + self._bloodless
         if account.system.alternating:
-            cost += self.straight_again()
+            ordered = {sheet.order[1] for sheet in account.sheets.values() if sheet.order}
+            cost += self.straight_again() + priors.NO_NEW_ORDERS * (max(ordered, default=0) == now.round)
         elif not self._suits(when, later):
             later, cost = next_turn(account, later), cost + self._skipping(later)
         if self.is_past_movement(when.phases[0]) or when.only_enemy:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import count
 from typing import TypeVar
@@ -70,6 +70,16 @@ def _edited(account: Account, before: Account, after: Account) -> Account:
     return account.but(**changed) if changed else account
 
 
+def _of_the_same_table(game: Account, accounts: Iterable[Account]) -> tuple[Account, ...]:
+    """A tap may not carry over to an account that has other models, and then that account is dropped."""
+
+    def in_view(account: Account) -> list[int]:
+        return sorted(model.track.id for model in account.models.values() if model.track and model.is_followed)
+
+    bases = in_view(game)
+    return tuple(account for account in accounts if in_view(account) == bases)
+
+
 def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
     """With the game as it now is, and with how that differs from the best account.
 
@@ -88,7 +98,10 @@ def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
 
     if (now.turn, now.rules, recent_acts(now)) != (best.turn, best.rules, recent_acts(best)):
         return Beam((now,)), (now, now)
-    return replace(beam, accounts=(now, *(_edited(each, best, now) for each in beam.accounts[1:]))), (best, now)
+    rivals = beam.accounts[1:]
+    if any(getattr(now, name) is not getattr(best, name) for name in parts):
+        rivals = _of_the_same_table(now, (_edited(each, best, now) for each in rivals))
+    return replace(beam, accounts=(now, *rivals)), (best, now)
 
 
 def _with_deposits(account: Account) -> Account:
@@ -124,7 +137,10 @@ def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> 
     moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]
     for unit in sorted(hops, key=lambda u: (u in moving, u != best.acting, best.units[u].side != best.turn.side)):
         number = next(numbers)
-        shifts = [moves.Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, number) for account in accounts]
+        shifts = [
+            moves.Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, number)
+            for account in accounts
+        ]
         accounts = likeliest(each for shift in shifts for each in shift.explanations())
     return accounts
 
@@ -143,7 +159,7 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     # No account uses an id that another has used.
     numbers = count(max(look.first_act, *(each.counts.acts + 1 for each in accounts)))
     models = max(each.counts.models for each in accounts)
-    fresh = [each.but(counts=replace(each.counts, models=models), remarks=(), acted=False) for each in accounts]
+    fresh = [each.but(counts=replace(each.counts, models=models), remarks=(), acted=frozenset()) for each in accounts]
     best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
     faded = (other.costing(priors.FADING * (other.turn.index == best.turn.index)) for other in others)
     return (best, *(other.sharing_with(best) for other in faded))
@@ -178,4 +194,5 @@ def read_again(
             accounts = [_edited(each, *past.edit).but(**agreed) for each in accounts]
         recent.append(Past(tuple(accounts), told(past.look), past.edit))
         accounts = list(_through(accounts, recent[-1].look))
-    return Beam(tuple(_edited(each, *last_edit) for each in accounts), tuple(recent))
+    edited = _of_the_same_table(game, (_edited(each, *last_edit) for each in accounts))
+    return Beam(edited, tuple(recent)) if edited else None

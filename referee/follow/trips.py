@@ -16,7 +16,7 @@ from referee.follow.records import Act, Model
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import Ruling, breaches
-from referee.rules.core.units import Squad
+from referee.rules.core.units import Squad, somewhere_among
 from referee.rules.movement.kinds import Kind, Trip
 from referee.rules.movement.rulings import Judged, judge_lengths, least_over, place_rulings, roll_needed
 from tabletop.shapes import Footprint, in_inches, inches
@@ -68,10 +68,14 @@ def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool])
 
 
 def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
-    standing = board.squad.standing
+    """A model that nobody saw begin counts as hidden, since it says nothing of where the unit was."""
+    known = [start.centre for start in act.starts.values()]
+    standing = [f for f in board.squad.standing if f.id in act.starts or starts[f.id].centre in known]
+    unknown = (figure for figure in board.squad.standing if figure not in standing)
+    hidden = (*board.squad.hidden, *(somewhere_among([*act.starts.values()], figure) for figure in unknown))
     places = {figure.id: figure.footprint for figure in standing if has_shifted(starts[figure.id], figure.footprint)}
     began = (f._replace(footprint=_on_its_base(starts[f.id], f.footprint)) for f in standing)
-    return Trip(board.with_own(replace(board.squad, standing=tuple(began))), places, act.roll, act.reach)
+    return Trip(board.with_own(replace(board.squad, standing=tuple(began), hidden=hidden)), places, act.roll, act.reach)
 
 
 def _on_its_base(start: Footprint, now: Footprint) -> Footprint:
@@ -117,11 +121,23 @@ def as_a_jump(account: Account, broken: Sequence[Ruling], among: int) -> float:
     return priors.jump(account.camera, among) if is_small else math.inf
 
 
+def _may_be_a_mix_up(broken: Sequence[Ruling], trip: Trip) -> bool:
+    """Whether so few went too far, and by so little, that a hidden model may have begun or ended elsewhere."""
+    return 2 * len(broken) <= len(trip.places) and overstep(broken) <= priors.LONGEST_MIX_UP
+
+
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
     """The cost of passing only by the camera's error."""
     over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
     worst = max((length * _SIGMAS / (error or 1) for length, error in over if length > 0), default=0)
     return min(worst**2 / 2, priors.MOST_DOUBT)
+
+
+def _needs_a_hidden_model(kind: Kind, board: Board) -> bool:
+    if not any(squad.hidden for squad in board.squads):
+        return False
+    in_view = tuple(replace(squad, hidden=()) if squad.hidden else squad for squad in board.squads)
+    return bool(breaches(kind.needs(replace(board, squads=in_view))))
 
 
 def _luck(judged: Judged) -> float:
@@ -163,6 +179,8 @@ def priced(
         misfits = sorted((sorts[s][0] + (0 if s == "needs" else for_inches(overstep(r))) for s, r in broken.items()))
         fault = priors.FAULT + sum(misfits)
         jump = as_a_jump(account, [ruling for each in broken.values() for ruling in each], len(trip.places))
+        if board.squad.hidden and [*broken] == ["length"] and _may_be_a_mix_up(broken["length"], trip):
+            jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
 
     over = look.once(("over", shape), lambda: least_over(kind, trip))
@@ -185,9 +203,15 @@ def priced(
     sorts["length"] = (too_far, lengths.rulings)
     rulings = [ruling for _, each in sorts.values() for ruling in each]
     (now, is_a_jump), (at_the_end, _) = cost(), cost(awaited=True)
-    is_fault, unfinished = now > 0 and not is_a_jump, priors.UNFINISHED if at_the_end > now else 0
+    is_fault, shortfall = now > 0 and not is_a_jump, overstep([r for r in breaches(rulings) if r.awaits and r.margin])
+    unfinished = (
+        priors.UNFINISHED + priors.FOR_EACH_INCH_SHORT * in_inches(max(shortfall - priors.BESIDE, 0))
+        if at_the_end > now
+        else 0
+    )
     judged = replace(lengths, trip=trip, rulings=rulings)
     debt = max(at_the_end - now - unfinished, 0)
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
+    unlikely += priors.MOST_DOUBT * (not breaches(needs) and _needs_a_hidden_model(kind, board))
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

@@ -46,8 +46,32 @@ def gone(account: Account, model: Model) -> Model:
 def never_found(account: Account, model: Model, near: Footprint, dead_odds: float) -> Model:
     """The model, which should be about there and has not been seen."""
     track = Track(0, replace(near, base=model.base))
-    missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds)
+    missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds, is_a_guess=False)
     return replace(missing, status="unseen" if dead_odds > 0 else "hidden")
+
+
+def disowned(account: Account, model: Model) -> Account:
+    """The base that was taken for this model is a loose one, and the model is hidden where it last stood."""
+    place = model.footprint
+    loose = Model(account.counts.models + 1, model.base, "on_table", None, model.track, place, place)
+    hidden = replace(never_found(account, model, model.rest or place, 0), rest=model.rest, anchor=model.anchor)
+    return account.with_models([hidden, replace(loose, since=hidden.since, changed_at=hidden.changed_at)])
+
+
+def handed_over(account: Account, strays: Sequence[Model], units: Sequence[int]) -> Account | None:
+    """Each base is a missing model of one of those units, which it stands with. None unless all of them can be."""
+    for stray in strays:
+        homes = [unit for unit in units if is_beside(stray.footprint, account.seen_of(unit))]
+        away = (m for unit in homes for m in account.models_of(unit, "hidden", "unseen", "casualty"))
+        doubtful = [m for m in away if m.base == stray.base and m.dead_odds is not None and not m.lingers]
+        if not (own := min(doubtful, key=lambda model: model.dead_odds or 0, default=None)):
+            return None
+        if (odds := own.dead_odds or 0) > priors.MAY_BE_HIDDEN:
+            return None
+        place = stray.footprint
+        found = replace(own, status="on_table", track=stray.track, rest=place, anchor=place, dead_odds=None)
+        account = account.with_models([found, never_found(account, stray, place, odds)]).costing(priors.MISTAKEN)
+    return account
 
 
 def destroyed(account: Account, models: Sequence[Model]) -> Account:

@@ -15,7 +15,6 @@ from referee.rules.core.ruling import Ruling, breaches
 from tabletop.shapes import Footprint, inches
 
 _LINK = inches(2)  # that a hidden model adds to a chain, besides its own base
-_MAY_BE_HIDDEN = 2.0  # odds of being dead, up to which a lost model may still be the missing link
 
 
 def _rulings_on(state: State, unit: int, places: Sequence[Footprint]) -> list[Ruling]:
@@ -46,7 +45,11 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     rulings = whole if since else rulings
     if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
         return [], ""  # casualties had broken it before the move began
-    doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and m.dead_odds < _MAY_BE_HIDDEN))
+    followed = [m.footprint for m in state.seen_of(unit) if act and m.id in act.starts and not m.is_a_guess]
+    if followed and len(followed) < len(seen) and not breaches(_rulings_on(state, unit, followed)):
+        return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
+    up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.TELLING_LOSS
+    doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and m.dead_odds < up_to))
     links = sum(_LINK + model.base.length for model in doubtful if model not in since)
     if links and min(overstep(breaches(rulings)), inches(99)) <= links:
         return rulings, "Coherency cannot be told while part of the unit is hidden"

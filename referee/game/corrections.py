@@ -225,9 +225,12 @@ def as_theirs(draft: Draft, models: Collection[Model], unit: int) -> bool:
     came, moved = ([n for n, past in enumerate(beam.recent) if brought_them(past, new)] for new in (True, False))
     if state.setting_up or state.paused or not (first := came[:1] or moved[-1:]):
         return False
-    owners = dict.fromkeys(tracks, state.host_of(unit))
+    owners, came_at = dict.fromkeys(tracks, state.host_of(unit)), beam.recent[first[0]].accounts[0].camera.looks + 1
     again = tracker.read_again(beam, state, first[0], told=lambda look: replace(look, owners={**look.owners, **owners}))
     if not again or not tracks <= {m.track.id for m in again.accounts[0].models_of(state.host_of(unit)) if m.track}:
         return False
+    dead = {m.id for m in state.models_of(state.host_of(unit), "unseen", "casualty") if m.changed_at > came_at}
+    if any(again.accounts[0].models[number].is_seen for number in dead):
+        return False  # a model that fell later cannot be the base that was there already
     following.adopt(draft, again)
     return True

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account, Finding, Remark
+from referee.follow.association import news
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
@@ -20,6 +21,8 @@ from referee.rules.actions import RECALLED
 from referee.rules.core.ruling import Ruling
 from referee.rules.core.units import SIDE_NAMES, SIDES
 from tabletop.tracks import Track
+
+_TOO_LATE = 2  # changes: a fault that shows only after so many is more likely a misreading, and cannot be mended
 
 
 def _called_out(state: State) -> frozenset[int]:
@@ -56,6 +59,9 @@ def follow(draft: Draft, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] =
     if draft.state.setting_up and not opening.begins(draft):
         standing = (model for model in draft.state.models.values() if model.status == "on_table")
         draft.take(accounted_for(draft.state, standing))
+        return
+    followed = {model.track.id for model in draft.state.models.values() if model.track and model.is_followed}
+    if (tracks or gone) and followed.isdisjoint(gone) and not news(draft.state, tracks):
         return
     adopt(draft, tracker.advanced(draft.state.beam, draft.state, look_at(draft.state, tracks, gone)))
 
@@ -112,7 +118,11 @@ def _doubt(beam: Beam, act: Act, finding: Finding) -> str:
     """What the verdict hangs on, where the accounts disagree about it."""
     best = beam.accounts[0]
     agreed = beam.share(lambda account: _is_at_fault(account, act.unit) == finding.is_fault)
-    if act.told or act != best.latest_act(act.unit) or agreed >= priors.SURE_ENOUGH:
+    if (
+        act.told
+        or act != best.latest_act(act.unit)
+        or agreed >= (priors.SURE_ENOUGH if finding.is_fault else priors.FAIR)
+    ):
         return ""
     legal, broken = (agreeing(beam, act.unit, at_fault)[0] for at_fault in (False, True))
     if legal.turn.index != broken.turn.index:
@@ -124,13 +134,17 @@ def _doubt(beam: Beam, act: Act, finding: Finding) -> str:
     if not other or other.id < act.id:
         return "it was only knocked"
     name = legal.way_of(other).name
-    return move_calls.MISPLACED_BASE if other.kind == act.kind else f"it was {'an' if name[0] in 'AEIOU' else 'a'} {name}"
+    return (
+        move_calls.MISPLACED_BASE if other.kind == act.kind else f"it was {'an' if name[0] in 'AEIOU' else 'a'} {name}"
+    )
 
 
 def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
+    call, is_long_past = state.call_on(act), act.touched < beam.accounts[0].counts.changes - _TOO_LATE
     if finding.judged:
-        move_calls.say(draft, state.acts[act.id], finding.judged, doubt, finding.may_be_a_jump)
+        is_unsure = finding.may_be_a_jump or (is_long_past and not (call and call.is_fault) and not act.told)
+        move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
         arrivals.advance(draft, state.acts[act.id], doubt, finding.may_be_a_jump)
 
@@ -173,8 +187,8 @@ def adopt(draft: Draft, beam: Beam) -> None:
         _remark(draft, remark)
     _say_the_rest(draft, beam, before, found)
     for remark in best.remarks:
-        if (act := before.acts.get(remark.takes_back or 0)) and not act.arrival:
-            move_calls.say_taken_back(draft, act, remark)
+        if (undone := before.acts.get(remark.takes_back or 0)) and not undone.arrival:
+            move_calls.say_taken_back(draft, undone, remark)
     draft.emit(BeamKept(beam))
 
 

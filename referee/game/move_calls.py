@@ -27,6 +27,7 @@ from tabletop.shapes import inches
 
 MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
 MISPLACED_BASE = "the camera has misplaced a base"
+_RARE = 3  # a kind that is so seldom made may be some other move gone wrong, so it gets no green tick
 _WORTH_A_TAPE = inches(0.15)  # past the leeway
 
 
@@ -93,7 +94,8 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     elif act.uses:
         text = f"{text}, with {' and '.join(ability.name for ability in act.uses)}"
     asks = is_queried or bool(doubt)
-    amber = bool(slip or close) or checked.is_short or asks or MOVE_LOSSES in offers
+    is_rare = not act.told and not act.uses and (judged.kind.when.rarity or 0) >= _RARE
+    amber = bool(slip or close) or is_rare or checked.is_short or asks or MOVE_LOSSES in offers
     text = ". ".join(filter(None, (text, close, due)))
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 

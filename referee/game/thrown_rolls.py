@@ -14,7 +14,6 @@ from referee.rules.movement.kinds import Kind
 from referee.rules.movement.rulings import Judged, judge_move
 
 _MOST_DICE = 4  # that any move is rolled on
-_USUAL_BONUS = 1  # many abilities add this to a roll, and no list says so in a way that can be read
 
 
 def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> SeenThrow:
@@ -71,7 +70,7 @@ def _is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
 
 
 def noted_on(act: Act, state: State, is_alone: bool) -> Act:
-    """A throw in the middle of a move may be for the next unit, so it can only help. So can one before two units moved."""
+    """A throw in the middle of a move may be for the next unit, so it can only help. So can one before two moves."""
     if not (throw := just_before(state, state.units[act.unit].side)):
         return act
     if act.id not in state.acts:
@@ -96,16 +95,11 @@ def as_thrown(state: State, act: Act, judged: Judged) -> Judged | None:
     return judge_move(judged.kind, replace(trip, roll=faces)) if is_its_roll else None
 
 
-def _a_bonus_would_do(rolled: Judged) -> bool:
-    *lower, highest = sorted(rolled.trip.roll)
-    return judge_move(rolled.kind, replace(rolled.trip, roll=(*lower, highest + _USUAL_BONUS))).is_legal
-
-
 @dataclass(frozen=True)
 class Checked:
     judged: Judged  # if the throw counts, it is in the trip
     remark: str = ""
-    is_short: bool = False  # and yet no fault, since the real roll may be still to come, or it may have a bonus
+    is_short: bool = False  # and yet no fault, since the real roll may have been made out of view
 
 
 def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
@@ -117,8 +111,6 @@ def checked(draft: Draft, act: Act, judged: Judged) -> Checked:
         return Checked(judged, f". The last throw was {total}, but may not have been for this")
     if (used := used_for(state, throw, act.unit, judged.kind.name)) != throw:
         draft.emit(ThrowSet(throw=used))
-    if not rolled.is_legal and (not act.finished or _a_bonus_would_do(rolled)):
+    if not rolled.is_legal:
         return Checked(judged, f", but the last throw was {total}", is_short=True)
-    remark = f", on a throw of {total}"
-    rulings = [replace(each, text=each.text + remark) if each.verdict == "illegal" else each for each in rolled.rulings]
-    return Checked(replace(rolled, rulings=rulings), remark)
+    return Checked(rolled, f", on a throw of {total}")

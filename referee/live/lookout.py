@@ -83,6 +83,7 @@ class Lookout:
 
     def follow_dice(self, frame: Array, sighting: Sighting | None, t: float, recorded: bool = False) -> bool:
         """For every frame, after any sighting is told, so that no ruling waits for it. Says if it told of a throw."""
+        self.dice.follow_hands(frame, self.tracker.hands, t)
         if sighting:
             self.dice.see(frame, sighting, t)
             self._last_seen = sighting.picture

@@ -60,6 +60,7 @@ class _Model(_Stored, total=False):
     gone_in: int
     known_paint: list[int]
     changed_at: int
+    is_a_guess: bool
     dead_odds: float | None
 
 
@@ -224,7 +225,9 @@ class _Call(_Stored, total=False):
 class _CameraRecord(_Stored, total=False):
     looks: int
     bases: int
+    hidden: int
     misses: int
+    found: int
     phantoms: int
     jumps: int
 

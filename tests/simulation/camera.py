@@ -23,15 +23,15 @@ class Camera:
     """Its ids are no guide among look-alikes that move together, and a base that it loses comes back as new.
 
     `missing` is the share of bases that it does not see at any one look. With more than none it also sees phantoms,
-    misplaces a base now and then, and in half of its games cannot tell paint. With an even seed it loses bases at any
-    moment, for a few looks. With an odd one it loses them as they are put down, mostly until they next move.
+    misplaces a base now and then, and in half of its games cannot tell paint. It loses bases at any moment, for a few
+    looks; or, `by_place`, as they are put down, and mostly until they next move.
     """
 
-    def __init__(self, seed, troops, terrain, missing=0.0):
+    def __init__(self, seed, troops, terrain, missing=0.0, by_place=False):
         self._chance, self._troops, self._terrain = random.Random(f"camera {seed}"), troops, terrain
         self._missing, self._ids, self._told, self._phantoms = missing, count(1), {}, []
         self._sees_paint = not missing or self._chance.random() < 0.5
-        self._by_place, self._places = bool(seed % 2), {}
+        self._by_place, self._places = by_place, {}
         self.hidden, self.bases, self.missed = set(), 0, 0
 
     def new_track(self, base_mm, at, paint):

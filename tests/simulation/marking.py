@@ -29,7 +29,7 @@ class Marker:
         self.tally = Tally()
 
     def mark(self, round, what, troop=None, fault=None, may=None, sure=True, in_round=False):
-        """`sure` is whether the table shows how many models each unit has, and `in_round` whether it shows the round."""
+        """`sure` is whether the table shows how many models each unit has, and `in_round` likewise the round."""
         state, tally = self._table.state, self.tally
         told = f"{len(self._story)}. Round {round}: {troop.name if troop else ''} {what}"
         self._story.append((told, len(self._table.steps)))

@@ -1,4 +1,4 @@
-"""The abilities that simulated armies have, as their players would type them, and the acts out of turn that they give."""
+"""The abilities that simulated armies have, as players would type them, and the acts that they give."""
 
 import cmath
 import math

@@ -69,10 +69,12 @@ class Table:
             self.do(JumpTo(round=1, phase="movement"))
         return [track.id for track in tracks]
 
+    def tracks(self, **places):
+        """`t3=(x, y)` is track 3."""
+        return tuple(Track(int(name[1:]), at(*place, error=self._error), (0,)) for name, place in places.items())
+
     def move(self, **places):
-        """`t3=(x, y)` moves track 3."""
-        tracks = (Track(int(name[1:]), at(*place, error=self._error), (0,)) for name, place in places.items())
-        self.do(Sight(tracks=tuple(tracks)))
+        self.do(Sight(tracks=self.tracks(**places)))
 
     def lift(self, *tracks):
         self.do(Sight(gone=tracks))

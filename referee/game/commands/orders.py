@@ -93,3 +93,6 @@ def say_ready(draft: Draft, command: Ready) -> None:
     for fact in (each for each in READY if state.facts.get(each)):
         draft.set_fact(fact, 0)
     draft.set_fact(REVEALED, round)
+    for unit in (each for each in draft.state.hosts if draft.state.order(each, round)):
+        for ruling in state.system.orders.allowed(draft.state.board(unit)) if state.system.orders else ():
+            draft.note(ruling.text, unit, [ruling])

@@ -124,6 +124,8 @@ def keep_up(draft: Draft, before: State) -> None:
         return
     if early := tuple(each.id for each in now.scored.values() if _place(now, each.turn) >= _place(now, now.turn)):
         draft.emit(ScoresChanged(forgotten=early))
+        for scored in (now.scored[number] for number in early):
+            draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} in round {scored.turn.round} are taken back")
     if now.mission and now.rules == before.rules:
         ended = list(_phases_ended(before, now))
         for turn in ended:

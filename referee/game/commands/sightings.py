@@ -47,7 +47,12 @@ def _report_loose(draft: Draft, before: Model, now: Model) -> None:
     is_its_own_track = before.track and now.track and before.track.id == now.track.id
     least = KNOCK if is_its_own_track else start.base.width / 2  # it may only have been found again
     is_a_guess = draft.state.units and not is_its_own_track  # among armies, most loose bases are phantoms
-    if not is_a_guess and now.unit is None and now.status == "on_table" and length > max(least, start.error + end.error):
+    if (
+        not is_a_guess
+        and now.unit is None
+        and now.status == "on_table"
+        and length > max(least, start.error + end.error)
+    ):
         text, line = f"A {end.base} mm base moved {tape(length)}", (start.centre, end.centre)
         ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
         draft.note(text, rulings=[ruling])

@@ -216,7 +216,7 @@ def _due(state: State) -> str | None:
 
 def _in_play(state: State) -> str:
     if state.orders_are_secret and state.system.orders and state.turn.phase == state.system.orders.phase:
-        return "Give Orders with your tokens, and move. One that you enter here is secret until you are both ready, or its unit moves."
+        return "Give Orders with your tokens, and move. One entered here is secret until both are ready."
     if not state.units:
         return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
     for unit, sheet in state.sheets.items():

@@ -270,7 +270,10 @@ EFFECTS: dict[str, Effect] = {
     ),
     "surge": Effect({rf"surges? {_N}": {"when": "shot_and_lost_models"}}, _extra_move, ("Surge D6+2 when shot",)),
     "move": Effect(
-        {rf"(?:extra )?moves? (?:up to )?{_N}": {"when": "any_time"}, r"extra move": {"when": "any_time"}},
+        {
+            rf"(?:extra )?moves? (?:up to )?{_N}": {"when": "any_time"},
+            r"extra move": {"when": "any_time", "amount": "6"},
+        },
         _extra_move,
         (
             "Move 6 before the battle",

@@ -15,6 +15,7 @@ from referee.rules.core.units import Unit
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import CHARGED, Kind
 from referee.rules.system import System
+from tabletop.shapes import Footprint
 
 _NO_CHARGE = "no_charge"  # a deed, followed by the name of the ability that forbade it
 _MOST_AT_ONCE = 2  # abilities on one act, such as a Move bonus with a fixed Advance
@@ -72,8 +73,10 @@ def _go_together(uses: Sequence[Ability]) -> bool:
     return sum(ability.does in ("move", "surge") for ability in uses) <= 1
 
 
-def abilities_at_hand(board: Board, system: System, carriers: Iterable[Unit]) -> tuple[Ability, ...]:
-    """The unit's own, those of the transports that it may have left, and those of the enemies that hold it."""
+def abilities_at_hand(
+    board: Board, system: System, carriers: Iterable[Unit], began: Sequence[Footprint] = ()
+) -> tuple[Ability, ...]:
+    """The unit's own, those of any transport that it has left, and those of enemies that held it as it `began`."""
     own = [each for unit in board.squad.profiles for each in unit.abilities]
     own = [each for each in own if each.when not in ("passengers_leave", "enemy_falls_back")]
     lent = [each for unit in carriers for each in unit.abilities if each.when == "passengers_leave"]
@@ -81,7 +84,7 @@ def abilities_at_hand(board: Board, system: System, carriers: Iterable[Unit]) ->
         each
         for enemy in board.others(friendly=False)
         for each in enemy.unit.abilities
-        if each.when == "enemy_falls_back" and system.melee.foes_at(board.squad.models, [enemy], board.leeway)
+        if each.when == "enemy_falls_back" and system.melee.foes_at(began or board.squad.models, [enemy], board.leeway)
     ]
     return tuple(dict.fromkeys([*own, *lent, *hindering]))
 

@@ -184,7 +184,7 @@ class Squad:
         return tuple(living) or (self.unit,)
 
     def remembering(self, status: tuple[str, ...], order: str | None, fallen: tuple[Footprint, ...]) -> Squad:
-        """A copy that shares what has been worked out about where its models stand, since boards are made by the dozen."""
+        """A copy that shares what is known of where its models stand, since boards are made by the dozen."""
         if (status, order, fallen) == (self.status, self.order, self.fallen):
             return self
         copy = object.__new__(Squad)

@@ -132,7 +132,7 @@ def judge_move(kind: Kind, trip: Trip) -> Judged:
 
 
 def with_mends(judged: Judged) -> Judged:
-    """With a legal place for each model that stands where it may not. Those are slow to find, so only a fault has them."""
+    """With a legal place for each model that stands where it may not. Those are slow to find, so are for faults."""
     if all(ruling.travelled or ruling.mend or ruling.margin is None for ruling in breaches(judged.rulings)):
         return judged
     mends = {(each.rule, each.text): each.mend for each in place_rulings(judged.kind, judged.trip, mends=True)}

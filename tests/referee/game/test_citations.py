@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import FinishUnit, GiveOrder, JumpTo
+from referee.game.commands import FinishUnit, GiveOrder, JumpTo, Ready
 from tests.support.games import BLUE, at, block, cited, dice, strike
 
 WOOD = block("wood", 8, 13, 14, 16)
@@ -29,6 +29,7 @@ def test_li_tr_3_tr_7_and_cc_2_passengers(game):
     assert said(table, "LI-TR-3").startswith("1 embarked")
     table.do(JumpTo(round=1, phase="movement"))
     table.do(GiveOrder(unit=thallax, order="advance"))
+    table.do(Ready())
     assert "lifted" in said(table, "LI-CC-2")
     table.act("transport_destroyed", rhino, dice(4))
     assert said(table, "LI-TR-7") == "Thallax save on 4+, and 0 take a Wound"

@@ -32,7 +32,7 @@ def two_a_side(rules):
 
 @pytest.mark.parametrize("first", [0, 1])
 @pytest.mark.parametrize("rules", ["w7", "oa", "w3", "w10", "w11"])
-def test_either_side_goes_first_and_the_game_ends_with_its_rounds(rules, first):
+def test_either_side_goes_first_and_only_the_players_end_the_game(rules, first):
     table = two_a_side(rules)
     last = table.state.system.rounds(table.state.house)
     for round in range(1, last + 1):
@@ -41,7 +41,8 @@ def test_either_side_goes_first_and_the_game_ends_with_its_rounds(rules, first):
                 table.move(**{f"t{1 + 2 * side + number}": (x + 4 * (round % 2), (10, 38)[side])})
                 assert table.turn == (round, side, "movement")
     table.move(**{f"t{1 + 2 * first}": (22, (14, 34)[first])})
-    assert (table.state.phase, table.state.faults, table.state.counts.doubts) == ("over", [], 0)
+    assert (table.state.phase, table.state.faults, table.state.counts.doubts) == ("movement", [], 0)
+    assert any(call.text == "That was the last round. End the game, or play on" for call in table.state.calls)
 
 
 def test_alternating_rounds_go_on_as_units_move_again():

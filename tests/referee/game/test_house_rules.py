@@ -1,5 +1,6 @@
 """Each setting changes what happens in a live game."""
 
+import math
 import random
 import re
 
@@ -96,7 +97,7 @@ def test_a_rule_that_is_switched_off_raises_no_fault_and_its_open_ones_clear(gam
     table.do(SwitchRule(rule=" w10-3", on=False))
     assert table.broken == set()
     table.move(t3=(25, 10))
-    assert table.broken == {"GEN-2"}
+    assert table.broken == {"GEN-2", "W10-12"}
     table.do(SwitchRule(rule="W10-3", on=True))
     assert table.state.house == HouseRules()
 
@@ -165,5 +166,6 @@ def test_the_shaded_ground_goes_round_walls_and_through_woods_and_is_all_legal(g
     assert all(shapely.contains_xy(ground, *at(*place).centre) for place in [(10, 14), (13, 9), (4.5, 9)])
     for _ in range(150):
         x, y = ground.boundary.interpolate(chance.random(), normalized=True).coords[0]
-        table.move(t2=(in_inches(x), in_inches(y)))
+        if math.dist((x, y), at(10, 10).centre) > inches(1.1):  # nearer than that, the move is taken back
+            table.move(t2=(in_inches(x), in_inches(y)))
         assert table.broken == set()

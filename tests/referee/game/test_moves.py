@@ -122,7 +122,7 @@ def test_a_knock_is_no_move_and_uses_none(table):
 
 
 @pytest.mark.parametrize(
-    "finish", [lambda t: t.move(t4=(10, 21)), lambda t: t.do(FinishUnit()), lambda t: t.do(NextPhase())]
+    "finish", [lambda t: t.move(t4=(10, 24), t5=(12, 24)), lambda t: t.do(FinishUnit()), lambda t: t.do(NextPhase())]
 )
 def test_coherency_is_ruled_on_when_the_unit_has_finished(table, finish):
     table.move(t3=(19, 10))
@@ -151,13 +151,11 @@ def test_a_second_breach_is_not_hidden_by_a_longer_move_or_its_waiver(table):
     assert [ruling.verdict for ruling in table.last.rulings] == ["illegal", "illegal"]
 
 
-def test_a_model_that_is_lifted_out_of_the_chain_leaves_a_coherency_fault_until_it_is_back(table):
-    table.move(t1=(9.5, 10))
+def test_a_model_that_is_lifted_after_the_move_does_not_reopen_it(table):
+    table.move(t1=(10, 14), t2=(12, 14), t3=(14, 14))
     table.lift(2)
     table.do(FinishUnit())
-    assert table.broken == {"LI-C-5"}
-    table.put((12, 10))
-    assert not table.broken
+    assert (table.did(1), table.broken) == (["advance"], set())
 
 
 def test_a_stranger_in_other_paint_is_not_the_lifted_model(table):

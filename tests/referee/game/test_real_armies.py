@@ -3,7 +3,7 @@
 import pytest
 
 from referee.game import commands
-from referee.game.commands import EditUnit, FieldArmies, Fielded, FinishUnit, JumpTo, NextPhase, Sight
+from referee.game.commands import EditUnit, FieldArmies, Fielded, FinishUnit, JumpTo, NextPhase, Reread, Sight
 from referee.rules.core.house import HouseRules
 from referee.rules.core.units import Unit
 from tabletop.shapes import Base, inches
@@ -75,6 +75,7 @@ def test_one_model_confers_slow_and_purposeful_and_know_no_fear():
     slow = captain((11.5, 10), rules=("Slow and Purposeful", "And They Shall Know No Fear"))
     table = match("w7", listed("Squad", 0, (10, 10)), slow)
     table.move(t1=(10, 21), t2=(11.5, 21))
+    table.do(Reread(act=table.state.latest_act(1).id, kind="move_and_run"))
     assert table.broken == {"W7-SP-1"}
     assert "survives" in table.act("caught", 1).text
 

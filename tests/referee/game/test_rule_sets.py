@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from referee.dashboard.view import view
-from referee.game.commands import CancelArrival, FinishUnit, GiveOrder, JumpTo, NextPhase, Sight
+from referee.game.commands import CancelArrival, FinishUnit, GiveOrder, JumpTo, NextPhase, Reread, Sight
 from referee.game.queries import guidance
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
@@ -71,7 +71,7 @@ def test_w10_1_a_deep_strike_needs_no_dice_and_is_its_move(game):
     table.move(t2=(30, 18))
     assert (table.state.arriving, table.broken) == (None, set())
     table.do(FinishUnit())
-    table.move(t2=(30, 17))
+    table.move(t2=(30, 15), t3=(32, 16))
     assert table.broken == {"W10-30"}
 
 
@@ -167,6 +167,8 @@ def test_w7_mh_2_the_opponent_puts_a_misplaced_unit_down_with_no_scatter(game):
 def test_w7_sp_1_to_3_slow_and_purposeful(game):
     table = game("w7", (20, 30), special=("Slow and Purposeful",))
     table.move(t2=(20, 19))
+    assert table.last.text == 'Moved 11", 5" over the 6" allowed'
+    table.do(Reread(act=table.state.latest_act(BLUE).id, kind="move_and_run"))
     assert table.broken == {"W7-SP-1"}
     table.move(t2=(20, 30))
     assert "W7-SP-2" in cited(table.act("firing", BLUE))

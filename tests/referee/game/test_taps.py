@@ -119,7 +119,8 @@ def test_orders_that_have_been_shown_are_undone_only_by_both(game):
     table.do(commands.GiveOrder(unit=RED, order="charge", by=1))
     with pytest.raises(BadInputError, match="Red's secret Order"):
         table.do(Undo(by=0))
-    table.do(NextPhase(by=0))
+    for side in (0, 1):
+        table.do(commands.Ready(by=side))
     for _ in range(2):
         table.do(Undo(by=0, agreed=True))
         assert table.state.phase == "movement"

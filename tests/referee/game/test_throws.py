@@ -209,53 +209,50 @@ def test_other_throws_are_counted_for_the_half_that_they_land_in(game):
     assert rolled(table) == {0: [1, 1, 2, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6]}
 
 
+def is_short(table):
+    assert table.state.faults == [], "a throw that nobody asked for is never a fault"
+    return any(call.amber and "but the last throw" in call.text for call in table.state.standing.values())
+
+
 def test_an_advance_is_checked_against_its_die_and_is_mended_on_the_table(game):
     table = game("w10", (10, 10))
     table.throw(2, y=40)
     table.move(t2=(10, 20))
     assert table.last.amber and table.last.text == 'Advanced 10", which needs a 4+, but the last throw was 2'
     table.do(FinishUnit())
-    assert table.last.is_fault and table.last.text.endswith("on a throw of 2")
+    assert (table.state.faults, is_short(table)) == ([], True)
     table.move(t2=(10, 18))
-    assert (table.state.faults, table.did(BLUE), rolled(table)) == ([], ["advance"], {0: [2]})
+    assert (is_short(table), table.did(BLUE), rolled(table)) == (False, ["advance"], {0: [2]})
 
 
 @pytest.mark.parametrize("mend", ["re-roll", "late", "correct", "ignore"])
-def test_a_fault_by_a_throw_goes_with_that_throw(game, mend):
+def test_a_doubt_about_a_throw_goes_with_that_throw(game, mend):
     table = game("w10", (10, 10))
     throw = table.throw(2)
     table.move(t2=(10, 20))
     table.do(FinishUnit())
-    assert table.state.faults
+    assert is_short(table)
     if mend in ("re-roll", "late"):
         table.throw(4, again=[2] if mend == "re-roll" else [])
     else:
         table.do(CorrectDie(throw=throw, die=0, face=5) if mend == "correct" else IgnoreThrow(throw=throw))
-    assert not table.state.faults
+    assert not is_short(table)
     if mend in ("correct", "ignore"):
         table.do(Undo())
-        assert table.state.faults
+        assert is_short(table)
 
 
-@pytest.mark.parametrize(("late", "faults"), [((), 1), ((5,), 0), ((1,), 1), ((3,), 0)])
-def test_a_short_throw_is_no_fault_until_play_goes_on_without_a_better_one(game, late, faults):
+@pytest.mark.parametrize(("late", "stays"), [((), True), ((5,), False), ((1,), True), ((3,), True)])
+def test_a_short_throw_is_pointed_out_until_a_better_one_comes(game, late, stays):
     table = game("w10", (10, 10))
     table.unit("Second", 0, (20, 10))
     table.throw(2)
     table.move(t2=(10, 20))
     if late:
         table.throw(*late)
-    assert not table.state.faults
+    assert table.state.faults == []
     table.move(t3=(20, 14))
-    assert len(table.state.faults) == faults
-
-
-def test_a_throw_that_is_one_short_stays_amber_since_the_unit_may_have_a_bonus(game):
-    table = game("w10", (10, 10))
-    table.throw(3)
-    table.move(t2=(10, 20))
-    table.do(FinishUnit())
-    assert (table.state.faults, table.last.amber) == ([], True)
+    assert is_short(table) == stays
 
 
 def test_a_pile_in_is_not_added_to_a_charge_that_used_all_of_its_roll(game):
@@ -279,7 +276,7 @@ def test_a_stray_die_is_not_held_against_a_side_that_rolls_out_of_view(game, in_
     table.throw(1, y=8)
     table.move(t4=(40, 20))
     table.do(FinishUnit())
-    assert bool(table.state.faults) == in_view
+    assert is_short(table) == in_view
 
 
 def test_a_die_settles_a_slip_and_never_makes_a_plain_move_longer(game):
@@ -292,11 +289,11 @@ def test_a_die_settles_a_slip_and_never_makes_a_plain_move_longer(game):
 
 
 @pytest.mark.parametrize(
-    ("throws", "is_a_fault"),
+    ("throws", "is_pointed_out"),
     [
         ([(2, 3)], True),
         ([(4, 5)], False),
-        ([(2, 6)], False),  # one short of 8.5"
+        ([(2, 6)], True),
         ([(1, 6)], True),
         ([(2,)], False),
         ([(2, None)], False),
@@ -306,7 +303,7 @@ def test_a_die_settles_a_slip_and_never_makes_a_plain_move_longer(game):
         ([(4, 5, 1, 2, 6), "casualty", (2, 3)], True),
     ],
 )
-def test_a_charge_is_a_fault_only_by_a_throw_that_is_clearly_its_roll(game, throws, is_a_fault):
+def test_a_charge_is_pointed_out_only_for_a_throw_that_is_clearly_its_roll(game, throws, is_pointed_out):
     table = game("w10", (30, 20))
     table.unit("Others", 1, (50, 40), (51.5, 40))
     for faces in throws:
@@ -316,7 +313,7 @@ def test_a_charge_is_a_fault_only_by_a_throw_that_is_clearly_its_roll(game, thro
             table.throw(*faces)
     table.move(t2=(30, 28.5))
     table.do(FinishUnit())
-    assert (table.did(BLUE), bool(table.state.faults)) == (["charge"], is_a_fault)
+    assert (table.did(BLUE), is_short(table)) == (["charge"], is_pointed_out)
 
 
 def test_a_die_thrown_after_an_advance_is_not_held_against_the_next(game):

@@ -1,0 +1,63 @@
+"""An Order stays secret until both players are ready, or its own unit acts."""
+
+import pytest
+
+from referee.game.commands import GiveOrder, NextPhase, Ready
+from tabletop.errors import BadInputError
+from tests.support.games import BLUE, RED
+
+
+def is_secret(table, unit, round=2):
+    return table.state.order_is_secret(unit, round)
+
+
+@pytest.fixture
+def table(game):
+    table = game("li", (10, 10), (11.5, 10), phase="orders")
+    table.do(GiveOrder(unit=BLUE, order="march", by=0))
+    return table
+
+
+@pytest.mark.parametrize("shift", [0.6, 4])
+def test_the_other_side_moving_shows_nothing(table, shift):
+    table.move(t1=(30, 30 + shift))
+    assert is_secret(table, BLUE)
+    assert all("March" not in call.text for call in table.state.calls)
+
+
+@pytest.mark.parametrize("tap", [NextPhase(by=1), Ready(by=1)])
+def test_one_phone_cannot_show_the_others_orders(table, tap):
+    for _ in range(2):
+        table.do(tap)
+    assert is_secret(table, BLUE)
+
+
+def test_they_are_shown_when_both_are_ready(table):
+    for side in (1, 0):
+        table.do(Ready(by=side))
+    assert (is_secret(table, BLUE), table.state.phase) == (False, "movement")
+
+
+def test_changing_an_order_takes_back_being_ready(table):
+    table.do(Ready(by=0))
+    table.do(GiveOrder(unit=BLUE, order="advance", by=0))
+    table.do(Ready(by=1))
+    assert is_secret(table, BLUE)
+
+
+def test_a_unit_that_acts_shows_only_its_own(table):
+    table.do(GiveOrder(unit=RED, order="charge", by=1))
+    table.move(t2=(10, 18), t3=(11.5, 18))
+    assert (is_secret(table, BLUE), is_secret(table, RED), table.did(BLUE)) == (False, True, ["march"])
+
+
+def test_an_order_given_after_the_units_move_is_for_the_next_round(game):
+    table = game("li", (10, 10))
+    table.move(t2=(10, 20))
+    table.do(GiveOrder(unit=BLUE, order="first_fire", by=0))
+    assert (is_secret(table, BLUE, round=3), table.state.order(BLUE, 3), table.broken) == (True, "first_fire", set())
+
+
+def test_there_is_nothing_to_be_ready_for_without_orders(game):
+    with pytest.raises(BadInputError, match="no secret Orders"):
+        game("li", (10, 10)).do(Ready(by=0))

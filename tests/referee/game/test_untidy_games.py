@@ -1,0 +1,136 @@
+"""A camera that misses, hands that knock, and players who put the referee right."""
+
+import pytest
+
+from referee.game.commands import Assign, FinishUnit, JumpTo, Reread, Sight
+from tabletop.shapes import inches
+from tests.referee.game.test_abilities import SQUADS, armies, reds_go_to
+from tests.referee.game.test_following import carry, row
+from tests.referee.game.test_real_armies import left, listed, match
+from tests.support.games import BLUE, block, dice
+
+
+def standing(table, unit):
+    return len(table.state.models_of(unit, "on_table", "hidden"))
+
+
+@pytest.mark.parametrize("rules", ["li", "w7", "w10"])
+def test_a_base_that_is_missed_as_its_unit_moves_is_hidden_and_comes_back_without_a_move(game, rules):
+    table = game(rules, *row(10, 10))
+    others = table.unit("Others", 0, (40, 10))
+    places = row(10, 15)
+    table.do(Sight(tracks=table.tracks(t2=places[0], t3=places[1], t5=places[3], t6=places[4]), gone=(4,)))
+    table.move(t7=(40, 14))
+    assert (standing(table, BLUE), len(table.state.seen_of(BLUE)), table.state.faults) == (5, 4, [])
+    table.put(places[2])
+    assert (len(table.state.seen_of(BLUE)), len(table.did(BLUE)), len(table.did(others))) == (5, 1, 1)
+    assert (table.turn[0], table.state.faults) == (2, [])
+
+
+def test_a_phantom_far_away_is_not_a_missed_base_that_leapt(game):
+    table = game("li", *row(10, 10))
+    places = row(10, 21)
+    moved = table.tracks(t2=places[0], t3=places[1], t4=places[2], t5=places[3], t99=(45, 12))
+    table.do(Sight(tracks=moved, gone=(6,)))
+    table.do(FinishUnit())
+    assert (table.did(BLUE), table.model(99).unit, table.state.faults) == (["march"], None, [])
+
+
+def test_a_model_that_moves_where_the_camera_cannot_see_is_not_dead(game):
+    table = game("w10", *row(10, 10, count=3))
+    table.do(Sight(blind=(block("ruin", 12, 13, 16, 17).outline,)))
+    table.do(Sight(tracks=table.tracks(t2=(10, 15), t3=(11.5, 15)), gone=(4,)))
+    for y in (26, 30) * 8:
+        table.move(t1=(30, y))
+    assert standing(table, BLUE) == 3
+
+
+def test_a_charge_whose_first_model_stops_short_skips_no_round(game):
+    table = game("w10", *row(29, 16, count=3))
+    carry(table, 2, row(29, 21, count=3))
+    table.move(t4=(32, 27))
+    table.move(t2=(29, 28.8), t3=(30.5, 28.6))
+    table.do(FinishUnit())
+    assert (table.turn, table.did(BLUE), table.state.faults) == ((2, 0, "charge"), ["normal", "charge"], [])
+
+
+def test_a_charge_that_never_arrives_is_a_fault_once_it_is_finished(game):
+    table = game("w10", *row(29, 16, count=3))
+    table.act("charge", BLUE, dice(6, 6))
+    table.move(t4=(32, 25))
+    assert table.state.faults == []
+    table.do(FinishUnit())
+    assert table.state.last_call("move", BLUE).is_fault
+
+
+@pytest.mark.parametrize("knock", [0.6, 1.2, 1.4, 2.5])
+def test_an_enemy_that_is_knocked_between_two_moves_skips_no_round(knock):
+    table = armies()
+    table.move(t1=(10, 14))
+    table.move(t7=(13, 22 + knock))
+    table.move(t2=(20, 14))
+    assert (table.turn, table.state.faults) == ((2, 0, "movement"), [])
+
+
+def test_casualties_do_not_reopen_a_finished_move(game):
+    table = game("w10", *row(10, 10, count=3, step=2.8))
+    carry(table, 2, row(10, 14, count=3, step=2.8))
+    table.lift(3)
+    table.move(t1=(30, 34))
+    assert (left(table, BLUE), table.state.faults) == (2, [])
+
+
+def test_a_deep_strike_beside_a_transport_is_not_out_of_it():
+    rhino = listed("Rhino", 0, (10, 10), kind="vehicle", rules=("Transport (12)",))
+    table = match("w10", rhino, listed("Drop", 0, waiting=3, rules=("Deep Strike",)))
+    table.put((12, 10), (12, 11.5), (12, 8.5))
+    assert table.did(2) == ["deep_strike"]
+
+
+def a_turn_too_soon():
+    """Blue has moved and shot, so Red's extra move passes as the start of Red's turn."""
+    table = armies()
+    table.move(**{f"t{number}": (x, 14) for number, (x, _) in enumerate(SQUADS, 1)})
+    table.lift(9)
+    table.move(t5=(10, 26))
+    table.move(t6=(11.5, 26), t7=(13, 26))
+    assert table.turn == (2, 1, "movement")
+    return table
+
+
+def test_reading_it_as_an_abilitys_move_gives_the_turn_back_and_spends_none_of_its_next():
+    table = a_turn_too_soon()
+    table.do(Reread(act=table.state.latest_act(5).id, kind="extra_move"))
+    act = table.state.latest_act(5)
+    assert (table.turn[:2], table.did(5)) == ((2, 0), ["extra_move"])
+    assert {round(start.y / inches(1)) for start in act.starts.values()} == {22}, "all of it, not the last model"
+    table.move(t8=(30, 36))
+    reds_go_to(table, 31.5)
+    assert (table.turn, table.last.text) == ((2, 1, "movement"), 'Moved 5.5" of 6" allowed')
+
+
+def test_jumping_back_reads_the_moves_since_as_that_turns():
+    table = a_turn_too_soon()
+    table.do(JumpTo(round=2, side=0, phase="shooting"))
+    assert (table.turn[:2], table.state.latest_act(5).turn.side, table.state.faults) == ((2, 0), 0, [])
+
+
+def test_handing_a_misread_base_to_a_unit_in_reserve_starts_its_arrival():
+    squad = listed("Squad", 0, (10, 10), (11.5, 10))
+    table = match("w10", squad, listed("Drop", 0, waiting=3, rules=("Deep Strike",)))
+    table.lift(2)
+    (track,) = table.put((11.5, 14))
+    assert table.did(1) == ["normal"]
+    table.do(Assign(models=(table.model(track).id,), unit=2))
+    assert (table.did(1), table.did(2), table.state.arriving.unit) == ([], ["deep_strike"], 2)
+
+
+def test_handing_a_base_to_a_unit_does_not_erase_its_casualty():
+    table = armies()
+    table.move(t1=(10, 14), t2=(20, 14), t3=(30, 14), t4=(40, 14))
+    table.lift(7)
+    table.move(t8=(30, 36), t9=(31.5, 36))
+    table.lift(4)
+    table.move(t2=(20, 18))
+    table.do(Assign(models=(table.model(1).id,), unit=5))
+    assert (len(table.state.models_of(5, "casualty")), standing(table, 5)) == (1, 3)
