@@ -67,7 +67,7 @@ def main(words: list[str]) -> int:
         )
     if words[:1] == ["test"]:
         install("[test]")
-        return call([PYTHON, "-m", "pytest", *words[1:]], HERE)
+        return call([PYTHON, "-m", "pytest", *(words[1:] or ["--numprocesses=2", "--dist=worksteal"])], HERE)
     install("")
     return call([PYTHON, "-m", "referee", *words])
 

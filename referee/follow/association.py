@@ -122,7 +122,7 @@ class _Matching:
         if not unit:
             return shared + priors.PICKED_UP + (priors.SAME_TRACK if is_its_own else priors.ASTRAY)
         own = priors.SAME_TRACK if is_its_own else priors.WITH_ITS_UNIT
-        if (step := self._step(unit)) is not None:
+        if not model.is_hidden and (step := self._step(unit)) is not None:  # a hidden one may have left that place
             off = abs(complex(*track.footprint.centre) - complex(*model.footprint.centre) - step)
             own += min((off / _SHAPE_SPREAD) ** 2 / 2, priors.MOST_RESHAPING)
             own += priors.ASTRAY if is_its_own and self._is_with(unit, index) is False else 0

@@ -148,7 +148,8 @@ def hidden_or_dead(account: Account) -> Account:
     likeliest = max(costs, key=lambda unit: costs[unit][0] - costs[unit][1], default=None)
     for unit, (missed, killed) in costs.items():
         odds = missed - killed + (priors.NOTHING_HAPPENED if unit == likeliest and not busy else 0)
-        odds = round(min(odds, priors.miss(account.camera) - 1), 2)  # any one of them may still be a miss
+        odds = min(odds, priors.miss(account.camera) - 1)  # any one of them may still be a miss
+        odds = round(max(odds, priors.NEVER_SEEN), 2)
         status = "unseen" if odds > 0 else "hidden"
         account = account.with_models(replace(m, status=status, dead_odds=odds) for m in going[unit])  # type: ignore[arg-type]
         if odds > 0:

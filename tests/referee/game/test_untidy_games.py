@@ -134,3 +134,14 @@ def test_handing_a_base_to_a_unit_does_not_erase_its_casualty():
     table.move(t2=(20, 18))
     table.do(Assign(models=(table.model(1).id,), unit=5))
     assert (len(table.state.models_of(5, "casualty")), standing(table, 5)) == (1, 3)
+
+
+def test_a_base_that_is_found_as_its_unit_moves_again_is_the_hidden_model_and_not_the_dead_one(game):
+    table = game("w10", *row(10, 10, count=6))
+    table.lift(7)
+    table.move(t1=(30, 34))
+    far = row(24, 12)
+    table.do(Sight(tracks=table.tracks(t2=far[0], t3=far[1], t4=far[2], t5=far[3]), gone=(6,)))
+    near = row(10, 15)
+    table.do(Sight(tracks=table.tracks(t2=near[0], t3=near[1], t4=near[2], t5=near[3], t99=near[4])))
+    assert (len(table.state.seen_of(BLUE)), standing(table, BLUE), table.state.faults) == (5, 5, [])
