@@ -156,10 +156,11 @@ class Night:
 
     def interrupted(self) -> tuple[InPlay, Summary] | None:
         """The newest game that a referee stopped in the middle of. It is offered until another has units."""
-        match = self.match
-        if match and match.game.state.units:
-            return None
-        return next(interrupted_games(besides=match.game.file.path if match else None), None)
+        with self._lock:  # a game that is being put away has stopped, and still has its note
+            match = self.match
+            if match and match.game.state.units:
+                return None
+            return next(interrupted_games(besides=match.game.file.path if match else None), None)
 
     def resume_interrupted(self, dice: Port | None) -> None:
         """With the camera that it used."""

@@ -2,7 +2,7 @@
 
 import subprocess
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 
 import cv2
@@ -10,6 +10,7 @@ import pytest
 
 from hardware.cameras.images import Jpeg
 from referee.live import eyes
+from referee.live.interrupted import remove_notes
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from tests.support.usb import Camera, Computer
@@ -66,6 +67,22 @@ def test_a_game_locks_the_camera_and_keeps_the_computer_awake_until_it_is_over(r
         night.put_away()
         assert reasons_to_stay_awake == []
     assert (camera.manual, camera.busy) == (set(), False)
+
+
+def test_a_game_that_is_being_put_away_is_not_offered_as_interrupted(monkeypatch):
+    yard, offers = Yard(), []
+    Computer(monkeypatch, "Linux", Camera(modes=(("MJPG", WEBCAM.size_px, 8),), scene=yard.table.photo))
+    with closing(Night(Preparation("0"))) as night, ThreadPoolExecutor(1) as page:
+
+        def after_the_page_has_asked(game):
+            offers.append(page.submit(night.interrupted))
+            wait(offers, timeout=0.5)
+            remove_notes(game)
+
+        night.begin(yard.setup, None, ())
+        monkeypatch.setattr("referee.live.night.remove_notes", after_the_page_has_asked)
+        night.put_away()
+        assert offers[0].result() is None
 
 
 def test_a_phone_is_followed_through_damaged_frames_and_a_rest_and_its_lost_focus_is_noticed(monkeypatch):
