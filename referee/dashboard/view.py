@@ -181,8 +181,7 @@ def _ready(state: State) -> list[bool] | None:
     """Players who give Orders with tokens are not asked."""
     if not state.orders_are_secret:
         return None
-    round = max([state.turn.round, *(sheet.order[1] for sheet in state.sheets.values() if sheet.order)])
-    ready = [state.facts.get(fact) == round for fact in READY]
+    ready = [state.facts.get(fact) == state.round_being_ordered for fact in READY]
     return ready if any(ready) or any(state.latest_order(unit)[1] for unit in state.sheets) else None
 
 

@@ -218,6 +218,11 @@ class Account:
         return next(reversed(self.acts_of(unit)), None)
 
     @property
+    def last_touched(self) -> Act | None:
+        """The act, of any unit, that explained the latest change."""
+        return max(self.acts.values(), key=lambda act: act.touched, default=None)
+
+    @property
     def acting(self) -> int | None:
         """The unit that moved last, until it has finished."""
         unfinished = [act for act in self.acts.values() if not act.finished]
@@ -283,6 +288,10 @@ class Account:
         """With those of its characters. With no status, those that the camera is following on the table."""
         party = self._by_host.get(unit, _NOBODY)
         return [model for model in party.models if model.status in statuses] if statuses else [*party.on_table]
+
+    def followed(self) -> dict[int, Model]:
+        """The models that the camera is following, by their tracks' ids."""
+        return {model.track.id: model for model in self.models.values() if model.track and model.is_followed}
 
     def seen_of(self, unit: int | None) -> Sequence[Model]:
         return self._by_host.get(unit, _NOBODY).seen

@@ -49,7 +49,7 @@ def _is_only_noise(old: Track, new: Track) -> bool:
 
 def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
     """Those that say more than was known."""
-    known = {model.track.id: model.track for model in account.models.values() if model.track and model.is_followed}
+    known = {number: model.track for number, model in account.followed().items() if model.track}
     return [track for track in tracks if not (track.id in known and _is_only_noise(known[track.id], track))]
 
 
@@ -224,7 +224,7 @@ def _is_missing(account: Account, model: Model) -> bool:
 
 def _with_the_bystanders(account: Account, look: Look, keeps_pins: bool) -> tuple[Account, list[Model], list[Track]]:
     """Takes in what needs no matching. It also gives the models and the tracks that do."""
-    followed = {model.track.id: model for model in account.models.values() if model.track and model.is_followed}
+    followed = account.followed()
     changed, forgotten, models, tracks = [], [], [], []
 
     for track in look.once("news", lambda: news(account, look.tracks)):

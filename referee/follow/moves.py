@@ -205,20 +205,8 @@ class Shift:
         is_this_turn = is_this_turn and not (own.when.before_the_game and has_begun(account))
         if not (self._is_mending or (is_this_turn and (self._intent or not is_over))):
             return
-        again, cost = (act.finished or bool(timing.losses)) and farther > priors.LONGEST_KNOCK, 0.0
-        if not self._is_mending:
-            cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
-            cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
-            if own.when.phases and (again or act.turn.phase == account.turn.phase or farther > _AN_INCH):
-                cost += timing.within_the_turn(act.turn.phase) + priors.MOVING_AFTER_LOSSES * bool(
-                    again and timing.losses
-                )
-            elif timing.losses and farther > _AN_INCH:
-                cost += priors.MOVING_AFTER_LOSSES
-        elif not is_this_turn:
-            cost = priors.GOING_ON_AGAIN
-        elif self.hop >= priors.KNOCK and act.touched < account.counts.changes - _PLAYED_ON:
-            cost = priors.ADJUSTING
+        again = (act.finished or bool(timing.losses)) and farther > priors.LONGEST_KNOCK
+        cost = self._mending(act, is_this_turn) if self._is_mending else self._going_on(act, farther, again)
         starts = {m: at for m, at in self.starts.items() if account.models[m].dead_odds is None} | dict(act.starts)
         touched = account.counts.changes + 1 if self.hop >= priors.KNOCK else act.touched
         going_on = replace(act, starts=starts, touched=touched)
@@ -231,6 +219,25 @@ class Shift:
                 as_kind = self._as(going_on, kind)
                 second = self._second_move(kind, act) if again else []
                 yield self._priced(as_kind, cost, self._rarity(as_kind), self._paid(act), "more", second)
+
+    def _mending(self, act: Act, is_this_turn: bool) -> float:
+        """The cost of more of an act that has been called out, which is nothing if it comes at once."""
+        if not is_this_turn:
+            return priors.GOING_ON_AGAIN
+        is_late = self.hop >= priors.KNOCK and act.touched < self.account.counts.changes - _PLAYED_ON
+        return priors.ADJUSTING if is_late else 0
+
+    def _going_on(self, act: Act, farther: float, again: bool) -> float:
+        """The cost of more of an act. Models that had moved in it go `farther`, and `again` is after it seemed over."""
+        timing, has_a_phase = self._timing, kind_of(self.account, act).when.phases
+        cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
+        cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
+        if has_a_phase and (again or act.turn.phase == self.account.turn.phase or farther > _AN_INCH):
+            after_losses = priors.MOVING_AFTER_LOSSES if again and timing.losses else 0
+            cost += timing.within_the_turn(act.turn.phase) + after_losses
+        elif timing.losses and farther > _AN_INCH:
+            cost += priors.MOVING_AFTER_LOSSES
+        return cost
 
     def _second_move(self, kind: Kind, act: Act) -> list[Ruling]:
         """Only a plain move can be taken up again, to spend what is left of it."""

@@ -37,7 +37,7 @@ def _future(account: Account) -> Hashable:
 
 
 def _latest_reading(account: Account) -> Hashable:
-    act = max(account.acts.values(), key=lambda each: each.touched, default=None)
+    act = account.last_touched
     finding = act and account.findings.get(act.id)
     return account.turn, act and (act.unit, act.kind), finding and finding.is_fault
 

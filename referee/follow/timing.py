@@ -103,12 +103,12 @@ class Timing:
         return self.ending_the_turn - priors.NEW_TURN
 
     def straight_again(self) -> float:
-        last = max(self._account.acts.values(), key=lambda act: act.touched, default=None)
+        last = self._account.last_touched
         return priors.STRAIGHT_AGAIN if last and last.unit == self._unit and not self.losses else 0
 
     def same_side_again(self) -> float:
         account = self._account
-        last = max(account.acts.values(), key=lambda act: act.touched, default=None)
+        last = account.last_touched
         is_again = account.system.alternating and last and account.units[last.unit].side == self._side
         return priors.SAME_SIDE_AGAIN if is_again else 0
 

@@ -214,7 +214,7 @@ def as_theirs(draft: Draft, models: Collection[Model], unit: int) -> bool:
     tracks = {model.track.id for model in models if model.track}
 
     def brought_them(past: tracker.Past, new: bool) -> bool:
-        followed = {m.track.id: m for m in past.accounts[0].models.values() if m.track and m.is_followed}
+        followed = past.accounts[0].followed()
         seen = tracks & {track.id for track in past.look.tracks}
         return (
             bool(seen - followed.keys())

@@ -60,8 +60,7 @@ def follow(draft: Draft, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] =
         standing = (model for model in draft.state.models.values() if model.status == "on_table")
         draft.take(accounted_for(draft.state, standing))
         return
-    followed = {model.track.id for model in draft.state.models.values() if model.track and model.is_followed}
-    if (tracks or gone) and followed.isdisjoint(gone) and not news(draft.state, tracks):
+    if (tracks or gone) and draft.state.followed().keys().isdisjoint(gone) and not news(draft.state, tracks):
         return
     adopt(draft, tracker.advanced(draft.state.beam, draft.state, look_at(draft.state, tracks, gone)))
 

@@ -78,6 +78,11 @@ class State(Account):
         return self.standing.get(matter("arrival" if act.arrival else "move", act.id))
 
     @property
+    def round_being_ordered(self) -> int:
+        """The next round's Orders may be entered before this one is seen to end."""
+        return max([self.turn.round, *(sheet.order[1] for sheet in self.sheets.values() if sheet.order)])
+
+    @property
     def orders_are_secret(self) -> bool:
         """Whether any Order is, or the round's are still being given."""
         if not (orders := self.system.orders) or self.setting_up:

@@ -65,7 +65,7 @@ def _is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
         return False  # that one may have been rolled early, for this move
     if _rolls_out_of_view(state, state.units[unit].side):
         return False
-    last = max(state.acts.values(), key=lambda act: act.touched, default=None)
+    last = state.last_touched
     return not (last and _is_owed(state, last, throw))
 
 

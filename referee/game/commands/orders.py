@@ -76,7 +76,7 @@ def say_ready(draft: Draft, command: Ready) -> None:
     """A phone speaks for its own side, and the main screen for both."""
     state = draft.state
     require(state.orders_are_secret, "There are no secret Orders to show.")
-    round = max([state.turn.round, *(sheet.order[1] for sheet in state.sheets.values() if sheet.order)])
+    round = state.round_being_ordered
     if command.by is not None and state.facts.get(READY[opponent(command.by)]) != round:
         draft.set_fact(READY[command.by], round)
         draft.note(

@@ -26,7 +26,7 @@ _BY_HAND_MM = 5  # how well a tap places a base
 
 def tracks_in(state: State) -> dict[int, Track]:
     """What the game believes that the camera is following."""
-    return {model.track.id: model.track for model in state.models.values() if model.track and model.is_followed}
+    return {number: model.track for number, model in state.followed().items() if model.track}
 
 
 def armies(state: State) -> Counter[Base]:

@@ -77,7 +77,7 @@ def _unguessed(draft: Draft, picked: Sequence[int], unit: int | None) -> list[Mo
             down = placing.models_of(state, act, "on_table")
             if down and all(model in models for model in down):
                 turns.take_back_arrival(draft, act)
-    standing = {model.track.id: model for model in draft.state.models.values() if model.track and model.is_followed}
+    standing = draft.state.followed()
     return [standing[model.track.id] if model.track and model.is_followed else model for model in models]
 
 
