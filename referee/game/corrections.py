@@ -10,14 +10,13 @@ from referee.follow import priors, tracker
 from referee.follow.account import Account, Finding
 from referee.follow.look import Look
 from referee.follow.records import Act, Intent, Model, Turn
-from referee.follow.timing import Timing, position
+from referee.follow.timing import Timing
 from referee.follow.tracker import Beam
 from referee.follow.trips import kind_of, priced, trip_of
-from referee.game import coherency, following, move_calls, procedures
-from referee.game.commands import JumpTo, Reread, arrivals, scoring, turns
+from referee.game import coherency, following, move_calls
+from referee.game.commands import Reread, arrivals
 from referee.game.draft import Draft, require
 from referee.game.state import State
-from referee.rules.core.board import OVER
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
@@ -146,7 +145,7 @@ def _read_as(draft: Draft, act: Act, intent: Intent) -> None:
 
 
 def _keep_only(draft: Draft, act: Act, accounts: tuple[Account, ...]) -> None:
-    require(accounts, "Play has moved on since. Jump to a phase instead.")
+    require(accounts, "Play has moved on since. Correct the turn instead.")
     following.adopt(draft, Beam(tuple(each.but(remarks=()) for each in accounts)))
 
 
@@ -169,7 +168,7 @@ def reread(draft: Draft, command: Reread) -> None:
         _read_as(draft, act, act.intent if command.kind == act.kind else Intent(command.kind))
 
 
-def _as_if_it_were(state: State, turn: Turn) -> Beam | None:
+def as_if_it_were(state: State, turn: Turn) -> Beam | None:
     """The past, read so that it leads to that turn. None if the players more likely mean to move the game there."""
     beam = _beam(state)
     if turn.index > state.turn.index:
@@ -187,25 +186,6 @@ def _as_if_it_were(state: State, turn: Turn) -> Beam | None:
         tap=lambda account: account if account.turn.index <= turn.index else None,
     )
     return again if again and _faults(again) <= _faults(beam) else None  # or they are playing that turn again
-
-
-def jump_to(draft: Draft, command: JumpTo) -> None:
-    before, turn = draft.state, turns.named(draft.state, command)
-    procedures.drop(draft)
-    if not before.setting_up and turn.phase in before.system.phases and (again := _as_if_it_were(draft.state, turn)):
-        following.adopt(draft, again)
-        scoring.keep_up(draft, before)
-        if draft.state.turn.index == turn.index:
-            turn = max(turn, draft.state.turn, key=lambda each: position(before, each))
-    read = draft.state
-    turns.finish(draft)
-    if command.phase != OVER:  # what was done later than that is called off
-        later = [act for act in draft.state.acts.values() if position(before, act.turn) > position(before, turn)]
-        for act in later:
-            draft.clear(draft.state.call_on(act), "The game has gone back")
-        draft.forget(*later)
-    turns.enter(draft, turn)
-    scoring.keep_up(draft, read)
 
 
 def as_theirs(draft: Draft, models: Collection[Model], unit: int) -> bool:

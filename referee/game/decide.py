@@ -5,18 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, corrections
+from referee.game import commands, corrections, undo_words
 from referee.game.commands import (
     actions,
     agreements,
     armies,
     arrivals,
+    clock,
     orders,
     pauses,
     scoring,
     sightings,
     terrain,
     throws,
+    turn_taps,
     turns,
     undo,
     units,
@@ -28,7 +30,7 @@ from referee.game.state import State
 
 class _Handler(NamedTuple):
     run: Callable[[Draft, Any], None]
-    undone_as: str = ""  # if it can be undone
+    undone_as: str = ""  # if it can be undone, and `undo_words` has nothing more exact
     while_paused: bool = False
     once: bool = False  # doing it twice does harm, so a sender who has not seen the first is refused
 
@@ -39,11 +41,15 @@ _HANDLERS: dict[type, _Handler] = {
     commands.SeeThrow: _Handler(throws.see, while_paused=True),
     commands.FieldArmies: _Handler(armies.field),
     commands.NextPhase: _Handler(actions.next_phase, "ending the phase", once=True),
-    commands.JumpTo: _Handler(corrections.jump_to, "the jump to this phase"),
+    commands.JumpTo: _Handler(turn_taps.jump_to, "the change of turn"),
+    commands.EndTurn: _Handler(turn_taps.end_turn),
+    commands.SetClock: _Handler(clock.set_clock, "setting the clock", while_paused=True),
+    commands.PressClock: _Handler(clock.press),
+    commands.StopClock: _Handler(clock.stop, while_paused=True),
     commands.SetRules: _Handler(agreements.set_rules, "the change of rules", while_paused=True),
     commands.SetLeeway: _Handler(agreements.set_leeway, "the change of leeway"),
     commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
-    commands.Waive: _Handler(agreements.waive, "the waiver"),
+    commands.Waive: _Handler(agreements.waive, "allowing the fault"),
     commands.AddScore: _Handler(scoring.add_score, "the score", once=True),
     commands.SetMission: _Handler(scoring.set_mission, "the change to the mission"),
     commands.StrikeScore: _Handler(scoring.strike_score, "taking back the points"),
@@ -55,15 +61,15 @@ _HANDLERS: dict[type, _Handler] = {
     commands.Assign: _Handler(units.assign, "handing models over", while_paused=True),
     commands.Detach: _Handler(units.detach, "parting the character from its unit"),
     commands.Disband: _Handler(units.disband, "disbanding"),
-    commands.Dismiss: _Handler(units.dismiss, "the dismissal", while_paused=True),
+    commands.Dismiss: _Handler(units.dismiss, "saying what is no model", while_paused=True),
     commands.MarkCasualties: _Handler(units.mark_casualties, "the casualties"),
     commands.PickFloor: _Handler(sightings.pick_floor, "picking a floor"),
     commands.PlaceByHand: _Handler(sightings.place_by_hand, "placing by hand", once=True),
-    commands.CountAsHere: _Handler(sightings.count_as_here, "counting as here"),
+    commands.CountAsHere: _Handler(sightings.count_as_here, "the wobbly model"),
     commands.GiveOrder: _Handler(orders.give_order, "the Order"),
     commands.Ready: _Handler(orders.say_ready, "being ready"),
     commands.FinishUnit: _Handler(turns.finish_unit, "finishing the unit"),
-    commands.Reread: _Handler(corrections.reread, "the other reading", once=True),
+    commands.Reread: _Handler(corrections.reread, "the change of move", once=True),
     commands.Arrive: _Handler(arrivals.declare, "the arrival"),
     commands.CancelArrival: _Handler(arrivals.cancel, "calling off the arrival"),
     commands.AcceptLead: _Handler(arrivals.accept_lead, "accepting the lead model"),
@@ -89,8 +95,8 @@ def _key(command: commands.Command) -> str:
     return ":".join([command.do, *(str(each) for each in about if each is not None)])
 
 
-def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
-    what = actions.name_of(state, command.action) if isinstance(command, commands.TakeAction) else handler.undone_as
+def _tap(state: State, after: State, command: commands.Command, handler: _Handler) -> Tapped:
+    what = handler.undone_as and (undo_words.of(command, state, after) or handler.undone_as)
     # An action's answers are part of it, so they are undone with it.
     joins = isinstance(command, commands.GiveAnswer) and undo.began_the_procedure(state)
     secret = isinstance(command, commands.GiveOrder) and not orders.corrects_a_move(state, command)
@@ -98,16 +104,18 @@ def _tap(state: State, command: commands.Command, handler: _Handler) -> Tapped:
     return Tapped(key=_key(command), what=what, joins=joins, secret_of=secret_of)
 
 
-def decide(state: State, command: commands.Command) -> list[Event]:
-    draft, handler = Draft(state), _HANDLERS[type(command)]
+def decide(state: State, command: commands.Command, now: float = 0) -> list[Event]:
+    """`now` is the time in seconds, which only the chess clock heeds."""
+    draft, handler = Draft(state, now), _HANDLERS[type(command)]
     require(handler.while_paused or not state.paused, "The game is paused. Play on first.")
     if isinstance(command, commands.Tap) and handler.once and command.seen is not None:
         is_new = command.seen >= state.tapped.get(_key(command), 0)
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
     scoring.keep_up(draft, state)
+    clock.keep_up(draft, state)
     if draft.undone_as:
         return [Tapped(key=_key(command), what=draft.undone_as, joins=draft.joins), *draft.events]
     if isinstance(command, commands.Tap) and not all(isinstance(event, BeamKept) for event in draft.events):
-        return [_tap(state, command, handler), *draft.events]
+        return [_tap(state, draft.state, command, handler), *draft.events]
     return draft.events

@@ -24,10 +24,10 @@ _MOST_REASONS = 30
 
 
 class Draft:
-    """`state` already shows the events so far."""
+    """`state` already shows the events so far. `now` is the time in seconds, for the chess clock."""
 
-    def __init__(self, state: State) -> None:
-        self.state = state
+    def __init__(self, state: State, now: float = 0) -> None:
+        self.state, self.now = state, now
         self.events: list[Event] = []
         # For a command that only sometimes makes a step that can be undone: its name, and if it is part of the last.
         self.undone_as, self.joins = "", False
@@ -145,7 +145,9 @@ def _is_no_worse(call: Call, forgiven: Call) -> bool:
 
 def refuse(rulings: Iterable[Ruling], house: HouseRules) -> None:
     for breach in breaches(house.heeding(rulings)):
-        raise BadInputError(f"{breach.text} ({breach.rule}).")
+        error = BadInputError(f"{breach.text}.")
+        error.add_note(breach.rule)  # for the log: players do not know rules by their ids
+        raise error
 
 
 def require(condition: object, otherwise: str) -> None:

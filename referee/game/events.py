@@ -9,10 +9,10 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from referee.follow.account import Leeway
-from referee.follow.records import Act, CameraRecord, Model, PieceOfTerrain, Sheet, Turn
+from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.follow.tracker import Beam
 from referee.game.commands import Message
-from referee.game.records import Call, EnteredRoll, Procedure, Scored, SeenThrow
+from referee.game.records import Call, Clock, EnteredRoll, Procedure, Scored, SeenThrow
 from referee.game.state import RECENT, RECENT_THROWS, Pause, State, Undoable
 from referee.rules.core.board import Marker
 from referee.rules.core.house import HouseRules
@@ -192,7 +192,11 @@ class ScoresChanged(Message):
     forgotten: tuple[int, ...] = ()
 
     def apply(self, state: State) -> State:
-        state = state.but(scored=_updated(state.scored, self.scores, self.forgotten))
+        state = state.but(
+            scored=_updated(state.scored, self.scores, self.forgotten),
+            log=tuple(entry for entry in state.log if entry[1].score not in self.forgotten),
+            standing={matter: call for matter, call in state.standing.items() if call.score not in self.forgotten},
+        )
         return _counted(state, scores=state.scored)
 
 
@@ -272,6 +276,24 @@ class LogoSet(Message):
         return state.but(logo=self.face)
 
 
+class ClockSet(Message):
+    event: Literal["clock_set"] = "clock_set"
+    clock: Clock | None
+
+    def apply(self, state: State) -> State:
+        return state.but(clock=self.clock)
+
+
+class ExcerptBegun(Message):
+    """Ends the first step of a file that holds one moment of a game. The events before it set the scene."""
+
+    event: Literal["excerpt_begun"] = "excerpt_begun"
+    counts: Counts
+
+    def apply(self, state: State) -> State:
+        return state.but(counts=self.counts)
+
+
 class PauseSet(Message):
     event: Literal["pause_set"] = "pause_set"
     paused: Pause
@@ -336,6 +358,8 @@ LastingEvent = Annotated[
     | Rolled
     | ThrowSet
     | LogoSet
+    | ClockSet
+    | ExcerptBegun
     | PauseSet
     | Tapped
     | UndoAsked

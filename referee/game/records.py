@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from referee.follow.records import Turn
@@ -34,6 +34,7 @@ class Call:
     amber: bool = False  # it passes, but the players should look
     asks: bool = False  # which of two readings is right
     fate: Fate = ""
+    score: int | None = None  # that it announces
 
     @property
     def matter(self) -> str:
@@ -95,6 +96,36 @@ class Scored:
     side: Side
     points: int
     text: str
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A chess clock. Times are in seconds, and are handed in with each command."""
+
+    allowed: float  # to each side
+    used: tuple[float, float] = (0, 0)  # until `since`
+    side: Side | None = None  # whose time it is
+    since: float | None = None  # when it began to run for that side, if it is running
+    held: bool = False  # by a pause, after which it runs on
+
+    @property
+    def is_running(self) -> bool:
+        return self.since is not None
+
+    @property
+    def running_for(self) -> Side | None:
+        return self.side if self.is_running else None
+
+    def used_by(self, side: Side, now: float) -> float:
+        is_ticking = self.since is not None and side == self.side
+        return self.used[side] + (max(now - (self.since or 0), 0) if is_ticking else 0)
+
+    def left(self, side: Side, now: float) -> float:
+        """Below zero once that side is out of time."""
+        return self.allowed - self.used_by(side, now)
+
+    def stopped(self, now: float) -> Clock:
+        return replace(self, used=(self.used_by(0, now), self.used_by(1, now)), since=None, held=False)
 
 
 @dataclass(frozen=True)

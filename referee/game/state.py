@@ -11,7 +11,7 @@ import shapely
 from referee.follow.account import REVEALED, Account
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
-from referee.game.records import Call, EnteredRoll, Procedure, Scored, SeenThrow, Topic, matter
+from referee.game.records import Call, Clock, EnteredRoll, Procedure, Scored, SeenThrow, Topic, matter
 from referee.rules.core.board import Terrain
 from referee.rules.core.scene import Question
 from referee.rules.core.scoring import Award
@@ -43,6 +43,7 @@ class State(Account):
     scored: Mapping[int, Scored] = field(default_factory=dict)  # by the mission. What players add is among the facts
 
     procedure: Procedure | None = None
+    clock: Clock | None = None
     paused: Pause = ""
     left: Mapping[int, Footprint] = field(default_factory=dict)  # where each model stood at the pause
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
 from hardware.workers import Worker
-from referee.game.commands import Begin, Command, SeeThrow, SetLogo, Sight
+from referee.game.commands import Begin, Command, SeeThrow, SetLogo, SetPause, Sight, StopClock
 from referee.game.decide import decide
 from referee.game.state import State
 from referee.live.memory import Choices
@@ -67,6 +67,13 @@ class LiveGame:
             self._owner.submit(self._carry_out, SetLogo(face=logo), None, when).result()
         self._owner.submit(self._carry_out, command, picture if self._keeps_pictures else None, when).result()
 
+    def resume(self) -> None:
+        """After a restart. The clock stops as of the last step, so that nobody pays for the time between."""
+        if self.state.clock and (self.state.clock.is_running or self.state.clock.held):
+            self._owner.submit(self._carry_out, StopClock(), None, self.file.last_time or 0).result()
+        if self.state.sighted:
+            self.submit(SetPause(paused="resumed"))
+
     def _usual_logo(self, command: Command) -> int | None:
         """As the players said in an earlier game, when this one first sees a logo thrown."""
         if not isinstance(command, SeeThrow) or self.state.logo or all(die.face != "symbol" for die in command.dice):
@@ -78,7 +85,7 @@ class LiveGame:
     def _decided(self, command: Command, when: float) -> Step:
         """A rule that fails must not stop the game: the table is still followed."""
         try:
-            return Step(when, command, decide(self.state, command))
+            return Step(when, command, decide(self.state, command, when))
         except Exception as error:
             sighting = isinstance(command, Sight) and not command.unruled
             if isinstance(error, BadInputError) and not sighting:

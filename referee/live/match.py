@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hardware.cameras import Feed, Film
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
-from referee.game.commands import Command, SetPause
+from referee.game.commands import Command
 from referee.live.dice import DeviceDice
 from referee.live.eyes import Eyes
 from referee.live.game import LiveGame
@@ -38,8 +38,7 @@ def playing(
             stack.enter_context(closing(DeviceDice(dice_port, game, int.from_bytes(key)).link)) if dice_port else None
         )
         file.save_setup(setup.stored(scanner) | {"key": key})
-        if game.state.sighted:
-            game.submit(SetPause(paused="resumed"))
+        game.resume()
         for command in opening:
             game.submit(command)
         eyes.start()

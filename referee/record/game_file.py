@@ -22,8 +22,8 @@ from referee.record.format1 import converting as format1
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.errors import BadInputError
 
-FORMAT = 3
-# In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each older one.
+FORMAT = 4
+# In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of formats 1 and 2.
 _OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps"}
 _APPLICATION_ID = int.from_bytes(b"TRef")
 _SCHEMA = f"""
@@ -242,6 +242,12 @@ class GameFile:
                 return
             yield from batch
             first += len(batch)
+
+    @property
+    def last_time(self) -> float | None:
+        with self._reading():
+            row = self._db.execute("SELECT CAST(time AS REAL) FROM steps ORDER BY step DESC LIMIT 1").fetchone()
+        return row[0] if row else None
 
     def summary(self) -> Summary | None:
         """Without reading the whole record."""

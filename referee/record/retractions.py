@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
-from referee.game.events import Called, CallsWithdrawn, Event, ScoresChanged, TurnSet, after
+from referee.game.events import Called, CallsWithdrawn, Event, ScoresChanged, after
 from referee.game.records import Call, Scored
 from referee.game.state import State
 
@@ -18,7 +18,7 @@ class Retractions:
         self._said: dict[str, list[tuple[int, Call]]] = defaultdict(list)  # by matter
         self._withdrawn: set[int] = set()
         self._announced: dict[int, int] = {}  # for each score, the call that told of it
-        self._unplayed: set[int] = set()  # the scores of turns that the game has gone back on
+        self._unplayed: set[int] = set()  # the scores that were taken back
 
     @property
     def calls(self) -> set[int]:
@@ -31,7 +31,10 @@ class Retractions:
         for index, event in enumerate(events):
             if isinstance(event, Called):
                 self._said[event.call.matter].append((number := next(numbers), event.call))
-                self._announced |= {score.id: number for score in scores if score.text in event.call.text}
+                for score in (each for each in scores if each.text in event.call.text):
+                    if score.id in self._announced:  # it was taken back, and that has been undone
+                        self._withdrawn.add(self._announced[score.id])
+                    self._announced[score.id] = number
             elif isinstance(event, CallsWithdrawn):
                 state = after(before, events[:index])
                 said = (each for matter in event.matters for each in self._said[matter])
@@ -39,8 +42,7 @@ class Retractions:
             elif isinstance(event, ScoresChanged):
                 scores += event.scores
                 self._unplayed -= {score.id for score in event.scores}
-                if any(isinstance(each, TurnSet) for each in events):  # or else players struck them off, as is told
-                    self._unplayed |= {*event.forgotten}
+                self._unplayed |= {*event.forgotten}
 
     def left_out_of(self, state: State) -> State:
         retracted = self.calls

@@ -1,7 +1,8 @@
-"""Format 3: the events as a game file holds them.
+"""Format 4: the events as a game file holds them.
 
 These types change only with the format's number. Every event is checked against them as it is written, so a change to
 the game's own types cannot change the format unnoticed. A key that is left out has its default.
+Format 3 had fewer events and keys, and is read as it is.
 """
 
 from __future__ import annotations
@@ -220,6 +221,15 @@ class _Call(_Stored, total=False):
     amber: bool
     asks: bool
     fate: Literal["", "waived", "let_stand"]
+    score: int | None
+
+
+class _Clock(_Stored, total=False):
+    allowed: float
+    used: tuple[float, float]
+    side: _Side | None
+    since: float | None
+    held: bool
 
 
 class _CameraRecord(_Stored, total=False):
@@ -328,6 +338,8 @@ _EVENT_FIELDS: dict[str, dict[str, Any]] = {
     "rolled": {"throw": _Throw},
     "throw_set": {"throw": _SeenThrow},
     "logo_set": {"face": int},
+    "clock_set": {"clock": _Clock | None},
+    "excerpt_begun": {"counts": dict[str, int]},
     "pause_set": {"paused": str, "left": dict[int, _Footprint], "keeps_undo": bool},
     "tapped": {"key": str, "what": str, "joins": bool, "secret_of": _Side | None},
     "undo_asked": {"by": _Side},

@@ -61,7 +61,7 @@ def _decided_again(before: State, step: Step, recorded: State) -> tuple[list[str
     """What the referee would say now, if that differs; and the recorded state with the accounts that no file holds."""
     assert step.command
     try:
-        decided = decide(before, step.command)
+        decided = decide(before, step.command, step.time)
     except BadInputError as error:
         return [f"refused: {error}"], recorded
     again = events.after(before, decided)

@@ -55,8 +55,8 @@ class Table:
         self.do(SetRules(rules=rules))
         self._terrain = terrain
 
-    def do(self, command):
-        events = decide(self.state, command)
+    def do(self, command, now=0):
+        events = decide(self.state, command, now)
         self.steps.append((command, events))
         self.state = after(self.state, events)
 

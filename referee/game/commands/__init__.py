@@ -348,6 +348,31 @@ class NextPhase(Tap):
     do: Literal["next_phase"] = "next_phase"
 
 
+class EndTurn(Tap):
+    """That side says that its turn is over. A phone need not name its side."""
+
+    do: Literal["end_turn"] = "end_turn"
+    side: Side | None = None
+
+
+class SetClock(Tap):
+    """So many for each side, including what it has used. With none, the game has no clock."""
+
+    do: Literal["set_clock"] = "set_clock"
+    minutes: Annotated[float, Field(ge=0, le=24 * 60)]
+
+
+class PressClock(Tap):
+    """That side stops its own time, and starts the other's."""
+
+    do: Literal["press_clock"] = "press_clock"
+    side: Side | None = None
+
+
+class StopClock(Tap):
+    do: Literal["stop_clock"] = "stop_clock"
+
+
 class JumpTo(Tap):
     """With no `side`, to whoever has the round's first turn."""
 
@@ -422,6 +447,10 @@ PlayerCommand = (
     | FinishUnit
     | NextPhase
     | JumpTo
+    | EndTurn
+    | SetClock
+    | PressClock
+    | StopClock
     | SetLeeway
     | Waive
     | Arrive

@@ -147,7 +147,7 @@ def _go_on(draft: Draft, procedure: Procedure, began: State) -> None:
 
 
 def next_phase(draft: Draft, command: NextPhase) -> None:
-    require(draft.state.turn.phase != OVER, "The game is over. Jump to a phase to play on.")
+    require(draft.state.turn.phase != OVER, "The game is over. Correct the turn to play on.")
     require(not draft.state.is_rolling, "Finish what is being rolled for first.")
     procedures.drop(draft)
     giving = draft.state.system.orders
@@ -158,6 +158,11 @@ def next_phase(draft: Draft, command: NextPhase) -> None:
     turns.finish(draft)
     if shown.phase != draft.state.turn.phase and shown.index == draft.state.turn.index:
         turns.play_on_to(draft, shown)
+    end_phase(draft)
+
+
+def end_phase(draft: Draft) -> None:
+    """It waits for any dice or answers that the rules want then."""
     _end_phase(draft, Procedure(procedures.END_PHASE, None), draft.state)
 
 

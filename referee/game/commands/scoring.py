@@ -19,7 +19,7 @@ from referee.rules.core.scoring import GAME, ROUND, Award
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 from referee.rules.system import SCORES
 
-_A_ROUND = 2  # player turns. After a longer jump, the table says nothing of the moments that were skipped
+A_ROUND = 2  # player turns. After a longer jump, the table says nothing of the moments that were skipped
 
 
 def add_score(draft: Draft, command: AddScore) -> None:
@@ -58,7 +58,7 @@ def _phases_ended(before: State, now: State) -> Iterator[Turn]:
     if before.setting_up:
         turn = replace(turn, phase=now.system.phases[0])
     last = turn.index if now.turn.phase == OVER else now.turn.index
-    if before.turn.phase == OVER or (before.setting_up and now.setting_up) or last - turn.index > _A_ROUND:
+    if before.turn.phase == OVER or (before.setting_up and now.setting_up) or last - turn.index > A_ROUND:
         return
     while turn.index <= last and _place(now, turn) < _place(now, now.turn):
         yield turn
@@ -100,7 +100,7 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
         return
     holders = [None if holder == TOO_CLOSE else holder for holder in seen]
     doubts = [str(number) for number, holder in enumerate(seen, 1) if holder == TOO_CLOSE]
-    said = []
+    awarded = []
     for side in SIDES:
         given = any(
             each.side == side and _place(state, each.turn) == _place(state, turn) for each in state.scored.values()
@@ -109,12 +109,18 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
             points = sum(award.worth(holders, side) for award in due[side])
             held = [str(number) for number, holder in enumerate(holders, 1) if holder == side]
             what = f"objective{'s' if held[1:] else ''} {', '.join(held)}" if held else "no objective"
-            said.append(text := f"{SIDE_NAMES[side]} scores {points} in round {turn.round}, holding {what}")
-            draft.emit(ScoresChanged(scores=(Scored(draft.state.counts.scores + 1, turn, side, points, text),)))
-    if said and doubts:
-        said.append(f"Too close to call, so not counted: objective {', '.join(doubts)}. Measure, and add any points")
-    if said:
-        draft.emit(Called(call=Call("note", state.turn, None, "legal", ". ".join(said), amber=bool(doubts))))
+            text = f"{SIDE_NAMES[side]} scores {points} in round {turn.round}, holding {what}"
+            awarded.append(Scored(draft.state.counts.scores + 1, turn, side, points, text))
+            draft.emit(ScoresChanged(scores=(awarded[-1],)))
+    doubt = f"Too close to call, so not counted: objective {', '.join(doubts)}. Measure, and add any points"
+    for scored in awarded:
+        announce(draft, scored, doubt if doubts and scored is awarded[-1] else "")
+
+
+def announce(draft: Draft, scored: Scored, doubt: str = "") -> None:
+    """Its card goes away if the points do."""
+    text = f"{scored.text}. {doubt}" if doubt else scored.text
+    draft.emit(Called(call=Call("note", draft.state.turn, None, "legal", text, amber=bool(doubt), score=scored.id)))
 
 
 def keep_up(draft: Draft, before: State) -> None:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from referee.follow.account import REVEALED
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet
 from referee.game import commands, corrections, events
-from referee.game.commands import agreements, sightings, turns, units
+from referee.game.commands import agreements, clock, scoring, sightings, turns, units
 from referee.game.draft import Draft, require
 from referee.game.records import Procedure, Scored, SeenThrow
 from referee.game.state import State, Undoable
@@ -81,6 +81,8 @@ def _restore_the_score(draft: Draft, before: State, after: State) -> None:
         draft.emit(events.MissionSet(awards=before.mission))
     if any(restored := _restored(draft.state.scored, before.scored, after.scored)):
         draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
+        for scored in restored[0]:
+            scoring.announce(draft, scored)
 
 
 def _restore_the_throws(draft: Draft, before: State, after: State) -> None:
@@ -162,6 +164,7 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     _restore_the_table(draft, before, after)
     _restore_the_score(draft, before, after)
     _restore_the_throws(draft, before, after)
+    clock.restore(draft, before.clock, after.clock)
     _restore_the_units(draft, before, after)
     if moves_the_turn:
         draft.emit(events.TurnSet(turn=before.turn))

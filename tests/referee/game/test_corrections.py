@@ -36,7 +36,7 @@ def test_undo_goes_back_one_action_at_a_time(game):
     for _ in range(4):
         table.do(Undo())
     assert (table.state.models, table.state.phase, table.state.facts) == (before.models, "movement", {})
-    assert table.last.text == "Undid the casualties"
+    assert table.last.text == "Undid the casualty"
 
 
 def test_an_undone_waiver_is_a_fault_again(game):

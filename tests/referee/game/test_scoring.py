@@ -79,10 +79,12 @@ def test_points_are_struck_off_and_that_is_undone(mission):
     (latest,) = view(table.state)["score"]["latest"]
     table.do(StrikeScore(score=latest["id"]))
     assert table.state.score == [2, 0]
+    assert not any("Blue scores" in call.text for call in table.state.calls)
     with pytest.raises(BadInputError, match="already"):
         table.do(StrikeScore(score=latest["id"]))
     table.do(Undo())
     assert table.state.score == [7, 0]
+    assert sum("Blue scores" in call.text for call in table.state.calls) == 1
     table.do(AddScore(side=0, points=-9))
     table.do(AddScore(side=0, points=1))
     assert table.state.score == [1, 0]

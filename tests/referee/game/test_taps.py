@@ -49,7 +49,7 @@ def test_undo_takes_back_the_tap_and_not_the_moves_since(game):
     before = table.state
     table.do(Undo())
     assert (table.state.score, table.state.acts) == ([0, 0], before.acts)
-    assert [call.text for call in table.state.calls[len(before.calls) :]] == ["Undid the score"]
+    assert [call.text for call in table.state.calls[len(before.calls) :]] == ["Undid Blue's 5 points"]
 
 
 def test_a_fault_that_is_mended_during_a_pause_clears(game):
