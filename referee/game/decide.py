@@ -16,6 +16,7 @@ from referee.game.commands import (
     pauses,
     scoring,
     sightings,
+    steps,
     terrain,
     throws,
     turn_taps,
@@ -112,6 +113,7 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
         is_new = command.seen >= state.tapped.get(_key(command), 0)
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
+    steps.lead_on(draft, state, command)
     scoring.keep_up(draft, state)
     clock.keep_up(draft, state)
     if draft.undone_as:

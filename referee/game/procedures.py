@@ -11,14 +11,22 @@ from referee.follow.whereabouts import destroyed, joined, remembering, withdrawn
 from referee.game.draft import Draft
 from referee.game.events import Called, MarkersSet, PiecesChanged, ProcedureSet, UnitSet
 from referee.game.records import Call, Procedure
+from referee.game.state import State
 from referee.rules.core import effects
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import Ruling, verdict_of
 from referee.rules.core.scene import CalledOffError, Scene, UnansweredError
+from referee.rules.system import MOVING_ON
 from tabletop.errors import BadInputError
 
 T = TypeVar("T")
-END_PHASE, SCATTER = "end_phase", "scatter"  # procedures that no action starts
+END_PHASE, SCATTER = MOVING_ON, "scatter"  # procedures that no action starts
+
+
+def opened_by_the_step(state: State) -> str | None:
+    """The procedure that a guided step starts with no tap."""
+    step = state.system.step(state.turn.phase)
+    return step.opens(state.board(None)) if step else None
 
 
 def run(draft: Draft, procedure: Procedure, board: Board, body: Callable[[Scene], T]) -> tuple[Scene, T] | None:

@@ -22,6 +22,7 @@ from tabletop.shapes import inches
 
 JOINS_WITHIN = inches(2)
 PLACE_OBJECTIVE = "place_objective"  # an action, whose first question is where
+SPECIAL_MOVE = "special_move"  # an action
 RECALLED = "recalled"  # a status: it was lifted into Reserve in mid-battle
 
 
@@ -36,10 +37,24 @@ def _declaring(kind: Kind) -> Action:
         reach = gait.into_contact or gait.reach + inches(dice.total(faces) if faces else 0)
         reach = reach if named is None else named
         working = f" ({', '.join(map(str, faces))})" if faces else ""
-        limit = f"up to {tape(reach)}" if reach < max(board.size) else "of any length"
+        limit = f"up to {tape(reach)}" if reach < max(board.size) else "any distance"
         scene.say(gait.rule, f"{kind.name}{working}: {limit}")
 
-    return Action(kind.id, kind.name, run, lambda board: bool(board.squad.models) and kind.offered(board))
+    def offered(board: Board) -> bool:
+        return bool(board.squad.models) and kind.offered(board)
+
+    return Action(kind.id, kind.name, run, offered, listed=not kind.lets)
+
+
+def _special_move(system: System) -> Action:
+    """One way in to all the moves that only a special rule allows."""
+    kinds = {kind.id: kind for kind in system.moves if kind.lets}
+
+    def run(scene: Scene) -> None:
+        options = {kind.id: kind.lets for kind in kinds.values() if kind.offered(scene.board)}
+        _declaring(kinds[scene.choose("What does the rule let it do?", options)]).run(scene)
+
+    return Action(SPECIAL_MOVE, "Use a special rule", run, lambda board: bool(board.squad.models))
 
 
 def _return_to_reserve(scene: Scene) -> None:
@@ -87,17 +102,20 @@ def _remove_marker(scene: Scene) -> None:
 def _draw_sideline(scene: Scene) -> None:
     (x0, y0), (x1, y1) = scene.point("Tap one corner of where the dead will go"), scene.point("Tap the opposite corner")
     scene.do(AddPiece(Terrain("sideline", ((x0, y0), (x1, y0), (x1, y1), (x0, y1)))))
-    scene.say("", "Whatever is put beyond the sideline is off the table")
+    scene.say("", "Models that are put there count as off the table")
 
 
 def _setting_a_status(system: System) -> Action:
     def run(scene: Scene) -> None:
-        status = scene.choose("Switch which state on or off?", system.statuses)
-        was = scene.squad.is_(status)
-        scene.mark(scene.squad, status, on=not was)
-        scene.say("", f"{'No longer' if was else 'Now'} {system.statuses[status]}")
+        changes = {
+            status: f"{'No longer' if scene.squad.is_(status) else 'Now'} {name}"
+            for status, name in system.statuses.items()
+        }
+        status = scene.choose("What has changed?", changes)
+        scene.mark(scene.squad, status, on=not scene.squad.is_(status))
+        scene.say("", changes[status])
 
-    return Action("set_status", "Set a state", run)
+    return Action("set_status", "Change its status", run)
 
 
 def _scoring(system: System) -> list[Action]:
@@ -128,6 +146,7 @@ def _may_be_wrecked(board: Board) -> bool:
 def actions_of(system: System) -> dict[str, Action]:
     """By id. A game's own action takes the place of a shared one."""
     shared = [
+        _special_move(system),
         Action(
             "range_and_sight",
             "Range and sight",
@@ -140,7 +159,7 @@ def actions_of(system: System) -> dict[str, Action]:
         Action("wreck", "Become a wreck", _wreck, _may_be_wrecked),
         Action("join", "Join a unit", _join, _may_join),
         Action("set_zones", "Set the deployment zones", set_zones, None),
-        Action("draw_sideline", "Draw a sideline", _draw_sideline, None),
+        Action("draw_sideline", "Mark a place for the dead", _draw_sideline, None),
         *(_scoring(system) if system.claim else []),
         Action("remove_marker", "Remove a marker", _remove_marker, None),
     ]

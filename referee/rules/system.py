@@ -20,6 +20,7 @@ from referee.rules.movement.melee import Melee
 from tabletop.shapes import Footprint, Point, inches
 
 SCORES = ("score_of_side_0", "score_of_side_1")  # facts
+MOVING_ON = "end_phase"  # the procedure that ends a step or a phase
 Findings = dict[str, object]
 
 
@@ -40,19 +41,30 @@ class Action:
     run: Callable[[Scene], object]
     offered: Callable[[Board], bool] | None = on_table
     phase: str = ""  # of the unit's own turn: asking for it shows that play has come that far
+    listed: bool = True  # in menus; or else players reach it through another action
 
 
 @dataclass(frozen=True)
 class SetupStep:
-    """Part of setting up. `finish` runs when the players move on from it."""
+    """Part of setting up. `finish` runs when the players move on from it, by the button that says `done`.
+
+    `opens` gives what is asked without a tap: one of its `actions`, or MOVING_ON once nothing else is left to do.
+    """
 
     id: str
+    name: str
     text: str
     finish: Callable[[Scene], None] = lambda _scene: None
+    done: str = ""
+    actions: tuple[str, ...] = ()  # of the table, each with a button of its own
+    opens: Callable[[Board], str | None] = lambda _board: None
 
 
 DEPLOYING = SetupStep(
-    DEPLOYMENT, "Deploy the armies and group them into units, then start round 1.", deployed_in_their_zones
+    DEPLOYMENT,
+    "Deployment",
+    "Deploy the armies and group them into units, then start round 1.",
+    deployed_in_their_zones,
 )
 
 
@@ -86,7 +98,7 @@ class System:
     melee: Melee
     coherency: Callable[[Sequence[Footprint], Board], list[Ruling]]
     claim: Callable[[Board], Claim] | None
-    rows: Mapping[str, int]  # how many rules have each prefix to their ids
+    rule_names: Mapping[str, str]  # what players call each of its rules, by id
     special_rules: tuple[str, ...]  # that it acts on
     arrivals: Sequence[Arrival] = ()
     actions: Sequence[Action] = ()
@@ -111,11 +123,16 @@ class System:
     setup: tuple[SetupStep, ...] = (DEPLOYING,)
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
+    at_hand: Callable[[Board], tuple[str, ...]] = lambda _board: ()  # the table's actions that are wanted just now
     written: Mapping[str, Callable[[Point | None, Scene], Findings]] = field(default_factory=dict)  # for `judge`
 
     @property
     def plain_move(self) -> Kind:
         return self.moves[0]
+
+    def step(self, phase: str) -> SetupStep | None:
+        """None in play."""
+        return next((step for step in self.setup if step.id == phase), None)
 
     @cached_property
     def kinds(self) -> Mapping[str, Kind | Arrival]:

@@ -5,6 +5,7 @@ from itertools import count
 from referee.game.commands import Arrive, Begin, FormUnit, GiveAnswer, JumpTo, SeeThrow, SetRules, Sight, TakeAction
 from referee.game.decide import decide
 from referee.game.events import after
+from referee.game.procedures import opened_by_the_step
 from referee.game.queries import guidance
 from referee.game.state import State
 from referee.rules.core.board import Board, Terrain
@@ -105,8 +106,14 @@ class Table:
     def act(self, action, unit=None, *answers):
         self.do(TakeAction(action=action, unit=unit))
         self.answer(*answers)
-        assert self.state.procedure is None
+        assert self.is_between_actions
         return next(call for call in reversed(self.state.calls) if call.topic == "outcome")
+
+    @property
+    def is_between_actions(self):
+        """Nothing is asked, but for the first question that a guided step opens by itself."""
+        procedure = self.state.procedure
+        return not procedure or (not procedure.answers and procedure.action == opened_by_the_step(self.state))
 
     @property
     def last(self):

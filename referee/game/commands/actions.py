@@ -66,7 +66,7 @@ def offered(state: State, board: Board) -> dict[str, Action]:
 
 def name_of(state: State, action: str) -> str:
     if action == procedures.END_PHASE:
-        return "Moving on"
+        return step.name if (step := state.system.step(state.turn.phase)) else "Moving on"
     return known.name if (known := _all_of(state.rules).get(action)) else "Roll for its losses"
 
 

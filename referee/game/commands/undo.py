@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from referee.follow.account import REVEALED
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet
-from referee.game import commands, corrections, events
+from referee.game import commands, corrections, events, procedures
 from referee.game.commands import agreements, clock, scoring, sightings, turns, units
 from referee.game.draft import Draft, require
 from referee.game.records import Procedure, Scored, SeenThrow
@@ -21,7 +21,10 @@ Record = TypeVar("Record", Model, Act, PieceOfTerrain, Scored, SeenThrow, Sheet)
 
 def began_the_procedure(state: State) -> bool:
     """Whether the last action did, so that an answer is part of it."""
-    return bool(state.past and state.procedure and state.past[-1].steps[-1][1].procedure == state.procedure)
+    if not (state.past and (procedure := state.procedure)):
+        return False
+    opened_itself = not procedure.answers and procedure.action == procedures.opened_by_the_step(state)
+    return not opened_itself and state.past[-1].steps[-1][1].procedure == procedure
 
 
 def needs_consent(state: State) -> str:
@@ -172,7 +175,8 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     if before.procedure != after.procedure and is_as_it_was_left(draft.state.procedure, after.procedure):
         # Under a new number, so that its dice are rolled afresh.
         procedure = before.procedure and replace(before.procedure, number=draft.state.counts.questions + 1)
-        draft.emit(events.ProcedureSet(procedure=procedure))
+        had_given_way = bool(after.procedure and not after.procedure.answers)  # to another, with a board of its own
+        draft.emit(events.ProcedureSet(procedure=procedure, begins=had_given_way))
 
 
 def _as_the_camera_has_it(now: Track, then: Track | None) -> bool:

@@ -147,7 +147,7 @@ def _set_up(ability: Ability, way: Way, system: System) -> Way | None:
         return _arriving(ability, way, system) if isinstance(way, Arrival) and way.lead else None
     if ability.when == "deployment" or not isinstance(way, Kind) or way.id != FREE_MOVE:
         return None  # where a unit may deploy is asked of the unit itself
-    return triggers.on_its_trigger(ability, replace(way, verb="Was set up again, moving"), system)
+    return triggers.on_its_trigger(ability, way, system)
 
 
 def _hinder(ability: Ability, way: Way, _system: System) -> Way | None:

@@ -138,7 +138,7 @@ class HouseRules(_Section):
     def heeding(self, rulings: Iterable[Ruling]) -> list[Ruling]:
         """A breach of a rule that is switched off is no breach."""
         return [
-            replace(r, verdict="legal", text=f"{r.text} (rule off)", mend=None)
+            replace(r, verdict="legal", text=f"{r.text} (this rule is not being checked)", mend=None)
             if r.verdict == "illegal" and r.rule in self.core.off
             else r
             for r in rulings

@@ -97,6 +97,16 @@ def breaches(rulings: Iterable[Ruling]) -> list[Ruling]:
     return [ruling for ruling in rulings if ruling.verdict == "illegal"]
 
 
+def why_it_passes(rulings: Iterable[Ruling], leeway: float) -> str:
+    """Of a figure that is past its bound, and yet no fault: by the leeway, or by the camera's error beyond that."""
+    past = [ruling for ruling in rulings if ruling.on_leeway]
+    if not (worst := min(past, key=lambda ruling: ruling.margin or 0, default=None)):
+        return ""
+    if -(worst.margin or 0) <= leeway + ON_THE_BOUND:
+        return f"Within your {tape(leeway)} leeway"
+    return f"Too close to call: the camera may be {tape(worst.error)} out"
+
+
 def verdict_of(rulings: Iterable[Ruling]) -> Verdict:
     """A certain breach outranks a doubt."""
     return max((ruling.verdict for ruling in rulings), key=GRAVITY.index, default="legal")

@@ -131,10 +131,10 @@ class Scene:
         rulings = gravest_first(self.board.house.heeding(rulings))
         if verdict_of(rulings) != "illegal":
             return
-        if not self.yes(f"{rulings[0].text} ({rulings[0].rule}). Allow it anyway?"):
+        if not self.yes(f"{rulings[0].text}. Allow it anyway?"):
             self.rulings.append(rulings[0])
             raise CalledOffError
-        self.say(rulings[0].rule, f"Waived: {rulings[0].text}")
+        self.say(rulings[0].rule, f"Allowed: {rulings[0].text}")
 
     def do(self, *effects: Effect) -> None:
         self.effects += effects

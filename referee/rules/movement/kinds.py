@@ -103,6 +103,7 @@ class Kind:
     leaves: tuple[str, ...] = (MOVED,)
     slip_of: str = ""  # the plain move, where a little too much of that is likelier than this
     names_its_reach: bool = False  # the players say how far it may go
+    lets: str = ""  # of a special move: what the rule lets the unit do, which is how players pick one
     target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
     losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes
     uses: tuple[Ability, ...] = ()

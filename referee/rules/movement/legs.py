@@ -16,9 +16,9 @@ from referee.geometry.paths import Clearance, Course, Going, Path
 from referee.rules.core.board import OBSTACLES, Board, level_with
 from referee.rules.core.checks import gap_to_nearest, near
 from referee.rules.core.limits import Away, Inside, Limit, off
-from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, verdict_of
+from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, tape, verdict_of
 from referee.rules.core.units import Thing
-from referee.rules.movement.gait import Gait
+from referee.rules.movement.gait import ANY_DISTANCE, Gait
 from tabletop.shapes import Array, Footprint, inches
 
 _SEARCH_BEYOND = inches(8)  # past the allowance, so that a fault can say by how much
@@ -206,7 +206,9 @@ def _cheaper_of(through: list[Leg], skirting: list[Leg], gait: Gait, board: Boar
 def length_ruling(gait: Gait, leg: Leg, verb: str, leeway: float) -> Ruling:
     path = leg.path
     if path.blocked:
-        return Ruling(gait.rule, "illegal", "No way there is open", line=path.points, mend=leg.start, travelled=True)
+        return Ruling(
+            gait.rule, "illegal", "It has no way through to there", line=path.points, mend=leg.start, travelled=True
+        )
     what = f"{verb} {{}}"
     if _pivot(gait, leg.start, leg.end):
         what += " with a pivot"
@@ -217,6 +219,8 @@ def length_ruling(gait: Gait, leg: Leg, verb: str, leeway: float) -> Ruling:
     elif path.points[2:]:
         what += " round what was in the way"
     ruling = at_most(gait.reach, Distance(leg.cost, leg.error, path.points), gait.rule, what)
+    if gait.reach >= ANY_DISTANCE:
+        ruling = replace(ruling, text=what.format(tape(leg.cost)), allowed=None)
     ruling = replace(ruling, travelled=True).eased(leeway)
     if ruling.verdict != "illegal":
         return ruling
@@ -227,11 +231,11 @@ def rules_behind(gait: Gait, legs: Sequence[Leg]) -> list[Ruling]:
     """The rules that the lengths rest on."""
     said = []
     if gait.also:
-        said.append((gait.also, "A special rule eases its way"))
+        said.append((gait.also, "A special rule lets it cross what is in the way"))
     if gait.climb_rule and any(leg.path.toll or leg.path.blocked or leg.start.z != leg.end.z for leg in legs):
         said.append((gait.climb_rule, "Tall terrain is gone round, or its height is paid for"))
     if any(_pivot(gait, leg.start, leg.end) for leg in legs):
-        said.append((gait.pivot_rule, "Turning is paid for once"))
+        said.append((gait.pivot_rule, "A pivot is paid for once"))
     return [Ruling(rule, "legal", text, decisive=True) for rule, text in said]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.ruling import Ruling, holds
-from referee.rules.movement.gait import Gait
+from referee.rules.movement.gait import ANY_DISTANCE, Gait
 from referee.rules.movement.kinds import DIFFICULT_TERRAIN, FELL_BACK, Kind, Trip, When
 from referee.rules.movement.melee import Melee
 from tabletop.shapes import inches
@@ -19,7 +19,6 @@ from tabletop.shapes import inches
 GaitOf = Callable[[Board], Gait]
 FALLING_BACK = "falling_back"
 EXTRA_MOVE, SURGE, FREE_MOVE = "extra_move", "surge", "free_move"  # the kinds that abilities make their moves of
-_ANYWHERE = inches(500)
 _HOMEWARD_SHARE = 0.5  # of a move, towards the unit's own edge: within 60 degrees of straight back
 
 
@@ -113,6 +112,7 @@ def reaction(gait: GaitOf) -> Kind:
         lambda board: replace(gait(board), rule="GEN-2", reach=inches(board.house.core.reaction)),
         When("reaction", (), rarity=None, either_side=True),
         leaves=(),
+        lets="React to the enemy with a short move",
     )
 
 
@@ -120,18 +120,31 @@ def by_ability(gait: GaitOf, rule: str) -> list[Kind]:
     """When players name one of these, it is held to its distance, and never to its turn or phase."""
     extra = Kind(
         EXTRA_MOVE,
-        "An ability's move",
-        "Moved by an ability",
+        "Extra move",
+        "Made an extra move of",
         lambda board: replace(gait(board), rule=rule),
         When("ability", (), rarity=None, either_side=True),
         leaves=(),
         names_its_reach=True,
+        lets="Move a set distance, staying out of combat",
     )
-    anywhere = Gait("GEN-2", _ANYWHERE, 0, "GEN-2", ends_in_zones=True, flies=True, closed=(), level=True)
+    anywhere = Gait("GEN-2", ANY_DISTANCE, 0, "GEN-2", ends_in_zones=True, flies=True, closed=(), level=True)
     return [
         extra,
-        replace(extra, id=SURGE, name="An ability's move, to engage", gait=lambda b: charging(gait(b), rule)),
         replace(
-            extra, id=FREE_MOVE, name="Free move", verb="Moved freely", gait=lambda _: anywhere, names_its_reach=False
+            extra,
+            id=SURGE,
+            name="Extra move into combat",
+            gait=lambda board: charging(gait(board), rule),
+            lets="Move a set distance, even into combat",
+        ),
+        replace(
+            extra,
+            id=FREE_MOVE,
+            name="Set up again",
+            verb="Was set up again, moving",
+            gait=lambda _board: anywhere,
+            names_its_reach=False,
+            lets="Be picked up and put down anywhere",
         ),
     ]

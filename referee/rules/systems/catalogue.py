@@ -19,7 +19,14 @@ RuleSet = Literal["li", "w7", "oa", "w3", "w10", "w11"]
 SYSTEMS: dict[RuleSet, System] = {"li": LI, "oa": OA, "w3": W3, "w7": W7, "w10": W10, "w11": W11}
 USUAL: RuleSet = "li"
 
-_SHARED_ROWS = {"GEN": 5}
+_RULE_NAMES = {
+    "GEN-1": "Measuring",
+    "GEN-2": "Movement",
+    "GEN-3": "The scatter die",
+    "GEN-4": "Re-rolls and roll-offs",
+    "GEN-5": "Base sizes",
+    **{rule: name for system in SYSTEMS.values() for rule, name in system.rule_names.items()},
+}
 # Besides each game's own: what a roll may ask for, and what any unit may have.
 _SHARED_RULES = (
     *("Cool", "Initiative", "Leadership", "Morale", "Objective Control", "Points", "Save", "Toughness", "Wounds"),
@@ -27,10 +34,13 @@ _SHARED_RULES = (
 )
 
 
+def rule_name(rule: str) -> str:
+    """What players call it. An id that is no rule's, as in a house rule or an old game, stands for itself."""
+    return _RULE_NAMES.get(rule, rule)
+
+
 def unknown_ids(rules: Iterable[str]) -> list[str]:
-    rows = _SHARED_ROWS | {prefix: count for system in SYSTEMS.values() for prefix, count in system.rows.items()}
-    parts = ((rule, *rule.rpartition("-")[::2]) for rule in rules)
-    return [rule for rule, prefix, number in parts if not 0 < int(number) <= rows.get(prefix, 0)]
+    return [rule for rule in rules if rule not in _RULE_NAMES]
 
 
 def unknown_rules(units: Iterable[Unit], system: System) -> list[str]:

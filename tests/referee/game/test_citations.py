@@ -75,7 +75,7 @@ def test_oa_da_who_may_drop_and_charge(game, special, rule, may):
 
 def test_oa_dd_1_to_4_a_beacon_does_not_stop_a_disrupted_drop(game):
     table = game("oa", special=("Deep Strike",), enemy=("Techmarine",), reserve=2, round=1, phase="assets")
-    table.act("place_drop_beacon", None, at(30, 20).centre)
+    table.act("place_drop_beacon", None, 4, at(30, 20).centre)
     table.do(JumpTo(round=1, phase="movement"))
     strike(table, (30, 21), dice(4, 4, arrow=90))
     assert 'scatters 8"' in said(table, "OA-DD-2")

@@ -241,7 +241,7 @@ def test_oa_da_1_and_2_only_a_native_deep_striker_charges_on_landing(game, speci
 
 def test_oa_as_3_and_dd_4_a_web_and_an_officer_give_one_scatter(game):
     table = game("oa", special=("Deep Strike",), enemy=("Magos",), reserve=1)
-    table.act("place_augury_web", None, True, at(22, 25).centre)
+    table.act("place_augury_web", None, True, 2, at(22, 25).centre)
     strike(table, (22, 30), dice(1, 2, arrow=180))
     assert (table.state.procedure, table.landing.lead.centre) == (None, pytest.approx(at(19, 30).centre))
 
@@ -266,7 +266,7 @@ def test_oa_ob_1_to_6_a_direct_hit_pins_and_craters(game, kind, rule, left):
     call = table.act("orbital_strike", None, at(32, 30).centre, dice(5), 7, dice(4, 4))
     assert cited(call) == {"OA-OB-1", "OA-OB-2", "OA-OB-3", "OA-OB-4", rule}
     assert (
-        "1 more to come" in call.text,
+        call.text.startswith("Strike 1 of 2."),
         [piece.kind for piece in table.state.landscape],
         table.state.sheet(RED).status,
     ) == (

@@ -264,8 +264,9 @@ def test_w7_ct_1_to_3_chapter_tactics(game, more, rule):
     captain = table.unit("Captain", 0, (14, 10), rules=("Chapter (Ultramarines)", *more))
     table.do(NextPhase())
     if rule:
-        assert rule in guidance.awaited(table.state)
+        assert "of different Chapters" in guidance.awaited(table.state)
         table.answer(True)
+        assert rule in {ruling.rule for call in table.state.calls for ruling in call.rulings}
     assert "Tactics of the Salamanders" in table.act("tactics", BLUE).text
     table.act("join", captain, "2")
     assert "neither" in table.act("tactics", BLUE).text

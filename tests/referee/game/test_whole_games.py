@@ -12,7 +12,7 @@ from tests.support.games import BLUE, INCH, RED, Table, at, block, cited, dice, 
 def move_on(table, *answers):
     table.do(NextPhase())
     table.answer(*answers)
-    assert table.state.procedure is None, guidance.awaited(table.state)
+    assert table.is_between_actions, guidance.awaited(table.state)
 
 
 def play_until(table, round, side, phase):
@@ -120,7 +120,7 @@ def prepared(mission, terrain=FORT):
     table.put()
     move_on(table, dice(3, 3), dice(2, 5))
     move_on(table, str([*OBJECTIVES].index(mission) + 1))
-    move_on(table, 1000, 4, 6)
+    move_on(table)
     return table
 
 
@@ -129,8 +129,7 @@ def deployed(mission, table=None):
     table = table or prepared(mission)
     move_on(table, "top")
     for place in OBJECTIVES[mission]:
-        table.act("place_objective", None, at(*place).centre)
-    move_on(table)
+        table.answer(at(*place).centre)
     table.unit("Garrison", 1, (30, 34))
     table.act("garrison", GARRISON, at(30, 30).centre)
     table.lift(1)
@@ -143,8 +142,8 @@ def deployed(mission, table=None):
 def bombarded(table):
     move_on(table)
     for _ in range((len(table.state.board(None).marked("objective")) + 1) // 2):
-        table.act("orbital_strike", None, at(5, 20).centre, dice(1))
-    move_on(table, dice(5))
+        table.answer(at(5, 20).centre, dice(1))
+    table.answer(dice(5))
     return table
 
 
@@ -218,17 +217,16 @@ def test_oa_sq_3_and_m_2_objectives():
 )
 def test_oa_deployment(side, places, reserves, rule):
     move_on(table := prepared("Break the Line"), "bottom")
-    move_on(table)
     for number in range(reserves or 1):
         table.unit(f"Unit {number}", side, *places, reserve=(INCH,) * bool(reserves))
-    assert blocked_by(table) == rule
+    assert blocked_by(table, *[1000] * bool(reserves)) == rule
 
 
 def test_oa_as_3_4_and_5_the_defenders_assets():
     table = prepared("Break the Line")
-    assert refused(table, "place_augury_web", at(9, 29).centre) == "OA-AS-3"
-    assert refused(table, "place_killing_ground", at(40, 18).centre) == "OA-AS-5"
-    table.act("place_augury_web", None, at(9, 44).centre)
+    assert refused(table, "place_augury_web", 6, at(9, 29).centre) == "OA-AS-3"
+    assert refused(table, "place_killing_ground", 6, at(40, 18).centre) == "OA-AS-5"
+    table.act("place_augury_web", None, 6, at(9, 44).centre)
     table.act("place_killing_ground", None, at(40, 17).centre)
     table.act("place_bastion_gun", None, at(40, 40).centre, at(40, 0).centre)
     assert refused(table, "place_killing_ground") == "OA-G-2"
@@ -236,7 +234,8 @@ def test_oa_as_3_4_and_5_the_defenders_assets():
     assert cited(table.act("shot_at", ASSAULT)) == {"OA-AS-5"}
     assert cited(table.act("shot_at", LINE)) == {"OA-G-5"}
     play_until(table, 1, 1, "shooting")
-    assert "OA-AS-4" in guidance.awaited(table.state)
+    assert "Bastion Gun" in guidance.awaited(table.state)
+    assert table.state.system.at_hand(table.state.board(None)) == ("fire_gun",)
     shots = table.act("fire_gun", None, dice(6, 4, 1), dice(3), dice(2, 3))
     assert shots.text.endswith("2 hit, 2 wounded and 1 went unsaved")
     table.act("penetrating_hit", None, at(40, 40).centre)
@@ -247,12 +246,14 @@ def test_oa_as_3_4_and_5_the_defenders_assets():
 
 def test_oa_as_1_2_and_6_the_late_assets():
     table = deployed("Break the Line")
-    assert refused(table, "place_drop_beacon", at(20, 24).centre) == "OA-AS-1"
-    assert refused(table, "place_targeting_relay", at(12, 25).centre) == "OA-AS-2"
-    assert refused(table, "place_reinforced_redoubt", at(16, 35).centre) == "OA-AS-6"
-    for asset, place in (("Drop Beacon", (20, 23)), ("Targeting Relay", (12, 24)), ("Reinforced Redoubt", (30, 30))):
-        table.act(f"place_{asset.lower().replace(' ', '_')}", None, at(*place).centre)
+    assert refused(table, "place_drop_beacon", 4, at(20, 24).centre) == "OA-AS-1"
+    assert refused(table, "place_targeting_relay", 4, at(12, 25).centre) == "OA-AS-2"
+    assert refused(table, "place_reinforced_redoubt", 6, at(16, 35).centre) == "OA-AS-6"
+    table.act("place_drop_beacon", None, 4, at(20, 23).centre)
+    table.act("place_targeting_relay", None, at(12, 24).centre)
+    table.act("place_reinforced_redoubt", None, 6, at(30, 30).centre)
     bombarded(table)
+    assert table.state.system.at_hand(table.state.board(None)) == ("orbital_strike",)
     extra = table.act(
         "orbital_strike", None, at(40, 10).centre, dice(2), dice(6, 6, arrow=0), True, dice(1, 1, arrow=0)
     )

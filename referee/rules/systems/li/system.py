@@ -15,6 +15,7 @@ from referee.rules.movement.manoeuvres import FALLING_BACK
 from referee.rules.risks import dangerous_terrain
 from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
 from referee.rules.systems.li import firing, movement, orders, reserves, rolls
+from referee.rules.systems.li.names import RULE_NAMES
 from referee.rules.systems.li.transports import CARRIAGE, GARRISONS, building_falls, yet_to_get_out
 from tabletop.shapes import inches
 
@@ -52,7 +53,7 @@ LI = System(
     melee=movement.MELEE,
     coherency=movement.keeps_coherency,
     claim=_claim,
-    rows={"LI-DS": 12, "LI-TR": 8, "LI-AR": 2, "LI-CC": 2, "LI-INV": 1, "LI-OF": 3, "LI-SK": 5, "LI-DA": 2, "LI-C": 33},
+    rule_names=RULE_NAMES,
     special_rules=(
         *("Armoured", "Army List", "Attached Deployment", "Bulky", "Commander", "Cybernetica Cortex", "Deep Strike"),
         *("Dread Aura", "Drop Pod", "Flyer", "Forward Deployment", "Hover", "Independent", "Infiltrate"),

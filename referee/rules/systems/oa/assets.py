@@ -16,12 +16,14 @@ from referee.rules.core.sight import off_axis, sight_of
 from referee.rules.core.units import Side, Squad
 from referee.rules.movement.kinds import MOVED
 from referee.rules.system import Action
-from referee.rules.systems.oa.drop import ATTACKER, DEFENDER
+from referee.rules.systems.oa.drop import ATTACKER, DEFENDER, ROLES
 from referee.rules.systems.oa.missions import BREAK_THE_LINE, garrison_of, mission
 from tabletop.shapes import Footprint, inches
 
+FIRE_GUN = "fire_gun"  # an action
 _GUN_FIRED = "bastion_gun_fired_in_turn"  # a fact
 _GUN_ARC = 90
+_WHEN = {"battlefield": "with the terrain", DEPLOYMENT: "as deployment begins", "assets": "just after deployment"}
 
 
 def purse_of(side: int) -> str:
@@ -75,8 +77,11 @@ class _Asset:
         board, purse = scene.board, purse_of(self.side)
         early = self.side == ATTACKER and board.house.oa.assets_before_deployment
         step = DEPLOYMENT if early else self.step
-        scene.insist(holds(board.phase == step, self.rule, f"It is placed in the {step} step"))
-        left = board.facts.get(purse, self.cost) - self.cost
+        scene.insist(holds(board.phase == step, self.rule, f"It is placed {_WHEN[step]}"))
+        budget = board.facts.get(purse)
+        if budget is None:
+            budget = scene.number(f"How many Asset Points has the {ROLES[self.side]} to spend, in all?")
+        left = budget - self.cost
         scene.insist(holds(left >= 0, "OA-G-2", f"It costs {self.cost} Asset Points, and too few are left"))
         marker = Marker(
             self.kind, scene.point(f"Tap where the {self.name} goes"), self.side, inches(board.house.oa.marker_diameter)
@@ -85,9 +90,7 @@ class _Asset:
         if self.kind == "bastion_gun":
             x, y = scene.point("Tap the middle of its arc of fire")
             marker = replace(marker, angle=math.degrees(math.atan2(y - marker.at[1], x - marker.at[0])), arc=_GUN_ARC)
-        scene.do(Mark(marker))
-        if purse in board.facts:
-            scene.do(SetFact(purse, left))
+        scene.do(Mark(marker), SetFact(purse, left))
         scene.say(self.rule, f"The {self.name} is placed")
 
 
@@ -100,6 +103,11 @@ _ASSETS = (
     _Asset("reinforced_redoubt", "OA-AS-6", 1, 2, "assets", _on_a_garrison),
 )
 KINDS = tuple(asset.kind for asset in _ASSETS)
+
+
+def placed_in(step: str) -> tuple[str, ...]:
+    """The actions that place that step's Assets."""
+    return tuple(f"place_{asset.kind}" for asset in _ASSETS if asset.step == step)
 
 
 def _remove(scene: Scene, marker: Marker, rule: str, why: str) -> None:
@@ -127,12 +135,13 @@ def burn_out(scene: Scene) -> None:
                 _remove(scene, marker, rule, "Rolled 1")
 
 
-def _gun_is_due(board: Board) -> bool:
-    return (board.side, board.phase) == (DEFENDER, "shooting") and board.facts.get(_GUN_FIRED) != board.round
+def gun_is_due(board: Board) -> bool:
+    is_its_phase = (board.side, board.phase) == (DEFENDER, "shooting")
+    return is_its_phase and bool(board.marked("bastion_gun")) and board.facts.get(_GUN_FIRED) != board.round
 
 
 def reminder(board: Board) -> str | None:
-    return "The Bastion Gun opens the phase (OA-AS-4)." if board.marked("bastion_gun") and _gun_is_due(board) else None
+    return "The Bastion Gun fires first in this phase." if gun_is_due(board) else None
 
 
 def _in_arc(squad: Squad, gun: Marker) -> Squad:
@@ -203,7 +212,7 @@ def _shot_at(scene: Scene) -> None:
 
 ACTIONS = [
     *(Action(f"place_{asset.kind}", f"Place the {asset.name}", asset.place, None) for asset in _ASSETS),
-    Action("fire_gun", "Fire the Bastion Gun", _fire_guns, None),
+    Action(FIRE_GUN, "Fire the Bastion Gun", _fire_guns, None),
     Action("penetrating_hit", "Penetrating Hit on an Asset", _penetrating_hit, None),
     Action("shot_at", "What applies when it is shot at?", _shot_at),
 ]

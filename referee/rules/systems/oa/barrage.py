@@ -38,26 +38,37 @@ def _off_target(blast: Marker, scene: Scene) -> Point:
     return lands
 
 
+def _strikes(board: Board) -> int:
+    return (len(board.marked("objective")) + 1) // 2
+
+
 def strikes_left(board: Board) -> int:
-    return (len(board.marked("objective")) + 1) // 2 - board.facts.get(_FIRED, 0)
+    return _strikes(board) - board.facts.get(_FIRED, 0)
 
 
-def _use_a_strike(scene: Scene) -> None:
+def relay_may_strike(board: Board) -> bool:
+    is_its_time = (board.side, board.phase) == (ATTACKER, MOVEMENT)
+    return is_its_time and bool(board.marked("targeting_relay")) and _RELAYED not in board.facts
+
+
+def _use_a_strike(scene: Scene) -> str:
+    """Gives which one it is, in words."""
     board = scene.board
     if board.phase == "barrage" or not board.marked("targeting_relay"):
         left = strikes_left(board) if board.phase == "barrage" else 0
         scene.insist(holds(left > 0, "OA-OB-1", "The Attacker has no strike to make now"))
-        scene.do(SetFact(_FIRED, board.facts.get(_FIRED, 0) + 1))
-        scene.say("OA-OB-1", f"{max(left - 1, 0)} more to come after this")
-    else:
-        due = (board.side, board.phase) == (ATTACKER, MOVEMENT) and _RELAYED not in board.facts
-        scene.insist(holds(due, "OA-AS-2", "The Relay gives one strike in the battle, as an Attacker turn starts"))
-        scene.do(SetFact(_RELAYED, 1))
-        scene.say("OA-AS-2", "The Targeting Relay's extra strike")
+        scene.do(SetFact(_FIRED, number := board.facts.get(_FIRED, 0) + 1))
+        scene.say("OA-OB-1", f"Strike {number} of {_strikes(board)}" if left > 0 else "An extra strike")
+        return f"strike {number} of {_strikes(board)}" if left > 0 else "it"
+    once = "The Relay gives one strike in the battle, as an Attacker turn starts"
+    scene.insist(holds(relay_may_strike(board), "OA-AS-2", once))
+    scene.do(SetFact(_RELAYED, 1))
+    scene.say("OA-AS-2", "The Targeting Relay's extra strike")
+    return "it"
 
 
 def strike(aim: Point, scene: Scene) -> Strike:
-    (face,) = scene.d6("Orbital strike")
+    (face,) = scene.d6("1 misfires, 2 or 3 scatters, and 4+ is a Direct Hit")
     if face == 1:
         scene.say("OA-OB-2", "Rolled 1: a misfire")
         return Strike("misfire", aim, {})
@@ -84,8 +95,7 @@ def written(aim: Point | None, scene: Scene) -> Findings:
 
 def barrage(scene: Scene) -> None:
     board = scene.board
-    _use_a_strike(scene)
-    result = strike(scene.point("Tap where the strike is aimed"), scene)
+    result = strike(scene.point(f"Tap where {_use_a_strike(scene)} is aimed"), scene)
     blast = Marker("blast", result.lands, diameter=2 * _BLAST_RADIUS)
     if result.outcome != "misfire":
         show_blast(blast, scene)

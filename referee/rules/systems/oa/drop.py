@@ -15,6 +15,7 @@ from referee.rules.movement.kinds import ARRIVED, DROPPED, MOVED
 from tabletop.shapes import Footprint, inches
 
 ATTACKER, DEFENDER = SIDES
+ROLES = ("Attacker", "Defender")
 _HELD_BACK = "held_back"  # a deed
 DISRUPTORS = ("Master of Signals", "Forge Lord", "Techmarine", "Magos", "Archmagos")
 TERMINATORS = ("Terminator", "Cataphractii", "Tartaros")

@@ -46,7 +46,9 @@ def place_objective(scene: Scene) -> None:
     """In Decapitation, the first is the Command Node."""
     board, placed = scene.board, scene.board.marked("objective")
     node = mission(board) == DECAPITATION and not placed
-    at = scene.point("Tap the building that is the Command Node" if node else "Tap the middle of the objective")
+    number, wanted = len(placed) + 1, OBJECTIVES[mission(board)]
+    which = f"objective {number} of {wanted}" if number <= wanted else "the objective"
+    at = scene.point("Tap the building that is the Command Node" if node else f"Tap the middle of {which}")
     marker, building = Marker("objective", at, diameter=inches(board.house.oa.marker_diameter)), board.piece_at(at)
     if node:
         central = math.dist(at, (board.size[0] / 2, board.size[1] / 2)) <= inches(board.house.oa.node_from_centre)
@@ -62,7 +64,7 @@ def place_objective(scene: Scene) -> None:
     ]
     scene.insist(limit.check(marker.footprint) for limit in apart)
     scene.do(Mark(marker))
-    scene.say("OA-SQ-3", f"Objective {len(placed) + 1} is placed")
+    scene.say("OA-SQ-3", f"Objective {number} is placed")
 
 
 def garrison_of(marker: Marker, board: Board) -> list[Squad]:

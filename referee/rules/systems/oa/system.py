@@ -14,6 +14,7 @@ from referee.rules.movement.transports import Carriage
 from referee.rules.risks import dangerous_terrain
 from referee.rules.system import Action, Shelter, System, in_reserve
 from referee.rules.systems.oa import assets, barrage, drop, missions, movement, sequence
+from referee.rules.systems.oa.names import RULE_NAMES
 from tabletop.shapes import inches
 
 
@@ -54,8 +55,7 @@ OA = System(
     melee=movement.MELEE,
     coherency=drop.keeps_coherency,
     claim=missions.claim,
-    rows={"OA-G": 5, "OA-PF": 1, "OA-DA": 2, "OA-DD": 4, "OA-OB": 6, "OA-GL": 1, "OA-AS": 6, "OA-SQ": 6}
-    | {"OA-OJ": 3, "OA-M": 3, "OA-ST": 1, "OA-C": 19},
+    rule_names=RULE_NAMES,
     special_rules=(
         *(*drop.DISRUPTORS, *drop.TERMINATORS, "Bulky", "Character", "Deep Strike", "Drop Pod", "Fortification"),
         *("Infiltrate", "Line", "Orbital Defence", "Paragon"),
@@ -70,7 +70,8 @@ OA = System(
         Action("reserve_roll", "Reserve roll", drop.reserve_roll, in_reserve, MOVEMENT),
         Action("check", "Take a Check", movement.take_a_check),
         Action("recover", "Check to recover", movement.recover, lambda board: board.squad.is_(*movement.STATUSES)),
-        Action("orbital_strike", "Orbital strike", barrage.barrage, None),
+        Action(sequence.ORBITAL_STRIKE, "Orbital strike", barrage.barrage, None),
+        Action(sequence.CHOOSE_EDGE, "Choose the Primary Edge", sequence.choose_the_edge, None),
         Action("place_objective", "Place an objective", missions.place_objective, None),
         Action("decide_victor", "End the battle, and decide the victor", missions.decide_the_victor, None),
         dangerous_terrain("OA-C-10"),
@@ -88,5 +89,6 @@ OA = System(
     setup=sequence.STEPS,
     end_phase=sequence.end_phase,
     reminder=assets.reminder,
+    at_hand=sequence.at_hand,
     written={"barrage": barrage.written},
 )

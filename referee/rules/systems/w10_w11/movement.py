@@ -11,7 +11,7 @@ from referee.rules.core.dice import Dice
 from referee.rules.core.limits import Away
 from referee.rules.core.ruling import Distance, Ruling, at_least, holds
 from referee.rules.core.scene import Scene
-from referee.rules.movement.gait import Gait
+from referee.rules.movement.gait import ANY_DISTANCE, Gait
 from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Kind, Trip, When
 from referee.rules.movement.legs import straight_legs
 from referee.rules.movement.rulings import Judged
@@ -19,7 +19,7 @@ from referee.rules.systems.w10_w11.edition import SHOCKED, Edition, flies, is_bi
 from tabletop.shapes import inches
 
 ADVANCED, RODE = "advanced", "rode"  # deeds; the last, out of a transport that had moved
-_LEAST_FLIGHT, _ANY_FLIGHT = inches(20), inches(500)
+_LEAST_FLIGHT = inches(20)
 _ESCAPE_FAILS_ON = 2
 _A_WALKERS_STRIDE = inches(4)  # the tallest terrain that it crosses with no roll
 
@@ -100,7 +100,7 @@ class Movement:
         return [at_least(_LEAST_FLIGHT, flown, rule).eased(trip.board.leeway)]
 
     def _flight(self, board: Board) -> Gait:
-        return replace(self.edition.walking(board, 21, _ANY_FLIGHT), flies=True, climbs=(), level=True, pivot=0)
+        return replace(self.edition.walking(board, 21, ANY_DISTANCE), flies=True, climbs=(), level=True, pivot=0)
 
     def _scouting(self, board: Board) -> Gait:
         scouts = [squad.unit for squad in board.aboard(board.squad)] or [board.unit]

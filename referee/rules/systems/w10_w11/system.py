@@ -20,6 +20,7 @@ from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.systems.w10_w11.combat import Combat
 from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCKED, Edition, is_aircraft
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
+from referee.rules.systems.w10_w11.names import ROW_NAMES
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
@@ -108,7 +109,7 @@ class _Game:
             melee=edition.melee,
             coherency=edition.coherency,
             claim=self._claim,
-            rows={f"W{edition.number}": 41},
+            rule_names={edition.rule(row): name for row, name in ROW_NAMES.items()},
             special_rules=(
                 *("Aircraft", "Beast", "Bulky", "Deep Strike"),
                 *("Drop Pod", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),

@@ -15,6 +15,7 @@ from referee.rules.movement.gait import Gait, Risk
 from referee.rules.movement.kinds import CHARGED, MOVED, Kind, When
 from referee.rules.movement.melee import Melee
 from referee.rules.system import Action, System
+from referee.rules.systems.w3.names import RULE_NAMES
 from tabletop.shapes import Footprint, inches
 
 _MELEE = Melee()
@@ -158,7 +159,7 @@ W3 = System(
     melee=_MELEE,
     coherency=_coherency,
     claim=None,
-    rows={"W3-G": 1, "W3-JP": 5, "W3-CV": 5, "W3-BK": 5, "W3-AB": 1, "W3-JB": 1, "W3-C": 3},
+    rule_names=RULE_NAMES,
     special_rules=("Attack Bike", "Independent Character", "Infiltrate"),
     actions=[Action("firing", "What may it fire?", _firing), Action("saving", "What does it save on?", _saving)],
     statuses={manoeuvres.FALLING_BACK: "Falling Back"},

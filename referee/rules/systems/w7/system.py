@@ -18,6 +18,7 @@ from referee.rules.movement.transports import Carriage, has_room, still_aboard
 from referee.rules.risks import dangerous_terrain
 from referee.rules.system import DEPLOYING, Action, Shelter, System, in_reserve
 from referee.rules.systems.w7 import chapters, movement, reserves
+from referee.rules.systems.w7.names import RULE_NAMES
 from tabletop.shapes import inches
 
 _FEARLESS = ("And They Shall Know No Fear", "Know No Fear")
@@ -119,7 +120,7 @@ W7 = System(
     melee=movement.MELEE,
     coherency=movement.keeps_coherency,
     claim=lambda board: Claim("W7-C-9", inches(board.house.w7.objective_range), lambda _: 1, contested=True),
-    rows={"W7-NF": 3, "W7-CS": 6, "W7-CT": 3, "W7-BU": 1, "W7-SP": 3, "W7-MH": 3, "W7-DS": 5, "W7-C": 15},
+    rule_names=RULE_NAMES,
     special_rules=(
         *(*_FEARLESS, "Bulky", "Chapter", "Chapter Tactics", "Combat Squads", "Deep Strike", "Detachment", "Drop Pod"),
         *("Independent Character", "Infiltrate", "Named Chapter", movement.SLOW),

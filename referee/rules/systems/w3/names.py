@@ -1,0 +1,25 @@
+"""What players call each rule of 3rd edition."""
+
+RULE_NAMES = {
+    "W3-G-1": "Coherency",
+    "W3-JP-1": "Jump pack movement",
+    "W3-JP-2": "Jump packs landing in terrain",
+    "W3-JP-3": "Jump troops shooting",
+    "W3-JP-4": "Shooting at jump troops",
+    "W3-JP-5": "Jump troops in combat",
+    "W3-CV-1": "Cavalry movement",
+    "W3-CV-2": "Cavalry in difficult terrain",
+    "W3-CV-3": "Cavalry shooting",
+    "W3-CV-4": "Shooting at cavalry",
+    "W3-CV-5": "Cavalry in combat",
+    "W3-BK-1": "Bike movement",
+    "W3-BK-2": "Bike crashes",
+    "W3-BK-3": "Bikes shooting",
+    "W3-BK-4": "Bike Toughness and cover",
+    "W3-BK-5": "Bikes after combat",
+    "W3-AB-1": "Attack bikes",
+    "W3-JB-1": "Jetbikes and terrain",
+    "W3-C-1": "Phases of a turn",
+    "W3-C-2": "Infantry movement",
+    "W3-C-3": "Keeping from enemies",
+}
