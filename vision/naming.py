@@ -26,6 +26,7 @@ class Seen:
     sure: bool
     faint: bool  # believed only where a model is missing
     otherwise: tuple[Footprint, ...] = ()  # as it would be on the other bases that nearly fit
+    overlooked: bool = False  # it stood there already, when the table was last read
 
     @property
     def footprint(self) -> Footprint:
@@ -66,23 +67,28 @@ def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, 
 
 
 def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[Track]) -> dict[int, Track]:
-    """By index into `come`. Clear bases choose first, and a model that may only be covered is the last resort."""
+    """By index into `come`. Clear bases choose first, and a model that may only be covered is the last resort.
+
+    A move needs a change at both of its ends, and one of them must be plain: a model that has gone, or a sure base."""
     chosen = _where_they_stood(come, gone)
+    arrived = {index: new for index, new in enumerate(come) if not new.overlooked}
+    clear = [index for index, new in arrived.items() if not new.faint]
+    faint = [index for index, new in arrived.items() if new.faint]
 
     def left(tracks: Sequence[Track]) -> list[Track]:
         taken = {track.id for track in chosen.values()}
         return [track for track in tracks if track.id not in taken]
 
-    def match(olds: Sequence[Track], faint: bool) -> None:
-        waiting = [index for index, new in enumerate(come) if index not in chosen and new.faint == faint]
+    def match(olds: Sequence[Track], indices: Sequence[int]) -> None:
+        waiting = [index for index in indices if index not in chosen]
         matched = _continuations(left(olds), [come[index].track for index in waiting])
         chosen.update({waiting[n]: old for n, old in matched.items()})
 
-    match(gone, faint=False)
-    match(covered, faint=False)
-    match(gone, faint=True)
-    for index, new in enumerate(come):
-        if index not in chosen and not new.faint and (old := _resized(new, left(gone))):
+    match(gone, clear)
+    match(covered, [index for index in clear if come[index].sure])
+    match(gone, faint)
+    for index in (*clear, *faint):
+        if index not in chosen and (old := _resized(come[index], left(gone))):
             chosen[index] = old
     return chosen
 

@@ -19,7 +19,7 @@ from vision.naming import Seen, continued, predecessors, same_place
 from vision.overhead import cells_under, grown
 from vision.paint import light_around, paint_of, spread_over
 from vision.scanner import Scan, Scanner
-from vision.stillness import RESEMBLES, UNTOUCHED, Snapshot
+from vision.stillness import RESEMBLES, UNTOUCHED, LastRead, Snapshot
 from vision.terrain import Piece
 
 _AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
@@ -61,6 +61,7 @@ class Tracker:
         self._tracks = {track.id: track for track in known}
         self._lifted: list[Track] = []
         self._snapshots: dict[Footprint, Snapshot] = {}
+        self._last_read = LastRead(scanner.survey.reference)
         self._holds = Holds()
         self._next_id = first_id
         self._blind_ground: Outlines = ()
@@ -145,7 +146,8 @@ class Tracker:
         track = Track(
             0, found.footprint, paint, floors=found.floors, flat=found.flat, confidence=round(found.confidence, 2)
         )
-        return Seen(track, found.confidence >= _SURE, faint, found.otherwise)
+        overlooked = self._last_read.overlooked(as_seen(found.footprint, camera), scan.picture, reference)
+        return Seen(track, found.confidence >= _SURE, faint, found.otherwise, overlooked)
 
     def _update(self, scan: Scan, due: Due, zone: Array) -> None:
         camera = self.scanner.overhead.camera
@@ -173,6 +175,8 @@ class Tracker:
         clear = (new for new in seen if self._share(new.footprint, unseeable) < _TOUCHED)
         self._name([new for new in clear if self._centred_in(new.footprint, zone)], self._lifted + gone, covered)
         self._take_snapshots(scan.picture)
+        models = self.scanner.cells_of([track.footprint for track in self._tracks.values()])
+        self._last_read.remember(scan.picture, zone & ~grown(unseeable, _AROUND_MM), models)
 
     def _take_snapshots(self, picture: Array) -> None:
         """Of each base that is newly in its place. The others keep theirs, so that small changes add up."""

@@ -9,7 +9,8 @@ from hardware.virtual import clutter
 from hardware.virtual.solids import BALL, Paint, placed, standing
 from tabletop.shapes import Base, Footprint
 from tabletop.tracks import ALIKE, Track, paint_gap
-from tests.support.yard import HOUSE_AT, OVAL, RED, WEBCAM, Yard
+from tests.support.yard import HOUSE_AT, OVAL, RED, ROUND, SMALL, WEBCAM, Yard
+from vision import scanner
 from vision.tracker import Tracker
 
 PLACES = [(300, 100), (345, 110), (600, 200), (500, 450)]
@@ -177,3 +178,48 @@ def test_two_models_that_change_places_keep_their_ids(yard):
     yard.table.put(0, PLACES[2])
     tracks = yard.watch()
     assert [id_at(tracks, PLACES[n]) for n in (2, 0)] == [yard.ids[0], yard.ids[2]]
+
+
+def misread(monkeypatch, place, how):
+    """The base at a place is read as `how` makes it, or not at all if that gives None."""
+    find_bases = scanner.find_bases
+
+    def found(*given):
+        read = (how(each) if math.dist(each.footprint.centre, place) < 5 else each for each in find_bases(*given))
+        return list(filter(None, read))
+
+    monkeypatch.setattr(scanner, "find_bases", found)
+
+
+@pytest.mark.parametrize("gain", [1, 0.6])
+def test_a_model_that_was_overlooked_is_not_one_that_is_taken_off_as_it_is_found(yard, monkeypatch, gain):
+    yard.add(450, 250)
+    misread(monkeypatch, (450, 250), lambda _: None)
+    assert yard.watch() == yard.before
+    yard.table.put(0, None)
+    yard.watch()
+    monkeypatch.undo()
+    yard.tracker.look_again()
+    tracks = yard.watch(6, lambda frame: cv2.convertScaleAbs(frame, alpha=gain))
+    assert id_at(tracks, (450, 250)) not in yard.ids
+    assert yard.ids[0] not in tracks
+
+
+def test_a_doubtful_base_does_not_draw_a_model_from_under_its_cover(yard, monkeypatch):
+    yard.table.add_thing([standing(BALL, (*PLACES[2], 0), (60, 60, 50), RED.trim)])
+    misread(monkeypatch, PLACES[2], lambda _: None)
+    misread(monkeypatch, (450, 250), lambda found: replace(found, confidence=0.6))
+    yard.add(450, 250, livery=RED)
+    tracks = yard.watch()
+    assert id_at(tracks, PLACES[2]) == yard.ids[2]
+    assert tracks[yard.ids[2]].hidden
+
+
+def test_a_moved_model_is_followed_to_a_faint_base_that_is_read_as_the_next_size(yard, monkeypatch):
+    def poorly(found):
+        return replace(found, footprint=replace(found.footprint, base=SMALL, error=9), confidence=0.2, otherwise=())
+
+    misread(monkeypatch, (450, 250), poorly)
+    tracks = yard.carry((0, (450, 250)))
+    assert id_at(tracks, (450, 250)) == yard.ids[0]
+    assert tracks[yard.ids[0]].footprint.base == ROUND
