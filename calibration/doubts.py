@@ -1,14 +1,17 @@
-"""A mistyped height can be soaked up by an impossible lens. These checks refuse such a fit, and name the figure."""
+"""A mistyped height can be soaked up by an impossible lens. These checks refuse or doubt it, and name the figure."""
 
 from __future__ import annotations
 
 import math
 
+from calibration.camera import Camera, Lens
 from calibration.solver import Fit
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
 
 _VIEW_DEGREES = (45, 120)  # across the diagonal: from a phone at twice its zoom to the widest webcam
+_USUAL_DEGREES = (55, 103)  # ordinary webcams and phones, with a little to spare
+_TYPICAL_DEGREES = 78
 _HEIGHT_SLIP = 0.06  # a tape held up to a ceiling does better than this
 _UNIT_ADVICE = "Measure it again, from the table up to the lens, and give its unit, like 1600mm or 63in."
 
@@ -17,8 +20,29 @@ def _named(height_mm: float) -> str:
     return f'A height of {height_mm:.0f} mm ({in_inches(height_mm):.0f}")'
 
 
-def check_height_as_shown(typed_mm: float, fit: Fit) -> None:
-    if abs((shown := fit.camera.eye_mm[2]) / typed_mm - 1) > _HEIGHT_SLIP:
+def _view_degrees(lens: Lens) -> float:
+    return math.degrees(2 * math.atan(math.hypot(*lens.size_px) / 2 / lens.focal_px[0]))
+
+
+def _would_take(typed_mm: float, lens: Lens) -> str:
+    view = _view_degrees(lens)
+    return f"{_named(typed_mm)} would take a lens that sees {view:.0f} degrees, where a webcam sees 60 to 100."
+
+
+def doubt_about_height(typed_mm: float | None, camera: Camera) -> str:
+    """For a lens that is known only by the typed height. Such lenses exist, so the players have the last word."""
+    view = _view_degrees(camera.lens)
+    if not typed_mm or _USUAL_DEGREES[0] < view < _USUAL_DEGREES[1]:
+        return ""
+    usual_mm = typed_mm * math.tan(math.radians(view / 2)) / math.tan(math.radians(_TYPICAL_DEGREES / 2))
+    return (
+        f"{_would_take(typed_mm, camera.lens)} An ordinary one would be about {round(usual_mm, -2):.0f} mm up. "
+        "Check the height, from the table up to the lens: a wrong one misplaces models on terrain."
+    )
+
+
+def check_height_as_shown(typed_mm: float, fit: Fit, within: float = 0) -> None:
+    if abs(typed_mm / (shown := fit.camera.eye_mm[2]) - 1) > max(within, _HEIGHT_SLIP):
         raise BadInputError(
             f"{_named(typed_mm)} does not fit the photos, which show about {shown:.0f} mm. {_UNIT_ADVICE}"
         )
@@ -30,10 +54,8 @@ def check_height(fit: Fit) -> None:
     if not typed:
         return
     check_height_as_shown(typed, fit)
-    view = math.degrees(2 * math.atan(math.hypot(*lens.size_px) / 2 / lens.focal_px[0]))
-    if not fit.evidence.lens and not _VIEW_DEGREES[0] < view < _VIEW_DEGREES[1]:
+    if not fit.evidence.lens and not _VIEW_DEGREES[0] < _view_degrees(lens) < _VIEW_DEGREES[1]:
         raise BadInputError(
-            f"{_named(typed)} would take a lens that sees {view:.0f} degrees, where a webcam sees 60 to 100. "
-            f"{_UNIT_ADVICE} If it is right, check the mat's size, turn off any zoom, "
+            f"{_would_take(typed, lens)} {_UNIT_ADVICE} If it is right, check the mat's size, turn off any zoom, "
             "or calibrate with the printed sheet, held up and tilted."
         )

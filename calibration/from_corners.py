@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.camera import Lens
-from calibration.doubts import check_height
+from calibration.doubts import check_height, check_height_as_shown
 from calibration.edges import find_edges
 from calibration.solver import Evidence, Fit, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points, table_corners
@@ -22,6 +22,7 @@ _MOST_BOW = 0.04  # of the table's length, in a wide webcam
 _MAX_MISFIT = 0.015  # likewise
 _ANY_DEPTH = 0.1  # as a share: loose enough for the picture to decide
 _SIGMAS = 2.5  # beyond this many of its own standard deviations, the picture contradicts the typed size
+_SHOWS_HEIGHT = 0.4  # a picture that leaves more doubt in the height than this share says nothing of it
 _MOST_SLIP_MM = 20  # up to this, the slip goes into the stated error
 
 
@@ -62,6 +63,7 @@ def calibrate_from_corners(
     slip_mm = (free.stretch - 1) * size_mm[1]
     contradicted = abs(free.stretch - 1) > _SIGMAS * free.stretch_doubt
     if contradicted and abs(slip_mm) > _MOST_SLIP_MM:
+        _check_height_instead(replace(free.evidence, depth_doubt=evidence.depth_doubt))
         raise BadInputError(
             "Those corners are not of a table of {:.0f}x{:.0f} mm: ".format(*size_mm)
             + f"at that length it is about {size_mm[1] + slip_mm:.0f} mm deep. "
@@ -81,6 +83,15 @@ def calibrate_from_corners(
     # It may be the length that is wrong, and then so is the scale.
     by_scale = abs(fit.stretch - 1) * np.linalg.norm(error_grid_points(size_mm), axis=1)
     return fit.calibration(photo, unexplained_mm=max(misfit, _PICKED_WITHIN_PX * mm_per_px) + by_scale)
+
+
+def _check_height_instead(evidence: Evidence) -> None:
+    """From a slant, a wrong height looks like a wrong depth. It is to blame if the size fits an ordinary lens."""
+    if typed_mm := evidence.height_mm:
+        unhung = replace(evidence, height_mm=None)
+        as_typed, free = solve(unhung), solve(replace(unhung, depth_doubt=_ANY_DEPTH))
+        if abs(free.stretch - 1) < free.stretch_doubt and as_typed.height_doubt < _SHOWS_HEIGHT:
+            check_height_as_shown(typed_mm, as_typed, within=as_typed.height_doubt)
 
 
 def _with_edges(evidence: Evidence, photo: Array) -> Fit:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.camera import Camera, Lens
-from calibration.doubts import check_height, check_height_as_shown
+from calibration.doubts import check_height, check_height_as_shown, doubt_about_height
 from calibration.edges import find_edges
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
 from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
@@ -35,6 +35,7 @@ class Report:
     unused: list[str]
     print_scale: float
     left_out_error_mm: float  # 95th percentile, over the corners of each flat sheet when the fit did not use it
+    doubt: str = ""  # about the typed height
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,9 @@ def calibrate_from_shots(
             f"Measurements could be {errors.max():.1f} mm out. "
             f"Add a photo of the sheet lying flat {_place(fit.camera, grid[errors.argmax()], size_mm)}."
         )
-    return Report(calibration, len(flat), len(fit.flat) - len(flat), unused, fit.print_scale, left_out)
+    held = len(fit.flat) - len(flat)
+    doubt = "" if held or lens else doubt_about_height(height_mm, fit.camera)
+    return Report(calibration, len(flat), held, unused, fit.print_scale, left_out, doubt)
 
 
 def _gather(shots: Iterable[Shot], size_mm: Point) -> tuple[Evidence, Array, list[str]]:

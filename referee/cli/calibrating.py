@@ -11,6 +11,7 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
+from calibration.doubts import doubt_about_height
 from calibration.files import photos_in, read_tagged, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_photos import calibrate_from_photos
@@ -20,7 +21,7 @@ from calibration.targets import targets_pdf
 from calibration.turning import lined_up
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
-from referee.cli.options import AsJson, CameraSize, CameraSource, progress
+from referee.cli.options import AsJson, CameraSize, CameraSource, progress, warn
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
 
@@ -69,16 +70,20 @@ def calibrate(
         picked = parse_corners(corners)
         picture, picked = (first.shown, picked) if as_shown else (first.stored, first.in_stored(picked))
         calibration, lines = calibrate_from_corners(picture, picked, size_mm, height_mm, known_lens), []
+        doubt = "" if known_lens else doubt_about_height(height_mm, calibration.camera)
     else:
         pictures = lined_up(map(read_tagged, progress(paths, "Reading")), first.turns if as_shown else 0)
         named = zip((path.name for path in paths), pictures, strict=True)
         report = calibrate_from_photos(named, size_mm, height_mm, known_lens)
-        calibration, details = report.calibration, {k: v for k, v in vars(report).items() if k != "calibration"}
+        calibration, doubt = report.calibration, report.doubt
+        details = {k: v for k, v in vars(report).items() if k not in ("calibration", "doubt")}
         lines = [
             f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
             f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
             *(f"Not used: {name}" for name in report.unused),
         ]
+    if doubt:
+        warn(doubt)
     calibration.model_copy(update={"ignores_tags": not as_shown}).write(out)
     usual, worst, hung = np.median(calibration.error_mm), np.max(calibration.error_mm), calibration.camera.eye_mm[2]
     if as_json:

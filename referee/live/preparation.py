@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from calibration.doubts import doubt_about_height
 from calibration.files import as_jpeg, read_photo
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
@@ -203,13 +204,16 @@ class Preparation:
     def keep_waved(self, sure: bool = False) -> None:
         if not (report := self.waving and self.waving.report):
             raise BadInputError("There are not enough views yet.")
-        self._keep(report.calibration, sure)
+        self._keep(report.calibration, report.doubt, sure)
 
     def tap_corners(self, corners_px: Array, size_mm: Point, height_mm: float | None, sure: bool = False) -> None:
         self.lock_camera(afresh=True)
-        self._keep(calibrate_from_corners(self.frame(), in_order(corners_px), size_mm, height_mm), sure)
+        calibration = calibrate_from_corners(self.frame(), in_order(corners_px), size_mm, height_mm)
+        self._keep(calibration, doubt_about_height(height_mm, calibration.camera), sure)
 
-    def _keep(self, calibration: Calibration, sure: bool) -> None:
+    def _keep(self, calibration: Calibration, doubt: str, sure: bool) -> None:
+        if doubt and not sure:
+            raise DoubtError(doubt)
         if self.calibration and not sure:
             old, new = (float(np.median(each.error_mm)) for each in (self.calibration, calibration))
             if new > max(_FAR_WORSE * old, old + _NOTICEABLE_MM):

@@ -1,4 +1,5 @@
 import subprocess
+import re
 from dataclasses import replace
 
 import cv2
@@ -17,6 +18,7 @@ from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
 from tabletop.errors import BadInputError
+from tests.support.crowds import tripod
 from tests.support.tables import true_calibration
 
 SIZE = (1100, 760)
@@ -180,6 +182,27 @@ def test_a_height_in_the_wrong_unit_is_refused(table, photos, height):
 @pytest.mark.parametrize("height", [560, 700])
 def test_a_wrong_height_that_no_picture_could_show_does_not_bend_the_mat(table, height):
     assert errors_of(calibrate_from_corners(table.photo(), CORNERS, SIZE, height)).max() < 2
+
+
+@pytest.mark.parametrize("height", [550, 600, 700, 2000])
+def test_a_height_that_takes_an_unusual_lens_is_doubted_by_name(table, height):
+    camera = calibrate_from_corners(table.photo(), CORNERS, SIZE, height).camera
+    assert re.match(rf"A height of {height} mm .* about 1[23]00 mm up", doubts.doubt_about_height(height, camera))
+
+
+def test_a_height_is_doubted_with_flat_sheets_too_and_the_true_one_is_not(photos):
+    assert "A height of 650 mm" in calibrate_from_photos(photos[:7], SIZE, 650).doubt
+    assert not calibrate_from_photos(photos[:7], SIZE, 1300).doubt
+
+
+def test_from_a_slant_a_wrong_height_is_not_blamed_on_the_mat():
+    webcam = tripod(SIZE, WEBCAM.size_px)
+    photo = VirtualTable(SIZE, any_mat(np.random.default_rng(3), SIZE, 1.5), webcam).photo()
+    corners = webcam.to_pixels(np.pad(table_corners(SIZE), ((0, 0), (0, 1))))
+    with pytest.raises(BadInputError, match=r"A height of 600 mm .* show about (9\d|10\d)\d mm"):
+        calibrate_from_corners(photo, corners, SIZE, 600)
+    with pytest.raises(BadInputError, match="mm deep"):
+        calibrate_from_corners(photo, corners, (1100, 860), webcam.eye[2])
 
 
 def test_an_odd_lens_is_believed_once_tilted_sheets_show_it_as_the_refusal_says(table, photos, monkeypatch):

@@ -66,6 +66,14 @@ def calibrated(table, tmp_path_factory):
     return out
 
 
+def test_an_unlikely_height_is_warned_of(table, tmp_path, capsys):
+    photo, corners = saved(tmp_path / "empty.jpg", table.photo(), 0), " ".join(f"{x},{y}" for x, y in CORNERS)
+    options = ["--corners", corners, "--size", "900x560mm", "--out", str(tmp_path / "table.json"), "--json"]
+    for height, warned in (("500mm", True), ("1050mm", False)):
+        assert run(["calibrate", str(photo), *options, "--height", height]) == 0
+        assert ("A height of" in capsys.readouterr().err) == warned
+
+
 def test_corners_are_picked_as_the_photo_is_shown(calibrated):
     assert Calibration.read(calibrated).camera.to_table(CORNERS) == pytest.approx(table_corners(SIZE), abs=2)
 

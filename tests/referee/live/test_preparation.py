@@ -9,7 +9,7 @@ from calibration.table import table_corners
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.table import VirtualTable
 from referee.live.memory import data_folder
-from referee.live.preparation import Preparation
+from referee.live.preparation import DoubtError, Preparation
 from tabletop.errors import BadInputError
 from tests.support.tables import true_calibration
 from tests.support.usb import Camera, Computer
@@ -31,6 +31,16 @@ def calibrated(source):
         table.tap_corners(CORNERS, SIZE, 1050)
         table.take_empty()
         return table.calibration
+
+
+def test_an_unlikely_height_is_kept_only_when_the_players_insist(bare):
+    with webcam(lambda: bare) as camera, closing(Preparation()) as table:
+        table.choose_camera(camera.url)
+        with pytest.raises(DoubtError, match="A height of 500 mm"):
+            table.tap_corners(CORNERS, SIZE, 500)
+        assert not table.calibration
+        table.tap_corners(CORNERS, SIZE, 500, sure=True)
+        assert table.calibration.camera.eye_mm[2] == pytest.approx(500, abs=10)
 
 
 def test_a_remembered_calibration_is_not_used_on_another_mat():
