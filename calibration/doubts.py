@@ -41,8 +41,8 @@ def doubt_about_height(typed_mm: float | None, camera: Camera) -> str:
     )
 
 
-def check_height_as_shown(typed_mm: float, fit: Fit, within: float = 0) -> None:
-    if abs(typed_mm / (shown := fit.camera.eye_mm[2]) - 1) > max(within, _HEIGHT_SLIP):
+def check_height_as_shown(typed_mm: float, fit: Fit) -> None:
+    if abs((shown := fit.camera.eye_mm[2]) / typed_mm - 1) > _HEIGHT_SLIP:
         raise BadInputError(
             f"{_named(typed_mm)} does not fit the photos, which show about {shown:.0f} mm. {_UNIT_ADVICE}"
         )

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.camera import Lens
-from calibration.doubts import check_height, check_height_as_shown
+from calibration.doubts import check_height
 from calibration.edges import find_edges
 from calibration.solver import Evidence, Fit, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points, table_corners
@@ -63,10 +63,10 @@ def calibrate_from_corners(
     slip_mm = (free.stretch - 1) * size_mm[1]
     contradicted = abs(free.stretch - 1) > _SIGMAS * free.stretch_doubt
     if contradicted and abs(slip_mm) > _MOST_SLIP_MM:
-        _check_height_instead(replace(free.evidence, depth_doubt=evidence.depth_doubt))
         raise BadInputError(
             "Those corners are not of a table of {:.0f}x{:.0f} mm: ".format(*size_mm)
             + f"at that length it is about {size_mm[1] + slip_mm:.0f} mm deep. "
+            + _or_the_height(replace(free.evidence, depth_doubt=evidence.depth_doubt))
             + "Measure the mat and the height again, and check that the first two corners are the ends of a long edge."
         )
     # Forcing a wrong shape on the picture would bend the lens, and throw everything out by far more than the slip.
@@ -85,13 +85,13 @@ def calibrate_from_corners(
     return fit.calibration(photo, unexplained_mm=max(misfit, _PICKED_WITHIN_PX * mm_per_px) + by_scale)
 
 
-def _check_height_instead(evidence: Evidence) -> None:
-    """From a slant, a wrong height looks like a wrong depth. It is to blame if the size fits an ordinary lens."""
-    if typed_mm := evidence.height_mm:
-        unhung = replace(evidence, height_mm=None)
-        as_typed, free = solve(unhung), solve(replace(unhung, depth_doubt=_ANY_DEPTH))
-        if abs(free.stretch - 1) < free.stretch_doubt and as_typed.height_doubt < _SHOWS_HEIGHT:
-            check_height_as_shown(typed_mm, as_typed, within=as_typed.height_doubt)
+def _or_the_height(evidence: Evidence) -> str:
+    """From a slant, a wrong height looks like a wrong depth. It is named too, if the size fits an ordinary lens."""
+    unhung = replace(evidence, height_mm=None)
+    as_typed, free = solve(unhung), solve(replace(unhung, depth_doubt=_ANY_DEPTH))
+    if not evidence.height_mm or abs(free.stretch - 1) > free.stretch_doubt or as_typed.height_doubt > _SHOWS_HEIGHT:
+        return ""
+    return f"Or the height is not {evidence.height_mm:.0f} mm, but about {round(as_typed.camera.eye_mm[2], -1):.0f}. "
 
 
 def _with_edges(evidence: Evidence, photo: Array) -> Fit:

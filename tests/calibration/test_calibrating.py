@@ -1,5 +1,5 @@
-import subprocess
 import re
+import subprocess
 from dataclasses import replace
 
 import cv2
@@ -184,7 +184,7 @@ def test_a_wrong_height_that_no_picture_could_show_does_not_bend_the_mat(table, 
     assert errors_of(calibrate_from_corners(table.photo(), CORNERS, SIZE, height)).max() < 2
 
 
-@pytest.mark.parametrize("height", [550, 600, 700, 2000])
+@pytest.mark.parametrize("height", [560, 600, 700, 2000])
 def test_a_height_that_takes_an_unusual_lens_is_doubted_by_name(table, height):
     camera = calibrate_from_corners(table.photo(), CORNERS, SIZE, height).camera
     assert re.match(rf"A height of {height} mm .* about 1[23]00 mm up", doubts.doubt_about_height(height, camera))
@@ -195,13 +195,13 @@ def test_a_height_is_doubted_with_flat_sheets_too_and_the_true_one_is_not(photos
     assert not calibrate_from_photos(photos[:7], SIZE, 1300).doubt
 
 
-def test_from_a_slant_a_wrong_height_is_not_blamed_on_the_mat():
+def test_from_a_slant_a_wrong_height_is_named_beside_the_depth():
     webcam = tripod(SIZE, WEBCAM.size_px)
     photo = VirtualTable(SIZE, any_mat(np.random.default_rng(3), SIZE, 1.5), webcam).photo()
     corners = webcam.to_pixels(np.pad(table_corners(SIZE), ((0, 0), (0, 1))))
-    with pytest.raises(BadInputError, match=r"A height of 600 mm .* show about (9\d|10\d)\d mm"):
+    with pytest.raises(BadInputError, match=r"height is not 600 mm, but about (9\d|10\d)0"):
         calibrate_from_corners(photo, corners, SIZE, 600)
-    with pytest.raises(BadInputError, match="mm deep"):
+    with pytest.raises(BadInputError, match=r"about 7[56]\d mm deep"):
         calibrate_from_corners(photo, corners, (1100, 860), webcam.eye[2])
 
 
