@@ -12,6 +12,12 @@ from tabletop.shapes import Footprint, Point, in_inches, inches
 Verdict = Literal["legal", "too_close", "illegal"]
 GRAVITY: tuple[Verdict, ...] = ("legal", "too_close", "illegal")
 ON_THE_BOUND = inches(1e-6)
+ANY_DISTANCE = inches(500)  # the reach of a move that has no limit: past any way across a table
+
+
+def is_a_limit(reach: float) -> bool:
+    """Rather than ANY_DISTANCE, give or take what rules add to a move and take off it."""
+    return reach < ANY_DISTANCE / 2
 
 
 def tape(length: float) -> str:
@@ -75,6 +81,8 @@ def at_most(bound: float, distance: Distance, rule: str, what: str) -> Ruling:
     """`what` says what was measured, with {} for the figure."""
     over = distance.length - bound
     text = f"{what.format(tape(distance.length))}{distance.to}"
+    if not is_a_limit(bound):
+        return replace(_ruled(bound, distance, -over, rule, text), allowed=None)
     text += f", {tape(over)} over the {tape(bound)} allowed" if over > ON_THE_BOUND else f" of {tape(bound)} allowed"
     return _ruled(bound, distance, -over, rule, text)
 

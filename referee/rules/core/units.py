@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from referee.geometry.gaps import Shape
 from referee.rules.core.ability import Ability
+from referee.rules.core.ruling import ANY_DISTANCE
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base, Footprint, inches
 
@@ -89,10 +90,9 @@ class Unit:
         return default
 
     @property
-    def known_move(self) -> float:
-        if self.move is None:
-            raise BadInputError(f"{self.name} needs a Move.")
-        return self.move
+    def allowance(self) -> float:
+        """Its Move. One that nobody has given is no limit: the unit is measured, and never faulted on a guess."""
+        return ANY_DISTANCE if self.move is None else self.move
 
 
 class Thing(NamedTuple):

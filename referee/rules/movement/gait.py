@@ -8,9 +8,6 @@ from typing import Literal
 
 from referee.rules.core.board import IMPASSABLE
 from referee.rules.core.units import Thing
-from tabletop.shapes import inches
-
-ANY_DISTANCE = inches(500)  # the reach of a move that has no limit: past any way across a table
 
 # When a model that meets rough terrain has to roll: for how far it gets ("slowed"), or for its life.
 Risk = Literal["none", "slowed", "crossing", "landing", "either_end"]

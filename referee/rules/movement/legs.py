@@ -16,9 +16,9 @@ from referee.geometry.paths import Clearance, Course, Going, Path
 from referee.rules.core.board import OBSTACLES, Board, level_with
 from referee.rules.core.checks import gap_to_nearest, near
 from referee.rules.core.limits import Away, Inside, Limit, off
-from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, tape, verdict_of
+from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, verdict_of
 from referee.rules.core.units import Thing
-from referee.rules.movement.gait import ANY_DISTANCE, Gait
+from referee.rules.movement.gait import Gait
 from tabletop.shapes import Array, Footprint, inches
 
 _SEARCH_BEYOND = inches(8)  # past the allowance, so that a fault can say by how much
@@ -219,8 +219,6 @@ def length_ruling(gait: Gait, leg: Leg, verb: str, leeway: float) -> Ruling:
     elif path.points[2:]:
         what += " round what was in the way"
     ruling = at_most(gait.reach, Distance(leg.cost, leg.error, path.points), gait.rule, what)
-    if gait.reach >= ANY_DISTANCE:
-        ruling = replace(ruling, text=what.format(tape(leg.cost)), allowed=None)
     ruling = replace(ruling, travelled=True).eased(leeway)
     if ruling.verdict != "illegal":
         return ruling

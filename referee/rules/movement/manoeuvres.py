@@ -10,8 +10,8 @@ import numpy as np
 
 from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
-from referee.rules.core.ruling import Ruling, holds
-from referee.rules.movement.gait import ANY_DISTANCE, Gait
+from referee.rules.core.ruling import ANY_DISTANCE, Ruling, holds
+from referee.rules.movement.gait import Gait
 from referee.rules.movement.kinds import DIFFICULT_TERRAIN, FELL_BACK, Kind, Trip, When
 from referee.rules.movement.melee import Melee
 from tabletop.shapes import inches

@@ -13,12 +13,12 @@ from scipy.spatial.distance import cdist
 
 from referee.rules.abilities.effects import Way
 from referee.rules.abilities.variants import abilities_at_hand, variants
-from referee.rules.core.board import Board
+from referee.rules.core.board import MOVEMENT, Board
 from referee.rules.core.dice import Roll, Scatter
 from referee.rules.core.house import HouseRules
 from referee.rules.core.limits import judge_places
 from referee.rules.core.objectives import holders
-from referee.rules.core.ruling import GRAVITY, Ruling, verdict_of
+from referee.rules.core.ruling import GRAVITY, Ruling, is_a_limit, verdict_of
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Figure
 from referee.rules.movement.arrivals import Arrival, judge_others
@@ -115,6 +115,9 @@ def _move(kind: Kind, situation: Situation, system: System, scene: _Written) -> 
     if not figures or len(action.to) != len(figures) or len(action.angles or action.to) != len(figures):
         count = f"each of the {len(figures)} models of {board.unit.name} on the table"
         raise BadInputError(f"`to` needs a place, and any `angles` an angle, for {count}.")
+    for unit in (each for each in board.squad.profiles if each.move is None and not system.move_by_type):
+        if not is_a_limit(kind.gait(board.as_profile(unit)).reach) and kind.when.slot == MOVEMENT:
+            raise BadInputError(f"{unit.name} needs a Move.")
     if kind.when.either_side:  # a unit that is said to make a move of the fight is taken to be fighting
         board = board.with_own(replace(board.squad, status=(*board.squad.status, CHARGED)))
     roll, tries = scene.d6(kind.name, kind.dice(board).count) if scene.dice else (), []

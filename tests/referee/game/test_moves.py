@@ -229,3 +229,12 @@ def test_a_certain_climb_is_added_except_where_moves_are_measured_level(game, ru
     table = game(rules, (10, 10))
     table.do(Sight(tracks=(Track(2, replace(at(10, 15.5), z=100, z_error=z_error)),)))
     assert table.last.rulings[0].measured == pytest.approx(cost * 25.4, abs=0.2)
+
+
+@pytest.mark.parametrize("rules", ["li", "oa", "w10", "w11"])
+def test_a_move_that_nobody_gave_is_measured_and_never_too_far(game, rules):
+    table = game(rules, (10, 10), move=None)
+    table.move(t2=(10, 27))
+    assert (table.state.last_call("move", 2).text, table.broken) == ('Moved 17"', set())
+    table.move(t2=(-0.2, 27))
+    assert table.broken == {"GEN-2"}

@@ -48,7 +48,7 @@ def gait(board: Board) -> Gait:
     sure_footed = is_infantry(unit) or (unit.type == "walker" and scale(unit) == 1) or unit.has("Nimble")
     on_foot = Gait(
         "LI-C-4",
-        unit.known_move,
+        unit.allowance,
         inches(house.engagement_zone),
         "LI-C-6",
         closed=IMPASSABLE if is_infantry(unit) else IMPASSABLE + BUILDINGS,
@@ -72,7 +72,7 @@ def gait(board: Board) -> Gait:
 def marching(board: Board) -> Gait:
     house = board.house.li
     times = house.infantry_march if is_infantry(board.unit) else house.march
-    return replace(gait(board), reach=board.unit.known_move * times)
+    return replace(gait(board), reach=board.unit.allowance * times)
 
 
 def _parts(squad: Squad) -> list[list[Figure]]:
@@ -86,7 +86,7 @@ def _parts(squad: Squad) -> list[list[Figure]]:
 
 def _charging(board: Board) -> Gait:
     """Where a sub-unit has its own Order token, one part may Charge while another Marches."""
-    move = board.unit.known_move
+    move = board.unit.allowance
     otherwise = marching(board) if len(_parts(board.squad)) > 1 and not board.squad.order else None
     charging = manoeuvres.charging(gait(board), "LI-C-4", move)
     return replace(charging, into_contact=move * board.house.li.charge, otherwise=otherwise)

@@ -29,7 +29,7 @@ _REACTS_WITHIN = inches(12)
 def gait(board: Board) -> Gait:
     # A barricade is Difficult Terrain (OA-G-5), which takes 2" off the move (OA-C-10).
     rough = (*DIFFICULT, "barricade")
-    return Gait("OA-C-4", board.unit.known_move, inches(1), "OA-C-4", rough=rough, rough_toll=inches(2), level=True)
+    return Gait("OA-C-4", board.unit.allowance, inches(1), "OA-C-4", rough=rough, rough_toll=inches(2), level=True)
 
 
 def is_locked(squad: Squad, board: Board) -> bool:
@@ -64,7 +64,7 @@ def _may_charge(board: Board) -> list[Ruling]:
 
 
 def _setting_up(board: Board) -> Gait:
-    reach = 1 + bisect_left(_SET_UP_STEPS, round(_initiative(board) + in_inches(board.unit.known_move)))
+    reach = 1 + bisect_left(_SET_UP_STEPS, round(_initiative(board) + in_inches(board.unit.allowance)))
     return replace(gait(board), rule="OA-C-9", reach=inches(reach), rough_toll=0)
 
 
@@ -81,7 +81,7 @@ MOVES = [
         "rush",
         "Rush",
         "Rushed",
-        lambda board: replace(gait(board), reach=board.unit.known_move + inches(_initiative(board))),
+        lambda board: replace(gait(board), reach=board.unit.allowance + inches(_initiative(board))),
         When(rarity=1),
         needs=_may_move,
         leaves=(MOVED, RUSHED),

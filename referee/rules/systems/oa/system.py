@@ -25,7 +25,7 @@ def _has_just_landed(board: Board) -> bool:
 def _from_the_hull(board: Board) -> float:
     """After a drop it goes no farther than the hatch. Room for a second rank is allowed, since not all can touch."""
     if not _has_just_landed(board):
-        return board.unit.known_move
+        return board.unit.allowance
     return TOUCHING + max(base.width for base in board.squad.bases_waiting)
 
 
@@ -42,7 +42,7 @@ _GARRISONS = Garrisoning(
     "OA-C-15",
     "OA-C-15",
     movement.gait,
-    lambda board: board.unit.known_move + inches(2),
+    lambda board: board.unit.allowance + inches(2),
     lambda board: holds(board.unit.type in ("infantry", "jump"), "OA-C-15", "Only Infantry can garrison a building"),
 )
 

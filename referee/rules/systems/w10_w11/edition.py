@@ -111,7 +111,7 @@ class Edition:
 
     def gait(self, board: Board) -> Gait:
         """Of a Normal move."""
-        return self.with_any_flight(self.walking(board, 11, board.unit.known_move), board)
+        return self.with_any_flight(self.walking(board, 11, board.unit.allowance), board)
 
     def may_stand(self, ends: Sequence[Footprint], board: Board) -> list[Ruling]:
         """Only some models may stop above a ruin's ground floor."""

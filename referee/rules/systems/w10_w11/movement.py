@@ -9,9 +9,9 @@ import shapely
 from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.limits import Away
-from referee.rules.core.ruling import Distance, Ruling, at_least, holds
+from referee.rules.core.ruling import ANY_DISTANCE, Distance, Ruling, at_least, holds
 from referee.rules.core.scene import Scene
-from referee.rules.movement.gait import ANY_DISTANCE, Gait
+from referee.rules.movement.gait import Gait
 from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Kind, Trip, When
 from referee.rules.movement.legs import straight_legs
 from referee.rules.movement.rulings import Judged
@@ -58,7 +58,7 @@ class Movement:
 
     def _falling_back(self, board: Board) -> Gait:
         edition = self.edition
-        round_them = replace(edition.walking(board, 13, board.unit.known_move), crosses_zones=True)
+        round_them = replace(edition.walking(board, 13, board.unit.allowance), crosses_zones=True)
         if flies(board.unit):
             return edition.with_any_flight(round_them, board)
         return replace(round_them, otherwise=replace(round_them, in_the_way=(), also=edition.rule(14)))
@@ -140,7 +140,7 @@ class Movement:
                 id="advance",
                 name="Advance",
                 verb="Advanced",
-                gait=lambda board: edition.with_any_flight(edition.walking(board, 12, board.unit.known_move), board),
+                gait=lambda board: edition.with_any_flight(edition.walking(board, 12, board.unit.allowance), board),
                 when=When(rarity=1),
                 dice=lambda _board: Dice(1),
                 needs=self._may_move,

@@ -131,11 +131,11 @@ class Reserves:
             may_get_out=self._may_get_out,
             moves_on=stood_still,
             onward=(
-                Onward("disembark_and_move", "Disembark and move", lambda board: board.unit.known_move),
+                Onward("disembark_and_move", "Disembark and move", lambda board: board.unit.allowance),
                 Onward(
                     "disembark_and_advance",
                     "Disembark and Advance",
-                    lambda board: board.unit.known_move + _BEST_ADVANCE,
+                    lambda board: board.unit.allowance + _BEST_ADVANCE,
                     (ADVANCED,),
                 ),
             ),
