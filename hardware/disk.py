@@ -67,7 +67,7 @@ def rename(path: Path, new_path: Path) -> Path:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Whole or not at all, so that a full disk or a crash leaves the old one."""
-    draft = path.with_suffix(".new")
+    draft = path.with_name(f"{path.name}.new")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
@@ -76,4 +76,6 @@ def replace_file(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())  # or a power cut can leave the new name on an empty file
         rename(draft, path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise BadInputError(f"Cannot write {path}. {why_not_written(error)}") from error

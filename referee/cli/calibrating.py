@@ -22,6 +22,7 @@ from calibration.turning import lined_up
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress, warn
+from referee.cli.saving import save
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
 
@@ -84,7 +85,7 @@ def calibrate(
         ]
     if doubt:
         warn(doubt)
-    calibration.model_copy(update={"ignores_tags": not as_shown}).write(out)
+    save(out, calibration.model_copy(update={"ignores_tags": not as_shown}).model_dump_json(indent=1).encode())
     usual, worst, hung = np.median(calibration.error_mm), np.max(calibration.error_mm), calibration.camera.eye_mm[2]
     if as_json:
         print(json.dumps({"error": usual, "worst_error": worst, "height": hung} | details))
@@ -104,7 +105,7 @@ def lens(
     pictures = (read_tagged(path).stored for path in progress(photos_in(folder), "Reading"))
     measured = measure_lens(pictures, parse_board(board))
     if out:
-        write_bytes(out, measured.lens.model_dump_json(indent=1).encode())
+        save(out, measured.lens.model_dump_json(indent=1).encode())
     figures = {"focal": measured.lens.focal_px[0], "rms": measured.rms_px, "views": measured.views}
     words = "The focal length is {focal:.1f} px, from {views} views that fit to {rms:.2f} px."
     print(json.dumps(figures) if as_json else words.format(**figures))

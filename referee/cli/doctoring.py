@@ -14,7 +14,7 @@ from referee.cli.dice import Plain
 from referee.cli.options import AsJson
 from tabletop.errors import BadInputError
 
-_MARKS = {True: "ok", False: "MEND", None: "note"}
+_MARKS = {True: "ok", False: "FIX", None: "note"}
 _HEADING = "Table Referee: a check of this computer"
 
 

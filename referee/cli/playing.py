@@ -111,7 +111,7 @@ def play(
                 opening: list[Command] = [] if news == SetRules() else [news]
                 path = night.begin(setup, dice_port, opening)
                 remember_if_possible(rules=news.rules, house=news.house)
-                print(f"The game is resumed from {path}. To start another, put it away on the dashboard.")
+                print(f"The game is resumed from {path}. To start another, close it on the dashboard.")
             else:
                 path = night.begin(setup, dice_port, opening_as_remembered(choice))
                 remember_if_possible(rules=choice.rules, house=choice.house)

@@ -11,8 +11,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from calibration.files import write_bytes
 from referee.cli.options import AsJson, progress
+from referee.cli.saving import save
 from referee.cli.serving import DEFAULT_PORT, NoBrowser, Port, show
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
@@ -21,6 +21,7 @@ from referee.live import rescan as rescanning
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.record import verify as verifying
+from referee.record.excerpts import complaint_in
 from referee.record.exports import battle_report, event_lines
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
@@ -46,7 +47,7 @@ def _rescan(file: GameFile, as_json: bool) -> bool:
 def _export(path: Path, text: str, game: Path) -> None:
     if path.exists() and (path.samefile(game) or path.suffix.lower() == ".game"):
         raise BadInputError(f"{path} is a game, and would be lost. Choose another name.")
-    write_bytes(path, text.encode())
+    save(path, text.encode())
     print(f"Wrote {path}", file=sys.stderr)
 
 
@@ -62,6 +63,8 @@ def replay(
 ) -> None:
     """Step through a recorded game, check it or export it."""
     with closing(GameFile(game)) as file:
+        if complaint := complaint_in(file):
+            print(complaint, file=sys.stderr)
         if report:
             _export(report, battle_report(Replay(file)), game)
         if events:

@@ -49,7 +49,7 @@ def _require_same_table(match: Match, size: Point) -> None:
 
 def _said(state: State, call: Call, t: float) -> str:
     about = f"{state.title(call.unit)}: " if call.unit else ""
-    mark = "FAULT " if call.is_fault else {"": "", "waived": "waived ", "let_stand": "let stand "}[call.fate]
+    mark = "FAULT " if call.is_fault else {"": "", "waived": "allowed ", "let_stand": "played on "}[call.fate]
     rule = f" ({call.rulings[0].rule})" if call.is_fault and call.rulings else ""
     return f"{t:7.1f} s  round {call.turn.round}  {mark}{about}{call.text}{rule}"
 

@@ -48,7 +48,7 @@ _HANDLERS: dict[type, _Handler] = {
     commands.PressClock: _Handler(clock.press),
     commands.StopClock: _Handler(clock.stop, while_paused=True),
     commands.SetRules: _Handler(agreements.set_rules, "the change of rules", while_paused=True),
-    commands.SetLeeway: _Handler(agreements.set_leeway, "the change of leeway"),
+    commands.SetLeeway: _Handler(agreements.set_leeway, "the change of margin"),
     commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
     commands.Waive: _Handler(agreements.waive, "allowing the fault"),
     commands.AddScore: _Handler(scoring.add_score, "the score", once=True),
@@ -108,7 +108,7 @@ def _tap(state: State, after: State, command: commands.Command, handler: _Handle
 def decide(state: State, command: commands.Command, now: float = 0) -> list[Event]:
     """`now` is the time in seconds, which only the chess clock heeds."""
     draft, handler = Draft(state, now), _HANDLERS[type(command)]
-    require(handler.while_paused or not state.paused, "The game is paused. Play on first.")
+    require(handler.while_paused or not state.paused, "The game is paused. Resume it first.")
     if isinstance(command, commands.Tap) and handler.once and command.seen is not None:
         is_new = command.seen >= state.tapped.get(_key(command), 0)
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")

@@ -81,7 +81,7 @@ class Night:
     def between_games(self) -> Iterator[Preparation]:
         with self.held() as table:
             if self.match:
-                raise BadInputError("A game is being played. Put it away first.")
+                raise BadInputError("A game is being played. Close it first.")
             yield table
 
     def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command]) -> Path:

@@ -14,13 +14,15 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from referee.game.commands import Command
-from referee.game.events import Event, RulesSet, TurnSet
+from referee.game.commands import Command, Sight
+from referee.game.events import Event
 from referee.record import format2, stored
 from referee.record.database import Found, KeptDatabase, Statement, connect, result_code, why_not_saved
 from referee.record.format1 import converting as format1
-from referee.rules.systems.catalogue import USUAL, RuleSet
+from referee.record.summary import SUMMED, TELLING, Summary, summed_up
 from tabletop.errors import BadInputError
+
+__all__ = ["FORMAT", "GameFile", "NotSavedError", "Patch", "Step", "Summary"]
 
 FORMAT = 4
 # In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of formats 1 and 2.
@@ -64,13 +66,6 @@ class Patch:
     x: int
     y: int
     jpeg: bytes
-
-
-@dataclass(frozen=True)
-class Summary:
-    began: float
-    rules: RuleSet
-    round: int
 
 
 def _layout(db: sqlite3.Connection) -> list[tuple[str, str]]:
@@ -251,22 +246,24 @@ class GameFile:
 
     def summary(self) -> Summary | None:
         """Without reading the whole record."""
-
-        def last(event: str) -> list[Event]:
-            query = "SELECT events FROM steps WHERE step > ? AND instr(events, ?) ORDER BY step DESC LIMIT 1"
-            start = f'{{"event":"{event}"'
-            if row := self._db.execute(query, (self._old_steps[1], start)).fetchone():
-                return stored.read_only(event, row[0])  # which format 2 wrote just as this one does
-            in_format_1 = self._old_events() if self._old_steps[1] else []
-            return next((stored.read(text) for text in reversed(in_format_1) if start in text), [])
-
+        holds = " OR ".join("instr(events, ?)" for _ in TELLING)
         with self._reading():
             (began,) = self._db.execute("SELECT CAST(min(time) AS REAL) FROM steps").fetchone()
             if began is None:
                 return None
-            rules = [event.rules for event in last("rules_set") if isinstance(event, RulesSet)]
-            rounds = [event.turn.round for event in last("turn_set") if isinstance(event, TurnSet)]
-        return Summary(began, rules[-1] if rules else USUAL, rounds[-1] if rounds else 1)
+            old = self._old_events() if self._old_steps[2] else []
+            query = f"SELECT events FROM steps WHERE step > ? AND ({holds}) ORDER BY step"
+            new = (text for (text,) in self._db.execute(query, (self._old_steps[2], *TELLING)))
+            texts = chain((text for text in old if any(each in text for each in TELLING)), new)
+            return summed_up(began, (event for text in texts for event in stored.read_only(SUMMED, text)))
+
+    def eye_by(self, step: int) -> tuple[float, float, float] | None:
+        """Where the camera was last seen to hang."""
+        query = "SELECT command FROM steps WHERE step <= ? AND instr(command, ?) ORDER BY step DESC LIMIT 1"
+        with self._reading():
+            row = self._db.execute(query, (step, '"eye":[')).fetchone()
+            command = row and _COMMAND.validate_json(row[0])
+        return command.eye if isinstance(command, Sight) else None
 
     @property
     def has_room_for_pictures(self) -> bool:

@@ -15,7 +15,9 @@ from typing import Literal
 from referee.follow.timing import position
 from referee.game import events
 from referee.game.events import Called, ModelsChanged, Rolled, Tapped
+from referee.game.queries import turn_names
 from referee.game.state import State
+from referee.record.faults import FATES, Fault, Faults
 from referee.record.game_file import GameFile, Step
 from referee.record.pictures import assembled
 from referee.record.retractions import Retractions
@@ -25,7 +27,6 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
 _CHECKPOINT_STEPS = 20
-_FATES = {"": "", "waived": "Waived. ", "let_stand": "Let stand. "}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Mark:
     text: str
     call: int | None = None
     before: int | None = None
+    turn: str = ""  # these two are only for `Replay.faults`
+    outcome: str = ""
 
 
 def after(state: State, step: Step) -> State:
@@ -46,7 +49,7 @@ def after(state: State, step: Step) -> State:
         raise BadInputError("The game file is damaged: its record names something that it never saw.") from error
 
 
-def turn_name(state: State) -> str:
+def _turn_name(state: State) -> str:
     turn = state.turn
     if state.setting_up:
         return "The end" if turn.phase == OVER else "Setting up"
@@ -67,6 +70,7 @@ class Replay:
         self.file, self._lock = file, threading.Lock()
         self.times: list[float] = []
         self.retractions = Retractions()
+        self._faults = Faults()
         self._marks: list[Mark] = []
         self.latest = State()
         self._entered: list[tuple[State, Mark]] = []  # each turn and phase that the game has not gone back on
@@ -83,6 +87,29 @@ class Replay:
             retracted = self.retractions.calls
             return [mark for mark in self._marks if mark.call not in retracted]
 
+    @property
+    def fault_histories(self) -> list[Fault]:
+        with self._lock:
+            return [replace(fault) for fault in self._faults.all]
+
+    @property
+    def faults(self) -> list[Mark]:
+        """One for each, where it was first called, with what became of it. Those that were taken back are here too."""
+        histories = self.fault_histories
+        with self._lock:
+            marks = {mark.call: mark for mark in self._marks if mark.kind == "fault"}
+        return [
+            replace(marks[each.first], turn=turn_names.turn_name(self.latest, each.call.turn), outcome=each.outcome)
+            for each in histories
+        ]
+
+    def mark_of(self, call: int) -> Mark:
+        """Even if the call was later taken back."""
+        with self._lock:
+            if not (mark := next((each for each in self._marks if each.call == call), None)):
+                raise BadInputError("This game has no such ruling.")
+            return mark
+
     def catch_up(self) -> None:
         """With a game that is still being played."""
         with self._lock:
@@ -91,6 +118,7 @@ class Replay:
                 self.times.append(step.time)
                 self._marks += self._marks_of(before, step)
                 self.retractions.notice(before, step.events)
+                self._faults.notice(before, step.events, self.latest, self.retractions.withdrawn)
                 if len(self.times) == 1 or before.turn != self.latest.turn:
                     self._mark_the_turn()
                 if len(self.times) % _CHECKPOINT_STEPS == 0:
@@ -108,7 +136,7 @@ class Replay:
             elif isinstance(event, Called):
                 call = event.call
                 text = f"{now.title(call.unit)}: " if call.unit and call.unit in now.units else ""
-                text += _FATES[call.fate] + call.text
+                text += f"{FATES[call.fate]}. {call.text}" if call.fate else call.text
                 untouched = max(self._touched.get(call.unit or 0, number) - 1, 1)
                 yield Mark(number, "fault" if call.is_fault else "call", text, next(calls), untouched)
 
@@ -121,22 +149,28 @@ class Replay:
         if before and same_turn:  # whose first turn it is may only now be known
             index = max(n for n, (_, mark) in enumerate(self._entered) if mark.kind == "turn")
             state, mark = self._entered[index]
-            self._entered[index] = (state, replace(mark, text=turn_name(now)))
+            self._entered[index] = (state, replace(mark, text=_turn_name(now)))
             self._marks[self._marks.index(mark)] = self._entered[index][1]
         if not (before and same_turn and before.turn.phase == now.turn.phase):
             phase = now.turn.phase.replace("_", " ")
-            mark = Mark(len(self.times), "phase", phase) if same_turn else Mark(len(self.times), "turn", turn_name(now))
+            mark = (
+                Mark(len(self.times), "phase", phase) if same_turn else Mark(len(self.times), "turn", _turn_name(now))
+            )
             first_of_the_step = bisect_left(self._marks, mark.step, key=lambda each: each.step)
             self._marks.insert(first_of_the_step, mark)
             self._entered.append((now, mark))
 
-    def state_after(self, step: int) -> State:
-        """With no card for a call that was later taken back."""
+    def as_it_was(self, step: int) -> State:
+        """After that step, as the players then saw it."""
         checkpoint = step // _CHECKPOINT_STEPS
         since = self.file.steps(checkpoint * _CHECKPOINT_STEPS + 1, step, commands=False)
-        state = reduce(after, since, self._checkpoints[checkpoint])
+        return reduce(after, since, self._checkpoints[checkpoint])
+
+    def state_after(self, step: int, keeping: int | None = None) -> State:
+        """With no card for a call that was later taken back, but for the one with the number `keeping`."""
+        state = self.as_it_was(step)
         with self._lock:
-            return self.retractions.left_out_of(state)
+            return self.retractions.left_out_of(state, keeping)
 
     def picture_after(self, step: int) -> Array | None:
         return assembled(self.file.patches(step))

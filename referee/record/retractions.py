@@ -16,13 +16,13 @@ class Retractions:
 
     def __init__(self) -> None:
         self._said: dict[str, list[tuple[int, Call]]] = defaultdict(list)  # by matter
-        self._withdrawn: set[int] = set()
+        self.withdrawn: set[int] = set()
         self._announced: dict[int, int] = {}  # for each score, the call that told of it
         self._unplayed: set[int] = set()  # the scores that were taken back
 
     @property
     def calls(self) -> set[int]:
-        return self._withdrawn | {call for score, call in self._announced.items() if score in self._unplayed}
+        return self.withdrawn | {call for score, call in self._announced.items() if score in self._unplayed}
 
     def notice(self, before: State, events: Sequence[Event]) -> None:
         """Those of the next step."""
@@ -33,19 +33,19 @@ class Retractions:
                 self._said[event.call.matter].append((number := next(numbers), event.call))
                 for score in (each for each in scores if each.text in event.call.text):
                     if score.id in self._announced:  # it was taken back, and that has been undone
-                        self._withdrawn.add(self._announced[score.id])
+                        self.withdrawn.add(self._announced[score.id])
                     self._announced[score.id] = number
             elif isinstance(event, CallsWithdrawn):
                 state = after(before, events[:index])
                 said = (each for matter in event.matters for each in self._said[matter])
-                self._withdrawn |= {number for number, call in said if event.covers(call, state)}
+                self.withdrawn |= {number for number, call in said if event.covers(call, state)}
             elif isinstance(event, ScoresChanged):
                 scores += event.scores
                 self._unplayed -= {score.id for score in event.scores}
                 self._unplayed |= {*event.forgotten}
 
-    def left_out_of(self, state: State) -> State:
-        retracted = self.calls
+    def left_out_of(self, state: State, keeping: int | None = None) -> State:
+        retracted = self.calls - {keeping}
         gone = {id(call) for number, call in state.log if number in retracted}
         return state.but(
             log=tuple(entry for entry in state.log if entry[0] not in retracted),

@@ -7,7 +7,7 @@ Format 3 had fewer events and keys, and is read as it is.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from pydantic import ConfigDict, TypeAdapter, with_config
@@ -372,6 +372,6 @@ def read(text: str) -> list[Event]:
     return [*_EVENTS.validate_json(text)]
 
 
-def read_only(name: str, text: str) -> list[Event]:
-    """The events of that name, whatever shape the others have."""
-    return [*_EVENTS.validate_python([each for each in _UNCHECKED.validate_json(text) if each.get("event") == name])]
+def read_only(names: Collection[str], text: str) -> list[Event]:
+    """The events with those names, whatever shape the others have."""
+    return [*_EVENTS.validate_python([each for each in _UNCHECKED.validate_json(text) if each.get("event") in names])]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from referee.follow import placing
 from referee.game import events, move_calls
 from referee.game.decide import decide
-from referee.game.events import Called, Event
+from referee.game.events import Called, Event, ExcerptBegun
 from referee.game.records import Call
 from referee.game.state import State
 from referee.record.game_file import GameFile, Step
@@ -47,7 +47,7 @@ def _standing_of(state: State) -> dict[str, object]:
         "the turn": state.turn,
         "the models": {number: (model.unit, model.status) for number, model in state.models.items()},
         "the units": (state.units, state.sheets),
-        "the acts": {number: (act.unit, act.kind) for number, act in state.acts.items()},
+        "the acts": sorted((act.unit, act.kind, act.turn.index) for act in state.acts.values()),
         "the score": (state.facts, state.score),
         "the question": question and (question.kind, question.d6, question.scatter),
     }
@@ -98,6 +98,8 @@ def verify(file: GameFile) -> Verification:
     state, count, differences = State(), 0, []
     for number, step in enumerate(file.steps(), 1):
         before, state = state, after(state, step)
+        if step.events and isinstance(step.events[-1], ExcerptBegun):  # it only sets the scene
+            continue
         now, state = (_old_step_again(step, state), state) if step.is_old else _decided_again(before, step, state)
         if now is not None:
             differences.append({"step": number, "recorded": _told(_calls(step.events)), "now": now})

@@ -11,7 +11,7 @@ from referee.game.draft import Draft, require
 from referee.game.events import Called, LeewaySet, MissionSet, RulesSet, TurnSet
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.house import Core
-from referee.rules.systems.catalogue import RuleSet, unknown_ids
+from referee.rules.systems.catalogue import RuleSet, rule_name, unknown_ids
 
 _MOST_OFF = 200
 
@@ -87,5 +87,5 @@ def switch_rule(draft: Draft, command: SwitchRule) -> None:
     require(command.on or not unknown_ids([command.rule]), f"The referee knows no rule {command.rule}.")
     off = set(house.core.off) - {command.rule} if command.on else {*house.core.off, command.rule}
     core = Core.model_validate(house.core.model_dump() | {"off": sorted(off)[:_MOST_OFF]})
-    draft.note(f"{command.rule} is switched {'on' if command.on else 'off'}")
+    draft.note(f"{rule_name(command.rule)} is {'checked again' if command.on else 'no longer checked'}")
     set_rules(draft, SetRules(house=house.model_copy(update={"core": core})))

@@ -75,7 +75,7 @@ def _play_on(draft: Draft) -> None:
         mending += own if own and _mends(draft.state, unit, own) else []
     _excuse(draft, [model for model in shifted if model not in mending])
     if out_of_place > len(mending):
-        draft.note(f"The table is accepted as it stands, with {out_of_place} out of place")
+        draft.note(f"Play goes on from here, with {out_of_place} out of place")
     # A model that was in a player's hand at the pause has no outline, so it is ruled on where it was put down.
     following.follow(draft)
 

@@ -167,7 +167,7 @@ def _arrival_awaits(state: State, act: Act) -> str:
     if stage == "landing":
         return f"move the lead model {way.text}." if way else "put the lead model back on the spot."
     where = "in rings, as drawn" if formation(state, act) else "with their middles on the shaded ground"
-    return f"place {left} more, {where}." if left else "mend the placement."
+    return f"place {left} more, {where}." if left else "fix the placement."
 
 
 def _asked(question: Question) -> str:
@@ -210,7 +210,7 @@ def _due(state: State) -> str | None:
         if board.stranded(squad) and not (in_hand and state.squad(squad.posting.carrier or squad.id).lifted):
             return f"{state.title(squad.id)} must get out of the wreck."
     for _, ruling in state.system.shelter.must_get_out(board):
-        return f"{ruling.text} ({ruling.rule})."
+        return f"{ruling.text}."
     return state.system.reminder(board)
 
 
@@ -218,7 +218,7 @@ def _in_play(state: State) -> str:
     if state.orders_are_secret and state.system.orders and state.turn.phase == state.system.orders.phase:
         return "Give Orders with your tokens, and move. One entered here is secret until both are ready."
     if not state.units:
-        return "Moves are only measured. To have them ruled on, circle some bases and make them a unit."
+        return "Tap two models to measure between them. Moves are only measured until bases are made a unit."
     for unit, sheet in state.sheets.items():
         if sheet.intent:
             return f"{state.title(unit)}: {state.system.kinds[sheet.intent.kind].name}."
@@ -234,7 +234,7 @@ def _in_play(state: State) -> str:
 def awaited(state: State) -> str:
     if state.paused:
         count = len(astray(state))
-        return f"Paused. Put {count} back on the outlines, or play on as it stands." if count else "Paused."
+        return f"Paused. Put {count} back on the outlines, or resume from here." if count else "Paused."
     procedure, act = state.procedure, state.arriving
     if state.last_throw and throws.is_waiting(state, state.last_throw):
         return "Say what the marked die shows, or throw it again."
@@ -248,7 +248,7 @@ def awaited(state: State) -> str:
     if act:
         return f"{state.title(act.unit)}: {_arrival_awaits(state, act)}"
     if faults := state.faults:
-        return f"{state.title(faults[-1].unit or 0)}: mend the fault on the table, or waive it."
+        return f"{state.title(faults[-1].unit or 0)}: fix it on the table, or allow it."
     if state.setting_up:
         return _while_setting_up(state)
     return _due(state) or _in_play(state)

@@ -34,7 +34,7 @@ def test_everything_is_tried_and_nothing_is_changed(doctor, monkeypatch):
         "Frame rate: 1920x1080 MJPG",
         "ok    Locked settings: Locked: focus, exposure, white balance.",
         "ok    Dice: Dice ready",
-        "MEND  Speed: ",
+        "FIX   Speed: ",
         "Sleep: ",
         "opencv-python-headless 5.",
     ):
@@ -68,7 +68,7 @@ def test_a_phone_is_timed_and_its_address_is_not_reported(doctor, monkeypatch):
 def test_a_data_folder_that_cannot_be_made_is_a_finding(doctor, tmp_path, monkeypatch):
     Computer(monkeypatch, "Linux")
     (tmp_path / "data").write_text("in the way")
-    assert "MEND  Disk: The data folder cannot be written" in doctor(status=1)[1]
+    assert "FIX   Disk: The data folder cannot be written" in doctor(status=1)[1]
 
 
 def test_another_file_is_not_written_over(refusal, tmp_path):

@@ -53,7 +53,7 @@ def test_the_report_is_named_for_its_game_and_says_what_passed_on_leeway(served,
     with page.expect_download() as download:
         press(page, "Battle report")
     assert download.value.suggested_filename == "served-report.html"
-    (line,) = (line for line in download.value.path().read_text().splitlines() if "on leeway" in line)
+    (line,) = (line for line in download.value.path().read_text().splitlines() if "agreed margin" in line)
     assert "Scout" in line
 
 

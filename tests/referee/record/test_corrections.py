@@ -69,11 +69,11 @@ def test_a_turn_that_never_happened_takes_its_points_with_it(told):
     table.do(JumpTo(round=2, side=0, phase="movement"))
     texts = told(table)
     assert len(holding(texts, "Blue scores 5")) == 4
-    assert re.findall(r"Blue ● (\d+)", texts["report"]) == ["5", "5"]
+    assert re.findall(r"<small>Blue (\d+)", texts["report"]) == ["5", "5"]
     table.do(JumpTo(round=1, side=0, phase="shooting"))
     texts = told(table)
     assert (holding(texts, "scores 5"), holding(texts, "Round 2")) == ([], [])
-    assert re.findall(r"Blue ● (\d+)", texts["report"]) == ["0"]
+    assert re.findall(r"<small>Blue (\d+)", texts["report"]) == ["0"]
     table.do(Undo())
     assert len(holding(told(table), "Blue scores 5")) == 4
 

@@ -72,7 +72,8 @@ def test_it_replays_as_it_was_played_and_verifies(name, unpacked):
             "beliefs": [beliefs(replay.state_after(step + 1)) for step in range(len(replay.times))],
         }
         assert (checked.differences, "Round 1" in battle_report(replay)) == ([], True)
-    assert told == json.loads((KEPT / f"{name}.json").read_text())
+    in_todays_words = (KEPT / f"{name}.json").read_text().replace("Let stand.", "Played on.")
+    assert told == json.loads(in_todays_words.replace("Waived.", "Allowed."))
     assert path.read_bytes() == (KEPT / path.name).read_bytes()
 
 

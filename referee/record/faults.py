@@ -1,0 +1,54 @@
+"""Each fault in a record, and what became of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal
+
+from referee.game.events import Called, Event, Tapped
+from referee.game.records import Call, Fate
+from referee.game.state import State
+
+Outcome = Literal["Still open", "Put right", "Allowed", "Played on", "Overturned"]
+FATES: dict[Fate, Outcome] = {"": "Still open", "waived": "Allowed", "let_stand": "Played on"}
+
+
+@dataclass
+class Fault:
+    """However often it was said. `call` is the last word that was against the unit."""
+
+    first: int  # the number of the call that began it
+    call: Call
+    outcome: Outcome = "Still open"
+
+    @property
+    def stands(self) -> bool:
+        return self.outcome in FATES.values()
+
+
+class Faults:
+    def __init__(self) -> None:
+        self.all: list[Fault] = []
+        self._standing: dict[str, Fault] = {}  # by matter
+
+    def notice(self, before: State, events: Sequence[Event], now: State, retracted: set[int]) -> None:
+        """Those of the next step."""
+        calls = (event.call for event in events if isinstance(event, Called))
+        for number, call in zip(count(before.counts.calls + 1), calls, strict=False):
+            known = self._standing.get(call.matter)
+            is_another = known and known.outcome != "Still open" and known.call.rulings != call.rulings
+            if call.is_fault and (not known or (is_another and call.act is None)):
+                self.all.append(fault := Fault(number, call))
+                self._standing[call.matter] = fault
+        for matter, fault in list(self._standing.items()):
+            last = now.standing.get(matter)
+            if last and last.verdict == "illegal":
+                fault.call, fault.outcome = last, FATES[last.fate]
+                continue
+            del self._standing[matter]
+            if fault.first in retracted:
+                fault.outcome = "Overturned"
+            elif fault.outcome == "Still open":
+                fault.outcome = "Overturned" if isinstance(events[0], Tapped) else "Put right"
