@@ -54,7 +54,7 @@ def _profile(unit: Unit) -> dict[Guess, object]:
 
 
 def _has_move(unit: Unit, listed: ArmyUnit) -> bool:
-    if unit.move is None:  # some games know better than a guess, and leave it out
+    if unit.move is None:  # a game leaves a guess out
         return listed.move_inches is None or "move_inches" in listed.guessed
     return listed.move_inches is not None and math.isclose(in_inches(unit.move), listed.move_inches)
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from referee.game.commands import Guess, Listed
 
-Source = Literal["typed", "listed", "measured", "guessed"]
+Source = Literal["typed", "listed", "datasheet", "measured", "guessed"]
 FIGURES: tuple[Guess, ...] = get_args(Guess)
 _UNCONFIRMED = ("measured", "guessed")
 

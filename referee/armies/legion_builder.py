@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from referee.armies.guesses import Entry, type_in
+from referee.armies.guesses import SMALL, Entry, Reading, type_in
+from referee.armies.totals import looks_priced, stated_total
 from referee.rules.core.units import UnitType
 
 _DETACHMENT = re.compile(
@@ -26,6 +27,7 @@ _SLOTS: dict[str, tuple[UnitType, tuple[str, ...]]] = {
     "knight": ("walker", ("Knight",)),
     "titan": ("walker", ("Titan",)),
 }
+_OTHER_SLOTS = ("core", "support", "bastion")
 _AT_THIS_SCALE: dict[UnitType | None, UnitType] = {"bike": "cavalry", "jetbike": "cavalry", "jump": "infantry"}
 
 
@@ -45,9 +47,11 @@ def _entry(line: re.Match[str]) -> Entry:
     )
 
 
-def read_legion(lines: Sequence[str]) -> tuple[str, list[Entry]]:
-    """The army's name, if it has one, and its Detachments. Their sizes already count their upgrades."""
+def read_legion(lines: Sequence[str]) -> Reading:
+    """The sizes of its Detachments already count their upgrades."""
     written = [" ".join(line.replace("**", "").split()) for line in lines if line.strip()]
     entries = [_entry(found) for line in written if (found := _DETACHMENT.fullmatch(line))]
     is_titled = entries and not re.search(r":|\d ?(pts|points)", written[0])
-    return written[0] if is_titled else "", entries
+    slotted = (line for line in written if line.partition(":")[0].strip(" -*").casefold() in (*_SLOTS, *_OTHER_SLOTS))
+    unread = [line for line in slotted if looks_priced(line) and not _DETACHMENT.fullmatch(line)]
+    return Reading(written[0] if is_titled else "", entries, SMALL, total=stated_total(written), unread=unread)

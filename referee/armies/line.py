@@ -9,15 +9,18 @@ from typing import get_args
 from pydantic import ValidationError
 
 from referee.armies.figures import ArmyUnit
-from referee.armies.guesses import LARGE
-from referee.rules.abilities.writing import ability_in
+from referee.armies.filling import fill_in
+from referee.armies.guesses import LARGE, SMALL, Entry, Reading
+from referee.armies.known import KnownUnits
+from referee.armies.wording import INCHES, is_an_ability
 from referee.rules.core.units import UnitType
+from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
 from tabletop.typed import plain_fault
 
 MAX_LINE = 600
 _LEAST_BARE_BASE = 25  # mm; a smaller figure by itself is as likely a Move
-_MOST_IN_BRACKETS = 30  # models; builders put points there, and few units cost less
+MOST_IN_BRACKETS = 30  # models; builders put points there, and few units cost less
 
 # A comma is a decimal point in `28,5mm` and `move 6,5`, and inside brackets it belongs to the rule.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d ?mm)|(?<=[ m:]\d),(?=5(?![\d.]|\s*(?:\"|in|x|model)))", re.IGNORECASE)
@@ -29,11 +32,7 @@ _IN_BRACKETS = re.compile(r"(?P<name>.+?) ?\((?P<models>\d{1,4})\)")
 _MODELS = re.compile(
     r"(\d{1,4}) ?(?:models?|miniatures?|stands?|strong|[x\u00d7])|(?:[x\u00d7]|models:?) ?(\d{1,4})", re.I
 )
-_INCHES = r"[\d.]+ ?(?:\"|''|\u201d|\u2033|in|inch|inches)"
-_MOVE = re.compile(
-    rf"(?:m|mv|moves?|movement)[:=]? ?(\d.*)|({_INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I
-)
-_ONLY_A_MOVE = re.compile(rf"moves?[:=]? ?(?:{_INCHES}|[\d.]+)\+?", re.I)
+_MOVE = re.compile(rf"(?:m|mv|moves?|movement)[:=]? ?(\d.*)|({INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I)
 _BASE_WORDS = re.compile(r"\b(?:on|round|oval|bases?)\b:?", re.IGNORECASE)
 _BASE = re.compile(r"(hull:? ?)?(\d(?:[\d. x*\u00d7]|mm|cm)*)( hull)?", re.IGNORECASE)
 _TYPES: dict[str, UnitType] = {kind: kind for kind in get_args(UnitType)} | {
@@ -53,14 +52,9 @@ def _name_and_count(text: str) -> dict[str, object]:
         return dict(counted.groupdict())
     if not (counted := _IN_BRACKETS.fullmatch(text)):
         return {"name": text}
-    if int(figure := counted["models"]) > _MOST_IN_BRACKETS:
+    if int(figure := counted["models"]) > MOST_IN_BRACKETS:
         raise BadInputError(f"Is {figure} its points or its models? Write {figure} points, or {figure} models.")
     return dict(counted.groupdict())
-
-
-def is_an_ability(words: str) -> bool:
-    """`Move 6 after shooting` is one. In a list, `Move 6` by itself is the unit's Move."""
-    return bool(ability_in(words)) and not _ONLY_A_MOVE.fullmatch(words)
 
 
 def parts_of(line: str) -> list[str]:
@@ -90,7 +84,7 @@ def read_unit(fields: Mapping[str, object]) -> ArmyUnit:
         raise BadInputError(plain_fault(error.errors()[0])) from error
 
 
-def read_line(line: str) -> ArmyUnit:
+def read_typed(line: str) -> ArmyUnit:
     if len(line) > MAX_LINE:
         raise BadInputError(f"A unit's line holds at most {MAX_LINE} characters.")
     points = [f"Points ({found[1]})"] if (found := _POINTS.search(line)) else []
@@ -107,3 +101,21 @@ def read_line(line: str) -> ArmyUnit:
     guessed = [figure for figure in ("base", "type") if figure not in unit]
     _, usual_base = LARGE.figures[_TYPES[str(unit.get("type", "infantry"))]]
     return read_unit({"models": 1, "base": usual_base, **unit, "rules": rules + points, "guessed": guessed})
+
+
+def _as_entry(unit: ArmyUnit) -> Entry:
+    base = None if "base" in unit.guessed else unit.base
+    kind = None if "type" in unit.guessed else unit.type
+    return Entry(unit.name, unit.models, kind, unit.move_inches, base, [*unit.rules], guessed={"rules"})
+
+
+def read_line(line: str, rules: RuleSet | None = None, known: KnownUnits | None = None) -> ArmyUnit:
+    """What the line leaves out is filled in, if that game has a unit of its name."""
+    unit = read_typed(line)
+    reading = Reading("", [entry := _as_entry(unit)], SMALL if rules == "li" else LARGE)
+    if rules:
+        fill_in(reading, rules, known)
+    if not entry.sources:
+        return unit
+    entry.guessed.discard("rules")
+    return entry.completed(reading.scale, "typed")

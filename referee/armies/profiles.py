@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from referee.armies.guesses import FIXED, Entry, type_in
-from referee.armies.line import is_an_ability
 from referee.armies.selections import Node
+from referee.armies.wording import is_an_ability
 from referee.rules.core.units import Unit, UnitType
 from referee.rules.movement.transports import TRANSPORTS
 from referee.rules.systems.catalogue import SYSTEMS
@@ -88,7 +88,7 @@ def _rules(parts: Sequence[Node], values: Mapping[str, str], small_scale: bool) 
         value = value.title() if name in (*_WORDED_RULES, "Cybernetica Cortex") else _number(value) or ""
         if value or name not in (*_NUMBERED_RULES, *_WORDED_RULES):
             rules[name] = value
-    rules |= {name: "" for name in _IN_NAMES if name.casefold() in names}
+    rules |= {name: "" for name in _IN_NAMES if re.search(rf"\b{name.casefold()}", names)}
     for name, keys in _CHARACTERISTICS.items():
         if number := _number(next((values[key] for key in keys if key in values), "")):
             rules[name] = number
@@ -128,6 +128,9 @@ def described(unit: Node, models: int, small_scale: bool) -> Entry:
     rules.pop((entry.type or "").title(), None)  # its type says so already
     entry.rules = [f"{name} ({value})" if value else name for name, value in rules.items()]
     entry.carries = ("transport" in kinds or "Transport" in rules) and entry.type in ("vehicle", None)
+    entry.details = [part.name for part in within(unit) if part is not unit]
+    if not any(part.profiles or part.rules for part in parts):  # some exports leave them all out
+        entry.guessed.add("rules")
     with contextlib.suppress(BadInputError):
         entry.base = Base.parse(values.get("base", ""))
     return entry

@@ -5,57 +5,73 @@ from __future__ import annotations
 import codecs
 import re
 
-from pydantic import ValidationError
-
 from referee.armies.counting import entries_in
-from referee.armies.figures import ArmyUnit
-from referee.armies.guesses import LARGE, SMALL, Entry, Scale
+from referee.armies.filling import fill_in
+from referee.armies.guesses import LARGE, SMALL, Reading
+from referee.armies.known import KnownUnits
 from referee.armies.legion_builder import read_legion
 from referee.armies.saved import Army
 from referee.armies.selections import read_tree
 from referee.armies.text import read_text_list
 from referee.rules.core.units import MAX_UNITS
+from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
-from tabletop.typed import plain_fault
 
 MAX_LINES = 5000  # ten times a large army with all its wargear
+_MOST_UNREAD = 20  # lines that are shown
 _ZIP = b"PK\x03\x04"
 _MARKUP = re.compile(r'\s*(<[?!a-z]|\{\s*")', re.IGNORECASE)
 
 
-def _from_file(content: bytes) -> tuple[str, list[Entry], Scale]:
+class Roster(Army):
+    """An army as it has just been read, with what its player should check."""
+
+    notes: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # lines that look like a unit
+
+
+def _from_file(content: bytes) -> Reading:
     roster = read_tree(content)
     small_scale = "imperialis" in roster.game.casefold()
     if not (entries := list(entries_in(roster, small_scale))):
         raise BadInputError("The roster has no units. Add some, and export it again.")
-    return roster.name, entries, SMALL if small_scale else LARGE
+    factions = " ".join(force.catalogue for force in roster.forces)
+    return Reading(roster.name, entries, SMALL if small_scale else LARGE, roster.game, factions)
 
 
-def _from_text(text: str) -> tuple[str, list[Entry], Scale]:
+def _from_text(text: str) -> Reading:
     if "\ufffd" in text or "\0" in text:
         raise BadInputError("It is not a builder's file, nor UTF-8 text. Save it as UTF-8, or paste it on the page.")
     if len(written := text.splitlines()) > MAX_LINES:
         raise BadInputError(f"It is over the limit of {MAX_LINES} lines. Check that it is the right list.")
     lines = ["".join(letter for letter in line if letter.isprintable() or letter.isspace()) for line in written]
-    for reader, scale in ((read_legion, SMALL), (read_text_list, LARGE)):
-        name, entries = reader(lines)
-        if entries:
-            return name, entries, scale
+    for reader in (read_legion, read_text_list):
+        if (reading := reader(lines)).entries:
+            return reading
     raise BadInputError("No unit was found in it. In a list as text, each has its points: Scout Squad (70 points).")
 
 
-def _listed(entry: Entry, scale: Scale) -> ArmyUnit:
-    try:
-        return ArmyUnit.model_validate(entry.completed(scale))
-    except ValidationError as error:
-        cause = plain_fault(error.errors()[0])
-        raise BadInputError(f"{entry.name[:60] or 'A unit'} cannot be played. {cause}") from error
+def _against_its_total(reading: Reading) -> list[str]:
+    counted, total = round(sum(entry.points for entry in reading.entries)), reading.total
+    if total in (None, counted):
+        return []
+    cause = "A unit may be missing" if counted < (total or 0) else "One of them may be no unit"
+    return [f"The list says {total} points, and the units that were read come to {counted}. {cause}."]
 
 
-def read_roster(content: bytes) -> Army:
+def read_roster(content: bytes, rules: RuleSet | None = None, known: KnownUnits | None = None) -> Roster:
+    """With no `rules`, the game is told from the list."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    name, entries, scale = _from_file(content) if content.startswith(_ZIP) or _MARKUP.match(text) else _from_text(text)
-    if len(entries) > MAX_UNITS:
-        raise BadInputError(f"It has {len(entries)} units, and a game holds at most {MAX_UNITS}.")
-    return Army(name=name[:60].strip() or "Army", units=tuple(_listed(entry, scale) for entry in entries))
+    reading = _from_file(content) if content.startswith(_ZIP) or _MARKUP.match(text) else _from_text(text)
+    if len(reading.entries) > MAX_UNITS:
+        raise BadInputError(f"It has {len(reading.entries)} units, and a game holds at most {MAX_UNITS}.")
+    notes = _against_its_total(reading) + fill_in(reading, rules, known)
+    if more := len(reading.unread[_MOST_UNREAD:]):
+        notes.append(f"{more} more lines look like units, and were not read.")
+    return Roster(
+        name=reading.name[:60].strip() or "Army",
+        units=tuple(entry.completed(reading.scale) for entry in reading.entries),
+        notes=tuple(notes),
+        unread=tuple(reading.unread[:_MOST_UNREAD]),
+    )

@@ -27,7 +27,7 @@ ArmyUnits = Annotated[tuple[ArmyUnit, ...], Field(min_length=1, max_length=MAX_U
 
 
 class Army(Message):
-    format: Literal[1, 2, 3] = 3  # the second marks guesses and keeps paint; the third gives each figure's source
+    format: Literal[1, 2, 3, 4] = 4  # 2 marks guesses and keeps paint, 3 gives each figure's source, 4 adds a source
     name: Name
     units: ArmyUnits
 

@@ -36,6 +36,7 @@ class Node(BaseModel):
     number: Annotated[int, Field(ge=0)] = 1
     group: Text = ""
     game: Text = Field("", validation_alias="gameSystemName")
+    catalogue: Text = Field("", validation_alias="catalogueName")
     kind: Text = Field("", validation_alias=AliasChoices("typeName", "profileTypeName"))
     value: Text = Field("", validation_alias=AliasChoices("$text", "value"))
     forces: tuple[Node, ...] = ()
@@ -57,42 +58,59 @@ def _unzipped(content: bytes) -> bytes:
             inside = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX" not in each.filename]
             # Other methods expand a block whole, whatever is asked for.
             if len(inside) != 1 or inside[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise BadInputError("The zip must hold one .ros file, zipped the usual way. Export the roster again.")
+                raise BadInputError("The zip must hold one file, zipped the usual way. Export the roster again.")
             with archive.open(inside[0]) as file:
                 return file.read(MAX_ROSTER_MB * 2**20 + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise BadInputError("The zip is damaged or locked. Export the roster again.") from error
 
 
-def _as_data(element: Element) -> dict[str, object]:
-    lists = ((part.tag.rpartition("}")[2], part) for part in element)
+def as_data(element: Element) -> dict[str, object]:
+    lists = ((tag_of(part), part) for part in element)
     text = {"$text": element.text} if element.text and element.text.strip() else {}
-    return {**element.attrib, **text, **{name: [*map(_as_data, part)] for name, part in lists if name in _LISTS}}
+    return {**element.attrib, **text, **{name: [*map(as_data, part)] for name, part in lists if name in _LISTS}}
 
 
-def _from_xml(content: bytes) -> Node:
+def _root_of(content: bytes) -> Element:
     depth = 0
     for count, (event, element) in enumerate(ElementTree.iterparse(io.BytesIO(content), ("start", "end"))):
         depth, root = depth + (1 if event == "start" else -1), element
         if depth > MAX_DEPTH or count > 2 * MAX_ELEMENTS:
             raise BadInputError(f"It is over the limit of {MAX_ELEMENTS} elements, nested {MAX_DEPTH} deep.")
-    if root.tag.rpartition("}")[2] != "roster":
-        raise BadInputError("It is not a roster. Export your army's list, rather than a catalogue.")
-    return Node.model_validate(_as_data(root))
+    parsed: Element = root
+    return parsed
 
 
-def read_tree(content: bytes) -> Node:
+def tag_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def unpacked(content: bytes) -> bytes:
     content = _unzipped(content) if content.startswith(b"PK") else content
     if len(content) > MAX_ROSTER_MB * 2**20:
         raise BadInputError(f"It is over the limit of {MAX_ROSTER_MB} MB. Check that it is the right file.")
-    content = content.removeprefix(codecs.BOM_UTF8).lstrip()
+    return content.removeprefix(codecs.BOM_UTF8).lstrip()
+
+
+def read_xml(content: bytes, what: str) -> Element:
+    """`what` names the kinds of file that were expected."""
+    try:
+        return _root_of(content)
+    except DefusedXmlException as error:
+        raise BadInputError("It defines XML entities, which no builder does. Export it again.") from error
+    except (ParseError, LookupError, ValueError) as error:
+        raise BadInputError(f"It is not a {what} file ({error}).") from error
+
+
+def read_tree(content: bytes) -> Node:
+    content = unpacked(content)
     if content.count(b"{") > MAX_ELEMENTS:
         raise BadInputError(f"It is over the limit of {MAX_ELEMENTS} elements.")
     try:
-        return _Export.model_validate_json(content).roster if content.startswith(b"{") else _from_xml(content)
+        if content.startswith(b"{"):
+            return _Export.model_validate_json(content).roster
+        if tag_of(root := read_xml(content, ".ros, .rosz or New Recruit .json")) != "roster":
+            raise BadInputError("It is not a roster. Export your army's list, or add this as a catalogue.")
+        return Node.model_validate(as_data(root))
     except ValidationError as error:
         raise BadInputError(f"It is not a roster from New Recruit or BattleScribe. {first_fault(error)}") from error
-    except DefusedXmlException as error:
-        raise BadInputError("It defines XML entities, which no roster does. Export it again.") from error
-    except (ParseError, LookupError) as error:
-        raise BadInputError(f"It is not a .ros, .rosz or New Recruit .json file ({error}).") from error

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from calibration.files import read_bytes
+from referee.armies.datasheets import CREDIT, CREDIT_URL
 from referee.armies.roster import read_roster
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.cli.options import AsJson
 from referee.game.commands import Guess, Listed
+from referee.live.folders import known_units
+from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
 
 
@@ -23,13 +32,31 @@ def _line(unit: Listed) -> str:
     return ", ".join([f"{count:>3} {unit.name}", *figures, marked("base", f"base {unit.base}"), *rules])
 
 
-def roster(file: Path, as_json: AsJson = False) -> None:
-    """Read an army list as text, or a builder's .ros, .rosz or .json file."""
+@contextmanager
+def _naming(file: Path) -> Iterator[bytes]:
+    """Gives its content, and puts its name to any complaint about that."""
     content = read_bytes(file, MAX_ROSTER_MB)
     try:
-        army = read_roster(content)
+        yield content
     except BadInputError as error:
         raise BadInputError(f"{file}: {error}") from error
+
+
+def roster(
+    file: Path,
+    rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game, for its profiles.")] = None,
+    catalogue: Annotated[Path | None, Option(help="A BattleScribe .cat or .catz, whose profiles are kept.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read an army list as text, or a builder's .ros, .rosz or .json file."""
+    known = known_units()
+    if catalogue:
+        if not rules:
+            raise BadInputError("Add --rules, to say which game the catalogue is for.")
+        with _naming(catalogue) as content:
+            print(known.add_catalogue(content, rules), file=sys.stderr)
+    with _naming(file) as content:
+        army = read_roster(content, rules, known)
     if as_json:
         print(json.dumps(army.model_dump(mode="json", exclude={"format": True, "units": {"__all__": {"sources"}}})))
         return
@@ -38,3 +65,7 @@ def roster(file: Path, as_json: AsJson = False) -> None:
     print(f"{len(army.units)} units, {sum(unit.models for unit in army.units)} models.")
     if any(unit.guessed for unit in army.units):
         print("A ? marks a guess, where the list does not say.")
+    for line in army.unread:
+        print(f"Not read: {line}")
+    for note in army.notes:
+        print(note.replace(CREDIT, f"{CREDIT} ({CREDIT_URL})"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, corrections, undo_words
+from referee.game import commands, corrections, undo_words, unknown_moves
 from referee.game.commands import (
     actions,
     agreements,
@@ -116,6 +116,7 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
     steps.lead_on(draft, state, command)
     scoring.keep_up(draft, state)
     clock.keep_up(draft, state)
+    unknown_moves.keep_up(draft, state)
     if draft.undone_as:
         return [Tapped(key=_key(command), what=draft.undone_as, joins=draft.joins), *draft.events]
     if isinstance(command, commands.Tap) and not all(isinstance(event, BeamKept) for event in draft.events):

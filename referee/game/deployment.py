@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from itertools import compress, groupby
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from statistics import median
 
-import shapely
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 
 from referee.follow.priors import BESIDE
 from referee.follow.records import Model
@@ -16,60 +19,168 @@ from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.checks import gap_to_nearest
 from referee.rules.core.units import Squad
+from referee.rules.core.zones import infiltrates
+from tabletop.shapes import Base, inches
 from tabletop.tracks import ALIKE, paint_gap
+
+_SAME_MM = 1  # a 28 mm base and a 28.5 mm one
+_MISREAD_MM, _MISREAD_SHARE = 4.5, 0.12  # 28 mm is read for 25 or 32, but 32 is seldom read for 25 or 40
+_LEAST_HULL_MM = 44  # a list's hull is only a guess, so any hull or large base may be it
+_OWN_GROUND = inches(9)  # from a deployed unit: armies begin at least twice as far apart
+_SURE_OF_A_SIZE = 3  # bases that are read alike
+_MOST_OFFERED = 3
+
+
+def _misfit(seen: Base, listed: Base) -> int | None:
+    """0 for the same size, 1 for one that is easily read for it, and None for another."""
+    apart = max(abs(seen.length - listed.length), abs(seen.width - listed.width))
+    if apart <= _SAME_MM and seen.hull == listed.hull:
+        return 0
+    if listed.hull and (seen.hull or seen.length >= max(_LEAST_HULL_MM, listed.width)):
+        return 1
+    return 1 if apart <= max(_MISREAD_MM, _MISREAD_SHARE * listed.length) else None
+
+
+def _usual_base(models: Sequence[Model]) -> Base:
+    return Counter(model.base for model in models).most_common(1)[0][0]
+
+
+def _size_misfit(squad: Squad, models: Sequence[Model]) -> int | None:
+    misfits = (_misfit(_usual_base(models), base) for base in set(squad.bases_waiting))
+    return min((each for each in misfits if each is not None), default=None)
 
 
 def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
-    zones = state.board(None).zones(squad.unit.side)
-    return all(gap_to_nearest(model.footprint, zones).length <= 0 for model in models if zones)
+    """In its zone. With no zones set, not right beside the enemy."""
+    if infiltrates(squad):
+        return True
+    if zones := state.board(None).zones(squad.unit.side):
+        return all(gap_to_nearest(model.footprint, zones).length <= 0 for model in models)
+    down = [each for each in state.squads if each.standing and not infiltrates(each)]
+    near = {each.unit.side for each in down if gap_to_nearest(models[0].footprint, each.things).length < _OWN_GROUND}
+    return not near or squad.unit.side in near
+
+
+def _paint_gap(squad: Squad, models: Sequence[Model], state: State) -> float | None:
+    """From how earlier games have shown it, if they have."""
+    known = [each.known_paint for each in state.models_of(squad.id, "reserve") if each.known_paint]
+    return median(paint_gap(known[0], model.paint) for model in models) if known and models[0].paint else None
 
 
 def _painted_so(squads: list[Squad], models: Sequence[Model], state: State) -> list[Squad]:
     """Those that earlier games have not shown in other paint. All of them, if none matches today's light."""
-
-    def gap(squad: Squad) -> float | None:
-        known = [each.known_paint for each in state.models_of(squad.id, "reserve") if each.known_paint]
-        return median(paint_gap(known[0], model.paint) for model in models) if known and models[0].paint else None
-
-    gaps = [gap(squad) for squad in squads]
+    gaps = [_paint_gap(squad, models, state) for squad in squads]
     best = min((each for each in gaps if each is not None), default=math.inf)
     if best > ALIKE:
         return squads
     return [squad for squad, each in zip(squads, gaps, strict=True) if each is None or each < best + ALIKE]
 
 
-def _meant(state: State, models: Sequence[Model]) -> Squad | None:
-    fitting = [
-        s
-        for s in state.squads
-        if state.sheet(s.id).to_deploy
-        and s.bases_waiting.count(models[0].base) >= len(models)
-        and _may_stand(s, models, state)
-    ]
+def _to_deploy(state: State) -> list[Squad]:
+    return [squad for squad in state.squads if state.sheet(squad.id).to_deploy and squad.waiting]
+
+
+def _is_begun(squad: Squad, models: Sequence[Model]) -> bool:
+    return any(gap_to_nearest(model.footprint, squad.things).length < BESIDE for model in models)
+
+
+def _likeness(squad: Squad) -> object:
+    """Units that agree in this can only be told apart by their players, so either will do."""
+    return squad.unit.side, squad.unit.name, squad.unit.move, len(squad.standing), tuple(squad.bases_waiting)
+
+
+def _meant(state: State, models: Sequence[Model], is_finished: bool) -> Squad | None:
+    """The first few of a larger unit look just like the whole of a smaller one, until the player `is_finished`."""
+    sized = (squad for squad in _to_deploy(state) if _size_misfit(squad, models) is not None)
+    fitting = [squad for squad in sized if len(squad.waiting) >= len(models) and _may_stand(squad, models, state)]
     fitting = _painted_so(fitting, models, state)
-    begun = [s for s in fitting if any(gap_to_nearest(m.footprint, s.things).length < BESIDE for m in models)]
-    whole = [s for s in fitting if not s.models and len(s.waiting) == len(models)]
-    # The first few of a larger unit look just like the whole of a smaller one.
-    candidates = begun or (fitting if whole else [])
-    return candidates[0] if len({(squad.unit, tuple(squad.bases_waiting)) for squad in candidates}) == 1 else None
+    exact = [squad for squad in fitting if _size_misfit(squad, models) == 0]
+    begun = [squad for squad in fitting if _is_begun(squad, models)]
+    whole = [squad for squad in fitting if not squad.models and len(squad.waiting) == len(models)]
+    if begun:
+        # A character that is put down beside its unit is not one of the unit's last few.
+        candidates = [squad for squad in begun if squad in exact] or (
+            begun if not any(s in exact for s in whole) else []
+        )
+    elif is_finished:
+        nearly_whole = [squad for squad in fitting if not squad.models and 2 * len(models) > len(squad.waiting)]
+        candidates = [squad for squad in whole if squad in exact] or whole or nearly_whole
+    elif any(squad in exact for squad in whole):
+        candidates = exact if len(models) >= _SURE_OF_A_SIZE else fitting
+    else:
+        candidates = fitting if whole else []
+    return candidates[0] if len(set(map(_likeness, candidates))) == 1 else None
 
 
 def loose_groups(state: State) -> list[list[Model]]:
-    """Bases in no unit, by which are alike and stand together."""
-    by_base = groupby(sorted(state.models_of(None), key=lambda model: model.base), lambda model: model.base)
-    return [group for _, alike in by_base for group in _together([*alike])]
+    """Bases in no unit, by which are about alike and stand together."""
+    if not (loose := sorted(state.models_of(None), key=lambda model: model.id)):
+        return []
+    centres, reaches = [model.footprint.centre for model in loose], np.array([model.base.reach for model in loose])
+    bases = sorted({model.base for model in loose})
+    alike = np.array([[None not in (_misfit(a, b), _misfit(b, a)) for b in bases] for a in bases])
+    kinds = [bases.index(model.base) for model in loose]
+    beside = cdist(centres, centres) - reaches - reaches[:, None] < BESIDE
+    count, labels = connected_components(beside & alike[np.ix_(kinds, kinds)], directed=False)
+    return [[model for model, label in zip(loose, labels, strict=True) if label == group] for group in range(count)]
 
 
-def _together(loose: Sequence[Model]) -> list[list[Model]]:
-    rings = [shapely.Point(m.footprint.centre).buffer(m.base.reach + BESIDE / 2, 4) for m in loose]
-    groups = shapely.get_parts(shapely.union_all(rings))
-    centres = shapely.centroid(rings)
-    return [list(compress(loose, shapely.contains(group, centres))) for group in groups]
+def _readings(group: list[Model]) -> Iterator[list[Model]]:
+    """All of it; or else it may be a unit and its leader, on bases of nearly one size."""
+    yield group
+    parts = [[*alike] for _, alike in groupby(sorted(group, key=lambda model: model.base), lambda model: model.base)]
+    if len(parts) > 1:
+        yield max(parts, key=len)
 
 
-def learn(draft: Draft, strangers: Sequence[int]) -> None:
-    if not (strangers and draft.state.setting_up and draft.state.mustering):
+def _next_learnt(state: State, fresh: Collection[int], is_over: bool) -> tuple[list[Model], Squad] | None:
+    for group in loose_groups(state):
+        is_finished = is_over or not any(model.id in fresh for model in group)
+        is_a_token = all(model.track and model.track.flat for model in group)
+        for models in () if is_a_token else _readings(group):
+            if (models is group or is_finished) and (squad := _meant(state, models, is_finished)):
+                return models, squad
+    return None
+
+
+def learn(draft: Draft, strangers: Sequence[int], is_over: bool = False) -> None:
+    """`strangers` have just been put down, so any other group is as it is meant to be. Each unit rules others out."""
+    if not (strangers or is_over):
         return
-    for group in loose_groups(draft.state):
-        if any(model.id in strangers for model in group) and (squad := _meant(draft.state, group)):
-            units.assign(draft, Assign(models=tuple(model.id for model in group), unit=squad.id))
+    for _ in draft.state.models_of(None):
+        if not (draft.state.setting_up and (learnt := _next_learnt(draft.state, strangers, is_over))):
+            return
+        units.assign(draft, Assign(models=tuple(model.id for model in learnt[0]), unit=learnt[1].id))
+
+
+def _label(state: State, squad: Squad) -> str:
+    """With whatever tells it from others of its name."""
+    title = state.title(squad.id)
+    if squad.standing:
+        return f"{title} (the rest of it)"
+    namesakes = [each for each in _to_deploy(state) if state.title(each.id) == title]
+    if len({len(each.waiting) for each in namesakes}) > 1:
+        return f"{title} ({len(squad.waiting)} model{'s' if squad.waiting[1:] else ''})"
+    if len(set(map(_likeness, namesakes))) > 1:
+        return f"{title} (number {[each.id for each in namesakes].index(squad.id) + 1} in the list)"
+    return title
+
+
+def likely_units(state: State, models: Sequence[Model]) -> list[tuple[int, str]]:
+    """The few that these bases are likeliest to be, the best first, each with its words for a button."""
+
+    def doubt(squad: Squad) -> tuple[bool, bool, bool, int, int, float, bool]:
+        misfit, painted = _size_misfit(squad, models), _paint_gap(squad, models, state)
+        is_in_its_half = (models[0].footprint.y > state.size[1] / 2) == bool(state.board(None).edge_of(squad.unit.side))
+        return (
+            not _may_stand(squad, models, state),
+            misfit is None,
+            bool(squad.standing) and not _is_begun(squad, models),
+            abs(len(squad.waiting) - len(models)) + (len(squad.waiting) < len(models) - 1) * len(models),
+            misfit or 0,
+            ALIKE if painted is None else painted,
+            not is_in_its_half,
+        )
+
+    ranked = {_likeness(squad): squad for squad in sorted(_to_deploy(state), key=doubt)[::-1]} if models else {}
+    return [(squad.id, _label(state, squad)) for squad in sorted(ranked.values(), key=doubt)[:_MOST_OFFERED]]

@@ -11,7 +11,6 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError
 
 from calibration.files import read_json, read_text
@@ -22,6 +21,7 @@ from hardware.disk import changing, rename, replace_file, why_not_written
 from referee.armies.saved import SavedArmies
 from referee.follow.account import Leeway
 from referee.follow.records import PieceOfTerrain
+from referee.live.folders import data_path
 from referee.live.setup import MAX_BASES
 from referee.rules.core.board import Terrain
 from referee.rules.core.dice import Face
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 def data_folder() -> Path:
     """For its owner alone: a camera's address may hold a password."""
-    folder = platformdirs.user_data_path("table-referee", appauthor=False)
+    folder = data_path()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -27,6 +27,7 @@ from referee.live.interrupted import (
 from referee.live.kept_abilities import KeptAbilities
 from referee.live.kept_choices import KeptChoices
 from referee.live.kept_looks import keep_looks
+from referee.live.kept_profiles import KeptProfiles
 from referee.live.links import Links
 from referee.live.match import Match, playing
 from referee.live.memory import Choices, data_folder, new_game_path, remember, saved_armies
@@ -61,7 +62,7 @@ class Night:
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self.kept_choices: KeptChoices | None = KeptChoices()  # with none, nothing that players choose is remembered
-        self._kept_abilities = KeptAbilities()
+        self._kept_abilities, self._kept_profiles = KeptAbilities(), KeptProfiles()
         # Open pages go on working while the game that they were showing is offered.
         earlier = note_of(game) if game else next((note for note, _ in interrupted_games()), None)
         self.links = earlier.links if earlier and earlier.links else Links()
@@ -106,7 +107,7 @@ class Night:
             stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options)))
             self.match, self._playing = match, stack.pop_all()
         self.next_game = self.options = self.rules = self.house = None
-        self.kept_choices, self._kept_abilities = KeptChoices(), KeptAbilities()
+        self.kept_choices, self._kept_abilities, self._kept_profiles = KeptChoices(), KeptAbilities(), KeptProfiles()
         self.preparation.follow(self.match.game, is_new)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
@@ -144,6 +145,7 @@ class Night:
             if self.kept_choices:
                 self.kept_choices.notice(command, before, game.state)
                 self._kept_abilities.notice(command, game.state)
+                self._kept_profiles.notice(game, before, isinstance(command, Muster))
 
     def resume(self, key: str, dice: Port | None) -> None:
         with self.between_games():

@@ -21,6 +21,7 @@ from tabletop.throws import Die, Showing
 from tabletop.tracks import Track
 from tabletop.typed import Floors, Height, Inches, Word
 
+MOST_MOVE_INCHES = 120
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
 Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]  # or an ability
 ModelIds = Annotated[
@@ -152,7 +153,7 @@ class SetRules(Tap):
 class Profile(Message):
     name: Name
     type: UnitType = "infantry"
-    move_inches: Annotated[Inches, Field(ge=0, le=120)] | None = None
+    move_inches: Annotated[Inches, Field(ge=0, le=MOST_MOVE_INCHES)] | None = None
     rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)] = ()
 
 

@@ -8,7 +8,7 @@ from functools import cache
 
 from referee.follow.records import Model
 from referee.follow.timing import Timing
-from referee.game import corrections, move_calls, procedures
+from referee.game import corrections, deployment, move_calls, procedures, unknown_moves
 from referee.game.commands import (
     CancelAction,
     Dismiss,
@@ -61,12 +61,16 @@ def offered(state: State, board: Board) -> dict[str, Action]:
     last = state.last_call("move", board.own)
     if last and move_calls.MOVE_LOSSES in last.offers:
         own[move_calls.MOVE_LOSSES] = _move_losses(state, board.own)
+    if giving := unknown_moves.giving(state, board.own):
+        own[giving.id] = giving
     return own
 
 
 def name_of(state: State, action: str) -> str:
     if action == procedures.END_PHASE:
         return step.name if (step := state.system.step(state.turn.phase)) else "Moving on"
+    if action == unknown_moves.GIVE_MOVE:
+        return "Give its Move"
     return known.name if (known := _all_of(state.rules).get(action)) else "Roll for its losses"
 
 
@@ -136,6 +140,8 @@ def _go_on(draft: Draft, procedure: Procedure, began: State) -> None:
     if not (done := procedures.run(draft, procedure, board, action.run)):
         return
     _done_with(draft, procedure)
+    if procedure.action == unknown_moves.GIVE_MOVE and isinstance(done[1], dict):
+        corrections.review(draft, unknown_moves.take(draft, done[1]))
     effects = done[0].effects
     if EndGame() in effects:
         turns.finish(draft)
@@ -154,6 +160,7 @@ def next_phase(draft: Draft, command: NextPhase) -> None:
     if giving and draft.state.turn.phase == giving.phase and draft.state.orders_are_secret:
         orders.say_ready(draft, Ready(by=command.by))
         return
+    deployment.learn(draft, (), is_over=True)
     shown = replace(draft.state.turn, phase=draft.state.phase)
     turns.finish(draft)
     if shown.phase != draft.state.turn.phase and shown.index == draft.state.turn.index:

@@ -48,9 +48,6 @@ def set_rules(draft: Draft, command: SetRules) -> None:
         assert command.rules
         _change_the_game(draft, command.rules)
     draft.emit(RulesSet(rules=draft.state.rules, house=command.house or before.house))
-    for squad in draft.state.squads:
-        for unit in squad.profiles:  # refuses if one lacks a Move that it now needs
-            draft.state.system.plain_move.gait(draft.state.board(squad.id).as_profile(unit))
     newly_off = set(draft.state.house.core.off) - set(before.house.core.off)
     if unknown := unknown_ids(sorted(newly_off)):
         draft.note(f"The house rules switch off {', '.join(unknown)}, but the referee knows no such rule")

@@ -70,7 +70,7 @@ def _enlist(draft: Draft, unit: Unit, waiting: Sequence[Base], paint: Paint = ()
 
 def _point_out_unknown_rules(draft: Draft, profiles: Iterable[Unit]) -> None:
     if unknown := unknown_rules(profiles, draft.state.system):
-        draft.note(f"In this game the referee does not act on: {', '.join(unknown)}")
+        draft.note(f"Left for you to apply: {', '.join(unknown)}")
 
 
 def _already_fielded(state: State, command: Muster) -> list[int | None]:
@@ -114,24 +114,21 @@ def muster(draft: Draft, command: Muster) -> None:
     for number in command.dropped:
         if number not in fielded and number in before.units and before.units[number].side == command.side:
             units.break_up(draft, number)
-    news, guessed = [], []
+    news = []
     for listed, known in zip(command.units, fielded, strict=True):
         unit = _unit(listed, command.side)
-        if "move_inches" in listed.guessed and before.system.move_by_type:
-            unit = replace(unit, move=None)  # the rules know better than a guess
+        if "move_inches" in listed.guessed:
+            unit = replace(unit, move=None)  # nothing is ruled on a guess
         if known is None:
             draft.write(_enlist(draft, unit, [listed.base] * listed.models, listed.paint), to_deploy=True)
         else:
             _correct(draft, known, unit, listed)
         if known is None or unit != before.units[known]:
             news.append(unit)
-            guessed += [unit.name] if "move_inches" in listed.guessed and unit.move else []
     if draft.events and any(fielded):
         units.tidy(draft)
         corrections.review(draft, {draft.state.host_of(number) for number in fielded if number})
     _point_out_unknown_rules(draft, news)
-    if guessed:
-        draft.note(f"The Move is only a guess for: {', '.join(dict.fromkeys(guessed))}")
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:

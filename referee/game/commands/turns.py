@@ -10,7 +10,7 @@ from referee.follow.account import Account
 from referee.follow.records import BEFORE_PLAY, Act, Turn
 from referee.follow.timing import has_begun, next_turn, position
 from referee.follow.whereabouts import never_found
-from referee.game import coherency, move_calls, procedures
+from referee.game import coherency, move_calls, procedures, unknown_moves
 from referee.game.commands import Begin, FinishUnit, JumpTo
 from referee.game.draft import Draft, require
 from referee.game.events import Called, MarkersSet, TableSet, TurnSet
@@ -58,6 +58,12 @@ def leave_origin(draft: Draft, act: Act) -> None:
         draft.clear(draft.state.last_call("due", act.unit), "It is out")
 
 
+def _may_lead(character: Squad, other: Squad) -> bool:
+    """Any unit, unless a rule names them: `May lead (Pickets/Hounds)`."""
+    named = character.unit.value("May lead")
+    return not named or rule_key(other.unit.name).rstrip(")") in (rule_key(name) for name in named.split("/"))
+
+
 def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
     """A character that stands with one unit of its own side is part of it."""
     state = draft.state
@@ -70,6 +76,7 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         and other.standing
         and other.unit.type not in ("vehicle", "monster", "walker")
         and not other.unit.is_a(*state.system.characters)
+        and _may_lead(squad, other)
     ]
     if hosts and min(hosts)[0] <= JOINS_WITHIN:
         procedures.join(draft, squad.id, min(hosts)[1])
@@ -127,6 +134,8 @@ def _let_stand(draft: Draft) -> None:
         played_past = state.turn.index - call.turn.index >= _PLAYED_PAST or state.turn.phase == OVER
         if call.is_fault and played_past:
             draft.emit(Called(call=replace(call, fate="let_stand")))
+        elif unknown_moves.GIVE_MOVE in call.offers and played_past:  # it stays among the unit's actions
+            draft.close(call)
         elif call.topic == "due" and not call.fate and played_past:
             draft.emit(
                 Called(call=replace(call, text=f"{call.text}: no roll was entered", offers=(), fate="let_stand"))

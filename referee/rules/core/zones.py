@@ -64,7 +64,7 @@ def set_zones(scene: Scene) -> None:
     scene.say("", "The deployment zones are set" if zones else "There are no deployment zones")
 
 
-def _infiltrates(squad: Squad) -> bool:
+def infiltrates(squad: Squad) -> bool:
     return all(
         unit.has(*INFILTRATING) or any(ability.when == "deployment" for ability in unit.abilities)
         for unit in squad.profiles
@@ -73,7 +73,7 @@ def _infiltrates(squad: Squad) -> bool:
 
 def deployed_in_their_zones(scene: Scene) -> None:
     board = scene.board
-    for squad in (each for each in board.squads if not _infiltrates(each)):
+    for squad in (each for each in board.squads if not infiltrates(each)):
         for zone in board.zones(squad.unit.side):
             beyond = (farthest_from(model, zone) for model in squad.models)
             what = squad.unit.name.replace("{", "{{").replace("}", "}}") + " reaches {} beyond "
@@ -82,7 +82,7 @@ def deployed_in_their_zones(scene: Scene) -> None:
 
 def infiltrated(scene: Scene, rule: str, from_enemies: float, from_zone: float, strict: bool) -> None:
     """Those that were set up outside their own zone. Without zones, nobody is known to have infiltrated."""
-    for squad in (each for each in scene.board.squads if _infiltrates(each)):
+    for squad in (each for each in scene.board.squads if infiltrates(each)):
         board, side = replace(scene.board, own=squad.id), squad.unit.side
         outside = [
             m for m in squad.models for zone in board.zones(side) if farthest_from(m, zone).length > board.leeway

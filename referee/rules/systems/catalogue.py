@@ -31,6 +31,7 @@ _RULE_NAMES = {
 _SHARED_RULES = (
     *("Cool", "Initiative", "Leadership", "Morale", "Objective Control", "Points", "Save", "Toughness", "Wounds"),
     *TRANSPORTS,
+    "May lead",
 )
 
 

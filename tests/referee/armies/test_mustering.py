@@ -3,7 +3,7 @@
 import pytest
 
 from referee.armies.roster import read_roster
-from referee.game.commands import Assign, Listed, Muster, NextPhase, Undo
+from referee.game.commands import Assign, Listed, Muster, NextPhase, TakeAction, Undo
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base, in_inches
 from tests.support.games import Table
@@ -49,10 +49,40 @@ def test_trimming_a_unit_and_changing_its_base():
     assert table.state.squad(1).bases_waiting == [Base(40, 40)] * 2
 
 
-def test_a_guessed_move_is_pointed_out_or_left_to_the_rules():
-    guess = SQUAD | {"guessed": ["move_inches"]}
-    assert mustered(guess, CAPTAIN).state.calls[-1].text == "The Move is only a guess for: Squad"
-    assert mustered(guess, rules="w7").state.units[1].move is None
+def asked(table):
+    return [call for call in table.state.standing.values() if "give_move" in call.offers]
+
+
+def test_a_guessed_move_is_never_ruled_on_and_is_asked_for_once_when_the_unit_first_moves():
+    table = mustered(*[CAPTAIN | {"guessed": ["move_inches"]}] * 2)
+    (first,), (second,) = table.put((10, 5)), table.put((30, 5))
+    table.do(NextPhase())
+    assert not asked(table)
+    table.move(**{f"t{first}": (10, 25)})
+    table.move(**{f"t{second}": (30, 24)})
+    assert (table.state.faults, [call.unit for call in asked(table)]) == ([], [1])
+    table.do(TakeAction(action="give_move", unit=1))
+    table.answer(6)
+    assert ([in_inches(unit.move) for unit in table.state.units.values()], asked(table)) == (pytest.approx([6, 6]), [])
+    assert [fault.unit for fault in table.state.faults] == [2], "the unit that is still moving is ruled on"
+    table.do(Undo())
+    assert (table.state.units[2].move, table.state.faults) == (None, [])
+
+
+def test_nobody_is_asked_where_the_rules_give_the_move():
+    table = mustered(CAPTAIN | {"guessed": ["move_inches"]}, rules="w7")
+    (track,) = table.put((10, 5))
+    table.do(NextPhase())
+    table.move(**{f"t{track}": (10, 9)})
+    assert (table.did(1) != [], asked(table)) == (True, [])
+
+
+def test_a_leader_joins_only_a_unit_that_it_may_lead():
+    table = mustered(CAPTAIN | {"base": "40", "rules": ["Leader", "May lead (Hounds/Guard)"]}, SQUAD)
+    table.put((10, 5), (12, 5), (14, 5))
+    table.put((16, 5, Base(40, 40)))
+    table.do(NextPhase())
+    assert (len(table.state.models_of(1)), table.state.host_of(1)) == (1, 1)
 
 
 def test_a_pasted_leader_joins_the_unit_that_it_is_deployed_beside():

@@ -1,6 +1,8 @@
 """Lists as text. These are our own, laid out as each builder lays its out."""
 
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -187,3 +189,38 @@ BAD = {
 def test_text_that_is_no_army(cause):
     with pytest.raises(BadInputError, match=cause):
         read_roster(BAD[cause])
+
+
+AWKWARD = Path(__file__).parent / "awkward"
+
+
+@pytest.mark.parametrize(("name", "models"), json.loads((AWKWARD / "counts.json").read_text()).items())
+def test_lists_that_once_lost_or_gained_units(name, models):
+    roster = read_roster((AWKWARD / name).read_bytes())
+    assert ([unit.models for unit in roster.units], roster.unread) == (models, ())
+
+
+@pytest.mark.parametrize("name", ["french.txt", "ruled-headings.txt"])
+def test_who_leads_whom_in_other_layouts(name):
+    leader, led, _ = read_roster((AWKWARD / name).read_bytes()).units
+    assert (leader.rules[0], len(led.rules)) == (f"Leader ({led.name})", 1)
+
+
+@pytest.mark.parametrize("limit", ["Strike Force (500 points)", "Fuerza de choque (1.000 puntos)"])
+def test_a_list_over_its_limit_gains_no_unit(limit):
+    roster = read_roster(APP.replace("Incursion (1,000 points)", limit).encode())
+    assert ([(unit.name, unit.models) for unit in roster.units], roster.notes) == (UNITS, ())
+
+
+def test_subtotals_are_no_units():
+    text = "Warden + Pickets (255 pts)\nWarden (95 pts)\n10x Pickets (160 pts)\nVehicles (90 pts)\nMule (90 pts)"
+    assert counts(text) == [("Warden", 1), ("Pickets", 10), ("Mule", 1)]
+
+
+def test_what_looks_like_a_unit_and_was_not_read_is_shown_and_the_total_is_checked():
+    text = "Warden (95 pts)\n10x Pickets\nHounds 60 pts or so\nMule (90 pts)\nRhino\nTotal: 420 pts"
+    roster = read_roster(text.encode(), "w11")
+    assert [(unit.name, unit.models) for unit in roster.units] == [("Warden", 1), ("Mule", 1)]
+    assert roster.unread == ("10x Pickets", "Hounds 60 pts or so", "Rhino")
+    assert "420 points, and the units that were read come to 185" in roster.notes[0]
+    assert read_roster(f"{LEGION}Core: Lost Detachment, 40pts".encode()).unread == ("Core: Lost Detachment, 40pts",)

@@ -242,7 +242,7 @@ def test_a_unit_is_edited_in_mid_game_and_its_fault_is_ruled_on_again():
     assert len(table.state.faults) == 1
     table.do(EditUnit(unit=1, name="Jump squad", move_inches=14, rules=("Fly", "Feel No Pian")))
     assert table.state.faults == []
-    assert any(call.text.endswith("does not act on: Feel No Pian") for call in table.state.calls)
+    assert any(call.text.endswith("Left for you to apply: Feel No Pian") for call in table.state.calls)
 
 
 @pytest.mark.parametrize("written", ["Orbital Defense", "orbital  defence", "ORBITAL DEFENCE"])

@@ -1,0 +1,77 @@
+"""Units are learnt as they are put down, with no taps where the table settles which is which."""
+
+import pytest
+
+from referee.game.commands import Listed, Muster, NextPhase
+from referee.game.deployment import likely_units, loose_groups
+from tabletop.shapes import Base
+from tests.support.games import Table
+
+
+def mustered(blue, red=(("Raiders", 7, "50"),), zones=True):
+    table = Table(rules="w11")
+    table.put()
+    for side, army in enumerate((blue, red)):
+        listed = [Listed(name=name, models=count, base=base, move_inches=6) for name, count, base in army]
+        table.do(Muster(side=side, units=listed))
+    if zones:
+        table.act("set_zones", None, "long_edges", 12)
+    return table
+
+
+def put(table, x, *bases, y=5):
+    table.put(*((x + 1.8 * (n % 5), y + 1.8 * (n // 5), Base.parse(base)) for n, base in enumerate(bases)))
+
+
+def down(table):
+    return [len(table.state.models_of(unit)) for unit in (*table.state.units, None)]
+
+
+def test_a_base_that_is_read_a_little_out_does_not_split_its_unit():
+    put(table := mustered([("Guard", 5, "32"), ("Hero", 1, "40")]), 5, "32", "28", "32", "32", "28")
+    assert down(table) == [5, 0, 0, 0]
+
+
+def test_a_unit_is_not_the_start_of_a_larger_one_once_the_next_is_put_down():
+    put(table := mustered([("Few", 5, "32"), ("Many", 10, "32"), ("Tank", 1, "hull:115x75")]), 5, *["32"] * 5)
+    assert down(table) == [0, 0, 0, 0, 5]
+    put(table, 25, "hull:130x85")
+    assert down(table) == [5, 0, 1, 0, 0]
+    put(table, 40, *["32"] * 4)
+    table.do(NextPhase())
+    assert down(table)[1] == 0, "four of ten are not enough to tell"
+
+
+def test_a_larger_unit_that_is_put_down_in_two_handfuls_is_one_unit():
+    put(table := mustered([("Few", 5, "32"), ("Many", 10, "32")]), 5, *["32"] * 5)
+    put(table, 5, *["32"] * 5, y=6.8)
+    assert down(table) == [0, 10, 0, 0]
+
+
+def test_the_last_unit_is_learnt_as_the_game_begins():
+    put(table := mustered([("Few", 5, "32"), ("Many", 10, "32")]), 5, *["32"] * 5)
+    table.do(NextPhase())
+    assert down(table) == [5, 0, 0, 0]
+
+
+@pytest.mark.parametrize("hero", ["40", "28"])
+def test_a_leader_that_is_put_down_with_its_unit_is_told_by_its_base(hero):
+    put(table := mustered([("Guard", 5, "32"), ("Hero", 1, hero)]), 5, *["32"] * 5, hero)
+    put(table, 5, *["50"] * 7, y=40)
+    assert down(table) == [5, 1, 7, 0]
+
+
+def test_with_no_zones_a_unit_beside_its_own_army_is_not_the_enemys():
+    table = mustered([("Hero", 1, "60"), ("Guard", 5, "32")], [("Raiders", 5, "32")], zones=False)
+    put(table, 5, "60")
+    put(table, 10, *["32"] * 5)
+    assert down(table) == [1, 5, 0, 0]
+
+
+def test_it_offers_the_few_likely_units_and_tells_namesakes_apart():
+    blue = [("Boyz", 10, "32"), ("Boyz", 10, "32"), ("Boyz", 20, "32"), ("Nobz", 10, "32"), ("Boss", 1, "50")]
+    put(table := mustered(blue, [("Boyz", 10, "32")]), 5, *["32"] * 10)
+    (group,) = loose_groups(table.state)
+    offered = likely_units(table.state, group)
+    assert sorted(offered[:2]) == [(1, "Blue's Boyz (10 models)"), (4, "Blue's Nobz")]
+    assert offered[2] == (3, "Blue's Boyz (20 models)")
