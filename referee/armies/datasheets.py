@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -124,14 +124,17 @@ def _ranges(sheet: UnitView, entry: Entry) -> list[str]:
     return [f"Range ({'/'.join(map(str, in_inches))})"] if in_inches else []
 
 
+def _acted_on(found: Iterable[str], rules: RuleSet) -> list[str]:
+    return [rule for rule in found if not unknown_rules([Unit("", 0, "infantry", None, (rule,))], SYSTEMS[rules])]
+
+
 def _rules(sheet: UnitView, kind: UnitType | None, rules: RuleSet) -> list[str]:
-    """Those that the referee acts on."""
     keywords = [each for each in sheet.keywords if each not in ("Transport", (kind or "").title())]
     figures = ((name, sheet.profiles[0].get(key)) for key, name in _CHARACTERISTICS.items())
     found = [*keywords, *_abilities(sheet), *(f"{name} ({value})" for name, value in figures if value is not None)]
     if places := (sheet.raw.get("transport_capacity") or {}).get("capacity"):
         found.append(f"Transport ({places})")
-    return [rule for rule in found if not unknown_rules([Unit("", 0, "infantry", None, (rule,))], SYSTEMS[rules])]
+    return _acted_on(found, rules)
 
 
 def _leading(sheet: UnitView, army: Sequence[tuple[Entry, UnitView | None]]) -> list[str]:
@@ -190,5 +193,5 @@ def fill_from_datasheets(reading: Reading, rules: RuleSet) -> list[Entry]:
         was_a_guess = "rules" in entry.guessed
         entry.fill_from(Profile(kind, _move(sheet), _base(sheet), tuple(own)), "datasheet")
         entry.carries = "Transport" in sheet.keywords if was_a_guess else entry.carries
-        entry.add_rules(_ranges(sheet, entry))
+        entry.add_rules(_acted_on(_ranges(sheet, entry), rules))
     return [entry for entry, sheet in army if not sheet]
