@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from referee.rules.core import sight
 from referee.rules.core.board import Board, Marker, Terrain
 from referee.rules.core.checks import unit_gap
 from referee.rules.core.effects import AddPiece, Declare, Destroy, Join, Mark, Withdraw
@@ -17,6 +16,7 @@ from referee.rules.core.zones import set_zones
 from referee.rules.movement.garrisons import lose_models
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.transports import is_transport
+from referee.rules.sight.answers import has_a_target, range_and_sight
 from referee.rules.system import Action, System
 from tabletop.shapes import inches
 
@@ -147,12 +147,7 @@ def actions_of(system: System) -> dict[str, Action]:
     """By id. A game's own action takes the place of a shared one."""
     shared = [
         _special_move(system),
-        Action(
-            "range_and_sight",
-            "Range and sight",
-            lambda s: sight.range_and_sight(s, sight.pick_target(s)),
-            sight.has_a_target,
-        ),
+        Action("range_and_sight", "Range and sight", lambda s: range_and_sight(s, system.optics), has_a_target),
         _setting_a_status(system),
         Action("lose_models", "Casualties", lose_models, lambda board: bool(board.squad.waiting)),
         *([Action("recall", "Return to Reserve", _return_to_reserve, _is_in_play)] if system.arrivals else []),

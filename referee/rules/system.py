@@ -17,6 +17,7 @@ from referee.rules.core.zones import deployed_in_their_zones
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.melee import Melee
+from referee.rules.sight.optics import Optics
 from tabletop.shapes import Footprint, Point, inches
 
 SCORES = ("score_of_side_0", "score_of_side_1")  # facts
@@ -124,6 +125,7 @@ class System:
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
     at_hand: Callable[[Board], tuple[str, ...]] = lambda _board: ()  # the table's actions that are wanted just now
+    optics: Optics = field(default_factory=Optics)
     written: Mapping[str, Callable[[Point | None, Scene], Findings]] = field(default_factory=dict)  # for `judge`
 
     @property

@@ -42,6 +42,16 @@ def _chances_to_charge(state: State, unit: int) -> list[tuple[Turn, Charging]]:
     return found
 
 
+def next_charge(state: State, unit: int) -> Charging | None:
+    """Before the game, that is in its first turn."""
+    if not state.setting_up:
+        return next((charging for _, charging in _chances_to_charge(state, unit)), None)
+    system, board = state.system, state.board(unit)
+    usual = next(each for each in system.moves if CHARGED in each.leaves and not each.when.either_side)
+    moves_first = usual.when.slot != system.plain_move.when.slot
+    return Charging(usual, system.melee, board, system.plain_move.gait(board).reach if moves_first else 0)
+
+
 def charges(state: State, unit: int) -> list[Charge]:
     """The nearest first. In its own turn these are for this turn, and otherwise for its next."""
     if state.setting_up or not state.squad(unit).standing:

@@ -63,7 +63,7 @@ class Charging:
     move: float = 0
 
     @property
-    def _grip(self) -> float:
+    def grip(self) -> float:
         """How far short of the enemy it may stop. What is allowed for touching is not a distance to count on."""
         return self.melee.reach if self.melee.reach > TOUCHING else 0
 
@@ -71,14 +71,21 @@ class Charging:
     def _reach(gait: Gait, rolled: int) -> float:
         return (gait.reach if gait.into_contact is None else gait.into_contact) + inches(rolled)
 
+    def _strikes(self, gait: Gait, rolled: int) -> float:
+        return self.move + min(self._reach(gait, rolled) + self.grip, self.kind.target_within(rolled))
+
+    def longest(self, gait: Gait) -> float:
+        """The way that it can go in all, on the best roll."""
+        return self.move + self._reach(gait, self.kind.dice(self.board).most)
+
+    def farthest(self, gait: Gait) -> float:
+        """How far off its target can then be."""
+        return self._strikes(gait, self.kind.dice(self.board).most)
+
     def threat(self) -> Threat:
         gait, chances = self.kind.gait(self.board), self.kind.dice(self.board).chances()
-
-        def strikes(rolled: int) -> float:
-            return self.move + min(self._reach(gait, rolled) + self._grip, self.kind.target_within(rolled))
-
         likely = max(rolled for rolled, chance in chances.items() if chance >= _EVEN_ODDS)
-        return Threat(strikes(likely), strikes(max(chances)))
+        return Threat(self._strikes(gait, likely), self.farthest(gait))
 
     def _places_beside(self, start: Footprint, enemy: Thing, gait: Gait) -> list[Footprint]:
         """Where the model could stand, and be engaged with that enemy."""
@@ -88,7 +95,7 @@ class Charging:
         spread = rim.interpolate([number / _PLACES for number in range(_PLACES)], normalized=True)
         spots = [rim.interpolate(rim.project(shapely.Point(start.centre))), *spread]
         z = enemy.shape.z if isinstance(enemy.shape, Footprint) else start.z
-        reaches_it = self._grip and abs(z - start.z) <= self.melee.height
+        reaches_it = self.grip and abs(z - start.z) <= self.melee.height
         return [replace(start, x=s.x, y=s.y, z=start.z if reaches_it else z) for s in spots if free.intersects(s)]
 
     def _ways(self, figure: Figure, target: Squad, farthest: float) -> Iterator[tuple[Gait, Leg]]:
@@ -126,7 +133,7 @@ class Charging:
         if not best:
             return None
         gait, leg = best
-        length = leg.cost + self.melee.reach - self._grip
+        length = leg.cost + self.melee.reach - self.grip
         after_moving = self._need(gait, length - self.move, apart - self.move) if self.move else None
         charge = Charge(target.id, length, leg.path.points, self._need(gait, length, apart), after_moving)
         return charge if charge.from_here or charge.after_moving else None

@@ -8,6 +8,7 @@ from typing import Literal
 from referee.rules.abilities.writing import ability_rules
 from referee.rules.core.units import Unit, name_and_value, rule_key
 from referee.rules.movement.transports import TRANSPORTS
+from referee.rules.sight.answers import RANGE
 from referee.rules.system import System
 from referee.rules.systems.li.system import LI
 from referee.rules.systems.oa.system import OA
@@ -32,6 +33,7 @@ _SHARED_RULES = (
     *("Cool", "Initiative", "Leadership", "Morale", "Objective Control", "Points", "Save", "Toughness", "Wounds"),
     *TRANSPORTS,
     "May lead",
+    RANGE,
 )
 
 

@@ -139,8 +139,9 @@ class ScatterDie(Typed):
 
 
 class _Action(Typed):
-    do: Annotated[Literal["deep_strike", "move", "outflank", "barrage", "objectives", "morale"], _PLAIN]
+    do: Annotated[Literal["deep_strike", "move", "outflank", "barrage", "objectives", "morale", "sight"], _PLAIN]
     unit: str = ""
+    target: str = ""
     order: Word | None = None
     aim: Place | None = None
     placed: list[Place] | None = None
@@ -158,17 +159,17 @@ class Situation(Match):
     action: _Action
     dice: tuple[Face | ScatterDie, ...] = ()
 
-    def _host_of(self, index: int) -> int:
+    def host_of(self, index: int) -> int:
         leads = self.units[index].leads
         return self.index_of(leads) if leads else index
 
     def board(self) -> Board:
-        own = None if self.action.do in ("barrage", "objectives") else self._host_of(self.index_of(self.action.unit))
+        own = None if self.action.do in ("barrage", "objectives") else self.host_of(self.index_of(self.action.unit))
         system, numbers, squads = SYSTEMS[self.rules], count(), []
         for number, host in enumerate(self.units):
             if host.leads:
                 continue
-            members = [host, *(u for n, u in enumerate(self.units) if u.leads and self._host_of(n) == number)]
+            members = [host, *(u for n, u in enumerate(self.units) if u.leads and self.host_of(n) == number)]
             figures = [
                 (Figure(next(numbers), unit.profile, model.standing(model.at or (0, 0), self.error)), model.at)
                 for unit in members

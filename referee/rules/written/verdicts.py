@@ -24,6 +24,8 @@ from referee.rules.core.units import Figure
 from referee.rules.movement.arrivals import Arrival, judge_others
 from referee.rules.movement.kinds import CHARGED, DIFFICULT_TERRAIN, Kind, Trip
 from referee.rules.movement.rulings import Judged, judge_move, losses, meeting_terrain
+from referee.rules.sight.answers import answers
+from referee.rules.sight.pairs import Look, count
 from referee.rules.system import Findings, System
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.rules.written.situation import ScatterDie, Situation
@@ -200,6 +202,22 @@ def _objectives(_situation: Situation, system: System, scene: _Written) -> Findi
     return {"holders": holders(system.claim(scene.board), scene)}
 
 
+def _sight(situation: Situation, system: System, scene: _Written) -> Findings:
+    board = scene.board
+    if not situation.action.target:
+        raise BadInputError("`sight` takes a `target`: the name of the unit that is looked at.")
+    number = situation.host_of(situation.index_of(situation.action.target))
+    target = next(squad for squad in board.squads if squad.id == number)
+    if target is board.squad or not (board.squad.standing and target.standing):
+        raise BadInputError("`sight` takes two different units that are on the table.")
+    look = Look(board.squad, target, board, system.optics)
+    scene.rulings += (ruling for ruling in answers(look) if ruling.rule)
+    if situation.error and (least := count(look.sees_whatever_the_error)) != count(look.sees):
+        doubt = f"Between {least} and {count(look.sees)} may see it"
+        scene.rulings.append(Ruling(system.optics.rule or "GEN-1", "too_close", doubt))
+    return {"seeing": count(look.sees)}
+
+
 def _the_games_own(situation: Situation, system: System, scene: _Written) -> Findings:
     if run := system.written.get(situation.action.do):
         return run(situation.action.point, scene)
@@ -213,6 +231,7 @@ _ACTIONS: dict[str, Callable[[Situation, System, _Written], Findings]] = {
     "deep_strike": _by_the_kindest_abilities,
     "outflank": _by_the_kindest_abilities,
     "objectives": _objectives,
+    "sight": _sight,
 }
 
 

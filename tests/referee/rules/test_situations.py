@@ -147,3 +147,21 @@ def test_the_manual_lists_every_house_rule_with_its_default():
 
 def test_the_manuals_situation(judge):
     assert judge(json.loads(example("commands.md", "json"))).items() >= {"verdict": "legal", "lands": [37, 30]}.items()
+
+
+def looking(y, **more):
+    squad = {"name": "Squad", "side": 0, "models": [{"base": "25.4", "at": [30, y]}]}
+    quarry = {"name": "Quarry", "side": 1, "models": [{"base": "25.4", "at": [30, 30]}]} | more
+    ruin = {"kind": "ruin", "outline": [[26, 28], [34, 28], [34, 34], [26, 34]]}
+    action = {"do": "sight", "unit": "Squad", "target": "quarry"}
+    return {"rules": "w11", "table": [60, 44], "terrain": [ruin], "units": [squad, quarry], "action": action}
+
+
+@pytest.mark.parametrize(("y", "status", "seeing"), [(14, [], 1), (13.99, [], 0), (5, ["Fired"], 1)])
+def test_w11_44_sight_of_a_hidden_unit(judge, y, status, seeing):
+    answer = judge(looking(y, status=status))
+    assert (answer["verdict"], answer["seeing"]) == ("legal", seeing)
+
+
+def test_sight_that_hangs_on_the_error_is_too_close(judge):
+    assert [judge(looking(y) | {"error": 0.1})["verdict"] for y in (13.9, 14.5)] == ["too_close", "legal"]

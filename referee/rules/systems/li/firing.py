@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from referee.rules.core import sight
 from referee.rules.core.blasts import aimed_blast, land_blast
-from referee.rules.core.board import Marker
+from referee.rules.core.board import Board, Marker
 from referee.rules.core.checks import farthest_from
 from referee.rules.core.ruling import holds
 from referee.rules.core.scene import Scene
+from referee.rules.core.units import Squad
 from referee.rules.movement.kinds import MOVED
+from referee.rules.sight.optics import Vantage
 from referee.rules.system import Action
 from referee.rules.systems.li.transports import yet_to_get_out
 from tabletop.shapes import inches
@@ -46,12 +47,10 @@ def come_back_down(scene: Scene) -> None:
         scene.say("LI-SK-5", f"{squad.unit.name} is back down")
 
 
-def _range_and_sight(scene: Scene) -> None:
-    target = sight.pick_target(scene)
-    own, theirs = (_POP_UP_HEIGHT if squad.is_(POPPED_UP) else None for squad in (scene.squad, target))
-    farther = _POP_UP_HEIGHT if own != theirs and scene.board.house.li.pop_up_adds_range else 0
-    rule = "LI-SK-4" if own else "LI-SK-5" if theirs else ""
-    sight.range_and_sight(scene, target, sight.Vantage(own, theirs, farther, rule))
+def vantage(squad: Squad, target: Squad | None, board: Board) -> Vantage:
+    own, theirs = (_POP_UP_HEIGHT if each and each.is_(POPPED_UP) else None for each in (squad, target))
+    farther = _POP_UP_HEIGHT if own != theirs and board.house.li.pop_up_adds_range else 0
+    return Vantage(own, theirs, farther, "LI-SK-4" if own else "LI-SK-5" if theirs else "")
 
 
 def _fire_a_blast(scene: Scene) -> None:
@@ -70,5 +69,4 @@ ACTIONS = [
     Action("fire_blast", "Fire a blast", _fire_a_blast, None),
     Action("overwatch", "Overwatch", _overwatch),
     Action("pop_up", "Pop-up attack", _pop_up, lambda b: bool(b.squad.models) and b.unit.has("Skimmer"), "first_fire"),
-    Action("range_and_sight", "Range and sight", _range_and_sight, sight.has_a_target),
 ]

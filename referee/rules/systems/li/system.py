@@ -13,6 +13,7 @@ from referee.rules.core.zones import infiltrated
 from referee.rules.movement.kinds import DISEMBARKED
 from referee.rules.movement.manoeuvres import FALLING_BACK
 from referee.rules.risks import dangerous_terrain
+from referee.rules.sight.optics import Optics
 from referee.rules.system import DEPLOYING, Action, Orders, Shelter, System
 from referee.rules.systems.li import firing, movement, orders, reserves, rolls
 from referee.rules.systems.li.names import RULE_NAMES
@@ -53,6 +54,7 @@ LI = System(
     melee=movement.MELEE,
     coherency=movement.keeps_coherency,
     claim=_claim,
+    optics=Optics(vantage=firing.vantage),
     rule_names=RULE_NAMES,
     special_rules=(
         *("Armoured", "Army List", "Attached Deployment", "Bulky", "Commander", "Cybernetica Cortex", "Deep Strike"),

@@ -12,9 +12,11 @@ from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.limits import ByEdge, Inside
 from referee.rules.core.ruling import Ruling, at_most, holds
 from referee.rules.core.scene import Scene
-from referee.rules.core.sight import off_axis, sight_of
-from referee.rules.core.units import Side, Squad
+from referee.rules.core.units import Figure, Side, Squad, Unit
 from referee.rules.movement.kinds import MOVED
+from referee.rules.sight.answers import off_axis
+from referee.rules.sight.optics import Optics
+from referee.rules.sight.pairs import Look
 from referee.rules.system import Action
 from referee.rules.systems.oa.drop import ATTACKER, DEFENDER, ROLES
 from referee.rules.systems.oa.missions import BREAK_THE_LINE, garrison_of, mission
@@ -151,6 +153,12 @@ def _in_arc(squad: Squad, gun: Marker) -> Squad:
     return replace(squad, standing=tuple(figure for figure in squad.standing if is_in_arc(figure.footprint)))
 
 
+def _sees_clearly(gun: Marker, target: Squad, board: Board) -> bool:
+    profile = Unit("Bastion Gun", DEFENDER, "vehicle", 0)
+    as_a_unit = Squad(0, profile, (Figure(0, profile, gun.footprint),))
+    return bool(Look(as_a_unit, target, board, Optics()).sees_clearly.any())
+
+
 def _fire_guns(scene: Scene) -> None:
     board = scene.board
     in_its_turn = board.side == DEFENDER and board.facts.get(_GUN_FIRED) != board.round
@@ -162,9 +170,7 @@ def _fire_guns(scene: Scene) -> None:
             ((unit_gap([gun.thing], s.things), s) for s in in_arc if s.models), key=lambda pair: pair[0].length
         )
         for distance, target in (pair for pair in ranges if pair[0].length <= inches(36)):
-            if sight_of([gun.thing], target, board) == "clear" or scene.yes(
-                f"Can Gun {number} see {target.unit.name}?"
-            ):
+            if _sees_clearly(gun, target, board) or scene.yes(f"Can Gun {number} see {target.unit.name}?"):
                 scene.say("OA-AS-4", f"The Bastion Gun fires at {target.unit.name}", distance.line)
                 _shoot(scene, number, scene.profile("Toughness", target), scene.profile("Save", target))
                 break

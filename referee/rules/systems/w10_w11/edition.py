@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from referee.rules.core.board import BUILDINGS, Board, level_with
+from referee.rules.core.board import BUILDINGS, OBSTACLES, Board, level_with
 from referee.rules.core.checks import forms_one_chain, gap_to, squadmates
 from referee.rules.core.ruling import Ruling, at_most, holds
 from referee.rules.core.units import Thing, Unit
@@ -15,6 +15,7 @@ from tabletop.shapes import Footprint, inches
 
 HEIGHT = inches(5)  # of engagement, coherency and objectives
 SHOCKED, HOVERING = "battle_shocked", "hovering"  # statuses
+DENSE, LIGHT = (*BUILDINGS, "ruin", "wood"), (*OBSTACLES, "wreck")  # 11th edition's classes of terrain
 _COHERENCY, _SPAN = inches(2), inches(9)
 _LARGE_UNIT = 7  # models, from which each needs two neighbours in 10th edition
 _LOW_TERRAIN = inches(2)
@@ -32,6 +33,11 @@ def flies(unit: Unit) -> bool:
 
 def passes_walls(unit: Unit) -> bool:
     return unit.type in ("infantry", "jump") or unit.has("Infantry", "Beast")
+
+
+def keeps_low(unit: Unit) -> bool:
+    """Infantry, Beasts and Swarms."""
+    return (passes_walls(unit) and not is_big(unit)) or unit.has("Swarm")
 
 
 def is_aircraft(unit: Unit, status: Sequence[str]) -> bool:

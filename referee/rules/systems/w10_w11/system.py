@@ -22,6 +22,7 @@ from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCKED, Edi
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.names import ROW_NAMES
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
+from referee.rules.systems.w10_w11.sight import Sight
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
 
@@ -113,13 +114,14 @@ class _Game:
             special_rules=(
                 *("Aircraft", "Beast", "Bulky", "Deep Strike"),
                 *("Drop Pod", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),
-                *("Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm", "Titanic", "Vehicle"),
+                *("Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm", "Titanic", "Towering", "Vehicle"),
             ),
             arrivals=reserves.arrivals,
             actions=[
                 Action("shock_test", "Battle-shock test", self._shock_test),
                 Action("draw_wall", "Draw a ruin's wall", _draw_wall, None),
                 *reserves.carriage.actions,
+                *Sight(edition).actions,
             ],
             statuses={SHOCKED: "Battle-shocked", HOVERING: "Hovering"},
             bars={"advanced": (ADVANCED,), "fell_back": (FELL_BACK,), "transport_moved": (RODE,)},
@@ -133,6 +135,7 @@ class _Game:
             terrain_objectives=not edition.is_tenth,
             setup=(replace(DEPLOYING, finish=self._deploy),),
             end_phase=self._end_phase,
+            optics=Sight(edition).optics,
         )
 
 
