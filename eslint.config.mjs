@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
+  { ignores: ["referee/dashboard/page/vendor"] },
   {
     ...js.configs.recommended,
     files: ["referee/dashboard/page/**/*.js"],
@@ -13,6 +14,11 @@ export default [
       "no-restricted-properties": [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Text stays text." })),
+      ],
+      "no-restricted-syntax": [
+        "error",
+        { selector: "TemplateElement[value.raw=/dangerouslySetInnerHTML/]", message: "Text stays text." },
+        { selector: "TemplateElement[value.raw=/<$/]", message: "Use h(Component, props), so that tsc checks the props." },
       ],
     },
   },

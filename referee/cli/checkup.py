@@ -24,10 +24,12 @@ from hardware.cameras.live import LiveCamera
 from hardware.cameras.usb import UsbCamera
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port, listed
-from referee.demo.stage import set_the_stage
+from referee.demo.scripts import SHOWS
+from referee.demo.stage import Stage
 from referee.live.camera_advice import camera_advice
 from referee.live.memory import Choices, chosen_port, data_folder
 from referee.live.preparation import Preparation
+from referee.rules.systems.catalogue import USUAL
 from tabletop.errors import BadInputError
 from vision.advice import advise
 
@@ -165,7 +167,8 @@ def dice_findings(name: str | None, plain: bool) -> Iterator[Finding]:
 
 
 def speed_findings() -> Iterator[Finding]:
-    stage = set_the_stage()
+    stage = Stage()
+    stage.deploy(SHOWS[USUAL].armies)
     scanner, photo = stage.setup.scanner(), stage.table.photo()
     jpeg = as_jpeg(photo)
     scan_s, decoding_s = _seconds(lambda: scanner.scan(scanner.look(photo))), _seconds(lambda: Jpeg(jpeg).picture)

@@ -31,18 +31,23 @@ from referee.live.pieces_file import read_pieces
 from referee.live.preparation import Preparation
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
-from referee.rules.systems.catalogue import RuleSet
+from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.shapes import Array
 
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
 
 
-def demo(port: Port = DEFAULT_PORT, no_browser: NoBrowser = False, lan: Lan = False) -> None:
+def demo(
+    rules: Annotated[RuleSet, Option(case_sensitive=False, help="The game.")] = USUAL,
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+    lan: Lan = False,
+) -> None:
     """Play a short game on a virtual table, with no hardware."""
     with listen(port, lan) as listener:
         path, access = new_game_path("demo"), Access(listener.getsockname()[1], lan)
         print(f"Building and calibrating the virtual table. The game is saved in {path}", flush=True)
-        with demo_dashboard(path, access) as app:
+        with demo_dashboard(path, access, rules) as app:
             show(app, listener, access, no_browser)
 
 

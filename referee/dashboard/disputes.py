@@ -6,7 +6,8 @@ import math
 from dataclasses import dataclass
 
 from referee.dashboard import shown
-from referee.dashboard.view import call_view, place
+from referee.dashboard.view.rulings import call_view
+from referee.dashboard.view.table import place
 from referee.game.records import Call
 from referee.game.state import State
 from referee.geometry.gaps import gap
@@ -49,8 +50,9 @@ def _has_not_begun(state: State, moved: list[_Moved]) -> bool:
 
 def dispute(replay: Replay, number: int) -> shown.Dispute:
     """Of the call with that number. `before` and `after` are steps."""
-    mark = next((each for each in replay.marks if each.call == number), None)
-    if not mark or not (call := dict((state := replay.state_after(mark.step)).log).get(number)):
+    mark = replay.mark_of(number)
+    state = replay.state_after(mark.step, keeping=number)
+    if not (call := dict(state.log).get(number)):
         raise BadInputError("This game has no such ruling.")
     moved, earlier = _moved(state, call), range(mark.step - 1, max(mark.step - _LOOK_BACK_STEPS, 0), -1)
     before = next((step for step in earlier if moved and _has_not_begun(replay.state_after(step), moved)), mark.before)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import secrets
 import threading
+import time
 from collections.abc import Callable, Mapping
 from typing import cast
 
 from hardware.workers import dead_thread_warning
 from referee.dashboard import shown
-from referee.dashboard.access import Viewer
+from referee.dashboard.access import HOST, Viewer
 from referee.dashboard.view import view
+from referee.dashboard.view.turn import clock_view
 from referee.game.state import State
 from referee.live.match import Match
 from referee.live.night import Night
@@ -25,13 +27,23 @@ def _devices(match: Match) -> shown.Beside:
     return {
         "camera": {
             "ok": not eyes.problem,
-            "text": eyes.problem or ("Hands at work" if eyes.hands else "Table in view"),
+            "text": eyes.problem or ("Hands over the table" if eyes.hands else "Table in view"),
         },
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else with_no_device},
         "dice_note": eyes.dice_note,
         "film": {"paused": film.paused, "over": film.over} if film else None,
         "problem": match.game.problem or dead_thread_warning() or eyes.warning,
     }
+
+
+def _for_guests(beside: shown.Beside) -> shown.Beside:
+    """What is wrong with a device may name its address or a file, and only the host can put it right."""
+    told, camera, dice = beside.copy(), beside["camera"], beside["dice"]
+    told["camera"] = camera if camera["ok"] else {"ok": False, "text": "The camera cannot see the table"}
+    told["dice"] = dice if dice["ok"] else {"ok": False, "text": "The electronic dice are not working"}
+    told["dice_note"] = beside["dice_note"] and "The camera cannot read every die."
+    told["problem"] = beside["problem"] and "Something needs attention on the referee's own screen."
+    return told
 
 
 def seat_of(viewer: Viewer) -> shown.Viewer:
@@ -50,7 +62,9 @@ class News:
         """The state, and what is said beside it. This costs next to nothing."""
         if not (match := self._night.match):
             return None, {}
-        return match.game.state, _devices(match) | cast(shown.Beside, self._extras())
+        state, beside = match.game.state, _devices(match) | cast(shown.Beside, self._extras())
+        beside["clock"] = clock_view(state, time.time())
+        return state, beside
 
     def _view(self, state: State, side: Side | None) -> tuple[shown.View, str]:
         """With its version."""
@@ -63,8 +77,11 @@ class News:
         """Leaves out the game itself if the page has that version of it."""
         state, beside = self.glance()
         if not state:
-            return shown.Preparing(preparing=True, viewer=seat_of(viewer), models=[], rulings=[])
+            return shown.Preparing(
+                preparing=True, is_the_demo="demo" in self._extras(), viewer=seat_of(viewer), models=[], rulings=[]
+            )
         game, version = self._view(state, viewer.side)
+        beside = beside if viewer == HOST else _for_guests(beside)
         brief: shown.Unchanged = {**beside, "viewer": seat_of(viewer), "version": version}
         return brief if version == have else cast(shown.State, {**game, **brief})
 

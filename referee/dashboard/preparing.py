@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Annotated, Literal, NotRequired
 
 import numpy as np
@@ -78,18 +78,28 @@ class Checked(TypedDict):
 
 class PastGame(TypedDict):
     key: str
-    path: str
     problem: NotRequired[str]
     date: NotRequired[str]
     game: NotRequired[str]
     round: NotRequired[int]
+    is_over: NotRequired[bool]
+    armies: NotRequired[tuple[str, str]]
+    score: NotRequired[tuple[int, int]]
 
 
-def _past_game(key: str, path: Path, summary: Summary | str) -> PastGame:
+def _past_game(key: str, summary: Summary | str) -> PastGame:
     if isinstance(summary, str):
-        return {"key": key, "path": str(path), "problem": summary}
+        return {"key": key, "problem": summary}
     date, game = local_date(summary.began), SYSTEMS[summary.rules].name
-    return {"key": key, "path": str(path), "date": date, "game": game, "round": summary.round}
+    return {
+        "key": key,
+        "date": date,
+        "game": game,
+        "round": summary.round,
+        "is_over": summary.is_over,
+        "armies": summary.armies,
+        "score": summary.score,
+    }
 
 
 def _unless_doubted(step: Callable[[], None]) -> Doubted:
@@ -121,7 +131,7 @@ def preparing_routes(night: Night) -> APIRouter:
     @router.post("/modes")
     def modes() -> list[ModeOffer]:
         with night.between_games() as table:
-            return [{"size_px": mode.size_px, "text": str(mode)} for mode in table.modes()]
+            return [{"size_px": mode.size_px, "text": str(replace(mode, format=""))} for mode in table.modes()]
 
     @router.post("/mode", status_code=204)
     def choose_mode(size_px: Annotated[tuple[Side, Side], Body(embed=True)]) -> None:
@@ -196,6 +206,6 @@ def preparing_routes(night: Night) -> APIRouter:
 
     @router.get("/games")
     def games() -> list[PastGame]:
-        return [_past_game(*each) for each in night.games()]
+        return [_past_game(key, summary) for key, _, summary in night.games()]
 
     return router

@@ -19,12 +19,12 @@ from hardware.dice import ports
 from hardware.dice.ports import Port
 from referee.live import previous_table
 from referee.live.kept_terrain import is_correction
-from referee.live.memory import Choices, chosen_port
+from referee.live.memory import Choices, chosen_port, data_folder
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.live.waving import Waving
 from referee.rules.core.house import HouseRules
-from referee.rules.systems.catalogue import SYSTEMS
+from referee.rules.systems.catalogue import SYSTEMS, USUAL, rule_name
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 from vision.advice import Advice
@@ -91,8 +91,9 @@ class Progress(TypedDict):
     corrections: int
     as_before: bool
     choices: Chosen
+    knows_the_game: bool  # or else the rule set among the choices is only a default
     house_rules: bool
-    off: Sequence[str]
+    off: list[str]  # the names of the rules that they switch off
     systems: dict[str, str]
     dice: Port | None
     ports: list[SerialPort]
@@ -138,6 +139,10 @@ def _terrain(table: Preparation) -> TerrainFound:
     }
 
 
+def _has_chosen_before(choices: Choices) -> bool:
+    return choices.rules != USUAL or bool(choices.games) or any(data_folder().glob("game-*.game"))
+
+
 def progress(night: Night, with_camera: bool) -> Progress:
     with night.held() as table:
         choices = Choices.recalled()
@@ -159,8 +164,9 @@ def progress(night: Night, with_camera: bool) -> Progress:
                 "leeway": choices.leeway,
                 "bases": [str(base) for base in night.bases or choices.bases],
             },
+            "knows_the_game": bool(night.rules) or _has_chosen_before(choices),
             "house_rules": house != HouseRules(),
-            "off": house.core.off,
+            "off": [rule_name(rule) for rule in house.core.off],
             "systems": {key: system.name for key, system in SYSTEMS.items()},
             "dice": chosen_port(None, False),
             "ports": [{"name": name, "about": about} for name, about, _ in ports.listed()],

@@ -5,12 +5,13 @@ from __future__ import annotations
 import shapely
 
 from referee.dashboard import shown
-from referee.dashboard.view import rings_of
+from referee.dashboard.view.table import rings_of
 from referee.game.draft import require
 from referee.game.queries.measures import around
 from referee.game.queries.prospects import charges, threats
 from referee.game.state import State
 from referee.rules.core.checks import unit_gap
+from referee.rules.core.ruling import is_a_limit
 from referee.rules.movement.charges import Need
 
 
@@ -23,7 +24,9 @@ def _need(need: Need | None) -> str | None:
 def prospects(state: State, unit: int) -> shown.Prospects:
     require(unit in state.units, "There is no such unit.")
     squad, table = state.squad(unit), shapely.box(0, 0, *state.size)
-    dangers = [(state.squad(enemy), threat) for enemy, threat in threats(state, squad.id).items()]
+    dangers = [
+        (state.squad(enemy), threat) for enemy, threat in threats(state, squad.id).items() if is_a_limit(threat.at_most)
+    ]
     return {
         "charges": [
             {

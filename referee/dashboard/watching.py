@@ -14,22 +14,29 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from calibration.files import as_jpeg
-from referee.dashboard import shown, throws
-from referee.dashboard.access import Asking, host_only
+from referee.dashboard import shown
+from referee.dashboard.access import Asking, host_only, players_only
 from referee.dashboard.disputes import dispute
 from referee.dashboard.likely import likely_actions
 from referee.dashboard.news import Extras, News, seat_of
 from referee.dashboard.prospects import prospects
 from referee.dashboard.pushing import Broadcast
-from referee.dashboard.view import reason, rings_of, view
+from referee.dashboard.view import throws, view
+from referee.dashboard.view.rulings import reason
+from referee.dashboard.view.table import rings_of
+from referee.dashboard.view.turn import clock_view
 from referee.game.queries.guidance import ground_to_move_to, odds
 from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
 from referee.live.night import LIVE, Night
+from referee.record.excerpts import excerpt
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Mark, Replay
 from tabletop.errors import BadInputError
 from tabletop.typed import Millimetres
+
+# A report is one file, with its styles and pictures inside it, and no script.
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,8 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
             return JSONResponse(news.told_to(viewer, have))
         times = now.replay.times
         place: shown.Position = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
-        return JSONResponse({**view(now.state, viewer.side), "viewer": seat_of(viewer), "replay": place})
+        beside = {"viewer": seat_of(viewer), "replay": place, "clock": clock_view(now.state, times[now.step - 1])}
+        return JSONResponse({**view(now.state, viewer.side), **beside})
 
     @router.get("/news", response_class=EventSourceResponse)
     async def pushed(viewer: Asking, request: Request) -> AsyncIterator[ServerSentEvent]:
@@ -148,13 +156,26 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
         return JSONResponse(dispute(replay, call))
 
     @router.get("/report")
-    def report(replay: Replay = Depends(recorded)) -> Response:
+    def report(replay: Replay = Depends(recorded), show: bool = False) -> Response:
         replay.catch_up()
-        return Response(battle_report(replay), headers=_attachment(replay, "-report.html"), media_type="text/html")
+        headers = {"Content-Security-Policy": _REPORT_POLICY} if show else _attachment(replay, "-report.html")
+        return Response(battle_report(replay), headers=headers, media_type="text/html")
+
+    @router.get("/faults")
+    def faults(replay: Replay = Depends(recorded)) -> list[Mark]:
+        """Those that were later corrected too."""
+        return replay.faults
+
+    @router.get("/wrong/{call}", dependencies=[Depends(players_only)])
+    def wrong_ruling(call: int, replay: Replay = Depends(recorded)) -> Response:
+
+        replay.catch_up()
+        headers = _attachment(replay, f"-{call}-wrong.game")
+        return Response(excerpt(replay, call), headers=headers, media_type="application/vnd.sqlite3")
 
     def put_away(replay: Replay = Depends(recorded)) -> Replay:
         if (match := night.match) and replay.file is match.game.file:
-            raise BadInputError("The record holds hidden Orders, so put the game away first.")
+            raise BadInputError("The record holds hidden Orders, so close the game first.")
         return replay
 
     @router.get("/events")

@@ -1,10 +1,12 @@
 """The demo as a dashboard: a live game on the virtual table, and the visitor's hands."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import APIRouter, Body, Depends, FastAPI
 
 from hardware.cameras import Feed
 from hardware.dice.ports import Port
@@ -16,12 +18,15 @@ from referee.dashboard.server import dashboard
 from referee.dashboard.shown import Beside
 from referee.dashboard.watching import watching_routes
 from referee.demo.players import Players
-from referee.demo.stage import set_the_stage
-from referee.game.commands import Message
+from referee.demo.scripts import SHOWS
+from referee.demo.stage import Stage
+from referee.game.commands import Message, SetRules
 from referee.live.match import playing
+from referee.live.memory import new_game_path
 from referee.live.night import Night
 from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
+from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.shapes import Point
 
 _DICE_SEED = 7  # the shaker's first throw is an arrow, so that a visitor's Deep Strike has a scatter to show
@@ -32,33 +37,75 @@ class Drag(Message):
     end: Point | None
 
 
+class Demo:
+    """One game at a time on the same table, each in a file of its own."""
+
+    def __init__(self, path: Path, rules: RuleSet) -> None:
+        self.night, self._stage, self._lock = Night(Preparation()), Stage(), threading.Lock()
+        self.night.kept_choices = None
+        self._runs = 0
+        self._begin(path, rules)
+
+    def _begin(self, path: Path, rules: RuleSet) -> None:
+        stage, self._show = self._stage, SHOWS[rules]
+        stage.deploy(self._show.armies)
+        with ExitStack() as stack:
+            file = stack.enter_context(closing(GameFile(path, writing=True)))
+            self.dice = stack.enter_context(closing(VirtualDice(_DICE_SEED)))
+            feed = stack.enter_context(closing(Feed(stage.table)))
+            opening = [] if rules == USUAL else [SetRules(rules=rules)]
+            match = stack.enter_context(playing(file, stage.setup, feed, Port(self.dice.port), opening))
+            self.players = stack.enter_context(closing(Players(stage, match.game, self._show.script)))
+            self._playing = stack.pop_all()
+        self._runs += 1
+        self.night.match = match
+
+    def restart(self, rules: RuleSet) -> None:
+        with self._lock:
+            self.close()
+            self._begin(new_game_path("demo"), rules)
+
+    def beside(self) -> Beside:
+        players = self.players
+        return {
+            "demo": {
+                "saying": players.saying,
+                "playing": players.playing,
+                "boxed": len(players.boxed),
+                "run": self._runs,
+                "sequel": self._show.sequel if players.has_finished else None,
+            }
+        }
+
+    def close(self) -> None:
+        self.night.put_away()
+        self._playing.close()
+
+
+def _demo_routes(demo: Demo) -> APIRouter:
+    router = APIRouter(prefix="/demo", dependencies=[Depends(players_only)])
+
+    @router.post("/drag", status_code=204)
+    def drag(drag: Drag) -> None:
+        demo.players.drag(drag.start, drag.end)
+
+    @router.post("/take-over", status_code=204)
+    def take_over() -> None:
+        demo.players.take_over()
+
+    @router.post("/shake", status_code=204)
+    def shake() -> None:
+        demo.dice.shake()
+
+    @router.post("/restart", status_code=204)
+    def restart(rules: Annotated[RuleSet, Body(embed=True)]) -> None:
+        demo.restart(rules)
+
+    return router
+
+
 @contextmanager
-def demo_dashboard(path: Path, access: Access) -> Iterator[FastAPI]:
-    with ExitStack() as stack:
-        file, stage = stack.enter_context(closing(GameFile(path, writing=True))), set_the_stage()
-        dice, feed = (
-            stack.enter_context(closing(VirtualDice(_DICE_SEED))),
-            stack.enter_context(closing(Feed(stage.table))),
-        )
-        match = stack.enter_context(playing(file, stage.setup, feed, Port(dice.port)))
-        players = stack.enter_context(closing(Players(stage, match.game)))
-        router = APIRouter(prefix="/demo", dependencies=[Depends(players_only)])
-
-        @router.post("/drag", status_code=204)
-        def drag(drag: Drag) -> None:
-            players.drag(drag.start, drag.end)
-
-        @router.post("/take-over", status_code=204)
-        def take_over() -> None:
-            players.take_over()
-
-        @router.post("/shake", status_code=204)
-        def shake() -> None:
-            dice.shake()
-
-        def extras() -> Beside:
-            return {"demo": {"saying": players.saying, "playing": players.playing, "boxed": len(players.boxed)}}
-
-        night = Night(Preparation())
-        night.match, night.kept_choices = match, None
-        yield dashboard(access, watching_routes(night, extras=extras), playing_routes(night), army_routes(), router)
+def demo_dashboard(path: Path, access: Access, rules: RuleSet = USUAL) -> Iterator[FastAPI]:
+    with closing(Demo(path, rules)) as demo:
+        watching = watching_routes(demo.night, extras=demo.beside)
+        yield dashboard(access, watching, playing_routes(demo.night), army_routes(), _demo_routes(demo))

@@ -1,8 +1,10 @@
-"""The demo's table, terrain and armies, and the photos that a player would take of them."""
+"""The demo's table and terrain, and the photos that a player would take of them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,12 +13,12 @@ from hardware.virtual import scenery
 from hardware.virtual.dice import Make, Plastic, pipped, scatter_faces
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
-from hardware.virtual.miniatures import Livery, miniature, stand, vehicle
+from hardware.virtual.miniatures import Livery, miniature, vehicle
 from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
-from referee.game.commands import FormUnit
+from referee.demo.armies import Detachment
 from referee.live.setup import TableSetup
-from tabletop.shapes import Base, Footprint, Point, inches
+from tabletop.shapes import Footprint, inches
 from vision.terrain import PieceNote
 
 SIZE = (inches(44), inches(28))
@@ -41,60 +43,37 @@ _LIVERIES = (
 )
 BLUE_DIE = Make(16, Plastic((0.7, 0.3, 0.1), (0.95, 0.95, 0.95), marbling=(0.8, 0.45, 0.25)), pipped())
 SCATTER_DIE = Make(16, Plastic((0.88, 0.94, 0.96), (0.08, 0.08, 0.08)), scatter_faces(np.random.default_rng(3)))
-_STAND, _LARGE, _TANK = Base(25, 25), Base(32, 32), Base(46, 28, hull=True)
 
 
-@dataclass(frozen=True)
-class Detachment:
-    """With no places, it waits in Reserve."""
-
-    unit: FormUnit
-    base: Base
-    places: tuple[Point, ...]
-
-
-TACTICALS = Detachment(
-    FormUnit(name="Tacticals", side=0, move_inches=5), _STAND, ((330, 95), (375, 120), (420, 95), (465, 120))
-)
-PREDATORS = Detachment(
-    FormUnit(name="Predators", side=0, type="vehicle", move_inches=9), _TANK, ((130, 90), (195, 105))
-)
-AUXILIA = Detachment(
-    FormUnit(name="Auxilia", side=1, move_inches=5), _STAND, ((560, 625), (605, 645), (650, 620), (695, 640))
-)
-MALCADORS = Detachment(
-    FormUnit(name="Malcadors", side=1, type="vehicle", move_inches=8), _TANK, ((980, 635), (1040, 615))
-)
-TERMINATORS = Detachment(
-    FormUnit(name="Terminators", side=0, move_inches=5, rules=("Deep Strike",), reserve=(_LARGE,) * 4), _LARGE, ()
-)
-DETACHMENTS = (TACTICALS, PREDATORS, AUXILIA, MALCADORS, TERMINATORS)
-
-
-@dataclass(frozen=True)
 class Stage:
-    table: VirtualTable
-    setup: TableSetup
-    figures: dict[Detachment, list[int]]
-
-
-def set_the_stage() -> Stage:
     """The referee gets photos, the tape-measured size, and what players would say of the terrain."""
-    rng = np.random.default_rng(4)
-    colours = (np.array([0.5, 0.66, 0.75]), np.array([0.4, 0.52, 0.6]))
-    table = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.06), WEBCAM)
-    calibration = calibrate_from_photos(table.calibration_photos(), SIZE).calibration
-    empty, notes = table.photo(), []
-    for build, size, height, side, top, at, angle in _TERRAIN:
-        piece = build(rng, size, height, side, top)
-        table.add_scenery(piece, at, angle)
-        notes.append(PieceNote(kind=piece.kind, at=at, height=piece.height))
-    setup = TableSetup(calibration, (_STAND, _LARGE, _TANK), empty, table.photo(), tuple(notes))
-    figures: dict[Detachment, list[int]] = {}
-    for detachment in DETACHMENTS:
-        base, livery = detachment.base, _LIVERIES[detachment.unit.side]
-        for place in detachment.places or [(0, 0)] * len(detachment.unit.reserve):
-            solids = vehicle(rng, livery, base) if base.hull else miniature(rng, livery, base, stand)
-            footprint = Footprint(base, place[0], place[1], rng.normal(90 + 180 * detachment.unit.side, 8))
-            figures.setdefault(detachment, []).append(table.add_figure(solids, footprint, bool(detachment.places)))
-    return Stage(table, setup, figures)
+
+    def __init__(self) -> None:
+        self._rng = rng = np.random.default_rng(4)
+        colours = (np.array([0.5, 0.66, 0.75]), np.array([0.4, 0.52, 0.6]))
+        self.table = table = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.06), WEBCAM)
+        calibration = calibrate_from_photos(table.calibration_photos(), SIZE).calibration
+        empty, notes = table.photo(), []
+        for build, size, height, side, top, at, angle in _TERRAIN:
+            piece = build(rng, size, height, side, top)
+            table.add_scenery(piece, at, angle)
+            notes.append(PieceNote(kind=piece.kind, at=at, height=piece.height))
+        self.setup = TableSetup(calibration, (), empty, table.photo(), tuple(notes))
+        self.figures: dict[Detachment, list[int]] = {}
+
+    def deploy(self, armies: Sequence[Detachment]) -> None:
+        """On a table that is first cleared of any earlier game."""
+        table, rng = self.table, copy.deepcopy(self._rng)  # so that a game looks the same each time
+        table.hold_hand(None)
+        table.lay_dice([])
+        for index in range(len(table.figures)):
+            table.put(index, None)
+        table.figures.clear()
+        self.setup = replace(self.setup, bases=tuple(dict.fromkeys(each.base for each in armies)))
+        self.figures = {detachment: [] for detachment in armies}
+        for detachment, figures in self.figures.items():
+            base, livery = detachment.base, _LIVERIES[detachment.unit.side]
+            for place in detachment.places or [(0, 0)] * len(detachment.unit.reserve):
+                solids = vehicle(rng, livery, base) if base.hull else miniature(rng, livery, base, detachment.sculpt)
+                footprint = Footprint(base, place[0], place[1], rng.normal(90 + 180 * detachment.unit.side, 8))
+                figures.append(table.add_figure(solids, footprint, bool(detachment.places)))

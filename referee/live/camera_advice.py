@@ -15,10 +15,10 @@ from vision.advice import Advice
 _WATCHED = "The referee says so if the focus changes during a game."
 
 
-def _speed(camera: LiveCamera, feed: Feed) -> Advice:
+def _speed(camera: LiveCamera, feed: Feed, names_format: bool) -> Advice:
     if (rate := feed.rate) is None:
         return Advice("Frame rate", None, "It is being timed.")
-    mode = Mode(feed.newest.image.size_px, camera.format, round(rate))
+    mode = Mode(feed.newest.image.size_px, camera.format if names_format else "", round(rate))
     if rate >= LEAST_RATE:
         return Advice("Frame rate", True, f"{mode}.")
     link = "plug it in without a hub" if isinstance(camera, UsbCamera) else "move it nearer the router"
@@ -42,6 +42,7 @@ def _locks(camera: LiveCamera) -> Advice:
     return Advice(topic, True if FOCUS in held else None, text)
 
 
-def camera_advice(feed: Feed) -> list[Advice]:
+def camera_advice(feed: Feed, names_format: bool = True) -> list[Advice]:
+    """A picture's format helps in a report of a fault, and means nothing to a player."""
     camera = feed.source
-    return [_speed(camera, feed), _locks(camera)] if isinstance(camera, LiveCamera) else []
+    return [_speed(camera, feed, names_format), _locks(camera)] if isinstance(camera, LiveCamera) else []

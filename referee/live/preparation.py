@@ -184,7 +184,7 @@ class Preparation:
             return camera.lock(None if afresh else self._focus).focus
 
     def advice(self) -> list[Advice]:
-        tips = [*advise(self.frame(), self.calibration), *camera_advice(self.feed())]
+        tips = [*advise(self.frame(), self.calibration), *camera_advice(self.feed(), names_format=False)]
         if self._calibrated_at:
             kept = f"It is kept from {without_secrets(self._calibrated_at)}. If this is another phone, calibrate again."
             tips.append(Advice("Calibration", False, kept))

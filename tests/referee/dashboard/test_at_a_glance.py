@@ -1,6 +1,7 @@
 """The page in play, as it is read from across the table."""
 
 import io
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -8,13 +9,29 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from referee.dashboard.access import SEATS
-from referee.game.commands import JumpTo, Muster, Sight
+from referee.game.commands import Arrive, JumpTo, Muster, Sight
 from tabletop.shapes import inches
 from tabletop.tracks import Track
 from tests.support.games import INCH, Table, at, block, dice, strike
-from tests.support.pages import press, says, tap
+from tests.support.pages import BARS, LAPTOP, PHONE, RULING, is_whole, press, says, tap
 
 SCREENS = {"television": (1920, 1080), "laptop": (1366, 768), "phone": (390, 844), "phone on its side": (844, 390)}
+ACTIVITY = """
+  window.activity = { heartbeats: 0, timers: 0, changes: 0, fetches: 0 };
+  const counts = { setTimeout: "timers", setInterval: "timers", requestAnimationFrame: "timers", fetch: "fetches" };
+  for (const [name, count] of Object.entries(counts)) {
+    const real = window[name];
+    window[name] = (...given) => (activity[count]++, real(...given));
+  }
+  const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+  new MutationObserver(() => activity.changes++).observe(document, everything);
+  window.EventSource = class extends EventSource {
+    constructor(address) {
+      super(address);
+      this.addEventListener("message", () => console.log(++activity.heartbeats));
+    }
+  };
+"""
 
 
 @pytest.fixture
@@ -74,7 +91,7 @@ def test_a_tapped_unit_shows_its_reach_and_likely_acts_and_five_points_are_one_t
     expect(page.locator("#step").get_by_label("1D6")).to_be_in_viewport()
     press(page, "Cancel", "Pause")
     says(page, "#awaited", "Paused")
-    expect(page.locator("#tapped button, #score button, #rulings button")).to_have_count(0)
+    expect(page.locator("#tapped button, #score button, #rulings .buttons button")).to_have_count(0)
 
 
 def test_the_stream_overlay_is_transparent_and_has_no_controls(table, served, browse):
@@ -169,5 +186,56 @@ def test_a_scatter_is_drawn_and_a_hit_is_one_tap(served, browse):
     expect(page.locator("#overlay .landing")).to_have_count(1)
     page.on("dialog", lambda dialog: dialog.accept())
     press(page, "Undo", "It is a Hit")
-    says(page, "#awaited", "place 3 more")
+    says(page, "#awaited", "3 more")
     expect(page.locator("#overlay .ground")).to_have_count(1)
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_dice_do_not_push_a_ruling_off_the_screen_and_lands_here_is_beside_its_spot(served, browse, size):
+    table = Table()
+    table.unit("Theirs", 1, (30, 40))
+    table.unit("Others", 0, (50, 10))
+    table.unit("Ours", 0, reserve=(INCH,) * 4, rules=("Deep Strike",))
+    table.do(JumpTo(round=2, phase="movement"))
+    table.move(t2=(50, 14))
+    table.throw(1, 2, 3, 4, 5, 6, 6, 6)
+    access = served(table, dice_note="A 12 mm die spans 14 pixels.")
+    page = browse(access.link(), size)
+    says(page, "#throw", "8 dice")
+    is_whole(page, "throw", *BARS, *RULING)
+    access.game.submit(Arrive(unit=3, way="deep_strike"))
+    access.game.submit(Sight(tracks=(Track(9, at(20, 0.9)),)))
+    page.get_by_label("1D6").fill("1")
+    is_whole(page, "dice-wanted", *BARS, "#step button", "#rulings .lead .said")
+    expect(page.locator("#step")).not_to_contain_text("pixels")
+    page.get_by_label("Arrow, degrees").fill("0")
+    press(page, "Use these")
+    expect(page.get_by_text("Lands here")).to_be_visible()
+    is_whole(page, "landing", *BARS, *RULING)
+    assert not overlap(*boxes(page, "#overlay .landing"), *boxes(page, "#overlay text:has-text('Lands here')"))
+
+
+def test_in_a_melee_no_name_is_on_an_enemy_and_floors_are_shown(served, browse):
+    table = Table(replace(block("ruin", 40, 30, 48, 38), floors=(inches(3),)), rules="w10")
+    for rank in range(4):
+        table.unit(f"Rank {rank}", rank % 2, *[(18 + 1.1 * n, 20 + 1.1 * rank) for n in range(5)])
+    table.do(Sight(tracks=(Track(99, replace(at(44, 34), z=inches(3))),)))
+    page = browse(served(table).link(), LAPTOP)
+    says(page, "#overlay .terrain-label", 'ruin, floor at 3"')
+    says(page, "#overlay .storey", '3"')
+    for side in (0, 1):
+        names, enemies = boxes(page, f"#overlay text.side-{side}"), boxes(page, f"#overlay .base.side-{1 - side}")
+        assert len(names) == 2 and not any(overlap(name, base) for name in names for base in enemies)
+    page.locator("#overlay .base.side-0").first.click()
+    says(page, "#tapped", "Engaged")
+    is_whole(page, "melee", *BARS)
+
+
+def test_an_idle_page_sets_no_timer_and_changes_nothing(table, served, browse):
+    """Heartbeats alone reach it. Each puts off the timer that would notice their silence."""
+    page = browse(served(table).link(), script=ACTIVITY)
+    says(page, "#rulings .lead", "Illegal")
+    page.wait_for_event("console", lambda said: int(said.text) > 1)
+    page.evaluate("() => { Object.assign(activity, { heartbeats: 0, timers: 0, changes: 0, fetches: 0 }); }")
+    page.wait_for_event("console")
+    assert page.evaluate("activity") == {"heartbeats": 1, "timers": 1, "changes": 0, "fetches": 0}

@@ -15,7 +15,13 @@ PLAYER_COMMAND = TypeAdapter(PlayerCommand)
 def press_everything(state):
     """Gives how many there were."""
     told = view(state)
-    commands = [button["command"] for call in told["rulings"] for button in call["answers"] + call["other_readings"]]
+    commands = [
+        button["command"]
+        for call in told["rulings"]
+        for button in call["answers"] + call["other_readings"] + call["switches"]
+    ]
+    commands += [choice["command"] for choice in told["turn_choices"] if not choice["is_now"]]
+    commands += [{"do": "end_turn", "side": side} for side in (0, 1) if told["game"]["may_end_turn"]]
     commands += [{"do": "act", "action": action} for action in told["game"]["actions"]]
     commands += [{"do": "next_phase"}] if told["game"]["moving_on"] else []
     for unit in (each for each in told["units"] if not told["arrival"] or told["arrival"]["unit"] != each["id"]):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import drag, press, tap
+from tests.support.pages import BARS, drag, is_whole, press, says, tap
 from tests.support.serving import serving, state_when
 
 
@@ -16,7 +16,9 @@ def demo(browse):
 def test_the_demo_plays_into_round_two_with_no_taps(demo):
     page, client = demo
     # The demo moves on by itself, so only what it leaves behind is looked at.
-    for said in ("It may move now", "Moved 4.6", "Coherency", "Marched"):
+    says(page, "#rulings", "It may move now")
+    press(page, "Earlier rulings")
+    for said in ("Moved 4.6", "Coherency", "Marched"):
         expect(page.locator("#rulings")).to_contain_text(said)
     expect(page.locator("#rulings .open")).to_have_count(0)
     state = client.get("api/state").json()
@@ -39,7 +41,7 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     drag(page, (980, 635), (980, 420))
     expect(page.locator("#rulings .open")).to_contain_text('over the 7.5" allowed')
     page.reload()
-    page.get_by_role("button", name="Waive").click()
+    page.get_by_role("button", name="Allow it").click()
     for phase in ("End Movement", "End First fire", "Next round", "End Orders"):
         page.get_by_role("button", name=phase).click()
     page.get_by_role("button", name="Put down a model").click()
@@ -56,13 +58,13 @@ def test_another_rule_set_is_chosen_and_its_actions_are_answered_on_the_page(dem
     page, client = demo
     page.get_by_role("button", name="Take over").click()
     state_when(client, lambda state: len(state["units"]) == 5)
-    page.get_by_label("Rule set").select_option("oa")
+    page.get_by_label("Which game").select_option("oa")
     page.get_by_label("2D6").fill("3 5")
     page.get_by_role("button", name="Use these").click()
     expect(page.locator("#awaited")).to_contain_text("Which mission?")
     page.get_by_role("button", name="Planetfall").click()
     expect(page.locator("#awaited")).to_contain_text("Step 3")
-    page.get_by_label("Jump to a phase").select_option(label="Set-up: Barrage")
+    press(page, "Setting up", "Orbital strikes")
     expect(page.locator("#awaited")).to_contain_text("Step 8")
     page.get_by_label("Actions on the table").select_option("place_objective")
     expect(page.locator("#awaited")).to_contain_text("Tap the middle")
@@ -77,3 +79,16 @@ def test_another_rule_set_is_chosen_and_its_actions_are_answered_on_the_page(dem
     page.get_by_label("2D6").fill("66")
     page.get_by_role("button", name="Use these").click()
     expect(page.locator("#units .card", has_text="Auxilia")).to_contain_text("Pinned")
+
+
+def test_the_demo_is_restarted_and_plays_11th_edition_with_no_taps(demo):
+    page, client = demo
+    page.get_by_label("Restart the demo").select_option("w11")
+    says(page, "#units", "Marines")
+    says(page, "#turn", "Round 1 \u25c6 Red")
+    says(page, "#rulings", "Charged")
+    is_whole(page, "demo", *BARS)
+    state = state_when(client, lambda state: not state["demo"]["playing"], patience_s=300)
+    faults = [(each["text"].partition(":")[0], each["outcome"]) for each in client.get("api/faults").json()]
+    assert faults == [("Red's Raiders", "Put right"), ("Blue's Terminators", "Put right")]
+    assert (state["game"]["rules"], state["turn_name"]) == ("w11", "Round 2, Blue's turn")

@@ -5,20 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import drag, press, says, tap
+from tests.support.pages import LISTENER, drag, press, says, tap
 from tests.support.serving import serving, state_when
 from tests.support.webcam import webcam
 from tests.support.yard import RED, Yard
-
-# Notes each tone and each thing that is said.
-LISTENER = """
-  window.heard = [];
-  OscillatorNode.prototype.start = function () { heard.push(this.frequency.value); };
-  OscillatorNode.prototype.stop = () => {};
-  window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
-  speechSynthesis.getVoices = () => [{ localService: true, lang: "en-GB" }];
-  speechSynthesis.speak = ({ text }) => heard.push(text);
-"""
 
 
 @pytest.fixture
@@ -62,10 +52,13 @@ def test_corrections_sounds_and_the_replay_of_a_disputed_move(night, browse):
         expect(page.locator("#overlay .ring")).to_have_count(3)
         drag(page, (300, 230), (300, 195))
         page.wait_for_function("() => heard.at(-1) === 'Cleared.'")
-        press(page, "Undo", "Switch LI-C-4 off")
+        press(page, "Undo")
+        page.locator("#rulings .open").get_by_role("button", name="Details").click()
+        says(page, "#rulings .open .details", "Move distance by Order (LI-C-4)")
+        press(page, "Stop checking \u201cMove distance by Order")
         expect(page.locator("#rulings .open")).to_have_count(0)
-        press(page, "Switch LI-C-4 back on")
-        press(page, "Waive")
+        press(page, "Check \u201cMove distance by Order\u201d again")
+        press(page, "Allow it")
 
         drag(page, (480, 360), (560, 360), (560, 440), (480, 440), (480, 365))
         press(page, "Casualty")
@@ -88,22 +81,22 @@ def test_corrections_sounds_and_the_replay_of_a_disputed_move(night, browse):
         for corner in ((500, 150), (600, 150), (600, 250)):
             tap(page, *corner)
         press(page, "Save")
-        expect(page.locator("#overlay .terrain:not(.selected)")).to_have_count(3)
+        expect(page.locator("#overlay .terrain")).to_have_count(3)
         expect(page.locator("#piece")).to_be_hidden()
         tap(page, 580, 180)
-        press(page, "Mend its outline")
+        press(page, "Redraw its outline")
         drag(page, (600, 250), (620, 300))
         press(page, "Save")
         state_when(client, lambda state: state["terrain"][-1]["outline"][2] == pytest.approx([620, 300], abs=2))
 
-        page.locator("#rulings .card", has_text="Waived").get_by_role("link").first.click()
+        page.locator("#rulings .card", has_text="Allowed").get_by_role("link").first.click()
         press(page, "Measure")
         for button, gap in (("After", r"^(9\.5|9\.6)"), ("Before", r"^13\.[34]")):
             page.get_by_role("button", name=button, exact=True).click()
             drag(page, (300, 230 if button == "After" else 100), (520, 400))
             expect(page.locator("#measures")).to_contain_text(re.compile(gap))
         step = int(page.locator("#scrub").input_value())
-        press(page, "Play")
+        page.get_by_role("button", name="Play", exact=True).click()
         page.wait_for_function("step => scrub.valueAsNumber > step + 1", arg=step)
         with page.expect_download() as download:
             press(page, "Battle report")
@@ -155,8 +148,8 @@ def test_a_lost_camera_and_a_lost_referee_lose_nothing(night, browse):
     with serving(*options, port=client.base_url.port) as client:
         expect(page.locator(".alert").first).to_be_hidden()
         state_when(client, lambda state: not state["paused"])
-        press(page, "Waive")
-        says(page, "#rulings", "Waived")
+        press(page, "Allow it")
+        says(page, "#rulings", "Allowed")
 
 
 def test_mending_a_refused_army_leaves_a_saved_one_of_its_name_alone(night, browse):

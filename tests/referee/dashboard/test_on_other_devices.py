@@ -24,6 +24,7 @@ window.AudioContext = class {
   state = "suspended";
   resume() { if (isGesture()) this.state = "running"; }
 };
+navigator.audioSession = { type: "auto" };
 speechSynthesis.speak = () => (window.maySpeak ||= isGesture());
 """
 
@@ -44,11 +45,11 @@ def test_cameras_are_offered_by_name_and_another_size_can_be_picked(browse):
         page = browse(address)
         says(page, ".previews", "No picture from <b>Built in</b>. Plug it in, and close other programs")
         press(page, "HD Pro Webcam C920")
-        says(page, "#advice", "1920x1080 MJPG")
+        says(page, "#advice", "1920x1080, ")
         press(page, "Other sizes")
-        says(page, "#progress", "2304x1536 YUY2, 2 frames a second")
+        says(page, "#progress", "2304x1536, 2 frames a second")
         press(page, "1280x720")
-        says(page, "#advice", "1280x720 MJPG")
+        says(page, "#advice", "1280x720, ")
         expect(page.get_by_role("button", pressed=True)).to_contain_text("1280x720")
 
 
@@ -56,12 +57,14 @@ def test_a_mac_that_refuses_the_camera_says_where_to_allow_it_and_an_iphone_gets
     with playing_on('"Darwin", Camera(), permission="denied"') as address:
         page = browse(f"{address}setup.html", (390, 800), SAFARI)
         says(page, ".previews", "System Settings > Privacy & Security > Camera")
-        page.evaluate("async () => { window.audio = await import('./audio.js'); }")
+        page.evaluate("async () => { window.audio = await import('./game/audio.js'); }")
+        page.evaluate("audio.unlockSoundOnTouch(() => true)")
         assert page.evaluate("audio.unlockedAudio()") is None
         page.get_by_role("heading").tap()
         assert page.evaluate("[audio.unlockedAudio().state, window.maySpeak]") == ["running", True]
+        assert page.evaluate("navigator.audioSession.type") == "playback", "which the ring switch does not mute"
         page.evaluate("audio.unlockedAudio().state = 'interrupted'")
         page.get_by_role("heading").tap()
         assert page.evaluate("audio.unlockedAudio().state") == "running"
-        page.evaluate("import('./dom.js').then((dom) => document.body.append(dom.fileButton('Import', '.rosz')))")
-        assert page.get_by_label("Import").get_attribute("accept") is None
+        press(page, "Past games")
+        assert page.get_by_label("Open a game file").get_attribute("accept") is None

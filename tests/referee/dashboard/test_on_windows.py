@@ -58,7 +58,10 @@ def served(windows):
 
 def test_the_page_has_its_own_media_types_whatever_the_registry_says():
     with served(WRONG_REGISTRY) as client:
-        types = [client.get(name).headers["content-type"] for name in ("dom.js", "style.css", "icon.svg", "setup.html")]
+        types = [
+            client.get(name).headers["content-type"]
+            for name in ("game/main.js", "common/style.css", "icon.svg", "setup.html")
+        ]
     assert [each.partition(";")[0] for each in types] == ["text/javascript", "text/css", "image/svg+xml", "text/html"]
 
 

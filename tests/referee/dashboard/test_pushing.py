@@ -55,7 +55,7 @@ def test_each_change_is_pushed_and_the_game_is_left_out_when_only_a_device_chang
         first = await next_news(page)
         table.eyes.hands = True
         brief = await next_news(page)
-        assert (brief["camera"]["text"], brief["version"]) == ("Hands at work", first["version"])
+        assert (brief["camera"]["text"], brief["version"]) == ("Hands over the table", first["version"])
         assert "models" in first and "models" not in brief
         table.game.submit(AddScore(side=1, points=5))
         assert (await next_news(page))["score"]["points"] == [0, 5]

@@ -95,7 +95,7 @@ def test_other_sites_are_refused(client, phone, headers):
 def test_on_the_lan_everything_needs_a_token_and_the_hosts_works_only_at_home(phone):
     assert len(phone.paths) > 25
     for stranger in (phone(), phone(HOST), phone(address="127.0.0.1")):
-        paths = [*phone.paths, ("get", "/"), ("get", "/main.js")]
+        paths = [*phone.paths, ("get", "/"), ("get", "/game/main.js")]
         assert {stranger.request(*each).status_code for each in paths} == {401}
     assert phone(HOST, "127.0.0.1").get("/api/setup/games").json() == []
 
@@ -121,7 +121,17 @@ def test_a_hidden_order_reaches_only_its_owner_by_any_way_of_asking(night, phone
     for other in (red, phone(SEATS["spectator"]), phone(HOST, "127.0.0.1")):
         assert first_news(other)["units"][0]["order"] == "hidden"
         assert first_news(other) == other.get("/api/state").json()
-        for path in ("state", "state?game=live", "ranges/1", "likely/1", "file", "timeline", "report", "events"):
+        for path in (
+            "state",
+            "state?game=live",
+            "ranges/1",
+            "likely/1",
+            "file",
+            "timeline",
+            "faults",
+            "report",
+            "events",
+        ):
             response = other.get(f"/api/{path}")
             # The state lists every Order that the game has.
             text = str(response.json() | {"game": None}) if path.startswith("state") else response.text
@@ -168,3 +178,12 @@ def test_the_page_still_has_the_game_when_guidance_fails(client, night, monkeypa
     night.match.game.submit(Sight())
     assert "failed" in client.get("/api/state").json()["awaited"]
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_phone_is_not_told_the_cameras_address_or_its_pixels(night, phone):
+    eyes = night.match.eyes
+    eyes.problem, eyes.dice_note = "No picture from 192.168.1.20:8080.", "A 12 mm die spans 14 pixels."
+    for seat in SEATS.values():
+        told = first_news(phone(seat))
+        assert not told["camera"]["ok"] and not re.search("192|pixels", str([told["camera"], told["dice_note"]]))
+    assert "192.168.1.20" in first_news(phone(HOST, "127.0.0.1"))["camera"]["text"]

@@ -60,7 +60,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         page = browse(client.link)
         choose_camera(page, camera)
         assert client.get("api/setup/targets.pdf").content.startswith(b"%PDF")
-        press(page, "Wave the sheet")
+        press(page, "Use the printed sheet")
         for views, (_, photo) in enumerate(bare.calibration_photos()):
             camera.scene = lambda photo=photo: bare._noisy(photo)
             says(page, "#progress", f"{views} view" if views else "\u2713 The corner cards")
@@ -79,7 +79,8 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         says(page, "#step", "2 pieces of terrain found")
         says(page, "#step", "hidden behind terrain")
         expect(page.locator("#marks .unseen").first).to_be_visible()
-        page.get_by_label("Rule set").select_option("w10")
+        expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+        page.get_by_label("10th").check()
         press(page, "Start the game")
 
         says(page, "#guide", "2 not named")
@@ -116,6 +117,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
     with serving("play") as client:
         page = browse(client.link)
         press(page, "Set up another", "The terrain is set up")
+        expect(page.get_by_label("10th")).to_be_checked()
         says(page, "#step", "2 as in the last game")
         expect(page.get_by_label("1 piece of terrain that we drew")).to_be_checked()
         press(page, "Start the game", "Blue's army", "<b>First</b> Company", "Use this army")
@@ -123,7 +125,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         state = state_when(client, lambda state: len(state["terrain"]) == 3)
         assert state["game"]["rules"] == "w10"
         assert {piece["kind"] for piece in state["terrain"]} == {"hill", "building", "crater"}
-        press(page, "Put the game away", "Past games")
+        press(page, "Close the game", "Past games")
         expect(page.locator("#step .card")).to_have_count(2)
         page.get_by_role("button", name="Resume").last.click()
         says(page, "#awaited", "Put 5 back")
@@ -141,7 +143,7 @@ def test_a_game_that_only_measures_by_the_corners(room, browse):
         press(page, "A corner is out of the picture")
         expect(page.locator("#view")).to_have_attribute("viewBox", re.compile(r"^-640"))
         tap_in_picture(page, (900, 560), (0, 0), (0, 560), (900, 0))
-        expect(page.locator("#loupe")).to_be_visible()
+        expect(page.locator("#magnifier")).to_be_visible()
         says(page, "#step", "The mat is 90 cm")
         press(page, "Use these corners", "Skip the check", "The mat is empty")
         says(page, "#step", "Set up the terrain")
@@ -149,9 +151,11 @@ def test_a_game_that_only_measures_by_the_corners(room, browse):
         press(page, "Empty mat", "The mat is empty")
         says(page, "#doubt", "does not look empty")
         press(page, "Keep what is stored", "Models are on the table already")
-        page.get_by_label("Rule set").select_option("w7")
+        page.get_by_label("7th").check()
         press(page, "only measure")
-        says(page, "#awaited", "Moves are only measured")
+        says(page, "#awaited", "Tap two models")
+        expect(page.locator("#units, #score, #turn-over")).to_have_count(0)
+        expect(page.locator("header")).not_to_contain_text("Round")
         assert client.get("api/state").json()["game"]["rules"] == "w7"
         for x in (300, 586):
             yard.add(x, 150)

@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from calibration.files import from_stored
-from referee.dashboard.throws import photo
+from referee.dashboard.view.throws import photo
 from referee.game.commands import JumpTo, SeeThrow
 from referee.live.game import LiveGame
 from referee.live.memory import Choices, remember

@@ -8,7 +8,8 @@ import pytest
 
 from referee.dashboard.likely import likely_actions
 from referee.dashboard.prospects import prospects
-from referee.dashboard.view import rings_of, view
+from referee.dashboard.view import view
+from referee.dashboard.view.table import rings_of
 from referee.game.commands import AddRule, GiveOrder, JumpTo, NextPhase, Ready, SetMission, TakeAction, Undo
 from referee.game.queries.guidance import ground_to_move_to
 from referee.record.exports import battle_report, event_lines

@@ -1,115 +1,128 @@
 // Calibrating, by the printed sheet or by the mat's corners, and checking it on something known.
+/** @import { Accuracy, Checked, Progress, Waved } from "shown" */
 
-import { button, buttons, field, form, html, show, svg } from "../dom.js";
-import { counted, inches } from "../words.js";
-import { picked } from "./loupe.js";
-import { go, goingBack, send, wizard } from "./wizard.js";
+import { PRIMARY, button, buttons, field, linkButton, submitting } from "../common/controls.js";
+import { html } from "../common/html.js";
+import { counted, inches } from "../common/words.js";
+import { complete, go, goingBack, send, wizard } from "./wizard.js";
 
-let [measures, read, checked] = [null, null, null];
+/** @param {Accuracy} accuracy */
+const howGood = ({ usual, worst }) =>
+  `Good to ${usual.toFixed(1)} mm on most of the table, and ${worst.toFixed(1)} mm at worst.`;
 
-const accuracy = ({ usual, worst }) => `Good to ${usual.toFixed(1)} mm on most of the table, and ${worst.toFixed(1)} mm at worst.`;
-const primary = (label, onclick, disabled = false) => button(label, onclick, { class: "primary", disabled });
-
+/** @param {number} mm */
 const both = (mm) => `${Number((mm / 10).toFixed(1))} cm (${inches(mm)})`;
-const asRead = () => read && html("small", {}, `The mat is ${read.size.map(both).join(" by ")}.`, read.height && ` The camera is ${both(read.height)} above it.`);
 
-function choose(table) {
-  const { calibration } = table;
-  const size = measures?.size ?? (calibration ? `${calibration.size.map(Math.round).join("x")}mm` : "");
-  let bySheet = true;
-  async function begin(given) {
-    [measures, read] = [given, await send("measures", given)];
-    if (!read) return;
-    if (bySheet) send("wave", measures);
-    else go("calibrate", 4);
-  }
-  return [
-    html("h1", {}, "Calibrate"),
-    calibration && html("p", {}, `It is calibrated already, for a mat of ${calibration.size.map(both).join(" by ")}. ${accuracy(calibration)}`),
-    goingBack(table),
-    form(
-      begin,
-      html("p", { class: "wide" }, "Measure the mat with a tape: few are exactly the size on the box."),
-      field("The mat's size", "size", size, { required: true, placeholder: "60x44in" }),
-      field("Camera's height, if known", "height", measures?.height, { placeholder: "170cm" }),
-      html("div", { class: "card wide legal" },
-        html("b", {}, "With a printer: about 1 mm"),
-        html("small", {}, "Print both pages. Glue the sheet to something flat, and cut out the four cards."),
-        buttons(html("a", { class: "button", href: "api/setup/targets.pdf", target: "_blank" }, "Print the targets"), html("button", { class: "primary", onclick: () => (bySheet = true) }, "Wave the sheet"))),
-      html("div", { class: "card wide" },
-        html("b", {}, "Without one: a few millimetres"),
-        html("small", {}, "Give the camera's height above too, or models on terrain will be less exact."),
-        buttons(html("button", { onclick: () => (bySheet = false) }, "Tap the corners"))),
-    ),
-  ];
+function asRead() {
+  const read = wizard.get().measures?.read;
+  return (
+    read &&
+    html`<small>The mat is ${read.size.map(both).join(" by ")}.${read.height && ` The camera is ${both(read.height)} above it.`}</small>`
+  );
 }
 
-function waved({ advice, cards, sheets, result }) {
-  return [
-    html("p", { class: "card guide" }, advice),
-    html("p", {}, `${cards.length ? "✓" : "○"} The corner cards`, html("br", {}), `${result ? "✓" : "○"} ${counted(sheets.length, "view")} of the sheet`),
-    result && html("p", {}, accuracy(result)),
-    buttons(primary("Use this calibration", () => send("take/waved", {}, "check", 2), !result), button("Start again", () => send("take/nothing"))),
-  ];
+/** @param {Record<string, string>} fields */
+async function begin({ by, ...given }) {
+  const read = await send("measures", given);
+  if (!read) return;
+  wizard.set({ measures: { given, read } });
+  if (by === "corners") go("corners");
+  else send("wave", given);
 }
 
-const tapped = () => [
-  wizard.bordered
-    ? html("p", { class: "card guide" }, "Tap where that corner would be, and drag it until the lines lie along the mat's edges. Only what the camera sees can be measured.")
-    : buttons(button("A corner is out of the picture", () => (wizard.bordered = true))),
-  buttons(primary(`Use these corners (${picked.length} of 4)`, () => send("corners", { ...measures, corners: picked }, "check", 2), picked.length < 4), button("Back", () => go("calibrate"))),
-];
-
-// Six places for the sheet to lie, each dashed until a view has been captured near it.
-function wantedPlaces({ cards, sheets }) {
-  const between = (a, b, share) => a.map((along, axis) => along + (b[axis] - along) * share);
-  const place = (u, v) => between(between(cards[0], cards[1], u), between(cards[3], cards[2], u), v);
-  const reach = cards.length && Math.hypot(cards[1][0] - cards[0][0], cards[1][1] - cards[0][1]) / 9;
-  const places = cards.length ? [0.1, 0.5, 0.9].flatMap((u) => [place(u, 0.12), place(u, 0.88)]) : [];
-  return places.filter(([x, y]) => !sheets.flat().some(([sx, sy]) => Math.hypot(sx - x, sy - y) < reach)).map(([cx, cy]) => svg("circle", { cx, cy, r: reach / 1.5, class: "wanted" }));
+/** @param {Progress} table */
+function choosing(table) {
+  const [{ calibration }, given] = [table, wizard.get().measures?.given];
+  const size = given?.size ?? (calibration && `${calibration.size.map(Math.round).join("x")}mm`);
+  return html`<section id="step">
+    <h1>Calibrate</h1>
+    ${calibration && html`<p>It is calibrated already, for a mat of ${calibration.size.map(both).join(" by ")}. ${howGood(calibration)}</p>`}
+    ${goingBack(table)}
+    <form onSubmit=${submitting(begin)}>
+      <p class="wide">Measure the mat with a tape: few are exactly the size on the box.</p>
+      ${field("The mat's size", "size", size, { required: true, placeholder: "60x44in" })}
+      ${field("Camera's height, if known", "height", given?.height, { placeholder: "170cm" })}
+      <div class="card wide legal">
+        <b>With a printer: about 1 mm</b>
+        <small>Print both pages. Glue the chequered sheet to something flat, and cut out the four cards.</small>
+        ${buttons(linkButton("Print the two pages", "api/setup/targets.pdf", { target: "_blank" }), html`<button class="primary">Use the printed sheet</button>`)}
+      </div>
+      <div class="card wide">
+        <b>Without one: a few millimetres</b>
+        <small>Give the camera's height above too, or models on terrain will be less exact.</small>
+        ${buttons(html`<button name="by" value="corners">Tap the corners</button>`)}
+      </div>
+    </form>
+  </section>`;
 }
 
-export function marks({ waving, calibration, camera, terrain }) {
-  const outline = (corners, kind) => svg("polygon", { points: corners.join(" "), class: kind });
-  if (!waving) return calibration && wizard.picking !== 4 && [outline(calibration.corners, "table"), terrain?.hidden.map((patch) => outline(patch, "unseen"))];
-  return [
-    wantedPlaces(waving),
-    waving.sheets.map((sheet) => svg("polygon", { points: sheet.join(" ") })),
-    waving.cards.map(([cx, cy]) => svg("circle", { cx, cy, r: (camera?.size?.[0] ?? 0) / 60 })),
-  ];
+/** @param {Waved} waved */
+const showingTheSheet = ({ advice, cards, sheets, result }) => html`
+  <section id="step">
+    <h1>Show the camera the printed sheet</h1>
+    <p>Lay it in each dashed circle, then hold it a foot up, tilted three different ways. A picture is taken whenever it is still.</p>
+    ${asRead()}
+  </section>
+  <section id="progress" aria-live="polite">
+    <p class="card guide">${advice}</p>
+    <p>${cards.length ? "✓" : "○"} The corner cards<br />${result ? "✓" : "○"} ${counted(sheets.length, "view")} of the sheet</p>
+    ${result && html`<p>${howGood(result)}</p>`}
+    ${buttons(
+      button("Use this calibration", () => complete("take/waved", "check"), { ...PRIMARY, disabled: !result }),
+      button("Start again", () => send("take/nothing")),
+    )}
+  </section>
+`;
+
+export function Calibrate() {
+  const { table } = wizard.use("table");
+  return table.waving ? showingTheSheet(table.waving) : choosing(table);
 }
 
-export const calibrate = {
-  name: "Calibrate",
-  done: (table) => Boolean(table.calibration),
-  build(table) {
-    if (table.waving) return [html("h1", {}, "Wave the sheet"), html("p", {}, "Each view is captured by itself when it is still. Lay the sheet in each dashed circle, then hold it a foot up, tilted three different ways."), asRead()];
-    if (!wizard.picking) return choose(table);
-    return [html("h1", {}, "Tap the mat's four corners"), html("p", {}, "In any order. Drag a point, or use the arrow keys, to put it exactly on its corner under the loupe."), asRead()];
-  },
-  progress: ({ waving }) => show("progress", ["calibrate", waving, wizard.picking, wizard.bordered, picked.length], () => (waving ? waved(waving) : wizard.picking && tapped())),
-};
+export function Corners() {
+  const { picked, isBordered, measures } = wizard.use("picked", "isBordered", "measures");
+  const use = () => complete("corners", "check", { ...measures?.given, corners: picked });
+  const outside = isBordered
+    ? html`<p class="card guide">Tap where that corner would be, and drag it until the lines lie along the mat's edges. Only what the camera sees can be measured.</p>`
+    : buttons(button("A corner is out of the picture", () => wizard.set({ isBordered: true })));
+  return html`
+    <section id="step">
+      <h1>Tap the mat's four corners</h1>
+      <p>In any order. Drag a point, or use the arrow keys, until the magnifier shows it exactly on its corner.</p>
+      ${asRead()}
+    </section>
+    <section id="progress" aria-live="polite">
+      ${outside}
+      ${buttons(
+        button(`Use these corners (${picked.length} of 4)`, use, { ...PRIMARY, disabled: picked.length < 4 }),
+        button("Back", () => go("calibrate")),
+      )}
+    </section>
+  `;
+}
 
+/** @param {Checked} checked */
 function verdict({ measured, error, known, as_read, agrees }) {
   const yours = as_read ? `${as_read} (${known.toFixed(1)} mm)` : `${known.toFixed(1)} mm`;
   const figures = `It measures ${measured.toFixed(1)} mm, give or take ${error.toFixed(1)}, against your ${yours}.`;
-  return html("p", { class: `card ${agrees ? "legal" : "illegal"}` }, agrees ? `✓ ${figures}` : `✕ ${figures} Check that figure, the two points and the mat's size, or calibrate again.`);
+  if (agrees) return html`<p class="card legal">✓ ${figures}</p>`;
+  return html`<p class="card illegal">✕ ${figures} Check that figure, the two points and the mat's size, or calibrate again.</p>`;
 }
 
-export const check = {
-  name: "Check",
-  points: 2,
-  done: () => Boolean(checked?.agrees),
-  build({ calibration }) {
-    checked = null;
-    return [
-      html("h1", {}, "Measure something known"),
-      html("p", {}, accuracy(calibration), " Lay a tape flat on the mat, and tap two of its marks, far apart."),
-      form(async ({ length }) => (checked = await send("check", { ends: picked, length })), field("The true distance", "length", "", { required: true, placeholder: "24in" }), html("button", { id: "check" }, "Check it")),
-    ];
-  },
-  progress() {
-    document.getElementById("check").disabled = picked.length < 2;
-    show("progress", ["check", checked], () => [checked && verdict(checked), buttons(button(checked?.agrees ? "Next" : "Skip the check", () => go("mat"), { class: checked?.agrees ? "primary" : null }))]);
-  },
-};
+export function Check() {
+  const { table, picked, checked } = wizard.use("table", "picked", "checked");
+  return html`
+    <section id="step">
+      <h1>Measure something known</h1>
+      <p>${table.calibration && howGood(table.calibration)} Lay a tape flat on the mat, and tap two of its marks, far apart.</p>
+      <form onSubmit=${submitting(async ({ length }) => wizard.set({ checked: await send("check", { ends: picked, length }) }))}>
+        ${field("The true distance", "length", "", { required: true, placeholder: "24in" })}
+        <button disabled=${picked.length < 2}>Check it</button>
+      </form>
+    </section>
+    <section id="progress" aria-live="polite">
+      ${checked && verdict(checked)}
+      ${buttons(checked?.agrees ? button("Next", () => go("mat"), PRIMARY) : button("Skip the check", () => go("mat")))}
+    </section>
+  `;
+}

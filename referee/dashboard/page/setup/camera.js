@@ -1,58 +1,60 @@
 // Choosing the camera.
+/** @import { CameraOffer, ModeOffer } from "shown" */
 
-import { getJson } from "../api.js";
-import { button, buttons, field, form, html, show } from "../dom.js";
+import { get, whyItFailed } from "../common/api.js";
+import { PRIMARY, button, buttons, field, submitting } from "../common/controls.js";
+import { h, html, useEffect, useState } from "../common/html.js";
 import { go, send, wizard } from "./wizard.js";
 
-const note = (text) => html("p", { class: "wide" }, text);
+const LOOKING = "Looking for cameras… If the computer asks whether they may be used, allow it.";
 
-// What is known of one camera's sizes: null until they are asked for, since trying them takes a while.
-let sizes = null;
+/** @param {string} text */
+const note = (text) => html`<p class="wide">${text}</p>`;
 
-function choose(path, chosen) {
-  if (path === "camera") sizes = null;
-  return send(path, chosen);
-}
+/** @param {CameraOffer} offer */
+const preview = ({ source, name, jpeg, problem }) =>
+  problem
+    ? note(problem)
+    : button(html`<img src="data:image/jpeg;base64,${jpeg}" alt="" />${name}`, () => send("camera", { source }));
 
-function preview({ source, name, jpeg, problem }) {
-  if (problem) return note(problem);
-  return button([html("img", { src: `data:image/jpeg;base64,${jpeg}`, alt: "" }), name], () => choose("camera", { source }));
-}
-
-async function look(place) {
-  place.replaceChildren(note("Looking for cameras… If the computer asks whether they may be used, allow it."));
-  try {
-    const cameras = await getJson("setup/cameras");
-    place.replaceChildren(...(cameras.length ? cameras.map(preview) : [note("No USB camera was found.")]));
-  } catch (error) {
-    place.replaceChildren(note(error.message));
+/** They are not known until they are asked for, since trying them takes a while. @param {{ current: number[] }} props */
+function Sizes({ current }) {
+  const [sizes, setSizes] = useState(/** @type {ModeOffer[] | "trying" | null} */ (null));
+  async function tryThem() {
+    setSizes("trying");
+    setSizes(await send("modes"));
   }
-}
-
-async function trySizes() {
-  sizes = "trying";
-  sizes = await send("modes");
-}
-
-function sizeChoice(current) {
   if (sizes === "trying") return note("Trying each size…");
-  if (!sizes) return buttons(button("Other sizes…", trySizes));
-  const sizeButton = ({ size_px, text }) => button(text, () => choose("mode", { size_px }), { "aria-pressed": String(String(size_px) === String(current)) });
-  return [html("small", {}, "A calibration is for one size only."), buttons(sizes.map(sizeButton))];
+  if (!sizes) return buttons(button("Other sizes…", tryThem));
+  const choices = sizes.map(({ size_px, text }) =>
+    button(text, () => send("mode", { size_px }), { "aria-pressed": String(size_px) === String(current) }),
+  );
+  return html`<small>A calibration is for one size only.</small>${buttons(choices)}`;
 }
 
-export const camera = {
-  name: "Camera",
-  done: (table) => Boolean(table.source),
-  build() {
-    const previews = html("div", { class: "previews" });
-    const address = form((chosen) => choose("camera", chosen), field("Or a network camera, or a video file", "source", "", { required: true, placeholder: "192.168.1.20:8080/video" }), html("button", {}, "Use it"));
-    address.classList.add("address");
-    look(previews);
-    return [html("h1", {}, "Pick the camera"), html("p", {}, "Hang it over the middle of the table, high enough to see the whole mat."), previews, buttons(button("Look again", () => look(previews))), address];
-  },
-  progress: ({ camera: seen, usb }) => show("progress", ["camera", seen?.size, usb, sizes], () => seen?.size && [
-    buttons(button("Use this camera", () => go(wizard.table.calibration ? "mat" : "calibrate"), { class: "primary" })),
-    usb && sizeChoice(seen.size),
-  ]),
-};
+export function Camera() {
+  const { table } = wizard.use("table");
+  const [found, setFound] = useState(/** @type {CameraOffer[] | string} */ (LOOKING));
+  async function look() {
+    setFound(LOOKING);
+    setFound(await get("setup/cameras").then((all) => (all.length ? all : "No USB camera was found."), whyItFailed));
+  }
+  useEffect(() => void look(), []);
+  const size = table.camera?.size;
+  return html`
+    <section id="step">
+      <h1>Pick the camera</h1>
+      <p>Hang it over the middle of the table, high enough to see the whole mat.</p>
+      <div class="previews">${typeof found === "string" ? note(found) : found.map(preview)}</div>
+      ${buttons(button("Look again", look))}
+      <form class="address" onSubmit=${submitting((chosen) => send("camera", chosen))}>
+        ${field("Or a network camera, or a video file", "source", "", { required: true, placeholder: "192.168.1.20:8080/video" })}
+        <button>Use it</button>
+      </form>
+    </section>
+    <section id="progress" aria-live="polite">
+      ${size && buttons(button("Use this camera", () => go(table.calibration ? "mat" : "calibrate"), PRIMARY))}
+      ${size && table.usb && h(Sizes, { key: table.source, current: size })}
+    </section>
+  `;
+}

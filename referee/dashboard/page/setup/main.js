@@ -1,56 +1,113 @@
 // Leads through setting a table up, from the first step that is not remembered.
+/** @import { FunctionComponent } from "preact" */
+/** @import { Advice } from "shown" */
+/** @import { StepId, Wizard } from "./wizard.js" */
 
-import { lastRefusal, loadPicture, repeat } from "../api.js";
-import { button, buttons, byId, html, show, showAlert } from "../dom.js";
-import { calibrate, check, marks } from "./calibrating.js";
-import { camera } from "./camera.js";
-import { games } from "./games.js";
-import { game, mat, terrain } from "./table.js";
-import { go, refresh, send, wizard } from "./wizard.js";
+import { Alert, reportTrouble } from "../common/alert.js";
+import { getPicture, pause, whyItFailed } from "../common/api.js";
+import { PRIMARY, button, buttons } from "../common/controls.js";
+import { h, html, render } from "../common/html.js";
+import { Calibrate, Check, Corners } from "./calibrating.js";
+import { Camera } from "./camera.js";
+import { Game } from "./game.js";
+import { PastGames } from "./past_games.js";
+import { Picture } from "./picture.js";
+import { Mat, Terrain } from "./table.js";
+import { complete, go, refresh, wizard } from "./wizard.js";
 
-const STEPS = { camera, calibrate, check, mat, terrain, game, games };
-const NEEDS = { calibrate: camera, check: calibrate, mat: calibrate, terrain: mat, game: mat };
-const BORDER = 0.4; // of the picture's length, on each side: room to tap a corner that the camera does not see
+const PROGRESS_MS = 500;
+const PICTURE_MS = 200;
 
-let trouble = "";
+/** @typedef {Pick<Wizard, "table" | "checked">} Done */
+/** @type {Record<StepId, { name?: string, screen: FunctionComponent, needs?: StepId, isDone?: (done: Done) => unknown }>} */
+const STEPS = {
+  camera: { name: "Camera", screen: Camera, isDone: ({ table }) => table.source },
+  calibrate: { name: "Calibrate", screen: Calibrate, needs: "camera", isDone: ({ table }) => table.calibration },
+  corners: { screen: Corners }, // one of the ways to calibrate
+  check: { name: "Check", screen: Check, needs: "calibrate", isDone: ({ checked }) => checked?.agrees },
+  mat: { name: "Empty mat", screen: Mat, needs: "calibrate", isDone: ({ table }) => table.empty },
+  terrain: { name: "Terrain", screen: Terrain, needs: "mat", isDone: ({ table }) => table.terrain },
+  game: { name: "Game", screen: Game, needs: "mat" },
+  games: { name: "Past games", screen: PastGames },
+};
+/** @type {StepId[]} */
+const NEEDED = ["camera", "calibrate", "mat", "terrain"];
 
-function stepButton([key, step], table) {
-  const attributes = { disabled: NEEDS[key] && !NEEDS[key].done(table), "aria-current": key === wizard.step && "step" };
-  return button(`${step.done(table) ? "✓ " : ""}${step.name}`, () => go(key, step.points), attributes);
+function Steps() {
+  const now = wizard.use("table", "checked", "step");
+  const current = now.step === "corners" ? "calibrate" : now.step;
+  const steps = Object.entries(STEPS).map(([id, { name, needs, isDone }]) => {
+    const attributes = {
+      disabled: needs && !STEPS[needs].isDone?.(now),
+      "aria-current": id === current ? "step" : null,
+    };
+    return name && button(`${isDone?.(now) ? "✓ " : ""}${name}`, () => go(/** @type {StepId} */ (id)), attributes);
+  });
+  return html`<nav class="buttons" aria-label="Steps">${steps}</nav>`;
 }
 
-const advice = ({ topic, ok, text }) =>
-  html("li", { class: `card ${ok ? "legal" : ok === null ? "" : "guide"}` }, html("b", {}, `${ok ? "✓" : ok === null ? "?" : "⚠"} ${topic}`), html("small", {}, text));
+function Doubt() {
+  const { doubt, table } = wizard.use("doubt", "table");
+  if (!doubt) return null;
+  const keep = table.calibration
+    ? button("Keep what is stored", () => complete("take/nothing", table.empty ? "terrain" : "mat"), PRIMARY)
+    : button("Check my figures", () => complete("take/nothing", "calibrate"), PRIMARY);
+  return html`<div id="doubt" class="card guide" role="alert"><p>${doubt.text}</p>${buttons(keep, button("Use it anyway", doubt.insist))}</div>`;
+}
 
-const doubted = ({ text, insist }) =>
-  html("div", { class: "card guide" }, html("p", {}, text), buttons(
-    button("Keep what is stored", () => send("take/nothing", {}, wizard.table.empty ? "terrain" : "mat"), { class: "primary" }),
-    button("Replace it anyway", insist),
-  ));
+/** @param {Advice} advice */
+function tip({ topic, ok, text }) {
+  const [tone, sign] = ok === null ? ["", "?"] : ok ? ["legal", "✓"] : ["guide", "⚠"];
+  return html`<li class="card ${tone}"><b>${sign} ${topic}</b><small>${text}</small></li>`;
+}
 
-function draw() {
-  const { table, picking } = wizard;
-  showAlert(trouble || lastRefusal());
-  if (!table) return;
-  if (!wizard.step) go(location.hash === "#games" ? "games" : ["camera", "calibrate", "mat", "terrain"].find((key) => !STEPS[key].done(table)) ?? "game");
-  const [step, size] = [STEPS[wizard.step], table.camera?.size];
-  byId("camera").hidden = step === games || !size;
-  if (size) {
-    const border = wizard.bordered ? BORDER * Math.max(...size) : 0;
-    byId("view").setAttribute("viewBox", [-0.5 - border, -0.5 - border, ...size.map((side) => side + 2 * border)].join(" "));
-    for (const [name, value] of Object.entries({ x: -0.5, y: -0.5, width: size[0], height: size[1] })) byId("frame").setAttribute(name, value);
-  }
-  show("steps", [wizard.step, Object.values(STEPS).map((each) => each.done(table))], () => Object.entries(STEPS).map((entry) => stepButton(entry, table)));
-  show("step", [wizard.step, picking, Boolean(table.waving), wizard.edition], () => step.build(table));
-  show("doubt", [wizard.doubt?.text], () => wizard.doubt && doubted(wizard.doubt));
-  (step.progress ?? (() => show("progress", null, () => null)))(table);
-  show("marks", [table.waving, table.calibration, table.terrain, picking, size], () => marks(table));
+function Tips() {
+  const {
+    table: { camera, waving },
+    step,
+  } = wizard.use("table", "step");
   // Once the camera is chosen, only what is wrong is worth the room.
-  const tips = step === games || table.waving ? [] : (table.camera?.advice ?? []).filter(({ ok }) => step === camera || ok === false);
-  show("advice", [tips, table.camera?.problem], () =>
-    [table.camera?.problem && html("p", { class: "card illegal" }, table.camera.problem), tips.length > 0 && html("ul", {}, tips.map(advice))]);
+  const tips = waving ? [] : (camera?.advice ?? []).filter(({ ok }) => step === "camera" || ok === false);
+  return html`<section id="advice">${camera?.problem && html`<p class="card illegal">${camera.problem}</p>`}<ul>${tips.map(tip)}</ul></section>`;
 }
 
-repeat(refresh, 500, (why) => (trouble = why));
-repeat(async () => byId("camera").hidden || document.hidden || loadPicture(byId("frame"), "href", "setup/picture"), 200);
-setInterval(draw, 100);
+function Page() {
+  const { step } = wizard.use("step");
+  const hasCamera = step !== "games";
+  return html`
+    <header><b>Table Referee</b>${step && h(Steps, {})}</header>
+    ${h(Alert, { otherwise: null })}
+    ${step && html`<main>${hasCamera && h(Picture, {})}<aside>${h(STEPS[step].screen, {})}${h(Doubt, {})}${hasCamera && h(Tips, {})}</aside></main>`}
+  `;
+}
+
+async function followProgress() {
+  for (;;) {
+    if (!document.hidden || !wizard.get().step)
+      await refresh().then(
+        () => reportTrouble(""),
+        (error) => reportTrouble(whyItFailed(error)),
+      );
+    const now = wizard.get();
+    if (now.table && !now.step)
+      go(location.hash === "#games" ? "games" : (NEEDED.find((id) => !STEPS[id].isDone?.(now)) ?? "game"));
+    else await pause(PROGRESS_MS);
+  }
+}
+
+async function followCamera() {
+  for (;;) {
+    const { table, step } = wizard.get();
+    // Why there is no picture is said with the progress.
+    if (table?.camera?.size && step !== "games" && !document.hidden)
+      await getPicture("setup/picture").then(
+        (picture) => wizard.set({ picture }),
+        () => {},
+      );
+    await pause(PICTURE_MS);
+  }
+}
+
+render(h(Page, {}), document.body);
+followProgress();
+followCamera();

@@ -1,34 +1,75 @@
 // Where this browser is in setting up. What has been done lives in the referee.
+/** @import { AsRead, Checked, Progress } from "shown" */
+/** @import { Point } from "../game/store.js" */
 
-import { getJson, post } from "../api.js";
-import { button, buttons } from "../dom.js";
-import { pick } from "./loupe.js";
+import { get, post } from "../common/api.js";
+import { button, buttons } from "../common/controls.js";
+import { createStore, unlessSame } from "../common/store.js";
 
-export const wizard = { table: null, step: null, picking: null, doubt: null, bordered: false, edition: 0 };
+/** @typedef {"camera" | "calibrate" | "corners" | "check" | "mat" | "terrain" | "game" | "games"} StepId */
+/**
+ * @typedef {object} Wizard
+ * @property {Progress} table Nothing that shows it is drawn until there is a step.
+ * @property {StepId | null} step
+ * @property {string} picture
+ * @property {Point[]} picked Points in the picture.
+ * @property {boolean} isBordered With room to tap outside the picture.
+ * @property {{ text: string, insist: () => unknown } | null} doubt
+ * @property {{ given: Record<string, string>, read: AsRead } | null} measures Of the mat, and the camera's height.
+ * @property {Checked | null} checked
+ */
+
+/** @type {Wizard} */
+const blank = {
+  table: /** @type {never} */ (null),
+  step: null,
+  picture: "",
+  picked: [],
+  isBordered: false,
+  doubt: null,
+  measures: null,
+  checked: null,
+};
+export const wizard = createStore(blank);
+
+wizard.watch(["picture"], ({ picture }) => URL.revokeObjectURL(picture));
+
+/** @param {StepId} step */
+export const go = (step) =>
+  wizard.set({ step, picked: [], isBordered: false, doubt: null, ...(step === "check" && { checked: null }) });
 
 export async function refresh() {
-  const table = await getJson("setup", { camera: wizard.step !== null && wizard.step !== "games" });
+  const { step } = wizard.get();
+  const table = await get("setup", { camera: step !== null && step !== "games" });
   if (table.playing) location.replace("./");
-  wizard.table = table;
+  wizard.set({ table: unlessSame(wizard.get().table, table) });
 }
 
-export function go(step, points = 0) {
-  [wizard.step, wizard.picking, wizard.doubt, wizard.bordered] = [step, points || null, null, false];
-  pick(points);
-}
-
-// Some steps take a few seconds, and a second tap must not start another.
-export async function send(path, body, next, points = 0) {
-  if (document.body.classList.contains("busy")) return null;
-  document.body.classList.add("busy");
-  const answer = await post(`setup/${path}`, body);
+/** Some steps take a few seconds, and a second tap must not start another.
+ * @template {string} Path @param {Path} path @param {object} [body] */
+export async function send(path, body) {
+  const { classList } = document.body;
+  if (classList.contains("busy")) return null;
+  classList.add("busy");
+  const answer = await post(/** @type {const} */ (`setup/${path}`), body);
   await refresh().catch(() => {});
-  document.body.classList.remove("busy");
-  wizard.doubt = answer?.doubt ? { text: answer.doubt, insist: () => send(`${path}?sure=true`, body, next, points) } : null;
-  if (answer && !wizard.doubt && next) go(next, points);
+  classList.remove("busy");
   return answer;
 }
 
-// The calibration and the empty mat go together, since each picture fits only its own calibration.
-export const goingBack = ({ previous }) =>
-  previous && buttons(button("↶ Go back to the previous calibration and mat", async () => (await send("take/previous")) && wizard.edition++));
+/** Goes on to the next step, unless the referee doubts this one.
+ * @param {string} path @param {StepId} next @param {object} [body] */
+export async function complete(path, next, body) {
+  const answer = /** @type {{ doubt?: string } | null} */ (await send(path, body));
+  if (answer?.doubt)
+    wizard.set({ doubt: { text: answer.doubt, insist: () => complete(`${path}?sure=true`, next, body) } });
+  else if (answer) go(next);
+}
+
+/** The calibration and the empty mat go together, since each picture fits only its own calibration.
+ * @param {Progress} table @param {() => void} [done] */
+export const goingBack = ({ previous }, done) =>
+  previous &&
+  buttons(
+    button("↶ Go back to the previous calibration and mat", async () => (await send("take/previous")) && done?.()),
+  );

@@ -1,0 +1,77 @@
+// What is drawn for whatever a player has tapped: its reach, its dangers, and the tape.
+/** @import { Distance, Prospects, Ranges } from "shown" */
+/** @import { Page, Point } from "../game/store.js" */
+/** @import { Marks, Pair } from "./shapes.js" */
+
+import { inches } from "../common/words.js";
+import { selectedModels } from "../game/store.js";
+import { label } from "./labels.js";
+import { apart, area, centre, dot, least, line, midway, outline, polygon } from "./shapes.js";
+
+/** @param {Ranges} ranges @param {Point} size @returns {Marks} */
+function rings({ rings, engagement, coherency }, size) {
+  const middle = midway([[0, 0], size]);
+  return [
+    area(engagement, "engagement"),
+    rings.map(({ name, rings: each }) => {
+      const inward = least(each.flat(), (point) => apart(point, middle));
+      return [area(each, "measure ring note"), inward && label(inward, name, "name")];
+    }),
+    coherency && coherency.line.length > 1 && line(coherency.line, coherency.verdict),
+  ];
+}
+
+/** @param {Prospects} prospects @param {Point} tapped @param {Point} size @returns {Marks} */
+function charges({ charges, likely_threat: likely, farthest_threat: farthest }, tapped, size) {
+  /** @param {Pair} point */
+  const isOffTheEdge = (point) => point.every((along, axis) => along > 1 && along < size[axis] - 1);
+  /** Its label goes on the part that is nearest to the tapped model.
+   * @param {Pair[][]} rings @param {string} classes @param {string} words */
+  function threat(rings, classes, words) {
+    const nearest = least(rings.flat().filter(isOffTheEdge), (point) => apart(point, tapped));
+    return [area(rings, classes), nearest && label(nearest, words, "name", "threat")];
+  }
+  const isCertain = JSON.stringify(likely) === JSON.stringify(farthest); // no dice are rolled for a charge
+  return [
+    threat(likely, "threat likely", isCertain ? "enemy charge range" : "enemy charge: even odds"),
+    !isCertain && threat(farthest, "threat", "enemy charge: at most"),
+    charges.map(({ line: way, from_here }) => [
+      line(way, "guide dashed charge"),
+      from_here ? label(midway(way), from_here, "name", "guide") : null,
+    ]),
+  ];
+}
+
+/** These lie under the models.
+ * @param {Pick<Page, "view" | "selected" | "prospects" | "ground" | "ranges">} page @returns {Marks} */
+export function reach(page) {
+  const { view, prospects, ground, ranges } = page;
+  const [tapped] = selectedModels(page);
+  return [
+    prospects && tapped && charges(prospects, centre(tapped), view.table),
+    ground && area(ground, "ground"),
+    ranges && rings(ranges, view.table),
+  ];
+}
+
+/** @param {Distance} distance @param {number} labelMm @returns {Marks} */
+const tape = ({ line: ends, length, error }, labelMm) => [
+  line(ends, "guide"),
+  ends.map((end) => dot(end, labelMm / 6, "marker")),
+  label(midway(ends), `${inches(length)} ±${inches(error)}`, "figure", "guide", 2),
+];
+
+/** @param {Pick<Page, "view" | "selected" | "piece" | "outline" | "spot" | "distance" | "measuring" | "labelMm">} page
+ * @returns {Marks} */
+export function picked({ view, selected, piece, outline: corners, spot, distance, measuring, labelMm }) {
+  const models = selectedModels({ view, selected: [...selected, ...(view.unclaimed[0] ?? [])] });
+  return [
+    models.map((model) => outline(model, "selected")),
+    piece &&
+      piece !== "new" &&
+      !corners && [polygon(piece.outline, "selected"), piece.guessed_walls.map((wall) => line(wall, "dashed illegal"))],
+    corners && [polygon(corners, "selected"), corners.map((corner) => dot(corner, labelMm / 2.5, "marker"))],
+    spot && dot(spot, labelMm / 3, "marker"),
+    distance ? tape(distance, labelMm) : measuring?.map((point) => dot(point, labelMm / 4, "marker")),
+  ];
+}

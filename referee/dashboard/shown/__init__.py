@@ -1,0 +1,80 @@
+"""The shape of what a page is told of a game. mypy holds the server to these types, and tsc holds the page to them."""
+
+from referee.dashboard.shown.answers import (
+    Accepted,
+    Charge,
+    Dispute,
+    Distance,
+    Interrupted,
+    Moved,
+    Opened,
+    Prospects,
+    Range,
+    Ranges,
+    Seat,
+    Threat,
+    Way,
+)
+from referee.dashboard.shown.dice import Counted, Die, Roll, Throw
+from referee.dashboard.shown.guidance import Arrival, Guidance, Question, Tape
+from referee.dashboard.shown.news import Beside, Demo, Device, Film, Position, Preparing, State, Unchanged, View, Viewer
+from referee.dashboard.shown.rulings import Button, Call, Reason
+from referee.dashboard.shown.score import Award, Mission, Score, Scored
+from referee.dashboard.shown.table import Astray, Line, Marker, Model, Piece, Place, Rings
+from referee.dashboard.shown.turn import Clock, Game, Step, TurnChoice, Undo
+from referee.dashboard.shown.units import Names, Unit
+
+__all__ = [
+    "Accepted",
+    "Arrival",
+    "Astray",
+    "Award",
+    "Beside",
+    "Button",
+    "Call",
+    "Charge",
+    "Clock",
+    "Counted",
+    "Demo",
+    "Device",
+    "Die",
+    "Dispute",
+    "Distance",
+    "Film",
+    "Game",
+    "Guidance",
+    "Interrupted",
+    "Line",
+    "Marker",
+    "Mission",
+    "Model",
+    "Moved",
+    "Names",
+    "Opened",
+    "Piece",
+    "Place",
+    "Position",
+    "Preparing",
+    "Prospects",
+    "Question",
+    "Range",
+    "Ranges",
+    "Reason",
+    "Rings",
+    "Roll",
+    "Score",
+    "Scored",
+    "Seat",
+    "State",
+    "Step",
+    "Tape",
+    "Threat",
+    "Throw",
+    "TurnChoice",
+    "Unchanged",
+    "Undo",
+    "Unit",
+    "View",
+    "Viewer",
+    "Way",
+]
