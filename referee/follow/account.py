@@ -24,6 +24,7 @@ from tabletop.shapes import Point, inches
 Leeway = Literal["friendly", "tournament"]
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
 REVEALED = "orders_revealed_in_round"  # a fact
+TOLD = "turn_begun_by_a_tap"  # a fact: the index of the latest, if players say when their turns are over
 _MOSTLY = 0.6  # of the units: once so many have moved, casualties show that the moving is over
 _OF_SQUADS = {"models", "sheets", "units", "pieces", "rules"}
 _MADE_FROM = {  # each cached property, and the fields that it is worked out from

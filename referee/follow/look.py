@@ -26,6 +26,7 @@ class Look:
     scattering: int | None = None  # the unit whose lead model waits for its dice
     dice: Mapping[Side, int] = field(default_factory=dict)  # how many have just been thrown, if for a move of that side
     rolls: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # by act, where a throw was surely its roll
+    on_the_clock: Side | None = None  # whose time is running, if players use the chess clock
 
     # What players have said since, when the past is read again.
     owners: Mapping[int, int] = field(default_factory=dict)  # the unit of each of these tracks

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from referee.follow import priors
-from referee.follow.account import Account
+from referee.follow.account import TOLD, Account
 from referee.follow.look import Look
 from referee.follow.records import Turn
 from referee.rules.core.board import MOVEMENT
@@ -49,6 +49,7 @@ class Timing:
     def __init__(self, account: Account, unit: int, look: Look | None = None) -> None:
         self._account, self._unit, self._side = account, unit, account.units[unit].side
         self._phases, self._latest = account.system.phases, look and look.no_later_than
+        self._on_the_clock = look.on_the_clock if look else None
         self.losses = account.fresh_losses() - {unit}
         self.now = account.turn
         if self.now.first is None:  # whoever moves first has the first turn
@@ -108,6 +109,8 @@ class Timing:
 
     def same_side_again(self) -> float:
         account = self._account
+        if account.system.alternating and self._on_the_clock is not None:
+            return 0 if self._on_the_clock == self._side else priors.SAME_SIDE_AGAIN
         last = account.last_touched
         is_again = account.system.alternating and last and account.units[last.unit].side == self._side
         return priors.SAME_SIDE_AGAIN if is_again else 0
@@ -124,6 +127,15 @@ class Timing:
         is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
         cost = priors.TURN_OF_SHOOTING if has_shot or is_off_the_table else priors.TURN_UNSEEN
         return cost + _standing_still(standing, standing) + self.straight_again()
+
+    @property
+    def _with_no_tap(self) -> float:
+        """The cost of a new turn that nobody announced. The clock is also handed over for saves, so only its not
+        having been pressed is telling."""
+        told = self._account.facts.get(TOLD)
+        is_off_the_clock = self._on_the_clock not in (None, self._side) and not self._account.system.alternating
+        is_untold = bool(told) and self.now.index - (told or 0) in (0, 1)
+        return priors.CLOCK_NOT_PRESSED * is_off_the_clock + priors.NOT_TOLD * is_untold
 
     def _suits(self, when: When, turn: Turn) -> bool:
         if self._account.system.alternating:
@@ -142,6 +154,7 @@ class Timing:
             cost += self.straight_again() + priors.NO_NEW_ORDERS * (max(ordered, default=0) == now.round)
         elif not self._suits(when, later):
             later, cost = next_turn(account, later), cost + self._skipping(later)
+        cost += self._with_no_tap
         if self.is_past_movement(when.phases[0]) or when.only_enemy:
             cost += priors.ALL_IDLE * self._excused + _standing_still(*[self._standing(later.side)] * 2)
         cost += priors.PAST_THE_LAST_ROUND if later.round > account.system.rounds(account.house) else 0

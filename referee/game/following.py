@@ -47,6 +47,7 @@ def look_at(state: State, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] 
         called_out=_called_out(state),
         waived=frozenset(call.act for call in state.standing.values() if call.act and call.fate),
         scattering=state.procedure.unit if state.procedure and is_scattering else None,
+        on_the_clock=state.clock.running_for if state.clock else None,
         dice={side: len(throw.dice) for side, throw in thrown.items() if throw},
         rolls={act.id: tuple(state.throws[act.throw or 0].faces(state.logo)) for act in sure},
     )

@@ -9,7 +9,7 @@ from itertools import count
 
 from referee.follow.records import Act, Turn
 from referee.follow.timing import position
-from referee.game.events import ActsChanged, Called, Event, ExcerptBegun, Rolled, Undone
+from referee.game.events import ActsChanged, Called, Event, ExcerptBegun, Rolled, TurnSet, Undone
 from referee.game.records import Call, EnteredRoll, Scored
 from referee.game.state import State
 from referee.record.replay import Replay, after
@@ -64,6 +64,9 @@ class _Reader:
     def read(self, number: int, events: Sequence[Event], now: State) -> None:
         before, self.state = self.state, now
         index, was = _index(now, now.turn), _index(before, before.turn)
+        turns = (event.turn for event in events if isinstance(event, TurnSet))
+        if other := next((turn for turn in turns if before.turn.first not in (None, turn.first)), None):
+            was += self._recount(other.index - before.turn.index if other.side == before.turn.side else 0)
         self.entered |= dict.fromkeys(range(was + 1, index + 1), number)
         calls, rolls, scored_in = count(before.counts.calls + 1), count(before.counts.rolls + 1), was
         for event in events:
@@ -82,6 +85,19 @@ class _Reader:
             self.added[scored_in][side] += now.facts.get(SCORES[side], 0) - before.facts.get(SCORES[side], 0)
         if now.system.orders and not now.setting_up:
             self._note_orders(now)
+
+    def _recount(self, by: int) -> int:
+        """The other side went first, so each turn so far is that many later."""
+
+        def moved(index: int) -> int:
+            return index if index == SETTING_UP else max(index + by, SETTING_UP)
+
+        self.entered = {moved(index): step for index, step in self.entered.items()}
+        self.rolls = {number: (moved(index), roll) for number, (index, roll) in self.rolls.items()}
+        earlier, self.added = self.added, defaultdict(lambda: [0, 0])
+        for index, points in earlier.items():
+            self.added[moved(index)] = [a + b for a, b in zip(self.added[moved(index)], points, strict=True)]
+        return by
 
     def _change_acts(self, event: ActsChanged, step: int) -> None:
         for act in event.acts:

@@ -375,12 +375,13 @@ class StopClock(Tap):
 
 
 class JumpTo(Tap):
-    """With no `side`, to whoever has the round's first turn."""
+    """With no `side`, to whoever has the round's first turn. `first` corrects who that is."""
 
     do: Literal["jump_to"] = "jump_to"
     round: Annotated[int, Field(ge=1, le=99)]
     side: Side | None = None
     phase: str
+    first: Side | None = None
 
 
 class Reread(Tap):

@@ -132,7 +132,7 @@ def keep_up(draft: Draft, before: State) -> None:
         draft.emit(ScoresChanged(forgotten=early))
         for scored in (now.scored[number] for number in early):
             draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} in round {scored.turn.round} are taken back")
-    if now.mission and now.rules == before.rules:
+    if now.mission and now.rules == before.rules and before.turn.first in (None, now.turn.first):
         ended = list(_phases_ended(before, now))
         for turn in ended:
             _score(draft, before, turn, ends_the_game=now.turn.phase == OVER and turn is ended[-1])

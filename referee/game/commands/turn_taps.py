@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from referee.follow.account import TOLD
 from referee.follow.records import Turn
 from referee.follow.timing import next_turn, position
-from referee.game import corrections, following, procedures
+from referee.game import corrections, first_turn, following, procedures
 from referee.game.commands import EndTurn, JumpTo, TakeAction, actions, clock, scoring, turns
 from referee.game.draft import Draft, require
 from referee.game.events import BeamKept, TurnSet
@@ -28,7 +29,18 @@ def _plays_on_to(state: State, turn: Turn) -> bool:
     return position(state, turn) > position(state, state.turn) and turn.index - state.turn.index <= scoring.A_ROUND
 
 
+def _change_who_went_first(draft: Draft, command: JumpTo) -> None:
+    state = draft.state
+    if state.turn.first in (None, command.first) or state.setting_up or state.system.alternating:
+        return
+    require(not state.is_rolling, "Finish what is being rolled for first.")
+    is_earlier = state.turn.index > 0 and command.round <= first_turn.shifted(state.turn, -1).round
+    first_turn.recount(draft, -1 if is_earlier else 1)
+
+
 def jump_to(draft: Draft, command: JumpTo) -> None:
+    if command.first is not None:
+        _change_who_went_first(draft, command)
     before, turn = draft.state, turns.named(draft.state, command)
     if turn.phase == OVER and not before.setting_up and _VICTORY_COUNT in actions.offered(before, before.board(None)):
         if not _is_asking(before, _VICTORY_COUNT):
@@ -93,6 +105,18 @@ def _confirm(draft: Draft) -> None:
         draft.note(text)
 
 
+def _heed_earlier_taps(draft: Draft, side: Side) -> None:
+    """Players who say when their turns end seldom both forget to, so a turn that neither ended was none."""
+    state, told = draft.state, draft.state.facts.get(TOLD, 0)
+    if not told and state.turn.index in (1, 2) and side != state.turn.first and first_turn.was_hardly_a_turn(state):
+        first_turn.recount(draft, -1)
+    elif told and state.turn.index == told + 2 and state.turn.side == side and not state.is_rolling:
+        earlier = replace(state.turn, round=state.turn.round - 1, phase=state.system.phases[-1])
+        if again := corrections.as_if_it_were(state, earlier):
+            following.adopt(draft, again)
+            scoring.keep_up(draft, state)
+
+
 def _end_a_whole_turn(draft: Draft, side: Side) -> bool:
     """False if that side's turn was over already. Saying so twice, or late, must never end the other's."""
     if draft.state.turn.first is None:
@@ -123,7 +147,12 @@ def end_turn(draft: Draft, command: EndTurn) -> None:
     if state.setting_up:
         require(state.clock, "Round 1 has not begun yet.")
     elif not state.system.alternating:
-        draft.undone_as = f"the end of {SIDE_NAMES[side]}'s turn" if _end_a_whole_turn(draft, side) else ""
+        _heed_earlier_taps(draft, side)
+        heeded = draft.state
+        if _end_a_whole_turn(draft, side) or heeded.turn != state.turn:
+            draft.undone_as = f"the end of {SIDE_NAMES[side]}'s turn"
+        scoring.keep_up(draft, heeded)
+        draft.set_fact(TOLD, draft.state.turn.index + (draft.state.turn.side == side))
     elif state.acting and state.units[state.acting].side == side:  # the other's unit may be half way through its move
         turns.finish(draft)
         draft.undone_as = f"finishing {state.title(state.acting)}"

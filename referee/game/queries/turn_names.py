@@ -8,6 +8,7 @@ from typing import Literal
 
 from referee.follow.records import Turn
 from referee.follow.timing import has_begun, next_turn, position
+from referee.game import first_turn
 from referee.game.commands import JumpTo
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT, OVER
@@ -82,6 +83,16 @@ def _first_turns(state: State) -> list[TurnChoice]:
     ]
 
 
+def _with_the_other_first(state: State) -> list[TurnChoice]:
+    """It is still the same side's turn. This is soon noticed, so it is offered in the first two rounds."""
+    now = state.turn
+    if state.system.alternating or now.first is None or now.round > 2 or not has_begun(state):
+        return []
+    turn = first_turn.shifted(now, -1 if now.index else 1)
+    label = f"{turn_name(state, turn)}: {SIDE_NAMES[opponent(now.first)]} went first"
+    return [TurnChoice(label, "earlier", _jump(turn).model_copy(update={"first": turn.first}))]
+
+
 def turn_choices(state: State) -> list[TurnChoice]:
     """In the order of play."""
     now, system = state.turn, state.system
@@ -100,4 +111,5 @@ def turn_choices(state: State) -> list[TurnChoice]:
     later = [TurnChoice(turn_name(state, turn), "later", _jump(turn)) for turn in _later(state)]
     if now.index == 0 and not has_begun(state) and not system.alternating:  # a jump within round 1 names who is first
         later = _first_turns(state) + [each for each in later if each.command.round > 1]
-    return [*earlier, *phases, *later, TurnChoice("End the game", "end", _jump(replace(now, phase=OVER)))]
+    ending = TurnChoice("End the game", "end", _jump(replace(now, phase=OVER)))
+    return [*_with_the_other_first(state), *earlier, *phases, *later, ending]

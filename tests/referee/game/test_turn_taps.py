@@ -99,6 +99,36 @@ def test_whoever_first_ends_a_turn_had_the_first_one():
     assert (table.turn[:2], table.state.turn.first) == ((1, BLUE), RED)
 
 
+def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_to_end_one():
+    advance(table := armies(), 1, 4, 5, 6)
+    assert (table.turn[:2], table.state.turn.first) == ((1, RED), BLUE)
+    table.do(EndTurn(side=RED))
+    table.do(EndTurn(side=RED))
+    assert (turn_name(table.state), table.state.turn.first) == ("Round 1, Blue's turn", RED)
+    advance(table, 1)
+    assert (table.turn[:2], table.state.faults) == ((1, BLUE), [])
+
+
+def test_who_went_first_is_corrected_in_two_taps_and_that_is_undone():
+    advance(table := armies(), 1, 4, 5, 6, 2, 3)
+    assert turn_name(table.state) == "Round 2, Blue's turn"
+    choose(table, "Round 1, Blue's turn: Red went first")
+    assert [act.turn.index for act in table.state.acts.values()] == [0, 0, 0, 1, 1]
+    table.do(Undo())
+    assert [table.state.latest_act(unit).turn.index for unit in range(1, 7)] == [0, 2, 2, 1, 1, 1]
+    assert turn_name(table.state) == "Round 2, Blue's turn"
+
+
+@pytest.mark.parametrize(("clock_with", "side"), [(None, RED), (BLUE, BLUE)])
+def test_one_move_begins_no_turn_while_the_other_sides_time_is_running(clock_with, side):
+    (table := armies()).do(SetClock(minutes=90))
+    if clock_with is not None:
+        table.do(PressClock(side=1 - clock_with))
+    advance(table, 1, 2)
+    table.move(t4=(10, 37))
+    assert table.turn[:2] == (1, side)
+
+
 def test_where_players_alternate_it_ends_only_the_speakers_unit():
     (table := armies("li")).do(SetClock(minutes=1))
     advance(table, 1)
@@ -172,7 +202,7 @@ def test_each_choice_of_turn_leads_where_it_says_even_when_tapped_twice(rules, m
         elif choice.label == "Deployment":
             assert table.state.setting_up
         else:
-            assert turn_name(table.state) == choice.label.replace(" goes first", "'s turn")
+            assert turn_name(table.state) == choice.label.replace(" goes first", "'s turn").partition(":")[0]
 
 
 def test_going_back_a_turn_keeps_what_was_done_in_it():
