@@ -11,6 +11,7 @@ from calibration.files import first_fault
 from referee.armies import profiles
 from referee.armies.guesses import Profile
 from referee.armies.selections import Node, as_data, read_xml, tag_of, unpacked
+from referee.game.commands import MOST_MOVE_INCHES
 from tabletop.errors import BadInputError
 
 _ENTRIES = ("selectionEntry", "selectionEntryGroup")
@@ -102,8 +103,9 @@ def read_catalogue(content: bytes, small_scale: bool) -> tuple[str, dict[str, Pr
         except ValidationError as error:
             raise BadInputError(f"It is not a catalogue that can be read. {first_fault(error)}") from error
         read = profiles.described(unit, unit.number, small_scale)
+        move = read.move if (read.move or 0) <= MOST_MOVE_INCHES else None  # or no list could name the unit
         if unit.name and any(map(profiles.stat_lines, profiles.within(unit))):
-            found.setdefault(unit.name, Profile(read.type, read.move, read.base, tuple(read.rules)))
+            found.setdefault(unit.name, Profile(read.type, move, read.base, tuple(read.rules)))
     if not found:
         raise BadInputError("No unit with a profile was found in it. Try the other catalogues of that game.")
     return Node.model_validate({"name": root.get("name")}).name[:60] or "the catalogue", found

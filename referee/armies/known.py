@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from calibration.files import read_json
+from calibration.files import MAX_TEXT_MB, read_json
 from hardware.disk import changing, replace_file
 from referee.armies.catalogues import read_catalogue
 from referee.armies.figures import ArmyUnit, Source
@@ -19,7 +19,7 @@ from referee.rules.core.units import name_and_value
 from referee.rules.systems.catalogue import SYSTEMS, RuleSet
 from tabletop.errors import BadInputError
 
-MAX_KNOWN = 3000  # of each kind in one game, which keeps its file within the limit on text
+MAX_KNOWN = 3000  # of each kind in one game
 _OF_ONE_LIST = ("Points", "May lead")  # rules that differ from army to army
 Profiles = Mapping[str, Profile]  # by the keys of their names
 
@@ -72,7 +72,9 @@ class KnownUnits:
         return read_json(path, _Stored, "a list of known units") if path.exists() else _Stored()
 
     def _write(self, rules: RuleSet, stored: _Stored) -> None:
-        replace_file(self._path(rules), stored.model_dump_json(exclude_none=True).encode())
+        if len(content := stored.model_dump_json(exclude_none=True).encode()) > MAX_TEXT_MB * 2**20:
+            raise BadInputError(f"The profiles of that game would be over the limit of {MAX_TEXT_MB} MB.")
+        replace_file(self._path(rules), content)
 
     def typed(self, rules: RuleSet) -> Profiles:
         return self._read(rules).typed

@@ -53,7 +53,8 @@ def _report_loose(draft: Draft, before: Model, now: Model) -> None:
         and now.status == "on_table"
         and length > max(least, start.error + end.error)
     ):
-        text, line = f"A {end.base} mm base moved {tape(length)}", (start.centre, end.centre)
+        moved = "A vehicle" if end.base.hull else f"A {end.base} mm base"
+        text, line = f"{moved} moved {tape(length)}", (start.centre, end.centre)
         ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
         draft.note(text, rulings=[ruling])
 

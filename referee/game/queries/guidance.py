@@ -216,7 +216,7 @@ def _due(state: State) -> str | None:
 
 def _in_play(state: State) -> str:
     if state.orders_are_secret and state.system.orders and state.turn.phase == state.system.orders.phase:
-        return "Give Orders with your tokens, and move. One entered here is secret until both are ready."
+        return "Give Orders as usual, and move. You may enter them here too: they stay secret until both are ready."
     if not state.units:
         return "Tap two models to measure between them. Moves are only measured until bases are made a unit."
     for unit, sheet in state.sheets.items():

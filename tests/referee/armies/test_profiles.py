@@ -32,6 +32,11 @@ def test_a_pasted_list_needs_nothing_typed():
     assert ("Transport (12)" in rhino.rules, rhino.guessed, rhino.sources["type"]) == (True, ("base",), "datasheet")
 
 
+def test_weapon_ranges_are_those_of_the_weapons_that_the_list_gives():
+    (squad,) = units("5x Intercessor Squad (80 pts): Bolt pistol, Bolt rifle")
+    assert "Range (12/24)" in squad.rules
+
+
 def test_every_datasheet_can_be_read_and_fielded_with_no_rule_that_the_referee_lacks():
     for faction in Dataset.embedded().factions:
         if sheets := faction.units:

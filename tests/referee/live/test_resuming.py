@@ -17,6 +17,8 @@ from referee.game.commands.pauses import astray
 from referee.live.match import playing
 from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
+from referee.record.excerpts import excerpt
+from referee.record.replay import open_replay
 from tests.support.tables import compare
 from tests.support.yard import RED, WEBCAM, Yard
 from vision.scanner import Scanner
@@ -105,6 +107,11 @@ def test_a_rescan_agrees_with_the_game_and_lists_what_it_does_not_find(tmp_path,
         "found": 24,
         "differences": [],
     }
+    with closing((replay := open_replay(path)).file):
+        (part := tmp_path / "wrong.game").write_bytes(excerpt(replay, replay.latest.counts.calls))
+    rescanned = json.loads(referee("replay", part, "--rescan", "--json"))
+    assert (rescanned["found"] > 0, rescanned["differences"]) == (True, [])
+    assert part.stat().st_size < path.stat().st_size
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("DELETE FROM patches WHERE step = (SELECT max(step) FROM patches)")
     differences = json.loads(referee("replay", path, "--rescan", "--json", status=1))["differences"]
