@@ -16,5 +16,5 @@ from referee.record.replay import Replay
 
 
 def night_dashboard(night: Night, access: Access, only: Replay | None = None) -> FastAPI:
-    in_play = (watching_routes(night, only), playing_routes(night), army_routes())
+    in_play = (watching_routes(night, only), playing_routes(night), army_routes(night))
     return dashboard(access, *in_play, preparing_routes(night), past_game_routes(night))

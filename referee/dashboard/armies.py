@@ -9,11 +9,14 @@ from fastapi.concurrency import run_in_threadpool
 
 from referee.armies.figures import ArmyUnit
 from referee.armies.line import read_line, read_unit
-from referee.armies.roster import read_roster
+from referee.armies.roster import Roster, read_roster
 from referee.armies.saved import Army
 from referee.dashboard.access import HOST, Asking, host_only, players_only
 from referee.game.commands import Message
+from referee.live.folders import known_units
 from referee.live.memory import saved_armies
+from referee.live.night import Night
+from referee.rules.systems.catalogue import RuleSet
 
 
 class Shelf(Message):
@@ -23,19 +26,28 @@ class Shelf(Message):
     problems: list[str]
 
 
-def army_routes() -> APIRouter:
+def army_routes(night: Night) -> APIRouter:
     router, saved = (
         APIRouter(prefix="/armies", dependencies=[Depends(players_only)]),
         saved_armies(),
     )
 
+    def rules() -> RuleSet | None:
+        return match.game.state.rules if (match := night.match) else None
+
     @router.post("/import")
-    async def imported(request: Request) -> Army:
-        return await run_in_threadpool(read_roster, await request.body())
+    async def imported(request: Request) -> Roster:
+        return await run_in_threadpool(read_roster, await request.body(), rules(), known_units())
+
+    @router.post("/catalogue", dependencies=[Depends(host_only)])
+    async def catalogue(request: Request) -> str:
+        """Gives what to tell the player."""
+        played = night.current().game.state.rules
+        return await run_in_threadpool(known_units().add_catalogue, await request.body(), played)
 
     @router.post("/line")
     def typed(line: Annotated[str, Body(embed=True)]) -> ArmyUnit:
-        return read_line(line)
+        return read_line(line, rules(), known_units())
 
     @router.post("/unit")
     def checked(fields: Annotated[dict[str, object], Body()]) -> ArmyUnit:

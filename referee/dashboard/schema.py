@@ -14,9 +14,11 @@ from typing_extensions import TypedDict
 
 from referee.armies.fielded import FieldedUnit
 from referee.armies.figures import ArmyUnit
+from referee.armies.roster import Roster
 from referee.armies.saved import Army
 from referee.dashboard import preparing, progress, shown
 from referee.dashboard.armies import Shelf
+from referee.game.queries.sight import Sighting
 from referee.record.replay import Mark
 
 Gets = TypedDict(
@@ -37,6 +39,8 @@ Gets = TypedDict(
         "setup": progress.Progress,
         "setup/cameras": list[progress.CameraOffer],
         "setup/games": list[preparing.PastGame],
+        "shade": shown.Rings,
+        "sight": Sighting,
         "state": shown.State | shown.Unchanged | shown.Preparing,
         "timeline": list[Mark],
     },
@@ -45,7 +49,8 @@ Posts = TypedDict(
     "Posts",
     {
         "armies": Army,
-        "armies/import": Army,
+        "armies/catalogue": str,
+        "armies/import": Roster,
         "armies/line": ArmyUnit,
         "armies/unit": ArmyUnit,
         "command": shown.Accepted,

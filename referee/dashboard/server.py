@@ -26,6 +26,7 @@ MAX_BODY_BYTES = 64_000
 _MAX_GAME_BYTES = 2 * 2**30  # several times a long game with its pictures
 _LARGER_BODIES = {
     "/api/armies/import": MAX_ROSTER_MB * 2**20,
+    "/api/armies/catalogue": MAX_ROSTER_MB * 2**20,
     "/api/armies": 500_000,
     "/api/muster": 500_000,
     "/api/games/open": _MAX_GAME_BYTES,

@@ -25,6 +25,7 @@ from referee.dashboard.view import throws, view
 from referee.dashboard.view.rulings import reason
 from referee.dashboard.view.table import rings_of
 from referee.dashboard.view.turn import clock_view
+from referee.game.queries import sight
 from referee.game.queries.guidance import ground_to_move_to, odds
 from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
@@ -32,6 +33,7 @@ from referee.live.night import LIVE, Night
 from referee.record.excerpts import excerpt
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Mark, Replay
+from referee.rules.core.units import SIDES
 from tabletop.errors import BadInputError
 from tabletop.typed import Millimetres
 
@@ -142,6 +144,16 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
     @router.get("/prospects/{unit}")
     def charges_and_threats(unit: int, state: State = Depends(begun)) -> shown.Prospects:
         return prospects(state, unit)
+
+    @router.get("/sight")
+    def who_sees(unit: int, target: int, state: State = Depends(begun)) -> sight.Sighting:
+        return sight.between(state, unit, target)
+
+    @router.get("/shade")
+    def shade(
+        side: Annotated[int, Query(ge=0, le=1)], what: str, unit: int | None = None, state: State = Depends(begun)
+    ) -> shown.Rings:
+        return rings_of(sight.shade(state, SIDES[side], what, unit))
 
     @router.get("/likely/{unit}")
     def likely(unit: int, state: State = Depends(begun)) -> list[str]:

@@ -108,4 +108,4 @@ def _demo_routes(demo: Demo) -> APIRouter:
 def demo_dashboard(path: Path, access: Access, rules: RuleSet = USUAL) -> Iterator[FastAPI]:
     with closing(Demo(path, rules)) as demo:
         watching = watching_routes(demo.night, extras=demo.beside)
-        yield dashboard(access, watching, playing_routes(demo.night), army_routes(), _demo_routes(demo))
+        yield dashboard(access, watching, playing_routes(demo.night), army_routes(demo.night), _demo_routes(demo))

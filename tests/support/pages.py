@@ -44,6 +44,7 @@ RULING = ("#rulings .lead .said", "#rulings .lead :is(button, .button, a)")
 
 def on_screen(page, x, y, within="world"):
     script = "([x, y, id]) => new DOMPoint(x, y).matrixTransform(document.getElementById(id).getScreenCTM()).toJSON()"
+    page.wait_for_selector(f"#{within}", state="attached")
     point = page.evaluate(script, [x, -y if within == "world" else y, within])
     return point["x"], point["y"]
 

@@ -21,7 +21,7 @@ from referee.dashboard.shown.news import Beside, Demo, Device, Film, Position, P
 from referee.dashboard.shown.rulings import Button, Call, Reason
 from referee.dashboard.shown.score import Award, Mission, Score, Scored
 from referee.dashboard.shown.table import Astray, Line, Marker, Model, Piece, Place, Rings
-from referee.dashboard.shown.turn import Clock, Game, Step, TurnChoice, Undo
+from referee.dashboard.shown.turn import Clock, Credit, Game, Step, TurnChoice, Undo
 from referee.dashboard.shown.units import Names, Unit
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "Charge",
     "Clock",
     "Counted",
+    "Credit",
     "Demo",
     "Device",
     "Die",

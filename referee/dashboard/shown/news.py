@@ -39,6 +39,7 @@ class View(Guidance):
     astray: list[Astray]
     undo: Undo | None
     unclaimed: list[list[int]]
+    claimants: list[tuple[int, str]]  # the units that the first of those groups is likeliest to be, with their words
     tokens: list[int]  # the bases that could be objective markers
     mission: Mission | None
     terrain: list[Piece]

@@ -32,9 +32,16 @@ class Clock(TypedDict):
     running_for: Side | None
 
 
+class Credit(TypedDict):
+    text: str
+    link: str
+
+
 class Game(TypedDict):
     rules: str
     choices: Names
+    credit: Credit | None  # for the data set that this game's profiles come from
+    shades: Names  # the kinds of ground that can be shown
     step: Step | None
     phases: Names
     orders: Names | None

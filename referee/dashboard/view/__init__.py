@@ -15,6 +15,7 @@ from referee.dashboard.view.units import unit_views
 from referee.dashboard.view.waiting import guidance_view, question_view
 from referee.game.commands import actions
 from referee.game.commands.pauses import astray
+from referee.game.deployment import likely_units
 from referee.game.queries.turn_names import phase_name, turn_name
 from referee.game.state import State
 from referee.rules.core.units import SIDE_NAMES, Side
@@ -22,7 +23,7 @@ from referee.rules.core.units import SIDE_NAMES, Side
 
 def view(state: State, side: Side | None = None) -> shown.View:
     """Hidden Orders are shown only to their `side`."""
-    turn = state.turn
+    turn, loose = state.turn, unclaimed(state)
     return {
         "table": state.size,
         "sides": SIDE_NAMES,
@@ -42,7 +43,8 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "paused": state.paused,
         "astray": [{**place(left), "unit": state.models[number].unit} for number, left in astray(state).items()],
         "undo": undo_view(state, side),
-        "unclaimed": unclaimed(state),
+        "unclaimed": loose,
+        "claimants": likely_units(state, [state.models[model] for model in loose[0]]) if loose else [],
         "tokens": [model.id for model in actions.tokens(state)],
         "mission": mission_view(state),
         "terrain": [piece_view(piece) for piece in state.landscape],

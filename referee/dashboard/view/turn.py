@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from referee.armies import datasheets
 from referee.dashboard import shown
 from referee.dashboard.view.units import open_actions
 from referee.follow.timing import next_turn
 from referee.game.commands import turns, undo
+from referee.game.queries.sight import shades
 from referee.game.queries.turn_names import phase_name, turn_choices
 from referee.game.state import READY, State
 from referee.rules.core.board import OVER
@@ -91,6 +93,10 @@ def game_view(state: State) -> shown.Game:
     return {
         "rules": state.rules,
         "choices": {key: each.name for key, each in SYSTEMS.items()},
+        "credit": {"text": datasheets.CREDIT, "link": datasheets.CREDIT_URL}
+        if datasheets.covers(state.rules)
+        else None,
+        "shades": shades(state),
         "step": _guided_step(state, offered),
         "phases": {phase: phase_name(phase) for phase in system.phases},
         "orders": system.orders.names if system.orders else None,

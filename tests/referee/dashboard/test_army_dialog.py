@@ -1,12 +1,14 @@
 """Nothing that is entered in the army dialog is lost or doubled."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tabletop.shapes import Base
 from tabletop.tracks import Track
-from tests.support.games import at
-from tests.support.pages import press, says
+from tests.support.games import Table, at
+from tests.support.pages import LAPTOP, is_whole, press, says
 from tests.support.referees import Referee, table_options
 from tests.support.serving import serving, state_when
 from tests.support.webcam import webcam
@@ -103,3 +105,29 @@ def test_a_misread_base_is_not_saved_as_the_players_own_and_any_screen_knows_the
         ("40", "typed"),
         ("32", "guessed"),
     ]
+
+
+def test_a_pasted_list_is_filled_in_with_its_credit_and_says_what_it_did_not_read(served, browse):
+    page = browse(served(Table(rules="w11")).link(), LAPTOP)
+    press(page, "Blue's army")
+    page.get_by_label("Or paste a list").fill(
+        "Intercessor Squad (80 points)\nRhino (75 points)\nHellblasters 110 pts ???"
+    )
+    press(page, "Read it")
+    squad = page.locator("#army .listed li").first
+    for column, text in (("Move", "6"), ("Points", "80")):
+        expect(squad.get_by_label(column, exact=True)).to_have_value(text)
+    expect(squad.get_by_label("Rules")).not_to_have_value(re.compile("Points"))
+    expect(page.locator("#army .move_inches.guess")).to_have_count(0)
+    says(page, "#army .unread", "Hellblasters")
+    expect(page.locator("#army").get_by_role("link", name="Powered by 40kdc-data")).to_be_visible()
+    is_whole(page, "pasted-list")
+    page.get_by_label("Or type a unit").fill("Mule, hull:100x60, move 9")
+    page.keyboard.press("Enter")
+    expect(page.locator("#army .base input").nth(2)).to_have_value("100x60 hull")
+    page.locator("#army .base input").nth(2).fill("110 x 60 Hull")
+    squad.get_by_label("Points").fill("90")
+    press(page, "Use this army")
+    says(page, "#units li", "90 points")
+    press(page, "Blue's army")
+    expect(page.locator("#army .base input").nth(2)).to_have_value("110x60 hull")

@@ -13,7 +13,7 @@ from referee.game.commands import Arrive, JumpTo, Muster, Sight
 from tabletop.shapes import inches
 from tabletop.tracks import Track
 from tests.support.games import INCH, Table, at, block, dice, strike
-from tests.support.pages import BARS, LAPTOP, PHONE, RULING, is_whole, press, says, tap
+from tests.support.pages import BARS, LAPTOP, PHONE, RULING, choose, is_whole, press, says, tap
 
 SCREENS = {"television": (1920, 1080), "laptop": (1366, 768), "phone": (390, 844), "phone on its side": (844, 390)}
 ACTIVITY = """
@@ -121,10 +121,12 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     page = browse(served(table).link())
     page.locator("#overlay .base.side-0").click()
     says(page, "#tapped .charges", "7+ (58%)")
+    is_whole(page, "tapped")
     page.get_by_label("What Blue's Ours did").select_option(label="Advance")
     says(page, "#rulings .lead", "Advanced 4")
     press(page, "Edit Ours")
     page.get_by_label("Move, inches").fill("2")
+    is_whole(page, "unit-form")
     press(page, "Save the unit")
     says(page, "#units .side-0", 'Move 2"')
     says(page, "#rulings .lead", "needs a 2+")
@@ -141,6 +143,7 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     press(page, "Add a way to score")
     page.get_by_label("At the end of").select_option(label="Movement")
     page.get_by_label("From round").fill("1")
+    is_whole(page, "mission")
     press(page, "Score this way")
     says(page, "#mission", "the referee scores them")
     press(page, "End Movement")
@@ -171,6 +174,7 @@ def test_two_units_that_stand_together_are_not_offered_as_one(served, browse):
     table.put((10, 5), (12, 5), (14, 5), (16, 5))
     page = browse(served(table).link())
     says(page, "#claim", "Circle one unit's bases")
+    is_whole(page, "claim")
     expect(page.locator("#claim button")).to_have_text(["Not a model"])
 
 
@@ -239,3 +243,25 @@ def test_an_idle_page_sets_no_timer_and_changes_nothing(table, served, browse):
     page.evaluate("() => { Object.assign(activity, { heartbeats: 0, timers: 0, changes: 0, fetches: 0 }); }")
     page.wait_for_event("console")
     assert page.evaluate("activity") == {"heartbeats": 1, "timers": 1, "changes": 0, "fetches": 0}
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_two_taps_say_who_sees_whom_and_a_third_shades_the_ground(served, browse, size):
+    table = Table(block("ruin", 24, 20, 36, 26), rules="w11")
+    table.unit("Ours", 0, (30, 10), (32, 10))
+    table.unit("Behind", 1, (30, 36))
+    table.unit("In the open", 1, (50, 12))
+    table.do(JumpTo(round=1, side=0, phase="movement"))
+    page = browse(served(table).link(), size)
+    for target, drawn in (((30, 36), ".blocking"), ((50, 12), ".sight.legal")):
+        for x, y in ((30, 10), target):
+            tap(page, inches(x), inches(y))
+        expect(page.locator(f"#overlay {drawn}")).to_have_count(1)
+        is_whole(page, f"sight-{target[0]}", "#sight .large")
+        press(page, "The other way round")
+        says(page, "#sight", "\u2192 \u25cf Ours")
+        page.keyboard.press("Escape")
+    tap(page, inches(30), inches(10))
+    choose(page, "Show danger", "Seen by the enemy")
+    expect(page.locator("#overlay .shaded")).to_have_count(1)
+    is_whole(page, "shaded")

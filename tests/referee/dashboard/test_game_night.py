@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import LISTENER, drag, press, says, tap
+from tests.support.pages import LISTENER, drag, is_whole, press, says, tap
 from tests.support.serving import serving, state_when
 from tests.support.webcam import webcam
 from tests.support.yard import RED, Yard
@@ -55,6 +55,7 @@ def test_corrections_sounds_and_the_replay_of_a_disputed_move(night, browse):
         press(page, "Undo")
         page.locator("#rulings .open").get_by_role("button", name="Details").click()
         says(page, "#rulings .open .details", "Move distance by Order (LI-C-4)")
+        is_whole(page, "details")
         press(page, "Stop checking \u201cMove distance by Order")
         expect(page.locator("#rulings .open")).to_have_count(0)
         press(page, "Check \u201cMove distance by Order\u201d again")
@@ -110,6 +111,7 @@ def test_phones_see_only_their_own_hidden_orders(night, browse):
         host = browse(client.link)
         press(host, "Join by phone")
         expect(host.locator("#codes img")).to_have_count(3)
+        is_whole(host, "join")
         links = [
             str(client.base_url.join(f"?{link.get_attribute('href').partition('?')[2]}"))
             for link in host.locator("#codes a").all()
@@ -126,6 +128,7 @@ def test_phones_see_only_their_own_hidden_orders(night, browse):
         press(red, "Ready")
         says(spectator, "#orders", "Blue is not ready")
         says(spectator, "#orders", "Red is ready")
+        is_whole(red, "orders")
         says(red, "#units .side-0", "Hidden")
         press(blue, "Ready")
         says(spectator, "#units .side-0", "March")

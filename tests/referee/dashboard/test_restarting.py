@@ -9,7 +9,7 @@ import pytest
 
 from referee.live.memory import Choices, data_folder, remember
 from referee.rules.core.house import HouseRules
-from tests.support.pages import press, says
+from tests.support.pages import is_whole, press, says
 from tests.support.referees import Referee, table_options
 
 SCOUTS = {"name": "Scouts", "models": 5, "base": "25", "move_inches": 6}
@@ -30,7 +30,9 @@ def test_open_pages_say_that_it_has_gone_and_come_back_with_the_game(table, brow
     with Referee("--camera", "ours", "--lan", port=first.port):
         says(host, "#devices", "No game is being played")
         says(host, "#interrupted", "nothing has been lost")
+        is_whole(host, "interrupted")
         says(phone, "#awaited", "Waiting for the game")
+        is_whole(phone, "waiting")
     with Referee(*table, "--rules", "w10", port=first.port):
         says(host, "#earlier-game", "Legions Imperialis")
         press(host, "Resume that game")

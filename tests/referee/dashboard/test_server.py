@@ -61,7 +61,7 @@ def phone(night):
     routers = (
         watching_routes(night),
         playing_routes(night),
-        army_routes(),
+        army_routes(night),
         preparing_routes(night),
         past_game_routes(night),
         join_routes(access),
@@ -103,7 +103,7 @@ def test_on_the_lan_everything_needs_a_token_and_the_hosts_works_only_at_home(ph
 def test_only_the_host_chooses_cameras_ports_and_files_and_spectators_only_watch(phone):
     player, spectator = phone(SEATS["red"]), phone(SEATS["spectator"])
     private = [each for each in phone.paths if each[1].startswith(("/api/setup", "/api/join", "/api/armies/delete"))]
-    private += [each for each in phone.paths if each[1].startswith(("/api/games", "/api/file"))]
+    private += [each for each in phone.paths if each[1].startswith(("/api/games", "/api/file", "/api/armies/cat"))]
     private += [("get", "/api/armies"), ("get", "/api/state?game=abc"), ("get", "/api/report?game=abc")]
     assert {player.request(*each).status_code for each in private} == {403}
     assert {spectator.request(*each).status_code for each in phone.paths if each[0] == "post"} == {403}

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from calibration.files import from_stored
 from hardware.virtual.table import VirtualTable
-from tests.support.pages import press, says, tap
+from tests.support.pages import is_whole, press, says, tap
 from tests.support.serving import serving, state_when
 from tests.support.tables import true_calibration
 from tests.support.webcam import webcam
@@ -33,8 +33,10 @@ def choose_camera(page, camera):
     page.get_by_label("network camera").fill(camera.url)
     press(page, "Use it")
     says(page, "#advice", "The picture is sharp")
+    is_whole(page, "camera")
     press(page, "Use this camera")
     page.get_by_label("The mat's size").fill("90 x 56 cm")
+    is_whole(page, "calibrate")
 
 
 def show(client, camera, table):
@@ -65,6 +67,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
             camera.scene = lambda photo=photo: bare._noisy(photo)
             says(page, "#progress", f"{views} view" if views else "\u2713 The corner cards")
         show(client, camera, bare)
+        is_whole(page, "sheet")
         press(page, "Use this calibration")
         says(page, "#step", "Measure something known")
         tap_in_picture(page, (100, 100), (700, 100))
@@ -72,8 +75,10 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
             page.get_by_label("The true distance").fill(typed)
             press(page, "Check it")
             says(page, "#progress", said)
+            is_whole(page, "check")
         press(page, "Next", "The mat is empty")
         says(page, "#step", "Set up the terrain")
+        is_whole(page, "terrain")
         show(client, camera, yard.table)
         press(page, "The terrain is set up")
         says(page, "#step", "2 pieces of terrain found")
@@ -88,6 +93,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
             page.keyboard.press("Escape")
             tap(page, *place)
             page.get_by_label("Kind").select_option(kind)
+            is_whole(page, "piece")
             press(page, "Save")
             says(page, "#guide", left)
         drawn = {"do": "describe_piece", "kind": "crater", "outline": [(600, 150), (700, 150), (700, 250)]}
@@ -129,6 +135,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         expect(page.locator("#step .card")).to_have_count(2)
         page.get_by_role("button", name="Resume").last.click()
         says(page, "#awaited", "Put 5 back")
+        is_whole(page, "paused")
         expect(page.locator("#overlay .astray")).to_have_count(5)
 
 
@@ -145,11 +152,13 @@ def test_a_game_that_only_measures_by_the_corners(room, browse):
         tap_in_picture(page, (900, 560), (0, 0), (0, 560), (900, 0))
         expect(page.locator("#magnifier")).to_be_visible()
         says(page, "#step", "The mat is 90 cm")
+        is_whole(page, "corners")
         press(page, "Use these corners", "Skip the check", "The mat is empty")
         says(page, "#step", "Set up the terrain")
         show(client, camera, yard.table)
         press(page, "Empty mat", "The mat is empty")
         says(page, "#doubt", "does not look empty")
+        is_whole(page, "doubt")
         press(page, "Keep what is stored", "Models are on the table already")
         page.get_by_label("7th").check()
         press(page, "only measure")
@@ -163,3 +172,4 @@ def test_a_game_that_only_measures_by_the_corners(room, browse):
         for x in (300, 586):
             tap(page, x, 150)
         expect(page.locator("#measures")).to_contain_text(re.compile(r'^(10(\.0\d)?|9\.9\d?)"'))
+        is_whole(page, "only-measure")

@@ -5,9 +5,11 @@ import { Dialog, button, buttons, fileButton, once, submitting, tick, withValue 
 import { classes, h, html } from "../common/html.js";
 import { SIDE_NAMES, UNIT_TYPES, counted } from "../common/words.js";
 import { isHost, store } from "../game/store.js";
+import { credit } from "../units/actions.js";
 import { COLUMNS, typedOver } from "./columns.js";
 import { withList, without } from "./drafts.js";
 import {
+  addCatalogue,
   addLine,
   army,
   become,
@@ -78,6 +80,11 @@ function confirming({ rows, name, savedAs }) {
 export function ArmyDialog() {
   const { side, draft, before, shelf } = army.use("side", "draft", "before", "shelf");
   if (side === null) return null;
+  const { view } = store.get();
+  const catalogue =
+    !view.game.credit &&
+    isHost(view) &&
+    fileButton("Add a BattleScribe catalogue…", ".cat .catz", (file) => inTurn(() => addCatalogue(file)));
   const saved = shelf.armies.map((each) =>
     button(
       `${each.name} (${counted(each.units.length, "unit")})`,
@@ -88,6 +95,7 @@ export function ArmyDialog() {
     ${buttons(
       fileButton("Import from a file…", ".txt .ros .rosz .json", (file) => inTurn(() => importList(file))),
       saved,
+      catalogue,
       before && button("↶ Put the list back as it was", () => become(before, false)),
     )}
     ${shelf.problems.map((problem) => html`<small>${problem}</small>`)}
@@ -103,7 +111,10 @@ export function ArmyDialog() {
       </label>
       <button>Add</button>
     </form>
+    ${draft.notes?.map((text) => html`<p class="card guide">${text}</p>`)}
+    ${draft.unread?.map((line) => html`<p class="card illegal unread">Not read: ${line}</p>`)}
     ${draft.rows.length > 0 && confirming(draft)}
+    ${credit(view)}
   </div>`;
   return h(Dialog, { id: "armies", title: `${SIDE_NAMES[side]}'s army`, onClose: closeArmy }, body);
 }

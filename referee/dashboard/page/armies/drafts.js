@@ -1,5 +1,5 @@
 // Each side's army as it is being written. It outlasts closing the dialog and reloading the page.
-/** @import { Army, ArmyUnit } from "shown" */
+/** @import { Army, ArmyUnit, Roster } from "shown" */
 
 import { get } from "../common/api.js";
 import { SIDE_NAMES } from "../common/words.js";
@@ -23,6 +23,8 @@ import { SIDE_NAMES } from "../common/words.js";
  * @property {Row[]} dropped
  * @property {string} line A unit that is being typed.
  * @property {string} pasted
+ * @property {string[]} [notes] On the list that was last read,
+ * @property {string[]} [unread] and its lines that look like a unit and were left out.
  * @property {boolean} changed Since the game was last sent it.
  */
 
@@ -93,7 +95,7 @@ function keepingTyped(old, unit) {
 }
 
 /** A list takes the place of the last one, and of its namesakes. What was typed, or stands on the table, stays.
- * @param {Draft} draft @param {Pick<Army, "name" | "units">} army @param {string | null} savedAs @returns {Draft} */
+ * @param {Draft} draft @param {Army & Partial<Roster>} army @param {string | null} savedAs @returns {Draft} */
 export function withList(draft, army, savedAs) {
   const spare = [...draft.rows];
   const rows = army.units.map((unit) => {
@@ -105,5 +107,5 @@ export function withList(draft, army, savedAs) {
     { ...draft, rows: spare },
     spare.filter((row) => !row.typed && !row.standing),
   );
-  return { ...rest, name: army.name, savedAs, rows: [...rows, ...rest.rows] };
+  return { ...rest, name: army.name, savedAs, notes: army.notes, unread: army.unread, rows: [...rows, ...rest.rows] };
 }

@@ -50,13 +50,24 @@ let queue = Promise.resolve();
 export const inTurn = (job) =>
   (queue = queue.then(async () => void (army.get().side === null || (await job()))).catch(reportError));
 
+/** And says so, if it is. @param {File} file */
+function isTooLarge(file) {
+  if (file.size <= MOST_MB * 2 ** 20) return false;
+  refuse(`That file is over the limit of ${MOST_MB} MB.`);
+  return true;
+}
+
 /** Says whether it could be read. @param {File} file */
 export async function importList(file) {
-  const isTooLarge = file.size > MOST_MB * 2 ** 20;
-  if (isTooLarge) refuse(`That file is over the limit of ${MOST_MB} MB.`);
-  const list = isTooLarge ? null : await post("armies/import", file);
+  const list = isTooLarge(file) ? null : await post("armies/import", file);
   if (list) become(withList(army.get().draft, list, null));
   return Boolean(list);
+}
+
+/** @param {File} file */
+export async function addCatalogue(file) {
+  const said = isTooLarge(file) ? null : await post("armies/catalogue", file);
+  if (said) note({ notes: [said] });
 }
 
 export async function readPasted() {
@@ -133,7 +144,7 @@ export async function muster(replacesSaved) {
     if (!saved) return;
     note({ name: saved.name, savedAs: saved.name });
   }
-  note({ changed: false });
+  note({ changed: false, notes: [], unread: [] });
   closeArmy();
 }
 

@@ -6,7 +6,7 @@
 import { get } from "../common/api.js";
 import { moveBetween } from "../replay/dispute.js";
 import { centre } from "../table/shapes.js";
-import { moment, selectedModels, selectedUnit, store } from "./store.js";
+import { moment, selectedModels, selectedPair, selectedUnit, store } from "./store.js";
 
 /** Gives a function to call with the question as it now stands, or with nothing if there is none.
  * @template {keyof Gets} Path @param {Path} path @param {(answer: Gets[Path] | null) => void} keep */
@@ -32,6 +32,8 @@ const askRanges = standingQuestion("ranges", (ranges) => store.set({ ranges }));
 const askGround = standingQuestion("ground", (ground) => store.set({ ground }));
 const askLikely = standingQuestion("likely", (likely) => store.set({ likely }));
 const askProspects = standingQuestion("prospects", (prospects) => store.set({ prospects }));
+const askSight = standingQuestion("sight", (sighting) => store.set({ sighting }));
+const askShade = standingQuestion("shade", (shaded) => store.set({ shaded }));
 const askOdds = standingQuestion("odds", (odds) => store.set({ odds }));
 
 /** @param {Page} page */
@@ -44,14 +46,17 @@ function measure(page) {
 }
 
 export function askAboutTheSelection() {
-  store.watch(["view", "selected", "measuring", "dispute"], () => {
+  store.watch(["view", "selected", "measuring", "dispute", "shade", "spot"], () => {
     const page = store.get();
-    const { view, measuring } = page;
+    const { view, measuring, shade, spot } = page;
     if (!view) return;
     const [models, unit] = [selectedModels(page), selectedUnit(page)];
     const only = models.length === 1 ? models[0] : null;
     const isYetToMove = unit && (!unit.done.length || unit.id === view.acting) && !view.arrival;
+    const pair = selectedPair(page);
     measure(page);
+    askSight(pair && { unit: pair.unit.id, target: pair.target.id });
+    askShade(shade && (unit || spot) ? { ...shade, unit: unit?.id } : null);
     askLikely(unit ? { id: unit.id } : null);
     askRanges(!measuring && only?.unit ? { id: only.unit } : null);
     askGround(isYetToMove && only?.status === "on_table" ? { id: only.id } : null);

@@ -1,5 +1,5 @@
 // All that the page shows: the referee's view of the game, and what this one browser is in the middle of.
-/** @import { Beside, Dispute, Distance, Model, Piece, Prospects, Ranges, State, Unit } from "shown" */
+/** @import { Beside, Dispute, Distance, Model, Piece, Prospects, Ranges, Sighting, State, Unit } from "shown" */
 /** @import { Marks } from "../table/shapes.js" */
 
 import { createStore } from "../common/store.js";
@@ -39,6 +39,7 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {Point[] | null} measuring The points tapped so far, while the tape is in hand.
  * @property {WantedTap | null} tapFor While the next tap on the table is an answer.
  * @property {"selection" | "reserve" | Unit | null} unitForm What a unit is being made of, or the unit being edited.
+ * @property {{ what: string, side: number } | null} shade The ground that is wanted, and by whom.
  * @property {Marks} sketch What a finger is drawing.
  *
  * @property {Distance | null} distance These are the referee's answers about what is selected.
@@ -47,6 +48,8 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {string[] | null} likely The ids of what its unit may still do.
  * @property {Prospects | null} prospects
  * @property {string | null} odds
+ * @property {Sighting | null} sighting
+ * @property {number[][][] | null} shaded
  *
  * @property {number} zoom
  * @property {Point} offset
@@ -67,6 +70,7 @@ const blank = {
   selected: [],
   ...{ piece: null, outline: null, spot: null, measuring: null, tapFor: null, unitForm: null, sketch: null },
   ...{ distance: null, ranges: null, ground: null, likely: null, prospects: null, odds: null },
+  ...{ shade: null, sighting: null, shaded: null },
   zoom: 1,
   offset: [0, 0],
   labelMm: 20,
@@ -82,7 +86,8 @@ export function prefer(chosen) {
   store.set(chosen);
 }
 
-export const letGo = () => store.set({ selected: [], piece: null, outline: null, spot: null, unitForm: null });
+export const letGo = () =>
+  store.set({ selected: [], piece: null, outline: null, spot: null, unitForm: null, shade: null });
 
 /** What to add to a question, so that it is about the moment on the screen. @param {View} view */
 export const moment = (view) => ({ game: RECORDED_GAME, step: view.replay?.step });
@@ -96,6 +101,9 @@ export const mayPlay = (view) => mayAct(view) && !view.paused;
 /** @param {View} view */
 export const isHost = (view) => view.viewer.role === "host";
 
+/** A phone speaks for one side, and the shared screen for both. @param {View} view */
+export const ownSides = ({ viewer: { side } }) => (side === null ? [0, 1] : [side]);
+
 /** @param {{ id: number }[]} things */
 export const ids = (things) => things.map(({ id }) => id);
 
@@ -106,9 +114,22 @@ export const unitOf = (view, number) => view.units.find(({ id }) => id === numbe
 export const selectedModels = ({ view, selected }) =>
   [...view.models, ...view.unseen].filter(({ id }) => selected.includes(id));
 
-/** If all that is selected is of one unit. A character counts as the unit that it has joined.
+/** In the order that they were tapped. A character counts as the unit that it has joined.
  * @param {Pick<Page, "view" | "selected">} page */
+function selectedUnits(page) {
+  const { view, selected } = page;
+  const models = selectedModels(page).sort((a, b) => selected.indexOf(a.id) - selected.indexOf(b.id));
+  return [...new Set(models.map((model) => unitOf(view, unitOf(view, model.unit)?.host ?? null)))];
+}
+
+/** If all that is selected is of one unit. @param {Pick<Page, "view" | "selected">} page */
 export function selectedUnit(page) {
-  const [host, ...others] = new Set(selectedModels(page).map((model) => unitOf(page.view, model.unit)?.host));
-  return host && !others.length ? unitOf(page.view, host) : undefined;
+  const units = selectedUnits(page);
+  return units.length === 1 ? units[0] : undefined;
+}
+
+/** If a unit has been tapped, and then an enemy. @param {Pick<Page, "view" | "selected">} page */
+export function selectedPair(page) {
+  const [unit, target, ...others] = selectedUnits(page);
+  return unit && target && unit.side !== target.side && !others.length ? { unit, target } : null;
 }

@@ -6,7 +6,7 @@ import { PRIMARY, button, linkButton, once } from "../common/controls.js";
 import { h, html } from "../common/html.js";
 import { marked } from "../common/words.js";
 import { command } from "../game/commands.js";
-import { RECORDED_GAME, isHost, mayAct, mayPlay, store } from "../game/store.js";
+import { RECORDED_GAME, isHost, mayAct, mayPlay, ownSides, store } from "../game/store.js";
 import { Clock } from "./clock.js";
 import { Turn } from "./turn.js";
 
@@ -39,10 +39,9 @@ function undoButton(view) {
 function TurnIsOver() {
   const { view } = store.use("view");
   if (!mayPlay(view) || !view.game.may_end_turn) return null;
-  const sides = view.viewer.side === null ? [0, 1] : [view.viewer.side];
   const words = "My turn is over";
   return html`<div id="turn-over" class="buttons">
-    ${sides.map((side) =>
+    ${ownSides(view).map((side) =>
       button(
         marked(side, words),
         once(() => command("end_turn", { side })),

@@ -12,6 +12,7 @@ import { UnitForm } from "../units/form.js";
 import { Units } from "../units/list.js";
 import { Orders } from "../units/orders.js";
 import { Selection } from "../units/selection.js";
+import { Sight } from "../units/sight.js";
 import { Measures, Tapped } from "../units/tapped.js";
 import { Ending } from "./ending.js";
 import { Guide, Later } from "./guide.js";
@@ -24,8 +25,8 @@ import { PieceForm } from "./terrain.js";
 
 // Made once, so that each is drawn again only for what it shows itself.
 const SECTIONS = [
-  ...[EarlierGame, Dispute, Step, Orders, Ending, PieceForm, Tapped, Measures, Claim, Selection, UnitForm].map((part) =>
-    h(part, {}),
+  ...[EarlierGame, Dispute, Step, Orders, Ending, PieceForm, Tapped, Sight, Measures, Claim, Selection, UnitForm].map(
+    (part) => h(part, {}),
   ),
   h(Rulings, {}, h(LastThrow, {}), h(Guide, {}), h(Tokens, {})),
   ...[Faults, Exports, Score, Mission, Rolls, Units, Later, Settings].map((part) => h(part, {})),

@@ -20,6 +20,7 @@ const SIDES = [
   [1, -1],
   [-1, -1],
 ];
+const MOST_TRIES = 16; // places along a line
 const FARTHEST = 2; // label heights from what it names. Any farther, and it would seem to name something else
 const AS_NEAR_MM = 2; // ranks end level with each other, and a name at the end of one is as near to the next
 
@@ -47,6 +48,22 @@ export function boxAround({ x, y, angle, base, unit }) {
 /** On that point if there is room, or else beside it; or always beside a circle round it.
  * @param {Pair} at @param {string} text @param {keyof typeof SIZES} kind */
 export const label = (at, text, kind, classes = "", radius = 0) => new Label([boxAt(at, radius)], text, kind, classes);
+
+/** Somewhere on a line, as near to that point as there is room.
+ * @param {Pair[]} through @param {Pair} near @param {string} text */
+export function labelOn(through, near, text, classes = "") {
+  const stride = Math.ceil(through.length / MOST_TRIES);
+  const places = through.toSorted((a, b) => apart(a, near) - apart(b, near)).filter((_, index) => index % stride === 0);
+  return (
+    places.length > 0 &&
+    new Label(
+      places.map((at) => boxAt(at)),
+      text,
+      "name",
+      classes,
+    )
+  );
+}
 
 /** @type {Map<string, number>} */
 const widths = new Map();
@@ -76,7 +93,8 @@ const clearance = (box, others) => others.reduce((nearest, other) => Math.min(ne
 /** Nearest first. @param {Box[]} about @param {number} width @param {number} height @param {number} up */
 function* placesBeside(about, width, height, up) {
   const middle = [sum(about.map(({ x }) => x)), sum(about.map(({ y }) => y))].map((total) => total / about.length);
-  if (!about[0].width) yield about[0];
+  if (!about[0].width) yield* about;
+  if (!about[0].width && about.length > 1) return; // beside a line, it could be taken for the next one's
   for (let out = 0.05; out < FARTHEST + 1; out++) {
     for (const [right, above] of SIDES) {
       const [dx, dy] = [right * up, above * up];

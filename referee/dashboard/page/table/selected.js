@@ -1,36 +1,37 @@
 // What is drawn for whatever a player has tapped: its reach, its dangers, and the tape.
-/** @import { Distance, Prospects, Ranges } from "shown" */
-/** @import { Page, Point } from "../game/store.js" */
+/** @import { Distance, Prospects, Ranges, Sighting } from "shown" */
+/** @import { Page, Point, View } from "../game/store.js" */
 /** @import { Marks, Pair } from "./shapes.js" */
 
 import { inches } from "../common/words.js";
 import { selectedModels } from "../game/store.js";
-import { label } from "./labels.js";
-import { apart, area, centre, dot, least, line, midway, outline, polygon } from "./shapes.js";
+import { label, labelOn } from "./labels.js";
+import { area, centre, dot, line, midway, outline, polygon } from "./shapes.js";
+
+/** Where an outline is cut off by the table's edge, it is no limit. @param {Pair[][]} rings @param {Point} size */
+const offTheEdges = (rings, size) =>
+  rings.flat().filter((point) => point.every((along, axis) => along > 1 && along < size[axis] - 1));
 
 /** @param {Ranges} ranges @param {Point} size @returns {Marks} */
 function rings({ rings, engagement, coherency }, size) {
   const middle = midway([[0, 0], size]);
   return [
     area(engagement, "engagement"),
-    rings.map(({ name, rings: each }) => {
-      const inward = least(each.flat(), (point) => apart(point, middle));
-      return [area(each, "measure ring note"), inward && label(inward, name, "name")];
-    }),
+    rings.map(({ name, rings: each }) => [
+      area(each, "measure ring note"),
+      labelOn(offTheEdges(each, size), middle, name),
+    ]),
     coherency && coherency.line.length > 1 && line(coherency.line, coherency.verdict),
   ];
 }
 
 /** @param {Prospects} prospects @param {Point} tapped @param {Point} size @returns {Marks} */
 function charges({ charges, likely_threat: likely, farthest_threat: farthest }, tapped, size) {
-  /** @param {Pair} point */
-  const isOffTheEdge = (point) => point.every((along, axis) => along > 1 && along < size[axis] - 1);
-  /** Its label goes on the part that is nearest to the tapped model.
-   * @param {Pair[][]} rings @param {string} classes @param {string} words */
-  function threat(rings, classes, words) {
-    const nearest = least(rings.flat().filter(isOffTheEdge), (point) => apart(point, tapped));
-    return [area(rings, classes), nearest && label(nearest, words, "name", "threat")];
-  }
+  /** @param {Pair[][]} rings @param {string} classes @param {string} words */
+  const threat = (rings, classes, words) => [
+    area(rings, classes),
+    labelOn(offTheEdges(rings, size), tapped, words, "threat"),
+  ];
   const isCertain = JSON.stringify(likely) === JSON.stringify(farthest); // no dice are rolled for a charge
   return [
     threat(likely, "threat likely", isCertain ? "enemy charge range" : "enemy charge: even odds"),
@@ -42,10 +43,18 @@ function charges({ charges, likely_threat: likely, farthest_threat: farthest }, 
   ];
 }
 
+/** @param {Sighting} sighting @param {View} view @returns {Marks} */
+const lineOfSight = ({ line: ends, is_clear, blocking }, { terrain }) => [
+  terrain.filter(({ id }) => blocking.includes(id)).map((piece) => polygon(piece.outline, "blocking")),
+  ends.length > 1 && line(ends, is_clear ? "sight legal arrow" : "sight illegal dashed"),
+];
+
 /** These lie under the models.
- * @param {Pick<Page, "view" | "selected" | "prospects" | "ground" | "ranges">} page @returns {Marks} */
+ * @param {Pick<Page, "view" | "selected" | "prospects" | "ground" | "ranges" | "shaded" | "sighting">} page @returns {Marks} */
 export function reach(page) {
-  const { view, prospects, ground, ranges } = page;
+  const { view, prospects, ground, ranges, shaded, sighting } = page;
+  if (shaded) return area(shaded, "shaded"); // alone, or it could not be told from the rest
+  if (sighting) return lineOfSight(sighting, view);
   const [tapped] = selectedModels(page);
   return [
     prospects && tapped && charges(prospects, centre(tapped), view.table),

@@ -44,6 +44,8 @@ function Overlay() {
     "prospects",
     "ground",
     "ranges",
+    "shaded",
+    "sighting",
     "piece",
     "outline",
     "spot",

@@ -1,5 +1,6 @@
 // What the cards of units share.
 /** @import { Unit } from "shown" */
+/** @import { View } from "../game/store.js" */
 
 import { button, menu } from "../common/controls.js";
 import { html } from "../common/html.js";
@@ -14,3 +15,7 @@ export const abilities = (unit) =>
   unit.abilities.length > 0 && html`<small class="abilities">Abilities: ${unit.abilities.join(", ")}</small>`;
 
 export const finishButton = () => button("It has finished", () => command("finish_unit"));
+
+/** @param {View} view */
+export const credit = ({ game: { credit } }) =>
+  credit && html`<small><a href=${credit.link} target="_blank" rel="noreferrer">${credit.text}</a></small>`;

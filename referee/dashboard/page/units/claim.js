@@ -2,11 +2,11 @@
 /** @import { Unit } from "shown" */
 /** @import { View } from "../game/store.js" */
 
-import { button, buttons } from "../common/controls.js";
+import { button, buttons, menu, once } from "../common/controls.js";
 import { html } from "../common/html.js";
 import { marked } from "../common/words.js";
 import { command } from "../game/commands.js";
-import { letGo, mayAct, store } from "../game/store.js";
+import { ids, letGo, mayAct, store } from "../game/store.js";
 
 /** A button for each that is still to deploy, those that fit best first.
  * @param {View} view @param {number[]} models @param {Unit[]} units */
@@ -29,14 +29,26 @@ export function Claim() {
   const { view, selected } = store.use("view", "selected");
   const [group] = view.unclaimed;
   if (!group || !mayAct(view) || selected.length) return null;
-  const choices = waitingUnits(
-    view,
-    group,
-    view.units.filter((unit) => unit.reserve >= group.length),
-  );
+  const roomy = view.units.filter((unit) => unit.to_deploy && unit.reserve >= group.length);
+  const likely = view.claimants.filter(([id]) => ids(roomy).includes(id));
+  const others = roomy
+    .filter((unit) => !likely.some(([id]) => id === unit.id))
+    .map(({ id, side, name, reserve }) => [id, marked(side, `${name} (${reserve})`)]);
+  /** @param {number} unit */
+  const assign = (unit) => command("assign", { models: group, unit });
+  const choices = [
+    likely.map(([id, words]) =>
+      button(
+        words,
+        once(() => assign(id)),
+      ),
+    ),
+    others.length > 0 &&
+      menu("Another unit", Object.fromEntries([["", "Another unit"], ...others]), "", (id) => assign(Number(id))),
+  ];
   return html`<section id="claim" class="asking" aria-label="New bases">
     <h2>Whose ${group.length > 1 ? `are these ${group.length} bases` : "is this base"}?</h2>
-    ${!choices.length && html`<p>No unit has so many to put down. Circle one unit's bases on the table.</p>`}
+    ${!roomy.length && html`<p>No unit has so many to put down. Circle one unit's bases on the table.</p>`}
     ${buttons(
       choices,
       button("Not a model", () => command("dismiss", { models: group })),

@@ -7,7 +7,7 @@ import { html } from "../common/html.js";
 import { baseForReferee, dotted, marked, pointsIn, withoutPoints } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { ids, letGo, mayPlay, store } from "../game/store.js";
-import { abilities, actionMenu, finishButton } from "./actions.js";
+import { abilities, actionMenu, credit, finishButton } from "./actions.js";
 import { orderMenu } from "./orders.js";
 import { placeByHand } from "./selection.js";
 
@@ -58,7 +58,7 @@ function controls(unit, view) {
     unit.joined && button("Leave its unit", () => command("detach", { unit: id })),
     button("Edit", () => openForm(unit), { "aria-label": `Edit ${name}` }),
     unit.reserve > 0 &&
-      button("Remove", () => command("disband", { unit: id }), { "aria-label": `Remove ${name} from the game` }),
+      button("Remove", () => command("disband", { unit: id }), { "aria-label": `Remove from the game: ${name}` }),
   );
 }
 
@@ -92,6 +92,7 @@ export function Units() {
   return html`<section id="units" aria-label="Units">
     <h2>Units</h2>
     <ul>${view.units.toSorted((a, b) => own(b) - own(a)).map((unit) => card(unit, view))}</ul>
+    ${credit(view)}
     ${mayPlay(view) && adding(view)}
   </section>`;
 }

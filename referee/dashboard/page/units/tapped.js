@@ -4,12 +4,13 @@
 /** @import { View } from "../game/store.js" */
 
 import { button, buttons, once } from "../common/controls.js";
-import { html } from "../common/html.js";
+import { h, html } from "../common/html.js";
 import { dotted, inches, marked } from "../common/words.js";
 import { act } from "../game/commands.js";
 import { mayPlay, selectedModels, selectedUnit, store } from "../game/store.js";
 import { heightOf } from "../table/board.js";
-import { abilities, actionMenu, finishButton } from "./actions.js";
+import { abilities, actionMenu, credit, finishButton } from "./actions.js";
+import { ShadeMenu } from "./sight.js";
 
 /** @param {Unit} unit @param {string[]} likely @param {View} view */
 function acts({ id, name, actions }, likely, view) {
@@ -67,7 +68,9 @@ export function Tapped() {
     <small>${dotted(models.length === 1 && heightOf(models[0]), unit.engaged && "Engaged", ...unit.status)}</small>
     ${abilities(unit)}
     ${mayPlay(view) && view.arrival?.unit !== unit.id && acts(unit, likely ?? [], view)}
+    ${buttons(h(ShadeMenu, { side: view.viewer.side ?? unit.side }))}
     ${prospects && odds(prospects)}
+    ${credit(view)}
   </section>`;
 }
 
