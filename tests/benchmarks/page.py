@@ -1,14 +1,16 @@
 """python -m tests.benchmarks.page: how soon the page answers a tap with 200 models, and what it costs while idle.
 
 Chromium's processor is slowed to stand in for a phone. A tap is timed from its event to the first frame after the page
-has changed. The baseline is a button on an empty page, in the same browser. The game is simulated, and has no picture.
+has changed. That depends on what else the machine is doing, so the page's own processor time up to that frame is given
+too, at full speed. The baseline is a button on an empty page. The game is simulated, and has no picture.
 """
 
+import json
 import shutil
-import statistics
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import median
 
 from playwright.sync_api import sync_playwright
 
@@ -18,7 +20,7 @@ from tests.support.dashboards import serve
 from tests.support.games import Table, block
 from tests.support.pages import LAPTOP, PHONE, tap
 
-SLOWER, TAPS, IDLE_S = 4, 20, 12
+SLOWER, TAPS, IDLE_S = 4, 9, 8
 UNITS, MODELS = 20, 10
 TIMER = """() => {
   window.answers = [];
@@ -27,7 +29,9 @@ TIMER = """() => {
   new MutationObserver(() => {
     const since = tappedAt;
     tappedAt = null;
-    if (since !== null) requestAnimationFrame(() => setTimeout(() => answers.push(performance.now() - since)));
+    if (since === null) return;
+    console.timeStamp("changed");
+    requestAnimationFrame(() => setTimeout(() => answers.push(performance.now() - since)));
   }).observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
 }"""
 EMPTY = "<button onclick='this.textContent += 1'>0</button>"
@@ -48,16 +52,43 @@ def crowded():
     return table
 
 
-def timed(page, act, then=lambda: None):
-    times = []
-    for number in range(TAPS):
+def own_ms(trace):
+    """Of the page's thread, from the finger going down until the frame that shows the answer is handed over."""
+    events = sorted(json.loads(trace)["traceEvents"], key=lambda event: event["ts"])
+    down = next(each for each in events if each.get("args", {}).get("data", {}).get("type") == "pointerdown")
+    own = [each for each in events if (each["pid"], each["tid"]) == (down["pid"], down["tid"]) and "tts" in each]
+    changed = next(each for each in own if each["name"] == "TimeStamp")
+    frame = next(each for each in own if each["name"] == "Commit" and each["ts"] > changed["ts"])
+    return (frame["tts"] + frame.get("tdur", 0) - down["tts"]) / 1000
+
+
+def timed(page, session, act, then=lambda: None):
+    def answered(number):
         page.evaluate("answers.length = 0")
         act(number)
-        page.wait_for_function("() => answers.length")
-        times.append(page.evaluate("answers[0]"))
-        page.wait_for_timeout(600)  # for what the tap asked of the referee, and so that the next is no double click
+        page.wait_for_function("() => answers.length", polling=100)
+        page.wait_for_timeout(400)  # for what the tap asked of the referee
+        return page.evaluate("answers[0]")
+
+    own, times, browser = [], [], page.context.browser
+    for number in range(TAPS):
+        session.send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
+        times.append(answered(number))
+        session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
         then()
-    return f"median {statistics.median(times):3.0f} ms, slowest {max(times):3.0f} ms"
+        browser.start_tracing(page=page, categories=["devtools.timeline", "disabled-by-default-devtools.timeline"])
+        answered(number)
+        own.append(own_ms(browser.stop_tracing()))
+        then()
+    return f"median {median(times):3.0f} ms, slowest {max(times):3.0f}; its own time {median(own):4.1f} ms"
+
+
+def click(page, selector):
+    """With none of Playwright's own checks, which would be timed too."""
+    target = page.locator(selector).first
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 def idle(page, session):
@@ -75,11 +106,10 @@ def measure(browser, link, size):
     page = browser.new_page(viewport={"width": size[0], "height": size[1]})
     session = page.context.new_cdp_session(page)
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
-    session.send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
     page.set_content(EMPTY)
     page.evaluate(TIMER)
     print(f"{size[0]}x{size[1]}, {SLOWER} times slower")
-    print(f"  an empty page:  {timed(page, lambda _: page.click('button'))}; idle, {idle(page, session)}")
+    print(f"  an empty page:  {timed(page, session, lambda _: click(page, 'button'))}; idle, {idle(page, session)}")
     page.goto(link)
     page.wait_for_selector("#overlay .base")
     page.evaluate(TIMER)
@@ -89,9 +119,9 @@ def measure(browser, link, size):
         page.keyboard.press("Escape")
         page.wait_for_timeout(200)
 
-    print(f"  a model:        {timed(page, lambda n: tap(page, *map(inches, place(5 + n % 15, 0))), let_go)}")
-    print(f"  the turn:       {timed(page, lambda _: page.click('#turn'), let_go)}")
-    print(f"  a point scored: {timed(page, lambda _: page.get_by_label('+1 point for Blue').click())} (by the referee)")
+    print(f"  a model:        {timed(page, session, lambda n: tap(page, *map(inches, place(5 + n % 15, 0))), let_go)}")
+    print(f"  the turn:       {timed(page, session, lambda _: click(page, '#turn'), let_go)}")
+    print(f"  a point scored: {timed(page, session, lambda _: click(page, '#score button + button'))} (by the referee)")
     page.close()
 
 

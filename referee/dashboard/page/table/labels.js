@@ -125,14 +125,10 @@ export function placed(labels, { size, labelMm, isTurned, bases, keptClear }) {
       height,
     }));
     const { unit } = about[0];
+    const others = unit ? bases.filter((base) => base.unit !== unit) : [];
     /** On or beside another unit's models, a name would say that they are its own. @param {Box} place */
     const isFree = (place) =>
-      clearance(place, taken) >= 0 &&
-      (!unit ||
-        clearance(
-          place,
-          bases.filter((base) => base.unit !== unit),
-        ) >= Math.max(clearance(place, about) - AS_NEAR_MM, 0));
+      clearance(place, taken) >= 0 && clearance(place, others) >= Math.max(clearance(place, about) - AS_NEAR_MM, 0);
     // Failing bare ground, a figure may cover any model, and a name its own.
     const place =
       places.find((each) => isFree(each) && clearance(each, bases) >= 0) ??

@@ -15,7 +15,7 @@ import { ShadeMenu } from "./sight.js";
 /** @param {Unit} unit @param {string[]} likely @param {View} view */
 function acts({ id, name, actions }, likely, view) {
   const others = Object.fromEntries(Object.entries(actions).filter(([action]) => !likely.includes(action)));
-  return buttons(
+  return [
     likely.map(
       (action) =>
         action in actions &&
@@ -26,7 +26,7 @@ function acts({ id, name, actions }, likely, view) {
     ),
     view.acting === id && finishButton(),
     actionMenu(`More actions of ${name}`, "More", others, id),
-  );
+  ];
 }
 
 /** @param {string} kind @param {string[]} heads @param {ComponentChildren[][]} rows Cells past the heads are left out. */
@@ -67,8 +67,7 @@ export function Tapped() {
     ${!view.game.setting_up && html`<p>This turn: ${unit.done.join(", ") || "nothing yet"}.</p>`}
     <small>${dotted(models.length === 1 && heightOf(models[0]), unit.engaged && "Engaged", ...unit.status)}</small>
     ${abilities(unit)}
-    ${mayPlay(view) && view.arrival?.unit !== unit.id && acts(unit, likely ?? [], view)}
-    ${buttons(h(ShadeMenu, { side: view.viewer.side ?? unit.side }))}
+    ${buttons(mayPlay(view) && view.arrival?.unit !== unit.id && acts(unit, likely ?? [], view), h(ShadeMenu, { side: view.viewer.side ?? unit.side }))}
     ${prospects && odds(prospects)}
     ${credit(view)}
   </section>`;
