@@ -57,9 +57,10 @@ def own_ms(trace):
     events = sorted(json.loads(trace)["traceEvents"], key=lambda event: event["ts"])
     down = next(each for each in events if each.get("args", {}).get("data", {}).get("type") == "pointerdown")
     own = [each for each in events if (each["pid"], each["tid"]) == (down["pid"], down["tid"]) and "tts" in each]
-    changed = next(each for each in own if each["name"] == "TimeStamp")
+    changed = next(each for each in events if each["name"] == "TimeStamp")
     frame = next(each for each in own if each["name"] == "Commit" and each["ts"] > changed["ts"])
-    return (frame["tts"] + frame.get("tdur", 0) - down["tts"]) / 1000
+    task = [each for each in own if each["name"] == "RunTask" and each["ts"] <= down["ts"]][-1]
+    return (frame["tts"] + frame.get("tdur", 0) - task["tts"]) / 1000
 
 
 def timed(page, session, act, then=lambda: None):

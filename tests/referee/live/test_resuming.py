@@ -16,8 +16,8 @@ from referee.game.commands import FormUnit, JumpTo, SetPause
 from referee.game.commands.pauses import astray
 from referee.live.match import playing
 from referee.live.setup import TableSetup
-from referee.record.game_file import GameFile
 from referee.record.excerpts import excerpt
+from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
 from tests.support.tables import compare
 from tests.support.yard import RED, WEBCAM, Yard
