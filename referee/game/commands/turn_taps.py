@@ -15,6 +15,7 @@ from referee.game.state import State
 from referee.rules.core.board import OVER
 from referee.rules.core.units import SIDE_NAMES, Side, opponent
 
+_OUT_OF_TURN = 3  # units. More than that, or than a quarter of all, are a turn, and not abilities
 _VICTORY_COUNT = "decide_victor"  # the action that ends a game, where its rules count the points then
 
 
@@ -105,16 +106,18 @@ def _confirm(draft: Draft) -> None:
         draft.note(text)
 
 
+def _little_since_its_last_turn(state: State) -> bool:
+    moved = {act.unit for act in state.acts.values() if act.turn.index >= state.turn.index - 1}
+    return 0 < len(moved) <= min(_OUT_OF_TURN, len(state.hosts) // 4) and not state.is_rolling
+
+
 def _heed_earlier_taps(draft: Draft, side: Side) -> None:
     """Players who say when their turns end seldom both forget to, so a turn that neither ended was none."""
     state, told = draft.state, draft.state.facts.get(TOLD, 0)
     if not told and state.turn.index in (1, 2) and side != state.turn.first and first_turn.was_hardly_a_turn(state):
         first_turn.recount(draft, -1)
-    elif told and state.turn.index == told + 2 and state.turn.side == side and not state.is_rolling:
-        earlier = replace(state.turn, round=state.turn.round - 1, phase=state.system.phases[-1])
-        if again := corrections.as_if_it_were(state, earlier):
-            following.adopt(draft, again)
-            scoring.keep_up(draft, state)
+    elif state.turn.side == side and told < state.turn.index - 1 and _little_since_its_last_turn(state):
+        jump_to(draft, JumpTo(round=state.turn.round - 1, side=side, phase=state.system.phases[-1]))
 
 
 def _end_a_whole_turn(draft: Draft, side: Side) -> bool:

@@ -109,6 +109,15 @@ def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_
     assert (table.turn[:2], table.state.faults) == ((1, BLUE), [])
 
 
+def test_a_round_that_began_with_nobody_having_ended_a_turn_was_only_an_extra_move():
+    advance(table := armies(), 1, 2, 3)
+    table.lift(6)
+    table.move(t1=(10, 21))
+    assert table.turn[:2] == (2, BLUE)
+    table.do(EndTurn(side=BLUE))
+    assert (turn_name(table.state), table.state.faults) == ("Round 1, Red's turn", [])
+
+
 def test_who_went_first_is_corrected_in_two_taps_and_that_is_undone():
     advance(table := armies(), 1, 4, 5, 6, 2, 3)
     assert turn_name(table.state) == "Round 2, Blue's turn"
