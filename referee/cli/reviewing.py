@@ -152,7 +152,7 @@ def review(
             if out:
                 file.save_setup(setup.stored(scanner))
             times = reviewing.follow_film(game, frames, scanner, match, recording)
-        game.submit(SetRules(rules=match.rules if match else None, house=house_rules), t=0)
+        game.submit(SetRules(rules=match.rules if match else None, house=house_rules, guided=False), t=0)
         for line in _lines(game, times, as_json):
             # A progress bar takes over sys.stdout, and these lines are for the pipe.
             print(line, file=sys.__stdout__ if sys.stderr.isatty() else sys.stdout, flush=True)

@@ -31,6 +31,8 @@ def _depth(first: shapely.Geometry, second: shapely.Geometry) -> float:
     """How far two things that meet reach into each other."""
     if not first.area or not second.area:
         point, polygon = sorted((first, second), key=lambda shape: shape.area)
+        if polygon.area and point.length:  # a wall, and the middle of what the other covers of it
+            point = (point & polygon).centroid
         return float(point.distance(polygon.boundary))
     shared = first & second
     return float(shapely.maximum_inscribed_circle(shared, 0.01).length * 2) if shared.area else 0

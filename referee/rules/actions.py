@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
-from referee.rules.core.board import Board, Marker, Terrain
+from referee.rules.core.board import Board, Terrain
 from referee.rules.core.checks import unit_gap
 from referee.rules.core.effects import AddPiece, Declare, Destroy, Join, Mark, Withdraw
 from referee.rules.core.objectives import holders
@@ -120,9 +119,7 @@ def _setting_a_status(system: System) -> Action:
 
 def _scoring(system: System) -> list[Action]:
     def place(scene: Scene) -> None:
-        marker = Marker("objective", scene.point("Tap the middle of the objective"), diameter=system.objective_mm)
-        piece = scene.board.piece_at(marker.at) if system.terrain_objectives else None
-        scene.do(Mark(replace(marker, outline=piece.outline) if piece else marker))
+        scene.do(Mark(system.objective_at(scene.point("Tap the middle of the objective"), scene.board)))
         scene.say("", f"Objective {len(scene.board.marked('objective')) + 1} is placed")
 
     def count(scene: Scene) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from referee.rules.core.board import DEPLOYMENT, Board, Terrain
+from referee.rules.core.board import DEPLOYMENT, Board, Marker, Terrain
 from referee.rules.core.house import HouseRules
 from referee.rules.core.objectives import Claim
 from referee.rules.core.ruling import Ruling
@@ -105,6 +105,7 @@ class System:
     actions: Sequence[Action] = ()
     statuses: Mapping[str, str] = field(default_factory=dict)  # that last, by id
     while_in_reserve: tuple[str, ...] = ()  # the statuses that end when a unit arrives
+    shaken: tuple[str, ...] = ()  # the statuses under which a unit does not surge
     bars: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the deeds behind each that an ability waives
     orders: Orders | None = None
     alternating: bool = False  # both players act in each phase, rather than taking whole turns
@@ -131,6 +132,10 @@ class System:
     @property
     def plain_move(self) -> Kind:
         return self.moves[0]
+
+    def objective_at(self, at: Point, board: Board) -> Marker:
+        piece = board.piece_at(at) if self.terrain_objectives else None
+        return Marker("objective", at, diameter=self.objective_mm, outline=piece.outline if piece else ())
 
     def step(self, phase: str) -> SetupStep | None:
         """None in play."""

@@ -30,7 +30,10 @@ class Players:
         self.troops = army(rules, 0, large) + army(rules, 1, large)
         self.hosts = [troop for troop in self.troops if not troop.leads]
         woods, rocks = ([shapely.box(*each) for each in boxes] for boxes in (_WOODS, _ROCKS))
-        self.hands, self.table = Hands(chance, rules, self.book, self.troops, woods, rocks), Table(rules=rules)
+        self.hands, self.table = (
+            Hands(chance, rules, self.book, self.troops, woods, rocks),
+            Table(rules=rules, guided=False),
+        )
         self.camera = Camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing, by_place=seed % 4 >= 2)
         self.marker, self.tricks = Marker(self.table, self.hosts), Tricks(self)
         if abilities:

@@ -50,10 +50,10 @@ def board(*terrain, unit=None, order="advance", own=(), enemies=(), friends=(), 
 
 
 class Table:
-    def __init__(self, *terrain, error=1.0, rules="li"):
+    def __init__(self, *terrain, error=1.0, rules="li", guided=True):
         self.state, self.steps, self._error, self._ids = State(), [], error, count(1)
         self.do(Begin(size=SIZE))
-        self.do(SetRules(rules=rules))
+        self.do(SetRules(rules=rules, guided=guided))
         self._terrain = terrain
 
     def do(self, command, now=0):

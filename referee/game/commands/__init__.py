@@ -148,6 +148,7 @@ class SetRules(Tap):
     do: Literal["set_rules"] = "set_rules"
     rules: RuleSet | None = None
     house: HouseRules | None = None
+    guided: bool = True  # or else nobody is at the screen, so set-up asks nothing
 
 
 class Profile(Message):

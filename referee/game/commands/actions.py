@@ -128,7 +128,12 @@ def _done_with(draft: Draft, procedure: Procedure) -> None:
     for call in list(draft.state.standing.values()):
         if call.unit == procedure.unit and procedure.action in call.offers and call.topic == "due":
             draft.close(call)
-        elif call.unit == procedure.unit and procedure.action == move_calls.MOVE_LOSSES and call.offers:
+        elif (
+            call.unit == procedure.unit
+            and procedure.action == move_calls.MOVE_LOSSES
+            and call.topic != "due"
+            and call.offers
+        ):
             draft.emit(Called(call=replace(call, offers=(), amber=False, text=call.text.partition(". ")[0])))
 
 

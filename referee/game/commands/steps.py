@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from referee.game import procedures
-from referee.game.commands import CancelAction, Command, JumpTo, NextPhase, TakeAction, Undo, actions
+from referee.game.commands import CancelAction, Command, JumpTo, NextPhase, SetRules, TakeAction, Undo, actions
 from referee.game.draft import Draft
 from referee.game.state import State
 
@@ -18,6 +18,8 @@ def _has_got_on(before: State, now: State) -> bool:
 def lead_on(draft: Draft, before: State, command: Command) -> None:
     """Players who cancel, undo or jump have taken over, and are left to the step's buttons."""
     if isinstance(command, CancelAction | Undo | JumpTo) or not draft.state.setting_up or draft.state.paused:
+        return
+    if isinstance(command, SetRules) and not command.guided:
         return
     while not draft.state.procedure and _has_got_on(before, draft.state):
         before = draft.state

@@ -9,7 +9,7 @@ from referee.rules.core.board import MOVEMENT, Board
 from referee.rules.core.limits import Away
 from referee.rules.core.ruling import Ruling, holds
 from referee.rules.movement.kinds import MOVED, Kind, Trip, When
-from referee.rules.movement.melee import Melee
+from referee.rules.movement.melee import Melee, towards
 from referee.rules.system import System
 from tabletop.shapes import inches
 
@@ -45,8 +45,21 @@ def _is_set_off(ability: Ability, board: Board) -> list[Ruling]:
     return holds(is_near, "GEN-2", f'No enemy has ended a move within {ability.within:g}", which {ability.name} needs')
 
 
+def _is_free(ability: Ability, board: Board, system: System) -> list[Ruling]:
+    """One that is triggered by shooting or by an enemy's move is for a unit that is out of combat."""
+    if ability.when not in ("after_shooting", "enemy_ends_move", "shot_and_lost_models"):
+        return []
+    is_shaken = ability.does == "surge" and board.squad.is_(*system.shaken)
+    return [
+        *system.melee.unengaged(board, "GEN-2", f"It is engaged, so it cannot use {ability.name}"),
+        *holds(not is_shaken, "GEN-2", f"Its morale has failed, so it cannot use {ability.name}"),
+    ]
+
+
 def on_its_trigger(ability: Ability, kind: Kind, system: System) -> Kind:
-    def keeps_away(trip: Trip) -> list[Ruling]:
+    def ends_well(trip: Trip) -> list[Ruling]:
+        if ability.does == "surge" and not trip.board.squad.hidden:  # or else a start may be another model's
+            return towards(trip, trip.board.enemies, "GEN-2", "it must close on the nearest enemy")
         if ability.beyond is None:
             return []
         away = Away(trip.board.enemies, inches(ability.beyond), "GEN-2", strict=True)
@@ -56,6 +69,6 @@ def on_its_trigger(ability: Ability, kind: Kind, system: System) -> Kind:
         kind,
         name=ability.name,
         when=_when(ability, system),
-        needs=lambda board: _is_set_off(ability, board),
-        ends=keeps_away,
+        needs=lambda board: _is_set_off(ability, board) + _is_free(ability, board, system),
+        ends=ends_well,
     )

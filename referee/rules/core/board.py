@@ -19,6 +19,7 @@ BUILDINGS = ("structure", "building", "fortification")
 DIFFICULT = ("difficult", "wood", "ruin", "crater", "wreck")
 OBSTACLES = ("obstacle", "barricade")
 KINDS = (*IMPASSABLE, *BUILDINGS, *DIFFICULT, *OBSTACLES, "dangerous", "hill", "platform")
+WALL_MM = 4  # the thickness of a wall that is drawn by itself
 
 DEPLOYMENT, MOVEMENT, OVER = "deployment", "movement", "over"  # the phases that every game has
 EDGES_SWAPPED = "edges_swapped"  # a fact
@@ -49,6 +50,11 @@ class Terrain:
     def thing(self) -> Thing:
         is_adjective = self.kind in ("impassable", "difficult", "dangerous")
         return Thing(f"the {self.kind} terrain" if is_adjective else f"the {self.kind}", self.polygon, self.error)
+
+    @cached_property
+    def is_only_a_wall(self) -> bool:
+        """That players drew, so its outline is no footprint."""
+        return len(self.walls) == 1 and self.polygon.area <= math.dist(*self.walls[0]) * 2 * WALL_MM
 
     @cached_property
     def wall_things(self) -> tuple[Thing, ...]:

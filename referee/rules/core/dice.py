@@ -33,13 +33,14 @@ class Dice:
 
     count: int = 0
     highest: bool = False  # rather than their sum
+    cap: int = 6 * 99  # the most that they count for
 
     @property
     def most(self) -> int:
-        return 6 if self.highest else 6 * self.count
+        return min(6 if self.highest else 6 * self.count, self.cap)
 
     def total(self, faces: Sequence[int]) -> int:
-        return max(faces) if self.highest else sum(faces)
+        return min(max(faces) if self.highest else sum(faces), self.cap)
 
     def chances(self) -> dict[int, float]:
         """Of rolling at least each total, from the least. With no dice, the only total is 0."""

@@ -38,7 +38,7 @@ class Claim:
     barred: Callable[[Squad], tuple[str, ...]] = lambda _squad: ()  # the rules by which it counts for nothing
     height: float = math.inf
     contested: bool = False
-    terrain_reach: float | None = None  # instead, where a piece of terrain is the objective
+    terrain_reach: float | None = None  # instead, and at any height, where a piece of terrain is the objective
     unopposed_rule: str = ""  # cited instead where only one side is in range
 
     def _holder(self, blue: float, red: float) -> Side | None:
@@ -47,14 +47,16 @@ class Claim:
         return 0 if blue > red else 1
 
     def _in_range(self, squad: Squad, marker: Marker) -> list[_Presence]:
-        reach = self.terrain_reach if marker.outline and self.terrain_reach is not None else self.reach
+        reach, height = self.reach, self.height
+        if marker.outline and self.terrain_reach is not None:
+            reach, height = self.terrain_reach, math.inf
         bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in squad.standing + squad.hidden]
         if squad.walls:
             bodies.append((squad.walls, sum(self.strength(figure.unit) for figure in squad.waiting)))
         presences = [
             _Presence(squad.unit.side, strength, at_most(reach, between(thing, marker.thing), self.rule, "{} from "))
             for thing, strength in bodies
-            if not isinstance(thing.shape, Footprint) or thing.shape.z <= self.height
+            if not isinstance(thing.shape, Footprint) or thing.shape.z <= height
         ]
         return [each for each in presences if each.in_range.verdict != "illegal"]
 

@@ -26,6 +26,8 @@ class Gait:
     ends_in_zones: bool = False
     into_contact: float | None = None  # its reach instead, if it ends touching an enemy
     in_the_way: tuple[Thing, ...] | None = None  # the models that it goes round, if those are not just the enemies
+    shuns_bystanders: bool = False  # it crosses the zones only of the units that it ends engaged with
+    shunned: tuple[Thing, ...] = ()  # so these, on one trip
 
     # Terrain
     flies: bool = False

@@ -105,5 +105,6 @@ class Kind:
     names_its_reach: bool = False  # the players say how far it may go
     lets: str = ""  # of a special move: what the rule lets the unit do, which is how players pick one
     target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
+    target_rule: str = ""  # by which the roll must cover that line too, if it must
     losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes
     uses: tuple[Ability, ...] = ()

@@ -100,7 +100,7 @@ class _Measuring:
         walls = self._clearances(board.pieces(gait.closed)) if gait.stopped_by_closed or not gait.flies else []
         rough = [] if gait.flies else self._clearances(board.pieces(gait.rough))
         if not gait.flies:
-            walls += self._clearances(gait.in_the_way or ())
+            walls += self._clearances(gait.in_the_way or ()) + self._clearances(gait.shunned, gait.zone)
             if gait.in_the_way is None or not gait.crosses_zones:
                 enemies = level_with(self._ends[0], board.enemies, gait.zone_height)
                 walls += self._clearances(enemies, 0 if gait.crosses_zones else gait.zone)

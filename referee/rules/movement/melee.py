@@ -54,6 +54,13 @@ def _not_towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> l
     return [ruling for ruling in rulings if ruling.verdict == "illegal"]
 
 
+def touching_stay(trip: Trip, rule: str) -> list[Ruling]:
+    enemies = near(trip.board.enemies, trip.starts, inches(1))
+    left = [a for a in trip.starts if all(math.dist(a.centre, b.centre) > _SURELY_MOVED for b in trip.ends)]
+    touching = [start for start in left if gap_to_nearest(start, enemies).length <= TOUCHING - start.error]
+    return holds(not touching, rule, "A model that was touching an enemy has moved")
+
+
 @dataclass(frozen=True)
 class Melee:
     """Models within `reach` of an enemy are engaged with it."""
@@ -122,10 +129,4 @@ class Melee:
 
     def piling_in(self, trip: Trip, rule: str) -> list[Ruling]:
         """Those that touch an enemy stay, and the others close in."""
-        enemies = near(trip.board.enemies, trip.starts, inches(1))
-        left = [a for a in trip.starts if all(math.dist(a.centre, b.centre) > _SURELY_MOVED for b in trip.ends)]
-        touching = [start for start in left if gap_to_nearest(start, enemies).length <= TOUCHING - start.error]
-        return [
-            *towards(trip, trip.board.enemies, rule, "it must close on the enemy"),
-            *holds(not touching, rule, "A model that was touching an enemy has moved"),
-        ]
+        return towards(trip, trip.board.enemies, rule, "it must close on the enemy") + touching_stay(trip, rule)

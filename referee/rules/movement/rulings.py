@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from referee.rules.core.board import Board
+from referee.rules.core.board import Board, level_with
 from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, unit_gap
 from referee.rules.core.limits import Limit, judge_places, off
 from referee.rules.core.ruling import Ruling, at_least, at_most, breaches, tape, verdict_of
@@ -23,6 +23,7 @@ from referee.rules.movement.legs import (
     rules_behind,
     straight_legs,
 )
+from referee.rules.movement.melee import Melee
 from tabletop.shapes import Footprint, in_inches, inches
 
 
@@ -107,18 +108,31 @@ def _lengths(gait: Gait, party: _Party, verb: str) -> tuple[list[Ruling], list[L
     return rulings, legs
 
 
+def _past_bystanders(gait: Gait, trip: Trip) -> Gait:
+    if not gait.shuns_bystanders:
+        return gait
+    board, melee = trip.board, Melee(gait.zone, gait.zone_height)
+    places = trip.standing + board.squad.models  # one that it began beside is another fault
+    enemies = (squad for squad in board.others(friendly=False) if not squad.aloft)
+    bystanders = (squad for squad in enemies if not melee.may_reach(places, squad.things, board.leeway))
+    shunned = (thing for squad in bystanders for thing in squad.things)
+    return replace(gait, shunned=tuple(level_with(trip.ends[0], shunned, gait.zone_height)))
+
+
 def judge_lengths(kind: Kind, trip: Trip) -> Judged:
     """On how far each model went, and nothing else."""
     lengths, behind, hard_pressed = list[Ruling](), list[Ruling](), 0
     legs: list[tuple[Gait, Leg]] = []
     for party in _parties(kind, trip):
-        gait = party.gait
+        gait, other = _past_bystanders(party.gait, trip), party.gait.otherwise
         rulings, own = _lengths(gait, party, kind.verb)
-        if gait.otherwise and breaches(rulings):
-            other_rulings, other_legs = _lengths(gait.otherwise, party, kind.verb)
+        too_far = len(breaches(rulings))
+        while other and breaches(rulings):
+            other_rulings, other_legs = _lengths(other, party, kind.verb)
             if _shortfall(other_rulings) < _shortfall(rulings):
-                hard_pressed += len(breaches(rulings))
-                gait, rulings, own = gait.otherwise, other_rulings, other_legs
+                hard_pressed, too_far = hard_pressed + too_far, 0
+                gait, rulings, own = other, other_rulings, other_legs
+            other = other.otherwise
         lengths, behind = lengths + rulings, behind + rules_behind(gait, own)
         legs += [(gait, leg) for leg in own]
     lengths.sort(key=lambda ruling: (ruling.verdict != "illegal", -(ruling.measured or 0)))
@@ -149,9 +163,9 @@ def roll_needed(judged: Judged) -> int:
     dice, trip, longest = judged.kind.dice(judged.trip.board), judged.trip, judged.longest
     if not dice.count or trip.roll or trip.reach is not None or longest.margin is None:
         return 0
-    spare = min(
-        ruling.margin + ruling.error for ruling in judged.rulings if ruling.travelled and ruling.margin is not None
-    )
+    range_rule = "" if judged.kind.uses else judged.kind.target_rule
+    covered = (ruling for ruling in judged.rulings if ruling.travelled or (range_rule and ruling.rule == range_rule))
+    spare = min(ruling.margin + ruling.error for ruling in covered if ruling.margin is not None)
     need = math.ceil(dice.most - in_inches(spare + trip.board.leeway))
     return min(need, dice.most) if need > dice.total([1] * dice.count) else 0
 

@@ -71,6 +71,13 @@ class Onward:
     leaves: tuple[str, ...] = ()
 
 
+def its_hulls(board: Board) -> list[Thing]:
+    """Of the transport that the unit is aboard."""
+    assert board.carrier
+    in_play = board.carrier.standing + board.carrier.hidden + board.carrier.lifted
+    return [Thing.model("its transport", hull.footprint) for hull in in_play]
+
+
 def _carriers(board: Board) -> list[Squad]:
     return [squad for squad in board.others(friendly=True) if is_transport(squad) and squad.size]
 
@@ -91,6 +98,9 @@ class Carriage:
     limits: Callable[[Board], list[Limit]] = lambda _board: []  # besides the usual, on getting out
     leaves: Callable[[Board], tuple[str, ...]] = lambda _board: ()
     wholly: bool = False
+    run_up: float = 0  # that dice may add to its move on the way to the hatch
+    oversized: float | None = None  # how near the hull a base stands instead, if it cannot be wholly within reach
+    escape_leaves: tuple[str, ...] = ()
     embark_rule: str = ""
     escape: float | None = None
     escape_rule: str = ""
@@ -106,7 +116,7 @@ class Carriage:
             return rulings
         if not (carrier.models and (squad.lifted or squad.standing)):
             return rulings + holds(False, rule, "Both must be on the table")
-        reach = self.embark(board) + (0 if squad.is_(MOVED) else self.gait(board).reach)
+        reach = self.embark(board) + (0 if squad.is_(MOVED) else self.gait(board).reach + self.run_up)
         checks = [Near(carrier.things, reach, rule).check(each.footprint) for each in boarding(squad)]
         fresh = holds(not squad.is_(DISEMBARKED, DROPPED), rule, "It has only just been set down")
         return [*rulings, *fresh, *(check.eased(board.leeway) for check in checks)]
@@ -159,10 +169,10 @@ class Carriage:
         return [Near(hulls, reach, rule, self.wholly), *end_limits(self.gait(board), board)]
 
     def _by_its_carrier(self, board: Board, farther: float = 0) -> list[Limit]:
-        assert board.carrier
-        in_play = board.carrier.standing + board.carrier.hidden + board.carrier.lifted
-        hulls = [Thing.model("its transport", hull.footprint) for hull in in_play]
-        return [*self._beside(hulls, self.disembark(board) + farther, self.rule, board), *self.limits(board)]
+        reach, largest = self.disembark(board), max(board.squad.bases_waiting, default=None)
+        if self.oversized is not None and largest and largest.width > reach:
+            reach = self.oversized + 2 * largest.reach
+        return [*self._beside(its_hulls(board), reach + farther, self.rule, board), *self.limits(board)]
 
     def _afterwards(self, board: Board) -> tuple[str, str]:
         dropped = self.drop_rule and board.carrier and board.carrier.is_(DROPPED)
@@ -216,7 +226,7 @@ class Carriage:
             lambda _footprints, _board: [],
             lambda _board: (rule, "The survivors are out"),
             when=When("escape", (), either_side=True),
-            leaves=lambda _board: (BAILED_OUT,),
+            leaves=lambda _board: (BAILED_OUT, *self.escape_leaves),
             offered=lambda board: bool(board.stranded(board.squad)),
             who=lambda board: board.stranded(board.squad),
             lost_rule=rule,

@@ -38,7 +38,7 @@ def _blocks(squad: Squad, board: Board, optics: Optics) -> np.ndarray:
     above = math.inf if squad.aloft else optics.vantage(squad, None, board).own
     viewers = Standing(on_show(squad), board.terrain, board, above)
     sees_all = squad.aloft and optics.aloft_sees_all
-    screens = np.array([piece.kind in optics.screens and not sees_all for piece in board.terrain], dtype=bool)
+    screens = np.array([optics.screens_sight(piece) and not sees_all for piece in board.terrain], dtype=bool)
     heights = np.array([(piece.height or 0) * optics.is_solid(piece) for piece in board.terrain])
     too_tall = (heights > viewers.tops[:, None]) & ~viewers.is_on
     return np.asarray((screens & ~viewers.sees_out_of(optics, slack=1)) | too_tall)
@@ -55,7 +55,7 @@ def seen_by(squads: Iterable[Squad], board: Board, optics: Optics, target: Squad
     seen = seen_ground(Bases.of(places), [piece.polygon for piece in board.terrain], blocks, board.size)
     hiding = optics.hiding
     if hiding and target and not target.is_(FIRED) and all(map(hiding.may_hide, target.profiles)):
-        areas = shapely.union_all([piece.polygon for piece in board.terrain if piece.kind in optics.screens])
+        areas = shapely.union_all([piece.polygon for piece in board.terrain if optics.screens_sight(piece)])
         seen -= areas - _within(places, (hiding.within + place.error for place in places))
     return seen
 

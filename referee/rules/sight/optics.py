@@ -62,6 +62,9 @@ class Optics:
     vantage: Callable[[Squad, Squad | None, Board], Vantage] = lambda _own, _target, _board: Vantage()
     remarks: Callable[[Look], list[Ruling]] = lambda _look: []  # such as cover
 
+    def screens_sight(self, piece: Terrain) -> bool:
+        return piece.kind in self.screens and not piece.is_only_a_wall
+
     def is_solid(self, piece: Terrain) -> bool:
         return piece.kind not in (*self.screens, *SEEN_THROUGH, *_SEEN_OVER)
 

@@ -36,7 +36,7 @@ class Look:
 
     def are(self, kinds: Sequence[str]) -> Array:
         """By piece."""
-        return np.array([piece.kind in kinds for piece in self.pieces], dtype=bool)
+        return np.array([piece.kind in kinds and not piece.is_only_a_wall for piece in self.pieces], dtype=bool)
 
     @cached_property
     def distances(self) -> Array:

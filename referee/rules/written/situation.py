@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import count
 from typing import Annotated, Literal
 
@@ -129,8 +130,13 @@ class Match(Typed):
 
     @property
     def marked(self) -> tuple[Marker, ...]:
-        across = SYSTEMS[self.rules].objective_mm
-        return tuple(Marker(m.kind, m.at, m.side, across if m.kind == "objective" else 0) for m in self.markers)
+        system, board = SYSTEMS[self.rules], Board(self.table, self.pieces)
+        return tuple(
+            replace(system.objective_at(m.at, board), side=m.side)
+            if m.kind == "objective"
+            else Marker(m.kind, m.at, m.side)
+            for m in self.markers
+        )
 
 
 class ScatterDie(Typed):

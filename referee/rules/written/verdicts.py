@@ -14,26 +14,29 @@ from scipy.spatial.distance import cdist
 from referee.rules.abilities.effects import Way
 from referee.rules.abilities.variants import abilities_at_hand, variants
 from referee.rules.core.board import MOVEMENT, Board
+from referee.rules.core.checks import unit_gap
 from referee.rules.core.dice import Roll, Scatter
 from referee.rules.core.house import HouseRules
 from referee.rules.core.limits import judge_places
 from referee.rules.core.objectives import holders
 from referee.rules.core.ruling import GRAVITY, Ruling, is_a_limit, verdict_of
 from referee.rules.core.scene import Scene
-from referee.rules.core.units import Figure
+from referee.rules.core.units import Figure, Unit
 from referee.rules.movement.arrivals import Arrival, judge_others
 from referee.rules.movement.kinds import CHARGED, DIFFICULT_TERRAIN, Kind, Trip
 from referee.rules.movement.rulings import Judged, judge_move, losses, meeting_terrain
+from referee.rules.movement.transports import is_transport
 from referee.rules.sight.answers import answers
 from referee.rules.sight.pairs import Look, count
 from referee.rules.system import Findings, System
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.rules.written.situation import ScatterDie, Situation
 from tabletop.errors import BadInputError
-from tabletop.shapes import Footprint, in_inches
+from tabletop.shapes import Footprint, in_inches, inches
 
 _FEW = 5  # models, among which every way of filling the places is tried
 _UNMOVED_MM = 1e-6
+_AT_THE_HATCH = inches(3)
 
 
 class _ShortOfDiceError(BadInputError):
@@ -178,11 +181,23 @@ def _named_way(situation: Situation, system: System, board: Board) -> Way:
     return way
 
 
+def _transport_it_left(situation: Situation, board: Board) -> list[Unit]:
+    """The one that it is said to be `aboard`; or else the nearest, if it stands at that one's hatch."""
+    if name := situation.units[board.squad.id].aboard:
+        return [situation.units[situation.index_of(name)].profile]
+    carriers = [
+        (unit_gap(board.squad.things, squad.things).length, squad.id, squad.unit)
+        for squad in board.others(friendly=True)
+        if is_transport(squad) or any(ability.when == "passengers_leave" for ability in squad.unit.abilities)
+    ]
+    return [unit for gap, _, unit in sorted(carriers)[:1] if gap <= _AT_THE_HATCH]
+
+
 def _by_the_kindest_abilities(situation: Situation, system: System, scene: _Written) -> Findings:
-    """No ability has to be used. A situation does not say which transport a unit has left, so any friend may be it."""
+    """No ability has to be used."""
     board = scene.board
-    named, friends = _named_way(situation, system, board), (squad.unit for squad in board.others(friendly=True))
-    ways = [way for way in variants(system, abilities_at_hand(board, system, friends)) if way.id == named.id]
+    named, carriers = _named_way(situation, system, board), _transport_it_left(situation, board)
+    ways = [way for way in variants(system, abilities_at_hand(board, system, carriers)) if way.id == named.id]
 
     def ruled(way: Way, scene: _Written) -> Findings:
         return _move(way, situation, system, scene) if isinstance(way, Kind) else _arrive(way, situation, system, scene)

@@ -44,6 +44,11 @@ def test_it_follows_rounds_faults_and_losses(referee, recording):
     assert "FAULT Red's Boyz: Advanced 16" in referee("review", *recording)
 
 
+def test_a_game_with_guided_steps_is_reviewed_with_no_question(referee, recording):
+    recording[-1].write_text(json.dumps(MATCH | {"rules": "oa"}))
+    assert {json.loads(line)["questions"] for line in referee("review", *recording, "--json").splitlines()} == {0}
+
+
 def test_its_game_verifies_and_is_never_written_over(referee, refusal, recording, tmp_path):
     referee("review", *recording, "--game", game := tmp_path / "a.game")
     checked = json.loads(referee("replay", game, "--verify", "--json"))

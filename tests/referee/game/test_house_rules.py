@@ -129,7 +129,7 @@ def test_w10_7_deployment_zones_and_the_cap_on_reserves(game):
     table.do(NextPhase())
     assert table.state.procedure.question.text.startswith('Blue reaches 1.5" beyond')
     table.answer(True)
-    assert "40 points in Strategic Reserves, over 25%" in table.state.procedure.question.text
+    assert "40 points in Strategic Reserves, and may have 35" in table.state.procedure.question.text
     table.answer(True)
     table.do(JumpTo(round=2, phase="movement"))
     strike(table, (3, 44), unit=late, way="strategic_reserves")

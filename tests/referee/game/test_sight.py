@@ -71,6 +71,14 @@ def test_43_what_blocks_in_each_edition(game, kind, enemy, tenth, eleventh):
     assert [blue_at_red(table).seeing for table in tables] == [tenth, eleventh]
 
 
+@pytest.mark.parametrize("rules", ["w10", "w11"])
+def test_43_a_drawn_wall_is_no_footprint(game, rules):
+    table = game(rules, (30, 20), terrain=[ROUND_RED])
+    table.act("draw_wall", None, at(26, 28.2).centre, at(34, 28.2).centre)
+    assert said(table).startswith("It may see Red: check by eye")
+    assert is_shaded(table, "seen", (30, 20)) == [True]
+
+
 def test_43_a_wall_leaves_the_line_to_the_eye(game):
     table = game("w11", (30, 20), terrain=[walled(ROUND_RED, (26, 28), (34, 28))])
     assert said(table).startswith("It may see Red: check by eye")

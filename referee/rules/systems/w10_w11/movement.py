@@ -2,26 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import shapely
 
 from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
-from referee.rules.core.limits import Away
-from referee.rules.core.ruling import ANY_DISTANCE, Distance, Ruling, at_least, holds
+from referee.rules.core.limits import Away, Near
+from referee.rules.core.ruling import ANY_DISTANCE, Distance, Ruling, at_least, breaches, holds
 from referee.rules.core.scene import Scene
+from referee.rules.core.units import Squad, Unit
 from referee.rules.movement.gait import Gait
 from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Kind, Trip, When
 from referee.rules.movement.legs import straight_legs
 from referee.rules.movement.rulings import Judged
-from referee.rules.systems.w10_w11.edition import SHOCKED, Edition, flies, is_big
+from referee.rules.movement.transports import BAILED_OUT
+from referee.rules.systems.w10_w11.edition import SHOCK_TEST, SHOCKED, Edition, is_big, on_the_ground
 from tabletop.shapes import inches
 
-ADVANCED, RODE = "advanced", "rode"  # deeds; the last, out of a transport that had moved
+ADVANCED = "advanced"  # a deed
+RODE, FOUGHT_OUT = "rode", "fought_out"  # deeds: out of a transport that had moved, and by a combat disembark
 _LEAST_FLIGHT = inches(20)
 _ESCAPE_FAILS_ON = 2
 _A_WALKERS_STRIDE = inches(4)  # the tallest terrain that it crosses with no roll
+
+
+def hazard(squad: Squad, faces: Sequence[int]) -> int:
+    """The mortal wounds from 11th edition's roll for each model."""
+    return sum(face <= _ESCAPE_FAILS_ON for face in faces) * (3 if all(map(is_big, squad.profiles)) else 1)
+
+
+def lost_to(wounds: int, squad: Squad) -> int:
+    return int(wounds // max(squad.unit.number("Wounds", 1), 1))
+
+
+def _scouts(board: Board) -> list[Unit]:
+    """Those by whose Scouts it may move: its passengers, or else its own models. All of them must have it."""
+    for squads in (board.aboard(board.squad), [board.squad]):
+        if squads and all(squad.all_have("Scouts") for squad in squads):
+            return [unit for squad in squads for unit in squad.profiles]
+    return []
 
 
 @dataclass(frozen=True)
@@ -33,18 +54,20 @@ class Movement:
         return [
             *holds(not squad.is_(ARRIVED), rule(30), "It cannot move in the phase that it arrives"),
             *holds(not squad.is_(RODE), rule(28), "It cannot move after leaving a transport that has moved"),
+            *holds(not (self.edition.is_tenth and squad.is_(BAILED_OUT)), rule(29), "It cannot move out of a wreck"),
         ]
 
     def _may_move(self, board: Board) -> list[Ruling]:
         held = self.edition.melee.unengaged(board, self.edition.rule(11), "It is engaged, so it may only Fall Back")
-        return held + self._has_its_move(board)
+        return self.edition.grounded(board) + held + self._has_its_move(board)
 
     def _may_fall_back(self, board: Board) -> list[Ruling]:
         free = self.edition.melee.engaged(board, self.edition.rule(13), "Only an engaged unit Falls Back")
-        return free + self._has_its_move(board)
+        return self.edition.grounded(board) + free + self._has_its_move(board)
 
     def _ends_well(self, trip: Trip) -> list[Ruling]:
-        return self.edition.may_stand(trip.ends, trip.board)
+        edition = self.edition
+        return edition.may_stand(trip.ends, trip.board) + edition.clear_of_aircraft(trip.ends, trip.board)
 
     def _gets_clear(self, trip: Trip) -> list[Ruling]:
         """Models that are left behind count too."""
@@ -58,24 +81,31 @@ class Movement:
 
     def _falling_back(self, board: Board) -> Gait:
         edition = self.edition
-        round_them = replace(edition.walking(board, 13, board.unit.allowance), crosses_zones=True)
-        if flies(board.unit):
-            return edition.with_any_flight(round_them, board)
-        return replace(round_them, otherwise=replace(round_them, in_the_way=(), also=edition.rule(14)))
+        round_them = replace(edition.walking(board, 13, edition.move(board)), crosses_zones=True)
+        friends = tuple(thing for squad in edition.big_friends(board) for thing in squad.things)
+        escaping = replace(round_them, in_the_way=friends, also=edition.rule(14))
+        usual = edition.with_any_flight(round_them, board)
+        if usual.flies:
+            return usual
+        return replace(usual, otherwise=replace(usual.otherwise, otherwise=escaping) if usual.otherwise else escaping)
 
     def _desperate_escape(self, judged: Judged, scene: Scene) -> int:
         squad, rule = judged.trip.board.squad, self.edition.rule(14)
-        crossing = 0 if flies(squad.unit) or squad.unit.has("Titanic") else judged.hard_pressed
-        everyone = squad.is_(SHOCKED) or (crossing and not self.edition.is_tenth)
-        if not (faces := scene.d6("Desperate Escape", len(squad.standing) if everyone else crossing)):
-            return 0
-        failed = sum(face <= _ESCAPE_FAILS_ON for face in faces)
+        crossing = judged.hard_pressed if any(gait.also == rule for gait, _ in judged.legs) else 0
         if self.edition.is_tenth:
-            scene.say(rule, f"Desperate Escape: {failed} destroyed")
+            count = len(squad.standing) if squad.is_(SHOCKED) else 0 if squad.unit.has("Titanic") else crossing
+            failed = sum(face <= _ESCAPE_FAILS_ON for face in scene.d6("Desperate Escape", count))
+            if count:
+                scene.say(rule, f"Desperate Escape: {failed} destroyed")
             return failed
-        wounds = failed * (3 if all(map(is_big, squad.profiles)) else 1)
+        if not (crossing or squad.is_(SHOCKED)):
+            return 0
+        then = "" if squad.is_(SHOCKED) else ", and then a Battle-shock test"
+        wounds = hazard(squad, scene.d6(f"Desperate Escape{then}", len(squad.standing)))
         scene.say(rule, f"Desperate Escape: {wounds} mortal wounds")
-        return min(int(wounds // max(squad.unit.number("Wounds", 1), 1)), len(squad.standing))
+        if then and (lost_to(wounds, squad) < squad.size):
+            scene.offer(squad, SHOCK_TEST, rule, "It takes a Battle-shock test after its Desperate Escape")
+        return min(lost_to(wounds, squad), len(squad.standing))
 
     def _stumbles(self, judged: Judged, scene: Scene) -> int:
         """A Super-heavy Walker that strides over tall terrain may be shaken by it. Nothing is lost."""
@@ -83,6 +113,7 @@ class Movement:
         if not board.unit.has("Super-heavy Walker"):
             return 0
         tall = [piece.polygon for piece in board.terrain if (piece.height or 0) > _A_WALKERS_STRIDE]
+        tall += [wall.shape for piece in board.terrain for wall in piece.wall_things]
         paths = [shapely.LineString(leg.path.points) for _, leg in judged.legs]
         if any(path.intersects(piece) for path in paths for piece in tall):
             (face,) = scene.d6("Striding over tall terrain")
@@ -103,23 +134,26 @@ class Movement:
         return replace(self.edition.walking(board, 21, ANY_DISTANCE), flies=True, climbs=(), level=True, pivot=0)
 
     def _scouting(self, board: Board) -> Gait:
-        scouts = [squad.unit for squad in board.aboard(board.squad)] or [board.unit]
-        reach = inches(min(unit.number("Scouts", 6) for unit in scouts))
+        reach = inches(min((unit.number("Scouts", 6) for unit in _scouts(board)), default=6))
         return self.edition.with_any_flight(self.edition.walking(board, 31, reach), board)
+
+    def _may_scout(self, board: Board) -> list[Ruling]:
+        rule = self.edition.rule(31)
+        zones = [] if self.edition.is_tenth else board.zones(board.unit.side)
+        inside = [Near(zones, 0, rule, wholly=True).check(model) for model in board.squad.models if zones]
+        outside = breaches(check.eased(board.leeway) for check in inside)
+        return [
+            *holds(_scouts(board), rule, "Not every model has Scouts"),
+            *holds(not outside, rule, "Scouts must start wholly inside their own deployment zone"),
+        ]
 
     def _keeps_away(self, trip: Trip) -> list[Ruling]:
         away = Away(trip.board.enemies, self.edition.from_enemies, self.edition.rule(31), strict=True)
-        return [away.check(end).eased(trip.board.leeway) for end in trip.ends]
+        return [away.check(end).eased(trip.board.leeway) for end in trip.ends] + self._ends_well(trip)
 
     @property
     def kinds(self) -> list[Kind]:
         edition = self.edition
-
-        def on_the_ground(board: Board) -> bool:
-            return not board.squad.aloft
-
-        def scouts(board: Board) -> bool:
-            return all(squad.all_have("Scouts") for squad in board.aboard(board.squad) or [board.squad])
 
         normal = Kind(
             "normal",
@@ -140,7 +174,7 @@ class Movement:
                 id="advance",
                 name="Advance",
                 verb="Advanced",
-                gait=lambda board: edition.with_any_flight(edition.walking(board, 12, board.unit.allowance), board),
+                gait=lambda board: edition.with_any_flight(edition.walking(board, 12, edition.move(board)), board),
                 when=When(rarity=1),
                 dice=lambda _board: Dice(1),
                 needs=self._may_move,
@@ -174,7 +208,8 @@ class Movement:
                 "Scouted",
                 self._scouting,
                 When("scout", (), rarity=-0.5, before_the_game=True),
-                offered=scouts,
+                offered=lambda board: bool(_scouts(board)),
+                needs=self._may_scout,
                 ends=self._keeps_away,
                 leaves=(),
             ),

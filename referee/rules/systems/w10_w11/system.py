@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 import shapely
 
-from referee.rules.core.board import MOVEMENT, Board, Terrain
+from referee.rules.core.board import MOVEMENT, WALL_MM, Board, Terrain
 from referee.rules.core.effects import AddPiece
 from referee.rules.core.objectives import Claim
+from referee.rules.core.ruling import holds
 from referee.rules.core.scene import Scene
 from referee.rules.core.scoring import Award
 from referee.rules.core.units import Squad, opponent
@@ -17,8 +18,9 @@ from referee.rules.core.zones import infiltrated
 from referee.rules.movement import manoeuvres
 from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.system import DEPLOYING, Action, Shelter, System
-from referee.rules.systems.w10_w11.combat import Combat
-from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCKED, Edition, is_aircraft
+from referee.rules.systems.w10_w11.charging import Charges
+from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCK_TEST, SHOCKED, Edition, is_aircraft
+from referee.rules.systems.w10_w11.fighting import Fighting
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.names import ROW_NAMES
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
@@ -26,15 +28,15 @@ from referee.rules.systems.w10_w11.sight import Sight
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
 
-_MARKER_MM, _WALL_MM = 40, 4
+_MARKER_MM = 40
 
 
 def _draw_wall(scene: Scene) -> None:
     """The camera finds a ruin's footprint, which is open ground. Only its walls stop a tank."""
     ends = scene.point("Tap one end of the wall"), scene.point("Tap its other end")
-    if math.dist(*ends) < _WALL_MM:
+    if math.dist(*ends) < WALL_MM:
         raise BadInputError("Tap two different places, one at each end of the wall.")
-    outline = shapely.LineString(ends).buffer(_WALL_MM / 2, cap_style="flat").exterior.coords[:-1]
+    outline = shapely.LineString(ends).buffer(WALL_MM / 2, cap_style="flat").exterior.coords[:-1]
     scene.do(AddPiece(Terrain("ruin", tuple((x, y) for x, y in outline), walls=(ends,))))
     scene.say("", "Only Infantry, Beasts and the like go through that wall")
 
@@ -60,12 +62,19 @@ class _Game:
         away = self.edition.from_enemies
         infiltrated(scene, self.edition.rule(32), from_enemies=away, from_zone=away, strict=True)
         Reserves(self.edition).within_the_cap(scene)
+        for squad in (each for each in scene.board.squads if each.aloft and each.models):
+            if self.edition.is_tenth and squad.unit.has("Hover"):
+                scene.mark(squad, HOVERING)
+                scene.say(self.edition.rule(21), f"{squad.unit.name} starts on the table, so it is Hovering")
+            else:
+                scene.insist(holds(False, self.edition.rule(21), f"{squad.unit.name} must start in reserve"))
 
     def _shock_test(self, scene: Scene) -> None:
         squad = scene.squad
         typed = [unit.number("Leadership") for unit in squad.profiles if unit.has("Leadership")]
         need, rolled = min(typed) if typed else scene.profile("Leadership"), sum(scene.d6("Battle-shock test", 2))
-        scene.mark(squad, SHOCKED, on=rolled < need)
+        if rolled < need or not self.edition.is_tenth:  # in 10th edition a pass does not end it
+            scene.mark(squad, SHOCKED, on=rolled < need)
         outcome = "it is Battle-shocked" if rolled < need else "passed"
         scene.say(self.edition.rule(33), f"Rolled {rolled} against {need:g}+: {outcome}")
 
@@ -83,7 +92,7 @@ class _Game:
                 scene.mark(squad, SHOCKED, on=False)
                 scene.say(rule(33), f"{squad.unit.name} is no longer Battle-shocked")
             if squad.models and self._must_test(squad):
-                scene.offer(squad, "shock_test", rule(33), "It takes a Battle-shock test")
+                scene.offer(squad, SHOCK_TEST, rule(33), "It takes a Battle-shock test")
         if board.round == LAST_ARRIVALS and board.side == opponent(board.first):
             self._too_late(scene)
 
@@ -103,7 +112,8 @@ class _Game:
             rounds=lambda house: house.current.rounds,
             moves=[
                 *Movement(edition).kinds,
-                *Combat(edition).kinds,
+                *Charges(edition).kinds,
+                *Fighting(edition).kinds,
                 manoeuvres.reaction(edition.gait),
                 *manoeuvres.by_ability(edition.gait, edition.rule(38)),
             ],
@@ -112,21 +122,32 @@ class _Game:
             claim=self._claim,
             rule_names={edition.rule(row): name for row, name in ROW_NAMES.items()},
             special_rules=(
-                *("Aircraft", "Beast", "Bulky", "Deep Strike"),
+                *("Aircraft", "Beast", "Bulky", "Character", "Deep Strike"),
                 *("Drop Pod", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),
-                *("Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm", "Titanic", "Towering", "Vehicle"),
+                *(
+                    "Monster",
+                    "Scouts",
+                    "Super-heavy Walker",
+                    "Support",
+                    "Swarm",
+                    "Titanic",
+                    "Towering",
+                    "Vehicle",
+                    "Walker",
+                ),
             ),
             arrivals=reserves.arrivals,
             actions=[
-                Action("shock_test", "Battle-shock test", self._shock_test),
+                Action(SHOCK_TEST, "Battle-shock test", self._shock_test),
                 Action("draw_wall", "Draw a ruin's wall", _draw_wall, None),
-                *reserves.carriage.actions,
+                *reserves.actions,
                 *Sight(edition).actions,
             ],
             statuses={SHOCKED: "Battle-shocked", HOVERING: "Hovering"},
             bars={"advanced": (ADVANCED,), "fell_back": (FELL_BACK,), "transport_moved": (RODE,)},
             shelter=Shelter(reserves.carriage.may_board, embark_rule=edition.rule(27)),
             aloft=is_aircraft,
+            shaken=(SHOCKED,),
             reserve_rule="Deep Strike",
             characters=("Leader", "Support"),
             casualties_keep_coherency=True,
