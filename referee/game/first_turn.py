@@ -13,11 +13,11 @@ from referee.rules.core.units import SIDE_NAMES, opponent
 _A_FEW_UNITS = 3  # that scout or redeploy
 
 
-def was_hardly_a_turn(state: State) -> bool:
-    """Whether the first turn is no more than moves before the battle could explain."""
-    moved = {act.unit for act in state.acts.values() if act.turn.index == 0}
-    army = [unit for unit in state.hosts if state.units[unit].side == state.turn.first]
-    has_killed = any(model.gone_in == 0 and model.status == "casualty" for model in state.models.values())
+def was_hardly_a_turn(state: State, index: int) -> bool:
+    """Whether the first turn, or the second, is no more than moves before the battle could explain."""
+    moved = {act.unit for act in state.acts.values() if act.turn.index == index}
+    army = [unit for unit in state.hosts if (state.units[unit].side != state.turn.first) == index]
+    has_killed = any(model.gone_in == index and model.status == "casualty" for model in state.models.values())
     return len(moved) <= _A_FEW_UNITS and 2 * len(moved & {*army}) < len(army) and not has_killed
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, pairwise
 
 from referee.follow.records import Act, Turn
 from referee.follow.timing import position
@@ -65,8 +65,9 @@ class _Reader:
         before, self.state = self.state, now
         index, was = _index(now, now.turn), _index(before, before.turn)
         turns = (event.turn for event in events if isinstance(event, TurnSet))
-        if other := next((turn for turn in turns if before.turn.first not in (None, turn.first)), None):
-            was += self._recount(other.index - before.turn.index if other.side == before.turn.side else 0)
+        for one, other in pairwise([before.turn, *turns]):
+            if one.first not in (None, other.first) and one.side == other.side:
+                was += self._recount(other.index - one.index)
         self.entered |= dict.fromkeys(range(was + 1, index + 1), number)
         calls, rolls, scored_in = count(before.counts.calls + 1), count(before.counts.rolls + 1), was
         for event in events:

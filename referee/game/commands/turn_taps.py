@@ -13,7 +13,7 @@ from referee.game.draft import Draft, require
 from referee.game.events import BeamKept, TurnSet
 from referee.game.state import State
 from referee.rules.core.board import OVER
-from referee.rules.core.units import SIDE_NAMES, Side, opponent
+from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
 
 _OUT_OF_TURN = 3  # units. More than that, or than a quarter of all, are a turn, and not abilities
 _VICTORY_COUNT = "decide_victor"  # the action that ends a game, where its rules count the points then
@@ -114,8 +114,11 @@ def _little_since_its_last_turn(state: State) -> bool:
 def _heed_earlier_taps(draft: Draft, side: Side) -> None:
     """Players who say when their turns end seldom both forget to, so a turn that neither ended was none."""
     state, told = draft.state, draft.state.facts.get(TOLD, 0)
-    if not told and state.turn.index in (1, 2) and side != state.turn.first and first_turn.was_hardly_a_turn(state):
-        first_turn.recount(draft, -1)
+    before_its_turn = range(state.turn.index - (state.turn.side != side))
+    is_early = not told and 0 < len(before_its_turn) <= len(SIDES)
+    if is_early and all(first_turn.was_hardly_a_turn(state, index) for index in before_its_turn):
+        for _ in before_its_turn:
+            first_turn.recount(draft, -1)
     elif state.turn.side == side and told < state.turn.index - 1 and _little_since_its_last_turn(state):
         jump_to(draft, JumpTo(round=state.turn.round - 1, side=side, phase=state.system.phases[-1]))
 

@@ -109,6 +109,14 @@ def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_
     assert (table.turn[:2], table.state.faults) == ((1, BLUE), [])
 
 
+def test_nor_are_both_sides_moves_before_the_battle_a_round():
+    advance(table := armies(), 1, 4)
+    table.do(JumpTo(round=2, side=BLUE, phase="movement"))
+    advance(table, 1, 2, 3)
+    table.do(EndTurn(side=BLUE))
+    assert (turn_name(table.state), table.state.turn.first) == ("Round 1, Red's turn", BLUE)
+
+
 def test_a_round_that_began_with_nobody_having_ended_a_turn_was_only_an_extra_move():
     advance(table := armies(), 1, 2, 3)
     table.lift(6)

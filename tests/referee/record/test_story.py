@@ -101,6 +101,20 @@ def test_losses_and_points_fall_in_their_turns_and_what_was_undone_is_gone(repla
     assert [chapter.wiped_out for chapter in chapters] == [set(), set(), {2}, set()]
 
 
+def test_the_turns_are_told_in_order_once_who_went_first_is_corrected(replayed):
+    table = armies("w11")
+    for track, y in ((1, 13), (4, 37), (5, 37), (6, 37)):
+        table.move(**{f"t{track}": (10 + 15 * ((track - 1) % 3), y)})
+    table.do(AddScore(side=1, points=2))
+    table.do(EndTurn(side=1))
+    table.move(t2=(25, 13))
+    _, first, second = chapters_of(replayed(table))
+    assert [(each.turn.side, len(each.acts), each.score) for each in (first, second)] == [
+        (1, 3, [0, 2]),
+        (0, 1, [0, 2]),
+    ]
+
+
 def test_an_undone_roll_is_not_told(replayed):
     (table := armies("li")).act("morale_check", 1, 3, dice(5))
     table.do(Undo(agreed=True))
