@@ -25,7 +25,7 @@ from referee.demo.armies import (
 from referee.demo.players import Players, Script
 from referee.demo.stage import BLUE_DIE, SCATTER_DIE
 from referee.rules.systems.catalogue import RuleSet
-from tabletop.shapes import Point, inches
+from tabletop.shapes import inches
 
 _AIM = (850.0, 400.0)
 _SHOTS = (
@@ -38,6 +38,7 @@ _SHOTS = (
 )
 _SCATTER = (lying(SCATTER_DIE, (905, 330), "arrow", 137), lying(BLUE_DIE, (870, 300), 3, 25))
 _CHARGE_ROLL = (lying(BLUE_DIE, (760, 420), 5, 20), lying(BLUE_DIE, (795, 450), 3, 65))
+_RAIDERS_MOVE = (1.5, -5.3)  # inches
 _IN_CONTACT_MM = (MARINES.base.length + BRUTES.base.length) / 2 + 1
 
 
@@ -91,7 +92,7 @@ def _first_round(players: Players, rolls_to_charge: bool) -> Script:
     yield from players.say("Legal. The Scouts follow them.", 2)
     yield from players.carry(players.shifted(SCOUTS, 0.5, 5))
     yield from players.say("Red starts to move, with no tap, and forgets one of the Raiders.", 3)
-    raiders = players.shifted(RAIDERS, 1.5, -5.3)
+    raiders = players.shifted(RAIDERS, *_RAIDERS_MOVE)
     yield from players.carry(raiders[:-1])
     yield from players.carry(players.shifted(BRUTES, 0, -4.8))
     yield from players.say("It is Red's turn, and the Raiders are out of coherency until that is put right.", 5)
@@ -111,18 +112,13 @@ def _first_round(players: Players, rolls_to_charge: bool) -> Script:
 
 def _with_a_deep_strike(players: Players, least_inches: float) -> Script:
     yield from _first_round(players, rolls_to_charge=True)
-    x, y = players.shifted(RAIDERS, 1.5, -5.3)[-1][1]
-
-    def spots(away_inches: float) -> list[tuple[int, Point]]:
-        first = x + inches(away_inches) + (RAIDERS.base.length + VETERANS.base.length) / 2
-        return list(
-            zip(players.stage.figures[VETERANS], [(first, y), (first + 55, y + 30), (first + 55, y - 30)], strict=True)
-        )
-
+    nearest, *others = players.stage.figures[VETERANS]
+    _, (enemy_x, y) = players.shifted(RAIDERS, *_RAIDERS_MOVE)[-1]
+    x = enemy_x + inches(least_inches - 1) + (RAIDERS.base.length + VETERANS.base.length) / 2  # an inch too close
     yield from players.say(f'The Terminators Deep Strike, and must be more than {least_inches}" from the enemy.', 3)
-    yield from players.carry(spots(least_inches - 1)[::-1])
+    yield from players.carry([*zip(others, [(x + 55, y - 30), (x + 55, y + 30)], strict=True), (nearest, (x, y))])
     yield from players.say("The nearest is too close, and the referee shows where it could stand.", 5)
-    yield from players.carry([(spots(0)[0][0], (spots(least_inches - 1)[1][1][0] + 50, y))])
+    yield from players.carry([(nearest, (x + 105, y))])
     yield from players.say("That is legal.", 3)
 
 

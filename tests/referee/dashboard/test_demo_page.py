@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from referee.demo.scripts import SHOWS
+from referee.rules.systems.catalogue import SYSTEMS
 from tests.support.pages import BARS, drag, is_whole, press, says, tap
 from tests.support.serving import serving, state_when
 
@@ -92,3 +94,7 @@ def test_the_demo_is_restarted_and_plays_11th_edition_with_no_taps(demo):
     faults = [(each["text"].partition(":")[0], each["outcome"]) for each in client.get("api/faults").json()]
     assert faults == [("Red's Raiders", "Put right"), ("Blue's Terminators", "Put right")]
     assert (state["game"]["rules"], state["turn_name"]) == ("w11", "Round 2, Blue's turn")
+
+
+def test_every_rule_set_has_a_demo():
+    assert SHOWS.keys() == SYSTEMS.keys()

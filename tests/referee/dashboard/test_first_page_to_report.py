@@ -52,7 +52,10 @@ def follow_the_steps(referee, page, screen):
         if state["rulings"]:
             is_whole(page, f"{screen}-{state['phase']}-{question['kind']}", *RULING)
         if question["kind"] == "dice":
-            step.get_by_role("button", name="Roll on screen").click()
+            step.get_by_label("D6").fill("432"[: question["d6"]])
+            if question["scatter"]:
+                step.get_by_label("Arrow, degrees").fill("90")
+            press(page, "Use these")
         elif question["kind"] == "point":
             tap(page, inches(next(objectives) if state["phase"] == "objectives" else 30), inches(40))
         elif question["kind"] == "number":

@@ -109,7 +109,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         squad = [yard.add(x, 80, livery=BLUE) for x in (300, 350, 400)]
         says(page, "#units", "3 on the table")
         yard.add(*HILL_AT, SMALL, RED)
-        press(page, "Boyz (2)")
+        press(page, "Red's Boyz")
         yard.add(HILL_AT[0] + 35, HILL_AT[1], SMALL, RED)
         says(page, "#units .side-1", "2 on the table")
         assert [model["z"] for model in client.get("api/state").json()["models"] if model["base"] == "25"] == [30, 30]

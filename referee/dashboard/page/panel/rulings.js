@@ -1,6 +1,6 @@
 // What the referee has said, open faults first. The first card is large enough to read across the table.
 /** @import { ComponentChildren } from "preact" */
-/** @import { Call } from "shown" */
+/** @import { Button, Call } from "shown" */
 /** @import { View } from "../game/store.js" */
 
 import { address } from "../common/api.js";
@@ -44,18 +44,24 @@ function otherBreaches({ reasons: [first, ...others] }) {
     .slice(0, MOST_OTHER_BREACHES);
 }
 
+/** @param {Button} answer */
+const sending = ({ label, command }) =>
+  button(
+    label,
+    once(() => send(command)),
+  );
+
 /** @param {Call} call */
 function answers({ title, answers, reading, other_readings: others }) {
   const readings = Object.fromEntries([["", `Not “${reading}”?`], ...others.map(({ label }, index) => [index, label])]);
-  return buttons(
-    answers.map(({ label, command }) =>
-      button(
-        label,
-        once(() => send(command)),
-      ),
+  const abilities = answers.filter(({ command }) => command.do === "add_rule");
+  return [
+    buttons(
+      answers.filter((each) => !abilities.includes(each)).map(sending),
+      others.length > 0 && menu(`What ${title} did`, readings, "", (index) => send(others[Number(index)].command)),
     ),
-    others.length > 0 && menu(`What ${title} did`, readings, "", (index) => send(others[Number(index)].command)),
-  );
+    abilities.length > 0 && buttons(html`<small>Or it has the ability:</small>`, abilities.map(sending)),
+  ];
 }
 
 /** @param {Call} call @param {View} view */
@@ -100,7 +106,7 @@ function Card({ call, view, leads }) {
   const opener = (name) =>
     button(name, () => setOpened(opened === name ? "" : name), { ...LINK, "aria-expanded": opened === name });
   const isLarge = leads && call.text.length <= GLANCED_AT && (call.topic !== "note" || call.reasons.length > 0);
-  const mayReport = view.viewer.role !== "spectator";
+  const mayReport = view.viewer.role !== "spectator" && (call.title || call.reasons.length > 0);
   return html`<li class=${classes("card", toneOf(call), call.open && "open", leads && "lead", isLarge && "large-type")}>
     ${call.title && html`<div><b>${call.title}</b><span class="verdict">${verdict(call)}</span></div>`}
     <p class="said">${call.text}</p>

@@ -56,7 +56,7 @@ function choices(view) {
     ${h(ClockSetting, {})}
     ${buttons(
       round === 1 && !isBeingSetUp(view) && gameMenu(view),
-      menu("Margin", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
+      menu("Leeway", LEEWAY, leeway, (chosen) => command("set_leeway", { leeway: chosen })),
       logo !== null &&
         menu("A logo on a die", LOGOS, String(logo), (face) => command("set_logo", { face: Number(face) })),
       game.off.map((rule, index) =>

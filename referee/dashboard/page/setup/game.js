@@ -47,7 +47,7 @@ function options({ choices, dice, ports, house_rules, off, corrections, as_befor
   };
   const unchecked = off.length ? `, and do not check ${off.map((name) => `“${name}”`).join(", ")}` : "";
   return html`
-    ${choiceField("Margin", "leeway", LEEWAY, choices.leeway, { class: "wide" })}
+    ${choiceField("Leeway", "leeway", LEEWAY, choices.leeway, { class: "wide" })}
     ${choiceField("Dice", "dice", devices, dice?.name, { class: "wide" })}
     <div class="wide">
       ${Object.keys(devices).length > 1 && tick("These dice print bare numbers", "plain", Boolean(dice?.plain))}

@@ -70,9 +70,9 @@ const tape = ({ line: ends, length, error }, labelMm) => [
   label(midway(ends), `${inches(length)} ±${inches(error)}`, "figure", "guide", 2),
 ];
 
-/** @param {Pick<Page, "view" | "selected" | "piece" | "outline" | "spot" | "distance" | "measuring" | "labelMm">} page
+/** @param {Pick<Page, "view" | "selected" | "piece" | "outline" | "spot" | "distance" | "sighting" | "measuring" | "labelMm">} page
  * @returns {Marks} */
-export function picked({ view, selected, piece, outline: corners, spot, distance, measuring, labelMm }) {
+export function picked({ view, selected, piece, outline: corners, spot, distance, sighting, measuring, labelMm }) {
   const models = selectedModels({ view, selected: [...selected, ...(view.unclaimed[0] ?? [])] });
   return [
     models.map((model) => outline(model, "selected")),
@@ -81,6 +81,7 @@ export function picked({ view, selected, piece, outline: corners, spot, distance
       !corners && [polygon(piece.outline, "selected"), piece.guessed_walls.map((wall) => line(wall, "dashed illegal"))],
     corners && [polygon(corners, "selected"), corners.map((corner) => dot(corner, labelMm / 2.5, "marker"))],
     spot && dot(spot, labelMm / 3, "marker"),
-    distance ? tape(distance, labelMm) : measuring?.map((point) => dot(point, labelMm / 4, "marker")),
+    // The tape would lie on the line of sight.
+    distance ? !sighting && tape(distance, labelMm) : measuring?.map((point) => dot(point, labelMm / 4, "marker")),
   ];
 }
