@@ -148,7 +148,9 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     says(page, "#mission", "the referee scores them")
     press(page, "End Movement")
     expect(page.locator("#score .side-0 .points")).to_have_text("5")
+    says(page, "#rulings .lead", "Blue scores")
     press(page, "take back")
+    expect(page.locator("#rulings")).not_to_contain_text("Blue scores")
     expect(page.locator("#score .side-0 .points")).to_have_text("0")
 
 
