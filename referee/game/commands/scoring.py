@@ -13,9 +13,10 @@ from referee.game.draft import Draft, require
 from referee.game.events import Called, MissionSet, ScoresChanged
 from referee.game.records import Call, Scored
 from referee.game.state import State
+from referee.rules.core import securing
 from referee.rules.core.board import OVER, Board
 from referee.rules.core.objectives import TOO_CLOSE, as_seen
-from referee.rules.core.scoring import GAME, ROUND, Award
+from referee.rules.core.scoring import GAME, ROUND, Card, Goal, Holders
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 from referee.rules.system import SCORES
 
@@ -76,11 +77,11 @@ def _board_then(before: State, now: State, turn: Turn) -> Board:
         for number in (each for each in (act.arrival.models if act.arrival else ()) if each in models):
             models[number] = replace(models[number], status="reserve")
     sheets = before.sheets if turn.index == before.turn.index else now.sheets
-    return replace(before, models=models, sheets=sheets).board(None, turn)
+    return replace(before, models=models, sheets=sheets, facts=now.facts).board(None, turn)
 
 
-def _is_due(award: Award, side: Side, turn: Turn, state: State, ends_the_game: bool) -> bool:
-    if turn.round < award.from_round:
+def _is_due(award: Goal, side: Side, turn: Turn, state: State, ends_the_game: bool) -> bool:
+    if not award.is_open(turn.round):
         return False
     if award.end_of == GAME:
         return ends_the_game
@@ -90,9 +91,33 @@ def _is_due(award: Award, side: Side, turn: Turn, state: State, ends_the_game: b
     return award.end_of == turn.phase and (state.system.alternating or side == turn.side)
 
 
+def _card(state: State, side: Side) -> Card:
+    """A table that the players have given comes before a tournament mission."""
+    own = None if state.mission else state.system.primary(state.board(None), side)
+    return own or Card.of(state.mission, side)
+
+
+def _earned(state: State, card: Card, due: list[Goal], holders: Holders, side: Side, turn: Turn) -> int:
+    """Within the mission's caps. What is scored at the game's end is part of no round."""
+    scored = [each for each in state.scored.values() if each.side == side]
+    worth = [(goal.end_of == GAME, goal.worth(holders)) for goal in due if goal.worth]
+    room = card.most_in_a_round - sum(each.points for each in scored if each.turn.round == turn.round)
+    points = min(sum(n for is_last, n in worth if not is_last), room) + sum(n for is_last, n in worth if is_last)
+    return int(min(points, card.most - sum(each.points for each in scored)))
+
+
+def _keep_secured(draft: Draft, before: State, turn: Turn) -> None:
+    state = draft.state
+    board = state.board(None, turn)
+    if state.system.claim and securing.may_change(claim := state.system.claim(board), board):
+        for change in securing.as_the_phase_ends(claim, _board_then(before, state, turn)):
+            draft.set_fact(change.fact, change.value)
+
+
 def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None:
     state = draft.state
-    due = {side: [a for a in state.mission if _is_due(a, side, turn, state, ends_the_game)] for side in SIDES}
+    cards = [_card(state, side) for side in SIDES]
+    due = {side: [a for a in cards[side].goals if _is_due(a, side, turn, state, ends_the_game)] for side in SIDES}
     if not (any(due.values()) and state.system.claim):
         return
     board = _board_then(before, state, turn)
@@ -106,10 +131,12 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
             each.side == side and _place(state, each.turn) == _place(state, turn) for each in state.scored.values()
         )
         if due[side] and not given:
-            points = sum(award.worth(holders, side) for award in due[side])
+            points = _earned(draft.state, cards[side], due[side], holders, side, turn)
             held = [str(number) for number, holder in enumerate(holders, 1) if holder == side]
             what = f"objective{'s' if held[1:] else ''} {', '.join(held)}" if held else "no objective"
             text = f"{SIDE_NAMES[side]} scores {points} in round {turn.round}, holding {what}"
+            if by_hand := [goal.words for goal in due[side] if not goal.worth]:
+                text += f". Add by hand, if earned: {'; '.join(by_hand)}"
             awarded.append(Scored(draft.state.counts.scores + 1, turn, side, points, text))
             draft.emit(ScoresChanged(scores=(awarded[-1],)))
     doubt = f"Too close to call, so not counted: objective {', '.join(doubts)}. Measure, and add any points"
@@ -132,7 +159,8 @@ def keep_up(draft: Draft, before: State) -> None:
         draft.emit(ScoresChanged(forgotten=early))
         for scored in (now.scored[number] for number in early):
             draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} in round {scored.turn.round} are taken back")
-    if now.mission and now.rules == before.rules and before.turn.first in (None, now.turn.first):
+    if now.markers and now.rules == before.rules and before.turn.first in (None, now.turn.first):
         ended = list(_phases_ended(before, now))
         for turn in ended:
+            _keep_secured(draft, before, turn)
             _score(draft, before, turn, ends_the_game=now.turn.phase == OVER and turn is ended[-1])

@@ -75,7 +75,7 @@ class Marker:
     def footprint(self) -> Footprint:
         return Footprint(Base(self.diameter, self.diameter), *self.at)
 
-    @property
+    @cached_property
     def thing(self) -> Thing:
         shape = shapely.Polygon(self.outline) if self.outline else self.footprint
         return Thing(f"the {self.kind.replace('_', ' ')}", shape, 0)

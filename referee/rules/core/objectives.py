@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from referee.rules.core.board import Board, Marker
-from referee.rules.core.checks import between
+from referee.rules.core.checks import between, near
 from referee.rules.core.ruling import Ruling, at_most
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, Squad, Thing, Unit
@@ -40,17 +40,20 @@ class Claim:
     contested: bool = False
     terrain_reach: float | None = None  # instead, and at any height, where a piece of terrain is the objective
     unopposed_rule: str = ""  # cited instead where only one side is in range
+    secured_with: tuple[str, ...] = ()  # the rules of a unit that secures what it holds
+    secured_in: str = ""  # as this phase of its own turn ends
 
-    def _holder(self, blue: float, red: float) -> Side | None:
+    def _holder(self, blue: float, red: float, secured: Side | None) -> Side | None:
         if blue == red or (self.contested and blue and red):
-            return None
+            return secured
         return 0 if blue > red else 1
 
     def _in_range(self, squad: Squad, marker: Marker) -> list[_Presence]:
         reach, height = self.reach, self.height
         if marker.outline and self.terrain_reach is not None:
             reach, height = self.terrain_reach, math.inf
-        bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in squad.standing + squad.hidden]
+        figures = squad.standing + squad.hidden if near([marker.thing], squad.possible_places, reach + 1) else ()
+        bodies = [(Thing.model(f.unit.name, f.footprint), self.strength(f.unit)) for f in figures]
         if squad.walls:
             bodies.append((squad.walls, sum(self.strength(figure.unit) for figure in squad.waiting)))
         presences = [
@@ -59,6 +62,10 @@ class Claim:
             if not isinstance(thing.shape, Footprint) or thing.shape.z <= height
         ]
         return [each for each in presences if each.in_range.verdict != "illegal"]
+
+    def is_in_range(self, squad: Squad, marker: Marker) -> bool:
+        """As one that counts there."""
+        return not self.barred(squad) and bool(self._in_range(squad, marker))
 
     def holder(self, marker: Marker, number: int, scene: Scene) -> Side | None:
         present: list[_Presence] = []
@@ -71,15 +78,25 @@ class Claim:
                 present += own
         sure = _totals([each for each in present if each.in_range.verdict == "legal"])
         most = _totals(present)
-        blue, red = sure
-        if len({self._holder(b, r) for b in (sure[0], most[0]) for r in (sure[1], most[1])}) > 1:
+        (blue, red), secured = sure, secured_by(marker, scene.board)
+        if len({self._holder(b, r, secured) for b in (sure[0], most[0]) for r in (sure[1], most[1])}) > 1:
             question = f"is the marked model in range of objective {number}?"
             blue, red = _totals([each for each in present if scene.settle(each.in_range, question)])
-        holder = self._holder(blue, red)
+        holder = self._holder(blue, red, secured)
         who = "Nobody" if holder is None else SIDE_NAMES[holder]
         rule = self.rule if blue and red else self.unopposed_rule or self.rule
-        scene.say(rule, f"{who} holds objective {number}, Blue {blue:g} to Red {red:g}")
+        how = ", since it is secured" if holder is not None and blue == red else ""
+        scene.say(rule, f"{who} holds objective {number}, Blue {blue:g} to Red {red:g}{how}")
         return holder
+
+
+def securing_fact(marker: Marker) -> str:
+    """Its value is 1 more than the side, or 0."""
+    return f"secured at {marker.at[0]:.0f} {marker.at[1]:.0f}"
+
+
+def secured_by(marker: Marker, board: Board) -> Side | None:
+    return (None, *SIDES)[board.facts.get(securing_fact(marker), 0)]
 
 
 def _totals(present: list[_Presence]) -> list[float]:

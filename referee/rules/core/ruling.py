@@ -111,7 +111,7 @@ def why_it_passes(rulings: Iterable[Ruling], leeway: float) -> str:
     if not (worst := min(past, key=lambda ruling: ruling.margin or 0, default=None)):
         return ""
     if -(worst.margin or 0) <= leeway + ON_THE_BOUND:
-        return f"Within your {tape(leeway)} leeway"
+        return f"Within your {tape(leeway)} margin"
     return f"Too close to call: the camera may be {tape(worst.error)} out"
 
 

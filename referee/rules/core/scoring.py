@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -13,6 +15,7 @@ from referee.rules.core.units import Side, opponent
 ROUND, GAME = "round", "game"  # whose ends are moments too, besides those of the phases
 MOST_AWARDS = 6  # rows: more than any mission gives for holding objectives
 Holding = Literal["each", "one", "two", "three", "more"]
+Holders = Sequence[Side | None]  # of each objective
 _AT_LEAST = {"one": 1, "two": 2, "three": 3}
 
 
@@ -26,7 +29,7 @@ class Award:
     most: Annotated[int, Field(ge=1, le=999)] | None = None  # at one time
     from_round: Annotated[int, Field(ge=1, le=99)] = 1
 
-    def worth(self, holders: Sequence[Side | None], side: Side) -> int:
+    def worth(self, holders: Holders, side: Side) -> int:
         held = holders.count(side)
         if self.holding == "each":
             earned = self.points * held
@@ -35,3 +38,30 @@ class Award:
         else:
             earned = self.points if held >= _AT_LEAST[self.holding] else 0
         return min(earned, self.most or earned)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """One way for one side to score. With no `worth`, the table cannot show it, and players are reminded of it."""
+
+    end_of: str
+    from_round: int
+    to_round: int | None
+    worth: Callable[[Holders], int] | None
+    words: str = ""
+
+    def is_open(self, round: int) -> bool:
+        return self.from_round <= round <= (self.to_round or round)
+
+
+@dataclass(frozen=True)
+class Card:
+    """All that one side scores by, and the most that it may."""
+
+    goals: tuple[Goal, ...] = ()
+    most_in_a_round: float = math.inf
+    most: float = math.inf
+
+    @classmethod
+    def of(cls, awards: Sequence[Award], side: Side) -> Card:
+        return cls(tuple(Goal(each.end_of, each.from_round, None, partial(each.worth, side=side)) for each in awards))

@@ -29,7 +29,7 @@ def test_14_in_eleventh_a_battle_shock_test_follows_a_desperate_escape(game):
     table.unit("Screen", 1, *((x, 30) for x in (*range(20, 30), *range(31, 41))))
     table.move(t2=(30, 26), t3=(31.2, 26))
     assert "and then a Battle-shock test" in table.state.last_call("move", BLUE).text
-    assert table.act("move_losses", BLUE, dice(2, 5)).text == "Desperate Escape: 1 mortal wounds"
+    assert table.act("move_losses", BLUE, dice(2, 5)).text == "Desperate Escape: 1 mortal wound"
     assert table.state.last_call("due", BLUE).offers == ("shock_test",)
 
 
@@ -74,7 +74,7 @@ def test_28_a_combat_disembark(game, rules):
         return
     assert (table.did(3), table.broken) == (["combat_disembark"], set())
     assert table.state.board(3).squad.is_("battle_shocked")
-    assert table.act("combat_disembark_roll", 3, dice(2)).text == "It takes 1 mortal wounds, and is Battle-shocked"
+    assert table.act("combat_disembark_roll", 3, dice(2)).text == "It takes 1 mortal wound, and is Battle-shocked"
 
 
 def test_28_a_combat_disembark_engages_only_its_transports_foes(game):

@@ -45,7 +45,7 @@ def test_no_sentence_holds_an_id():
 
 @pytest.mark.parametrize(
     ("moved", "words"),
-    [(5.9, ""), (6.2, 'Within your 0.25" leeway'), (6.81, 'Too close to call: the camera may be 0.6" out'), (7, "")],
+    [(5.9, ""), (6.2, 'Within your 0.25" margin'), (6.81, 'Too close to call: the camera may be 0.6" out'), (7, "")],
 )
 def test_only_what_is_within_the_leeway_is_said_to_be(moved, words):
     ruling = at_most(inches(6), Distance(inches(moved), inches(0.6)), "GEN-2", "Moved {}").eased(inches(0.25))

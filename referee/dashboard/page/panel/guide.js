@@ -33,7 +33,7 @@ function mission({ markers, game, mission }) {
   /** @param {string} kind */
   const count = (kind) => markers.filter((marker) => marker.kind === kind).length;
   const text = `${counted(count("objective"), "objective")}, and ${count("deployment_zone") ? "two" : "no"} deployment zones.`;
-  const actions = ["place_objective", "set_zones"].map(
+  const actions = ["set_up_mission", "place_objective", "set_zones"].map(
     (id) => id in game.actions && button(game.actions[id], () => act(id)),
   );
   return item(markers.length > 0, "Mission", text, actions, mission && button("How it scores", showMission));

@@ -33,6 +33,10 @@ def hazard(squad: Squad, faces: Sequence[int]) -> int:
     return sum(face <= _ESCAPE_FAILS_ON for face in faces) * (3 if all(map(is_big, squad.profiles)) else 1)
 
 
+def mortal(wounds: int) -> str:
+    return "1 mortal wound" if wounds == 1 else f"{wounds} mortal wounds"
+
+
 def lost_to(wounds: int, squad: Squad) -> int:
     return int(wounds // max(squad.unit.number("Wounds", 1), 1))
 
@@ -102,7 +106,7 @@ class Movement:
             return 0
         then = "" if squad.is_(SHOCKED) else ", and then a Battle-shock test"
         wounds = hazard(squad, scene.d6(f"Desperate Escape{then}", len(squad.standing)))
-        scene.say(rule, f"Desperate Escape: {wounds} mortal wounds")
+        scene.say(rule, f"Desperate Escape: {mortal(wounds)}")
         if then and (lost_to(wounds, squad) < squad.size):
             scene.offer(squad, SHOCK_TEST, rule, "It takes a Battle-shock test after its Desperate Escape")
         return min(lost_to(wounds, squad), len(squad.standing))

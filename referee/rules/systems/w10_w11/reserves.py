@@ -19,7 +19,7 @@ from referee.rules.movement.melee import Melee
 from referee.rules.movement.transports import Carriage, Onward, has_room, its_hulls
 from referee.rules.system import Action
 from referee.rules.systems.w10_w11.edition import HEIGHT, SHOCKED, Edition
-from referee.rules.systems.w10_w11.movement import ADVANCED, FOUGHT_OUT, RODE, hazard, lost_to
+from referee.rules.systems.w10_w11.movement import ADVANCED, FOUGHT_OUT, RODE, hazard, lost_to, mortal
 from tabletop.shapes import Footprint, inches
 
 LAST_ARRIVALS = 3  # the round
@@ -155,7 +155,7 @@ class Reserves:
     def _in_the_wreck(self, passengers: Squad, count: int, scene: Scene) -> int:
         faces = scene.d6("Getting out of the wreck", count)
         wounds = faces.count(1) if self.edition.is_tenth else hazard(passengers, faces)
-        text = f"{passengers.unit.name} take {wounds} mortal wounds"
+        text = f"{passengers.unit.name} take {mortal(wounds)}"
         if self.edition.is_tenth and (if_pressed := sum(face <= _PRESSED_FAILS_ON for face in faces)) > wounds:
             text += f" ({if_pressed} if they cannot get out within {tape(_BY_THE_HULL)})"
         scene.mark(passengers, SHOCKED)
@@ -198,7 +198,7 @@ class Reserves:
     def _roll_for_fighting_out(self, scene: Scene) -> None:
         wounds = hazard(scene.squad, scene.d6("Combat disembark: one die for each model", len(scene.squad.standing)))
         scene.mark(scene.squad, SHOCKED)
-        scene.say(self.edition.rule(28), f"It takes {wounds} mortal wounds, and is Battle-shocked")
+        scene.say(self.edition.rule(28), f"It takes {mortal(wounds)}, and is Battle-shocked")
 
     @property
     def actions(self) -> list[Action]:

@@ -13,6 +13,7 @@ from referee.rules.core.objectives import Claim
 from referee.rules.core.ruling import holds
 from referee.rules.core.scene import Scene
 from referee.rules.core.scoring import Award
+from referee.rules.core.securing import secure
 from referee.rules.core.units import Squad, opponent
 from referee.rules.core.zones import infiltrated
 from referee.rules.movement import manoeuvres
@@ -21,14 +22,17 @@ from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.systems.w10_w11.charging import Charges
 from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCK_TEST, SHOCKED, Edition, is_aircraft
 from referee.rules.systems.w10_w11.fighting import Fighting
+from referee.rules.systems.w10_w11.missions import SET_UP_MISSION, set_up
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.names import ROW_NAMES
+from referee.rules.systems.w10_w11.primaries import primary
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
 from referee.rules.systems.w10_w11.sight import Sight
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
 
 _MARKER_MM = 40
+_SECURES = ("Objective Secured", "Secures Objectives")
 
 
 def _draw_wall(scene: Scene) -> None:
@@ -55,7 +59,12 @@ class _Game:
             height=HEIGHT,
             terrain_reach=0,
             unopposed_rule=rule(6),
+            secured_with=_SECURES,
+            secured_in="command",
         )
+
+    def _is_on_an_objective(self, board: Board) -> bool:
+        return any(self._claim(board).is_in_range(board.squad, marker) for marker in board.marked("objective"))
 
     def _deploy(self, scene: Scene) -> None:
         DEPLOYING.finish(scene)
@@ -105,6 +114,7 @@ class _Game:
 
     def system(self) -> System:
         edition, reserves = self.edition, Reserves(self.edition)
+        tournament = [] if edition.is_tenth else [Action(SET_UP_MISSION, "Set up a tournament mission", set_up, None)]
         return System(
             f"Warhammer 40,000, {edition.number}th edition",
             phases=("command", MOVEMENT, "shooting", "charge", "fight"),
@@ -122,24 +132,21 @@ class _Game:
             claim=self._claim,
             rule_names={edition.rule(row): name for row, name in ROW_NAMES.items()},
             special_rules=(
-                *("Aircraft", "Beast", "Bulky", "Character", "Deep Strike"),
-                *("Drop Pod", "Fly", "Hover", "Infantry", "Infiltrators", "Leader", "Mobile"),
-                *(
-                    "Monster",
-                    "Scouts",
-                    "Super-heavy Walker",
-                    "Support",
-                    "Swarm",
-                    "Titanic",
-                    "Towering",
-                    "Vehicle",
-                    "Walker",
-                ),
+                *("Aircraft", "Beast", "Bulky", "Character", "Deep Strike", "Drop Pod", "Fly", "Hover", "Infantry"),
+                *("Infiltrators", "Leader", "Mobile", "Monster", "Scouts", "Super-heavy Walker", "Support", "Swarm"),
+                *("Titanic", "Towering", "Vehicle", "Walker", *_SECURES),
             ),
             arrivals=reserves.arrivals,
             actions=[
                 Action(SHOCK_TEST, "Battle-shock test", self._shock_test),
                 Action("draw_wall", "Draw a ruin's wall", _draw_wall, None),
+                Action(
+                    "secure",
+                    "Secure its objective",
+                    lambda s: secure(self._claim(s.board), s),
+                    self._is_on_an_objective,
+                ),
+                *tournament,
                 *reserves.actions,
                 *Sight(edition).actions,
             ],
@@ -152,6 +159,7 @@ class _Game:
             characters=("Leader", "Support"),
             casualties_keep_coherency=True,
             usual_award=Award("command", points=5, most=15, from_round=2),
+            primary=(lambda _board, _side: None) if edition.is_tenth else primary,
             objective_mm=_MARKER_MM,
             terrain_objectives=not edition.is_tenth,
             setup=(replace(DEPLOYING, finish=self._deploy),),
