@@ -243,6 +243,12 @@ def test_48_so_do_their_passengers(game):
     assert asked_on_starting(table).startswith("Blue has 600 points in reserve")
 
 
+def test_48_a_unit_that_may_be_in_a_transport_on_the_table_does_not(game):
+    table = game("w11", (10, 10, TANK), type="vehicle", special=("Points (100)", "Transport (10)"), phase="deployment")
+    table.unit("Riders", 0, reserve=(INCH,), rules=("Points (500)",))
+    assert asked_on_starting(table) is None
+
+
 def test_30_in_tenth_half_the_units_may_wait(game):
     table = game("w10", (10, 10), round=1, phase="deployment")
     for name in ("Late", "Later"):

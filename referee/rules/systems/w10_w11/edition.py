@@ -16,6 +16,7 @@ from tabletop.shapes import Base, Footprint, inches
 
 HEIGHT = inches(5)  # of engagement, coherency and objectives
 SHOCKED, HOVERING = "battle_shocked", "hovering"  # statuses
+LEADERS = ("Leader", "Support")
 SHOCK_TEST = "shock_test"  # an action
 DENSE, LIGHT = (*BUILDINGS, "ruin", "wood"), (*OBSTACLES, "wreck")  # 11th edition's classes of terrain
 _COHERENCY, _SPAN = inches(2), inches(9)

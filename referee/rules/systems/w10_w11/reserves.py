@@ -16,9 +16,9 @@ from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import ARRIVED, DISEMBARKED, FELL_BACK, MOVED, When
 from referee.rules.movement.legs import end_limits
 from referee.rules.movement.melee import Melee
-from referee.rules.movement.transports import Carriage, Onward, has_room, its_hulls
+from referee.rules.movement.transports import Carriage, Onward, has_room, is_transport, its_hulls, may_be_a_passenger
 from referee.rules.system import Action
-from referee.rules.systems.w10_w11.edition import HEIGHT, SHOCKED, Edition
+from referee.rules.systems.w10_w11.edition import HEIGHT, LEADERS, SHOCKED, Edition
 from referee.rules.systems.w10_w11.movement import ADVANCED, FOUGHT_OUT, RODE, hazard, lost_to, mortal
 from tabletop.shapes import Footprint, inches
 
@@ -243,7 +243,8 @@ class Reserves:
     def within_the_cap(self, scene: Scene) -> None:
         for side in SIDES:
             army = [squad for squad in scene.board.squads if squad.unit.side == side and squad.size]
-            scene.insist(self._caps(army, SIDE_NAMES[side], scene.board))
+            if any(squad.possible_places for squad in army):  # or else it has yet to be put down
+                scene.insist(self._caps(army, SIDE_NAMES[side], scene.board))
 
     def _caps(self, army: list[Squad], name: str, board: Board) -> list[Ruling]:
         """A cap on points is known only where every unit of the army has its points."""
@@ -258,16 +259,23 @@ class Reserves:
             held, most = _points(squads), share * _points_limit(army, board)
             return holds(held <= most, rule(row), f"{name} has {held:g} points in {where}, and may have {most:g}")
 
-        waiting = [squad for squad in army if squad.in_reserve]
+        waiting = [squad for squad in army if squad.in_reserve and not _may_be_aboard(squad, army, board)]
         if not self.edition.is_tenth:
             return within(self.edition.reserve_share, with_passengers(waiting), 48, "reserve")
         strategic = (s for s in waiting if not (s.all_have("Deep Strike") or s.unit.is_a("Drop Pod") or s.aloft))
         rulings = within(self.edition.reserve_share, with_passengers(strategic), 7, "Strategic Reserves")
         if board.house.current.tournament_reserves:
             held = with_passengers(waiting)
-            too_many = f"{name} has {len(held)} of its {len(army)} units in reserve, and may have half"
-            rulings += within(0.5, held, 30, "reserve") + holds(2 * len(held) <= len(army), rule(30), too_many)
+            count = sum(not squad.unit.has(*LEADERS) for squad in held)  # one that waits may yet join a unit
+            too_many = f"{name} has {count} of its {len(army)} units in reserve, and may have half"
+            rulings += within(0.5, held, 30, "reserve") + holds(2 * count <= len(army), rule(30), too_many)
         return rulings
+
+
+def _may_be_aboard(squad: Squad, army: list[Squad], board: Board) -> bool:
+    """Players need not say who starts in a transport, so such a unit is not known to be in reserve."""
+    empty = (each for each in army if is_transport(each) and each.possible_places and not board.aboard(each))
+    return not squad.all_have("Deep Strike") and any(may_be_a_passenger(squad, carrier) for carrier in empty)
 
 
 def _points(squads: Iterable[Squad]) -> float:

@@ -20,7 +20,7 @@ from referee.rules.movement import manoeuvres
 from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.system import DEPLOYING, Action, Shelter, System
 from referee.rules.systems.w10_w11.charging import Charges
-from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, SHOCK_TEST, SHOCKED, Edition, is_aircraft
+from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, LEADERS, SHOCK_TEST, SHOCKED, Edition, is_aircraft
 from referee.rules.systems.w10_w11.fighting import Fighting
 from referee.rules.systems.w10_w11.missions import SET_UP_MISSION, set_up
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
@@ -156,7 +156,7 @@ class _Game:
             aloft=is_aircraft,
             shaken=(SHOCKED,),
             reserve_rule="Deep Strike",
-            characters=("Leader", "Support"),
+            characters=LEADERS,
             casualties_keep_coherency=True,
             usual_award=Award("command", points=5, most=15, from_round=2),
             primary=(lambda _board, _side: None) if edition.is_tenth else primary,
