@@ -23,6 +23,7 @@ class Mission(TypedDict):
     usual: Award
     most_awards: int
     moments: Names
+    is_scored: bool  # by those rows, or by a tournament mission
 
 
 class Scored(TypedDict):

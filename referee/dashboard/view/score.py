@@ -19,6 +19,7 @@ def mission_view(state: State) -> shown.Mission | None:
     return {
         "awards": [cast(shown.Award, asdict(award)) for award in state.mission],
         "usual": cast(shown.Award, asdict(usual)),
+        "is_scored": bool(state.mission or state.system.primary(state.board(None), 0)),
         "most_awards": MOST_AWARDS,
         "moments": {
             each: phase_name(each) if each in state.system.phases else f"the {each}" for each in scoring.moments(state)

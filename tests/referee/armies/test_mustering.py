@@ -102,5 +102,4 @@ def test_leaders_that_start_in_reserve_join_the_units_that_their_list_names():
     army = [warden, warden, listed("Iron Pickets", 5), listed("Iron Pickets", 5), listed("Seer", 1, "Leader")]
     table.do(Muster(side=0, units=army))
     table.do(NextPhase())
-    table.answer(True)  # more than half of the army is in Reserve
     assert [table.state.sheet(unit).joined for unit in (1, 2, 5)] == [3, 4, None]

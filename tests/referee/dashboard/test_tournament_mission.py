@@ -18,4 +18,5 @@ def test_a_tournament_mission_is_set_up_in_five_taps(served, browse):
     tap(page, 300, 100)
     says(page, "#rulings", "Blue plays Immovable Object. Red plays Unstoppable Force")
     expect(page.get_by_text("objectives, and two deployment zones")).to_be_visible()
+    says(page, "#mission", "the referee scores them")
     is_whole(page, "tournament-mission")

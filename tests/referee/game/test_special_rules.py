@@ -100,7 +100,7 @@ def test_li_ds_11_and_12_passengers_get_out_before_any_overwatch(game):
     embark(table)
     table.do(JumpTo(round=1, phase="movement"))
     strike(table, (20, 20), dice(1, arrow=0, hit=True), unit=RHINO)
-    assert "LI-DS-11" in guidance.awaited(table.state)
+    assert "must get out of Rhino" in guidance.awaited(table.state)
     assert breach(table.act("overwatch", RED, False)) == {"LI-DS-12"}
     strike(table, (22, 20), way="disembark")
     assert cited(table.last) == {"LI-DS-11"}

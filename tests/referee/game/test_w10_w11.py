@@ -212,6 +212,22 @@ def test_39_a_surge_goes_towards_the_enemy(game, to, is_legal):
     assert any(act.uses and not table.state.call_on(act).is_fault for act in table.state.acts_of(BLUE)) == is_legal
 
 
+@pytest.mark.parametrize(
+    ("y", "ability", "is_shocked", "may"),
+    [
+        (28.5, "Move 6 after shooting", False, False),
+        (20, "Move 6 after shooting", True, True),
+        (20, "Surge 6 after shooting", True, False),
+    ],
+)
+def test_38_and_39_no_such_move_while_engaged_and_no_surge_while_battle_shocked(game, y, ability, is_shocked, may):
+    table = game("w10", (30, y), special=(ability,))
+    if is_shocked:
+        table.act("set_status", BLUE, "battle_shocked")
+    (way,) = (each for each in table.state.ways(BLUE) if each.uses)
+    assert (not way.needs(table.state.board(BLUE))) == may
+
+
 @pytest.mark.parametrize(("rules", "may"), [("w10", True), ("w11", False)])
 def test_41_in_eleventh_a_recalled_unit_still_waits_for_round_2(game, rules, may):
     table = game(rules, (10, 10), special=("Deep Strike",), round=1)

@@ -56,7 +56,7 @@ export function Mission() {
     }),
   );
   return html`<details id="mission">
-    <summary>Points for objectives: ${mission.awards.length ? "the referee scores them" : "you add them"}</summary>
+    <summary>Points for objectives: ${mission.is_scored ? "the referee scores them" : "you add them"}</summary>
     <form onSubmit=${submitting(async () => (await command("set_mission", { awards })) && edit(null))}>
       <ul class="wide">${rows}</ul>
       <div class="buttons wide">

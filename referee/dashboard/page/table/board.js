@@ -32,6 +32,7 @@ function marker(marker, { markers, round, game }) {
   ];
   return [
     arc > 0 && line([arm(angle - arc / 2), at, arm(angle + arc / 2)], "dashed guide"),
+    corners.length > 0 && line([...corners, corners[0]], "dashed guide"),
     dot(at, radius, "marker"),
     label(at, kind.replaceAll("_", " ") + number, "name", "guide", radius),
   ];
