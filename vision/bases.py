@@ -12,6 +12,7 @@ import shapely
 from calibration.camera import Camera
 from calibration.table import Calibration
 from tabletop.shapes import BASE_RANGE_MM, Array, Base, Footprint, Point
+from tabletop.tracks import Paint
 from vision import network
 from vision.floors import Floors
 from vision.guesses import POSSIBLE, Guess, guesses_in
@@ -29,7 +30,8 @@ LIKELY = 0.35  # confidence
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20
-_UNKNOWN_FLOOR_MM = 80  # the usual height of a storey
+_STOREY_MM = 80  # the usual height of one, for a piece whose own is not known
+_UPSTAIRS = 0.5  # chance that a storey shows; one base in 25 on the ground of a virtual piece is given more
 _RULED_OUT = 4  # log odds; the stated error covers every base and floor that is less unlikely than this
 _NOT_FIELDED = 5  # log odds against a base that neither army has; a list's guess may yet be wrong
 _OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
@@ -52,6 +54,7 @@ class Found:
     measured: Base  # as it shows, whatever sizes are known
     rim_doubt_mm: float
     flatness: float  # the chance that it has no figure on it
+    paint: Paint
     floors: tuple[Footprint, ...] = ()
     otherwise: tuple[Footprint, ...] = ()  # as it would be on each other base that nearly fits
     flat: bool = False
@@ -98,13 +101,14 @@ def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Cand
     camera, answers = known.calibration.camera, [reading.answers for reading in readings]
     shown = _shown(guess, answers[-1])
     floors = floors_under(shown, guess.width, known.pieces, camera)
-    options = options_for(guess, answers, known.bases, floors or [0], camera)
+    on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
+    floors = floors or [_STOREY_MM if known.floors.chance_of_a_storey(shown) > _UPSTAIRS else 0]
+    options = options_for(guess, answers, known.bases, floors, camera)
     of_known_size = any(each.misfit < _OWN_SIZE for each in options)
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
     measured = known.any_size and possible and not of_known_size and guess.confidence > _CLEAR
     if measured:
-        options = options_for(guess, answers, [guess.as_base()], floors or [0], camera)
-    on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
+        options = options_for(guess, answers, [guess.as_base()], floors, camera)
     return _Candidate(guess, answers, options, on_unknown_height, measured, shown)
 
 
@@ -127,21 +131,20 @@ def _own_costs(candidate: _Candidate, known: Known) -> dict[Option, float]:
     return {option: option.cost + by_floor[option.z] + unlisted[option.base] for option in candidate.options}
 
 
-def _weighed(candidates: Sequence[_Candidate], picture: Array, known: Known) -> list[dict[Option, float]]:
+def _weighed(candidates: Sequence[_Candidate], paints: Sequence[Paint], known: Known) -> list[dict[Option, float]]:
     """The cost of each one's options, once its neighbours have had their say."""
     for each in candidates:
         if each.guess.confidence > _CLEAR and len(each.floor_costs) > 1:
             known.floors.witness(each.at, each.floor_costs)
     own = [_own_costs(each, known) for each in candidates]
     by_base = [{o.base: min(cost for p, cost in costs.items() if p.base == o.base) for o in costs} for costs in own]
-    paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
     said = by_squadmates(
         [each.at for each in candidates], paints, by_base, [each.guess.confidence for each in candidates]
     )
     return [{o: cost + more[o.base] for o, cost in costs.items()} for costs, more in zip(own, said, strict=True)]
 
 
-def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Calibration) -> Found:
+def _found(candidate: _Candidate, paint: Paint, costs: Mapping[Option, float], calibration: Calibration) -> Found:
     floors = list(candidate.floor_costs)
     best, *others = sorted(costs, key=costs.__getitem__)
     fit = _refitted(candidate, best, calibration.camera)
@@ -155,7 +158,9 @@ def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Ca
     places = {each: _lifted(each.fit.footprint, error, each.base, each.z, calibration) for each in others}
     rivals = [place for each, place in places.items() if costs[each] < costs[best] + _RULED_OUT]
     if candidate.on_unknown_height:
-        rivals.append(_lifted(fit.footprint, error, best.base, _UNKNOWN_FLOOR_MM, calibration))
+        storey = round(best.z / _STOREY_MM)
+        next_floors = (max(storey + step, 0) * _STOREY_MM for step in (-1, 1))
+        rivals += [_lifted(fit.footprint, error, best.base, z, calibration) for z in next_floors]
     or_another = max((shapely.hausdorff_distance(chosen.outline, each.outline) for each in rivals), default=0)
     z_error = max((abs(each.z - best.z) for each in rivals), default=0)
     confidence = candidate.guess.confidence * min(1, 1.5 - best.misfit / MOST_MISFIT)
@@ -166,6 +171,7 @@ def _found(candidate: _Candidate, costs: Mapping[Option, float], calibration: Ca
         candidate.guess.as_base(),
         fit.doubt_mm,
         candidate.guess.flat,
+        paint,
         tuple(_lifted(fit.footprint, error, best.base, z, calibration) for z in floors) if floors[1:] else (),
         tuple(_widened(place, chosen, z_error) for each, place in places.items() if each.base != best.base),
         flat and best.base.round,
@@ -224,8 +230,9 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
         guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > LARGE_MM * 0.6]
     candidates = [_candidate(guess, sources, known) for guess, sources in guesses if guess.confidence > POSSIBLE]
     candidates = [each for each in candidates if each.options]
-    weighed = zip(candidates, _weighed(candidates, picture, known), strict=True)
-    found = [_found(each, costs, known.calibration) for each, costs in weighed]
+    paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
+    weighed = zip(candidates, paints, _weighed(candidates, paints, known), strict=True)
+    found = [_found(each, paint, costs, known.calibration) for each, paint, costs in weighed]
     return [each for each in found if each.confidence > POSSIBLE]
 
 

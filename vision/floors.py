@@ -100,7 +100,10 @@ class Floors:
         middle = shapely.Point(shown.mean(axis=0))
         if not any(piece.kind == RUIN and not piece.floors and piece.silhouette.contains(middle) for piece in pieces):
             return False
-        return bool(expit(cells_under(shown, self.ruins[STOREY])).mean() > _MAY_BE_A_STOREY)
+        return self.chance_of_a_storey(shown) > _MAY_BE_A_STOREY
+
+    def chance_of_a_storey(self, shown: Array) -> float:
+        return float(expit(cells_under(shown, self.ruins[STOREY])).mean())
 
     def costs(self, at: Point, shown: Array, floors: Sequence[float], pieces: Sequence[Piece]) -> dict[float, float]:
         """Of each floor, for a base seen there, by all but its own size. `shown` are points on what shows of it."""

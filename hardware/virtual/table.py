@@ -27,7 +27,8 @@ from tabletop.shapes import Array, Footprint, Point
 _LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
 _BLUR_PX, _NOISE = 0.7, 2
 _FRAME_S = 0.1
-_SHADOW_PX, _NEIGHBOURS_MM = 40, 200
+_SHADOW_PX = 40
+_LEANS_MM, _LEANS_BY_SIZE = 80, 3  # how far a figure shows from its centre; the larger its base, the taller it is
 _HIDES_DICE_MM = 20  # a thing that is taller than this is drawn over them
 _WOOD, _FLOOR = (0.24, 0.38, 0.55), (0.25, 0.24, 0.24)
 _SKIN = Paint((0.55, 0.66, 0.86), (0.5, 0.6, 0.82), 14)
@@ -49,6 +50,10 @@ def on_a_table(mat: Mat) -> Mat:
     picture = cv2.copyMakeBorder(mat.picture, edge, edge, edge, edge, cv2.BORDER_CONSTANT, value=_WOOD)
     picture = cv2.copyMakeBorder(picture, around, around, around, around, cv2.BORDER_CONSTANT, value=_FLOOR)
     return Mat(picture, mat.px_per_mm, (0.5 - edge - around) / mat.px_per_mm)
+
+
+def _may_lean_over(footprint: Footprint, ground: shapely.Polygon) -> bool:
+    return bool(ground.distance(shapely.Point(footprint.centre)) < _LEANS_MM + _LEANS_BY_SIZE * footprint.base.reach)
 
 
 class VirtualTable:
@@ -116,9 +121,8 @@ class VirtualTable:
         if not (outer and inner):
             return
         view = self._view.through(outer)
-        middle = corners[:, :2].mean(axis=0)
-        reach = np.linalg.norm(corners[:, :2] - middle, axis=1).max() + _NEIGHBOURS_MM
-        figures = (f for f in self.figures if f.on_table and math.dist(f.footprint.centre, middle) < reach)
+        ground = shapely.box(*view.ground.min(axis=(1, 2)), *view.ground.max(axis=(1, 2)))
+        figures = (figure for figure in self.figures if figure.on_table and _may_lean_over(figure.footprint, ground))
         things = self._things + [_standing(figure) for figure in figures]
         near = [t for t in things if view.window_on(_corners(t), _SHADOW_PX)]
         drawn = photographed(self._with_dice(view, near), _BLUR_PX)

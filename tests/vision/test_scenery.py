@@ -12,6 +12,7 @@ from hardware.virtual.solids import Paint, drum, placed, standing
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import compare, outline_error
 from tests.support.yard import BLUE, HILL_AT, HOUSE_AT, HULL, MOSS, RED, STONE, Yard
+from vision import scanner as scanning
 from vision.terrain import OBJECTIVE_MAT
 from vision.tracker import Tracker
 
@@ -121,3 +122,40 @@ def test_a_tall_piece_at_the_edge_is_no_arm_and_an_arm_by_one_piece_does_not_hid
     yard.table.hold_hand((HOUSE_AT[0] + 90, HOUSE_AT[1]), -90)
     pieces = scanned(yard, ONLY_THE_EMPTY_MAT)[0].pieces
     assert sorted(piece.outline.centroid.x for piece in pieces) == pytest.approx([500, HILL_AT[0]], abs=20)
+
+
+def test_a_model_upstairs_in_an_unnamed_ruin_is_placed_a_storey_up():
+    yard, at = Yard(), (700, 130)
+    ruin = scenery.storeyed_ruin(np.random.default_rng(2), (240, 150), 75, STONE, MOSS)
+    yard.table.add_scenery(ruin, at, 0)
+    top = max(ruin.storeys, key=lambda storey: storey.height)
+    place = tuple(top.outline.mean(axis=0) + at)
+    yard.table.put(yard.add(*place), place, top.height)
+    (seen,), (true,) = scanned(yard, ONLY_THE_EMPTY_MAT)[1], yard.truth
+    assert seen.z > 50
+    assert abs(seen.z - true.z) <= seen.z_error
+    assert outline_error(true, seen) < seen.error
+
+
+def read_as(monkeypatch, places, **figures):
+    find_bases = scanning.find_bases
+
+    def found(*given):
+        return [
+            replace(each, **figures) if any(math.dist(each.footprint.centre, at) < 5 for at in places) else each
+            for each in find_bases(*given)
+        ]
+
+    monkeypatch.setattr(scanning, "find_bases", found)
+
+
+@pytest.mark.parametrize("figures", [{"confidence": 0.2}, {"flatness": 0.85}], ids=["faint", "rather flat"])
+def test_a_doubtful_base_is_a_model_only_beside_one_that_is_like_it(monkeypatch, figures):
+    yard, squadmate, stranger, alone = Yard(), (440, 200), (400, 245), (650, 120)
+    first = yard.table.figures[yard.add(400, 200)]
+    for place in [squadmate, alone]:
+        yard.table.add_figure(first.solids, first.footprint.at(place))
+    yard.add(*stranger, livery=replace(RED, basing=RED.armour))
+    read_as(monkeypatch, [squadmate, stranger, alone], **figures)
+    _, missed, phantoms = compare(yard.truth, scanned(yard, ONLY_THE_EMPTY_MAT)[1])
+    assert ([each.centre for each in missed], phantoms) == ([alone, stranger], [])
