@@ -149,7 +149,7 @@ def read_as(monkeypatch, places, **figures):
     monkeypatch.setattr(scanning, "find_bases", found)
 
 
-@pytest.mark.parametrize("figures", [{"confidence": 0.2}, {"flatness": 0.85}], ids=["faint", "rather flat"])
+@pytest.mark.parametrize("figures", [{"confidence": 0.3}, {"flatness": 0.85}], ids=["faint", "rather flat"])
 def test_a_doubtful_base_is_a_model_only_beside_one_that_is_like_it(monkeypatch, figures):
     yard, squadmate, stranger, alone = Yard(), (440, 200), (400, 245), (650, 120)
     first = yard.table.figures[yard.add(400, 200)]
