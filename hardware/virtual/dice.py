@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import colorsys
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -34,6 +35,7 @@ class Face:
     showing: Showing | None  # None for a numeral, which is not read
     ink: Array
     points: bool = False  # it has an arrow, large or small
+    colour: Vector | None = None  # of its ink, if that is not the die's own
 
 
 @dataclass(frozen=True)
@@ -160,6 +162,13 @@ def any_plastic(rng: Generator) -> Plastic:
     )
 
 
+def _in_two_inks(rng: Generator, faces: Sequence[Face], plastic: Plastic) -> tuple[Face, ...]:
+    """A logo, or the one and the four, are often in red or another colour."""
+    red, body = np.array([0.12, 0.1, 0.8]), np.asarray(plastic.colour)
+    colour = red if _contrast(red, body) > _LEAST_CONTRAST else _any_ink(rng, body)
+    return tuple(replace(face, colour=colour) if face.showing in (1, 4, "symbol") else face for face in faces)
+
+
 def any_make(rng: Generator, side_mm: float) -> Make:
     kind = rng.random()
     if kind < 0.2:
@@ -172,4 +181,5 @@ def any_make(rng: Generator, side_mm: float) -> Make:
         faces[0] = Face(1, dice_faces.pips(1, rng.uniform(0.22, 0.36)))
     elif kind < 0.72:
         faces[rng.integers(2)] = Face("symbol", dice_faces.logo(rng))
-    return Make(side_mm, any_plastic(rng), tuple(faces))
+    plastic = any_plastic(rng)
+    return Make(side_mm, plastic, _in_two_inks(rng, faces, plastic) if rng.random() < 0.15 else tuple(faces))

@@ -15,6 +15,7 @@ from hardware.virtual.render import Lamp
 from tabletop.shapes import Array
 
 _COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it gets four rays to each
+_BOUNCE = 0.6  # how much of the table's hue a die's sides take on
 _GAMMA = 0.6  # as in render.py
 
 
@@ -29,7 +30,8 @@ def draw_dice(picture: Array, view: View, dice: Sequence[VirtualDie], lamps: Seq
         size = ground.shape[1::-1]
         if max(size) < _COARSE_PX:
             ground = cv2.resize(ground, None, fx=2, fy=2)
-        drawn = cv2.resize(_drawn(dice[index], view.eye, ground, lamps, sheen), size, interpolation=cv2.INTER_AREA)
+        drawn = _drawn(dice[index], view.eye, ground, picture[window].mean(axis=(0, 1)), lamps, sheen)
+        drawn = cv2.resize(drawn, size, interpolation=cv2.INTER_AREA)
         picture[window] = picture[window] * (1 - drawn[..., 3:]) + drawn[..., :3]
         shown[window][drawn[..., 3] >= 0.5] = index
     return shown
@@ -56,10 +58,14 @@ def _meet(start: Array, rays: Array, corner: float) -> tuple[Array, Array]:
     return np.maximum(np.fmax.reduce(near), middle - half), np.minimum(np.fmin.reduce(far), middle + half)
 
 
+def _face_at(points: Array) -> Array:
+    axis = np.abs(points).argmax(axis=0)
+    return np.asarray(axis * 2 + (points[axis, np.arange(len(axis))] < 0))
+
+
 def _print_at(make: Make, points: Array) -> tuple[Array, Array]:
     """The ink at points on the die, and how the hollow that holds it tips the surface there."""
-    axis = np.abs(points).argmax(axis=0)
-    face = axis * 2 + (points[axis, np.arange(len(axis))] < 0)
+    face = _face_at(points)
     frames = FRAMES[face, :2]
     u, v = (np.einsum("nij,jn->in", frames, points).clip(-0.97, 0.97) + 1) * (FACE_PX / 2) - 0.5
     ink = np.vstack([each.ink for each in make.faces])
@@ -69,8 +75,8 @@ def _print_at(make: Make, points: Array) -> tuple[Array, Array]:
     return found[:, 0], np.einsum("nij,ni->jn", frames, found[:, 1:]) * found[:, 0]
 
 
-def _drawn(die: VirtualDie, eye: Array, ground: Array, lamps: Sequence[Lamp], sheen: float) -> Array:
-    """Colour and cover, for the rays that meet the table at `ground`."""
+def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequence[Lamp], sheen: float) -> Array:
+    """Colour and cover, for the rays that meet the table at `ground`. `floor` is the table's colour there."""
     plastic, turn = die.make.plastic, die.turn.astype(np.float32)
     ends = np.vstack([ground.reshape(-1, 2).T, np.zeros(ground[..., 0].size, np.float32)])
     rays = turn.T @ (ends - eye[:, None].astype(np.float32))
@@ -96,7 +102,9 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, lamps: Sequence[Lamp], sh
         colour += (plastic.ink - colour) * _print_at(die.make, start + leave[hit] * rays)[0][:, None] * plastic.clear
     if plastic.wear:
         ink *= 1 - plastic.wear * _pattern_at(die, points, "clouds", 3)[:, 0]
-    colour += (plastic.ink - colour) * ink[:, None]
+    inks = np.array([plastic.ink if face.colour is None else face.colour for face in die.make.faces])
+    colour += (inks[_face_at(points)] - colour) * ink[:, None]
+    colour *= 1 + (floor - floor.mean()) * _BOUNCE * (1 - normal[2, :, None].clip(0, 1))
 
     light, shine, mirrored = _lighting(normal, eye - die.centre, lamps, plastic.polish)
     light += (0.85 - light) * plastic.glow * (1 - ink) + (mirrored - light) * plastic.metal * ink

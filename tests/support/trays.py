@@ -28,7 +28,7 @@ def _marbled_or_not(rng, marbled):
 def tray_photo(seed):
     """Two of its three sets are marbled. Also the dice, and the view."""
     rng = np.random.default_rng([97, seed])  # apart from the seeds that the networks were trained on
-    view = view_from(np.array([*rng.normal(SIDE_MM / 2, 60, 2), rng.uniform(300, 500)]), SIDE_PX, PX_PER_MM)
+    view = view_from(np.array([*rng.normal(SIDE_MM / 2, 80, 2), rng.uniform(300, 500)]), SIDE_PX, PX_PER_MM)
     makes = [_marbled_or_not(rng, marbled) for marbled in (True, True, False)] * (DICE // 3)
     dice = scattered(rng, makes, (SIDE_MM / 2,) * 2, 40, lambda at: min(at) > 22 and max(at) < SIDE_MM - 22)
     picture = felt(rng, SIDE_PX)

@@ -53,5 +53,5 @@ class Reader(nn.Module):
             "offset": wrong[networks.OFFSET].sum() * 0.3,
             "size": wrong[networks.SIZE] * 2,
             "arrow": wrong[networks.ARROW].sum(),
-            "lean": wrong[networks.LEAN].sum() * 2.5,
+            "lean": wrong[networks.LEAN].sum() * 5,
         }

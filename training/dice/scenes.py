@@ -23,7 +23,7 @@ from training.dice.backdrops import SIDE_PX, Backdrop, any_eye, any_lamps, tray,
 _PX_PER_MM = 2.2
 _SIDE_PX = 352
 SIDE_MM = _SIDE_PX / _PX_PER_MM
-_TRAY_SHARE = 0.45
+_TRAY_SHARE = 0.5
 _COCKED_SHARE = 0.22  # far more than in play, or the reader would learn to take every die for flat
 _FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
 
@@ -162,7 +162,16 @@ def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
 
 
 def _as_a_phone_shows_it(rng: Generator, picture: Array) -> Array:
-    """It brightens a dark tray until the dice burn out, and deepens colours and shadows."""
+    """It brightens a dark tray until the dice burn out, and deepens colours and shadows.
+
+    It may also even out the light from place to place, smear noise, or have focused on something else."""
+    if rng.random() < 0.4:
+        around = cv2.GaussianBlur(picture.mean(axis=2), (0, 0), len(picture) / rng.uniform(15, 50)) + 0.05
+        picture = picture * (around.mean() / around[..., None]) ** np.float32(rng.uniform(0.1, 0.5))
+    if rng.random() < 0.25:
+        picture = cv2.bilateralFilter(picture, 5, rng.uniform(0.05, 0.25), 2)
+    if rng.random() < 0.15:
+        picture = cv2.GaussianBlur(picture, (0, 0), len(picture) / rng.uniform(280, 600))
     picture = picture * np.clip((0.42 / picture.mean()) ** rng.uniform(0, 0.6), 0.7, 1.6)
     grey = picture.mean(axis=2, keepdims=True)
     picture = np.clip(grey + (picture - grey) * rng.uniform(0.9, 1.4), 0, 1)

@@ -15,7 +15,7 @@ from training.dice.models import Finder, Reader
 from training.loop import PICTURE_AXES, Lesson, seeded, teach
 
 _FINDER = Path(__file__).parents[2] / "vision" / "dice" / "finder.onnx"
-_BATCH = {"finder": 12, "reader": 96}
+_BATCH = {"finder": 12, "reader": 192}
 
 
 def train(

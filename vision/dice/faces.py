@@ -28,6 +28,7 @@ _ANOTHER_DIE = 0.7  # and where it is like one that is sure, since dice come in 
 _ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
 _ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
 _SAME_DIE = 0.7  # sides apart; two dice cannot lie so close, even seen at a slant
+_UNDERSTATED = 0.9  # the reader gives a flat virtual die this share of its true lean
 _LIES_FLAT = 0.08  # tilt; two looks seldom see so little in a die that is cocked
 _PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is wholly
 
@@ -46,7 +47,7 @@ class Plane:
 
     def tilt(self, centre: Array, lean: Array) -> float:
         """About the sine of the angle by which a die is cocked. Nought where nothing says which way is up."""
-        return float(np.linalg.norm(lean - self.flat_lean(centre))) if self.flat_lean else 0
+        return float(np.linalg.norm(lean - _UNDERSTATED * self.flat_lean(centre))) if self.flat_lean else 0
 
     def around(self, spot: Spot) -> tuple[Array, Array]:
         """Its centre in the frame, and the steps there that one pixel of its close-up stands for."""
@@ -72,6 +73,7 @@ class _Answer:
 
     spot: Spot
     chances: Array
+    if_a_die: Array  # the chance of each kind of die, in which a sure look counts for more than a doubtful one
     arrow: Array
     lean: Array
     colour: Array  # the plastic's, as shares that add up to 1
@@ -90,7 +92,9 @@ def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: A
         chances = softmax(given[:, networks.KINDS], axis=1).mean(axis=0)
         middle = spot.centre + offset * networks.OFFSET_PX * spot.side / FACE_PX
         side = spot.side * math.exp(given[:, networks.SIZE].mean())
-        answers.append(_Answer(Spot(middle, side, 1 - chances[NO_DIE]), chances, arrow, lean, colour / colour.sum()))
+        if_a_die = softmax(given[:, networks.KINDS][:, :NO_DIE].mean(axis=0))
+        centred = Spot(middle, side, 1 - chances[NO_DIE])
+        answers.append(_Answer(centred, chances, if_a_die, arrow, lean, colour / colour.sum()))
     return answers
 
 
@@ -115,8 +119,8 @@ def _dice_among(answers: Sequence[_Answer]) -> list[_Answer]:
 
 
 def _face(answer: _Answer) -> Showing | None:
-    likeliest = int(answer.chances[: len(FACES)].argmax())
-    return FACES[likeliest] if answer.chances[likeliest] > _SURE * answer.spot.confidence else None
+    likeliest = int(answer.if_a_die[: len(FACES)].argmax())
+    return FACES[likeliest] if answer.if_a_die[likeliest] > _SURE else None
 
 
 def _concluded(plane: Plane, answer: _Answer) -> Seen:

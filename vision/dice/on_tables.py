@@ -22,7 +22,7 @@ _SIDES_MM = (9, 23)  # as they appear, which is larger on a hill
 _FINDER_PX_PER_MM = 0.85  # puts those sizes in the finder's range
 _CONTEXT_MM = 20  # the finder sees this far around a die
 _UNCHANGED = 0.9  # correlation between two pictures of one place; light and noise leave it above this
-_COCKED = 0.18  # about 10 degrees; one flat virtual die in a hundred seems to be tilted more
+_COCKED = 0.15  # about 9 degrees; one flat virtual die in fifty seems to be tilted more
 
 
 def _spots(nets: DiceNetworks, picture: Array, wanted: Array) -> list[Spot]:
