@@ -30,6 +30,7 @@ def _devices(match: Match) -> shown.Beside:
             "text": eyes.problem or ("Hands over the table" if eyes.hands else "Table in view"),
         },
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else with_no_device},
+        "reads_dice": bool(eyes.reads_dice),
         "dice_note": eyes.dice_note,
         "film": {"paused": film.paused, "over": film.over} if film else None,
         "problem": match.game.problem or dead_thread_warning() or eyes.warning,
@@ -41,7 +42,7 @@ def _for_guests(beside: shown.Beside) -> shown.Beside:
     told, camera, dice = beside.copy(), beside["camera"], beside["dice"]
     told["camera"] = camera if camera["ok"] else {"ok": False, "text": "The camera cannot see the table"}
     told["dice"] = dice if dice["ok"] else {"ok": False, "text": "The electronic dice are not working"}
-    told["dice_note"] = beside["dice_note"] and "The camera cannot read every die."
+    told["dice_note"] = None
     told["problem"] = beside["problem"] and "Something needs attention on the referee's own screen."
     return told
 

@@ -89,6 +89,7 @@ class Beside(TypedDict, total=False):
 
     camera: Device
     dice: Device
+    reads_dice: bool
     dice_note: str | None  # why the camera cannot read every die, and what would help
     film: Film | None
     problem: str | None

@@ -18,7 +18,7 @@ export function askForArrow(take) {
 
 /** @param {{ question: Question, children?: ComponentChildren }} props The children are more buttons. */
 export function DiceWanted({ question, children }) {
-  const { demo, diceNote } = store.use("demo", "diceNote");
+  const { demo, readsDice } = store.use("demo", "readsDice");
   const [angle, setAngle] = useState("");
   const { d6, hit_stays } = question;
   const scatters = question.scatter > 0;
@@ -38,7 +38,7 @@ export function DiceWanted({ question, children }) {
     <input type="number" min="0" max="360" required value=${angle} onInput=${withValue(setAngle)} />
   </label>`;
   return html`
-    <small class="hint">${diceNote ? "Roll here, or type what you threw." : "Throw your dice on the table for the camera to read, roll here, or type them."}</small>
+    <small class="hint">${readsDice ? "Throw your dice on the table for the camera to read, roll here, or type them." : "Roll here, or type what you threw."}</small>
     ${buttons(
       demo && button("Shake the virtual dice", () => post("demo/shake"), PRIMARY),
       button(

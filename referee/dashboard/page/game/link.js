@@ -30,6 +30,7 @@ function beside(news) {
     film: unlessSame(film, news.film),
     demo: unlessSame(demo, news.demo),
     clock: unlessSame(clock, news.clock),
+    readsDice: news.reads_dice,
     diceNote: news.dice_note,
     problem: news.problem,
   };

@@ -22,6 +22,7 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {View} view Nothing that shows it is drawn until it has come.
  * @property {Beside["camera"]} camera
  * @property {Beside["dice"]} dice
+ * @property {Beside["reads_dice"]} readsDice
  * @property {Beside["dice_note"]} diceNote
  * @property {Beside["film"]} film
  * @property {Beside["problem"]} problem
@@ -64,6 +65,7 @@ const blank = {
   isHostBetweenGames: false,
   view: /** @type {never} */ (null),
   ...{ camera: undefined, dice: undefined, diceNote: null, film: null, problem: null, demo: undefined, clock: null },
+  readsDice: false,
   picture: "",
   step: Number(asked.get("step")) >= 1 && RECORDED_GAME ? Math.floor(Number(asked.get("step"))) : null,
   dispute: null,

@@ -79,6 +79,6 @@ export function Settings() {
       isHost(view) && h(JoinByPhone, {}),
       isHost(view) && !demo && closeGameButton(),
     )}
-    ${diceNote && isHost(view) && !view.only_measures && html`<details><summary>Why the camera cannot read every die</summary><small>${diceNote}</small></details>`}
+    ${diceNote && !view.only_measures && html`<details><summary>Why the camera cannot read every die</summary><small>${diceNote}</small></details>`}
   </section>`;
 }
