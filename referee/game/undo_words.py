@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from referee.game import commands
-from referee.game.commands import actions
+from referee.game.commands import actions, secondaries
 from referee.game.queries.turn_names import phase_name, turn_name
 from referee.game.state import State
 from referee.rules.core.board import OVER
@@ -46,6 +46,12 @@ def of(command: commands.Command, before: State, after: State) -> str:
             return f"taking back {_points(command.side, before.score[command.side] - after.score[command.side])}"
         case commands.AddScore():
             return _points(command.side, command.points)
+        case commands.AddCommandPoint():
+            return f"{SIDE_NAMES[command.side]}'s {'extra' if command.points > 0 else 'spent'} command point"
+        case commands.HoldSecondary():
+            return f"{'drawing' if command.held else 'discarding'} {secondaries.card_named(before, command.card).name}"
+        case commands.ScoreSecondary():
+            return f"scoring {secondaries.card_named(before, command.card).name}"
         case commands.StrikeScore():
             return f"taking back {_points(before.scored[command.score].side, before.scored[command.score].points)}"
         case commands.Muster():

@@ -11,7 +11,7 @@ from referee.rules.core.house import HouseRules
 from referee.rules.core.objectives import Claim
 from referee.rules.core.ruling import Ruling
 from referee.rules.core.scene import Scene
-from referee.rules.core.scoring import Award, Card
+from referee.rules.core.scoring import Award, Card, Deck
 from referee.rules.core.units import Side, Squad, Unit
 from referee.rules.core.zones import deployed_in_their_zones
 from referee.rules.movement.arrivals import Arrival
@@ -121,6 +121,8 @@ class System:
     markers: tuple[str, ...] = ()  # besides objectives
     usual_award: Award | None = None  # the first row offered for a mission. With none, the referee keeps no such table
     primary: Callable[[Board, Side], Card | None] = lambda _board, _side: None  # of a mission that it has set up
+    secondaries: Callable[[Board], Deck | None] = lambda _board: None
+    command_points: int = 0  # that each side gains in every turn
     objective_mm: float = 0
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
     setup: tuple[SetupStep, ...] = (DEPLOYING,)

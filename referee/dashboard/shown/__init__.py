@@ -19,7 +19,7 @@ from referee.dashboard.shown.dice import Counted, Die, Roll, Throw
 from referee.dashboard.shown.guidance import Arrival, Guidance, Question, Tape
 from referee.dashboard.shown.news import Beside, Demo, Device, Film, Position, Preparing, State, Unchanged, View, Viewer
 from referee.dashboard.shown.rulings import Button, Call, Reason
-from referee.dashboard.shown.score import Award, Mission, Score, Scored
+from referee.dashboard.shown.score import Award, Held, Mission, Score, Scored, Secondaries
 from referee.dashboard.shown.table import Astray, Line, Marker, Model, Piece, Place, Rings
 from referee.dashboard.shown.turn import Clock, Credit, Game, Step, TurnChoice, Undo
 from referee.dashboard.shown.units import Names, Unit
@@ -44,6 +44,7 @@ __all__ = [
     "Film",
     "Game",
     "Guidance",
+    "Held",
     "Interrupted",
     "Line",
     "Marker",
@@ -66,6 +67,7 @@ __all__ = [
     "Score",
     "Scored",
     "Seat",
+    "Secondaries",
     "State",
     "Step",
     "Tape",

@@ -33,8 +33,24 @@ class Scored(TypedDict):
     round: int
 
 
+class Held(TypedDict):
+    id: str
+    name: str
+    points: list[int]  # that it may be worth
+    offered: int  # or 0, unless its positions are met
+    why: str
+
+
+class Secondaries(TypedDict):
+    deck: Names
+    hands: list[list[Held]]
+    points: list[int]
+
+
 class Score(TypedDict):
     points: list[int]
+    command_points: list[int] | None
+    secondaries: Secondaries | None
     lost: list[int]
     objectives: list[Holder]
     latest: list[Scored]  # that the referee gave each side

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import cast
 
 from referee.dashboard import shown
-from referee.game.commands import scoring
+from referee.game.commands import command_points, scoring, secondaries
 from referee.game.queries.turn_names import phase_name
 from referee.game.state import State
 from referee.rules.core.objectives import as_seen
-from referee.rules.core.scoring import MOST_AWARDS
+from referee.rules.core.scoring import MOST_AWARDS, Secondary
+from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 
 
 def mission_view(state: State) -> shown.Mission | None:
@@ -27,11 +28,30 @@ def mission_view(state: State) -> shown.Mission | None:
     }
 
 
+def _held(state: State, side: Side, card: Secondary) -> shown.Held:
+    offer = secondaries.offer(state, side, card)
+    why = offer and (f"met as {SIDE_NAMES[offer.turn.side]}'s turn ended" if offer.is_over else "met as things stand")
+    offered = offer.points if offer else 0
+    return {"id": card.id, "name": card.name, "points": [*card.points], "offered": offered, "why": why or ""}
+
+
+def _secondaries(state: State) -> shown.Secondaries | None:
+    if not (deck := secondaries.deck_of(state)):
+        return None
+    return {
+        "deck": {card.id: card.name for card in deck.cards.values()},
+        "hands": [[_held(state, side, card) for card in secondaries.hand(state, side)] for side in SIDES],
+        "points": [secondaries.total(state, side) for side in SIDES],
+    }
+
+
 def score_view(state: State) -> shown.Score:
     board, claim = state.board(None), state.system.claim
     latest = {each.side: each for each in sorted(state.scored.values(), key=lambda each: each.id)}
     return {
         "points": state.score,
+        "command_points": command_points.held(state),
+        "secondaries": _secondaries(state),
         "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
         "objectives": as_seen(claim(board), board) if claim else [],
         "latest": [

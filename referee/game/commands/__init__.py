@@ -306,6 +306,28 @@ class AddScore(Tap):
     points: Annotated[int, Field(ge=-999, le=999)]
 
 
+class AddCommandPoint(Tap):
+    do: Literal["add_command_point"] = "add_command_point"
+    side: Side
+    points: Literal[-1, 1]
+
+
+class HoldSecondary(Tap):
+    """That side has drawn the card, or discards it."""
+
+    do: Literal["hold_secondary"] = "hold_secondary"
+    side: Side
+    card: str
+    held: bool = True
+
+
+class ScoreSecondary(Tap):
+    do: Literal["score_secondary"] = "score_secondary"
+    side: Side
+    card: str
+    points: Annotated[int, Field(ge=1, le=99)]
+
+
 class SetMission(Tap):
     """It scores from now on."""
 
@@ -468,6 +490,9 @@ PlayerCommand = (
     | Undo
     | SwitchRule
     | AddScore
+    | AddCommandPoint
+    | HoldSecondary
+    | ScoreSecondary
     | SetMission
     | StrikeScore
     | MarkObjectives

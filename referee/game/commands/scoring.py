@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from referee.follow.records import Turn
 from referee.follow.timing import position
-from referee.game.commands import AddScore, SetMission, StrikeScore, turns
+from referee.game.commands import AddScore, SetMission, StrikeScore, secondaries, turns
 from referee.game.draft import Draft, require
 from referee.game.events import Called, MissionSet, ScoresChanged
 from referee.game.records import Call, Scored
@@ -164,3 +164,5 @@ def keep_up(draft: Draft, before: State) -> None:
         for turn in ended:
             _keep_secured(draft, before, turn)
             _score(draft, before, turn, ends_the_game=now.turn.phase == OVER and turn is ended[-1])
+            if turn.phase == now.system.phases[-1] and any(secondaries.hand(now, side) for side in SIDES):
+                secondaries.as_the_turn_ends(draft, _board_then(before, draft.state, turn), turn)

@@ -1,15 +1,16 @@
-"""A mission's points for objectives, as a short table."""
+"""A mission's points for objectives, as a short table, and its secondary cards."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from referee.rules.core.board import Board
 from referee.rules.core.units import Side, opponent
 
 ROUND, GAME = "round", "game"  # whose ends are moments too, besides those of the phases
@@ -65,3 +66,24 @@ class Card:
     @classmethod
     def of(cls, awards: Sequence[Award], side: Side) -> Card:
         return cls(tuple(Goal(each.end_of, each.from_round, None, partial(each.worth, side=side)) for each in awards))
+
+
+@dataclass(frozen=True)
+class Secondary:
+    """With no `met`, positions do not settle it."""
+
+    id: str
+    name: str
+    points: tuple[int, ...]  # that it may be worth at one time
+    is_fixed: bool  # it stays in hand once it is scored
+    is_due: Callable[[Board, Side], bool]  # at the end of the board's turn
+    met: Callable[[Board, Side, Holders], int] | None  # its points, were that turn to end now
+
+
+@dataclass(frozen=True)
+class Deck:
+    """The secondary missions, and the most that a side may score by them."""
+
+    cards: Mapping[str, Secondary]
+    most_in_a_round: int
+    most: int

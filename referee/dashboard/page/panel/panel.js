@@ -19,6 +19,7 @@ import { Guide, Later } from "./guide.js";
 import { Mission, Tokens } from "./mission.js";
 import { Rulings } from "./rulings.js";
 import { Score } from "./score.js";
+import { Secondaries } from "./secondaries.js";
 import { Settings } from "./settings.js";
 import { Step } from "./step.js";
 import { PieceForm } from "./terrain.js";
@@ -29,7 +30,7 @@ const SECTIONS = [
     (part) => h(part, {}),
   ),
   h(Rulings, {}, h(LastThrow, {}), h(Guide, {}), h(Tokens, {})),
-  ...[Faults, Exports, Score, Mission, Rolls, Units, Later, Settings].map((part) => h(part, {})),
+  ...[Faults, Exports, Secondaries, Score, Mission, Rolls, Units, Later, Settings].map((part) => h(part, {})),
 ];
 
 export function Panel() {

@@ -7,6 +7,7 @@ import { html } from "../common/html.js";
 import { counted, dotted, marked } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { mayPlay, store } from "../game/store.js";
+import { commandPoints } from "./command_points.js";
 
 const STEPS = [-1, 1, 2, 5]; // any score up to seven, and ten, in two taps
 
@@ -42,6 +43,7 @@ function card(score, side, view) {
     </div>
     ${last && html`<small>+${last.points} in round ${last.round} ${takeBack}</small>`}
     ${mayPlay(view) && buttons(STEPS.map((points) => add(side, view.sides[side], points)))}
+    ${commandPoints(side, view)}
   </div>`;
 }
 

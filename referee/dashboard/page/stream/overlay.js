@@ -5,8 +5,9 @@ import { Clock } from "../header/clock.js";
 import { Turn } from "../header/turn.js";
 import { Rulings } from "../panel/rulings.js";
 import { Score } from "../panel/score.js";
+import { Secondaries } from "../panel/secondaries.js";
 
 export const Overlay = () => html`
-  <div class="top"><div>${h(Turn, {})}${h(Clock, {})}</div>${h(Score, {})}</div>
+  <div class="top"><div>${h(Turn, {})}${h(Clock, {})}</div><div>${h(Score, {})}${h(Secondaries, {})}</div></div>
   ${h(Rulings, {})}
 `;

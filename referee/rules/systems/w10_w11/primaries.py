@@ -76,7 +76,7 @@ def _goals(card: Entry, board: Board, side: Side) -> Iterator[Goal]:
         yield Goal(end_of, rounds.get("min", 1), rounds.get("max"), worth, words)
 
 
-def primary(board: Board, side: Side) -> Card | None:
+def chosen_mission(board: Board, side: Side) -> Entry | None:
     chosen = next(
         (
             f.removeprefix(primary_fact(side))
@@ -85,7 +85,11 @@ def primary(board: Board, side: Side) -> Card | None:
         ),
         "",
     )
-    mission = entry(dataset().missions, id=chosen) if chosen else None
-    if not (mission and (card := entry(dataset().mission_cards, id=chosen))):
+    return entry(dataset().missions, id=chosen) if chosen else None
+
+
+def primary(board: Board, side: Side) -> Card | None:
+    mission = chosen_mission(board, side)
+    if not (mission and (card := entry(dataset().mission_cards, id=mission["id"]))):
         return None
     return Card(tuple(_goals(card, board, side)), mission["vp_per_round_cap"], mission["vp_per_game_cap"])

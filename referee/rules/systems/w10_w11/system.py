@@ -27,6 +27,7 @@ from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.names import ROW_NAMES
 from referee.rules.systems.w10_w11.primaries import primary
 from referee.rules.systems.w10_w11.reserves import LAST_ARRIVALS, Reserves
+from referee.rules.systems.w10_w11.secondaries import deck
 from referee.rules.systems.w10_w11.sight import Sight
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
@@ -160,6 +161,8 @@ class _Game:
             casualties_keep_coherency=True,
             usual_award=Award("command", points=5, most=15, from_round=2),
             primary=(lambda _board, _side: None) if edition.is_tenth else primary,
+            secondaries=(lambda _board: None) if edition.is_tenth else deck,
+            command_points=1,
             objective_mm=_MARKER_MM,
             terrain_objectives=not edition.is_tenth,
             setup=(replace(DEPLOYING, finish=self._deploy),),
