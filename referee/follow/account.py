@@ -101,6 +101,7 @@ class Account:
     findings: Mapping[int, Finding] = field(default_factory=dict, compare=False, repr=False)
     remarks: tuple[Remark, ...] = field(default=(), compare=False)  # on the latest look
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
+    owed: Mapping[int, float] = field(default_factory=dict, compare=False)  # if a unit's lifted models stay away
     acted: frozenset[int] = field(default=frozenset(), compare=False)  # the units that moved or arrived at that look
 
     def but(self, **changed: Any) -> Self:
@@ -133,14 +134,26 @@ class Account:
         forgotten = {model.id for model in forget}
         if not (changed or forgotten):
             return self
-        kept = {number: model for number, model in {**self.models, **changed}.items() if number not in forgotten}
+        kept = {**self.models, **changed}
+        for number in forgotten:
+            kept.pop(number, None)
         highest = max(changed, default=0)
         counts = replace(self.counts, models=highest) if highest > self.counts.models else self.counts
-        return self.but(models=kept, counts=counts)
+        copy = self.but(models=kept, counts=counts)
+        if "_by_host" in vars(self):  # only the units that these models have joined or left need grouping again
+            moved = (*changed.values(), *(self.models[n] for n in (*changed, *forgotten) if n in self.models))
+            hosts = {model.unit and self.host_of(model.unit) for model in moved}
+            own = {unit for unit in (None, *self.units) if (unit and self.host_of(unit)) in hosts}
+            others = {host: party for host, party in self._by_host.items() if host not in hosts}
+            vars(copy)["_by_host"] = others | copy._grouped(model for model in kept.values() if model.unit in own)
+        return copy
 
     def with_sheet(self, unit: int, **changed: Any) -> Account:
         sheet = replace(self.sheet(unit), **changed)
-        return self if sheet == self.sheet(unit) else self.but(sheets={**self.sheets, unit: sheet})
+        copy = self if sheet == self.sheet(unit) else self.but(sheets={**self.sheets, unit: sheet})
+        if "joined" not in changed and "_by_host" in vars(self):
+            vars(copy)["_by_host"] = self._by_host
+        return copy
 
     def with_act(self, act: Act, finding: Finding | None = None) -> Account:
         counts = replace(self.counts, acts=max(self.counts.acts, act.id), changes=max(self.counts.changes, act.touched))
@@ -275,9 +288,12 @@ class Account:
         return [unit for unit in self.units if self.host_of(unit) == unit]
 
     @cached_property
-    def _by_host(self) -> Mapping[int | None, _Party]:
+    def _by_host(self) -> dict[int | None, _Party]:
+        return self._grouped(self.models.values())
+
+    def _grouped(self, models: Iterable[Model]) -> dict[int | None, _Party]:
         hosts, groups = {unit: self.host_of(unit) for unit in self.units}, defaultdict(list)
-        for model in self.models.values():
+        for model in models:
             groups[model.unit and hosts[model.unit]].append(model)
         known = vars(self).get("_earlier_parties", {})
         return {
@@ -344,11 +360,9 @@ class Account:
         own_first = sorted(models, key=lambda model: model.unit != number)
         by_status: dict[str, list[Figure]] = defaultdict(list)
         for model in own_first:
-            by_status["hidden" if model.is_hidden or (model.is_seen and model.is_a_guess) else model.status].append(
-                self.figure(model)
-            )
+            by_status["hidden" if model.is_hidden else model.status].append(self.figure(model))
         mates = [figure.footprint for figure in by_status["on_table"]]
-        hidden = (each if self.models[each.id].rest else somewhere_among(mates, each) for each in by_status["hidden"])
+        hidden = (f if self.models[f.id].has_a_place else somewhere_among(mates, f) for f in by_status["hidden"])
         building = next((piece for piece in self.landscape if piece.id == sheet.posting.building), None)
         lost = (m for m in own_first if m.status in ("unseen", "casualty") and m.gone_in == self.turn.index)
         return Squad(

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import finishing, placing, priors
+from referee.follow import departures, finishing, placing, priors
 from referee.follow.account import Account, Finding, Remark
-from referee.follow.association import stranger_cost
 from referee.follow.look import Look
+from referee.follow.matching import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
 from referee.follow.timing import Timing
-from referee.follow.trips import as_a_jump, for_inches, overstep, shifted
+from referee.follow.trips import as_a_jump, for_inches, overstep
 from referee.follow.whereabouts import accounted_for, is_beside, joined, marked, together, withdrawn
 from referee.rules.actions import RECALLED
 from referee.rules.core.board import DEPLOYMENT, MOVEMENT
@@ -28,6 +28,7 @@ from tabletop.shapes import Base, inches
 from tabletop.tracks import ALIKE, paint_gap
 
 _TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
+_PUT_DOWN_WITHIN = 2  # changes
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
 
 
@@ -70,8 +71,9 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
 
 
 def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
-    """What they cost as strangers, less what they cost as part of a unit."""
-    return sum(stranger_cost(account, base.track, look) - priors.WITH_ITS_UNIT for base in bases if base.track)
+    """What they cost as strangers, less what they cost as part of a unit, which is put down without long pauses."""
+    pauses = sum(priors.ADJUSTING * (account.counts.changes - base.since > _PUT_DOWN_WITHIN) for base in bases)
+    return sum(stranger_cost(account, b.track, look) - priors.WITH_ITS_UNIT for b in bases if b.track) - 2 * pauses
 
 
 def _incompleteness(down: int, missing: int) -> float:
@@ -80,8 +82,8 @@ def _incompleteness(down: int, missing: int) -> float:
     return priors.ONLY_ITS_FIRST if down == 1 else priors.LITTLE_OF_IT if down < missing else priors.MOST_OF_IT
 
 
-def _judged(account: Account, act: Act, look: Look, rarity: float) -> Account:
-    """With the act recorded, and paid for as it now stands."""
+def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool = False) -> Account:
+    """With the act recorded, and paid for as it now stands. `is_lone` if one base of many is all that is new."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
     key = (account.way_of(act), act.unit, act.turn.index, act.arrival, tuple(m.footprint.centre for m in down))
     broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
@@ -91,6 +93,8 @@ def _judged(account: Account, act: Act, look: Look, rarity: float) -> Account:
         lengths = [ruling for ruling in broken if ruling.margin is not None]
         cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2)
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
+    if is_lone and account.camera.phantoms and not act.told:
+        jump = min(jump, cost - priors.FADING)  # one base may be a phantom, or another unit's
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
     finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
@@ -99,9 +103,9 @@ def _judged(account: Account, act: Act, look: Look, rarity: float) -> Account:
     return account.busy_with(act.unit).with_act(act, finding).costing(finding.cost - paid)
 
 
-def _by_its_best_way(account: Account, act: Act, look: Look) -> Account:
+def _by_its_best_way(account: Account, act: Act, look: Look, is_lone: bool = False) -> Account:
     act = placing.best_way(account, act).act
-    return _judged(account, act, look, 0 if act.told else account.way_of(act).when.rarity or 0)
+    return _judged(account, act, look, 0 if act.told else account.way_of(act).when.rarity or 0, is_lone)
 
 
 def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float, look: Look) -> Iterator[Explanation]:
@@ -115,7 +119,8 @@ def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float,
         is_a_move = priors.LONGEST_KNOCK < hop <= account.system.plain_move.gait(board).reach + priors.LONGEST_KNOCK
         if way.lead and not may_have_scattered and is_a_move and 2 * len(moved) > len(account.seen_of(act.unit)):
             return
-    placed = accounted_for(account, moved)
+    is_a_fresh_start = not (is_mending or arrival.origin.carrier) and len(moved) > 1 and hop > _TOGETHER
+    placed = accounted_for(account, moved).costing(priors.GOING_ON_AGAIN * is_a_fresh_start)
     paid = account.findings[act.id].cost if act.id in account.findings else 0
     yield Explanation(placed.cost - paid, lambda: _by_its_best_way(placed, act, look), turn=account.turn.index)
 
@@ -127,7 +132,9 @@ def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> 
     near = [base for base in near if look.owners.get(base.track.id if base.track else 0, act.unit) == act.unit]
     if own := _fitting(near, [model.base for model in placing.still_to_place(account, act)]):
         cost = (priors.AS_THEY_SAID if act.told and not down else 0) - _saving(account, own, look)
-        yield _by_its_best_way(*adopted(account.costing(cost), act, own), look)
+        if down and not any(is_beside(base.footprint, down, _TOGETHER) for base in own):
+            cost += priors.STRAGGLING
+        yield _by_its_best_way(*adopted(account.costing(cost), act, own), look, is_lone=len(own) == 1 and bool(down))
         return
     if account.units[act.unit].type in ("vehicle", "monster"):
         return
@@ -194,16 +201,38 @@ def _paint_cost(account: Account, unit: int, base: Model) -> float:
 def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Account:
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
     account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
-    return _judged(
-        *adopted(account, act, [account.models[b.id] for b in bases if b.id in account.models]), look, rarity
+    bases = [account.models[base.id] for base in bases if base.id in account.models]
+    is_lone = len(bases) == 1 < len(placing.progress(act).models) and not account.system.scatters
+    return _judged(*adopted(account, act, bases), look, rarity, is_lone)
+
+
+def _is_on_the_move(account: Account, unit: int) -> bool:
+    return any(
+        m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.LONGEST_JUMP for m in account.seen_of(unit)
     )
+
+
+def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_busy: bool) -> bool:
+    """A quick test, since most lone bases are phantoms. The first of a unit is taken up when the rest come."""
+    waiting = account.models_of(unit, "reserve") or account.models_of(unit, "hidden", "unseen", "casualty")
+    if all(model.base != base.base for model in waiting):
+        return False
+    is_a_lead = account.system.scatters and not is_busy and account.squad(unit).any_has(account.system.reserve_rule)
+    if is_a_lead and sum(each.base == base.base for each in fresh_strangers(account)) > 1:
+        return False  # either could be the lead model, and its dice must not be rolled for a phantom
+    if len(waiting) <= 2 or is_a_lead or account.seen_of(unit):
+        return True
+    least = priors.ARRIVING - priors.WITH_ITS_UNIT + priors.WHILE_OTHERS_MOVE + priors.ONLY_ITS_FIRST
+    return least + priors.BY_THE_HATCH * bool(account.sheet(unit).posting.carrier) < _saving(account, [base], look)
 
 
 def _new_arrivals(
     account: Account, unit: int, group: Sequence[Model], look: Look, number: int
 ) -> Iterator[Explanation]:
     own = [base for base in group if look.owners.get(base.track.id if base.track else 0, unit) == unit]
-    is_busy = look.once("busy", lambda: any(shifted(account, each) for each in account.hosts))
+    is_busy = look.once("busy", lambda: any(_is_on_the_move(account, each) for each in account.hosts))
+    if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
+        return
     for origin, is_unnamed in _origins(account, unit, own, unit in look.owners.values()):
         timing = Timing(origin, unit, look)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
@@ -228,11 +257,15 @@ def _new_arrivals(
                     + _paint_cost(account, unit, bases[0])
                     + (0 if board.squad.posting.carrier else timing.same_side_again())
                 )
-                cost += priors.BY_THE_HATCH if board.squad.posting.carrier and way.when.slot != MOVEMENT else 0
+                hulls = origin.models_of(board.squad.posting.carrier or 0, "on_table", "hidden", "unseen")
+                cost += priors.BY_THE_HATCH * (
+                    way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
+                )
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
                 if len(bases) == 1 < len(way.who(board)) and unit not in look.owners.values():
                     is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
-                    start = start if is_a_lead else start.costing(priors.WHILE_OTHERS_MOVE)
+                    among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
+                    start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)
                     if start.cost + rarity + priors.ONLY_ITS_FIRST > account.cost:
                         continue  # it can still be taken up when the rest come
                 further = partial(_arrived, start, act, bases, look, rarity)
@@ -264,5 +297,6 @@ def taken_off_again(account: Account, look: Look) -> Account:
         if is_open and not is_meant and not placing.models_of(account, act, "on_table"):
             said = Remark("It did not arrive", act.unit, takes_back=act.id)
             refund = account.findings[act.id].cost if act.id in account.findings and arrival.done else 0
+            refund += priors.VANISHING * len(departures.vanished(account, act.unit))
             account = finishing.arrival_called_off(account, act).saying(said).costing(-refund)
     return account

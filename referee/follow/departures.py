@@ -45,6 +45,8 @@ def dead_odds(account: Account, model: Model, look: Look) -> float:
     """The longer a model stays away, the less likely it is to be only hidden."""
     if model.dead_odds is None:
         return _SURELY_DEAD if model.status == "casualty" else 0
+    if model.is_a_guess:
+        return model.dead_odds
     places = [each.footprint for each in account.seen_of(account.host_of(model.unit or 0))] or [model.footprint]
     is_blind = look.once(("blind", model.id), lambda: _on_blind_ground(account, places, priors.BESIDE))
     rate = priors.STILL_ON_BLIND_GROUND if is_blind else priors.chance_of_finding(account.camera)
@@ -61,7 +63,11 @@ def absence_cost(account: Account, model: Model, look: Look) -> float:
     """What a missing model costs to turn up again at this look, wherever that is."""
     if model.is_seen:
         return 0
-    if model.status in ("casualty", "hidden") or not (account.has_just_gone(model) or was_just_lifted(account, model)):
+    if (
+        model.is_a_guess
+        or model.status in ("casualty", "hidden")
+        or not (account.has_just_gone(model) or was_just_lifted(account, model))
+    ):
         return priors.REAPPEARING + max(dead_odds(account, model, look), 0)
     was_the_last_to_go = model.changed_at == account.camera.looks - 1
     is_all_of_it = not account.seen_of(account.host_of(model.unit or 0))
@@ -99,10 +105,12 @@ def vanished(account: Account, unit: int) -> list[Model]:
 
 
 def _was_being_moved(account: Account, unit: int, models: Sequence[Model]) -> bool:
-    """With the rest of its unit, or after them."""
+    """With the rest of its unit, or after them, or to put a fault right."""
     act = account.latest_act(unit)
     if account.acted or not act or act.finished or act.touched < account.counts.changes:
         return unit in account.acted
+    if (finding := account.findings.get(act.id)) and finding.is_fault:
+        return True
     is_left = (m.id in act.starts and not has_shifted(act.starts[m.id], m.footprint) for m in models)
     return act.turn.phase not in account.system.deadly_phases and all(is_left)
 
@@ -157,6 +165,8 @@ def hidden_or_dead(account: Account) -> Account:
         if odds <= 0 and not _was_being_moved(account, unit, going[unit]):
             account = with_misses(account, len(going[unit]))
         account = account.costing(min(missed, killed, priors.IN_HAND) - priors.VANISHING * len(going[unit]))
+        if odds > 0:
+            account = account.but(owed={**account.owed, unit: min(max(killed - priors.IN_HAND, 0), priors.MOST_OWED)})
     return account
 
 
@@ -224,7 +234,7 @@ def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
     if not (last := vanished(account, unit)) or account.seen_of(unit) or account.models_of(unit, "reserve"):
         return
     lifted = (m for m in account.models_of(unit, "unseen") if m.since == account.counts.changes or m in last)
-    hidden, board = account.models_of(unit, "hidden"), account.board(unit)
+    hidden, board = account.hidden_of(unit), account.board(unit)
     going = [*last, *hidden]  # a unit goes into Reserve after the shooting, so those lifted before are dead
     busy = priors.WHILE_OTHERS_MOVE if account.acted else 0
     explained = account.costing(busy - priors.VANISHING * len(last))
@@ -244,6 +254,6 @@ def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
 def as_time_passes(account: Account, look: Look) -> Account:
     """Models that are back are no longer in doubt, and those that have been hidden for too long are dead."""
     doubted = [model for model in account.models.values() if model.dead_odds is not None]
-    back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table")
+    back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table" and not model.is_a_guess)
     overdue = [m for m in doubted if m.status == "hidden" and dead_odds(account, m, look) > 0]
     return account.with_models([*back, *(replace(model, status="casualty") for model in overdue)])

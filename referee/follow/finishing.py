@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import reduce
 
 from referee.follow import placing, priors
 from referee.follow.account import Account, Remark
@@ -12,8 +11,8 @@ from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
     accounted_for,
     destroyed,
-    disowned,
-    handed_over,
+    doubted,
+    is_beside,
     marked,
     never_found,
     released,
@@ -50,12 +49,13 @@ def arrival_called_off(account: Account, act: Act, since: int = BEFORE_PLAY) -> 
 
 
 def is_abandoned(account: Account, act: Act) -> bool:
-    """Whether no more than a lead model came of an arrival, and no dice: a slip of the camera, or a change of mind."""
+    """Whether little came of an arrival, and no dice: a slip of the camera, or a change of mind."""
     arrival = act.arrival
     if not arrival or arrival.done or arrival.rolled:
         return False
     down, missing = placing.models_of(account, act, "on_table"), placing.still_to_place(account, act)
-    return not down or (len(down) == 1 and len(missing) * priors.miss(account.camera) > _LEFT_IN_THE_CASE)
+    is_little_of_it = len(down) == 1 or (account.camera.hidden and len(down) < len(missing) and not act.told)
+    return not down or bool(is_little_of_it and len(missing) * priors.miss(account.camera) > _LEFT_IN_THE_CASE)
 
 
 def out_of_its_origin(account: Account, act: Act) -> Account:
@@ -81,28 +81,35 @@ def _arrival_finished(account: Account, act: Act) -> Account:
 
 def _paying_for_a_split(account: Account, act: Act) -> Account:
     """If the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
-    seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "hidden", "unseen", "casualty")
-    within = priors.BESIDE * (1 + sum(model.is_hidden or model.since >= act.touched for model in lost))
-    if not seen or len(group := together(seen[0], seen, within)) == len(seen):
+    seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "unseen", "casualty")
+    links = len(account.hidden_of(act.unit)) + sum(model.since >= act.touched for model in lost)
+    if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
         return account
-    rest = [model for model in seen if model not in group]
-    strays, others = min(group, rest, key=len), [unit for unit in account.hosts if unit != act.unit]
-    if all(model.is_a_guess for model in strays):
-        return handed_over(account, strays, others) or reduce(disowned, strays, account).costing(priors.MISTAKEN)
-    return handed_over(account, strays, others) or account.costing(priors.SPLIT)
+    stray, *more = min(group, [model for model in seen if model not in group], key=len)
+    others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
+    was_ever_lost = account.camera.hidden and stray.changed_at != BEFORE_PLAY  # only then can it be another's base
+    if was_ever_lost and not more and is_beside(stray.footprint, others):
+        return account.with_models([doubted(stray)]).costing(priors.MISTAKEN)
+    return account.costing(priors.SPLIT)
 
 
 def _left_unseen(model: Model, act: Act) -> Model:
     """One that was hidden before the move would most likely have come into view by its end."""
     odds = model.dead_odds
-    if odds is not None and model.since < act.touched - _HELD_THROUGH and act.turn.phase == MOVEMENT:
+    if (
+        odds is not None
+        and not model.is_a_guess
+        and model.since < act.touched - _HELD_THROUGH
+        and act.turn.phase == MOVEMENT
+    ):
         odds += priors.STILL_HIDDEN_AFTER_A_MOVE
     return replace(model, rest=None, anchor=None, dead_odds=odds)
 
 
 def finished(account: Account, but: Collection[int] = ()) -> Account:
     """Every other unit has finished what it was doing, and the account pays for whatever they left undone."""
-    account = _settled(account, but, _HELD_THROUGH)
+    owed = sum(cost for unit, cost in account.owed.items() if unit not in but and account.models_of(unit, "unseen"))
+    account = _settled(account.but(owed={}, cost=account.cost + owed), but, _HELD_THROUGH)
     for act in [each for each in account.acts.values() if not each.finished and each.unit not in but]:
         if finding := account.findings.get(act.id):
             paid = replace(

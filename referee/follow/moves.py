@@ -12,23 +12,24 @@ import numpy as np
 from referee.follow import arrivals, finishing, priors
 from referee.follow.account import Account, Finding, Remark
 from referee.follow.look import Look
-from referee.follow.records import Act, Model, Turn
-from referee.follow.search import Candidate, Explanation, likeliest
+from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
+from referee.follow.search import Candidate, Explanation
 from referee.follow.timing import Timing, has_begun, position
 from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
-from referee.follow.whereabouts import accounted_for, destroyed, disowned, handed_over, is_beside
+from referee.follow.whereabouts import accounted_for, destroyed, is_beside
 from referee.geometry.gaps import gap_to_edge
-from referee.rules.core.ruling import Ruling, tape
+from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
-from referee.rules.movement.manoeuvres import EXTRA_MOVE, SURGE
+from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
 from referee.rules.movement.rulings import least_over
-from tabletop.shapes import Footprint, inches
+from tabletop.shapes import Footprint, Point, inches
 
 _AN_INCH, _A_HAIR = inches(1), inches(0.05)
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
-_A_FEW = 2  # models: of so few, nobody can say which is the stray
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
+_LONGEST_SCOUTING = inches(9)
+_IN_THE_ZONE = inches(3)  # ahead of the foremost model, which may not have been on its zone's edge
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
 
 
@@ -70,7 +71,6 @@ class Shift:
             return
         yield from self.found_elsewhere()
         yield from self.laid_aside()
-        yield from self.mistaken()
         if self.latest and self.latest.arrival:
             yield from arrivals.placed_again(self.account, self.latest, self.models, self.hop, self.look)
         elif self.latest:
@@ -80,6 +80,7 @@ class Shift:
         if max(self.hop, self.drift) >= priors.KNOCK:
             yield from self.new_acts()
             yield from self.unlisted()
+            yield from self.unlisted_before_the_battle()
         yield accounted_for(self.account, self.models).costing(priors.INEXPLICABLE)
 
     def knocked(self) -> Iterator[Account]:
@@ -123,9 +124,17 @@ class Shift:
     def laid_aside(self) -> Iterator[Candidate]:
         """Players often stand their dead in a corner."""
         account = self.account
-        near = [model for model in self.models if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
-        if not near:
+        if all(_from_a_corner(account, model) > _TOWARDS_A_CORNER for model in self.models):
             return
+        own = account.models_of(self.unit)
+        in_a_corner = [model for model in own if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
+        elsewhere = [model for model in own if model not in in_a_corner]
+
+        def may_have_been_put_there(model: Model) -> bool:
+            was_found = account.camera.hidden and model.changed_at != BEFORE_PLAY
+            return model in self.models or bool(was_found and elsewhere and not is_beside(model.footprint, elsewhere))
+
+        near = list(filter(may_have_been_put_there, in_a_corner))
         dead = [model for model in account.models.values() if model.lingers]
         staying = [model for model in account.seen_of(self.unit) if model not in near]
         on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
@@ -134,23 +143,6 @@ class Shift:
             return
         cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
         yield from self._instead(destroyed(account, near).costing(cost)).explanations()
-
-    def mistaken(self) -> Iterator[Candidate]:
-        """The bases may be another unit's that is on the move. One that strays alone may be a phantom."""
-        account, seen = self.account, self.account.seen_of(self.unit)
-        if any(model.track and model.track.id in self.look.owners for model in self.models):
-            return
-        if other := handed_over(account, self.models, [unit for unit in self._moving if unit != self.unit]):
-            yield other
-        if all(model.is_a_guess for model in self.models):
-            yield accounted_for(account, self.models).costing(priors.MISTAKEN)
-        if self.hop < priors.BESIDE or len(seen) <= _A_FEW:
-            return
-        strays = [m for m in self.models if not is_beside(m.footprint, (mate for mate in seen if mate is not m))]
-        if len(strays) == 1:
-            cost = priors.phantom(account.camera) + priors.miss(account.camera) + priors.MISTAKEN
-            rest = disowned(account, strays[0]).costing(cost)
-            yield Explanation(rest.cost, lambda: next(iter(likeliest(self._instead(rest).explanations())), None))
 
     def _instead(self, account: Account) -> Shift:
         return Shift(account, self.unit, self.look, self._moving, self._number)
@@ -178,13 +170,20 @@ class Shift:
             account = account.with_sheet(self.unit, intent=act.intent)
         account = accounted_for(account, account.seen_of(self.unit)).busy_with(self.unit).saying(said)
         account = account.with_models(_anchored(account.models[m.id], act.starts.values()) for m in standing)
-        account = account.costing(cost - max(self._paid(act) - self._rarity(act), 0))  # it was tried, however rare
+        account = account.costing(
+            cost + self._unprompted(act) - max(self._paid(act) - self._rarity(act), 0)
+        )  # it was tried, however rare
         yield finishing.unmade(account, act)
         yield account.without_act(act).costing(priors.FADING)  # a move that was tried may show how far play has got
 
     def _paid(self, act: Act) -> float:
         finding = self.account.findings.get(act.id)
         return finding.cost if finding else 0
+
+    def _unprompted(self, act: Act) -> float:
+        """The cost of the act being put right, if it is at fault and nobody was told."""
+        finding = self.account.findings.get(act.id)
+        return priors.UNPROMPTED * bool(finding and finding.is_fault and not self._is_mending)
 
     def _kinds(self) -> list[Kind]:
         moves = [way for way in self.account.ways(self.unit) if isinstance(way, Kind)]
@@ -207,7 +206,7 @@ class Shift:
             return
         again = (act.finished or bool(timing.losses)) and farther > priors.LONGEST_KNOCK
         cost = self._mending(act, is_this_turn) if self._is_mending else self._going_on(act, farther, again)
-        starts = {m: at for m, at in self.starts.items() if account.models[m].dead_odds is None} | dict(act.starts)
+        starts = {m.id: self.starts[m.id] for m in self.models if m.dead_odds is None} | dict(act.starts)
         touched = account.counts.changes + 1 if self.hop >= priors.KNOCK else act.touched
         going_on = replace(act, starts=starts, touched=touched)
         if act.unlisted or (act.told and not self._intent):
@@ -287,12 +286,13 @@ class Shift:
             for turn, cost in self._timing.of(kind.when):
                 if is_named_afresh or self._slot_is_free(kind, turn):
                     act = self._new_act(kind, turn)
+                    cost += self._timing.straight_again() if turn.first != self.account.turn.first else 0
                     yield self._priced(act, cost + self._faintness, self._rarity(act), 0, (kind.when.slot, turn))
 
     @cached_property
     def _faintness(self) -> float:
         """The cost of a new act showing itself in so little."""
-        if self.hop >= priors.BESIDE or 2 * len(self.models) > len(self.starts):
+        if 2 * len(self.models) > len(self.starts) or (self.hop >= priors.BESIDE and len(self.models) > 1):
             return 0
         were_hidden = all(model.dead_odds is not None and model.dead_odds < priors.KNOCKED for model in self.models)
         return priors.MOVED_UNSEEN * were_hidden + priors.TWO_AT_ONCE * (len(self._moving) > 1)
@@ -300,16 +300,53 @@ class Shift:
     def unlisted(self) -> Iterator[Explanation]:
         """A move that only an ability could give, by a unit that is known to have none for it."""
         account, timing = self.account, self._timing
-        if self._intent or account.turn.first is None:
+        if self._intent or account.turn.first is None or self._has_a_listed_move():
             return
         untimely = 0 if timing.suits_an_ability else priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED
         untimely += timing.straight_again() + self._faintness
+        untimely -= priors.USED_BEFORE * any(
+            act.unlisted and act.turn.first is not None for act in account.acts_of(self.unit)
+        )
         for name in (EXTRA_MOVE,) if timing.is_its_turn else (EXTRA_MOVE, SURGE):
             kind = account.system.kinds[name]
             assert isinstance(kind, Kind)
             reach = max(account.units[self.unit].move or 0, _LONGEST_UNLISTED)
             act = replace(self._new_act(kind, timing.at_this_moment), unlisted=True, reach=reach)
             yield self._priced(act, untimely + (name == SURGE), priors.UNLISTED, 0, "unlisted")
+
+    def unlisted_before_the_battle(self) -> Iterator[Explanation]:
+        """Scouting or redeploying, which would otherwise be taken to show who has the first turn."""
+        account = self.account
+        if self._intent or has_begun(account) or (self.latest and not self.latest.finished):
+            return
+        if self.look.on_the_clock is not None or any(sheet.order for sheet in account.sheets.values()):
+            return
+        if any(kind.when.before_the_game and kind.offered(account.board(self.unit)) for kind in self._kinds()):
+            return
+        side = account.units[self.unit].side
+        army = [unit for unit in account.hosts if account.units[unit].side == side]
+        share = (1 + sum(act.unit in army for act in account.acts.values())) / len(army)
+        cost = self._faintness + priors.SCOUTING + priors.ALL_SCOUTING * share
+        for name in (EXTRA_MOVE, FREE_MOVE) if _is_behind_its_lines(account, self.unit) else (EXTRA_MOVE,):
+            kind = account.system.kinds[name]
+            assert isinstance(kind, Kind)
+            reach = _LONGEST_SCOUTING if kind.names_its_reach else None
+            act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
+            yield self._priced(act, priors.REDEPLOYING * (name == FREE_MOVE), cost, 0, "unlisted")
+
+    def _has_a_listed_move(self) -> bool:
+        """Whether an ability that the unit is known to have allows this move just now."""
+        for kind in (each for each in self._kinds() if each.uses and each.id in (EXTRA_MOVE, SURGE)):
+            for turn, cost in self._timing.of(kind.when):
+                if (
+                    turn.index == self.account.turn.index
+                    and cost < priors.GOING_BACK
+                    and self._slot_is_free(kind, turn)
+                ):
+                    trip = self._trip(self._new_act(kind, turn))
+                    if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
+                        return True
+        return False
 
     def _trip(self, act: Act) -> Trip:
         key = (act.id, act.turn, act.roll, act.reach, act.kind if self.account.squad(self.unit).lifted else "")
@@ -347,6 +384,7 @@ class Shift:
             if not isinstance(step, Finding):
                 return Explanation(base + step, partial(go_on, steps, step), group, turn)
             cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
+            cost += 0 if step.is_fault else self._unprompted(act)
             return Explanation(cost, partial(self._made, act, finding, cost), group, turn)
 
         return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self.look.dice), 0), begin, group, turn)
@@ -358,9 +396,20 @@ class Shift:
             account = finishing.played_on(account, act.turn, self._moving)
         if act.told:
             account = account.with_sheet(self.unit, intent=None)
-        proved = [replace(model, is_a_guess=False) for model in self.models if model.is_a_guess]
-        account = account.with_models(proved).with_act(act, finding)
-        return accounted_for(account, account.seen_of(self.unit))
+        return accounted_for(account.with_act(act, finding), account.seen_of(self.unit))
+
+
+def _is_behind_its_lines(account: Account, unit: int) -> bool:
+    """Whether the unit stands about as far from the enemy as its army was deployed."""
+    places: dict[bool, list[Point]] = {True: [], False: []}
+    for host in account.hosts:
+        is_own = account.units[host].side == account.units[unit].side
+        places[is_own] += [model.anchor.centre for model in account.seen_of(host) if model.anchor]
+    if not (places[True] and places[False]):
+        return False
+    forward = np.mean(places[False], axis=0) - np.mean(places[True], axis=0)
+    now = [model.footprint.centre for model in account.seen_of(unit)]
+    return bool(max(now @ forward) <= max(places[True] @ forward) + _IN_THE_ZONE * np.linalg.norm(forward))
 
 
 def _shortness(trip: Trip) -> float:

@@ -42,9 +42,18 @@ OTHER_SIZE = 3.0  # a base that is read as the next size
 OTHER_PAINT = 1.5  # for paint that is only just alike
 ENEMY_PAINT = 8.0  # an arrival that looks like the other army
 MOST_RESHAPING = 4.0  # a base that goes another way than its squadmates
-MISTAKEN = 2.0  # a phantom, or a base of the next unit, is taken for a model that is hidden
+WITHIN_ITS_MOVE = 2.5  # more, for the first base of a unit that could have gone anywhere within its move
+MISTAKEN = 3.0  # a base that seemed sure to be one unit's is the next one's
+CROSSED = 4.0  # vision hands a track from one unit's base to another's
+FOR_EACH_INCH_APART = 0.7  # a base that turns up, from the nearest two of the unit that it is taken for
+SECOND_THOUGHTS = 0.7  # a guess is changed, so that two that are as good do not take turns
+LIKELIER, FAR_LIKELIER = (
+    2.5,
+    7.5,
+)  # than any other reading, for a guess to be proved: as its unit moves, and as it stands
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
-STILL_THERE = 1.0  # for each further look that a phantom lasts
+STILL_THERE = 0.5  # for each further look that a phantom lasts
+LINGERING = 2.0  # likewise, against its being a missing model that a unit has since come to stand by
 RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
 
 # Models that vanish
@@ -57,6 +66,7 @@ NOTHING_HAPPENED = 1.5  # the camera is seldom the only thing that changed
 HIDDEN_TOGETHER = 0.6  # of a miss, for each further base that is lost as things move: one thing hides several
 BY_TALL_TERRAIN = -0.7  # misses are twice as common there
 IN_HAND = 4.5  # some or all of this unit is picked up just now
+MOST_OWED = 5.0  # more, once it is clear that they were not, however untimely their deaths
 ON_BLIND_GROUND = 1.0  # the whole cost of a miss, for a model that has moved where the camera cannot see
 AT_THE_EDGE_OF_SIGHT = 5.5  # likewise, for one that was seen on such ground until now
 MAY_BE_HIDDEN = 3.5  # the odds of being dead, up to which a lost model may still be standing there
@@ -93,11 +103,16 @@ FOR_EACH_INCH_SHORT = 0.8  # more, where its first models have stopped well shor
 ITS_DICE_THROWN = -0.45  # less than any rarity, since a stray die must not make a plain move a longer one
 BEYOND_ITS_THROW = 3.0  # a move that goes on past the roll that it was begun on
 UNLISTED, UNLISTED_AND_UNTIMELY = 6.5, 10.0  # an ability that no list named, at a usual moment for one and not
+USED_BEFORE = 2.5  # saved, by a unit that has just shown such an ability
+SCOUTING = 1.7  # an unlisted move before the first turn, which many armies have
+ALL_SCOUTING = 7.0  # more, times the share of the army that has made one
+REDEPLOYING = 3.5  # more, for one that may be of any length
 USING_AN_ABILITY = 0.4  # on an act that the players named
 AS_THEY_SAID = -10.0  # the first base of an arrival that the players have announced
 ARRIVING = 7.0  # this unit comes on just now, and just here
 SAME_SIDE_AGAIN = 1.0  # where players take it in turns to move a unit
 ONLY_ITS_FIRST, LITTLE_OF_IT, MOST_OF_IT = 2.0, 3.0, 1.0  # of an arriving unit
+A_LEAD_MODEL = 3.0  # comes at about one look in twenty, so where phantoms are commoner, a lone base is one
 BY_THE_HATCH = -2.0  # passengers have little room to choose from
 UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
 NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive
@@ -107,6 +122,7 @@ FAULT = 3.5
 TOO_FAR = 1.5
 FOR_INCHES = 1.0  # times the log of how far out it is: small slips are commoner than large ones
 FOR_EACH_WILD_INCH, WILDLY_OUT = 0.5, 5  # and for each inch beyond that many, which no slip explains
+UNPROMPTED = 3.0  # a fault is mended though the referee had not called it
 SPLIT = 5.0  # the whole cost of a unit that finishes in two parts
 FORGOTTEN_BAR = 2.0  # players forget what a unit has done
 NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
@@ -115,7 +131,8 @@ TOUCHING = 5.0  # and never in base contact with one
 ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
 MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
-MOST_DOUBT = 3.0  # an act that passes only by the camera's error, or by a hidden model
+MOST_DOUBT = 3.0  # an act that passes only by the camera's error
+BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
 
 # Turns
 NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly

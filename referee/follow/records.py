@@ -38,6 +38,8 @@ class Model:
     """The camera has lost a `hidden` model, which is believed to be on the table still.
 
     An `unseen` model is believed to have just left it, and counts as a casualty unless it comes back.
+    A base that turns up by a unit may be a phantom, or the next unit's. Its model counts as hidden while that
+    `is_a_guess`, and keeps its `rest` and its `dead_odds` in case the guess is wrong.
     """
 
     id: int
@@ -55,7 +57,7 @@ class Model:
     known_paint: Paint = ()  # from an earlier game, and so in another light
     changed_at: int = BEFORE_PLAY  # the look at which it came or went
     dead_odds: float | None = None  # as it vanished, in nats: above 0 it was more likely dead than hidden
-    is_a_guess: bool = False  # a base turned up by its unit, and has yet to move with it
+    is_a_guess: bool = False
 
     @property
     def footprint(self) -> Footprint:
@@ -70,11 +72,16 @@ class Model:
 
     @property
     def is_seen(self) -> bool:
-        return self.status == "on_table" and not (self.track and self.track.hidden)
+        return self.status == "on_table" and not (self.is_a_guess or (self.track and self.track.hidden))
 
     @property
     def is_hidden(self) -> bool:
         return self.status in ("on_table", "hidden") and not self.is_seen
+
+    @property
+    def has_a_place(self) -> bool:
+        """Whether `footprint` is about where it stands. That is unknown once its unit has moved without it."""
+        return self.is_a_guess or self.rest is not None
 
     @property
     def is_followed(self) -> bool:

@@ -15,6 +15,7 @@ from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
 from referee.follow.search import likeliest
 from referee.follow.trips import far_beyond_any_move, shifted
+from referee.follow.whereabouts import is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn
 _AGREED = ("size", "pieces", "blind", "markers", "facts", "rules", "house", "leeway", "units")
@@ -116,10 +117,18 @@ def _with_newcomers(accounts: Sequence[Account], look: Look, numbers: Iterator[i
     reserving = {id(account) for account, is_for_an_arrival in choices if is_for_an_arrival}
     accounts = [account for account, _ in choices]
     strangers = {m.track.id: m for account in accounts for m in arrivals.fresh_strangers(account) if m.track}
-    # Larger bases first, so that a transport is down before its passengers get out.
-    for track in sorted(strangers, key=lambda each: -strangers[each].base.reach):
+
+    def urgency(track: int) -> tuple[bool, float]:
+        """Groups first, or an account that has yet to explain one would be dropped for it. Then the larger bases, so
+        that a transport is down before its passengers get out."""
+        others = (model for number, model in strangers.items() if number != track)
+        return not is_beside(strangers[track].footprint, others, 2 * priors.BESIDE), -strangers[track].base.reach
+
+    for track in sorted(strangers, key=urgency):
         number = next(numbers)
         candidates = [each for account in accounts for each in arrivals.explanations(account, track, look, number)]
+        if len(candidates) == len(accounts) and track not in look.owners:
+            continue
         waiting = [account for account in accounts if id(account) in reserving]
         accounts = [*likeliest(each for each in candidates if id(each) not in reserving), *waiting]
     return [account for account in accounts if id(account) not in reserving]

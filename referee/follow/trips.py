@@ -15,6 +15,7 @@ from referee.follow.look import Look
 from referee.follow.records import Act, Model
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
+from referee.rules.core.checks import near
 from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import Squad, somewhere_among
 from referee.rules.movement.kinds import Kind, Trip
@@ -24,7 +25,8 @@ from tabletop.tracks import NEXT_SIZE
 
 _NEVER = inches(200)  # added to a distance, so that a pairing avoids it
 _SIGMAS = 2.6  # a stated error holds 99 times in 100
-_IN_CONTACT = inches(0.15)
+_IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
+_WITHIN_REACH = inches(3)  # past any engagement range
 _LONGEST_EXTRA = inches(12)  # that dice add to a Move
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
 
@@ -72,7 +74,10 @@ def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
     known = [start.centre for start in act.starts.values()]
     standing = [f for f in board.squad.standing if f.id in act.starts or starts[f.id].centre in known]
     unknown = (figure for figure in board.squad.standing if figure not in standing)
-    hidden = (*board.squad.hidden, *(somewhere_among([*act.starts.values()], figure) for figure in unknown))
+    hidden = tuple(
+        f._replace(footprint=act.starts[f.id]) if f.id in act.starts else somewhere_among([*act.starts.values()], f)
+        for f in (*board.squad.hidden, *unknown)
+    )
     places = {figure.id: figure.footprint for figure in standing if has_shifted(starts[figure.id], figure.footprint)}
     began = (f._replace(footprint=_on_its_base(starts[f.id], f.footprint)) for f in standing)
     return Trip(board.with_own(replace(board.squad, standing=tuple(began), hidden=hidden)), places, act.roll, act.reach)
@@ -126,18 +131,42 @@ def _may_be_a_mix_up(broken: Sequence[Ruling], trip: Trip) -> bool:
     return 2 * len(broken) <= len(trip.places) and overstep(broken) <= priors.LONGEST_MIX_UP
 
 
+def _is_in_contact(ruling: Ruling) -> bool:
+    """With something that it had to keep away from."""
+    return bool(ruling.allowed) and (ruling.measured or 0) < _IN_CONTACT
+
+
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
     """The cost of passing only by the camera's error."""
     over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
+    over = [(length, error) for length, error in over if length <= error]  # more is excused by a hidden model
     worst = max((length * _SIGMAS / (error or 1) for length, error in over if length > 0), default=0)
     return min(worst**2 / 2, priors.MOST_DOUBT)
 
 
-def _needs_a_hidden_model(kind: Kind, board: Board) -> bool:
-    if not any(squad.hidden for squad in board.squads):
-        return False
-    in_view = tuple(replace(squad, hidden=()) if squad.hidden else squad for squad in board.squads)
-    return bool(breaches(kind.needs(replace(board, squads=in_view))))
+def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
+    """With the hidden enemies standing where they were last seen, and with no model whose place is unknown.
+
+    None where no model that is hidden could matter.
+    """
+    board, places = trip.board, [*trip.starts, *trip.ends]
+    if not (board.squad.hidden or near(board.hidden_enemies, places, _WITHIN_REACH)):
+        return None
+
+    def likely(squad: Squad) -> Squad:
+        placed = tuple(f for f in squad.hidden if account.models[f.id].has_a_place and f.footprint.error < _AN_INCH)
+        if squad.id == board.own:
+            return replace(squad, hidden=placed)
+        return replace(squad, standing=squad.standing + placed, hidden=())
+
+    return replace(trip, board=replace(board, squads=tuple(likely(s) if s.hidden else s for s in board.squads)))
+
+
+def _reliance(kind: Kind, likely: Trip, sorts: Mapping[str, Sequence[Ruling]]) -> float:
+    """The cost of passing only if a hidden model is somewhere that it is not known to be."""
+    again = {"needs": kind.needs(likely.board), "ends": kind.ends(likely), "places": place_rulings(kind, likely)}
+    excused = [r for sort, each in again.items() if not breaches(sorts[sort]) for r in breaches(each) if not r.awaits]
+    return priors.BY_A_HIDDEN_MODEL if likely.board.house.heeding(excused) else 0
 
 
 def _luck(judged: Judged) -> float:
@@ -179,6 +208,7 @@ def priced(
         misfits = sorted((sorts[s][0] + (0 if s == "needs" else for_inches(overstep(r))) for s, r in broken.items()))
         fault = priors.FAULT + sum(misfits)
         jump = as_a_jump(account, [ruling for each in broken.values() for ruling in each], len(trip.places))
+        jump += priors.TOUCHING * any(_is_in_contact(each) for each in broken.get("places", ()))
         if board.squad.hidden and [*broken] == ["length"] and _may_be_a_mix_up(broken["length"], trip):
             jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
@@ -196,7 +226,9 @@ def priced(
     sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), ends)
     yield cost()[0]
     places = look.once(("places", shape), lambda: heeding(place_rulings(kind, trip)))
-    is_touching = any(each.allowed and (each.measured or 0) < _IN_CONTACT for each in breaches(places))
+    if account.camera.jumps and trip.has_stragglers and not act.finished:  # one of those may only seem to have moved
+        places = [replace(each, awaits=True) for each in places]
+    is_touching = any(map(_is_in_contact, breaches(places)))
     sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
     yield cost()[0]
     lengths = look.once(("lengths", shape), lambda: judge_lengths(kind, trip))
@@ -213,5 +245,6 @@ def priced(
     debt = max(at_the_end - now - unfinished, 0)
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
-    unlikely += priors.MOST_DOUBT * (not breaches(needs) and _needs_a_hidden_model(kind, board))
+    if likely := _as_it_likely_is(account, trip):
+        unlikely += _reliance(kind, likely, {sort: each for sort, (_, each) in sorts.items()})
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

@@ -9,7 +9,7 @@ from itertools import count
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.records import BEFORE_PLAY, Model
+from referee.follow.records import BEFORE_PLAY, Model, Status
 from referee.geometry.gaps import gap
 from referee.rules.core.units import Posting
 from tabletop.shapes import Footprint
@@ -40,38 +40,26 @@ def accounted_for(account: Account, models: Iterable[Model]) -> Account:
 def gone(account: Account, model: Model) -> Model:
     """The model, having left the table just now."""
     when = BEFORE_PLAY if account.setting_up else account.turn.index
-    return replace(model, status="unseen", since=account.counts.changes, gone_in=when, changed_at=account.camera.looks)
+    changes, looks = account.counts.changes, account.camera.looks
+    return replace(model, status="unseen", since=changes, gone_in=when, changed_at=looks, is_a_guess=False)
+
+
+def doubted(model: Model) -> Model:
+    """The model, whose base may be another unit's after all."""
+    return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0)
+
+
+def guessed_wrongly(model: Model) -> Model:
+    """The model, as it was before a base was taken for it."""
+    status: Status = "casualty" if (model.dead_odds or 0) > 0 else "hidden"
+    return replace(model, status=status, track=Track(0, model.rest or model.footprint), is_a_guess=False)
 
 
 def never_found(account: Account, model: Model, near: Footprint, dead_odds: float) -> Model:
     """The model, which should be about there and has not been seen."""
     track = Track(0, replace(near, base=model.base))
-    missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds, is_a_guess=False)
+    missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds)
     return replace(missing, status="unseen" if dead_odds > 0 else "hidden")
-
-
-def disowned(account: Account, model: Model) -> Account:
-    """The base that was taken for this model is a loose one, and the model is hidden where it last stood."""
-    place = model.footprint
-    loose = Model(account.counts.models + 1, model.base, "on_table", None, model.track, place, place)
-    hidden = replace(never_found(account, model, model.rest or place, 0), rest=model.rest, anchor=model.anchor)
-    return account.with_models([hidden, replace(loose, since=hidden.since, changed_at=hidden.changed_at)])
-
-
-def handed_over(account: Account, strays: Sequence[Model], units: Sequence[int]) -> Account | None:
-    """Each base is a missing model of one of those units, which it stands with. None unless all of them can be."""
-    for stray in strays:
-        homes = [unit for unit in units if is_beside(stray.footprint, account.seen_of(unit))]
-        away = (m for unit in homes for m in account.models_of(unit, "hidden", "unseen", "casualty"))
-        doubtful = [m for m in away if m.base == stray.base and m.dead_odds is not None and not m.lingers]
-        if not (own := min(doubtful, key=lambda model: model.dead_odds or 0, default=None)):
-            return None
-        if (odds := own.dead_odds or 0) > priors.MAY_BE_HIDDEN:
-            return None
-        place = stray.footprint
-        found = replace(own, status="on_table", track=stray.track, rest=place, anchor=place, dead_odds=None)
-        account = account.with_models([found, never_found(account, stray, place, odds)]).costing(priors.MISTAKEN)
-    return account
 
 
 def destroyed(account: Account, models: Sequence[Model]) -> Account:
@@ -93,11 +81,14 @@ def released(account: Account, models: Sequence[Model], since: int = BEFORE_PLAY
     """They go off the table alive. Whatever still stands there is a loose base until it is picked up."""
     numbers = count(account.counts.models + 1)
     left = [
-        Model(next(numbers), model.base, "on_table", None, model.track, model.rest, model.anchor, since=since)
+        Model(next(numbers), model.base, "on_table", None, model.track, model.footprint, model.footprint, since=since)
         for model in models
         if model.status == "on_table"
     ]
-    off = (replace(model, status="reserve", pinned=None, rest=None, anchor=None, dead_odds=None) for model in models)
+    off = (
+        replace(model, status="reserve", pinned=None, rest=None, anchor=None, dead_odds=None, is_a_guess=False)
+        for model in models
+    )
     return account.with_models([*off, *left])
 
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.follow import priors
+from referee.follow.departures import dead_odds
+from referee.follow.look import Look
 from referee.follow.trips import as_a_jump, overstep
 from referee.follow.whereabouts import is_beside
 from referee.game.draft import Draft
@@ -38,18 +40,22 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     rulings = _rulings_on(state, unit, seen)
     if not breaches(rulings):
         return rulings, ""
+    guesses = [model.footprint for model in state.hidden_of(unit) if model.is_a_guess]
+    if guesses and not breaches(with_them := _rulings_on(state, unit, [*seen, *guesses])):
+        return with_them, ""
     away = [*state.hidden_of(unit), *state.models_of(unit, "unseen", "casualty")]
     since = [model for model in away if act and model.since >= act.touched and model.track]
     if since and not breaches(whole := _rulings_on(state, unit, [*seen, *(m.rest or m.footprint for m in since)])):
         return whole, ""
-    rulings = whole if since else rulings
+    since = [model for model in since if not model.is_hidden]  # no fault rests on where a hidden one was
+    rulings = _rulings_on(state, unit, [*seen, *(model.rest or model.footprint for model in since)])
     if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
         return [], ""  # casualties had broken it before the move began
-    followed = [m.footprint for m in state.seen_of(unit) if act and m.id in act.starts and not m.is_a_guess]
+    followed = [m.footprint for m in state.seen_of(unit) if act and m.id in act.starts]
     if followed and len(followed) < len(seen) and not breaches(_rulings_on(state, unit, followed)):
         return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
     up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.TELLING_LOSS
-    doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and m.dead_odds < up_to))
+    doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and dead_odds(state, m, Look()) < up_to))
     links = sum(_LINK + model.base.length for model in doubtful if model not in since)
     if links and min(overstep(breaches(rulings)), inches(99)) <= links:
         return rulings, "Coherency cannot be told while part of the unit is hidden"

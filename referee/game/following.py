@@ -139,13 +139,21 @@ def _doubt(beam: Beam, act: Act, finding: Finding) -> str:
     )
 
 
+def _is_out_of_sight(state: State, act: Act) -> bool:
+    """Whether the camera has lost the whole unit, which may have been put back since."""
+    return not state.seen_of(act.unit) and bool(state.hidden_of(act.unit))
+
+
 def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
     call, is_long_past = state.call_on(act), act.touched < beam.accounts[0].counts.changes - _TOO_LATE
     if finding.judged:
         is_unsure = finding.may_be_a_jump or (is_long_past and not (call and call.is_fault) and not act.told)
+        is_unsure = is_unsure or _is_out_of_sight(state, act)
         move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
+        if is_long_past and act.finished and not (call and (call.is_fault or call.asks)):
+            return  # the table that it came on to has changed since
         arrivals.advance(draft, state.acts[act.id], doubt, finding.may_be_a_jump)
 
 
@@ -200,7 +208,8 @@ def _say_the_rest(draft: Draft, beam: Beam, before: State, found: dict[int, Find
     for act in sorted(best.acts.values(), key=lambda each: each.touched):
         call = draft.state.call_on(act)
         is_under_way = act.arrival and not act.arrival.done and act.unit in touched
-        if act.id in draft.state.acts and (act.id in found or is_under_way or (call and call.asks)):
+        is_lost = call and call.is_fault and act.unit in touched and _is_out_of_sight(draft.state, act)
+        if act.id in draft.state.acts and (act.id in found or is_under_way or is_lost or (call and call.asks)):
             if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
                 _say(draft, beam, act, finding)
             if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):

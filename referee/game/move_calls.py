@@ -56,9 +56,9 @@ def _dice_due(judged: Judged) -> tuple[str, tuple[str, ...]]:
     except BadInputError as error:
         return str(error).rstrip("."), ()
     if lost:
-        return f"{lost} stopped where nothing can stand, and must be taken off ({gait.risk_rule})", (MOVE_LOSSES,)
+        return f"{lost} stopped where nothing can stand, and must be taken off", (MOVE_LOSSES,)
     if gait.risk == "slowed" and any(clear.verdict != "legal" for clear in meeting_terrain(judged)):
-        return f"It met difficult terrain, which calls for a roll ({gait.risk_rule})", (DIFFICULT_TERRAIN,)
+        return "It met difficult terrain, which calls for a roll", (DIFFICULT_TERRAIN,)
     return "", ()
 
 
@@ -87,7 +87,8 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     slip, (due, offers), close = _slip(draft.state, act, judged), _dice_due(judged), _close_call(judged)
     text, is_queried = slip or described(judged) + checked.remark, act.unlisted and not act.told
     if act.unlisted:
-        text = f"Moved {tape(judged.longest.measured or 0)} out of turn"
+        when = "before the first turn" if act.turn.first is None else "out of turn"
+        text = f"Moved {tape(judged.longest.measured or 0)} {when}"
         text += ". Does an ability allow it?" if is_queried else ""
     elif doubt:
         text = f"{text}, if {doubt}"

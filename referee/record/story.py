@@ -164,7 +164,9 @@ def _keep_score(reader: _Reader, chapters: dict[int, Chapter]) -> None:
 def _tell_acts(reader: _Reader, chapters: dict[int, Chapter]) -> None:
     state, orders = reader.state, reader.state.system.orders
     for told in sorted(reader.acts.values(), key=lambda each: (position(state, each.act.turn), each.began)):
-        if told.call and (chapter := chapters.get(_index(state, told.act.turn))):
+        is_before_the_battle = told.act.turn.first is None and state.turn.first is not None
+        index = SETTING_UP if is_before_the_battle else _index(state, told.act.turn)
+        if told.call and (chapter := chapters.get(index)):
             chapter.acts.append(told.call)
             if orders and told.act.kind in orders.names:  # given with a token, and shown by the move
                 chapter.orders[told.act.unit] = orders.names[told.act.kind]

@@ -139,7 +139,7 @@ def _end_a_whole_turn(draft: Draft, side: Side) -> bool:
         else:
             _end_this_turn(draft)
         return True
-    if state.is_rolling or not _read_as_the_next_turn(draft):
+    if state.is_rolling or not _read_as_the_next_turn(draft) or draft.state.turn.side != side:
         _confirm(draft)
         return False
     _end_this_turn(draft)

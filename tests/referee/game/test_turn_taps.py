@@ -39,6 +39,12 @@ def advance(table, *tracks):
         table.move(**{f"t{track}": (place.x / inches(1), place.y / inches(1) + (3 if track <= 3 else -3))})
 
 
+def with_a_long_first_move():
+    """Too long to be taken for scouting, so that Blue seems to have the first turn."""
+    (table := armies()).move(t1=(10, 18))
+    return table
+
+
 def left(table, now):
     return [table.state.clock.left(side, now) for side in (BLUE, RED)]
 
@@ -100,7 +106,7 @@ def test_whoever_first_ends_a_turn_had_the_first_one():
 
 
 def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_to_end_one():
-    advance(table := armies(), 1, 4, 5, 6)
+    advance(table := with_a_long_first_move(), 4, 5, 6)
     assert (table.turn[:2], table.state.turn.first) == ((1, RED), BLUE)
     table.do(EndTurn(side=RED))
     table.do(EndTurn(side=RED))
@@ -110,7 +116,7 @@ def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_
 
 
 def test_nor_are_both_sides_moves_before_the_battle_a_round():
-    advance(table := armies(), 1, 4)
+    advance(table := with_a_long_first_move(), 4)
     table.do(JumpTo(round=2, side=BLUE, phase="movement"))
     advance(table, 1, 2, 3)
     table.do(EndTurn(side=BLUE))
@@ -118,16 +124,16 @@ def test_nor_are_both_sides_moves_before_the_battle_a_round():
 
 
 def test_a_round_that_began_with_nobody_having_ended_a_turn_was_only_an_extra_move():
-    advance(table := armies(), 1, 2, 3)
+    advance(table := with_a_long_first_move(), 2, 3)
     table.lift(6)
-    table.move(t1=(10, 21))
+    table.move(t1=(10, 28))
     assert table.turn[:2] == (2, BLUE)
     table.do(EndTurn(side=BLUE))
     assert (turn_name(table.state), table.state.faults) == ("Round 1, Red's turn", [])
 
 
 def test_who_went_first_is_corrected_in_two_taps_and_that_is_undone():
-    advance(table := armies(), 1, 4, 5, 6, 2, 3)
+    advance(table := with_a_long_first_move(), 4, 5, 6, 2, 3)
     assert turn_name(table.state) == "Round 2, Blue's turn"
     choose(table, "Round 1, Blue's turn: Red went first")
     assert [act.turn.index for act in table.state.acts.values()] == [0, 0, 0, 1, 1]

@@ -3,11 +3,11 @@
 import pytest
 
 from referee.game.commands import Assign, FinishUnit, JumpTo, Reread, Sight
-from tabletop.shapes import inches
+from tabletop.shapes import Base, inches
 from tests.referee.game.test_abilities import SQUADS, armies, reds_go_to
 from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import left, listed, match
-from tests.support.games import BLUE, block, dice
+from tests.support.games import BLUE, INCH, Table, block, dice
 
 
 def standing(table, unit):
@@ -23,7 +23,7 @@ def test_a_base_that_is_missed_as_its_unit_moves_is_hidden_and_comes_back_withou
     table.move(t7=(40, 14))
     assert (standing(table, BLUE), len(table.state.seen_of(BLUE)), table.state.faults) == (5, 4, [])
     table.put(places[2])
-    assert (len(table.state.seen_of(BLUE)), len(table.did(BLUE)), len(table.did(others))) == (5, 1, 1)
+    assert (len(table.state.models_of(BLUE)), len(table.did(BLUE)), len(table.did(others))) == (5, 1, 1)
     assert (table.turn[0], table.state.faults) == (2, [])
 
 
@@ -145,3 +145,53 @@ def test_a_base_that_is_found_as_its_unit_moves_again_is_the_hidden_model_and_no
     near = row(10, 15)
     table.do(Sight(tracks=table.tracks(t2=near[0], t3=near[1], t4=near[2], t5=near[3], t99=near[4])))
     assert (len(table.state.seen_of(BLUE)), standing(table, BLUE), table.state.faults) == (5, 5, [])
+
+
+def with_one_hidden(game, rules="w10"):
+    """Blue has moved, and the camera lost one of its five on the way. Another unit has moved since."""
+    table = game(rules, *row(10, 10))
+    others = table.unit("Others", 0, *row(10, 19, count=3))
+    places = row(10, 15)
+    table.do(Sight(tracks=table.tracks(t2=places[0], t3=places[1], t5=places[3], t6=places[4]), gone=(4,)))
+    table.do(FinishUnit())
+    return table, others
+
+
+def test_a_base_that_turns_up_by_a_unit_makes_no_move_and_no_fault_and_may_go_again(game):
+    table, _ = with_one_hidden(game)
+    (phantom,) = table.put((18.5, 13.5))
+    assert (table.model(phantom).unit, table.did(BLUE), table.state.faults) == (BLUE, ["normal"], [])
+    table.lift(phantom)
+    assert (standing(table, BLUE), table.turn, table.state.faults) == (5, (2, 0, "movement"), [])
+
+
+def test_a_base_between_two_units_is_the_one_that_it_moves_with(game):
+    table, others = with_one_hidden(game)
+    table.lift(8)
+    table.move(t1=(30, 29))
+    (found,) = table.put((13.5, 17))
+    table.move(t7=(10, 24), t9=(13, 24), **{f"t{found}": (13.5, 22.4)})
+    table.do(FinishUnit())
+    assert (table.model(found).unit, table.did(BLUE), table.did(others)) == (others, ["normal"], ["normal"])
+    assert table.state.faults == []
+
+
+def test_a_phantom_does_not_keep_a_unit_from_arriving_at_the_same_look(game):
+    table = game("w10", (10, 10))
+    waiting = table.unit("Drop", 0, rules=("Deep Strike",), reserve=(INCH,) * 5)
+    table.put((50, 40, Base(60, 60)), *row(8, 20))
+    assert (table.did(waiting), table.state.faults) == (["deep_strike"], [])
+
+
+@pytest.mark.parametrize("scout", [(10, 14), (45, 7)])
+def test_an_unlisted_move_before_the_battle_is_queried_and_does_not_settle_who_goes_first(scout):
+    table = Table(rules="w11")
+    for side in (0, 1):
+        for number in range(8):
+            table.unit(f"Squad {number}", side, (10 + 4 * number, 8 + 32 * side))
+    table.do(JumpTo(round=1, phase="movement"))
+    table.move(t1=scout)
+    for number in range(8, 14):
+        table.move(**{f"t{number + 1}": (10 + 4 * (number - 8), 35)})
+    assert (table.turn[:2], table.state.turn.first, table.state.faults) == ((1, 1), 1, [])
+    assert "before the first turn. Does an ability allow it?" in table.state.last_call("move", 1).text
