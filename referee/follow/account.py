@@ -379,6 +379,7 @@ class Account:
             walls=building.thing if building and by_status["reserve"] else None,
             aloft=self.system.aloft(unit, sheet.status),
             split_from=sheet.split_from,
+            accords=sheet.accords,
         )
 
     @cached_property

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from referee.rules.core.ability import Ability
+from referee.rules.core.accords import Accord
 from referee.rules.core.board import DEPLOYMENT, Terrain
 from referee.rules.core.units import Posting, Side
 from referee.rules.movement.arrivals import Landing
@@ -113,6 +114,7 @@ class Sheet:
     order_is_late: bool = False  # it was entered after that round's were shown
     intent: Intent | None = None
     to_deploy: bool = False
+    accords: tuple[Accord, ...] = ()
 
 
 @dataclass(frozen=True)

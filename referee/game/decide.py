@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from referee.game import commands, corrections, undo_words, unknown_moves
 from referee.game.commands import (
+    accords,
     actions,
     agreements,
     armies,
@@ -53,6 +54,8 @@ _HANDLERS: dict[type, _Handler] = {
     commands.SetLeeway: _Handler(agreements.set_leeway, "the change of margin"),
     commands.SwitchRule: _Handler(agreements.switch_rule, "switching a rule"),
     commands.Waive: _Handler(agreements.waive, "allowing the fault"),
+    commands.SayAccord: _Handler(accords.say, "what was said of two units"),
+    commands.AnswerAccord: _Handler(accords.answer, "the answer about two units"),
     commands.AddScore: _Handler(scoring.add_score, "the score", once=True),
     commands.AddCommandPoint: _Handler(command_points.add, "the command point", once=True),
     commands.HoldSecondary: _Handler(secondaries.hold, "the secondary"),
@@ -120,6 +123,7 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
     handler.run(draft, command)
     steps.lead_on(draft, state, command)
     scoring.keep_up(draft, state)
+    accords.keep_up(draft)
     clock.keep_up(draft, state)
     unknown_moves.keep_up(draft, state)
     if draft.undone_as:

@@ -140,6 +140,14 @@ class _Intent(_Stored, total=False):
     reach: float | None
 
 
+class _Accord(_Stored, total=False):
+    other: int
+    over: float | None
+    places: list[_Point]
+    other_places: list[_Point]
+    is_agreed: bool
+
+
 class _Sheet(_Stored, total=False):
     status: list[str]
     deeds: list[tuple[str, _Turn]]
@@ -152,6 +160,7 @@ class _Sheet(_Stored, total=False):
     order_is_late: bool
     intent: _Intent | None
     to_deploy: bool
+    accords: list[_Accord]
 
 
 class _Landing(_Stored, total=False):

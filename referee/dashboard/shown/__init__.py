@@ -22,10 +22,11 @@ from referee.dashboard.shown.rulings import Button, Call, Reason
 from referee.dashboard.shown.score import Award, Held, Mission, Score, Scored, Secondaries
 from referee.dashboard.shown.table import Astray, Line, Marker, Model, Piece, Place, Rings
 from referee.dashboard.shown.turn import Clock, Credit, Game, Step, TurnChoice, Undo
-from referee.dashboard.shown.units import Names, Unit
+from referee.dashboard.shown.units import Accord, Names, Unit
 
 __all__ = [
     "Accepted",
+    "Accord",
     "Arrival",
     "Astray",
     "Award",

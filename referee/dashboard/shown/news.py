@@ -13,7 +13,7 @@ from referee.dashboard.shown.rulings import Call
 from referee.dashboard.shown.score import Mission
 from referee.dashboard.shown.table import Astray, Marker, Model, Piece
 from referee.dashboard.shown.turn import Clock, Game, TurnChoice, Undo
-from referee.dashboard.shown.units import Unit
+from referee.dashboard.shown.units import Accord, Unit
 from referee.follow.account import Leeway
 from referee.game.state import Pause
 from referee.rules.core.units import Side
@@ -47,6 +47,7 @@ class View(Guidance):
     models: list[Model]
     unseen: list[Model]
     units: list[Unit]
+    accords: list[Accord]
     rulings: list[Call]
     question: Question | None
     rolls: list[Roll]

@@ -36,3 +36,12 @@ class Unit(TypedDict):
     unseen: int
     reserve: int
     casualty: int
+
+
+class Accord(TypedDict):
+    unit: int
+    other: int
+    over_inches: float | None  # or else it is out of the other's sight
+    side: Side  # that said it
+    text: str
+    is_agreed: bool

@@ -7,6 +7,7 @@ from typing import cast
 
 from referee.dashboard import shown
 from referee.dashboard.view import throws
+from referee.dashboard.view.accords import accord_views
 from referee.dashboard.view.rulings import call_view
 from referee.dashboard.view.score import mission_view
 from referee.dashboard.view.table import model_view, piece_view, place, unclaimed
@@ -56,6 +57,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
             if m.status in ("hidden", "unseen") and m.unit and m.track
         ],
         "units": unit_views(state, side),
+        "accords": accord_views(state),
         "rulings": [call_view(state, call, number) for number, call in state.log],
         "question": question_view(state),
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],

@@ -328,6 +328,23 @@ class ScoreSecondary(Tap):
     points: Annotated[int, Field(ge=1, le=99)]
 
 
+class _OfTwoUnits(Tap):
+    """The unit is over that far from the other, or with None, out of its sight."""
+
+    unit: int
+    other: int
+    over_inches: Annotated[float, Field(gt=0, le=MOST_MOVE_INCHES)] | None = None
+
+
+class SayAccord(_OfTwoUnits):
+    do: Literal["say_accord"] = "say_accord"
+
+
+class AnswerAccord(_OfTwoUnits):
+    do: Literal["answer_accord"] = "answer_accord"
+    agrees: bool = True
+
+
 class SetMission(Tap):
     """It scores from now on."""
 
@@ -489,6 +506,8 @@ PlayerCommand = (
     | SetPause
     | Undo
     | SwitchRule
+    | SayAccord
+    | AnswerAccord
     | AddScore
     | AddCommandPoint
     | HoldSecondary

@@ -135,7 +135,8 @@ class Board:
         return next((piece for piece in self.terrain if shapely.intersects_xy(piece.polygon, *point)), None)
 
     def others(self, friendly: bool) -> Iterator[Squad]:
-        return (s for s in self.squads if s.id != self.own and (s.unit.side == self.unit.side) == friendly)
+        others = (s for s in self.squads if s.id != self.own and (s.unit.side == self.unit.side) == friendly)
+        return (squad.as_measured_from(self.squad) for squad in others)
 
     @cached_property
     def enemies(self) -> tuple[Thing, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from referee.geometry.gaps import core, gap, gap_line, least_gap
+from referee.rules.core.accords import JUST_OVER, is_among
 from referee.rules.core.ruling import NOTHING_NEAR, Distance, Ruling, at_most
 from referee.rules.core.units import Thing
 from tabletop.shapes import Footprint, inches
@@ -60,17 +61,30 @@ def near(things: Iterable[Thing], places: Sequence[Footprint], distance: float) 
     return list(filter(may_be_near, things))
 
 
+def _as_agreed(footprint: Footprint, thing: Thing) -> Distance | None:
+    """Where the players have agreed on more than the camera is sure of."""
+    accord = thing.accord
+    if not (accord and accord.over and is_among(footprint, accord.other_places)):
+        return None
+    measured = gap_to(footprint, thing)
+    if measured.length - measured.error > accord.over:
+        return None
+    return Distance(accord.over + JUST_OVER, 0, measured.line, f"{thing.name} (as agreed)")
+
+
 def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:
     """With an error that also covers any other thing that could be the nearest."""
-    nearest, least, floor = None, np.inf, np.inf
+    nearest, least, floor, agreed = None, np.inf, np.inf, NOTHING_NEAR
     for bound, thing in sorted(((least_gap(footprint, t.shape), t) for t in things), key=lambda pair: pair[0]):
-        if bound - thing.error < least:
+        if thing.accord and (distance := _as_agreed(footprint, thing)):
+            agreed = min(agreed, distance, key=lambda each: each.length)
+        elif bound - thing.error < least:
             apart = gap(footprint, thing.shape)
             floor = min(floor, apart - thing.error)
             if apart < least:
                 nearest, least = thing, apart
-    if nearest is None:
-        return NOTHING_NEAR
+    if nearest is None or agreed.length < floor - footprint.error:
+        return agreed
     return replace(gap_to(footprint, nearest), error=footprint.error + max(nearest.error, least - floor))
 
 

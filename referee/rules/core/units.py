@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from referee.geometry.gaps import Shape
 from referee.rules.core.ability import Ability
+from referee.rules.core.accords import Accord, is_among
 from referee.rules.core.ruling import ANY_DISTANCE
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base, Footprint, inches
@@ -101,6 +102,7 @@ class Thing(NamedTuple):
     name: str
     shape: Shape
     error: float
+    accord: Accord | None = None  # that its unit is over some distance from the one that measures
 
     @classmethod
     def model(cls, name: str, footprint: Footprint) -> Thing:
@@ -160,6 +162,8 @@ class Squad:
     walls: Thing | None = None  # of the building that it garrisons
     aloft: bool = False  # so that others pass under it and are not held by it
     split_from: int | None = None  # the unit that it was once half of
+    accords: tuple[Accord, ...] = ()  # that its player has said
+    kept_away_by: Accord | None = None  # from the unit that is being ruled on
 
     @cached_property
     def models(self) -> tuple[Footprint, ...]:
@@ -191,6 +195,20 @@ class Squad:
         vars(copy).update(vars(self), things=self.things, status=status, order=order, fallen=fallen)
         return copy
 
+    def agreed_apart_from(self, other: Squad) -> Accord | None:
+        """The longest distance that is agreed, whichever player said it."""
+        own = [each for each in self.accords if each.other == other.id]
+        theirs = [each.turned_round(other.id) for each in other.accords if each.other == self.id]
+        distances = (each for each in own + theirs if each.is_agreed and each.over)
+        return max(distances, key=lambda each: each.over or 0, default=None)
+
+    def is_agreed_unseen_by(self, other: Squad) -> bool:
+        return any(each.is_agreed and each.other == other.id and each.over is None for each in self.accords)
+
+    def as_measured_from(self, other: Squad) -> Squad:
+        accord = self.agreed_apart_from(other) if self.accords or other.accords else None
+        return replace(self, kept_away_by=accord) if accord else self
+
     def all_have(self, *rules: str) -> bool:
         return all(unit.has(*rules) for unit in self.profiles)
 
@@ -221,11 +239,16 @@ class Squad:
     def things(self) -> tuple[Thing, ...]:
         return self.things_of(self.in_play)
 
+    def _thing(self, figure: Figure) -> Thing:
+        accord, place = self.kept_away_by, figure.footprint
+        has_stayed = accord and is_among(place, accord.places)
+        return Thing(figure.unit.name, place, place.error, accord if has_stayed else None)
+
     def things_of(self, figures: Iterable[Figure]) -> tuple[Thing, ...]:
         """A garrison is measured from its walls, once."""
         figures = tuple(figures)
         inside = ids(self.waiting) if self.walls else ()
-        things = [Thing.model(each.unit.name, each.footprint) for each in figures if each.id not in inside]
+        things = [self._thing(each) for each in figures if each.id not in inside]
         if self.walls and len(things) < len(figures):
             things.append(self.walls._replace(name=self.unit.name))
         return tuple(things)

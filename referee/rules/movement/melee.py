@@ -76,7 +76,11 @@ class Melee:
     def foes(self, board: Board, squad: Squad | None = None) -> list[Squad]:
         """The enemy units that it is sure to be engaged with."""
         squad = squad or board.squad
-        enemies = (each for each in board.squads if each.unit.side != squad.unit.side and not each.aloft)
+        enemies = (
+            each.as_measured_from(squad)
+            for each in board.squads
+            if each.unit.side != squad.unit.side and not each.aloft
+        )
         if squad.aloft:
             return []
         if squad.walls:

@@ -38,6 +38,8 @@ def _things(squad: Squad) -> list[Thing]:
 def _who_sees(look: Look) -> list[Ruling]:
     optics, name, models = look.optics, look.target.unit.name, len(look.viewers.places)
     seeing, rule = count(look.sees), look.vantage.rule or optics.rule
+    if look.is_agreed_unseen:
+        return [said("", f"It cannot see {name}, as you agreed", look.line)]
     if not count(look.in_line):
         names = " and ".join(dict.fromkeys(piece.thing.name for piece in look.blocking)) or "terrain"
         is_screened = any(piece.kind in optics.screens for piece in look.blocking)
@@ -100,6 +102,8 @@ def answers(look: Look) -> list[Ruling]:
     """The gist first."""
     distance = unit_gap(_things(look.own), _things(look.target))
     away = f"It is {tape(look.distances.min())} away, give or take {tape(distance.error)}"
+    if look.agreed_over and look.distances.min() > look.measured.min():
+        away = f"It is over {tape(look.agreed_over)} away, as you agreed"
     remarks = look.optics.remarks(look) if look.in_line.any() else []
     arcs = _arcs(look.own, distance) if look.optics.has_arcs else []
     return [*_who_sees(look), *_hiding(look), said("GEN-1", away, distance.line), *_in_range(look), *remarks, *arcs]

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 
 from referee.geometry.sight_lines import Bases, Screen, as_pairs, corridor, crossed, partly_hidden, sight_lines
+from referee.rules.core.accords import JUST_OVER
 from referee.rules.core.board import Board, Terrain
 from referee.rules.core.ruling import ON_THE_BOUND
 from referee.rules.core.units import Squad, Unit, footprints
@@ -26,6 +27,8 @@ class Look:
     def __init__(self, own: Squad, target: Squad, board: Board, optics: Optics) -> None:
         self.own, self.target, self.board, self.optics = own, target, board, optics
         self.vantage = optics.vantage(own, target, board)
+        self.agreed_over = accord.over if (accord := own.agreed_apart_from(target)) else None
+        self.is_agreed_unseen = target.is_agreed_unseen_by(own)
         viewers, targets = on_show(own), on_show(target)
         between = corridor(Bases.of(footprints(viewers)), Bases.of(footprints(targets))).buffer(_NEAR_ENOUGH_MM, 1)
         shapely.prepare(between)
@@ -39,11 +42,19 @@ class Look:
         return np.array([piece.kind in kinds and not piece.is_only_a_wall for piece in self.pieces], dtype=bool)
 
     @cached_property
-    def distances(self) -> Array:
+    def measured(self) -> Array:
         viewers, targets = self.viewers, self.targets
         level = shapely.distance(viewers.cores, targets.cores.T) - viewers.radii - targets.radii.T
         rise = np.subtract.outer(*([place.z for place in each.places] for each in (viewers, targets)))
         return np.asarray(np.hypot(level.clip(0), abs(rise) + self.vantage.adds_to_range))
+
+    @cached_property
+    def distances(self) -> Array:
+        """Where the players have agreed a distance, none is within it even by the camera's error."""
+        if not self.agreed_over:
+            return self.measured
+        least = self.agreed_over + JUST_OVER + np.add.outer(self.viewers.errors, self.targets.errors)
+        return np.asarray(np.maximum(self.measured, least))
 
     @cached_property
     def _solids(self) -> Array:
@@ -56,7 +67,7 @@ class Look:
         """A line is lowest over a piece on the side of the lower model."""
         own, theirs = self.viewers.tops[:, None, None], self.targets.tops[None, :, None]
         from_the_lower = np.where(own < theirs, self.viewers.gaps[:, None], self.targets.gaps).clip(1)
-        share = (from_the_lower / np.maximum(self.distances, 1)[..., None]).clip(max=1)
+        share = (from_the_lower / np.maximum(self.measured, 1)[..., None]).clip(max=1)
         low, high = (np.minimum(each(own, theirs), max(self.board.size)) for each in (np.minimum, np.maximum))
         heights = np.array([piece.height or 0 for piece in self.pieces])
         is_aloft = self.own.aloft or self.target.aloft
@@ -108,7 +119,7 @@ class Look:
     @cached_property
     def in_line(self) -> Array:
         """Whether it could see the target, if that were not hiding."""
-        return np.asarray(np.isfinite(self.lines[..., 0]))
+        return np.asarray(np.isfinite(self.lines[..., 0]) & (not self.is_agreed_unseen))
 
     @cached_property
     def sees(self) -> Array:

@@ -7,6 +7,7 @@ import { EarlierGame } from "../game/interrupted.js";
 import { store } from "../game/store.js";
 import { Dispute } from "../replay/dispute.js";
 import { Exports, Faults } from "../replay/record.js";
+import { Accords } from "../units/accords.js";
 import { Claim } from "../units/claim.js";
 import { UnitForm } from "../units/form.js";
 import { Units } from "../units/list.js";
@@ -26,9 +27,21 @@ import { PieceForm } from "./terrain.js";
 
 // Made once, so that each is drawn again only for what it shows itself.
 const SECTIONS = [
-  ...[EarlierGame, Dispute, Step, Orders, Ending, PieceForm, Tapped, Sight, Measures, Claim, Selection, UnitForm].map(
-    (part) => h(part, {}),
-  ),
+  ...[
+    EarlierGame,
+    Dispute,
+    Step,
+    Orders,
+    Ending,
+    PieceForm,
+    Accords,
+    Tapped,
+    Sight,
+    Measures,
+    Claim,
+    Selection,
+    UnitForm,
+  ].map((part) => h(part, {})),
   h(Rulings, {}, h(LastThrow, {}), h(Guide, {}), h(Tokens, {})),
   ...[Faults, Exports, Secondaries, Score, Mission, Rolls, Units, Later, Settings].map((part) => h(part, {})),
 ];
@@ -56,6 +69,7 @@ export function Panel() {
         game.setting_up && unclaimed[0]?.[0],
         thrown?.is_asked_for && thrown.id,
       ],
+      view.accords.filter((accord) => !accord.is_agreed).length,
       rulings.findLast((call) => call.open)?.matter,
     ],
   );

@@ -5,6 +5,7 @@ import { html } from "../common/html.js";
 import { marked } from "../common/words.js";
 import { act } from "../game/commands.js";
 import { mayPlay, selectedPair, store } from "../game/store.js";
+import { sayAccord } from "./accords.js";
 
 const HAS_FIRED = "has_fired"; // an action
 
@@ -26,6 +27,7 @@ export function Sight() {
           once(() => act(HAS_FIRED, target.id)),
         ),
     )}
+    ${sayAccord(pair, view)}
   </section>`;
 }
 
