@@ -77,6 +77,15 @@ function confirming({ rows, name, savedAs }) {
   </form>`;
 }
 
+const HAS_A_MOUSE = matchMedia("(pointer: fine)").matches; // on a phone, the focus would bring up the keyboard
+
+/** A list that is pasted into the empty box is read at once. @param {InputEvent & { currentTarget: HTMLTextAreaElement }} event */
+function onPastedInput({ inputType, currentTarget }) {
+  const isWhole = inputType === "insertFromPaste" && !army.get().draft.pasted.trim();
+  note({ pasted: currentTarget.value });
+  if (isWhole) inTurn(readPasted);
+}
+
 export function ArmyDialog() {
   const { side, draft, before, shelf } = army.use("side", "draft", "before", "shelf");
   if (side === null) return null;
@@ -101,7 +110,8 @@ export function ArmyDialog() {
     ${shelf.problems.map((problem) => html`<small>${problem}</small>`)}
     <form onSubmit=${submitting(() => inTurn(readPasted))}>
       <label class="most">Or paste a list
-        <textarea required rows="2" placeholder="From the official app, New Recruit or Legion Builder" value=${draft.pasted} onInput=${withValue((pasted) => note({ pasted }))} />
+        <textarea required rows="2" placeholder="From the official app, New Recruit or Legion Builder" value=${draft.pasted}
+          autofocus=${!draft.rows.length && HAS_A_MOUSE} onInput=${onPastedInput} />
       </label>
       <button>Read it</button>
     </form>
