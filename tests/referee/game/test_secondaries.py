@@ -117,3 +117,13 @@ def test_what_is_refused():
         Table(rules="w11").do(HoldSecondary(side=0, card="cleanse"))
     with pytest.raises(BadInputError, match="no such secondary"):
         tournament().do(ScoreSecondary(side=0, card="tea", points=5))
+
+
+def test_the_last_turn_is_offered_once_the_game_is_over():
+    table = tournament([(5, 5)], [(33, 22)], round=5)
+    table.do(EndTurn(side=0))
+    table.do(HoldSecondary(side=1, card="centre-ground"))
+    table.do(EndTurn(side=1))
+    assert (table.state.turn.phase, offered(table, "centre-ground", 1)) == ("over", 5)
+    table.do(ScoreSecondary(side=1, card="centre-ground", points=5))
+    assert table.last.text == "Red scores 5 for Centre Ground in round 5"
