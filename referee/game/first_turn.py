@@ -7,6 +7,7 @@ from dataclasses import replace
 from referee.follow.records import BEFORE_PLAY, Turn
 from referee.game.draft import Draft
 from referee.game.events import ActsChanged, ScoresChanged, TurnSet
+from referee.game.records import Scored
 from referee.game.state import State
 from referee.rules.core.units import SIDE_NAMES, opponent
 
@@ -25,6 +26,13 @@ def shifted(turn: Turn, by: int) -> Turn:
     """The same side's turn, were it one earlier or one later in the game."""
     first = opponent(turn.side if turn.first is None else turn.first)
     return replace(turn, round=(turn.index + by) // 2 + 1, first=first)
+
+
+def _first_round(state: State, scored: Scored) -> int:
+    """In which the mission gives such points."""
+    if card := None if state.mission else state.system.primary(state.board(None), scored.side):
+        return min((goal.from_round for goal in card.goals if goal.end_of == scored.turn.phase), default=1)
+    return min((award.from_round for award in state.mission), default=1)
 
 
 def recount(draft: Draft, by: int) -> None:
@@ -46,8 +54,7 @@ def recount(draft: Draft, by: int) -> None:
     gone = (model for model in state.models.values() if model.gone_in != BEFORE_PLAY)
     draft.change(replace(model, gone_in=model.gone_in + by) for model in gone)
     if state.scored:
-        first_round = min((award.from_round for award in state.mission), default=1)
-        due = [each for each in state.scored.values() if shifted(each.turn, by).round >= first_round]
+        due = [each for each in state.scored.values() if shifted(each.turn, by).round >= _first_round(state, each)]
         kept = tuple(replace(each, turn=moved(each.turn)) for each in due)
         draft.emit(ScoresChanged(scores=kept, forgotten=tuple(state.scored.keys() - {each.id for each in kept})))
     draft.emit(TurnSet(turn=shifted(state.turn, by)))

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 import shapely
 
-from referee.game.commands import Begin, JumpTo, NextPhase, SetRules, TakeAction, Undo
+from referee.game.commands import Begin, EndTurn, JumpTo, NextPhase, SetRules, TakeAction, Undo
 from referee.rules.core.board import Board
 from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene, UnansweredError
@@ -134,3 +134,15 @@ def test_only_what_is_held_can_be_secured(game):
     table.act("place_objective", None, at(30, 28).centre)
     assert table.act("secure", BLUE, False).verdict == "illegal"
     assert holder(table).startswith("Nobody")
+
+
+def test_a_primary_is_taken_back_when_its_round_turns_out_to_have_been_the_first():
+    table = playing()
+    stand_on(table, 0, *table.state.board(None).marked("objective")[:2])
+    stand_on(table, 1, table.state.board(None).marked("objective")[-1])
+    table.do(JumpTo(round=2, side=0, phase="command"))
+    table.do(NextPhase())
+    assert any(each.points and each.turn.phase == "command" for each in table.state.scored.values())
+    table.do(EndTurn(side=0))
+    assert table.turn[0] == 1
+    assert all(each.turn.phase != "command" for each in table.state.scored.values())
