@@ -16,6 +16,8 @@ from referee.rules.core.board import MOVEMENT, Board, Marker, Terrain
 from referee.rules.core.house import HouseRules
 from referee.rules.core.ruling import Ruling
 from referee.rules.core.units import SIDE_NAMES, SIDES, Figure, Squad, Unit, somewhere_among
+from referee.rules.layouts.comparing import furnished
+from referee.rules.layouts.plan import WITHOUT_WALLS
 from referee.rules.movement.rulings import Judged
 from referee.rules.system import System
 from referee.rules.systems.catalogue import SYSTEMS, USUAL, RuleSet
@@ -28,7 +30,7 @@ TOLD = "turn_begun_by_a_tap"  # a fact: the index of the latest, if players say 
 _MOSTLY = 0.6  # of the units: once so many have moved, casualties show that the moving is over
 _OF_SQUADS = {"models", "sheets", "units", "pieces", "rules"}
 _MADE_FROM = {  # each cached property, and the fields that it is worked out from
-    "landscape": {"pieces"},
+    "landscape": {"pieces", "facts", "rules"},
     "_by_host": {"models", "sheets", "units"},
     "hosts": {"sheets", "units"},
     "squads": _OF_SQUADS,
@@ -433,9 +435,11 @@ class Account:
 
     @cached_property
     def landscape(self) -> tuple[Terrain, ...]:
-        """The terrain as it counts, with what players have said of it."""
+        """The terrain as it counts, with what players have said of it and what its layout adds."""
         pieces = ((piece.id, piece.said or piece.seen) for piece in self.pieces.values() if not piece.deleted)
-        return tuple(replace(terrain, id=number) for number, terrain in pieces if terrain)
+        landscape = tuple(replace(terrain, id=number) for number, terrain in pieces if terrain)
+        layout = self.system.layout(self.facts, self.size)
+        return furnished(layout, landscape, not self.facts.get(WITHOUT_WALLS)) if layout else landscape
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -14,6 +14,7 @@ from referee.rules.core.scene import Scene
 from referee.rules.core.scoring import Award, Card, Deck
 from referee.rules.core.units import Side, Squad, Unit
 from referee.rules.core.zones import deployed_in_their_zones
+from referee.rules.layouts.plan import Layout
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.melee import Melee
@@ -123,6 +124,7 @@ class System:
     primary: Callable[[Board, Side], Card | None] = lambda _board, _side: None  # of a mission that it has set up
     secondaries: Callable[[Board], Deck | None] = lambda _board: None
     command_points: int = 0  # that each side gains in every turn
+    layout: Callable[[Mapping[str, int], Point], Layout | None] = lambda _facts, _size: None  # that was chosen
     objective_mm: float = 0
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
     setup: tuple[SetupStep, ...] = (DEPLOYING,)

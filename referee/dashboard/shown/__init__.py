@@ -17,6 +17,7 @@ from referee.dashboard.shown.answers import (
 )
 from referee.dashboard.shown.dice import Counted, Die, Roll, Throw
 from referee.dashboard.shown.guidance import Arrival, Guidance, Question, Tape
+from referee.dashboard.shown.layout import Layout, LayoutAdvice
 from referee.dashboard.shown.news import Beside, Demo, Device, Film, Position, Preparing, State, Unchanged, View, Viewer
 from referee.dashboard.shown.rulings import Button, Call, Reason
 from referee.dashboard.shown.score import Award, Held, Mission, Score, Scored, Secondaries
@@ -47,6 +48,8 @@ __all__ = [
     "Guidance",
     "Held",
     "Interrupted",
+    "Layout",
+    "LayoutAdvice",
     "Line",
     "Marker",
     "Mission",

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict  # pydantic cannot read the standard one
 
 from referee.dashboard.shown.dice import Counted, Roll, Throw
 from referee.dashboard.shown.guidance import Guidance, Question
+from referee.dashboard.shown.layout import Layout
 from referee.dashboard.shown.rulings import Call
 from referee.dashboard.shown.score import Mission
 from referee.dashboard.shown.table import Astray, Marker, Model, Piece
@@ -43,6 +44,7 @@ class View(Guidance):
     tokens: list[int]  # the bases that could be objective markers
     mission: Mission | None
     terrain: list[Piece]
+    layout: Layout | None
     markers: list[Marker]
     models: list[Model]
     unseen: list[Model]

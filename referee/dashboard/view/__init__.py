@@ -8,6 +8,7 @@ from typing import cast
 from referee.dashboard import shown
 from referee.dashboard.view import throws
 from referee.dashboard.view.accords import accord_views
+from referee.dashboard.view.layout import layout_view
 from referee.dashboard.view.rulings import call_view
 from referee.dashboard.view.score import mission_view
 from referee.dashboard.view.table import model_view, piece_view, place, unclaimed
@@ -49,6 +50,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "tokens": [model.id for model in actions.tokens(state)],
         "mission": mission_view(state),
         "terrain": [piece_view(piece) for piece in state.landscape],
+        "layout": layout_view(state),
         "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
         "models": [model_view(state, model) for model in state.models.values() if model.is_followed],
         "unseen": [

@@ -11,7 +11,7 @@ from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.core.scoring import GAME
 from referee.rules.systems.catalogue import SYSTEMS
-from referee.rules.systems.w10_w11 import missions, primaries
+from referee.rules.systems.w10_w11 import layouts, missions, primaries
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches, inches
 from tests.support.games import BLUE, Table, at
@@ -36,7 +36,7 @@ def test_every_matchup_and_layout_gives_each_side_a_zone_a_home_and_a_card():
     for blue, red in product(options(), repeat=2):
         for layout in options(blue, red):
             board = board_for(blue, red, layout)
-            pieces = missions.entry(missions.dataset().terrain_layouts, id=layout)["pieces"]
+            pieces = layouts.tournament_layouts()[layout]["pieces"]
             centres = {p.get("link_group") or p["id"] for p in pieces if p.get("objective_role") == "center"}
             assert all(marker.thing.shape.is_valid for marker in board.markers)
             for side in (0, 1):
@@ -94,7 +94,7 @@ def test_setting_up_again_replaces_the_mission_and_undo_takes_it_back():
     table = playing()
     first = table.state.markers, table.state.facts
     table.act("set_up_mission", None, "disruption", "disruption", options("disruption", "disruption")[1], CORNER)
-    assert (len(table.state.board(None).marked("deployment_zone")), sum(table.state.facts.values())) == (2, 2)
+    assert (len(table.state.board(None).marked("deployment_zone")), sum(table.state.facts.values())) == (2, 3)
     table.do(Undo())
     assert (table.state.markers, table.state.facts) == first
 

@@ -8,6 +8,7 @@ import { html } from "../common/html.js";
 import { counted, marked } from "../common/words.js";
 import { act, command } from "../game/commands.js";
 import { mayPlay, store } from "../game/store.js";
+import { layoutItem } from "./layout.js";
 import { showMission } from "./mission.js";
 import { describePiece, drawPiece, unnamed } from "./terrain.js";
 
@@ -59,7 +60,8 @@ export const gameMenu = ({ game }) =>
 export const isBeingSetUp = ({ game }) => game.setting_up && !game.over;
 
 /** @param {View} view */
-const checklist = (view) => html`<ul class="checklist">${terrain(view)}${mission(view)}${armies(view)}</ul>`;
+const checklist = (view) =>
+  html`<ul class="checklist">${terrain(view)}${mission(view)}${layoutItem(view)}${armies(view)}</ul>`;
 
 export function Guide() {
   const { view } = store.use("view");

@@ -41,8 +41,11 @@ export function describePiece(piece) {
 
 export const drawPiece = () => describePiece("new");
 
-/** @param {Piece | null} piece */
-const hasWalls = (piece) => Boolean(piece?.walls.length || piece?.guessed_walls.length);
+/** Of its own, and not from a layout. @param {Piece | null} piece */
+const hasWalls = (piece) =>
+  Boolean(
+    piece && !store.get().view.layout?.walled.includes(piece.id) && (piece.walls.length || piece.guessed_walls.length),
+  );
 
 /** While setting up, the next piece with no name is then opened.
  * @param {Piece | null} piece @param {Record<string, string>} fields */

@@ -5,6 +5,7 @@
 
 import { classes, html } from "../common/html.js";
 import { baseInMm, dotted, inches, marked } from "../common/words.js";
+import { layoutMarks } from "../panel/layout.js";
 import { Label, boxAround, label } from "./labels.js";
 import { centre, dot, halfSizes, line, outline, polygon } from "./shapes.js";
 
@@ -79,6 +80,7 @@ export function board(view) {
     edges(view),
     view.markers.map((each) => marker(each, view)),
     view.terrain.map(terrain),
+    layoutMarks(view),
     view.astray.map((place) => outline(place, "measure dashed guide astray")),
     [...(view.paused ? [] : view.unseen), ...view.models].map((model) => standing(model, units.get(model.unit ?? 0))),
     view.units.map((unit) => unitName(unit, view)),

@@ -1,14 +1,9 @@
-"""11th edition's tournament missions, from 40kdc-data: their zones and objectives.
-
-The data set is loaded when a mission is first asked for. Its lengths are inches, and its y runs down the page.
-"""
+"""11th edition's tournament missions, from 40kdc-data: their layouts, zones and objectives."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
 
 import shapely
 
@@ -16,61 +11,45 @@ from referee.rules.core.board import Marker
 from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
+from referee.rules.layouts.plan import Layout, footprints, likeliest
+from referee.rules.systems.w10_w11 import layouts
+from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, Entry, dataset, entry, on_the_table
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point, in_inches, inches
 
-if TYPE_CHECKING:
-    from wh40kdc import Dataset
-
-Entry = Mapping[str, Any]  # of the data set
 SET_UP_MISSION = "set_up_mission"  # an action
-_TABLE = (60, 44)
 _MAT_TOLERANCE = 2  # inches either way. The layout is centred on the mat
 _SEAM = inches(0.5)  # that is closed between two areas that make one objective
-_FINEST_BUMP_MM = 1
-
-
-@cache
-def dataset() -> Dataset:
-    from wh40kdc import Dataset
-
-    return Dataset.embedded()
-
-
-def entry(entries: Iterable[Entry], **wanted: str) -> Entry | None:
-    return next((each for each in entries if all(each.get(key) == value for key, value in wanted.items())), None)
+_FEWEST_PIECES = 4  # with fewer, the terrain is not set out yet
+_MOST_OFFERED = 3
+_ANOTHER = "another"
 
 
 def primary_fact(side: Side, mission: str = "") -> str:
     return f"primary_of_side_{side} {mission}"
 
 
-def _placed(points: Iterable[Entry], size: Point, at: Entry | None = None) -> shapely.Polygon:
-    x, y = (at["x"], at["y"]) if at else (0, 0)
-    centred = ((point["x"] + x - _TABLE[0] / 2, _TABLE[1] / 2 - point["y"] - y) for point in points)
-    return shapely.Polygon([(size[0] / 2 + inches(x), size[1] / 2 + inches(y)) for x, y in centred])
-
-
-def _zone(zone: Entry, size: Point) -> shapely.Polygon:
+def _zone(zone: Entry, size: Point, is_turned: bool) -> shapely.Polygon:
     shape = zone["shape"]
     if shape["type"] == "polygon":
-        return _placed(shape["points"], size, zone["position"])
-    corners = shapely.box(0, 0, shape["width"], shape["height"]).exterior.coords
-    return _placed(({"x": x, "y": y} for x, y in corners), size, zone["position"])
+        points = shape["points"]
+    else:
+        points = [{"x": x, "y": y} for x, y in shapely.box(0, 0, shape["width"], shape["height"]).exterior.coords]
+    return shapely.Polygon(on_the_table(points, size, is_turned, zone["position"]))
 
 
 def _marker(kind: str, area: shapely.Polygon, side: Side | None) -> Marker:
-    outline = tuple((x, y) for x, y in area.simplify(_FINEST_BUMP_MM).exterior.coords[:-1])
+    outline = tuple((x, y) for x, y in area.simplify(FINEST_BUMP_MM).exterior.coords[:-1])
     return Marker(kind, area.centroid.coords[0], side, outline=outline)
 
 
-def _objectives(layout: Entry, zones: Sequence[shapely.Polygon], size: Point) -> list[Marker]:
+def _objectives(layout: Layout, zones: Sequence[shapely.Polygon], size: Point) -> list[Marker]:
     """A home objective has its side. They are numbered across the table."""
-    outlines = {piece["id"]: piece["vertices"] for piece in dataset().resolve_terrain(dict(layout))}
+    outlines = {piece["id"]: piece["vertices"] for piece in layouts.resolved(layout.id)}
     linked = defaultdict(list)
-    for piece in (each for each in layout["pieces"] if each.get("is_objective")):
+    for piece in (each for each in layouts.tournament_layouts()[layout.id]["pieces"] if each.get("is_objective")):
         linked[piece.get("link_group") or piece["id"], piece["objective_role"]].append(
-            _placed(outlines[piece["id"]], size)
+            shapely.Polygon(on_the_table(outlines[piece["id"]], size, layout.is_turned))
         )
     markers = []
     for (_, role), parts in linked.items():
@@ -80,28 +59,51 @@ def _objectives(layout: Entry, zones: Sequence[shapely.Polygon], size: Point) ->
     return sorted(markers, key=lambda marker: marker.at)
 
 
-def _chosen_layout(scene: Scene, dispositions: Sequence[str]) -> tuple[Entry, Entry]:
-    """With its deployment."""
-    data, matchups = dataset(), {"-vs-".join(dispositions), "-vs-".join(reversed(dispositions))}
-    patterns = {pattern["id"]: pattern for pattern in data.deployment_patterns}
-    layouts = {each["id"]: each for each in data.terrain_layouts if each.get("mission_matchup_id") in matchups}
-    names = {
-        key: f"Layout {layout['variant']}: {patterns[layout['deployment_pattern_id']]['name']}"
-        for key, layout in layouts.items()
-    }
-    layout = layouts[scene.choose("Which terrain layout?", names)]
-    return layout, patterns[layout["deployment_pattern_id"]]
+def _recognised(scene: Scene) -> tuple[Layout | None, str]:
+    """The layout on the table, once players agree; or else what to tell them of it."""
+    board = scene.board
+    if len(footprints(board.terrain)) < _FEWEST_PIECES:
+        return None, ""
+    alike, is_sure = likeliest(layouts.either_way_round(layouts.tournament_layouts(), board.size), board.terrain)
+    if not alike:
+        return None, "The terrain is like none of the layouts. "
+    offered = {layout.id: layout for layout in alike[: 1 if is_sure else _MOST_OFFERED]}
+    text = "The camera sees this layout" if is_sure else "The camera cannot tell the layout. Is it one of these?"
+    options = {**{key: layout.name for key, layout in offered.items()}, _ANOTHER: "Another layout"}
+    return offered.get(scene.choose(text, options)), ""
+
+
+def _dispositions_for(scene: Scene, layout: Layout) -> list[str]:
+    """A layout belongs to one pair of them."""
+    pair, names = layouts.dispositions_of(layout.id), layouts.disposition_names()
+    if pair[0] == pair[1]:
+        return pair
+    own = scene.choose(f"Which is {SIDE_NAMES[0]}'s force disposition?", {key: names[key] for key in pair})
+    return pair if own == pair[0] else pair[::-1]
+
+
+def _layout_and_dispositions(scene: Scene) -> tuple[Layout, list[str]]:
+    layout, remark = _recognised(scene)
+    if layout:
+        return layout, _dispositions_for(scene, layout)
+    board, names = scene.board, layouts.disposition_names()
+    asked = (f"{'' if side else remark}Which is {SIDE_NAMES[side]}'s force disposition?" for side in SIDES)
+    dispositions = [scene.choose(text, names) for text in asked]
+    keys = (key for key in layouts.tournament_layouts() if sorted(layouts.dispositions_of(key)) == sorted(dispositions))
+    key = scene.choose("Which terrain layout?", {key: layouts.short_name(key) for key in keys})
+    ways = layouts.either_way_round([key], board.size)
+    return (likeliest(ways, board.terrain)[0] or ways)[0], dispositions
 
 
 def set_up(scene: Scene) -> None:
     board, data = scene.board, dataset()
-    if any(abs(in_inches(side) - wanted) > _MAT_TOLERANCE for side, wanted in zip(board.size, _TABLE, strict=True)):
+    if any(abs(in_inches(side) - wanted) > _MAT_TOLERANCE for side, wanted in zip(board.size, TABLE, strict=True)):
         raise BadInputError('Tournament layouts need a 60" by 44" table. Set the zones and objectives by hand.')
-    options = {each["id"]: each["name"] for each in data.force_dispositions}
-    dispositions = [scene.choose(f"Which is {name}'s force disposition?", options) for name in SIDE_NAMES]
-    layout, pattern = _chosen_layout(scene, dispositions)
+    layout, dispositions = _layout_and_dispositions(scene)
     tapped = shapely.Point(scene.point(f"Tap where {SIDE_NAMES[0]} deploys"))
-    zones = sorted((_zone(zone, board.size) for zone in pattern["zones"]), key=tapped.distance)
+    pattern = layouts.deployment_of(layout.id)
+    zones = sorted((_zone(zone, board.size, layout.is_turned) for zone in pattern["zones"]), key=tapped.distance)
+    layouts.choose(scene, layout)
     scene.do(*(Mark(marker, on=False) for kind in ("deployment_zone", "objective") for marker in board.marked(kind)))
     scene.do(*(Mark(_marker("deployment_zone", zones[side], side)) for side in SIDES))
     scene.do(*map(Mark, _objectives(layout, zones, board.size)))

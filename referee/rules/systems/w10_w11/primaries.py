@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from referee.rules.core.board import Board
 from referee.rules.core.scoring import GAME, Card, Goal, Holders
 from referee.rules.core.units import SIDES, Side, opponent
-from referee.rules.systems.w10_w11.missions import Entry, dataset, entry, primary_fact
+from referee.rules.systems.w10_w11.layouts import Entry, dataset, entry
+from referee.rules.systems.w10_w11.missions import primary_fact
 from tabletop.shapes import inches
 
 _EQUALLY_CENTRAL = inches(1)

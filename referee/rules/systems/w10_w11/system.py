@@ -19,6 +19,7 @@ from referee.rules.core.zones import infiltrated
 from referee.rules.movement import manoeuvres
 from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.system import DEPLOYING, Action, Shelter, System
+from referee.rules.systems.w10_w11 import layouts
 from referee.rules.systems.w10_w11.charging import Charges
 from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, LEADERS, SHOCK_TEST, SHOCKED, Edition, is_aircraft
 from referee.rules.systems.w10_w11.fighting import Fighting
@@ -148,6 +149,7 @@ class _Game:
                     self._is_on_an_objective,
                 ),
                 *tournament,
+                *(() if edition.is_tenth else layouts.ACTIONS),
                 *reserves.actions,
                 *Sight(edition).actions,
             ],
@@ -163,6 +165,7 @@ class _Game:
             primary=(lambda _board, _side: None) if edition.is_tenth else primary,
             secondaries=(lambda _board: None) if edition.is_tenth else deck,
             command_points=1,
+            layout=(lambda _facts, _size: None) if edition.is_tenth else layouts.chosen,
             objective_mm=_MARKER_MM,
             terrain_objectives=not edition.is_tenth,
             setup=(replace(DEPLOYING, finish=self._deploy),),

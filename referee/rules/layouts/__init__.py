@@ -1,0 +1,1 @@
+"""Terrain layouts: where each piece should stand, and how the table compares."""

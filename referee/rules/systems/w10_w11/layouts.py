@@ -1,0 +1,145 @@
+"""11th edition's tournament layouts, from 40kdc-data.
+
+The data set is loaded when one is first asked for. Its lengths are inches, and its y runs down the page.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import shapely
+
+from referee.rules.core.board import Terrain
+from referee.rules.core.effects import AddPiece, SetFact
+from referee.rules.core.scene import Scene
+from referee.rules.layouts.comparing import compare
+from referee.rules.layouts.plan import WITHOUT_WALLS, Layout
+from referee.rules.system import Action
+from tabletop.errors import BadInputError
+from tabletop.shapes import Point, inches
+
+if TYPE_CHECKING:
+    from wh40kdc import Dataset
+
+Entry = Mapping[str, Any]  # of the data set
+TABLE = (60, 44)
+FINEST_BUMP_MM = 1
+_CHOSEN = "layout "  # and its id, is a fact: 1, or 2 if it is turned end for end
+_PLACED_WITHIN_MM = 6  # by a player with a tape
+
+
+@cache
+def dataset() -> Dataset:
+    from wh40kdc import Dataset
+
+    return Dataset.embedded()
+
+
+def entry(entries: Iterable[Entry], **wanted: str) -> Entry | None:
+    return next((each for each in entries if all(each.get(key) == value for key, value in wanted.items())), None)
+
+
+def on_the_table(points: Iterable[Entry], size: Point, is_turned: bool = False, at: Entry | None = None) -> list[Point]:
+    """A layout is centred on the mat."""
+    (x, y), way = (at["x"], at["y"]) if at else (0, 0), -1 if is_turned else 1
+    centred = ((point["x"] + x - TABLE[0] / 2, TABLE[1] / 2 - point["y"] - y) for point in points)
+    return [(size[0] / 2 + way * inches(x), size[1] / 2 + way * inches(y)) for x, y in centred]
+
+
+@cache
+def tournament_layouts() -> dict[str, Entry]:
+    return {each["id"]: each for each in dataset().terrain_layouts if each.get("mission_matchup_id")}
+
+
+@cache
+def resolved(key: str) -> list[Entry]:
+    """A layout's areas, each followed by what stands on it."""
+    return list(dataset().resolve_terrain(dict(tournament_layouts()[key])))
+
+
+def dispositions_of(key: str) -> list[str]:
+    return str(tournament_layouts()[key]["mission_matchup_id"]).split("-vs-")
+
+
+def deployment_of(key: str) -> Entry:
+    pattern = entry(dataset().deployment_patterns, id=tournament_layouts()[key]["deployment_pattern_id"])
+    assert pattern
+    return pattern
+
+
+def short_name(key: str) -> str:
+    return f"Layout {tournament_layouts()[key]['variant']}: {deployment_of(key)['name']}"
+
+
+def disposition_names() -> dict[str, str]:
+    return {each["id"]: each["name"] for each in dataset().force_dispositions}
+
+
+def _area(area: Entry, features: Sequence[Entry], size: Point, is_turned: bool) -> Terrain:
+    """The data gives no heights. Only what has an upper floor is surely too tall to drive over."""
+    outline = shapely.Polygon(on_the_table(area["vertices"], size, is_turned)).simplify(FINEST_BUMP_MM)
+    tall = (wall["points"] for feature in features if feature.get("has_roof") for wall in feature.get("walls", ()))
+    return Terrain(
+        "ruin" if any(feature.get("terrain_category") == "dense" for feature in features) else "barricade",
+        tuple((x, y) for x, y in outline.exterior.coords[:-1]),
+        error=_PLACED_WITHIN_MM,
+        walls=tuple(wall for points in tall for wall in pairwise(on_the_table(points, size, is_turned))),
+    )
+
+
+@cache
+def layout(key: str, size: Point, is_turned: bool) -> Layout:
+    pieces, names = resolved(key), disposition_names()
+    areas = (
+        _area(area, [each for each in pieces if each["id"].startswith(f"{area['id']}--")], size, is_turned)
+        for area in pieces
+        if area["piece_type"] == "area"
+    )
+    matchup = " against ".join(names[each] for each in dispositions_of(key))
+    return Layout(key, f"{short_name(key)} ({matchup})", tuple(areas), is_turned)
+
+
+def either_way_round(keys: Iterable[str], size: Point) -> list[Layout]:
+    return [layout(key, size, is_turned) for key in keys for is_turned in (False, True)]
+
+
+def chosen(facts: Mapping[str, int], size: Point) -> Layout | None:
+    """None too if a later data set has dropped it."""
+    for fact, value in facts.items():
+        if value and fact.startswith(_CHOSEN) and (key := fact.removeprefix(_CHOSEN)) in tournament_layouts():
+            return layout(key, size, value == 2)
+    return None
+
+
+def choose(scene: Scene, picked: Layout) -> None:
+    scene.do(*(SetFact(fact, 0) for fact in scene.board.facts if fact.startswith(_CHOSEN)))
+    scene.do(SetFact(_CHOSEN + picked.id, 1 + picked.is_turned))
+
+
+def _in_use(scene: Scene) -> Layout:
+    if not (found := chosen(scene.board.facts, scene.board.size)):
+        raise BadInputError("There is no layout yet. Set up a tournament mission first.")
+    return found
+
+
+def _fill(scene: Scene) -> None:
+    """For footprints that the camera does not see. They get their walls as any other piece does."""
+    missing = compare(_in_use(scene), scene.board.terrain).missing
+    scene.do(*(AddPiece(Terrain(area.kind, area.outline, error=area.error)) for area in missing))
+    scene.say("", "The missing terrain is drawn in from the layout" if missing else "No terrain is missing")
+
+
+def _switch_walls(scene: Scene) -> None:
+    _in_use(scene)
+    were_off = scene.board.facts.get(WITHOUT_WALLS, 0)
+    scene.do(SetFact(WITHOUT_WALLS, 1 - were_off))
+    scene.say("", f"The layout's walls {'count again' if were_off else 'no longer count'}")
+
+
+ACTIONS = (
+    Action("fill_layout", "Draw in the layout's missing terrain", _fill, None),
+    Action("layout_walls", "Switch the layout's walls off or on", _switch_walls, None),
+)
