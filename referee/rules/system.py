@@ -44,6 +44,7 @@ class Action:
     offered: Callable[[Board], bool] | None = on_table
     phase: str = ""  # of the unit's own turn: asking for it shows that play has come that far
     listed: bool = True  # in menus; or else players reach it through another action
+    applies: Callable[[Board], bool] = lambda _board: True  # of one that is for the table
 
 
 @dataclass(frozen=True)

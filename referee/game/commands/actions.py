@@ -56,7 +56,7 @@ def offered(state: State, board: Board) -> dict[str, Action]:
     """To the board's own unit, or else for the table."""
     actions = _all_of(state.rules).values()
     if board.own is None:
-        return {action.id: action for action in actions if not action.offered}
+        return {action.id: action for action in actions if not action.offered and action.applies(board)}
     own = {action.id: action for action in actions if action.offered and action.offered(board)}
     last = state.last_call("move", board.own)
     if last and move_calls.MOVE_LOSSES in last.offers:

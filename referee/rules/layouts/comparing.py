@@ -68,8 +68,10 @@ def _where_they_stand(areas: Sequence[Terrain], ground: shapely.Geometry) -> Ite
     """Areas that are covered may still be a little out, and their walls with them."""
     for part in shapely.get_parts(ground):
         if own := tuple(area for area in areas if part.intersects(area.polygon.representative_point())):
-            fit, likeness = best_fit(ground_of(own), part)
-            is_true = likeness > _TRUE_OUTLINE and (len(own) == 1 or Match(own, fit).is_in_place)
+            fit, likeness = best_fit(place := ground_of(own), part)
+            # Tall walls lean out and fatten an outline. Only ground that is left bare shows that a piece has moved.
+            explains = (fit.carry(place) - part).area < (place - part).area / 2
+            is_true = explains and likeness > _TRUE_OUTLINE and (len(own) == 1 or Match(own, fit).is_in_place)
             yield Match(own, fit if is_true else Fit(fit.start, fit.start))
 
 

@@ -165,8 +165,16 @@ def test_walls_follow_a_nudged_piece_and_go_with_the_layout():
     assert sorted(np.round(shifts / inches(1), 1))[-3:] == [0, 1, 1]
     table.do(Undo())
     assert (len(walls(table)), view(table.state)["layout"]) == (0, None)
-    with pytest.raises(BadInputError, match="no layout yet"):
+    with pytest.raises(BadInputError, match="cannot be done"):
         table.act("fill_layout")
+
+
+def test_a_wall_that_leans_out_over_its_footprint_moves_neither_the_piece_nor_its_walls():
+    table, (home,) = chosen(), set(set_out(KEY)) - set(but(*HOME))
+    told(table, exactly(set_out(KEY)))
+    before = walls(table)
+    assert told(table, exactly([*but(*HOME), home | moved(home, 1.2)])) == []
+    assert walls(table) == pytest.approx(before, abs=1)
 
 
 def test_naming_a_piece_keeps_its_walls_and_another_game_has_none():

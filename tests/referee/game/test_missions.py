@@ -106,7 +106,7 @@ def test_another_game_scores_no_tournament_mission():
 
 
 def test_a_table_of_another_size_is_refused(game):
-    with pytest.raises(BadInputError, match='60" by 44"'):
+    with pytest.raises(BadInputError, match="cannot be done"):
         game("w11", (10, 10)).do(TakeAction(action="set_up_mission"))
 
 

@@ -20,7 +20,7 @@ export function layoutItem({ layout }) {
   const { name, advice, has_walls } = layout;
   const listed = advice.slice(0, MOST_LISTED);
   return html`<li id="layout">
-    <p><b>${advice.length ? "○" : "✓"} Layout</b> <small>${name}.${!advice.length && " The terrain matches it."}</small></p>
+    <p><b>${advice.length ? "○" : "✓"} ${name}</b> <small>${!advice.length && "The terrain matches it."}</small></p>
     ${listed.map(({ text }, index) => html`<p><b>${letter(index)}</b> ${text}.</p>`)}
     ${advice.length > listed.length && html`<small>And ${advice.length - listed.length} more.</small>`}
     ${buttons(

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 import shapely
 
-from referee.rules.core.board import Terrain
+from referee.rules.core.board import Board, Terrain
 from referee.rules.core.effects import AddPiece, SetFact
 from referee.rules.core.scene import Scene
 from referee.rules.layouts.comparing import compare
 from referee.rules.layouts.plan import WITHOUT_WALLS, Layout
 from referee.rules.system import Action
-from tabletop.errors import BadInputError
 from tabletop.shapes import Point, inches
 
 if TYPE_CHECKING:
@@ -119,27 +118,28 @@ def choose(scene: Scene, picked: Layout) -> None:
     scene.do(SetFact(_CHOSEN + picked.id, 1 + picked.is_turned))
 
 
-def _in_use(scene: Scene) -> Layout:
-    if not (found := chosen(scene.board.facts, scene.board.size)):
-        raise BadInputError("There is no layout yet. Set up a tournament mission first.")
-    return found
+def _has_one(board: Board) -> bool:
+    return chosen(board.facts, board.size) is not None
+
+
+def _missing(board: Board) -> tuple[Terrain, ...]:
+    in_use = chosen(board.facts, board.size)
+    return compare(in_use, board.terrain).missing if in_use else ()
 
 
 def _fill(scene: Scene) -> None:
     """For footprints that the camera does not see. They get their walls as any other piece does."""
-    missing = compare(_in_use(scene), scene.board.terrain).missing
-    scene.do(*(AddPiece(Terrain(area.kind, area.outline, error=area.error)) for area in missing))
-    scene.say("", "The missing terrain is drawn in from the layout" if missing else "No terrain is missing")
+    scene.do(*(AddPiece(Terrain(area.kind, area.outline, error=area.error)) for area in _missing(scene.board)))
+    scene.say("", "The missing terrain is drawn in from the layout")
 
 
 def _switch_walls(scene: Scene) -> None:
-    _in_use(scene)
     were_off = scene.board.facts.get(WITHOUT_WALLS, 0)
     scene.do(SetFact(WITHOUT_WALLS, 1 - were_off))
     scene.say("", f"The layout's walls {'count again' if were_off else 'no longer count'}")
 
 
 ACTIONS = (
-    Action("fill_layout", "Draw in the layout's missing terrain", _fill, None),
-    Action("layout_walls", "Switch the layout's walls off or on", _switch_walls, None),
+    Action("fill_layout", "Draw in the layout's missing terrain", _fill, None, applies=lambda b: bool(_missing(b))),
+    Action("layout_walls", "Switch the layout's walls off or on", _switch_walls, None, applies=_has_one),
 )

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 
 import shapely
 
-from referee.rules.core.board import Marker
+from referee.rules.core.board import Board, Marker
 from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
 from referee.rules.layouts.plan import Layout, footprints, likeliest
 from referee.rules.systems.w10_w11 import layouts
 from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, Entry, dataset, entry, on_the_table
-from tabletop.errors import BadInputError
 from tabletop.shapes import Point, in_inches, inches
 
 SET_UP_MISSION = "set_up_mission"  # an action
@@ -95,10 +94,12 @@ def _layout_and_dispositions(scene: Scene) -> tuple[Layout, list[str]]:
     return (likeliest(ways, board.terrain)[0] or ways)[0], dispositions
 
 
+def fits_the_table(board: Board) -> bool:
+    return all(abs(in_inches(side) - wanted) <= _MAT_TOLERANCE for side, wanted in zip(board.size, TABLE, strict=True))
+
+
 def set_up(scene: Scene) -> None:
     board, data = scene.board, dataset()
-    if any(abs(in_inches(side) - wanted) > _MAT_TOLERANCE for side, wanted in zip(board.size, TABLE, strict=True)):
-        raise BadInputError('Tournament layouts need a 60" by 44" table. Set the zones and objectives by hand.')
     layout, dispositions = _layout_and_dispositions(scene)
     tapped = shapely.Point(scene.point(f"Tap where {SIDE_NAMES[0]} deploys"))
     pattern = layouts.deployment_of(layout.id)

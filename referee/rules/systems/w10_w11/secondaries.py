@@ -13,7 +13,7 @@ from referee.rules.core.board import Board
 from referee.rules.core.scoring import Deck, Holders, Secondary
 from referee.rules.core.units import Side, Squad, opponent
 from referee.rules.systems.w10_w11.edition import SHOCKED
-from referee.rules.systems.w10_w11.missions import Entry, dataset
+from referee.rules.systems.w10_w11.layouts import Entry, dataset
 from referee.rules.systems.w10_w11.primaries import chosen_mission, objectives_by_role
 from tabletop.shapes import inches
 

@@ -23,7 +23,7 @@ from referee.rules.systems.w10_w11 import layouts
 from referee.rules.systems.w10_w11.charging import Charges
 from referee.rules.systems.w10_w11.edition import HEIGHT, HOVERING, LEADERS, SHOCK_TEST, SHOCKED, Edition, is_aircraft
 from referee.rules.systems.w10_w11.fighting import Fighting
-from referee.rules.systems.w10_w11.missions import SET_UP_MISSION, set_up
+from referee.rules.systems.w10_w11.missions import SET_UP_MISSION, fits_the_table, set_up
 from referee.rules.systems.w10_w11.movement import ADVANCED, RODE, Movement
 from referee.rules.systems.w10_w11.names import ROW_NAMES
 from referee.rules.systems.w10_w11.primaries import primary
@@ -116,7 +116,7 @@ class _Game:
 
     def system(self) -> System:
         edition, reserves = self.edition, Reserves(self.edition)
-        tournament = [] if edition.is_tenth else [Action(SET_UP_MISSION, "Set up a tournament mission", set_up, None)]
+        mission = Action(SET_UP_MISSION, "Set up a tournament mission", set_up, None, applies=fits_the_table)
         return System(
             f"Warhammer 40,000, {edition.number}th edition",
             phases=("command", MOVEMENT, "shooting", "charge", "fight"),
@@ -148,8 +148,7 @@ class _Game:
                     lambda s: secure(self._claim(s.board), s),
                     self._is_on_an_objective,
                 ),
-                *tournament,
-                *(() if edition.is_tenth else layouts.ACTIONS),
+                *(() if edition.is_tenth else (mission, *layouts.ACTIONS)),
                 *reserves.actions,
                 *Sight(edition).actions,
             ],
