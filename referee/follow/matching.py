@@ -159,6 +159,8 @@ class Matching:
         if not is_its_own and self._account.units and model.since != BEFORE_PLAY:
             return _NEVER  # one phantom does not move to become another
         own = priors.SAME_TRACK if is_its_own else priors.ASTRAY
+        look_alikes = (unit for unit, pairs in self._movers.items() if unit and pairs[0][0].base == model.base)
+        own += priors.STRAGGLING * any(self._is_moving(unit) and self._is_with(unit, index) for unit in look_alikes)
         return self._for_distance(model, distance) + priors.PICKED_UP + own
 
     def _carried(self, model: Model, unit: int, index: int, distance: float) -> float:

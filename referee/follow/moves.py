@@ -27,6 +27,7 @@ from tabletop.shapes import Footprint, Point, inches
 _AN_INCH, _A_HAIR = inches(1), inches(0.05)
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
+_A_FEW = 3  # models
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
 _LONGEST_SCOUTING = inches(9)
 _IN_THE_ZONE = inches(3)  # ahead of the foremost model, which may not have been on its zone's edge
@@ -157,10 +158,13 @@ class Shift:
         if self._is_mending and 0 < len(self.models) <= sum(has_shifted(act.starts[m.id], m.footprint) for m in lifted):
             return
         misses = [min(math.dist(m.footprint.centre, at) for at in places) - m.footprint.error for m in standing]
-        if max(misses) > (priors.LONGEST_JUMP if self._is_at_work else priors.KNOCK):
+        astray = sum(miss > (priors.LONGEST_JUMP if self._is_at_work else priors.KNOCK) for miss in misses)
+        # Where bases are missed, one of several may have begun where nobody saw it.
+        if astray > bool(account.camera.hidden and self._is_mending and len(misses) > _A_FEW):
             return
         cost = priors.SLOPPILY_PUT_BACK if sum(miss > priors.KNOCK for miss in misses) * 2 >= len(misses) else 0
         cost += 0 if self._is_at_work else priors.TAKEN_BACK_LATE + self._timing.within_the_turn(act.turn.phase)
+        cost += priors.FOUND_ELSEWHERE * astray
         said = Remark("The move is taken back", self.unit, takes_back=act.id)
         if FELL_BACK in act.leaves and not self._is_at_work:
             said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
@@ -286,7 +290,8 @@ class Shift:
             for turn, cost in self._timing.of(kind.when):
                 if is_named_afresh or self._slot_is_free(kind, turn):
                     act = self._new_act(kind, turn)
-                    cost += self._timing.straight_again() if turn.first != self.account.turn.first else 0
+                    is_after_scouting = self.latest and self.latest.unlisted and self.account.turn.first is None
+                    cost += self._timing.straight_again() if is_after_scouting else 0
                     yield self._priced(act, cost + self._faintness, self._rarity(act), 0, (kind.when.slot, turn))
 
     @cached_property

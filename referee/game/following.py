@@ -132,7 +132,9 @@ def _doubt(beam: Beam, act: Act, finding: Finding) -> str:
     if other and other.unlisted:
         return "an ability allows it"
     if not other or other.id < act.id:
-        return "it was only knocked"
+        return "it was only knocked, or put back"
+    if other.id != act.id and other.kind == act.kind:
+        return "this is a new move"
     name = legal.way_of(other).name
     return (
         move_calls.MISPLACED_BASE if other.kind == act.kind else f"it was {'an' if name[0] in 'AEIOU' else 'a'} {name}"
@@ -144,12 +146,18 @@ def _is_out_of_sight(state: State, act: Act) -> bool:
     return not state.seen_of(act.unit) and bool(state.hidden_of(act.unit))
 
 
+def _is_a_second_thought(state: State, beam: Beam, act: Act) -> bool:
+    """Whether a fault in the act would be news only now: long after it, or with some of the unit hidden since."""
+    call, changes_since = state.call_on(act), beam.accounts[0].counts.changes - act.touched
+    is_late = changes_since > (0 if state.hidden_of(act.unit) else _TOO_LATE)
+    return is_late and not act.told and not (call and call.is_fault)
+
+
 def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
     call, is_long_past = state.call_on(act), act.touched < beam.accounts[0].counts.changes - _TOO_LATE
     if finding.judged:
-        is_unsure = finding.may_be_a_jump or (is_long_past and not (call and call.is_fault) and not act.told)
-        is_unsure = is_unsure or _is_out_of_sight(state, act)
+        is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or _is_a_second_thought(state, beam, act)
         move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
         if is_long_past and act.finished and not (call and (call.is_fault or call.asks)):
