@@ -18,6 +18,7 @@ from referee.follow import departures, priors
 from referee.follow.account import Account
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
+from referee.follow.whereabouts import is_beside
 from referee.rules.abilities.effects import RETURN_MODELS
 from tabletop.shapes import Array, in_inches, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
@@ -286,7 +287,14 @@ class Matching:
             is_put_down = self._is_moving(unit) or (self._is_in_hand(model) and company > 1)
             is_moving = hop != 0 and is_put_down and bool(model.rest or hop)
         wanted = priors.LIKELIER if is_moving else priors.FAR_LIKELIER
-        return over_a_phantom >= wanted and over_a_rival >= (wanted if hop == 0 else priors.LIKELIER)
+        is_likely = over_a_phantom >= wanted and over_a_rival >= priors.LIKELIER
+        return is_likely and not (hop == 0 and self._is_among_others(unit, index))
+
+    def _is_among_others(self, unit: int, index: int) -> bool:
+        """Whether look-alikes of another unit stand near. However long the base stays, it could be theirs."""
+        account, place = self._account, self._tracks[index].footprint
+        others = (m for host in account.hosts if host != unit for m in account.seen_of(host) if m.base == place.base)
+        return is_beside(place, others, 2 * priors.BESIDE)
 
     def _costs(self, kept_back: frozenset[int]) -> Array:
         """A row for each model, and a column for each track."""

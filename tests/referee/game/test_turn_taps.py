@@ -117,10 +117,18 @@ def test_a_move_before_the_battle_is_no_first_turn_once_the_other_side_is_first_
 
 def test_nor_are_both_sides_moves_before_the_battle_a_round():
     advance(table := with_a_long_first_move(), 4)
+    advance(table, 1, 2, 3)
+    assert turn_name(table.state) == "Round 2, Blue's turn"
+    table.do(EndTurn(side=BLUE))
+    assert (turn_name(table.state), table.state.turn.first) == ("Round 1, Red's turn", BLUE)
+
+
+def test_a_turn_that_the_players_set_is_not_counted_again():
+    advance(table := with_a_long_first_move(), 4)
     table.do(JumpTo(round=2, side=BLUE, phase="movement"))
     advance(table, 1, 2, 3)
     table.do(EndTurn(side=BLUE))
-    assert (turn_name(table.state), table.state.turn.first) == ("Round 1, Red's turn", BLUE)
+    assert turn_name(table.state) == "Round 2, Red's turn"
 
 
 def test_a_round_that_began_with_nobody_having_ended_a_turn_was_only_an_extra_move():
