@@ -28,6 +28,8 @@ class Screen:
     edges: Array  # the start and the end of each, anticlockwise
     corners: Array  # that stick out, each a hair clear of it
     sides: Array  # from each of those to its two neighbours
+    middle: complex  # of a circle that holds it all
+    radius: float
 
     @classmethod
     def of(cls, shape: shapely.Geometry, grown_by: float = 0) -> Screen:
@@ -37,7 +39,8 @@ class Screen:
         corners = np.concatenate(_rings(outside))
         sides = np.vstack([np.column_stack([np.roll(r, 1) - r, np.roll(r, -1) - r]) for r in _rings(outside)])
         sticks_out = cross(sides[:, 1], sides[:, 0]) > 0
-        return cls(area, edges, corners[sticks_out], sides[sticks_out])
+        middle = complex(*area.envelope.centroid.coords[0])
+        return cls(area, edges, corners[sticks_out], sides[sticks_out], middle, abs(edges - middle).max())
 
     def meets(self, segments: Array) -> Array:
         """Whether each crosses its outline. Thousands are tried at once, and making a geometry of each is slow."""
@@ -85,6 +88,14 @@ class Bases:
             np.maximum(halves + np.reshape(grown_by, (-1, 1)), 2 * HAIR_MM),
             np.array([each.base.hull for each in footprints]),
         )
+
+    @property
+    def reaches(self) -> Array:
+        """From the middle to the farthest part of each."""
+        return np.asarray(np.where(self.is_hull, np.hypot(*self.halves.T), self.halves.max(axis=1)))
+
+    def only(self, which: Array) -> Bases:
+        return Bases(self.centres[which], self.turns[which], self.halves[which], self.is_hull[which])
 
     def _placed(self, unit: Array) -> Array:
         """From points of a unit circle or square, to just inside each rim."""
@@ -159,33 +170,49 @@ def _critical_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen]) -
     return np.asarray(lines[lines[:, 0] != lines[:, 1]])
 
 
+def _pass_near(segments: Array, screens: Sequence[Screen]) -> Array:
+    """By segment and screen. Most segments are nowhere near most screens, and this is quick to tell."""
+    middles, radii = np.array([each.middle for each in screens], complex), np.array([each.radius for each in screens])
+    steps = segments[:, 1] - segments[:, 0]
+    lengths, headings = abs(steps), np.exp(1j * np.angle(steps))
+    along, aside = (_offsets(segments.mean(axis=1), way, middles) for way in (headings, headings * 1j))
+    return np.asarray((aside <= radii) & (along <= radii + lengths[:, None] / 2))
+
+
+def _offsets(origins: Array, headings: Array, points: Array) -> Array:
+    """By origin and point, how far apart they are in the direction of that origin's heading."""
+    return np.asarray(abs(as_pairs(headings) @ as_pairs(points).T - (origins * headings.conj()).real[:, None]))
+
+
 def crossed(segments: Array, screens: Sequence[Screen], counts: Array) -> Array:
     """By segment and screen. Only what `counts` is looked at."""
-    met = np.zeros(counts.shape, bool)
-    for index, screen in enumerate(screens):
-        if (tried := counts[:, index]).any():
-            met[tried, index] = screen.meets(segments[tried])
-    return met
+    met = counts & _pass_near(segments, screens)
+    for index in np.flatnonzero(met.any(axis=0)).tolist():
+        tried = np.flatnonzero(met[:, index])
+        met[tried, index] = screens[index].meets(segments[tried])
+    return np.asarray(met)
 
 
 def _are_clear(segments: Array, screens: Sequence[Screen], counts: Array) -> Array:
-    clear = np.ones(len(segments), bool)
-    for index, screen in enumerate(screens):
-        if (tried := clear & counts[:, index]).any():
-            clear[tried] = ~screen.meets(segments[tried])
+    clear, near = np.ones(len(segments), bool), counts & _pass_near(segments, screens)
+    for index in np.argsort(-near.sum(axis=0))[: near.any(axis=0).sum()]:  # the likeliest to block first
+        if (tried := clear & near[:, index]).any():
+            clear[tried] = ~screens[index].meets(segments[tried])
     return clear
 
 
 def _open_lines(lines: Array, viewers: Bases, targets: Bases, screens: Sequence[Screen], always: Array) -> Array:
     """Those that meet both units, and that are not cut between the two by a screen that `always` counts."""
     for bases in (targets, viewers):
-        lines = lines[np.isfinite(bases.spans(lines[:, 0], lines[:, 1] - lines[:, 0])[0]).any(axis=1)]
+        steps = lines[:, 1] - lines[:, 0]
+        lines = lines[(_offsets(lines[:, 0], 1j * steps / abs(steps), bases.centres) <= bases.reaches).any(axis=1)]
     origins, steps = lines[:, 0], lines[:, 1] - lines[:, 0]
     spans = [bases.spans(origins, steps) for bases in (viewers, targets)]
-    leaves = np.minimum(*(np.nanmax(out, axis=1) for _, out in spans))
-    arrives = np.maximum(*(np.nanmin(into, axis=1) for into, _ in spans))
+    leaves = np.minimum(*(np.fmax.reduce(out, axis=1) for _, out in spans))
+    arrives = np.maximum(*(np.fmin.reduce(into, axis=1) for into, _ in spans))
     between = origins[:, None] + steps[:, None] * np.column_stack([leaves, arrives])
-    return np.asarray(lines[_are_clear(between, screens, (leaves < arrives)[:, None] & always)])
+    lines, between, is_apart = (each[np.isfinite(leaves)] for each in (lines, between, leaves < arrives))
+    return np.asarray(lines[_are_clear(between, screens, is_apart[:, None] & always)])
 
 
 def _gaps(lines: Array, viewers: Bases, targets: Bases, wanted: Array) -> tuple[Array, Array, Array]:
@@ -220,8 +247,9 @@ def sight_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen], block
     clear = _are_clear(segments, screens, blocks[viewer, target])
     found[viewer[clear], target[clear]] = segments[clear]
     if not clear.all():
-        lines, wanted = _critical_lines(viewers, targets, screens), wanted & np.isnan(found[..., 0])
-        lines = _open_lines(lines, viewers, targets, screens, blocks[wanted].all(axis=0))
+        wanted = wanted & np.isnan(found[..., 0])
+        in_doubt = viewers.only(wanted.any(axis=1)), targets.only(wanted.any(axis=0))
+        lines = _open_lines(_critical_lines(*in_doubt, screens), *in_doubt, screens, blocks[wanted].all(axis=0))
         viewer, target, segments = _gaps(lines, viewers, targets, wanted)
         clear = _are_clear(segments, screens, blocks[viewer, target])
         found[viewer[clear], target[clear]] = segments[clear]

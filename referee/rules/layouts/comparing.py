@@ -25,6 +25,7 @@ _THIN_MM = 4  # half the width of a strip of bare ground that is only a ragged o
 _BARE_MM2 = 150  # of an area, beyond such strips, for it to be out of place
 _SHIFTED_MM2 = 20  # or this much, if as much again stands just outside it
 _SLIVER_MM = 8  # half the width of what is left of a piece, for that to be only a ragged outline
+_LEAN_MM, _MOSTLY = 75, 0.7  # how far a ruin's wall seems to lean at the table's edge; and a share of a piece
 _TOUCHING_MM = 12
 _SAME_SIZE = 1.45  # as a ratio of areas
 _SAME_SHAPE, _SAME_GROUP = 0.7, 0.8  # of overlap, once one is laid over the other; and for two at once
@@ -75,14 +76,17 @@ def _where_they_stand(areas: Sequence[Terrain], ground: shapely.Geometry) -> Ite
             yield Match(own, fit if is_true else Fit(fit.start, fit.start))
 
 
-def _left_over(pieces: Sequence[Terrain], placed: shapely.Geometry) -> list[shapely.Polygon]:
-    left = []
+def _left_over(pieces: Sequence[Terrain], areas: Sequence[Terrain]) -> list[shapely.Polygon]:
+    """Beyond the areas that are in place, and the ground that their walls may lean over."""
+    placed, left = ground_of(areas), []
+    leant_over = shapely.MultiLineString([wall for area in areas for wall in area.walls]).buffer(_LEAN_MM)
     for piece in (ground_of([each]) for each in pieces):
         if not piece.intersects(placed):
             left += list(shapely.get_parts(piece))
             continue
         rest = piece - placed
-        left += list(shapely.get_parts(rest.buffer(-_SLIVER_MM).buffer(_SLIVER_MM, join_style="mitre") & rest))
+        parts = shapely.get_parts(rest.buffer(-_SLIVER_MM).buffer(_SLIVER_MM, join_style="mitre") & rest)
+        left += [part for part in parts if (part & leant_over).area < part.area * _MOSTLY]
     return sorted((part for part in left if part.area), key=lambda part: -part.area)
 
 
@@ -116,13 +120,13 @@ def _compared(layout: Layout, pieces: tuple[Terrain, ...]) -> Comparison:
     generous, stray = ground.buffer(_OUTLINE_ERROR_MM), ground - layout.ground
     placed = [area for area in layout.areas if _is_covered(area, generous, stray)]
     empty, taken = [area for area in layout.areas if area not in placed], ground_of(placed)
-    left = _left_over(pieces, taken)
+    left = _left_over(pieces, placed)
     paired = list(_paired(empty, left[:_MOST_LEFT_OVER]))
     unfilled = [area for area in empty if not any(area in match.areas for match, _ in paired)]
     unused = [part for n, part in enumerate(left) if not any(n in found for _, found in paired)]
     unlike = [a for a in unfilled if any((a.polygon & p).area > min(a.polygon.area, p.area) / 3 for p in unused)]
     explained = ground_of(unlike) | taken.buffer(_OUTLINE_ERROR_MM)
-    # A tall piece leans out over its footprint, so what adjoins an area must be large to be another piece.
+    # Outlines are rough, so what adjoins an area must be large to be another piece.
     smallest = min(area.polygon.area for area in layout.areas) / _SAME_SIZE
     return Comparison(
         (*_where_they_stand(placed, generous.buffer(-_OUTLINE_ERROR_MM)), *(match for match, _ in paired)),

@@ -8,7 +8,7 @@ import re
 import shapely
 
 from referee.rules.core.board import Board
-from referee.rules.core.checks import unit_gap
+from referee.rules.core.checks import near, unit_gap
 from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, tape
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Squad, Thing
@@ -100,7 +100,8 @@ def _arcs(squad: Squad, distance: Distance) -> list[Ruling]:
 
 def answers(look: Look) -> list[Ruling]:
     """The gist first."""
-    distance = unit_gap(_things(look.own), _things(look.target))
+    own, nearest = _things(look.own), look.viewers.places[look.distances.min(axis=1).argmin()]
+    distance = unit_gap(near(own, [nearest], 0) or own, _things(look.target))
     away = f"It is {tape(look.distances.min())} away, give or take {tape(distance.error)}"
     if look.agreed_over and look.distances.min() > look.measured.min():
         away = f"It is over {tape(look.agreed_over)} away, as you agreed"

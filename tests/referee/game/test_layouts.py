@@ -174,6 +174,7 @@ def test_a_wall_that_leans_out_over_its_footprint_moves_neither_the_piece_nor_it
     told(table, exactly(set_out(KEY)))
     before = walls(table)
     assert told(table, exactly([*but(*HOME), home | moved(home, 1.2)])) == []
+    assert told(table, exactly([*but(*HOME), home | moved(home, -1.8)])) == []
     assert walls(table) == pytest.approx(before, abs=1)
 
 
