@@ -29,7 +29,7 @@ _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where
 _IN_A_PILE = inches(2.5)  # from the next of the dead
 _A_FEW = 3  # models
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
-_LONGEST_SCOUTING = inches(9)
+_LONGEST_SCOUTING, _SCOUTING_EXTRA = inches(9), inches(3)  # of the usual such abilities: in all, and past the Move
 _IN_THE_ZONE = inches(3)  # ahead of the foremost model, which may not have been on its zone's edge
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
 
@@ -335,7 +335,8 @@ class Shift:
         for name in (EXTRA_MOVE, FREE_MOVE) if _is_behind_its_lines(account, self.unit) else (EXTRA_MOVE,):
             kind = account.system.kinds[name]
             assert isinstance(kind, Kind)
-            reach = _LONGEST_SCOUTING if kind.names_its_reach else None
+            farthest = min((account.units[self.unit].move or math.inf) + _SCOUTING_EXTRA, _LONGEST_SCOUTING)
+            reach = farthest if kind.names_its_reach else None
             act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
             yield self._priced(act, priors.REDEPLOYING * (name == FREE_MOVE), cost, 0, "unlisted")
 

@@ -17,7 +17,6 @@ from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
 
 _OUT_OF_TURN = 3  # units. More than that, or than a quarter of all, are a turn, and not abilities
 _VICTORY_COUNT = "decide_victor"  # the action that ends a game, where its rules count the points then
-_CORRECTED = "turn_set_by_players"  # a fact: the index of the latest
 
 
 def _is_asking(state: State, action: str) -> bool:
@@ -71,8 +70,6 @@ def jump_to(draft: Draft, command: JumpTo) -> None:
         turns.play_on_to(draft, turn)
     else:
         turns.enter(draft, turn)
-    if turn.index:
-        draft.set_fact(_CORRECTED, turn.index)
     scoring.keep_up(draft, read)
 
 
@@ -117,8 +114,8 @@ def _little_since_its_last_turn(state: State) -> bool:
 def _heed_earlier_taps(draft: Draft, side: Side) -> None:
     """Players who say when their turns end seldom both forget to, so a turn that neither ended was none."""
     state, told = draft.state, draft.state.facts.get(TOLD, 0)
-    if state.facts.get(_CORRECTED, -1) >= state.turn.index - 1 >= 0:
-        return  # the players put the game there themselves
+    if not any(act.before.index < act.turn.index == state.turn.index for act in state.acts.values()):
+        return  # no move began this turn, so the players did
     before_its_turn = range(state.turn.index - (state.turn.side != side))
     is_early = not told and 0 < len(before_its_turn) <= len(SIDES)
     if is_early and all(first_turn.was_hardly_a_turn(state, index) for index in before_its_turn):

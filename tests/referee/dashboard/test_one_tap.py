@@ -44,7 +44,8 @@ def test_the_shared_screen_shows_orders_only_when_told_twice_and_a_phone_can_rep
 
 def test_an_unlisted_ability_is_named_in_one_tap_and_a_hidden_model_is_drawn_so(served, browse):
     ground = tuple((inches(x), inches(y)) for x, y in ((8.8, 13), (12, 13), (12, 17), (8.8, 17)))
-    (table := armies("w10")).do(Sight(blind=(ground,), tracks=(Track(5, at(36, 10), (0,), hidden=True),)))
+    (table := armies("w10")).do(JumpTo(round=2, side=0, phase="movement"))
+    table.do(Sight(blind=(ground,), tracks=(Track(5, at(36, 10), (0,), hidden=True),)))
     table.do(Sight(tracks=(Track(1, at(8, 15), (0,)),), gone=(2,)))
     table.move(t9=(8, 35), t10=(9.5, 35))
     page = browse(served(table).link(), PHONE)

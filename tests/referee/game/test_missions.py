@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 import shapely
 
-from referee.game.commands import Begin, EndTurn, JumpTo, NextPhase, SetRules, TakeAction, Undo
+from referee.game.commands import Begin, JumpTo, NextPhase, SetRules, TakeAction, Undo
 from referee.rules.core.board import Board
 from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene, UnansweredError
@@ -140,9 +140,10 @@ def test_a_primary_is_taken_back_when_its_round_turns_out_to_have_been_the_first
     table = playing()
     stand_on(table, 0, *table.state.board(None).marked("objective")[:2])
     stand_on(table, 1, table.state.board(None).marked("objective")[-1])
+    table.do(JumpTo(round=1, side=1, phase="movement"))
     table.do(JumpTo(round=2, side=0, phase="command"))
     table.do(NextPhase())
     assert any(each.points and each.turn.phase == "command" for each in table.state.scored.values())
-    table.do(EndTurn(side=0))
-    assert table.turn[0] == 1
+    table.do(JumpTo(round=1, side=0, phase="movement", first=1))
+    assert (table.turn[:2], table.state.turn.first) == ((1, 0), 1)
     assert all(each.turn.phase != "command" for each in table.state.scored.values())
