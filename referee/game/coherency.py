@@ -54,7 +54,7 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     followed = [m.footprint for m in state.seen_of(unit) if act and m.id in act.starts]
     if followed and len(followed) < len(seen) and not breaches(_rulings_on(state, unit, followed)):
         return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
-    up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.TELLING_LOSS
+    up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.MAY_BE_HIDDEN_UNTIL_MISSES
     doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and dead_odds(state, m, Look()) < up_to))
     links = sum(_LINK + model.base.length for model in doubtful if model not in since)
     if links and min(overstep(breaches(rulings)), inches(99)) <= links:
