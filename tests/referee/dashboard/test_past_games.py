@@ -85,7 +85,6 @@ def test_a_crashed_game_is_resumed_in_one_tap_with_its_camera_and_can_then_be_se
         page.get_by_label("Open a game file").set_input_files(tmp_path / "table.json")
         says(page, ".alert", "That file is damaged, or is not a game")
         assert list(data_folder().rglob("*.game")) == list(data_folder().rglob("sent")) == []
-        with page.expect_navigation():
-            page.get_by_label("Open a game file").set_input_files(download.value.path())
-        assert game["key"] not in page.url
+        page.get_by_label("Open a game file").set_input_files(download.value.path())
+        page.wait_for_url(lambda url: game["key"] not in url)  # the replay also keeps its place in the address
         expect(page.locator("#overlay .base")).to_have_count(1)
