@@ -62,10 +62,17 @@ function Overlay() {
     () => [...view.models, ...(dispute?.moved.map(({ start }) => start) ?? [])].map(boxAround),
     [view, dispute],
   );
-  const [under, ruled, over] = [reach(page), workings(view, dispute), picked(page)].map(layer);
-  const labels = [over, ruled, standing, under].flatMap((each) => each.labels);
-  const room = { size: view.table, labelMm, isTurned: isTurned(page), bases, keptClear: landingSpots(view.arrival) };
-  return html`<g id="overlay">${under.shapes}${standing.shapes}${ruled.shapes}${over.shapes}<g>${placed(labels, room)}</g></g>`;
+  const ruled = useMemo(() => layer(workings(view, dispute)), [view, dispute]);
+  const [under, over] = [reach(page), picked(page)].map(layer);
+  const turned = isTurned(page);
+  // Nor are the labels placed again, unless the tap has brought some of its own.
+  const tapped = under.labels.length + over.labels.length > 0 ? page : null;
+  const labels = useMemo(() => {
+    const room = { size: view.table, labelMm, isTurned: turned, bases, keptClear: landingSpots(view.arrival) };
+    const all = [over, ruled, standing, under].flatMap((each) => each.labels);
+    return h("g", {}, placed(all, room));
+  }, [view, ruled, bases, labelMm, turned, tapped]);
+  return html`<g id="overlay">${under.shapes}${standing.shapes}${ruled.shapes}${over.shapes}${labels}</g>`;
 }
 
 function Sketch() {
