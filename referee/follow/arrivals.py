@@ -72,8 +72,9 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
 
 def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
     """What they cost as strangers, less what they cost as part of a unit, which is put down without long pauses."""
-    pauses = sum(priors.ADJUSTING * (account.counts.changes - base.since > _PUT_DOWN_WITHIN) for base in bases)
-    return sum(stranger_cost(account, b.track, look) - priors.WITH_ITS_UNIT for b in bases if b.track) - 2 * pauses
+    saving = sum(stranger_cost(account, base.track, look) - priors.WITH_ITS_UNIT for base in bases if base.track)
+    stale = sum(account.counts.changes - base.since > _PUT_DOWN_WITHIN for base in bases)
+    return saving - priors.THERE_ALREADY * stale
 
 
 def _incompleteness(down: int, missing: int) -> float:

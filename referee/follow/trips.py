@@ -139,8 +139,8 @@ def _is_in_contact(ruling: Ruling) -> bool:
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
     """The cost of passing only by the camera's error."""
     over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
-    over = [(length, error) for length, error in over if length <= error]  # more is excused by a hidden model
-    worst = max((length * _SIGMAS / (error or 1) for length, error in over if length > 0), default=0)
+    # One that is out by more than its error was excused by a hidden model, which `_reliance` costs.
+    worst = max((length * _SIGMAS / error for length, error in over if 0 < length <= error), default=0)
     return min(worst**2 / 2, priors.MOST_DOUBT)
 
 

@@ -48,7 +48,8 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     if since and not breaches(whole := _rulings_on(state, unit, [*seen, *(m.rest or m.footprint for m in since)])):
         return whole, ""
     since = [model for model in since if not model.is_hidden]  # no fault rests on where a hidden one was
-    rulings = _rulings_on(state, unit, [*seen, *(model.rest or model.footprint for model in since)])
+    if since:
+        rulings = _rulings_on(state, unit, [*seen, *(model.rest or model.footprint for model in since)])
     if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
         return [], ""  # casualties had broken it before the move began
     followed = [m.footprint for m in state.seen_of(unit) if act and m.id in act.starts]
