@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.camera import Lens
-from calibration.doubts import check_height
 from calibration.edges import find_edges
+from calibration.plausibility import check_height
 from calibration.solver import Evidence, Fit, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points, table_corners
 from tabletop.errors import BadInputError

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.camera import Camera, Lens
-from calibration.doubts import check_height, check_height_as_shown, doubt_about_height
 from calibration.edges import find_edges
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
+from calibration.plausibility import check_height, check_height_as_shown, doubt_about_height
 from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
 from calibration.table import Calibration, error_grid_points
 from calibration.targets import CARD_IDS, CARD_MM

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from tabletop.shapes import Array
-from training.products import AsProducts
+from training.bfloat16_convolution import AsProducts
 from training.resume import load_exported
 
 Example = tuple[Array, ...]  # the network's input, and then whatever its losses need

@@ -10,10 +10,10 @@ import shapely
 
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
-from vision.bases import as_seen
+from vision.detect.bases import as_seen
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, in_pixels
-from vision.terrain import RUIN, Piece
+from vision.terrain.pieces import RUIN, Piece
 
 _ZOOM = 2
 _BASE, _TERRAIN, _WALL = (255, 0, 255), (0, 255, 255), (0, 0, 255)

@@ -12,20 +12,20 @@ import shapely
 from calibration.camera import Triple
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
-from vision.anchor import Anchor
-from vision.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases, without_overlaps
-from vision.floors import Floors
-from vision.light import Bands, evenly_lit
+from vision.detect.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases, without_overlaps
+from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
+from vision.detect.scale import ScaleCheck
+from vision.detect.scenery import Outlines, Scenery
+from vision.detect.sizes import STANDARD_BASES
 from vision.network import CELL_PX, Network
 from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
-from vision.reading import Reading, differing, looked_at_again, read, read_from_afar
-from vision.registration import hung_for
-from vision.ruins import read_ruins
-from vision.scale import ScaleCheck
-from vision.scenery import Outlines, Scenery
-from vision.sizes import STANDARD_BASES
-from vision.survey import Survey
-from vision.terrain import Piece, PieceNote
+from vision.register.anchor import Anchor
+from vision.register.light import Bands, evenly_lit
+from vision.register.registration import hung_for
+from vision.terrain.changes import TerrainChanges
+from vision.terrain.floors import Floors
+from vision.terrain.pieces import Piece, PieceNote
+from vision.terrain.ruins import read_ruins
 
 _SLIVER_MM = 10  # narrower ground hides no base
 _UNNAMED_MM = inches(3)  # a storey: the height taken for a piece until players give its own
@@ -76,7 +76,7 @@ class Scanner:
         self.fielded: Collection[Base] = ()  # the armies' bases, once they are known
         self.scale = ScaleCheck(calibration.size_mm)
         self._net = Network.load()
-        self.survey = Survey(empty, notes, calibration.size_mm, self._read)
+        self.survey = TerrainChanges(empty, notes, calibration.size_mm, self._read)
         if terrain is not None:
             self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
             self.cameras["terrain"] = self.overhead.camera

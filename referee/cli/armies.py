@@ -17,8 +17,8 @@ from referee.armies.roster import read_roster
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.cli.options import AsJson
 from referee.game.commands import Guess, Listed
-from referee.live.folders import known_units
 from referee.rules.systems.catalogue import RuleSet
+from referee.session.remembered.folders import known_units
 from tabletop.errors import BadInputError
 
 

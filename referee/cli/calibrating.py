@@ -11,11 +11,11 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from calibration.doubts import doubt_about_height
 from calibration.files import photos_in, read_tagged, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
+from calibration.plausibility import doubt_about_height
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from calibration.turning import lined_up

@@ -8,8 +8,8 @@ from typing import Annotated
 from typer import Option
 
 from calibration.files import read_text
-from referee.live.house import parse_house_rules
 from referee.rules.core.house import HouseRules
+from referee.session.setup.house import parse_house_rules
 
 HouseFile = Annotated[Path | None, Option("--house-rules", help="A TOML file of the settings that you change.")]
 

@@ -22,7 +22,7 @@ _COMMANDS = {
     "judging": ("judge",),
     "dice": ("dice",),
     "reading_dice": ("read-dice",),
-    "doctoring": ("doctor",),
+    "doctor": ("doctor",),
 }
 
 

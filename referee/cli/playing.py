@@ -23,15 +23,15 @@ from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
 from referee.demo.app import demo_dashboard
 from referee.game.commands import Command, SetRules
-from referee.live.interrupted import game_to_go_on_with, note_of, source_now
-from referee.live.memory import Choices, chosen_port, new_game_path, remember_if_possible
-from referee.live.night import Night
-from referee.live.opening import opening_as_remembered
-from referee.live.pieces_file import read_pieces
-from referee.live.preparation import Preparation
-from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import USUAL, RuleSet
+from referee.session.game_night import GameNight
+from referee.session.remembered.interrupted import game_to_go_on_with, note_of, source_now
+from referee.session.remembered.memory import Choices, chosen_port, new_game_path, remember_if_possible
+from referee.session.setup.opening import opening_as_remembered
+from referee.session.setup.pieces_file import read_pieces
+from referee.session.setup.preparation import Preparation
+from referee.session.setup.table import TableSetup
 from tabletop.shapes import Array
 
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
@@ -105,7 +105,7 @@ def play(
             calibrated = Calibration.read(calibration) if calibration else None
             handed_in = (calibrated, _photo(empty, calibrated))
         table = Preparation(camera, *handed_in, size_px)
-        with closing(Night(table, game)) as night:
+        with closing(GameNight(table, game)) as night:
             night.options, night.bases = options, parse_bases(bases) if bases else ()
             if not setup:
                 table.terrain = _photo(terrain, handed_in[0])

@@ -16,14 +16,14 @@ from referee.cli.table import photo_for
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches
 from tabletop.throws import Die
+from vision.detect.reading import differing
 from vision.dice.among_models import apart_from_models
 from vision.dice.in_photos import dice_in_photo
 from vision.dice.networks import FACES, DiceNetworks
 from vision.dice.on_tables import dice_on_table
 from vision.dice.reach import reach_of
 from vision.overhead import Overhead, grown
-from vision.reading import differing
-from vision.registration import hung_for
+from vision.register.registration import hung_for
 from vision.scanner import Scanner
 
 _AROUND_MM = 8  # from a pip to the middle of its die, which may be the mat's own colour

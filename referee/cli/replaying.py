@@ -17,14 +17,14 @@ from referee.cli.serving import DEFAULT_PORT, NoBrowser, Port, show
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
-from referee.live import rescan as rescanning
-from referee.live.night import Night
-from referee.live.preparation import Preparation
 from referee.record import verify as verifying
 from referee.record.excerpts import complaint_in
 from referee.record.exports import battle_report, event_lines
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.session.game_night import GameNight
+from referee.session.play import rescan as rescanning
+from referee.session.setup.preparation import Preparation
 from tabletop.errors import BadInputError
 
 
@@ -71,6 +71,6 @@ def replay(
             _export(events, "".join(event_lines(Replay(file))), game)
         if verify or rescan or report or events:
             raise Exit((verify and _verify(file, as_json)) | (rescan and _rescan(file, as_json)))
-        with listen(port) as listener, closing(Night(Preparation())) as night:
+        with listen(port) as listener, closing(GameNight(Preparation())) as night:
             access = Access(listener.getsockname()[1])
             show(night_dashboard(night, access, Replay(file)), listener, access, no_browser)

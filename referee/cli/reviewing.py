@@ -22,10 +22,10 @@ from referee.cli.table import table_setup
 from referee.game.commands import SetRules, Sight
 from referee.game.records import Call
 from referee.game.state import State
-from referee.live import review as reviewing
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.rules.written.situation import Match
+from referee.session.play import review as reviewing
+from referee.session.play.game import LiveGame
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point, in_inches, inches
 

@@ -18,7 +18,7 @@ from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, P
 from referee.cli.table import photo_for, table_setup
 from tabletop.shapes import Footprint, in_inches
 from vision.drawing import outlined, shaded
-from vision.tracker import Tracker
+from vision.track.tracker import Tracker
 
 
 def _place(footprint: Footprint) -> str:

@@ -16,7 +16,7 @@ from typer import Option
 from hardware.workers import noticing_dead_threads
 from referee.dashboard.access import Access
 from referee.dashboard.server import serve
-from referee.live.memory import data_folder
+from referee.session.remembered.memory import data_folder
 
 Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]

@@ -7,8 +7,8 @@ from pathlib import Path
 from calibration.files import read_tagged
 from calibration.table import Calibration
 from referee.cli.options import items_of
-from referee.live.pieces_file import read_pieces
-from referee.live.setup import MAX_BASES, TableSetup
+from referee.session.setup.pieces_file import read_pieces
+from referee.session.setup.table import MAX_BASES, TableSetup
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Base
 

@@ -11,9 +11,9 @@ from typing import Annotated, Literal, cast
 import segno
 from fastapi import APIRouter, Depends, HTTPException, Request
 
-from referee.dashboard import shown
-from referee.live.links import Links
+from referee.dashboard import messages
 from referee.rules.core.units import Side
+from referee.session.remembered.links import Links
 from tabletop.errors import BadInputError
 
 _OWN_NAMES = ("127.0.0.1", "localhost")
@@ -101,7 +101,7 @@ def join_routes(access: Access) -> APIRouter:
     router = APIRouter(dependencies=[Depends(host_only)])
 
     @router.get("/join")
-    def join() -> list[shown.Seat]:
+    def join() -> list[messages.Seat]:
         links = {seat: access.link(viewer) for seat, viewer in SEATS.items() if access.tokens}
         return [
             {"seat": seat, "link": link, "code": segno.make(link).svg_data_uri(scale=6, light="#fff")}

@@ -11,10 +11,10 @@ from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.server import dashboard
 from referee.dashboard.watching import watching_routes
-from referee.live.night import Night
 from referee.record.replay import Replay
+from referee.session.game_night import GameNight
 
 
-def night_dashboard(night: Night, access: Access, only: Replay | None = None) -> FastAPI:
+def night_dashboard(night: GameNight, access: Access, only: Replay | None = None) -> FastAPI:
     in_play = (watching_routes(night, only), playing_routes(night), army_routes(night))
     return dashboard(access, *in_play, preparing_routes(night), past_game_routes(night))

@@ -13,10 +13,10 @@ from referee.armies.roster import Roster, read_roster
 from referee.armies.saved import Army
 from referee.dashboard.access import HOST, Asking, host_only, players_only
 from referee.game.commands import Message
-from referee.live.folders import known_units
-from referee.live.memory import saved_armies
-from referee.live.night import Night
 from referee.rules.systems.catalogue import RuleSet
+from referee.session.game_night import GameNight
+from referee.session.remembered.folders import known_units
+from referee.session.remembered.memory import saved_armies
 
 
 class Shelf(Message):
@@ -26,7 +26,7 @@ class Shelf(Message):
     problems: list[str]
 
 
-def army_routes(night: Night) -> APIRouter:
+def army_routes(night: GameNight) -> APIRouter:
     router, saved = (
         APIRouter(prefix="/armies", dependencies=[Depends(players_only)]),
         saved_armies(),

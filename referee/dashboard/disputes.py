@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view.rulings import call_view
 from referee.dashboard.view.table import place
 from referee.game.records import Call
@@ -48,7 +48,7 @@ def _has_not_begun(state: State, moved: list[_Moved]) -> bool:
     )
 
 
-def dispute(replay: Replay, number: int) -> shown.Dispute:
+def dispute(replay: Replay, number: int) -> messages.Dispute:
     """Of the call with that number. `before` and `after` are steps."""
     mark = replay.mark_of(number)
     state = replay.state_after(mark.step, keeping=number)

@@ -9,21 +9,21 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from hardware.disk import why_not_written
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.access import host_only
-from referee.live.interrupted import remove_notes
-from referee.live.memory import chosen_port, data_folder
-from referee.live.night import Night
 from referee.record.exports import local_date
 from referee.rules.systems.catalogue import SYSTEMS
+from referee.session.game_night import GameNight
+from referee.session.remembered.interrupted import remove_notes
+from referee.session.remembered.memory import chosen_port, data_folder
 from tabletop.errors import BadInputError
 
 
-def past_game_routes(night: Night) -> APIRouter:
+def past_game_routes(night: GameNight) -> APIRouter:
     router = APIRouter(prefix="/games", dependencies=[Depends(host_only)])
 
     @router.get("/interrupted")
-    def interrupted() -> shown.Interrupted | None:
+    def interrupted() -> messages.Interrupted | None:
         if not (found := night.interrupted()):
             return None
         _, summary = found
@@ -39,7 +39,7 @@ def past_game_routes(night: Night) -> APIRouter:
         remove_notes()
 
     @router.post("/open")
-    async def open_file(request: Request) -> shown.Opened:
+    async def open_file(request: Request) -> messages.Opened:
         """A long game is hundreds of megabytes, so it goes straight to the disk."""
         try:
             with tempfile.TemporaryDirectory(dir=data_folder()) as folder:

@@ -8,14 +8,14 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query
 
 from referee.armies.fielded import FieldedUnit
 from referee.armies.saved import ArmyUnits
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.access import Asking, players_only
 from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
-from referee.live.dice import rolled_on_screen
-from referee.live.house import parse_house_rules
-from referee.live.mustering import army_in
-from referee.live.night import Night
 from referee.rules.core.units import SIDES
+from referee.session.game_night import GameNight
+from referee.session.play.dice import rolled_on_screen
+from referee.session.play.mustering import army_in
+from referee.session.setup.house import parse_house_rules
 from tabletop.errors import BadInputError
 
 
@@ -25,11 +25,11 @@ class ArmyMuster(Muster):
     units: ArmyUnits
 
 
-def playing_routes(night: Night) -> APIRouter:
+def playing_routes(night: GameNight) -> APIRouter:
     router = APIRouter(dependencies=[Depends(players_only)])
 
     @router.post("/command")
-    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> shown.Accepted:
+    def command(command: Annotated[PlayerCommand, Body(discriminator="do")], viewer: Asking) -> messages.Accepted:
         game = night.current().game
         ordered = game.state.units.get(command.unit) if isinstance(command, GiveOrder) else None
         if ordered and viewer.side not in (None, ordered.side):

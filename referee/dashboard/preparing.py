@@ -19,13 +19,13 @@ from referee.dashboard.access import host_only
 from referee.dashboard.progress import THUMBNAIL_PX, CameraOffer, Progress, cameras, progress, small_jpeg
 from referee.dashboard.watching import jpeg_response
 from referee.game.commands import Message
-from referee.live.memory import chosen_port
-from referee.live.night import Night
-from referee.live.opening import Opening, open_game
-from referee.live.preparation import DoubtError
 from referee.record.exports import local_date
 from referee.record.game_file import Summary
 from referee.rules.systems.catalogue import SYSTEMS
+from referee.session.game_night import GameNight
+from referee.session.remembered.memory import chosen_port
+from referee.session.setup.opening import Opening, open_game
+from referee.session.setup.preparation import DoubtError
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point
 from tabletop.typed import parse_length_near
@@ -111,7 +111,7 @@ def _unless_doubted(step: Callable[[], None]) -> Doubted:
     return {}
 
 
-def preparing_routes(night: Night) -> APIRouter:
+def preparing_routes(night: GameNight) -> APIRouter:
     router = APIRouter(prefix="/setup", dependencies=[Depends(host_only)])
 
     @router.get("")

@@ -17,14 +17,14 @@ from hardware.cameras.devices import get_permission, names_a_device, plugged_in
 from hardware.cameras.usb import preview
 from hardware.dice import ports
 from hardware.dice.ports import Port
-from referee.live import previous_table
-from referee.live.kept_terrain import is_correction
-from referee.live.memory import Choices, chosen_port, data_folder
-from referee.live.night import Night
-from referee.live.preparation import Preparation
-from referee.live.waving import Waving
 from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import SYSTEMS, USUAL, rule_name
+from referee.session.game_night import GameNight
+from referee.session.remembered.memory import Choices, chosen_port, data_folder
+from referee.session.remembered.terrain import is_correction
+from referee.session.setup import previous_table
+from referee.session.setup.preparation import Preparation
+from referee.session.setup.sheet_capture import SheetCapture
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 from vision.advice import Advice
@@ -112,7 +112,7 @@ def _accuracy(calibration: Calibration) -> Accuracy:
     }
 
 
-def _waved(waving: Waving) -> Waved:
+def _waved(waving: SheetCapture) -> Waved:
     views = (shot.sheet.corners_px for shot in waving.sheets if shot.sheet)
     return {
         "advice": waving.advice,
@@ -143,7 +143,7 @@ def _has_chosen_before(choices: Choices) -> bool:
     return choices.rules != USUAL or bool(choices.games) or any(data_folder().glob("game-*.game"))
 
 
-def progress(night: Night, with_camera: bool) -> Progress:
+def progress(night: GameNight, with_camera: bool) -> Progress:
     with night.held() as table:
         choices = Choices.recalled()
         house = night.house or choices.house

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shapely
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view.table import rings_of
 from referee.game.draft import require
 from referee.game.queries.measures import around
@@ -21,7 +21,7 @@ def _need(need: Need | None) -> str | None:
     return "in reach" if need.chance == 1 else f"{need.roll}+ ({need.chance:.0%})"
 
 
-def prospects(state: State, unit: int) -> shown.Prospects:
+def prospects(state: State, unit: int) -> messages.Prospects:
     require(unit in state.units, "There is no such unit.")
     squad, table = state.squad(unit), shapely.box(0, 0, *state.size)
     dangers = [

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from fastapi.sse import ServerSentEvent
 
 from referee.dashboard.access import HOST, Viewer
-from referee.dashboard.news import News
+from referee.dashboard.snapshots import News
 
 _GLANCE_S = 0.015  # too short for anyone to notice. Devices do not announce their changes, so they are looked for
 _HEARTBEAT_S = 4  # so that a page can tell a quiet game from a lost connection

@@ -16,7 +16,7 @@ from referee.armies.fielded import FieldedUnit
 from referee.armies.figures import ArmyUnit
 from referee.armies.roster import Roster
 from referee.armies.saved import Army
-from referee.dashboard import preparing, progress, shown
+from referee.dashboard import messages, preparing, progress
 from referee.dashboard.armies import Shelf
 from referee.game.queries.sight import Sighting
 from referee.record.replay import Mark
@@ -26,22 +26,22 @@ Gets = TypedDict(
     {
         "armies": Shelf,
         "faults": list[Mark],
-        "games/interrupted": shown.Interrupted | None,
-        "ground": shown.Rings,
-        "join": list[shown.Seat],
+        "games/interrupted": messages.Interrupted | None,
+        "ground": messages.Rings,
+        "join": list[messages.Seat],
         "likely": list[str],
-        "measure": shown.Distance,
-        "move": shown.Dispute,
+        "measure": messages.Distance,
+        "move": messages.Dispute,
         "muster": list[FieldedUnit],
         "odds": str | None,
-        "prospects": shown.Prospects,
-        "ranges": shown.Ranges,
+        "prospects": messages.Prospects,
+        "ranges": messages.Ranges,
         "setup": progress.Progress,
         "setup/cameras": list[progress.CameraOffer],
         "setup/games": list[preparing.PastGame],
-        "shade": shown.Rings,
+        "shade": messages.Rings,
         "sight": Sighting,
-        "state": shown.State | shown.Unchanged | shown.Preparing,
+        "state": messages.State | messages.Unchanged | messages.Preparing,
         "timeline": list[Mark],
     },
 )
@@ -53,8 +53,8 @@ Posts = TypedDict(
         "armies/import": Roster,
         "armies/line": ArmyUnit,
         "armies/unit": ArmyUnit,
-        "command": shown.Accepted,
-        "games/open": shown.Opened,
+        "command": messages.Accepted,
+        "games/open": messages.Opened,
         "setup/check": preparing.Checked,
         "setup/corners": preparing.Doubted,
         "setup/measures": preparing.AsRead,
@@ -68,7 +68,7 @@ class Api(TypedDict):
 
     get: Gets
     post: Posts
-    beside: shown.Beside  # which is part of several
+    beside: messages.Beside  # which is part of several
 
 
 class _ForTypeScript(GenerateJsonSchema):

@@ -14,13 +14,13 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from calibration.files import as_jpeg
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.access import Asking, host_only, players_only
 from referee.dashboard.disputes import dispute
-from referee.dashboard.likely import likely_actions
-from referee.dashboard.news import Extras, News, seat_of
+from referee.dashboard.likely_actions import likely_actions
 from referee.dashboard.prospects import prospects
 from referee.dashboard.pushing import Broadcast
+from referee.dashboard.snapshots import Extras, News, seat_of
 from referee.dashboard.view import throws, view
 from referee.dashboard.view.rulings import reason
 from referee.dashboard.view.table import rings_of
@@ -29,11 +29,11 @@ from referee.game.queries import sight
 from referee.game.queries.guidance import ground_to_move_to, odds
 from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
-from referee.live.night import LIVE, Night
 from referee.record.excerpts import excerpt
 from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Mark, Replay
 from referee.rules.core.units import SIDES
+from referee.session.game_night import LIVE, GameNight
 from tabletop.errors import BadInputError
 from tabletop.typed import Millimetres
 
@@ -63,7 +63,7 @@ def _attachment(replay: Replay, ending: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(replay.file.path.stem + ending, safe='')}"}
 
 
-def watching_routes(night: Night, only: Replay | None = None, extras: Extras = dict) -> APIRouter:
+def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras = dict) -> APIRouter:
     """`only` is shown when no game is named or being played."""
     router, news = APIRouter(), News(night, extras)
     broadcast = Broadcast(news)
@@ -92,7 +92,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
         if not (now.state and now.replay):
             return JSONResponse(news.told_to(viewer, have))
         times = now.replay.times
-        place: shown.Position = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
+        place: messages.Position = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
         beside = {"viewer": seat_of(viewer), "replay": place, "clock": clock_view(now.state, times[now.step - 1])}
         return JSONResponse({**view(now.state, viewer.side), **beside})
 
@@ -117,7 +117,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
         return jpeg_response(throws.photo(match.game.file, state, number, None) if (match := night.match) else b"")
 
     @router.get("/ground/{model}")
-    def ground(model: int, state: State = Depends(begun)) -> shown.Rings:
+    def ground(model: int, state: State = Depends(begun)) -> messages.Rings:
         return rings_of(ground_to_move_to(state, model))
 
     @router.get("/odds")
@@ -128,12 +128,12 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
     @router.get("/measure")
     def distance(
         x0: Millimetres, y0: Millimetres, x1: Millimetres, y1: Millimetres, state: State = Depends(begun)
-    ) -> shown.Distance:
+    ) -> messages.Distance:
         found = measure(state, (x0, y0), (x1, y1))
         return {"length": found.length, "error": found.error, "line": found.line, "to": found.to}
 
     @router.get("/ranges/{unit}")
-    def range_rings(unit: int, state: State = Depends(begun)) -> shown.Ranges:
+    def range_rings(unit: int, state: State = Depends(begun)) -> messages.Ranges:
         found = ranges(state, unit)
         return {
             "rings": [{"name": name, "rings": rings_of(ring)} for name, ring in found.rings],
@@ -142,7 +142,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
         }
 
     @router.get("/prospects/{unit}")
-    def charges_and_threats(unit: int, state: State = Depends(begun)) -> shown.Prospects:
+    def charges_and_threats(unit: int, state: State = Depends(begun)) -> messages.Prospects:
         return prospects(state, unit)
 
     @router.get("/sight")
@@ -152,7 +152,7 @@ def watching_routes(night: Night, only: Replay | None = None, extras: Extras = d
     @router.get("/shade")
     def shade(
         side: Annotated[int, Query(ge=0, le=1)], what: str, unit: int | None = None, state: State = Depends(begun)
-    ) -> shown.Rings:
+    ) -> messages.Rings:
         return rings_of(sight.shade(state, SIDES[side], what, unit))
 
     @router.get("/likely/{unit}")

@@ -13,20 +13,20 @@ from hardware.dice.ports import Port
 from hardware.virtual.shaker import VirtualDice
 from referee.dashboard.access import Access, players_only
 from referee.dashboard.armies import army_routes
+from referee.dashboard.messages import Beside
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.server import dashboard
-from referee.dashboard.shown import Beside
 from referee.dashboard.watching import watching_routes
 from referee.demo.players import Players
 from referee.demo.scripts import SHOWS
 from referee.demo.stage import Stage
 from referee.game.commands import Message, SetRules
-from referee.live.match import playing
-from referee.live.memory import new_game_path
-from referee.live.night import Night
-from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import USUAL, RuleSet
+from referee.session.game_night import GameNight
+from referee.session.play.match import playing
+from referee.session.remembered.memory import new_game_path
+from referee.session.setup.preparation import Preparation
 from tabletop.shapes import Point
 
 _DICE_SEED = 7  # the shaker's first throw is an arrow, so that a visitor's Deep Strike has a scatter to show
@@ -41,7 +41,7 @@ class Demo:
     """One game at a time on the same table, each in a file of its own."""
 
     def __init__(self, path: Path, rules: RuleSet) -> None:
-        self.night, self._stage, self._lock = Night(Preparation()), Stage(), threading.Lock()
+        self.night, self._stage, self._lock = GameNight(Preparation()), Stage(), threading.Lock()
         self.night.kept_choices = None
         self._runs = 0
         self._begin(path, rules)

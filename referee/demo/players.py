@@ -12,7 +12,7 @@ from referee.demo.armies import Detachment
 from referee.demo.stage import Stage
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
-from referee.live.game import LiveGame
+from referee.session.play.game import LiveGame
 from tabletop.errors import BadInputError
 from tabletop.shapes import Footprint, Point, inches
 

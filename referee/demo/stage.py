@@ -17,9 +17,9 @@ from hardware.virtual.miniatures import Livery, miniature, vehicle
 from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
 from referee.demo.armies import Detachment
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tabletop.shapes import Footprint, inches
-from vision.terrain import PieceNote
+from vision.terrain.pieces import PieceNote
 
 SIZE = (inches(44), inches(28))
 WEBCAM = Webcam((1920, 1080), 1560, (580, 250, 1290), (559, 345), roll=0.8, barrel=0.07)

@@ -14,9 +14,9 @@ from referee.geometry.gaps import gap
 from tabletop.shapes import Footprint
 from tests.support.crowds import any_crowd
 from tests.support.tables import any_battle, compare, outline_error
+from vision.detect.reading import differing
 from vision.network import CELL_PX
 from vision.overhead import MARGIN
-from vision.reading import differing
 
 SEEDS = range(200, 208)
 WALL_MM = 10  # a wall counts as found within this

@@ -14,11 +14,11 @@ from tabletop.throws import Die
 from tests.support.dice import marked, scattered, upper_face
 from tests.support.tables import any_battle
 from tests.support.trays import marks_in_trays
+from vision.detect.reading import differing
 from vision.dice.among_models import apart_from_models
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table
 from vision.overhead import grown
-from vision.reading import differing
 
 SIZE = (800, 560)
 THROWS, DICE = 4, 30  # on each table, and in each throw

@@ -14,11 +14,11 @@ from hardware.virtual.mats import printed_mat
 from hardware.virtual.scenery import BOX, _slab, standing
 from hardware.virtual.table import VirtualTable
 from referee.geometry.fitting import best_fit
-from referee.live.terrain import as_terrain
 from referee.rules.core.board import Board
 from referee.rules.layouts.advice import advice
 from referee.rules.layouts.plan import likeliest
 from referee.rules.systems.w10_w11 import layouts
+from referee.session.play.terrain import as_terrain
 from tests.support.layouts import SIZE, moved, outlined, set_out
 from tests.support.tables import true_calibration
 from tests.support.yard import MOSS, STONE

@@ -17,9 +17,9 @@ from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
 from referee.dashboard.view import view
 from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
+from referee.session.play.game import LiveGame
 from tabletop.tracks import Track
 from tests.benchmarks.speed import timed
 from tests.support.games import SIZE, at, dice

@@ -15,7 +15,7 @@ from tests.benchmarks import live
 from tests.benchmarks.accuracy import hough
 from tests.benchmarks.live import free_spot, table_options
 from tests.support.tables import any_battle
-from vision.tracker import Tracker
+from vision.track.tracker import Tracker
 
 LOOKS_A_SECOND = 14  # as in a live game while hands are at work
 

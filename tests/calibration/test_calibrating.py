@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from calibration import doubts, solver
+from calibration import plausibility, solver
 from calibration.from_corners import calibrate_from_corners
 from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
@@ -187,7 +187,7 @@ def test_a_wrong_height_that_no_picture_could_show_does_not_bend_the_mat(table, 
 @pytest.mark.parametrize("height", [560, 600, 700, 2000])
 def test_a_height_that_takes_an_unusual_lens_is_doubted_by_name(table, height):
     camera = calibrate_from_corners(table.photo(), CORNERS, SIZE, height).camera
-    assert re.match(rf"A height of {height} mm .* about 1[23]00 mm up", doubts.doubt_about_height(height, camera))
+    assert re.match(rf"A height of {height} mm .* about 1[23]00 mm up", plausibility.doubt_about_height(height, camera))
 
 
 def test_a_height_is_doubted_with_flat_sheets_too_and_the_true_one_is_not(photos):
@@ -206,7 +206,7 @@ def test_from_a_slant_a_wrong_height_is_named_beside_the_depth():
 
 
 def test_an_odd_lens_is_believed_once_tilted_sheets_show_it_as_the_refusal_says(table, photos, monkeypatch):
-    monkeypatch.setattr(doubts, "_VIEW_DEGREES", (45, 60))
+    monkeypatch.setattr(plausibility, "_VIEW_DEGREES", (45, 60))
     with pytest.raises(BadInputError, match="held up and tilted"):
         calibrate_from_corners(table.photo(), CORNERS, SIZE, 1300)
     assert errors_of(calibrate_from_photos(photos, SIZE, 1300).calibration).max() < 0.5

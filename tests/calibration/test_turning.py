@@ -15,9 +15,9 @@ from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
 from referee.cli.main import run
 from referee.cli.table import photo_for
-from referee.live.night import Night
-from referee.live.preparation import Preparation
-from referee.live.setup import TableSetup
+from referee.session.game_night import GameNight
+from referee.session.setup.preparation import Preparation
+from referee.session.setup.table import TableSetup
 from tests.support.tables import true_calibration
 from tests.support.yard import SIZE, WEBCAM
 
@@ -120,7 +120,7 @@ def test_a_videos_tag_makes_no_difference(table, calibrated, referee, tmp_path):
 @pytest.mark.parametrize("was_open", [False, True])
 def test_a_film_is_turned_for_the_calibration_that_a_game_brings(table, calibrated, tmp_path, was_open):
     setup = TableSetup(Calibration.read(calibrated), (), table.photo(), None, ())
-    with closing(Night(Preparation(str(filmed(tmp_path / "a.mp4", table.photo(), 2))))) as night:
+    with closing(GameNight(Preparation(str(filmed(tmp_path / "a.mp4", table.photo(), 2))))) as night:
         if was_open:
             night.preparation.feed()
         night.begin(setup, None, ())

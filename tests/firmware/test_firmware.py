@@ -13,10 +13,10 @@ from scipy.stats import chisquare
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.dice.protocol import Deframer, Request, frame
-from referee.live.dice import DeviceDice
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.verify import verify
+from referee.session.play.dice import DeviceDice
+from referee.session.play.game import LiveGame
 from tests.support.games import INCH, SIZE, Table, cited, strike
 
 

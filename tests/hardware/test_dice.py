@@ -17,7 +17,7 @@ from hardware.dice.conversation import Conversation, NotDiceError
 from hardware.dice.plain import PlainConversation
 from hardware.dice.protocol import Deframer, Request, Throw, frame, parse_roll
 from hardware.virtual.shaker import Shaker, VirtualDice
-from referee.live.memory import chosen_port
+from referee.session.remembered.memory import chosen_port
 
 ID, ROLL = b"$ID 1 dicebox 0.1.0 17 68*403F\n", b"$ROLL 17 4 9F3A61C2 S 62 A137*B915\r\n"
 

@@ -10,10 +10,10 @@ from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_colour, any_mat, plain_cloth
 from hardware.virtual.solids import Paint, drum, placed, standing, turned
 from hardware.virtual.table import VirtualTable
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import any_webcam, true_calibration
-from vision.terrain import PieceNote
+from vision.terrain.pieces import PieceNote
 
 UNITS = [
     ("170x105", 1, creatures.walker),

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import Server, listen
-from referee.live.game import LiveGame
-from referee.live.match import Match
-from referee.live.night import Night
-from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
+from referee.session.game_night import GameNight
+from referee.session.play.game import LiveGame
+from referee.session.play.match import Match
+from referee.session.setup.preparation import Preparation
 from tests.support.games import SIZE
 
 
@@ -24,7 +24,7 @@ def serve(stack, folder, table, lan=False, dice_note=None):
     eyes = SimpleNamespace(
         problem=None, warning=None, hands=False, reads_dice=not dice_note, dice_note=dice_note, picture=bytes
     )
-    night, listener = Night(Preparation()), stack.enter_context(listen(0))
+    night, listener = GameNight(Preparation()), stack.enter_context(listen(0))
     night.match = Match(game, eyes, None, None)
     access = Access(listener.getsockname()[1], lan)
     access.game = game

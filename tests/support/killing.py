@@ -4,8 +4,8 @@ from contextlib import closing
 
 import numpy as np
 
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
+from referee.session.play.game import LiveGame
 from tests.support.games import SIZE
 
 

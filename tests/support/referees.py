@@ -20,9 +20,11 @@ from referee.cli import playing
 from referee.cli.main import run
 from referee.dashboard import access
 from referee.game.commands import Sight
-from referee.live import chosen_camera, match, night
-from referee.live.preparation import Preparation
-from referee.live.setup import TableSetup
+from referee.session import game_night
+from referee.session.play import match
+from referee.session.setup import chosen_camera
+from referee.session.setup.preparation import Preparation
+from referee.session.setup.table import TableSetup
 from tests.support.games import SIZE
 from tests.support.tables import true_calibration
 
@@ -75,7 +77,7 @@ def _play(words, data_home, pipe):
     TableSetup.scanner = lambda setup: SimpleNamespace(cameras={"empty": setup.calibration.camera})
     Preparation.skip_terrain = lambda _: None
     access.lan_address = lambda: "127.0.0.1"  # so that it needs no network
-    match.Eyes, night.staying_awake, playing.show = eyes, lambda: nullcontext(True), announce
+    match.CameraWatcher, game_night.staying_awake, playing.show = eyes, lambda: nullcontext(True), announce
     threading.Thread(target=pass_on_sightings, daemon=True).start()
     run(["play", *map(str, words), "--no-browser"])
 

@@ -15,9 +15,9 @@ from hardware.virtual.mats import any_mat
 from hardware.virtual.scenery import SCENERY
 from hardware.virtual.solids import placed, turned
 from hardware.virtual.table import VirtualTable
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
-from vision.terrain import PieceNote
+from vision.terrain.pieces import PieceNote
 
 BASES = tuple(map(Base.parse, ["25", "32", "40", "60", "75x42", "hull:100x65"]))
 

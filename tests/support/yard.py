@@ -12,11 +12,11 @@ from hardware.virtual.mats import printed_mat
 from hardware.virtual.miniatures import Livery, miniature, vehicle
 from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import true_calibration
-from vision.terrain import PieceNote
-from vision.tracker import Tracker
+from vision.terrain.pieces import PieceNote
+from vision.track.tracker import Tracker
 
 SIZE = (900, 560)
 WEBCAM = Webcam((1600, 1000), 1500, (430, 180, 1050), (450, 275), roll=1, barrel=0.08)

@@ -10,9 +10,9 @@ import pytest
 from hardware.virtual import scenery
 from hardware.virtual.mats import Mat, plain_cloth
 from hardware.virtual.table import VirtualTable
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tests.support.yard import BASES, SIZE, STONE, WEBCAM, Yard
-from vision.registration import CannotSeeError
+from vision.register.registration import CannotSeeError
 
 GREEN = np.array([0.25, 0.5, 0.25])
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from vision import network
+from vision.detect.reading import looked_at_again, read
 from vision.overhead import shrunk
-from vision.reading import looked_at_again, read
 
 
 class Lopsided:

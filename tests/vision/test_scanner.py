@@ -9,7 +9,7 @@ from calibration.mat import packed
 from hardware.virtual import clutter
 from hardware.virtual.solids import drum, placed, standing
 from hardware.virtual.table import VirtualTable
-from referee.live.setup import TableSetup
+from referee.session.setup.table import TableSetup
 from tests.support.tables import any_battle, compare, outline_error
 from tests.support.yard import HILL_AT, HOUSE_AT, HULL, MOSS, OVAL, RED, SIZE, SMALL, STONE, WEBCAM, Yard
 

@@ -13,8 +13,8 @@ from tabletop.shapes import Base, Footprint
 from tests.support.tables import compare, outline_error
 from tests.support.yard import BLUE, HILL_AT, HOUSE_AT, HULL, MOSS, RED, STONE, Yard
 from vision import scanner as scanning
-from vision.terrain import OBJECTIVE_MAT
-from vision.tracker import Tracker
+from vision.terrain.pieces import OBJECTIVE_MAT
+from vision.track.tracker import Tracker
 
 ONLY_THE_EMPTY_MAT = {"terrain": None, "notes": (), "bases": ()}
 WITH_OR_WITHOUT = pytest.mark.parametrize("given", [ONLY_THE_EMPTY_MAT, {"bases": ()}], ids=["no terrain", "terrain"])

@@ -11,7 +11,7 @@ from tabletop.shapes import Base, Footprint
 from tabletop.tracks import ALIKE, Track, paint_gap
 from tests.support.yard import HOUSE_AT, OVAL, RED, ROUND, SMALL, WEBCAM, Yard
 from vision import scanner
-from vision.tracker import Tracker
+from vision.track.tracker import Tracker
 
 PLACES = [(300, 100), (345, 110), (600, 200), (500, 450)]
 

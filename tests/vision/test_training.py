@@ -7,7 +7,7 @@ from training.examples import example
 from training.ruins.tiles import make_ruin_tile
 from training.tiles import make_tile
 from vision.network import Network
-from vision.ruins import RAISED, STOREY, WALL
+from vision.terrain.ruins import RAISED, STOREY, WALL
 
 
 def test_the_shipped_network_loads_back_into_the_model_unchanged():

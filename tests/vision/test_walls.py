@@ -6,7 +6,7 @@ from hardware.virtual.table import VirtualTable
 from tests.support.yard import MOSS, SIZE, STONE, WEBCAM, Yard
 from vision.overhead import cells_in
 from vision.scanner import Scanner
-from vision.walls import walls_in
+from vision.terrain.walls import walls_in
 
 PLATE = shapely.box(100, 100, 400, 300)
 

@@ -17,7 +17,7 @@ from training.patch import TILE_MM
 from training.photos import FINE, any_eye, any_lamps, as_masks, filled, photos, view_from
 from training.ruins.buildings import Ruin, any_ruin
 from training.tiles import Tile
-from vision.ruins import SHRUNK
+from vision.terrain.ruins import SHRUNK
 
 _WALL_MM = 14  # thicker than any, since a wall's foot is often hidden, and a thin guess at it would mostly miss
 _TRIES = 14  # to fit another ruin in

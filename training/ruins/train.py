@@ -18,7 +18,7 @@ from training.model import Block, halving, layer
 from training.tiles import Tile
 from vision.network import CELL_PX, network_input
 from vision.overhead import shrunk
-from vision.ruins import OUTPUTS, RAISED, SHRUNK, STOREY, WALL
+from vision.terrain.ruins import OUTPUTS, RAISED, SHRUNK, STOREY, WALL
 
 _BATCH, _SIDE_PX = 6, 144
 _MOST_SHIFT_PX = 36

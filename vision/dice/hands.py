@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from tabletop.shapes import Array
-from vision.motion import difference, exposed_like
 from vision.overhead import cells_under, grown
+from vision.register.motion import difference, exposed_like
 
 _PALM_MM = 40  # across, at least. Dice that lie together are seldom so broad
 _DEEPEST_SHADOW = 0.4  # of the light

@@ -12,15 +12,15 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
 from tabletop.throws import Die, Thrown
+from vision.detect.reading import differing
 from vision.dice.hands import Hands
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table, looks_the_same
 from vision.dice.reach import reach_of
 from vision.dice.throwing import SAME_PLACE_MM, Throws, paired
 from vision.overhead import cells_under, from_outside, grown, in_pixels
-from vision.reading import differing
 from vision.scanner import Scanner
-from vision.tracker import Sighting
+from vision.track.tracker import Sighting
 
 _AROUND_MM = 12  # from a changed cell to the middle of the die that changed it
 _KNOCK_MM = 5  # less is a tremble, which thrown dice may cause themselves

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import cast
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view import throws
 from referee.dashboard.view.accords import accord_views
 from referee.dashboard.view.layout import layout_view
@@ -23,7 +23,7 @@ from referee.game.state import State
 from referee.rules.core.units import SIDE_NAMES, Side
 
 
-def view(state: State, side: Side | None = None) -> shown.View:
+def view(state: State, side: Side | None = None) -> messages.View:
     """Hidden Orders are shown only to their `side`."""
     turn, loose = state.turn, unclaimed(state)
     return {
@@ -51,7 +51,7 @@ def view(state: State, side: Side | None = None) -> shown.View:
         "mission": mission_view(state),
         "terrain": [piece_view(piece) for piece in state.landscape],
         "layout": layout_view(state),
-        "markers": [cast(shown.Marker, asdict(marker)) for marker in state.markers],
+        "markers": [cast(messages.Marker, asdict(marker)) for marker in state.markers],
         "models": [model_view(state, model) for model in state.models.values() if model.is_followed],
         "unseen": [
             model_view(state, m)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.game.commands.accords import words
 from referee.game.state import State
 from tabletop.shapes import in_inches
@@ -10,7 +10,7 @@ from tabletop.shapes import in_inches
 _AS_TYPED = 6  # decimal places, so that the figure is the same when the page sends it back
 
 
-def accord_views(state: State) -> list[shown.Accord]:
+def accord_views(state: State) -> list[messages.Accord]:
     return [
         {
             "unit": unit,

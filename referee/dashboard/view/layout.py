@@ -5,19 +5,19 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import cast
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.game.state import State
 from referee.rules.layouts.advice import advice
 from referee.rules.layouts.plan import WITHOUT_WALLS
 
 
-def layout_view(state: State) -> shown.Layout | None:
+def layout_view(state: State) -> messages.Layout | None:
     if not (layout := state.system.layout(state.facts, state.size)):
         return None
     own = {number: piece.said.walls for number, piece in state.pieces.items() if piece.said}
     return {
         "name": layout.name,
-        "advice": [cast(shown.LayoutAdvice, asdict(each)) for each in advice(layout, state.board(None))],
+        "advice": [cast(messages.LayoutAdvice, asdict(each)) for each in advice(layout, state.board(None))],
         "has_walls": not state.facts.get(WITHOUT_WALLS),
         "walled": [piece.id for piece in state.landscape if piece.walls and piece.walls != own.get(piece.id)],
     }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view.table import place
 from referee.dashboard.view.units import open_actions
 from referee.follow import placing
@@ -20,15 +20,15 @@ from referee.rules.systems.catalogue import rule_name
 _WITH_WORKING = 12  # of the newest calls, besides those that still stand
 
 
-def reason(ruling: Ruling) -> shown.Reason:
-    return cast(shown.Reason, vars(ruling) | {"mend": ruling.mend and place(ruling.mend)})
+def reason(ruling: Ruling) -> messages.Reason:
+    return cast(messages.Reason, vars(ruling) | {"mend": ruling.mend and place(ruling.mend)})
 
 
-def _button(label: str, do: str, **fields: object) -> shown.Button:
+def _button(label: str, do: str, **fields: object) -> messages.Button:
     return {"label": label, "command": {"do": do, **fields}}
 
 
-def _other_readings(state: State, act: Act) -> list[shown.Button]:
+def _other_readings(state: State, act: Act) -> list[messages.Button]:
     board = placing.board_before(state, act) if act.arrival else state.board(act.unit, act.turn, before=act.id)
     if act.arrival:
         ways = [] if act.arrival.rolled else [way for way in state.system.arrivals if way.offered(board)]
@@ -46,7 +46,7 @@ def _other_readings(state: State, act: Act) -> list[shown.Button]:
     return buttons
 
 
-def _answers(state: State, call: Call, act: Act | None) -> list[shown.Button]:
+def _answers(state: State, call: Call, act: Act | None) -> list[messages.Button]:
     """What players are likeliest to want next."""
     open_to_it = open_actions(state, state.board(call.unit)) if call.offers else {}
     buttons = [
@@ -74,7 +74,7 @@ def _passes_because(state: State, call: Call) -> str:
     return why_it_passes(call.rulings, state.board(None).leeway) or ("Too close to call" if is_unsure else "")
 
 
-def call_view(state: State, call: Call, number: int) -> shown.Call:
+def call_view(state: State, call: Call, number: int) -> messages.Call:
     current = state.standing.get(call.matter) is call
     working = call.rulings if current or number > state.counts.calls - _WITH_WORKING else call.rulings[:1]
     act = state.acts.get(call.act or 0) if current else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import cast
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.game.commands import command_points, scoring, secondaries
 from referee.game.queries.turn_names import phase_name
 from referee.game.state import State
@@ -14,12 +14,12 @@ from referee.rules.core.scoring import MOST_AWARDS, Secondary
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 
 
-def mission_view(state: State) -> shown.Mission | None:
+def mission_view(state: State) -> messages.Mission | None:
     if not (usual := state.system.usual_award):
         return None
     return {
-        "awards": [cast(shown.Award, asdict(award)) for award in state.mission],
-        "usual": cast(shown.Award, asdict(usual)),
+        "awards": [cast(messages.Award, asdict(award)) for award in state.mission],
+        "usual": cast(messages.Award, asdict(usual)),
         "is_scored": bool(state.mission or state.system.primary(state.board(None), 0)),
         "most_awards": MOST_AWARDS,
         "moments": {
@@ -28,14 +28,14 @@ def mission_view(state: State) -> shown.Mission | None:
     }
 
 
-def _held(state: State, side: Side, card: Secondary) -> shown.Held:
+def _held(state: State, side: Side, card: Secondary) -> messages.Held:
     offer = secondaries.offer(state, side, card)
     why = offer and (f"met as {SIDE_NAMES[offer.turn.side]}'s turn ended" if offer.is_over else "met as things stand")
     offered = offer.points if offer else 0
     return {"id": card.id, "name": card.name, "points": [*card.points], "offered": offered, "why": why or ""}
 
 
-def _secondaries(state: State) -> shown.Secondaries | None:
+def _secondaries(state: State) -> messages.Secondaries | None:
     if not (deck := secondaries.deck_of(state)):
         return None
     return {
@@ -45,7 +45,7 @@ def _secondaries(state: State) -> shown.Secondaries | None:
     }
 
 
-def score_view(state: State) -> shown.Score:
+def score_view(state: State) -> messages.Score:
     board, claim = state.board(None), state.system.claim
     latest = {each.side: each for each in sorted(state.scored.values(), key=lambda each: each.id)}
     return {

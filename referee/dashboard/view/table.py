@@ -6,7 +6,7 @@ from typing import cast
 
 import shapely
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.follow.records import Model, Status
 from referee.game.deployment import loose_groups
 from referee.game.state import State
@@ -18,8 +18,8 @@ _PIECE_NAMES = {"terrain": "terrain?", "sideline": "for the dead"}
 _SHOWN_AS: dict[Status, Status] = {"hidden": "unseen"}  # with no track, it can only be placed by hand
 
 
-def place(footprint: Footprint) -> shown.Place:
-    return cast(shown.Place, footprint.as_json())
+def place(footprint: Footprint) -> messages.Place:
+    return cast(messages.Place, footprint.as_json())
 
 
 def _where(state: State, model: Model) -> Footprint:
@@ -33,7 +33,7 @@ def _where(state: State, model: Model) -> Footprint:
     return model.footprint.at((last.x + inwards * steps * (last.base.reach + model.base.reach), last.y))
 
 
-def model_view(state: State, model: Model) -> shown.Model:
+def model_view(state: State, model: Model) -> messages.Model:
     track, is_hidden = model.track, model.is_hidden and not model.is_a_guess
     return {
         **place(_where(state, model)),
@@ -46,7 +46,7 @@ def model_view(state: State, model: Model) -> shown.Model:
     }
 
 
-def piece_view(piece: Terrain) -> shown.Piece:
+def piece_view(piece: Terrain) -> messages.Piece:
     return {
         "id": piece.id,
         "kind": piece.kind,
@@ -61,7 +61,7 @@ def piece_view(piece: Terrain) -> shown.Piece:
     }
 
 
-def rings_of(ground: Ground | None) -> shown.Rings:
+def rings_of(ground: Ground | None) -> messages.Rings:
     rings = shapely.get_rings(shapely.get_parts(ground.simplify(0.2))) if ground else []
     return [shapely.get_coordinates(ring).round(1).tolist() for ring in rings]
 

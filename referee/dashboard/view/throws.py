@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from calibration.files import as_jpeg
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.game.commands import throws
 from referee.game.records import SeenThrow
 from referee.game.state import State
@@ -36,7 +36,7 @@ def photo(file: GameFile, state: State, number: int, by_step: int | None) -> byt
     return as_jpeg(part) if part.size else b""
 
 
-def _shown(state: State, throw: SeenThrow) -> shown.Throw:
+def _shown(state: State, throw: SeenThrow) -> messages.Throw:
     faces = throw.faces(state.logo)
     return {
         "id": throw.id,
@@ -64,7 +64,7 @@ def _shown(state: State, throw: SeenThrow) -> shown.Throw:
     }
 
 
-def latest(state: State) -> shown.Throw | None:
+def latest(state: State) -> messages.Throw | None:
     """Until something moves, unless that is the unit that it was for."""
     throw = state.last_throw
     if not throw:
@@ -75,7 +75,7 @@ def latest(state: State) -> shown.Throw | None:
     return _shown(state, throw) if is_current and not throw.ignored else None
 
 
-def counted(state: State) -> list[shown.Counted]:
+def counted(state: State) -> list[messages.Counted]:
     """The last few that answered no roll, newest first."""
     spare = [throw for throw in state.throws.values() if not (throw.answered or throw.ignored)]
     return [

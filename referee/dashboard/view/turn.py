@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 
 from referee.armies import datasheets
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view.units import open_actions
 from referee.follow.timing import next_turn
 from referee.game.commands import turns, undo
@@ -52,18 +52,18 @@ def only_measures(state: State) -> bool:
     return not (state.units or state.setting_up)
 
 
-def _among(offered: shown.Names, wanted: tuple[str, ...]) -> shown.Names:
+def _among(offered: messages.Names, wanted: tuple[str, ...]) -> messages.Names:
     return {action: offered[action] for action in wanted if action in offered}
 
 
-def _guided_step(state: State, offered: shown.Names) -> shown.Step | None:
+def _guided_step(state: State, offered: messages.Names) -> messages.Step | None:
     """A game whose only step is to deploy needs no leading."""
     if len(state.system.setup) == 1 or not (step := state.system.step(state.turn.phase)):
         return None
     return {"name": step.name, "actions": _among(offered, step.actions)}
 
 
-def choice_views(state: State) -> list[shown.TurnChoice]:
+def choice_views(state: State) -> list[messages.TurnChoice]:
     """What the turn can be corrected to."""
     choices = [] if state.is_rolling or only_measures(state) else turn_choices(state)
     names = {step.id: step.name for step in state.system.setup}
@@ -79,7 +79,7 @@ def choice_views(state: State) -> list[shown.TurnChoice]:
     ]
 
 
-def clock_view(state: State, now: float) -> shown.Clock | None:
+def clock_view(state: State, now: float) -> messages.Clock | None:
     """In whole seconds, so that it changes once a second."""
     if not (clock := state.clock):
         return None
@@ -87,7 +87,7 @@ def clock_view(state: State, now: float) -> shown.Clock | None:
     return {"minutes": round(clock.allowed / 60), "left": left, "running_for": clock.running_for}
 
 
-def game_view(state: State) -> shown.Game:
+def game_view(state: State) -> messages.Game:
     system, board = state.system, state.board(None)
     offered = open_actions(state, board)
     return {
@@ -118,7 +118,7 @@ def game_view(state: State) -> shown.Game:
     }
 
 
-def undo_view(state: State, side: Side | None) -> shown.Undo | None:
+def undo_view(state: State, side: Side | None) -> messages.Undo | None:
     if not state.past or (state.orders_are_secret and state.past[-1].secret_of not in (None, side)):
         return None
     return {"what": state.past[-1].what, "takes_back": undo.needs_consent(state), "asked_by": state.undo_asked_by}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.follow.records import Status
 from referee.game.commands import actions
 from referee.game.state import State
@@ -15,7 +15,7 @@ from referee.rules.core.units import Side, Unit
 from tabletop.shapes import in_inches
 
 
-def open_actions(state: State, board: Board) -> shown.Names:
+def open_actions(state: State, board: Board) -> messages.Names:
     """That could be started just now."""
     offered = () if actions.held_up_by(state) else actions.offered(state, board).values()
     return {each.id: each.name for each in offered if each.listed}
@@ -40,7 +40,7 @@ def _whereabouts(board: Board) -> str:
     return "in a building" if board.squad.posting.building else "in Reserve"
 
 
-def _unit(state: State, number: int, side: Side | None, board: Board, places: Counter[Status]) -> shown.Unit:
+def _unit(state: State, number: int, side: Side | None, board: Board, places: Counter[Status]) -> messages.Unit:
     unit, sheet, system = state.units[number], state.sheet(number), state.system
     done = (act for act in state.acts_of(number) if act.turn.index == state.turn.index)
     waiting = (model for model in state.models.values() if model.unit == number and model.status == "reserve")
@@ -75,7 +75,7 @@ def _unit(state: State, number: int, side: Side | None, board: Board, places: Co
     }
 
 
-def unit_views(state: State, side: Side | None) -> list[shown.Unit]:
+def unit_views(state: State, side: Side | None) -> list[messages.Unit]:
     places = defaultdict[int | None, Counter[Status]](Counter)
     for model in state.models.values():
         if model.status != "dismissed":

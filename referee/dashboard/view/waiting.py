@@ -6,7 +6,7 @@ import logging
 from dataclasses import asdict
 from typing import cast
 
-from referee.dashboard import shown
+from referee.dashboard import messages
 from referee.dashboard.view.score import score_view
 from referee.dashboard.view.table import place, rings_of
 from referee.follow import placing
@@ -16,7 +16,7 @@ from referee.game.state import State
 log = logging.getLogger(__name__)
 
 
-def _arrival(state: State) -> shown.Arrival | None:
+def _arrival(state: State) -> messages.Arrival | None:
     if not (act := state.arriving):
         return None
     arrival, way, stage = placing.progress(act), guidance.way_to_land(state), guidance.stage_of(state, act)
@@ -30,13 +30,13 @@ def _arrival(state: State) -> shown.Arrival | None:
         "aim": place(arrival.aims[-1]) if arrival.aims else None,
         "landing": place(arrival.landing.lead) if arrival.landing else None,
         "within": placing.ON_THE_SPOT,
-        "tape": cast(shown.Tape, asdict(way)) if way else None,
+        "tape": cast(messages.Tape, asdict(way)) if way else None,
         "spoken": guidance.spoken_way(state),
         "ground": rings_of(guidance.legal_ground(state)),
     }
 
 
-def guidance_view(state: State) -> shown.Guidance:
+def guidance_view(state: State) -> messages.Guidance:
     try:
         awaited = guidance.awaited(state) if state.sighted else "Looking at the table."
         return {"awaited": awaited, "arrival": _arrival(state), "score": score_view(state)}
@@ -46,8 +46,8 @@ def guidance_view(state: State) -> shown.Guidance:
         return {"awaited": awaited, "arrival": None, "score": None}
 
 
-def question_view(state: State) -> shown.Question | None:
+def question_view(state: State) -> messages.Question | None:
     if not (state.procedure and state.procedure.question):
         return None
     about = {"number": state.counts.questions, "may_cancel": not state.procedure.has_rolled}
-    return cast(shown.Question, asdict(state.procedure.question) | about)
+    return cast(messages.Question, asdict(state.procedure.question) | about)

@@ -11,11 +11,11 @@ from referee.armies.known import KnownUnits
 from referee.armies.line import read_line
 from referee.armies.roster import read_roster
 from referee.game.commands import EditUnit, Muster, Undo
-from referee.live.folders import known_units
-from referee.live.game import LiveGame
-from referee.live.kept_profiles import KeptProfiles
-from referee.live.mustering import note_muster
 from referee.record.game_file import GameFile
+from referee.session.play.game import LiveGame
+from referee.session.play.mustering import note_muster
+from referee.session.remembered.folders import known_units
+from referee.session.remembered.profiles import KeptProfiles
 from tabletop.errors import BadInputError
 from tests.referee.armies.test_armies import pick, roster, zipped
 from tests.support.games import SIZE, Table

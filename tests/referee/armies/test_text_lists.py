@@ -9,7 +9,7 @@ import pytest
 from referee.armies.roster import read_roster
 from tabletop.errors import BadInputError
 
-APP = """Night Shift (1,015 points)
+APP = """GameNight Shift (1,015 points)
 
 Void Wardens
 Incursion (1,000 points)
@@ -85,7 +85,7 @@ def test_leaders_transports_and_guesses():
     army = read_roster(APP.encode())
     warden, pickets, sniper, mule, bikes = army.units
     assert (army.name, warden.rules, sniper.rules) == (
-        "Night Shift",
+        "GameNight Shift",
         ("Leader (Pickets)", "Points (95)"),
         ("Points (70)",),
     )
@@ -106,7 +106,7 @@ Enhancement: Old Map (+15 pts)
 \u2022 1x Picket Chief: Sabre
 2x Hounds (60 pts): 2 with Teeth
 """
-MARKDOWN = """Void Wardens - Night Shift - [315 pts]
+MARKDOWN = """Void Wardens - GameNight Shift - [315 pts]
 # ++ Army Roster ++ [315 pts]
 ## Character [95 pts]
 Warden [95 pts]: Warlord, 2x Pistol

@@ -4,8 +4,9 @@ from contextlib import closing
 import pytest
 
 from hardware.virtual.shaker import VirtualDice
-from referee.cli import checkup, doctoring
-from referee.live.memory import data_folder
+from referee.cli import doctor as doctor_command
+from referee.cli import machine_checks
+from referee.session.remembered.memory import data_folder
 from tests.support.usb import C920_MODES, PATTERN, Camera, Computer
 from tests.support.webcam import webcam
 
@@ -17,7 +18,7 @@ def doctor(referee, tmp_path, monkeypatch):
 
     def run(*words, status, timed=False):
         if not timed:
-            monkeypatch.setattr(doctoring, "speed_findings", tuple)
+            monkeypatch.setattr(doctor_command, "speed_findings", tuple)
         return referee("doctor", *words, status=status), (tmp_path / "referee-report.txt").read_text()
 
     return run
@@ -25,7 +26,7 @@ def doctor(referee, tmp_path, monkeypatch):
 
 def test_everything_is_tried_and_nothing_is_changed(doctor, monkeypatch):
     Computer(monkeypatch, "Windows", camera := Camera("Alice's webcam", modes=C920_MODES))
-    monkeypatch.setattr(checkup, "_SLOW_SCAN_S", 0)
+    monkeypatch.setattr(machine_checks, "_SLOW_SCAN_S", 0)
     with closing(VirtualDice(1)) as dice:
         printed, report = doctor("--dice", dice.port, status=1, timed=True)
     for line in (
@@ -45,7 +46,7 @@ def test_everything_is_tried_and_nothing_is_changed(doctor, monkeypatch):
 
 def test_faults_are_given_their_mends_and_the_report_keeps_nothing_private(doctor, monkeypatch):
     Computer(monkeypatch, "Darwin", Camera("Alice's iPhone"), permission="denied")
-    monkeypatch.setattr(checkup, "_LEAST_FREE_MB", 10**12)
+    monkeypatch.setattr(machine_checks, "_LEAST_FREE_MB", 10**12)
     (data_folder() / "choices.damaged").touch()
     printed, report = doctor("--dice", "/dev/cu.alice", status=1)
     for mend in ("Privacy & Security", "no such port", "Free some room", "set aside: 1"):

@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
+from referee.session.setup.table import TableSetup
 from tests.support.serving import serving, state_when
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from referee.cli.main import run
-from referee.live import review
+from referee.session.play import review
 
 MATCH = {
     "rules": "w10",

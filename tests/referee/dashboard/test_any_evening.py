@@ -15,11 +15,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from referee.dashboard.view import view
 from referee.game.commands import SetLeeway, SetRules
-from referee.live.game import LiveGame
-from referee.live.memory import Choices, data_folder, remember, saved_armies
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.rules.core.house import HouseRules
+from referee.session.play.game import LiveGame
+from referee.session.remembered.memory import Choices, data_folder, remember, saved_armies
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base
 from tabletop.tracks import Track

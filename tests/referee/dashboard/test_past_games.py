@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from referee.game.commands import FormUnit, JumpTo
-from referee.live.memory import Choices, data_folder, remember
+from referee.session.remembered.memory import Choices, data_folder, remember
 from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.pages import press, says, tap

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.dashboard import news, pushing
+from referee.dashboard import pushing, snapshots
 from referee.dashboard.access import HOST, SEATS
 from referee.game.commands import AddScore, GiveOrder, JumpTo, Muster
-from referee.live.game import LiveGame
-from referee.live.match import Match
 from referee.record.game_file import GameFile
+from referee.session.play.game import LiveGame
+from referee.session.play.match import Match
 from tests.support.games import SIZE
 from tests.support.serving import serving
 
@@ -32,7 +32,7 @@ def table(tmp_path, monkeypatch):
             jpeg=b"first",
             picture=lambda: eyes.jpeg,
         )
-        broadcast = pushing.Broadcast(news.News(SimpleNamespace(match=Match(game, eyes, None, None))))
+        broadcast = pushing.Broadcast(snapshots.News(SimpleNamespace(match=Match(game, eyes, None, None))))
         yield SimpleNamespace(
             game=game, eyes=eyes, broadcast=broadcast, page=lambda seat: broadcast.events(seat, threading.Event())
         )
@@ -66,13 +66,13 @@ def test_each_change_is_pushed_and_the_game_is_left_out_when_only_a_device_chang
 def test_pages_that_listen_together_each_get_their_own_view_which_is_worked_out_once(table, monkeypatch):
     table.game.submit(Muster(side=0, units=[{"name": "Squad", "models": 2, "base": "32", "move_inches": 6}]))
     table.game.submit(JumpTo(round=1, phase="orders"))
-    view, viewed = news.view, []
+    view, viewed = snapshots.view, []
 
     async def script():
         pages = [table.page(seat) for seat in (SEATS["blue"], SEATS["red"], HOST, *[SEATS["spectator"]] * 5)]
         for page in pages:
             await next_news(page)
-        monkeypatch.setattr(news, "view", lambda state, side: viewed.append(side) or view(state, side))
+        monkeypatch.setattr(snapshots, "view", lambda state, side: viewed.append(side) or view(state, side))
         table.game.submit(GiveOrder(unit=1, order="march", by=0))
         assert [(await next_news(page))["units"][0]["order"] for page in pages] == ["march"] + ["hidden"] * 7
 
@@ -95,7 +95,7 @@ def test_a_new_picture_is_announced_and_watching_ends_with_the_last_page(table):
 
 
 def test_a_view_that_fails_ends_the_stream_so_that_the_page_tries_again(table, monkeypatch, caplog):
-    monkeypatch.setattr(news, "view", lambda state, side: 1 / 0)
+    monkeypatch.setattr(snapshots, "view", lambda state, side: 1 / 0)
 
     async def script():
         assert await next_news(table.page(HOST)) is None

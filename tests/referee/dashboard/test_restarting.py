@@ -7,8 +7,8 @@ import cv2
 import httpx
 import pytest
 
-from referee.live.memory import Choices, data_folder, remember
 from referee.rules.core.house import HouseRules
+from referee.session.remembered.memory import Choices, data_folder, remember
 from tests.support.pages import is_whole, press, says
 from tests.support.referees import Referee, table_options
 

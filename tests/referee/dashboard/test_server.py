@@ -15,11 +15,11 @@ from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.watching import watching_routes
 from referee.game.commands import JumpTo, Muster, Sight
 from referee.game.queries import guidance
-from referee.live.game import LiveGame
-from referee.live.match import Match
-from referee.live.night import Night
-from referee.live.preparation import Preparation
 from referee.record.game_file import GameFile
+from referee.session.game_night import GameNight
+from referee.session.play.game import LiveGame
+from referee.session.play.match import Match
+from referee.session.setup.preparation import Preparation
 from tests.support.games import SIZE
 
 HOME, LAN = "http://127.0.0.1:8640", "http://192.168.1.5:8640"
@@ -29,7 +29,7 @@ SQUAD = {"name": "Squad", "models": 2, "base": "32", "move_inches": 6}
 @pytest.fixture
 def night(tmp_path):
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        night = Night(Preparation())
+        night = GameNight(Preparation())
         night.match = Match(
             game,
             SimpleNamespace(

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from calibration.files import from_stored
 from referee.dashboard.view.throws import photo
 from referee.game.commands import JumpTo, SeeThrow
-from referee.live.game import LiveGame
-from referee.live.memory import Choices, remember
 from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from referee.session.play.game import LiveGame
+from referee.session.remembered.memory import Choices, remember
 from tabletop.throws import Die
 from tests.support.games import INCH, SIZE, Table
 from tests.support.pages import drag, press, says

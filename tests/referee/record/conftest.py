@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from referee.session.play.game import LiveGame
 from tests.support.games import SIZE
 
 

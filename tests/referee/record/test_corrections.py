@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from referee.dashboard.likely import likely_actions
+from referee.dashboard.likely_actions import likely_actions
 from referee.dashboard.prospects import prospects
 from referee.dashboard.view import view
 from referee.dashboard.view.table import rings_of

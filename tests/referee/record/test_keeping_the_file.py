@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 from referee.game.commands import Sight
-from referee.live.game import LiveGame
-from referee.live.memory import Choices, remember
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.replay import Replay
+from referee.session.play.game import LiveGame
+from referee.session.remembered.memory import Choices, remember
 from tabletop.errors import BadInputError
 from tabletop.tracks import Track
 from tests.support.games import SIZE, at

@@ -13,10 +13,10 @@ import pytest
 from referee.game import move_calls
 from referee.game.commands import JumpTo, Sight, TakeAction, Undo, actions
 from referee.game.queries.guidance import stage_of
-from referee.live.game import LiveGame
 from referee.record.game_file import GameFile, NotSavedError
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from referee.session.play.game import LiveGame
 from tabletop.errors import BadInputError
 from tabletop.tracks import Track
 from tests.support import killing

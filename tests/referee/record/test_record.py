@@ -12,11 +12,11 @@ import pytest
 
 from calibration.table import Calibration
 from referee.game.commands import Dismiss
-from referee.live.game import LiveGame
-from referee.live.setup import TableSetup
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
+from referee.session.play.game import LiveGame
+from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
 from tests.support import killing
 from tests.support.games import SIZE, Table, dice

@@ -22,12 +22,12 @@ from referee.game.commands import (
     Undo,
     Waive,
 )
-from referee.live.game import LiveGame
 from referee.record.excerpts import excerpt
 from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
 from referee.record.report import battle_report
 from referee.record.story import chapters_of
+from referee.session.play.game import LiveGame
 from tabletop.errors import BadInputError
 from tests.simulation.players import Players
 from tests.support.games import SIZE, Table, dice

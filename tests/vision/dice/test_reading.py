@@ -6,10 +6,10 @@ from hardware.virtual.dice import lying
 from tests.support.dice import IVORY, RED
 from tests.support.trays import marks_in_trays
 from tests.support.yard import Yard
+from vision.detect.reading import differing
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table
 from vision.overhead import grown
-from vision.reading import differing
 
 
 def test_coloured_and_marbled_dice_in_felt_trays_are_read():

@@ -1,5 +1,5 @@
 // The figures of a listed unit, as players read and type them.
-/** @import { ArmyUnit } from "shown" */
+/** @import { ArmyUnit } from "messages" */
 /** @import { Row } from "./drafts.js" */
 
 import { baseForPlayers, baseForReferee, listOf, pointsIn, withPoints, withoutPoints } from "../common/words.js";

@@ -1,5 +1,5 @@
 // Each side's army as it is being written. It outlasts closing the dialog and reloading the page.
-/** @import { Army, ArmyUnit, Roster } from "shown" */
+/** @import { Army, ArmyUnit, Roster } from "messages" */
 
 import { get } from "../common/api.js";
 import { SIDE_NAMES } from "../common/words.js";

@@ -1,5 +1,5 @@
 // Importing, pasting, typing, correcting and saving the army that is open.
-/** @import { Shelf } from "shown" */
+/** @import { Shelf } from "messages" */
 /** @import { Draft, Row } from "./drafts.js" */
 
 import { refuse } from "../common/alert.js";

@@ -1,5 +1,5 @@
 // Talking to the referee.
-/** @import { Gets, Posts } from "shown" */
+/** @import { Gets, Posts } from "messages" */
 
 import { refuse } from "./alert.js";
 

@@ -1,5 +1,5 @@
 // Each player's recent rolls, and where they came from.
-/** @import { Roll } from "shown" */
+/** @import { Roll } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { html } from "../common/html.js";

@@ -1,5 +1,5 @@
 // The dice that the camera last saw thrown, with their photo. Tap a die, and then what it really shows.
-/** @import { Die, Throw } from "shown" */
+/** @import { Die, Throw } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { address } from "../common/api.js";

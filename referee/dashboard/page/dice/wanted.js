@@ -1,6 +1,6 @@
 // The ways to give a roll that is being asked for, besides throwing dice where the camera reads them.
 /** @import { ComponentChildren } from "preact" */
-/** @import { Question } from "shown" */
+/** @import { Question } from "messages" */
 /** @import { WantedTap } from "../game/store.js" */
 
 import { post } from "../common/api.js";

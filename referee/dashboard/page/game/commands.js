@@ -1,5 +1,5 @@
 // Telling the referee what a player has tapped.
-/** @import { Question } from "shown" */
+/** @import { Question } from "messages" */
 
 import { post } from "../common/api.js";
 import { store } from "./store.js";

@@ -1,5 +1,5 @@
 // Resuming a game that was interrupted.
-/** @import { Interrupted } from "shown" */
+/** @import { Interrupted } from "messages" */
 
 import { get, post } from "../common/api.js";
 import { Dialog, PRIMARY, button, buttons } from "../common/controls.js";

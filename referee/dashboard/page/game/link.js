@@ -1,5 +1,5 @@
 // Keeps the store in step with the referee. While nothing changes, nothing here runs but the heartbeat.
-/** @import { Beside, Gets, State } from "shown" */
+/** @import { Beside, Gets, State } from "messages" */
 /** @import { Page } from "./store.js" */
 
 import { reportTrouble } from "../common/alert.js";

@@ -1,5 +1,5 @@
 // Distances, reach and range rings for whatever is selected, asked for again as the table changes.
-/** @import { Gets } from "shown" */
+/** @import { Gets } from "messages" */
 /** @import { Fields } from "../common/api.js" */
 /** @import { Page } from "./store.js" */
 

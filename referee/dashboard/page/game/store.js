@@ -1,5 +1,5 @@
 // All that the page shows: the referee's view of the game, and what this one browser is in the middle of.
-/** @import { Beside, Dispute, Distance, Model, Piece, Prospects, Ranges, Sighting, State, Unit } from "shown" */
+/** @import { Beside, Dispute, Distance, Model, Piece, Prospects, Ranges, Sighting, State, Unit } from "messages" */
 /** @import { Marks } from "../table/shapes.js" */
 
 import { createStore } from "../common/store.js";

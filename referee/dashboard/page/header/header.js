@@ -1,5 +1,5 @@
 // Above the table: the turn, the clock, what the referee is waiting for, and how its camera and dice are.
-/** @import { Undo } from "shown" */
+/** @import { Undo } from "messages" */
 /** @import { Page, View } from "../game/store.js" */
 
 import { PRIMARY, button, linkButton, once } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Whose turn the referee thinks it is. One tap opens the turns around it, and a second corrects it.
-/** @import { TurnChoice } from "shown" */
+/** @import { TurnChoice } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { Dialog, button, buttons, field, submitting } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // How the mission scores objectives, and the tokens on the table that could be those objectives.
-/** @import { Award, Mission as Scoring } from "shown" */
+/** @import { Award, Mission as Scoring } from "messages" */
 /** @import { Options } from "../common/controls.js" */
 
 import { LINK, button, buttons, once, submitting, withValue } from "../common/controls.js";

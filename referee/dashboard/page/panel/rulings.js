@@ -1,6 +1,6 @@
 // What the referee has said, open faults first. The first card is large enough to read across the table.
 /** @import { ComponentChildren } from "preact" */
-/** @import { Button, Call } from "shown" */
+/** @import { Button, Call } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { address } from "../common/api.js";

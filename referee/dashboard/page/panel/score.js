@@ -1,5 +1,5 @@
 // Points, losses and objectives.
-/** @import { Score as Points } from "shown" */
+/** @import { Score as Points } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { LINK, button, buttons, once } from "../common/controls.js";

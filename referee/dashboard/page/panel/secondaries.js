@@ -1,5 +1,5 @@
 // Each side's secondary missions. One whose positions are met says so here, and nowhere else.
-/** @import { Held, Secondaries as Cards } from "shown" */
+/** @import { Held, Secondaries as Cards } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { LINK, PRIMARY, button, buttons, menu, once } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // The game's settings, and joining by phone.
-/** @import { Seat } from "shown" */
+/** @import { Seat } from "messages" */
 /** @import { Page } from "../game/store.js" */
 
 import { getOrSayWhy, post } from "../common/api.js";

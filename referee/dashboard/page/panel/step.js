@@ -1,5 +1,5 @@
 // The controls for whatever the referee is waiting for: an answer, dice, a step of setting up, or an arrival.
-/** @import { Arrival, Question, Step as Guided } from "shown" */
+/** @import { Arrival, Question, Step as Guided } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { PRIMARY, button, buttons, once, submitting } from "../common/controls.js";

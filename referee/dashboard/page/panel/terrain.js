@@ -1,5 +1,5 @@
 // Saying what a piece of terrain is, and redrawing, drawing or deleting its outline.
-/** @import { Piece } from "shown" */
+/** @import { Piece } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, choiceField, field, submitting, tick, withValue } from "../common/controls.js";

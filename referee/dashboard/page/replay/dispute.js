@@ -1,5 +1,5 @@
 // One move of a recorded game, with where its models stood and where they went shown at once.
-/** @import { Distance, Moved, Place } from "shown" */
+/** @import { Distance, Moved, Place } from "messages" */
 /** @import { Page, Point } from "../game/store.js" */
 
 import { getOrSayWhy } from "../common/api.js";

@@ -1,5 +1,5 @@
 // The record as a whole: every fault in it, and the files that can be made of it.
-/** @import { Gets } from "shown" */
+/** @import { Gets } from "messages" */
 
 import { address, get } from "../common/api.js";
 import { button, buttons, linkButton } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Playing, stepping and scrubbing through a recorded game. The address keeps the place, for a reload or a bookmark.
-/** @import { Mark, Position } from "shown" */
+/** @import { Mark, Position } from "messages" */
 
 import { PRIMARY, button, buttons, withValue } from "../common/controls.js";
 import { h, html, useEffect, useMemo, useState } from "../common/html.js";

@@ -1,5 +1,5 @@
 // Calibrating, by the printed sheet or by the mat's corners, and checking it on something known.
-/** @import { Accuracy, Checked, Progress, Waved } from "shown" */
+/** @import { Accuracy, Checked, Progress, Waved } from "messages" */
 
 import { PRIMARY, button, buttons, field, linkButton, submitting } from "../common/controls.js";
 import { html } from "../common/html.js";

@@ -1,5 +1,5 @@
 // Choosing the camera.
-/** @import { CameraOffer, ModeOffer } from "shown" */
+/** @import { CameraOffer, ModeOffer } from "messages" */
 
 import { get, whyItFailed } from "../common/api.js";
 import { PRIMARY, button, buttons, field, submitting } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Which game is played, and how.
-/** @import { Progress } from "shown" */
+/** @import { Progress } from "messages" */
 
 import { choiceField, field, submitting, tick } from "../common/controls.js";
 import { html } from "../common/html.js";

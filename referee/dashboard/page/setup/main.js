@@ -1,6 +1,6 @@
 // Leads through setting a table up, from the first step that is not remembered.
 /** @import { FunctionComponent } from "preact" */
-/** @import { Advice } from "shown" */
+/** @import { Advice } from "messages" */
 /** @import { StepId, Wizard } from "./wizard.js" */
 
 import { Alert, reportTrouble } from "../common/alert.js";

@@ -1,5 +1,5 @@
 // Past games.
-/** @import { PastGame } from "shown" */
+/** @import { PastGame } from "messages" */
 
 import { address, get, whyItFailed } from "../common/api.js";
 import { button, buttons, linkButton } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // What the camera sees, with what has been found in it. Points are picked in it to a pixel, under a magnifier.
-/** @import { Progress, Waved } from "shown" */
+/** @import { Progress, Waved } from "messages" */
 /** @import { Point } from "../game/store.js" */
 /** @import { StepId } from "./wizard.js" */
 

@@ -1,5 +1,5 @@
 // Where this browser is in setting up. What has been done lives in the referee.
-/** @import { AsRead, Checked, Progress } from "shown" */
+/** @import { AsRead, Checked, Progress } from "messages" */
 /** @import { Point } from "../game/store.js" */
 
 import { get, post } from "../common/api.js";

@@ -1,5 +1,5 @@
 // What stands on the table: its edges, zones, markers, terrain and models.
-/** @import { Marker, Model, Piece, Unit } from "shown" */
+/** @import { Marker, Model, Piece, Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 /** @import { Marks } from "./shapes.js" */
 

@@ -1,5 +1,5 @@
 // The mouse, fingers and keyboard on the table.
-/** @import { Model } from "shown" */
+/** @import { Model } from "messages" */
 /** @import { Point } from "../game/store.js" */
 /** @import { Marks } from "./shapes.js" */
 

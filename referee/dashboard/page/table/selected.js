@@ -1,5 +1,5 @@
 // What is drawn for whatever a player has tapped: its reach, its dangers, and the tape.
-/** @import { Distance, Prospects, Ranges, Sighting } from "shown" */
+/** @import { Distance, Prospects, Ranges, Sighting } from "messages" */
 /** @import { Page, Point, View } from "../game/store.js" */
 /** @import { Marks, Pair } from "./shapes.js" */
 

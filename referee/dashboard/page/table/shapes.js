@@ -1,6 +1,6 @@
 // Drawing on the table, in millimetres. The table's y runs up the screen, so it is negated.
 /** @import { VNode } from "preact" */
-/** @import { Place } from "shown" */
+/** @import { Place } from "messages" */
 /** @import { Point } from "../game/store.js" */
 /** @import { Label } from "./labels.js" */
 

@@ -1,5 +1,5 @@
 // What a tap, or a stroke, on the table means just now.
-/** @import { Model } from "shown" */
+/** @import { Model } from "messages" */
 /** @import { Point, WantedTap } from "../game/store.js" */
 
 import { post } from "../common/api.js";

@@ -1,5 +1,5 @@
 // Under the table: its tools, and the controls of the demo or of a film.
-/** @import { Demo, Film } from "shown" */
+/** @import { Demo, Film } from "messages" */
 /** @import { View, WantedTap } from "../game/store.js" */
 
 import { post } from "../common/api.js";

@@ -1,5 +1,5 @@
 // What the referee has measured, and where it wants things put.
-/** @import { Arrival, Call, Dispute } from "shown" */
+/** @import { Arrival, Call, Dispute } from "messages" */
 /** @import { View } from "../game/store.js" */
 /** @import { Marks } from "./shapes.js" */
 

@@ -1,5 +1,5 @@
 // Playing by intent: one player says it, and the other agrees.
-/** @import { Accord, Unit } from "shown" */
+/** @import { Accord, Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { LINK, PRIMARY, button, buttons, menu, once } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // What the cards of units share.
-/** @import { Unit } from "shown" */
+/** @import { Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, menu } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Asking whose the bases are that have just been put down.
-/** @import { Unit } from "shown" */
+/** @import { Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, buttons, menu, once } from "../common/controls.js";

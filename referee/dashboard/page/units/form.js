@@ -1,5 +1,5 @@
 // Making a unit, of the selected bases or in Reserve, and editing one.
-/** @import { Unit } from "shown" */
+/** @import { Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, choiceField, field, submitting } from "../common/controls.js";

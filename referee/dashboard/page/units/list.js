@@ -1,5 +1,5 @@
 // The units, and what each can do.
-/** @import { Unit } from "shown" */
+/** @import { Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, buttons, field, menu, submitting } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Giving Orders, and agreeing to have them shown.
-/** @import { Unit } from "shown" */
+/** @import { Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { PRIMARY, button, buttons, menu, once } from "../common/controls.js";

@@ -1,5 +1,5 @@
 // Correcting the selected bases, or a bare spot where the camera has missed one.
-/** @import { Model } from "shown" */
+/** @import { Model } from "messages" */
 /** @import { Point, View } from "../game/store.js" */
 
 import { button, buttons, menu } from "../common/controls.js";

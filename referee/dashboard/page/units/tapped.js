@@ -1,6 +1,6 @@
 // The unit whose model has been tapped: what it has done this turn, what it may still do, and what has been measured.
 /** @import { ComponentChildren } from "preact" */
-/** @import { Prospects, Unit } from "shown" */
+/** @import { Prospects, Unit } from "messages" */
 /** @import { View } from "../game/store.js" */
 
 import { button, buttons, once } from "../common/controls.js";

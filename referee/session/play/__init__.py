@@ -1,0 +1,1 @@
+"""Running a game, live or from a recording."""

@@ -1,0 +1,70 @@
+"""Today's vision on a game's stored pictures, against what the players confirmed by ending each phase."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from referee.game.commands import Sight
+from referee.game.state import State
+from referee.record.replay import Replay
+from referee.session.play.terrain import brief
+from referee.session.setup.table import TableSetup
+from tabletop.shapes import Footprint
+from vision.overhead import uncropped
+
+_SAME_MM = 8
+
+
+@dataclass
+class Rescan:
+    tables: int = 0
+    confirmed: int = 0
+    found: int = 0
+    differences: list[dict[str, object]] = field(default_factory=list)
+
+    def differ(self, step: int, what: str, footprint: Footprint, **more: object) -> None:
+        self.differences.append({"step": step, "what": what, **footprint.as_json(), **more})
+
+
+def _compare(result: Rescan, step: int, state: State, seen: list[Footprint]) -> None:
+    """Bases in no unit, and those that were hidden or placed by hand, confirm nothing either way."""
+    for model in (m for m in state.models.values() if m.status in ("on_table", "dismissed")):
+        assert model.track
+        then = model.track.footprint
+        now = min(seen, key=lambda each: math.dist(each.centre, then.centre), default=None)
+        shift = math.dist(now.centre, then.centre) if now else math.inf
+        there = now if now and shift < max(_SAME_MM, then.error + now.error) else None
+        seen = [each for each in seen if each is not there]
+        if model.status == "dismissed" and there:
+            result.differ(step, "dismissed", there)
+        elif model.unit and not (model.track.hidden or model.track.by_hand):
+            result.confirmed, result.found = result.confirmed + 1, result.found + bool(there)
+            if not there:
+                result.differ(step, "missed", then)
+            elif there.base != then.base or shift > then.error + there.error:
+                result.differ(step, "changed", there, was=then.as_json())
+    for extra in (each for each in seen if not state.is_beyond_a_sideline(each.centre)):
+        result.differ(step, "extra", extra)
+
+
+def rescan(replay: Replay, progress: Callable[[list[int]], Iterable[int]] = iter) -> Rescan:
+    scanner, result, last = TableSetup.from_stored(replay.file.setup()).scanner(), Rescan(), None
+    commands = enumerate((step.command for step in replay.file.steps()), 1)
+    eyes = {step: command.eye for step, command in commands if isinstance(command, Sight) and command.eye}
+    for step in progress(replay.ends_of("turn", "phase")):
+        state, picture = replay.state_after(step), replay.picture_after(step)
+        if picture is None or (last and last[0] == state.models and np.array_equal(last[1], picture)):
+            continue
+        if hung := max((each for each in eyes if each <= step), default=None):
+            scanner.hang_at(eyes[hung])
+        scanner.bases = sorted({*scanner.bases, *(model.base for model in state.models.values())})
+        whole, last = uncropped(picture, scanner.survey.reference), (state.models, picture)
+        brief(scanner, state)
+        scan = scanner.scan(whole)
+        _compare(result, step, state, (scanner.scan(whole) if brief(scanner, state) else scan).models)
+        result.tables += 1
+    return result

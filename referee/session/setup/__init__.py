@@ -1,0 +1,1 @@
+"""Getting a table ready to play on."""

@@ -1,0 +1,79 @@
+"""The sheet is shown as a person shows it: each view for a moment, with no waiting for the referee."""
+
+import threading
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from hardware.cameras import Frame
+from hardware.cameras.images import Pixels
+from hardware.virtual.mats import any_mat
+from hardware.virtual.table import VirtualTable
+from referee.session.setup import sheet_capture as module
+from referee.session.setup.sheet_capture import SheetCapture
+from tests.support.waiting import until
+from tests.support.yard import SIZE, WEBCAM
+
+
+class Hand:
+    """A feed that shows each picture for two looks, and then rests on the last."""
+
+    def __init__(self, pictures):
+        self.left = [picture for picture in pictures for _ in range(2)]
+
+    def after(self, _frame, _timeout):
+        return Frame(Pixels(self.left.pop(0)), 0) if self.left else None
+
+
+@pytest.fixture(scope="module")
+def photos():
+    table = VirtualTable(SIZE, any_mat(np.random.default_rng(3), SIZE, 1.5), WEBCAM)
+    return [photo for _, photo in table.calibration_photos()]
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(module, "_LOOK_EVERY_S", 0.005)
+
+
+@pytest.fixture
+def slow_solver(monkeypatch):
+    """It finishes nothing until it is let go, and notes how many views each fit was given."""
+    gate, solve = threading.Event(), module.calibrate_from_shots
+    gate.views, gate.finished = [], 0
+
+    def held_up(shots, *more):
+        gate.views.append(len(shots) - 1)
+        gate.wait(20)
+        gate.finished += 1
+        return solve(shots, *more)
+
+    monkeypatch.setattr(module, "calibrate_from_shots", held_up)
+    yield gate
+    gate.set()
+
+
+def test_views_are_captured_while_earlier_ones_are_worked_out(photos, slow_solver):
+    with closing(SheetCapture(Hand(photos), SIZE, None)) as waving:
+        until(lambda: len(waving.sheets) == 9, 15)
+        assert (slow_solver.finished, waving.report, "Carry on" in waving.advice) == (0, None, True)
+        slow_solver.set()
+        until(lambda: "That is enough" in waving.advice)
+        assert waving.report.calibration.camera.eye_mm == pytest.approx(WEBCAM.eye, abs=8)
+        assert slow_solver.views[1:] == [9], "the views between were out of date before their turn came"
+
+
+def test_starting_again_does_not_wait_for_a_fit(photos, slow_solver):
+    with closing(SheetCapture(Hand(photos[:5]), SIZE, None)):
+        until(lambda: slow_solver.views)
+    assert slow_solver.finished == 0
+
+
+def test_the_advice_to_turn_mirroring_off_goes_once_it_is_off(photos):
+    with closing(SheetCapture(hand := Hand([cv2.flip(photos[1], 1)]), SIZE, None)) as waving:
+        until(lambda: "mirrored" in waving.advice)
+        hand.left += [photos[1]] * 2
+        until(lambda: waving.sheets)
+        assert "Lay cards" in waving.advice

@@ -1,0 +1,1 @@
+"""Finds the bases and hulls in one camera's picture."""

@@ -1,0 +1,1 @@
+"""The outlines, floors and walls of the terrain."""

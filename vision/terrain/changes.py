@@ -1,0 +1,156 @@
+"""Keeps the terrain, and the reference picture that shows it, up to date as pieces are nudged, removed or added."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from calibration.camera import Camera
+from tabletop.shapes import Array, Point
+from vision.detect.reading import Reading, differing
+from vision.detect.scenery import Outlines
+from vision.network import CELL_PX
+from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
+from vision.terrain.pieces import Piece, PieceNote, find_pieces, shapes_in
+from vision.terrain.ruins import OUTPUTS, WALL, read_ruins
+from vision.terrain.walls import walls_in
+
+Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
+_LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
+_AROUND_MM = 60
+_MOST_SHARED = 0.25  # of a new piece, with those that are known: a tall one leans over its neighbour
+_SURE = 1.5  # logit
+_SAME_SIZE = 0.4  # in log area: a piece leans differently, and so shows a different size, in another place
+
+
+class TerrainChanges:
+    def __init__(self, empty: Array, notes: Sequence[PieceNote], size_mm: Point, read: Reader) -> None:
+        self.empty = self.reference = empty
+        self.pieces: list[Piece] = []
+        self.ruins: Array = np.zeros((OUTPUTS, *np.floor_divide(empty.shape[:2], CELL_PX)), np.float32)  # as last read
+        self._notes, self._size_mm, self._read = list(notes), size_mm, read
+        self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
+        self._removed: list[Piece] = []
+
+    def begin(self, terrain: Array, camera: Camera) -> None:
+        """From a picture with the terrain and no models."""
+        self.reference = terrain
+        self._adopt(
+            find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm), terrain, camera
+        )
+
+    def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
+        if not pieces:
+            return
+        unlike, ruins = differing(picture, self.empty), read_ruins(picture, self.empty, eye_in_picture(camera))
+        known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
+        self.ruins = np.where(cells_in(known, unlike.shape), self.ruins, ruins)
+        pieces = [replace(piece, walls=walls_in(piece.silhouette, ruins[WALL])) for piece in pieces]
+        self.pieces = [*self.pieces, *pieces]
+        self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
+        self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
+
+    def swap(self, old: Piece, new: Piece) -> None:
+        self.pieces = [new if piece is old else piece for piece in self.pieces]
+        self._unlike_mat[new] = self._unlike_mat.pop(old)
+
+    def _disturbed(self, picture: Array, within: Array | None) -> list[Piece]:
+        """Pieces that have left bare mat where they stood."""
+        suspects = [piece for piece in self.pieces if within is None or (self._unlike_mat[piece] & within).any()]
+        if not suspects:
+            return []
+        bare, (share, cells) = ~grown(differing(picture, self.empty), 4), _LEAST_VACATED
+        showing = ((piece, self._unlike_mat[piece]) for piece in suspects)
+        return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
+
+    def follow(
+        self,
+        picture: Array,
+        within: Array | None,
+        reading: Reading,
+        models: Array,
+        scenery: Outlines,
+        camera: Camera,
+    ) -> Array | None:
+        """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
+        laid = self._lay(scenery.mats, picture, camera)
+        likely = cells_in(shapely.union_all(scenery.pieces), models.shape)
+        stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, likely, camera)
+        return np.zeros_like(models) if stale is None and laid else stale
+
+    def _lay(self, mats: Sequence[shapely.Polygon], picture: Array, camera: Camera) -> bool:
+        """Whether any of these objective mats was new. A disc that players have named is left to be what they say."""
+        before, named = len(self.pieces), shapely.MultiPoint([note.at for note in self._notes])
+        for disc in mats:
+            if _is_new(disc, shapely.union_all([piece.silhouette for piece in self.pieces])) and disc.disjoint(named):
+                self._adopt([Piece.mat(disc)], picture, camera)
+        return len(self.pieces) > before
+
+    def _follow_pieces(
+        self, picture: Array, within: Array | None, reading: Reading, models: Array, likely: Array, camera: Camera
+    ) -> Array | None:
+        shape, gone = models.shape, self._disturbed(picture, within)
+        known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
+        fresh = [
+            patch
+            for patch in shapes_in(reading.footing - _SURE)
+            if _is_new(patch, known) and models[cells_in(patch, shape)].mean() < 0.6
+        ]
+        if not gone and not fresh:
+            return None
+
+        def around(patches: Sequence[shapely.Polygon]) -> Array:
+            return grown(cells_in(shapely.union_all(patches), shape), _AROUND_MM)
+
+        vacated = [piece.silhouette for piece in gone]
+        # Only part of a piece may be plainly terrain, and all of it must be read.
+        whole = [patch for patch in shapes_in(reading.footing) if shapely.intersects(patch, fresh).any()]
+        against_mat = self._read(picture, self.empty, around([*whole, *vacated])).favouring_terrain(likely)
+        # An arm may still be moving what is near it. It says nothing of the terrain elsewhere.
+        arms = against_mat.arms()
+        settled = shapely.union_all([patch for patch in fresh if not (arms & around([patch])).any()])
+        if (arms & around(vacated)).any() or (settled.is_empty and not gone):
+            return None
+        settled |= shapely.union_all(vacated)
+        self.pieces = [piece for piece in self.pieces if piece not in gone]
+        self._removed += gone
+        stale = np.zeros(shape, bool)
+        for piece in gone:
+            del self._unlike_mat[piece]
+            # The reference must stop showing it, and its shadow.
+            cleared = grown(cells_in(piece.silhouette, shape), 24) & ~grown(cells_in(known, shape), 4)
+            stale |= cleared
+            self.reference = np.where(in_pixels(cleared), self.empty, self.reference)
+
+        def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
+            found = find_pieces(against_mat, notes, camera, self._size_mm, models)
+            return [piece for piece in found if _is_new(piece.outline, known) and piece.silhouette.intersects(settled)]
+
+        returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
+        notes = [_note_on(new, old) for old, new in returned if old.height is not None]
+        added = newcomers([*self._notes, *notes])
+        self._adopt(added, picture, camera)
+        return stale if gone or added else None
+
+    def _recognised(self, piece: Piece) -> Piece | None:
+        """A piece of about the size of one that was taken away is that piece."""
+        area = piece.silhouette.area
+        alike = [old for old in self._removed if abs(math.log(old.silhouette.area / area)) < _SAME_SIZE]
+        old = min(alike, key=lambda each: each.outline.centroid.distance(piece.outline.centroid), default=None)
+        if piece.height is not None or not old:
+            return None
+        self._removed.remove(old)
+        return old
+
+
+def _is_new(shape: shapely.Polygon, known: shapely.Geometry) -> bool:
+    return bool((shape & known).area < shape.area * _MOST_SHARED)
+
+
+def _note_on(new: Piece, old: Piece) -> PieceNote:
+    at = new.outline.representative_point().coords[0]
+    return PieceNote(kind=old.kind, at=at, height=old.height or 0, floors=old.floors)

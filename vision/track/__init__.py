@@ -1,0 +1,1 @@
+"""Turns detections into one set of tracks."""
