@@ -42,9 +42,9 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     return content
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit_mb: int = MAX_TEXT_MB) -> str:
     try:
-        return read_bytes(path, MAX_TEXT_MB).decode("utf-8-sig")
+        return read_bytes(path, limit_mb).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
@@ -55,9 +55,9 @@ def first_fault(error: ValidationError) -> str:
     return f"{place}{': ' * bool(place)}{plain_cause(fault)}."
 
 
-def read_json(path: Path, kind: type[T], what: str) -> T:
+def read_json(path: Path, kind: type[T], what: str, limit_mb: int = MAX_TEXT_MB) -> T:
     try:
-        return TypeAdapter(kind).validate_json(read_text(path))
+        return TypeAdapter(kind).validate_json(read_text(path, limit_mb))
     except ValidationError as error:
         raise BadInputError(f"{path} is not {what}. {first_fault(error)}") from error
 
