@@ -65,11 +65,14 @@ def rename(path: Path, new_path: Path) -> Path:
     return path.replace(new_path)
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk or a crash leaves the old one."""
+def replace_file(path: Path, content: bytes, private: bool = False) -> None:
+    """Whole or not at all, so that a full disk or a crash leaves the old one. A `private` one is its owner's alone."""
     draft = path.with_name(f"{path.name}.new")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700 if private else 0o777, parents=True, exist_ok=True)
+        if private:
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()

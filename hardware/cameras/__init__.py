@@ -1,4 +1,4 @@
-"""USB cameras, network cameras and films."""
+"""USB cameras, network cameras, phones and films."""
 
 from hardware.cameras.feed import Feed, Frame
 from hardware.cameras.film import Film

@@ -36,6 +36,7 @@ class Source(Protocol):
 class Frame:
     image: Image
     t: float
+    settled: bool = False  # the camera itself has seen the table rest, as a phone does before it sends a still
 
     @property
     def picture(self) -> Array:
@@ -62,6 +63,11 @@ class Feed:
     def problem(self) -> str | None:
         frozen = time.monotonic() - self.newest.t > _STALE_S
         return self._failure or ("The camera has stopped sending. Check its cable." if frozen else None)
+
+    @property
+    def hands(self) -> bool:
+        """Whether the camera itself sees something moving over the table. Only a phone can tell."""
+        return False
 
     @property
     def rate(self) -> float | None:

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hardware.awake import staying_awake
+from hardware.cameras.phones import Phones
 from hardware.dice.ports import Port
 from hardware.disk import rename
 from referee.game.commands import Command, Muster
@@ -22,6 +23,7 @@ from referee.session.play.match import Match, playing
 from referee.session.play.mustering import note_muster
 from referee.session.remembered.abilities import KeptAbilities
 from referee.session.remembered.choices import KeptChoices
+from referee.session.remembered.folders import data_path
 from referee.session.remembered.interrupted import (
     InPlay,
     interrupted_games,
@@ -54,6 +56,7 @@ class GameNight:
     def __init__(self, preparation: Preparation, game: Path | None = None) -> None:
         self.preparation, self._lock = preparation, threading.RLock()
         self.match: Match | None = None
+        self.phones = Phones(data_path() / "phones.json")
         self.next_game = game
         self.options: str | None = None  # those of the command line, as `InPlay` keeps them
         # From the command line, for a game that is set up on the page.
@@ -260,3 +263,4 @@ class GameNight:
                 elif match.film and (note := note_of(path)):  # the same command again means the film from its start
                     write_note(note.model_copy(update={"options": None}))
             self.preparation.close()
+        self.phones.close()

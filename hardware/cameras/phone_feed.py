@@ -1,0 +1,167 @@
+"""A phone sends a still only when the table has changed, and a heartbeat between. This makes a feed of them."""
+
+from __future__ import annotations
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from hardware.cameras.errors import CameraError, DamagedImageError
+from hardware.cameras.feed import Feed, Frame
+from hardware.cameras.images import Image, Jpeg
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
+
+Doing = Literal["resting", "moving", "walking", "hidden", "turned", "blocked"]
+
+MOST_STILL_BYTES = 8 * 2**20  # a noisy 4K picture takes about three
+MOST_STILL_PIXELS = 4096 * 3072
+_LEAST_SIDE_PX = 240
+_SILENT_S = 4  # a heartbeat comes every second, but waits behind a still on slow Wi-Fi
+_REPEAT_S = 0.1
+_NOT_YET = "Scan the camera code with it, or unlock it if its camera page is open."
+_SILENT = "Check that it is unlocked, on the same Wi-Fi, and showing its camera page."
+_TROUBLES: dict[Doing, str] = {
+    "walking": "It is being walked round the table.",
+    "hidden": "Its screen is locked, or another app is in front. Go back to its camera page.",
+    "turned": "It has been turned. Stand it the way it was.",
+    "blocked": "Its camera has not started. Look at its screen.",
+}
+
+
+class Still(Jpeg):
+    """A whole JPEG of a sane size. A small file can hold a vast picture, so that is checked before it is decoded."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        width, height = self.size_px
+        if width * height > MOST_STILL_PIXELS or min(width, height) < _LEAST_SIDE_PX:
+            raise BadInputError(
+                f"A picture of {width}x{height} cannot be used. It must be at least {_LEAST_SIDE_PX} pixels each way, "
+                f"and at most {MOST_STILL_PIXELS:,} in all."
+            )
+        if not content.endswith(b"\xff\xd9"):  # the decoder would fill the rest in with grey
+            raise DamagedImageError
+        self._thumbnail: Array | None = None
+
+    def thumbnail(self) -> Array:
+        """It is kept, since a still is offered again and again."""
+        if self._thumbnail is None:
+            self._thumbnail = super().thumbnail()
+        return self._thumbnail
+
+
+class _NoPicture(Image):
+    """What a phone has sent before its first still."""
+
+    size_px = (0, 0)
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _decoded(self) -> Array:
+        raise CameraError(self._name, _NOT_YET)
+
+    def thumbnail(self) -> Array:
+        return self._decoded()
+
+    def fingerprint(self) -> bytes:
+        return b""
+
+
+class _Sender:
+    """The source of a phone's feed. There is nothing to open or close, and the phone decides when to send."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.image: Image = _NoPicture(name)
+
+    def read(self) -> Array:
+        return self.image.picture
+
+    def close(self) -> None: ...
+
+
+class PhoneFeed(Feed):
+    """While the phone says that nothing has changed, its last still is repeated, as a webcam would repeat the table."""
+
+    source: _Sender
+
+    def __init__(self, name: str) -> None:
+        self._doing: Doing = "blocked"
+        self._heard_at: float | None = None
+        self._receipt: str | None = None  # for the newest still
+        self._shows_it = False  # whether that is the still which the phone compares its picture with
+        super().__init__(_Sender(name))
+
+    def _whole_frame(self) -> Frame:
+        return Frame(self.source.image, time.monotonic())
+
+    @property
+    def silent_s(self) -> float:
+        return float("inf") if self._heard_at is None else time.monotonic() - self._heard_at
+
+    @property
+    def is_open(self) -> bool:
+        """Whether its camera page is on its screen."""
+        return self.silent_s < _SILENT_S and self._doing != "hidden"
+
+    @property
+    def problem(self) -> str | None:
+        if self._heard_at is None:
+            advice = _NOT_YET
+        elif self.silent_s > _SILENT_S and self._doing != "hidden":
+            advice = _SILENT
+        else:
+            advice = _TROUBLES.get(self._doing) or ("" if self._receipt else "Hold it still for a moment.")
+        return str(CameraError(self.source.name, advice)) if advice else None
+
+    @property
+    def hands(self) -> bool:
+        return self._doing == "moving" and self.is_open
+
+    @property
+    def wants_still(self) -> bool:
+        """After a restart, or if a still or its receipt was lost on the way."""
+        return not self._shows_it
+
+    def hear(self, doing: Doing, receipt: str | None = None) -> None:
+        """A heartbeat, with the receipt for the last still that the phone sent."""
+        with self._arrived:
+            self._doing, self._heard_at = doing, time.monotonic()
+            self._shows_it = receipt is not None and receipt == self._receipt
+            self._arrived.notify_all()
+
+    def take(self, still: Still, settled: bool) -> str:
+        """Gives its receipt. If it is not `settled`, something is still moving over part of the table."""
+        _ = still.picture  # a damaged one is refused now, while the phone can send another
+        with self._arrived:
+            self.source.image, self._receipt = still, secrets.token_hex(4)
+            self.newest = Frame(still, time.monotonic(), settled)
+            self.hear("resting" if settled else "moving", self._receipt)
+            return self._receipt
+
+    def after(self, frame: Frame | None, timeout: float) -> Frame | None:
+        give_up = time.monotonic() + timeout
+        with self._arrived:
+            while True:
+                now = time.monotonic()
+                if self._is_unchanged() and now >= self.newest.t + _REPEAT_S and frame in (None, self.newest):
+                    self.newest = Frame(self.newest.image, now, settled=True)
+                if self._receipt and self.newest is not frame:
+                    return self.newest
+                if now >= give_up:
+                    return None
+                self._arrived.wait(min(give_up - now, _REPEAT_S))
+
+    def _is_unchanged(self) -> bool:
+        return self._doing == "resting" and self._shows_it and self.is_open
+
+    def start(self) -> None:
+        """It needs no thread, since the web server hands it the stills."""
+
+    @contextmanager
+    def halted(self) -> Iterator[None]:
+        yield
