@@ -104,10 +104,10 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
                 yield event
 
     @router.get("/picture")
-    def picture(now: Moment = Depends(moment)) -> Response:
+    def picture(now: Moment = Depends(moment), camera: Annotated[int, Query(ge=0, le=99)] = 0) -> Response:
         if not now.replay:
             return jpeg_response(broadcast.picture or news.picture())
-        stored = now.replay.picture_after(now.step)
+        stored = now.replay.picture_after(now.step, camera)
         return jpeg_response(b"" if stored is None else as_jpeg(stored))
 
     @router.get("/throw/{number}")

@@ -101,8 +101,7 @@ def _table(file: GameFile) -> dict[str, bytes]:
 def _write(file: GameFile, replay: Replay, first: int, steps: Sequence[Step]) -> None:
     patcher = Patcher()
     for number, step in enumerate(steps, first):
-        picture = replay.picture_after(number)
-        file.append(step, [] if picture is None else patcher.patches(picture))
+        file.append(step, patcher.patches(replay.pictures_after(number)))
 
 
 def excerpt(replay: Replay, call: int, remark: str = "") -> bytes:
@@ -113,7 +112,7 @@ def excerpt(replay: Replay, call: int, remark: str = "") -> bytes:
     steps = _leading_to(replay, mark.step, mark.before or mark.step)
     scene = replay.as_it_was(first := mark.step - len(steps))
     shown = _shown_orders(accumulate(steps, after, initial=scene))
-    opening = Step(replay.times[first - 1], Sight(eye=replay.file.eye_by(first)), [*_scene(scene)])
+    opening = Step(replay.times[first - 1], Sight(eyes=replay.file.eyes_by(first)), [*_scene(scene)])
     complaint = "\n".join(filter(None, (f"The referee said: {mark.text}", remark.strip())))
     try:
         with tempfile.TemporaryDirectory() as folder:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -24,26 +25,31 @@ from tabletop.errors import BadInputError
 
 __all__ = ["FORMAT", "GameFile", "NotSavedError", "Patch", "Step", "Summary"]
 
-FORMAT = 4
-# In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of formats 1 and 2.
-_OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps"}
+FORMAT = 5
+# In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each of these.
+_OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps", 4: "format 4 steps"}
 _APPLICATION_ID = int.from_bytes(b"TRef")
-_SCHEMA = f"""
-    BEGIN;
-    CREATE TABLE setup (name TEXT PRIMARY KEY, content BLOB NOT NULL);
-    CREATE TABLE steps (step INTEGER PRIMARY KEY, time REAL NOT NULL, command TEXT NOT NULL, events TEXT NOT NULL);
-    CREATE TABLE patches (step INTEGER NOT NULL, whole INTEGER NOT NULL, x INTEGER, y INTEGER, jpeg BLOB NOT NULL);
-    CREATE INDEX patches_by_step ON patches (whole, step);
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {FORMAT};
-    COMMIT;
-"""
+_FIRST_TABLES = (  # all that formats 1 to 4 had
+    "CREATE TABLE setup (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    "CREATE TABLE steps (step INTEGER PRIMARY KEY, time REAL NOT NULL, command TEXT NOT NULL, events TEXT NOT NULL)",
+    "CREATE TABLE patches (step INTEGER NOT NULL, whole INTEGER NOT NULL, x INTEGER, y INTEGER, jpeg BLOB NOT NULL)",
+    "CREATE INDEX patches_by_step ON patches (whole, step)",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+)
+_TO_FORMAT_5 = (
+    "ALTER TABLE patches ADD COLUMN camera INTEGER NOT NULL DEFAULT 0",
+    "DROP INDEX patches_by_step",
+    "CREATE INDEX patches_by_camera ON patches (camera, whole, step)",
+    "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, content BLOB NOT NULL)",
+    f"PRAGMA user_version = {FORMAT}",
+)
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
 _BATCH = 100
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
 _SIGHTING, _THROWING = '{"do":"sight"', '{"do":"see_throw"'
+_ONE_EYE = re.compile(r'"eye":(?:null|(\[[^]]*]))')  # in a sighting from before there could be several cameras
 
 
 class NotSavedError(BadInputError):
@@ -55,17 +61,29 @@ class Step:
     time: float
     command: Command | None  # unless it was not asked for, or is a tap in an older format
     events: list[Event]
-    is_old: bool = False  # it was converted from an older format
+    is_old: bool = False  # an earlier release wrote it
 
 
 @dataclass(frozen=True)
 class Patch:
-    """Part of the table picture, with its top left pixel; or all of it."""
+    """Part of one camera's picture of the table, with its top left pixel; or all of it."""
 
     whole: bool
     x: int
     y: int
     jpeg: bytes
+    camera: int = 0
+
+
+def _schema(version: int) -> str:
+    statements = (*_FIRST_TABLES, *_TO_FORMAT_5) if version >= 5 else _FIRST_TABLES
+    return f"BEGIN; {'; '.join(statements)}; COMMIT;"
+
+
+def _command(text: str) -> Command:
+    if text.startswith(_SIGHTING):
+        text = _ONE_EYE.sub(lambda eye: f'"eyes":{{"0":{eye[1]}}}' if eye[1] else '"eyes":{}', text)
+    return _COMMAND.validate_json(text)
 
 
 def _layout(db: sqlite3.Connection) -> list[tuple[str, str]]:
@@ -105,7 +123,7 @@ class GameFile:
 
     def _prepare(self, fresh: bool, writing: bool) -> None:
         if fresh:
-            self._db.executescript(_SCHEMA)
+            self._db.executescript(_schema(FORMAT))
         application, version = (
             self._db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
         )
@@ -115,7 +133,7 @@ class GameFile:
             raise BadInputError(f"{self.path} was saved by a newer Table Referee. Upgrade to open it.")
         with closing(sqlite3.connect(":memory:")) as ours:
             # A view or a trigger would be a stranger's code.
-            if _layout(self._db) != _layout(ours.executescript(_SCHEMA).connection):
+            if _layout(self._db) != _layout(ours.executescript(_schema(version)).connection):
                 raise BadInputError(f"{self.path} has been altered, and is no longer a game. Choose another file.")
         if writing and not self._is_sound:
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
@@ -218,9 +236,9 @@ class GameFile:
         return self._converted
 
     def _step(self, number: int, time: float, command: str, events: str, with_command: bool) -> Step:
-        is_old = number <= self._old_steps[2]
+        is_old = number <= self._old_steps[4]
         is_read = with_command and (not is_old or command.startswith(_SIGHTING))
-        return Step(time, _COMMAND.validate_json(command) if is_read else None, self._events(number, events), is_old)
+        return Step(time, _command(command) if is_read else None, self._events(number, events), is_old)
 
     def steps(self, first: int = 1, last: int = 2**62, commands: bool = True) -> Iterator[Step]:
         """The events hold all that came of the commands, so most readers do without those."""
@@ -257,13 +275,12 @@ class GameFile:
             texts = chain((text for text in old if any(each in text for each in TELLING)), new)
             return summed_up(began, (event for text in texts for event in stored.read_only(SUMMED, text)))
 
-    def eye_by(self, step: int) -> tuple[float, float, float] | None:
-        """Where the camera was last seen to hang."""
-        query = "SELECT command FROM steps WHERE step <= ? AND instr(command, ?) ORDER BY step DESC LIMIT 1"
+    def eyes_by(self, step: int) -> dict[int, tuple[float, float, float]]:
+        """Where each camera was last seen to be, up to that step."""
+        query = "SELECT command FROM steps WHERE step <= ? AND (instr(command, ?) OR instr(command, ?)) ORDER BY step"
         with self._reading():
-            row = self._db.execute(query, (step, '"eye":[')).fetchone()
-            command = row and _COMMAND.validate_json(row[0])
-        return command.eye if isinstance(command, Sight) else None
+            commands = [_command(text) for (text,) in self._db.execute(query, (step, '"eyes":{"', '"eye":['))]
+        return {camera: eye for each in commands if isinstance(each, Sight) for camera, eye in each.eyes.items()}
 
     @property
     def has_room_for_pictures(self) -> bool:
@@ -278,14 +295,14 @@ class GameFile:
         if self._version < FORMAT:  # the old steps stay as they were written
             counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())
             statements += [("REPLACE INTO setup VALUES (?, ?)", row) for row in counts]
-            statements.append((f"PRAGMA user_version = {FORMAT}", ()))
+            statements += [(statement, ()) for statement in _TO_FORMAT_5]
         row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
         statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))
-        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?)"
-        statements += [(add_patch, (patch.whole, patch.x, patch.y, patch.jpeg)) for patch in patches]
+        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?)"
+        statements += [(add_patch, astuple(patch)) for patch in patches]
         with self._writing() as kept:
             kept.write(statements)
-        self._version = FORMAT
+            self._version = FORMAT
 
     def step_of_throw(self, throw: int, by_step: int | None = None) -> int | None:
         """The last at which the camera saw any of its dice land."""
@@ -296,15 +313,36 @@ class GameFile:
             ).fetchone()
         return row[0] if row else None
 
-    def patches(self, step: int) -> list[Patch]:
-        """The last whole picture up to that step, and the patches since."""
-        query = """
-            SELECT whole, max(CAST(ifnull(x, 0) AS INT), 0), max(CAST(ifnull(y, 0) AS INT), 0), CAST(jpeg AS BLOB)
-            FROM patches WHERE whole IN (0, 1)
-            AND step BETWEEN (SELECT max(step) FROM patches WHERE whole = 1 AND step <= :step) AND :step ORDER BY step
-        """
+    @property
+    def _camera(self) -> str:
+        """The column of `patches` that names the camera. Older formats had none, since there was only one."""
+        return "camera" if self._version >= 5 else "0"
+
+    @property
+    def cameras(self) -> list[int]:
+        """The numbers of those that have left a picture."""
         with self._reading():
-            return [Patch(*row) for row in self._db.execute(query, {"step": step})]
+            rows = self._db.execute(f"SELECT DISTINCT CAST({self._camera} AS INT) FROM patches")
+            return sorted(camera for (camera,) in rows)
+
+    def camera_at(self, step: int) -> int:
+        """The first of the cameras that gave a picture at that step, or at the last step before it that has one."""
+        query = f"SELECT CAST({self._camera} AS INT) FROM patches WHERE step <= ? ORDER BY step DESC, rowid LIMIT 1"
+        with self._reading():
+            row = self._db.execute(query, (step,)).fetchone()
+        return row[0] if row else 0
+
+    def patches(self, step: int, camera: int = 0) -> list[Patch]:
+        """That camera's last whole picture up to that step, and its patches since."""
+        with self._reading():
+            own = f"FROM patches WHERE {self._camera} = :camera"
+            query = f"""
+                SELECT whole, max(CAST(ifnull(x, 0) AS INT), 0), max(CAST(ifnull(y, 0) AS INT), 0), CAST(jpeg AS BLOB)
+                {own} AND whole IN (0, 1)
+                AND step BETWEEN (SELECT max(step) {own} AND whole = 1 AND step <= :step) AND :step ORDER BY step
+            """
+            rows = self._db.execute(query, {"step": step, "camera": camera})
+            return [Patch(whole, x, y, jpeg, camera) for whole, x, y, jpeg in rows]
 
     def close(self) -> None:
         with self._lock:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 import cv2
@@ -15,22 +15,40 @@ from tabletop.shapes import Array
 _BLOCK_PX = 16
 _CHANGE = 24
 _WHOLE_EVERY = 40
-NO_PICTURE = Patch(True, 0, 0, b"")  # so that an older one is not shown as this step's
 
 
 class Patcher:
+    """Turns each camera's pictures into what the game file keeps of them."""
+
     def __init__(self) -> None:
+        self._cameras: dict[int, _OneCamera] = {}
+
+    def patches(self, pictures: Mapping[int, Array]) -> list[Patch]:
+        return [
+            patch
+            for camera, picture in pictures.items()
+            for patch in self._cameras.setdefault(camera, _OneCamera(camera)).patches(picture)
+        ]
+
+    def dropped(self, cameras: Iterable[int]) -> list[Patch]:
+        """Marks pictures that could not be kept, so that older ones are not shown as this step's."""
+        marks = [Patch(True, 0, 0, b"", camera) for camera in cameras]
+        for mark in marks:
+            self._cameras.pop(mark.camera, None)
+        return marks
+
+
+class _OneCamera:
+    def __init__(self, camera: int) -> None:
+        self._camera = camera
         self._stored: Array | None = None
         self._since_whole = 0
 
-    def start_again(self) -> None:
-        self._stored = None
-
     def patches(self, picture: Array) -> list[Patch]:
         self._since_whole += 1
-        if self._stored is None or self._since_whole >= _WHOLE_EVERY:
+        if self._stored is None or self._stored.shape != picture.shape or self._since_whole >= _WHOLE_EVERY:
             self._stored, self._since_whole = picture.copy(), 0
-            return [Patch(True, 0, 0, as_jpeg(picture))]
+            return [Patch(True, 0, 0, as_jpeg(picture), self._camera)]
         changed = reduce(cv2.max, cv2.split(cv2.blur(cv2.absdiff(picture, self._stored), (3, 3)))) > _CHANGE
         rows, columns = (np.arange(0, side, _BLOCK_PX) for side in changed.shape)
         touched = np.logical_or.reduceat(np.logical_or.reduceat(changed, rows), columns, axis=1)
@@ -39,7 +57,7 @@ class Patcher:
         for x, y, width, height in (cv2.connectedComponentsWithStats(blocks)[2][1:, :4] * _BLOCK_PX).tolist():
             window = np.s_[y : y + height, x : x + width]
             self._stored[window] = picture[window]
-            patches.append(Patch(False, x, y, as_jpeg(picture[window])))
+            patches.append(Patch(False, x, y, as_jpeg(picture[window]), self._camera))
         return patches
 
 

@@ -172,8 +172,13 @@ class Replay:
         with self._lock:
             return self.retractions.left_out_of(state, keeping)
 
-    def picture_after(self, step: int) -> Array | None:
-        return assembled(self.file.patches(step))
+    def picture_after(self, step: int, camera: int = 0) -> Array | None:
+        return assembled(self.file.patches(step, camera))
+
+    def pictures_after(self, step: int) -> dict[int, Array]:
+        """From each camera that has one."""
+        pictures = {camera: self.picture_after(step, camera) for camera in self.file.cameras}
+        return {camera: picture for camera, picture in pictures.items() if picture is not None}
 
     def ends_of(self, *kinds: str) -> list[int]:
         """The last step of each turn or phase."""

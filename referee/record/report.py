@@ -92,7 +92,7 @@ def _map(began: State, ended: State) -> dict[str, object]:
 
 def _photo(replay: Replay, step: int) -> str:
     try:
-        picture = replay.picture_after(step)
+        picture = replay.picture_after(step, replay.file.camera_at(step))
     except BadInputError:  # the map still tells the turn
         return ""
     return "" if picture is None else base64.b64encode(as_jpeg(narrowed(picture, _PHOTO_PX), _PHOTO_QUALITY)).decode()

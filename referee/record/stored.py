@@ -1,8 +1,8 @@
-"""Format 4: the events as a game file holds them.
+"""Format 5: the events as a game file holds them.
 
 These types change only with the format's number. Every event is checked against them as it is written, so a change to
 the game's own types cannot change the format unnoticed. A key that is left out has its default.
-Format 3 had fewer events and keys, and is read as it is.
+Formats 3 and 4 had fewer events and keys, and are read as they are.
 """
 
 from __future__ import annotations

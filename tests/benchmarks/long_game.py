@@ -60,7 +60,7 @@ def play(game, sightings):
         return Track(number, at(x + chance.uniform(-0.1, 0.1), y + chance.uniform(-0.1, 0.1), error=1.3), paint)
 
     tracks = {number: track(number, False) for number in range(1, UNITS * MODELS + 1)}
-    game.submit(Sight(tracks=tuple(tracks.values())), picture.of(tracks.values()))
+    game.submit(Sight(tracks=tuple(tracks.values())), {0: picture.of(tracks.values())})
     game.submit(JumpTo(round=1, phase="movement"))
     for unit in range(UNITS):
         models = range(unit * MODELS + 1, (unit + 1) * MODELS + 1)
@@ -71,7 +71,7 @@ def play(game, sightings):
             game.submit(JumpTo(round=sweep + 1, phase="movement"))
         moved = tuple(track(number, sweep % 2 == 0) for number in (first + 1, first + 2))
         tracks |= {each.id: each for each in moved}
-        game.submit(Sight(tracks=moved), picture.of(tracks.values()))
+        game.submit(Sight(tracks=moved), {0: picture.of(tracks.values())})
         if sighting % 20 == 0:
             game.submit(TakeAction(action="morale_check", unit=1))
             game.submit(GiveAnswer(question=game.state.counts.questions, answer=dice(6)))

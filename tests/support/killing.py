@@ -15,4 +15,4 @@ def play(path, commands, shown):
         game.listeners.append(lambda state: shown.send(state.counts.calls))
         shown.send(0)
         for step, command in enumerate(commands):
-            game.submit(command, np.roll(picture, step, axis=0) if command.do == "sight" else None)
+            game.submit(command, {0: np.roll(picture, step, axis=0)} if command.do == "sight" else None)

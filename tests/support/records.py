@@ -1,4 +1,19 @@
-"""What a game believes, in the form that is kept beside the files of older releases."""
+"""The games that earlier releases saved, and what is kept beside each of what that release believed."""
+
+from pathlib import Path
+from zipfile import Path as InArchive
+
+ARCHIVES = {
+    number: InArchive(Path(__file__).parents[1] / f"referee/record/format-{number}.zip") for number in (2, 3, 4)
+}
+
+
+def games_of_format(number):
+    return sorted(path.stem for path in ARCHIVES[number].iterdir() if path.suffix == ".game")
+
+
+def as_released(name):
+    return next(archive / name for archive in ARCHIVES.values() if (archive / name).exists()).read_bytes()
 
 
 def beliefs(state):

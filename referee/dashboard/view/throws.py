@@ -27,7 +27,7 @@ def _photo_box(state: State, throw: SeenThrow) -> tuple[float, float, float, flo
 def photo(file: GameFile, state: State, number: int, by_step: int | None) -> bytes:
     """Empty if none was kept."""
     step = file.step_of_throw(number, by_step) if number in state.throws else None
-    if not step or (picture := assembled(file.patches(step))) is None:
+    if not step or (picture := assembled(file.patches(step, file.camera_at(step)))) is None:
         return b""
     left, bottom, right, top = _photo_box(state, state.throws[number])
     scale, depth = picture.shape[1] / state.size[0], state.size[1]

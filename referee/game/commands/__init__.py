@@ -53,7 +53,8 @@ class Sight(Message):
     gone: tuple[int, ...] = ()
     terrain: tuple[Terrain, ...] | None = None
     blind: tuple[tuple[Point, ...], ...] | None = None  # the outlines of the ground that cannot be seen
-    eye: tuple[float, float, float] | None = None  # where the camera hangs, for scanning the pictures again
+    # Where each camera that has moved now is, by its number, for scanning the pictures again.
+    eyes: dict[int, tuple[float, float, float]] = Field(default_factory=dict)
     unruled: bool = False  # because a rule failed on it
 
 

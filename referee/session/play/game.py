@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
@@ -14,7 +14,7 @@ from referee.game.commands import Begin, Command, SeeThrow, SetLogo, SetPause, S
 from referee.game.decide import decide
 from referee.game.state import State
 from referee.record.game_file import GameFile, NotSavedError, Step
-from referee.record.pictures import NO_PICTURE, Patcher
+from referee.record.pictures import Patcher
 from referee.record.replay import after
 from referee.session.remembered.memory import Choices
 from tabletop.errors import BadInputError
@@ -60,17 +60,18 @@ class LiveGame:
         self._file_problem = None
         return _FILE_CHECK_S
 
-    def submit(self, command: Command, picture: Array | None = None, t: float | None = None) -> None:
-        """`t` is its time in a recording, if it is not happening now."""
+    def submit(self, command: Command, pictures: Mapping[int, Array] | None = None, t: float | None = None) -> None:
+        """`pictures` are by the camera's number. `t` is the time in a recording, if it is not happening now."""
         when = time.time() if t is None else self._opened + t
         if logo := self._usual_logo(command):
-            self._owner.submit(self._carry_out, SetLogo(face=logo), None, when).result()
-        self._owner.submit(self._carry_out, command, picture if self._keeps_pictures else None, when).result()
+            self._owner.submit(self._carry_out, SetLogo(face=logo), {}, when).result()
+        kept = pictures if pictures and self._keeps_pictures else {}
+        self._owner.submit(self._carry_out, command, kept, when).result()
 
     def resume(self) -> None:
         """After a restart. The clock stops as of the last step, so that nobody pays for the time between."""
         if self.state.clock and (self.state.clock.is_running or self.state.clock.held):
-            self._owner.submit(self._carry_out, StopClock(), None, self.file.last_time or 0).result()
+            self._owner.submit(self._carry_out, StopClock(), {}, self.file.last_time or 0).result()
         if self.state.sighted:
             self.submit(SetPause(paused="resumed"))
 
@@ -97,22 +98,21 @@ class LiveGame:
                 "The referee failed on that, and nothing has changed. Its log has the details."
             ) from error
 
-    def _save(self, step: Step, picture: Array | None) -> None:
+    def _save(self, step: Step, pictures: Mapping[int, Array]) -> None:
         """When the disk fills, pictures give way to events."""
-        if picture is not None and self.file.has_room_for_pictures:
+        if pictures and self.file.has_room_for_pictures:
             with contextlib.suppress(NotSavedError):
-                self.file.append(step, self._patcher.patches(picture))
+                self.file.append(step, self._patcher.patches(pictures))
                 self._pictureless = False
                 return
-        if picture is not None:
-            self._patcher.start_again()
+        if pictures:
             self._pictureless = True
-        self.file.append(step, [NO_PICTURE] * (picture is not None))
+        self.file.append(step, self._patcher.dropped(pictures))
 
-    def _carry_out(self, command: Command, picture: Array | None, when: float) -> None:
+    def _carry_out(self, command: Command, pictures: Mapping[int, Array], when: float) -> None:
         step = self._decided(command, when)
         try:
-            self._save(step, picture)
+            self._save(step, pictures)
         except NotSavedError as error:
             self.step_problem = str(error)
             raise

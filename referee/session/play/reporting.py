@@ -73,12 +73,12 @@ class Reporter:
             gone=tuple(track for track in self._told if track not in tracks),
             terrain=None if terrain == state.terrain else terrain,
             blind=None if sighting.blind == state.blind else sighting.blind,
-            eye=camera.eye_mm if news else None,
+            eyes={0: camera.eye_mm} if news else {},
         )
         if _places(tracks) != _places(self._told) and self.dice.came_well_before(self._seen_at):
             self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
         if command != Sight():
-            self._game.submit(command, cropped(sighting.picture, state.size), t)
+            self._game.submit(command, {0: cropped(sighting.picture, state.size)}, t)
             self._told, self._eye = tracks, camera.eye_mm
 
     def follow_dice(self, frame: Array, sighting: Sighting | None, t: float, recorded: bool = False) -> bool:
@@ -93,7 +93,7 @@ class Reporter:
         if self._last_seen is None or not (thrown := self.dice.throw()):
             return False
         picture = cropped(self._last_seen, self._game.state.size)
-        self._game.submit(SeeThrow(dice=thrown.dice, again=thrown.again), picture, t)
+        self._game.submit(SeeThrow(dice=thrown.dice, again=thrown.again), {0: picture}, t)
         return True
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from referee.game.commands import Sight
 from referee.game.state import State
 from referee.record.replay import Replay
 from referee.session.play.terrain import brief
@@ -53,14 +52,12 @@ def _compare(result: Rescan, step: int, state: State, seen: list[Footprint]) -> 
 
 def rescan(replay: Replay, progress: Callable[[list[int]], Iterable[int]] = iter) -> Rescan:
     scanner, result, last = TableSetup.from_stored(replay.file.setup()).scanner(), Rescan(), None
-    commands = enumerate((step.command for step in replay.file.steps()), 1)
-    eyes = {step: command.eye for step, command in commands if isinstance(command, Sight) and command.eye}
     for step in progress(replay.ends_of("turn", "phase")):
         state, picture = replay.state_after(step), replay.picture_after(step)
         if picture is None or (last and last[0] == state.models and np.array_equal(last[1], picture)):
             continue
-        if hung := max((each for each in eyes if each <= step), default=None):
-            scanner.hang_at(eyes[hung])
+        if eye := replay.file.eyes_by(step).get(0):
+            scanner.hang_at(eye)
         scanner.bases = sorted({*scanner.bases, *(model.base for model in state.models.values())})
         whole, last = uncropped(picture, scanner.survey.reference), (state.models, picture)
         brief(scanner, state)

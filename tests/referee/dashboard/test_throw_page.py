@@ -45,8 +45,8 @@ def test_a_throw_keeps_its_photo_and_its_luck_and_the_logo_is_remembered(tmp_pat
     picture[-240:-160, 260:940] = 255
     sixes = [Die((300 + 20 * n, 200), "symbol") for n in range(30)]
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        game.submit(SeeThrow(dice=sixes), picture)
-        game.submit(SeeThrow(dice=[Die((300, 1000), 2)]), np.zeros_like(picture))
+        game.submit(SeeThrow(dice=sixes), {0: picture})
+        game.submit(SeeThrow(dice=[Die((300, 1000), 2)]), {0: np.zeros_like(picture)})
         shown = from_stored(photo(file, game.state, 1, None))
         assert shown.shape[:2] == (50, 630) and shown.min() > 200
         assert photo(file, game.state, 3, None) == b""

@@ -7,6 +7,18 @@ from referee.record.replay import Replay
 from referee.record.verify import verify
 from referee.session.play.game import LiveGame
 from tests.support.games import SIZE
+from tests.support.records import as_released
+
+
+@pytest.fixture
+def unpacked(tmp_path):
+    """Gives the path of a fresh copy of a game that an earlier release saved."""
+
+    def unpack(name):
+        (path := tmp_path / f"{name}.game").write_bytes(as_released(path.name))
+        return path
+
+    return unpack
 
 
 @pytest.fixture

@@ -3,8 +3,6 @@
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
-from zipfile import Path as InArchive
 
 import pytest
 
@@ -18,19 +16,9 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import inches
 from tabletop.tracks import Track
 from tests.support.games import at
-from tests.support.records import beliefs
+from tests.support.records import as_released, beliefs, games_of_format
 
-KEPT = InArchive(Path(__file__).parent / "format-2.zip")
-SAMPLES = sorted(path.stem for path in KEPT.iterdir() if path.suffix == ".game")
-
-
-@pytest.fixture
-def unpacked(tmp_path):
-    def unpack(name):
-        (path := tmp_path / f"{name}.game").write_bytes((KEPT / path.name).read_bytes())
-        return path
-
-    return unpack
+SAMPLES = games_of_format(2)
 
 
 @pytest.fixture
@@ -72,9 +60,9 @@ def test_it_replays_as_it_was_played_and_verifies(name, unpacked):
             "beliefs": [beliefs(replay.state_after(step + 1)) for step in range(len(replay.times))],
         }
         assert (checked.differences, "Round 1" in battle_report(replay)) == ([], True)
-    in_todays_words = (KEPT / f"{name}.json").read_text().replace("Let stand.", "Played on.")
+    in_todays_words = as_released(f"{name}.json").decode().replace("Let stand.", "Played on.")
     assert told == json.loads(in_todays_words.replace("Waived.", "Allowed."))
-    assert path.read_bytes() == (KEPT / path.name).read_bytes()
+    assert path.read_bytes() == as_released(path.name)
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -2,8 +2,6 @@
 
 import json
 from contextlib import closing
-from pathlib import Path
-from zipfile import Path as InArchive
 
 import pytest
 
@@ -12,19 +10,9 @@ from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from tests.support.games import dice
-from tests.support.records import beliefs
+from tests.support.records import as_released, beliefs, games_of_format
 
-KEPT = InArchive(Path(__file__).parent / "format-3.zip")
-SAMPLES = sorted(path.stem for path in KEPT.iterdir() if path.suffix == ".game")
-
-
-@pytest.fixture
-def unpacked(tmp_path):
-    def unpack(name):
-        (path := tmp_path / f"{name}.game").write_bytes((KEPT / path.name).read_bytes())
-        return path
-
-    return unpack
+SAMPLES = games_of_format(3)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -37,8 +25,8 @@ def test_it_opens_whole_and_is_left_untouched(name, unpacked):
             "cards": [call.text for call in replay.latest.calls],
         }
         assert "Squad 1" in battle_report(replay)
-    assert told == json.loads((KEPT / f"{name}.json").read_text())
-    assert path.read_bytes() == (KEPT / path.name).read_bytes()
+    assert told == json.loads(as_released(f"{name}.json"))
+    assert path.read_bytes() == as_released(path.name)
 
 
 def test_each_is_played_on_from_where_it_was(unpacked, played_on):

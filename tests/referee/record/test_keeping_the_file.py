@@ -34,7 +34,7 @@ def game(tmp_path):
 
 def put_down(game):
     number = len(game.state.models) + 1
-    game.submit(Sight(tracks=(Track(number, at(3 * number, 5)),)), np.roll(PICTURE, number, axis=0))
+    game.submit(Sight(tracks=(Track(number, at(3 * number, 5)),)), {0: np.roll(PICTURE, number, axis=0)})
 
 
 def as_a_crash_would_leave_it(game, folder):

@@ -74,16 +74,16 @@ def test_killed_at_a_hundred_moments_each_game_opens_verifies_and_resumes(script
 
 @pytest.mark.parametrize("full", ["nearly", "suddenly"])
 def test_a_full_disk_stops_pictures_before_events_and_says_so(live, monkeypatch, full):
-    live.submit(Sight(), NOISE)
+    live.submit(Sight(), {0: NOISE})
     with monkeypatch.context() as patch:
         if full == "nearly":
             patch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=50 * 2**20))
         else:
             live.file._db.execute("PRAGMA max_page_count = 1")
-        live.submit(Sight(tracks=(Track(1, at(5, 5)),)), NOISE[::-1].copy())
+        live.submit(Sight(tracks=(Track(1, at(5, 5)),)), {0: NOISE[::-1].copy()})
     assert (len(live.state.models), "pictures are not" in live.problem) == (1, True)
     live.file._db.execute("PRAGMA max_page_count = 99999")
-    live.submit(Sight(gone=(1,)), NOISE)
+    live.submit(Sight(gone=(1,)), {0: NOISE})
     replay = Replay(live.file)
     assert ([replay.picture_after(step) is None for step in (2, 3, 4)], live.problem) == ([False, True, False], None)
 

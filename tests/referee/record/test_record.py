@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 from calibration.table import Calibration
-from referee.game.commands import Dismiss
+from referee.game.commands import Dismiss, Sight
+from referee.record.excerpts import excerpt
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.verify import verify
@@ -36,7 +37,7 @@ def played(tmp_path):
         table.move(t1=(11 + step / 3, 10))
     with closing(GameFile(tmp_path / "a game?.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         for step, (command, _) in enumerate(table.steps[1:], 2):
-            game.submit(command, picture(step))
+            game.submit(command, {0: picture(step)})
     return file.path, table
 
 
@@ -55,6 +56,26 @@ def test_replay_shows_each_step_with_its_picture(played, step):
         assert np.abs(replay.picture_after(step).astype(int) - picture(step)).max() < 60
 
 
+def test_each_camera_has_its_own_pictures_and_keeps_them_in_an_excerpt(tmp_path, played_on):
+    (table := Table()).unit("Guard", 0, (10, 10))
+    table.move(t1=(20, 10))
+    game = played_on(tmp_path / "a.game")
+    for command, _ in table.steps[1:-1]:
+        game.submit(command)
+    game.submit(Sight(eyes={0: (0, 1, 2), 2: (3, 4, 5)}), {0: picture(1), 2: picture(20)})
+    game.submit(Sight(eyes={2: (6, 7, 8)}), {2: picture(30)})
+    assert game.file.camera_at(99) == 2
+    game.submit(table.steps[-1][0], {0: picture(40)})
+    (tmp_path / "wrong.game").write_bytes(excerpt(whole := Replay(game.file), whole.latest.counts.calls))
+    with closing(GameFile(tmp_path / "wrong.game")) as part:
+        for replay in (whole, Replay(part)):
+            last, file = len(replay.times), replay.file
+            assert (file.cameras, file.eyes_by(last)) == ([0, 2], {0: (0, 1, 2), 2: (6, 7, 8)})
+            assert replay.picture_after(last, 1) is None
+            for step, camera, shown in [(last - 2, 2, 20), (last - 1, 0, 1), (last, 0, 40), (last, 2, 30)]:
+                assert np.abs(replay.picture_after(step, camera).astype(int) - picture(shown)).max() < 60
+
+
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
         db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 65")
@@ -67,7 +88,7 @@ def test_a_second_referee_cannot_write_to_the_same_game(played):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "cause"), [("user_version = 5", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
+    ("pragma", "cause"), [("user_version = 6", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
 )
 def test_a_foreign_or_newer_file_is_left_untouched(played, pragma, cause):
     path = played[0]

@@ -156,7 +156,7 @@ def test_a_wrong_ruling_is_saved_with_its_pictures_and_runs_again(tmp_path, refe
     table.move(t2=(25, 26))
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         for step, (command, _) in enumerate(table.steps[1:]):
-            game.submit(command, np.full((60, 80, 3), 40 * (step % 6), np.uint8))
+            game.submit(command, {0: np.full((60, 80, 3), 40 * (step % 6), np.uint8)})
     with closing((whole := open_replay(file.path)).file):
         (path := tmp_path / "wrong.game").write_bytes(excerpt(whole, whole.faults[0].call, "It can \x1b[2Jfly"))
         picture = whole.picture_after(len(whole.times))
