@@ -24,7 +24,8 @@ from vision.register.light import Bands, evenly_lit
 from vision.register.registration import hung_for
 from vision.terrain.changes import TerrainChanges
 from vision.terrain.floors import Floors
-from vision.terrain.pieces import Piece, PieceNote
+from vision.terrain.notes import PieceNote
+from vision.terrain.pieces import Piece
 from vision.terrain.ruins import read_ruins
 
 _SLIVER_MM = 10  # narrower ground hides no base
@@ -80,6 +81,8 @@ class Scanner:
         if terrain is not None:
             self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
             self.cameras["terrain"] = self.overhead.camera
+        else:
+            self.survey.begin(None, self.overhead.camera)
         self.floors = Floors(self.survey.reference, self.survey.ruins)
 
     @property
@@ -101,7 +104,7 @@ class Scanner:
         camera = self.overhead.camera
         tall = (p.described(p.kind, _UNNAMED_MM, (), camera) if p.height is None else p for p in self.pieces)
         behind = [piece.silhouette - piece.outline for piece in (*tall, *self.drawn)]
-        under = [self.floors.raised(piece) for piece in self.pieces if piece.floors]
+        under = [self.floors.raised(piece) for piece in self.pieces if piece.floors or piece.survey]
         table = shapely.box(0, 0, *self.overhead.size_mm)
         return shapely.union_all([*behind, *under]).buffer(-_SLIVER_MM / 2).buffer(_SLIVER_MM / 2) & table
 

@@ -19,7 +19,7 @@ from hardware.virtual.table import VirtualTable
 from referee.demo.armies import Detachment
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Footprint, inches
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 SIZE = (inches(44), inches(28))
 WEBCAM = Webcam((1920, 1080), 1560, (580, 250, 1290), (559, 345), roll=0.8, barrel=0.07)

@@ -43,7 +43,7 @@ from referee.session.setup.preparation import Preparation
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 LIVE = "live"
 

@@ -13,7 +13,7 @@ from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import any_webcam, true_calibration
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 UNITS = [
     ("170x105", 1, creatures.walker),

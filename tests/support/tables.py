@@ -17,7 +17,7 @@ from hardware.virtual.solids import placed, turned
 from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 BASES = tuple(map(Base.parse, ["25", "32", "40", "60", "75x42", "hull:100x65"]))
 

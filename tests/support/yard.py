@@ -15,7 +15,7 @@ from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import true_calibration
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 from vision.track.tracker import Tracker
 
 SIZE = (900, 560)

@@ -14,7 +14,8 @@ from tabletop.shapes import Base, Footprint
 from tests.support.crowds import any_crowd
 from tests.support.tables import compare, outline_error
 from tests.support.yard import BLUE, HOUSE_AT, HULL, OVAL, RED, ROUND, SMALL, STONE, Yard
-from vision.terrain.pieces import OBJECTIVE_MAT, PieceNote
+from vision.terrain.notes import PieceNote
+from vision.terrain.pieces import OBJECTIVE_MAT
 from vision.track.tracker import Tracker
 
 RUIN_AT, STOREY_MM = (720, 130), 76

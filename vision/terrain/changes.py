@@ -15,13 +15,15 @@ from vision.detect.reading import Reading, differing
 from vision.detect.scenery import Outlines
 from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
-from vision.terrain.pieces import Piece, PieceNote, find_pieces, shapes_in
+from vision.terrain.notes import PieceNote
+from vision.terrain.pieces import Piece, find_pieces, shapes_in
 from vision.terrain.ruins import OUTPUTS, WALL, read_ruins
 from vision.terrain.walls import walls_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
 _LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
 _AROUND_MM = 60
+_FRINGE_MM = 20  # rubble, twigs and shadows reach this far beyond what was surveyed
 _MOST_SHARED = 0.25  # of a new piece, with those that are known: a tall one leans over its neighbour
 _SURE = 1.5  # logit
 _SAME_SIZE = 0.4  # in log area: a piece leans differently, and so shows a different size, in another place
@@ -32,16 +34,21 @@ class TerrainChanges:
         self.empty = self.reference = empty
         self.pieces: list[Piece] = []
         self.ruins: Array = np.zeros((OUTPUTS, *np.floor_divide(empty.shape[:2], CELL_PX)), np.float32)  # as last read
-        self._notes, self._size_mm, self._read = list(notes), size_mm, read
+        self._notes, self._size_mm, self._read = [note for note in notes if not note.outline], size_mm, read
+        self._surveyed = [note for note in notes if note.outline]
         self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
         self._removed: list[Piece] = []
 
-    def begin(self, terrain: Array, camera: Camera) -> None:
-        """From a picture with the terrain and no models."""
+    def begin(self, terrain: Array | None, camera: Camera) -> None:
+        """From a picture with the terrain and no models. Without one, only surveyed pieces are known as yet."""
+        surveyed = [Piece.surveyed(note, camera) for note in self._surveyed]
+        if terrain is None:
+            self._adopt(surveyed, self.empty, camera)
+            return
         self.reference = terrain
-        self._adopt(
-            find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm), terrain, camera
-        )
+        known = shapely.union_all([piece.silhouette for piece in surveyed]).buffer(_FRINGE_MM)
+        traced = find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm)
+        self._adopt([*surveyed, *(piece for piece in traced if _is_new(piece.silhouette, known))], terrain, camera)
 
     def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
         if not pieces:
@@ -49,7 +56,7 @@ class TerrainChanges:
         unlike, ruins = differing(picture, self.empty), read_ruins(picture, self.empty, eye_in_picture(camera))
         known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
         self.ruins = np.where(cells_in(known, unlike.shape), self.ruins, ruins)
-        pieces = [replace(piece, walls=walls_in(piece.silhouette, ruins[WALL])) for piece in pieces]
+        pieces = [p if p.survey else replace(p, walls=walls_in(p.silhouette, ruins[WALL])) for p in pieces]
         self.pieces = [*self.pieces, *pieces]
         self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]

@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 from tabletop.shapes import Array, Point
 from vision.network import CELL_PX
 from vision.overhead import cells_in, cells_under, grown, shrunk
-from vision.terrain.pieces import RUIN, Piece, shapes_in
+from vision.terrain.pieces import RUIN, Piece, hidden_shares, shapes_in
 from vision.terrain.ruins import RAISED, STOREY
 
 _SHADE = 0.35  # how much lightness counts beside hue, since shadows change it too
@@ -28,6 +28,7 @@ _SAME_PAINT = 0.07  # in the colours of `paints_of`
 _SAME_SURFACE_MM = 70  # about the size of a floor
 _NEIGHBOUR_WEIGHT = 0.3  # well below 1, since neighbours are misjudged together
 _MOST_SAY = 3  # log odds that one base can lend its neighbours
+_OUT_OF_SIGHT = 6  # log odds against a floor on which a surveyed piece would hide all that shows of a base
 _SPOT_MM = 12  # a base read again within this is the same evidence
 
 
@@ -83,6 +84,8 @@ class Floors:
 
     def raised(self, piece: Piece) -> shapely.Geometry:
         """Where a ruin's walls and upper floors show, and so hide the ground."""
+        if piece.survey:
+            return shapely.union_all(piece.covers(piece.height or 0))
         return self._by_paint(piece) or shapely.union_all(shapes_in(self.ruins[RAISED])) & piece.silhouette
 
     def witness(self, at: Point, costs: Mapping[float, float]) -> None:
@@ -98,7 +101,8 @@ class Floors:
     def has_no_height(self, shown: Array, pieces: Sequence[Piece]) -> bool:
         """A base there may be upstairs, in a ruin whose floors the players have not given."""
         middle = shapely.Point(shown.mean(axis=0))
-        if not any(piece.kind == RUIN and not piece.floors and piece.silhouette.contains(middle) for piece in pieces):
+        traced = (piece for piece in pieces if not piece.survey)
+        if not any(piece.kind == RUIN and not piece.floors and piece.silhouette.contains(middle) for piece in traced):
             return False
         return self.chance_of_a_storey(shown) > _MAY_BE_A_STOREY
 
@@ -107,8 +111,9 @@ class Floors:
 
     def costs(self, at: Point, shown: Array, floors: Sequence[float], pieces: Sequence[Piece]) -> dict[float, float]:
         """Of each floor, for a base seen there, by all but its own size. `shown` are points on what shows of it."""
-        costs, point, paint = dict.fromkeys(floors, 0.0), shapely.Point(at), self._paint_at(at)
-        for piece in (piece for piece in pieces if piece.floors and piece.silhouette.contains(point)):
+        point, paint = shapely.Point(at), self._paint_at(at)
+        costs = {z: _OUT_OF_SIGHT * float(np.mean(hidden_shares(shown, z, pieces))) for z in floors}
+        for piece in (p for p in pieces if p.floors and not p.survey and p.silhouette.contains(point)):
             upstairs = self._odds_of_upstairs(shown, piece)
             for z in (z for z in floors if z > (piece.height or 0)):
                 costs[z] -= upstairs

@@ -5,52 +5,35 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Annotated
 
 import cv2
 import numpy as np
 import shapely
-from pydantic import Field
 from scipy.optimize import least_squares
 
 from calibration.camera import Camera
-from calibration.files import read_json
 from tabletop.shapes import Array, Point
-from tabletop.typed import Floors, Height, Millimetres, Typed, Word
 from vision import network
 from vision.detect.reading import Reading
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown
+from vision.terrain.notes import OUTLINE_ERROR_MM, PieceNote
+from vision.terrain.surveyed import PLATE_MM, decks_of, screens_above, silhouette_of, solid_above, surfaces_of
 from vision.terrain.walls import Wall
 
-MAX_PIECES = 200
 MIN_AREA_MM2 = 500
-_OUTLINE_ERROR_MM = 5
 UNNAMED = "terrain"
 RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
 MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
-_PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _NEAR_MM = 15
 _ALL_ON_IT = 0.9  # of a base; with more than the rest beyond a tall piece, it may be on the ground behind it
+_LEAST_BREADTH = 1 / 5  # area over perimeter, in base widths: a narrower top, like a barricade's, holds no base
+_SURFACE_SLACK_MM = 3  # a centre that is measured this far beyond a surface may yet be on it
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
 _MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
-
-
-class PieceNote(Typed):
-    """`floors` are the heights of any further surfaces that models stand on."""
-
-    kind: Word
-    at: tuple[Millimetres, Millimetres]
-    height: Height
-    floors: Floors = ()
-
-
-def read_notes(path: Path) -> list[PieceNote]:
-    return read_json(path, Annotated[list[PieceNote], Field(max_length=MAX_PIECES)], "a list of terrain pieces")  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -62,6 +45,26 @@ class Piece:
     floors: tuple[float, ...] = ()
     footing: shapely.Geometry | None = field(default=None, compare=False)
     walls: tuple[Wall, ...] = ()  # as they would be if it is a ruin
+    survey: PieceNote | None = None  # its measured shape, if it has one
+    camera: Camera | None = field(default=None, compare=False)  # that a surveyed piece is seen by
+    _covers: dict[float, tuple[shapely.Geometry, shapely.Geometry]] = field(
+        default_factory=dict, compare=False, init=False, repr=False
+    )
+
+    @classmethod
+    def surveyed(cls, note: PieceNote, camera: Camera) -> Piece:
+        outline, silhouette = shapely.Polygon(note.outline), _largest(silhouette_of(note, camera))
+        floors, walls = sorted({deck.height for deck in decks_of(note)}), tuple(wall.ends for wall in note.walls)
+        return cls(note.kind, outline, silhouette, note.height, tuple(floors), outline, walls, note, camera)
+
+    def covers(self, z: float) -> tuple[shapely.Geometry, shapely.Geometry]:
+        """Where in the picture a surveyed piece is in front of things at height `z`: solidly, and with gaps."""
+        assert self.survey
+        assert self.camera
+        if z not in self._covers:
+            self._covers[z] = solid_above(self.survey, z, self.camera), screens_above(self.survey, z, self.camera)
+            shapely.prepare(self._covers[z])
+        return self._covers[z]
 
     @classmethod
     def drawn(
@@ -76,13 +79,18 @@ class Piece:
 
     def described(self, kind: str, height: float | None, floors: tuple[float, ...], camera: Camera) -> Piece:
         """Its height says how far it leans."""
+        if self.survey:
+            said = {"kind": kind, "height": self.height if height is None else height, "floors": floors}
+            return Piece.surveyed(self.survey.model_copy(update=said | ({} if floors else {"decks": ()})), camera)
         outline = _standing(self.silhouette, self.footing, height and height * _SHEER.get(kind, 1), camera)
         return replace(self, kind=kind, outline=outline, height=height, floors=floors)
 
     def error(self, camera: Camera) -> float:
         """Its far side is hidden, and may be sheer after all."""
+        if self.survey:
+            return self.survey.error
         middle, doubt = np.array(self.outline.centroid.coords[0]), (self.height or 0) * (1 - _SHEER.get(self.kind, 1))
-        return _OUTLINE_ERROR_MM + round(float(np.linalg.norm(camera.leant(middle, doubt) - middle)))
+        return OUTLINE_ERROR_MM + round(float(np.linalg.norm(camera.leant(middle, doubt) - middle)))
 
     @property
     def corners(self) -> tuple[Point, ...]:
@@ -106,7 +114,7 @@ def _largest(shape: shapely.Geometry) -> shapely.Polygon:
 def _standing(
     silhouette: shapely.Polygon, footing: shapely.Geometry, height: float | None, camera: Camera
 ) -> shapely.Polygon:
-    if height is not None and height > _PLATE_MM:
+    if height is not None and height > PLATE_MM:
         # The foot and the top both lie within the silhouette, so the footprint is where they can overlap.
         outline = silhouette & shapely.transform(silhouette, lambda points: camera.lifted(points, height))
     else:
@@ -164,21 +172,50 @@ def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list
     return [_largest(silhouette & region) for region in regions.geoms]
 
 
+def _has_room(surface: shapely.Polygon, width: float) -> bool:
+    return bool(surface.area / surface.length > width * _LEAST_BREADTH)
+
+
+def heights_at(centre: Point, width: float, pieces: Sequence[Piece]) -> list[float]:
+    """The heights at which surveyed pieces let a base stand with its centre truly there, lowest first."""
+    point, heights, on_mat = shapely.Point(centre), set(), True
+    for piece in pieces:
+        if piece.survey and piece.outline.distance(point) < width:
+            on_mat &= not piece.outline.buffer(-_SURFACE_SLACK_MM).contains(point)
+            under = ((shape, z) for shape, z in surfaces_of(piece.survey) if shape.dwithin(point, _SURFACE_SLACK_MM))
+            heights |= {z for shape, z in under if _has_room(shape, width)}
+    return sorted(heights | {0} if on_mat else heights)
+
+
+def hidden_shares(shown: Array, z: float, pieces: Sequence[Piece]) -> tuple[float, float]:
+    """Of these points of the picture, if they are at height `z`: behind what is solid, and behind anything."""
+    behind = np.zeros((2, len(shown)), bool)
+    for piece in (piece for piece in pieces if piece.survey):
+        behind |= [shapely.contains_xy(cover, *shown.T) for cover in piece.covers(z)]
+    return float(behind[0].mean()), float(behind.any(axis=0).mean())
+
+
+def _surveyed_floors(shown: Array, width: float, pieces: Sequence[Piece], camera: Camera) -> list[float]:
+    """Those that the ray meets, and on which a base would not be wholly out of sight."""
+    levels = {z for piece in pieces for z in (0, piece.height or 0, *piece.floors)}
+    met = [z for z in levels if z in heights_at(camera.lifted(shown.mean(axis=0), z).tolist(), width, pieces)]
+    return [z for z in met if hidden_shares(shown, z, pieces)[0] < _ALL_ON_IT] or met
+
+
 def floors_under(shown: Array, width: float, pieces: Sequence[Piece], camera: Camera) -> list[float] | None:
     """The heights at which a base could stand, lowest first. None on a piece of unknown height.
 
     `shown` are points on what shows of it: the middle of one that is half behind a building seems to be on the roof."""
-    floors: list[float] = []
     seen_at = shown.mean(axis=0)
-    for piece in pieces:
-        if piece.silhouette.distance(shapely.Point(seen_at)) > 0:
-            continue
+    in_line = [piece for piece in pieces if shapely.intersects_xy(piece.silhouette, *seen_at)]
+    floors = _surveyed_floors(shown, width, [piece for piece in in_line if piece.survey], camera)
+    for piece in (piece for piece in in_line if not piece.survey):
         if piece.height is None:
             return None
-        if piece.height > _PLATE_MM and shapely.contains_xy(piece.silhouette, *shown.T).mean() < _ALL_ON_IT:
+        if piece.height > PLATE_MM and shapely.contains_xy(piece.silhouette, *shown.T).mean() < _ALL_ON_IT:
             floors.append(0)
         for floor in (piece.height, *piece.floors):
             centre = shapely.Point(camera.lifted(seen_at, floor))
-            if piece.outline.contains(centre) and piece.outline.area / piece.outline.length > width / 5:
+            if piece.outline.contains(centre) and _has_room(piece.outline, width):
                 floors.append(floor)
     return sorted(set(floors)) or [0]

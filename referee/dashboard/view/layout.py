@@ -14,7 +14,7 @@ from referee.rules.layouts.plan import WITHOUT_WALLS
 def layout_view(state: State) -> messages.Layout | None:
     if not (layout := state.system.layout(state.facts, state.size)):
         return None
-    own = {number: piece.said.walls for number, piece in state.pieces.items() if piece.said}
+    own = {number: told.walls for number, piece in state.pieces.items() if (told := piece.said or piece.seen)}
     return {
         "name": layout.name,
         "advice": [cast(messages.LayoutAdvice, asdict(each)) for each in advice(layout, state.board(None))],

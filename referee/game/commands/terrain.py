@@ -78,6 +78,8 @@ def _seen_as(piece: PieceOfTerrain, new: Terrain) -> PieceOfTerrain:
     said, old = piece.said, piece.seen
     if said and old and (piece.redrawn or said.walls) and _has_moved(old, new):
         said = _moved_with(said, old, new)
+    if said and said.walls and new.walls:  # the camera measures them, and knows which way round the piece now is
+        said = replace(said, walls=new.walls)
     if said and not piece.redrawn:
         said = replace(said, outline=new.outline, error=new.error)
     return replace(piece, seen=new, said=said and replace(said, guessed_walls=new.guessed_walls))

@@ -9,13 +9,23 @@ from calibration.camera import Camera
 from referee.game.state import State
 from referee.rules.core.board import Terrain
 from vision.scanner import Scanner
-from vision.terrain.pieces import Piece, PieceNote
+from vision.terrain.notes import PieceNote
+from vision.terrain.pieces import Piece
+from vision.terrain.walls import Wall
 
 _SAME_PIECE = 0.85  # of overlap
 
 
+def _measured(piece: Piece) -> tuple[Wall, ...]:
+    return piece.walls if piece.survey else ()
+
+
 def as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:
-    return tuple(Terrain(p.kind, p.corners, p.height, p.error(camera), p.floors, guessed_walls=p.walls) for p in pieces)
+    """Surveyed walls count at once. They are offered as guesses too, so that players can untick and tick them."""
+    return tuple(
+        Terrain(p.kind, p.corners, p.height, p.error(camera), p.floors, _measured(p), guessed_walls=p.walls)
+        for p in pieces
+    )
 
 
 def brief(scanner: Scanner, state: State) -> bool:
@@ -40,7 +50,7 @@ def brief(scanner: Scanner, state: State) -> bool:
 def still_standing(remembered: Sequence[Terrain], scanner: Scanner) -> Iterator[PieceNote]:
     """Notes for the pieces that have not moved since the last game."""
     for piece, old in product(scanner.pieces, remembered):
-        if old.height is not None and piece.silhouette.intersects(old.polygon):
+        if old.height is not None and not piece.survey and piece.silhouette.intersects(old.polygon):
             outline = piece.described(old.kind, old.height, old.floors, scanner.overhead.camera).outline
             if (outline & old.polygon).area > _SAME_PIECE * (outline | old.polygon).area:
                 yield PieceNote(

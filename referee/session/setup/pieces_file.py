@@ -6,7 +6,8 @@ from pathlib import Path
 
 from referee.rules.core.board import terrain_kind
 from tabletop.errors import BadInputError
-from vision.terrain.pieces import UNNAMED, PieceNote, read_notes
+from vision.terrain.notes import PieceNote, read_notes
+from vision.terrain.pieces import UNNAMED
 
 _NOT_RULED_ON = (UNNAMED, "sideline", "objective_mat")
 # Read as millimetres, places in inches all fall in one corner of the table, which has no room for two pieces.

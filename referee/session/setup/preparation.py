@@ -38,7 +38,7 @@ from vision.overhead import MARGIN
 from vision.register.registration import CannotSeeError, found_on_its_mat, hung_for
 from vision.scanner import Scanner
 from vision.terrain.hidden import HiddenGround
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 # A calibration is far worse when its usual error is so many times the old one's, and enough more to be noticed.
 _FAR_WORSE, _NOTICEABLE_MM = 2, 0.5

@@ -14,7 +14,7 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Base
 from vision.overhead import MARGIN
 from vision.scanner import Scanner
-from vision.terrain.pieces import PieceNote
+from vision.terrain.notes import PieceNote
 
 MAX_BASES = 40
 _TABLE = TypeAdapter(tuple[Calibration, tuple[Base, ...], tuple[PieceNote, ...]])
