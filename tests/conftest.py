@@ -7,6 +7,10 @@ from hypothesis import settings
 
 from referee.cli.main import run
 
+# The workers already fill the cores, and a library's idle threads spin. These are read as numpy and OpenCV load.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -15,21 +15,39 @@ def served(tmp_path):
         yield partial(serve, stack, tmp_path)
 
 
+@pytest.fixture(scope="session")
+def playwright():
+    """It keeps an event loop running in the main thread, so other tests must run theirs in another."""
+    with sync_playwright() as started:
+        yield started
+
+
 @pytest.fixture
-def browse(program):
+def launch(playwright, program):
+    """Starts a Chromium with those flags, until the test ends. The headless shell takes half the time of the others."""
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    with ExitStack() as stack:
+
+        def launched(*flags):
+            browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *flags])
+            return stack.enter_context(browser)
+
+        yield launched
+
+
+@pytest.fixture
+def browse(launch):
     """Opens an address in a browser of its own."""
-    errors = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium", "chromium-browser", "google-chrome"))
+    errors, browser = [], launch()
 
-        def opened(address, size=(1400, 900), script=""):
-            page = browser.new_page(viewport={"width": size[0], "height": size[1]}, has_touch=size[0] < 500)
-            page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-            page.add_init_script(script)
-            page.goto(address)
-            return page
+    def opened(address, size=(1400, 900), script=""):
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]}, has_touch=size[0] < 500)
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
+        page.add_init_script(script)
+        page.goto(address)
+        return page
 
-        yield opened
+    yield opened
     assert errors == []

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -39,7 +40,8 @@ def table(tmp_path, monkeypatch):
 
 
 def play(script):
-    asyncio.run(asyncio.wait_for(script(), PATIENCE_S))
+    with ThreadPoolExecutor(1) as thread:  # Playwright may have the main thread's loop
+        thread.submit(asyncio.run, asyncio.wait_for(script(), PATIENCE_S)).result()
 
 
 async def next_news(page):
