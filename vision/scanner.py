@@ -45,6 +45,10 @@ class Scan:
     scenery: Outlines
 
     @property
+    def bases(self) -> list[Found]:
+        return [*self.found, *self.doubtful]
+
+    @property
     def footprints(self) -> list[Footprint]:
         return [each.footprint for each in self.found]
 

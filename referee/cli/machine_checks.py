@@ -169,7 +169,7 @@ def dice_findings(name: str | None, plain: bool) -> Iterator[Finding]:
 def speed_findings() -> Iterator[Finding]:
     stage = Stage()
     stage.deploy(SHOWS[USUAL].armies)
-    scanner, photo = stage.setup.scanner(), stage.table.photo()
+    scanner, photo = stage.setup.scanners()[0], stage.table.photo()
     jpeg = as_jpeg(photo)
     scan_s, decoding_s = _seconds(lambda: scanner.scan(scanner.look(photo))), _seconds(lambda: Jpeg(jpeg).picture)
     text = f"{os.cpu_count()} cores scan the demo's table in {scan_s:.2f} s, "

@@ -22,6 +22,10 @@ CameraSize = Annotated[
 CalibrationFile = Annotated[Path | None, Option("--calibration", help="From `referee calibrate`.")]
 EmptyPhoto = Annotated[Path | None, Option("--empty", help="A photo of the bare mat.")]
 TerrainPhoto = Annotated[Path | None, Option("--terrain", help="A photo with the terrain set up and no models.")]
+EmptyPhotos = Annotated[list[Path] | None, Option("--empty", help="A photo of the bare mat; one for each camera.")]
+TerrainPhotos = Annotated[
+    list[Path] | None, Option("--terrain", help="A photo with the terrain set up and no models; one for each camera.")
+]
 PiecesFile = Annotated[Path | None, Option("--pieces", help="JSON: each piece's kind, a point on it and its height.")]
 BaseList = Annotated[str | None, Option("--bases", help="The bases in play, in mm: 25,32,75x42,hull:115x75.")]
 

@@ -95,12 +95,13 @@ def play(
         game = game or (game_to_go_on_with(options) if options and begins_at_once else None)
         saved, dice_port = _saved_setup(game), chosen_port(dice, plain)
         note = note_of(game) if game and saved else None
-        setup = table_setup(calibration, empty, terrain, pieces, bases, saved) if saved or begins_at_once else None
+        photos = [empty] if empty else None, [terrain] if terrain else None
+        setup = table_setup(calibration, *photos, pieces, bases, saved) if saved or begins_at_once else None
         size_px = parse_size(camera_size) if camera_size else None
         if setup:
             camera = camera or (source_now(note.camera) if note and note.camera else None)
             camera = camera or (None if Choices.recalled().camera else FIRST_CAMERA)
-            handed_in = (setup.calibration if calibration else None, setup.empty if empty else None)
+            handed_in = (setup.rig.calibrations[0] if calibration else None, setup.empty[0] if empty else None)
         else:
             calibrated = Calibration.read(calibration) if calibration else None
             handed_in = (calibrated, _photo(empty, calibrated))

@@ -15,10 +15,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from calibration.files import read_json, write_bytes
-from hardware.cameras import Film
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress, warn
-from referee.cli.table import table_setup
+from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
+from referee.cli.table import films_for, table_setup
 from referee.game.commands import SetRules, Sight
 from referee.game.records import Call
 from referee.game.state import State
@@ -117,13 +116,15 @@ def _game_file(out: Path | None) -> Iterator[GameFile]:
 
 
 def review(
-    recording: Annotated[Path, Argument(help="A video, or the .jsonl that `referee track --json` prints.")],
+    recordings: Annotated[
+        list[Path], Argument(help="A video from each camera, or the .jsonl that `referee track --json` prints.")
+    ],
     match_file: Annotated[
         Path | None, Option("--match", help="The rules and units. Without it, moves are only measured.")
     ] = None,
     calibration: CalibrationFile = None,
-    empty: EmptyPhoto = None,
-    terrain: TerrainPhoto = None,
+    empty: EmptyPhotos = None,
+    terrain: TerrainPhotos = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     out: Annotated[Path | None, Option("--game", help="Save the game here, for `referee replay`.")] = None,
@@ -134,7 +135,10 @@ def review(
     match, house_rules = read_json(match_file, Match, "a match") if match_file else None, read_house_rules(house)
     with ExitStack() as stack:
         file = stack.enter_context(_game_file(out))
+        recording, *others = recordings
         if recording.suffix.lower() in _TEXT_SUFFIXES or not (calibration or recording.suffix):
+            if others:
+                raise BadInputError(f"{recording} holds what every camera saw. Give it alone, or a video from each.")
             game = stack.enter_context(closing(LiveGame(file, match.table if match else _extent(recording))))
             times = reviewing.follow_lines(game, reviewing.track_lines(recording, warn), match)
         else:
@@ -143,15 +147,12 @@ def review(
             )
             setup = table_setup(calibration, empty, terrain, pieces, bases or written)
             if match:
-                _require_same_table(match, setup.calibration.size_mm)
-            film, scanner = stack.enter_context(closing(Film(recording, warn))), setup.scanner()
-            film.turn_for(setup.calibration)
-            decoded = stack.enter_context(closing(film.frames()))
-            frames = decoded if sys.stdout.isatty() else progress(decoded, "Reviewing", film.length or None)
-            game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm, keeps_pictures=bool(out))))
+                _require_same_table(match, setup.size_mm)
+            frames, scanners = stack.enter_context(films_for(setup.rig, recordings, "Reviewing")), setup.scanners()
+            game = stack.enter_context(closing(LiveGame(file, setup.size_mm, keeps_pictures=bool(out))))
             if out:
-                file.save_setup(setup.stored(scanner))
-            times = reviewing.follow_film(game, frames, scanner, match, recording)
+                file.save_setup(setup.stored(scanners))
+            times = reviewing.follow_films(game, frames, scanners, match)
         game.submit(SetRules(rules=match.rules if match else None, house=house_rules, guided=False), t=0)
         for line in _lines(game, times, as_json):
             # A progress bar takes over sys.stdout, and these lines are for the pipe.

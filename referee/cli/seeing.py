@@ -6,19 +6,21 @@ import json
 import math
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from calibration.files import write_photo
-from hardware.cameras import Film
-from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhoto, PiecesFile, TerrainPhoto, progress, warn
-from referee.cli.table import photo_for, table_setup
+from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
+from referee.cli.table import films_for, photos_for, table_setup
 from tabletop.shapes import Footprint, in_inches
+from vision.detect.bases import LIKELY
 from vision.drawing import outlined, shaded
+from vision.terrain.hidden import hidden_from_all
+from vision.track.fusing import fused
 from vision.track.tracker import Tracker
+from vision.track.views import View
 
 
 def _place(footprint: Footprint) -> str:
@@ -39,10 +41,10 @@ def _in_words(footprint: Footprint, flat: bool) -> str:
 
 
 def scan(
-    photo: Path,
+    photos: Annotated[list[Path], Argument(help="A photo from each camera.")],
     calibration: CalibrationFile = None,
-    empty: EmptyPhoto = None,
-    terrain: TerrainPhoto = None,
+    empty: EmptyPhotos = None,
+    terrain: TerrainPhotos = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     as_json: AsJson = False,
@@ -50,16 +52,18 @@ def scan(
         Path | None, Option(help="Write the table from above, with what was found and what is hidden.")
     ] = None,
 ) -> None:
-    """Find the bases and terrain in one photo."""
+    """Find the bases and terrain in a photo from each camera."""
     setup = table_setup(calibration, empty, terrain, pieces, bases)
-    frame, scanner = photo_for(setup.calibration, photo), setup.scanner()
-    picture = scanner.look(frame)
-    found = sorted(scanner.scan(picture).found, key=lambda each: each.footprint.centre)
+    frames, scanners = photos_for(setup.rig, photos), setup.scanners()
+    scans = [scanner.scan(scanner.look(frame)) for scanner, frame in zip(scanners, frames, strict=True)]
+    found = [each.found for each in fused([*map(View.of_a_scan, scanners, scans)]) if each.found.confidence > LIKELY]
+    found.sort(key=lambda each: each.footprint.centre)
+    scanner, picture = scanners[0], scans[0].picture
     footprints = [each.footprint for each in found]
     if scanner.scale.warning:
         warn(scanner.scale.warning)
     if draw:
-        picture = shaded(picture, scanner.hidden_ground())
+        picture = shaded(picture, hidden_from_all(scanners))
         write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
     if as_json:
         outlines = [{"kind": p.kind, "height": p.height, "outline": p.corners} for p in scanner.pieces]
@@ -82,24 +86,21 @@ def _changes(before: Mapping[int, Footprint], now: Mapping[int, Footprint]) -> I
 
 
 def track(
-    video: Path,
+    videos: Annotated[list[Path], Argument(help="A video from each camera. They must start together.")],
     calibration: CalibrationFile = None,
-    empty: EmptyPhoto = None,
-    terrain: TerrainPhoto = None,
+    empty: EmptyPhotos = None,
+    terrain: TerrainPhotos = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     as_json: AsJson = False,
 ) -> None:
-    """Follow the models through a video, as fast as it can be read."""
+    """Follow the models through a video from each camera, as fast as they can be read."""
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     before: dict[int, Footprint] | None = None
-    with closing(Film(video, warn)) as film, closing(film.frames()) as decoded:
-        film.turn_for(setup.calibration)
-        tracker, blind = Tracker(setup.scanner()), None
-        frames = decoded if sys.stdout.isatty() else progress(decoded, "Tracking", film.length or None)
-        for t, frame in frames:
-            setup.calibration.check_size(frame, video)
-            sighting = tracker.see(frame, t)
+    with films_for(setup.rig, videos, "Tracking") as frames:
+        tracker, blind = Tracker(setup.scanners()), None
+        for t, camera, frame in frames:
+            sighting = tracker.see(camera, frame, t)
             if tracker.blind != blind and (blind := tracker.blind):
                 warn(f"{t:.1f} s: {blind}")
             if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.from_photos import calibrate_from_photos
+from calibration.rig import Rig
 from hardware.virtual import scenery
 from hardware.virtual.dice import Make, Plastic, pipped, scatter_faces
 from hardware.virtual.lens import Webcam
@@ -58,7 +59,7 @@ class Stage:
             piece = build(rng, size, height, side, top)
             table.add_scenery(piece, at, angle)
             notes.append(PieceNote(kind=piece.kind, at=at, height=piece.height))
-        self.setup = TableSetup(calibration, (), empty, table.photo(), tuple(notes))
+        self.setup = TableSetup(Rig.of(calibration), (), (empty,), (table.photo(),), tuple(notes))
         self.figures: dict[Detachment, list[int]] = {}
 
     def deploy(self, armies: Sequence[Detachment]) -> None:

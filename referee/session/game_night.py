@@ -96,8 +96,8 @@ class GameNight:
     def _begin(
         self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path, options: str | None
     ) -> Path:
-        feed = self.preparation.feed(setup.calibration)
-        setup.calibration.check_size(feed.picture(), "The camera's picture")
+        feed = self.preparation.feed(setup.rig.calibrations[0])
+        setup.rig.calibrations[0].check_size(feed.picture(), "The camera's picture")
         self.preparation.stop_waving()
         self.preparation.lock_camera()
         self._close_replays()

@@ -82,7 +82,7 @@ def with_only_the_empty_mat():
     found = counted = phantoms = 0
     for seed, camera in zip(SEEDS, cycle(CROWDS.values())):
         crowd = any_crowd(seed, mats=2, **camera)
-        scanner = replace(crowd.setup, bases=(), terrain=None, notes=()).scanner()
+        scanner = replace(crowd.setup, bases=(), terrain=(), notes=()).scanners()[0]
         seen = scanner.scan(scanner.look(crowd.photo)).models
         apart = cdist([each.centre for each in crowd.truth], [each.centre for each in seen])
         near = apart < np.clip([each.error for each in seen], 8, 60)
@@ -99,7 +99,7 @@ def main():
         ours, baseline = [], []
         for seed in SEEDS:
             battle = any_battle(seed, 80, size_px=size_px)
-            scanner = battle.setup.scanner()
+            scanner = battle.setup.scanners()[0]
             picture = scanner.look(battle.table.photo())
             ours.append(compare(battle.truth, scanner.scan(picture).models))
             baseline.append(compare(battle.truth, hough(scanner, picture)))
@@ -107,7 +107,7 @@ def main():
         report(f"{name}, circle Hough", baseline)
     for name, camera in CROWDS.items():
         crowds = [any_crowd(seed, **camera) for seed in SEEDS[:4]]
-        scanners = [crowd.setup.scanner() for crowd in crowds]
+        scanners = [crowd.setup.scanners()[0] for crowd in crowds]
         report(name, list(map(crowded, crowds, scanners)))
         true, hit, found, right = np.sum(list(map(wall_lengths, crowds, scanners)), axis=0)
         print(f"  Walls: {hit / true:.0%} of their length found; {right / found:.0%} of what was found is wall")

@@ -54,7 +54,7 @@ def table_for(seed, px_per_mm):
     battle = any_battle(FIRST_SEED + seed, 20, SIZE, size_px, pieces=1)
     taken = shapely.union_all([*battle.outlines, *(each.outline for each in battle.truth)]).buffer(22)
     free = shapely.box(15, 15, *np.subtract(SIZE, 15)) - taken
-    return battle, battle.setup.scanner(), lambda point: free.contains(shapely.Point(point))
+    return battle, battle.setup.scanners()[0], lambda point: free.contains(shapely.Point(point))
 
 
 def a_throw(rng, side_mm, is_free):

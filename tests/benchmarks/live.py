@@ -51,10 +51,10 @@ def free_spot(battle, near):
 
 
 def table_options(setup, folder):
-    setup.calibration.write(folder / "calibration")
+    setup.rig.calibrations[0].write(folder / "calibration")
     (folder / "pieces").write_text(json.dumps([note.model_dump() for note in setup.notes]))
     for name in ("empty", "terrain"):
-        cv2.imencode(".png", getattr(setup, name))[1].tofile(folder / name)
+        cv2.imencode(".png", getattr(setup, name)[0])[1].tofile(folder / name)
     options = [f"--{name}={folder / name}" for name in ("calibration", "pieces", "empty", "terrain")]
     return [*options, "--bases", ",".join(map(str, setup.bases))]
 
@@ -77,7 +77,7 @@ class Script:
         self.battle, self.coming, self.left_at = battle, deque(), None
         self.still = self._still()
         self.on_table = np.zeros(battle.webcam.size_px[::-1], np.uint8)
-        corners = battle.setup.calibration.camera.to_pixels(table_corners(battle.table.size_mm))
+        corners = battle.setup.rig.calibrations[0].camera.to_pixels(table_corners(battle.table.size_mm))
         cv2.fillPoly(self.on_table, [corners.astype(np.int32)], (1,))
 
     def _still(self):
@@ -124,7 +124,7 @@ def seconds_to_a_ruling(page, script, index):
 
 
 def seconds_to_scan_it_all(battle):
-    scanner, jpeg, spans = battle.setup.scanner(), as_jpeg(battle.table.photo(), QUALITY), []
+    scanner, jpeg, spans = battle.setup.scanners()[0], as_jpeg(battle.table.photo(), QUALITY), []
     for _ in range(3):
         began = time.perf_counter()
         scanner.scan(scanner.look(from_stored(jpeg)))

@@ -32,7 +32,7 @@ def timed(work, times=1, clock=time.perf_counter):
 
 def full_scan():
     battle = any_battle(300, 150)
-    scanner, frame = battle.setup.scanner(), battle.table.photo()
+    scanner, frame = battle.setup.scanners()[0], battle.table.photo()
     ours, baseline = (
         timed(lambda f=find: f(scanner.look(frame)), 5) for find in (scanner.scan, lambda p: hough(scanner, p))
     )
@@ -42,14 +42,14 @@ def full_scan():
 
 def one_move_and_idle(models):
     battle = any_battle(301, models)
-    tracker, frame, clock = Tracker(battle.setup.scanner()), battle.table.photo(), iter(np.arange(0, 999, 0.1))
-    whole = timed(lambda: tracker.see(frame, next(clock)))
-    idle = timed(lambda: tracker.see(frame, next(clock)), 50, time.process_time) * LOOKS_A_SECOND
+    tracker, frame, clock = Tracker(battle.setup.scanners()), battle.table.photo(), iter(np.arange(0, 999, 0.1))
+    whole = timed(lambda: tracker.see(0, frame, next(clock)))
+    idle = timed(lambda: tracker.see(0, frame, next(clock)), 50, time.process_time) * LOOKS_A_SECOND
 
     def move(index):
         battle.table.put(index, free_spot(battle, battle.table.figures[index].footprint.centre))
         after = battle.table.photo()
-        return sum(timed(lambda: tracker.see(after, next(clock))) for _ in range(4))
+        return sum(timed(lambda: tracker.see(0, after, next(clock))) for _ in range(4))
 
     moved = np.median([move(index) for index in range(5)])
     print(f"{models} models: one move {moved:.2f} s; the whole table {whole:.2f} s; idle {idle:.2f} of a core")

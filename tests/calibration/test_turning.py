@@ -10,6 +10,7 @@ import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
+from calibration.rig import Rig
 from calibration.table import Calibration, table_corners
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
@@ -119,7 +120,7 @@ def test_a_videos_tag_makes_no_difference(table, calibrated, referee, tmp_path):
 
 @pytest.mark.parametrize("was_open", [False, True])
 def test_a_film_is_turned_for_the_calibration_that_a_game_brings(table, calibrated, tmp_path, was_open):
-    setup = TableSetup(Calibration.read(calibrated), (), table.photo(), None, ())
+    setup = TableSetup(Rig.read(calibrated), (), (table.photo(),))
     with closing(GameNight(Preparation(str(filmed(tmp_path / "a.mp4", table.photo(), 2))))) as night:
         if was_open:
             night.preparation.feed()

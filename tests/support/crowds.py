@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from calibration.rig import Rig
 from hardware.virtual import clutter, creatures, miniatures, scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_colour, any_mat, plain_cloth
@@ -53,7 +54,7 @@ def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside
     empty, ground = table.photo(), _Ground(size)
     notes = tuple(ground.add_piece(rng, table, build) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY])
     bases = tuple(dict.fromkeys(Base.parse(base) for base, _, _ in UNITS))
-    setup = TableSetup(true_calibration(webcam, size), bases, empty, table.photo(), notes)
+    setup = TableSetup(Rig.of(true_calibration(webcam, size)), bases, (empty,), (table.photo(),), notes)
     objectives = [ground.add_mat(rng, table) for _ in range(mats)]
     liveries = [miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))) for _ in range(2)]
     if awkward:

@@ -74,7 +74,7 @@ def _play(words, data_home, pipe):
 
     camera = SimpleNamespace(read=lambda: time.sleep(0.02) or _MAT, close=list)
     chosen_camera.open_source = lambda source: camera if source == "ours" else open_source(source)
-    TableSetup.scanner = lambda setup: SimpleNamespace(cameras={"empty": setup.calibration.camera})
+    TableSetup.scanners = lambda setup: [SimpleNamespace(cameras={"empty": setup.rig.calibrations[0].camera})]
     Preparation.skip_terrain = lambda _: None
     access.lan_address = lambda: "127.0.0.1"  # so that it needs no network
     match.CameraWatcher, game_night.staying_awake, playing.show = eyes, lambda: nullcontext(True), announce

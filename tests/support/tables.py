@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from calibration.camera import Camera, Lens
+from calibration.rig import Rig
 from calibration.table import ERROR_GRID, Calibration
 from hardware.virtual import clutter, miniatures
 from hardware.virtual.lens import Webcam
@@ -71,7 +72,7 @@ def any_battle(seed, models, size=(1524, 1118), size_px=(3840, 2160), pieces=6, 
             outlines.append(outline)
             # Models keep to where the camera can see them: on a hill, or well clear of a piece.
             taken.append(outline.boundary.buffer(18) if piece.kind == "hill" else outline.buffer(35))
-    setup = TableSetup(true_calibration(webcam, size), bases, empty, table.photo(), tuple(notes))
+    setup = TableSetup(Rig.of(true_calibration(webcam, size)), bases, (empty,), (table.photo(),), tuple(notes))
     liveries = [miniatures.any_livery(rng, colour) for _ in range(4)]
     while len(table.figures) < models:
         base = bases[rng.integers(len(bases) if rng.random() < 0.5 else min(2, len(bases)))]

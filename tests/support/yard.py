@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from calibration.rig import Rig
 from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
@@ -45,15 +46,15 @@ class Yard:
             PieceNote(kind="hill", at=HILL_AT, height=30, floors=floors),
             PieceNote(kind="structure", at=HOUSE_AT, height=60),
         )
-        self.setup = TableSetup(true_calibration(WEBCAM, SIZE), BASES, empty, self.table.photo(), notes)
-        self.tracker, self.sighting = Tracker(self.setup.scanner()), None
+        self.setup = TableSetup(Rig.of(true_calibration(WEBCAM, SIZE)), BASES, (empty,), (self.table.photo(),), notes)
+        self.tracker, self.sighting = Tracker(self.setup.scanners()), None
 
     def saved_in(self, folder):
         """The table options."""
-        self.setup.calibration.write(folder / "table.json")
+        self.setup.rig.calibrations[0].write(folder / "table.json")
         (folder / "pieces.json").write_text(json.dumps([note.model_dump() for note in self.setup.notes]))
         for name in ("empty", "terrain"):
-            cv2.imencode(".jpg", getattr(self.setup, name))[1].tofile(folder / f"{name}.jpg")
+            cv2.imencode(".jpg", getattr(self.setup, name)[0])[1].tofile(folder / f"{name}.jpg")
         names = {"calibration": "table.json", "empty": "empty.jpg", "terrain": "terrain.jpg", "pieces": "pieces.json"}
         options = [word for option, name in names.items() for word in (f"--{option}", folder / name)]
         return [*options, "--bases", ",".join(map(str, BASES))]
@@ -74,7 +75,7 @@ class Yard:
     def watch(self, frames=4, through=lambda frame: frame):
         for _ in range(frames):
             self.t += 0.1
-            self.sighting = self.tracker.see(through(self.table.photo()), self.t) or self.sighting
+            self.sighting = self.tracker.see(0, through(self.table.photo()), self.t) or self.sighting
         return {track.id: track for track in self.sighting.tracks}
 
     def carry(self, *moves):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
+from calibration.rig import Rig
 from hardware.virtual import clutter, creatures, scenery
 from hardware.virtual.miniatures import miniature
 from hardware.virtual.solids import Paint, placed
@@ -22,7 +23,7 @@ RUIN_AT, STOREY_MM = (720, 130), 76
 
 
 def scanned(yard, **changes):
-    scanner = replace(yard.setup, **changes).scanner()
+    scanner = replace(yard.setup, **changes).scanners()[0]
     return scanner, scanner.scan(scanner.look(yard.table.photo()))
 
 
@@ -32,7 +33,7 @@ def with_a_ruin(plate, floors=(STOREY_MM,)):
     ruin = scenery.storeyed_ruin(np.random.default_rng(0), (260, 150), STOREY_MM, STONE, plate)
     yard.table.add_scenery(ruin, RUIN_AT, 0)
     note = PieceNote(kind="ruin", at=RUIN_AT, height=3, floors=floors)
-    yard.setup = replace(yard.setup, terrain=yard.table.photo(), notes=(*yard.setup.notes, note))
+    yard.setup = replace(yard.setup, terrain=(yard.table.photo(),), notes=(*yard.setup.notes, note))
     x, y = ruin.storeys[0].outline.mean(axis=0) + RUIN_AT
     for place in [(x - 20, y), (x + 20, y + 5)]:
         yard.table.put(yard.add(*place), place, STOREY_MM)
@@ -70,7 +71,7 @@ def test_in_a_ruin_whose_floors_were_not_given_only_those_upstairs_are_in_doubt(
 @PLATES
 def test_the_ground_under_a_floor_and_behind_a_house_is_known_to_be_hidden(plate):
     yard, upstairs = with_a_ruin(plate)
-    hidden = yard.setup.scanner().hidden_ground()
+    hidden = yard.setup.scanners()[0].hidden_ground()
     behind_house = (HOUSE_AT[0] - 72, HOUSE_AT[1] + 30)
     places = [upstairs, behind_house, (825, 110), (450, 280)]
     assert [hidden.contains(shapely.Point(place)) for place in places] == [True, True, False, False]
@@ -78,7 +79,7 @@ def test_the_ground_under_a_floor_and_behind_a_house_is_known_to_be_hidden(plate
 
 def test_the_stated_error_holds_where_a_plain_cloth_has_a_faint_edge():
     crowd = any_crowd(202, plain=True, size_px=(1920, 1080))
-    scanner = crowd.setup.scanner()
+    scanner = crowd.setup.scanners()[0]
     pairs, _, _ = compare(crowd.in_view, scanner.scan(scanner.look(crowd.photo)).models)
     assert len(pairs) > 50
     assert [true for true, seen in pairs if outline_error(true, seen) > seen.error] == []
@@ -137,7 +138,7 @@ def test_with_no_sizes_given_standard_bases_are_named_and_a_hull_is_measured_and
     tank = yard.add(450, 400, HULL, RED)
     for x, base in [(300, SMALL), (450, ROUND), (650, OVAL)]:
         yard.add(x, 120, base)
-    yard.tracker = Tracker(replace(yard.setup, bases=()).scanner())
+    yard.tracker = Tracker(replace(yard.setup, bases=()).scanners())
     before = yard.watch()
     (hull, *standard), missed, phantoms = compare(yard.truth, [track.footprint for track in before.values()])
     assert (missed, phantoms) == ([], [])
@@ -153,8 +154,8 @@ def test_a_mat_mismeasured_in_proportion_is_caught_by_the_bases(scale):
     yard = Yard()
     for n in range(18):
         yard.add(280 + 65 * (n % 6), 70 + 90 * (n // 6))
-    calibration = yard.setup.calibration
+    calibration = yard.setup.rig.calibrations[0]
     camera = calibration.camera.model_copy(update={"eye_mm": tuple(np.multiply(calibration.camera.eye_mm, scale))})
     typed = calibration.model_copy(update={"camera": camera, "size_mm": tuple(np.multiply(calibration.size_mm, scale))})
-    warning = scanned(yard, calibration=typed)[0].scale.warning
+    warning = scanned(yard, rig=Rig.of(typed))[0].scale.warning
     assert warning is None if scale == 1 else ("too large" if scale > 1 else "too small") in warning

@@ -51,7 +51,7 @@ def test_a_knock_over_a_plain_cloth_moves_no_model(knock):
 @pytest.mark.parametrize("houses", [0, 4], ids=["bare", "with terrain that has no picture"])
 def test_a_cloth_is_followed_by_its_edges_alone(houses):
     setup = Yard(mat=cloth()).setup
-    scanner, knocked = TableSetup(setup.calibration, BASES, setup.empty).scanner(), replace(WEBCAM, aim=(480, 290))
+    scanner, knocked = TableSetup(setup.rig, BASES, setup.empty).scanners()[0], replace(WEBCAM, aim=(480, 290))
     table, rng = VirtualTable(SIZE, cloth(), knocked), np.random.default_rng(0)
     for n in range(houses):
         table.add_scenery(scenery.structure(rng, (150, 110), 60, STONE, STONE), (120 + 220 * n, 130), 20 * n)
@@ -64,7 +64,7 @@ def test_a_cloth_with_no_edge_in_view_is_tied_by_its_terrain_or_not_at_all(monke
     monkeypatch.setattr("hardware.virtual.table.on_a_table", lambda mat: mat)
     yard = watched(Mat(np.full((840, 1350, 3), GREEN, np.float32), 1.5))
     with pytest.raises(CannotSeeError, match="plain cloth needs"):
-        replace(yard.setup, terrain=None).scanner().look(yard.table.photo())
+        replace(yard.setup, terrain=()).scanners()[0].look(yard.table.photo())
     yard.rearranged(replace(WEBCAM, aim=(474, 275)))
     after = footprints(yard.watch(6))
     assert yard.tracker.blind or after == yard.before
@@ -75,8 +75,8 @@ def test_a_camera_swung_from_a_plain_cloth_to_a_plain_wall_shows_and_stores_noth
     wall = np.full((1000, 1600, 3), (150, 170, 180), np.uint8)
     cv2.circle(wall, (800, 500), 120, (60, 80, 140), -1)
     for step in range(15):
-        assert yard.tracker.see(wall, yard.t + step / 10) is None
-        assert not yard.tracker.in_place
+        assert yard.tracker.see(0, wall, yard.t + step / 10) is None
+        assert not yard.tracker.lookouts[0].in_place
     assert "does not match" in yard.tracker.blind
 
 
@@ -87,7 +87,7 @@ def test_a_tilt_that_cuts_off_part_of_the_table_is_owned_up_to_and_loses_nothing
     assert "out of the picture" in yard.tracker.blind
     yard.rearranged(WEBCAM)
     assert footprints(yard.watch(15)) == yard.before
-    assert yard.tracker.in_place
+    assert yard.tracker.lookouts[0].in_place
 
 
 @pytest.mark.parametrize(
@@ -120,5 +120,5 @@ def test_a_picture_that_never_rests_says_so():
     yard = watched()
     frame = yard.table.photo()
     for step in range(1, 24):
-        yard.tracker.see(np.roll(frame, 40 * (step % 2), axis=0), yard.t + step / 2)
+        yard.tracker.see(0, np.roll(frame, 40 * (step % 2), axis=0), yard.t + step / 2)
     assert "never comes to rest" in yard.tracker.blind

@@ -6,6 +6,7 @@ import pytest
 import shapely
 
 from calibration.mat import packed
+from calibration.rig import Rig
 from hardware.virtual import clutter
 from hardware.virtual.solids import drum, placed, standing
 from hardware.virtual.table import VirtualTable
@@ -15,7 +16,7 @@ from tests.support.yard import HILL_AT, HOUSE_AT, HULL, MOSS, OVAL, RED, SIZE, S
 
 
 def scan(yard):
-    scanner = yard.setup.scanner()
+    scanner = yard.setup.scanners()[0]
     return scanner.scan(scanner.look(yard.table.photo()))
 
 
@@ -56,7 +57,7 @@ def test_models_on_a_tray_and_on_an_objective_disc():
 
 def test_terrain_outlines_have_their_lean_taken_out():
     yard = Yard()
-    found = {piece.kind: piece.outline for piece in yard.setup.scanner().pieces}
+    found = {piece.kind: piece.outline for piece in yard.setup.scanners()[0].pieces}
     for piece, at in ((yard.hill, HILL_AT), (yard.house, HOUSE_AT)):
         true = shapely.Polygon(piece.outline + at)
         assert (true & found[piece.kind]).area / (true | found[piece.kind]).area > 0.9
@@ -74,10 +75,10 @@ def test_the_error_covers_the_true_floor_and_every_floor_is_offered():
 
 def test_a_camera_hung_again_since_its_calibration_is_found_by_the_mat():
     yard = Yard()
-    calibration = yard.setup.calibration
-    calibration = calibration.model_copy(update={"mat": packed(yard.setup.empty, calibration.camera, SIZE)})
+    calibration = yard.setup.rig.calibrations[0]
+    calibration = calibration.model_copy(update={"mat": packed(yard.setup.empty[0], calibration.camera, SIZE)})
     yard.table = VirtualTable(SIZE, yard.mat, replace(WEBCAM, eye=(410, 200, 1090), aim=(460, 270), roll=-1))
-    yard.setup = TableSetup(calibration, yard.setup.bases, yard.table.photo())
+    yard.setup = TableSetup(Rig.of(calibration), yard.setup.bases, (yard.table.photo(),))
     yard.add(60, 60)
     yard.add(840, 500)
     assert_all_right(yard)
@@ -87,7 +88,7 @@ def test_varied_tables_are_measured_within_their_stated_errors():
     pairs, missed, phantoms = [], [], []
     for seed in range(4):
         battle = any_battle(seed, 40, (1000, 700), (2400, 1600), pieces=2)
-        scanner = battle.setup.scanner()
+        scanner = battle.setup.scanners()[0]
         seen = scanner.scan(scanner.look(battle.table.photo())).footprints
         for total, part in zip((pairs, missed, phantoms), compare(battle.truth, seen), strict=True):
             total += part
@@ -101,7 +102,7 @@ def test_varied_tables_are_measured_within_their_stated_errors():
 def test_whatever_is_in_the_terrain_photo_is_terrain_and_its_height_corrects_its_lean():
     yard = Yard()
     yard.table.add_thing(placed(clutter.can(yard.rng), (450, 150, 0), 0))
-    scanner = replace(yard.setup, terrain=yard.table.photo(), notes=()).scanner()
+    scanner = replace(yard.setup, terrain=(yard.table.photo(),), notes=()).scanners()[0]
     house = min(scanner.pieces, key=lambda piece: piece.outline.centroid.x)
     described = house.described("building", 60, (), scanner.overhead.camera)
     assert len(scanner.pieces) == 3

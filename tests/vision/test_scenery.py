@@ -16,12 +16,12 @@ from vision import scanner as scanning
 from vision.terrain.pieces import OBJECTIVE_MAT
 from vision.track.tracker import Tracker
 
-ONLY_THE_EMPTY_MAT = {"terrain": None, "notes": (), "bases": ()}
+ONLY_THE_EMPTY_MAT = {"terrain": (), "notes": (), "bases": ()}
 WITH_OR_WITHOUT = pytest.mark.parametrize("given", [ONLY_THE_EMPTY_MAT, {"bases": ()}], ids=["no terrain", "terrain"])
 
 
 def scanned(yard, given):
-    scanner = replace(yard.setup, **given).scanner()
+    scanner = replace(yard.setup, **given).scanners()[0]
     return scanner, scanner.scan(scanner.look(yard.table.photo())).models
 
 
@@ -73,7 +73,7 @@ def test_objective_mats_are_no_bases_with_or_without_models_on_them(given):
 
 def test_a_mat_laid_in_a_game_is_never_a_model_and_is_forgotten_when_it_goes():
     yard = Yard()
-    yard.tracker = Tracker(replace(yard.setup, bases=()).scanner())
+    yard.tracker = Tracker(replace(yard.setup, bases=()).scanners())
     model = yard.add(300, 300)
     yard.watch()
     yard.table.add_thing(placed(clutter.objective_mat(np.random.default_rng(4)), (500, 140, 0)))
@@ -103,7 +103,7 @@ def test_a_tank_as_large_as_a_building_is_a_model_once_anything_says_so(told):
     yard, base = Yard(), Base.parse("hull:200x100")
     yard.add(450, 130, base)
     given = {"its size": ONLY_THE_EMPTY_MAT | {"bases": (base,)}, "the terrain": {"bases": ()}}
-    scanner = replace(yard.setup, **given.get(told, ONLY_THE_EMPTY_MAT)).scanner()
+    scanner = replace(yard.setup, **given.get(told, ONLY_THE_EMPTY_MAT)).scanners()[0]
     scanner.struck_out = [] if told in given else [(450, 130)]
     assert [each.base.hull for each in scanner.scan(scanner.look(yard.table.photo())).models] == [True]
 

@@ -89,7 +89,7 @@ def test_a_model_whose_base_cannot_be_read_for_a_moment_is_kept(yard, monkeypatc
 
 def test_a_sleeve_that_looks_like_a_shadow_loses_nothing(yard):
     def veiled(frame):
-        frame[560:, 480:720] = yard.setup.terrain[560:, 480:720] // 2
+        frame[560:, 480:720] = yard.setup.terrain[0][560:, 480:720] // 2
         return frame
 
     assert footprints(yard.watch(20, veiled)) == footprints(yard.before)
@@ -150,7 +150,7 @@ def test_a_flyer_placed_by_hand_is_followed_within_its_wider_error(yard):
 
 def test_a_resumed_game_keeps_its_ids(yard):
     yard.table.put(0, (300, 200))
-    yard.tracker = Tracker(yard.setup.scanner(), list(yard.before.values()), 5)
+    yard.tracker = Tracker(yard.setup.scanners(), list(yard.before.values()), 5)
     assert [id_at(yard.watch(), place) for place in [(300, 200), *PLACES[1:]]] == yard.ids
 
 

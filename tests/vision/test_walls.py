@@ -23,6 +23,6 @@ def test_walls_are_found_along_those_of_a_ruin():
     yard, at = Yard(), (650, 300)
     table = VirtualTable(SIZE, yard.mat, WEBCAM)
     table.add_scenery(ruin := scenery.storeyed_ruin(np.random.default_rng(0), (260, 150), 75, STONE, MOSS), at, 0)
-    (piece,) = Scanner(yard.setup.calibration, (), yard.setup.empty, table.photo()).pieces
+    (piece,) = Scanner(yard.setup.rig.calibrations[0], (), yard.setup.empty[0], table.photo()).pieces
     true, found = shapely.MultiLineString([ends + at for ends in ruin.walls]), shapely.MultiLineString(piece.walls)
     assert (found & true.buffer(10)).length > max(true.length / 2, found.length * 0.8)

@@ -12,6 +12,7 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
 from tabletop.throws import Die, Thrown
+from tabletop.tracks import Track
 from vision.detect.reading import differing
 from vision.dice.hands import Hands
 from vision.dice.networks import DiceNetworks
@@ -20,7 +21,7 @@ from vision.dice.reach import reach_of
 from vision.dice.throwing import SAME_PLACE_MM, Throws, paired
 from vision.overhead import cells_under, from_outside, grown, in_pixels
 from vision.scanner import Scanner
-from vision.track.tracker import Sighting
+from vision.track.tracker import Shot
 
 _AROUND_MM = 12  # from a changed cell to the middle of the die that changed it
 _KNOCK_MM = 5  # less is a tremble, which thrown dice may cause themselves
@@ -60,17 +61,17 @@ class DiceWatch:
         if self._hands and self.reach.reads and (moving or self._hands.in_view):
             self._hands.see(self._scanner.overhead.glance(frame), t)
 
-    def see(self, frame: Array, sighting: Sighting, t: float) -> None:
-        overhead, picture = self._scanner.overhead, sighting.picture
+    def see(self, shot: Shot, tracks: Sequence[Track], t: float) -> None:
+        overhead, frame, picture = self._scanner.overhead, shot.frame, shot.picture
         knocked = _has_moved(self._camera, overhead.camera)
         if overhead.camera != self._camera:
             self._camera, self.reach = overhead.camera, reach_of(overhead.camera, overhead.size_mm)
         if not self.reach.reads:
             return
         if self._before is None or self._hands is None or knocked:
-            self._take_stock(frame, sighting)
+            self._take_stock(shot, tracks)
             return
-        zone = grown(sighting.changed, _AROUND_MM)
+        zone = grown(shot.changed, _AROUND_MM)
         if zone.mean() > _MUCH:
             zone &= grown(differing(picture, self._before), _AROUND_MM)
         found, before = self._read(frame, picture, zone), self._before
@@ -78,7 +79,7 @@ class DiceWatch:
         def touched(die: Die) -> bool:
             return self._lies_in(die, zone) and not looks_the_same(self._seen_at(die), picture, before)
 
-        lifted = self._follow_models(sighting, found)
+        lifted = self._follow_models(tracks, found)
         new, missing = self._follow_dice(found, touched)
         come = [die for die in self._not_uncovered(new) if touched(die) and not _near(die, lifted, _HIDES_MM)]
         come = [die for die in come if not _near(die, self._models.values(), 0)]  # part of a model, or riding on one
@@ -88,16 +89,16 @@ class DiceWatch:
         for die in come:
             if (let_go_at := self._hands.let_go_of(self._seen_at(die) + _OVER_A_FACE)) is not None:
                 self._let_go_at[die] = min(let_go_at, t)
-        self._hands.settle(overhead.glance(frame), grown(sighting.changed, _AROUND_MM))
+        self._hands.settle(overhead.glance(frame), grown(shot.changed, _AROUND_MM))
         cv2.copyTo(picture, in_pixels(zone).view(np.uint8), before)
 
-    def _take_stock(self, frame: Array, sighting: Sighting) -> None:
+    def _take_stock(self, shot: Shot, tracks: Sequence[Track]) -> None:
         """Nothing can be said of how these dice came to be here."""
-        wanted = grown(differing(sighting.picture, self._scanner.survey.reference), _AROUND_MM)
-        self._lying = self._read(frame, sighting.picture, wanted)
-        self._before, self._come, self._gone, self._throws = sighting.picture.copy(), [], [], Throws()
-        self._hands, self._let_go_at = Hands(self._scanner.overhead.glance(frame)), {}
-        self._follow_models(sighting, self._lying)
+        wanted = grown(differing(shot.picture, self._scanner.survey.reference), _AROUND_MM)
+        self._lying = self._read(shot.frame, shot.picture, wanted)
+        self._before, self._come, self._gone, self._throws = shot.picture.copy(), [], [], Throws()
+        self._hands, self._let_go_at = Hands(self._scanner.overhead.glance(shot.frame)), {}
+        self._follow_models(tracks, self._lying)
 
     def _read(self, frame: Array, picture: Array, wanted: Array) -> list[Die]:
         return dice_on_table(self._nets, frame, picture, self._camera, wanted, self._scanner.survey.reference)
@@ -108,11 +109,11 @@ class DiceWatch:
     def _lies_in(self, die: Die, cells: Array) -> bool:
         return bool(cells_under(self._seen_at(die)[None], cells))
 
-    def _follow_models(self, sighting: Sighting, found: Sequence[Die]) -> list[Footprint]:
+    def _follow_models(self, tracks: Sequence[Track], found: Sequence[Die]) -> list[Footprint]:
         """Gives the places that models have left.
 
         A new, small base under a die is that die if others fell with it. Alone, it is a model that looks like one."""
-        before, bases = self._models, {track.id: track.footprint for track in sighting.tracks if not track.flat}
+        before, bases = self._models, {track.id: track.footprint for track in tracks if not track.flat}
         legible = [die for die in found if die.face]
         if all(_near(die, bases.values(), 0) for die in legible):
             legible = []

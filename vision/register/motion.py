@@ -57,7 +57,8 @@ class Watch:
         self._reference, self._on_table = shrunk(reference, CELL_PX), grown(overhead.on_table, _BEYOND_EDGE_MM)
         self._bands = Bands(overhead.camera_px[..., 1])
         self._settled, self._marks = self._reference, _marks_in(self._reference)  # each cell as it was last read
-        self._all_due = True
+        self._owed = np.ones_like(self._on_table)  # cells that are to be read, whether they change or not
+        self.unread = self._owed  # and those that have changed since they were read
         self._previous: Array | None = None
         self._previous_at = self._still_since = self._unchanged_at = self._speck_at = -math.inf
         self._moved_at = np.full(self._on_table.shape, -np.inf)
@@ -76,31 +77,50 @@ class Watch:
         if self._calm_at is None or moving.mean() < _RESTLESS:
             self._calm_at = t
         self.hands, self.restless = bool(moving.any()), t > self._calm_at + _RESTLESS_S
-        if not (self._all_due or self.hands) and t < self._unchanged_at + _RECHECK_S:
+        if not (self.forgotten or self.hands) and t < self._unchanged_at + _RECHECK_S:
             return None
-        changed = np.ones_like(moving) if self._all_due else difference(glance, self._settled)
-        self._unchanged_at = -math.inf
-        marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
-        self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
+        changed, self._unchanged_at = self._compared(glance), -math.inf
         if self.upheaval:
             if moving.mean() > _CALM:
                 return None
             return Due(np.ones_like(changed), grown(moving, _CLEAR_OF_MOTION_MM), moving)
-        if (changed & self._on_table).any():
+        if self.unread.any():
             return self._due(glance, changed, t)
         self._unchanged_at = t
         return None
 
-    def _due(self, glance: Array, changed: Array, t: float) -> Due | None:
+    def see_settled(self, glance: Array) -> Due | None:
+        """For a picture that its camera held back until nothing moved, so that no second one is needed."""
+        self._previous = glance = self._bands.levelled(glance, self._settled)
+        self.hands = self.restless = False
+        self._calm_at = None
+        changed, nowhere = self._compared(glance), np.zeros_like(self._on_table)
+        if self.upheaval:
+            return Due(np.ones_like(changed), nowhere, nowhere)
+        return Due(changed | self._owed, nowhere, self._reaching_in(glance, changed)) if self.unread.any() else None
+
+    def _compared(self, glance: Array) -> Array:
+        """Gives the cells that differ from how they were last read."""
+        changed = self._owed if self._owed.all() else difference(glance, self._settled)
+        marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
+        self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
+        self.unread = np.ones_like(changed) if self.upheaval else (changed | self._owed) & self._on_table
+        return changed
+
+    def _reaching_in(self, glance: Array, changed: Array) -> Array:
         reaching_in = from_outside(changed)
         if reaching_in.any():
             reaching_in = from_outside(reaching_in & difference(glance, self._reference)) & self._on_table
+        return reaching_in
+
+    def _due(self, glance: Array, changed: Array, t: float) -> Due | None:
+        reaching_in = self._reaching_in(glance, changed)
         lately = self._moved_at > t - _RESTING_S
         # Where a hand has just been, and all is as it was before, there is nothing to wait for.
         unsettled = (self._moved_at > self._still_since) & changed & self._on_table
         self.hands = bool(unsettled.any() or (reaching_in & lately).any())
         busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
-        changed &= ~busy
+        changed = (changed | self._owed) & ~busy
         count = np.count_nonzero(changed & self._on_table)
         if not count or (count < _SPECK and t < self._speck_at + _SPECKS_EVERY_S):
             return None
@@ -117,8 +137,13 @@ class Watch:
         self._previous = glance = self._bands.levelled(glance, self._reference if read.all() else self._settled)
         if not read.all():
             glance = np.where(read[..., None], exposed_like(glance, self._settled), self._settled)
-        self._settled, self._marks, self._all_due = glance, _marks_in(glance), False
+        self._settled, self._marks = glance, _marks_in(glance)
+        self._owed, self.unread = self._owed & self._on_table & ~read, self.unread & self._on_table & ~read
 
     def forget(self) -> None:
-        """Makes the whole table due."""
-        self._all_due = True
+        """Makes the whole table due. Ground that is near something moving stays due until it has been read."""
+        self._owed = np.ones_like(self._on_table)
+
+    @property
+    def forgotten(self) -> bool:
+        return bool(self._owed.any())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import shapely
@@ -30,14 +30,20 @@ def outlines_of(ground: shapely.Geometry) -> Outlines:
     return tuple(tuple((round(x, 1), round(y, 1)) for x, y in ring) for ring in rings)
 
 
+def hidden_from_all(scanners: Sequence[Scanner]) -> shapely.Geometry:
+    return shapely.intersection_all([scanner.hidden_ground() for scanner in scanners])
+
+
 @dataclass(frozen=True)
 class HiddenGround:
     patches_px: tuple[Array, ...] = ()
     share: float = 0  # of the table
 
     @classmethod
-    def seen_by(cls, scanner: Scanner) -> HiddenGround:
-        ground, (width, depth) = scanner.hidden_ground(), scanner.overhead.size_mm
+    def seen_by(cls, scanners: Sequence[Scanner], camera: int) -> HiddenGround:
+        """The ground that no camera sees, in this one's pixels."""
+        scanner = scanners[camera]
+        ground, (width, depth) = hidden_from_all(scanners), scanner.overhead.size_mm
         outlines = (patch.exterior.simplify(1) for patch in shapely.get_parts(ground) if patch.area)
         patches = tuple(scanner.overhead.camera.to_pixels(shapely.get_coordinates(each)) for each in outlines)
         return cls(patches, ground.area / (width * depth))

@@ -73,7 +73,7 @@ class Holds:
         self._holds: dict[int, _Hold | None] = {}
 
     def has_body(self, track: Track) -> bool:
-        return self._holds[track.id] is not None
+        return self._holds.get(track.id) is not None
 
     def follow(
         self, tracks: Sequence[Track], bodies: Sequence[Body], changed: Array, hidden: Array, camera: Camera

@@ -26,6 +26,7 @@ class Seen:
     sure: bool
     faint: bool  # believed only where a model is missing
     otherwise: tuple[Footprint, ...] = ()  # as it would be on the other bases that nearly fit
+    cameras: frozenset[int] = frozenset()  # those that found it
     overlooked: bool = False  # it stood there already, when the table was last read
 
     @property

@@ -1,4 +1,4 @@
-"""Follows the models through a game, working only where the picture changed."""
+"""Follows the models through a game, by what every camera has newly read."""
 
 from __future__ import annotations
 
@@ -6,88 +6,89 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Base, Footprint
-from tabletop.tracks import ALIKE, Track, paint_gap
-from vision.detect.bases import Found, as_seen, overlap
-from vision.detect.paint import light_around, paint_of, spread_over
-from vision.overhead import cells_under, grown
-from vision.register.motion import Due, Watch
-from vision.register.stillness import RESEMBLES, UNTOUCHED, LastRead, Snapshot
-from vision.scanner import Scan, Scanner
-from vision.terrain.hidden import Outlines, outlines_of
+from tabletop.shapes import Array, Base
+from tabletop.tracks import Track
+from vision.detect.bases import LIKELY, overlap
+from vision.overhead import grown
+from vision.scanner import Scanner
+from vision.terrain.hidden import Outlines, hidden_from_all, outlines_of
 from vision.terrain.pieces import Piece
 from vision.track.by_hand import Holds, bodies_in
-from vision.track.naming import Seen, continued, predecessors, same_place
+from vision.track.fates import TOUCHED, fate_of
+from vision.track.fusing import Fused, fused
+from vision.track.lookout import ARM_BLUR_MM, Lookout
+from vision.track.naming import Seen, continued, predecessors
+from vision.track.views import View
 
-_AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
 _SURE = 0.8  # confidence; a base below it counts only while the army has room for it
-_RETRY_S = 1  # searching for a lost camera is too slow to do at every frame
 _IN_HAND_S = 1  # of clear table, after which a model that vanished is no longer expected back
-_ARM_BLUR_MM = 12  # a moving arm's edge is smeared this far
-_SHADOW_BLUR_MM = 8
-# Shares of a base:
-_DISTURBED = 0.04  # that must have changed before its model can have gone; less is a neighbour's shadow
-_TOUCHED = 0.1  # under an arm, which is enough to spoil its rim
-_SOMETHING = 0.4  # covered, for more than a shadow or a die to be there
-_HIDDEN = 0.7  # covered; less, and a rim would show
+_PATIENCE_S = 0.7  # for another camera's picture of the same change; two phones seldom settle further apart
+_PARALLAX_MM = 100  # between the places where two cameras see one model on an upper floor
 
-_RESTLESS = (
-    "The picture never comes to rest, so nothing can be measured. "
-    "Steady the camera, and if the lamps flicker, set its anti-flicker to 50 or 60 Hz."
-)
-Fate = Literal["untouched", "under an arm", "stayed", "covered", "gone"]
+
+@dataclass(frozen=True)
+class Shot:
+    """What one camera gave to a sighting."""
+
+    camera: int
+    frame: Array
+    picture: Array
+    changed: Array  # the cells that had changed, and have now been read
 
 
 @dataclass(frozen=True)
 class Sighting:
     tracks: tuple[Track, ...]
     pieces: tuple[Piece, ...]
-    picture: Array
-    changed: Array  # the cells that had changed, and have now been read
-    blind: Outlines  # of the ground on which terrain would hide a model
+    blind: Outlines  # of the ground on which terrain would hide a model from every camera
+    shots: tuple[Shot, ...]
 
 
 class Tracker:
-    """`known` are the tracks of a game that is being resumed."""
+    """A camera is known by its place in `scanners`. `known` are the tracks of a game that is being resumed."""
 
-    def __init__(self, scanner: Scanner, known: Sequence[Track] = (), first_id: int = 1) -> None:
-        self.scanner = scanner
+    def __init__(self, scanners: Sequence[Scanner], known: Sequence[Track] = (), first_id: int = 1) -> None:
+        self.lookouts = [Lookout(scanner) for scanner in scanners]
         self.army: Counter[Base] = Counter()  # how many of each base there can be, once that is known
-        self._failure: str | None = None
-        self._watch = Watch(scanner.survey.reference, scanner.overhead)
         self._tracks = {track.id: track for track in known}
+        self._witnesses: dict[int, frozenset[int]] = {}  # the cameras that found each track where it now is
         self._lifted: list[Track] = []
-        self._snapshots: dict[Footprint, Snapshot] = {}
-        self._last_read = LastRead(scanner.survey.reference)
-        self._holds = Holds()
+        self._holds = [Holds() for _ in scanners]
         self._next_id = first_id
         self._blind_ground: Outlines = ()
         self._blinded_by: object = None
-        self._hands_at = self._failed_at = -math.inf
+        self._now = self._hands_at = -math.inf
+        self._held_since = math.inf
+
+    @property
+    def scanners(self) -> list[Scanner]:
+        return [lookout.scanner for lookout in self.lookouts]
+
+    @property
+    def _present(self) -> list[Lookout]:
+        return [lookout for lookout in self.lookouts if lookout.is_present(self._now)]
 
     @property
     def blind(self) -> str | None:
-        """Why nothing can be measured just now."""
-        return self._failure or (_RESTLESS if self._watch.restless else None)
+        """Why no camera can measure just now."""
+        reasons = [lookout.blind for lookout in self._present]
+        return reasons[0] if reasons and all(reasons) else None
 
     @property
     def warning(self) -> str | None:
         """What may be making the measurements wrong, though they go on."""
-        return self.scanner.scale.warning
+        return next((scanner.scale.warning for scanner in self.scanners if scanner.scale.warning), None)
 
     @property
     def hands(self) -> bool:
-        return self._watch.hands
-
-    @property
-    def in_place(self) -> bool:
-        return not (self.blind or self._watch.upheaval)
+        """A camera that is being carried about sees nothing but movement, so it is asked only if there is no other."""
+        steady = [lookout for lookout in self._present if not lookout.blind]
+        return any(lookout.hands for lookout in steady or self._present)
 
     def look_again(self) -> None:
-        self._watch.forget()
+        for lookout in self.lookouts:
+            lookout.look_again()
 
     def place_by_hand(self, track: Track) -> None:
         self._tracks[track.id] = track
@@ -96,147 +97,138 @@ class Tracker:
     def forget(self, track: int) -> None:
         self._tracks.pop(track, None)
 
-    def see(self, frame: Array, t: float) -> Sighting | None:
-        """A sighting whenever part of the table has settled and been read."""
-        hung, self.scanner.fielded = self.scanner.overhead, self.army
-        try:
-            self.scanner.check_size(frame)
-            if not (due := self._due(frame, t)):
-                return None
-            picture = self.scanner.look(frame)
-        except BadInputError as error:
-            self._failure, self._failed_at = str(error), t
-            self._watch.forget()
-            return None
-        self._failure = None
-        if self.scanner.overhead is not hung:
-            self._watch.hang(self.scanner.overhead)
-        around = grown(due.changed, _AROUND_MM)
-        zone = around & ~due.busy
-        self._update(self.scanner.scan(picture, grown(around, 2 * _AROUND_MM)), due, zone)
-        self._watch.settle(self.scanner.overhead.glance(frame), zone)
-        tracks, pieces = tuple(self._tracks.values()), tuple(self.scanner.pieces)
-        return Sighting(tracks, pieces, picture, due.changed & zone, self._unseen_ground())
+    def see(self, camera: int, frame: Array, t: float, settled: bool = False) -> Sighting | None:
+        """A sighting whenever part of the table has come to rest and been read.
 
-    def _unseen_ground(self) -> Outlines:
-        """It is worked out again only when the terrain or the camera has moved."""
-        scanner = self.scanner
-        if self._blinded_by != (now := (*scanner.pieces, *scanner.drawn, scanner.overhead.camera)):
-            self._blinded_by, self._blind_ground = now, outlines_of(scanner.hidden_ground())
-        return self._blind_ground
+        A `settled` frame was held back by its camera until then, and is read at once."""
+        self.lookouts[camera].scanner.fielded = self.army
+        self.lookouts[camera].see(frame, t, settled)
+        return self.wait(t)
 
-    def _due(self, frame: Array, t: float) -> Due | None:
-        due = self._watch.see(self.scanner.overhead.glance(frame), t)
-        if self.hands or due:
+    def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
+        """A heartbeat from a camera that sends only stills. If its picture is `moving`, a still will follow."""
+        self.lookouts[camera].hear(t, moving)
+        return self.wait(t)
+
+    def lose(self, camera: int) -> None:
+        self.lookouts[camera].lose()
+
+    def wait(self, t: float) -> Sighting | None:
+        """Lets time pass. What one camera has read is held for a moment, if another is about to read it too."""
+        self._now = max(self._now, t)
+        for lookout in self._present:
+            lookout.catch_up(t)
+        zones = [lookout.look.zone for lookout in self.lookouts if lookout.look]
+        if self.hands or zones:
             self._hands_at = t
         elif t > self._hands_at + _IN_HAND_S:
             self._lifted.clear()
-        return due if t >= self._failed_at + _RETRY_S else None
+        if not zones:
+            return None
+        self._held_since = min(self._held_since, t)
+        if t < self._held_since + _PATIENCE_S and any(map(self._another_will_report, zones)):
+            return None
+        self._held_since = math.inf
+        return self._sighting()
 
-    def _share(self, footprint: Footprint, cells: Array) -> float:
-        return float(cells_under(spread_over(as_seen(footprint, self.scanner.overhead.camera)), cells).mean())
+    def _another_will_report(self, zone: Array) -> bool:
+        others = (lookout for lookout in self.lookouts if not lookout.look)
+        return any(lookout.will_report(grown(zone, _PARALLAX_MM), self._now) for lookout in others)
 
-    def _centred_in(self, footprint: Footprint, cells: Array) -> bool:
-        return bool(cells_under(self.scanner.overhead.camera.leant([footprint.centre], footprint.z), cells))
+    def _sighting(self) -> Sighting:
+        looks = {camera: lookout.look for camera, lookout in enumerate(self.lookouts) if lookout.look}
+        self._update([lookout.view(self._now) for lookout in self.lookouts])
+        tracks = tuple(self._tracks.values())
+        for camera in looks:
+            in_view = [each.footprint for each in tracks if not each.hidden and camera in self._witnesses_of(each)]
+            self.lookouts[camera].take_note([each.footprint for each in tracks], in_view)
+        shots = (Shot(camera, look.frame, look.picture, look.changed & look.zone) for camera, look in looks.items())
+        return Sighting(tracks, tuple(self.scanners[0].pieces), self._unseen_ground(), tuple(shots))
 
-    def _seen(self, found: Found, scan: Scan, faint: bool) -> Seen:
-        camera, reference = self.scanner.overhead.camera, self.scanner.survey.reference
-        light = light_around(as_seen(found.footprint, camera), scan.picture, reference, scan.reading.covered)
-        paint = paint_of(found.footprint, scan.picture, camera, light)
+    def _unseen_ground(self) -> Outlines:
+        """It is worked out again only when the terrain or a camera has moved, or a camera has come or gone."""
+        scanners = [lookout.scanner for lookout in self._present if not lookout.blind] or self.scanners
+        now = [(*scanner.pieces, *scanner.drawn, scanner.overhead.camera) for scanner in scanners]
+        if self._blinded_by != now:
+            self._blinded_by, self._blind_ground = now, outlines_of(hidden_from_all(scanners))
+        return self._blind_ground
+
+    def _witnesses_of(self, track: Track) -> frozenset[int]:
+        return self._witnesses.get(track.id, frozenset(range(len(self.lookouts))))
+
+    def _seen(self, base: Fused) -> Seen:
+        found = base.found
         track = Track(
-            0, found.footprint, paint, floors=found.floors, flat=found.flat, confidence=round(found.confidence, 2)
+            0, found.footprint, found.paint, floors=found.floors, flat=found.flat, confidence=round(found.confidence, 2)
         )
-        overlooked = self._last_read.overlooked(as_seen(found.footprint, camera), scan.picture, reference)
-        return Seen(track, found.confidence >= _SURE, faint, found.otherwise, overlooked)
+        sure, faint = found.confidence >= _SURE, found.confidence <= LIKELY
+        return Seen(track, sure, faint, found.otherwise, frozenset(base.parts))
 
-    def _update(self, scan: Scan, due: Due, zone: Array) -> None:
-        camera = self.scanner.overhead.camera
-        seen = [self._seen(found, scan, faint=False) for found in scan.found]
-        seen += [self._seen(found, scan, faint=True) for found in scan.doubtful]
-        self._follow_bodies(scan, due, seen)
-        unseeable = grown(scan.arms | self.scanner.anchor.lost, _ARM_BLUR_MM)
-        hiding = scan.reading.covered | grown(due.reaching_in, _SHADOW_BLUR_MM)
+    def _overlap(self, track: Track, new: Seen) -> bool:
+        return overlap(track.footprint, new.footprint, self.lookouts[min(new.cameras)].camera)
+
+    def _update(self, views: Sequence[View]) -> None:
+        seen = [self._seen(base) for base in fused(views)]
+        self._follow_bodies(seen)
         gone, covered = [], []
         for track in list(self._tracks.values()):
-            there = [new for new in seen if overlap(track.footprint, new.footprint, camera)]
-            if track.by_hand and not there:
-                if not self._holds.has_body(track):
-                    covered.append(track)
-            elif self._centred_in(track.footprint, zone):
-                fate = self._fate(track, there, scan, due.changed, unseeable, hiding)
-                if fate == "gone":
-                    gone.append(self._tracks.pop(track.id))
-                    continue
-                if fate != "untouched":
-                    self._tracks[track.id] = replace(track, hidden=fate != "stayed")
-                if fate == "covered":
-                    covered.append(track)
+            there = [new for new in seen if self._overlap(track, new)]
             seen = [new for new in seen if new not in there]
-        clear = (new for new in seen if self._share(new.footprint, unseeable) < _TOUCHED)
-        self._name([new for new in clear if self._centred_in(new.footprint, zone)], self._lifted + gone, covered)
-        self._take_snapshots(scan.picture)
-        models = self.scanner.cells_of([track.footprint for track in self._tracks.values()])
-        self._last_read.remember(scan.picture, zone & ~grown(unseeable, _AROUND_MM), models)
+            if track.by_hand and not there:
+                if not any(holds.has_body(track) for holds in self._holds):
+                    covered.append(track)
+                continue
+            fate = fate_of(track, there, self.lookouts, views, self._witnesses_of(track))
+            if fate == "gone":
+                gone.append(self._tracks.pop(track.id))
+                seen += there
+            elif fate != "untouched":
+                self._tracks[track.id] = replace(track, hidden=fate != "stayed")
+            if fate == "covered":
+                covered.append(track)
+            elif fate == "stayed" and there:
+                self._witnesses[track.id] = frozenset().union(*(new.cameras for new in there))
+        self._name([newcomer for new in seen if (newcomer := self._newly_read(new))], self._lifted + gone, covered)
 
-    def _take_snapshots(self, picture: Array) -> None:
-        """Of each base that is newly in its place. The others keep theirs, so that small changes add up."""
-        places = (track.footprint for track in self._tracks.values() if not track.hidden)
-        known, camera = self._snapshots, self.scanner.overhead.camera
-        self._snapshots = {at: known.get(at) or Snapshot.of(as_seen(at, camera), picture) for at in places}
+    def _newly_read(self, new: Seen) -> Seen | None:
+        """None unless a camera has just read it, clear of any arm."""
+        readers = [
+            lookout
+            for lookout in (self.lookouts[camera] for camera in new.cameras)
+            if lookout.look
+            and lookout.has_read(new.footprint)
+            and lookout.share(new.footprint, lookout.look.unseeable) < TOUCHED
+        ]
+        return replace(new, overlooked=all(each.overlooked(new.footprint) for each in readers)) if readers else None
 
-    def _only_relit(self, track: Track, there: Sequence[Seen], scan: Scan) -> bool:
-        """No base is read there for sure, but it looks as it did; or somewhat so, and something plainly stands."""
-        snapshot = self._snapshots.get(track.footprint)
-        if not snapshot or any(new.sure for new in there):
-            return False
-        unread = all(new.faint for new in there) and self._share(track.footprint, scan.reading.covered) > _SOMETHING
-        return snapshot.likeness(scan.picture, self.scanner.survey.reference) > (RESEMBLES if unread else UNTOUCHED)
-
-    def _fate(
-        self, track: Track, there: Sequence[Seen], scan: Scan, changed: Array, unseeable: Array, hiding: Array
-    ) -> Fate:
-        """It has gone only if it cannot be underneath what is there now. What has gone may be named again."""
-        footprint = track.footprint
-        if self._share(footprint, changed) < _DISTURBED:
-            return "gone" if any(_crept(footprint, new) for new in there) else "untouched"
-        if self._share(footprint, unseeable) > _TOUCHED:
-            return "under an arm"
-        if self._only_relit(track, there, scan):
-            return "stayed"
-        if in_place := next((new for new in there if same_place(footprint, new.footprint)), None):
-            # In other paint, it may be another model on the very same spot.
-            return "stayed" if paint_gap(track.paint, in_place.track.paint) < ALIKE else "gone"
-        return "covered" if all(new.faint for new in there) and self._share(footprint, hiding) > _HIDDEN else "gone"
-
-    def _follow_bodies(self, scan: Scan, due: Due, seen: Sequence[Seen]) -> None:
-        if placed := [track for track in self._tracks.values() if track.by_hand]:
-            others = [track for track in self._tracks.values() if not track.by_hand]
-            explained = self.scanner.cells_of([each.footprint for each in (*(new.track for new in seen), *others)])
-            bodies = bodies_in(scan.reading.covered & ~grown(explained | scan.arms, _ARM_BLUR_MM) & ~due.busy)
-            camera = self.scanner.overhead.camera
-            standing = self._holds.follow(placed, bodies, due.changed, scan.arms | due.busy, camera)
+    def _follow_bodies(self, seen: Sequence[Seen]) -> None:
+        """Each model that was placed by hand is followed by one camera: the first that finds its body."""
+        for holds, lookout in zip(self._holds, self.lookouts, strict=True):
+            others_hold = [each for each in self._holds if each is not holds]
+            placed = [t for t in self._tracks.values() if t.by_hand and not any(h.has_body(t) for h in others_hold)]
+            if not (placed and (look := lookout.look)):
+                continue
+            others = [track for track in self._tracks.values() if track not in placed]
+            explained = lookout.scanner.cells_of([each.footprint for each in (*(new.track for new in seen), *others)])
+            bodies = bodies_in(lookout.covered & ~grown(explained | look.arms, ARM_BLUR_MM) & ~look.busy)
+            standing = holds.follow(placed, bodies, look.changed, look.arms | look.busy, lookout.camera)
             self._tracks = {track.id: track for track in (*others, *standing)}
 
     def _name(self, come: list[Seen], gone: list[Track], covered: list[Track]) -> None:
         """A faint base counts only as a model that is missing, and an unsure one only while the army has room."""
         olds = predecessors(come, gone, covered)
         for index, old in olds.items():
-            self._tracks[old.id] = continued(old, come[index])
+            self._tracks[old.id], self._witnesses[old.id] = continued(old, come[index]), come[index].cameras
         for index, new in enumerate(come):
             if index not in olds and not new.faint and (new.sure or not self._all_there(new.footprint.base)):
                 self._tracks[self._next_id] = replace(new.track, id=self._next_id)
+                self._witnesses[self._next_id] = new.cameras
                 self._next_id += 1
-                self.scanner.learn(new.footprint.base)
+                for scanner in self.scanners:
+                    scanner.learn(new.footprint.base)
         self._lifted = [track for track in gone if track.id not in self._tracks]
+        self._witnesses = {number: each for number, each in self._witnesses.items() if number in self._tracks}
 
     def _all_there(self, base: Base) -> bool:
         standing = sum(track.footprint.base == base and not track.flat for track in self._tracks.values())
         return bool(self.army) and standing >= self.army[base]
-
-
-def _crept(old: Footprint, new: Seen) -> bool:
-    """Shifts and turns that were each too small to notice have added up to more than the stated error."""
-    now = new.footprint
-    turn = math.radians(abs((old.angle - now.angle + 90) % 180 - 90)) * (old.base.reach - old.base.width / 2)
-    shift = math.dist(old.centre, now.centre) + turn
-    return new.sure and old.base == now.base and shift > max(old.error, now.error)

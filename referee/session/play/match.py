@@ -31,13 +31,13 @@ def playing(
     file: GameFile, setup: TableSetup, feed: Feed, dice_port: Port | None, opening: Sequence[Command] = ()
 ) -> Iterator[Match]:
     with ExitStack() as stack:
-        game = stack.enter_context(closing(LiveGame(file, setup.calibration.size_mm)))
-        eyes = stack.enter_context(closing(CameraWatcher(feed, scanner := setup.scanner(), game)))
+        game = stack.enter_context(closing(LiveGame(file, setup.size_mm)))
+        eyes = stack.enter_context(closing(CameraWatcher(feed, (scanners := setup.scanners())[0], game)))
         key = file.setup().get("key") or secrets.token_bytes(4)
         dice = (
             stack.enter_context(closing(DeviceDice(dice_port, game, int.from_bytes(key)).link)) if dice_port else None
         )
-        file.save_setup(setup.stored(scanner) | {"key": key})
+        file.save_setup(setup.stored(scanners) | {"key": key})
         game.resume()
         for command in opening:
             game.submit(command)

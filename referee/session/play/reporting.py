@@ -1,9 +1,10 @@
-"""Runs vision on one frame at a time, and tells the game what changed."""
+"""Runs vision on each camera's frames, and tells the game what changed."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from calibration.camera import Triple
 from referee.game.commands import SeeThrow, Sight
 from referee.game.commands.sightings import armies, tracks_in
 from referee.game.state import State
@@ -11,41 +12,74 @@ from referee.session.play.game import LiveGame
 from referee.session.play.terrain import as_terrain, brief
 from tabletop.shapes import Array, Footprint
 from tabletop.tracks import Track
-from vision.dice.watch import DiceWatch
 from vision.overhead import cropped
 from vision.scanner import Scanner
+from vision.track.throws import DiceWatches
 from vision.track.tracker import Sighting, Tracker
 
 
 class Reporter:
-    def __init__(self, scanner: Scanner, game: LiveGame) -> None:
-        self._game, self._told = game, tracks_in(game.state)
+    """For one thread at a time. `t` is on one clock for all cameras, and is the game's own if it is `recorded`."""
+
+    def __init__(self, scanners: Sequence[Scanner], game: LiveGame, recorded: bool = False) -> None:
+        self._game, self._recorded, self._told = game, recorded, tracks_in(game.state)
         first_id = max((model.track.id for model in game.state.models.values() if model.track), default=0) + 1
-        self.tracker = Tracker(scanner, list(self._told.values()), max(first_id, 1))
-        self.dice = DiceWatch(scanner)
-        self._last_seen: Array | None = None
-        self._seen_at = 0.0
+        self.tracker = Tracker(scanners, list(self._told.values()), max(first_id, 1))
+        self._dice = DiceWatches(scanners)
+        self._pictures: dict[int, Array] = {}  # the last that each camera read
         self._looked = False
+        self._hinted_by: State | None = None
         self._briefed: object = None
-        self._eye: tuple[float, float, float] | None = None
+        self._eyes: dict[int, Triple] = {}
         self._undone = game.state.counts.undos
 
-    def see(self, frame: Array, t: float) -> Sighting | None:
-        """What has settled in this frame, which the game is yet to be told."""
+    @property
+    def reads_dice(self) -> bool:
+        return self._dice.reach.reads
+
+    @property
+    def dice_note(self) -> str | None:
+        """Why the cameras cannot read every die, and what would help."""
+        return self._dice.reach.note
+
+    def see(self, camera: int, frame: Array, t: float, settled: bool = False) -> Sighting | None:
+        """What has come to rest, which the game has now been told. A `settled` frame is read at once."""
         self._hint(self._game.state)
-        self._seen_at = t
-        return self.tracker.see(frame, t)
+        sighting = self._told_of(self.tracker.see(camera, frame, t, settled), t)
+        self._dice.follow_hands(camera, frame, self.tracker.hands, t)
+        return self._with_dice(sighting, t)
+
+    def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
+        """A heartbeat from a camera that sends only stills. If its picture is `moving`, a still will follow."""
+        self._hint(self._game.state)
+        return self._with_dice(self._told_of(self.tracker.hear(camera, t, moving), t), t)
+
+    def wait(self, t: float) -> Sighting | None:
+        """For whenever no frame comes, so that nothing waits for one."""
+        self._hint(self._game.state)
+        return self._with_dice(self._told_of(self.tracker.wait(t), t), t)
+
+    def lose(self, camera: int) -> None:
+        self.tracker.lose(camera)
+
+    def _brief(self, state: State) -> bool:
+        """Whether anything that the players have said of the terrain was news."""
+        news = [brief(scanner, state) for scanner in self.tracker.scanners]
+        return any(news)
 
     def _hint(self, state: State) -> None:
         """What the players have said, that helps to see."""
-        scanner, believed = self.tracker.scanner, tracks_in(state)
-        if new := {model.base for model in state.models.values()} - {*scanner.bases}:
-            scanner.bases = [*scanner.bases, *sorted(new)]
-            self.tracker.look_again()
+        if state is self._hinted_by:
+            return
+        self._hinted_by, believed = state, tracks_in(state)
+        for scanner in self.tracker.scanners:
+            if new := {model.base for model in state.models.values()} - {*scanner.bases}:
+                scanner.bases = [*scanner.bases, *sorted(new)]
+                self.tracker.look_again()
         self.tracker.army = armies(state)
         if self._briefed != (said := [piece for piece in state.pieces.values() if piece.said or piece.deleted]):
             self._briefed = said
-            if brief(scanner, state):
+            if self._brief(state):
                 self.tracker.look_again()
         if self._undone != state.counts.undos:
             self._undone = state.counts.undos
@@ -59,42 +93,48 @@ class Reporter:
                 self.tracker.place_by_hand(track)
                 self._told[track.id] = track
 
-    def tell(self, sighting: Sighting, t: float | None = None) -> None:
-        """`t` is its time in a recording."""
+    def _told_of(self, sighting: Sighting | None, t: float) -> Sighting | None:
+        if sighting:
+            self._tell(sighting, t)
+        return sighting
+
+    def _tell(self, sighting: Sighting, t: float) -> None:
         state, tracks = self._game.state, {track.id: track for track in sighting.tracks}
         first, self._looked = not self._looked, True
-        if first and brief(self.tracker.scanner, state):  # about pieces that moved before the game was resumed
+        if first and self._brief(state):  # about pieces that moved before the game was resumed
             self.tracker.look_again()
             return
-        camera = self.tracker.scanner.overhead.camera
-        terrain, news = as_terrain(sighting.pieces, camera), camera.eye_mm != self._eye
+        eyes = {camera: lookout.camera.eye_mm for camera, lookout in enumerate(self.tracker.lookouts)}
+        terrain = as_terrain(sighting.pieces, self.tracker.lookouts[0].camera)
         command = Sight(
             tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
             gone=tuple(track for track in self._told if track not in tracks),
             terrain=None if terrain == state.terrain else terrain,
             blind=None if sighting.blind == state.blind else sighting.blind,
-            eyes={0: camera.eye_mm} if news else {},
+            eyes={camera: eye for camera, eye in eyes.items() if eye != self._eyes.get(camera)},
         )
-        if _places(tracks) != _places(self._told) and self.dice.came_well_before(self._seen_at):
+        if _places(tracks) != _places(self._told) and self._dice.came_well_before(t):
             self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
+        self._pictures |= {shot.camera: shot.picture for shot in sighting.shots}
         if command != Sight():
-            self._game.submit(command, {0: cropped(sighting.picture, state.size)}, t)
-            self._told, self._eye = tracks, camera.eye_mm
+            self._submit(command, [shot.camera for shot in sighting.shots], t)
+            self._told, self._eyes = tracks, eyes
 
-    def follow_dice(self, frame: Array, sighting: Sighting | None, t: float, recorded: bool = False) -> bool:
-        """For every frame, after any sighting is told, so that no ruling waits for it. Says if it told of a throw."""
-        self.dice.follow_hands(frame, self.tracker.hands, t)
+    def _with_dice(self, sighting: Sighting | None, t: float) -> Sighting | None:
+        """Dice are read after the game has been told of the models, so that no ruling waits for them."""
         if sighting:
-            self.dice.see(frame, sighting, t)
-            self._last_seen = sighting.picture
-        return self.dice.is_due(self.tracker.hands, t) and self._tell_of_throw(t if recorded else None)
+            self._dice.see(sighting, t)
+        if self._dice.is_due(self.tracker.hands, t):
+            self._tell_of_throw(t)
+        return sighting
 
-    def _tell_of_throw(self, t: float | None) -> bool:
-        if self._last_seen is None or not (thrown := self.dice.throw()):
-            return False
-        picture = cropped(self._last_seen, self._game.state.size)
-        self._game.submit(SeeThrow(dice=thrown.dice, again=thrown.again), {0: picture}, t)
-        return True
+    def _tell_of_throw(self, t: float) -> None:
+        if thrown := self._dice.throw(t):
+            self._submit(SeeThrow(dice=thrown.dice, again=thrown.again), [self._dice.best_camera], t)
+
+    def _submit(self, command: Sight | SeeThrow, cameras: Sequence[int], t: float) -> None:
+        pictures = {camera: cropped(self._pictures[camera], self._game.state.size) for camera in cameras}
+        self._game.submit(command, pictures, t if self._recorded else None)
 
 
 def _places(tracks: Mapping[int, Track]) -> dict[int, Footprint]:

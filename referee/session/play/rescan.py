@@ -51,7 +51,7 @@ def _compare(result: Rescan, step: int, state: State, seen: list[Footprint]) -> 
 
 
 def rescan(replay: Replay, progress: Callable[[list[int]], Iterable[int]] = iter) -> Rescan:
-    scanner, result, last = TableSetup.from_stored(replay.file.setup()).scanner(), Rescan(), None
+    scanner, result, last = TableSetup.from_stored(replay.file.setup()).scanners()[0], Rescan(), None
     for step in progress(replay.ends_of("turn", "phase")):
         state, picture = replay.state_after(step), replay.picture_after(step)
         if picture is None or (last and last[0] == state.models and np.array_equal(last[1], picture)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -110,21 +110,19 @@ def follow_lines(game: LiveGame, lines: Iterable[TrackLine], match: Match | None
         yield line.t
 
 
-def follow_film(
-    game: LiveGame, frames: Iterable[tuple[float, Array]], scanner: Scanner, match: Match | None, name: Path
+def follow_films(
+    game: LiveGame, frames: Iterable[tuple[float, int, Array]], scanners: Sequence[Scanner], match: Match | None
 ) -> Iterator[float]:
-    """Gives the time after each change."""
-    lookout = Reporter(scanner, game)
-    for t, frame in frames:
-        scanner.calibration.check_size(frame, name)
-        if sighting := lookout.see(frame, t):
-            lookout.tell(sighting, t)
-            if match and game.state.models and not game.state.units:
-                game.submit(armies_of(match), t=t)
-        if lookout.follow_dice(frame, sighting, t, recorded=True) or sighting:
+    """Each frame comes with its time and its camera. Gives the time after each change."""
+    reporter = Reporter(scanners, game, recorded=True)
+    for t, camera, frame in frames:
+        before = game.state
+        if reporter.see(camera, frame, t) and match and game.state.models and not game.state.units:
+            game.submit(armies_of(match), t=t)
+        if game.state is not before:
             yield t
     if not game.state.sighted:
-        raise BadInputError(f"The table is never in clear view in {name}. {lookout.tracker.blind or ''}".strip())
+        raise BadInputError(f"The table is never in clear view on film. {reporter.tracker.blind or ''}".strip())
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class CameraWatcher:
         with contextlib.suppress(BadInputError):  # a damaged picture need not end the game
             if (last := assembled(game.file.patches(2**62))) is not None:
                 scanner.find_again(first, uncropped(last, scanner.survey.reference))
-        self._feed, self._game, self._lookout = feed, game, Reporter(scanner, game)
+        self._feed, self._game, self._lookout = feed, game, Reporter([scanner], game)
         self._tracker = self._lookout.tracker
         self._pace, self._state = Pace(), game.state
         self._failure: str | None = None
@@ -55,12 +55,12 @@ class CameraWatcher:
 
     @property
     def reads_dice(self) -> bool:
-        return self._lookout.dice.reach.reads
+        return self._lookout.reads_dice
 
     @property
     def dice_note(self) -> str | None:
         """Why the camera cannot read every die, and what would help."""
-        return self._lookout.dice.reach.note
+        return self._lookout.dice_note
 
     @property
     def hands(self) -> bool:
@@ -105,18 +105,16 @@ class CameraWatcher:
             self._look(frame)
 
     def _look(self, frame: Frame) -> None:
-        scanner = self._tracker.scanner
+        scanner = self._tracker.scanners[0]
         scanner.calibration.check_size(frame.picture, "The camera's picture")
-        sighting = self._lookout.see(frame.picture, frame.t)
-        if sighting or (self._tracker.in_place and not self._pace.unchanged):  # drawing it for the page is dear
+        sighting = self._lookout.see(0, frame.picture, frame.t)
+        in_place = self._tracker.lookouts[0].in_place
+        if sighting or (in_place and not self._pace.unchanged):  # drawing it for the page is dear
             self._of_the_table = (frame, scanner.overhead)
-        if sighting:
-            self._lookout.tell(sighting)
-        self._lookout.follow_dice(frame.picture, sighting, frame.t)
         if sighting or self._tracker.hands:
             self._pace.stir(frame.t)
         self._pace.looked_at(frame, scanner.calibration)
-        if self._pace.resting and self._tracker.in_place and frame.t > self._focus_checked_at + _FOCUS_EVERY_S:
+        if self._pace.resting and in_place and frame.t > self._focus_checked_at + _FOCUS_EVERY_S:
             self._check_focus(frame)
 
     def _check_focus(self, frame: Frame) -> None:

@@ -13,6 +13,7 @@ from calibration.files import as_jpeg, read_photo
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.mat import without_the_room
 from calibration.plausibility import doubt_about_height
+from calibration.rig import Rig
 from calibration.table import Calibration
 from calibration.turning import Tagged
 from hardware.cameras import Feed, Film
@@ -289,7 +290,7 @@ class Preparation:
         self._recognised(calibration)
 
     def _scanner(self, terrain: Array | None) -> Scanner:
-        return replace(self.setup(()), terrain=terrain, notes=()).scanner()
+        return replace(self.setup(()), terrain=() if terrain is None else (terrain,), notes=()).scanners()[0]
 
     def _doubt_that_it_is_empty(self, frame: Array) -> None:
         try:
@@ -303,7 +304,7 @@ class Preparation:
     def _recognise_pieces(self, scanner: Scanner) -> None:
         remembered = [piece.seen for piece in Choices.recalled().layout if piece.seen]
         self.pieces, self.notes = len(scanner.pieces), tuple(still_standing(remembered, scanner))
-        self.hidden = HiddenGround.seen_by(scanner)
+        self.hidden = HiddenGround.seen_by([scanner], 0)
 
     def take_terrain(self) -> None:
         self._recognise_pieces(self._scanner(frame := self.frame()))
@@ -336,8 +337,8 @@ class Preparation:
         if self.empty is None:
             raise BadInputError("Take the picture of the empty mat first.")
         empty = calibration.fitted(Tagged(self.empty), "The empty mat")
-        terrain = None if self.terrain is None else calibration.fitted(Tagged(self.terrain), "The terrain")
-        return TableSetup(calibration, bases, empty, terrain, self.notes)
+        terrain = () if self.terrain is None else (calibration.fitted(Tagged(self.terrain), "The terrain"),)
+        return TableSetup(Rig.of(calibration), bases, (empty,), terrain, self.notes)
 
     def clear_the_table(self) -> None:
         """The next game may have other terrain, or another mat."""

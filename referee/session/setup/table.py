@@ -2,47 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from pydantic import TypeAdapter, ValidationError
 
 from calibration.files import as_jpeg, from_stored
 from calibration.mat import without_the_room
+from calibration.rig import Rig
 from calibration.table import Calibration
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Base
+from tabletop.shapes import Array, Base, Point
 from vision.overhead import MARGIN
 from vision.scanner import Scanner
 from vision.terrain.notes import PieceNote
 
 MAX_BASES = 40
-_TABLE = TypeAdapter(tuple[Calibration, tuple[Base, ...], tuple[PieceNote, ...]])
+_KEPT_MM = MARGIN + 24  # around the table: all that vision looks at, with room for a knock
+_QUALITY = 97  # every later picture is compared with these
+# Games that were saved before there were rigs hold one calibration.
+_TABLE: TypeAdapter[tuple[Rig | Calibration, tuple[Base, ...], tuple[PieceNote, ...]]] = TypeAdapter(
+    tuple[Rig | Calibration, tuple[Base, ...], tuple[PieceNote, ...]]
+)
+
+
+def _file_name(photo: str, camera: int) -> str:
+    return f"{photo}-{camera + 1}.jpg" if camera else f"{photo}.jpg"
 
 
 @dataclass(frozen=True)
 class TableSetup:
-    calibration: Calibration
+    """`empty` holds a photo from each camera of the rig. So does `terrain`, unless it holds none."""
+
+    rig: Rig
     bases: tuple[Base, ...]
-    empty: Array
-    terrain: Array | None = None
+    empty: tuple[Array, ...]
+    terrain: tuple[Array, ...] = ()
     notes: tuple[PieceNote, ...] = ()
 
-    def scanner(self) -> Scanner:
-        return Scanner(self.calibration, self.bases, self.empty, self.terrain, self.notes)
+    @property
+    def size_mm(self) -> Point:
+        return self.rig.size_mm
 
-    def stored(self, scanner: Scanner) -> dict[str, bytes]:
-        contents = {"table.json": _TABLE.dump_json((self.calibration, self.bases, self.notes)), "terrain.jpg": b""}
-        for name, camera in scanner.cameras.items():
-            photo = without_the_room(getattr(self, name), camera, self.calibration.size_mm, MARGIN + 24)
-            contents[f"{name}.jpg"] = as_jpeg(photo, 97)
+    def scanners(self) -> list[Scanner]:
+        cameras = zip_longest(self.rig.calibrations, self.empty, self.terrain)
+        return [Scanner(calibration, self.bases, empty, terrain, self.notes) for calibration, empty, terrain in cameras]
+
+    def stored(self, scanners: Sequence[Scanner]) -> dict[str, bytes]:
+        contents = {"table.json": _TABLE.dump_json((self.rig, self.bases, self.notes))}
+        for camera, scanner in enumerate(scanners):
+            contents[_file_name("terrain", camera)] = b""  # in place of any that the file holds
+            for name, hung in scanner.cameras.items():
+                photo = without_the_room(getattr(self, name)[camera], hung, self.size_mm, _KEPT_MM)
+                contents[_file_name(name, camera)] = as_jpeg(photo, _QUALITY)
         return contents
 
     @classmethod
     def from_stored(cls, contents: Mapping[str, bytes]) -> TableSetup:
+        def photos(name: str) -> tuple[Array, ...]:
+            return tuple(from_stored(contents[_file_name(name, camera)]) for camera in range(len(rig.calibrations)))
+
         try:
-            calibration, bases, notes = _TABLE.validate_json(contents["table.json"])
-            terrain = from_stored(contents["terrain.jpg"]) if contents["terrain.jpg"] else None
-            return cls(calibration, bases, from_stored(contents["empty.jpg"]), terrain, notes)
+            cameras, bases, notes = _TABLE.validate_json(contents["table.json"])
+            rig = cameras if isinstance(cameras, Rig) else Rig.of(cameras)
+            return cls(rig, bases, photos("empty"), photos("terrain") if contents["terrain.jpg"] else (), notes)
         except (KeyError, ValidationError) as error:
             raise BadInputError("The game file's table set-up is damaged. Give the table options again.") from error

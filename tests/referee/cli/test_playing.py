@@ -32,7 +32,7 @@ def test_a_film_is_refereed_recorded_resumed_after_a_crash_and_replayed(files, r
         assert replay.get("api/picture?step=2").content.startswith(b"\xff\xd8")
     assert json.loads(referee("replay", game, "--verify", "--json"))["differences"] == []
     file = GameFile(game)
-    assert TableSetup.from_stored(file.setup()).empty[:8, :8].max() < 5, "the room is not in the file"
+    assert TableSetup.from_stored(file.setup()).empty[0][:8, :8].max() < 5, "the room is not in the file"
     file.close()
 
 

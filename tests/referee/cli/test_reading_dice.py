@@ -81,5 +81,5 @@ def test_bad_input_is_refused(refusal, files, tmp_path):
 def test_what_stands_on_a_base_is_no_die():
     yard = Yard()
     yard.add(300, 200)
-    scanner, dice = yard.tracker.scanner, [Die((302, 201), 3), Die((330, 200), 3)]
+    scanner, dice = yard.tracker.scanners[0], [Die((302, 201), 3), Die((330, 200), 3)]
     assert apart_from_models(dice, scanner, scanner.look(yard.table.photo())) == dice[1:]

@@ -58,7 +58,9 @@ def test_bases_as_people_type_them():
 def test_a_bad_file_is_named_with_its_mend(refusal, files, tmp_path, option, content, message):
     if content is not None:
         (tmp_path / "bad").write_bytes(content)
-    assert message in refusal("scan", files.folder / "photo.jpg", *files.options, option, tmp_path / "bad")
+    options = list(files.options)
+    options[options.index(option) + 1] = tmp_path / "bad"
+    assert message in refusal("scan", files.folder / "photo.jpg", *options)
 
 
 def test_a_start_with_no_empty_mat_says_what_it_needs(refusal, files):

@@ -133,7 +133,7 @@ def test_files_of_format_one_open_whole(tmp_path):
     kept = Path(__file__).parent / "format-1"
     calibration = Calibration.read(kept / "table.json")
     with closing(GameFile(Path(shutil.copy(kept / "orbital-assault.game", tmp_path)), writing=True)) as file:
-        assert TableSetup.from_stored(file.setup()).calibration == calibration
+        assert TableSetup.from_stored(file.setup()).rig.calibrations[0] == calibration
         assert Replay(file).picture_after(9).shape[1] == 152
         assert verify(file).differences == []
         with closing(LiveGame(file, calibration.size_mm)) as game:

@@ -77,7 +77,7 @@ def test_terrain_that_an_earlier_version_kept_outlasts_a_game_that_sees_none():
 @pytest.fixture
 def room(monkeypatch):
     """The camera sees the yard's bare mat, until something else is put in `shown`."""
-    shown = [(yard := Yard()).setup.empty]
+    shown = [(yard := Yard()).setup.empty[0]]
     Computer(monkeypatch, "Linux", Camera(modes=(("MJPG", WEBCAM.size_px, 8),), scene=lambda: shown[-1]))
 
     def show(picture):
@@ -123,7 +123,7 @@ def test_a_far_worse_calibration_is_doubted_and_two_of_them_do_not_lose_the_good
 
 def test_with_models_on_the_table_known_terrain_is_found_and_a_mistaken_photo_is_dropped(room):
     yard, table, show = room
-    remember(terrain=tuple(Terrain(p.kind, p.corners, p.height) for p in yard.tracker.scanner.pieces))
+    remember(terrain=tuple(Terrain(p.kind, p.corners, p.height) for p in yard.tracker.scanners[0].pieces))
     yard.add(400, 150)
     show(yard.table.photo())
     table.take_terrain()

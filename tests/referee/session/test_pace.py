@@ -28,7 +28,7 @@ def looks(yard, scene, seconds):
             offered.append(t)
             if pace.wants(frame := Frame(Jpeg(as_jpeg(scene(t))), t), t):
                 looked.append(t)
-                pace.looked_at(frame, yard.setup.calibration)
+                pace.looked_at(frame, yard.setup.rig.calibrations[0])
     return offered, looked
 
 
@@ -56,7 +56,7 @@ def test_every_frame_is_looked_at_for_a_while_after_something_happens(yard):
     pace.stir(0)
     for t in np.arange(0, 1.4, 1 / 15):
         assert t >= pace.next_at and pace.wants(Frame(image, t), t)
-        pace.looked_at(Frame(image, t), yard.setup.calibration)
+        pace.looked_at(Frame(image, t), yard.setup.rig.calibrations[0])
 
 
 def test_blur_is_told_from_light_noise_and_play(yard):

@@ -22,7 +22,7 @@ SMALL, LARGE = ("MJPG", WEBCAM.size_px, 8), ("MJPG", (3840, 2160), 8)
 
 @pytest.fixture(scope="module")
 def bare():
-    return Yard().setup.empty
+    return Yard().setup.empty[0]
 
 
 def calibrated(source):
@@ -61,9 +61,12 @@ def test_a_remembered_calibration_is_not_used_on_another_mat():
 
 def test_a_calibration_from_the_command_line_outlasts_choosing_the_camera():
     setup = (yard := Yard()).setup
-    with webcam(yard.table.photo) as camera, closing(Preparation(None, setup.calibration, setup.empty)) as table:
+    with (
+        webcam(yard.table.photo) as camera,
+        closing(Preparation(None, setup.rig.calibrations[0], setup.empty[0])) as table,
+    ):
         table.choose_camera(camera.url)
-        assert table.setup(setup.bases).calibration == setup.calibration
+        assert table.setup(setup.bases).rig.calibrations[0] == setup.rig.calibrations[0]
 
 
 def test_a_usb_camera_keeps_its_calibration_and_focus_and_another_in_its_place_gets_neither(bare, monkeypatch):

@@ -6,7 +6,7 @@ import shapely
 from referee.game.commands import Sight
 from referee.record.game_file import GameFile
 from referee.session.play.game import LiveGame
-from referee.session.play.review import TrackLine, follow_film
+from referee.session.play.review import TrackLine, follow_films
 from tests.support.yard import HILL_AT, HOUSE_AT, SIZE, Yard
 from vision.detect.bases import find_bases
 from vision.terrain.hidden import outlines_of
@@ -27,11 +27,11 @@ def test_the_game_is_told_how_sure_vision_is_and_where_it_is_blind_whenever_that
             change()
             for _ in range(4):
                 yard.t += 0.1
-                yield yard.t, yard.table.photo()
+                yield yard.t, 0, yard.table.photo()
             blind.append(shapely.union_all([*map(shapely.Polygon, game.state.blind)]))
 
-    with closing(GameFile(path := tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        list(follow_film(game, frames(), yard.setup.scanner(), None, path))
+    with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
+        list(follow_films(game, frames(), yard.setup.scanners(), None))
         sights = [step.command for step in file.steps() if isinstance(step.command, Sight)]
     assert [shapely.contains_xy(each, *BEHIND_THE_HOUSE) for each in blind] == [True, True, False]
     assert not any(shapely.contains_xy(blind[0], *at) for at in (HILL_AT, (300, 100)))

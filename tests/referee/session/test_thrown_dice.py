@@ -25,7 +25,7 @@ class Watched(Yard):
         super().__init__()
         self.told = []
         game = SimpleNamespace(state=State(size=SIZE), submit=lambda command, *_: self.told.append(command))
-        self.lookout = Reporter(self.tracker.scanner, game)
+        self.lookout = Reporter(self.tracker.scanners, game)
         self.model = self.add(300, 100)
         self.table.lay_dice(LEFT_LYING)
         self.watch()
@@ -33,9 +33,7 @@ class Watched(Yard):
     def watch(self, frames=4):
         for _ in range(frames):
             self.t += 0.1
-            if sighting := self.lookout.see(frame := self.table.photo(), self.t):
-                self.lookout.tell(sighting)
-            self.lookout.follow_dice(frame, sighting, self.t)
+            self.lookout.see(0, self.table.photo(), self.t)
 
     def leave(self, *dice):
         for _ in self.table.handle_dice((450, 200), [*LEFT_LYING, *dice], speed=2500):

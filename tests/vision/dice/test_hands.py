@@ -12,16 +12,16 @@ from vision.dice.watch import DiceWatch
 class Watched(Yard):
     def __init__(self):
         super().__init__()
-        self.dice, self.throws = DiceWatch(self.tracker.scanner), []
+        self.dice, self.throws = DiceWatch(self.tracker.scanners[0]), []
         self.watch()
 
     def watch(self, frames=4, through=lambda frame: frame):
         for _ in range(frames):
             self.t += 0.15
-            sighting = self.tracker.see(frame := through(self.table.photo()), self.t)
+            sighting = self.tracker.see(0, frame := through(self.table.photo()), self.t)
             self.dice.follow_hands(frame, self.tracker.hands, self.t)
             if sighting:
-                self.dice.see(frame, sighting, self.t)
+                self.dice.see(*sighting.shots, sighting.tracks, self.t)
             if self.dice.is_due(self.tracker.hands, self.t) and (thrown := self.dice.throw()):
                 self.throws.append(sorted(die.face for die in thrown.dice))
 

@@ -24,7 +24,7 @@ def test_cocked_dice_are_found_and_given_no_face_whichever_way_they_lean():
     yard.table.lay_dice(
         [lying((IVORY, RED)[n % 2], at, 1 + n % 6, rng.uniform(0, 360), 17, 37 * n) for n, at in enumerate(places)]
     )
-    scanner, frame = yard.tracker.scanner, yard.table.photo()
+    scanner, frame = yard.tracker.scanners[0], yard.table.photo()
     picture, reference = scanner.look(frame), scanner.survey.reference
     wanted = grown(differing(picture, reference), 8)
     dice = dice_on_table(DiceNetworks.load(), frame, picture, scanner.overhead.camera, wanted, reference)

@@ -1,0 +1,191 @@
+"""Keeps what one camera knows of the table up to date, reading only where its picture changed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.camera import Camera
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Footprint
+from vision.detect.bases import Found, as_seen
+from vision.detect.paint import light_around, paint_of, spread_over
+from vision.overhead import cells_under, grown
+from vision.register.motion import Due, Watch
+from vision.register.stillness import LastRead, Snapshot
+from vision.scanner import Scan, Scanner
+from vision.track.views import View
+
+_AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
+ARM_BLUR_MM = 12  # a moving arm's edge is smeared this far
+_SHADOW_BLUR_MM = 8
+_RETRY_S = 1  # searching for a lost camera is too slow to do at every frame
+_SILENT_S = 5  # with no frame or heartbeat for this long, what a camera last saw may be out of date
+_RESTLESS = (
+    "The picture never comes to rest, so nothing can be measured. "
+    "Steady the camera, and if the lamps flicker, set its anti-flicker to 50 or 60 Hz."
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    """Part of the table, newly read. The masks are cells of this camera's picture from above."""
+
+    frame: Array
+    picture: Array
+    zone: Array  # the bases that are centred here were read
+    changed: Array
+    busy: Array  # hands were at work here
+    arms: Array
+    unseeable: Array  # under an arm, or out of the picture
+    hiding: Array  # something that the reference lacks is here, if only a shadow
+
+
+class Lookout:
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
+        self.look: Look | None = None  # which the tracker has yet to take in
+        self._watch = Watch(scanner.survey.reference, scanner.overhead)
+        self._found: list[Found] = []
+        self.covered = np.zeros_like(scanner.overhead.on_table)  # as each cell was last read
+        self._unseeable = np.zeros_like(self.covered)
+        self._snapshots: dict[Footprint, Snapshot] = {}
+        self._last_read = LastRead(scanner.survey.reference)
+        self._still: Array | None = None  # a phone's last picture, for as long as the table looks like it
+        self._stirred = False  # a phone has said that its picture is changing
+        self._failure: str | None = None
+        self._heard_at = self._failed_at = -math.inf
+
+    @property
+    def camera(self) -> Camera:
+        return self.scanner.overhead.camera
+
+    @property
+    def blind(self) -> str | None:
+        """Why this camera can measure nothing just now."""
+        return self._failure or (_RESTLESS if self._watch.restless else None)
+
+    @property
+    def hands(self) -> bool:
+        return self._stirred or self._watch.hands
+
+    @property
+    def in_place(self) -> bool:
+        return not (self.blind or self._watch.upheaval)
+
+    def is_present(self, t: float) -> bool:
+        return t < self._heard_at + _SILENT_S
+
+    def will_report(self, cells: Array, t: float) -> bool:
+        """Whether it has noticed a change there, which it has yet to read."""
+        return self.is_present(t) and not self.blind and (self._stirred or bool((self._watch.unread & cells).any()))
+
+    def look_again(self) -> None:
+        self._watch.forget()
+
+    def lose(self) -> None:
+        """When it comes back, the table may have changed and the camera been moved."""
+        self._heard_at, self._stirred, self._still = -math.inf, False, None
+        self._watch.forget()
+
+    def hear(self, t: float, moving: bool) -> None:
+        self._heard_at, self._stirred = t, moving
+
+    def see(self, frame: Array, t: float, settled: bool) -> None:
+        """A `settled` frame is one that the camera held back until the table had come to rest."""
+        self.hear(t, moving=False)
+        if settled and frame is self._still:
+            self.catch_up(t)
+        else:
+            self._still = frame if settled else None
+            self._consider(frame, t, settled)
+
+    def catch_up(self, t: float) -> None:
+        """A phone sends no new picture of a table that rests, so its last one is read again if that was asked for."""
+        if self._still is not None and self._watch.forgotten and not (self._stirred or self._failure):
+            self._consider(self._still, t, settled=True)
+
+    def _consider(self, frame: Array, t: float, settled: bool) -> None:
+        scanner, hung = self.scanner, self.scanner.overhead
+        try:
+            scanner.check_size(frame)
+            glance = hung.glance(frame)
+            due = self._watch.see_settled(glance) if settled else self._watch.see(glance, t)
+            if not due or (t < self._failed_at + _RETRY_S and not settled):
+                return
+            picture = scanner.look(frame)
+        except BadInputError as error:
+            self._failure, self._failed_at = str(error), t
+            self._watch.forget()
+            return
+        self._failure = None
+        if scanner.overhead is not hung:
+            self._watch.hang(scanner.overhead)
+            glance = scanner.overhead.glance(frame)
+        self._watch.settle(glance, self._read(frame, picture, due))
+
+    def _read(self, frame: Array, picture: Array, due: Due) -> Array:
+        """Gives the cells that are now up to date."""
+        around = grown(due.changed, _AROUND_MM)
+        zone, scan = around & ~due.busy, self.scanner.scan(picture, grown(around, 2 * _AROUND_MM))
+        renewed = grown(around, _AROUND_MM)  # a base at the zone's edge may have been nudged out of it
+        self._found = [each for each in self._found if not self.centred_in(each.footprint, renewed)]
+        self._found += [self._lit(each, scan) for each in scan.bases if self.centred_in(each.footprint, renewed)]
+        unseeable = grown(scan.arms | self.scanner.anchor.lost, ARM_BLUR_MM)
+        self.covered = np.where(grown(around, 2 * _AROUND_MM), scan.reading.covered, self.covered)
+        self._unseeable = np.where(renewed, unseeable, self._unseeable)
+        hiding, changed = self.covered | grown(due.reaching_in, _SHADOW_BLUR_MM), due.changed
+        if held := self.look:
+            self.look = Look(
+                frame, picture, zone | held.zone, changed | held.changed, due.busy, scan.arms, self._unseeable, hiding
+            )
+        else:
+            self.look = Look(frame, picture, zone, changed, due.busy, scan.arms, unseeable, hiding)
+        return np.asarray(zone)
+
+    def _lit(self, found: Found, scan: Scan) -> Found:
+        """With its paint as it would be in the reference's light."""
+        reference = self.scanner.survey.reference
+        light = light_around(as_seen(found.footprint, self.camera), scan.picture, reference, scan.reading.covered)
+        return replace(found, paint=paint_of(found.footprint, scan.picture, self.camera, light))
+
+    def view(self, t: float) -> View:
+        """What it knows of the table now, which is nothing where the table has changed since it was read."""
+        if self.look or (self.is_present(t) and not (self._stirred or self.blind)):
+            known = ~self._watch.unread | (self.look.zone if self.look else False)
+        else:
+            known = np.zeros_like(self.covered)
+        found = [each for each in self._found if self.centred_in(each.footprint, known)]
+        return View.of(self.scanner, found, known & ~(self.covered | self._unseeable))
+
+    def share(self, footprint: Footprint, cells: Array) -> float:
+        return float(cells_under(spread_over(as_seen(footprint, self.camera)), cells).mean())
+
+    def centred_in(self, footprint: Footprint, cells: Array) -> bool:
+        return bool(cells_under(self.camera.leant([footprint.centre], footprint.z), cells)[0])
+
+    def has_read(self, footprint: Footprint) -> bool:
+        """In the look that is waiting."""
+        return self.look is not None and self.centred_in(footprint, self.look.zone)
+
+    def likeness(self, footprint: Footprint) -> float:
+        """Of a model's base now, to how it looked when it was put down."""
+        snapshot = self._snapshots.get(footprint)
+        return snapshot.likeness(self.look.picture, self.scanner.survey.reference) if snapshot and self.look else 0
+
+    def overlooked(self, footprint: Footprint) -> bool:
+        """Whether it stood there already when the table was last read, and was taken for no model."""
+        assert self.look
+        seen = as_seen(footprint, self.camera)
+        return self._last_read.overlooked(seen, self.look.picture, self.scanner.survey.reference)
+
+    def take_note(self, models: Sequence[Footprint], in_view: Collection[Footprint]) -> None:
+        """Of what the tracker has made of the look. Old snapshots are kept, so that small changes add up."""
+        assert self.look
+        look, known, self.look = self.look, self._snapshots, None
+        self._snapshots = {at: known.get(at) or Snapshot.of(as_seen(at, self.camera), look.picture) for at in in_view}
+        read = look.zone & ~grown(look.unseeable, _AROUND_MM)
+        self._last_read.remember(look.picture, read, self.scanner.cells_of(models))
