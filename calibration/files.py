@@ -1,4 +1,4 @@
-"""Reads the files that users hand over, and says what is wrong with one."""
+"""Reads the photos that users hand over, and says what is wrong with one."""
 
 from __future__ import annotations
 
@@ -7,59 +7,27 @@ import struct
 import warnings
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image
-from pydantic import TypeAdapter, ValidationError
 
+from calibration.plain_files import first_fault as first_fault
+from calibration.plain_files import read_bytes as read_bytes
+from calibration.plain_files import read_json as read_json
+from calibration.plain_files import read_text as read_text
+from calibration.plain_files import write_bytes as write_bytes
 from calibration.turning import Tagged, turned
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
-from tabletop.typed import plain_cause
 
-T = TypeVar("T")
-
-MAX_TEXT_MB = 2
 MAX_PHOTO_MB = 100
 MAX_PHOTOS = 200
 MAX_MEGAPIXELS = 120  # the command holds OpenCV to the same, since a small file can claim a vast picture
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 _HEIC_SUFFIXES = (".heic", ".heif")  # which iPhones save. They are read, and never written
 _TURNS_BY_TAG = {8: 1, 3: 2, 6: 3}  # EXIF's orientations, as quarter turns counter-clockwise
-
-
-def read_bytes(path: Path, limit_mb: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit_mb * 2**20 + 1)
-    except OSError as error:
-        raise BadInputError(f"Cannot read {path}: {error.strerror}. Check the name and the folder.") from error
-    if len(content) > limit_mb * 2**20:
-        raise BadInputError(f"{path} is over the limit of {limit_mb} MB. Check that it is the right file.")
-    return content
-
-
-def read_text(path: Path, limit_mb: int = MAX_TEXT_MB) -> str:
-    try:
-        return read_bytes(path, limit_mb).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise BadInputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(f"#{part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-    return f"{place}{': ' * bool(place)}{plain_cause(fault)}."
-
-
-def read_json(path: Path, kind: type[T], what: str, limit_mb: int = MAX_TEXT_MB) -> T:
-    try:
-        return TypeAdapter(kind).validate_json(read_text(path, limit_mb))
-    except ValidationError as error:
-        raise BadInputError(f"{path} is not {what}. {first_fault(error)}") from error
 
 
 def _too_large(path: Path) -> BadInputError:
@@ -119,14 +87,6 @@ def photos_in(folder: Path) -> list[Path]:
     if not 0 < len(photos) <= MAX_PHOTOS:
         raise BadInputError(f"{folder} holds {len(photos)} photos. It needs from 1 to {MAX_PHOTOS}: JPEG, PNG or HEIC.")
     return photos
-
-
-def write_bytes(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise BadInputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
 def write_photo(path: Path, photo: Array) -> None:

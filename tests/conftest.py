@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -5,14 +6,19 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from referee.cli.main import run
+from referee.cli.main import OBJECTS_BETWEEN_COLLECTIONS, run
 
 # The workers already fill the cores, and a library's idle threads spin. These are read as numpy and OpenCV load.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been loaded by now is never garbage
 
 
 def missing(name):

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from pydantic import ValidationError
 
-from calibration.files import first_fault
+from calibration.plain_files import first_fault
 from referee.armies import profiles
 from referee.armies.guesses import Profile
 from referee.armies.selections import Node, as_data, read_xml, tag_of, unpacked

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from calibration.files import MAX_TEXT_MB, read_json
+from calibration.plain_files import MAX_TEXT_MB, read_json
 from hardware.disk import changing, replace_file
 from referee.armies.catalogues import read_catalogue
 from referee.armies.figures import ArmyUnit, Source

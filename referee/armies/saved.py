@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from calibration.files import read_json
+from calibration.plain_files import read_json
 from hardware.disk import changing, replace_file
 from referee.armies.figures import FIGURES, ArmyUnit
 from referee.game.commands import Message, Name

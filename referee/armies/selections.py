@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from calibration.files import first_fault
+from calibration.plain_files import first_fault
 from tabletop.errors import BadInputError
 
 MAX_ROSTER_MB = 10  # as a file, and again once unzipped

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from typer import Option
 
-from calibration.files import read_bytes
+from calibration.plain_files import read_bytes
 from referee.armies.datasheets import CREDIT, CREDIT_URL
 from referee.armies.roster import read_roster
 from referee.armies.selections import MAX_ROSTER_MB

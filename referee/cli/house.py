@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from calibration.files import read_text
+from calibration.plain_files import read_text
 from referee.rules.core.house import HouseRules
 from referee.session.setup.house import parse_house_rules
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from calibration.files import read_json
+from calibration.plain_files import read_json
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson
 from referee.rules.core.ruling import gravest_first, verdict_of

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import ast
+import gc
 import importlib
 import io
 import os
 import sys
+from pathlib import Path
 
 import typer
 
 from tabletop.errors import BadInputError
 
+# Python's own figure is 700, with which a sixth of the time of loading, or of following a game, goes in vain searches.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 # Only the module of the command that was asked for is loaded, since together they take seconds.
 _COMMANDS = {
     "playing": ("demo", "play"),
@@ -26,13 +31,23 @@ _COMMANDS = {
 }
 
 
+def _summary(module: str, function: str) -> str | None:
+    """A command's docstring, which is read without loading its module."""
+    source = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes())
+    functions = (each for each in source.body if isinstance(each, ast.FunctionDef))
+    return next(ast.get_docstring(each) for each in functions if each.name == function)
+
+
 def application(words: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(help="A referee for miniature wargames, which measures the real table.")(lambda: None)
-    asked = [module for module, names in _COMMANDS.items() if set(words[:1]) & set(names)]
-    for module in asked or _COMMANDS:
-        for name in _COMMANDS[module]:
-            app.command(name)(getattr(importlib.import_module(f"referee.cli.{module}"), name.replace("-", "_")))
+    modules = {name: module for module, names in _COMMANDS.items() for name in names}
+    asked = words[1:2] if words[:1] == ["--"] else words[:1]
+    if asked and (name := asked[0]) in modules:
+        app.command(name)(getattr(importlib.import_module(f"referee.cli.{modules[name]}"), name.replace("-", "_")))
+    else:  # the commands are only listed
+        for name, module in modules.items():
+            app.command(name, help=_summary(module, name.replace("-", "_")))(lambda: None)
     return app
 
 
@@ -57,4 +72,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # names come in any alphabet
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python would search all that is loaded for garbage on its way out
+    sys.exit(status)

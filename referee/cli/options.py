@@ -8,8 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from rich.console import Console
-from rich.progress import track
 from typer import Option
 
 T = TypeVar("T")
@@ -43,4 +41,7 @@ def warn(text: str) -> None:
 def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
     if not sys.stderr.isatty():
         return items
+    from rich.console import Console  # only now, since it slows the start of every command
+    from rich.progress import track
+
     return track(items, doing, total, console=Console(stderr=True), transient=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from calibration.files import write_bytes
+from calibration.plain_files import write_bytes
 from hardware.disk import replace_file
 
 

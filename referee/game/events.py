@@ -12,8 +12,8 @@ from referee.follow.account import Leeway
 from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.follow.tracker import Beam
 from referee.game.commands import Message
-from referee.game.records import Call, Clock, EnteredRoll, Procedure, Scored, SeenThrow
-from referee.game.state import RECENT, RECENT_THROWS, Pause, State, Undoable
+from referee.game.records import Call, Clock, EnteredRoll, Pause, Procedure, Scored, SeenThrow
+from referee.game.state import RECENT, RECENT_THROWS, State, Undoable
 from referee.rules.core.board import Marker
 from referee.rules.core.house import HouseRules
 from referee.rules.core.scoring import Award

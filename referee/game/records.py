@@ -15,6 +15,7 @@ from tabletop.throws import Die
 
 Topic = Literal["move", "arrival", "coherency", "due", "outcome", "note"]
 Fate = Literal["", "waived", "let_stand"]
+Pause = Literal["", "by_players", "resumed"]
 RollSource = Literal["device", "screen", "typed", "camera"]
 SideFrom = Literal["place", "use", "players"]  # how a throw was given to a side
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import shapely
 
 from referee.follow.account import REVEALED, Account
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
-from referee.game.records import Call, Clock, EnteredRoll, Procedure, Scored, SeenThrow, Topic, matter
+from referee.game.records import Call, Clock, EnteredRoll, Pause, Procedure, Scored, SeenThrow, Topic, matter
 from referee.rules.core.board import Terrain
 from referee.rules.core.scene import Question
 from referee.rules.core.scoring import Award
@@ -19,7 +18,6 @@ from referee.rules.core.units import SIDES, Side
 from referee.rules.system import SCORES
 from tabletop.shapes import Footprint, Point
 
-Pause = Literal["", "by_players", "resumed"]
 RECENT = 200  # calls and rolls that a state holds; the rest are only in the record
 RECENT_THROWS = 40  # more than are thrown between a move and its mending
 READY = ("side_0_ready_in_round", "side_1_ready_in_round")  # facts: to have the Orders shown

@@ -6,8 +6,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import shapely
-from scipy.optimize import minimize_scalar
 
 from tabletop.shapes import Point
 
@@ -46,5 +46,7 @@ def best_fit(shape: shapely.Geometry, onto: shapely.Geometry) -> tuple[Fit, floa
         return -overlap(Fit(start, end, turn).carry(shape), onto)
 
     rough = min(range(-180, 180, _TRIED_EVERY), key=lambda turn: misfit(turn) + _COST_OF_A_HALF_TURN * abs(turn) / 180)
-    found = minimize_scalar(misfit, bounds=(rough - _TRIED_EVERY, rough + _TRIED_EVERY), options={"xatol": 0.3})
+    found = scipy.optimize.minimize_scalar(
+        misfit, bounds=(rough - _TRIED_EVERY, rough + _TRIED_EVERY), options={"xatol": 0.3}
+    )
     return Fit(start, end, (float(found.x) + 180) % 360 - 180), -float(found.fun)

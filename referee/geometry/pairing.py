@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from tabletop.shapes import Array
 
@@ -21,7 +21,7 @@ def kindest_pairing(lengths: Array, bounds: Sequence[float]) -> list[int]:
     squares = np.minimum(lengths, _NO_WAY_MM) ** 2
     for bound in sorted(bounds):
         over = lengths > bound
-        starts, ends = linear_sum_assignment(np.where(over, float(_NO_WAY_MM) ** 2, squares))
+        starts, ends = scipy.optimize.linear_sum_assignment(np.where(over, float(_NO_WAY_MM) ** 2, squares))
         if not over[starts, ends].any():
             return list(ends.tolist())
-    return list(linear_sum_assignment(squares)[1].tolist())
+    return list(scipy.optimize.linear_sum_assignment(squares)[1].tolist())

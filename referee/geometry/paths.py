@@ -12,10 +12,8 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import scipy
 import shapely
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.distance import cdist
 
 from referee.geometry.gaps import Shape, core
 from referee.geometry.ground import Ground
@@ -70,9 +68,11 @@ class _Layout:
 class Routes:
     """From every start to every end."""
 
-    def __init__(self, points: Array, graph: csr_array, direct: Sequence[Sequence[Path]]) -> None:
+    def __init__(self, points: Array, graph: scipy.sparse.csr_array, direct: Sequence[Sequence[Path]]) -> None:
         self._points, self._direct, count = points, direct, len(direct)
-        found, self._came_from = dijkstra(graph, directed=False, indices=range(count), return_predecessors=True)
+        found, self._came_from = scipy.sparse.csgraph.dijkstra(
+            graph, directed=False, indices=range(count), return_predecessors=True
+        )
         self._found = found[:, count : 2 * count]
         self.costs: Array = np.minimum(self._found, [[path.cost for path in row] for row in direct])
 
@@ -150,7 +150,9 @@ class Course:
         layout = _Layout(_inside(layout.walls), _inside(rough), [(_inside(a), toll) for a, toll in layout.hurdles])
         costs, count = self._leg_costs(legs, layout), len(waypoints.points)
         open_legs = np.isfinite(costs)
-        graph = csr_array((costs[open_legs] + _LEAST_LEG_MM, (first[open_legs], second[open_legs])), (count, count))
+        graph = scipy.sparse.csr_array(
+            (costs[open_legs] + _LEAST_LEG_MM, (first[open_legs], second[open_legs])), (count, count)
+        )
         return Routes(waypoints.points, graph, self._straight(starts, ends, layout))
 
     def _leg_costs(self, legs: Array, layout: _Layout) -> Array:
@@ -172,7 +174,7 @@ class Course:
 
 def _within_reach(starts: Array, ends: Array, longest: float) -> Ground:
     """All the ground that a way of that length could cross."""
-    apart = cdist(starts, ends)
+    apart = scipy.spatial.distance.cdist(starts, ends)
     turn = np.linspace(0, math.tau, 24, endpoint=False)
     rims = [starts, ends]
     for start, end in zip(*np.nonzero(apart <= longest), strict=True):

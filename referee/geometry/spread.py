@@ -6,9 +6,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from referee.geometry.ground import Ground
 from tabletop.shapes import Point
@@ -36,7 +35,9 @@ def spread(start: Point, reach: float, open_ground: Ground, costly: Sequence[tup
         usable = free[here] & free[there]
         edges.append((cost[usable], node[here][usable], node[there][usable]))
     costs, *ends = map(np.concatenate, zip(*edges, strict=True))
-    spent = dijkstra(coo_array((costs, tuple(ends)), (x.size, x.size)), indices=node[middle, middle], limit=reach)
+    spent = scipy.sparse.csgraph.dijkstra(
+        scipy.sparse.coo_array((costs, tuple(ends)), (x.size, x.size)), indices=node[middle, middle], limit=reach
+    )
     spent = spent.reshape(x.shape) + sum(toll * on[middle, middle] for on, _, toll in areas)
     reached = spent < reach - cell * max((rate for _, rate, _ in areas), default=1)
     (rows, first), (_, last) = (np.nonzero(np.diff(reached.astype(int), axis=1) == change) for change in (1, -1))

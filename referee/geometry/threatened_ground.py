@@ -6,10 +6,8 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 import shapely
-from scipy.ndimage import distance_transform_edt
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from referee.geometry.cells import as_ground
 from referee.geometry.ground import Ground
@@ -65,7 +63,7 @@ def threatened_ground(
     (first,) = np.nonzero(np.isfinite(handicaps))
     edges.append((handicaps[first], np.full(len(first), node.size), first))
     costs, *ends = map(np.concatenate, zip(*edges, strict=True))
-    graph = coo_array((costs, tuple(ends)), (node.size + 1,) * 2).tocsr()
-    spent = dijkstra(graph, directed=False, indices=node.size, limit=reaches.max() + 1 + CELL_MM)
+    graph = scipy.sparse.coo_array((costs, tuple(ends)), (node.size + 1,) * 2).tocsr()
+    spent = scipy.sparse.csgraph.dijkstra(graph, directed=False, indices=node.size, limit=reaches.max() + 1 + CELL_MM)
     reached = np.isfinite(spent[:-1]).reshape(grid)
-    return as_ground(distance_transform_edt(~reached, CELL_MM) <= beyond + CELL_MM, CELL_MM)
+    return as_ground(scipy.ndimage.distance_transform_edt(~reached, CELL_MM) <= beyond + CELL_MM, CELL_MM)

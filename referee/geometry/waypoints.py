@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from referee.geometry.ground import Ground
 from tabletop.shapes import Array
@@ -87,7 +87,9 @@ def legs_between(waypoints: Waypoints, terminals: int, gates: int, all_joined: b
         wanted = tangent & tangent.T
     elif gates:
         wanted[:terminals, :any_way] = True
-        nearest = KDTree(points[terminals:any_way]).query(points[terminals:any_way], [*range(1, _NEIGHBOURS + 1)])[1]
+        nearest = scipy.spatial.KDTree(points[terminals:any_way]).query(
+            points[terminals:any_way], [*range(1, _NEIGHBOURS + 1)]
+        )[1]
         own, other = np.nonzero(nearest < gates)
         wanted[own + terminals, nearest[own, other] + terminals] = True
     first, second = np.nonzero(np.triu(wanted | wanted.T, 1))

@@ -16,7 +16,7 @@ from referee.dashboard.messages.table import Astray, Marker, Model, Piece
 from referee.dashboard.messages.turn import Clock, Game, TurnChoice, Undo
 from referee.dashboard.messages.units import Accord, Unit
 from referee.follow.account import Leeway
-from referee.game.state import Pause
+from referee.game.records import Pause
 from referee.rules.core.units import Side
 from tabletop.shapes import Point
 

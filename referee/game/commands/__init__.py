@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from referee.follow.account import Leeway
-from referee.game.records import RollSource
-from referee.game.state import Pause
+from referee.game.records import Pause, RollSource
 from referee.rules.core.board import Marker, Terrain
 from referee.rules.core.dice import Face
 from referee.rules.core.house import HouseRules, RuleId
@@ -30,7 +29,8 @@ ModelIds = Annotated[
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Each is built when it is first used, since there are a hundred and most commands need few.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Tap(Message):

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
+import scipy
 
 from referee.geometry.gaps import gap
 from referee.rules.core.checks import TOUCHING
@@ -43,11 +42,13 @@ class Closing:
     def _kindest(self, overs: Array) -> tuple[int, int, int]:
         """Given how far out each start, end and goal are: the worst of them, under the best pairing."""
         trip = self._trip
-        apart = cdist(*([place.centre for place in places] for places in (trip.starts, trip.ends)))
+        apart = scipy.spatial.distance.cdist(
+            *([place.centre for place in places] for places in (trip.starts, trip.ends))
+        )
         is_its_own = np.array([[start.base == end.base for end in trip.ends] for start in trip.starts])
         is_its_own &= apart <= self._reach + 2 * self._own_error + trip.board.leeway + ON_THE_BOUND
         least = overs.min(axis=2).clip(0, _NEVER)
-        starts, ends = linear_sum_assignment(least + _NEVER * ~is_its_own)
+        starts, ends = scipy.optimize.linear_sum_assignment(least + _NEVER * ~is_its_own)
         worst = least[starts, ends].argmax()
         return int(starts[worst]), int(ends[worst]), int(overs[starts[worst], ends[worst]].argmin())
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from referee.geometry.gaps import gap
 from referee.geometry.pairing import kindest_pairing
@@ -75,7 +75,9 @@ class _Measuring:
         surest = min(each.error for each in starts) + min(each.error for each in ends)
         self._bounds = [gait.reach + ON_THE_BOUND + more for more in (-surest, board.leeway + surest)]
         self._extras: Array = np.array([[_climb(gait, a, b, board) + _pivot(gait, a, b) for b in ends] for a in starts])
-        self._straight: Array = cdist([each.centre for each in starts], [each.centre for each in ends])
+        self._straight: Array = scipy.spatial.distance.cdist(
+            [each.centre for each in starts], [each.centre for each in ends]
+        )
 
     def _clearances(self, things: Sequence[Thing], away: float = 0) -> list[Clearance]:
         own_error = self._error if away else 0

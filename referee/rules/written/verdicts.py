@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, permutations
 
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
+import scipy
 
 from referee.rules.abilities.effects import Way
 from referee.rules.abilities.variants import abilities_at_hand, variants
@@ -76,8 +75,10 @@ def _ways_to_fill(figures: Sequence[Figure], situation: Situation) -> Iterator[d
     """Which model stands in which place matters where they differ. In a large unit, each odd one out tries each."""
     places = situation.action.to
     angles: Sequence[float | None] = situation.action.angles or [None for _ in places]
-    apart = cdist([place[:2] for place in places], [figure.footprint.centre for figure in figures])
-    nearest: list[int] = linear_sum_assignment(apart**2)[1].tolist()
+    apart = scipy.spatial.distance.cdist(
+        [place[:2] for place in places], [figure.footprint.centre for figure in figures]
+    )
+    nearest: list[int] = scipy.optimize.linear_sum_assignment(apart**2)[1].tolist()
     orders: list[Sequence[int]] = [nearest, range(len(figures))]
     if len(figures) <= _FEW:
         orders += permutations(nearest)

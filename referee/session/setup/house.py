@@ -6,7 +6,7 @@ import tomllib
 
 from pydantic import ValidationError
 
-from calibration.files import first_fault
+from calibration.plain_files import first_fault
 from referee.rules.core.house import HouseRules
 from tabletop.errors import BadInputError
 

@@ -1,0 +1,32 @@
+"""A command loads only what it needs, since loading is most of the time that the short ones take."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parents[1]
+HEAVY = {"av", "cv2", "fastapi", "PIL", "scipy.optimize", "scipy.sparse"}
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["--help"], {*HEAVY, "numpy", "pydantic"}),
+        (["roster", TESTS / "armies/awkward/french.txt"], HEAVY),
+        (["judge", TESTS / "situations/li-aim-too-near.json"], HEAVY),
+    ],
+)
+def test_a_short_command_loads_no_heavy_library(words, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "referee", *words]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in said.splitlines()}
+    packages = {".".join(name.split(".")[:depth]) for name in loaded for depth in (1, 2)}
+    assert ("typer" in packages, packages & unwanted) == (True, set())
+
+
+def test_the_list_of_commands_says_what_each_does(referee, refusal):
+    assert "Rule on written situations." in referee("--help")
+    assert "Rule on written situations." in referee("--", "judge", "--help")
+    assert "judge" in refusal("jugde")
