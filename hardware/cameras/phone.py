@@ -18,7 +18,7 @@ class Phone:
 
     def __init__(self, id: str) -> None:
         self.id = id
-        self.feed = PhoneFeed("A phone")
+        self.feed = PhoneFeed("a phone")  # until it joins, and is given a number
         self.advice = ""  # on how to aim it, or what to do next
         self.outline_px: Array | None = None  # of the table in its picture. It takes nothing outside for a change
         self.size_px: Size | None = None  # that it was calibrated at, after which it sends no other

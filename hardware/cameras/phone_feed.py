@@ -34,13 +34,13 @@ _TROUBLES: dict[Doing, str] = {
 class Still(Jpeg):
     """A whole JPEG of a sane size. A small file can hold a vast picture, so that is checked before it is decoded."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, most_pixels: int = MOST_STILL_PIXELS) -> None:
         super().__init__(content)
         width, height = self.size_px
-        if width * height > MOST_STILL_PIXELS or min(width, height) < _LEAST_SIDE_PX:
+        if width * height > most_pixels or min(width, height) < _LEAST_SIDE_PX:
             raise BadInputError(
                 f"A picture of {width}x{height} cannot be used. It must be at least {_LEAST_SIDE_PX} pixels each way, "
-                f"and at most {MOST_STILL_PIXELS:,} in all."
+                f"and at most {most_pixels:,} in all."
             )
         if not content.endswith(b"\xff\xd9"):  # the decoder would fill the rest in with grey
             raise DamagedImageError
@@ -58,11 +58,11 @@ class _NoPicture(Image):
 
     size_px = (0, 0)
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, sender: _Sender) -> None:
+        self._sender = sender
 
     def _decoded(self) -> Array:
-        raise CameraError(self._name, _NOT_YET)
+        raise CameraError(self._sender.name, _NOT_YET)
 
     def thumbnail(self) -> Array:
         return self._decoded()
@@ -76,7 +76,7 @@ class _Sender:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.image: Image = _NoPicture(name)
+        self.image: Image = _NoPicture(self)
 
     def read(self) -> Array:
         return self.image.picture

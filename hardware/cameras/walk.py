@@ -6,13 +6,18 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 
+import numpy as np
+
 from hardware.cameras.phone import Phone
 from hardware.cameras.phone_feed import Still
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
-MOST_PICTURES = 40  # half a minute's walk, at the pace that a phone takes them
-FEWEST_PICTURES = 6  # fewer cannot have seen each side of the table
+MOST_PICTURES = 120  # a minute and a half, at the pace that a phone takes them
+FEWEST_PICTURES = 8  # fewer cannot have seen each side of the table
+MOST_PICTURE_BYTES = 2 * 2**20
+_MOST_PICTURE_PIXELS = 1920 * 1440
+_MOST_DECODED = 40  # more would add memory, and no new view
 
 
 class Walk:
@@ -29,9 +34,11 @@ class Walk:
         return len(self.stills)
 
     def pictures(self) -> list[Array]:
-        """In order, and all of one size. A phone that was turned on the way gave a few of another."""
+        """In order, spread over the whole walk, and of one size: a phone that was turned gave a few of another."""
         sizes = Counter(still.size_px for still in self.stills)
-        return [still.picture for still in self.stills if still.size_px == sizes.most_common(1)[0][0]]
+        alike = [still for still in self.stills if still.size_px == sizes.most_common(1)[0][0]]
+        chosen = np.linspace(0, len(alike) - 1, min(len(alike), _MOST_DECODED)).round().astype(int)
+        return [alike[index].picture for index in chosen]
 
 
 class Walks:
@@ -70,7 +77,8 @@ class Walks:
             raise BadInputError("This phone's walk is over.")
         return self.current
 
-    def add(self, phone: Phone, still: Still) -> None:
+    def add(self, phone: Phone, jpeg: bytes) -> None:
+        still = Still(jpeg, _MOST_PICTURE_PIXELS)
         still.thumbnail()  # a damaged one is refused now, and the rest are decoded only when they are needed
         with self._lock:
             if (walk := self._of(phone)).count >= MOST_PICTURES:

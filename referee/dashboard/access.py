@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hmac
 import socket
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, cast
 
@@ -38,6 +39,21 @@ def lan_address() -> str | None:
     return None
 
 
+def qr_code(link: str) -> str:
+    """As an address that a page can show as a picture."""
+    return segno.make(link).svg_data_uri(scale=6, light="#fff")
+
+
+def is_from_own_page(request: Request, reached: Sequence[str]) -> bool:
+    """Any name could be pointed at this machine, so only its own and the address that was really reached will do."""
+    host = request.headers.get("host", "")
+    own_origin = f"{request.scope['scheme']}://{host}"
+    # A picture on another site is fetched with no Origin, and could switch a camera on.
+    embedded = request.url.path.startswith("/api") and request.headers.get("sec-fetch-site", "").endswith("-site")
+    is_known = host.partition(":")[0] in (*_OWN_NAMES, *reached)
+    return is_known and request.headers.get("origin", own_origin) == own_origin and not embedded
+
+
 def _token(secret: str, seat: str) -> str:
     return hmac.new(secret.encode(), seat.encode(), "sha256").hexdigest()[:_TOKEN_LETTERS]
 
@@ -57,19 +73,17 @@ class Access:
         seats = {viewer: _token(self._links.guests, seat) for seat, viewer in SEATS.items()}
         return {HOST: _token(self._links.host, "host"), **seats}
 
-    def link(self, viewer: Viewer = HOST) -> str:
-        name = _OWN_NAMES[0] if viewer == HOST else lan_address()
-        if not name:
+    def address_for_phones(self) -> str:
+        if not (address := lan_address()):
             raise BadInputError("This machine is on no network. Join the same Wi-Fi as the phones.")
+        return address
+
+    def link(self, viewer: Viewer = HOST) -> str:
+        name = _OWN_NAMES[0] if viewer == HOST else self.address_for_phones()
         return f"http://{name}:{self.port}/" + (f"?token={self.tokens[viewer]}" if self.tokens else "")
 
     def is_own_page(self, request: Request) -> bool:
-        """Any name could be pointed at this machine, so only the address that was really reached will do."""
-        host, reached = request.headers.get("host", ""), request.scope["server"][:1] if self.tokens else ()
-        origin = request.headers.get("origin", f"http://{host}")
-        # A picture on another site is fetched with no Origin, and could switch a camera on.
-        embedded = request.url.path.startswith("/api") and request.headers.get("sec-fetch-site", "").endswith("-site")
-        return host.partition(":")[0] in (*_OWN_NAMES, *reached) and origin == f"http://{host}" and not embedded
+        return is_from_own_page(request, request.scope["server"][:1] if self.tokens else ())
 
     def viewer(self, request: Request) -> Viewer | None:
         if not self.tokens:
@@ -103,9 +117,6 @@ def join_routes(access: Access) -> APIRouter:
     @router.get("/join")
     def join() -> list[messages.Seat]:
         links = {seat: access.link(viewer) for seat, viewer in SEATS.items() if access.tokens}
-        return [
-            {"seat": seat, "link": link, "code": segno.make(link).svg_data_uri(scale=6, light="#fff")}
-            for seat, link in links.items()
-        ]
+        return [{"seat": seat, "link": link, "code": qr_code(link)} for seat, link in links.items()]
 
     return router

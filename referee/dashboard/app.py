@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from referee.dashboard.access import Access
 from referee.dashboard.armies import army_routes
 from referee.dashboard.past_games import past_game_routes
+from referee.dashboard.phones.server import camera_code_routes
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.preparing import preparing_routes
 from referee.dashboard.server import dashboard
@@ -17,4 +18,6 @@ from referee.session.game_night import GameNight
 
 def night_dashboard(night: GameNight, access: Access, only: Replay | None = None) -> FastAPI:
     in_play = (watching_routes(night, only), playing_routes(night), army_routes(night))
-    return dashboard(access, *in_play, preparing_routes(night), past_game_routes(night))
+    return dashboard(
+        access, *in_play, preparing_routes(night), past_game_routes(night), camera_code_routes(night, access)
+    )

@@ -18,6 +18,7 @@ from referee.armies.roster import Roster
 from referee.armies.saved import Army
 from referee.dashboard import messages, preparing, progress
 from referee.dashboard.armies import Shelf
+from referee.dashboard.messages.phone import Briefing, CameraCode, Receipt
 from referee.game.queries.sight import Sighting
 from referee.record.replay import Mark
 
@@ -53,8 +54,11 @@ Posts = TypedDict(
         "armies/import": Roster,
         "armies/line": ArmyUnit,
         "armies/unit": ArmyUnit,
+        "cameras/code": CameraCode,
         "command": messages.Accepted,
         "games/open": messages.Opened,
+        "heartbeat": Briefing,
+        "still": Receipt,
         "setup/check": preparing.Checked,
         "setup/corners": preparing.Doubted,
         "setup/measures": preparing.AsRead,

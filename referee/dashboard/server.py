@@ -9,6 +9,8 @@ import mimetypes
 import socket
 import threading
 from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
@@ -17,7 +19,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from referee.armies.selections import MAX_ROSTER_MB
-from referee.dashboard.access import Access, Viewer, join_routes
+from referee.dashboard.access import Access, join_routes
 from referee.dashboard.stale_link import stale_link_page
 from tabletop.errors import BadInputError
 from tabletop.typed import plain_fault
@@ -43,55 +45,64 @@ _HEADERS = {
 }
 
 
-def _refusal(status: int, message: str) -> Response:
+def refusal(status: int, message: str) -> Response:
     return JSONResponse({"error": message}, status)
 
 
-def _turned_away(request: Request, access: Access, viewer: Viewer | None) -> Response | None:
-    length, most = request.headers.get("content-length", ""), _LARGER_BODIES.get(request.url.path, MAX_BODY_BYTES)
-    if not access.is_own_page(request):
-        return _refusal(403, "Only the dashboard's own page may ask this.")
-    if not viewer and not request.url.path.startswith("/api"):
-        return stale_link_page()
-    if not viewer:
-        return _refusal(401, "Scan the code on the referee's screen to join, or open the link that it printed.")
+def too_large(request: Request, most: int) -> Response | None:
+    length = request.headers.get("content-length", "")
     if request.method == "POST" and (
         "transfer-encoding" in request.headers or not (length.isdecimal() and int(length[:12]) <= most)
     ):
-        return _refusal(413, f"That is too large: it must state its length, of at most {most:,} bytes.")
+        return refusal(413, f"That is too large: it must state its length, of at most {most:,} bytes.")
+    return None
+
+
+def _turned_away(access: Access, request: Request) -> Response | None:
+    request.state.viewer = viewer = access.viewer(request)
+    if not access.is_own_page(request):
+        return refusal(403, "Only the dashboard's own page may ask this.")
+    if not viewer and not request.url.path.startswith("/api"):
+        return stale_link_page()
+    if not viewer:
+        return refusal(401, "Scan the code on the referee's screen to join, or open the link that it printed.")
     if access.tokens and request.url.path == "/" and "token" in request.query_params:
         # The token moves out of the address bar.
         joined = RedirectResponse("/?overlay" if "overlay" in request.query_params else "/", 303)
         joined.set_cookie(access.cookie, access.tokens[viewer], _COOKIE_S, httponly=True)
         return joined
-    return None
+    return too_large(request, _LARGER_BODIES.get(request.url.path, MAX_BODY_BYTES))
 
 
 def dashboard(access: Access, *routes: APIRouter) -> FastAPI:
+    return guarded_app(partial(_turned_away, access), *routes, join_routes(access))
+
+
+def guarded_app(turned_away: Callable[[Request], Response | None], *routes: APIRouter) -> FastAPI:
+    """The page's files and these routes, for the requests that `turned_away` has no answer to."""
     app = FastAPI(openapi_url=None)
     app.state.stopping = threading.Event()
 
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
-        request.state.viewer = viewer = access.viewer(request)
-        response = _turned_away(request, access, viewer) or await call_next(request)
+        response = turned_away(request) or await call_next(request)
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
 
     @app.exception_handler(HTTPException)
     def forbidden(_request: Request, error: HTTPException) -> Response:
-        return _refusal(error.status_code, error.detail)
+        return refusal(error.status_code, error.detail)
 
     @app.exception_handler(BadInputError)
     def refused(_request: Request, error: BadInputError) -> Response:
-        return _refusal(409, str(error))
+        return refusal(409, str(error))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_request: Request, error: RequestValidationError) -> Response:
-        return _refusal(422, plain_fault(error.errors()[0]))
+        return refusal(422, plain_fault(error.errors()[0]))
 
-    for router in (*routes, join_routes(access)):
+    for router in routes:
         app.include_router(router, prefix="/api")
     for suffix, media_type in _PAGE_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -108,9 +119,22 @@ def listen(port: int, lan: bool = False) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, app: FastAPI) -> None:
-        super().__init__(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    """With a `certificate`, which holds its key too, it speaks HTTPS."""
+
+    def __init__(self, app: FastAPI, certificate: Path | None = None) -> None:
+        config = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=2, proxy_headers=False, ssl_certfile=certificate
+        )
+        super().__init__(config)
         self._stopping: threading.Event = app.state.stopping
+
+    def serve_on(self, listener: socket.socket) -> None:
+        # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self.serve([listener]))
+
+    def stop(self) -> None:
+        self.should_exit = True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Uvicorn waits for every response to end, and a stream of news would not end by itself."""
@@ -120,6 +144,5 @@ class Server(uvicorn.Server):
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
     """Until interrupted."""
-    # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
-    with contextlib.suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-        runner.run(Server(app).serve([listener]))
+    with contextlib.suppress(KeyboardInterrupt):
+        Server(app).serve_on(listener)

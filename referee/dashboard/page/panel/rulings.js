@@ -6,6 +6,7 @@
 import { address } from "../common/api.js";
 import { LINK, button, buttons, menu, once } from "../common/controls.js";
 import { classes, h, html, useState } from "../common/html.js";
+import { isRemark, toneOf, verdict } from "../common/verdicts.js";
 import { dotted, inches } from "../common/words.js";
 import { send } from "../game/commands.js";
 import { FOR_STREAM, RECORDED_GAME, mayPlay, store } from "../game/store.js";
@@ -15,25 +16,6 @@ const FEW_CARDS = 6; // until more are asked for
 const MOST_CARDS = 60; // the rest are in the replay
 const MOST_OTHER_BREACHES = 2;
 const GLANCED_AT = 60; // letters. More are read from close by, and would not fit in large type
-
-/** @param {Call} call */
-const isRemark = ({ topic }) => ["note", "outcome", "due"].includes(topic);
-
-/** @param {Call} call */
-function verdict(call) {
-  if (call.waived) return "Allowed";
-  if (call.let_stand) return "Played on";
-  if (call.verdict === "illegal") return "✕ Illegal";
-  if (isRemark(call)) return "";
-  if (call.amber) return "⚠ Check";
-  return call.verdict === "legal" && !call.on_leeway ? "✓ Legal" : "✓ Passes";
-}
-
-/** @param {Call} call */
-export function toneOf(call) {
-  if (isRemark(call) || call.waived || call.let_stand) return "note";
-  return call.amber ? "amber" : call.verdict;
-}
 
 /** Five models that went too far are one fault. @param {Call} call */
 function otherBreaches({ reasons: [first, ...others] }) {

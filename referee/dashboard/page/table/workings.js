@@ -4,7 +4,7 @@
 /** @import { Marks } from "./shapes.js" */
 
 import { inches } from "../common/words.js";
-import { toneOf } from "../panel/rulings.js";
+import { toneOf } from "../common/verdicts.js";
 import { boxAt, label } from "./labels.js";
 import { area, centre, dot, halfSizes, line, midway, outline } from "./shapes.js";
 

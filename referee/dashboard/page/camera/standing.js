@@ -1,0 +1,49 @@
+// A phone on its stand sends a still each time that the table has changed and come to rest.
+/** @import { Glance } from "./change.js" */
+/** @import { Size } from "./store.js" */
+
+import { Watch } from "./change.js";
+import { outdateStill, owesStill, sendStill } from "./link.js";
+import { Copy } from "./pictures.js";
+import { store } from "./store.js";
+
+const SETTLED_MS = 300; // a hand that is still at work seldom pauses for so long
+const LONG_STIR_MS = 2000; // one player's arm must not hide what the other has done elsewhere
+
+const still = new Copy();
+
+export class Standing {
+  /** @param {Glance} glance @param {Size} size Of its stills. @param {number} now */
+  constructor(glance, size, now) {
+    this.size = size;
+    this.outline = outlineInShares(size);
+    this.watch = new Watch(glance, this.outline);
+    this.movedAt = now;
+    this.sentAt = now; // or when this stir began, if that is later
+    this.isSettled = false; // whether the last still was
+    outdateStill();
+  }
+
+  /** @param {Glance} glance @param {number} now */
+  see(glance, now) {
+    if (this.watch.see(glance) !== "nothing") {
+      if (this.isSettled) {
+        outdateStill();
+        this.sentAt = now;
+      }
+      [this.movedAt, this.isSettled] = [now, false];
+    }
+    const rests = now >= this.movedAt + SETTLED_MS;
+    if (rests ? !this.isSettled || owesStill() : now >= this.sentAt + LONG_STIR_MS) {
+      sendStill(still.take(this.size).jpeg(), rests);
+      [this.sentAt, this.isSettled] = [now, rests];
+    }
+    if (store.get().moving === rests) store.set({ moving: !rests });
+    const outline = outlineInShares(this.size);
+    if (String(outline) !== String(this.outline)) [this.outline, this.watch] = [outline, new Watch(glance, outline)];
+  }
+}
+
+/** @param {Size} size Of the stills, which is what the referee's outline is measured in. */
+export const outlineInShares = ([width, height]) =>
+  store.get().briefing?.outline_px?.map(([x, y]) => [x / width, y / height]) ?? null;

@@ -1,0 +1,81 @@
+"""Listens for phones, from when the players first ask for the camera code."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from contextlib import ExitStack
+from datetime import UTC, datetime
+
+from fastapi import APIRouter, Depends, FastAPI
+
+from referee.dashboard.access import Access, host_only, qr_code
+from referee.dashboard.messages.phone import CameraCode
+from referee.dashboard.phones.certificate import certificate_for
+from referee.dashboard.phones.guard import Guard
+from referee.dashboard.phones.routes import phone_routes
+from referee.dashboard.server import Server, guarded_app
+from referee.session.game_night import GameNight
+from referee.session.remembered.memory import data_folder
+from tabletop.errors import BadInputError
+
+
+def phone_app(night: GameNight) -> FastAPI:
+    """It has none of the game's routes, so the camera code can give no power over the game."""
+    return guarded_app(Guard(night.phones), phone_routes(night))
+
+
+def _listen(address: str, port: int) -> socket.socket:
+    """On any port if that one is busy, though phones then find a restarted referee only by scanning again."""
+    try:
+        return socket.create_server((address, port))
+    except (OSError, OverflowError):
+        try:
+            return socket.create_server((address, 0))
+        except OSError as error:
+            raise BadInputError(f"Phones cannot be listened for at {address}: {error.strerror}.") from error
+
+
+class PhoneServer:
+    """For any thread."""
+
+    def __init__(self, night: GameNight, access: Access) -> None:
+        self._night, self._access = night, access
+        self._listening_at: tuple[str, int] | None = None
+        self._running, self._lock = ExitStack(), threading.RLock()
+
+    def open(self) -> str:
+        """Gives the camera code's link. It moves if this computer has joined another network since."""
+        with self._lock:
+            address = self._access.address_for_phones()
+            if not self._listening_at or self._listening_at[0] != address:
+                self.close()
+                self._listening_at = self._start(address)
+            return f"https://{address}:{self._listening_at[1]}/?camera={self._night.phones.code}"
+
+    def _start(self, address: str) -> tuple[str, int]:
+        server = Server(phone_app(self._night), certificate_for(address, data_folder(), datetime.now(UTC)))
+        listener = self._running.enter_context(_listen(address, self._access.port + 1))
+        thread = threading.Thread(target=server.serve_on, args=(listener,), name="phones", daemon=True)
+        thread.start()
+        self._running.callback(thread.join)
+        self._running.callback(server.stop)
+        return address, listener.getsockname()[1]
+
+    def close(self) -> None:
+        with self._lock:
+            self._running.close()
+            self._listening_at = None
+
+
+def camera_code_routes(night: GameNight, access: Access) -> APIRouter:
+    router, server = APIRouter(dependencies=[Depends(host_only)]), PhoneServer(night, access)
+    night.phones.served_by(server)
+
+    @router.post("/cameras/code")
+    def camera_code() -> CameraCode:
+        link = server.open()
+        night.phones.invite()
+        return {"link": link, "code": qr_code(link)}
+
+    return router
