@@ -14,6 +14,7 @@ from tabletop.shapes import Array
 
 Triple = tuple[float, float, float]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 60, 1e-6)
+_SAME_SPOT_MM = 5  # a point that was folded in comes back much farther off than this
 
 
 class Frozen(BaseModel):
@@ -75,6 +76,18 @@ class Camera(Frozen):
         """Takes (n, 3), or (n, 2) on the table."""
         points = np.pad(np.asarray(points_mm, float), ((0, 0), (0, 3 - np.shape(points_mm)[1])))
         return cv2.projectPoints(points, *self.pose, self.lens.matrix, self.lens.coefficients)[0].reshape(-1, 2)
+
+    def shows(self, points_mm: ArrayLike) -> Array:
+        """Which points of the table are in the picture. Far outside it, a lens's formula folds points back in."""
+        points, pixels = np.asarray(points_mm, float), self.to_pixels(points_mm)
+        inside = ((pixels >= 0) & (pixels <= np.subtract(self.lens.size_px, 1))).all(axis=1)
+        return np.asarray(inside & (np.linalg.norm(self.to_table(pixels) - points, axis=1) < _SAME_SPOT_MM))
+
+    def half_turned(self, size_mm: tuple[float, float]) -> Camera:
+        """The same camera, when the table's origin is put in the opposite corner."""
+        turn: Array = cv2.Rodrigues(self.rotation * (-1, -1, 1))[0].ravel()
+        x, y, z = self.eye_mm
+        return Camera(lens=self.lens, eye_mm=(size_mm[0] - x, size_mm[1] - y, z), turn=tuple(turn))
 
     def to_table(self, points_px: Array) -> Array:
         rays = np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation

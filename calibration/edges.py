@@ -6,78 +6,112 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
 
 from calibration.camera import Camera
+from calibration.lines import along_of
 from calibration.sampling import LINEAR_LIGHT, sampled
 from calibration.table import table_corners
 from tabletop.shapes import Array, Point
 
-_STRETCHES, _SAMPLES = 14, 96
+_STRETCHES, _SAMPLES = 28, 48
 _STEP_PX = 0.25
-_NEAR_PX = 4
+_NEAR = 20  # steps from where an edge is expected
+_PEAK = 6  # steps: half the width of an edge's blur
 _BEST_MM = 0.5  # a mat has thickness, and a shadow
-_MIN_CLEAN = 0.7
-_SHARES = np.linspace(0.08, 0.92, 85)  # of the way along an edge. Its ends may be curled, or under the cards
+_BEST_PX = 0.2  # a lens's blur and a JPEG's coarse colour shift an edge by this much
+_LEAST_CLEAN = 0.45  # of the stretches. Terrain and players may hide the rest
+_SHARP = 2  # times the contrast that lies about it
+_TOLERANCES_PX = (3, 1.5, 0.8)  # from the curve, narrowing as it is fitted again
+_INNER_CONTRAST = 0.4  # of the boldest change. A fainter one inside it is print
+_SHARES = np.linspace(0.04, 0.96, 93)  # of the way along an edge. Its ends may be curled, or under the cards
 _LEAST_IN_VIEW = 0.25  # of an edge. Less says little of where it runs
-_POINTS_AT = (1 / 12, 1 / 2, 11 / 12)  # of the way along the part that was traced
+_POINTS_AT = (0.04, 0.27, 0.5, 0.73, 0.96)  # of the way through the stretches that were traced
 
 
 @dataclass(frozen=True)
 class EdgePoint:
-    """A pixel on the table's edge, where coordinate `axis` is `at_mm`."""
+    """A pixel on the table's edge. Sides count counter-clockwise, from the one that runs along x from the origin."""
 
     pixel: Array
-    axis: int
-    at_mm: float
+    side: int
     doubt_mm: float
+
+    @property
+    def axis(self) -> int:
+        """The coordinate that is the same all along the side."""
+        return 1 - self.side % 2
+
+    def at_mm(self, size_mm: Point) -> float:
+        return size_mm[self.axis] if self.side in (1, 2) else 0
 
 
 def _in_view(camera: Camera, start: Array, end: Array) -> tuple[float, float] | None:
     """From what share of the way along an edge to what share it lies in the picture."""
-    pixels = camera.to_pixels(start + _SHARES[:, None] * (end - start))
-    shares = _SHARES[((pixels >= 0) & (pixels < camera.lens.size_px)).all(axis=1)]
+    shares = _SHARES[camera.shows(start + _SHARES[:, None] * (end - start))]
     return (shares[0], shares[-1]) if len(shares) and np.ptp(shares) >= _LEAST_IN_VIEW else None
 
 
 def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0) -> list[EdgePoint]:
-    """Three points on each edge that shows as one clean line near where the camera expects it."""
+    """A few points on each edge that shows as one clean line near where the camera expects it."""
     light = cv2.LUT(photo, LINEAR_LIGHT)
-    step_mm = _STEP_PX * camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
-    near = int(_NEAR_PX / _STEP_PX)
-    reach = int(most_bow_mm / step_mm) + near + 1
+    most_bow = int(most_bow_mm / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2)) / _STEP_PX)
+    reach = most_bow + 2 * _NEAR
     corners, found = table_corners(size_mm), []
     for side, (start, end) in enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True)):
         if not (in_view := _in_view(camera, start, end)):
             continue
-        along, axis = np.linspace(*in_view, _STRETCHES * _SAMPLES), 1 - side % 2
-        across = np.eye(2)[axis] * step_mm
-        line = start + along[:, None] * (end - start)
-        pixels, beside = camera.to_pixels(line), camera.to_pixels(line + across)
-        strip = pixels[:, None] + (beside - pixels)[:, None] * np.arange(-reach - 0.5, reach + 1)[:, None]
-        profile = sampled(light, strip)
+        along = np.linspace(*in_view, _STRETCHES * _SAMPLES)
+        pixels = camera.to_pixels(start + along[:, None] * (end - start))
+        outwards = along_of(np.gradient(pixels, axis=0))
+        outwards *= _STEP_PX / np.linalg.norm(outwards, axis=1, keepdims=True)
+        profile = sampled(light, pixels[:, None] + outwards[:, None] * np.arange(-reach - 0.5, reach + 1)[:, None])
         contrast = np.linalg.norm(np.diff(profile.reshape(_STRETCHES, _SAMPLES, -1, 3).mean(axis=1), axis=1), axis=2)
-        if traced := _trace(contrast, along.reshape(_STRETCHES, -1).mean(axis=1), reach, near):
-            curve, scatter = traced
-            for share in np.interp(_POINTS_AT, (0, 1), in_view):
-                pixel = camera.to_pixels([start + share * (end - start) + across * np.polyval(curve, share)])[0]
-                found.append(EdgePoint(pixel, axis, start[axis], max(_BEST_MM, 2 * scatter * step_mm)))
+        middles = along.reshape(_STRETCHES, -1).mean(axis=1)
+        if not (traced := _trace(contrast, middles, most_bow)):
+            continue
+        curve, clean, scatter_px = traced
+        for at in np.searchsorted(along, np.quantile(middles[clean], _POINTS_AT)):
+            pixel = pixels[at] + outwards[at] * (np.polyval(curve, along[at]) - reach)
+            step_mm = np.ptp(camera.to_table(np.array([pixel, pixel + outwards[at]])), axis=0)[1 - side % 2]
+            found.append(EdgePoint(pixel, side, max(_BEST_MM, max(_BEST_PX, scatter_px) * step_mm / _STEP_PX)))
     return found
 
 
-def _trace(contrast: Array, along: Array, reach: int, near: int) -> tuple[Array, float] | None:
-    """A parabola through the sharpest change in each stretch, and the scatter about it, in steps."""
-    rows = np.arange(len(along))
-    bows = reach + np.rint(np.arange(near + 1 - reach, reach - near)[:, None] * 4 * along * (1 - along)).astype(int)
-    columns = bows[np.median(contrast[rows, bows], axis=1).argmax()][:, None] + np.arange(-near, near + 1)
-    peaks = contrast[rows[:, None], columns]
-    best = peaks.argmax(axis=1)[:, None]
-    weights = np.clip(peaks - peaks.max(axis=1, keepdims=True) * 0.5, 1e-12, None)
-    offsets = np.average(columns - reach, axis=1, weights=weights * (np.abs(np.arange(2 * near + 1) - best) < near / 2))
-    clean = sharp = peaks.max(axis=1) > 2 * np.median(peaks, axis=1)
-    for tolerance_px in (3, 1.5, 0.6):
-        if clean.mean() < _MIN_CLEAN:
+def _about(contrast: Array, columns: Array, reach: int) -> tuple[Array, Array]:
+    """The columns within reach of one for each stretch, and the contrast there."""
+    near = np.clip(np.rint(columns).astype(int)[:, None] + np.arange(-reach, reach + 1), 0, contrast.shape[1] - 1)
+    return near, np.take_along_axis(contrast, near, axis=1)
+
+
+def _through(along: Array, columns: Array, sharp: Array) -> tuple[Array, Array, float] | None:
+    """A parabola through most of the stretches, which those are, and their scatter about it in pixels."""
+    clean = sharp
+    misses_px = (columns - np.median(columns)) * _STEP_PX
+    for tolerance_px in _TOLERANCES_PX:
+        if clean.mean() < _LEAST_CLEAN:
             return None
-        curve = np.polyfit(along[clean], offsets[clean], 2)
-        misses = offsets - np.polyval(curve, along)
-        clean = sharp & (np.abs(misses) < tolerance_px / _STEP_PX)
-    return (curve, float(misses[clean].std())) if clean.mean() >= _MIN_CLEAN else None
+        curve = np.polyfit(along[clean], columns[clean], 2)
+        misses_px = (columns - np.polyval(curve, along)) * _STEP_PX
+        clean = sharp & (np.abs(misses_px) < tolerance_px)
+    return (curve, clean, float(misses_px[clean].std())) if clean.mean() >= _LEAST_CLEAN else None
+
+
+def _trace(contrast: Array, along: Array, most_bow: int) -> tuple[Array, Array, float] | None:
+    """Follows the boldest change from stretch to stretch, and then moves to its inner side.
+
+    A mat's near edge shows twice: where its top ends, and where its side or its shadow meets the table."""
+    rows, broad = np.arange(len(along)), gaussian_filter1d(contrast, _PEAK / 2)
+    bows = contrast.shape[1] // 2 + np.arange(-most_bow, most_bow + 1)[:, None] * 4 * along * (1 - along)
+    near, peaks = _about(broad, bows[np.median(broad[rows, bows.astype(int)], axis=1).argmax()], _NEAR)
+    sharp = contrast[rows[:, None], near].max(axis=1) > _SHARP * np.median(contrast, axis=1)
+    if not (rough := _through(along, near[rows, peaks.argmax(axis=1)], sharp)):
+        return None
+    columns = np.polyval(rough[0], along)
+    usual = np.median(_about(contrast, columns, _NEAR)[1][rough[1]], axis=0)
+    changes = find_peaks(gaussian_filter1d(usual, 1), prominence=_INNER_CONTRAST * np.ptp(usual) / 2)[0]
+    inner = min((at for at in changes if usual[at] > _INNER_CONTRAST * usual.max()), default=_NEAR)
+    near, peaks = _about(contrast, columns + inner - _NEAR, _PEAK)
+    weights = np.maximum(peaks - peaks.max(axis=1, keepdims=True) / 2, 1e-12)
+    return _through(along, np.average(near, axis=1, weights=weights), rough[1])

@@ -42,24 +42,35 @@ def in_order(corners_px: Array) -> Array:
     return max((np.roll(around, -start, axis=0) for start in (first, first + 2)), key=lambda each: each[:2, 1].sum())
 
 
-def calibrate_from_corners(
-    photo: Array, corners_px: Array, size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
-) -> Calibration:
-    size_px = (photo.shape[1], photo.shape[0])
-    outside_px = np.linalg.norm(corners_px - np.clip(corners_px, 0, size_px), axis=1)
-    if outside_px.max() > _MOST_OUTSIDE * max(size_px):
+def _outside_px(corners_px: Array, size_px: tuple[int, int]) -> Array:
+    return np.asarray(np.linalg.norm(corners_px - np.clip(corners_px, 0, size_px), axis=1))
+
+
+def check_near_photo(corners_px: Array, size_px: tuple[int, int]) -> None:
+    if _outside_px(corners_px, size_px).max() > _MOST_OUTSIDE * max(size_px):
         raise BadInputError(
             "A corner is far outside the photo, which is {}x{} pixels. ".format(*size_px)
             + "Check that the corners are of this photo, or move the camera back to take in more of the mat."
         )
+
+
+def corner_doubts_px(corners_px: Array, size_px: tuple[int, int]) -> Array:
+    return (_PICKED_WITHIN_PX + _GUESSED_WITHIN * _outside_px(corners_px, size_px))[:, None]
+
+
+def calibrate_from_corners(
+    photo: Array, corners_px: Array, size_mm: Point, height_mm: float | None = None, lens: Lens | None = None
+) -> Calibration:
+    size_px = (photo.shape[1], photo.shape[0])
+    check_near_photo(corners_px, size_px)
     if not runs_counter_clockwise(corners_px):
         raise BadInputError(
             "The corners are out of order. Start at the origin, go along a long edge, and on counter-clockwise."
         )
     mm_per_px = size_mm[0] / float(np.linalg.norm(corners_px[1] - corners_px[0]))
-    doubts_mm = (_PICKED_WITHIN_PX + _GUESSED_WITHIN * outside_px)[:, None] * mm_per_px
+    doubts_mm = corner_doubts_px(corners_px, size_px) * mm_per_px
     evidence = Evidence(size_mm, size_px, corners_px, 0, doubts_mm, (), height_mm, lens and lens.at_size(size_px))
-    free = _with_edges(replace(evidence, depth_doubt=_ANY_DEPTH), photo)
+    free = with_edges(replace(evidence, depth_doubt=_ANY_DEPTH), photo)
     slip_mm = (free.stretch - 1) * size_mm[1]
     contradicted = abs(free.stretch - 1) > _SIGMAS * free.stretch_doubt
     if contradicted and abs(slip_mm) > _MOST_SLIP_MM:
@@ -74,7 +85,8 @@ def calibrate_from_corners(
     check_height(fit)
     corners_mm = table_corners(size_mm) * (1, fit.stretch)
     misses_mm = np.linalg.norm(fit.camera.to_table(corners_px) - corners_mm, axis=1)
-    misfit = float((misses_mm - _SIGMAS * _GUESSED_WITHIN * outside_px * mm_per_px).max())  # a guess may well miss
+    guessed_mm = _GUESSED_WITHIN * _outside_px(corners_px, size_px) * mm_per_px
+    misfit = float((misses_mm - _SIGMAS * guessed_mm).max())  # a guess may well miss
     if misfit > _MAX_MISFIT * size_mm[0]:
         raise BadInputError(
             "Those corners do not look like a table of {:.0f}x{:.0f} mm. ".format(*size_mm)
@@ -94,12 +106,10 @@ def _or_the_height(evidence: Evidence) -> str:
     return f"Or the height is not {evidence.height_mm:.0f} mm, but about {round(as_typed.camera.eye_mm[2], -1):.0f}. "
 
 
-def _with_edges(evidence: Evidence, photo: Array) -> Fit:
+def with_edges(evidence: Evidence, photo: Array) -> Fit:
     """First allowing for any bow in the mat's edges, then close to where that puts them."""
     # A wrong height could bend the lens until no edge was found, and then nothing would contradict it.
-    fit, (length, depth) = solve(replace(evidence, height_mm=None)), evidence.size_mm
-    for bow_mm in (0 if evidence.lens else _MOST_BOW * length, 0):
-        edges = find_edges(photo, fit.camera, (length, depth * fit.stretch), bow_mm)
-        as_typed = [replace(edge, at_mm=edge.at_mm / fit.stretch) if edge.axis == 1 else edge for edge in edges]
-        fit = solve(replace(evidence, edges=as_typed))
+    fit = solve(replace(evidence, height_mm=None))
+    for bow_mm in (0 if evidence.lens else _MOST_BOW * evidence.size_mm[0], 0):
+        fit = solve(replace(evidence, edges=find_edges(photo, fit.camera, fit.size_mm, bow_mm)))
     return fit

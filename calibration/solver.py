@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 import cv2
@@ -24,7 +24,10 @@ _FOCAL_POWERS = np.array([0, 0, 0, 2, 4, 1, 1, 6])  # in the focal length, the c
 _CORNER_PX = 0.08  # the scatter of a well-lit chessboard corner
 _SIGMAS = 2.2  # a point is within this many times its RMS error of the truth, 99 times in 100
 _FLAT_WITHIN_MM = 40
+_TIE_MM = 0.5  # how well two cameras agree on a spot of the print, allowing that neighbouring spots err alike
+_BELIEVED = 1e-6  # the doubt in a typed depth that is taken as it is
 _MOST_STEPS = 150  # views that fix the camera need half as many. Others only wander among fits that are equally good
+_SETTLED = 1e-4  # a step that lessens the misfit by a smaller share than this moves nothing that matters
 _NUDGE = 1.5e-8  # of an unknown, to find a slope: the square root of a float's precision
 
 
@@ -39,7 +42,15 @@ class Evidence:
     height_mm: float | None = None
     lens: Lens | None = None
     edges: Sequence[EdgePoint] = ()
-    depth_doubt: float = 1e-6  # the share by which the typed depth may be wrong; by default it is believed
+    depth_doubt: float = _BELIEVED  # the share by which the typed depth may be wrong
+    centre_doubt: float = 1 / 40  # of the picture's length: how far a webcam's lens may be off its middle
+    spots: Array = field(default_factory=lambda: np.empty((0, 4)))  # of the print, as a pixel and its known place
+
+    def quarter_turned(self, times: int = 1) -> Evidence:
+        """With the origin at the corner that was so many before it."""
+        doubts = np.roll(np.broadcast_to(self.card_doubt_mm, (4, 1)), times, axis=0)
+        edges = [replace(edge, side=(edge.side + times) % 4) for edge in self.edges]
+        return replace(self, cards_px=np.roll(self.cards_px, times, axis=0), card_doubt_mm=doubts, edges=edges)
 
     def cards_mm(self, print_scale: float) -> Array:
         corners = table_corners(self.size_mm)
@@ -58,6 +69,7 @@ class Fit:
     unknowns: Array
     covariance: Array
     misfit_px: Sequence[float]  # for each sheet
+    cost: float  # the sum of all squared misfits, in standard deviations
 
     @property
     def camera(self) -> Camera:
@@ -70,6 +82,11 @@ class Fit:
     @property
     def stretch(self) -> float:
         return float(self.unknowns[_STRETCH])
+
+    @property
+    def size_mm(self) -> Point:
+        """The table's size as the fit has it."""
+        return (self.evidence.size_mm[0], self.evidence.size_mm[1] * self.stretch)
 
     @property
     def stretch_doubt(self) -> float:
@@ -103,6 +120,19 @@ class Fit:
     def with_edges(self, edges: Sequence[EdgePoint]) -> Fit:
         return _solve(replace(self.evidence, edges=edges), self.flat, self.unknowns[:_SHEETS])
 
+    def with_spots(self, spots: Array) -> Fit:
+        return _solve(replace(self.evidence, spots=spots), self.flat, self.unknowns[:_SHEETS])
+
+    def at_size(self, size_mm: Point) -> Fit:
+        """With that size believed."""
+        start = np.append(self.unknowns[:_STRETCH], 1)
+        return _solve(replace(self.evidence, size_mm=size_mm, depth_doubt=_BELIEVED), self.flat, start)
+
+    def half_turned(self) -> Fit:
+        camera, start = self.camera.half_turned(self.size_mm), self.unknowns[:_SHEETS].copy()
+        start[_POSE] = (*camera.turn, *camera.eye_mm)
+        return _solve(self.evidence.quarter_turned(2), self.flat, start)
+
     def without(self, sheet: int) -> Fit:
         keep = [n for n in range(len(self.flat)) if n != sheet]
         evidence = replace(self.evidence, sheets=[self.evidence.sheets[n] for n in keep])
@@ -113,8 +143,8 @@ def _lens_units(evidence: Evidence, unknowns: Array) -> Array:
     """What turns the lens's unknowns into OpenCV's figures.
 
     Flat sheets look much the same through a longer lens from higher up. OpenCV's distortion changes steeply from one
-    such fit to the next, and the solver would crawl between them. Measured in the picture's widths, it stays put."""
-    return np.asarray((unknowns[0] / evidence.size_px[0]) ** _FOCAL_POWERS)
+    such fit to the next, and the solver would crawl between them. Measured in the picture's lengths, it stays put."""
+    return np.asarray((unknowns[0] / max(evidence.size_px)) ** _FOCAL_POWERS)
 
 
 def _lens(evidence: Evidence, unknowns: Array) -> Lens:
@@ -163,12 +193,12 @@ class _Problem:
         self.corners = _slices(0, [sheet.corners_px.size for sheet in sheets])
         self._seen_px = np.vstack([np.empty((0, 2)), *(sheet.corners_px for sheet in sheets)])
         self._marks_px = np.vstack([evidence.cards_px, *(edge.pixel for edge in edges)])
-        width, height = evidence.size_px
+        (width, height), length = evidence.size_px, max(evidence.size_px)
         # Loose expectations of a webcam keep the fit sane where the views say little.
-        self._usual = np.array([width * 0.8, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
-        self._unusual = np.array([width, width / 40, width / 40, 0.5, 0.5, 0.002, 0.002, 0.2])
+        self._usual = np.array([length * 0.8, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
+        self._unusual = np.array([length, *[length * evidence.centre_doubt] * 2, 0.5, 0.5, 0.002, 0.002, 0.2])
         if not sheets:
-            self._unusual[[0, 3, 4, 7]] = width / 6, 0.12, 0.1, 0.03
+            self._unusual[[0, 3, 4, 7]] = length / 6, 0.12, 0.1, 0.03
 
     def _projected(self, unknowns: Array) -> tuple[Array, Array, Array]:
         """The sheets' corners from the camera's eye, their pixels, and OpenCV's slopes of those."""
@@ -184,12 +214,14 @@ class _Problem:
         marks = camera.to_table(self._marks_px) / (1, stretch)
         cards = (marks[:4] - evidence.cards_mm(scale)) / evidence.card_doubt_mm
         sides = [
-            (at[edge.axis] - edge.at_mm) / edge.doubt_mm for at, edge in zip(marks[4:], evidence.edges, strict=True)
+            (at[edge.axis] - edge.at_mm(evidence.size_mm)) / edge.doubt_mm
+            for at, edge in zip(marks[4:], evidence.edges, strict=True)
         ]
         expected = (unknowns[_LENS] * _lens_units(evidence, unknowns) - self._usual) / self._unusual
         hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / 0.01] if evidence.height_mm else []
         as_typed = [(scale - 1) / 0.1, (stretch - 1) / evidence.depth_doubt]
-        return np.concatenate([cards.ravel(), sides, expected, as_typed, hung])
+        spots = camera.to_table(evidence.spots[:, :2]) - evidence.spots[:, 2:] if len(evidence.spots) else np.empty(0)
+        return np.concatenate([cards.ravel(), sides, spots.ravel() / _TIE_MM, expected, as_typed, hung])
 
     def misfits(self, unknowns: Array) -> Array:
         corners = self._projected(unknowns)[1].ravel() - self._seen_px.ravel() if self._poses else np.empty(0)
@@ -244,17 +276,39 @@ def _solve(evidence: Evidence, flat: Sequence[bool], start: Array) -> Fit:
     )
     each = [best.fun[rows] for rows in problem.corners]
     corners = np.concatenate([np.empty(0), *each])
-    scaled = np.linalg.norm(best.jac, axis=0)
-    information = (best.jac / scaled).T @ (best.jac / scaled)
-    covariance = (
-        np.linalg.pinv(information, 1e-14) / np.outer(scaled, scaled) * max(1, corners @ corners / (corners.size + 1))
-    )
-    return Fit(evidence, flat, best.x, covariance, [float(np.sqrt(np.mean(part**2))) * _CORNER_PX for part in each])
+    covariance = _covariance(best.jac) * max(1, corners @ corners / (corners.size + 1))
+    misfits_px = [float(np.sqrt(np.mean(part**2))) * _CORNER_PX for part in each]
+    return Fit(evidence, flat, best.x, covariance, misfits_px, 2 * best.cost)
+
+
+def _covariance(slopes: Array) -> Array:
+    scaled = np.linalg.norm(slopes, axis=0)
+    return np.asarray(np.linalg.pinv((slopes / scaled).T @ (slopes / scaled), 1e-14) / np.outer(scaled, scaled))
+
+
+def solve_together(fits: Sequence[Fit], ties: Mapping[tuple[int, int], tuple[Array, Array]]) -> list[Fit]:
+    """For fits with no sheets. `ties` holds, for a pair of them, the pixels at which each sees the same spots."""
+    if not ties:
+        return list(fits)
+    problems, each = [_Problem(fit.evidence, []) for fit in fits], _slices(0, [_SHEETS] * len(fits))
+
+    def misfits(unknowns: Array) -> Array:
+        cameras = [_camera(fit.evidence, unknowns[own]) for fit, own in zip(fits, each, strict=True)]
+        apart = [cameras[a].to_table(ours) - cameras[b].to_table(theirs) for (a, b), (ours, theirs) in ties.items()]
+        alone = [problem.misfits(unknowns[own]) for problem, own in zip(problems, each, strict=True)]
+        return np.concatenate([*alone, np.vstack(apart).ravel() / _TIE_MM])
+
+    start = np.concatenate([fit.unknowns for fit in fits])
+    best = least_squares(misfits, start, x_scale="jac", max_nfev=_MOST_STEPS, ftol=_SETTLED)
+    covariance = _covariance(best.jac)
+    return [
+        replace(fit, unknowns=best.x[own], covariance=covariance[own, own]) for fit, own in zip(fits, each, strict=True)
+    ]
 
 
 def _first_guess(evidence: Evidence) -> Array:
     width, height = evidence.size_px
-    lens = np.array([width * 0.75, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
+    lens = np.array([max(width, height) * 0.75, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
     guess, cards = _lens(evidence, lens), np.pad(evidence.cards_mm(1), ((0, 0), (0, 1)))
     _, turn, shift = cv2.solvePnP(cards, evidence.cards_px, guess.matrix, guess.coefficients, flags=cv2.SOLVEPNP_SQPNP)
     camera = Camera.from_pose(guess, turn, shift)

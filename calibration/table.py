@@ -56,6 +56,11 @@ class Calibration(Frozen):
         lean = np.linalg.norm(self.camera.leant(np.array(point_mm), z) - point_mm)
         return float(flat + lean * self.height_doubt)
 
+    def half_turned(self) -> Calibration:
+        """The same, when the table's origin is put in the opposite corner."""
+        errors = tuple(row[::-1] for row in self.error_mm[::-1])
+        return self.model_copy(update={"camera": self.camera.half_turned(self.size_mm), "error_mm": errors})
+
     def check_size(self, picture: Array, source: object) -> None:
         size, wanted = picture.shape[1::-1], self.camera.lens.size_px
         if size != wanted:

@@ -3,29 +3,36 @@
 from __future__ import annotations
 
 import json
+import re
 import time
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from typer import Argument, Option
 
+from calibration.camera import Lens
 from calibration.files import photos_in, read_tagged, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
+from calibration.from_mat import HeightNeededError, MatNotFoundError, MatShot, calibrate_from_mat
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
 from calibration.plausibility import doubt_about_height
+from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
-from calibration.turning import lined_up
+from calibration.turning import Tagged, lined_up
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
-from referee.cli.options import AsJson, CameraSize, CameraSource, progress, warn
+from referee.cli.options import AsJson, CameraSize, CameraSource, progress, progress_bar, warn
 from referee.cli.saving import save
 from tabletop.errors import BadInputError
-from tabletop.shapes import in_inches
+from tabletop.shapes import Array, Point, in_inches
 
+T = TypeVar("T")
 Out = Annotated[Path, Option(help="The file to write.")]
 _SETTLE_S = 2  # for the camera to find its exposure
 
@@ -48,50 +55,124 @@ def photo(
     print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.")
 
 
+@dataclass(frozen=True)
+class _Source:
+    """One camera's photo or folder, and the options that were given for it."""
+
+    path: Path
+    corners_px: Array | None
+    height_mm: float | None
+    lens: Lens | None
+
+    def is_as_shown(self, photo: Tagged) -> bool:
+        """A lens file from another program may be for photos as their tags turn them."""
+        return self.lens is not None and 0 not in photo.turns_that_give(self.lens.size_px)
+
+    def shot(self, photo: Tagged) -> MatShot:
+        if self.is_as_shown(photo):
+            return MatShot(photo.shown, str(self.path), self.corners_px, self.height_mm, self.lens)
+        corners_px = None if self.corners_px is None else photo.in_stored(self.corners_px)
+        return MatShot(photo.stored, str(self.path), corners_px, self.height_mm, self.lens)
+
+
+@dataclass(frozen=True)
+class _Result:
+    rig: Rig
+    doubts: list[str]
+    lines: list[str] = field(default_factory=list)
+    details: dict[str, object] = field(default_factory=dict)
+
+
+def _for_each(option: str, given: list[str] | None, cameras: int, parse: Callable[[str], T]) -> list[T | None]:
+    """Among several cameras, a value begins with its camera's number: 2=1600mm."""
+    values: list[T | None] = [None] * cameras
+    for text in given or []:
+        numbered = re.fullmatch(r"\s*(\d{1,3})\s*=(.*)", text, re.DOTALL)
+        number, value = (int(numbered[1]), numbered[2]) if numbered else (1, text)
+        if not 1 <= number <= cameras or (cameras > 1 and not numbered):
+            raise BadInputError(f'Say which photo {option} is for, from 1 to {cameras}, like {option} "1={value}".')
+        values[number - 1] = parse(value.strip())
+    return values
+
+
+def _from_sheet(source: _Source, paths: list[Path], first: Tagged, size_mm: Point) -> _Result:
+    pictures = lined_up(map(read_tagged, progress(paths, "Reading")), first.turns if source.is_as_shown(first) else 0)
+    named = zip((path.name for path in paths), pictures, strict=True)
+    report = calibrate_from_photos(named, size_mm, source.height_mm, source.lens)
+    details = {name: value for name, value in vars(report).items() if name not in ("calibration", "doubt")}
+    lines = [
+        f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
+        f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
+        *(f"Not used: {name}" for name in report.unused),
+    ]
+    return _Result(Rig.of(report.calibration), [report.doubt], lines, details)
+
+
+def _from_photo_each(shots: list[MatShot], size_mm: Point) -> _Result:
+    first = shots[0]
+    if len(shots) == 1 and first.corners_px is not None:  # alone, a camera's corners also say where the origin is
+        calibration = calibrate_from_corners(first.photo, first.corners_px, size_mm, first.height_mm, first.lens)
+        doubt = "" if first.lens else doubt_about_height(first.height_mm, calibration.camera)
+        return _Result(Rig.of(calibration), [doubt])
+    try:
+        with progress_bar("Finding the mat") as show:
+            report = calibrate_from_mat(shots, size_mm, show)
+    except (MatNotFoundError, HeightNeededError) as error:
+        which = f"{error.camera + 1}=" if len(shots) > 1 else ""
+        corners, height = f'--corners "{which}x,y x,y x,y x,y"', f"--height {which}1600mm"
+        raise BadInputError(f"{error} Add {corners if isinstance(error, MatNotFoundError) else height}.") from error
+    return _Result(report.rig, report.doubts)
+
+
 def calibrate(
-    source: Annotated[Path, Argument(metavar="FOLDER|PHOTO")],
+    paths: Annotated[list[Path], Argument(metavar="PHOTO...|FOLDER", help="A photo from each camera, or the sheet's.")],
     size: Annotated[str, Option(help="The mat, by tape: 60x44 (inches), 152x112cm or 1521x1116mm.")],
     out: Out,
-    corners: Annotated[str | None, Option(help='With one photo: "x,y x,y x,y x,y", counter-clockwise.')] = None,
-    height: Annotated[str | None, Option(help="From the table up to the camera, like 1600mm.")] = None,
-    lens: Annotated[Path | None, Option(help="From `referee lens`, or OpenCV or ROS YAML.")] = None,
+    corners: Annotated[
+        list[str] | None, Option(help='If the mat is not found: "x,y x,y x,y x,y", counter-clockwise.')
+    ] = None,
+    height: Annotated[list[str] | None, Option(help="From the table up to the camera, like 1600mm.")] = None,
+    lens: Annotated[list[str] | None, Option(help="A file from `referee lens`, or OpenCV or ROS YAML.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out how the camera sees the table."""
-    size_mm, height_mm = parse_table_size(size), parse_camera_height(height) if height else None
-    known_lens = read_lens(lens) if lens else None
-    if source.is_file() and not corners:
-        raise BadInputError(f"{source} is one photo. Add --corners, or give a folder of photos of the targets.")
-    paths = [source] if corners else photos_in(source)
-    first = read_tagged(paths[0])
-    # A lens file from another program may be for photos as their tags turn them.
-    as_shown = known_lens is not None and 0 not in first.turns_that_give(known_lens.size_px)
-    details: dict[str, object] = {}
-    if corners:
-        picked = parse_corners(corners)
-        picture, picked = (first.shown, picked) if as_shown else (first.stored, first.in_stored(picked))
-        calibration, lines = calibrate_from_corners(picture, picked, size_mm, height_mm, known_lens), []
-        doubt = "" if known_lens else doubt_about_height(height_mm, calibration.camera)
+    """Work out how the cameras see the table.
+
+    With several photos, begin --corners, --height and --lens with the photo's number: --height 2=1600mm."""
+    size_mm, count = parse_table_size(size), len(paths)
+    if count > MAX_CAMERAS:
+        raise BadInputError(f"Give a photo from each of at most {MAX_CAMERAS} cameras, or one folder of the sheet's.")
+    heights = _for_each("--height", height, count, parse_camera_height)
+    lenses = _for_each("--lens", lens, count, lambda name: read_lens(Path(name)))
+    sources = list(map(_Source, paths, _for_each("--corners", corners, count, parse_corners), heights, lenses))
+    if count == 1 and not corners and paths[0].is_dir():
+        sheets = photos_in(paths[0])
+        photos = [read_tagged(sheets[0])]
+        result = _from_sheet(sources[0], sheets, photos[0], size_mm)
     else:
-        pictures = lined_up(map(read_tagged, progress(paths, "Reading")), first.turns if as_shown else 0)
-        named = zip((path.name for path in paths), pictures, strict=True)
-        report = calibrate_from_photos(named, size_mm, height_mm, known_lens)
-        calibration, doubt = report.calibration, report.doubt
-        details = {k: v for k, v in vars(report).items() if k not in ("calibration", "doubt")}
-        lines = [
-            f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
-            f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
-            *(f"Not used: {name}" for name in report.unused),
-        ]
-    if doubt:
+        photos = [read_tagged(path) for path in paths]
+        result = _from_photo_each(list(map(_Source.shot, sources, photos)), size_mm)
+    for doubt in filter(None, result.doubts):
         warn(doubt)
-    save(out, calibration.model_copy(update={"ignores_tags": not as_shown}).model_dump_json(indent=1).encode())
-    usual, worst, hung = np.median(calibration.error_mm), np.max(calibration.error_mm), calibration.camera.eye_mm[2]
+    calibrations = [
+        calibration.model_copy(update={"ignores_tags": not source.is_as_shown(photo)})
+        for calibration, source, photo in zip(result.rig.calibrations, sources, photos, strict=True)
+    ]
+    save(out, Rig.of(*calibrations).as_file())
+    _report(result, out, as_json)
+
+
+def _report(result: _Result, out: Path, as_json: bool) -> None:
+    errors = [calibration.error_mm for calibration in result.rig.calibrations]
+    heights = [calibration.camera.eye_mm[2] for calibration in result.rig.calibrations]
+    usual, worst = np.median(errors), np.max(errors)
     if as_json:
-        print(json.dumps({"error": usual, "worst_error": worst, "height": hung} | details))
+        figures = {"error": usual, "worst_error": worst, "height": heights[0], "heights": heights}
+        print(json.dumps(figures | result.details))
         return
-    print("The mat is {:.0f} x {:.0f} mm.".format(*calibration.size_mm))
-    print(*lines, f'The camera is {hung:.0f} mm ({in_inches(hung):.0f}") up.', sep="\n")
+    print("The mat is {:.0f} x {:.0f} mm.".format(*result.rig.size_mm), *result.lines, sep="\n")
+    for number, height in enumerate(heights, 1):
+        camera = f"Camera {number}" if len(heights) > 1 else "The camera"
+        print(f'{camera} is {height:.0f} mm ({in_inches(height):.0f}") up.')
     print(f"Wrote {out}: good to {usual:.1f} mm on most of the table, and {worst:.1f} mm at worst.")
 
 

@@ -1,0 +1,133 @@
+"""Compares what two cameras see of one mat: its print, and what stands on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.camera import Camera
+from calibration.sampling import sampled
+from tabletop.shapes import Array, Point
+
+_LENGTH_PX = 1000  # of a flattened mat: about as sharp as a phone sees its far end
+_GRID_PX = 20  # rays bend slowly, so they are traced this far apart
+_PATCH_PX, _SEARCH_PX = 40, 8
+_DETAIL_PX = (1.2, 6)  # finer than this differs with the view, and broader with the light
+_ALIKE = 0.55  # in correlation
+_TOLERANCES_PX = (3, 1.5, 0.8, 0.5)  # from the smooth field of shifts. A terrain plate 2 mm thick is farther off
+_LEAST_TIES, _LEAST_TIED = 24, 0.12  # fewer, or a smaller share of the patches, may be flat terrain or chance
+_BOLD = 0.02  # the spread of a print's detail, in log lightness, that no camera could miss
+_COARSE_PX = 200
+_CLOTH_PX = 61  # of those: broader than any piece of terrain
+_STANDS_OUT = 14  # in Lab, from the cloth about it
+_LEAST_THING_PX = 12  # smaller things may be hidden from one camera, or be noise
+
+
+@dataclass(frozen=True)
+class Flattened:
+    """A photo laid on the mat as its camera is believed to see it. Rows run along y."""
+
+    camera: Camera
+    picture: Array
+    detail: Array
+    in_view: Array
+    mm_per_px: Array
+
+    @classmethod
+    def of(cls, photo: Array, camera: Camera, size_mm: Point, stretch: float = 1) -> Flattened:
+        """`stretch` is the mat's depth as this camera has it, over the size's."""
+        cells = np.rint(np.divide(size_mm, size_mm[0]) * _LENGTH_PX / _GRID_PX).astype(int)
+        size_mm = (size_mm[0], size_mm[1] * stretch)
+        axes = ((np.arange(-1, count + 1) + 0.5) * side / count for count, side in zip(cells, size_mm, strict=True))
+        grid = np.dstack(np.meshgrid(*axes))
+
+        def at_every_pixel(coarse: Array) -> Array:
+            whole = cv2.resize(coarse.reshape(*grid.shape[:2], -1).astype(np.float32), None, fx=_GRID_PX, fy=_GRID_PX)
+            return whole[_GRID_PX:-_GRID_PX, _GRID_PX:-_GRID_PX]
+
+        mm_per_px = np.divide(size_mm, cells * _GRID_PX)
+        shrink = mm_per_px[0] / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
+        smooth = cv2.GaussianBlur(photo, (0, 0), shrink / 2)
+        picture = sampled(smooth, at_every_pixel(camera.to_pixels(grid.reshape(-1, 2))))
+        light = np.log(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32) + 12)
+        fine, broad = (cv2.GaussianBlur(light, (0, 0), blur) for blur in _DETAIL_PX)
+        return cls(camera, picture, fine - broad, at_every_pixel(camera.shows(grid.reshape(-1, 2))) > 1 / 2, mm_per_px)
+
+    def half_turned(self) -> Flattened:
+        size_mm = self.mm_per_px * self.detail.shape[::-1]
+        picture, detail, in_view = (np.flip(each, (0, 1)).copy() for each in (self.picture, self.detail, self.in_view))
+        return Flattened(self.camera.half_turned(tuple(size_mm)), picture, detail, in_view, self.mm_per_px)
+
+    def in_photo(self, points_px: Array) -> Array:
+        return self.camera.to_pixels((points_px + 0.5) * self.mm_per_px)
+
+    @property
+    def boldness(self) -> float:
+        """Of the print: the spread of detail that three quarters of the mat have, so that terrain does not count."""
+        spread = np.sqrt(cv2.blur(self.detail**2, (_PATCH_PX, _PATCH_PX)))
+        return float(np.percentile(spread[self.in_view], 25))
+
+
+def _shift(patch: Array, surroundings: Array) -> Array | None:
+    scores = cv2.matchTemplate(surroundings, patch, cv2.TM_CCOEFF_NORMED)
+    _, best, _, (x, y) = cv2.minMaxLoc(scores)
+    if best < _ALIKE or not (0 < x < 2 * _SEARCH_PX and 0 < y < 2 * _SEARCH_PX):
+        return None
+    before, after = scores[[y, y - 1], [x - 1, x]], scores[[y, y + 1], [x + 1, x]]
+    return np.asarray(np.subtract((x, y), _SEARCH_PX) + (after - before) / (2 * (2 * best - before - after) + 1e-9))
+
+
+def find_ties(ours: Flattened, theirs: Flattened) -> tuple[Array, Array] | None:
+    """Spots of the print that both cameras see, as pixels of our photo and of theirs."""
+    both, span = ours.in_view & theirs.in_view, _PATCH_PX + 2 * _SEARCH_PX
+    found, tried = [], 0
+    for top in range(0, both.shape[0] - span, _PATCH_PX):
+        for left in range(0, both.shape[1] - span, _PATCH_PX):
+            window = np.s_[top : top + span, left : left + span]
+            if both[window].all():
+                tried += 1
+                patch = ours.detail[window][_SEARCH_PX:-_SEARCH_PX, _SEARCH_PX:-_SEARCH_PX]
+                if (shift := _shift(patch, theirs.detail[window])) is not None:
+                    found.append((np.add((left, top), (span - 1) / 2), shift))
+    least = max(_LEAST_TIES, _LEAST_TIED * tried)
+    if len(found) < least:
+        return None
+    places, shifts = np.array(found).transpose(1, 0, 2)
+    x, y = (places / _LENGTH_PX).T
+    field = np.polynomial.polynomial.polyvander2d(x, y, (2, 2))
+    misses = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)
+    for tolerance in _TOLERANCES_PX:
+        agreed = misses < tolerance
+        misses = np.linalg.norm(shifts - field @ np.linalg.lstsq(field[agreed], shifts[agreed])[0], axis=1)
+    if (agreed := misses < _TOLERANCES_PX[-1]).sum() < least:
+        return None
+    return ours.in_photo(places[agreed]), theirs.in_photo((places + shifts)[agreed])
+
+
+def are_other_mats(ours: Flattened, theirs: Flattened) -> bool:
+    """For two that share no ties. A faint print, or none, proves nothing."""
+    return max(ours.boldness, theirs.boldness) > _BOLD
+
+
+def _things(flattened: Flattened) -> Array:
+    """Where something stands out from a plain cloth."""
+    scale = _COARSE_PX / _LENGTH_PX
+    small = cv2.resize(flattened.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    colours = cv2.cvtColor(small, cv2.COLOR_BGR2Lab)
+    return np.asarray(np.linalg.norm(cv2.absdiff(colours, cv2.medianBlur(colours, _CLOTH_PX)), axis=2) > _STANDS_OUT)
+
+
+def unmatched_things(ours: Flattened, theirs: Flattened) -> int:
+    """How many things one camera sees where the other sees bare cloth.
+
+    Tall things lean away from each camera and show it a different side, so only their feet need meet."""
+    things = _things(ours), _things(theirs)
+    both = cv2.resize((ours.in_view & theirs.in_view).astype(np.uint8), things[0].shape[::-1]) > 0
+    count = 0
+    for seen, other in (things, things[::-1]):
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((seen & both).astype(np.uint8))
+        met = np.bincount(labels[other], minlength=len(stats)) > 0
+        count += int((~met & (stats[:, cv2.CC_STAT_AREA] >= _LEAST_THING_PX))[1:].sum())
+    return count
