@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, corrections, undo_words, unknown_moves
+from referee.game import commands, corrections, returned_models, undo_words, unknown_moves
 from referee.game.commands import (
     accords,
     actions,
@@ -122,7 +122,9 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
     steps.lead_on(draft, state, command)
-    scoring.keep_up(draft, state)
+    if not isinstance(command, commands.Undo):  # which restores the score as it was, and scores no phase twice
+        scoring.keep_up(draft, state)
+    returned_models.keep_up(draft, state)
     accords.keep_up(draft)
     clock.keep_up(draft, state)
     unknown_moves.keep_up(draft, state)

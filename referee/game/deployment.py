@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 from statistics import median
 
 import numpy as np
@@ -18,7 +18,7 @@ from referee.game.commands import Assign, units
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.checks import gap_to_nearest
-from referee.rules.core.units import Squad
+from referee.rules.core.units import Squad, rule_key
 from referee.rules.core.zones import infiltrates
 from tabletop.shapes import Base, inches
 from tabletop.tracks import ALIKE, paint_gap
@@ -29,6 +29,8 @@ _LEAST_HULL_MM = 44  # a list's hull is only a guess, so any hull or large base 
 _OWN_GROUND = inches(9)  # from a deployed unit: armies begin at least twice as far apart
 _SURE_OF_A_SIZE = 3  # bases that are read alike
 _MOST_OFFERED = 3
+_MOST_LEADERS = 2  # of one unit: a Leader and a Support
+Learnt = tuple[list[Model], Squad]  # which unit those bases are
 
 
 def _misfit(seen: Base, listed: Base) -> int | None:
@@ -89,10 +91,35 @@ def _likeness(squad: Squad) -> object:
     return squad.unit.side, squad.unit.name, squad.unit.move, len(squad.standing), tuple(squad.bases_waiting)
 
 
+def _could_be_among(state: State, models: Sequence[Model]) -> list[Squad]:
+    """The units whose bases are about that size, and that may stand there."""
+    sized = (squad for squad in _to_deploy(state) if _size_misfit(squad, models) is not None)
+    return [squad for squad in sized if _may_stand(squad, models, state)]
+
+
+def _is_a_leader(squad: Squad, state: State) -> bool:
+    return squad.size == 1 and squad.unit.is_a(*state.system.characters)
+
+
+def _would_lead(leader: Squad, squad: Squad, state: State) -> bool:
+    """A list may say which unit a character is attached to: `Leader (Pickets)`."""
+    named = leader.unit.value(*state.system.characters)
+    is_its_own = not named or rule_key(named) == rule_key(squad.unit.name)
+    is_a_bodyguard = squad.unit.side == leader.unit.side and not _is_a_leader(squad, state)
+    return is_a_bodyguard and is_its_own and leader.unit.may_lead(squad.unit)
+
+
+def _leading_a_neighbour(candidates: list[Squad], models: Sequence[Model], state: State) -> list[Squad]:
+    """Of several characters that one base could be, those that would lead the unit that it stands beside."""
+    if not all(_is_a_leader(each, state) for each in candidates):
+        return candidates
+    beside = [squad for squad in state.squads if _is_begun(squad, models)]
+    return [each for each in candidates if any(_would_lead(each, squad, state) for squad in beside)] or candidates
+
+
 def _meant(state: State, models: Sequence[Model], is_finished: bool) -> Squad | None:
     """The first few of a larger unit look just like the whole of a smaller one, until the player `is_finished`."""
-    sized = (squad for squad in _to_deploy(state) if _size_misfit(squad, models) is not None)
-    fitting = [squad for squad in sized if len(squad.waiting) >= len(models) and _may_stand(squad, models, state)]
+    fitting = [squad for squad in _could_be_among(state, models) if len(squad.waiting) >= len(models)]
     fitting = _painted_so(fitting, models, state)
     exact = [squad for squad in fitting if _size_misfit(squad, models) == 0]
     begun = [squad for squad in fitting if _is_begun(squad, models)]
@@ -109,7 +136,48 @@ def _meant(state: State, models: Sequence[Model], is_finished: bool) -> Squad | 
         candidates = exact if len(models) >= _SURE_OF_A_SIZE else fitting
     else:
         candidates = fitting if whole else []
+    candidates = _leading_a_neighbour(candidates, models, state)
     return candidates[0] if len(set(map(_likeness, candidates))) == 1 else None
+
+
+def _leaders_model(leader: Squad, models: Sequence[Model], state: State) -> Model:
+    """It is told by its base, then by its paint in earlier games, and then by being the least like the others."""
+
+    def doubt(model: Model) -> tuple[bool, float, float]:
+        oddness = median(paint_gap(model.paint, other.paint) for other in models) if model.paint else 0
+        return _size_misfit(leader, [model]) != 0, _paint_gap(leader, [model], state) or 0, -oddness
+
+    return min(models, key=doubt)
+
+
+def _as_a_led_unit(state: State, group: list[Model], is_finished: bool) -> list[Learnt]:
+    """A whole unit together with its characters, on bases of one size, where the count allows only one such reading."""
+    possible = _could_be_among(state, group)
+    units_there = _painted_so([squad for squad in possible if not _is_a_leader(squad, state)], group, state)
+    for squad in units_there:
+        may_be_all_of_it = len(squad.waiting) == len(group) or (len(squad.waiting) > len(group) and not is_finished)
+        if may_be_all_of_it or _is_begun(squad, group):
+            return []
+    readings: dict[object, tuple[Squad, tuple[Squad, ...]]] = {}
+    for squad in (each for each in units_there if not each.models):
+        able = [each for each in possible if _is_a_leader(each, state) and _would_lead(each, squad, state)]
+        if 0 < (extra := len(group) - len(squad.waiting)) <= _MOST_LEADERS:
+            for leaders in combinations(able, extra):
+                readings.setdefault((_likeness(squad), frozenset(map(_likeness, leaders))), (squad, leaders))
+    if len(readings) > 1:  # paint from an earlier game may show which character it is
+        readings = {key: each for key, each in readings.items() if all(_is_seen_in(group, c, state) for c in each[1])}
+    if len(readings) != 1:
+        return []
+    ((squad, leaders),), rest, learnt = readings.values(), [*group], []
+    for leader in leaders:
+        rest.remove(model := _leaders_model(leader, rest, state))
+        learnt.append(([model], leader))
+    return [(rest, squad), *learnt]
+
+
+def _is_seen_in(group: Sequence[Model], leader: Squad, state: State) -> bool:
+    gaps = (_paint_gap(leader, [model], state) for model in group)
+    return any(each is not None and each <= ALIKE for each in gaps)
 
 
 def loose_groups(state: State) -> list[list[Model]]:
@@ -133,14 +201,17 @@ def _readings(group: list[Model]) -> Iterator[list[Model]]:
         yield max(parts, key=len)
 
 
-def _next_learnt(state: State, fresh: Collection[int], is_over: bool) -> tuple[list[Model], Squad] | None:
+def _next_learnt(state: State, fresh: Collection[int], is_over: bool) -> list[Learnt]:
     for group in loose_groups(state):
+        if all(model.track and model.track.flat for model in group):  # these are tokens
+            continue
         is_finished = is_over or not any(model.id in fresh for model in group)
-        is_a_token = all(model.track and model.track.flat for model in group)
-        for models in () if is_a_token else _readings(group):
+        if learnt := _as_a_led_unit(state, group, is_finished):
+            return learnt
+        for models in _readings(group):
             if (models is group or is_finished) and (squad := _meant(state, models, is_finished)):
-                return models, squad
-    return None
+                return [(models, squad)]
+    return []
 
 
 def learn(draft: Draft, strangers: Sequence[int], is_over: bool = False) -> None:
@@ -150,7 +221,8 @@ def learn(draft: Draft, strangers: Sequence[int], is_over: bool = False) -> None
     for _ in draft.state.models_of(None):
         if not (draft.state.setting_up and (learnt := _next_learnt(draft.state, strangers, is_over))):
             return
-        units.assign(draft, Assign(models=tuple(model.id for model in learnt[0]), unit=learnt[1].id))
+        for models, squad in learnt:
+            units.assign(draft, Assign(models=tuple(model.id for model in models), unit=squad.id))
 
 
 def _label(state: State, squad: Squad) -> str:

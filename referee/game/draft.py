@@ -12,7 +12,7 @@ from referee.follow.priors import KNOCK
 from referee.follow.records import Act, Model
 from referee.follow.whereabouts import accounted_for, marked
 from referee.game.events import ActsChanged, Called, Event, FactsSet, MattersClosed, ModelsChanged, SheetSet
-from referee.game.records import Call, Topic
+from referee.game.records import Call, Scored, Topic
 from referee.game.state import State
 from referee.rules.core.house import HouseRules
 from referee.rules.core.ruling import Ruling, breaches, gravest_first
@@ -79,6 +79,15 @@ class Draft:
     def set_fact(self, fact: str, value: int) -> None:
         if self.state.facts.get(fact) != value:
             self.emit(FactsSet(facts={**self.state.facts, fact: value}))
+
+    def drop_facts(self, *facts: str) -> None:
+        if any(fact in self.state.facts for fact in facts):
+            self.emit(FactsSet(facts={fact: value for fact, value in self.state.facts.items() if fact not in facts}))
+
+    def announce(self, scored: Scored, doubt: str = "") -> None:
+        """The card that tells of the points goes away if they do."""
+        text = f"{scored.text}. {doubt}" if doubt else scored.text
+        self.emit(Called(call=Call("note", self.state.turn, None, "legal", text, amber=bool(doubt), score=scored.id)))
 
     def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = ()) -> None:
         self.emit(Called(call=Call("note", self.state.turn, unit, "legal", text, tuple(rulings))))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.follow.records import BEFORE_PLAY, Turn
+from referee.game import dated_facts
 from referee.game.draft import Draft
 from referee.game.events import ActsChanged, ScoresChanged, TurnSet
 from referee.game.records import Scored
@@ -29,10 +30,14 @@ def shifted(turn: Turn, by: int) -> Turn:
 
 
 def _first_round(state: State, scored: Scored) -> int:
-    """In which the mission gives such points."""
+    """The first round in which the mission gives such points."""
     if card := None if state.mission else state.system.primary(state.board(None), scored.side):
         return min((goal.from_round for goal in card.goals if goal.end_of == scored.turn.phase), default=1)
     return min((award.from_round for award in state.mission), default=1)
+
+
+def _moved_to(scored: Scored, turn: Turn) -> Scored:
+    return replace(scored, turn=turn, text=scored.text.replace(f"round {scored.turn.round}", f"round {turn.round}", 1))
 
 
 def recount(draft: Draft, by: int) -> None:
@@ -54,8 +59,9 @@ def recount(draft: Draft, by: int) -> None:
     gone = (model for model in state.models.values() if model.gone_in != BEFORE_PLAY)
     draft.change(replace(model, gone_in=model.gone_in + by) for model in gone)
     if state.scored:
-        due = [each for each in state.scored.values() if shifted(each.turn, by).round >= _first_round(state, each)]
-        kept = tuple(replace(each, turn=moved(each.turn)) for each in due)
+        due = [s for s in state.scored.values() if s.card or shifted(s.turn, by).round >= _first_round(state, s)]
+        kept = tuple(_moved_to(each, moved(each.turn)) for each in due)
         draft.emit(ScoresChanged(scores=kept, forgotten=tuple(state.scored.keys() - {each.id for each in kept})))
+    dated_facts.renumber(draft, by)
     draft.emit(TurnSet(turn=shifted(state.turn, by)))
     draft.note(f"{SIDE_NAMES[start.side]} went first, so the rounds are counted again")

@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from referee.follow.records import Intent, Model, PieceOfTerrain
+from referee.follow.timing import position
 from referee.follow.whereabouts import destroyed, joined, remembering, withdrawn
+from referee.game import dated_facts
 from referee.game.draft import Draft
 from referee.game.events import Called, MarkersSet, PiecesChanged, ProcedureSet, UnitSet
 from referee.game.records import Call, Procedure
@@ -96,6 +98,13 @@ def _models(draft: Draft, ids: Iterable[int]) -> list[Model]:
     return [models[number] for number in ids if number in models and models[number].unit]
 
 
+def _give_floors(draft: Draft, effect: effects.GiveFloors) -> None:
+    piece = draft.state.pieces.get(effect.piece)
+    if piece and (old := piece.said or piece.seen):
+        said = replace(old, kind=effect.kind, floors=effect.floors)
+        draft.emit(PiecesChanged(pieces=(replace(piece, said=said),)))
+
+
 def _split(draft: Draft, split: effects.Split) -> None:
     state = draft.state
     whole, half = state.units[split.unit], len(state.units) + 1
@@ -145,6 +154,10 @@ def carry_out(draft: Draft, done: Iterable[effects.Effect]) -> None:
                 _split(draft, effect)
             case effects.Declare(unit, kind, roll, reach):
                 draft.write(unit, intent=Intent(kind, roll, reach))
+            case effects.SetFact(fact, value, is_dated=True):
+                dated_facts.change(draft, fact, value, position(draft.state, draft.state.turn))
+            case effects.GiveFloors():
+                _give_floors(draft, effect)
             case effects.SetFact(fact, value):
                 draft.set_fact(fact, value)
             case effects.Offer(unit, action, rule, text):

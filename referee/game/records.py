@@ -90,13 +90,14 @@ def faces_of(dice: Iterable[Die], logo: int | None) -> list[int]:
 
 @dataclass(frozen=True)
 class Scored:
-    """What a side was given for its objectives, as that phase of that turn ended."""
+    """Points for the mission, as that phase of that turn ended; or for a secondary, in that phase."""
 
     id: int
     turn: Turn
     side: Side
     points: int
     text: str
+    card: str = ""  # the secondary, if it was one
 
 
 @dataclass(frozen=True)

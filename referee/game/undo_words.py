@@ -48,6 +48,8 @@ def of(command: commands.Command, before: State, after: State) -> str:
             return _points(command.side, command.points)
         case commands.AddCommandPoint():
             return f"{SIDE_NAMES[command.side]}'s {'extra' if command.points > 0 else 'spent'} command point"
+        case commands.HoldSecondary() if command.choice:
+            return f"the pick for {secondaries.card_named(before, command.card).name}"
         case commands.HoldSecondary():
             return f"{'drawing' if command.held else 'discarding'} {secondaries.card_named(before, command.card).name}"
         case commands.ScoreSecondary():

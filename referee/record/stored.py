@@ -322,6 +322,7 @@ class _Scored(_Stored, total=False):
     side: _Side
     points: int
     text: str
+    card: str
 
 
 _EVENT_FIELDS: dict[str, dict[str, Any]] = {

@@ -107,6 +107,7 @@ class System:
     actions: Sequence[Action] = ()
     statuses: Mapping[str, str] = field(default_factory=dict)  # that last, by id
     while_in_reserve: tuple[str, ...] = ()  # the statuses that end when a unit arrives
+    returning_rule: str = ""  # by which a model that is brought back engages only its unit's foes, if it must
     shaken: tuple[str, ...] = ()  # the statuses under which a unit does not surge
     bars: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the deeds behind each that an ability waives
     orders: Orders | None = None

@@ -19,7 +19,7 @@ from referee.dashboard.messages.dice import Counted, Die, Roll, Throw
 from referee.dashboard.messages.guidance import Arrival, Guidance, Question, Tape
 from referee.dashboard.messages.layout import Layout, LayoutAdvice
 from referee.dashboard.messages.rulings import Button, Call, Reason
-from referee.dashboard.messages.score import Award, Held, Mission, Score, Scored, Secondaries
+from referee.dashboard.messages.score import Award, CardChoice, Held, Mission, Score, Scored, Secondaries
 from referee.dashboard.messages.state import (
     Beside,
     Demo,
@@ -45,6 +45,7 @@ __all__ = [
     "Beside",
     "Button",
     "Call",
+    "CardChoice",
     "Charge",
     "Clock",
     "Counted",

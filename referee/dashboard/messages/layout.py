@@ -22,4 +22,5 @@ class Layout(TypedDict):
     name: str
     advice: list[LayoutAdvice]
     has_walls: bool
+    lacks_floors: bool  # some ruin has an upper floor whose height nobody has given
     walled: list[int]  # the pieces whose walls are the layout's

@@ -33,12 +33,19 @@ class Scored(TypedDict):
     round: int
 
 
+class CardChoice(TypedDict):
+    question: str
+    options: Names
+    chosen: int | None
+
+
 class Held(TypedDict):
     id: str
     name: str
     points: list[int]  # that it may be worth
-    offered: int  # or 0, unless its positions are met
+    offered: int  # or 0, unless the table shows that it is met
     why: str
+    choice: CardChoice | None
 
 
 class Secondaries(TypedDict):

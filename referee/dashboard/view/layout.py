@@ -6,9 +6,10 @@ from dataclasses import asdict
 from typing import cast
 
 from referee.dashboard import messages
+from referee.game.commands import actions
 from referee.game.state import State
 from referee.rules.layouts.advice import advice
-from referee.rules.layouts.plan import WITHOUT_WALLS
+from referee.rules.layouts.plan import GIVE_FLOORS, WITHOUT_WALLS
 
 
 def layout_view(state: State) -> messages.Layout | None:
@@ -19,5 +20,6 @@ def layout_view(state: State) -> messages.Layout | None:
         "name": layout.name,
         "advice": [cast(messages.LayoutAdvice, asdict(each)) for each in advice(layout, state.board(None))],
         "has_walls": not state.facts.get(WITHOUT_WALLS),
+        "lacks_floors": GIVE_FLOORS in actions.offered(state, state.board(None)),
         "walled": [piece.id for piece in state.landscape if piece.walls and piece.walls != own.get(piece.id)],
     }

@@ -29,10 +29,25 @@ def mission_view(state: State) -> messages.Mission | None:
 
 
 def _held(state: State, side: Side, card: Secondary) -> messages.Held:
-    offer = secondaries.offer(state, side, card)
-    why = offer and (f"met as {SIDE_NAMES[offer.turn.side]}'s turn ended" if offer.is_over else "met as things stand")
-    offered = offer.points if offer else 0
-    return {"id": card.id, "name": card.name, "points": [*card.points], "offered": offered, "why": why or ""}
+    offer, why = secondaries.offer(state, side, card), ""
+    if offer:
+        why = f"met as {SIDE_NAMES[offer.turn.side]}'s turn ended" if offer.is_over else "met as things stand"
+        why += f", {card.proviso}" if card.proviso else ""
+    return {
+        "id": card.id,
+        "name": card.name,
+        "points": [*card.points],
+        "offered": offer.points if offer else 0,
+        "why": why,
+        "choice": _choice(state, side, card),
+    }
+
+
+def _choice(state: State, side: Side, card: Secondary) -> messages.CardChoice | None:
+    if not card.choice:
+        return None
+    options = {str(number): name for number, name in card.choice.options(state.board(None), side).items()}
+    return {"question": card.choice.question, "options": options, "chosen": secondaries.choice_for(state, side, card)}
 
 
 def _secondaries(state: State) -> messages.Secondaries | None:

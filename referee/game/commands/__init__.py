@@ -320,6 +320,7 @@ class HoldSecondary(Tap):
     side: Side
     card: str
     held: bool = True
+    choice: Annotated[int, Field(ge=1)] | None = None  # the unit or objective that is picked for it
 
 
 class ScoreSecondary(Tap):

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from referee.follow.records import Turn
 from referee.follow.timing import position
+from referee.game import dated_facts, tallies
 from referee.game.commands import AddScore, SetMission, StrikeScore, secondaries, turns
 from referee.game.draft import Draft, require
-from referee.game.events import Called, MissionSet, ScoresChanged
-from referee.game.records import Call, Scored
+from referee.game.events import MissionSet, ScoresChanged
+from referee.game.records import Scored
 from referee.game.state import State
 from referee.rules.core import securing
 from referee.rules.core.board import OVER, Board
 from referee.rules.core.objectives import TOO_CLOSE, as_seen
-from referee.rules.core.scoring import GAME, ROUND, Card, Goal, Holders
+from referee.rules.core.scoring import GAME, ROUND, Card, Goal
+from referee.rules.core.tally import Tally
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 from referee.rules.system import SCORES
 
@@ -44,8 +46,14 @@ def strike_score(draft: Draft, command: StrikeScore) -> None:
     scored = draft.state.scored.get(command.score)
     require(scored, "Those points have been taken back already.")
     assert scored
+    _take_back(draft, scored, "for a secondary" if scored.card else "for objectives")
+
+
+def _take_back(draft: Draft, scored: Scored, what: str) -> None:
     draft.emit(ScoresChanged(forgotten=(scored.id,)))
-    draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} for objectives are taken back")
+    if scored.card:
+        secondaries.give_back(draft, scored)
+    draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} {what} are taken back")
 
 
 def _place(state: State, turn: Turn) -> tuple[float, int]:
@@ -94,16 +102,35 @@ def _is_due(award: Goal, side: Side, turn: Turn, state: State, ends_the_game: bo
 def _card(state: State, side: Side) -> Card:
     """A table that the players have given comes before a tournament mission."""
     own = None if state.mission else state.system.primary(state.board(None), side)
-    return own or Card.of(state.mission, side)
+    return own or Card.of(state.mission)
 
 
-def _earned(state: State, card: Card, due: list[Goal], holders: Holders, side: Side, turn: Turn) -> int:
-    """Within the mission's caps. What is scored at the game's end is part of no round."""
-    scored = [each for each in state.scored.values() if each.side == side]
-    worth = [(goal.end_of == GAME, goal.worth(holders)) for goal in due if goal.worth]
+def _for_the_mission(state: State, side: Side) -> list[Scored]:
+    return [each for each in state.scored.values() if each.side == side and not each.card]
+
+
+def _worth(goals: Sequence[Goal], tally: Tally) -> tuple[dict[Goal, int], list[Goal]]:
+    """The goals that the table scores, with their points, and those that it cannot tell."""
+    worth = {goal: goal.worth(tally) for goal in goals}
+    earned: dict[Goal, int] = {}
+    untold = []
+    for goal in sorted(goals, key=lambda each: -(worth[each] or 0)):
+        if goal.group and any(other.group == goal.group and points for other, points in earned.items()):
+            continue
+        if (points := worth[goal]) is None:
+            untold.append(goal)
+        else:
+            earned[goal] = points
+    return earned, untold
+
+
+def _capped(state: State, card: Card, earned: dict[Goal, int], side: Side, turn: Turn) -> int:
+    """What is scored at the game's end is part of no round."""
+    scored = _for_the_mission(state, side)
     room = card.most_in_a_round - sum(each.points for each in scored if each.turn.round == turn.round)
-    points = min(sum(n for is_last, n in worth if not is_last), room) + sum(n for is_last, n in worth if is_last)
-    return int(min(points, card.most - sum(each.points for each in scored)))
+    at_the_end = sum(points for goal, points in earned.items() if goal.end_of == GAME)
+    points = min(sum(earned.values()) - at_the_end, room) + at_the_end
+    return int(max(min(points, card.most - sum(each.points for each in scored)), 0))
 
 
 def _keep_secured(draft: Draft, before: State, turn: Turn) -> None:
@@ -111,7 +138,16 @@ def _keep_secured(draft: Draft, before: State, turn: Turn) -> None:
     board = state.board(None, turn)
     if state.system.claim and securing.may_change(claim := state.system.claim(board), board):
         for change in securing.as_the_phase_ends(claim, _board_then(before, state, turn)):
-            draft.set_fact(change.fact, change.value)
+            index, phase = position(state, turn)
+            dated_facts.change(draft, change.fact, change.value, (index, phase + 1))
+
+
+def _note_first_holders(draft: Draft, before: State, turn: Turn) -> None:
+    """Some tournament missions score for objectives that are taken during a turn."""
+    state = draft.state
+    if state.system.claim and state.system.primary(state.board(None), turn.side):
+        board = _board_then(before, state, turn)
+        tallies.note_first_holders(draft, turn, as_seen(state.system.claim(board), board))
 
 
 def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None:
@@ -123,46 +159,60 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
     board = _board_then(before, state, turn)
     if not (seen := as_seen(state.system.claim(board), board)):
         return
-    holders = [None if holder == TOO_CLOSE else holder for holder in seen]
     doubts = [str(number) for number, holder in enumerate(seen, 1) if holder == TOO_CLOSE]
     awarded = []
     for side in SIDES:
-        given = any(
-            each.side == side and _place(state, each.turn) == _place(state, turn) for each in state.scored.values()
-        )
+        given = any(_place(state, each.turn) == _place(state, turn) for each in _for_the_mission(state, side))
         if due[side] and not given:
-            points = _earned(draft.state, cards[side], due[side], holders, side, turn)
-            held = [str(number) for number, holder in enumerate(holders, 1) if holder == side]
+            earned, untold = _worth(due[side], tallies.tally(state, board, turn, side, seen))
+            points = _capped(draft.state, cards[side], earned, side, turn)
+            held = [str(number) for number, holder in enumerate(seen, 1) if holder == side]
             what = f"objective{'s' if held[1:] else ''} {', '.join(held)}" if held else "no objective"
             text = f"{SIDE_NAMES[side]} scores {points} in round {turn.round}, holding {what}"
-            if by_hand := [goal.words for goal in due[side] if not goal.worth]:
-                text += f". Add by hand, if earned: {'; '.join(by_hand)}"
+            if reasons := [goal.words for goal, worth in earned.items() if worth and goal.words]:
+                text += f": {'; '.join(reasons)}"
+            if untold:
+                text += f". Add by hand, if earned: {'; '.join(goal.words for goal in untold)}"
             awarded.append(Scored(draft.state.counts.scores + 1, turn, side, points, text))
             draft.emit(ScoresChanged(scores=(awarded[-1],)))
     doubt = f"Too close to call, so not counted: objective {', '.join(doubts)}. Measure, and add any points"
     for scored in awarded:
-        announce(draft, scored, doubt if doubts and scored is awarded[-1] else "")
+        draft.announce(scored, doubt if doubts and scored is awarded[-1] else "")
 
 
-def announce(draft: Draft, scored: Scored, doubt: str = "") -> None:
-    """Its card goes away if the points do."""
-    text = f"{scored.text}. {doubt}" if doubt else scored.text
-    draft.emit(Called(call=Call("note", draft.state.turn, None, "legal", text, amber=bool(doubt), score=scored.id)))
+def _is_yet_to_come(scored: Scored, before: State, now: State) -> bool:
+    """Players score a secondary by a tap, so it stands until the game returns to an earlier turn, and to before it."""
+    then, place = _place(now, scored.turn), _place(now, now.turn)
+    if scored.card:
+        return then > place and _place(before, before.turn)[0] > place[0]
+    return then >= place
 
 
-def keep_up(draft: Draft, before: State) -> None:
-    """With wherever the last command has taken the game. Going back takes back what was scored since."""
+def go_back(draft: Draft, before: State) -> None:
+    """Takes back whatever was scored or secured later than where the game now is."""
     now = draft.state
     if now.turn == before.turn and now.rules == before.rules:
         return
-    if early := tuple(each.id for each in now.scored.values() if _place(now, each.turn) >= _place(now, now.turn)):
-        draft.emit(ScoresChanged(forgotten=early))
-        for scored in (now.scored[number] for number in early):
-            draft.note(f"{SIDE_NAMES[scored.side]}'s {scored.points} in round {scored.turn.round} are taken back")
-    if now.markers and now.rules == before.rules and before.turn.first in (None, now.turn.first):
+    for scored in [each for each in now.scored.values() if _is_yet_to_come(each, before, now)]:
+        _take_back(draft, scored, f"in round {scored.turn.round}")
+    dated_facts.go_back(draft, _place(now, now.turn))
+
+
+def keep_up(draft: Draft, before: State) -> None:
+    """Brings the score to wherever the last command has taken the game."""
+    go_back(draft, before)
+    now = draft.state
+    if (
+        now.markers
+        and now.turn != before.turn
+        and now.rules == before.rules
+        and before.turn.first in (None, now.turn.first)
+    ):
         ended = list(_phases_ended(before, now))
         for turn in ended:
             _keep_secured(draft, before, turn)
+            if turn.phase == now.system.phases[0]:
+                _note_first_holders(draft, before, turn)
             _score(draft, before, turn, ends_the_game=now.turn.phase == OVER and turn is ended[-1])
             if turn.phase == now.system.phases[-1] and any(secondaries.hand(now, side) for side in SIDES):
                 secondaries.as_the_turn_ends(draft, _board_then(before, draft.state, turn), turn)

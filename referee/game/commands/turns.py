@@ -58,12 +58,6 @@ def leave_origin(draft: Draft, act: Act) -> None:
         draft.clear(draft.state.last_call("due", act.unit), "It is out")
 
 
-def _may_lead(character: Squad, other: Squad) -> bool:
-    """Any unit, unless a rule names them: `May lead (Pickets/Hounds)`."""
-    named = character.unit.value("May lead")
-    return not named or rule_key(other.unit.name).rstrip(")") in (rule_key(name) for name in named.split("/"))
-
-
 def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
     """A character that stands with one unit of its own side is part of it."""
     state = draft.state
@@ -76,7 +70,7 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         and other.standing
         and other.unit.type not in ("vehicle", "monster", "walker")
         and not other.unit.is_a(*state.system.characters)
-        and _may_lead(squad, other)
+        and squad.unit.may_lead(other.unit)
     ]
     if hosts and min(hosts)[0] <= JOINS_WITHIN:
         procedures.join(draft, squad.id, min(hosts)[1])

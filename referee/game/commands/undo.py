@@ -85,7 +85,7 @@ def _restore_the_score(draft: Draft, before: State, after: State) -> None:
     if any(restored := _restored(draft.state.scored, before.scored, after.scored)):
         draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
         for scored in restored[0]:
-            scoring.announce(draft, scored)
+            draft.announce(scored)
 
 
 def _restore_the_throws(draft: Draft, before: State, after: State) -> None:
@@ -223,5 +223,8 @@ def undo(draft: Draft, command: commands.Undo) -> None:
             units.break_up(draft, unit)
     units.tidy(draft)
     draft.note(f"Undid {action.what}")
+    scoring.go_back(draft, state)
+    rewound = draft.state
     sightings.sight(draft, since)
     corrections.review(draft)
+    scoring.keep_up(draft, rewound)

@@ -59,7 +59,8 @@ def _is_free(ability: Ability, board: Board, system: System) -> list[Ruling]:
 def on_its_trigger(ability: Ability, kind: Kind, system: System) -> Kind:
     def ends_well(trip: Trip) -> list[Ruling]:
         if ability.does == "surge" and not trip.board.squad.hidden:  # or else a start may be another model's
-            return towards(trip, trip.board.enemies, "GEN-2", "it must close on the nearest enemy")
+            closing = towards(trip, trip.board.enemies, "GEN-2", "it must close on the nearest enemy")
+            return closing + system.melee.engages_only_the_nearest(trip, "GEN-2")
         if ability.beyond is None:
             return []
         away = Away(trip.board.enemies, inches(ability.beyond), "GEN-2", strict=True)

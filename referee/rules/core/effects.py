@@ -82,6 +82,16 @@ class RemovePiece:
 class SetFact:
     fact: str
     value: int
+    is_dated: bool = False  # so that going back to before this phase takes it back
+
+
+@dataclass(frozen=True)
+class GiveFloors:
+    """That piece of terrain is of this kind, with floors at these heights."""
+
+    piece: int
+    kind: str
+    floors: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -116,6 +126,7 @@ Effect = (
     | AddPiece
     | RemovePiece
     | SetFact
+    | GiveFloors
     | GoFirst
     | Offer
     | EndGame

@@ -63,9 +63,13 @@ class Claim:
         ]
         return [each for each in presences if each.in_range.verdict != "illegal"]
 
+    def reaches(self, squad: Squad, marker: Marker) -> bool:
+        """Whether the unit may be in range, even if it cannot hold the objective."""
+        return bool(self._in_range(squad, marker))
+
     def is_in_range(self, squad: Squad, marker: Marker) -> bool:
-        """As one that counts there."""
-        return not self.barred(squad) and bool(self._in_range(squad, marker))
+        """Whether the unit may be in range, and counts towards holding the objective."""
+        return not self.barred(squad) and self.reaches(squad, marker)
 
     def holder(self, marker: Marker, number: int, scene: Scene) -> Side | None:
         present: list[_Presence] = []

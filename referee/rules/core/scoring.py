@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from referee.rules.core.board import Board
-from referee.rules.core.units import Side, opponent
+from referee.rules.core.tally import Tally
+from referee.rules.core.units import Side
 
 ROUND, GAME = "round", "game"  # whose ends are moments too, besides those of the phases
 MOST_AWARDS = 6  # rows: more than any mission gives for holding objectives
 Holding = Literal["each", "one", "two", "three", "more"]
-Holders = Sequence[Side | None]  # of each objective
 _AT_LEAST = {"one": 1, "two": 2, "three": 3}
 
 
@@ -30,12 +29,12 @@ class Award:
     most: Annotated[int, Field(ge=1, le=999)] | None = None  # at one time
     from_round: Annotated[int, Field(ge=1, le=99)] = 1
 
-    def worth(self, holders: Holders, side: Side) -> int:
-        held = holders.count(side)
+    def worth(self, tally: Tally) -> int:
+        held = tally.holders.count(tally.side)
         if self.holding == "each":
             earned = self.points * held
         elif self.holding == "more":
-            earned = self.points if held > holders.count(opponent(side)) else 0
+            earned = self.points if held > tally.holders.count(tally.enemy) else 0
         else:
             earned = self.points if held >= _AT_LEAST[self.holding] else 0
         return min(earned, self.most or earned)
@@ -43,13 +42,14 @@ class Award:
 
 @dataclass(frozen=True)
 class Goal:
-    """One way for one side to score. With no `worth`, the table cannot show it, and players are reminded of it."""
+    """One way for one side to score. Where its `worth` is None the table cannot tell, so players are reminded of it."""
 
     end_of: str
     from_round: int
     to_round: int | None
-    worth: Callable[[Holders], int] | None
+    worth: Callable[[Tally], int | None]
     words: str = ""
+    group: str = ""  # of goals of which only the best scores
 
     def is_open(self, round: int) -> bool:
         return self.from_round <= round <= (self.to_round or round)
@@ -64,20 +64,30 @@ class Card:
     most: float = math.inf
 
     @classmethod
-    def of(cls, awards: Sequence[Award], side: Side) -> Card:
-        return cls(tuple(Goal(each.end_of, each.from_round, None, partial(each.worth, side=side)) for each in awards))
+    def of(cls, awards: Sequence[Award]) -> Card:
+        return cls(tuple(Goal(each.end_of, each.from_round, None, each.worth) for each in awards))
+
+
+class Choice(NamedTuple):
+    """What a player picks as a card is drawn."""
+
+    question: str
+    options: Callable[[Board, Side], Mapping[int, str]]  # by numbers from 1
 
 
 @dataclass(frozen=True)
 class Secondary:
-    """With no `met`, positions do not settle it."""
+    """One card of the deck."""
 
     id: str
     name: str
     points: tuple[int, ...]  # that it may be worth at one time
     is_fixed: bool  # it stays in hand once it is scored
     is_due: Callable[[Board, Side], bool]  # at the end of the board's turn
-    met: Callable[[Board, Side, Holders], int] | None  # its points, were that turn to end now
+    met: Callable[[Tally, int | None], int]  # its points were that turn to end now, given what was picked for it
+    counts_kills: bool = False  # and not where units stand
+    proviso: str = ""  # what it also needs, which the table cannot show
+    choice: Choice | None = None
 
 
 @dataclass(frozen=True)

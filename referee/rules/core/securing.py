@@ -11,7 +11,7 @@ from referee.rules.core.units import SIDE_NAMES, Side, Squad, opponent
 
 
 def _secured(marker: Marker, side: Side | None) -> SetFact:
-    return SetFact(securing_fact(marker), 0 if side is None else side + 1)
+    return SetFact(securing_fact(marker), 0 if side is None else side + 1, is_dated=True)
 
 
 def _held_by(squad: Squad, claim: Claim, board: Board) -> list[tuple[int, Marker]]:
@@ -22,7 +22,7 @@ def _held_by(squad: Squad, claim: Claim, board: Board) -> list[tuple[int, Marker
 
 
 def secure(claim: Claim, scene: Scene) -> None:
-    """Players say that an ability has."""
+    """The players say that an ability has secured the objectives that this unit holds."""
     side, held = scene.squad.unit.side, _held_by(scene.squad, claim, scene.board)
     scene.insist(holds(held, claim.rule, "It is not in range of an objective that its side holds"))
     for number, marker in held:

@@ -82,6 +82,11 @@ class Unit:
         """By a rule, or by its name."""
         return self.has(*titles) or any(f" {rule_key(title)} " in f" {rule_key(self.name)} " for title in titles)
 
+    def may_lead(self, other: Unit) -> bool:
+        """A character may lead any unit, unless a rule names them: `May lead (Pickets/Hounds)`."""
+        named = self.value("May lead")
+        return not named or rule_key(other.name).rstrip(")") in (rule_key(name) for name in named.split("/"))
+
     def number(self, rule: str, default: float | None = None) -> float:
         text = (self.value(rule) or "").strip('"\u201d\u2033+ ')
         if text.replace(".", "", 1).isdecimal():

@@ -142,8 +142,8 @@ def compare(layout: Layout, terrain: Sequence[Terrain]) -> Comparison:
 
 
 @lru_cache(maxsize=8)
-def furnished(layout: Layout, terrain: tuple[Terrain, ...], with_walls: bool) -> tuple[Terrain, ...]:
-    """Each piece that is on or near its place gets the layout's walls, and its kind if nobody has named it."""
+def pieces_on(layout: Layout, terrain: tuple[Terrain, ...]) -> list[tuple[Terrain, list[Terrain]]]:
+    """Each piece that is on or near its place, with its areas. Their walls are moved to where the piece stands."""
     pieces = {piece.id: piece for piece in footprints(terrain)}
     shapes = {number: ground_of([piece]) for number, piece in pieces.items()}
     own: dict[int, list[Terrain]] = {}
@@ -151,17 +151,24 @@ def furnished(layout: Layout, terrain: tuple[Terrain, ...], with_walls: bool) ->
         is_near = match.fit.distance < _WALLS_FOLLOW[0] and abs(match.fit.turn) < _WALLS_FOLLOW[1]
         for area in match.areas:
             stands = match.fit.carry(area.polygon)
-            lines = [match.fit.carry(shapely.LineString(wall)) for wall in area.walls if is_near and with_walls]
+            lines = [match.fit.carry(shapely.LineString(wall)) for wall in area.walls if is_near]
             on_it = [n for n, shape in shapes.items() if (shape & stands).area > min(shape.area, stands.area) / 2]
             for number in on_it:
                 walls = (
                     line for line in lines if min(on_it, key=lambda n: shapes[n].distance(line.centroid)) == number
                 )
                 own.setdefault(number, []).append(replace(area, walls=tuple((w.coords[0], w.coords[1]) for w in walls)))
-    return tuple(_with(piece, own[piece.id]) if piece.id in own else piece for piece in terrain)
+    return [(pieces[number], areas) for number, areas in own.items()]
 
 
-def _with(piece: Terrain, areas: Sequence[Terrain]) -> Terrain:
+@lru_cache(maxsize=8)
+def furnished(layout: Layout, terrain: tuple[Terrain, ...], with_walls: bool) -> tuple[Terrain, ...]:
+    """Each piece that is on or near its place gets the layout's walls, and its kind if nobody has named it."""
+    changed = {piece.id: _with(piece, areas, with_walls) for piece, areas in pieces_on(layout, terrain)}
+    return tuple(changed.get(piece.id, piece) for piece in terrain)
+
+
+def _with(piece: Terrain, areas: Sequence[Terrain], with_walls: bool) -> Terrain:
     kind = piece.kind if piece.kind in KINDS else max(areas, key=lambda area: area.polygon.area).kind
-    walls = tuple(wall for area in areas for wall in area.walls)
+    walls = tuple(wall for area in areas for wall in area.walls) if with_walls else ()
     return replace(piece, kind=kind, walls=walls or piece.walls, guessed_walls=() if walls else piece.guessed_walls)

@@ -12,6 +12,7 @@ from referee.geometry.fitting import overlap
 from referee.rules.core.board import Terrain
 
 WITHOUT_WALLS = "layout_without_walls"  # a fact
+GIVE_FLOORS = "layout_floors"  # an action
 _NOT_TERRAIN = ("sideline", "objective_mat", "wreck")
 _RESEMBLES = 0.4  # of overlap. Two layouts share a quarter of their ground by chance
 _SURE = 0.6  # and more than this with few others

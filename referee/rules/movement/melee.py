@@ -131,6 +131,18 @@ class Melee:
             return [replace(ruling, verdict="too_close", text="Only a hidden model can be engaged")]
         return [replace(ruling, awaits=trip.has_stragglers and gap.length < math.inf)]
 
+    def engages_only_the_nearest(self, trip: Trip, rule: str) -> list[Ruling]:
+        """Any enemy unit that may have been the nearest, as the move began, counts as the nearest."""
+        own, leeway = trip.board.squad.possible_things, trip.board.leeway
+        enemies = [each for each in trip.board.others(friendly=False) if each.things and not each.aloft]
+        away = {each.id: unit_gap(own, each.possible_things) for each in enemies}
+        nearest = min((each.length + each.error for each in away.values()), default=0)
+        farther = [each for each in enemies if away[each.id].length - away[each.id].error - leeway > nearest]
+        return [
+            Ruling(rule, "illegal", f"It ends engaged with {each.unit.name}, which was not the nearest enemy")
+            for each in self.foes_at(trip.ends, farther, leeway)
+        ]
+
     def piling_in(self, trip: Trip, rule: str) -> list[Ruling]:
         """Those that touch an enemy stay, and the others close in."""
         return towards(trip, trip.board.enemies, rule, "it must close on the enemy") + touching_stay(trip, rule)

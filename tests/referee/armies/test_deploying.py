@@ -2,17 +2,18 @@
 
 import pytest
 
-from referee.game.commands import Listed, Muster, NextPhase
+from referee.game.commands import Listed, Muster, NextPhase, Sight
 from referee.game.deployment import likely_units, loose_groups
 from tabletop.shapes import Base
-from tests.support.games import Table
+from tabletop.tracks import Track
+from tests.support.games import Table, at
 
 
 def mustered(blue, red=(("Raiders", 7, "50"),), zones=True):
     table = Table(rules="w11")
     table.put()
     for side, army in enumerate((blue, red)):
-        listed = [Listed(name=name, models=count, base=base, move_inches=6) for name, count, base in army]
+        listed = [Listed(name=name, models=n, base=base, move_inches=6, rules=rules) for name, n, base, *rules in army]
         table.do(Muster(side=side, units=listed))
     if zones:
         table.act("set_zones", None, "long_edges", 12)
@@ -59,6 +60,39 @@ def test_a_leader_that_is_put_down_with_its_unit_is_told_by_its_base(hero):
     put(table := mustered([("Guard", 5, "32"), ("Hero", 1, hero)]), 5, *["32"] * 5, hero)
     put(table, 5, *["50"] * 7, y=40)
     assert down(table) == [5, 1, 7, 0]
+
+
+GUARD, HERO = ("Guard", 5, "32"), ("Hero", 1, "32", "Leader")
+
+
+@pytest.mark.parametrize(
+    ("blue", "bases", "learnt"),
+    [
+        ([GUARD, HERO], 6, [5, 1]),
+        ([GUARD, HERO, ("Medic", 1, "32", "Support")], 7, [5, 1, 1]),
+        ([GUARD, HERO, ("Many", 10, "32")], 6, [5, 1, 0]),
+        ([GUARD, HERO, ("Priest", 1, "32", "Leader", "May lead (Zealots)")], 6, [5, 1, 0]),
+        ([GUARD, HERO, ("Priest", 1, "32", "Leader")], 6, [0, 0, 0]),
+        ([GUARD, HERO, ("Six", 6, "32")], 6, [0, 0, 6]),
+    ],
+)
+def test_a_leader_on_its_units_base_is_told_by_the_count(blue, bases, learnt):
+    put(table := mustered(blue), 5, *["32"] * bases)
+    put(table, 5, *["50"] * 7, y=40)
+    assert down(table)[: len(blue)] == learnt
+
+
+def test_the_leader_is_the_model_that_is_painted_unlike_the_rest():
+    table = mustered([GUARD, HERO])
+    paints = [(200, 30, 30) if n == 2 else (30 + n, 30, 200) for n in range(6)]
+    table.do(Sight(tracks=tuple(Track(n + 1, at(5 + 1.5 * n, 5, Base(32, 32)), p) for n, p in enumerate(paints))))
+    assert [model.track.id for model in table.state.models_of(2)] == [3]
+
+
+def test_a_character_that_is_put_down_later_is_the_one_that_may_lead_its_neighbours():
+    put(table := mustered([GUARD, ("Priest", 1, "32", "Leader (Zealots)"), HERO]), 5, *["32"] * 5)
+    put(table, 5, "32", y=7)
+    assert down(table)[:3] == [5, 0, 1]
 
 
 def test_with_no_zones_a_unit_beside_its_own_army_is_not_the_enemys():

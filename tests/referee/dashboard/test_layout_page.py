@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from referee.game.commands import Begin, Sight
+from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.layouts import SIZE, exactly, moved, set_out
 from tests.support.pages import LAPTOP, is_whole, press, says, tap
@@ -28,5 +29,9 @@ def test_a_layout_is_recognised_and_its_advice_clears_as_the_terrain_is_put_righ
     expect(page.locator("#table .layout")).to_have_count(1)
     press(page, "It is there: draw it in")
     says(page, "#layout", "The terrain matches it")
+    press(page, "Give the ruins' floors", '3.5"')
+    expect(page.locator("#layout").get_by_role("button", name="Give the ruins' floors")).to_have_count(0)
+    assert {piece.floors for piece in night.game.state.landscape if piece.walls} == {(inches(3.5),)}
+    assert not any(piece.floors for piece in night.game.state.landscape if not piece.walls)
     press(page, "Our walls differ")
     says(page, "#layout", "Use its walls")

@@ -4,14 +4,17 @@ from itertools import product
 
 import pytest
 import shapely
+from shapely import affinity
 
-from referee.game.commands import Begin, JumpTo, NextPhase, SetRules, TakeAction, Undo
+from referee.game.commands import Begin, EndTurn, JumpTo, NextPhase, SetRules, TakeAction, Undo
 from referee.rules.core.board import Board
 from referee.rules.core.effects import Mark, SetFact
+from referee.rules.core.objectives import secured_by
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.core.scoring import GAME
+from referee.rules.core.tally import Tally
 from referee.rules.systems.catalogue import SYSTEMS
-from referee.rules.systems.w10_w11 import layouts, missions, primaries
+from referee.rules.systems.w10_w11 import layouts, missions, positions
 from tabletop.errors import BadInputError
 from tabletop.shapes import in_inches, inches
 from tests.support.games import BLUE, Table, at
@@ -40,11 +43,13 @@ def test_every_matchup_and_layout_gives_each_side_a_zone_a_home_and_a_card():
             centres = {p.get("link_group") or p["id"] for p in pieces if p.get("objective_role") == "center"}
             assert all(marker.thing.shape.is_valid for marker in board.markers)
             for side in (0, 1):
-                roles, (zone,) = primaries.objectives_by_role(board, side), board.zones(side)
+                roles, (zone,) = positions.objectives_by_role(board, side), board.zones(side)
                 assert [len(roles[role]) for role in ("your-home", "expansion", "central")] == [1, 2, len(centres)]
                 assert shapely.box(0, 0, *SIZE).buffer(1).covers(zone.shape)
                 assert zone.shape.intersects(board.marked("objective")[min(roles["your-home"])].thing.shape)
-                assert any(goal.worth for goal in SYSTEMS["w11"].primary(board, side).goals)
+                nobody = Tally(board, side, SYSTEMS["w11"].claim(board), [None] * len(board.marked("objective")))
+                assert 0 in [goal.worth(nobody) for goal in SYSTEMS["w11"].primary(board, side).goals]
+                assert positions.territory(board, side).buffer(1).covers(zone.shape)
 
 
 def playing(blue="take-and-hold", red="take-and-hold"):
@@ -80,12 +85,61 @@ def test_a_primary_is_scored_from_the_table_within_its_caps():
     assert table.state.score == [45, 12]
 
 
-def test_each_side_has_its_own_card_and_is_reminded_of_what_the_table_cannot_show():
-    table = playing("purge-the-foe")
+def blues_turn(table, round=1):
+    table.do(JumpTo(round=round, side=0, phase="command"))
+    play_until(table, round, 0, "movement")
+
+
+def test_players_are_reminded_of_what_the_table_cannot_show():
+    table = playing("priority-assets")
     stand_on(table, 0, table.state.board(None).marked("objective")[0])
-    table.do(JumpTo(round=1, side=0, phase="command"))
-    play_until(table, 1, 1, "command")
-    assert table.last.text.endswith("Add by hand, if earned: 3 VP when 1+ enemy units destroyed this turn")
+    blues_turn(table)
+    table.do(EndTurn(side=0))
+    assert "Add by hand, if earned: 4 VP when" in table.last.text
+
+
+def test_a_primary_scores_for_kills_and_for_objectives_that_are_newly_taken():
+    table = playing("purge-the-foe")
+    board = table.state.board(None)
+    prize = board.marked("objective")[min(positions.objectives_by_role(board, 0)["expansion"])]
+    stand_on(table, 0, prize)
+    stand_on(table, 1, prize)
+    table.unit("Far off", 1, (30, 43))
+    blues_turn(table, 2)
+    play_until(table, 2, 0, "shooting")
+    table.lift(2)
+    table.do(EndTurn(side=0))
+    assert table.state.score[0] == 3 + 3
+    table.do(EndTurn(side=1))
+    table.do(EndTurn(side=0))
+    assert table.state.score[0] == 6 + 4, "only for holding it"
+
+
+def test_only_the_better_of_two_tiers_scores():
+    table = playing("reconnaissance")
+    for number, place in enumerate(product((2, 58), (2, 42))):
+        table.unit(f"Scouts {number}", 0, place)
+    blues_turn(table)
+    table.do(EndTurn(side=0))
+    assert table.state.score[0] == 6
+
+
+def test_a_mat_that_lies_the_other_way_gets_the_same_mission_turned():
+    table, answers = Table(rules="w11"), ("disruption", "disruption", options("disruption", "disruption")[0])
+    table.do(Begin(size=SIZE[::-1]))
+    table.put()
+    table.act("set_up_mission", None, *answers, at(43, 1).centre)
+
+    def ground(board, kind):
+        return shapely.union_all([marker.thing.shape for marker in board.marked(kind)])
+
+    for kind in ("objective", "deployment_zone"):
+        turned = affinity.translate(affinity.rotate(ground(board_for(*answers), kind), 90, (0, 0)), SIZE[1])
+        assert (ground(table.state.board(None), kind) ^ turned).area < turned.area / 100
+
+
+def test_each_side_has_its_own_card():
+    table = playing("purge-the-foe")
     cards = [table.state.system.primary(table.state.board(None), side) for side in (0, 1)]
     assert [any(goal.end_of == GAME for goal in card.goals) for card in cards] == [True, False]
 
@@ -127,6 +181,29 @@ def test_a_secured_objective_is_held_until_the_enemy_outscores_it_as_a_phase_end
     play_until(table, 3, 1, "movement")
     table.move(t1=(30, 30))
     assert holder(table).startswith("Nobody")
+
+
+@pytest.mark.parametrize("special", [(), ("Objective Secured",)])
+def test_going_back_takes_back_the_securing_and_the_losing_of_an_objective(game, special):
+    table = game("w11", (30, 22), special=special, phase="command")
+    table.act("place_objective", None, at(30, 23).centre)
+    if not special:
+        table.act("secure", BLUE)
+
+    def secured():
+        return secured_by(table.state.markers[0], table.state.board(None))
+
+    table.move(t2=(30, 17))
+    play_until(table, 2, 1, "movement")
+    table.move(t1=(30, 25))
+    play_until(table, 3, 0, "command")
+    assert secured() is None
+    table.do(JumpTo(round=2, side=1, phase="command"))
+    assert secured() == 0
+    table.do(JumpTo(round=1, side=1, phase="fight"))
+    assert secured() is None
+    table.do(Undo())
+    assert secured() == 0
 
 
 def test_only_what_is_held_can_be_secured(game):

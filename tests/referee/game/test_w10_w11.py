@@ -3,8 +3,9 @@
 import pytest
 
 from referee.game.commands import FinishUnit, JumpTo, NextPhase
+from referee.rules.movement.kinds import Trip
 from tabletop.shapes import Base
-from tests.support.games import BLUE, INCH, RED, dice, strike
+from tests.support.games import BLUE, INCH, RED, at, cited, dice, strike
 
 TANK = Base.parse("hull:100x50")
 
@@ -210,6 +211,26 @@ def test_39_a_surge_goes_towards_the_enemy(game, to, is_legal):
     table.lift(3)
     table.move(t2=(30, to))
     assert any(act.uses and not table.state.call_on(act).is_fault for act in table.state.acts_of(BLUE)) == is_legal
+
+
+@pytest.mark.parametrize(("x", "is_legal"), [(29, True), (33.2, False)])
+def test_39_a_surge_engages_only_the_nearest_enemy(game, x, is_legal):
+    table = game("w11", (30, 23), special=("Surge 6 after shooting",))
+    table.unit("Farther", 1, (34.5, 30))
+    (surge,) = (each for each in table.state.ways(BLUE) if each.uses)
+    trip = Trip(table.state.board(BLUE), {table.model(2).id: at(x, 27.9)})
+    assert ["Farther" in ruling.text for ruling in surge.ends(trip)] == ([] if is_legal else [True])
+
+
+@pytest.mark.parametrize(("mates_at", "back_at", "is_queried"), [(25, 28, True), (25, 23, False), (27.5, 28.5, False)])
+def test_35_a_returned_model_engages_only_its_units_foes(game, mates_at, back_at, is_queried):
+    table = game("w11", (30, mates_at), (28.5, mates_at), (27, mates_at), special=("Returns D3 models",), round=1)
+    table.do(JumpTo(round=1, side=1, phase="shooting"))
+    table.lift(4)
+    table.do(JumpTo(round=2, side=0, phase="command"))
+    table.put((31, back_at))
+    assert len(table.state.models_of(BLUE)) == 3
+    assert (table.last.amber and cited(table.last) == {"W11-35"}, table.state.faults) == (is_queried, [])
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ const letter = (index) => String.fromCharCode("A".charCodeAt(0) + index);
 /** @param {View} view */
 export function layoutItem({ layout }) {
   if (!layout) return null;
-  const { name, advice, has_walls } = layout;
+  const { name, advice, has_walls, lacks_floors } = layout;
   const listed = advice.slice(0, MOST_LISTED);
   return html`<li id="layout">
     <p><b>${advice.length ? "○" : "✓"} ${name}</b> <small>${!advice.length && "The terrain matches it."}</small></p>
@@ -25,6 +25,7 @@ export function layoutItem({ layout }) {
     ${advice.length > listed.length && html`<small>And ${advice.length - listed.length} more.</small>`}
     ${buttons(
       advice.some((each) => each.is_missing) && button("It is there: draw it in", () => act("fill_layout")),
+      lacks_floors && button("Give the ruins' floors", () => act("layout_floors")),
       button(has_walls ? "Our walls differ" : "Use its walls", () => act("layout_walls")),
     )}
   </li>`;

@@ -1,4 +1,4 @@
-// Each side's secondary missions. One whose positions are met says so here, and nowhere else.
+// Each side's secondary missions. One that the table shows to be met says so here, and nowhere else.
 /** @import { Held, Secondaries as Cards } from "messages" */
 /** @import { View } from "../game/store.js" */
 
@@ -9,7 +9,7 @@ import { command } from "../game/commands.js";
 import { mayPlay, ownSides, store } from "../game/store.js";
 
 /** @param {Held} held @param {number} side @param {boolean} mayScore */
-function card({ id, name, points, offered, why }, side, mayScore) {
+function card({ id, name, points, offered, why, choice }, side, mayScore) {
   /** @param {number} worth */
   const score = (worth) =>
     button(
@@ -22,10 +22,18 @@ function card({ id, name, points, offered, why }, side, mayScore) {
     once(() => command("hold_secondary", { side, card: id, held: false })),
     { ...LINK, "aria-label": `Discard ${name}` },
   );
+  const pick =
+    choice &&
+    menu(
+      `${name}: ${choice.question}`,
+      { "": choice.question, ...choice.options },
+      String(choice.chosen ?? ""),
+      (picked) => picked && command("hold_secondary", { side, card: id, choice: Number(picked) }),
+    );
   const choices = [...new Set(offered ? [offered, ...points] : points)];
   return html`<div key=${id}>
     <p>${name} ${mayScore && html`<small>${discard}</small>`} ${offered > 0 && html`<small class="met">✓ ${why}</small>`}</p>
-    ${mayScore && buttons(choices.map(score))}
+    ${mayScore && buttons(pick, choices.map(score))}
   </div>`;
 }
 

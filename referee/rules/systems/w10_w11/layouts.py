@@ -8,15 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import shapely
 
 from referee.rules.core.board import Board, Terrain
-from referee.rules.core.effects import AddPiece, SetFact
+from referee.rules.core.effects import AddPiece, GiveFloors, SetFact
+from referee.rules.core.ruling import tape
 from referee.rules.core.scene import Scene
-from referee.rules.layouts.comparing import compare
-from referee.rules.layouts.plan import WITHOUT_WALLS, Layout
+from referee.rules.layouts.comparing import compare, pieces_on
+from referee.rules.layouts.plan import GIVE_FLOORS, WITHOUT_WALLS, Layout
 from referee.rules.system import Action
 from tabletop.shapes import Point, inches
 
@@ -27,6 +28,7 @@ Entry = Mapping[str, Any]  # of the data set
 TABLE = (60, 44)
 FINEST_BUMP_MM = 1
 _CHOSEN = "layout "  # and its id, is a fact: 1, or 2 if it is turned end for end
+_FLOOR_HEIGHTS = (2, 2.5, 3, 3.5, 4, 4.5, 5, 6)  # inches. Any other can be typed on the piece itself
 _PLACED_WITHIN_MM = 6  # by a player with a tape
 
 
@@ -42,9 +44,11 @@ def entry(entries: Iterable[Entry], **wanted: str) -> Entry | None:
 
 
 def on_the_table(points: Iterable[Entry], size: Point, is_turned: bool = False, at: Entry | None = None) -> list[Point]:
-    """A layout is centred on the mat."""
+    """A layout is centred on the mat, and lies along its longer side."""
     (x, y), way = (at["x"], at["y"]) if at else (0, 0), -1 if is_turned else 1
-    centred = ((point["x"] + x - TABLE[0] / 2, TABLE[1] / 2 - point["y"] - y) for point in points)
+    centred = [(point["x"] + x - TABLE[0] / 2, TABLE[1] / 2 - point["y"] - y) for point in points]
+    if size[0] < size[1]:
+        centred = [(-y, x) for x, y in centred]
     return [(size[0] / 2 + way * inches(x), size[1] / 2 + way * inches(y)) for x, y in centred]
 
 
@@ -67,6 +71,19 @@ def deployment_of(key: str) -> Entry:
     pattern = entry(dataset().deployment_patterns, id=tournament_layouts()[key]["deployment_pattern_id"])
     assert pattern
     return pattern
+
+
+def deployment_areas(layout: Layout, which: Literal["zones", "territories"], size: Point) -> list[shapely.Polygon]:
+    """There is one for each side, in no set order."""
+    areas = []
+    for area in deployment_of(layout.id)[which]:
+        shape = area["shape"]
+        if shape["type"] == "polygon":
+            points = shape["points"]
+        else:
+            points = [{"x": x, "y": y} for x, y in shapely.box(0, 0, shape["width"], shape["height"]).exterior.coords]
+        areas.append(shapely.Polygon(on_the_table(points, size, layout.is_turned, area["position"])))
+    return areas
 
 
 def short_name(key: str) -> str:
@@ -139,7 +156,27 @@ def _switch_walls(scene: Scene) -> None:
     scene.say("", f"The layout's walls {'count again' if were_off else 'no longer count'}")
 
 
+def _without_their_floors(board: Board) -> list[Terrain]:
+    """The pieces that have no floor, and stand where the layout has one. Those are its areas with walls."""
+    in_use = chosen(board.facts, board.size)
+    placed = pieces_on(in_use, board.terrain) if in_use else []
+    return [piece for piece, areas in placed if not piece.floors and any(area.walls for area in areas)]
+
+
+def _lacks_floors(board: Board) -> bool:
+    return bool(_without_their_floors(board))
+
+
+def _give_floors(scene: Scene) -> None:
+    """The data set says which ruins have an upper floor, but not how high it is."""
+    heights = {f"{each:g}": tape(inches(each)) for each in _FLOOR_HEIGHTS}
+    height = inches(float(scene.choose("How high is the upper floor of your ruins?", heights)))
+    scene.do(*(GiveFloors(piece.id, piece.kind, (height,)) for piece in _without_their_floors(scene.board)))
+    scene.say("", f"The layout's ruins have a floor {tape(height)} up. Tap any one that differs")
+
+
 ACTIONS = (
+    Action(GIVE_FLOORS, "Give the ruins' floors", _give_floors, None, applies=_lacks_floors),
     Action("fill_layout", "Draw in the layout's missing terrain", _fill, None, applies=lambda b: bool(_missing(b))),
     Action("layout_walls", "Switch the layout's walls off or on", _switch_walls, None, applies=_has_one),
 )

@@ -13,7 +13,7 @@ from referee.rules.core.scene import Scene
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
 from referee.rules.layouts.plan import Layout, footprints, likeliest
 from referee.rules.systems.w10_w11 import layouts
-from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, Entry, dataset, entry, on_the_table
+from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, dataset, entry, on_the_table
 from tabletop.shapes import Point, in_inches, inches
 
 SET_UP_MISSION = "set_up_mission"  # an action
@@ -26,15 +26,6 @@ _ANOTHER = "another"
 
 def primary_fact(side: Side, mission: str = "") -> str:
     return f"primary_of_side_{side} {mission}"
-
-
-def _zone(zone: Entry, size: Point, is_turned: bool) -> shapely.Polygon:
-    shape = zone["shape"]
-    if shape["type"] == "polygon":
-        points = shape["points"]
-    else:
-        points = [{"x": x, "y": y} for x, y in shapely.box(0, 0, shape["width"], shape["height"]).exterior.coords]
-    return shapely.Polygon(on_the_table(points, size, is_turned, zone["position"]))
 
 
 def _marker(kind: str, area: shapely.Polygon, side: Side | None) -> Marker:
@@ -95,15 +86,15 @@ def _layout_and_dispositions(scene: Scene) -> tuple[Layout, list[str]]:
 
 
 def fits_the_table(board: Board) -> bool:
-    return all(abs(in_inches(side) - wanted) <= _MAT_TOLERANCE for side, wanted in zip(board.size, TABLE, strict=True))
+    sides = sorted(board.size, reverse=True)
+    return all(abs(in_inches(side) - wanted) <= _MAT_TOLERANCE for side, wanted in zip(sides, TABLE, strict=True))
 
 
 def set_up(scene: Scene) -> None:
     board, data = scene.board, dataset()
     layout, dispositions = _layout_and_dispositions(scene)
     tapped = shapely.Point(scene.point(f"Tap where {SIDE_NAMES[0]} deploys"))
-    pattern = layouts.deployment_of(layout.id)
-    zones = sorted((_zone(zone, board.size, layout.is_turned) for zone in pattern["zones"]), key=tapped.distance)
+    zones = sorted(layouts.deployment_areas(layout, "zones", board.size), key=tapped.distance)
     layouts.choose(scene, layout)
     scene.do(*(Mark(marker, on=False) for kind in ("deployment_zone", "objective") for marker in board.marked(kind)))
     scene.do(*(Mark(_marker("deployment_zone", zones[side], side)) for side in SIDES))

@@ -1,93 +1,20 @@
-"""11th edition's secondary missions. 40kdc-data gives their points and moments, and the positions are checked here."""
+"""11th edition's deck of secondary missions. 40kdc-data gives each card's points and moments."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
-import shapely
-
-from referee.geometry.gaps import gap
 from referee.rules.core.board import Board
-from referee.rules.core.scoring import Deck, Holders, Secondary
-from referee.rules.core.units import Side, Squad, opponent
-from referee.rules.systems.w10_w11.edition import SHOCKED
+from referee.rules.core.scoring import Deck, Secondary
+from referee.rules.core.tally import Tally
+from referee.rules.core.units import Side
 from referee.rules.systems.w10_w11.layouts import Entry, dataset
-from referee.rules.systems.w10_w11.primaries import chosen_mission, objectives_by_role
-from tabletop.shapes import inches
+from referee.rules.systems.w10_w11.primaries import chosen_mission
+from referee.rules.systems.w10_w11.secondary_checks import CHECKS, Check, Counts
 
-Counts = Sequence[int]  # how many times each of a card's awards is earned, in the card's order
-_ON_THE_CENTRE, _NEAR_THE_CENTRE = inches(3), inches(6)
 _MOST_COUNTED = 4  # kills in a turn that get a button, on a card with no cap
-
-
-def _on_the_table(board: Board, side: Side) -> list[Squad]:
-    return [squad for squad in board.squads if squad.unit.side == side and squad.models]
-
-
-def _scoring(board: Board, side: Side) -> list[Squad]:
-    return [each for each in _on_the_table(board, side) if not (each.is_(SHOCKED) or each.unit.has("Aircraft"))]
-
-
-def _zone(board: Board, side: Side) -> shapely.Geometry:
-    return shapely.union_all([zone.shape for zone in board.zones(side)])
-
-
-def _is_wholly_in(squad: Squad, area: shapely.Geometry) -> bool:
-    """A base that may be in counts, since the players confirm it."""
-    return all(area.buffer(model.error).covers(model.outline) for model in squad.models)
-
-
-def _from_the_centre(board: Board, squads: Sequence[Squad]) -> float:
-    centre = shapely.Point(board.size[0] / 2, board.size[1] / 2)
-    return min((gap(model, centre) for squad in squads for model in squad.models), default=math.inf)
-
-
-def _held(board: Board, side: Side, holders: Holders, *roles: str) -> int:
-    by_role = objectives_by_role(board, side)
-    return sum(holders[number] == side for role in roles for number in by_role[role])
-
-
-def _behind_enemy_lines(board: Board, side: Side, _holders: Holders) -> Counts:
-    return [sum(_is_wholly_in(squad, _zone(board, opponent(side))) for squad in _scoring(board, side))]
-
-
-def _centre_ground(board: Board, side: Side, _holders: Holders) -> Counts:
-    is_there = _from_the_centre(board, _scoring(board, side)) <= _ON_THE_CENTRE
-    enemy = _from_the_centre(board, _on_the_table(board, opponent(side)))
-    return [is_there and enemy > _ON_THE_CENTRE, is_there and enemy > _NEAR_THE_CENTRE]
-
-
-def _defend_stronghold(board: Board, side: Side, holders: Holders) -> Counts:
-    is_held, zone = bool(_held(board, side, holders, "your-home")), _zone(board, side)
-    enemies = (model for squad in _on_the_table(board, opponent(side)) for model in squad.models)
-    return [is_held, is_held and not any(zone.intersects(model.outline) for model in enemies)]
-
-
-def _display_of_might(board: Board, side: Side, _holders: Holders) -> Counts:
-    between = shapely.box(0, 0, *board.size) - _zone(board, 0) - _zone(board, 1)
-    own, enemy = (sum(_is_wholly_in(s, between) for s in _scoring(board, each)) for each in (side, opponent(side)))
-    return [own > enemy] * 2
-
-
-def _engage_on_all_fronts(board: Board, side: Side, _holders: Holders) -> Counts:
-    width, depth = board.size[0] / 2, board.size[1] / 2
-    quarters = [shapely.box(x, y, x + width, y + depth) for x in (0, width) for y in (0, depth)]
-    outer = [squad for squad in _scoring(board, side) if _from_the_centre(board, [squad]) > _NEAR_THE_CENTRE]
-    fronts = sum(any(_is_wholly_in(squad, quarter) for squad in outer) for quarter in quarters)
-    return [fronts >= 3, fronts >= 4]
-
-
-_POSITIONS: dict[str, Callable[[Board, Side, Holders], Counts]] = {
-    "behind-enemy-lines": _behind_enemy_lines,
-    "centre-ground": _centre_ground,
-    "defend-stronghold": _defend_stronghold,
-    "display-of-might": _display_of_might,
-    "engage-on-all-fronts": _engage_on_all_fronts,
-    "forward-position": lambda *table: [_held(*table, "opponent-home", "expansion") >= 1],
-    "secure-no-mans-land": lambda *table: [_held(*table, "central", "expansion") >= 2],
-}
+_UNCHECKED = Check(lambda _tally, _chosen: [])  # for a card that a later data set adds
 
 
 def _is_due(award: Entry, board: Board, side: Side) -> bool:
@@ -106,9 +33,15 @@ def _points(card: Entry, approach: str, counts: Counts) -> int:
     return score_secondary_event(earned, dict(card), approach)
 
 
-def _met(card: Entry, approach: str, awards: Sequence[Entry], board: Board, side: Side, holders: Holders) -> int:
-    counts = _POSITIONS[card["id"]](board, side, holders)
-    return _points(card, approach, [n * _is_due(award, board, side) for award, n in zip(awards, counts, strict=True)])
+def _met(card: Entry, approach: str, check: Check, tally: Tally, chosen: int | None) -> int:
+    """A card whose awards a later data set has changed is never offered."""
+    from wh40kdc.scoring import awards_for_approach
+
+    counts, in_play = check.counts(tally, chosen), awards_for_approach(dict(card), approach)
+    if len(counts) != len(card["awards"]):
+        return 0
+    own = [(award, count) for award, count in zip(card["awards"], counts, strict=True) if award in in_play]
+    return _points(card, approach, [count * _is_due(award, tally.board, tally.side) for award, count in own])
 
 
 def _ways_to_earn(awards: Sequence[Entry]) -> Iterator[Counts]:
@@ -125,13 +58,17 @@ def _secondary(card: Entry, approach: str) -> Secondary:
     from wh40kdc.scoring import awards_for_approach
 
     awards, is_fixed = awards_for_approach(dict(card), approach), approach == "fixed"
+    check = CHECKS.get(card["id"], _UNCHECKED)
     return Secondary(
         f"{card['id']}-fixed" if is_fixed else card["id"],
         f"{card['name']} (fixed)" if is_fixed else card["name"],
         tuple(sorted({_points(card, approach, counts) for counts in _ways_to_earn(awards)})),
         is_fixed,
         lambda board, side: any(_is_due(award, board, side) for award in awards),
-        partial(_met, card, approach, awards) if card["id"] in _POSITIONS else None,
+        partial(_met, card, approach, check),
+        check.counts_kills,
+        check.proviso,
+        check.choice,
     )
 
 
@@ -144,7 +81,7 @@ def _cards() -> dict[str, Secondary]:
 
 
 def deck(board: Board) -> Deck | None:
-    """Only a tournament mission has one."""
+    """Only a tournament mission has a deck."""
     if not (mission := chosen_mission(board, 0)):
         return None
     return Deck(_cards(), mission["secondary_vp_per_round_cap"], mission["secondary_vp_per_game_cap"])

@@ -157,6 +157,7 @@ class _Game:
             shelter=Shelter(reserves.carriage.may_board, embark_rule=edition.rule(27)),
             aloft=is_aircraft,
             shaken=(SHOCKED,),
+            returning_rule=edition.rule(35),
             reserve_rule="Deep Strike",
             characters=LEADERS,
             casualties_keep_coherency=True,
