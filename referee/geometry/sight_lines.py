@@ -17,6 +17,7 @@ from tabletop.shapes import Array, Footprint
 
 HAIR_MM = 0.01  # every screen is this much larger, so that no line slips between two that touch
 _RIM_POINTS = 32  # whose polygon lies within 0.5% of the rim
+_ROUGH_POINTS, _ROUGH_SHARE = 8, 0.08  # an octagon lies within this share of the rim
 _TINY = 1e-12
 
 
@@ -229,12 +230,18 @@ def _gaps(lines: Array, viewers: Bases, targets: Bases, wanted: Array) -> tuple[
 
 def corridor(viewers: Bases, targets: Bases) -> shapely.Polygon:
     """All the ground that a line between them could cross."""
-    rims = np.concatenate([viewers.rims().ravel(), targets.rims().ravel()])
-    return shapely.linestrings(as_pairs(rims)).convex_hull.buffer(1, 1)
+    rims = np.concatenate([viewers.rims(_ROUGH_POINTS).ravel(), targets.rims(_ROUGH_POINTS).ravel()])
+    beyond = 1 + _ROUGH_SHARE * max(viewers.reaches.max(), targets.reaches.max())
+    return shapely.linestrings(as_pairs(rims)).convex_hull.buffer(beyond, join_style="mitre")
 
 
-def sight_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen], blocks: Array, wanted: Array) -> Array:
-    """By viewer and target, the two ends of a clear line, or NaN. `blocks` says which screens count for each pair."""
+def sight_lines(
+    viewers: Bases, targets: Bases, screens: Sequence[Screen], blocks: Array, wanted: Array, one_each: bool = False
+) -> Array:
+    """By viewer and target, the two ends of a clear line, or NaN. `blocks` says which screens count for each pair.
+
+    With `one_each`, a viewer's other targets may be left untried once it has a line to one.
+    """
     found = np.full((*wanted.shape, 2), np.nan, complex)
     viewer, target = np.nonzero(wanted)
     middles = np.column_stack([viewers.centres[viewer], targets.centres[target]])
@@ -246,8 +253,9 @@ def sight_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen], block
     segments = middles[:, :1] + steps[:, None] * np.column_stack([leaves[each, viewer], arrives[each, target]])
     clear = _are_clear(segments, screens, blocks[viewer, target])
     found[viewer[clear], target[clear]] = segments[clear]
-    if not clear.all():
-        wanted = wanted & np.isnan(found[..., 0])
+    is_found = np.isfinite(found[..., 0])
+    wanted = wanted & ~(is_found.any(axis=1, keepdims=True) if one_each else is_found)
+    if wanted.any():
         in_doubt = viewers.only(wanted.any(axis=1)), targets.only(wanted.any(axis=0))
         lines = _open_lines(_critical_lines(*in_doubt, screens), *in_doubt, screens, blocks[wanted].all(axis=0))
         viewer, target, segments = _gaps(lines, viewers, targets, wanted)

@@ -202,12 +202,8 @@ def keep_up(draft: Draft, before: State) -> None:
     """Brings the score to wherever the last command has taken the game."""
     go_back(draft, before)
     now = draft.state
-    if (
-        now.markers
-        and now.turn != before.turn
-        and now.rules == before.rules
-        and before.turn.first in (None, now.turn.first)
-    ):
+    is_the_same_game = now.rules == before.rules and before.turn.first in (None, now.turn.first)
+    if now.markers and now.turn != before.turn and is_the_same_game:
         ended = list(_phases_ended(before, now))
         for turn in ended:
             _keep_secured(draft, before, turn)

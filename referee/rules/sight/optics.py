@@ -127,8 +127,11 @@ class Standing:
         wholly = np.zeros(self.is_on.shape, bool)
         for model, piece in zip(*np.nonzero(self.is_on), strict=True):
             margin = self.radii[model, 0] - slack * self.doubts[model, piece] - HAIR_MM
-            base = self.cores[model, 0].buffer(margin, 32)
-            wholly[model, piece] = base.is_empty or self._polygons[piece].covers(base)
+            middle, area = self.cores[model, 0], self._polygons[piece]
+            if margin > 0:  # measuring to the outline is far quicker than drawing the base
+                wholly[model, piece] = area.covers(middle) and area.boundary.distance(middle) >= margin
+            else:
+                wholly[model, piece] = (base := middle.buffer(margin)).is_empty or area.covers(base)
         return wholly
 
     def sees_out_of(self, optics: Optics, slack: int = 0) -> Array:

@@ -80,6 +80,10 @@ class Look:
         is_inside = self.viewers.sees_out_of(self.optics, slack)[:, None] | self.targets.partly_in(slack)
         return np.asarray((screening & ~is_inside) | self.too_tall)
 
+    @cached_property
+    def _surely_blocks(self) -> Array:
+        return self._blocks(KINDEST)
+
     def sheltered_by(self, kinds: Sequence[str], may: Callable[[Unit], bool], slack: int = 0) -> Array:
         """The targets that are partly in such a piece, of those that `may` gain by it."""
         is_in = (self.targets.partly_in(slack) & self.are(kinds)).any(axis=1)
@@ -107,14 +111,14 @@ class Look:
         counts = np.asarray(blocks.any(axis=(0, 1)))
         return [screen for screen, used in zip(screens, counts, strict=True) if used], blocks[..., counts]
 
-    def _lines(self, slack: int, blocks: Array, wanted: Array) -> Array:
+    def _lines(self, slack: int, blocks: Array, wanted: Array, one_each: bool = False) -> Array:
         screens, blocks = self._in_the_way(self.screens(grown=slack == HARSHEST), blocks)
-        return sight_lines(self.viewers.bases(slack), self.targets.bases(slack), screens, blocks, wanted)
+        return sight_lines(self.viewers.bases(slack), self.targets.bases(slack), screens, blocks, wanted, one_each)
 
     @cached_property
     def lines(self) -> Array:
         """The two ends of a line that nothing is known to block, or NaN."""
-        return self._lines(KINDEST, self.with_walls(self._blocks(KINDEST), False), np.ones(self.distances.shape, bool))
+        return self._lines(KINDEST, self.with_walls(self._surely_blocks, False), np.ones(self.distances.shape, bool))
 
     @cached_property
     def in_line(self) -> Array:
@@ -126,8 +130,12 @@ class Look:
         return np.asarray(self.in_line & self._is_detected(KINDEST))
 
     def _sees_past(self, pieces: Array | bool, walls: Array | bool) -> Array:
-        blocks = self.with_walls(self._blocks(HARSHEST) | pieces, walls)
-        return np.asarray(np.isfinite(self._lines(HARSHEST, blocks, self.sees & self._is_detected(HARSHEST))[..., 0]))
+        """It shows one target or more for each viewer that has any, which is enough to count the viewers."""
+        blocks, wanted = (
+            self.with_walls(self._blocks(HARSHEST) | pieces, walls),
+            self.sees & self._is_detected(HARSHEST),
+        )
+        return np.asarray(np.isfinite(self._lines(HARSHEST, blocks, wanted, one_each=True)[..., 0]))
 
     @cached_property
     def sees_whatever_the_error(self) -> Array:
@@ -141,10 +149,12 @@ class Look:
         is_low = np.maximum.outer(self.viewers.tops, self.targets.tops) <= self.optics.walls_obscure_below
         return self._sees_past((self.are(self.optics.obscuring) & is_outside) | unmeasured, is_low)
 
-    def partly_hidden_by(self, kinds: Sequence[str]) -> Array:
-        """A footprint that either model stands in hides nothing by itself, though its walls do."""
+    def partly_hidden_by(self, kinds: Sequence[str], wanted: Array) -> Array:
+        """Only `wanted` pairs are tried. A footprint that either model stands in hides nothing, but its walls do."""
+        if not wanted.any():
+            return wanted
         is_outside = ~self.viewers.is_on[:, None] & ~self.targets.partly_in()
-        blocks = self.with_walls((self.are(kinds) & is_outside) | self.too_tall, True)
+        blocks = self.with_walls((self.are(kinds) & is_outside) | self.too_tall, True) & wanted[..., None]
         return partly_hidden(self.viewers.bases(), self.targets.bases(), *self._in_the_way(self.screens(), blocks))
 
     @cached_property
@@ -168,7 +178,7 @@ class Look:
         (viewer,) = np.nonzero(~self.in_line.any(axis=1))
         target = self.distances[viewer].argmin(axis=1)
         segments = np.column_stack([self.viewers.bases().centres[viewer], self.targets.bases().centres[target]])
-        met = crossed(segments, self.screens()[: len(self.pieces)], self._blocks(KINDEST)[viewer, target])
+        met = crossed(segments, self.screens()[: len(self.pieces)], self._surely_blocks[viewer, target])
         return [piece for piece, blocks in zip(self.pieces, np.asarray(met.any(axis=0)), strict=True) if blocks]
 
 

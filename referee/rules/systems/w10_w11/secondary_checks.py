@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 import shapely
-from scipy.optimize import linear_sum_assignment
 
 from referee.geometry.gaps import gap
 from referee.rules.core.board import Board
@@ -112,7 +112,7 @@ def _manned(tally: Tally, squads: Sequence[Squad], objectives: Iterable[int]) ->
     """How many of the objectives can each have a different one of those units in range."""
     wanted, reached = sorted(objectives), [tally.reached_by(squad) for squad in squads]
     in_range = np.array([[number in each for number in wanted] for each in reached]).reshape(len(squads), len(wanted))
-    return int(in_range[linear_sum_assignment(in_range, maximize=True)].sum())
+    return int(in_range[scipy.optimize.linear_sum_assignment(in_range, maximize=True)].sum())
 
 
 def _burden_of_trust(tally: Tally, _chosen: int | None) -> Counts:

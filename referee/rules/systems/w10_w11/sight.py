@@ -47,18 +47,19 @@ class Sight:
     def _cover_in_tenth(self, look: Look) -> str:
         """Each of the target's models has it or not, against the whole attacking unit."""
         inside = (look.targets.wholly_in() & look.are(SEEN_THROUGH)).any(axis=1)
-        behind = inside.all() or (~look.in_line | look.partly_hidden_by(SEEN_THROUGH)).any(axis=0)
-        covered, models = int((inside | behind).sum()), len(look.targets.places)
+        has_cover = inside | ~look.in_line.all(axis=0)
+        has_cover |= look.partly_hidden_by(SEEN_THROUGH, look.in_line & ~has_cover).any(axis=0)
+        covered, models = int(has_cover.sum()), len(look.targets.places)
         if 0 < covered < models:
             return f"{covered} of the {models} models in {look.target.unit.name} have cover"
         return f"{look.target.unit.name} has {'' if covered else 'no '}cover"
 
     def _cover_in_eleventh(self, look: Look) -> str:
         """The whole target has it or not, against each attacking model."""
-        inside = look.sheltered_by(_AREAS, keeps_low)
-        behind = inside.all() or ~look.in_line | look.partly_hidden_by((*DENSE, *LIGHT))
+        exposed = look.in_line & ~look.sheltered_by(_AREAS, keeps_low)
+        exposed &= ~look.partly_hidden_by((*DENSE, *LIGHT), exposed)
         attacks = look.in_line.any(axis=1)
-        against = int((attacks & (inside | behind).all(axis=-1)).sum())
+        against = int((attacks & ~exposed.any(axis=1)).sum())
         if 0 < against < attacks.sum():
             return f"{look.target.unit.name} has cover against {against} of them"
         return f"{look.target.unit.name} has {'' if against else 'no '}cover"
