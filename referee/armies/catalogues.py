@@ -11,7 +11,7 @@ from calibration.plain_files import first_fault
 from referee.armies import profiles
 from referee.armies.guesses import Profile
 from referee.armies.selections import Node, as_data, read_xml, tag_of, unpacked
-from referee.game.commands import MOST_MOVE_INCHES
+from referee.game.profiles import MOST_MOVE_INCHES
 from tabletop.errors import BadInputError
 
 _ENTRIES = ("selectionEntry", "selectionEntryGroup")

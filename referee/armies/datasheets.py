@@ -1,4 +1,4 @@
-"""The units of Warhammer 40,000's 11th edition, from the `wh40kdc` data set. It is loaded when it is first needed."""
+"""The units of Warhammer 40,000's 11th edition, from the `wh40kdc` data set."""
 
 from __future__ import annotations
 
@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from referee.armies.guesses import Entry, Profile, Reading, name_key
 from referee.rules.core.units import Unit, UnitType
+from referee.rules.data_set import dataset
 from referee.rules.systems.catalogue import SYSTEMS, RuleSet, unknown_rules
 from tabletop.shapes import Base
 
 if TYPE_CHECKING:
-    from wh40kdc import Dataset
     from wh40kdc.data.entities import UnitView
 
-CREDIT, CREDIT_URL = "Powered by 40kdc-data", "https://40kdc.alpacasoft.dev"  # its makers ask that both are shown
 _NAMED_FACTION = 2  # counts for as many units as this, since a title may name the enemy
 _TYPES: dict[str, UnitType] = {  # the first of these keywords that it has
     "Walker": "walker",
@@ -52,16 +51,9 @@ def covers(rules: RuleSet) -> bool:
 
 
 @cache
-def _data() -> Dataset:
-    from wh40kdc import Dataset
-
-    return Dataset.embedded()
-
-
-@cache
 def _by_name() -> dict[str, list[UnitView]]:
     sheets = defaultdict(list)
-    for sheet in _data().units:
+    for sheet in dataset().units:
         for key in {name_key(name) for name in (sheet.name, *sheet.raw.get("aliases", ()))}:
             sheets[key].append(sheet)
     return dict(sheets)
@@ -75,7 +67,7 @@ def _factions(reading: Reading) -> Counter[str]:
     """How likely the army is to be of each."""
     likely = Counter(f for e in reading.entries for f in {s.faction_id for s in _by_name().get(name_key(e.name), ())})
     preamble = f" {name_key(reading.preamble)} "
-    for faction in (each.raw for each in _data().factions):
+    for faction in (each.raw for each in dataset().factions):
         if any(f" {name_key(name)} " in preamble for name in (faction["name"], *faction.get("aliases", ()))):
             likely.update(
                 dict.fromkeys(filter(None, (faction["id"], faction.get("parent_faction_id"))), _NAMED_FACTION)
@@ -141,7 +133,7 @@ def _leading(sheet: UnitView, army: Sequence[tuple[Entry, UnitView | None]]) -> 
     """A unit that the data set lacks may be one that it can lead."""
     if not (role := sheet.raw.get("attachment_role")):
         return []
-    allowed = {each.id for each in _data().bodyguards_attachable_from(sheet.id)}
+    allowed = {each.id for each in dataset().bodyguards_attachable_from(sheet.id)}
     led = dict.fromkeys(entry.name for entry, its in army if not its or its.id in allowed)
     whom = f"May lead ({'/'.join(led)})"
     return [role.title(), *([whom] if led and len(whom) <= _LONGEST_RULE else [])]
@@ -149,7 +141,7 @@ def _leading(sheet: UnitView, army: Sequence[tuple[Entry, UnitView | None]]) -> 
 
 def _named_models(sheet: UnitView, entry: Entry) -> int:
     """The lines under it that name one of its kinds of model."""
-    kinds = [name_key(each["name"]) for each in (_data().unit_composition_of(sheet.raw) or {}).get("models", ())]
+    kinds = [name_key(each["name"]) for each in (dataset().unit_composition_of(sheet.raw) or {}).get("models", ())]
     weapons, count = {name_key(weapon.name) for weapon in sheet.weapons}, 0
     for line in entry.details:
         so_many = re.match(r"(\d+) ?[x\u00d7] ", line)

@@ -13,7 +13,9 @@ from itertools import chain, repeat
 
 from referee.armies.figures import ArmyUnit
 from referee.follow.records import Model
-from referee.game.commands import Guess, Message, Muster
+from referee.game.commands import Muster
+from referee.game.message import Message
+from referee.game.profiles import Guess
 from referee.game.state import State
 from referee.rules.core.units import Side, Unit
 from tabletop.shapes import in_inches

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from pydantic import Field, model_validator
 
-from referee.game.commands import Guess, Listed
+from referee.game.profiles import Guess, Listed
 
 Source = Literal["typed", "listed", "datasheet", "measured", "guessed"]
 FIGURES: tuple[Guess, ...] = get_args(Guess)

@@ -7,6 +7,7 @@ import re
 from referee.armies import datasheets
 from referee.armies.guesses import SMALL, Reading
 from referee.armies.known import KnownUnits
+from referee.rules.data_set import CREDIT
 from referee.rules.systems.catalogue import RuleSet
 
 _EDITION = re.compile(r"40[,.]?(?:000|k).*\b(10|11)th", re.IGNORECASE)  # as a builder's file names its game
@@ -30,7 +31,7 @@ def _from_datasheets(reading: Reading, rules: RuleSet) -> list[str]:
     notes = []
     if len(lacking) < len(reading.entries):
         whose = "11th edition's, so check any that differ in 10th" if rules == "w10" else "11th edition's"
-        notes.append(f"Profiles that the list does not give are {whose}. {datasheets.CREDIT}.")
+        notes.append(f"Profiles that the list does not give are {whose}. {CREDIT}.")
     if names := [*dict.fromkeys(entry.name for entry in lacking if entry.move is None)]:
         more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
         notes.append(f"No profile was found for {', '.join(names[:_MOST_NAMED])}{more}.")

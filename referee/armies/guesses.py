@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from referee.armies.figures import ArmyUnit, Source, sources_given
-from referee.game.commands import Guess
+from referee.game.profiles import Guess
 from referee.rules.core.units import Unit, UnitType, name_and_value, rule_key
 from referee.rules.movement.transports import TRANSPORTS
 from tabletop.errors import BadInputError

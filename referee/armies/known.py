@@ -14,7 +14,7 @@ from hardware.disk import changing, replace_file
 from referee.armies.catalogues import read_catalogue
 from referee.armies.figures import ArmyUnit, Source
 from referee.armies.guesses import Entry, Profile, name_key
-from referee.game.commands import Message
+from referee.game.message import Message
 from referee.rules.core.units import name_and_value
 from referee.rules.systems.catalogue import SYSTEMS, RuleSet
 from tabletop.errors import BadInputError

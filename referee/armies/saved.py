@@ -14,7 +14,8 @@ from pydantic import Field
 from calibration.plain_files import read_json
 from hardware.disk import changing, replace_file
 from referee.armies.figures import FIGURES, ArmyUnit
-from referee.game.commands import Message, Name
+from referee.game.message import Message
+from referee.game.profiles import Name
 from referee.rules.core.units import MAX_UNITS
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base

@@ -12,11 +12,11 @@ from typing import Annotated
 from typer import Option
 
 from calibration.plain_files import read_bytes
-from referee.armies.datasheets import CREDIT, CREDIT_URL
 from referee.armies.roster import read_roster
 from referee.armies.selections import MAX_ROSTER_MB
 from referee.cli.options import AsJson
-from referee.game.commands import Guess, Listed
+from referee.game.profiles import Guess, Listed
+from referee.rules.data_set import CREDIT, CREDIT_URL
 from referee.rules.systems.catalogue import RuleSet
 from referee.session.remembered.folders import known_units
 from tabletop.errors import BadInputError

@@ -12,7 +12,7 @@ from referee.armies.line import read_line, read_unit
 from referee.armies.roster import Roster, read_roster
 from referee.armies.saved import Army
 from referee.dashboard.access import HOST, Asking, host_only, players_only
-from referee.game.commands import Message
+from referee.game.message import Message
 from referee.rules.systems.catalogue import RuleSet
 from referee.session.game_night import GameNight
 from referee.session.remembered.folders import known_units

@@ -18,7 +18,7 @@ from calibration.targets import targets_pdf
 from referee.dashboard.access import host_only
 from referee.dashboard.progress import THUMBNAIL_PX, CameraOffer, Progress, cameras, progress, small_jpeg
 from referee.dashboard.watching import jpeg_response
-from referee.game.commands import Message
+from referee.game.message import Message
 from referee.record.exports import local_date
 from referee.record.game_file import Summary
 from referee.rules.systems.catalogue import SYSTEMS

@@ -20,7 +20,8 @@ from referee.dashboard.watching import watching_routes
 from referee.demo.players import Players
 from referee.demo.scripts import SHOWS
 from referee.demo.stage import Stage
-from referee.game.commands import Message, SetRules
+from referee.game.commands import SetRules
+from referee.game.message import Message
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from referee.session.game_night import GameNight

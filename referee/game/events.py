@@ -11,7 +11,7 @@ from pydantic import Field
 from referee.follow.account import Leeway
 from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.follow.tracker import Beam
-from referee.game.commands import Message
+from referee.game.message import Message
 from referee.game.records import Call, Clock, EnteredRoll, Pause, Procedure, Scored, SeenThrow
 from referee.game.state import RECENT, RECENT_THROWS, State, Undoable
 from referee.rules.core.board import Marker

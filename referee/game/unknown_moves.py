@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.game import procedures
-from referee.game.commands import MOST_MOVE_INCHES
 from referee.game.draft import Draft
 from referee.game.events import UnitSet
+from referee.game.profiles import MOST_MOVE_INCHES
 from referee.game.state import State
 from referee.rules.core.scene import Scene
 from referee.rules.system import Action

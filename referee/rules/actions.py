@@ -144,7 +144,12 @@ def actions_of(system: System) -> dict[str, Action]:
     """By id. A game's own action takes the place of a shared one."""
     shared = [
         _special_move(system),
-        Action("range_and_sight", "Range and sight", lambda s: range_and_sight(s, system.optics), has_a_target),
+        Action(
+            "range_and_sight",
+            "Range and sight",
+            lambda s: range_and_sight(s, system.optics, system.sight_remarks),
+            has_a_target,
+        ),
         _setting_a_status(system),
         Action("lose_models", "Casualties", lose_models, lambda board: bool(board.squad.waiting)),
         *([Action("recall", "Return to Reserve", _return_to_reserve, _is_in_play)] if system.arrivals else []),

@@ -18,6 +18,7 @@ from referee.rules.layouts.plan import Layout
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.melee import Melee
+from referee.rules.sight.answers import Remarks
 from referee.rules.sight.optics import Optics
 from tabletop.shapes import Footprint, Point, inches
 
@@ -133,6 +134,7 @@ class System:
     end_phase: Callable[[Scene], None] = lambda _scene: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
     at_hand: Callable[[Board], tuple[str, ...]] = lambda _board: ()  # the table's actions that are wanted just now
+    sight_remarks: Remarks = lambda _look: []
     optics: Optics = field(default_factory=Optics)
     written: Mapping[str, Callable[[Point | None, Scene], Findings]] = field(default_factory=dict)  # for `judge`
 

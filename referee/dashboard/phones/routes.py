@@ -12,7 +12,7 @@ from hardware.cameras.walk import FEWEST_PICTURES, MOST_PICTURES, Walks
 from referee.dashboard import messages
 from referee.dashboard.messages.phone import Briefing, Receipt, WalkSoFar
 from referee.dashboard.view.rulings import call_view
-from referee.game.commands import Message
+from referee.game.message import Message
 from referee.game.state import State
 from referee.session.game_night import GameNight
 

@@ -15,6 +15,7 @@ from referee.game.queries.turn_names import phase_name, turn_choices
 from referee.game.state import READY, State
 from referee.rules.core.board import OVER
 from referee.rules.core.units import SIDES, Side
+from referee.rules.data_set import CREDIT, CREDIT_URL
 from referee.rules.systems.catalogue import SYSTEMS, rule_name
 
 
@@ -93,9 +94,7 @@ def game_view(state: State) -> messages.Game:
     return {
         "rules": state.rules,
         "choices": {key: each.name for key, each in SYSTEMS.items()},
-        "credit": {"text": datasheets.CREDIT, "link": datasheets.CREDIT_URL}
-        if datasheets.covers(state.rules)
-        else None,
+        "credit": {"text": CREDIT, "link": CREDIT_URL} if datasheets.covers(state.rules) else None,
         "shades": shades(state),
         "step": _guided_step(state, offered),
         "phases": {phase: phase_name(phase) for phase in system.phases},

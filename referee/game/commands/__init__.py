@@ -1,36 +1,30 @@
-"""What the camera, the dice and the players tell the game."""
+"""Everything that the camera, the dice and the players can tell the game. The modules beside this one obey it."""
 
 from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, Field
 
 from referee.follow.account import Leeway
+from referee.game.message import Message
+from referee.game.profiles import MOST_MOVE_INCHES, ListedUnits, Profile, Rule
 from referee.game.records import Pause, RollSource
 from referee.rules.core.board import Marker, Terrain
 from referee.rules.core.dice import Face
 from referee.rules.core.house import HouseRules, RuleId
 from referee.rules.core.scene import Answer
 from referee.rules.core.scoring import MOST_AWARDS, Award
-from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_RULES, MAX_UNITS, Side, Unit, UnitType
+from referee.rules.core.units import MAX_MODELS_IN_UNIT, MAX_UNITS, Side, Unit
 from referee.rules.systems.catalogue import RuleSet
 from tabletop.shapes import Base, Footprint, Point
 from tabletop.throws import Die, Showing
 from tabletop.tracks import Track
-from tabletop.typed import Floors, Height, Inches, Word
+from tabletop.typed import Floors, Height, Word
 
-MOST_MOVE_INCHES = 120
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
-Rule = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]  # or an ability
 ModelIds = Annotated[
     tuple[int, ...], Field(max_length=MAX_MODELS_IN_UNIT), AfterValidator(lambda ids: tuple(sorted({*ids})))
 ]
-
-
-class Message(BaseModel):
-    # Each is built when it is first used, since there are a hundred and most commands need few.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Tap(Message):
@@ -38,6 +32,9 @@ class Tap(Message):
 
     seen: int | None = None
     by: Side | None = None
+
+
+# What the session and the camera say
 
 
 class Begin(Message):
@@ -85,97 +82,7 @@ class FieldArmies(Message):
     markers: tuple[Marker, ...] = ()
 
 
-class TakeAction(Tap):
-    """Starts one of the rule set's actions."""
-
-    do: Literal["act"] = "act"
-    action: str
-    unit: int | None = None
-
-
-class GiveAnswer(Tap):
-    """`source` matters only for a roll."""
-
-    do: Literal["give_answer"] = "give_answer"
-    question: int
-    answer: Answer
-    source: RollSource = "typed"
-
-
-class CorrectDie(Tap):
-    """`die` is its place in the throw."""
-
-    do: Literal["correct_die"] = "correct_die"
-    throw: int
-    die: Annotated[int, Field(ge=0)]
-    face: Showing
-    angle: float | None = None
-
-
-class UseThrow(Tap):
-    """It is the roll that is being asked for, though it came first."""
-
-    do: Literal["use_throw"] = "use_throw"
-    throw: int
-
-
-class IgnoreThrow(Tap):
-    do: Literal["ignore_throw"] = "ignore_throw"
-    throw: int
-
-
-class GiveThrow(Tap):
-    """That side threw it."""
-
-    do: Literal["give_throw"] = "give_throw"
-    throw: int
-    side: Side
-
-
-class SetLogo(Tap):
-    """What a die counts as when it shows a symbol."""
-
-    do: Literal["set_logo"] = "set_logo"
-    face: Face
-
-
-class CancelAction(Tap):
-    do: Literal["cancel_action"] = "cancel_action"
-
-
-class SetRules(Tap):
-    """Leaves alone whichever is not given."""
-
-    do: Literal["set_rules"] = "set_rules"
-    rules: RuleSet | None = None
-    house: HouseRules | None = None
-    guided: bool = True  # or else nobody is at the screen, so set-up asks nothing
-
-
-class Profile(Message):
-    name: Name
-    type: UnitType = "infantry"
-    move_inches: Annotated[Inches, Field(ge=0, le=MOST_MOVE_INCHES)] | None = None
-    rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)] = ()
-
-
-Guess = Literal["models", "type", "move_inches", "base", "rules"]
-# As the camera saw it in an earlier game: three levels of each of three colours.
-KnownPaint = Annotated[
-    tuple[Annotated[int, Field(ge=0, le=400)], ...], Field(max_length=9, exclude_if=lambda paint: not paint)
-]
-
-
-class Listed(Profile):
-    """A unit in an army list. `guessed` names the fields that the list did not give, and no player has confirmed."""
-
-    models: Annotated[int, Field(ge=1, le=MAX_MODELS_IN_UNIT)]
-    base: Base
-    guessed: Annotated[tuple[Guess, ...], Field(max_length=5)] = ()
-    paint: KnownPaint = ()
-
-
-ListedUnits = Annotated[tuple[Listed, ...], Field(min_length=1, max_length=MAX_UNITS)]
+# Armies and units
 
 
 class Muster(Tap):
@@ -228,6 +135,9 @@ class Assign(Tap):
 class Disband(Tap):
     do: Literal["disband"] = "disband"
     unit: int
+
+
+# Corrections to what the camera sees
 
 
 class Dismiss(Tap):
@@ -290,9 +200,175 @@ class SetPause(Tap):
     paused: Pause
 
 
-class Undo(Tap):
-    do: Literal["undo"] = "undo"
-    agreed: bool = False  # by both players, where it takes back dice or Orders that have been shown
+# Actions and dice
+
+
+class TakeAction(Tap):
+    """Starts one of the rule set's actions."""
+
+    do: Literal["act"] = "act"
+    action: str
+    unit: int | None = None
+
+
+class GiveAnswer(Tap):
+    """`source` matters only for a roll."""
+
+    do: Literal["give_answer"] = "give_answer"
+    question: int
+    answer: Answer
+    source: RollSource = "typed"
+
+
+class CancelAction(Tap):
+    do: Literal["cancel_action"] = "cancel_action"
+
+
+class CorrectDie(Tap):
+    """`die` is its place in the throw."""
+
+    do: Literal["correct_die"] = "correct_die"
+    throw: int
+    die: Annotated[int, Field(ge=0)]
+    face: Showing
+    angle: float | None = None
+
+
+class UseThrow(Tap):
+    """It is the roll that is being asked for, though it came first."""
+
+    do: Literal["use_throw"] = "use_throw"
+    throw: int
+
+
+class IgnoreThrow(Tap):
+    do: Literal["ignore_throw"] = "ignore_throw"
+    throw: int
+
+
+class GiveThrow(Tap):
+    """That side threw it."""
+
+    do: Literal["give_throw"] = "give_throw"
+    throw: int
+    side: Side
+
+
+class SetLogo(Tap):
+    """What a die counts as when it shows a symbol."""
+
+    do: Literal["set_logo"] = "set_logo"
+    face: Face
+
+
+# Moves, arrivals and Orders
+
+
+class FinishUnit(Tap):
+    do: Literal["finish_unit"] = "finish_unit"
+
+
+class Reread(Tap):
+    """The act was of that kind. Or it was or was not the fault that was queried. With neither, it needed no ability."""
+
+    do: Literal["reread"] = "reread"
+    act: int
+    kind: str | None = None
+    at_fault: bool | None = None
+
+
+class Arrive(Tap):
+    do: Literal["arrive"] = "arrive"
+    unit: int
+    way: str
+
+
+class CancelArrival(Tap):
+    do: Literal["cancel_arrival"] = "cancel_arrival"
+
+
+class AcceptLead(Tap):
+    """The lead model counts as landed where it stands."""
+
+    do: Literal["accept_lead"] = "accept_lead"
+
+
+class GiveUpRest(Tap):
+    do: Literal["give_up_rest"] = "give_up_rest"
+
+
+class GiveOrder(Tap):
+    """With an `act`, it is the Order that the move was made under."""
+
+    do: Literal["give_order"] = "give_order"
+    unit: int
+    order: Word
+    act: int | None = None
+
+
+class Ready(Tap):
+    """To have the Orders shown."""
+
+    do: Literal["ready"] = "ready"
+
+
+# The turn and the clock
+
+
+class NextPhase(Tap):
+    do: Literal["next_phase"] = "next_phase"
+
+
+class EndTurn(Tap):
+    """That side says that its turn is over. A phone need not name its side."""
+
+    do: Literal["end_turn"] = "end_turn"
+    side: Side | None = None
+
+
+class JumpTo(Tap):
+    """With no `side`, to whoever has the round's first turn. `first` corrects who that is."""
+
+    do: Literal["jump_to"] = "jump_to"
+    round: Annotated[int, Field(ge=1, le=99)]
+    side: Side | None = None
+    phase: str
+    first: Side | None = None
+
+
+class SetClock(Tap):
+    """So many for each side, including what it has used. With none, the game has no clock."""
+
+    do: Literal["set_clock"] = "set_clock"
+    minutes: Annotated[float, Field(ge=0, le=24 * 60)]
+
+
+class PressClock(Tap):
+    """That side stops its own time, and starts the other's."""
+
+    do: Literal["press_clock"] = "press_clock"
+    side: Side | None = None
+
+
+class StopClock(Tap):
+    do: Literal["stop_clock"] = "stop_clock"
+
+
+# What the players agree
+
+
+class SetRules(Tap):
+    """Leaves alone whichever is not given."""
+
+    do: Literal["set_rules"] = "set_rules"
+    rules: RuleSet | None = None
+    house: HouseRules | None = None
+    guided: bool = True  # or else nobody is at the screen, so set-up asks nothing
+
+
+class SetLeeway(Tap):
+    do: Literal["set_leeway"] = "set_leeway"
+    leeway: Leeway
 
 
 class SwitchRule(Tap):
@@ -301,10 +377,61 @@ class SwitchRule(Tap):
     on: bool
 
 
+class Waive(Tap):
+    do: Literal["waive"] = "waive"
+    matter: str
+
+
+class Undo(Tap):
+    do: Literal["undo"] = "undo"
+    agreed: bool = False  # by both players, where it takes back dice or Orders that have been shown
+
+
+class _OfTwoUnits(Tap):
+    """The unit is over that far from the other, or with None, out of its sight."""
+
+    unit: int
+    other: int
+    over_inches: Annotated[float, Field(gt=0, le=MOST_MOVE_INCHES)] | None = None
+
+
+class SayAccord(_OfTwoUnits):
+    do: Literal["say_accord"] = "say_accord"
+
+
+class AnswerAccord(_OfTwoUnits):
+    do: Literal["answer_accord"] = "answer_accord"
+    agrees: bool = True
+
+
+# The score
+
+
+class SetMission(Tap):
+    """It scores from now on."""
+
+    do: Literal["set_mission"] = "set_mission"
+    awards: Annotated[tuple[Award, ...], Field(max_length=MOST_AWARDS)]
+
+
+class MarkObjectives(Tap):
+    """These bases are objective markers."""
+
+    do: Literal["mark_objectives"] = "mark_objectives"
+    models: ModelIds
+
+
 class AddScore(Tap):
     do: Literal["add_score"] = "add_score"
     side: Side
     points: Annotated[int, Field(ge=-999, le=999)]
+
+
+class StrikeScore(Tap):
+    """Takes back points that the referee gave."""
+
+    do: Literal["strike_score"] = "strike_score"
+    score: int
 
 
 class AddCommandPoint(Tap):
@@ -328,141 +455,6 @@ class ScoreSecondary(Tap):
     side: Side
     card: str
     points: Annotated[int, Field(ge=1, le=99)]
-
-
-class _OfTwoUnits(Tap):
-    """The unit is over that far from the other, or with None, out of its sight."""
-
-    unit: int
-    other: int
-    over_inches: Annotated[float, Field(gt=0, le=MOST_MOVE_INCHES)] | None = None
-
-
-class SayAccord(_OfTwoUnits):
-    do: Literal["say_accord"] = "say_accord"
-
-
-class AnswerAccord(_OfTwoUnits):
-    do: Literal["answer_accord"] = "answer_accord"
-    agrees: bool = True
-
-
-class SetMission(Tap):
-    """It scores from now on."""
-
-    do: Literal["set_mission"] = "set_mission"
-    awards: Annotated[tuple[Award, ...], Field(max_length=MOST_AWARDS)]
-
-
-class StrikeScore(Tap):
-    """Takes back points that the referee gave."""
-
-    do: Literal["strike_score"] = "strike_score"
-    score: int
-
-
-class MarkObjectives(Tap):
-    """These bases are objective markers."""
-
-    do: Literal["mark_objectives"] = "mark_objectives"
-    models: ModelIds
-
-
-class GiveOrder(Tap):
-    """With an `act`, it is the Order that the move was made under."""
-
-    do: Literal["give_order"] = "give_order"
-    unit: int
-    order: Word
-    act: int | None = None
-
-
-class Ready(Tap):
-    """To have the Orders shown."""
-
-    do: Literal["ready"] = "ready"
-
-
-class FinishUnit(Tap):
-    do: Literal["finish_unit"] = "finish_unit"
-
-
-class NextPhase(Tap):
-    do: Literal["next_phase"] = "next_phase"
-
-
-class EndTurn(Tap):
-    """That side says that its turn is over. A phone need not name its side."""
-
-    do: Literal["end_turn"] = "end_turn"
-    side: Side | None = None
-
-
-class SetClock(Tap):
-    """So many for each side, including what it has used. With none, the game has no clock."""
-
-    do: Literal["set_clock"] = "set_clock"
-    minutes: Annotated[float, Field(ge=0, le=24 * 60)]
-
-
-class PressClock(Tap):
-    """That side stops its own time, and starts the other's."""
-
-    do: Literal["press_clock"] = "press_clock"
-    side: Side | None = None
-
-
-class StopClock(Tap):
-    do: Literal["stop_clock"] = "stop_clock"
-
-
-class JumpTo(Tap):
-    """With no `side`, to whoever has the round's first turn. `first` corrects who that is."""
-
-    do: Literal["jump_to"] = "jump_to"
-    round: Annotated[int, Field(ge=1, le=99)]
-    side: Side | None = None
-    phase: str
-    first: Side | None = None
-
-
-class Reread(Tap):
-    """The act was of that kind. Or it was or was not the fault that was queried. With neither, it needed no ability."""
-
-    do: Literal["reread"] = "reread"
-    act: int
-    kind: str | None = None
-    at_fault: bool | None = None
-
-
-class SetLeeway(Tap):
-    do: Literal["set_leeway"] = "set_leeway"
-    leeway: Leeway
-
-
-class Waive(Tap):
-    do: Literal["waive"] = "waive"
-    matter: str
-
-
-class Arrive(Tap):
-    do: Literal["arrive"] = "arrive"
-    unit: int
-    way: str
-
-
-class CancelArrival(Tap):
-    do: Literal["cancel_arrival"] = "cancel_arrival"
-
-
-class AcceptLead(Tap):
-    """The lead model counts as landed where it stands."""
-
-    do: Literal["accept_lead"] = "accept_lead"
-
-
-class GiveUpRest(Tap):
-    do: Literal["give_up_rest"] = "give_up_rest"
 
 
 PlayerCommand = (

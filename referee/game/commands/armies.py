@@ -14,20 +14,10 @@ from referee.follow import priors
 from referee.follow.records import Model, Turn
 from referee.follow.whereabouts import never_found, withdrawn
 from referee.game import corrections, procedures
-from referee.game.commands import (
-    AddRule,
-    Assign,
-    EditUnit,
-    FieldArmies,
-    FormUnit,
-    Listed,
-    Muster,
-    Profile,
-    turns,
-    units,
-)
+from referee.game.commands import AddRule, Assign, EditUnit, FieldArmies, FormUnit, Muster, turns, units
 from referee.game.draft import Draft, refuse, require
 from referee.game.events import Looked, MarkersSet, UnitSet
+from referee.game.profiles import Listed, Profile
 from referee.game.state import State
 from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.core.board import MOVEMENT

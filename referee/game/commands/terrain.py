@@ -15,9 +15,10 @@ from referee.game.commands import DeletePiece, DescribePiece
 from referee.game.draft import Draft, require
 from referee.game.events import PiecesChanged
 from referee.game.state import State
+from referee.geometry.fitting import Fit, best_fit, overlap
 from referee.rules.core.board import Terrain
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Point
+from tabletop.shapes import Point
 
 MAX_DRAWN = 200
 _DRAWN_WITHIN_MM = 3
@@ -25,38 +26,23 @@ LEAST_STOREY_MM = 10  # even small-scale figures are nearly this tall
 _SAME_PLACE = 0.4  # of overlap: naming a piece changes its height, and so shifts its outline this much
 _SAME_SHAPE = 0.8  # of overlap once it is laid over the other, for a piece that was moved or was deleted
 _DRAWN_ON = 0.6  # of a drawn outline, on a piece, for it to go where the piece goes
-_TURNS = np.radians(np.arange(0, 360, 5))
 
 
-def _overlap(first: shapely.Geometry, second: shapely.Geometry) -> float:
-    first, second = shapely.make_valid(first), shapely.make_valid(second)
-    shared = (first & second).area
-    return float(shared / (first.area + second.area - shared)) if shared else 0
-
-
-def _carried(points: Sequence[Sequence[float]], old: Terrain, new: Terrain, turn: float) -> Array:
-    before, after = (complex(*piece.polygon.centroid.coords[0]) for piece in (old, new))
-    moved = (np.array(points).reshape(-1, 2) @ (1, 1j) - before) * np.exp(1j * turn) + after
-    return np.column_stack([moved.real, moved.imag])
-
-
-def _best_fit(old: Terrain, new: Terrain) -> tuple[float, float]:
-    """How well one outline can be laid over the other, and turned how far. A turn must earn its keep."""
+def _best_fit(old: Terrain, new: Terrain) -> tuple[Fit, float]:
+    """How to lay one outline over the other, and how well it then fits. One of another size is only shifted."""
     if not (old.polygon.area and _SAME_SHAPE < new.polygon.area / old.polygon.area < 1 / _SAME_SHAPE):
-        return 0, 0
-    fits = [_overlap(shapely.Polygon(_carried(old.outline, old, new, turn)), new.polygon) for turn in _TURNS]
-    best = int(np.argmax(fits - 0.03 * np.abs(np.sin(_TURNS / 2))))
-    return fits[best], float(_TURNS[best])
+        return Fit(old.polygon.centroid.coords[0], new.polygon.centroid.coords[0]), 0
+    return best_fit(old.ground, new.ground)
 
 
 def _likeness(piece: PieceOfTerrain, new: Terrain) -> float:
     assert piece.seen
     if piece.seen.outline == new.outline:
         return 2
-    overlap = _overlap(piece.seen.polygon, new.polygon)
+    shared = overlap(piece.seen.ground, new.ground)
     if piece.deleted:
-        return overlap if overlap > _SAME_SHAPE else 0
-    return 1 + overlap if overlap > _SAME_PLACE else 0
+        return shared if shared > _SAME_SHAPE else 0
+    return 1 + shared if shared > _SAME_PLACE else 0
 
 
 def _has_moved(old: Terrain, new: Terrain) -> bool:
@@ -65,10 +51,10 @@ def _has_moved(old: Terrain, new: Terrain) -> bool:
 
 
 def _moved_with(drawn: Terrain, old: Terrain, new: Terrain) -> Terrain:
-    turn = _best_fit(old, new)[1]
+    fit, _ = _best_fit(old, new)
 
     def carried(points: Sequence[Point]) -> list[Point]:
-        return [(x, y) for x, y in _carried(points, old, new, turn).tolist()]
+        return [(x, y) for x, y in fit.carry(shapely.LineString(points)).coords]
 
     walls = tuple((start, end) for start, end in map(carried, drawn.walls))
     return replace(drawn, outline=tuple(carried(drawn.outline)), walls=walls)
@@ -87,7 +73,7 @@ def _seen_as(piece: PieceOfTerrain, new: Terrain) -> PieceOfTerrain:
 
 def _drawn_on(seen: Terrain, state: State) -> list[PieceOfTerrain]:
     """What players have drawn from scratch over something that the camera follows."""
-    ground = shapely.make_valid(seen.polygon).buffer(seen.error)
+    ground = seen.ground.buffer(seen.error)
     drawn = ((piece, piece.said.polygon) for piece in state.pieces.values() if piece.said and not piece.seen)
     return [piece for piece, outline in drawn if (outline & ground).area > _DRAWN_ON * outline.area]
 
@@ -110,7 +96,7 @@ def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
     for index, new in enumerate(outlines):
         gone = (piece for piece in real if piece not in matched.values())
         if index not in matched and (
-            moved := next((p for p in gone if p.seen and _best_fit(p.seen, new)[0] > _SAME_SHAPE), None)
+            moved := next((p for p in gone if p.seen and _best_fit(p.seen, new)[1] > _SAME_SHAPE), None)
         ):
             matched[index] = moved
     numbers = iter(range(state.counts.pieces + 1, state.counts.pieces + 1 + len(outlines)))

@@ -50,7 +50,7 @@ def between(state: State, unit: int, target: int) -> Sighting:
         require(on_show(squad), f"{squad.unit.name} is not on the table.")
     look = Look(own, other, state.board(own.id), state.system.optics)
     return Sighting(
-        [ruling.text for ruling in answers.answers(look)],
+        [ruling.text for ruling in answers.answers(look, state.system.sight_remarks)],
         count(look.sees),
         len(look.viewers.places),
         look.line,

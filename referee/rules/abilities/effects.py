@@ -16,9 +16,8 @@ from referee.rules.core.scene import Scene
 from referee.rules.core.units import Figure, Squad
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, Crossing, Kind, Trip
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
-from referee.rules.movement.rulings import Judged
 from referee.rules.system import System
 from tabletop.shapes import inches
 
@@ -156,8 +155,8 @@ def _hinder(ability: Ability, way: Way, _system: System) -> Way | None:
     if "fall_back" in ability.forbids:
         return replace(way, needs=lambda _board: holds(False, "GEN-2", f"{ability.name} stops it falling back"))
 
-    def escaping(judged: Judged, scene: Scene) -> int:
-        faces = scene.d6(f"{ability.name}: one die for each model", len(judged.trip.standing))
+    def escaping(crossing: Crossing, scene: Scene) -> int:
+        faces = scene.d6(f"{ability.name}: one die for each model", len(crossing.trip.standing))
         lost = sum(face <= _ESCAPE_FAILS_ON for face in faces)
         scene.say("GEN-2", f"{ability.name}: {lost} lost in falling back")
         return lost

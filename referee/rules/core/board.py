@@ -47,6 +47,11 @@ class Terrain:
         return shapely.Polygon(self.outline)
 
     @cached_property
+    def ground(self) -> shapely.Geometry:
+        """The area that it covers. Unlike `polygon`, this is valid even if the camera's outline crosses itself."""
+        return shapely.make_valid(self.polygon).buffer(0)
+
+    @cached_property
     def thing(self) -> Thing:
         is_adjective = self.kind in ("impassable", "difficult", "dangerous")
         return Thing(f"the {self.kind} terrain" if is_adjective else f"the {self.kind}", self.polygon, self.error)

@@ -37,7 +37,7 @@ def footprints(terrain: Iterable[Terrain]) -> list[Terrain]:
 
 
 def ground_of(pieces: Iterable[Terrain]) -> shapely.Geometry:
-    return shapely.union_all([shapely.make_valid(piece.polygon).buffer(0) for piece in pieces])
+    return shapely.union_all([piece.ground for piece in pieces])
 
 
 def likeliest(layouts: Sequence[Layout], terrain: Iterable[Terrain]) -> tuple[list[Layout], bool]:

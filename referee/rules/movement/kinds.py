@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from referee.rules.core.ability import Ability
 from referee.rules.core.board import MOVEMENT, Board
@@ -15,10 +14,7 @@ from referee.rules.core.ruling import Ruling
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Figure, footprints, somewhere_among
 from referee.rules.movement.gait import Gait
-from tabletop.shapes import Footprint
-
-if TYPE_CHECKING:
-    from referee.rules.movement.rulings import Judged
+from tabletop.shapes import Footprint, Point
 
 # What acts leave behind in every game. A unit remembers these until its next turn.
 MOVED, ARRIVED, DROPPED, DISEMBARKED, CHARGED = "moved", "arrived", "dropped", "disembarked", "charged"
@@ -81,6 +77,16 @@ class Trip:
         return len(self.places) < len(self.board.squad.standing) + len(self.board.squad.lifted)
 
 
+@dataclass(frozen=True)
+class Crossing:
+    """What a trip passed through, which may cost the unit models."""
+
+    trip: Trip
+    paths: tuple[tuple[Point, ...], ...]
+    pushed_through: int  # models that needed their gait's other choice
+    rules: frozenset[str]  # that the gaits which they took cite besides their own
+
+
 def no_breach(_board: Board) -> list[Ruling]:
     return []
 
@@ -106,5 +112,5 @@ class Kind:
     lets: str = ""  # of a special move: what the rule lets the unit do, which is how players pick one
     target_within: Callable[[int], float] = lambda _rolled: math.inf  # of a charge, in a straight line
     target_rule: str = ""  # by which the roll must cover that line too, if it must
-    losses: Callable[[Judged, Scene], int] = lambda _judged, _scene: 0  # besides what terrain takes
+    losses: Callable[[Crossing, Scene], int] = lambda _crossing, _scene: 0  # besides what terrain takes
     uses: tuple[Ability, ...] = ()

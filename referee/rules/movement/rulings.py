@@ -13,7 +13,7 @@ from referee.rules.core.ruling import Ruling, at_least, at_most, breaches, tape,
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Thing
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import Kind, Trip
+from referee.rules.movement.kinds import Crossing, Kind, Trip
 from referee.rules.movement.legs import (
     Leg,
     end_limits,
@@ -206,4 +206,5 @@ def losses(judged: Judged, scene: Scene) -> int:
                 gait.risk_rule, f"Rolled {', '.join(map(str, faces))} for the terrain: {crashed} lost, with no save"
             )
             lost += crashed
-    return lost + judged.kind.losses(judged, scene)
+    paths, rules = tuple(leg.path.points for _, leg in judged.legs), frozenset(gait.also for gait, _ in judged.legs)
+    return lost + judged.kind.losses(Crossing(judged.trip, paths, judged.hard_pressed, rules), scene)

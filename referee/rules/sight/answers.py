@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 
 import shapely
 
@@ -16,6 +17,7 @@ from referee.rules.sight.optics import Optics, on_show
 from referee.rules.sight.pairs import Look, count
 from tabletop.shapes import Point, inches
 
+Remarks = Callable[[Look], list[Ruling]]  # what else a game says of a line of sight, such as cover
 RANGE = "Range"  # a unit's rule, with its weapons' ranges: `Range (12/24)`
 _USUAL_RANGE = inches(24)
 _MOST_RANGES = 4  # more would not be read
@@ -98,14 +100,14 @@ def _arcs(squad: Squad, distance: Distance) -> list[Ruling]:
     return rulings
 
 
-def answers(look: Look) -> list[Ruling]:
+def answers(look: Look, remarks_on: Remarks) -> list[Ruling]:
     """The gist first."""
     own, nearest = _things(look.own), look.viewers.places[look.distances.min(axis=1).argmin()]
     distance = unit_gap(near(own, [nearest], 0) or own, _things(look.target))
     away = f"It is {tape(look.distances.min())} away, give or take {tape(distance.error)}"
     if look.agreed_over and look.distances.min() > look.measured.min():
         away = f"It is over {tape(look.agreed_over)} away, as you agreed"
-    remarks = look.optics.remarks(look) if look.in_line.any() else []
+    remarks = remarks_on(look) if look.in_line.any() else []
     arcs = _arcs(look.own, distance) if look.optics.has_arcs else []
     return [*_who_sees(look), *_hiding(look), said("GEN-1", away, distance.line), *_in_range(look), *remarks, *arcs]
 
@@ -114,6 +116,6 @@ def has_a_target(board: Board) -> bool:
     return bool(on_show(board.squad)) and any(map(on_show, board.others(friendly=False)))
 
 
-def range_and_sight(scene: Scene, optics: Optics) -> None:
+def range_and_sight(scene: Scene, optics: Optics, remarks_on: Remarks) -> None:
     target = scene.pick("To which unit?", filter(on_show, scene.board.others(friendly=False)))
-    scene.rulings += answers(Look(scene.squad, target, scene.board, optics))
+    scene.rulings += answers(Look(scene.squad, target, scene.board, optics), remarks_on)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -14,12 +14,8 @@ import shapely
 from referee.geometry.gaps import core
 from referee.geometry.sight_lines import HAIR_MM, Bases, Screen
 from referee.rules.core.board import OBSTACLES, Board, Terrain
-from referee.rules.core.ruling import Ruling
 from referee.rules.core.units import Figure, Squad, Unit, footprints
 from tabletop.shapes import Array, Base, Footprint, inches
-
-if TYPE_CHECKING:
-    from referee.rules.sight.pairs import Look
 
 FIRED, HAS_FIRED = "fired", "has_fired"  # a deed, and the action that tells of it
 SEEN_THROUGH = ("wood", "ruin")
@@ -60,7 +56,6 @@ class Optics:
     hiding: Hiding | None = None
     has_arcs: bool = True  # so it matters which way a hull faces
     vantage: Callable[[Squad, Squad | None, Board], Vantage] = lambda _own, _target, _board: Vantage()
-    remarks: Callable[[Look], list[Ruling]] = lambda _look: []  # such as cover
 
     def screens_sight(self, piece: Terrain) -> bool:
         return piece.kind in self.screens and not piece.is_only_a_wall

@@ -227,7 +227,7 @@ def _sight(situation: Situation, system: System, scene: _Written) -> Findings:
     if target is board.squad or not (board.squad.standing and target.standing):
         raise BadInputError("`sight` takes two different units that are on the table.")
     look = Look(board.squad, target, board, system.optics)
-    scene.rulings += (ruling for ruling in answers(look) if ruling.rule)
+    scene.rulings += (ruling for ruling in answers(look, system.sight_remarks) if ruling.rule)
     if situation.error and (least := count(look.sees_whatever_the_error)) != count(look.sees):
         doubt = f"Between {least} and {count(look.sees)} may see it"
         scene.rulings.append(Ruling(system.optics.rule or "GEN-1", "too_close", doubt))

@@ -7,12 +7,11 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import shapely
-
 from referee.follow.records import PieceOfTerrain
 from referee.game.commands import Command, DeletePiece, DescribePiece
 from referee.game.commands.terrain import LEAST_STOREY_MM
 from referee.game.state import State
+from referee.geometry.fitting import overlap
 from referee.rules.core.board import Terrain
 from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import Choices, remember
@@ -24,10 +23,7 @@ _TERRAIN_TAPS = ("describe_piece", "delete_piece")
 
 
 def _overlap(first: Terrain | None, second: Terrain | None) -> float:
-    if not (first and second):
-        return 0
-    one, other = shapely.make_valid(first.polygon), shapely.make_valid(second.polygon)
-    return float(shared / (one | other).area) if (shared := (one & other).area) else 0
+    return overlap(first.ground, second.ground) if first and second else 0
 
 
 def is_correction(piece: PieceOfTerrain) -> bool:

@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from referee.follow.account import Leeway
-from referee.game.commands import Command, JumpTo, Message, SetLeeway, SetRules
+from referee.game.commands import Command, JumpTo, SetLeeway, SetRules
+from referee.game.message import Message
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.house import HouseRules

@@ -2,8 +2,9 @@
 
 import pytest
 
-from referee.game.commands import Listed, Muster, NextPhase, Sight
+from referee.game.commands import Muster, NextPhase, Sight
 from referee.game.deployment import likely_units, loose_groups
+from referee.game.profiles import Listed
 from tabletop.shapes import Base
 from tabletop.tracks import Track
 from tests.support.games import Table, at

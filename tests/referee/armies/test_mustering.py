@@ -3,7 +3,8 @@
 import pytest
 
 from referee.armies.roster import read_roster
-from referee.game.commands import Assign, Listed, Muster, NextPhase, TakeAction, Undo
+from referee.game.commands import Assign, Muster, NextPhase, TakeAction, Undo
+from referee.game.profiles import Listed
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base, in_inches
 from tests.support.games import Table

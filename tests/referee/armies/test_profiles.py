@@ -18,6 +18,7 @@ from referee.session.remembered.folders import known_units
 from referee.session.remembered.profiles import KeptProfiles
 from tabletop.errors import BadInputError
 from tests.referee.armies.test_armies import pick, roster, zipped
+from tests.support.catalogues import CATALOGUE, LISTED
 from tests.support.games import SIZE, Table
 
 
@@ -75,22 +76,6 @@ def test_other_games_neither_use_nor_load_the_data_set():
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "move_inches" in printed and printed.endswith("False\n")
-
-
-CATALOGUE = b"""<?xml version="1.0"?><catalogue name="Wardens" xmlns="urn:catalogue">
-<sharedProfiles><profile id="p" name="Picket" typeName="Detachment">
-  <characteristics><characteristic name="Move">7"</characteristic></characteristics></profile></sharedProfiles>
-<sharedSelectionEntries>
-  <selectionEntry id="m" name="Picket" type="model"><infoLinks>
-    <infoLink type="profile" targetId="p"/>
-    <infoLink type="rule" name="Deep Strike" targetId="elsewhere"/>
-    <infoLink type="rule" name="Outflank"><modifiers><modifier type="set" field="hidden"/></modifiers></infoLink>
-  </infoLinks><categoryLinks><categoryLink name="Cavalry (1)"/></categoryLinks></selectionEntry>
-  <selectionEntry id="u" name="Picket Line Detachment" type="unit"><entryLinks>
-    <entryLink targetId="u"/><entryLink targetId="missing"/><entryLink targetId="m"/>
-  </entryLinks></selectionEntry>
-</sharedSelectionEntries></catalogue>"""
-LISTED = "Core: Picket Line (4), 40pts"
 
 
 @pytest.mark.parametrize("content", [CATALOGUE, zipped(CATALOGUE)])

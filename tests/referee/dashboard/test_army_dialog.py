@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tabletop.shapes import Base
 from tabletop.tracks import Track
+from tests.support.catalogues import CATALOGUE, LISTED
 from tests.support.games import Table, at
 from tests.support.pages import LAPTOP, is_whole, press, says
 from tests.support.referees import Referee, table_options
@@ -131,3 +132,24 @@ def test_a_pasted_list_is_filled_in_with_its_credit_and_says_what_it_did_not_rea
     says(page, "#units li", "90 points")
     press(page, "Blue's army")
     expect(page.locator("#army .base input").nth(2)).to_have_value("110x60 hull")
+
+
+def test_a_catalogue_is_added_on_the_page_and_fills_in_the_next_list(served, browse):
+    page = browse(served(Table(rules="li")).link(), LAPTOP)
+    press(page, "Blue's army")
+
+    def upload(content):
+        file = {"name": "Wardens.cat", "mimeType": "application/octet-stream", "buffer": content}
+        page.get_by_label("Add a BattleScribe catalogue").set_input_files(file)
+
+    upload(b"Not a catalogue")
+    says(page, "#armies", "not a BattleScribe")
+    upload(CATALOGUE)
+    says(page, "#army .guide", "from Wardens")
+    page.get_by_label("Or paste a list").fill(LISTED)
+    press(page, "Read it")
+    row = page.locator("#army .listed li")
+    expect(row.get_by_label("Move", exact=True)).to_have_value("7")
+    expect(row.get_by_label("Rules")).to_have_value("Deep Strike")
+    expect(row.locator(".move_inches.guess")).to_have_count(0)
+    is_whole(page, "catalogue")

@@ -13,7 +13,7 @@ from referee.game.commands import (
     Undo,
     secondaries,
 )
-from referee.rules.systems.w10_w11 import layouts
+from referee.rules.data_set import dataset
 from referee.rules.systems.w10_w11.positions import objectives_by_role
 from referee.rules.systems.w10_w11.secondary_checks import CHECKS
 from tabletop.errors import BadInputError
@@ -153,7 +153,7 @@ def test_every_card_is_checked_award_by_award():
     table = tournament([(5, 5)], [FAR_CORNER])
     board = table.state.board(None)
     tally = tallies.tally(table.state, board, table.state.turn, 0, [None] * len(board.marked("objective")))
-    cards = [card for card in layouts.dataset().mission_cards if card["card_type"] == "secondary"]
+    cards = [card for card in dataset().mission_cards if card["card_type"] == "secondary"]
     assert [len(CHECKS[card["id"]].counts(tally, None)) for card in cards] == [len(card["awards"]) for card in cards]
 
 

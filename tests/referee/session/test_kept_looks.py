@@ -1,7 +1,8 @@
 import pytest
 
 from referee.armies.saved import Army, SavedArmies
-from referee.game.commands import Assign, Listed, Muster
+from referee.game.commands import Assign, Muster
+from referee.game.profiles import Listed
 from referee.session.remembered.looks import keep_looks
 from tabletop.shapes import Base
 from tests.support.games import INCH, Table

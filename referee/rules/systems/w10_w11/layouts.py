@@ -1,6 +1,6 @@
 """11th edition's tournament layouts, from 40kdc-data.
 
-The data set is loaded when one is first asked for. Its lengths are inches, and its y runs down the page.
+The data set's lengths are inches, and its y runs down the page.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import shapely
 
@@ -16,13 +16,11 @@ from referee.rules.core.board import Board, Terrain
 from referee.rules.core.effects import AddPiece, GiveFloors, SetFact
 from referee.rules.core.ruling import tape
 from referee.rules.core.scene import Scene
+from referee.rules.data_set import dataset
 from referee.rules.layouts.comparing import compare, pieces_on
 from referee.rules.layouts.plan import GIVE_FLOORS, WITHOUT_WALLS, Layout
 from referee.rules.system import Action
 from tabletop.shapes import Point, inches
-
-if TYPE_CHECKING:
-    from wh40kdc import Dataset
 
 Entry = Mapping[str, Any]  # of the data set
 TABLE = (60, 44)
@@ -30,13 +28,6 @@ FINEST_BUMP_MM = 1
 _CHOSEN = "layout "  # and its id, is a fact: 1, or 2 if it is turned end for end
 _FLOOR_HEIGHTS = (2, 2.5, 3, 3.5, 4, 4.5, 5, 6)  # inches. Any other can be typed on the piece itself
 _PLACED_WITHIN_MM = 6  # by a player with a tape
-
-
-@cache
-def dataset() -> Dataset:
-    from wh40kdc import Dataset
-
-    return Dataset.embedded()
 
 
 def entry(entries: Iterable[Entry], **wanted: str) -> Entry | None:

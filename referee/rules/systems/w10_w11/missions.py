@@ -11,9 +11,10 @@ from referee.rules.core.board import Board, Marker
 from referee.rules.core.effects import Mark, SetFact
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
+from referee.rules.data_set import CREDIT, dataset
 from referee.rules.layouts.plan import Layout, footprints, likeliest
 from referee.rules.systems.w10_w11 import layouts
-from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, dataset, entry, on_the_table
+from referee.rules.systems.w10_w11.layouts import FINEST_BUMP_MM, TABLE, entry, on_the_table
 from tabletop.shapes import Point, in_inches, inches
 
 SET_UP_MISSION = "set_up_mission"  # an action
@@ -109,4 +110,4 @@ def set_up(scene: Scene) -> None:
         mission = entry(data.missions, id=matchup["mission_id"])
         assert mission
         scene.say("", f"{SIDE_NAMES[side]} plays {mission['name']}")
-    scene.say("", "The zones and objectives are marked. Powered by 40kdc-data")
+    scene.say("", f"The zones and objectives are marked. {CREDIT}")

@@ -14,9 +14,8 @@ from referee.rules.core.ruling import ANY_DISTANCE, Distance, Ruling, at_least, 
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import Squad, Unit
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Kind, Trip, When
+from referee.rules.movement.kinds import ARRIVED, FELL_BACK, MOVED, Crossing, Kind, Trip, When
 from referee.rules.movement.legs import straight_legs
-from referee.rules.movement.rulings import Judged
 from referee.rules.movement.transports import BAILED_OUT
 from referee.rules.systems.w10_w11.edition import SHOCK_TEST, SHOCKED, Edition, is_big, on_the_ground
 from tabletop.shapes import inches
@@ -93,16 +92,16 @@ class Movement:
             return usual
         return replace(usual, otherwise=replace(usual.otherwise, otherwise=escaping) if usual.otherwise else escaping)
 
-    def _desperate_escape(self, judged: Judged, scene: Scene) -> int:
-        squad, rule = judged.trip.board.squad, self.edition.rule(14)
-        crossing = judged.hard_pressed if any(gait.also == rule for gait, _ in judged.legs) else 0
+    def _desperate_escape(self, crossing: Crossing, scene: Scene) -> int:
+        squad, rule = crossing.trip.board.squad, self.edition.rule(14)
+        through_enemies = crossing.pushed_through if rule in crossing.rules else 0
         if self.edition.is_tenth:
-            count = len(squad.standing) if squad.is_(SHOCKED) else 0 if squad.unit.has("Titanic") else crossing
+            count = len(squad.standing) if squad.is_(SHOCKED) else 0 if squad.unit.has("Titanic") else through_enemies
             failed = sum(face <= _ESCAPE_FAILS_ON for face in scene.d6("Desperate Escape", count))
             if count:
                 scene.say(rule, f"Desperate Escape: {failed} destroyed")
             return failed
-        if not (crossing or squad.is_(SHOCKED)):
+        if not (through_enemies or squad.is_(SHOCKED)):
             return 0
         then = "" if squad.is_(SHOCKED) else ", and then a Battle-shock test"
         wounds = hazard(squad, scene.d6(f"Desperate Escape{then}", len(squad.standing)))
@@ -111,14 +110,14 @@ class Movement:
             scene.offer(squad, SHOCK_TEST, rule, "It takes a Battle-shock test after its Desperate Escape")
         return min(lost_to(wounds, squad), len(squad.standing))
 
-    def _stumbles(self, judged: Judged, scene: Scene) -> int:
+    def _stumbles(self, crossing: Crossing, scene: Scene) -> int:
         """A Super-heavy Walker that strides over tall terrain may be shaken by it. Nothing is lost."""
-        board = judged.trip.board
+        board = crossing.trip.board
         if not board.unit.has("Super-heavy Walker"):
             return 0
         tall = [piece.polygon for piece in board.terrain if (piece.height or 0) > _A_WALKERS_STRIDE]
         tall += [wall.shape for piece in board.terrain for wall in piece.wall_things]
-        paths = [shapely.LineString(leg.path.points) for _, leg in judged.legs]
+        paths = [shapely.LineString(path) for path in crossing.paths]
         if any(path.intersects(piece) for path in paths for piece in tall):
             (face,) = scene.d6("Striding over tall terrain")
             if face == 1:

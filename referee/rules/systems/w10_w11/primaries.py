@@ -9,8 +9,9 @@ from referee.rules.core.board import Board
 from referee.rules.core.scoring import GAME, Card, Goal
 from referee.rules.core.tally import Tally
 from referee.rules.core.units import Side
+from referee.rules.data_set import dataset
 from referee.rules.systems.w10_w11 import positions
-from referee.rules.systems.w10_w11.layouts import Entry, dataset, entry
+from referee.rules.systems.w10_w11.layouts import Entry, entry
 from referee.rules.systems.w10_w11.missions import primary_fact
 
 Count = int | None  # None if the table cannot tell

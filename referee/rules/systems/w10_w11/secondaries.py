@@ -9,7 +9,8 @@ from referee.rules.core.board import Board
 from referee.rules.core.scoring import Deck, Secondary
 from referee.rules.core.tally import Tally
 from referee.rules.core.units import Side
-from referee.rules.systems.w10_w11.layouts import Entry, dataset
+from referee.rules.data_set import dataset
+from referee.rules.systems.w10_w11.layouts import Entry
 from referee.rules.systems.w10_w11.primaries import chosen_mission
 from referee.rules.systems.w10_w11.secondary_checks import CHECKS, Check, Counts
 

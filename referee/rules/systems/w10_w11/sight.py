@@ -83,7 +83,7 @@ class Sight:
         text = f"Where dense terrain hides part of a model, it is Hidden beyond {tape(_HIDDEN_BEHIND_A_WALL)}"
         return [said(self.edition.rule(44), f"{text}: then {nearer or 'none'} may see it")]
 
-    def _remarks(self, look: Look) -> list[Ruling]:
+    def remarks(self, look: Look) -> list[Ruling]:
         rule = self.edition.rule
         cover = self._cover_in_tenth(look) if self.edition.is_tenth else self._cover_in_eleventh(look)
         plunging = int((self._plunging(look) & look.in_line.any(axis=1)).sum())
@@ -103,7 +103,6 @@ class Sight:
             walls_obscure_below=math.inf if is_tenth else _SHUT_WINDOWS,
             hiding=None if is_tenth else Hiding(rule(44), _HIDDEN_BEYOND, keeps_low),
             has_arcs=False,
-            remarks=self._remarks,
         )
 
     @property

@@ -171,6 +171,7 @@ class _Game:
             setup=(replace(DEPLOYING, finish=self._deploy),),
             end_phase=self._end_phase,
             optics=Sight(edition).optics,
+            sight_remarks=Sight(edition).remarks,
         )
 
 

@@ -1,0 +1,8 @@
+"""The base of every command and event: it cannot be changed, and it refuses fields that it does not know."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Message(BaseModel):
+    # Each is built when it is first used, since there are a hundred and most commands need few.
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
