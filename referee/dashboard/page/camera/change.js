@@ -3,8 +3,8 @@
 export const GLANCE_PIXELS = 640 * 480; // a die at the far end still covers a few cells
 const CELL_PX = 2; // averaging these takes out most of the sensor's noise
 const BLACK_LEVEL = 20; // keeps the noise in dark paint from swamping the logs
-const BURNT_OUT = Math.log(235 + BLACK_LEVEL); // a highlight stays white however the exposure drifts
 const LIGHT_CELLS = 5; // each way. Whatever changes alike over so wide a patch is the light
+const UNEVEN_LIGHT = 1.3; // pale paint may follow the light this much more than its patch does
 const LEAST_CHANGE = 0.09; // in logs, so about 9%
 const EDGE_PLAY = 0.4; // of the contrast round a cell: a shaky stand or a hunting focus changes it by this much
 const FEWEST_CELLS = 3; // that must change side by side
@@ -130,8 +130,10 @@ export class Watch {
       const light = boxSums(change, width, LIGHT_CELLS);
       for (let cell = 0; cell < now.length; cell++) {
         if (!onTable[cell]) continue;
-        const excess = Math.abs(change[cell] - light[cell] / neighbours[cell]) - LEAST_CHANGE;
-        if (excess <= 0 || Math.min(now[cell], before[cell]) > BURNT_OUT) continue;
+        // Black paint and burnt-out highlights follow the light less than the rest, or not at all.
+        const gain = (UNEVEN_LIGHT * light[cell]) / neighbours[cell];
+        const excess = Math.max(change[cell] - Math.max(gain, 0), Math.min(gain, 0) - change[cell]) - LEAST_CHANGE;
+        if (excess <= 0) continue;
         const contrast = Math.min(contrastAt(now, cell, width), contrastAt(before, cell, width));
         if (excess > EDGE_PLAY * contrast) changed[cell] = 1;
       }
