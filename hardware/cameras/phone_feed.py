@@ -14,7 +14,7 @@ from hardware.cameras.images import Image, Jpeg
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
-Doing = Literal["resting", "moving", "walking", "hidden", "turned", "blocked"]
+Doing = Literal["resting", "moving", "carried", "walking", "hidden", "turned", "blocked"]
 
 MOST_STILL_BYTES = 8 * 2**20  # a noisy 4K picture takes about three
 MOST_STILL_PIXELS = 4096 * 3072
@@ -24,6 +24,7 @@ _REPEAT_S = 0.1
 _NOT_YET = "Scan the camera code with it, or unlock it if its camera page is open."
 _SILENT = "Check that it is unlocked, on the same Wi-Fi, and showing its camera page."
 _TROUBLES: dict[Doing, str] = {
+    "carried": "It has been picked up. Stand it where it was.",
     "walking": "It is being walked round the table.",
     "hidden": "Its screen is locked, or another app is in front. Go back to its camera page.",
     "turned": "It has been turned. Stand it the way it was.",

@@ -92,7 +92,12 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
         if not (now.state and now.replay):
             return JSONResponse(news.told_to(viewer, have))
         times = now.replay.times
-        place: messages.Position = {"step": now.step, "steps": len(times), "seconds": times[now.step - 1] - times[0]}
+        place: messages.Position = {
+            "step": now.step,
+            "steps": len(times),
+            "seconds": times[now.step - 1] - times[0],
+            "cameras": now.replay.file.cameras,
+        }
         beside = {"viewer": seat_of(viewer), "replay": place, "clock": clock_view(now.state, times[now.step - 1])}
         return JSONResponse({**view(now.state, viewer.side), **beside})
 

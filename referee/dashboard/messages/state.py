@@ -85,6 +85,7 @@ class Position(TypedDict):
     step: int
     steps: int
     seconds: float
+    cameras: list[int]  # those that it has pictures from
 
 
 class Beside(TypedDict, total=False):

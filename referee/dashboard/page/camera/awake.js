@@ -6,7 +6,7 @@ import { store } from "./store.js";
 let lock = null;
 
 async function hold() {
-  if (document.hidden || (lock && !lock.released)) return;
+  if (document.hidden || store.get().isRetired || (lock && !lock.released)) return;
   if (!navigator.wakeLock) return store.set({ wakeLock: "unknown to this browser" });
   try {
     lock = await navigator.wakeLock.request("screen");
@@ -21,5 +21,6 @@ async function hold() {
 export function stayAwake() {
   document.addEventListener("visibilitychange", hold);
   document.addEventListener("click", hold);
+  store.watch(["isRetired"], () => lock?.release());
   hold();
 }

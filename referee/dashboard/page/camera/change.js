@@ -2,12 +2,12 @@
 
 export const GLANCE_PIXELS = 640 * 480; // a die at the far end still covers a few cells
 const CELL_PX = 2; // averaging these takes out most of the sensor's noise
-const BLACK_LEVEL = 20; // keeps the noise in dark paint from swamping the logs
+const BLACK_LEVEL = 35; // keeps the noise in dark paint from swamping the logs
 const LIGHT_CELLS = 5; // each way. Whatever changes alike over so wide a patch is the light
 const UNEVEN_LIGHT = 1.3; // pale paint may follow the light this much more than its patch does
-const LEAST_CHANGE = 0.09; // in logs, so about 9%
+const LEAST_CHANGE = 0.09; // in logs: about 15 of 255, on a middling grey
 const EDGE_PLAY = 0.4; // of the contrast round a cell: a shaky stand or a hunting focus changes it by this much
-const FEWEST_CELLS = 3; // that must change side by side
+const FEWEST_CELLS = 4; // that must change side by side
 const FORGETTING = 0.98; // at each glance, which is a memory of about five seconds
 const RESTLESS = 6; // changes in that memory. A hand passes on, but a flickering lamp on a model does not
 const LAMP_CELLS = 150; // the most that such lamps are taken to light

@@ -51,11 +51,12 @@ async function openChosenLens() {
 }
 
 export async function openCamera() {
-  if (isOpening) return;
+  if (isOpening || store.get().isRetired) return;
   isOpening = true;
   try {
     await openChosenLens();
     wasForbidden = false;
+    if (document.hidden || store.get().isRetired) closeCamera();
   } catch (error) {
     const { name } = /** @type {Error} */ (error);
     closeCamera();
@@ -102,6 +103,7 @@ export function keepFilming(look) {
   }
   video.addEventListener("loadeddata", awaitFrame);
   document.addEventListener("visibilitychange", () => (document.hidden ? closeCamera() : openCamera()));
+  store.watch(["isRetired"], closeCamera);
   setInterval(check, 500);
   openCamera();
 }

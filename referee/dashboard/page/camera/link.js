@@ -10,6 +10,7 @@ import { isWalking, store } from "./store.js";
 const HEARTBEAT_MS = 1000;
 const EAGER = { everyMs: 250, forMs: 2000 }; // after a still, while its ruling is likely to come
 const PATIENCE_MS = { words: 4000, picture: 20000 };
+const MOST_FAILURES = 600; // in a row, which take ten minutes or more. By then the referee has been put away
 const NO_ANSWER = "The referee is not answering. Check the Wi-Fi. If that is sound, scan the camera code again.";
 const [UNKNOWN_PHONE, TOO_FAST] = [401, 429];
 
@@ -49,11 +50,12 @@ export function sendInTurn(errand) {
 }
 
 function doing() {
-  const { size, briefing } = store.get();
+  const { size, briefing, stir } = store.get();
   if (document.hidden) return "hidden";
   if (!size) return "blocked";
   if (isWalking()) return "walking";
   if (!stillSize(size, briefing?.size_px)) return "turned";
+  if (stir === "carried") return stir;
   return receipt ? "resting" : "moving";
 }
 
@@ -68,7 +70,10 @@ async function post(path, body) {
     keepalive: !isPicture, // so that word of a locked screen gets out
   });
   const answer = response.status === 204 ? {} : await response.json();
-  if (response.status === UNKNOWN_PHONE) throw new Error("Turned away", { cause: answer.error });
+  if (response.status === UNKNOWN_PHONE) {
+    store.set({ isRetired: true });
+    throw new Error("Turned away", { cause: answer.error });
+  }
   store.set({ cutOff: "" });
   if (response.status !== TOO_FAST) return answer;
   await pause(HEARTBEAT_MS);
@@ -113,13 +118,16 @@ async function sendWhatIsDue() {
 /** A hidden page says so once and is then silent, since the phone may have opened the code in another tab. */
 export async function keepInTouch() {
   document.addEventListener("visibilitychange", hurry);
-  store.watch(["moving", "size"], hurry);
-  for (;;) {
+  store.watch(["stir", "size"], hurry);
+  let failures = 0;
+  while (!store.get().isRetired) {
     hasNews = false;
     try {
       await sendWhatIsDue();
+      failures = 0;
     } catch (error) {
       store.set({ cutOff: String(/** @type {Error} */ (error).cause ?? NO_ANSWER) });
+      if (++failures > MOST_FAILURES) store.set({ isRetired: true });
       await pause(HEARTBEAT_MS);
     }
     if (hasNews || (!document.hidden && (still || errands.length))) continue;

@@ -36,6 +36,7 @@ function look(now) {
 
 function startAfresh() {
   job = null;
+  store.set({ stir: "resting" });
   outdateStill();
 }
 

@@ -13,6 +13,7 @@ import { beginWalk, finishWalk, giveUpWalk } from "./walking.js";
 
 const AIM = "Stand it at one end of the table, as high as you can, with the whole mat in the picture.";
 const ENOUGH_PICTURES = 24; // the bar is full after an unhurried walk
+const STATUS = { resting: "Watching", moving: "Something is moving", carried: "Picked up" };
 const WAKE_ADVICE = {
   held: "",
   refused: "Tap the screen to keep it on. If this stays, turn off battery saving.",
@@ -21,13 +22,13 @@ const WAKE_ADVICE = {
 
 /** Once the phone is aimed, all but the table is blacked out. */
 function Viewfinder() {
-  const { size, briefing } = store.use("size", "briefing");
+  const { size, briefing, stir } = store.use("size", "briefing", "stir");
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => frame.current?.prepend(video), []);
   const [width, height] = size ?? [1, 1];
   const sent = size && !isWalking() && stillSize(size, briefing?.size_px);
   const corners = sent && outlineInShares(sent)?.map(([x, y]) => [x * width, y * height]);
-  const isAimed = briefing?.size_px && !briefing.advice;
+  const isAimed = briefing?.size_px && !briefing.advice && stir !== "carried";
   return html`<figure ref=${frame} class=${classes(isAimed && corners && "aimed")}>
     <svg viewBox="0 0 ${width} ${height}" aria-hidden="true">
       ${corners && html`<path d="M-9 -9 H${width + 9} V${height + 9} H-9 Z M${corners.join(" ")} Z" /><polygon points=${corners.join(" ")} />`}
@@ -55,10 +56,11 @@ function walkStep({ whose, count, fewest }) {
 
 /** @param {Briefing} briefing */
 function matter({ advice, size_px: calibrated, walk, ruling: call }) {
-  const { size, lenses } = store.get();
+  const { size, lenses, stir } = store.get();
   if (walk?.whose === "yours") return walkStep(walk);
   if (size && !stillSize(size, calibrated))
     return html`<h1>Turn the phone back ${calibrated && calibrated[0] > calibrated[1] ? "on its side" : "upright"}, as it stood before.</h1>`;
+  if (stir === "carried") return html`<h1>Stand it where it was, with the mat inside the line.</h1>`;
   if (walk) return walkStep(walk);
   const words = advice || (!call && (calibrated ? "Leave it standing here." : AIM));
   return html`${words && html`<h1>${words}</h1>`}${call && ruling(call)}
@@ -67,15 +69,15 @@ function matter({ advice, size_px: calibrated, walk, ruling: call }) {
 }
 
 function Words() {
-  const now = store.use("briefing", "cutOff", "cameraTrouble", "size", "lenses", "moving", "wakeLock");
-  const { briefing, cutOff, cameraTrouble, size, moving, wakeLock } = now;
+  const now = store.use("briefing", "cutOff", "cameraTrouble", "size", "lenses", "stir", "isRetired", "wakeLock");
+  const { briefing, cutOff, cameraTrouble, size, stir, isRetired, wakeLock } = now;
   const isWell = size && !cutOff;
-  const status = !isWell ? "Not sending" : isWalking() ? "Walking" : moving ? "Something is moving" : "Watching";
+  const status = !isWell ? "Not sending" : isWalking() ? "Walking" : STATUS[stir];
   /** @type {unknown} */
   let main = briefing && matter(briefing);
   if (!size) main = html`<h1>Allow the camera when the phone asks.</h1>`;
   if (cameraTrouble) main = html`<h1>${cameraTrouble}</h1>${buttons(button("Try again", openCamera, PRIMARY))}`;
-  if (cutOff) main = html`<h1>${cutOff}</h1>`;
+  if (cutOff) main = html`<h1>${cutOff}</h1>${isRetired && buttons(button("Try again", () => location.reload()))}`;
   return html`<main>
     <header class=${isWell ? "legal" : "illegal"}><b>${briefing?.name ?? "Table Referee"}</b><span id="status">${status}</span></header>
     <section aria-live="polite">${main}</section>

@@ -10,6 +10,8 @@ import { store } from "./store.js";
 const SETTLED_MS = 300; // a hand that is still at work seldom pauses for so long
 const LONG_STIR_MS = 2000; // one player's arm must not hide what the other has done elsewhere
 
+const CARRIED_MS = 1000; // two players' arms may stir the whole picture too, but not without a break
+
 const still = new Copy();
 
 export class Standing {
@@ -19,6 +21,7 @@ export class Standing {
     this.outline = outlineInShares(size);
     this.watch = new Watch(glance, this.outline);
     this.movedAt = now;
+    this.stoodAt = now; // when the picture as a whole was last steady
     this.sentAt = now; // or when this stir began, if that is later
     this.isSettled = false; // whether the last still was
     outdateStill();
@@ -26,19 +29,24 @@ export class Standing {
 
   /** @param {Glance} glance @param {number} now */
   see(glance, now) {
-    if (this.watch.see(glance) !== "nothing") {
+    const moved = this.watch.see(glance);
+    if (moved !== "the phone") this.stoodAt = now;
+    if (moved !== "nothing") {
       if (this.isSettled) {
         outdateStill();
         this.sentAt = now;
       }
       [this.movedAt, this.isSettled] = [now, false];
     }
+    // Until it has a place it is being aimed, and the referee needs its pictures to say how.
+    const isCarried = now > this.stoodAt + CARRIED_MS && Boolean(store.get().briefing?.size_px);
+    if (isCarried) this.sentAt = now;
     const rests = now >= this.movedAt + SETTLED_MS;
     if (rests ? !this.isSettled || owesStill() : now >= this.sentAt + LONG_STIR_MS) {
       sendStill(still.take(this.size).jpeg(), rests);
       [this.sentAt, this.isSettled] = [now, rests];
     }
-    if (store.get().moving === rests) store.set({ moving: !rests });
+    store.set({ stir: rests ? "resting" : isCarried ? "carried" : "moving" });
     const outline = outlineInShares(this.size);
     if (String(outline) !== String(this.outline)) [this.outline, this.watch] = [outline, new Watch(glance, outline)];
   }

@@ -11,7 +11,8 @@ export const store = createStore({
   cameraTrouble: "",
   size: /** @type {Size | null} */ (null), // of the camera's picture, while it has one
   lenses: 0,
-  moving: false,
+  isRetired: false, // it has given up on the referee, and let the camera and the screen go
+  stir: /** @type {"resting" | "moving" | "carried"} */ ("resting"),
   /** @type {"held" | "refused" | "unknown to this browser"} */
   wakeLock: "held",
 });

@@ -1,11 +1,13 @@
 """The camera page in Chromium, on the loopback address."""
 
+import base64
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
+from hardware.virtual.mats import printed_mat
 from tests.support.games import Table
 from tests.support.pages import PATIENCE_MS, PHONE, is_whole, press, says
 from tests.support.phone_cameras import STAND_IN, free_port, inviting, jpeg
@@ -14,19 +16,11 @@ from tests.support.waiting import until
 ON_ITS_SIDE = PHONE[::-1]
 
 
-@pytest.fixture(scope="module")
-def browser(program, tmp_path_factory):
-    film = tmp_path_factory.mktemp("film") / "table.mjpeg"
-    film.write_bytes(jpeg((400, 300), 120))
-    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
-    with sync_playwright() as playwright:
-        path = program("chromium", "chromium-browser", "google-chrome")
-        yield playwright.chromium.launch(executable_path=path, args=[*flags, "--use-fake-ui-for-media-stream"])
-
-
 @pytest.fixture
-def scan(browser):
-    errors = []
+def scan(launch, tmp_path):
+    (film := tmp_path / "table.mjpeg").write_bytes(jpeg((400, 300), 120))
+    fakes = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
+    errors, browser = [], launch(*fakes, f"--use-file-for-fake-video-capture={film}")
     size = {"width": ON_ITS_SIDE[0], "height": ON_ITS_SIDE[1]}
     with browser.new_context(viewport=size, has_touch=True, ignore_https_errors=True) as context:
 
@@ -60,6 +54,9 @@ def test_a_phone_sends_with_no_tap_and_comes_back_by_itself_after_lost_wifi_and_
         page.context.set_offline(False)
     with inviting(port) as (night, _):
         until(lambda: night.phones.get(phone.id).is_sending)
+        night.phones.dismiss(phone.id)
+        says(page, "h1", "Scan the camera code")
+        assert not page.evaluate("document.querySelector('video').srcObject.active")
 
 
 def test_a_standing_phone_sends_only_changes_to_the_table_through_calls_and_turns(scan):
@@ -84,7 +81,10 @@ def test_a_standing_phone_sends_only_changes_to_the_table_through_calls_and_turn
         assert phone.feed.newest.image is last
         page.wait_for_function("() => modes.exposureMode === 'continuous'")  # that lock darkened the picture
 
-        page.evaluate("scene.model = 200")
+        page.evaluate("scene.walking = true")
+        until(lambda: "picked up" in (phone.feed.problem or ""))
+        says(page, "h1", "where it was")
+        page.evaluate("scene.walking = false, scene.model = 200")
         until(lambda: shows_model_at(phone, 200))
         page.evaluate("hide(true)")
         until(lambda: "screen is locked" in (phone.feed.problem or ""))
@@ -111,3 +111,48 @@ def test_a_walk_ends_by_itself_when_the_phone_is_stood_again(scan):
         (walk,) = until(lambda: walks)
         assert len({picture.tobytes() for picture in walk.pictures()}) == walk.count
         until(lambda: shows_model_at(walk.phone, 200))
+
+
+# Gives what each series of pictures shows to have moved last, with the table in the lower part of the picture.
+WATCHING = """async (cases) => {
+  const { Glance, Watch } = await import("./camera/change.js");
+  const glance = (grey) => {
+    const data = Uint8ClampedArray.from([...atob(grey)].flatMap((letter) => Array(4).fill(letter.charCodeAt())));
+    return new Glance({ data, width: 160, height: 120 });
+  };
+  return cases.map(([first, ...others]) => {
+    const watch = new Watch(glance(first), [[0, 0.2], [1, 0.2], [1, 1], [0, 1]]);
+    return others.map((other) => watch.see(glance(other))).at(-1);
+  });
+}"""
+
+
+def test_drifting_light_and_focus_are_no_change_but_a_die_is(scan):
+    rng, colours = np.random.default_rng(1), (np.array([0.5, 0.66, 0.75]), np.array([0.2, 0.3, 0.4]))
+    printed = printed_mat(rng, (800, 600), 0.8, colours, "cobbles", 0.15).picture[..., 1].astype(np.float32)
+    mat, (y, x) = cv2.resize(printed, (160, 120), interpolation=cv2.INTER_AREA) * 255, np.mgrid[:120, :160]
+
+    def with_dot(at, shade, radius=3):
+        return cv2.circle(mat.copy(), at, radius, shade, -1)
+
+    mat = with_dot((120, 90), 255, 6)  # a glint
+    cases = {
+        "brighter": ([mat * 1.3], "nothing"),
+        "darker": ([mat * 0.7], "nothing"),
+        "out of focus": ([cv2.GaussianBlur(mat, (0, 0), 0.6)], "nothing"),
+        "flicker": ([mat * (1 + 0.08 * np.sin(y / 12))], "nothing"),
+        "a player's shadow": ([mat * (1 - 0.35 / (1 + np.exp((x - 60) / 8)))], "nothing"),
+        "a player beside the table": ([with_dot((80, 5), 10, 10)], "nothing"),
+        "a candle on a model": ([with_dot((40, 60), 250), mat] * 5, "nothing"),
+        "a pale die": ([with_dot((40, 60), 230)], "something"),
+        "a dark base": ([with_dot((40, 60), 30)], "something"),
+        "carried": ([np.roll(mat, 9, axis=1)], "the phone"),
+    }
+
+    def sent(picture):
+        return base64.b64encode((picture + rng.normal(0, 3, mat.shape)).clip(0, 255).astype(np.uint8)).decode()
+
+    with inviting(free_port()) as (_, link):
+        series = [[sent(picture) for picture in (mat, *pictures)] for pictures, _ in cases.values()]
+        seen = dict(zip(cases, scan(link).evaluate(WATCHING, series), strict=True))
+    assert seen == {name: moved for name, (_, moved) in cases.items()}
