@@ -1,4 +1,4 @@
-"""A virtual table under a virtual camera: things stand on it, and an arm moves them."""
+"""A virtual table under virtual cameras: things stand on it, and an arm moves them."""
 
 from __future__ import annotations
 
@@ -28,6 +28,7 @@ _LAMPS = (Lamp((0.3, -0.35), 0.4, 1.6), Lamp((-0.4, 0.1), 0.15, 3))
 _BLUR_PX, _NOISE = 0.7, 2
 _FRAME_S = 0.1
 _SHADOW_PX = 40
+_ARM_STEP_PX = 3  # an arm is moving and out of focus, so it is drawn coarsely
 _LEANS_MM, _LEANS_BY_SIZE = 80, 3  # how far a figure shows from its centre; the larger its base, the taller it is
 _HIDES_DICE_MM = 20  # a thing that is taller than this is drawn over them
 _WOOD, _FLOOR = (0.24, 0.38, 0.55), (0.25, 0.24, 0.24)
@@ -56,23 +57,32 @@ def _may_lean_over(footprint: Footprint, ground: shapely.Polygon) -> bool:
     return bool(ground.distance(shapely.Point(footprint.centre)) < _LEANS_MM + _LEANS_BY_SIZE * footprint.base.reach)
 
 
-class VirtualTable:
-    """A camera source. Only what changed is drawn again."""
+class _Viewpoint:
+    """One camera, and its picture of the table with no arm over it."""
 
-    def __init__(self, size_mm: Point, mat: Mat, webcam: Webcam, seed: int = 0) -> None:
-        self.size_mm, self._mat, self._view = size_mm, on_a_table(mat), webcam.view()
+    def __init__(self, webcam: Webcam, mat: Mat, rng: np.random.Generator) -> None:
+        self.view = webcam.view()
+        self.bare = render(self.view, mat, [], _LAMPS).picture.astype(np.float32)
+        self.still = photographed(self.bare, _BLUR_PX)
+        self.noise = rng.normal(0, _NOISE, (len(self.still) + 64, *self.still.shape[1:])).astype(np.int8)
+
+
+class VirtualTable:
+    """A source for the first of its cameras. Only what changed is drawn again."""
+
+    def __init__(self, size_mm: Point, mat: Mat, webcam: Webcam, seed: int = 0, others: Sequence[Webcam] = ()) -> None:
+        self.size_mm, self._mat = size_mm, on_a_table(mat)
         self.figures: list[Figure] = []
         self.dice: list[VirtualDie] = []
         self._things: list[Thing] = []
         self._floors: list[tuple[shapely.Polygon, float]] = []
-        self._bare = render(self._view, self._mat, [], _LAMPS).picture.astype(np.float32)
-        self._still = photographed(self._bare, _BLUR_PX)
         self._hand: tuple[Point, float] | None = None
         self._rng, self._lock = np.random.default_rng(seed), threading.Lock()
-        self._noise = self._rng.normal(0, _NOISE, (len(self._still) + 64, *self._still.shape[1:])).astype(np.int8)
+        self._cameras = [_Viewpoint(each, self._mat, self._rng) for each in (webcam, *others)]
 
     def calibration_photos(self) -> Iterator[tuple[str, Array]]:
-        for index, scene in enumerate(calibration_scenes(self._bare, self._view, self.size_mm)):
+        camera = self._cameras[0]
+        for index, scene in enumerate(calibration_scenes(camera.bare, camera.view, self.size_mm)):
             yield f"photo {index}", self._noisy(photographed(scene, _BLUR_PX))
 
     def add_scenery(self, scenery: Scenery, at: Point, angle: float) -> None:
@@ -116,11 +126,15 @@ class VirtualTable:
         self._hand = at and (at, heading)
 
     def _redraw(self, corners: Array) -> None:
+        for camera in self._cameras:
+            self._redraw_for(camera, corners)
+
+    def _redraw_for(self, camera: _Viewpoint, corners: Array) -> None:
         margin = _SHADOW_PX + int(corners[:, 2].max() / 2)
-        outer, inner = (self._view.window_on(corners, margin + extra) for extra in (12, 0))
+        outer, inner = (camera.view.window_on(corners, margin + extra) for extra in (12, 0))
         if not (outer and inner):
             return
-        view = self._view.through(outer)
+        view = camera.view.through(outer)
         ground = shapely.box(*view.ground.min(axis=(1, 2)), *view.ground.max(axis=(1, 2)))
         figures = (figure for figure in self.figures if figure.on_table and _may_lean_over(figure.footprint, ground))
         things = self._things + [_standing(figure) for figure in figures]
@@ -128,7 +142,7 @@ class VirtualTable:
         drawn = photographed(self._with_dice(view, near), _BLUR_PX)
         within: Window = tuple(slice(i.start - o.start, i.stop - o.start) for i, o in zip(inner, outer, strict=True))  # type: ignore[assignment]
         with self._lock:
-            self._still[inner] = drawn[within]
+            camera.still[inner] = drawn[within]
 
     def _with_dice(self, view: View, things: Sequence[Thing]) -> Array:
         drawn = render(view, self._mat, things, _LAMPS)
@@ -139,27 +153,35 @@ class VirtualTable:
         tall = [index for index, thing in enumerate(things) if _corners(thing)[:, 2].max() > _HIDES_DICE_MM]
         return np.where(np.isin(drawn.thing, tall)[..., None], drawn.picture, picture)
 
-    def photo(self) -> Array:
+    def photo(self, camera: int = 0) -> Array:
         with self._lock:
-            picture = self._still.copy()
-        if hand := self._hand:
-            self._draw_arm(picture, arm((*hand[0], 50), hand[1], _SKIN, _SLEEVE))
-        return self._noisy(picture)
+            picture = self._cameras[camera].still.copy()
+        self._draw_arm(picture, self._cameras[camera].view, _ARM_STEP_PX)
+        return self._noisy(picture, camera)
 
-    def _draw_arm(self, picture: Array, limb: Thing) -> None:
-        """At a third of the resolution: it is moving, and out of focus."""
-        if not (window := self._view.window_on(_corners(limb), 6)):
+    def preview(self, camera: int, step: int) -> Array:
+        """A cheap picture, with one pixel for every `step` each way."""
+        seen = self._cameras[camera]
+        with self._lock:
+            picture = cv2.resize(seen.still, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+        self._draw_arm(picture, _coarser(seen.view, step), 1)
+        return picture
+
+    def _draw_arm(self, picture: Array, view: View, step: int) -> None:
+        if not (hand := self._hand):
             return
-        fine = self._view.through(window)
-        coarse = View(fine.eye, fine.ground[:, ::3, ::3], lambda points: fine.to_pixels(points) / 3)
-        drawn, size = render(coarse, self._mat, [limb], _LAMPS[:1]), fine.ground.shape[:0:-1]
+        limb = arm((*hand[0], 50), hand[1], _SKIN, _SLEEVE)
+        if not (window := view.window_on(_corners(limb), 6)):
+            return
+        fine = view.through(window)
+        drawn, size = render(_coarser(fine, step), self._mat, [limb], _LAMPS[:1]), fine.ground.shape[:0:-1]
         solid = cv2.resize((drawn.thing >= 0).astype(np.float32), size)
         skin = cv2.resize(photographed(drawn.picture, 0.5), size)
         picture[window] = cv2.blendLinear(skin, picture[window], solid, 1 - solid)
 
-    def _noisy(self, picture: Array) -> Array:
+    def _noisy(self, picture: Array, camera: int = 0) -> Array:
         top = self._rng.integers(64)
-        return cv2.add(picture, self._noise[top : top + len(picture)], dtype=cv2.CV_8U)
+        return cv2.add(picture, self._cameras[camera].noise[top : top + len(picture)], dtype=cv2.CV_8U)
 
     def read(self) -> Array:
         time.sleep(_FRAME_S - time.monotonic() % _FRAME_S)
@@ -193,6 +215,10 @@ class VirtualTable:
                 yield
             here = stop
             deed()
+
+
+def _coarser(view: View, step: int) -> View:
+    return View(view.eye, view.ground[:, ::step, ::step], lambda points: view.to_pixels(points) / step)
 
 
 def _corners(thing: Thing) -> Array:
