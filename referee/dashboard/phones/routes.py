@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated, cast
 
 from fastapi import APIRouter, Body, Depends, Request
+from pydantic import BaseModel
 
 from hardware.cameras.phone import Phone
 from hardware.cameras.phone_feed import Doing, Still
@@ -12,12 +13,11 @@ from hardware.cameras.walk import FEWEST_PICTURES, MOST_PICTURES, Walks
 from referee.dashboard import messages
 from referee.dashboard.messages.phone import Briefing, Receipt, WalkSoFar
 from referee.dashboard.view.rulings import call_view
-from referee.game.message import Message
 from referee.game.state import State
 from referee.session.game_night import GameNight
 
 
-class Heartbeat(Message):
+class Heartbeat(BaseModel):
     doing: Doing
     receipt: str | None = None
 
