@@ -33,7 +33,7 @@ from referee.session.setup.preparation import Preparation
 from tabletop.errors import BadInputError
 from vision.advice import advise
 
-_LEAST_FREE_MB = 1000  # a long game takes about 150, and pictures are dropped as the disk fills
+_LEAST_FREE_MB = 1000  # a long game takes about 50 a camera, and pictures are dropped as the disk fills
 _SLOW_SAVE_S = 0.1  # each ruling waits for one
 _SLOW_SCAN_S = 1.5  # of the demo's table; a 60" table at 4K takes a few times as long
 _WATCH_S = 1.5  # to time a camera's frames
@@ -86,7 +86,7 @@ def disk_findings() -> Iterator[Finding]:
         return
     text = f"{free_mb:,} MB are free, and saving a move takes {saving_s * 1000:.0f} ms."
     if free_mb < _LEAST_FREE_MB:
-        yield Finding("Disk", False, f"{text} Free some room: a long game takes about 150 MB.")
+        yield Finding("Disk", False, f"{text} Free some room: a long game takes about 50 MB a camera.")
     elif saving_s > _SLOW_SAVE_S:
         yield Finding("Disk", False, f"{text} That delays rulings. Keep games on a faster disk with --game.")
     else:

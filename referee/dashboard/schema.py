@@ -20,7 +20,7 @@ from referee.dashboard import messages, preparing, progress
 from referee.dashboard.armies import Shelf
 from referee.dashboard.messages.phone import Briefing, CameraCode, Receipt
 from referee.game.queries.sight import Sighting
-from referee.record.replay import Mark
+from referee.record.timeline import Mark
 
 Gets = TypedDict(
     "Gets",

@@ -31,7 +31,8 @@ from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
 from referee.record.excerpts import excerpt
 from referee.record.exports import battle_report, event_lines
-from referee.record.replay import Mark, Replay
+from referee.record.replay import Replay
+from referee.record.timeline import Mark
 from referee.rules.core.units import SIDES
 from referee.session.game_night import LIVE, GameNight
 from tabletop.errors import BadInputError

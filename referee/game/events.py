@@ -246,7 +246,7 @@ class ProcedureSet(Message):
     def apply(self, state: State) -> State:
         if not self.procedure:
             return state.but(procedure=None, began=None)
-        began = _bare(state) if self.begins or not state.began else state.began
+        began = bare(state) if self.begins or not state.began else state.began
         return _counted(state.but(procedure=self.procedure, began=began), questions=[self.procedure.number])
 
 
@@ -369,7 +369,7 @@ LastingEvent = Annotated[
 Event = LastingEvent | BeamKept
 
 
-def _bare(state: State) -> State:
+def bare(state: State) -> State:
     """Without the states that it holds, so that memory does not grow."""
     return state.but(past=(), began=None, beam=Beam())
 
@@ -382,7 +382,7 @@ def after(state: State, events: Sequence[Event]) -> State:
     tap = events[0] if events else None
     if not (isinstance(tap, Tapped) and tap.what) or now.paused:
         return now
-    step = (_bare(state), _bare(now))
+    step = (bare(state), bare(now))
     if tap.joins and now.past:
         return now.but(past=(*now.past[:-1], replace(now.past[-1], steps=(*now.past[-1].steps, step))))
     return now.but(past=(*now.past[1 - MOST_UNDONE :], Undoable(tap.what, tap.secret_of, (step,))))

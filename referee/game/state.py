@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import shapely
@@ -29,7 +29,7 @@ class Undoable:
 
     what: str
     secret_of: Side | None
-    steps: tuple[tuple[State, State], ...]
+    steps: Sequence[tuple[State, State]]
 
 
 @dataclass(frozen=True)

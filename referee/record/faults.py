@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
 
@@ -28,26 +28,26 @@ class Fault:
         return self.outcome in FATES.values()
 
 
+@dataclass
 class Faults:
-    def __init__(self) -> None:
-        self.all: list[Fault] = []
-        self._standing: dict[str, Fault] = {}  # by matter
+    all: list[Fault] = field(default_factory=list)
+    standing: dict[str, int] = field(default_factory=dict)  # by matter: its place among them all
 
     def notice(self, before: State, events: Sequence[Event], now: State, retracted: set[int]) -> None:
         """Those of the next step."""
         calls = (event.call for event in events if isinstance(event, Called))
         for number, call in zip(count(before.counts.calls + 1), calls, strict=False):
-            known = self._standing.get(call.matter)
+            known = self.all[self.standing[call.matter]] if call.matter in self.standing else None
             is_another = known and known.outcome != "Still open" and known.call.rulings != call.rulings
             if call.is_fault and (not known or (is_another and call.act is None)):
-                self.all.append(fault := Fault(number, call))
-                self._standing[call.matter] = fault
-        for matter, fault in list(self._standing.items()):
-            last = now.standing.get(matter)
+                self.standing[call.matter] = len(self.all)
+                self.all.append(Fault(number, call))
+        for matter, place in list(self.standing.items()):
+            fault, last = self.all[place], now.standing.get(matter)
             if last and last.verdict == "illegal":
                 fault.call, fault.outcome = last, FATES[last.fate]
                 continue
-            del self._standing[matter]
+            del self.standing[matter]
             if fault.first in retracted:
                 fault.outcome = "Overturned"
             elif fault.outcome == "Still open":

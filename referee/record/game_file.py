@@ -7,6 +7,7 @@ import re
 import shutil
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass
@@ -23,7 +24,7 @@ from referee.record.format1 import converting as format1
 from referee.record.summary import SUMMED, TELLING, Summary, summed_up
 from tabletop.errors import BadInputError
 
-__all__ = ["FORMAT", "GameFile", "NotSavedError", "Patch", "Step", "Summary"]
+__all__ = ["FORMAT", "Checkpoint", "GameFile", "NotSavedError", "Patch", "Step", "Summary", "inflated"]
 
 FORMAT = 5
 # In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each of these.
@@ -38,14 +39,19 @@ _FIRST_TABLES = (  # all that formats 1 to 4 had
 )
 _TO_FORMAT_5 = (
     "ALTER TABLE patches ADD COLUMN camera INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE patches ADD COLUMN blocks BLOB",
     "DROP INDEX patches_by_step",
     "CREATE INDEX patches_by_camera ON patches (camera, whole, step)",
-    "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, content BLOB NOT NULL)",
+    "CREATE INDEX patches_by_step ON patches (step)",
+    "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, state BLOB NOT NULL, timeline BLOB)",
     f"PRAGMA user_version = {FORMAT}",
 )
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
+_PAGE_BYTES = 1024  # most rows are of 2 or 3 kB, and would waste a quarter of SQLite's usual page
 _BATCH = 100
+_WORTH_DEFLATING = 2000  # letters: a shorter step would save little
+_MOST_INFLATED = 64 * 2**20  # far more than any step or checkpoint, since a small file can claim a vast one
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
 _COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
 _SIGHTING, _THROWING = '{"do":"sight"', '{"do":"see_throw"'
@@ -66,18 +72,42 @@ class Step:
 
 @dataclass(frozen=True)
 class Patch:
-    """Part of one camera's picture of the table, with its top left pixel; or all of it."""
+    """All of one camera's picture of the table, or a strip of the `blocks` of it that changed.
+
+    Before format 5 a part was a rectangle, with its top left pixel at `x` and `y`.
+    """
 
     whole: bool
     x: int
     y: int
     jpeg: bytes
     camera: int = 0
+    blocks: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`checkpoints.py` packs and reads these. Only a file's last one has its timeline."""
+
+    step: int
+    shape: str
+    state: bytes
+    timeline: bytes
+
+
+def inflated(content: bytes) -> bytes:
+    return zlib.decompressobj().decompress(content, _MOST_INFLATED)
+
+
+def _deflated_if_long(command: Command, events: str) -> str | bytes:
+    """Sightings are most of a record. The few that a search of the file must find are left as text."""
+    is_searched_for = not isinstance(command, Sight) or any(each in events for each in TELLING)
+    return events if is_searched_for or len(events) < _WORTH_DEFLATING else zlib.compress(events.encode())
 
 
 def _schema(version: int) -> str:
     statements = (*_FIRST_TABLES, *_TO_FORMAT_5) if version >= 5 else _FIRST_TABLES
-    return f"BEGIN; {'; '.join(statements)}; COMMIT;"
+    return f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN; {'; '.join(statements)}; COMMIT;"
 
 
 def _command(text: str) -> Command:
@@ -157,11 +187,14 @@ class GameFile:
                 sqlite3.SQLITE_READONLY: "is on a read-only disk, and was left in the middle of a step. Open a copy",
             }.get(result_code(error), "is damaged, or is not a game. Choose another file")
             raise BadInputError(f"{self.path} {trouble}.") from error
-        except ValidationError as error:
+        except (ValidationError, zlib.error) as error:
             raise self._unreadable() from error
 
     def _unreadable(self) -> BadInputError:
         return BadInputError(f"{self.path} is damaged: part of its record cannot be read.")
+
+    def _has_gaps(self) -> BadInputError:
+        return BadInputError(f"{self.path} is damaged: steps are missing from its record.")
 
     def _not_saved(self, error: sqlite3.Error | OSError) -> NotSavedError:
         return NotSavedError(f"Cannot save to {self.path}. {why_not_saved(self.path, error)}")
@@ -216,8 +249,10 @@ class GameFile:
         with self._writing() as kept:
             kept.write([("REPLACE INTO setup VALUES (?, ?)", row) for row in contents.items()])
 
-    def _events(self, number: int, text: str) -> list[Event]:
-        return stored.read(text if number > self._old_steps[2] else self._old_events()[number - 1])
+    def _events(self, number: int, kept: str | bytes) -> list[Event]:
+        if number <= self._old_steps[2]:
+            return stored.read(self._old_events()[number - 1])
+        return stored.read(inflated(kept) if isinstance(kept, bytes) else kept)
 
     def _old_events(self) -> list[str]:
         """Of each step in an older format, as this one would have written them."""
@@ -235,7 +270,7 @@ class GameFile:
             self._converted = converted
         return self._converted
 
-    def _step(self, number: int, time: float, command: str, events: str, with_command: bool) -> Step:
+    def _step(self, number: int, time: float, command: str, events: str | bytes, with_command: bool) -> Step:
         is_old = number <= self._old_steps[4]
         is_read = with_command and (not is_old or command.startswith(_SIGHTING))
         return Step(time, _command(command) if is_read else None, self._events(number, events), is_old)
@@ -249,12 +284,42 @@ class GameFile:
             with self._reading():
                 rows = self._db.execute(query, (first, last, _BATCH)).fetchall()
                 if rows and rows[-1][0] != first + len(rows) - 1:
-                    raise BadInputError(f"{self.path} is damaged: steps are missing from its record.")
+                    raise self._has_gaps()
                 batch = [self._step(number, time, command, events, commands) for number, time, command, events in rows]
             if not batch:
                 return
             yield from batch
             first += len(batch)
+
+    @property
+    def step_count(self) -> int:
+        with self._reading():
+            return int(self._db.execute("SELECT ifnull(max(step), 0) FROM steps").fetchone()[0])
+
+    def times(self, last: int) -> list[float]:
+        """Of each step up to that one."""
+        with self._reading():
+            rows = self._db.execute("SELECT CAST(time AS REAL) FROM steps WHERE step BETWEEN 1 AND ?", (last,))
+            times = [time for (time,) in rows]
+        if len(times) != last:
+            raise self._has_gaps()
+        return times
+
+    def checkpoint_by(self, step: int, shape: str, after: int = 0) -> Checkpoint | None:
+        """The last of that shape up to that step, if it is later than `after`."""
+        query = """
+            SELECT step, shape, CAST(state AS BLOB), CAST(ifnull(timeline, '') AS BLOB) FROM checkpoints
+            WHERE step > ? AND step <= ? AND shape = ? ORDER BY step DESC LIMIT 1
+        """
+        with self._reading():
+            row = self._db.execute(query, (after, step, shape)).fetchone() if self._version >= 5 else None
+        return Checkpoint(*row) if row else None
+
+    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
+        """Only after a step has been appended, which brings the file to this format."""
+        outdated = "UPDATE checkpoints SET timeline = NULL WHERE step = (SELECT max(step) FROM checkpoints)"
+        with self._writing() as kept:
+            kept.write([(outdated, ()), ("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", astuple(checkpoint))])
 
     @property
     def last_time(self) -> float | None:
@@ -270,7 +335,7 @@ class GameFile:
             if began is None:
                 return None
             old = self._old_events() if self._old_steps[2] else []
-            query = f"SELECT events FROM steps WHERE step > ? AND ({holds}) ORDER BY step"
+            query = f"SELECT events FROM steps WHERE step > ? AND typeof(events) = 'text' AND ({holds}) ORDER BY step"
             new = (text for (text,) in self._db.execute(query, (self._old_steps[2], *TELLING)))
             texts = chain((text for text in old if any(each in text for each in TELLING)), new)
             return summed_up(began, (event for text in texts for event in stored.read_only(SUMMED, text)))
@@ -296,9 +361,10 @@ class GameFile:
             counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())
             statements += [("REPLACE INTO setup VALUES (?, ?)", row) for row in counts]
             statements += [(statement, ()) for statement in _TO_FORMAT_5]
-        row = (step.time, _COMMAND.dump_json(step.command).decode(), stored.written(step.events))
+        events = _deflated_if_long(step.command, stored.written(step.events))
+        row = (step.time, _COMMAND.dump_json(step.command).decode(), events)
         statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))
-        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?)"
+        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
         statements += [(add_patch, astuple(patch)) for patch in patches]
         with self._writing() as kept:
             kept.write(statements)
@@ -337,12 +403,11 @@ class GameFile:
         with self._reading():
             own = f"FROM patches WHERE {self._camera} = :camera"
             query = f"""
-                SELECT whole, max(CAST(ifnull(x, 0) AS INT), 0), max(CAST(ifnull(y, 0) AS INT), 0), CAST(jpeg AS BLOB)
-                {own} AND whole IN (0, 1)
+                SELECT whole, max(CAST(ifnull(x, 0) AS INT), 0), max(CAST(ifnull(y, 0) AS INT), 0), CAST(jpeg AS BLOB),
+                {self._camera}, CAST({"blocks" if self._version >= 5 else "NULL"} AS BLOB) {own} AND whole IN (0, 1)
                 AND step BETWEEN (SELECT max(step) {own} AND whole = 1 AND step <= :step) AND :step ORDER BY step
             """
-            rows = self._db.execute(query, {"step": step, "camera": camera})
-            return [Patch(whole, x, y, jpeg, camera) for whole, x, y, jpeg in rows]
+            return [Patch(*row) for row in self._db.execute(query, {"step": step, "camera": camera})]
 
     def close(self) -> None:
         with self._lock:

@@ -377,7 +377,7 @@ def written(events: Sequence[Event]) -> str:
     return as_text([event.model_dump(mode="json") for event in events if not isinstance(event, BeamKept)])
 
 
-def read(text: str) -> list[Event]:
+def read(text: str | bytes) -> list[Event]:
     """The game's events have the same shape as the stored ones. When they come to differ, this converts."""
     return [*_EVENTS.validate_json(text)]
 

@@ -12,7 +12,8 @@ from referee.follow.timing import position
 from referee.game.events import ActsChanged, Called, Event, ExcerptBegun, Rolled, TurnSet, Undone
 from referee.game.records import Call, EnteredRoll, Scored
 from referee.game.state import State
-from referee.record.replay import Replay, after
+from referee.record.history import after
+from referee.record.replay import Replay
 from referee.rules.core.units import SIDES
 from referee.rules.system import SCORES
 
@@ -185,7 +186,7 @@ def _last_step(reader: _Reader, index: int, steps: int) -> int:
 
 def chapters_of(replay: Replay) -> list[Chapter]:
     """From setting up to the present turn. One that play went straight past has nothing in it."""
-    reader, steps, retracted = _Reader(), len(replay.times), replay.retractions.calls
+    reader, steps, retracted = _Reader(), len(replay.times), replay.retracted
     for number, step in enumerate(replay.file.steps(last=steps, commands=False), 1):
         reader.read(number, step.events, after(reader.state, step))
     state, stride = reader.state, 2 if reader.state.system.alternating else 1

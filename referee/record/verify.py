@@ -11,8 +11,9 @@ from referee.game.decide import decide
 from referee.game.events import Called, Event, ExcerptBegun
 from referee.game.records import Call
 from referee.game.state import State
+from referee.record import checkpoints
 from referee.record.game_file import GameFile, Step
-from referee.record.replay import after
+from referee.record.history import History, after
 from referee.rules.core.ruling import Ruling, breaches, gravest_first
 from tabletop.errors import BadInputError
 
@@ -95,9 +96,12 @@ def _old_step_again(step: Step, recorded: State) -> list[str] | None:
 
 def verify(file: GameFile) -> Verification:
     """Decides each command again, against the recorded state before it."""
-    state, count, differences = State(), 0, []
+    state, count, history = State(), 0, History(file)
+    differences: list[dict[str, object]] = []
     for number, step in enumerate(file.steps(), 1):
         before, state = state, after(state, step)
+        if file.checkpoint_by(number, checkpoints.shape(), after=number - 1) and history.as_it_was(number) != state:
+            differences.append({"step": number, "recorded": [], "now": ["its checkpoint disagrees with its events"]})
         if step.events and isinstance(step.events[-1], ExcerptBegun):  # it only sets the scene
             continue
         now, state = (_old_step_again(step, state), state) if step.is_old else _decided_again(before, step, state)

@@ -190,7 +190,7 @@ class GameNight:
     def take_in(self, draft: Path) -> str:
         """Moves a friend's game in among the past ones, if all of it can be read, and gives its key."""
         try:
-            open_replay(draft).file.close()
+            open_replay(draft, uses_checkpoints=False).file.close()
         except BadInputError as error:
             raise BadInputError(str(error).replace(str(draft), "That file")) from error
         with self._lock:

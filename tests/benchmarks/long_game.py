@@ -17,7 +17,7 @@ from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
 from referee.dashboard.view import view
 from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
-from referee.record.game_file import GameFile
+from referee.record.game_file import GameFile, inflated
 from referee.record.replay import open_replay
 from referee.session.play.game import LiveGame
 from tabletop.tracks import Track
@@ -89,7 +89,7 @@ def measure(path, sightings):
     def bare():
         with closing(sqlite3.connect(path)) as db:
             for (events,) in db.execute("SELECT events FROM steps"):
-                json.loads(events)
+                json.loads(inflated(events) if isinstance(events, bytes) else events)
 
     def resume():
         with closing(GameFile(path, writing=True)) as file:

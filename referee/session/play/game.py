@@ -7,15 +7,14 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import reduce
 
 from hardware.workers import Worker
 from referee.game.commands import Begin, Command, SeeThrow, SetLogo, SetPause, Sight, StopClock
 from referee.game.decide import decide
 from referee.game.state import State
 from referee.record.game_file import GameFile, NotSavedError, Step
+from referee.record.history import History, after
 from referee.record.pictures import Patcher
-from referee.record.replay import after
 from referee.session.remembered.memory import Choices
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
@@ -31,7 +30,8 @@ class LiveGame:
 
     def __init__(self, file: GameFile, size: Point, keeps_pictures: bool = True) -> None:
         self.file, self._patcher, self._owner = file, Patcher(), ThreadPoolExecutor(1, "game")
-        self.state = self.opened_as = reduce(after, file.steps(commands=False), State())
+        self._history = History(file)
+        self.state = self.opened_as = self._history.latest
         self.step_problem: str | None = None  # until the next step
         self._file_problem: str | None = None
         self._pictureless, self._keeps_pictures = False, keeps_pictures
@@ -126,6 +126,10 @@ class LiveGame:
             except Exception:  # the step has happened, and the other listeners must still hear of it
                 log.exception("A listener failed after %s", command.do)
                 self.step_problem = "That is saved, but the referee then failed on it. Its log has the details."
+        try:
+            self._history.keep_a_checkpoint()
+        except Exception:  # the game only opens more slowly without it
+            log.exception("No checkpoint could be made after %s", command.do)
 
     def close(self) -> None:
         self._file_watcher.close()

@@ -79,7 +79,8 @@ def test_a_full_disk_stops_pictures_before_events_and_says_so(live, monkeypatch,
         if full == "nearly":
             patch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=50 * 2**20))
         else:
-            live.file._db.execute("PRAGMA max_page_count = 1")
+            (pages,) = live.file._db.execute("PRAGMA page_count").fetchone()
+            live.file._db.execute(f"PRAGMA max_page_count = {pages + 4}")  # room for a step, and not for its picture
         live.submit(Sight(tracks=(Track(1, at(5, 5)),)), {0: NOISE[::-1].copy()})
     assert (len(live.state.models), "pictures are not" in live.problem) == (1, True)
     live.file._db.execute("PRAGMA max_page_count = 99999")

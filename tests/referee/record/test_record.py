@@ -2,16 +2,20 @@ import json
 import re
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
 from calibration.table import Calibration
 from referee.game.commands import Dismiss, Sight
+from referee.record import pictures
 from referee.record.excerpts import excerpt
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
@@ -76,9 +80,30 @@ def test_each_camera_has_its_own_pictures_and_keeps_them_in_an_excerpt(tmp_path,
                 assert np.abs(replay.picture_after(step, camera).astype(int) - picture(shown)).max() < 60
 
 
+def test_pictures_stay_true_through_small_and_large_changes_and_take_little_room(monkeypatch):
+    monkeypatch.setattr(pictures, "_MOST_STRIPS", 5)
+    mat = cv2.blur(np.random.default_rng(0).integers(60, 140, (203, 301, 1), np.uint8).repeat(3, 2), (3, 3))
+    patcher, kept, wholes = pictures.Patcher(), [], []
+    for step in range(10):
+        table = mat + np.uint8(60 * (step > 7))  # the lights go up
+        table[-20:, -20 - 9 * step :][:, :20] = 230  # a model in the last, short row of blocks
+        table[-35:-20, -20 - 9 * step :][:, :20] -= 20  # and its faint shadow
+        (patch,) = patcher.patches({0: table})
+        kept = [patch] if patch.whole else [*kept, patch]
+        wholes += [step] * patch.whole
+        assert cv2.blur(cv2.absdiff(pictures.assembled(kept), table), (5, 5)).max() < 14
+        assert patch.whole or len(patch.jpeg) < len(kept[0].jpeg) / 4
+    assert (wholes, patcher.patches({0: table + 2})) == ([0, 6, 8], [])
+    for blocks in (b"odd", b"\xff" * len(kept[1].blocks), b""):
+        with pytest.raises(BadInputError, match="damaged"):
+            pictures.assembled([kept[0], replace(kept[1], blocks=blocks)])
+
+
 def test_verify_lists_a_ruling_that_the_rules_would_not_give(played, referee):
     with closing(sqlite3.connect(played[0])) as db, db:
-        db.execute("UPDATE steps SET events = replace(events, '\"illegal\"', '\"legal\"') WHERE step = 65")
+        (events,) = db.execute("SELECT events FROM steps WHERE step = 65").fetchone()
+        text = zlib.decompress(events).decode() if isinstance(events, bytes) else events
+        db.execute("UPDATE steps SET events = ? WHERE step = 65", (text.replace('"illegal"', '"legal"'),))
     assert '"differences": [{"step": 65' in referee("replay", played[0], "--verify", "--json", status=1)
 
 
