@@ -71,7 +71,7 @@ Inches = Annotated[
 class Typed(BaseModel):
     """An object in a file that a person may have written."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_strip_whitespace=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -4,5 +4,4 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Message(BaseModel):
-    # Each is built when it is first used, since there are a hundred and most commands need few.
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
