@@ -30,6 +30,7 @@ from referee.rules.systems.catalogue import USUAL
 from referee.session.remembered.memory import Choices, chosen_port, data_folder
 from referee.session.setup.camera_advice import camera_advice
 from referee.session.setup.preparation import Preparation
+from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
 from vision.advice import advise
 
@@ -103,19 +104,19 @@ def _watch(feed: Feed) -> None:
         frame = feed.after(frame, _WATCH_S)
 
 
-def _tried(table: Preparation) -> Iterator[Finding]:
-    feed = table.feed()
+def _tried(camera: TableCamera) -> Iterator[Finding]:
+    feed = camera.feed()
     if isinstance(source := feed.source, LiveCamera):
         kind = f"USB camera {source.device.model}".strip() if isinstance(source, UsbCamera) else "A network camera"
         yield Finding("Camera", True, f"{kind} gives a picture.", f"{source.name} gives a picture.")
-        table.lock_camera()
+        camera.lock()
         _watch(feed)
     else:
         yield Finding("Camera", True, "A video file plays.")
     if feed.problem:
         yield Finding("Camera", False, "It stopped sending. Check its cable or the Wi-Fi.", feed.problem)
         return
-    calibration, picture = table.calibration, feed.picture()
+    calibration, picture = camera.calibration, feed.picture()
     if calibration and calibration.camera.lens.size_px != feed.newest.image.size_px:
         yield Finding("Calibration", False, "It is for another size of picture. Set the camera back, or make another.")
         calibration = None
@@ -130,8 +131,10 @@ def camera_findings(source: str | None) -> Iterator[Finding]:
     names = ", ".join(f"{device.index} is {device.name}" for device in devices)
     yield Finding("Cameras plugged in", None, f"{models or 'None'}.", names and f"{names}.")
     try:
-        with closing(Preparation(source or (None if Choices.recalled().camera else FIRST_CAMERA))) as table:
-            yield from _tried(table)
+        sources = [source or FIRST_CAMERA] if source or not Choices.recalled().last_chosen else []
+        with closing(Preparation(*sources)) as table:
+            for camera in table.cameras:
+                yield from _tried(camera)
     except CameraError as error:
         yield Finding("Camera", False, f"No picture. {error.advice}", str(error))
     except BadInputError as error:

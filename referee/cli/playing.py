@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +11,14 @@ from typing import Annotated
 from typer import Option
 
 from calibration.files import MAX_PHOTO_MB, read_bytes, read_photo
-from calibration.table import Calibration
+from calibration.rig import Rig
 from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size
 from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import BaseList, CalibrationFile, CameraSize, EmptyPhoto, PiecesFile, TerrainPhoto
+from referee.cli.options import BaseList, CalibrationFile, CameraSize, EmptyPhotos, PiecesFile, TerrainPhotos
 from referee.cli.serving import DEFAULT_PORT, Lan, NoBrowser, Port, show
-from referee.cli.table import parse_bases, photo_for, table_setup
+from referee.cli.table import parse_bases, photos_for, table_setup
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard
 from referee.dashboard.server import listen
@@ -26,14 +27,19 @@ from referee.game.commands import Command, SetRules
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from referee.session.game_night import GameNight
-from referee.session.remembered.interrupted import game_to_go_on_with, note_of, source_now
+from referee.session.remembered.interrupted import game_to_go_on_with, note_of
 from referee.session.remembered.memory import Choices, chosen_port, new_game_path, remember_if_possible
+from referee.session.remembered.table import KnownCamera, known_cameras
 from referee.session.setup.opening import opening_as_remembered
 from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.table import TableSetup
-from tabletop.shapes import Array
+from tabletop.errors import BadInputError
 
+CameraSources = Annotated[
+    list[str] | None,
+    Option("--camera", help="A USB index, a device, an MJPEG or RTSP URL, or a video file; one for each camera."),
+]
 GamePath = Annotated[Path | None, Option("--game", help="The game file. One that exists is resumed.")]
 
 
@@ -58,20 +64,31 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
         return TableSetup.from_stored(stored) if (stored := earlier.setup()) else None
 
 
-def _photo(path: Path | None, calibration: Calibration | None) -> Array | None:
-    if not path:
-        return None
-    return photo_for(calibration, path) if calibration else read_photo(path)
+def _handed_in(calibration: Path, empty: Sequence[Path], terrain: Sequence[Path]) -> tuple[KnownCamera, ...]:
+    rig = Rig.read(calibration)
+    bare = photos_for(rig, empty, "--empty photo") if empty else ()
+    return known_cameras(rig, bare, photos_for(rig, terrain, "--terrain photo") if terrain else ())
 
 
-def _digest(files: list[Path | None], words: list[str | None]) -> str | None:
+def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]) -> None:
+    """Photos that come with no calibration go to the remembered cameras, in their order."""
+    cameras = table.cameras.wired
+    if {len(empty), len(terrain)} - {0, len(cameras)}:
+        raise BadInputError("With no --calibration, give --empty and --terrain once for each --camera.")
+    for camera, path in zip(cameras, empty, strict=False):
+        camera.empty = read_photo(path)
+    for camera, path in zip(cameras, terrain, strict=False):
+        camera.terrain = read_photo(path)
+
+
+def _digest(files: Sequence[Path | None], words: list[str | None]) -> str | None:
     """It goes by what the files hold, since the next game's photo may be saved under the same name."""
     contents = [hashlib.sha256(read_bytes(path, MAX_PHOTO_MB)).hexdigest() if path else None for path in files]
     return hashlib.sha256(repr([contents, words]).encode()).hexdigest() if any([*contents, *words]) else None
 
 
 def play(
-    camera: Annotated[str | None, Option(help="A USB index, a device, an MJPEG or RTSP URL, or a video file.")] = None,
+    camera: CameraSources = None,
     camera_size: CameraSize = None,
     dice: Annotated[str | None, Option(help="The dice's serial port, which is remembered; `none` forgets it.")] = None,
     plain: Plain = False,
@@ -80,8 +97,8 @@ def play(
     no_browser: NoBrowser = False,
     lan: Lan = False,
     calibration: CalibrationFile = None,
-    empty: EmptyPhoto = None,
-    terrain: TerrainPhoto = None,
+    empty: EmptyPhotos = None,
+    terrain: TerrainPhotos = None,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game.")] = None,
@@ -90,26 +107,32 @@ def play(
     """Referee a live game. Whatever is not given is asked for on the dashboard."""
     with listen(port, lan) as listener:
         choice = SetRules(rules=rules, house=read_house_rules(house) if house else None)
-        options = _digest([calibration, empty, terrain, pieces, house], [bases, rules])
+        sources, empty, terrain = camera or [], empty or [], terrain or []
+        options = _digest([calibration, *empty, *terrain, pieces, house], [bases, rules])
         begins_at_once = bool(calibration and empty and bases)
         game = game or (game_to_go_on_with(options) if options and begins_at_once else None)
         saved, dice_port = _saved_setup(game), chosen_port(dice, plain)
         note = note_of(game) if game and saved else None
-        photos = [empty] if empty else None, [terrain] if terrain else None
-        setup = table_setup(calibration, *photos, pieces, bases, saved) if saved or begins_at_once else None
-        size_px = parse_size(camera_size) if camera_size else None
+        setup = table_setup(calibration, empty, terrain, pieces, bases, saved) if saved or begins_at_once else None
         if setup:
-            camera = camera or (source_now(note.camera) if note and note.camera else None)
-            camera = camera or (None if Choices.recalled().camera else FIRST_CAMERA)
-            handed_in = (setup.rig.calibrations[0] if calibration else None, setup.empty[0] if empty else None)
+            known = known_cameras(setup.rig, setup.empty if empty else ()) if calibration else ()
         else:
-            calibrated = Calibration.read(calibration) if calibration else None
-            handed_in = (calibrated, _photo(empty, calibrated))
-        table = Preparation(camera, *handed_in, size_px)
+            known = _handed_in(calibration, empty, terrain) if calibration else ()
+        places = len(setup.rig.calibrations) if setup else len(known)
+        if 0 < places < len(sources):
+            has = "one camera" if places == 1 else f"{places} cameras"
+            raise BadInputError(f"The calibration is for {has}, but --camera is given {len(sources)} times.")
+        noted = note.cameras if note and not sources else ()
+        if setup and places == 1 and not (sources or saved or Choices.recalled().last_chosen):
+            sources = [FIRST_CAMERA]
+        table = Preparation(*sources, handed_in=known, size_px=parse_size(camera_size) if camera_size else None)
         with closing(GameNight(table, game)) as night:
             night.options, night.bases = options, parse_bases(bases) if bases else ()
+            if noted:
+                table.cameras.borrow(noted)
             if not setup:
-                table.terrain = _photo(terrain, handed_in[0])
+                if not calibration:
+                    _hand_out(table, empty, terrain)
                 night.rules, night.house, night.notes = rules, choice.house, read_pieces(pieces) if pieces else ()
             elif saved:
                 # Options that this game has had already are not applied again, over what players have changed since.

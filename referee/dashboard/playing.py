@@ -9,7 +9,7 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query
 from referee.armies.fielded import FieldedUnit
 from referee.armies.saved import ArmyUnits
 from referee.dashboard import messages
-from referee.dashboard.access import Asking, players_only
+from referee.dashboard.access import Asking, host_only, players_only
 from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
 from referee.rules.core.units import SIDES
 from referee.session.game_night import GameNight
@@ -56,8 +56,13 @@ def playing_routes(night: GameNight) -> APIRouter:
 
     @router.post("/film", status_code=204)
     def pause(paused: Annotated[bool, Body(embed=True)]) -> None:
-        if not (film := night.current().film):
+        if not (films := night.current().films):
             raise BadInputError("Only a video file can be paused.")
-        film.paused = paused
+        for film in films:
+            film.paused = paused
+
+    @router.post("/cameras/leave-out", status_code=204, dependencies=[Depends(host_only)])
+    def leave_out(camera: Annotated[int, Body(embed=True)]) -> None:
+        night.current().cameras.leave_out(camera)
 
     return router

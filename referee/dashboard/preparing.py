@@ -1,8 +1,9 @@
-"""Setting a table up, and the list of past games. These show the whole room, so they are for the host alone."""
+"""Setting a table up, and the list of past games. These are for the host alone."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal, NotRequired
@@ -13,6 +14,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from calibration.files import as_jpeg
+from calibration.mat import without_the_room
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from referee.dashboard.access import host_only
@@ -24,19 +26,34 @@ from referee.record.game_file import Summary
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import chosen_port
+from referee.session.setup.calibrating import DoubtError
 from referee.session.setup.opening import Opening, open_game
-from referee.session.setup.preparation import DoubtError
+from referee.session.setup.preparation import Preparation
+from referee.session.setup.previews import WIDTH_PX
+from referee.session.setup.table import KEPT_MM
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point
 from tabletop.typed import parse_length_near
 
-_PREVIEW_PX = 1280
 Pixel = Annotated[float, Field(ge=-20_000, le=20_000)]
 Side = Annotated[int, Field(ge=1, le=20_000)]
-Taken = Literal["waved", "nothing", "empty", "terrain", "crowded", "previous"]
+Taken = Literal["sheet", "nothing", "empty", "terrain", "crowded", "previous"]
 
 
-class Measures(Message):
+class Choice(Message):
+    source: Annotated[str, Field(min_length=1, max_length=500)]
+    beside_the_others: bool = False
+
+
+class OfCamera(Message):
+    camera: int | None = None  # its key; or else the first
+
+
+class PictureSize(OfCamera):
+    size_px: tuple[Side, Side]
+
+
+class Measures(OfCamera):
     size: str
     height: str = ""
 
@@ -45,11 +62,15 @@ class Measures(Message):
         return parse_table_size(self.size), parse_camera_height(self.height) if self.height.strip() else None
 
 
+class MatSize(Measures):
+    is_bare: bool = True
+
+
 class Corners(Measures):
     corners: Annotated[list[tuple[Pixel, Pixel]], Field(min_length=4, max_length=4)]
 
 
-class Check(Message):
+class Check(OfCamera):
     ends: tuple[tuple[Pixel, Pixel], tuple[Pixel, Pixel]]
     length: str
 
@@ -114,9 +135,22 @@ def _unless_doubted(step: Callable[[], None]) -> Doubted:
 def preparing_routes(night: GameNight) -> APIRouter:
     router = APIRouter(prefix="/setup", dependencies=[Depends(host_only)])
 
+    @contextmanager
+    def changing() -> Iterator[Preparation]:
+        """One step at a time. What the last long step had to say is out of date once another is taken."""
+        night.preparation.check_idle()
+        with night.between_games() as table:
+            table.check_idle()
+            table.task = None
+            table.cameras.notice_arrivals()
+            yield table
+
     @router.get("")
     def tell(camera: bool = False) -> Progress:
-        return progress(night, camera)
+        """The cameras are opened only for a page that shows them."""
+        if camera:
+            night.previewer.keep_looking()
+        return progress(night)
 
     @router.get("/cameras")
     def offer_cameras() -> list[CameraOffer]:
@@ -124,39 +158,59 @@ def preparing_routes(night: GameNight) -> APIRouter:
             return cameras(table)
 
     @router.post("/camera", status_code=204)
-    def choose_camera(source: Annotated[str, Body(embed=True, min_length=1, max_length=500)]) -> None:
-        with night.between_games() as table:
-            table.choose_camera(source)
+    def choose_camera(chosen: Choice) -> None:
+        with changing() as table:
+            table.cameras.choose(chosen.source, chosen.beside_the_others)
+
+    @router.post("/remove", status_code=204)
+    def remove_camera(given: OfCamera) -> None:
+        with changing() as table:
+            table.calibrating.stop_sheet()
+            table.cameras.remove(table.cameras.with_key(given.camera))
 
     @router.post("/modes")
-    def modes() -> list[ModeOffer]:
-        with night.between_games() as table:
-            return [{"size_px": mode.size_px, "text": str(replace(mode, format=""))} for mode in table.modes()]
+    def modes(given: OfCamera) -> list[ModeOffer]:
+        with changing() as table:
+            found = table.cameras.with_key(given.camera).modes()
+        return [{"size_px": mode.size_px, "text": str(replace(mode, format=""))} for mode in found]
 
     @router.post("/mode", status_code=204)
-    def choose_mode(size_px: Annotated[tuple[Side, Side], Body(embed=True)]) -> None:
-        with night.between_games() as table:
-            table.choose_size(size_px)
+    def choose_mode(given: PictureSize) -> None:
+        with changing() as table:
+            table.cameras.choose_size(table.cameras.with_key(given.camera), given.size_px)
 
     @router.get("/picture")
-    def picture(whole: bool = False) -> Response:
+    def picture(camera: int | None = None, whole: bool = False) -> Response:
+        """Of the table alone. It is `whole` at the camera's own size."""
+        preview = night.previewer.of(night.preparation.cameras.with_key(camera))
+        return jpeg_response(as_jpeg(preview.table, 92) if whole and preview.table is not None else preview.jpeg)
+
+    @router.get("/room")
+    def room(camera: int | None = None, whole: bool = False) -> Response:
+        """With nothing blacked out, for tapping the corners or showing the sheet."""
         with night.between_games() as table:
-            frame = table.frame()
-        return jpeg_response(as_jpeg(frame, 92) if whole else small_jpeg(frame, _PREVIEW_PX))
+            frame = table.cameras.with_key(camera).frame()
+        return jpeg_response(as_jpeg(frame, 92) if whole else small_jpeg(frame, WIDTH_PX))
 
     @router.get("/targets.pdf")
     def targets() -> Response:
         return Response(targets_pdf(), media_type="application/pdf")
 
-    @router.post("/wave", status_code=204)
-    def wave(measures: Measures) -> None:
-        with night.between_games() as table:
-            table.wave(*measures.parsed)
+    @router.post("/mat", status_code=204)
+    def find_mat(given: MatSize) -> None:
+        with changing() as table:
+            table.find_mat(*given.parsed, given.is_bare)
+
+    @router.post("/sheet", status_code=204)
+    def show_sheet(given: Measures) -> None:
+        with changing() as table:
+            table.calibrating.show_sheet(table.cameras.with_key(given.camera), *given.parsed)
 
     @router.post("/corners")
     def corners(tapped: Corners, sure: bool = False) -> Doubted:
-        with night.between_games() as table:
-            return _unless_doubted(lambda: table.tap_corners(np.array(tapped.corners), *tapped.parsed, sure))
+        with changing() as table:
+            camera, corners_px = table.cameras.with_key(tapped.camera), np.array(tapped.corners)
+            return _unless_doubted(lambda: table.calibrating.tap_corners(camera, corners_px, *tapped.parsed, sure))
 
     @router.post("/measures")
     def measures(given: Measures) -> AsRead:
@@ -165,15 +219,16 @@ def preparing_routes(night: GameNight) -> APIRouter:
 
     @router.get("/empty")
     def empty() -> Response:
-        with night.between_games() as table:
-            if table.empty is None:
-                raise BadInputError("No picture of the empty mat is stored.")
-            return jpeg_response(small_jpeg(table.empty, THUMBNAIL_PX))
+        for camera in night.preparation.cameras:
+            if (calibration := camera.calibration) and (photo := camera.empty) is not None:
+                mat = without_the_room(photo, calibration.camera, calibration.size_mm, KEPT_MM)
+                return jpeg_response(small_jpeg(mat, THUMBNAIL_PX))
+        raise BadInputError("No picture of the empty mat is stored.")
 
     @router.post("/check")
     def check(given: Check) -> Checked:
-        with night.between_games() as table:
-            measured, error = table.measure(np.array(given.ends))
+        with changing() as table:
+            measured, error = table.calibrating.measure(table.cameras.with_key(given.camera), np.array(given.ends))
         known, unit = parse_length_near(given.length, measured)
         as_read = f"{given.length.strip()} {unit}" if unit not in (None, "mm") else None
         agrees = abs(measured - known) <= error
@@ -181,13 +236,13 @@ def preparing_routes(night: GameNight) -> APIRouter:
 
     @router.post("/take/{what}")
     def take(what: Taken, sure: bool = False) -> Doubted:
-        with night.between_games() as table:
+        with changing() as table:
             steps: dict[str, Callable[[], None]] = {
-                "waved": partial(table.keep_waved, sure),
-                "nothing": table.stop_waving,
+                "sheet": partial(table.calibrating.keep_sheet, sure),
+                "nothing": table.calibrating.stop_sheet,
                 "empty": partial(table.take_empty, sure),
-                "terrain": table.take_terrain,
-                "crowded": table.skip_terrain,
+                "terrain": table.terrain.take,
+                "crowded": table.terrain.look_among_models,
                 "previous": table.go_back,
             }
             return _unless_doubted(steps[what])

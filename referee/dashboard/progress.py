@@ -5,14 +5,15 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NotRequired
+from typing import Literal, NotRequired
 
 import numpy as np
 import shapely
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
 from calibration.files import as_jpeg, narrowed
-from calibration.table import Calibration, table_corners
+from calibration.from_mat import HeightNeededError
+from calibration.table import Calibration
 from hardware.cameras.devices import get_permission, names_a_device, plugged_in
 from hardware.cameras.usb import preview
 from hardware.dice import ports
@@ -21,10 +22,13 @@ from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import SYSTEMS, USUAL, rule_name
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import Choices, chosen_port, data_folder
+from referee.session.remembered.table import has_previous
 from referee.session.remembered.terrain import is_correction
-from referee.session.setup import previous_table
+from referee.session.setup.calibrating import DoubtError, Sheet
 from referee.session.setup.preparation import Preparation
-from referee.session.setup.sheet_capture import SheetCapture
+from referee.session.setup.previews import blurred
+from referee.session.setup.table_camera import TableCamera
+from referee.session.setup.task import Task
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 from vision.advice import Advice
@@ -37,24 +41,44 @@ class Accuracy(TypedDict):
     size: Point
     usual: float
     worst: float
-    corners: Pixels
 
 
-class Waved(TypedDict):
+class SheetViews(TypedDict):
+    camera: int
     advice: str
     cards: Pixels
     sheets: list[Pixels]
     result: Accuracy | None
 
 
-class CameraStatus(TypedDict, total=False):
-    size: tuple[int, int]
+class CameraView(TypedDict):
+    key: int
+    name: str
+    kind: Literal["phone", "usb", "other"]
+    size: tuple[int, int] | None  # once it has given a picture
+    picture: float  # changes whenever its picture does
+    problem: str | None
+    refusal: str | None  # why the mat was not found in it
+    is_being_placed: bool
+    outline: Pixels | None  # of the mat
+    calibration: Accuracy | None
+    is_on_its_mat: bool
+    hidden: Sequence[Pixels]  # the ground where no camera can see a model
     advice: list[Advice]
-    problem: str
+
+
+class Work(TypedDict):
+    """The last long step."""
+
+    doing: str
+    share: float
+    is_running: bool
+    problem: str | None
+    is_a_doubt: bool
 
 
 class CameraOffer(TypedDict):
-    source: str | None
+    source: str
     name: str
     jpeg: NotRequired[str]
     problem: NotRequired[str]
@@ -63,7 +87,6 @@ class CameraOffer(TypedDict):
 class TerrainFound(TypedDict):
     pieces: int | None
     known: int
-    hidden: Sequence[Pixels]  # the ground where the camera cannot see a model
     hidden_share: float
 
 
@@ -80,11 +103,12 @@ class SerialPort(TypedDict):
 
 class Progress(TypedDict):
     playing: bool
-    source: str | None
-    usb: bool
-    camera: CameraStatus | None
-    calibration: Accuracy | None
-    waving: Waved | None
+    cameras: list[CameraView]
+    mat: Point | None  # its size, as it was last calibrated
+    needs_height: bool
+    warnings: Sequence[str]
+    work: Work | None
+    sheet: SheetViews | None
     empty: bool
     previous: bool
     terrain: TerrainFound | None
@@ -108,34 +132,58 @@ def _accuracy(calibration: Calibration) -> Accuracy:
         "size": calibration.size_mm,
         "usual": float(np.median(calibration.error_mm)),
         "worst": float(np.max(calibration.error_mm)),
-        "corners": calibration.camera.to_pixels(table_corners(calibration.size_mm)).tolist(),
     }
 
 
-def _waved(waving: SheetCapture) -> Waved:
-    views = (shot.sheet.corners_px for shot in waving.sheets if shot.sheet)
+def _sheet_views(sheet: Sheet) -> SheetViews:
+    capture = sheet.capture
+    views = (shot.sheet.corners_px for shot in capture.sheets if shot.sheet)
     return {
-        "advice": waving.advice,
-        "cards": [at.tolist() for at in waving.cards.cards.values()] if waving.cards else [],
+        "camera": sheet.camera.key,
+        "advice": capture.advice,
+        "cards": [at.tolist() for at in capture.cards.cards.values()] if capture.cards else [],
         "sheets": [shapely.get_coordinates(shapely.MultiPoint(view).convex_hull).tolist() for view in views],
-        "result": _accuracy(waving.report.calibration) if waving.report else None,
+        "result": _accuracy(report.calibration) if (report := capture.report) else None,
     }
 
 
-def _camera(table: Preparation) -> CameraStatus:
-    try:
-        height, width = table.frame().shape[:2]
-        return {"size": (width, height), "advice": table.advice()}
-    except BadInputError as error:
-        return {"problem": str(error)}
+def _camera(night: GameNight, camera: TableCamera) -> CameraView:
+    table, preview, calibration = night.preparation, night.previewer.of(camera), camera.calibration
+    hidden = found.hidden.get(camera) if (found := table.terrain.found) else None
+    return {
+        "key": camera.key,
+        "name": table.cameras.name_of(camera),
+        "kind": "phone" if camera.phone else "usb" if names_a_device(camera.chosen.source) else "other",
+        "size": preview.size_px,
+        "picture": preview.made_at if preview.jpeg else 0,
+        "problem": preview.problem,
+        "refusal": str(refusal) if (refusal := camera.refusal) else None,
+        "is_being_placed": night.previewer.placing is camera or preview.calibration is not calibration,
+        "outline": None if preview.outline_px is None else preview.outline_px.tolist(),
+        "calibration": _accuracy(calibration) if calibration else None,
+        "is_on_its_mat": preview.pose is not None and preview.calibration is calibration,
+        "hidden": [patch.tolist() for patch in hidden.patches_px] if hidden else [],
+        "advice": night.previewer.advice(camera),
+    }
+
+
+def _work(task: Task) -> Work:
+    is_running, failure = task.is_running, task.failure  # in this order, or a failure could pass for success
+    return {
+        "doing": task.doing,
+        "share": task.share,
+        "is_running": is_running,
+        "problem": str(failure) if failure else None,
+        "is_a_doubt": isinstance(failure, DoubtError),
+    }
 
 
 def _terrain(table: Preparation) -> TerrainFound:
+    found = table.terrain.found
     return {
-        "pieces": table.pieces,
-        "known": len(table.notes),
-        "hidden": [patch.tolist() for patch in table.hidden.patches_px],
-        "hidden_share": table.hidden.share,
+        "pieces": found.pieces if found else None,
+        "known": found.as_before if found else 0,
+        "hidden_share": max(hidden.share for hidden in found.hidden.values()) if found else 0,
     }
 
 
@@ -143,51 +191,51 @@ def _has_chosen_before(choices: Choices) -> bool:
     return choices.rules != USUAL or bool(choices.games) or any(data_folder().glob("game-*.game"))
 
 
-def progress(night: GameNight, with_camera: bool) -> Progress:
-    with night.held() as table:
-        choices = Choices.recalled()
-        house = night.house or choices.house
-        return {
-            "playing": bool(night.match),
-            "source": table.source,
-            "usb": bool(table.source and names_a_device(table.source)),
-            "camera": _camera(table) if with_camera and table.source and not night.match else None,
-            "calibration": _accuracy(table.calibration) if table.calibration else None,
-            "waving": _waved(table.waving) if table.waving else None,
-            "empty": table.empty is not None,
-            "previous": previous_table.exists(),
-            "terrain": _terrain(table) if table.has_looked_for_terrain else None,
-            "corrections": sum(map(is_correction, choices.layout)),
-            "as_before": table.is_as_before,
-            "choices": {
-                "rules": night.rules or choices.rules,
-                "leeway": choices.leeway,
-                "bases": [str(base) for base in night.bases or choices.bases],
-            },
-            "knows_the_game": bool(night.rules) or _has_chosen_before(choices),
-            "house_rules": house != HouseRules(),
-            "off": [rule_name(rule) for rule in house.core.off],
-            "systems": {key: system.name for key, system in SYSTEMS.items()},
-            "dice": chosen_port(None, False),
-            "ports": [{"name": name, "about": about} for name, about, _ in ports.listed()],
-        }
+def progress(night: GameNight) -> Progress:
+    """It takes no lock, so that it can tell of a step that holds one."""
+    table, choices = night.preparation, Choices.recalled()
+    house, known = night.house or choices.house, table.cameras.known
+    work = _work(task) if (task := table.task) else None  # first, so that all else is at least as new
+    return {
+        "playing": bool(night.match),
+        "cameras": [_camera(night, camera) for camera in table.cameras],
+        "mat": known[0].calibration.size_mm if known else None,
+        "needs_height": any(isinstance(camera.refusal, HeightNeededError) for camera in table.cameras),
+        "warnings": table.calibrating.warnings,
+        "work": work,
+        "sheet": _sheet_views(sheet) if (sheet := table.calibrating.sheet) else None,
+        "empty": any(camera.empty is not None for camera in table.cameras.calibrated),
+        "previous": has_previous(),
+        "terrain": _terrain(table) if table.terrain.has_been_looked_at else None,
+        "corrections": sum(map(is_correction, choices.layout)),
+        "as_before": table.terrain.is_as_before,
+        "choices": {
+            "rules": night.rules or choices.rules,
+            "leeway": choices.leeway,
+            "bases": [str(base) for base in night.bases or choices.bases],
+        },
+        "knows_the_game": bool(night.rules) or _has_chosen_before(choices),
+        "house_rules": house != HouseRules(),
+        "off": [rule_name(rule) for rule in house.core.off],
+        "systems": {key: system.name for key, system in SYSTEMS.items()},
+        "dice": chosen_port(None, False),
+        "ports": [{"name": name, "about": about} for name, about, _ in ports.listed()],
+    }
 
 
-def _offered(source: str | None, name: str, picture: Callable[[], Array]) -> CameraOffer:
-    """A camera that gives no picture is listed all the same, with the reason."""
+def _offered(source: str, name: str, picture: Callable[[], Array]) -> CameraOffer:
+    """A camera that gives no picture is listed all the same, with the reason. It may be facing the players."""
     try:
-        jpeg = small_jpeg(picture(), THUMBNAIL_PX)
+        jpeg = as_jpeg(blurred(picture(), THUMBNAIL_PX))
     except BadInputError as error:
         return {"source": source, "name": name, "problem": str(error)}
     return {"source": source, "name": name, "jpeg": base64.b64encode(jpeg).decode()}
 
 
 def cameras(table: Preparation) -> list[CameraOffer]:
-    chosen, offers = table.camera, []
+    offers = []
     for device in plugged_in():
         get_permission(device)  # without it no camera works, so the page says so once
-        in_use = chosen and chosen.is_on(device)
-        offers.append(_offered(str(device.index), device.name, table.frame if in_use else partial(preview, device)))
-    if chosen and not names_a_device(chosen.source):
-        offers.append(_offered(chosen.source, "This camera", table.frame))
+        in_use = next((camera for camera in table.cameras.wired if camera.chosen.is_on(device)), None)
+        offers.append(_offered(str(device.index), device.name, in_use.frame if in_use else partial(preview, device)))
     return offers

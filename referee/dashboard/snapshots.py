@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from hardware.workers import dead_thread_warning
@@ -16,24 +16,37 @@ from referee.dashboard.view.turn import clock_view
 from referee.game.state import State
 from referee.rules.core.units import Side
 from referee.session.game_night import GameNight
+from referee.session.play.joining import CameraStatus
 from referee.session.play.match import Match
 
 Extras = Callable[[], Mapping[str, object]]  # gives more of `messages.Beside`, as the demo does
 
 
+def _camera(status: CameraStatus) -> messages.Camera:
+    text = status.problem or f"{status.name} sees the table"
+    named = text if status.name in text else f"{status.name}: {text}"
+    return {"camera": status.camera, "name": status.name, "ok": not status.problem, "text": named}
+
+
+def _sight(statuses: Sequence[CameraStatus], hands: bool) -> messages.Device:
+    """Of all the cameras together. One is enough for the game to go on."""
+    if not all(status.problem for status in statuses):
+        return {"ok": True, "text": "Hands over the table" if hands else "Table in view"}
+    only_problem = statuses[0].problem if len(statuses) == 1 else None
+    return {"ok": False, "text": only_problem or "No camera can see the table"}
+
+
 def _devices(match: Match) -> messages.Beside:
-    eyes, dice, film = match.eyes, match.dice, match.film
-    with_no_device = "Dice read as they are thrown" if eyes.reads_dice else "Dice on screen, or typed"
+    watcher, dice, films, statuses = match.watcher, match.dice, match.films, match.cameras.statuses
+    with_no_device = "Dice read as they are thrown" if watcher.reads_dice else "Dice on screen, or typed"
     return {
-        "camera": {
-            "ok": not eyes.problem,
-            "text": eyes.problem or ("Hands over the table" if eyes.hands else "Table in view"),
-        },
+        "camera": _sight(statuses, watcher.hands),
+        "cameras": [_camera(status) for status in statuses],
         "dice": {"ok": not (dice and dice.problem), "text": dice.status if dice else with_no_device},
-        "reads_dice": bool(eyes.reads_dice),
-        "dice_note": eyes.dice_note,
-        "film": {"paused": film.paused, "over": film.over} if film else None,
-        "problem": match.game.problem or dead_thread_warning() or eyes.warning,
+        "reads_dice": bool(watcher.reads_dice),
+        "dice_note": watcher.dice_note,
+        "film": {"paused": films[0].paused, "over": all(film.over for film in films)} if films else None,
+        "problem": match.game.problem or dead_thread_warning() or watcher.warning,
     }
 
 
@@ -41,6 +54,9 @@ def _for_guests(beside: messages.Beside) -> messages.Beside:
     """What is wrong with a device may name its address or a file, and only the host can put it right."""
     told, camera, dice = beside.copy(), beside["camera"], beside["dice"]
     told["camera"] = camera if camera["ok"] else {"ok": False, "text": "The camera cannot see the table"}
+    told["cameras"] = [
+        each if each["ok"] else each | {"text": f"{each['name']} cannot see the table"} for each in beside["cameras"]
+    ]
     told["dice"] = dice if dice["ok"] else {"ok": False, "text": "The electronic dice are not working"}
     told["dice_note"] = None
     told["problem"] = beside["problem"] and "Something needs attention on the referee's own screen."
@@ -87,4 +103,4 @@ class News:
         return brief if version == have else cast(messages.State, {**game, **brief})
 
     def picture(self) -> bytes:
-        return match.eyes.picture() if (match := self._night.match) else b""
+        return match.watcher.picture() if (match := self._night.match) else b""

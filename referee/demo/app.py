@@ -55,7 +55,7 @@ class Demo:
             self.dice = stack.enter_context(closing(VirtualDice(_DICE_SEED)))
             feed = stack.enter_context(closing(Feed(stage.table)))
             opening = [] if rules == USUAL else [SetRules(rules=rules)]
-            match = stack.enter_context(playing(file, stage.setup, feed, Port(self.dice.port), opening))
+            match = stack.enter_context(playing(file, stage.setup, [feed], Port(self.dice.port), opening))
             self.players = stack.enter_context(closing(Players(stage, match.game, self._show.script)))
             self._playing = stack.pop_all()
         self._runs += 1

@@ -9,7 +9,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from hardware.awake import staying_awake
-from hardware.cameras.phones import Phones
 from hardware.dice.ports import Port
 from hardware.disk import rename
 from referee.game.commands import Command, Muster
@@ -23,7 +22,6 @@ from referee.session.play.match import Match, playing
 from referee.session.play.mustering import note_muster
 from referee.session.remembered.abilities import KeptAbilities
 from referee.session.remembered.choices import KeptChoices
-from referee.session.remembered.folders import data_path
 from referee.session.remembered.interrupted import (
     InPlay,
     interrupted_games,
@@ -31,16 +29,18 @@ from referee.session.remembered.interrupted import (
     key_of,
     note_of,
     remove_notes,
-    source_now,
     write_note,
 )
 from referee.session.remembered.links import Links
 from referee.session.remembered.looks import keep_looks
-from referee.session.remembered.memory import Choices, data_folder, new_game_path, remember, saved_armies
+from referee.session.remembered.memory import Choices, data_folder, new_game_path, saved_armies
 from referee.session.remembered.profiles import KeptProfiles
-from referee.session.setup.chosen_camera import ChosenCamera
+from referee.session.remembered.terrain import KeptTerrain
+from referee.session.setup.feeds import open_feeds, wired_cameras_for
 from referee.session.setup.preparation import Preparation
+from referee.session.setup.previewer import Previewer
 from referee.session.setup.table import TableSetup
+from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base
 from vision.terrain.notes import PieceNote
@@ -54,9 +54,9 @@ class GameNight:
     """For any thread."""
 
     def __init__(self, preparation: Preparation, game: Path | None = None) -> None:
-        self.preparation, self._lock = preparation, threading.RLock()
+        self.preparation, self._lock, self.phones = preparation, preparation.lock, preparation.phones
         self.match: Match | None = None
-        self.phones = Phones(data_path() / "phones.json")
+        self.previewer = Previewer(preparation, lambda: bool(self.match))
         self.next_game = game
         self.options: str | None = None  # those of the command line, as `InPlay` keeps them
         # From the command line, for a game that is set up on the page.
@@ -64,6 +64,7 @@ class GameNight:
         self.bases: tuple[Base, ...] = ()
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
+        self.restoring = False  # in the next game, the pieces that were drawn, mended and deleted in the last
         self.kept_choices: KeptChoices | None = KeptChoices()  # with none, nothing that players choose is remembered
         self._kept_abilities, self._kept_profiles = KeptAbilities(), KeptProfiles()
         # Open pages go on working while the game that they were showing is offered.
@@ -76,48 +77,54 @@ class GameNight:
         self._replays: dict[str, Replay] = {}
 
     @contextmanager
-    def held(self) -> Iterator[Preparation]:
+    def between_games(self) -> Iterator[Preparation]:
         """No other thread changes anything meanwhile."""
         with self._lock:
-            yield self.preparation
-
-    @contextmanager
-    def between_games(self) -> Iterator[Preparation]:
-        with self.held() as table:
             if self.match:
                 raise BadInputError("A game is being played. Close it first.")
-            yield table
+            yield self.preparation
 
-    def begin(self, setup: TableSetup, dice: Port | None, opening: Sequence[Command]) -> Path:
-        """The game that the command line named, or else a new one."""
+    def begin(
+        self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], cameras: Sequence[TableCamera] = ()
+    ) -> Path:
+        """The game that the command line named, or else a new one. With no `cameras`, those that were chosen."""
         with self.between_games():
-            return self._begin(setup, dice, opening, self.next_game or new_game_path("game"), self.options)
+            return self._begin(setup, dice, opening, self.next_game or new_game_path("game"), self.options, cameras)
 
     def _begin(
-        self, setup: TableSetup, dice: Port | None, opening: Sequence[Command], path: Path, options: str | None
+        self,
+        setup: TableSetup,
+        dice: Port | None,
+        opening: Sequence[Command],
+        path: Path,
+        options: str | None,
+        cameras: Sequence[TableCamera | None],
     ) -> Path:
-        feed = self.preparation.feed(setup.rig.calibrations[0])
-        setup.rig.calibrations[0].check_size(feed.picture(), "The camera's picture")
-        self.preparation.stop_waving()
-        self.preparation.lock_camera()
+        self.preparation.hand_over()
+        cameras = cameras or wired_cameras_for(self.preparation.cameras.wired, path, setup.rig)
+        feeds = open_feeds(cameras, setup.rig, may_do_without=path.exists())
+        if not all(camera and not camera.phone for camera in cameras):
+            self.phones.invite()
         self._close_replays()
         with ExitStack() as stack:
             if not stack.enter_context(staying_awake()):
                 log.warning("This computer cannot be kept awake. Turn off sleep in its power settings for the game.")
             file = stack.enter_context(closing(GameFile(path, writing=True)))
             is_new = "key" not in file.setup()
-            match = stack.enter_context(playing(file, setup, feed, dice, opening))
-            stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options)))
+            match = stack.enter_context(playing(file, setup, feeds, dice, opening, self.phones))
+            stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options, cameras)))
             self.match, self._playing = match, stack.pop_all()
         self.next_game = self.options = self.rules = self.house = None
         self.kept_choices, self._kept_abilities, self._kept_profiles = KeptChoices(), KeptAbilities(), KeptProfiles()
-        self.preparation.follow(self.match.game, is_new)
+        KeptTerrain(self.match.game, restoring=is_new and self.restoring)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
         self._keep_for_next_time(self.match.game.state)
         return path
 
-    def _note(self, path: Path, earlier: InPlay | None, options: str | None) -> InPlay:
+    def _note(
+        self, path: Path, earlier: InPlay | None, options: str | None, cameras: Sequence[TableCamera | None]
+    ) -> InPlay:
         """Phones that had joined this game come back in. Those of another evening's game do not."""
         if earlier and earlier.links:
             self.links.guests = earlier.links.guests
@@ -125,7 +132,8 @@ class GameNight:
             self.links.guests = Links().guests
         self._links_are_inherited = False
         options = options or (earlier.options if earlier else None)
-        return InPlay(game=path.resolve(), camera=self.preparation.camera, links=self.links, options=options)
+        wired = tuple(camera.chosen for camera in cameras if camera and not camera.phone)
+        return InPlay(game=path.resolve(), cameras=wired, links=self.links, options=options)
 
     def _keep_for_next_time(self, state: State) -> None:
         if self._deploying and not state.setting_up:
@@ -157,7 +165,7 @@ class GameNight:
     def _resume(self, path: Path, dice: Port | None) -> None:
         with closing(GameFile(path)) as file:
             setup = TableSetup.from_stored(file.setup())
-        self._begin(setup, dice, (), path, None)
+        self._begin(setup, dice, (), path, None, ())
 
     def interrupted(self) -> tuple[InPlay, Summary] | None:
         """The newest game that a referee stopped in the middle of. It is offered until another has units."""
@@ -168,24 +176,15 @@ class GameNight:
             return next(interrupted_games(besides=match.game.file.path if match else None), None)
 
     def resume_interrupted(self, dice: Port | None) -> None:
-        """With the camera that it used."""
+        """With the cameras that it used."""
         with self._lock:
             if not (found := self.interrupted()):
                 raise BadInputError("There is no interrupted game. Look among the past games.")
             self.put_away()
             note, _ = found
-            if note.camera:
-                self._borrow(note.camera)
+            if note.cameras:
+                self.preparation.cameras.borrow(note.cameras)
             self._resume(note.game, dice)
-
-    def _borrow(self, camera: ChosenCamera) -> None:
-        """Changes to that camera, while the one that players chose stays remembered."""
-        if self.preparation.camera and self.preparation.camera.is_same_as(camera):
-            return
-        usual = Choices.recalled()
-        self.preparation.choose_camera(source_now(camera))
-        if usual.camera:
-            remember(camera=usual.camera, device=usual.device, size_px=usual.size_px)
 
     def take_in(self, draft: Path) -> str:
         """Moves a friend's game in among the past ones, if all of it can be read, and gives its key."""
@@ -255,12 +254,14 @@ class GameNight:
 
     def close(self) -> None:
         """A game that has not ended is left on offer."""
+        self.preparation.cancel_task()
+        self.previewer.close()
         with self._lock:
             if match := self._stop_playing():
                 path = match.game.file.path
                 if match.game.state.turn.phase == OVER:
                     remove_notes(path)
-                elif match.film and (note := note_of(path)):  # the same command again means the film from its start
+                elif match.films and (note := note_of(path)):  # the same command again means the film from its start
                     write_note(note.model_copy(update={"options": None}))
             self.preparation.close()
         self.phones.close()

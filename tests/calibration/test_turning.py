@@ -17,6 +17,7 @@ from hardware.virtual.table import VirtualTable
 from referee.cli.main import run
 from referee.cli.table import photo_for
 from referee.session.game_night import GameNight
+from referee.session.remembered.table import KnownCamera
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.table import TableSetup
 from tests.support.tables import true_calibration
@@ -111,8 +112,8 @@ def test_a_folder_of_photos_may_be_any_way_round(table, referee, tmp_path):
 def test_a_videos_tag_makes_no_difference(table, calibrated, referee, tmp_path):
     for turns in (2, 1):
         film = filmed(tmp_path / "a.mp4", table.photo(), turns)
-        with closing(Preparation(str(film), Calibration.read(calibrated))) as playing:
-            assert is_like(playing.frame(), table.photo())
+        with closing(Preparation(str(film), handed_in=[KnownCamera(Calibration.read(calibrated))])) as playing:
+            assert is_like(playing.cameras.with_key().frame(), table.photo())
     options = ["--calibration", calibrated, "--empty", calibrated.with_name("empty.jpg"), "--json"]
     assert json.loads(referee("track", film, *options))["models"] == []
     assert json.loads(referee("review", film, *options))["faults"] == []
@@ -123,14 +124,16 @@ def test_a_film_is_turned_for_the_calibration_that_a_game_brings(table, calibrat
     setup = TableSetup(Rig.read(calibrated), (), (table.photo(),))
     with closing(GameNight(Preparation(str(filmed(tmp_path / "a.mp4", table.photo(), 2))))) as night:
         if was_open:
-            night.preparation.feed()
+            night.preparation.cameras.with_key().feed()
         night.begin(setup, None, ())
-        assert is_like(night.preparation.frame(), table.photo())
+        assert is_like(night.preparation.cameras.with_key().frame(), table.photo())
 
 
 def test_play_turns_its_photos_though_the_rest_is_left_to_the_page(table, calibrated, referee, tmp_path, monkeypatch):
     photo, tables = saved(tmp_path / "a.jpg", table.photo(), 2), []
-    monkeypatch.setattr("referee.cli.playing.night_dashboard", lambda night, _: tables.append(night.preparation))
+    monkeypatch.setattr(
+        "referee.cli.playing.night_dashboard", lambda night, _: tables.extend(night.preparation.cameras.known)
+    )
     monkeypatch.setattr("referee.cli.playing.show", lambda *_: None)
     referee("play", "--calibration", calibrated, "--empty", photo, "--terrain", photo, "--port", 0)
     assert is_like(tables[0].empty, table.photo()) and is_like(tables[0].terrain, table.photo())

@@ -10,9 +10,16 @@ from referee.dashboard.server import Server, listen
 from referee.record.game_file import GameFile
 from referee.session.game_night import GameNight
 from referee.session.play.game import LiveGame
+from referee.session.play.joining import CameraStatus
 from referee.session.play.match import Match
 from referee.session.setup.preparation import Preparation
 from tests.support.games import SIZE
+
+
+def unwatched(game, dice_note=None):
+    """A match whose one camera is a stand-in. A test may change what is said of it."""
+    watcher = SimpleNamespace(warning=None, hands=False, reads_dice=not dice_note, dice_note=dice_note, picture=bytes)
+    return Match(game, watcher, SimpleNamespace(statuses=[CameraStatus(0, "Camera 1", None)]))
 
 
 def serve(stack, folder, table, lan=False, dice_note=None):
@@ -21,11 +28,8 @@ def serve(stack, folder, table, lan=False, dice_note=None):
     game = stack.enter_context(closing(LiveGame(file, SIZE)))
     for command, _ in table.steps[1:]:
         game.submit(command)
-    eyes = SimpleNamespace(
-        problem=None, warning=None, hands=False, reads_dice=not dice_note, dice_note=dice_note, picture=bytes
-    )
     night, listener = GameNight(Preparation()), stack.enter_context(listen(0))
-    night.match = Match(game, eyes, None, None)
+    night.match = unwatched(game, dice_note)
     access = Access(listener.getsockname()[1], lan)
     access.game = game
     server = Server(night_dashboard(night, access))

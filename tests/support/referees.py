@@ -23,8 +23,8 @@ from referee.game.commands import Sight
 from referee.session import game_night
 from referee.session.play import match
 from referee.session.setup import chosen_camera
-from referee.session.setup.preparation import Preparation
 from referee.session.setup.table import TableSetup
+from referee.session.setup.terrain_layout import TerrainLayout
 from tests.support.games import SIZE
 from tests.support.tables import true_calibration
 
@@ -59,10 +59,11 @@ def _play(words, data_home, pipe):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.stdout = sys.stderr
 
-    def eyes(feed, scanner, game):
+    def watcher(_scanners, game):
         games.append(game)
-        quiet = dict.fromkeys(("problem", "warning", "hands", "reads_dice", "dice_note"))
-        return SimpleNamespace(**quiet, picture=bytes, start=feed.start, close=list)
+        quiet = dict.fromkeys(("warning", "hands", "reads_dice", "dice_note"))
+        idle = dict.fromkeys(("find_again", "watch", "close"), lambda *_: None)
+        return SimpleNamespace(**quiet, **idle, cameras={}, problems={0: None}, picture=bytes)
 
     def pass_on_sightings():
         while tracks := pipe.recv():
@@ -75,9 +76,9 @@ def _play(words, data_home, pipe):
     camera = SimpleNamespace(read=lambda: time.sleep(0.02) or _MAT, close=list)
     chosen_camera.open_source = lambda source: camera if source == "ours" else open_source(source)
     TableSetup.scanners = lambda setup: [SimpleNamespace(cameras={"empty": setup.rig.calibrations[0].camera})]
-    Preparation.skip_terrain = lambda _: None
+    TerrainLayout.look_among_models = lambda _: None
     access.lan_address = lambda: "127.0.0.1"  # so that it needs no network
-    match.CameraWatcher, game_night.staying_awake, playing.show = eyes, lambda: nullcontext(True), announce
+    match.TableWatcher, game_night.staying_awake, playing.show = watcher, lambda: nullcontext(True), announce
     threading.Thread(target=pass_on_sightings, daemon=True).start()
     run(["play", *map(str, words), "--no-browser"])
 

@@ -8,10 +8,18 @@ from contextlib import contextmanager
 
 import httpx
 
+# The set-up page asks for the camera code, and a test must not then listen on a real network.
+_ON_LOOPBACK = """
+from referee.cli.main import main
+from referee.dashboard import access
+access.lan_address = lambda: "127.0.0.1"
+main()
+"""
+
 
 @contextmanager
 def serving(*words, port=0):
-    command = [sys.executable, "-m", "referee", *map(str, words), "--port", str(port), "--no-browser"]
+    command = [sys.executable, "-c", _ON_LOOPBACK, *map(str, words), "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))

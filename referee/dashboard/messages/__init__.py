@@ -22,6 +22,7 @@ from referee.dashboard.messages.rulings import Button, Call, Reason
 from referee.dashboard.messages.score import Award, CardChoice, Held, Mission, Score, Scored, Secondaries
 from referee.dashboard.messages.state import (
     Beside,
+    Camera,
     Demo,
     Device,
     Film,
@@ -45,6 +46,7 @@ __all__ = [
     "Beside",
     "Button",
     "Call",
+    "Camera",
     "CardChoice",
     "Charge",
     "Clock",

@@ -68,6 +68,11 @@ class Device(TypedDict):
     text: str
 
 
+class Camera(Device):
+    camera: int | None  # its place in the game's rig, if it has one yet
+    name: str
+
+
 class Film(TypedDict):
     paused: bool
     over: bool
@@ -91,7 +96,8 @@ class Position(TypedDict):
 class Beside(TypedDict, total=False):
     """What is said beside a live game, and can change while the game does not."""
 
-    camera: Device
+    camera: Device  # all of them together
+    cameras: list[Camera]
     dice: Device
     reads_dice: bool
     dice_note: str | None  # why the camera cannot read every die, and what would help

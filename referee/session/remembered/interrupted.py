@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from calibration.files import read_json
-from hardware.cameras.devices import found_again
 from hardware.disk import replace_file
 from hardware.workers import Worker
 from referee.record.game_file import GameFile, Summary
@@ -30,14 +29,17 @@ log = logging.getLogger(__name__)
 
 class InPlay(BaseModel):
     game: Path
-    camera: ChosenCamera | None
+    cameras: tuple[ChosenCamera, ...] = ()  # but for phones, which come back by themselves
     links: Links | None = None
     options: str | None = None  # a digest of the command's table and rules. Giving the same again resumes it
 
-
-def source_now(camera: ChosenCamera) -> str:
-    """A USB camera's number may have changed since the note was written."""
-    return str(found_again(camera.device).index) if camera.device else camera.source
+    @model_validator(mode="before")
+    @classmethod
+    def _with_a_list_of_cameras(cls, stored: object) -> object:
+        """Earlier versions noted one camera."""
+        return (
+            {**stored, "cameras": [stored["camera"]]} if isinstance(stored, dict) and stored.get("camera") else stored
+        )
 
 
 def key_of(game: Path) -> str:

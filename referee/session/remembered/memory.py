@@ -26,6 +26,7 @@ from referee.rules.core.dice import Face
 from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import RuleSet
 from referee.session.remembered.folders import data_path
+from referee.session.setup.chosen_camera import CalibratedCamera, ChosenCamera
 from referee.session.setup.table import MAX_BASES
 from tabletop.errors import BadInputError
 from tabletop.shapes import Base
@@ -72,20 +73,35 @@ def _set_aside(path: Path, why: BadInputError) -> None:
 class Choices(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    camera: str | None = None
-    device: Device | None = None  # if it is a USB camera, whose number may since have changed
-    size_px: tuple[PositiveInt, PositiveInt] | None = None  # of that camera's mode
-    calibrated: str | None = None  # the camera that the calibration is for
-    calibrated_device: Device | None = None
-    focus: FiniteFloat | None = None  # where its lens stood then
+    cameras: tuple[ChosenCamera, ...] | None = None  # but for phones, which join by themselves
+    calibrated_cameras: tuple[CalibratedCamera, ...] | None = None  # in the order of the stored calibration
     rules: RuleSet = "li"
     leeway: Leeway = "friendly"
     house: HouseRules = HouseRules()
     logo: Face | None = None  # what the symbol on a die counts as
     bases: Annotated[tuple[Base, ...], Field(max_length=MAX_BASES)] = ()  # with none, any base or hull is measured
-    terrain: tuple[Terrain, ...] = ()  # as earlier versions kept it
     pieces: tuple[PieceOfTerrain, ...] | None = None  # as players have named, drawn, mended and deleted them
     games: tuple[Path, ...] = ()  # that are kept elsewhere
+    # As earlier versions kept the terrain, their one camera, and the camera that was calibrated.
+    terrain: tuple[Terrain, ...] = ()
+    camera: str | None = None
+    device: Device | None = None
+    size_px: tuple[PositiveInt, PositiveInt] | None = None
+    calibrated: str | None = None
+    calibrated_device: Device | None = None
+    focus: FiniteFloat | None = None
+
+    @property
+    def last_chosen(self) -> tuple[ChosenCamera, ...]:
+        if self.cameras is None and self.camera:
+            return (ChosenCamera(self.camera, self.device, self.size_px),)
+        return self.cameras or ()
+
+    @property
+    def last_calibrated(self) -> tuple[CalibratedCamera, ...]:
+        if self.calibrated_cameras is None and self.calibrated:
+            return (CalibratedCamera(ChosenCamera(self.calibrated, self.calibrated_device), self.focus),)
+        return self.calibrated_cameras or ()
 
     @property
     def layout(self) -> tuple[PieceOfTerrain, ...]:

@@ -1,19 +1,19 @@
-"""The camera that players chose, and how it is known again when its number or address has changed."""
+"""A camera that players chose, and how it is known again when its number or address has changed."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from pydantic import FiniteFloat
+
 from hardware.cameras import Film, open_source
-from hardware.cameras.addresses import differ_only_in_host
 from hardware.cameras.devices import Device, candidates, device_at, names_a_device
 from hardware.cameras.errors import CameraError
 from hardware.cameras.images import Size
 from hardware.cameras.live import LiveCamera
 from hardware.cameras.sources import tidied
 from hardware.cameras.usb import UsbCamera
-from referee.session.remembered.memory import Choices
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,6 @@ class ChosenCamera:
         with suppress(CameraError):  # it may be plugged in later, and opening it says so
             camera = camera.identified()
         return camera
-
-    @classmethod
-    def last(cls, choices: Choices) -> ChosenCamera | None:
-        return cls(choices.camera, choices.device, choices.size_px) if choices.camera else None
 
     def identified(self) -> ChosenCamera:
         if self.device or not names_a_device(self.source):
@@ -51,11 +47,11 @@ class ChosenCamera:
         still_there = any(each.place == earlier.device.place for each in candidates(earlier.device))
         return self.device.place == earlier.device.place or not still_there
 
-    def was_calibrated(self, choices: Choices) -> bool:
-        if not choices.calibrated:
-            return False
-        calibrated = ChosenCamera(choices.calibrated, choices.calibrated_device)
-        return self.is_same_as(calibrated) or differ_only_in_host(self.source, calibrated.source)
-
     def open(self, size_px: Size | None) -> LiveCamera | Film:
         return UsbCamera(self.device, size_px or self.size_px) if self.device else open_source(self.source)
+
+
+@dataclass(frozen=True)
+class CalibratedCamera:
+    camera: ChosenCamera
+    focus: FiniteFloat | None = None  # where its lens stood

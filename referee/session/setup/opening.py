@@ -38,11 +38,14 @@ def open_game(night: GameNight, chosen: Opening) -> None:
         commands: list[Command] = [SetRules(rules=chosen.rules, house=house), SetLeeway(leeway=chosen.leeway)]
         if chosen.only_measure:
             commands.append(JumpTo(round=1, phase=MOVEMENT))
-        if not table.has_looked_for_terrain:
-            table.skip_terrain()
-        table.restoring = table.is_as_before if chosen.corrections is None else chosen.corrections
-        setup = table.setup(chosen.bases)
-        night.begin(replace(setup, notes=night.notes or setup.notes), chosen_port(chosen.dice, chosen.plain), commands)
+        table.check_idle()
+        layout = table.terrain
+        if not layout.has_been_looked_at:
+            layout.look_among_models()
+        setup = layout.setup(chosen.bases)
+        night.restoring = layout.is_as_before if chosen.corrections is None else chosen.corrections
+        dice = chosen_port(chosen.dice, chosen.plain)
+        night.begin(replace(setup, notes=night.notes or setup.notes), dice, commands, layout.ready)
         remember_if_possible(rules=chosen.rules, leeway=chosen.leeway, bases=chosen.bases, house=given)
 
 

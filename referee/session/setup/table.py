@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from calibration.files import as_jpeg, from_stored
@@ -19,7 +20,7 @@ from vision.scanner import Scanner
 from vision.terrain.notes import PieceNote
 
 MAX_BASES = 40
-_KEPT_MM = MARGIN + 24  # around the table: all that vision looks at, with room for a knock
+KEPT_MM = MARGIN + 24  # around the table: all that vision looks at, with room for a knock
 _QUALITY = 97  # every later picture is compared with these
 # Games that were saved before there were rigs hold one calibration.
 _TABLE: TypeAdapter[tuple[Rig | Calibration, tuple[Base, ...], tuple[PieceNote, ...]]] = TypeAdapter(
@@ -33,17 +34,29 @@ def _file_name(photo: str, camera: int) -> str:
 
 @dataclass(frozen=True)
 class TableSetup:
-    """`empty` holds a photo from each camera of the rig. So does `terrain`, unless it holds none."""
+    """`empty` holds a photo from each camera of the rig. So does `terrain`, but for those that took none."""
 
     rig: Rig
     bases: tuple[Base, ...]
     empty: tuple[Array, ...]
-    terrain: tuple[Array, ...] = ()
+    terrain: tuple[Array | None, ...] = ()
     notes: tuple[PieceNote, ...] = ()
 
     @property
     def size_mm(self) -> Point:
         return self.rig.size_mm
+
+    def saw_it_bare(self, camera: int) -> bool:
+        """If the terrain was laid out first, its picture stands in for that of the empty mat."""
+        terrain = self.terrain[camera] if self.terrain else None
+        return terrain is None or not np.array_equal(terrain, self.empty[camera])
+
+    def with_camera(self, camera: int, calibration: Calibration, empty: Array, terrain: Array | None) -> TableSetup:
+        """In place of one, or after the last."""
+        cameras = [*zip_longest(self.rig.calibrations, self.empty, self.terrain)]
+        cameras[camera : camera + 1] = [(calibration, empty, terrain)]
+        calibrations, empties, terrains = zip(*cameras, strict=True)
+        return replace(self, rig=Rig.of(*calibrations), empty=empties, terrain=terrains)
 
     def scanners(self) -> list[Scanner]:
         cameras = zip_longest(self.rig.calibrations, self.empty, self.terrain)
@@ -54,18 +67,21 @@ class TableSetup:
         for camera, scanner in enumerate(scanners):
             contents[_file_name("terrain", camera)] = b""  # in place of any that the file holds
             for name, hung in scanner.cameras.items():
-                photo = without_the_room(getattr(self, name)[camera], hung, self.size_mm, _KEPT_MM)
+                photo = without_the_room(getattr(self, name)[camera], hung, self.size_mm, KEPT_MM)
                 contents[_file_name(name, camera)] = as_jpeg(photo, _QUALITY)
         return contents
 
     @classmethod
     def from_stored(cls, contents: Mapping[str, bytes]) -> TableSetup:
-        def photos(name: str) -> tuple[Array, ...]:
-            return tuple(from_stored(contents[_file_name(name, camera)]) for camera in range(len(rig.calibrations)))
+        def jpegs(name: str) -> list[bytes]:
+            return [contents[_file_name(name, camera)] for camera in range(len(rig.calibrations))]
 
         try:
             cameras, bases, notes = _TABLE.validate_json(contents["table.json"])
             rig = cameras if isinstance(cameras, Rig) else Rig.of(cameras)
-            return cls(rig, bases, photos("empty"), photos("terrain") if contents["terrain.jpg"] else (), notes)
+            terrain = tuple(from_stored(jpeg) if jpeg else None for jpeg in jpegs("terrain"))
+            return cls(
+                rig, bases, tuple(map(from_stored, jpegs("empty"))), terrain if any(jpegs("terrain")) else (), notes
+            )
         except (KeyError, ValidationError) as error:
             raise BadInputError("The game file's table set-up is damaged. Give the table options again.") from error

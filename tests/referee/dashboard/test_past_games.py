@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from referee.game.commands import FormUnit, JumpTo
 from referee.session.remembered.memory import Choices, data_folder, remember
+from referee.session.setup.chosen_camera import ChosenCamera
 from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.pages import press, says, tap
@@ -67,13 +68,13 @@ def test_a_crashed_game_is_resumed_in_one_tap_with_its_camera_and_can_then_be_se
             with serving("play") as second:
                 assert second.get("api/games/interrupted").json() is None
             host.process.kill()
-        remember(camera=another.url)
+        remember(cameras=(ChosenCamera(another.url),))
         with serving("play") as host:
             page = browse(host.link)
             press(page, "Resume the game")
             expect(page.locator("#overlay .base")).to_have_count(1)
             says(page, "#devices", "Table in view")
-            assert Choices.recalled().camera == another.url
+            assert Choices.recalled().last_chosen == (ChosenCamera(another.url),)
             host.post("api/setup/put-away")
     with serving("play") as host:
         assert host.get("api/games/interrupted").json() is None

@@ -12,7 +12,7 @@ from referee.dashboard.access import HOST, SEATS
 from referee.game.commands import AddScore, GiveOrder, JumpTo, Muster
 from referee.record.game_file import GameFile
 from referee.session.play.game import LiveGame
-from referee.session.play.match import Match
+from tests.support.dashboards import unwatched
 from tests.support.games import SIZE
 from tests.support.serving import serving
 
@@ -24,16 +24,9 @@ def table(tmp_path, monkeypatch):
     """With no heartbeat, only a change can bring news."""
     monkeypatch.setattr(pushing, "_HEARTBEAT_S", 10 * PATIENCE_S)
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
-        eyes = SimpleNamespace(
-            problem=None,
-            warning=None,
-            hands=False,
-            reads_dice=True,
-            dice_note=None,
-            jpeg=b"first",
-            picture=lambda: eyes.jpeg,
-        )
-        broadcast = pushing.Broadcast(snapshots.News(SimpleNamespace(match=Match(game, eyes, None, None))))
+        eyes = (match := unwatched(game)).watcher
+        eyes.jpeg, eyes.picture = b"first", lambda: eyes.jpeg
+        broadcast = pushing.Broadcast(snapshots.News(SimpleNamespace(match=match)))
         yield SimpleNamespace(
             game=game, eyes=eyes, broadcast=broadcast, page=lambda seat: broadcast.events(seat, threading.Event())
         )

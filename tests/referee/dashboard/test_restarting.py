@@ -77,8 +77,8 @@ def test_a_film_that_was_stopped_is_offered_but_the_same_command_shows_it_from_i
     film = cv2.VideoWriter(str(path := tmp_path / "game.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (96, 64))
     film.write(cv2.imread(str(tmp_path / "empty.png")))
     film.release()
-    with Referee(*table, "--camera", path) as referee:
+    with Referee(*table[2:], "--camera", path) as referee:
         referee.post("muster", side=0, units=[SCOUTS])
         referee.stop("Ctrl+C")
-    with Referee(*table, "--camera", path) as referee:
+    with Referee(*table[2:], "--camera", path) as referee:
         assert (referee.get("state")["units"], bool(referee.get("games/interrupted"))) == ([], True)

@@ -1,7 +1,6 @@
 import json
 import re
 from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 from fastapi.testclient import TestClient
@@ -18,8 +17,9 @@ from referee.game.queries import guidance
 from referee.record.game_file import GameFile
 from referee.session.game_night import GameNight
 from referee.session.play.game import LiveGame
-from referee.session.play.match import Match
+from referee.session.play.joining import CameraStatus
 from referee.session.setup.preparation import Preparation
+from tests.support.dashboards import unwatched
 from tests.support.games import SIZE
 
 HOME, LAN = "http://127.0.0.1:8640", "http://192.168.1.5:8640"
@@ -30,14 +30,8 @@ SQUAD = {"name": "Squad", "models": 2, "base": "32", "move_inches": 6}
 def night(tmp_path):
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         night = GameNight(Preparation())
-        night.match = Match(
-            game,
-            SimpleNamespace(
-                problem=None, warning=None, hands=False, reads_dice=True, dice_note=None, picture=lambda: b"jpeg"
-            ),
-            None,
-            None,
-        )
+        night.match = unwatched(game)
+        night.match.watcher.picture = lambda: b"jpeg"
         yield night
 
 
@@ -181,9 +175,11 @@ def test_the_page_still_has_the_game_when_guidance_fails(client, night, monkeypa
 
 
 def test_a_phone_is_not_told_the_cameras_address_or_its_pixels(night, phone):
-    eyes = night.match.eyes
-    eyes.problem, eyes.dice_note = "No picture from 192.168.1.20:8080.", "A 12 mm die spans 14 pixels."
+    night.match.cameras.statuses = [CameraStatus(0, "Camera 1", "No picture from 192.168.1.20:8080.")]
+    night.match.watcher.dice_note = "A 12 mm die spans 14 pixels."
     for seat in SEATS.values():
         told = first_news(phone(seat))
-        assert not told["camera"]["ok"] and not re.search("192|pixels", str([told["camera"], told["dice_note"]]))
+        assert not told["camera"]["ok"] and not re.search(
+            "192|pixels", str([told["camera"], told["cameras"], told["dice_note"]])
+        )
     assert "192.168.1.20" in first_news(phone(HOST, "127.0.0.1"))["camera"]["text"]

@@ -30,11 +30,13 @@ def room():
 
 
 def choose_camera(page, camera):
+    press(page, "Use a webcam")
     page.get_by_label("network camera").fill(camera.url)
     press(page, "Use it")
-    says(page, "#advice", "The picture is sharp")
+    says(page, ".advice", "The picture is sharp")
     is_whole(page, "camera")
-    press(page, "Use this camera")
+    press(page, "Calibrate by hand")
+    says(page, "#step", "by hand")
     page.get_by_label("The mat's size").fill("90 x 56 cm")
     is_whole(page, "calibrate")
 
@@ -43,9 +45,7 @@ def show(client, camera, table):
     """And waits until the referee has that picture."""
     camera.scene, give_up = table.photo, time.monotonic() + 90
     while (
-        cv2.blur(
-            cv2.absdiff(from_stored(client.get("api/setup/picture?whole=true").content), table.photo()), (9, 9)
-        ).max()
+        cv2.blur(cv2.absdiff(from_stored(client.get("api/setup/room?whole=true").content), table.photo()), (9, 9)).max()
         > 20
     ):
         assert time.monotonic() < give_up
@@ -83,7 +83,7 @@ def test_a_first_game_by_the_waved_sheet_and_a_second_from_memory(room, browse, 
         press(page, "The terrain is set up")
         says(page, "#step", "2 pieces of terrain found")
         says(page, "#step", "hidden behind terrain")
-        expect(page.locator("#marks .unseen").first).to_be_visible()
+        expect(page.locator(".marks .unseen").first).to_be_visible()
         expect(page.get_by_role("radio", checked=True)).to_have_count(0)
         page.get_by_label("10th").check()
         press(page, "Start the game")

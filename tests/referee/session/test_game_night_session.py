@@ -10,7 +10,7 @@ import pytest
 
 from hardware.cameras.images import Jpeg
 from referee.session.game_night import GameNight
-from referee.session.play import watching
+from referee.session.play import camera_watcher
 from referee.session.remembered.interrupted import remove_notes
 from referee.session.setup.preparation import Preparation
 from tests.support.usb import Camera, Computer
@@ -86,7 +86,7 @@ def test_a_game_that_is_being_put_away_is_not_offered_as_interrupted(monkeypatch
 
 
 def test_a_phone_is_followed_through_damaged_frames_and_a_rest_and_its_lost_focus_is_noticed(monkeypatch):
-    monkeypatch.setattr(watching, "_FOCUS_EVERY_S", 0)
+    monkeypatch.setattr(camera_watcher, "_FOCUS_EVERY_S", 0)
     peeks, thumbnail = [], Jpeg.thumbnail
     monkeypatch.setattr(Jpeg, "thumbnail", lambda image: peeks.append(1) or thumbnail(image))
     yard, problems = Yard(), set()
@@ -97,12 +97,12 @@ def test_a_phone_is_followed_through_damaged_frames_and_a_rest_and_its_lost_focu
 
     with webcam(now_and_then_cut_short) as phone, closing(GameNight(Preparation(phone.url))) as night:
         night.begin(yard.setup, None, ())
-        game, seeing = night.match.game, night.match.eyes
+        game, seeing = night.match.game, night.match.watcher
         until(lambda: len(peeks) > 2)
         yard.add(300, 100)
-        until(lambda: problems.add(seeing.problem) or game.state.models)
+        until(lambda: problems.add(seeing.problems[0]) or game.state.models)
         assert not any("damaged" in problem or "focus" in problem for problem in problems - {None})
         phone.scene = lambda: cv2.GaussianBlur(yard.table.photo(), (0, 0), 2)
-        until(lambda: "lost its focus" in (seeing.problem or ""))
+        until(lambda: "lost its focus" in (seeing.problems[0] or ""))
         phone.scene = yard.table.photo
-        until(lambda: not seeing.problem)
+        until(lambda: not seeing.problems[0])

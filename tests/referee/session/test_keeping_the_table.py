@@ -12,7 +12,9 @@ from referee.rules.core.board import Terrain
 from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import Choices, data_folder, new_game_path, remember
 from referee.session.remembered.terrain import KeptTerrain
-from referee.session.setup.preparation import DoubtError, Preparation
+from referee.session.setup.calibrating import DoubtError
+from referee.session.setup.preparation import Preparation
+from tests.support.preparing import only
 from tests.support.tables import true_calibration
 from tests.support.usb import Camera, Computer
 from tests.support.yard import SIZE, WEBCAM, Yard
@@ -85,8 +87,8 @@ def room(monkeypatch):
         table.close()  # so that no earlier frame is waiting
 
     with closing(Preparation()) as table:
-        table.choose_camera("0")
-        table.tap_corners(CORNERS, SIZE, 1050)
+        table.cameras.choose("0")
+        table.calibrating.tap_corners(only(table), CORNERS, SIZE, 1050)
         table.take_empty()
         yield yard, table, show
 
@@ -102,23 +104,23 @@ def test_an_empty_mat_with_terrain_on_it_is_doubted_and_can_be_taken_back(room):
     table.take_empty(sure=True)
     assert stored.read_bytes() != good
     table.go_back()
-    table.take_terrain()
-    assert (stored.read_bytes(), table.pieces) == (good, 2)
+    table.terrain.take()
+    assert (stored.read_bytes(), table.terrain.found.pieces) == (good, 2)
 
 
 def test_a_far_worse_calibration_is_doubted_and_two_of_them_do_not_lose_the_good_one(room):
     _, table, _ = room
-    good = table.calibration
+    good = only(table).calibration
     finer = tuple(tuple(error / 5 for error in row) for row in good.error_mm)
-    table.calibration = good.model_copy(update={"error_mm": finer})
+    only(table).calibration = good.model_copy(update={"error_mm": finer})
     with pytest.raises(DoubtError, match="the one that you have"):
-        table.tap_corners(CORNERS, SIZE, 1050)
-    assert Preparation().empty is not None
+        table.calibrating.tap_corners(only(table), CORNERS, SIZE, 1050)
+    assert only(Preparation()).empty is not None
     for _ in range(2):
-        table.tap_corners(CORNERS + 2, SIZE, 1050, sure=True)
-    assert table.calibration != good and table.empty is None
+        table.calibrating.tap_corners(only(table), CORNERS + 2, SIZE, 1050, sure=True)
+    assert only(table).calibration != good and only(table).empty is None
     table.go_back()
-    assert table.calibration == good and table.empty is not None
+    assert only(table).calibration == good and only(table).empty is not None
 
 
 def test_with_models_on_the_table_known_terrain_is_found_and_a_mistaken_photo_is_dropped(room):
@@ -126,6 +128,9 @@ def test_with_models_on_the_table_known_terrain_is_found_and_a_mistaken_photo_is
     remember(terrain=tuple(Terrain(p.kind, p.corners, p.height) for p in yard.tracker.scanners[0].pieces))
     yard.add(400, 150)
     show(yard.table.photo())
-    table.take_terrain()
-    table.skip_terrain()
-    assert (table.terrain, sorted(note.kind for note in table.notes)) == (None, ["hill", "structure"])
+    table.terrain.take()
+    table.terrain.look_among_models()
+    assert (only(table).terrain, sorted(note.kind for note in table.terrain.found.notes)) == (
+        None,
+        ["hill", "structure"],
+    )

@@ -40,9 +40,9 @@ def test_a_data_folder_from_the_last_release_opens_whole_and_stays_whole(release
 
     remember(leeway="tournament")
     assert holds(json.loads((released / "choices.json").read_text()), stored("choices.json"))
-    table = Preparation()
-    assert holds(table.calibration.model_dump(mode="json"), stored("table.json"))
-    assert (table.source, table.empty.shape) == ("0", (1000, 1600, 3))
+    (camera,) = Preparation().cameras
+    assert holds(camera.calibration.model_dump(mode="json"), stored("table.json"))
+    assert (camera.chosen.source, camera.empty.shape) == ("0", (1000, 1600, 3))
     assert chosen_port(None, False) == Port("/dev/ttyUSB0", True, "6790:29987:1-2")
     (army,), problems = SavedArmies(released / "armies").all()
     assert holds(army.model_dump(mode="json"), stored("armies/84d75d5450d8eb09.json"))

@@ -37,8 +37,8 @@ def until(game, condition):
 def played(path, yard):
     with closing(GameFile(path, writing=True)) as file, closing(Feed(yard.table)) as feed:
         setup = TableSetup.from_stored(file.setup()) if file.setup() else yard.setup
-        with playing(file, setup, feed, None) as match:
-            until(match.game, lambda _: match.eyes.picture())
+        with playing(file, setup, [feed], None) as match:
+            until(match.game, lambda _: match.watcher.picture())
             yield match
 
 
@@ -82,16 +82,16 @@ def test_a_failure_in_vision_is_shown_and_logged_and_the_game_goes_on(tmp_path, 
         with monkeypatch.context() as patch:
             patch.setattr(Scanner, "scan", lambda *_: 1 / 0)
             yard.add(300, 100)
-            until(match.game, lambda _: "failed" in (match.eyes.problem or ""))
-        until(match.game, lambda state: state.models and not match.eyes.problem)
+            until(match.game, lambda _: "failed" in (match.watcher.problems[0] or ""))
+        until(match.game, lambda state: state.models and not match.watcher.problems[0])
     assert "ZeroDivisionError" in caplog.text
 
 
 def test_a_camera_that_is_swung_away_shows_nothing_of_the_room(tmp_path):
     with played(tmp_path / "a.game", yard := Yard()) as match:
         yard.table.photo = lambda: np.random.default_rng(0).integers(200, 255, (1000, 1600, 3), np.uint8)
-        until(match.game, lambda _: from_stored(match.eyes.picture()).mean() > 150 or match.eyes.problem)
-        assert from_stored(match.eyes.picture()).mean() < 150
+        until(match.game, lambda _: from_stored(match.watcher.picture()).mean() > 150 or match.watcher.problems[0])
+        assert from_stored(match.watcher.picture()).mean() < 150
 
 
 def test_a_rescan_agrees_with_the_game_and_lists_what_it_does_not_find(tmp_path, referee):

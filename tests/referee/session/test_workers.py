@@ -18,6 +18,7 @@ from referee.dashboard.snapshots import News
 from referee.game.commands import Sight
 from referee.record.game_file import GameFile
 from referee.session.play.game import LiveGame
+from tests.support.dashboards import unwatched
 from tests.support.games import SIZE
 from tests.support.waiting import until
 
@@ -67,8 +68,7 @@ def test_a_listener_that_fails_is_shown_and_does_not_deafen_the_rest(game, caplo
 
 
 def test_any_other_thread_that_dies_is_named_on_the_page_and_logged(game, monkeypatch, caplog):
-    eyes = SimpleNamespace(problem=None, warning=None, hands=False, reads_dice=True, dice_note=None)
-    news, told = News(SimpleNamespace(match=SimpleNamespace(game=game, eyes=eyes, dice=None, film=None))), []
+    news, told = News(SimpleNamespace(match=unwatched(game))), []
 
     def serve(*_):
         (thread := threading.Thread(target=lambda: 1 / 0, name="terrain")).start()

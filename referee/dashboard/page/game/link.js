@@ -18,14 +18,15 @@ store.watch(["picture"], ({ picture }) => URL.revokeObjectURL(picture));
  * @param {Page["link"]} link @param {string} text */
 function loseTouch(link, text) {
   const { camera } = store.get();
-  store.set({ link, camera: camera && unlessSame(camera, { ok: false, text }), dice: undefined });
+  store.set({ link, camera: camera && unlessSame(camera, { ok: false, text }), cameras: undefined, dice: undefined });
 }
 
 /** @param {Beside} news @returns {Partial<Page>} */
 function beside(news) {
-  const { camera, dice, film, demo, clock } = store.get();
+  const { camera, cameras, dice, film, demo, clock } = store.get();
   return {
     camera: unlessSame(camera, news.camera),
+    cameras: unlessSame(cameras, news.cameras),
     dice: unlessSame(dice, news.dice),
     film: unlessSame(film, news.film),
     demo: unlessSame(demo, news.demo),

@@ -21,6 +21,7 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {boolean} isHostBetweenGames
  * @property {View} view Nothing that shows it is drawn until it has come.
  * @property {Beside["camera"]} camera
+ * @property {Beside["cameras"]} cameras
  * @property {Beside["dice"]} dice
  * @property {Beside["reads_dice"]} readsDice
  * @property {Beside["dice_note"]} diceNote
@@ -64,6 +65,7 @@ const blank = {
   link: "connecting",
   isHostBetweenGames: false,
   view: /** @type {never} */ (null),
+  cameras: undefined,
   ...{ camera: undefined, dice: undefined, diceNote: null, film: null, problem: null, demo: undefined, clock: null },
   readsDice: false,
   picture: "",

@@ -5,6 +5,7 @@
 import { PRIMARY, button, linkButton, once } from "../common/controls.js";
 import { h, html } from "../common/html.js";
 import { marked } from "../common/words.js";
+import { CameraTroubles } from "./cameras.js";
 import { command } from "../game/commands.js";
 import { RECORDED_GAME, isHost, mayAct, mayPlay, ownSides, store } from "../game/store.js";
 import { Clock } from "./clock.js";
@@ -97,6 +98,7 @@ function Devices() {
   return html`<div id="devices">
     ${!isHost(view) && html`<p class="seat">${side === null ? "Spectating" : `Playing ${view.sides[side]}`}</p>`}
     ${[camera, !view.only_measures && dice].map((device) => device && html`<p class=${device.ok ? "up" : "down"}>${device.ok ? "✓" : "⚠"} ${device.text}</p>`)}
+    ${h(CameraTroubles, {})}
   </div>`;
 }
 

@@ -8,6 +8,7 @@ import { h, html, useState } from "../common/html.js";
 import { LEEWAY, marked } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { isHost, mayPlay, store } from "../game/store.js";
+import { AddACamera } from "../header/cameras.js";
 import { closeGameButton } from "./ending.js";
 import { gameMenu, isBeingSetUp } from "./guide.js";
 
@@ -77,6 +78,7 @@ export function Settings() {
       linkButton("Replay so far", "?game=live"),
       !view.only_measures && linkButton("Stream overlay", "?overlay", { target: "_blank" }),
       isHost(view) && h(JoinByPhone, {}),
+      isHost(view) && !demo && h(AddACamera, { isLink: false }),
       isHost(view) && !demo && closeGameButton(),
     )}
     ${diceNote && !view.only_measures && html`<details><summary>Why the camera cannot read every die</summary><small>${diceNote}</small></details>`}

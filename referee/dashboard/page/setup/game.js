@@ -11,7 +11,7 @@ const BASES = ["25", "28.5", "32", "40", "50", "60", "80", "100", "60x35", "75x4
 
 /** @param {number} share */
 const hiddenGround = (share) =>
-  `If the pieces are 3" tall, the ground in red is hidden behind terrain: ${share < 0.01 ? "under 1" : Math.round(share * 100)}% of the table. A model that goes there is kept, but cannot be measured. A higher camera sees more.`;
+  `The ground in red is hidden behind terrain: ${share < 0.01 ? "under 1" : Math.round(share * 100)}% of the table. A model that goes there is kept, but cannot be measured. A higher camera, or one more, sees more.`;
 
 /** @param {Record<string, string>} fields @param {FormData} all */
 function start({ rules, leeway, dice, plain, house, more, corrections, only }, all) {
@@ -75,6 +75,6 @@ export function Game() {
       <div class="buttons wide"><button class="primary">Start the game</button><button name="only" value="measure" formnovalidate>${ONLY_MEASURE}</button></div>
     </form>
     ${terrain?.pieces != null && html`<p>${counted(terrain.pieces, "piece")} of terrain found${terrain.known ? `, ${terrain.known} as in the last game` : ""}.</p>`}
-    ${terrain && terrain.hidden.length > 0 && html`<small>${hiddenGround(terrain.hidden_share)}</small>`}
+    ${terrain && terrain.hidden_share > 0 && html`<small>${hiddenGround(terrain.hidden_share)}</small>`}
   </section>`;
 }

@@ -1,14 +1,15 @@
-// What the camera sees, with what has been found in it. Points are picked in it to a pixel, under a magnifier.
-/** @import { Progress, Waved } from "messages" */
+// What a camera sees, with what has been found in it. Points are picked in it to a pixel, under a magnifier.
+/** @import { CameraView, Progress, SheetViews } from "messages" */
 /** @import { Point } from "../game/store.js" */
 /** @import { StepId } from "./wizard.js" */
 
-import { address } from "../common/api.js";
-import { classes, html, useMemo, useRef, useState } from "../common/html.js";
+import { address, getPicture, pause } from "../common/api.js";
+import { classes, html, useEffect, useMemo, useRef, useState } from "../common/html.js";
 import { wizard } from "./wizard.js";
 
 const MAGNIFIED = 5;
 const MAGNIFIER_PX = 220;
+const PICTURE_MS = 200;
 const GRAB_PX = 24;
 const BORDER = 0.4; // of the picture's length, on each side: room to tap a corner that the camera does not see
 /** @type {Partial<Record<StepId, number>>} How many points each step wants. */
@@ -25,7 +26,7 @@ const circle = ([cx, cy], r, kind) => html`<circle cx=${cx} cy=${cy} r=${r} clas
 /** @param {number[]} a @param {number[]} b */
 const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
-/** Six places for the sheet to lie, each dashed until a view has been captured near it. @param {Waved} waved */
+/** Six places for the sheet to lie, each dashed until a view has been captured near it. @param {SheetViews} views */
 function wantedPlaces({ cards, sheets }) {
   if (!cards.length) return null;
   /** @param {number[]} a @param {number[]} b @param {number} share */
@@ -39,17 +40,43 @@ function wantedPlaces({ cards, sheets }) {
     .map((place) => circle(place, reach / 1.5, "wanted"));
 }
 
-/** @param {Progress} table @param {number} width */
-function found({ waving, calibration, terrain }, width) {
-  if (waving)
+/** @param {CameraView} camera @param {Progress["sheet"]} sheet @param {number} width */
+function found({ outline, is_on_its_mat, hidden }, sheet, width) {
+  if (sheet)
     return [
-      wantedPlaces(waving),
-      waving.sheets.map((sheet) => polygon(sheet)),
-      waving.cards.map((card) => circle(card, width / 60)),
+      wantedPlaces(sheet),
+      sheet.sheets.map((view) => polygon(view)),
+      sheet.cards.map((card) => circle(card, width / 60)),
     ];
-  return (
-    calibration && [polygon(calibration.corners, "table"), terrain?.hidden.map((patch) => polygon(patch, "unseen"))]
-  );
+  return [
+    outline && polygon(outline, is_on_its_mat ? "table" : "wanted"),
+    hidden.map((patch) => polygon(patch, "unseen")),
+  ];
+}
+
+/** Its address in this browser. A picture of the table is fetched when it changes, and one of the room all the time.
+ * @param {CameraView} camera @param {string} path */
+function useNewest({ key, picture: version }, path) {
+  const [picture, setPicture] = useState("");
+  const wanted = useRef(version);
+  wanted.current = version;
+  useEffect(() => () => URL.revokeObjectURL(picture), [picture]);
+  useEffect(() => {
+    let [isShown, fetched] = [true, 0];
+    (async () => {
+      while (isShown) {
+        const asked = wanted.current;
+        if (!document.hidden && (asked !== fetched || path === "setup/room"))
+          await getPicture(path, { camera: key }).then(
+            (fresh) => (isShown ? (setPicture(fresh), (fetched = asked)) : URL.revokeObjectURL(fresh)),
+            () => {}, // why there is no picture is said with the progress
+          );
+        await pause(PICTURE_MS);
+      }
+    })();
+    return () => (isShown = false);
+  }, [key, path]);
+  return picture;
 }
 
 /** Going round their middle, so that the lines between them can be laid along the mat's edges. @param {Point[]} points */
@@ -134,22 +161,26 @@ function usePicking(wanted, size, magnify) {
   };
 }
 
-export function Picture() {
-  const { table, step, picture, picked, isBordered } = wizard.use("table", "step", "picture", "picked", "isBordered");
+/** @param {{ camera: CameraView, size: Point, isAlone: boolean }} props */
+export function Picture({ camera, size, isAlone }) {
+  const { table, step, picked, isBordered } = wizard.use("table", "step", "picked", "isBordered");
   const [magnified, magnify] = useState(/** @type {Point | null} */ (null));
-  const [wanted, size] = [(step && POINTS[step]) ?? 0, table.camera?.size];
-  const picking = usePicking(wanted, size ?? [0, 0], magnify);
-  const still = useMemo(() => address("setup/picture", { whole: true, at: Date.now() }), [step]);
-  if (!size) return null;
+  const wanted = (step && POINTS[step]) ?? 0;
+  const picking = usePicking(wanted, size, magnify);
+  // Only calibrating by hand needs more than the table.
+  const path = step === "corners" || (step === "calibrate" && table.sheet) ? "setup/room" : "setup/picture";
+  const picture = useNewest(camera, path);
+  const still = useMemo(() => address(path, { camera: camera.key, whole: true, at: Date.now() }), [step, camera.key]);
   const border = isBordered ? BORDER * Math.max(...size) : 0;
   const box = [-0.5 - border, -0.5 - border, ...size.map((side) => side + 2 * border)];
-  return html`<div id="camera">
-    <svg id="view" class=${classes(wanted > 0 && "picking")} viewBox=${box.join(" ")} tabindex="0" role="application"
-      aria-label="What the camera sees. Enter adds a point, and the arrow keys nudge it." ...${wanted ? picking : {}}>
+  const keys = { tabindex: 0, role: "application", ...picking };
+  return html`
+    <svg id=${isAlone ? "view" : null} class=${classes("view", wanted > 0 && "picking", camera.problem && "stale")} viewBox=${box.join(" ")} role="img"
+      aria-label="What ${camera.name} sees.${wanted ? " Enter adds a point, and the arrow keys nudge it." : ""}" ...${wanted ? keys : {}}>
       ${photo(picture, size)}
-      <g id="marks">${step !== "corners" && found(table, size[0])}</g>
-      <g id="picked">${picked.length === 4 && polygon(inOrder(picked))}${picked.map((point) => circle(point, box[2] / 110))}</g>
+      <g class="marks">${step !== "corners" && found(camera, step === "calibrate" ? table.sheet : null, size[0])}</g>
+      <g class="picked">${picked.length === 4 && polygon(inOrder(picked))}${picked.map((point) => circle(point, box[2] / 110))}</g>
     </svg>
     ${wanted > 0 && magnifier(magnified, still, size)}
-  </div>`;
+  `;
 }

@@ -26,11 +26,11 @@ export function Terrain() {
   return html`<section id="step">
     <h1>Set up the terrain</h1>
     <p>With no models yet, and no hands in view. You will name the pieces on the table's picture, and can still move them during the game.</p>
-    <small>A printed mat is found again if it or the camera has shifted. On a plain cloth, calibrate again unless the green outline is on its edges.</small>
+    <small>The green outline should lie on the edges of the mat. If it does not, go back to Cameras and find the mat again.</small>
     ${buttons(
       button("The terrain is set up", () => complete("take/terrain", "game"), PRIMARY),
-      button("Models are on the table already", () => complete("take/crowded", "game")),
+      table.empty && button("Models are on the table already", () => complete("take/crowded", "game")),
     )}
-    ${buttons(button(ONLY_MEASURE, () => send("start", { ...table.choices, only_measure: true })))}
+    ${table.empty && buttons(button(ONLY_MEASURE, () => send("start", { ...table.choices, only_measure: true })))}
   </section>`;
 }

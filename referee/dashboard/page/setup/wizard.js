@@ -2,16 +2,17 @@
 /** @import { AsRead, Checked, Progress } from "messages" */
 /** @import { Point } from "../game/store.js" */
 
-import { get, post } from "../common/api.js";
+import { get, pause, post } from "../common/api.js";
 import { button, buttons } from "../common/controls.js";
 import { createStore, unlessSame } from "../common/store.js";
 
-/** @typedef {"camera" | "calibrate" | "corners" | "check" | "mat" | "terrain" | "game" | "games"} StepId */
+/** @typedef {"cameras" | "calibrate" | "corners" | "check" | "mat" | "terrain" | "game" | "games"} StepId */
 /**
  * @typedef {object} Wizard
  * @property {Progress} table Nothing that shows it is drawn until there is a step.
  * @property {StepId | null} step
- * @property {string} picture
+ * @property {number | null} camera The key of the one that a step is about; or else it is the first.
+ * @property {boolean} isLed Players have not chosen a step themselves, so the page goes on when one is done for them.
  * @property {Point[]} picked Points in the picture.
  * @property {boolean} isBordered With room to tap outside the picture.
  * @property {{ text: string, insist: () => unknown } | null} doubt
@@ -19,11 +20,14 @@ import { createStore, unlessSame } from "../common/store.js";
  * @property {Checked | null} checked
  */
 
+const WORK_MS = 50;
+
 /** @type {Wizard} */
 const blank = {
   table: /** @type {never} */ (null),
   step: null,
-  picture: "",
+  camera: null,
+  isLed: true,
   picked: [],
   isBordered: false,
   doubt: null,
@@ -32,15 +36,22 @@ const blank = {
 };
 export const wizard = createStore(blank);
 
-wizard.watch(["picture"], ({ picture }) => URL.revokeObjectURL(picture));
+/** The camera that this step is about. @param {Pick<Wizard, "table" | "camera">} now */
+export function cameraOf({ table: { cameras, sheet }, camera }) {
+  return cameras.find(({ key }) => key === (sheet?.camera ?? camera)) ?? cameras.at(0);
+}
 
-/** @param {StepId} step */
-export const go = (step) =>
-  wizard.set({ step, picked: [], isBordered: false, doubt: null, ...(step === "check" && { checked: null }) });
+/** @param {StepId} step @param {number | null} [camera] */
+export const go = (step, camera = wizard.get().camera) =>
+  wizard.set({ step, camera, picked: [], isBordered: false, doubt: null, ...(step === "check" && { checked: null }) });
+
+let [asked, heard] = [0, 0];
 
 export async function refresh() {
-  const { step } = wizard.get();
+  const [{ step }, turn] = [wizard.get(), ++asked];
   const table = await get("setup", { camera: step !== null && step !== "games" });
+  if (turn < heard) return; // a later answer has overtaken it
+  heard = turn;
   if (table.playing) location.replace("./");
   wizard.set({ table: unlessSame(wizard.get().table, table) });
 }
@@ -64,6 +75,15 @@ export async function complete(path, next, body) {
   if (answer?.doubt)
     wizard.set({ doubt: { text: answer.doubt, insist: () => complete(`${path}?sure=true`, next, body) } });
   else if (answer) go(next);
+}
+
+/** Starts a long step, and goes on to the next once the referee has done it.
+ * @param {string} path @param {StepId} next @param {object} [body] */
+export async function work(path, next, body) {
+  const { step } = wizard.get();
+  if (!(await send(path, body))) return;
+  while (wizard.get().table.work?.is_running) await pause(WORK_MS);
+  if (!wizard.get().table.work?.problem && wizard.get().step === step) go(next);
 }
 
 /** The calibration and the empty mat go together, since each picture fits only its own calibration.

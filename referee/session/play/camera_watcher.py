@@ -1,0 +1,122 @@
+"""Hands one camera's newest frames to vision, on a thread of its own, so that no other camera waits for it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from hardware.cameras import Feed, Frame
+from hardware.cameras.errors import DamagedImageError
+from hardware.cameras.focus import BLURRED, Sharpness
+from hardware.cameras.phone_feed import PhoneFeed
+from hardware.workers import Worker
+from referee.session.play.game import LiveGame
+from referee.session.play.pace import Pace
+from referee.session.play.reporting import Reporter
+from tabletop.errors import BadInputError
+from vision.overhead import Overhead
+
+_AFTER_FAILURE_S = 1
+_FRAME_WAIT_S = 0.15  # before seeing whether to stop, and whether a phone has noticed hands
+_MOST_DAMAGED = 10  # frames in a row, before it is worth saying
+_FOCUS_EVERY_S = 1.5
+_OUT_OF_FOCUS = "The camera has lost its focus, so measures may be off. Lock its focus on the mat, in its own app."
+_PHONE_ASTRAY = "It cannot see the table. Stand it where it was, with the whole mat in its picture."
+
+
+class CameraWatcher:
+    """`vision` lends the reporter, which all cameras share, to one of them at a time."""
+
+    def __init__(
+        self, camera: int, feed: Feed, vision: Callable[[], AbstractContextManager[Reporter]], game: LiveGame
+    ) -> None:
+        self.feed, self._camera, self._vision, self._game = feed, camera, vision, game
+        self.of_the_table: tuple[Frame, Overhead] | None = None  # the last frame that is known to show no more
+        self.blind_since: float | None = None
+        self._blind: str | None = None
+        self._is_phone = isinstance(feed, PhoneFeed)
+        self._pace, self._state = Pace(), game.state
+        self._failure: str | None = None
+        self._damaged = 0
+        self._in_focus: Sharpness | None = None  # when the table first rested
+        self._focus_checked_at, self._blurred = 0.0, False
+        self._frame: Frame | None = None  # the last that was considered
+        self._worker = Worker("vision", self._watch)
+
+    @property
+    def problem(self) -> str | None:
+        failure = self.feed.problem or self._worker.failure or self._failure
+        blind = _PHONE_ASTRAY if self._blind and self._is_phone else self._blind
+        return failure or blind or (_OUT_OF_FOCUS if self._blurred else None)
+
+    def start(self) -> None:
+        self.feed.start()
+        self._worker.start()
+
+    def _watch(self) -> float:
+        """Considers the newest frame, and gives the seconds to wait until the next."""
+        if self._frame and (self._failure or self._worker.failure):
+            with self._vision() as reporter:
+                reporter.tracker.look_again()
+            self._pace.stir(self._frame.t)
+        frame = self.feed.after(self._frame, _FRAME_WAIT_S)
+        self._frame = frame or self._frame
+        try:
+            if frame and (self._is_phone or self._is_worth_a_look(frame)):
+                self._look(frame)
+            else:
+                self._pass_the_time()
+            if frame:
+                self._failure, self._damaged = None, 0
+        except DamagedImageError as error:
+            self._damaged += 1
+            self._failure = str(error) if self._damaged > _MOST_DAMAGED else None
+        except BadInputError as error:
+            self._failure = str(error)
+        return _AFTER_FAILURE_S if self._failure else self._pace.next_at - time.monotonic()
+
+    def _pass_the_time(self) -> None:
+        """Another camera's reading may be waiting for this one's."""
+        with self._vision() as reporter:
+            if self.feed.problem:
+                reporter.lose(self._camera)
+            if self.feed.hands and not self.feed.problem:
+                reporter.hear(self._camera, time.monotonic(), moving=True)
+            else:
+                reporter.wait(time.monotonic())
+
+    def _is_worth_a_look(self, frame: Frame) -> bool:
+        if self._state is not self._game.state:  # what the players have said may call for another look
+            self._state = self._game.state
+            self._pace.stir(frame.t)
+        return self._pace.wants(frame, time.monotonic())
+
+    def _look(self, frame: Frame) -> None:
+        picture = frame.picture  # decoded while vision is free for the others
+        with self._vision() as reporter:
+            lookout = reporter.tracker.lookouts[self._camera]
+            lookout.scanner.check_size(picture)
+            sighting = reporter.see(self._camera, picture, frame.t, frame.settled)
+            self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands
+            overhead = lookout.scanner.overhead
+        self.blind_since = (self.blind_since or frame.t) if self._blind else None
+        was_read = frame.settled or bool(sighting and any(shot.camera == self._camera for shot in sighting.shots))
+        is_news = not (self._pace.unchanged or (self.of_the_table and self.of_the_table[0].image is frame.image))
+        if not self._blind and ((in_place and is_news) or (was_read and (is_news or sighting))):
+            self.of_the_table = (frame, overhead)  # only when there is cause, since drawing it for the page is dear
+        if not self._is_phone:  # a phone paces itself, and its focus comes and goes
+            if sighting or hands:
+                self._pace.stir(frame.t)
+            self._pace.looked_at(frame, lookout.scanner.calibration)
+            if self._pace.resting and in_place and frame.t > self._focus_checked_at + _FOCUS_EVERY_S:
+                self._check_focus(frame)
+
+    def _check_focus(self, frame: Frame) -> None:
+        """The focus of a network camera, or of any camera on a Mac, cannot be locked from here."""
+        sharpness = Sharpness.of(frame.picture)
+        self._in_focus = self._in_focus or sharpness
+        self._focus_checked_at, self._blurred = frame.t, sharpness.share_of(self._in_focus) < BLURRED
+
+    def close(self) -> None:
+        self._worker.close()

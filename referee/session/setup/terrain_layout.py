@@ -1,0 +1,132 @@
+"""The terrain as it is laid out for this game: each camera's picture of it, and the pieces that are found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from calibration.rig import Rig
+from calibration.turning import Tagged
+from referee.session.play.terrain import still_standing
+from referee.session.remembered.memory import Choices
+from referee.session.setup.cameras import Cameras
+from referee.session.setup.table import TableSetup
+from referee.session.setup.table_camera import TableCamera
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array, Base
+from vision.register.motion import difference
+from vision.terrain.hidden import HiddenGround
+from vision.terrain.notes import PieceNote
+
+
+@dataclass(frozen=True)
+class FoundTerrain:
+    pieces: int
+    notes: tuple[PieceNote, ...]
+    as_before: int  # pieces that stand where they did in the last game
+    hidden: Mapping[TableCamera, HiddenGround]  # the ground that no camera sees, in each one's picture
+
+
+def _shows_the_same(camera: TableCamera) -> bool:
+    """Whether the table is as it was for this camera's terrain picture."""
+    with suppress(BadInputError):
+        if camera.terrain is not None:
+            frame, overhead = camera.view()
+            return not (difference(overhead.glance(frame), overhead.glance(camera.terrain)) & overhead.on_table).any()
+    return False
+
+
+class TerrainLayout:
+    def __init__(self, cameras: Cameras) -> None:
+        self._cameras = cameras
+        self.found: FoundTerrain | None = None
+
+    @property
+    def is_pictured(self) -> bool:
+        return any(camera.terrain is not None for camera in self._cameras)
+
+    @property
+    def has_been_looked_at(self) -> bool:
+        return self.is_pictured or self.found is not None
+
+    @property
+    def is_as_before(self) -> bool:
+        """Nothing shows that the terrain has been laid out afresh."""
+        return not self.found or bool(self.found.as_before) or not self.found.pieces
+
+    @property
+    def ready(self) -> list[TableCamera]:
+        """The cameras that a game can begin with."""
+        return [each for each in self._cameras.calibrated if each.empty is not None or each.terrain is not None]
+
+    def setup(self, bases: tuple[Base, ...] = ()) -> TableSetup:
+        """Where the mat was never seen bare, the picture of the terrain stands in for that too."""
+        self._cameras.each(TableCamera.checked_frame, self._cameras.calibrated)
+        calibrations, empty, terrain = [], [], []
+        for camera in self.ready:
+            assert camera.calibration
+            photos = [
+                camera.calibration.fitted(Tagged(photo), what)
+                for photo, what in ((camera.empty, "The empty mat"), (camera.terrain, "The terrain"))
+                if photo is not None
+            ]
+            calibrations.append(camera.calibration)
+            empty.append(photos[0])
+            terrain.append(None if camera.terrain is None else photos[-1])
+        if not calibrations:
+            raise BadInputError(
+                "The referee needs a picture with no models in it: of the empty mat, or of the terrain."
+            )
+        notes = self.found.notes if self.found else ()
+        return TableSetup(Rig.of(*calibrations), bases, tuple(empty), tuple(terrain), notes)
+
+    def take(self) -> None:
+        """Each camera's picture of the terrain, with no models. If they will not do, the earlier ones are kept."""
+        frames = self._cameras.each(_terrain_in, self._cameras.calibrated)
+        self._change_to(frames)
+        self._cameras.confirm([*frames])
+
+    def look_among_models(self) -> None:
+        """Models are on the table, so no picture shows the terrain alone."""
+        self._change_to({})
+
+    def _change_to(self, frames: Mapping[TableCamera, Array]) -> None:
+        before = {camera: camera.terrain for camera in self._cameras}
+        for camera in self._cameras:
+            camera.terrain = frames.get(camera)
+        try:
+            self._find_pieces()
+        except BadInputError:
+            for camera, photo in before.items():
+                camera.terrain = photo
+            raise
+
+    def catch_up(self, camera: TableCamera) -> None:
+        """A camera that has come late takes its picture too, if another shows that no model has been put down since."""
+        if any(_shows_the_same(each) for each in self._cameras if each is not camera):
+            pictured = {each: each.terrain for each in self._cameras if each.terrain is not None}
+            self._change_to(pictured | {camera: _terrain_in(camera)})
+
+    def _find_pieces(self, surveyed: Sequence[PieceNote] = ()) -> None:
+        scanners, cameras = replace(self.setup(), notes=tuple(surveyed)).scanners(), self.ready
+        main = next((index for index, camera in enumerate(cameras) if camera.terrain is not None), None)
+        scanner = scanners[main or 0]
+        if main is None:
+            with suppress(BadInputError):  # the game goes on looking, and says what is in the way
+                scanner.scan(scanner.look(cameras[0].frame()))
+        remembered = [piece.seen for piece in Choices.recalled().layout if piece.seen]
+        standing = tuple(still_standing(remembered, scanner))
+        hidden = {camera: HiddenGround.seen_by(scanners, index) for index, camera in enumerate(cameras)}
+        self.found = FoundTerrain(len(scanner.pieces), (*surveyed, *standing), len(standing), hidden)
+
+    def forget(self) -> None:
+        """Today's look at it. What players have said of each piece is kept."""
+        self.found = None
+        for camera in self._cameras:
+            camera.terrain = None
+
+
+def _terrain_in(camera: TableCamera) -> Array:
+    """A phone may be in someone's hand, so its picture must show the mat."""
+    return camera.view()[0] if camera.phone else camera.checked_frame()

@@ -1,0 +1,114 @@
+"""Tables that are being prepared, and a small one that phones stand at. Each of its pictures is rendered once."""
+
+import threading
+from contextlib import contextmanager
+from functools import cache
+
+import cv2
+import numpy as np
+
+from calibration.files import as_jpeg
+from hardware.cameras.phone_feed import Still
+from hardware.virtual import scenery
+from hardware.virtual.lens import Webcam
+from hardware.virtual.mats import printed_mat
+from hardware.virtual.miniatures import miniature
+from hardware.virtual.table import VirtualTable
+from tabletop.shapes import Footprint
+from tests.support.yard import BLUE, MOSS, ROUND, STONE
+
+SIZE = (760, 560)
+_PIXELS, _FOCAL_PX = (1120, 840), 880
+STANDS = {
+    "west": Webcam(_PIXELS, _FOCAL_PX, (-170, 300, 720), (300, 280), roll=-91),
+    "east": Webcam(_PIXELS, _FOCAL_PX, (930, 250, 700), (460, 280), roll=90),
+    "east, a little out": Webcam(_PIXELS, _FOCAL_PX, (945, 275, 705), (465, 272), roll=92),
+}
+HILL_AT, HOUSE_AT = (560, 420), (190, 410)
+MODELS = ((250, 120), (480, 150))
+MOVED_TO = (470, 260)  # the first model, by 10.3 inches
+FACE = (255, 0, 255)  # nothing else has this colour, and it is in the top corner of every picture
+
+
+def only(table):
+    (camera,) = table.cameras
+    return camera
+
+
+def shows_a_face(picture):
+    return bool(cv2.inRange(picture, (215, 0, 215), (255, 60, 255)).any())
+
+
+def _with_a_face(picture):
+    return as_jpeg(cv2.circle(picture, (70, 70), 12, FACE, -1), 92)
+
+
+@cache
+def _scenes():
+    rng = np.random.default_rng(1)
+    colours = (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
+    first, *others = STANDS.values()
+    table, scenes = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.1), first, 0, others), {}
+
+    def take(scene):
+        scenes.update({(stand, scene): _with_a_face(table.photo(index)) for index, stand in enumerate(STANDS)})
+
+    take("bare")
+    table.add_scenery(scenery.hill(rng, (170, 130), 30, STONE, MOSS), HILL_AT, 0)
+    table.add_scenery(scenery.structure(rng, (130, 100), 60, STONE, STONE), HOUSE_AT, 0)
+    take("terrain")
+    for place in MODELS:
+        table.add_figure(miniature(rng, BLUE, ROUND), Footprint(ROUND, *place, 30))
+    take("deployed")
+    table.put(0, MOVED_TO)
+    take("moved")
+    return scenes
+
+
+def seen_from(stand, scene):
+    """As a JPEG. A phone that points at the room sees no table in any scene."""
+    return _with_a_face(np.full((*_PIXELS[::-1], 3), 170, np.uint8)) if stand == "room" else _scenes()[stand, scene]
+
+
+class StandInPhone:
+    """It does what the camera page does, with no browser."""
+
+    def __init__(self, phones, key=""):
+        self.key = phones.admit(key, str(id(self)))
+        self.phone, self._receipt, self._off = phones.known_by(self.key), None, threading.Event()
+        self._heart = threading.Thread(target=self._beat)
+        self._lock = threading.Lock()
+
+    def _beat(self):
+        while not self._off.wait(0.3):
+            with self._lock:
+                self.phone.feed.hear("resting", self._receipt)
+
+    def sees(self, stand, scene):
+        with self._lock:
+            self._receipt = self.phone.feed.take(Still(seen_from(stand, scene)), settled=True)
+        if not self._heart.is_alive():
+            self._heart.start()
+        return self
+
+    def dies(self):
+        self._off.set()
+        if self._heart.is_alive():
+            self._heart.join()
+        self.phone.feed.hear("hidden")
+
+
+@contextmanager
+def scanning(phones):
+    """Gives the function by which one more phone scans the code."""
+    made = []
+
+    def scan(key=""):
+        made.append(StandInPhone(phones, key))
+        return made[-1]
+
+    try:
+        yield scan
+    finally:
+        for phone in made:
+            phone.dies()
