@@ -150,6 +150,10 @@ def _leaders_model(leader: Squad, models: Sequence[Model], state: State) -> Mode
     return min(models, key=doubt)
 
 
+def _have_different_roles(leaders: Sequence[Squad], state: State) -> bool:
+    return all(sum(each.unit.is_a(role) for each in leaders) <= 1 for role in state.system.characters)
+
+
 def _as_a_led_unit(state: State, group: list[Model], is_finished: bool) -> list[Learnt]:
     """A whole unit together with its characters, on bases of one size, where the count allows only one such reading."""
     possible = _could_be_among(state, group)
@@ -162,7 +166,7 @@ def _as_a_led_unit(state: State, group: list[Model], is_finished: bool) -> list[
     for squad in (each for each in units_there if not each.models):
         able = [each for each in possible if _is_a_leader(each, state) and _would_lead(each, squad, state)]
         if 0 < (extra := len(group) - len(squad.waiting)) <= _MOST_LEADERS:
-            for leaders in combinations(able, extra):
+            for leaders in (each for each in combinations(able, extra) if _have_different_roles(each, state)):
                 readings.setdefault((_likeness(squad), frozenset(map(_likeness, leaders))), (squad, leaders))
     if len(readings) > 1:  # paint from an earlier game may show which character it is
         readings = {key: each for key, each in readings.items() if all(_is_seen_in(group, c, state) for c in each[1])}
@@ -223,6 +227,10 @@ def learn(draft: Draft, strangers: Sequence[int], is_over: bool = False) -> None
             return
         for models, squad in learnt:
             units.assign(draft, Assign(models=tuple(model.id for model in models), unit=squad.id))
+        (troops, _), *leaders = learnt
+        for _, leader in (each for each in leaders if each[0][0].base == _usual_base(troops)):
+            text = "It is taken to be the model that its paint suggests. If that is wrong, tap the right one"
+            draft.note(f"{text}, and pick {leader.unit.name} under Belongs to", leader.id)
 
 
 def _label(state: State, squad: Squad) -> str:

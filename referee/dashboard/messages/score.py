@@ -18,12 +18,18 @@ class Award(TypedDict):
     from_round: int
 
 
+class Primary(TypedDict):
+    side: Side
+    name: str
+    lines: list[str]
+
+
 class Mission(TypedDict):
     awards: list[Award]
     usual: Award
     most_awards: int
     moments: Names
-    is_scored: bool  # by those rows, or by a tournament mission
+    primaries: list[Primary]  # of a tournament mission, unless those rows take their place
 
 
 class Scored(TypedDict):

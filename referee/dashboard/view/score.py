@@ -17,10 +17,11 @@ from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 def mission_view(state: State) -> messages.Mission | None:
     if not (usual := state.system.usual_award):
         return None
+    cards = {side: state.system.primary(state.board(None), side) for side in SIDES if not state.mission}
     return {
         "awards": [cast(messages.Award, asdict(award)) for award in state.mission],
         "usual": cast(messages.Award, asdict(usual)),
-        "is_scored": bool(state.mission or state.system.primary(state.board(None), 0)),
+        "primaries": [{"side": side, "name": c.name, "lines": [*c.lines]} for side, c in cards.items() if c],
         "most_awards": MOST_AWARDS,
         "moments": {
             each: phase_name(each) if each in state.system.phases else f"the {each}" for each in scoring.moments(state)

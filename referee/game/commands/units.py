@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from referee.follow import placing
 from referee.follow.records import Model
-from referee.follow.whereabouts import destroyed, withdrawn
+from referee.follow.whereabouts import destroyed, is_beside, withdrawn
 from referee.game import corrections, following, procedures
 from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, turns
 from referee.game.draft import Draft, require
@@ -81,6 +81,15 @@ def _unguessed(draft: Draft, picked: Sequence[int], unit: int | None) -> list[Mo
     return [standing[model.track.id] if model.track and model.is_followed else model for model in models]
 
 
+def _taken_for_the_character(state: State, unit: int, model: Model) -> Model | None:
+    """A character is one model. If players hand it another from the unit beside it, the two had been mixed up."""
+    own = [each for each in state.models.values() if each.unit == unit]
+    if len(own) != 1 or not model.unit or not state.units[unit].is_a(*state.system.characters):
+        return None
+    is_alike = own[0].status == "on_table" and own[0].base == model.base
+    return own[0] if is_alike and is_beside(own[0].footprint, state.models_of(state.host_of(model.unit))) else None
+
+
 def assign(draft: Draft, command: Assign) -> None:
     picked = draft.models(command.models)
     if command.unit and all(model.status == "on_table" for model in picked):
@@ -96,6 +105,9 @@ def assign(draft: Draft, command: Assign) -> None:
         _correct(draft, [replace(model, unit=None) for model in joining])
         return
     draft.require_unit(unit)
+    if len(joining) == 1 and (mistaken := _taken_for_the_character(state, unit, joining[0])):
+        _correct(draft, [replace(joining[0], unit=unit), replace(mistaken, unit=joining[0].unit)])
+        return
     merging = any(_are_halves(state, model.unit, unit) for model in joining)
     require(state.setting_up or not merging, "The halves of a unit that has split cannot be dealt again.")
     require(

@@ -62,6 +62,8 @@ class Card:
     goals: tuple[Goal, ...] = ()
     most_in_a_round: float = math.inf
     most: float = math.inf
+    name: str = ""
+    lines: tuple[str, ...] = ()  # each of its goals in words, with its moment
 
     @classmethod
     def of(cls, awards: Sequence[Award]) -> Card:

@@ -104,7 +104,8 @@ def answers(look: Look, remarks_on: Remarks) -> list[Ruling]:
     """The gist first."""
     own, nearest = _things(look.own), look.viewers.places[look.distances.min(axis=1).argmin()]
     distance = unit_gap(near(own, [nearest], 0) or own, _things(look.target))
-    away = f"It is {tape(look.distances.min())} away, give or take {tape(distance.error)}"
+    away = f"It is {tape(look.distances.min())} away"
+    away += f", give or take {tape(distance.error)}" if distance.error else ""
     if look.agreed_over and look.distances.min() > look.measured.min():
         away = f"It is over {tape(look.agreed_over)} away, as you agreed"
     remarks = remarks_on(look) if look.in_line.any() else []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import Muster, NextPhase, Sight
+from referee.game.commands import Assign, Muster, NextPhase, Sight
 from referee.game.deployment import likely_units, loose_groups
 from referee.game.profiles import Listed
 from tabletop.shapes import Base
@@ -88,6 +88,9 @@ def test_the_leader_is_the_model_that_is_painted_unlike_the_rest():
     paints = [(200, 30, 30) if n == 2 else (30 + n, 30, 200) for n in range(6)]
     table.do(Sight(tracks=tuple(Track(n + 1, at(5 + 1.5 * n, 5, Base(32, 32)), p) for n, p in enumerate(paints))))
     assert [model.track.id for model in table.state.models_of(2)] == [3]
+    assert "If that is wrong" in table.last.text
+    table.do(Assign(models=(table.model(5).id,), unit=2))
+    assert ([model.track.id for model in table.state.models_of(2)], down(table)[0]) == ([5], 5)
 
 
 def test_a_character_that_is_put_down_later_is_the_one_that_may_lead_its_neighbours():

@@ -1,7 +1,17 @@
 // The dialog in which a side's army is entered.
 /** @import { Draft, Row } from "./drafts.js" */
 
-import { Dialog, button, buttons, fileButton, once, submitting, tick, withValue } from "../common/controls.js";
+import {
+  Dialog,
+  HAS_A_MOUSE,
+  button,
+  buttons,
+  fileButton,
+  once,
+  submitting,
+  tick,
+  withValue,
+} from "../common/controls.js";
 import { classes, h, html } from "../common/html.js";
 import { SIDE_NAMES, UNIT_TYPES, counted } from "../common/words.js";
 import { isHost, store } from "../game/store.js";
@@ -76,8 +86,6 @@ function confirming({ rows, name, savedAs }) {
     </div>
   </form>`;
 }
-
-const HAS_A_MOUSE = matchMedia("(pointer: fine)").matches; // on a phone, the focus would bring up the keyboard
 
 /** A list that is pasted into the empty box is read at once. @param {InputEvent & { currentTarget: HTMLTextAreaElement }} event */
 function onPastedInput({ inputType, currentTarget }) {

@@ -9,6 +9,12 @@ import { h, html, useLayoutEffect, useRef } from "./html.js";
 
 export const PRIMARY = { class: "primary" };
 export const LINK = { class: "link" };
+export const HAS_A_MOUSE = matchMedia("(pointer: fine)").matches; // on a phone, the focus would bring up the keyboard
+
+/** As a field's `ref`, it lets players type at once. @param {HTMLElement | null} field */
+export function takeFocus(field) {
+  if (HAS_A_MOUSE) field?.focus();
+}
 
 /** @param {ComponentChildren} label @param {(event: MouseEvent) => unknown} onClick @param {Attributes} [attributes] */
 export const button = (label, onClick, attributes) =>

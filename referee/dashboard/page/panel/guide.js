@@ -61,7 +61,7 @@ export const isBeingSetUp = ({ game }) => game.setting_up && !game.over;
 
 /** @param {View} view */
 const checklist = (view) =>
-  html`<ul class="checklist">${terrain(view)}${mission(view)}${layoutItem(view)}${armies(view)}</ul>`;
+  html`<ul class="checklist">${layoutItem(view)}${terrain(view)}${mission(view)}${armies(view)}</ul>`;
 
 export function Guide() {
   const { view } = store.use("view");

@@ -4,7 +4,7 @@
 
 import { LINK, button, buttons, once, submitting, withValue } from "../common/controls.js";
 import { h, html, useState } from "../common/html.js";
-import { counted } from "../common/words.js";
+import { counted, marked } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { mayPlay, store } from "../game/store.js";
 
@@ -41,6 +41,11 @@ function Row({ award, mission, change, remove }) {
   </li>`;
 }
 
+/** @param {Scoring["primaries"][number]} primary */
+const primaryCard = ({ side, name, lines }) => html`<div class="card side-${side}">
+  <b>${marked(side, name)}</b>${lines.map((line) => html`<small>${line}</small>`)}
+</div>`;
+
 export function Mission() {
   const { view } = store.use("view");
   const [edited, edit] = useState(/** @type {Award[] | null} */ (null)); // until they are saved
@@ -55,8 +60,10 @@ export function Mission() {
       remove: () => edit(awards.toSpliced(index, 1)),
     }),
   );
+  const isScored = mission.awards.length + mission.primaries.length > 0;
   return html`<details id="mission">
-    <summary>Points for objectives: ${mission.is_scored ? "the referee scores them" : "you add them"}</summary>
+    <summary>Points for objectives: ${isScored ? "the referee scores them" : "you add them"}</summary>
+    ${mission.primaries.map(primaryCard)}
     <form onSubmit=${submitting(async () => (await command("set_mission", { awards })) && edit(null))}>
       <ul class="wide">${rows}</ul>
       <div class="buttons wide">

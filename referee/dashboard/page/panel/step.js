@@ -2,7 +2,7 @@
 /** @import { Arrival, Question, Step as Guided } from "messages" */
 /** @import { View } from "../game/store.js" */
 
-import { PRIMARY, button, buttons, once, submitting } from "../common/controls.js";
+import { PRIMARY, button, buttons, once, submitting, takeFocus } from "../common/controls.js";
 import { h, html } from "../common/html.js";
 import { DiceWanted } from "../dice/wanted.js";
 import { act, answer, command } from "../game/commands.js";
@@ -36,7 +36,7 @@ function questionControls(question, view) {
       );
     case "number":
       return html`<form key=${question.number} class="buttons" onSubmit=${submitting(({ number }) => answer(question, Number(number)))}>
-        <input name="number" type="number" min="0" max="20000" required aria-label=${question.text} />
+        <input name="number" type="number" min="0" max="20000" required aria-label=${question.text} ref=${takeFocus} />
         <button>Use this</button>${cancel}
       </form>`;
     case "point":

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from referee.rules.core.board import Board
 from referee.rules.core.scoring import GAME, Card, Goal
@@ -106,15 +106,12 @@ def _worth(award: Entry, tally: Tally) -> Count:
     return None if count is None else int(award["vp_per"] * count)
 
 
-def _goals(card: Entry) -> Iterator[Goal]:
-    from wh40kdc.translate import describe_award
-
-    for award in card["awards"]:
-        trigger = award["trigger"]
-        rounds = trigger.get("battle_round", {})
-        end_of = GAME if trigger["timing"] == "end-of-battle" else trigger.get("phase", "fight")
-        words, group = describe_award(award).partition(": ")[2], award.get("exclusive_group", "")
-        yield Goal(end_of, rounds.get("min", 1), rounds.get("max"), partial(_worth, award), words, group)
+def _goal(award: Entry, line: str) -> Goal:
+    trigger = award["trigger"]
+    rounds = trigger.get("battle_round", {})
+    end_of = GAME if trigger["timing"] == "end-of-battle" else trigger.get("phase", "fight")
+    words, group = line.partition(": ")[2], award.get("exclusive_group", "")
+    return Goal(end_of, rounds.get("min", 1), rounds.get("max"), partial(_worth, award), words, group)
 
 
 def chosen_mission(board: Board, side: Side) -> Entry | None:
@@ -123,8 +120,18 @@ def chosen_mission(board: Board, side: Side) -> Entry | None:
     return entry(dataset().missions, id=chosen[0]) if chosen else None
 
 
+@cache
+def _card(mission_id: str) -> Card | None:
+    from wh40kdc.translate import describe_award
+
+    mission, card = entry(dataset().missions, id=mission_id), entry(dataset().mission_cards, id=mission_id)
+    if not (mission and card):
+        return None
+    lines = tuple(map(describe_award, card["awards"]))
+    goals = tuple(_goal(award, line) for award, line in zip(card["awards"], lines, strict=True))
+    return Card(goals, mission["vp_per_round_cap"], mission["vp_per_game_cap"], mission["name"], lines)
+
+
 def primary(board: Board, side: Side) -> Card | None:
     mission = chosen_mission(board, side)
-    if not (mission and (card := entry(dataset().mission_cards, id=mission["id"]))):
-        return None
-    return Card(tuple(_goals(card)), mission["vp_per_round_cap"], mission["vp_per_game_cap"])
+    return _card(mission["id"]) if mission else None
