@@ -30,7 +30,7 @@ LISTS = {
     "Red": "10x Necron Warriors (90 points)\n3x Skorpekh Destroyers (90 points)",
 }
 # Each unit's base in millimetres, its models, and the place of its first in inches.
-DEPLOYED = ((32, 5, 37.5, 10), (90, 1, 20, 8), (32, 3, 5, 8), (32, 10, 18, 36), (50, 3, 42, 33.2))
+DEPLOYED = ((32, 5, 36, 10), (90, 1, 20, 8), (32, 3, 5, 8), (32, 10, 18, 36), (50, 3, 46, 34.5))
 
 
 def save(part, name):
@@ -85,7 +85,8 @@ def play(page, game, units):
     shift(game, intercessors, 13)
     says(page, "#rulings .lead", "Illegal")
     save(page, "fault")
-    intercessors = shift(game, intercessors, 10)
+    intercessors = shift(game, intercessors, 6)
+    says(page, "#rulings .lead", 'Moved 6"')
     for tracks in (intercessors, destroyers):
         tap(page, *tracks[0].footprint.centre)
     page.wait_for_selector("#sight")

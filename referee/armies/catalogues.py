@@ -25,7 +25,7 @@ def _listed(entry: Element, *lists: str) -> Iterator[Element]:
 
 
 def _is_conditional(link: Element) -> bool:
-    """Such as a rule that only one formation gives."""
+    """Whether the link holds only sometimes, like a rule that only one formation gives."""
     changes = (each for part in link if tag_of(part).startswith("modifier") for each in part.iter())
     return any(change.get("field") == "hidden" for change in changes)
 
@@ -65,7 +65,7 @@ class _Catalogue:
         return found
 
     def bought(self, entry: Element, depth: int = _MOST_NESTED) -> dict[str, object]:
-        """In the shape of a roster's selection, with one model: the first that has a profile."""
+        """The entry as a roster would hold it, with one model: the first that has a profile."""
         stats = [*self._children(entry, "profiles")]
         rules = [each.get("name", "") for each in self._children(entry, "rules")]
         for link in self._children(entry, "infoLinks"):
@@ -91,7 +91,7 @@ class _Catalogue:
 
 
 def read_catalogue(content: bytes, small_scale: bool) -> tuple[str, dict[str, Profile]]:
-    """Its name, and each unit's profile by the unit's name."""
+    """Gives the catalogue's name, and each unit's profile by the unit's name."""
     root = read_xml(unpacked(content), "BattleScribe .cat, .catz or .gst")
     if tag_of(root) not in ("catalogue", "gameSystem"):
         raise BadInputError("It is not a BattleScribe catalogue. Choose the .cat or .catz file of your faction.")

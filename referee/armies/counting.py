@@ -50,7 +50,7 @@ def _is_transport(selection: Node) -> bool:
 
 
 def _apart_from_transports(selection: Node) -> tuple[Node, list[Node]]:
-    """They are bought inside the squad that they carry, which may itself be inside its commander."""
+    """Parts a unit from its transports. They are bought inside their squad, which may be inside its commander."""
     own: list[Node] = []
     transports: list[Node] = []
     for part in selection.selections:

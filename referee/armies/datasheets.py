@@ -64,7 +64,7 @@ def knows(name: str) -> bool:
 
 
 def _factions(reading: Reading) -> Counter[str]:
-    """How likely the army is to be of each."""
+    """Scores how likely the army is to be of each faction."""
     likely = Counter(f for e in reading.entries for f in {s.faction_id for s in _by_name().get(name_key(e.name), ())})
     preamble = f" {name_key(reading.preamble)} "
     for faction in (each.raw for each in dataset().factions):
@@ -76,12 +76,12 @@ def _factions(reading: Reading) -> Counter[str]:
 
 
 def _move(sheet: UnitView) -> float:
-    """Where its models differ, the fastest one's, so that none is faulted wrongly."""
+    """Where a unit's models differ in Move, the fastest counts, so that none is faulted wrongly."""
     return float(max(profile["M"] for profile in sheet.profiles))
 
 
 def _sheet_for(entry: Entry, factions: Counter[str]) -> UnitView | None:
-    """None where factions share the name, differ in Move, and nothing says which is meant."""
+    """Gives None where factions share the name, differ in Move, and nothing says which is meant."""
     sheets = _by_name().get(name_key(entry.name), [])
     best = max((factions[sheet.faction_id] for sheet in sheets), default=0)
     likeliest = [sheet for sheet in sheets if factions[sheet.faction_id] == best]
@@ -108,7 +108,7 @@ def _abilities(sheet: UnitView) -> Iterator[str]:
 
 
 def _ranges(sheet: UnitView, entry: Entry) -> list[str]:
-    """Of the weapons that the list gives it, or of all that it may have if the list names none."""
+    """The ranges of the weapons that the list gives the unit, or of all that it may have if the list names none."""
     wargear = f" {name_key(' , '.join(entry.details))} "
     weapons = [weapon for weapon in sheet.weapons if f" {name_key(weapon.name)} " in wargear] or sheet.weapons
     ranges = {profile.get("range") for weapon in weapons for profile in weapon.profiles}
@@ -140,7 +140,7 @@ def _leading(sheet: UnitView, army: Sequence[tuple[Entry, UnitView | None]]) -> 
 
 
 def _named_models(sheet: UnitView, entry: Entry) -> int:
-    """The lines under it that name one of its kinds of model."""
+    """Counts the models in the lines under the unit that name one of its kinds of model."""
     kinds = [name_key(each["name"]) for each in (dataset().unit_composition_of(sheet.raw) or {}).get("models", ())]
     weapons, count = {name_key(weapon.name) for weapon in sheet.weapons}, 0
     for line in entry.details:
@@ -152,7 +152,7 @@ def _named_models(sheet: UnitView, entry: Entry) -> int:
 
 
 def _count_models(sheet: UnitView, entry: Entry) -> None:
-    """Where the list's layout did not show how many there are."""
+    """Works out the number of models, where the list's layout did not show it."""
     if "models" not in entry.guessed or not (sizes := sheet.model_count):
         return
     by_points = {tier["models"] for tier in sheet.points if tier["cost"] == entry.points}

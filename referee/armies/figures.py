@@ -15,7 +15,7 @@ _UNCONFIRMED = ("measured", "guessed")
 
 
 def sources_given(source: Source, guessed: set[Guess]) -> dict[Guess, Source]:
-    """For a unit whose figures all come from one source, but for those that had to be guessed."""
+    """The sources of a unit whose figures all come from one place, but for those that had to be guessed."""
     return {figure: "guessed" if figure in guessed else source for figure in FIGURES}
 
 

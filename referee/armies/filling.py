@@ -15,7 +15,7 @@ _MOST_NAMED = 5  # units in a note
 
 
 def game_of(reading: Reading) -> RuleSet | None:
-    """As far as the list shows it. Other games share a few of the data set's names, but not most of an army's."""
+    """Tells the game from the list. Other games share a few of the data set's names, but not most of an army's."""
     if reading.scale is SMALL:
         return "li"
     if reading.game:
@@ -39,7 +39,7 @@ def _from_datasheets(reading: Reading, rules: RuleSet) -> list[str]:
 
 
 def fill_in(reading: Reading, rules: RuleSet | None, known: KnownUnits | None) -> list[str]:
-    """Gives what its player should be told of that."""
+    """Fills in the list's gaps, and gives the notes that its player should read."""
     if not (rules := rules or game_of(reading)):
         return []
     if rules == "li":

@@ -73,7 +73,7 @@ def type_in(words: str) -> UnitType | None:
 
 
 def name_key(name: str) -> str:
-    """The same for `The Intercessor Squad [Legends]` and `intercessors`."""
+    """A key that is the same for `The Intercessor Squad [Legends]` and `intercessors`."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(each))
     words = re.findall(r"[^\W_]+", re.sub(r"\[.*?\]|['`\u2018\u2019]", "", plain))
     return " ".join(word.removesuffix("s") for word in words if word not in _IDLE_WORDS) or plain
@@ -121,12 +121,12 @@ class Entry:
         self.sources |= dict.fromkeys(filled, source)
 
     def add_rules(self, rules: Iterable[str]) -> None:
-        """But for any that it has already, whatever their values."""
+        """Adds each rule that the unit does not have already, whatever its value."""
         had = {rule_key(name_and_value(rule)[0]) for rule in self.rules}
         self.rules += [rule for rule in rules if rule_key(name_and_value(rule)[0]) not in had]
 
     def completed(self, scale: Scale, source: Source = "listed") -> ArmyUnit:
-        """`source` is that of the figures which it was read with."""
+        """The finished unit. `source` says where the figures that it was read with came from."""
         try:
             return ArmyUnit.model_validate(self._fields(scale, source))
         except ValidationError as error:

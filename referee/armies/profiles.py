@@ -79,7 +79,7 @@ def _acted_on(small_scale: bool) -> list[str]:
 
 
 def _rules(parts: Sequence[Node], values: Mapping[str, str], small_scale: bool) -> dict[str, str]:
-    """With their values. Those on weapons and options may not apply, so only the unit's and its models' count."""
+    """The unit's and its models' rules, with their values. Those on weapons and options may not apply."""
     named = tuple(each.name for part in parts for each in (*part.rules, *part.categories, *part.profiles))
     written, names = Unit("", 0, "infantry", None, named), " ".join(part.name for part in parts).casefold()
     rules = dict.fromkeys(filter(is_an_ability, named), "")

@@ -67,7 +67,7 @@ def _replacing(old: Sequence[ArmyUnit], new: Sequence[ArmyUnit]) -> Iterator[Arm
 
 
 def _as_written(army: Army) -> list[dict[str, object]]:
-    """Without what the camera has learnt since."""
+    """The army without what the camera has learnt since it was written."""
     return [unit.model_dump(exclude={"paint", "sources", *({"base"} & {*unit.guessed})}) for unit in army.units]
 
 
@@ -111,7 +111,7 @@ class SavedArmies:
         return next(path for each in stems if not (path := self._folder / f"{each}.json").exists())
 
     def all(self) -> tuple[list[Army], list[str]]:
-        """And why any file could not be read."""
+        """Gives every saved army, and why any file could not be read."""
         stored, problems = self._read()
         return sorted(_told_apart(stored).values(), key=lambda army: army.name.casefold()), problems
 

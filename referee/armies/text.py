@@ -144,7 +144,7 @@ def _is_of_the_unit(detail: _Detail, unit: _Block) -> bool:
 
 
 def _blocks(lines: Sequence[str]) -> tuple[list[_Block], list[str]]:
-    """And the lines that are neither a unit, nor part of one, nor plainly a heading."""
+    """Splits the list into units, and also gives the lines that are no unit, no part of one and no heading."""
     blocks: list[_Block] = []
     passed_over: list[str] = []
     heading, unit = "", None
@@ -177,7 +177,7 @@ def _blocks(lines: Sequence[str]) -> tuple[list[_Block], list[str]]:
 
 
 def _is_a_subtotal(block: _Block, later: Sequence[_Block]) -> bool:
-    """Like `Warden + Pickets (255 pts)`, above the two."""
+    """Whether the line only adds up those below it, like `Warden + Pickets (255 pts)`."""
     parts = block.name.count(" + ") + 1
     return parts > 1 and block.is_bare and block.points == sum(each.points for each in later[:parts])
 

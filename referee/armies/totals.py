@@ -24,6 +24,6 @@ def looks_priced(line: str) -> bool:
 
 
 def stated_total(lines: Sequence[str]) -> int | None:
-    """The last, since any before it are those of the list's parts."""
+    """The last total in the list counts, since any before it are those of the list's parts."""
     found = (pattern.match(" ".join(line[:_READ_LETTERS].split())) for line in reversed(lines) for pattern in _TOTALS)
     return next((as_number(each[1]) for each in found if each), None)

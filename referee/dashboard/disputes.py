@@ -49,7 +49,7 @@ def _has_not_begun(state: State, moved: list[_Moved]) -> bool:
 
 
 def dispute(replay: Replay, number: int) -> messages.Dispute:
-    """Of the call with that number. `before` and `after` are steps."""
+    """What the replay shows of the call with that number. `before` and `after` are steps."""
     mark = replay.mark_of(number)
     state = replay.state_after(mark.step, keeping=number)
     if not (call := dict(state.log).get(number)):

@@ -35,7 +35,7 @@ def past_game_routes(night: GameNight) -> APIRouter:
 
     @router.post("/interrupted/decline", status_code=204)
     def decline() -> None:
-        """The games stay among the past ones."""
+        """Turns down the offer to resume. The games stay among the past ones."""
         remove_notes()
 
     @router.post("/open")

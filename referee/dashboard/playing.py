@@ -20,7 +20,7 @@ from tabletop.errors import BadInputError
 
 
 class ArmyMuster(Muster):
-    """The game itself keeps no figure's source."""
+    """A muster with each figure's source, which the game itself does not keep."""
 
     units: ArmyUnits
 

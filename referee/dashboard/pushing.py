@@ -34,7 +34,7 @@ class _Bulletin:
 
 @dataclass(eq=False)
 class _Page:
-    """It holds only the newest bulletin, so a slow phone skips ahead and holds nobody up."""
+    """One listening page. It holds only the newest bulletin, so a slow phone skips ahead and holds nobody up."""
 
     viewer: Viewer
     woken: asyncio.Event = field(default_factory=asyncio.Event)
@@ -50,7 +50,7 @@ def _bulletin(news: News, viewer: Viewer) -> _Bulletin:
 
 
 class Broadcast:
-    """It lives on the web server's loop, and watches only while a page listens."""
+    """Pushes the news to every page. It lives on the web server's loop, and watches only while a page listens."""
 
     def __init__(self, news: News) -> None:
         self._news = news
@@ -59,7 +59,7 @@ class Broadcast:
         self.picture = b""  # the last that pages were told of, so that it is drawn once however many fetch it
 
     async def events(self, viewer: Viewer, stopping: threading.Event) -> AsyncGenerator[ServerSentEvent, None]:
-        """Until the page leaves, or the server is stopping."""
+        """Streams the news until the page leaves or the server stops."""
         self._pages.add(page := _Page(viewer))
         if not self._watcher or self._watcher.done():
             self._watcher = asyncio.create_task(self._watch(stopping))
@@ -84,7 +84,7 @@ class Broadcast:
             page.woken.set()
 
     async def _watch(self, stopping: threading.Event) -> None:
-        """If it fails, the streams end, and each page connects again."""
+        """Watches the game for changes. If this fails, the streams end and each page connects again."""
         try:
             async with asyncio.TaskGroup() as tasks:
                 pictures = tasks.create_task(self._watch_pictures())  # apart, so that no ruling waits for one

@@ -85,7 +85,7 @@ class _ForTypeScript(GenerateJsonSchema):
         return field["type"] != "typed-dict-field" or super().field_is_required(field, total)
 
     def tuple_schema(self, schema: TupleSchema) -> JsonSchemaValue:
-        """In the older form, which is the one that json-schema-to-typescript reads."""
+        """Writes tuples in the older form, which is the one that json-schema-to-typescript reads."""
         written = super().tuple_schema(schema)
         if "variadic_item_index" in schema:  # a limit on its length would become a type for each length
             return {"type": "array", "items": written["items"]}

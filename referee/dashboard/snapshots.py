@@ -68,7 +68,7 @@ def seat_of(viewer: Viewer) -> messages.Viewer:
 
 
 class News:
-    """Any thread may ask."""
+    """The game as each viewer is told of it. Any thread may ask."""
 
     def __init__(self, night: GameNight, extras: Extras = dict) -> None:
         self._night, self._extras = night, extras
@@ -84,7 +84,7 @@ class News:
         return state, beside
 
     def _view(self, state: State, side: Side | None) -> tuple[messages.View, str]:
-        """With its version."""
+        """That side's view of the game, with its version."""
         with self._lock:
             if side not in self._views or self._views[side][0] is not state:
                 self._views[side] = (state, view(state, side), secrets.token_hex(6))

@@ -44,7 +44,7 @@ _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; 
 
 @dataclass(frozen=True)
 class Moment:
-    """With no replay, it is now. With no state either, no game has begun."""
+    """A game at one moment. With no replay it is the present, and with no state either, no game has begun."""
 
     live: State | None = None
     replay: Replay | None = None
@@ -60,7 +60,7 @@ def jpeg_response(content: bytes) -> Response:
 
 
 def _attachment(replay: Replay, ending: str) -> dict[str, str]:
-    """Named for its game, so that one download does not replace another."""
+    """A download is named for its game, so that it does not replace another."""
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(replay.file.path.stem + ending, safe='')}"}
 
 
@@ -128,7 +128,7 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
 
     @router.get("/odds")
     def landing_odds(state: State = Depends(begun)) -> str | None:
-        """Apart from the state, since they can take a second."""
+        """The odds are sent apart from the state, since they can take a second."""
         return odds(state)
 
     @router.get("/measure")
@@ -181,7 +181,7 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
 
     @router.get("/faults")
     def faults(replay: Replay = Depends(recorded)) -> list[Mark]:
-        """Those that were later corrected too."""
+        """Every fault of the game, including those that were later corrected."""
         return replay.faults
 
     @router.get("/wrong/{call}", dependencies=[Depends(players_only)])

@@ -34,7 +34,7 @@ Learnt = tuple[list[Model], Squad]  # which unit those bases are
 
 
 def _misfit(seen: Base, listed: Base) -> int | None:
-    """0 for the same size, 1 for one that is easily read for it, and None for another."""
+    """Gives 0 for the same size, 1 for a size that is easily misread as it, and None for any other."""
     apart = max(abs(seen.length - listed.length), abs(seen.width - listed.width))
     if apart <= _SAME_MM and seen.hull == listed.hull:
         return 0
@@ -53,7 +53,7 @@ def _size_misfit(squad: Squad, models: Sequence[Model]) -> int | None:
 
 
 def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
-    """In its zone. With no zones set, not right beside the enemy."""
+    """Whether the bases are in the unit's zone. With no zones set, they only have to be away from the enemy."""
     if infiltrates(squad):
         return True
     if zones := state.board(None).zones(squad.unit.side):
@@ -64,13 +64,13 @@ def _may_stand(squad: Squad, models: Sequence[Model], state: State) -> bool:
 
 
 def _paint_gap(squad: Squad, models: Sequence[Model], state: State) -> float | None:
-    """From how earlier games have shown it, if they have."""
+    """How far the bases' paint is from the unit's in earlier games, if any game has shown it."""
     known = [each.known_paint for each in state.models_of(squad.id, "reserve") if each.known_paint]
     return median(paint_gap(known[0], model.paint) for model in models) if known and models[0].paint else None
 
 
 def _painted_so(squads: list[Squad], models: Sequence[Model], state: State) -> list[Squad]:
-    """Those that earlier games have not shown in other paint. All of them, if none matches today's light."""
+    """Leaves out the units that earlier games have shown in other paint, unless none matches in today's light."""
     gaps = [_paint_gap(squad, models, state) for squad in squads]
     best = min((each for each in gaps if each is not None), default=math.inf)
     if best > ALIKE:
@@ -141,7 +141,7 @@ def _meant(state: State, models: Sequence[Model], is_finished: bool) -> Squad | 
 
 
 def _leaders_model(leader: Squad, models: Sequence[Model], state: State) -> Model:
-    """It is told by its base, then by its paint in earlier games, and then by being the least like the others."""
+    """Picks the character out by its base, then by its paint in earlier games, then by being unlike the rest."""
 
     def doubt(model: Model) -> tuple[bool, float, float]:
         oddness = median(paint_gap(model.paint, other.paint) for other in models) if model.paint else 0
@@ -185,7 +185,7 @@ def _is_seen_in(group: Sequence[Model], leader: Squad, state: State) -> bool:
 
 
 def loose_groups(state: State) -> list[list[Model]]:
-    """Bases in no unit, by which are about alike and stand together."""
+    """Groups the bases that are in no unit, by which are about the same size and stand together."""
     if not (loose := sorted(state.models_of(None), key=lambda model: model.id)):
         return []
     centres, reaches = [model.footprint.centre for model in loose], np.array([model.base.reach for model in loose])
@@ -198,7 +198,7 @@ def loose_groups(state: State) -> list[list[Model]]:
 
 
 def _readings(group: list[Model]) -> Iterator[list[Model]]:
-    """All of it; or else it may be a unit and its leader, on bases of nearly one size."""
+    """A group may be one unit, or else a unit and its leader on bases of nearly one size."""
     yield group
     parts = [[*alike] for _, alike in groupby(sorted(group, key=lambda model: model.base), lambda model: model.base)]
     if len(parts) > 1:
@@ -234,7 +234,7 @@ def learn(draft: Draft, strangers: Sequence[int], is_over: bool = False) -> None
 
 
 def _label(state: State, squad: Squad) -> str:
-    """With whatever tells it from others of its name."""
+    """The unit's name, with whatever tells it from others of that name."""
     title = state.title(squad.id)
     if squad.standing:
         return f"{title} (the rest of it)"

@@ -69,7 +69,7 @@ class Draft:
             self.emit(ActsChanged(forgotten=tuple(act.id for act in acts)))
 
     def write(self, unit: int, **changed: Any) -> None:
-        """On the unit's sheet."""
+        """Changes those fields of the unit's sheet."""
         if (sheet := replace(self.state.sheet(unit), **changed)) != self.state.sheet(unit):
             self.emit(SheetSet(unit=unit, sheet=sheet))
 
@@ -111,7 +111,7 @@ class Draft:
         return self.call(topic, unit, softened, f"{broken[0].text}, unless {unless}", amber=True, **more)
 
     def clear(self, call: Call | None, text: str) -> None:
-        """An open fault that no longer applies."""
+        """Closes an open fault that no longer applies."""
         if call and call.is_fault:
             self.emit(Called(call=Call(call.topic, self.state.turn, call.unit, "legal", text, act=call.act)))
 
@@ -125,7 +125,7 @@ class Draft:
         return [self.state.models[each] for each in ids]
 
     def require_unit(self, unit: int) -> int:
-        """Gives the unit that it is part of."""
+        """Refuses an unknown unit. It gives the unit itself, or the one that it has joined."""
         require(unit in self.state.units, "There is no such unit.")
         return self.state.host_of(unit)
 

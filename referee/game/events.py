@@ -224,13 +224,13 @@ class MattersClosed(Message):
 
 
 class CallsWithdrawn(Message):
-    """They were made on a misreading, so they leave the cards and the report."""
+    """These calls were made on a misreading, so they leave the cards and the report."""
 
     event: Literal["calls_withdrawn"] = "calls_withdrawn"
     matters: tuple[str, ...]
 
     def covers(self, call: Call, state: State) -> bool:
-        """All that was said of an act, but only the last word on any other matter."""
+        """All that was said of an act is withdrawn, but only the last word on any other matter."""
         return call.matter in self.matters and (call.act is not None or state.standing.get(call.matter) is call)
 
     def apply(self, state: State) -> State:
@@ -375,7 +375,7 @@ def bare(state: State) -> State:
 
 
 def after(state: State, events: Sequence[Event]) -> State:
-    """One step on."""
+    """The state after one step's events."""
     now = state
     for event in events:
         now = event.apply(now)

@@ -41,7 +41,10 @@ def _moved_to(scored: Scored, turn: Turn) -> Scored:
 
 
 def recount(draft: Draft, by: int) -> None:
-    """-1 if the first turn was none, and 1 if one went unseen before it. What was done in each turn stays done."""
+    """Renumbers the turns, and keeps what was done in each.
+
+    `by` is -1 if the first was none, and 1 if one went unseen.
+    """
     state = draft.state
     early = [act for act in state.acts.values() if act.turn.index + by < 0]
     draft.forget(*early)

@@ -30,7 +30,7 @@ def _may_be_left_off(state: State, squad: Squad) -> bool:
 
 
 def _is_mostly_down(squad: Squad) -> bool:
-    """The rest may be under a floor."""
+    """Whether most of the unit is on the table. The rest may be under a floor."""
     return len(squad.standing) > len(squad.waiting)
 
 
@@ -41,7 +41,7 @@ def awaited(state: State) -> list[Squad]:
 
 
 def _advances(state: State, squad: Squad) -> bool:
-    """A unit other than the last one put down has gone towards the enemy."""
+    """Whether this unit has gone towards the enemy, and was not the last one put down."""
     models = state.models_of(squad.id)
     moved = [model for model in models if model.rest and has_shifted(model.rest, model.footprint)]
     newest = max((model.track.id, model.unit) for model in state.models.values() if model.track and model.unit)[1]
@@ -57,7 +57,7 @@ def _advances(state: State, squad: Squad) -> bool:
 
 
 def found_deployed(state: State, tracks: Sequence[Track]) -> bool:
-    """At the camera's first look: two armies face each other, and no list is waiting to be put down."""
+    """Whether, at the camera's first look, two armies face each other and no list is waiting to be put down."""
     if state.mustering or not tracks:
         return False
     places = np.array([track.footprint.centre for track in tracks])
@@ -65,7 +65,7 @@ def found_deployed(state: State, tracks: Sequence[Track]) -> bool:
 
 
 def begins(draft: Draft) -> bool:
-    """Round 1 does, when both armies are down and a unit sets off. A guided set-up ends only when players say so."""
+    """Begins round 1 if both armies are down and a unit sets off. A guided set-up ends only when players say so."""
     state, steps = draft.state, draft.state.system.setup
     if len(steps) > 1 or state.turn.phase != steps[0].id:
         return False

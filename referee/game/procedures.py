@@ -32,7 +32,7 @@ def opened_by_the_step(state: State) -> str | None:
 
 
 def run(draft: Draft, procedure: Procedure, board: Board, body: Callable[[Scene], T]) -> tuple[Scene, T] | None:
-    """None if it is waiting for an answer, or was called off."""
+    """Runs a procedure. It gives None if that is waiting for an answer, or was called off."""
     scene, state = Scene(board, procedure.answers), draft.state
     try:
         result = body(scene)
@@ -60,7 +60,7 @@ def run(draft: Draft, procedure: Procedure, board: Board, body: Callable[[Scene]
 
 
 def run_unasked(draft: Draft, board: Board, body: Callable[[Scene], object], unit: int | None = None) -> Scene:
-    """As far as it goes with nobody at the screen."""
+    """Runs a procedure as far as it goes with nobody at the screen."""
     scene = Scene(board)
     try:
         body(scene)
@@ -93,7 +93,7 @@ def offer(draft: Draft, unit: int, action: str, rule: str, text: str) -> None:
 
 
 def _models(draft: Draft, ids: Iterable[int]) -> list[Model]:
-    """Those that are still in a unit: the table has not stood still while the procedure waited."""
+    """Those of the models that are still in a unit, since the table may have changed while the procedure waited."""
     models = draft.state.models
     return [models[number] for number in ids if number in models and models[number].unit]
 
@@ -117,7 +117,7 @@ def _split(draft: Draft, split: effects.Split) -> None:
 
 
 def join(draft: Draft, unit: int, host: int | None) -> None:
-    """Any characters that were with it go along, and what it has done in this turn is its own."""
+    """Joins a character to a unit. Any characters with it go along, and what it did in this turn stays its own."""
     for act in draft.state.acts_of(unit) if host is not None else ():
         draft.clear(draft.state.call_on(act), "It has joined a unit")
     draft.take(joined(draft.state, unit, host))
@@ -136,7 +136,7 @@ def _change_the_table(draft: Draft, effect: effects.Mark | effects.AddPiece | ef
 
 
 def carry_out(draft: Draft, done: Iterable[effects.Effect]) -> None:
-    """Those that move the game on are left for the caller."""
+    """Applies a procedure's effects. Those that move the game on are left for the caller."""
     for effect in done:
         match effect:
             case effects.SetStatus(unit, status, on):

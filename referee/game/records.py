@@ -79,7 +79,7 @@ class SeenThrow:
     ignored: bool = False  # it was no throw, or was taken back
 
     def faces(self, logo: int | None) -> list[int]:
-        """Of the D6 that are known."""
+        """The faces of those D6 that are known."""
         return faces_of(self.dice, logo)
 
 
@@ -123,7 +123,7 @@ class Clock:
         return self.used[side] + (max(now - (self.since or 0), 0) if is_ticking else 0)
 
     def left(self, side: Side, now: float) -> float:
-        """Below zero once that side is out of time."""
+        """The side's seconds left, which are below zero once it is out of time."""
         return self.allowed - self.used_by(side, now)
 
     def stopped(self, now: float) -> Clock:

@@ -67,7 +67,7 @@ class State(Account):
         return [call for call in self.standing.values() if call.is_fault]
 
     def last_call(self, topic: Topic, unit: int | None) -> Call | None:
-        """For a move or an arrival, on the unit's latest."""
+        """The last word on that topic. For a move or an arrival, it is the word on the unit's latest."""
         if topic not in ("move", "arrival"):
             return self.standing.get(matter(topic, unit))
         calls = (self.standing.get(matter(topic, act.id)) for act in reversed(self.acts_of(unit)))
@@ -83,14 +83,14 @@ class State(Account):
 
     @property
     def orders_are_secret(self) -> bool:
-        """Whether any Order is, or the round's are still being given."""
+        """Whether any Order is secret, or the round's Orders are still being given."""
         if not (orders := self.system.orders) or self.setting_up:
             return False
         is_giving = self.turn.phase == orders.phase and self.facts.get(REVEALED) != self.turn.round
         return is_giving or any(self.latest_order(unit)[1] for unit in self.sheets)
 
     def latest_order(self, unit: int) -> tuple[str | None, bool]:
-        """For the next round if it has been given, and else for this one; and whether it is secret."""
+        """The unit's Order for the next round if it has one, or else for this round, and whether it is secret."""
         entered = self.sheet(unit).order
         round = max(self.turn.round, entered[1] if entered else 0)
         order = self.order(unit, round)
@@ -98,7 +98,7 @@ class State(Account):
 
     @property
     def terrain(self) -> tuple[Terrain, ...]:
-        """As the camera sees it."""
+        """The terrain as the camera sees it, without the players' corrections."""
         return tuple(piece.seen for piece in self.pieces.values() if piece.seen)
 
     @property
@@ -127,7 +127,7 @@ class State(Account):
 
     @property
     def is_rolling(self) -> bool:
-        """Dice have been rolled for something that is not finished, and they stand."""
+        """Whether dice have been rolled for something that is not finished. Such dice stand."""
         return bool(self.procedure and self.procedure.has_rolled)
 
     @property
@@ -135,5 +135,5 @@ class State(Account):
         return any(sheet.to_deploy for sheet in self.sheets.values())
 
     def has_deployed(self, side: Side) -> bool:
-        """Any of its units."""
+        """Whether any of that side's units is on the table."""
         return any(squad.standing for squad in self.squads if squad.unit.side == side)

@@ -17,7 +17,7 @@ _MOST_DICE = 4  # that any move is rolled on
 
 
 def used_for(state: State, throw: SeenThrow, unit: int | None, why: str) -> SeenThrow:
-    """It is that unit's side's, unless the players have said otherwise."""
+    """The throw, marked as that unit's roll. It becomes that unit's side's, unless the players have said otherwise."""
     if unit and throw.side_from != "players":
         throw = replace(throw, side=state.units[unit].side, side_from="use")
     return replace(throw, unit=unit, why=why)
@@ -37,26 +37,26 @@ def _dice_for(state: State, act: Act) -> int:
 
 
 def _has_its_throw(state: State, act: Act) -> bool:
-    """Or may have had: only the last few throws are kept."""
+    """Whether the act has a throw, or may have had one: only the last few throws are kept."""
     throw = state.throws.get(act.throw or 0)
     return bool(act.roll or (act.throw and (not throw or throw.unit)))
 
 
 def _is_owed(state: State, act: Act, throw: SeenThrow) -> bool:
-    """That move calls for dice, or was made on such dice and nobody has seen them."""
+    """Whether that move calls for dice, or was made on such dice and nobody has seen them."""
     call = state.call_on(act)
     return bool(call and call.offers) or (not _has_its_throw(state, act) and _dice_for(state, act) == len(throw.dice))
 
 
 def _rolls_out_of_view(state: State, side: Side) -> bool:
-    """Most of its rolled moves had no throw of their own, so the dice that are seen are for other things."""
+    """Whether most of the side's rolled moves had no throw, so that the dice which are seen are for other things."""
     rolled = [act for act in state.acts.values() if state.units[act.unit].side == side and _dice_for(state, act)]
     unseen = [act for act in rolled if not _has_its_throw(state, act)]
     return 2 * len(unseen) > len(rolled)
 
 
 def _is_sure(state: State, unit: int, throw: SeenThrow) -> bool:
-    """Shots, saves, tests and re-rolls come in runs of one or two dice, so only a throw that stands alone is."""
+    """Whether the throw is surely the move's roll. Shots, saves and tests come in runs, so it must stand alone."""
     spare = [each for each in state.throws.values() if each.id < throw.id and not (each.ignored or each.asked)]
     since_the_last_move = [each for each in spare if each.changes == throw.changes]
     if throw.losses != state.losses or any(each.losses == throw.losses for each in since_the_last_move):
@@ -86,7 +86,7 @@ def noted_on(act: Act, state: State, is_alone: bool) -> Act:
 
 
 def as_thrown(state: State, act: Act, judged: Judged) -> Judged | None:
-    """A move that some roll allows, as its own throw does. None if it has none of the right dice."""
+    """Judges a move by its own throw, where some roll would allow it. Gives None if it has none of the right dice."""
     throw, trip = state.throws.get(act.throw or 0), judged.trip
     if not throw or throw.ignored or trip.roll or trip.reach is not None or not judged.is_legal:
         return None

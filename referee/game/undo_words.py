@@ -34,7 +34,7 @@ def _of_the_turn(command: commands.NextPhase | commands.JumpTo, before: State, a
 
 
 def of(command: commands.Command, before: State, after: State) -> str:
-    """Empty if there is nothing to add to the command's own name."""
+    """Words for what Undo would take back. They are empty if there is nothing to add to the command's own name."""
     unit = getattr(command, "unit", None)
     title = before.title(unit) if unit and unit in before.units else ""
     match command:

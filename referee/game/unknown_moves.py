@@ -19,7 +19,7 @@ _ASKED = "asked_for_the_move_of_unit_{}"  # a fact
 
 
 def _lacking(state: State, host: int) -> list[int]:
-    """The unit, and any characters that have joined it."""
+    """Those of the unit and its characters whose Move is unknown."""
     if state.system.move_by_type:
         return []
     return [number for number, unit in state.units.items() if unit.move is None and state.host_of(number) == host]
@@ -31,7 +31,7 @@ def _namesakes(state: State, number: int) -> list[int]:
 
 
 def giving(state: State, host: int) -> Action | None:
-    """It gives each Move in inches, by unit."""
+    """The action that asks for the unit's unknown Moves, and gives each in inches. It is None if all are known."""
 
     def run(scene: Scene) -> dict[int, int]:
         moves = {}

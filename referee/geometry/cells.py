@@ -31,7 +31,7 @@ def covered(starts: Array, ends: Array, shape: tuple[int, int], cell: float) -> 
 
 
 def as_ground(cells: Array, cell: float) -> Ground:
-    """With the steps along its edges smoothed away."""
+    """Turns cells into a shape, with the steps along its edges smoothed away."""
     changes = np.diff(np.pad(cells, ((0, 0), (1, 1))).astype(np.int8), axis=1)
     (rows, first), (_, last) = np.nonzero(changes == 1), np.nonzero(changes == -1)
     runs = shapely.box(first * cell, rows * cell, last * cell, (rows + 1) * cell)

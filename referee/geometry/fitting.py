@@ -39,7 +39,7 @@ class Fit:
 
 
 def best_fit(shape: shapely.Geometry, onto: shapely.Geometry) -> tuple[Fit, float]:
-    """With the overlap that it gives."""
+    """Finds how best to lay one shape over the other, and the overlap that this gives."""
     start, end = shape.centroid.coords[0], onto.centroid.coords[0]
 
     def misfit(turn: float) -> float:

@@ -47,7 +47,7 @@ def gap_line(first: Shape, second: Shape) -> tuple[Point, ...]:
 
 
 def half_extent(footprint: Footprint) -> Array:
-    """From the centre to the farthest point along x and along y."""
+    """How far the base reaches from its centre along x and along y."""
     turn = math.radians(footprint.angle)
     cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
     parts = np.array([[cos, sin], [sin, cos]]) * (footprint.base.length / 2, footprint.base.width / 2)
@@ -63,7 +63,7 @@ def gap_to_edge(footprint: Footprint, size: Point, edge: int) -> float:
 
 
 def gap_to_edges(footprint: Footprint, size: Point) -> float:
-    """Negative where some of the base is off the table."""
+    """The gap to the nearest edge, which is negative where some of the base is off the table."""
     return min(gap_to_edge(footprint, size, edge) for edge in range(4))
 
 

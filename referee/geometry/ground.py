@@ -29,7 +29,7 @@ def within(mover: Footprint, shape: Shape, distance: float, fineness: int = 96) 
 
 
 def wholly_within(mover: Footprint, shape: Shape, distance: float) -> Ground:
-    """Exact for a round base; for another, safe however it is turned."""
+    """The centres that keep all of the mover within that distance. Unless it is round, this allows for any turn."""
     centre, radius = core(shape)
     return centre.buffer(radius + distance, 96).buffer(-mover.base.reach)
 

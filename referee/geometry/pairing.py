@@ -13,7 +13,7 @@ _NO_WAY_MM = 100_000  # stands in for an endless distance, which the solver refu
 
 
 def kindest_pairing(lengths: Array, bounds: Sequence[float]) -> list[int]:
-    """For each start (a row), its end (a column).
+    """Gives the end (a column) that each start (a row) goes to.
 
     Every length is kept within the least of the bounds that allows it. Beyond that the unit keeps its shape, so an
     overlong move is neither shared out nor piled on one model.

@@ -58,7 +58,7 @@ class Going:
 
 @dataclass(frozen=True)
 class _Layout:
-    """The same, as ground for the base's centre."""
+    """What lies in the way, as ground for the base's centre."""
 
     walls: Ground
     rough: Ground
@@ -66,7 +66,7 @@ class _Layout:
 
 
 class Routes:
-    """From every start to every end."""
+    """The cheapest routes from every start to every end."""
 
     def __init__(self, points: Array, graph: scipy.sparse.csr_array, direct: Sequence[Sequence[Path]]) -> None:
         self._points, self._direct, count = points, direct, len(direct)
@@ -124,12 +124,15 @@ class Course:
         return _Layout(walls, rough, hurdles)
 
     def routes(self, longest: float) -> Routes:
-        """Sure to have tried every way that is no longer than that. Among much terrain it is a few per cent out."""
+        """Finds routes, trying every way that is no longer than that.
+
+        Among much terrain they are a few per cent out.
+        """
         near = _within_reach(self._starts, self._ends, longest)
         return self._routes(self._starts, self._ends, near, every_leg=False)
 
     def closer_look(self, path: Path, longest: float) -> Path:
-        """For one model, with its waypoints close together."""
+        """Finds one model's path again, with its waypoints close together."""
         start, end = np.array(path.points[:1]), np.array(path.points[-1:])
         near = _within_reach(start, end, min(longest, path.cost))
         rough = min(path, self._routes(start, end, near, every_leg=False).path(0, 0), key=lambda each: each.cost)
@@ -186,14 +189,14 @@ def _within_reach(starts: Array, ends: Array, longest: float) -> Ground:
 
 
 def _inside(area: Ground) -> Ground:
-    """Without its very edge, along which a base may slide."""
+    """The area without its very edge, along which a base may slide."""
     inner = area.buffer(-GRAZE_MM / 2, join_style="mitre")
     shapely.prepare(inner)
     return inner
 
 
 def _tolls(lines: Array, layout: _Layout) -> Array:
-    """For the hurdles on each line, and endless where it meets a wall."""
+    """What each line pays for its hurdles. The toll is endless where a line meets a wall."""
     tolls = np.where(shapely.intersects(layout.walls, lines), np.inf, 0)
     for area, toll in layout.hurdles:
         tolls += toll * shapely.intersects(area, lines)

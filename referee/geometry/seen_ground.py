@@ -55,7 +55,7 @@ class _Depths:
         self.into[pivot, :, screen] = 0
 
     def seen_to(self, pivot: Array, ray: Array, blocks: Array) -> Array:
-        """Through the first screen that counts, since what stands in one is seen, and no farther."""
+        """A ray sees through the first screen that counts, since what stands in one is seen, and no farther."""
         into = np.where(blocks, self.into[pivot, ray], np.inf)
         first = into.argmin(axis=1)
         return np.where(np.isfinite(into[np.arange(len(into)), first]), self.out[pivot, ray, first], np.inf)

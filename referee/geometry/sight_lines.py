@@ -92,19 +92,19 @@ class Bases:
 
     @property
     def reaches(self) -> Array:
-        """From the middle to the farthest part of each."""
+        """The distance from the middle of each base to its farthest part."""
         return np.asarray(np.where(self.is_hull, np.hypot(*self.halves.T), self.halves.max(axis=1)))
 
     def only(self, which: Array) -> Bases:
         return Bases(self.centres[which], self.turns[which], self.halves[which], self.is_hull[which])
 
     def _placed(self, unit: Array) -> Array:
-        """From points of a unit circle or square, to just inside each rim."""
+        """Maps points of a unit circle or square to just inside each rim."""
         along, across = (self.halves - HAIR_MM / 10).T[:, :, None]
         return np.asarray(self.centres[:, None] + self.turns[:, None] * (unit.real * along + 1j * unit.imag * across))
 
     def rims(self, count: int = _RIM_POINTS) -> Array:
-        """`count` is a multiple of 8, so that the points include a hull's corners."""
+        """Points round each rim. `count` is a multiple of 8, so that they include a hull's corners."""
         circle = np.exp(1j * np.arange(count) * math.tau / count)
         square = circle / np.maximum(abs(circle.real), abs(circle.imag))
         return self._placed(np.where(self.is_hull[:, None], square, circle))
@@ -121,7 +121,7 @@ class Bases:
         return self._placed(np.where(self.is_hull[:, None], on_a_square, on_a_circle))
 
     def _local(self, offsets: Array) -> Array:
-        """In the frame where each base is a unit circle or square."""
+        """Turns offsets into the frame where each base is a unit circle or square."""
         turned = offsets * self.turns.conj()
         return np.asarray(turned.real / self.halves[:, 0] + 1j * turned.imag / self.halves[:, 1])
 
@@ -156,7 +156,7 @@ def _shores(viewers: Bases, screens: Sequence[Screen]) -> Array:
 
 
 def _critical_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen]) -> Array:
-    """Two points of each."""
+    """The lines that graze a corner, and so may be the only clear ones. Each is given as two points."""
     corners, sides = (np.concatenate([getattr(screen, part) for screen in screens]) for part in ("corners", "sides"))
     matters = shapely.intersects_xy(corridor(viewers, targets), corners.real, corners.imag)
     shores = _shores(viewers, screens)
@@ -172,7 +172,7 @@ def _critical_lines(viewers: Bases, targets: Bases, screens: Sequence[Screen]) -
 
 
 def _pass_near(segments: Array, screens: Sequence[Screen]) -> Array:
-    """By segment and screen. Most segments are nowhere near most screens, and this is quick to tell."""
+    """Whether each segment passes near each screen. Most are nowhere near, and this is quick to tell."""
     middles, radii = np.array([each.middle for each in screens], complex), np.array([each.radius for each in screens])
     steps = segments[:, 1] - segments[:, 0]
     lengths, headings = abs(steps), np.exp(1j * np.angle(steps))
@@ -186,7 +186,7 @@ def _offsets(origins: Array, headings: Array, points: Array) -> Array:
 
 
 def crossed(segments: Array, screens: Sequence[Screen], counts: Array) -> Array:
-    """By segment and screen. Only what `counts` is looked at."""
+    """Whether each segment crosses each screen. Only the pairs in `counts` are looked at."""
     met = counts & _pass_near(segments, screens)
     for index in np.flatnonzero(met.any(axis=0)).tolist():
         tried = np.flatnonzero(met[:, index])
@@ -203,7 +203,7 @@ def _are_clear(segments: Array, screens: Sequence[Screen], counts: Array) -> Arr
 
 
 def _open_lines(lines: Array, viewers: Bases, targets: Bases, screens: Sequence[Screen], always: Array) -> Array:
-    """Those that meet both units, and that are not cut between the two by a screen that `always` counts."""
+    """The lines that meet both units, and that are not cut between the two by a screen that `always` counts."""
     for bases in (targets, viewers):
         steps = lines[:, 1] - lines[:, 0]
         lines = lines[(_offsets(lines[:, 0], 1j * steps / abs(steps), bases.centres) <= bases.reaches).any(axis=1)]

@@ -17,7 +17,7 @@ _STEPS = [(x, y) for x in range(-3, 4) for y in range(-3, 4) if math.gcd(x, y) =
 
 
 def spread(start: Point, reach: float, open_ground: Ground, costly: Sequence[tuple[Ground, float, float]]) -> Ground:
-    """Errs on the small side. Each costly area has a rate, and a toll for each time that it is touched."""
+    """The ground within reach, a little on the small side. Each costly area has a rate, and a toll for touching it."""
     cell, axis = reach / _CELLS, np.arange(-_CELLS - 3, _CELLS + 4)
     x, y = np.meshgrid(start[0] + axis * cell, start[1] + axis * cell, indexing="ij")
     node, middle = np.arange(x.size).reshape(x.shape), _CELLS + 3

@@ -42,7 +42,7 @@ def _costs(hindrances: Sequence[Hindrance], radius: float, grid: tuple[int, int]
 def threatened_ground(
     starts: Array, reaches: Array, hindrances: Sequence[Hindrance], radius: float, beyond: float, size: Point
 ) -> Ground:
-    """Within `beyond` of wherever the middle of a base can get. It errs on the large side, by about a cell."""
+    """The ground within `beyond` of wherever the middle of a base can get. It is too large by about a cell."""
     grid = (math.ceil(size[1] / CELL_MM), math.ceil(size[0] / CELL_MM))
     rates, tolls = _costs(hindrances, radius, grid)
     is_open, tolls = np.isfinite(tolls), np.nan_to_num(tolls, posinf=0)

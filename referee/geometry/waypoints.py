@@ -30,7 +30,7 @@ class Waypoints:
 
     @classmethod
     def free(cls, points: Array) -> Waypoints:
-        """On no outline."""
+        """Waypoints that lie on no outline."""
         return cls(points, points, points)
 
     @classmethod
@@ -75,7 +75,7 @@ def gates_of(rough: Ground, usable: Ground, all_joined: bool) -> tuple[Ground, W
 
 
 def legs_between(waypoints: Waypoints, terminals: int, gates: int, all_joined: bool) -> tuple[Array, Array]:
-    """Pairs of indices. The terminals come first in `waypoints`, and then the gates."""
+    """The legs worth trying, as pairs of indices. The terminals come first in `waypoints`, and then the gates."""
     points = waypoints.points
     steps = points[None] - points[:, None]
     sides = [_cross(steps, (neighbour - points)[:, None]) for neighbour in (waypoints.before, waypoints.after)]

@@ -141,7 +141,7 @@ def _may_be_wrecked(board: Board) -> bool:
 
 
 def actions_of(system: System) -> dict[str, Action]:
-    """By id. A game's own action takes the place of a shared one."""
+    """The game's actions by their ids. A game's own action takes the place of a shared one."""
     shared = [
         _special_move(system),
         Action(

@@ -74,7 +74,7 @@ DEPLOYING = SetupStep(
 
 @dataclass(frozen=True)
 class Orders:
-    """Chosen for each unit in secret, in a phase of their own, and known to all once it ends."""
+    """A game's Orders. They are chosen in secret, in a phase of their own, and are known to all once it ends."""
 
     phase: str
     names: Mapping[str, str]
@@ -147,7 +147,7 @@ class System:
         return Marker("objective", at, diameter=self.objective_mm, outline=piece.outline if piece else ())
 
     def step(self, phase: str) -> SetupStep | None:
-        """None in play."""
+        """The set-up step with that name, or None for a phase of play."""
         return next((step for step in self.setup if step.id == phase), None)
 
     @cached_property

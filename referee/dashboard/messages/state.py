@@ -114,7 +114,7 @@ class State(View, Beside):
 
 
 class Unchanged(Beside):
-    """For a page that has this version of the game."""
+    """The answer for a page that already has this version of the game."""
 
     viewer: Viewer
     version: str

@@ -12,7 +12,7 @@ from referee.rules.core.units import Side
 
 
 class Step(TypedDict):
-    """Of a set-up that the referee leads the players through."""
+    """One step of a set-up that the referee leads the players through."""
 
     name: str
     actions: Names

@@ -16,7 +16,7 @@ _LISTED = 6  # throws: enough to give a whole attack to the other side
 
 
 def _photo_box(state: State, throw: SeenThrow) -> tuple[float, float, float, float]:
-    """Left, bottom, right and top. The stored picture ends at the table's edge."""
+    """The left, bottom, right and top of the throw's photo. The stored picture ends at the table's edge."""
     xs, ys = zip(*(die.centre for die in throw.dice), strict=True)
     width, depth = state.size
     left, right = (min(max(x, 0), width) for x in (min(xs) - _AROUND_MM, max(xs) + _AROUND_MM))
@@ -25,7 +25,7 @@ def _photo_box(state: State, throw: SeenThrow) -> tuple[float, float, float, flo
 
 
 def photo(file: GameFile, state: State, number: int, by_step: int | None) -> bytes:
-    """Empty if none was kept."""
+    """The photo of a throw, which is empty if none was kept."""
     step = file.step_of_throw(number, by_step) if number in state.throws else None
     if not step or (picture := assembled(file.patches(step, file.camera_at(step)))) is None:
         return b""
@@ -65,7 +65,7 @@ def _shown(state: State, throw: SeenThrow) -> messages.Throw:
 
 
 def latest(state: State) -> messages.Throw | None:
-    """Until something moves, unless that is the unit that it was for."""
+    """The last throw is shown until something moves, unless that is the unit that it was for."""
     throw = state.last_throw
     if not throw:
         return None
@@ -76,7 +76,7 @@ def latest(state: State) -> messages.Throw | None:
 
 
 def counted(state: State) -> list[messages.Counted]:
-    """The last few that answered no roll, newest first."""
+    """The last few throws that answered no roll, newest first."""
     spare = [throw for throw in state.throws.values() if not (throw.answered or throw.ignored)]
     return [
         {"id": throw.id, "side": throw.side, "faces": sorted(throw.faces(state.logo), reverse=True)}

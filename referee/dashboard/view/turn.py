@@ -28,7 +28,7 @@ def readiness(state: State) -> list[bool] | None:
 
 
 def _moving_on(state: State) -> str | None:
-    """The words on the button that does."""
+    """The words on the button that moves the game on."""
     if state.turn.phase == OVER or state.is_rolling:
         return None
     if state.system.orders and state.turn.phase == state.system.orders.phase and readiness(state):
@@ -45,7 +45,7 @@ def _moving_on(state: State) -> str | None:
 
 
 def _is_the_last_turn(state: State) -> bool:
-    """Or a later one: only players end a game."""
+    """Whether this is the last turn or a later one, since only players end a game."""
     return not state.setting_up and next_turn(state, state.turn).round > state.system.rounds(state.house)
 
 
@@ -81,7 +81,7 @@ def choice_views(state: State) -> list[messages.TurnChoice]:
 
 
 def clock_view(state: State, now: float) -> messages.Clock | None:
-    """In whole seconds, so that it changes once a second."""
+    """The clock is given in whole seconds, so that it changes once a second."""
     if not (clock := state.clock):
         return None
     left = [math.ceil(clock.left(side, now)) for side in SIDES]

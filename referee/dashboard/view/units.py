@@ -16,7 +16,7 @@ from tabletop.shapes import in_inches
 
 
 def open_actions(state: State, board: Board) -> messages.Names:
-    """That could be started just now."""
+    """The actions that could be started just now."""
     offered = () if actions.held_up_by(state) else actions.offered(state, board).values()
     return {each.id: each.name for each in offered if each.listed}
 

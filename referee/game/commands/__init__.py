@@ -28,7 +28,7 @@ ModelIds = Annotated[
 
 
 class Tap(Message):
-    """From a player. `seen` is the version that they were looking at, and `by` their side, if they have a phone."""
+    """A command from a player. `seen` is the version that they saw, and `by` is their side if they have a phone."""
 
     seen: int | None = None
     by: Side | None = None
@@ -43,7 +43,7 @@ class Begin(Message):
 
 
 class Sight(Message):
-    """Only what changed."""
+    """What has changed on the table since the camera's last report."""
 
     do: Literal["sight"] = "sight"
     tracks: tuple[Track, ...] = ()
@@ -98,7 +98,7 @@ class Muster(Tap):
 
 
 class FormUnit(Profile, Tap):
-    """From models on the table, or so many in Reserve."""
+    """Makes a unit from models on the table, or with so many in Reserve."""
 
     do: Literal["form_unit"] = "form_unit"
     side: Side
@@ -169,7 +169,7 @@ class PlaceByHand(Tap):
 
 
 class CountAsHere(Tap):
-    """With no place, it counts as where it stands again."""
+    """A wobbly model counts as standing at that place. With no place, it counts as where it stands again."""
 
     do: Literal["count_as_here"] = "count_as_here"
     model: int
@@ -177,7 +177,7 @@ class CountAsHere(Tap):
 
 
 class DescribePiece(Tap):
-    """With no `piece`, a new one. An `outline` takes the place of the camera's."""
+    """Describes a piece of terrain, or with no `piece` adds one. An `outline` takes the place of the camera's."""
 
     do: Literal["describe_piece"] = "describe_piece"
     piece: int | None = None
@@ -212,7 +212,7 @@ class TakeAction(Tap):
 
 
 class GiveAnswer(Tap):
-    """`source` matters only for a roll."""
+    """Answers the question that is being asked. `source` matters only for a roll."""
 
     do: Literal["give_answer"] = "give_answer"
     question: int
@@ -225,7 +225,7 @@ class CancelAction(Tap):
 
 
 class CorrectDie(Tap):
-    """`die` is its place in the throw."""
+    """Says what one die of a throw shows. `die` is its place in the throw."""
 
     do: Literal["correct_die"] = "correct_die"
     throw: int
@@ -235,7 +235,7 @@ class CorrectDie(Tap):
 
 
 class UseThrow(Tap):
-    """It is the roll that is being asked for, though it came first."""
+    """That throw is the roll that is being asked for, though it came first."""
 
     do: Literal["use_throw"] = "use_throw"
     throw: int
@@ -247,7 +247,7 @@ class IgnoreThrow(Tap):
 
 
 class GiveThrow(Tap):
-    """That side threw it."""
+    """That side made the throw."""
 
     do: Literal["give_throw"] = "give_throw"
     throw: int
@@ -307,7 +307,7 @@ class GiveOrder(Tap):
 
 
 class Ready(Tap):
-    """To have the Orders shown."""
+    """A side is ready to have the Orders shown."""
 
     do: Literal["ready"] = "ready"
 
@@ -327,7 +327,7 @@ class EndTurn(Tap):
 
 
 class JumpTo(Tap):
-    """With no `side`, to whoever has the round's first turn. `first` corrects who that is."""
+    """Goes to that phase. With no `side`, it is in the round's first turn. `first` corrects who goes first."""
 
     do: Literal["jump_to"] = "jump_to"
     round: Annotated[int, Field(ge=1, le=99)]
@@ -337,7 +337,7 @@ class JumpTo(Tap):
 
 
 class SetClock(Tap):
-    """So many for each side, including what it has used. With none, the game has no clock."""
+    """Gives each side so many minutes, including those that it has used. With none, the game has no clock."""
 
     do: Literal["set_clock"] = "set_clock"
     minutes: Annotated[float, Field(ge=0, le=24 * 60)]
@@ -358,7 +358,7 @@ class StopClock(Tap):
 
 
 class SetRules(Tap):
-    """Leaves alone whichever is not given."""
+    """Changes the rule set or the house rules, and leaves alone whichever is not given."""
 
     do: Literal["set_rules"] = "set_rules"
     rules: RuleSet | None = None
@@ -408,7 +408,7 @@ class AnswerAccord(_OfTwoUnits):
 
 
 class SetMission(Tap):
-    """It scores from now on."""
+    """Sets the table of points for objectives, which scores from now on."""
 
     do: Literal["set_mission"] = "set_mission"
     awards: Annotated[tuple[Award, ...], Field(max_length=MOST_AWARDS)]

@@ -39,7 +39,7 @@ def _length(over_inches: float | None) -> float | None:
 
 
 def say(draft: Draft, command: SayAccord) -> None:
-    """What was agreed of the two stands until the new figure is."""
+    """What was agreed of the two units stands until the new figure is agreed."""
     state, over = draft.state, _length(command.over_inches)
     own, other = (state.squad(draft.require_unit(unit)) for unit in (command.unit, command.other))
     require(own.unit.side != other.unit.side, "Pick a unit of each side.")
@@ -70,7 +70,7 @@ def answer(draft: Draft, command: AnswerAccord) -> None:
 
 
 def _has_stayed(state: State, unit: int, places: tuple[Point, ...]) -> bool:
-    """Casualties are no move."""
+    """Whether the unit's models still stand in those places. Losing some of them is no move."""
     if unit not in state.hosts:
         return False
     squad = state.squad(unit)
@@ -78,7 +78,7 @@ def _has_stayed(state: State, unit: int, places: tuple[Point, ...]) -> bool:
 
 
 def keep_up(draft: Draft) -> None:
-    """It ends in silence. What is shifted during a pause may yet be put back."""
+    """Ends, in silence, any accord whose units have moved. What is shifted during a pause may yet be put back."""
     state = draft.state
     for unit, sheet in () if state.paused else state.sheets.items():
         for accord in sheet.accords:

@@ -53,7 +53,7 @@ def _move_losses(state: State, unit: int) -> Action:
 
 
 def offered(state: State, board: Board) -> dict[str, Action]:
-    """To the board's own unit, or else for the table."""
+    """The actions that are offered to the board's own unit, or for the table if it has none."""
     actions = _all_of(state.rules).values()
     if board.own is None:
         return {action.id: action for action in actions if not action.offered and action.applies(board)}
@@ -110,7 +110,7 @@ def tokens(state: State) -> list[Model]:
 
 
 def mark_objectives(draft: Draft, command: MarkObjectives) -> None:
-    """Each is placed as the rule set places one, and is no longer taken for a model."""
+    """Each base is placed as the rule set places an objective, and is no longer taken for a model."""
     _require_no_roll(draft.state)
     require(draft.state.system.claim, f"{draft.state.system.name} has no objectives.")
     models = draft.models(command.models)
@@ -124,7 +124,7 @@ def mark_objectives(draft: Draft, command: MarkObjectives) -> None:
 
 
 def _done_with(draft: Draft, procedure: Procedure) -> None:
-    """What was due is no longer."""
+    """Closes the call that asked for this procedure."""
     for call in list(draft.state.standing.values()):
         if call.unit == procedure.unit and procedure.action in call.offers and call.topic == "due":
             draft.close(call)
@@ -174,7 +174,7 @@ def next_phase(draft: Draft, command: NextPhase) -> None:
 
 
 def end_phase(draft: Draft) -> None:
-    """It waits for any dice or answers that the rules want then."""
+    """Ends the phase, and waits for any dice or answers that the rules want then."""
     _end_phase(draft, Procedure(procedures.END_PHASE, None), draft.state)
 
 

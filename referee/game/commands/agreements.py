@@ -17,7 +17,7 @@ _MOST_OFF = 200
 
 
 def forget_the_acts(draft: Draft) -> None:
-    """Moves are then read again from where they began."""
+    """Forgets every act, so that moves are read again from where they began."""
     for act in sorted(draft.state.acts.values(), key=lambda each: -each.id):
         if act.arrival and not act.arrival.done:
             turns.take_back_arrival(draft, act)

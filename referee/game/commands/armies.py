@@ -158,7 +158,7 @@ def add_rule(draft: Draft, command: AddRule) -> None:
 
 
 def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]]) -> None:
-    """One that is not found is hidden where it was written, and so is taken up when it turns up."""
+    """A model that is not found is hidden where it was written, and so is taken up when it turns up."""
     loose = draft.state.models_of(None)
     found: dict[int, Model] = {}
     if written and loose:

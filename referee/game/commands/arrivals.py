@@ -59,7 +59,7 @@ def _aim_that_was_rolled_for(state: State, act: Act, procedure: Procedure, board
 
 
 def answer(draft: Draft, procedure: Procedure) -> None:
-    """With one more answer."""
+    """Runs the arrival's procedure again, with one more answer."""
     state, act = draft.state, draft.state.latest_act(procedure.unit)
     began = state.began and act and state.began.acts.get(act.id)
     if not (act and act.arrival and progress(act).aims):
@@ -106,7 +106,7 @@ def _swap_in_the_lead(state: State, act: Act) -> Act:
 
 
 def waits_for_the_opponent(state: State, act: Act) -> bool:
-    """To move a misplaced lead model."""
+    """Whether the opponent has yet to move a misplaced lead model."""
     arrival, lead = progress(act), placing.lead_of(state, act)
     unmoved = (
         not lead or math.dist(lead.footprint.centre, arrival.aims[-1].centre) < ON_THE_SPOT if arrival.aims else False

@@ -49,7 +49,7 @@ def stop(draft: Draft, _command: StopClock) -> None:
 
 
 def keep_up(draft: Draft, before: State) -> None:
-    """It stops with the game. After a pause that players called it runs on, but after a restart it waits for them."""
+    """The clock stops with the game. It runs on after a pause that players called, but waits after a restart."""
     state = draft.state
     if not (clock := state.clock):
         return
@@ -62,7 +62,7 @@ def keep_up(draft: Draft, before: State) -> None:
 
 
 def restore(draft: Draft, before: Clock | None, after: Clock | None) -> None:
-    """For Undo. If nobody has pressed it since, the time that has passed counts against whoever had it before."""
+    """Undoes a change to the clock. If nobody has pressed it since, the time counts against whoever had it before."""
     now = draft.state.clock
     if before == after:
         return

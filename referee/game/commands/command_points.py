@@ -11,7 +11,7 @@ _BY_HAND = ("command_points_of_side_0", "command_points_of_side_1")  # facts: th
 
 
 def held(state: State) -> list[int] | None:
-    """None in a game that has none. Below zero, a side has spent those of a turn that is yet to be seen."""
+    """Each side's points, or None in a game without them. Below zero, a side has spent those of an unseen turn."""
     if not (each_turn := state.system.command_points):
         return None
     turns = 0 if state.system.step(state.turn.phase) else state.turn.index + 1

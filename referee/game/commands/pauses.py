@@ -34,7 +34,7 @@ def play_on_if_in_place(draft: Draft) -> None:
 
 
 def _excuse(draft: Draft, models: list[Model]) -> None:
-    """The shift uses up none of their move."""
+    """Moves where those models began, so that the shift uses up none of their move."""
     for model in (each for each in models if each.unit and each.rest):
         assert model.unit and model.rest
         act = draft.state.latest_act(draft.state.host_of(model.unit))

@@ -31,7 +31,7 @@ def add_score(draft: Draft, command: AddScore) -> None:
 
 
 def moments(state: State) -> list[str]:
-    """At whose ends the mission may score."""
+    """The phases and other moments at whose ends the mission may score."""
     return [*state.system.phases, ROUND, GAME] if state.system.usual_award else []
 
 

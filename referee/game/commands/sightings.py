@@ -88,7 +88,7 @@ def sight(draft: Draft, command: Sight) -> None:
 
 
 def _only_match(draft: Draft, command: Sight) -> None:
-    """Which model each base is, with nothing made of where it has gone."""
+    """Works out which model each base is, and makes nothing of where it has gone."""
     matched, _ = next(
         associations(draft.state, Look(command.tracks, command.gone), keeps_pins=bool(draft.state.paused))
     )

@@ -9,7 +9,7 @@ from referee.game.state import State
 
 
 def _has_got_on(before: State, now: State) -> bool:
-    """To another step, or with this one. A step that would not let the players move on does not ask again."""
+    """Whether the set-up has reached another step, or got further in this one. A refused step does not ask again."""
     if (before.rules, before.turn.phase, before.markers) != (now.rules, now.turn.phase, now.markers):
         return True
     return bool(before.procedure and before.procedure.action != procedures.END_PHASE)

@@ -35,7 +35,7 @@ _SCATTER_FACES = ("arrow", "hit")
 
 
 def is_unknown(die: Die, throw: SeenThrow, logo: int | None) -> bool:
-    """Nothing is guessed, so the players have to say."""
+    """Whether the players have to say what the die shows, since nothing is guessed."""
     if die.face == "hit":
         return die.angle is None and bool(throw.asked and not throw.asked.hit_stays)
     if die.face == "arrow":
@@ -44,7 +44,7 @@ def is_unknown(die: Die, throw: SeenThrow, logo: int | None) -> bool:
 
 
 def fits(dice: Sequence[Die], asked: Question) -> bool:
-    """All that is asked for, or only the D6, or only the scatter die. One that is unread could be either."""
+    """Whether the dice are all that is asked for, or only its D6, or only its scatter die. An unread die fits any."""
     scatter = sum(die.face in _SCATTER_FACES for die in dice)
     d6 = sum(die.face is not None for die in dice) - scatter
     ways = ((asked.d6, asked.scatter), (asked.d6, 0), (0, asked.scatter))
@@ -52,7 +52,7 @@ def fits(dice: Sequence[Die], asked: Question) -> bool:
 
 
 def is_waiting(state: State, throw: SeenThrow) -> bool:
-    """To answer what is being asked, once the players have said what a die shows."""
+    """Whether the throw will answer what is being asked, once the players have said what a die shows."""
     return bool(throw.asked and not throw.answered and state.procedure and state.procedure.number == throw.question)
 
 
@@ -63,7 +63,7 @@ def may_be_used(state: State, throw: SeenThrow) -> bool:
 
 
 def may_be_changed(state: State, throw: SeenThrow) -> bool:
-    """One that has answered a roll can be, for as long as that is the last thing to undo."""
+    """A throw that has answered a roll can be changed for as long as that is the last thing to undo."""
     if not throw.answered:
         return True
     if not state.past:
@@ -77,7 +77,7 @@ def may_be_changed(state: State, throw: SeenThrow) -> bool:
 
 
 def _offer(draft: Draft, throw: SeenThrow) -> None:
-    """To the roll that is wanted, if there is one."""
+    """Offers the throw as the roll that is wanted, if there is one."""
     state, asked = draft.state, draft.state.dice_awaited
     throw = replace(throw, asked=None, answered=False, unit=None, why="")
     if throw.ignored or not (state.procedure and asked and fits(throw.dice, asked)):
@@ -96,7 +96,7 @@ def _offer(draft: Draft, throw: SeenThrow) -> None:
 
 
 def _change(draft: Draft, throw: SeenThrow) -> None:
-    """Whatever came of it is worked out again."""
+    """Changes a throw, and works out again whatever came of it."""
     state = draft.state
     if throw.answered:
         require(may_be_changed(state, throw), "Play has gone on since that throw. Undo back to it first.")
@@ -121,13 +121,13 @@ def _side_nearest(state: State, dice: Sequence[Die]) -> Side:
 
 
 def _is_in_dispute(state: State, throw: SeenThrow) -> bool:
-    """The last move is too long for it."""
+    """Whether the last move is too long for this throw."""
     acts = (act for act in state.acts.values() if act.throw == throw.id and act.touched == state.counts.changes)
     return throw.unit is not None and any(move_calls.outruns_its_throw(state, act) for act in acts)
 
 
 def _has_been_acted_on(state: State, throw: SeenThrow) -> bool:
-    """Its unit's models have been moved or put down since it answered."""
+    """Whether the unit's models have been moved or put down since the throw answered its roll."""
     then, now = (each.models_of(throw.unit) if throw.unit else [] for each in (state.past[-1].steps[-1][1], state))
     shifts = (math.dist(a.footprint.centre, b.footprint.centre) for a, b in zip(then, now, strict=False))
     return len(then) != len(now) or max(shifts, default=0) >= KNOCK
@@ -150,7 +150,7 @@ def _is_a_re_roll(state: State, last: SeenThrow, picked: Sequence[Die], left: Se
 
 
 def _is_half_a_roll(state: State, throw: SeenThrow) -> bool:
-    """Its scatter die has come and its D6 are still wanted, or the other way about."""
+    """Whether the scatter die has come and the D6 are still wanted, or the other way about."""
     asked, wanted = throw.asked, state.dice_awaited
     return bool(asked and wanted and len(throw.dice) + wanted.d6 + wanted.scatter == asked.d6 + asked.scatter)
 

@@ -74,7 +74,7 @@ def jump_to(draft: Draft, command: JumpTo) -> None:
 
 
 def _read_as_the_next_turn(draft: Draft) -> bool:
-    """If the last few moves are likely enough to have begun it."""
+    """Reads the last few moves as the start of the next turn, if that is likely enough."""
     again = corrections.as_if_it_were(draft.state, next_turn(draft.state, draft.state.turn))
     if again:
         following.adopt(draft, again)
@@ -90,7 +90,7 @@ def _end_this_turn(draft: Draft) -> None:
 
 
 def _confirm(draft: Draft) -> None:
-    """That this turn has begun, so that neither a rival account nor a move that is put back can undo it."""
+    """Confirms that this turn has begun, so that neither a rival account nor a move put back can undo it."""
     state = draft.state
     begun = replace(state.turn, phase=state.system.phases[0])
     acts = [act for act in state.acts.values() if act.turn.index == state.turn.index]
@@ -126,7 +126,7 @@ def _heed_earlier_taps(draft: Draft, side: Side) -> None:
 
 
 def _end_a_whole_turn(draft: Draft, side: Side) -> bool:
-    """False if that side's turn was over already. Saying so twice, or late, must never end the other's."""
+    """Gives False if that side's turn was over already. Saying so twice, or late, must never end the other's."""
     if draft.state.turn.first is None:
         draft.emit(TurnSet(turn=replace(draft.state.turn, side=side, first=side)))
     state = draft.state

@@ -79,7 +79,7 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
 
 
 def rule_on_finishing(draft: Draft, act: Act, was: Act | None) -> None:
-    """On what could not be told while the unit was still at it. `was` is the act as the game last knew it."""
+    """Rules on what could not be told while the unit was moving. `was` is the act as the game last knew it."""
     state = draft.state
     if state.latest_act(act.unit) != act:
         return
@@ -189,7 +189,7 @@ def join_characters(draft: Draft) -> None:
 
 
 def _step_to(draft: Draft, turn: Turn) -> None:
-    """With what the rules have to say as the phase changes."""
+    """Changes the phase, and says what the rules have to say as it changes."""
     before = draft.state
     if before.turn.phase == MOVEMENT and position(before, turn) > position(before, before.turn):
         for squad, ruling in before.system.shelter.must_get_out(before.board(None)):
@@ -202,7 +202,7 @@ def _step_to(draft: Draft, turn: Turn) -> None:
 
 
 def enter(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
-    """Straight there. `but` are the units that are moving just now."""
+    """Goes straight to that turn, ending no phase on the way. `but` are the units that are moving just now."""
     before = draft.state
     if turn == before.turn:
         return

@@ -20,7 +20,7 @@ Record = TypeVar("Record", Model, Act, PieceOfTerrain, Scored, SeenThrow, Sheet)
 
 
 def began_the_procedure(state: State) -> bool:
-    """Whether the last action did, so that an answer is part of it."""
+    """Whether the last action began the present procedure, so that an answer is undone with it."""
     if not (state.past and (procedure := state.procedure)):
         return False
     opened_itself = not procedure.answers and procedure.action == procedures.opened_by_the_step(state)
@@ -117,7 +117,7 @@ def _restore_the_units(draft: Draft, before: State, after: State) -> None:
 
 
 def _call_off(draft: Draft, act: Act) -> None:
-    """So that the table is read again, from where the act began."""
+    """Forgets the act, so that the table is read again from where it began."""
     if act.arrival:
         turns.take_back_arrival(draft, replace(act, told=True), since=draft.state.counts.changes)
         return
@@ -128,7 +128,7 @@ def _call_off(draft: Draft, act: Act) -> None:
 
 
 def _call_off_what_followed(draft: Draft, before: State, after: State, moves_the_turn: bool) -> None:
-    """Acts that the action made, and later ones that were read as they were because of it."""
+    """Calls off the acts that the action made, and later ones that were read as they were because of it."""
     named = {unit for unit in after.units if after.sheet(unit).intent not in (None, before.sheet(unit).intent)}
     for act in sorted(draft.state.acts.values(), key=lambda each: -each.id):
         is_its_own, is_later = act.id in after.acts and act.id not in before.acts, act.id > after.counts.acts
@@ -154,7 +154,7 @@ def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
 
 
 def is_as_it_was_left(now: Procedure | None, then: Procedure | None) -> bool:
-    """Nothing else has been asked since. A question that is asked again has only a new number."""
+    """Whether nothing else has been asked since. A question that is asked again has only a new number."""
     return now is None or (then is not None and replace(now, number=then.number) == then)
 
 
@@ -180,7 +180,7 @@ def _revert(draft: Draft, before: State, after: State) -> None:
 
 
 def _as_the_camera_has_it(now: Track, then: Track | None) -> bool:
-    """Rather than as the action that is being undone left it."""
+    """Whether the track is as the camera saw it, rather than as the action that is being undone left it."""
     return (now.footprint not in then.floors or now.floors != then.floors) if then else not now.by_hand
 
 

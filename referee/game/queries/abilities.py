@@ -68,5 +68,5 @@ def _all_that_would_do(account: Account, act: Act) -> Iterator[tuple[int, str]]:
 
 
 def abilities_that_would_do(account: Account, act: Act) -> list[tuple[int, str]]:
-    """Each in words, with the unit that would have it."""
+    """The abilities that would make the act legal, each in words and with the unit that would have it."""
     return list(islice(_all_that_would_do(account, act), _MOST))

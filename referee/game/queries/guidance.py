@@ -51,7 +51,7 @@ def _landmarks(state: State) -> Iterator[tuple[str, Point]]:
 
 
 def tape_direction(state: State, start: Point, end: Point) -> TapeDirection:
-    """Towards something on the table if one lies on the line, else towards a point on an edge."""
+    """Says where to point the tape: at something on the table that lies on the line, or else at an edge."""
     length = math.dist(start, end)
     heading = np.subtract(end, start) / length
 
@@ -86,7 +86,7 @@ def stage_of(state: State, act: Act) -> Stage:
 
 
 def way_to_land(state: State) -> TapeDirection | None:
-    """From where the lead model was last seen."""
+    """The way to the landing spot from where the lead model was last seen."""
     act = state.arriving
     arrival = act and act.arrival
     if not (act and arrival and arrival.landing and arrival.lead in state.models and stage_of(state, act) == "landing"):
@@ -96,7 +96,7 @@ def way_to_land(state: State) -> TapeDirection | None:
 
 
 def legal_ground(state: State) -> Ground | None:
-    """For the centre of the next model to be put down."""
+    """The ground on which the centre of the arriving unit's next model may be put down."""
     if not (act := state.arriving):
         return None
     board, way, stage = placing.board_before(state, act), placing.way_of(state, act), stage_of(state, act)
@@ -124,7 +124,7 @@ def formation(state: State, act: Act) -> list[Footprint]:
 
 
 def gait_of(state: State, unit: int) -> tuple[str, Gait]:
-    """Of the move that it has been given, or is making, or else of its plain one."""
+    """The gait of the move that the unit has been given, or is making, or else of its plain move."""
     board, act, intent = state.board(unit), state.latest_act(unit), state.sheet(unit).intent
     named = intent or (act if act and not act.finished and not act.arrival else None)
     kind = (
@@ -149,7 +149,7 @@ def ground_to_move_to(state: State, model_id: int) -> Ground | None:
 
 
 def odds(state: State) -> str | None:
-    """Of a safe landing from where the lead model stands."""
+    """The chance of a safe landing from where the lead model stands."""
     act = state.arriving
     if not act or progress(act).rolled or stage_of(state, act) not in ("lead", "dice"):
         return None
@@ -182,7 +182,7 @@ def _in_words(count: float, more: str, less: str) -> str:
 
 
 def spoken_way(state: State) -> str | None:
-    """To the landing spot, as the unit's owner sees it from their own edge."""
+    """The way to the landing spot in words, as the unit's owner sees it from their own edge."""
     if not (state.arriving and (way := way_to_land(state))):
         return None
     facing = -1 if state.board(None).edge_of(state.units[state.arriving.unit].side) else 1

@@ -38,7 +38,7 @@ def _thing_at(state: State, at: Point, other: Point) -> Thing:
 
 
 def measure(state: State, start: Point, end: Point) -> Distance:
-    """Edge to edge, between whatever is at those points."""
+    """Measures edge to edge, between whatever is at those points."""
     first, second = _thing_at(state, start, end), _thing_at(state, end, start)
     distance = between(first, second)
     return replace(distance, length=max(distance.length, 0), to=f"From {first.name} to {second.name}")

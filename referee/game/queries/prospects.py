@@ -21,7 +21,7 @@ def _may_make(kind: Kind, board: Board) -> bool:
 
 
 def _chances_to_charge(state: State, unit: int) -> list[tuple[Turn, Charging]]:
-    """In this turn if it still may, and in its next."""
+    """The unit's charge in this turn if it still may make one, and its charge in its next turn."""
     system, timing, found = state.system, Timing(state, unit), []
     usual = next(each for each in system.moves if CHARGED in each.leaves and not each.when.either_side)
     plain = system.plain_move
@@ -43,7 +43,7 @@ def _chances_to_charge(state: State, unit: int) -> list[tuple[Turn, Charging]]:
 
 
 def next_charge(state: State, unit: int) -> Charging | None:
-    """Before the game, that is in its first turn."""
+    """The unit's next chance to charge. Before the game, that is in its first turn."""
     if not state.setting_up:
         return next((charging for _, charging in _chances_to_charge(state, unit)), None)
     system, board = state.system, state.board(unit)
@@ -53,7 +53,7 @@ def next_charge(state: State, unit: int) -> Charging | None:
 
 
 def charges(state: State, unit: int) -> list[Charge]:
-    """The nearest first. In its own turn these are for this turn, and otherwise for its next."""
+    """The charges that the unit could make, nearest first: in this turn if it is its own, or else in its next."""
     if state.setting_up or not state.squad(unit).standing:
         return []
     now = Timing(state, unit).now
@@ -66,7 +66,7 @@ def charges(state: State, unit: int) -> list[Charge]:
 
 
 def threats(state: State, unit: int) -> dict[int, Threat]:
-    """By enemy unit, for the next time that each may charge."""
+    """How each enemy unit threatens this one, the next time that it may charge."""
     if state.setting_up or state.squad(unit).aloft:
         return {}
     enemies = (squad.id for squad in state.board(unit).others(friendly=False) if squad.standing)

@@ -65,12 +65,12 @@ def _deep_strike(state: State) -> Arrival | None:
 
 
 def shades(state: State) -> dict[str, str]:
-    """Those that this game has."""
+    """The kinds of shaded ground that this game has."""
     return {what: name for what, name in SHADES.items() if what != "deep_strike" or _deep_strike(state)}
 
 
 def _landing_ground(state: State, enemies: list[Squad]) -> Ground:
-    """For the middle of the first model, of whichever unit has the smallest base."""
+    """Where the middle of an enemy's first model may land, for whichever unit has the smallest base."""
     way = _deep_strike(state)
     assert way
     assert way.lead
@@ -82,7 +82,10 @@ def _landing_ground(state: State, enemies: list[Squad]) -> Ground:
 
 
 def shade(state: State, side: Side, what: str, unit: int | None = None) -> Ground:
-    """For that side's players. A `unit` of theirs is the one that would stand there; an enemy's is the only threat."""
+    """Shades ground for that side.
+
+    A `unit` of theirs is the one that would stand there; an enemy's is the only threat.
+    """
     require(what in shades(state), "This game has no such ground to show.")
     board, picked = state.board(None), None if unit is None else _squad(state, unit)
     own = picked if picked and picked.unit.side == side else None

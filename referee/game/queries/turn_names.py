@@ -30,7 +30,7 @@ def phase_name(phase: str) -> str:
 
 
 def turn_name(state: State, turn: Turn | None = None) -> str:
-    """Of the present one, unless another is given."""
+    """Names the present turn, unless another is given."""
     turn = turn or state.turn
     if turn.phase not in state.system.phases:
         return "Game over" if turn.phase == OVER else "Setting up"
@@ -56,7 +56,7 @@ def _before(state: State, turn: Turn) -> Turn:
 
 
 def _earlier(state: State) -> Iterator[Turn]:
-    """The latest first. After the game, that is the turn in which it ended."""
+    """The turns that the game could go back to, latest first. After the game, the first is the one that it ended in."""
     turn = state.turn if state.turn.phase == OVER else _before(state, state.turn)
     for _ in range(_EITHER_WAY if state.turn.first is not None or state.turn.phase == OVER else 0):
         if turn.round < 1 or (turn.first is None and turn != state.turn):
@@ -84,7 +84,7 @@ def _first_turns(state: State) -> list[TurnChoice]:
 
 
 def _with_the_other_first(state: State) -> list[TurnChoice]:
-    """It is still the same side's turn. This is soon noticed, so it is offered in the first two rounds."""
+    """The same side's turn, had the other gone first. That mistake is soon noticed, so it is offered for two rounds."""
     now = state.turn
     if state.system.alternating or now.first is None or now.round > 2 or not has_begun(state):
         return []
@@ -94,7 +94,7 @@ def _with_the_other_first(state: State) -> list[TurnChoice]:
 
 
 def turn_choices(state: State) -> list[TurnChoice]:
-    """In the order of play."""
+    """The turns that the game could be corrected to, in the order of play."""
     now, system = state.turn, state.system
     earlier = [TurnChoice(turn_name(state, turn), "earlier", _jump(turn)) for turn in _earlier(state)][::-1]
     if now.phase == OVER:

@@ -113,7 +113,7 @@ def _pass_through(ability: Ability, way: Way, _system: System) -> Way | None:
 
 
 def _arriving(ability: Ability, way: Arrival, system: System) -> Arrival:
-    """As if by the game's own Deep Strike, for the models that have the ability."""
+    """Lets the models that have the ability arrive as if by the game's own Deep Strike."""
 
     def gifted(figure: Figure) -> Figure:
         if not any((each.does, each.when) == (ability.does, ability.when) for each in figure.unit.abilities):

@@ -46,7 +46,7 @@ def _is_set_off(ability: Ability, board: Board) -> list[Ruling]:
 
 
 def _is_free(ability: Ability, board: Board, system: System) -> list[Ruling]:
-    """One that is triggered by shooting or by an enemy's move is for a unit that is out of combat."""
+    """A move that shooting or an enemy's move sets off is only for a unit that is out of combat."""
     if ability.when not in ("after_shooting", "enemy_ends_move", "shot_and_lost_models"):
         return []
     is_shaken = ability.does == "surge" and board.squad.is_(*system.shaken)

@@ -42,7 +42,7 @@ def _leaving_its_ban(way: Way, ability: Ability) -> Way:
 
 @lru_cache(4096)
 def variant(system: System, kind: str, uses: tuple[Ability, ...] = ()) -> Way | None:
-    """None if one of those abilities has nothing to do with that kind."""
+    """The kind as those abilities change it, or None if one of them has nothing to do with it."""
     way = system.kinds[kind]
     for ability in uses:
         if not (changed := EFFECTS[ability.does].changes(ability, way, system)):
@@ -69,14 +69,14 @@ def variants(system: System, abilities: tuple[Ability, ...]) -> tuple[Way, ...]:
 
 
 def _go_together(uses: Sequence[Ability]) -> bool:
-    """Two moves of their own are two acts."""
+    """Whether one act can use all these abilities. Two that each give a move of their own are two acts."""
     return sum(ability.does in ("move", "surge") for ability in uses) <= 1
 
 
 def abilities_at_hand(
     board: Board, system: System, carriers: Iterable[Unit], began: Sequence[Footprint] = ()
 ) -> tuple[Ability, ...]:
-    """The unit's own, those of any transport that it has left, and those of enemies that held it as it `began`."""
+    """The unit's own abilities, those of any transport that it has left, and those of enemies that held it."""
     own = [each for unit in board.squad.profiles for each in unit.abilities]
     own = [each for each in own if each.when not in ("passengers_leave", "enemy_falls_back")]
     lent = [each for unit in carriers for each in unit.abilities if each.when == "passengers_leave"]
@@ -100,7 +100,7 @@ class Use:
 
 
 def within_its_limit(ability: Ability, now: Use, earlier: Sequence[Use]) -> list[Ruling]:
-    """`earlier` are its army's uses of it."""
+    """Rules on whether the ability may be used now. `earlier` are its army's uses of it."""
     if not (limit := ability.limit):
         return []
     counted = [use for use in earlier if limit.by == "army" or use.unit == now.unit]

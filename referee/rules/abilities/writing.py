@@ -50,7 +50,7 @@ def _plain(text: str) -> str:
 
 
 def _clauses(text: str) -> dict[str, Any] | None:
-    """None unless all of the text is understood: half a rule would be ruled on wrongly."""
+    """Reads an ability's conditions. It gives None unless it understands all, since half a rule would mislead."""
     fields: dict[str, Any] = {}
     for pattern, read in _CLAUSES.items():
         if found := re.search(rf"\b(?:{pattern})\b", text):
@@ -61,7 +61,7 @@ def _clauses(text: str) -> dict[str, Any] | None:
 
 @lru_cache(4096)
 def ability_in(rule: str) -> Ability | None:
-    """Of `Extra Move (6)`, or `Skulk: move D6 when an enemy ends a move within 9, once per turn`."""
+    """Reads a rule like `Extra Move (6)`, or `Skulk: move D6 when an enemy ends a move within 9, once per turn`."""
     name, _, words = rule.rpartition(":")
     text = _plain(words)
     for does, effect in EFFECTS.items():
@@ -88,7 +88,7 @@ def ability_rules(rules: Sequence[str]) -> set[str]:
 
 
 def with_its_abilities(unit: Unit, was: Unit | None = None) -> Unit:
-    """With those that its rules spell out, and those that it `was` given in any other way."""
+    """The unit with the abilities that its rules spell out, and those that it `was` given in any other way."""
     typed_before = [ability for _, ability in _read(was.rules)] if was else []
     given = (ability for ability in (was or unit).abilities if ability not in typed_before)
     return replace(unit, abilities=tuple(dict.fromkeys([*given, *(ability for _, ability in _read(unit.rules))])))

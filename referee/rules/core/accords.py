@@ -12,7 +12,7 @@ JUST_OVER = inches(0.001)  # enough for a rule that says "more than", and too li
 
 
 def is_among(place: Footprint, places: tuple[Point, ...]) -> bool:
-    """By place, since the camera may take a model for its squadmate."""
+    """Whether a model stands at one of those places. Ids will not do, since the camera may swap squadmates."""
     return any(math.dist(place.centre, each) <= _UNMOVED for each in places)
 
 

@@ -32,7 +32,7 @@ def under_blast(blast: Marker, squad: Squad, rule: str, scene: Scene) -> list[Fo
 
 
 def show_blast(blast: Marker, scene: Scene) -> None:
-    """Its marker takes the place of the last one."""
+    """Marks the blast on the table, in place of the last one."""
     scene.do(*(Mark(marker, on=False) for marker in scene.board.marked("blast")), Mark(blast))
 
 

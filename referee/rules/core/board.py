@@ -58,7 +58,7 @@ class Terrain:
 
     @cached_property
     def is_only_a_wall(self) -> bool:
-        """That players drew, so its outline is no footprint."""
+        """Whether this is a single wall that players drew, so that its outline is no footprint."""
         return len(self.walls) == 1 and self.polygon.area <= math.dist(*self.walls[0]) * 2 * WALL_MM
 
     @cached_property
@@ -115,7 +115,7 @@ class Board:
         return replace(self, squads=tuple(squad if each.id == self.own else each for each in self.squads))
 
     def as_profile(self, unit: Unit) -> Board:
-        """For a character, who moves by its own profile."""
+        """The board with its own unit given that profile, since a character moves by its own."""
         return self if unit == self.unit else self.with_own(replace(self.squad, unit=unit))
 
     def edge_of(self, side: int) -> int:
@@ -129,7 +129,7 @@ class Board:
         return [squad for squad in self.squads if squad.posting.carrier == carrier.id and squad.waiting]
 
     def stranded(self, squad: Squad) -> tuple[Figure, ...]:
-        """Those of its models whose own transport has left the table."""
+        """Those of the unit's models whose own transport has left the table."""
         carrier = next((each for each in self.squads if each.id == squad.posting.carrier), None)
         if not carrier:
             return ()
@@ -145,7 +145,7 @@ class Board:
 
     @cached_property
     def enemies(self) -> tuple[Thing, ...]:
-        """On the ground."""
+        """The enemy models that are not in the air."""
         return tuple(thing for squad in self.others(friendly=False) if not squad.aloft for thing in squad.things)
 
     @cached_property
@@ -155,7 +155,7 @@ class Board:
 
     @cached_property
     def friends(self) -> tuple[Thing, ...]:
-        """Of other units, on the ground."""
+        """The models of other friendly units that are not in the air."""
         return tuple(thing for squad in self.others(friendly=True) if not squad.aloft for thing in squad.things)
 
     def pieces(self, kinds: Iterable[str]) -> tuple[Thing, ...]:

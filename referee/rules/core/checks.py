@@ -28,7 +28,7 @@ def between(first: Thing, second: Thing) -> Distance:
 
 
 def unit_gap(own: Iterable[Thing], others: Sequence[Thing]) -> Distance:
-    """Between the nearest two."""
+    """The gap between the nearest two models."""
     gaps = (
         gap_to_nearest(thing.shape, others)
         if isinstance(thing.shape, Footprint)
@@ -62,7 +62,7 @@ def near(things: Iterable[Thing], places: Sequence[Footprint], distance: float) 
 
 
 def _as_agreed(footprint: Footprint, thing: Thing) -> Distance | None:
-    """Where the players have agreed on more than the camera is sure of."""
+    """The distance that the players have agreed, where that is more than the camera is sure of."""
     accord = thing.accord
     if not (accord and accord.over and is_among(footprint, accord.other_places)):
         return None
@@ -73,7 +73,7 @@ def _as_agreed(footprint: Footprint, thing: Thing) -> Distance | None:
 
 
 def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:
-    """With an error that also covers any other thing that could be the nearest."""
+    """The gap to the nearest thing, with an error that also covers any other that could be the nearest."""
     nearest, least, floor, agreed = None, np.inf, np.inf, NOTHING_NEAR
     for bound, thing in sorted(((least_gap(footprint, t.shape), t) for t in things), key=lambda pair: pair[0]):
         if thing.accord and (distance := _as_agreed(footprint, thing)):
@@ -89,7 +89,7 @@ def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:
 
 
 def farthest_from(footprint: Footprint, thing: Thing) -> Distance:
-    """To the part of the base that is farthest away."""
+    """The distance from the thing to the farthest part of the base."""
     (middle, radius), rim = core(thing.shape), footprint.rim(4 if footprint.base.hull else 360)
     apart = shapely.distance(shapely.points(rim), middle)
     return Distance(float(apart.max()) - radius, footprint.error + thing.error, to=thing.name)
@@ -100,7 +100,7 @@ def squadmates(footprints: Sequence[Footprint], but: int) -> list[Thing]:
 
 
 def forms_one_chain(footprints: Sequence[Footprint], reach: float, rule: str, height: float = np.inf) -> Ruling:
-    """Ruled on the widest link of the tightest chain. No link spans more than `height` up or down."""
+    """Rules on the widest link of the tightest chain. No link spans more than `height` up or down."""
     joined, outside = footprints[0], dict.fromkeys(range(1, len(footprints)), (np.inf, footprints[0]))
     links = []
     while outside:

@@ -43,7 +43,7 @@ class Dice:
         return min(max(faces) if self.highest else sum(faces), self.cap)
 
     def chances(self) -> dict[int, float]:
-        """Of rolling at least each total, from the least. With no dice, the only total is 0."""
+        """The chance of rolling at least each total, from the least. With no dice, the only total is 0."""
         totals = [self.total(faces) for faces in product(range(1, 7), repeat=self.count)]
         return {least: sum(total >= least for total in totals) / len(totals) for least in sorted(set(totals))}
 

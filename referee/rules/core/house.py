@@ -120,7 +120,7 @@ class W3(_Section):
 
 
 class Current(_Section):
-    """10th and 11th editions."""
+    """The house rules of 10th and 11th editions."""
 
     rounds: Rounds = 5  # W10-10
     tournament_reserves: bool = True  # W10-30: none arrive in round 1, or after round 3

@@ -36,7 +36,7 @@ class Limit(Protocol):
 
 @dataclass(frozen=True)
 class Away:
-    """From each of these, or with `strict`, more than that. Models more than `height` up or down do not count."""
+    """A base must be that far from these, or with `strict`, farther. Models over `height` up or down do not count."""
 
     things: Sequence[Thing]
     distance: float
@@ -54,13 +54,13 @@ class Away:
 
 
 def off(things: Sequence[Thing], rule: str) -> Away:
-    """Touching is allowed."""
+    """A base may touch these things, but not overlap them."""
     return Away(things, 0, rule, height=_ANOTHER_FLOOR_MM)
 
 
 @dataclass(frozen=True)
 class Near:
-    """Within a distance of at least one of these."""
+    """A base must be within a distance of at least one of these."""
 
     things: Sequence[Thing]
     distance: float
@@ -98,7 +98,7 @@ def _to_edges(footprint: Footprint, size: Point, edges: Sequence[int], wholly: b
 
 @dataclass(frozen=True)
 class Inside:
-    """On the table, and a distance in from these edges."""
+    """A base must be on the table, and a distance in from these edges."""
 
     size: Point
     rule: str
@@ -116,7 +116,7 @@ class Inside:
 
 @dataclass(frozen=True)
 class ByEdge:
-    """Within a distance of one of these edges."""
+    """A base must be within a distance of one of these edges."""
 
     size: Point
     rule: str
@@ -148,7 +148,7 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
 
 
 def _near_these(limit: Limit, placed: Sequence[Footprint], is_live: bool) -> Limit:
-    """Without the things that are too far away to matter. On a real table, bases that seem to overlap do not."""
+    """The limit without the things that are too far away to matter. Real bases that seem to overlap do not."""
     if not isinstance(limit, Away):
         return limit
     things = (thing for thing in limit.things if limit.distance or not (is_live and isinstance(thing.shape, Footprint)))

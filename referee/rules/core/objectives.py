@@ -95,7 +95,7 @@ class Claim:
 
 
 def securing_fact(marker: Marker) -> str:
-    """Its value is 1 more than the side, or 0."""
+    """The fact that says who has secured the objective. Its value is 1 more than the side, or 0 for nobody."""
     return f"secured at {marker.at[0]:.0f} {marker.at[1]:.0f}"
 
 
@@ -112,7 +112,7 @@ def holders(claim: Claim, scene: Scene) -> list[Side | None]:
 
 
 def as_seen(claim: Claim, board: Board) -> list[Holder]:
-    """With nobody to measure what the camera cannot tell."""
+    """Who holds each objective, when there is nobody to measure what the camera cannot tell."""
 
     def holder(marker: Marker) -> Holder:
         try:

@@ -16,12 +16,12 @@ ANY_DISTANCE = inches(500)  # the reach of a move that has no limit: past any wa
 
 
 def is_a_limit(reach: float) -> bool:
-    """Rather than ANY_DISTANCE, give or take what rules add to a move and take off it."""
+    """Whether the reach is a real limit, and not ANY_DISTANCE with a little added or taken off."""
     return reach < ANY_DISTANCE / 2
 
 
 def tape(length: float) -> str:
-    """As a tape reads."""
+    """Writes a length in inches, as players read it from a tape."""
     return f'{round(in_inches(length), 2) + 0:g}"'
 
 
@@ -55,7 +55,7 @@ class Ruling:
     awaits: bool = False  # the rest of the unit may yet put it right, so it counts only once the unit has finished
 
     def eased(self, leeway: float) -> Ruling:
-        """With the leeway that the players agreed."""
+        """The same ruling, allowing for the leeway that the players agreed."""
         if self.margin is None or self.verdict == "legal" or not leeway:
             return self
         verdict = _verdict(self.margin + leeway, self.error, strict=False)
@@ -106,7 +106,7 @@ def breaches(rulings: Iterable[Ruling]) -> list[Ruling]:
 
 
 def why_it_passes(rulings: Iterable[Ruling], leeway: float) -> str:
-    """Of a figure that is past its bound, and yet no fault: by the leeway, or by the camera's error beyond that."""
+    """Says why a figure past its bound is no fault: by the leeway, or by the camera's error beyond that."""
     past = [ruling for ruling in rulings if ruling.on_leeway]
     if not (worst := min(past, key=lambda ruling: ruling.margin or 0, default=None)):
         return ""

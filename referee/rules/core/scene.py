@@ -104,7 +104,7 @@ class Scene:
         return int(unit.number(name)) if unit.has(name) else self.number(f"{name} of {unit.name}")
 
     def choose(self, text: str, options: Mapping[str, str]) -> str:
-        """Gives the option's id."""
+        """Asks the players to pick an option, and gives its id."""
         return self._ask(Question("choice", text, options=tuple(options.items())), str)
 
     def pick(self, text: str, squads: Iterable[Squad]) -> Squad:

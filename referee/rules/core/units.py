@@ -38,12 +38,12 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(4096)
 def rule_key(name: str) -> str:
-    """The same for any letter case, spelling or plural of a special rule's name."""
+    """A key that is the same for any letter case, spelling or plural of a special rule's name."""
     return " ".join(_SPELLINGS.get(word, word).removesuffix("s") for word in _words(name))
 
 
 def name_and_value(rule: str) -> tuple[str, str]:
-    """Of `Dread Aura (8)`, `Scouts 6"` or `Fly`."""
+    """Splits a rule like `Dread Aura (8)`, `Scouts 6"` or `Fly` into its name and its value."""
     name, bracket, value = rule.partition("(")
     if not bracket and (figure := _TRAILING_FIGURE.fullmatch(rule.strip())):
         name, value = figure.groups()
@@ -72,14 +72,14 @@ class Unit:
         return {rule_key(name): value for name, value in map(name_and_value, reversed(self.rules))}
 
     def value(self, *rules: str) -> str | None:
-        """Of the first of these that it has."""
+        """The value of the first of these rules that the unit has, or None if it has none of them."""
         return next((self._values[key] for key in map(rule_key, rules) if key in self._values), None)
 
     def has(self, *rules: str) -> bool:
         return self.value(*rules) is not None
 
     def is_a(self, *titles: str) -> bool:
-        """By a rule, or by its name."""
+        """Whether the unit has one of these titles, as a rule or in its name."""
         return self.has(*titles) or any(f" {rule_key(title)} " in f" {rule_key(self.name)} " for title in titles)
 
     def may_lead(self, other: Unit) -> bool:
@@ -97,7 +97,7 @@ class Unit:
 
     @property
     def allowance(self) -> float:
-        """Its Move. One that nobody has given is no limit: the unit is measured, and never faulted on a guess."""
+        """The unit's Move. One that nobody has given is no limit, so the unit is never faulted on a guess."""
         return ANY_DISTANCE if self.move is None else self.move
 
 
@@ -128,7 +128,7 @@ def footprints(figures: Iterable[Figure]) -> tuple[Footprint, ...]:
 
 
 def somewhere_among(mates: Sequence[Footprint], figure: Figure) -> Figure:
-    """A hidden model whose unit has moved. Its error covers wherever it could stand in coherency."""
+    """Places a hidden model whose unit has moved. Its error covers wherever it could stand in coherency."""
     if not mates:
         return figure
     middle = sum(mate.x for mate in mates) / len(mates), sum(mate.y for mate in mates) / len(mates)
@@ -143,7 +143,7 @@ def ids(figures: Iterable[Figure]) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Posting:
-    """The unit that it rides in, or the piece of terrain that it garrisons."""
+    """The transport that a unit rides in, or the piece of terrain that it garrisons."""
 
     carrier: int | None = None
     building: int | None = None
@@ -188,7 +188,7 @@ class Squad:
 
     @cached_property
     def profiles(self) -> tuple[Unit, ...]:
-        """Its own, and its characters'."""
+        """The profiles of its living models: the unit's own, and its characters'."""
         living = dict.fromkeys(figure.unit for figure in (*self.standing, *self.hidden, *self.waiting))
         return tuple(living) or (self.unit,)
 
@@ -234,7 +234,7 @@ class Squad:
 
     @property
     def in_play(self) -> tuple[Figure, ...]:
-        """On the table, or in a building on it."""
+        """The models that are on the table, or in a building on it."""
         return self.standing + self.waiting if self.walls else self.standing
 
     def is_(self, *statuses: str) -> bool:

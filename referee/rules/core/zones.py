@@ -81,7 +81,7 @@ def deployed_in_their_zones(scene: Scene) -> None:
 
 
 def infiltrated(scene: Scene, rule: str, from_enemies: float, from_zone: float, strict: bool) -> None:
-    """Those that were set up outside their own zone. Without zones, nobody is known to have infiltrated."""
+    """Rules on the units that were set up outside their own zone. Without zones, none is known to have been."""
     for squad in (each for each in scene.board.squads if infiltrates(each)):
         board, side = replace(scene.board, own=squad.id), squad.unit.side
         outside = [

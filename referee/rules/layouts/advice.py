@@ -29,7 +29,7 @@ class Advice:
 
 
 def _forwards(board: Board) -> Array:
-    """From the first side to the second: across the table, unless they deploy at its ends."""
+    """The direction from the first side to the second: across the table, unless they deploy at its ends."""
     if not all(zones := [board.zones(side) for side in SIDES]):
         return np.array([0, -1 if board.edge_of(0) else 1])
     own, other = (shapely.centroid(each[0].shape).coords[0] for each in zones)
@@ -69,7 +69,7 @@ def _taking_away(shape: shapely.Polygon, board: Board) -> Advice:
 
 
 def advice(layout: Layout, board: Board) -> list[Advice]:
-    """From one end of the table to the other."""
+    """What is out of place, listed from one end of the table to the other."""
     found = compare(layout, board.terrain)
     moves = (
         Advice(_moving(match, board), match.fit.end, tuple(area.outline for area in match.areas), match.fit.start)

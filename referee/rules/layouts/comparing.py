@@ -56,7 +56,7 @@ class Comparison:
 
 
 def _is_covered(area: Terrain, ground: shapely.Geometry, stray: shapely.Geometry) -> bool:
-    """And not merely by a larger piece that belongs elsewhere."""
+    """Whether the area is covered, and not merely by a larger piece that belongs elsewhere."""
     bare = area.polygon - ground
     around = area.polygon.buffer(2 * NEAR_ENOUGH) - area.polygon.buffer(NEAR_ENOUGH)
     spilt = (area.polygon.buffer(2 * NEAR_ENOUGH) & stray).buffer(-_OUTLINE_ERROR_MM)
@@ -77,7 +77,7 @@ def _where_they_stand(areas: Sequence[Terrain], ground: shapely.Geometry) -> Ite
 
 
 def _left_over(pieces: Sequence[Terrain], areas: Sequence[Terrain]) -> list[shapely.Polygon]:
-    """Beyond the areas that are in place, and the ground that their walls may lean over."""
+    """The terrain that lies beyond the areas which are in place, and beyond the ground that their walls lean over."""
     placed, left = ground_of(areas), []
     leant_over = shapely.MultiLineString([wall for area in areas for wall in area.walls]).buffer(_LEAN_MM)
     for piece in (ground_of([each]) for each in pieces):
@@ -91,13 +91,13 @@ def _left_over(pieces: Sequence[Terrain], areas: Sequence[Terrain]) -> list[shap
 
 
 def _groups(shapes: Sequence[shapely.Geometry]) -> dict[tuple[int, ...], shapely.Geometry]:
-    """Each alone, and each two that touch."""
+    """Each shape alone, and each two that touch, keyed by their indices."""
     pairs = (p for p in combinations(range(len(shapes)), 2) if shapes[p[0]].dwithin(shapes[p[1]], _TOUCHING_MM))
     return {**{(n,): shape for n, shape in enumerate(shapes)}, **{(a, b): shapes[a] | shapes[b] for a, b in pairs}}
 
 
 def _paired(areas: Sequence[Terrain], left: Sequence[shapely.Polygon]) -> Iterator[tuple[Match, tuple[int, ...]]]:
-    """The best pairs first, each with the numbers of its pieces."""
+    """Pairs empty areas with left-over pieces, the best first. Each match comes with the numbers of its pieces."""
     tried = []
     for (wanted, place), (found, shape) in product(_groups([a.polygon for a in areas]).items(), _groups(left).items()):
         is_group = len(wanted) + len(found) > 2

@@ -41,7 +41,7 @@ def ground_of(pieces: Iterable[Terrain]) -> shapely.Geometry:
 
 
 def likeliest(layouts: Sequence[Layout], terrain: Iterable[Terrain]) -> tuple[list[Layout], bool]:
-    """Those that the terrain resembles, best first and each its better way round; and whether the first is sure."""
+    """The layouts like the terrain, best first and each its better way round; and whether the first is sure."""
     ground = ground_of(footprints(terrain))
     best: dict[str, tuple[float, Layout]] = {}
     for likeness, layout in sorted(((overlap(each.ground, ground), each) for each in layouts), key=lambda e: -e[0]):

@@ -30,7 +30,7 @@ ARRIVING = When(slot="arrival")
 
 @dataclass(frozen=True)
 class Landing:
-    """`formation` is one legal way to stand the others."""
+    """Where an arrival's lead model ends up. `formation` is one legal way to stand the others."""
 
     lead: Footprint
     outcome: Outcome = "arrived"
@@ -70,7 +70,7 @@ def the_lead(lead: Footprint | None) -> list[Thing]:
 
 
 def walk_on(rule: str, gait: Callable[[Board], Gait], coherency: Coherency) -> Arrival:
-    """From the owner's edge, as its move."""
+    """An arrival from the owner's edge, which counts as the unit's move."""
 
     def limits(_lead: Footprint | None, board: Board) -> list[Limit]:
         usual = gait(board)
@@ -97,7 +97,7 @@ def scattered(
 
 
 def chance_of(safe: Ground, aim: Footprint, d6: int, hit_stays: bool = True) -> float:
-    """That a scatter ends on this ground: for each total of the dice, the share of a circle that lies on it."""
+    """The chance that a scatter ends on safe ground. Each total of the dice gives a circle, part of which is safe."""
     totals, centre = Counter(map(sum, product(range(1, 7), repeat=d6))), shapely.Point(aim.centre)
     circles = {centre.buffer(inches(total), 256).exterior: ways for total, ways in totals.items()}
     moved = sum((circle & safe).length / circle.length * ways for circle, ways in circles.items()) / 6**d6

@@ -75,11 +75,11 @@ class Charging:
         return self.move + min(self._reach(gait, rolled) + self.grip, self.kind.target_within(rolled))
 
     def longest(self, gait: Gait) -> float:
-        """The way that it can go in all, on the best roll."""
+        """How far the unit can go in all, on the best roll."""
         return self.move + self._reach(gait, self.kind.dice(self.board).most)
 
     def farthest(self, gait: Gait) -> float:
-        """How far off its target can then be."""
+        """How far off its target can be, on the best roll."""
         return self._strikes(gait, self.kind.dice(self.board).most)
 
     def threat(self) -> Threat:
@@ -99,7 +99,7 @@ class Charging:
         return [replace(start, x=s.x, y=s.y, z=start.z if reaches_it else z) for s in spots if free.intersects(s)]
 
     def _ways(self, figure: Figure, target: Squad, farthest: float) -> Iterator[tuple[Gait, Leg]]:
-        """On foot, and by any other way that it may choose."""
+        """The model's ways to the target: on foot, and by any other gait that it may choose."""
         board, start = self.board.as_profile(figure.unit), figure.footprint
         usual = self.kind.gait(board)
         enemies = sorted(target.things, key=lambda thing: gap(start, thing.shape))[:_NEAREST]
@@ -117,7 +117,7 @@ class Charging:
         return None
 
     def against(self, target: Squad) -> Charge | None:
-        """None if it is out of range, even after moving."""
+        """The charge at that target, or None if it is out of range even after moving."""
         squad, farthest = self.board.squad, self.threat().at_most
         apart = unit_gap(squad.things, target.things).length
         if apart - ON_THE_BOUND > farthest:

@@ -20,7 +20,7 @@ _NEVER = 1e6  # the cost of pairing a start with an end that cannot be its own
 
 
 def gaps_to(places: Sequence[Footprint], goals: Sequence[Goal]) -> Array:
-    """By place and goal."""
+    """The gap from each place (a row) to each goal (a column)."""
     return np.array([[min(gap(place, thing.shape) for thing in goal) for goal in goals] for place in places])
 
 

@@ -79,7 +79,7 @@ class Garrisoning:
 
 
 def lose_models(scene: Scene) -> None:
-    """Of a unit that the camera cannot see."""
+    """Asks for the casualties of a unit that the camera cannot see."""
     squad = scene.squad
     count = min(scene.number(f"How many of its {len(squad.waiting)} are lost?"), len(squad.waiting))
     last_first = sorted(squad.waiting, key=lambda figure: figure.unit != squad.unit)  # characters die last

@@ -61,7 +61,7 @@ class Trip:
 
     @property
     def standing(self) -> tuple[Footprint, ...]:
-        """The whole unit, afterwards."""
+        """Where the whole unit stands after the trip."""
         return self.after.squad.models
 
     @cached_property

@@ -65,7 +65,10 @@ def _pivot(gait: Gait, start: Footprint, end: Footprint) -> float:
 
 
 class _Measuring:
-    """Of models on equal bases. `slack` makes all in the way as small (-1) or as large (1) as its error allows."""
+    """Measures models on equal bases.
+
+    `slack` makes what is in the way as small (-1) or large (1) as its error allows.
+    """
 
     def __init__(
         self, gait: Gait, starts: Sequence[Footprint], ends: Sequence[Footprint], board: Board, slack: int = -1
@@ -124,7 +127,7 @@ class _Measuring:
         return self._legs(pairing, lambda start, end: Path((self._starts[start].centre, self._ends[end].centre)))
 
     def cheapest_end(self) -> Footprint:
-        """From the first start."""
+        """The end that costs least from the first start."""
         costs = self._course(skirting=False).routes(self._bounds[-1]).costs + self._extras
         return self._ends[int(np.argmin(costs[0]))]
 
@@ -177,7 +180,7 @@ def legs_of(
 
 
 def cheapest_leg(gait: Gait, start: Footprint, ends: Sequence[Footprint], board: Board) -> Leg | None:
-    """To whichever of those places costs least."""
+    """The leg to whichever of those places costs least."""
     nearest = min(ends, key=lambda end: math.dist(start.centre, end.centre))
     (leg,) = legs_of(gait, [start], [nearest], board)
     if leg.cost <= math.dist(start.centre, nearest.centre) + _WORTH_NAMING:

@@ -33,7 +33,7 @@ def homewards(trip: Trip, rule: str) -> list[Ruling]:
 
 
 def slowed(gait: GaitOf, needs: Callable[[Board], list[Ruling]]) -> Kind:
-    """On foot through difficult terrain, as far as the higher of two dice."""
+    """A move on foot through difficult terrain, as far as the higher of two dice."""
     return Kind(
         DIFFICULT_TERRAIN,
         "Difficult terrain",
@@ -62,7 +62,7 @@ def pile_in(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:
 
 
 def consolidation(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:
-    """Towards the enemy while any is left in reach, and otherwise any way."""
+    """A consolidation goes towards the enemy while any is left in reach, and otherwise any way."""
 
     def ends(trip: Trip) -> list[Ruling]:
         return melee.piling_in(trip, rule) if melee.foes(trip.board) else []
@@ -79,7 +79,7 @@ def consolidation(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:
 
 
 def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[[Board], Dice], rule: str) -> Kind:
-    """After a failed test of morale. `gait` gives its rule, and any reach besides the dice."""
+    """A fall back after a failed test of morale. `gait` gives its rule, and any reach besides the dice."""
 
     def has_cause(board: Board) -> bool:
         return (

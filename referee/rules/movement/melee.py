@@ -38,7 +38,7 @@ def towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> list[R
 
 
 def _not_towards(trip: Trip, things: Sequence[Thing], rule: str, what: str) -> list[Ruling]:
-    """However starts and ends are paired."""
+    """The breaches that remain however the starts and ends are paired."""
     nearby = near(things, trip.starts, _WORTH_MEASURING)
     if not nearby:
         return []
@@ -98,7 +98,7 @@ class Melee:
         )
 
     def may_be_engaged(self, board: Board) -> bool:
-        """With the benefit of every doubt, and of every hidden model."""
+        """Whether the unit is engaged, given the benefit of every doubt and of every hidden model."""
         return self.may_reach(board.squad.possible_places, board.enemies + board.hidden_enemies, board.leeway)
 
     def unengaged(self, board: Board, rule: str, otherwise: str) -> list[Ruling]:
@@ -108,7 +108,7 @@ class Melee:
         return holds(self.may_be_engaged(board), rule, otherwise)
 
     def has_fought(self, board: Board) -> bool:
-        """It charged, or is engaged, or was until casualties parted it from the enemy."""
+        """Whether the unit charged, or is engaged, or was until casualties parted it from the enemy."""
         squad = board.squad
         fallen = [Thing.model("", each) for enemy in board.others(friendly=False) for each in enemy.fallen]
         own, enemies = squad.models + squad.fallen, [*board.enemies, *fallen]

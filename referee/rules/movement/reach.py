@@ -27,7 +27,7 @@ def _shadow(wall: Ground, eye: Footprint, reach: float) -> Ground:
 
 
 def reachable(gait: Gait, start: Footprint, board: Board) -> Ground:
-    """Exact along straight lines over open ground, and a little short round or through anything."""
+    """The ground that a model can reach. It is exact in the open, and a little short round or through anything."""
     disc = shapely.Point(start.centre).buffer(gait.reach, 64)
 
     def around(things: Sequence[Thing], away: float = 0) -> list[Ground]:
@@ -52,6 +52,6 @@ def reachable(gait: Gait, start: Footprint, board: Board) -> Ground:
 
 
 def _other_levels(start: Footprint, board: Board) -> list[tuple[float, Ground]]:
-    """How far up or down each is, and where."""
+    """The other levels that a model could stop on: how far up or down each is, and where."""
     raised = [(abs(piece.height - start.z), piece.polygon) for piece in board.terrain if piece.height]
     return [*raised, (start.z, shapely.box(0, 0, *board.size) - shapely.union_all([area for _, area in raised]))]

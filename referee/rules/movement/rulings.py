@@ -55,7 +55,7 @@ class Judged:
 
 
 def _allowed(kind: Kind, trip: Trip, gait: Gait) -> Gait:
-    """With its dice. A roll that nobody entered could have been anything."""
+    """The gait with its dice added to its reach. A roll that nobody entered could have been anything."""
     dice = kind.dice(trip.board)
     reach = gait.reach + inches(dice.total(trip.roll) if trip.roll else dice.most)
     if gait.into_contact is not None:
@@ -74,7 +74,7 @@ def _parties(kind: Kind, trip: Trip) -> Iterator[_Party]:
 
 
 def place_rulings(kind: Kind, trip: Trip, mends: bool = False) -> list[Ruling]:
-    """On where the moved models stand."""
+    """Rules on where the moved models stand."""
     rulings = []
     for party in _parties(kind, trip):
         mates = [Thing.model(party.board.unit.name, each) for each in trip.standing if each not in party.ends]
@@ -120,7 +120,7 @@ def _past_bystanders(gait: Gait, trip: Trip) -> Gait:
 
 
 def judge_lengths(kind: Kind, trip: Trip) -> Judged:
-    """On how far each model went, and nothing else."""
+    """Rules on how far each model went, and on nothing else."""
     lengths, behind, hard_pressed = list[Ruling](), list[Ruling](), 0
     legs: list[tuple[Gait, Leg]] = []
     for party in _parties(kind, trip):
@@ -146,7 +146,10 @@ def judge_move(kind: Kind, trip: Trip) -> Judged:
 
 
 def with_mends(judged: Judged) -> Judged:
-    """With a legal place for each model that stands where it may not. Those are slow to find, so are for faults."""
+    """Adds a legal place for each model that stands where it may not.
+
+    Those are slow to find, so only faults get them.
+    """
     if all(ruling.travelled or ruling.mend or ruling.margin is None for ruling in breaches(judged.rulings)):
         return judged
     mends = {(each.rule, each.text): each.mend for each in place_rulings(judged.kind, judged.trip, mends=True)}
@@ -171,7 +174,7 @@ def roll_needed(judged: Judged) -> int:
 
 
 def described(judged: Judged) -> str:
-    """A legal move, in a line."""
+    """Describes a legal move in one line."""
     longest, trip = judged.longest, judged.trip
     if not judged.kind.dice(trip.board).count or trip.roll or trip.reach is not None or longest.on_leeway:
         return longest.text

@@ -46,12 +46,12 @@ def places_in(carrier: Squad) -> float:
 
 
 def boarding(squad: Squad) -> tuple[Figure, ...]:
-    """If some have been lifted off, those are the ones."""
+    """The models that are getting in. If some have been lifted off, those are the ones."""
     return squad.lifted or squad.standing or squad.waiting
 
 
 def riders(board: Board, carrier: Squad) -> list[Figure]:
-    """All who would be aboard, with this unit."""
+    """Everybody who would be aboard once this unit has got in."""
     aboard = [figure for squad in board.aboard(carrier) for figure in squad.waiting]
     return list({figure.id: figure for figure in (*aboard, *boarding(board.squad))}.values())
 
@@ -72,7 +72,7 @@ class Onward:
 
 
 def its_hulls(board: Board) -> list[Thing]:
-    """Of the transport that the unit is aboard."""
+    """The hulls of the transport that the unit is aboard."""
     assert board.carrier
     in_play = board.carrier.standing + board.carrier.hidden + board.carrier.lifted
     return [Thing.model("its transport", hull.footprint) for hull in in_play]
@@ -249,7 +249,7 @@ def nearest_transport(board: Board, place: Footprint) -> Squad | None:
 
 
 def still_aboard(board: Board, rule: str, must_unload: Callable[[Squad], bool]) -> list[tuple[Squad, Ruling]]:
-    """Those that have yet to get out of a transport that has just landed."""
+    """The units that have yet to get out of a transport that has just landed."""
     landed = (squad for squad in board.squads if squad.is_(DROPPED) and squad.models and must_unload(squad))
     return [
         (squad, Ruling(rule, "illegal", f"{squad.unit.name} must get out of {carrier.unit.name} as soon as it lands"))

@@ -25,7 +25,7 @@ _ON_THE_HULL_MM = 1
 
 
 def off_axis(origin: Point, angle: float, point: Point) -> float:
-    """In degrees, from 0 to 180."""
+    """The angle between a heading and the way to a point, in degrees from 0 to 180."""
     return abs((math.degrees(math.atan2(point[1] - origin[1], point[0] - origin[0])) - angle + 180) % 360 - 180)
 
 
@@ -101,7 +101,7 @@ def _arcs(squad: Squad, distance: Distance) -> list[Ruling]:
 
 
 def answers(look: Look, remarks_on: Remarks) -> list[Ruling]:
-    """The gist first."""
+    """Everything that is said of one unit's sight of another, the gist first."""
     own, nearest = _things(look.own), look.viewers.places[look.distances.min(axis=1).argmin()]
     distance = unit_gap(near(own, [nearest], 0) or own, _things(look.target))
     away = f"It is {tape(look.distances.min())} away"

@@ -34,7 +34,7 @@ def _within(places: Sequence[Footprint], distances: Iterable[float]) -> Ground:
 
 
 def _blocks(squad: Squad, board: Board, optics: Optics) -> np.ndarray:
-    """By model and piece, for a target on the ground."""
+    """Whether each piece blocks each model's sight of a target on the ground."""
     above = math.inf if squad.aloft else optics.vantage(squad, None, board).own
     viewers = Standing(on_show(squad), board.terrain, board, above)
     sees_all = squad.aloft and optics.aloft_sees_all
@@ -45,7 +45,7 @@ def _blocks(squad: Squad, board: Board, optics: Optics) -> np.ndarray:
 
 
 def seen_by(squads: Iterable[Squad], board: Board, optics: Optics, target: Squad | None = None) -> Ground:
-    """With a `target`, as that unit would be seen there."""
+    """The ground that those units see. With a `target`, it is where that unit would be seen."""
     if not (squads := [squad for squad in squads if on_show(squad)]):
         return shapely.Polygon()
     if target and target.aloft and optics.aloft_sees_all:
@@ -81,7 +81,7 @@ def _hindrances(gait: Gait, board: Board) -> tuple[Hindrance, ...]:
 
 
 def _threatened(strides: Iterable[_Stride], board: Board) -> Ground:
-    """Exact over open ground, and a little generous round terrain. Models are not taken to be in the way."""
+    """The ground that these strides threaten. It is a little generous round terrain, and ignores models in the way."""
     alike, hindrances = defaultdict(list), dict[int, tuple[Hindrance, ...]]()
     strides = [stride for stride in strides if is_a_limit(stride.reach)]
     for stride in strides:
@@ -112,7 +112,7 @@ def _gaits(kind: Kind, board: Board) -> Iterator[tuple[Gait, list[Footprint]]]:
 
 
 def reached_by(moves: Iterable[tuple[Kind, Board]], board: Board) -> Ground:
-    """Each move is on its own unit's board. A unit whose Move is unknown is left out."""
+    """The ground that those moves reach. Each is on its own unit's board, and a unit of unknown Move is left out."""
     strides = (
         _Stride(place, gait, gait.reach, 0, gait.reach)
         for kind, own in moves
@@ -123,7 +123,7 @@ def reached_by(moves: Iterable[tuple[Kind, Board]], board: Board) -> Ground:
 
 
 def charged_by(chargings: Iterable[Charging], board: Board) -> Ground:
-    """On the best roll, after any move that may come first."""
+    """The ground that those units can charge on the best roll, after any move that may come first."""
     strides = (
         _Stride(place, gait, charging.longest(gait), charging.grip, charging.farthest(gait))
         for charging in chargings

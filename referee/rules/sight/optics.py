@@ -65,7 +65,7 @@ class Optics:
 
 
 def on_show(squad: Squad) -> tuple[Figure, ...]:
-    """Those that the camera has lost count from where they were. A garrison is its building."""
+    """The models that can see and be seen. Hidden ones count from where they were, and a garrison is its building."""
     if not (squad.walls and squad.waiting):
         return squad.standing + squad.hidden
     first, second, third = np.array(core(squad.walls.shape)[0].oriented_envelope.exterior.coords[:3])
@@ -109,12 +109,15 @@ class Standing:
         self.gaps[model, piece] = shapely.distance(self.cores[model, 0], self._polygons[piece]) - self.radii[model, 0]
 
     def bases(self, slack: int = 0) -> Bases:
-        """With `slack`, as large (1) or as small (-1) as the camera's error allows."""
+        """The models' bases. With `slack`, they are as large (1) or as small (-1) as the camera's error allows."""
         errors = self.doubts.max(axis=1, initial=0) if slack > 0 else self.errors
         return Bases.of(self.places, slack * errors)
 
     def partly_in(self, slack: int = 0) -> Array:
-        """With `slack`, possibly (1) or surely (-1). A hull that overlaps a piece has a gap of 0."""
+        """Whether each model is partly in each piece: possibly (slack 1) or surely (-1).
+
+        An overlapping hull's gap is 0.
+        """
         overlaps = (self.gaps == 0) & (self.radii == 0) & (self.is_on | (slack * self.doubts >= 0))
         return np.asarray((self.gaps < slack * self.doubts) | overlaps)
 

@@ -22,7 +22,7 @@ _NEAR_ENOUGH_MM = 15  # to the ground between two units, for a piece to matter: 
 
 
 class Look:
-    """From one unit at another. Its tables are by viewer and target, and then by piece or wall."""
+    """One unit's look at another. Its tables are by viewer and target, and then by piece or wall."""
 
     def __init__(self, own: Squad, target: Squad, board: Board, optics: Optics) -> None:
         self.own, self.target, self.board, self.optics = own, target, board, optics
@@ -38,7 +38,7 @@ class Look:
         self.targets = Standing(targets, self.pieces, board, math.inf if target.aloft else self.vantage.target)
 
     def are(self, kinds: Sequence[str]) -> Array:
-        """By piece."""
+        """Whether each piece is of one of those kinds."""
         return np.array([piece.kind in kinds and not piece.is_only_a_wall for piece in self.pieces], dtype=bool)
 
     @cached_property
@@ -99,7 +99,7 @@ class Look:
         return np.asarray(~hides | (least <= hiding.within + ON_THE_BOUND))
 
     def screens(self, grown: bool = False) -> list[Screen]:
-        """Of the pieces, and then of the walls."""
+        """The screens of the pieces, and then those of the walls."""
         pieces = [screen_of(piece.polygon, piece.error if grown else 0) for piece in self.pieces]
         return pieces + [screen_of(wall) for wall in self.walls]
 
@@ -122,7 +122,7 @@ class Look:
 
     @cached_property
     def in_line(self) -> Array:
-        """Whether it could see the target, if that were not hiding."""
+        """Whether each viewer could see each target, if that were not hiding."""
         return np.asarray(np.isfinite(self.lines[..., 0]) & (not self.is_agreed_unseen))
 
     @cached_property
@@ -143,7 +143,7 @@ class Look:
 
     @cached_property
     def sees_clearly(self) -> Array:
-        """Whatever the error, and past all that only the players can judge."""
+        """Who sees whatever the camera's error, and past nothing that only the players can judge."""
         is_outside = ~self.viewers.is_on[:, None] & ~self.targets.is_on
         unmeasured = self._solids & np.array([piece.height is None for piece in self.pieces], dtype=bool)
         is_low = np.maximum.outer(self.viewers.tops, self.targets.tops) <= self.optics.walls_obscure_below
@@ -159,14 +159,14 @@ class Look:
 
     @cached_property
     def _nearest(self) -> tuple[int, int]:
-        """Of the pairs that see, if any do."""
+        """The nearest viewer and target among those that see, or among all if none does."""
         distances = np.where(self.sees | ~self.sees.any(), self.distances, np.inf)
         viewer, target = np.unravel_index(distances.argmin(), distances.shape)
         return int(viewer), int(target)
 
     @property
     def line(self) -> tuple[Point, ...]:
-        """One along which it sees; or else from the middle of the nearest model to the other's."""
+        """A line along which the unit sees, or else one from the middle of the nearest model to the other's."""
         viewer, target = self._nearest
         if not self.sees.any():
             return self.viewers.places[viewer].centre, self.targets.places[target].centre
@@ -183,5 +183,5 @@ class Look:
 
 
 def count(pairs: Array) -> int:
-    """Of the viewers that have any target."""
+    """Counts the viewers that have any target."""
     return int(pairs.any(axis=1).sum())

@@ -47,7 +47,7 @@ def unknown_ids(rules: Iterable[str]) -> list[str]:
 
 
 def unknown_rules(units: Iterable[Unit], system: System) -> list[str]:
-    """The special rules that it does not act on."""
+    """The units' special rules that the game does not act on."""
     known = {rule_key(rule) for rule in (*_SHARED_RULES, *system.special_rules)}
     names = (name_and_value(rule)[0] for unit in units for rule in unit.rules if rule not in ability_rules(unit.rules))
     return [name for name in dict.fromkeys(names) if rule_key(name) not in known]

@@ -19,4 +19,7 @@ def test_a_tournament_mission_is_set_up_in_five_taps(served, browse):
     says(page, "#rulings", "Blue plays Immovable Object. Red plays Unstoppable Force")
     expect(page.get_by_text("objectives, and two deployment zones")).to_be_visible()
     says(page, "#mission", "the referee scores them")
+    press(page, "How it scores")
+    says(page, "#mission .side-1", "Unstoppable Force")
+    says(page, "#mission .side-1", "enemy units destroyed")
     is_whole(page, "tournament-mission")

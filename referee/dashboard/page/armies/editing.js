@@ -50,7 +50,7 @@ let queue = Promise.resolve();
 export const inTurn = (job) =>
   (queue = queue.then(async () => void (army.get().side === null || (await job()))).catch(reportError));
 
-/** And says so, if it is. @param {File} file */
+/** Whether the file is too large. If so, the player is told. @param {File} file */
 function isTooLarge(file) {
   if (file.size <= MOST_MB * 2 ** 20) return false;
   refuse(`That file is over the limit of ${MOST_MB} MB.`);

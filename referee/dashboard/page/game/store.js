@@ -118,7 +118,7 @@ export const unitOf = (view, number) => view.units.find(({ id }) => id === numbe
 export const selectedModels = ({ view, selected }) =>
   [...view.models, ...view.unseen].filter(({ id }) => selected.includes(id));
 
-/** In the order that they were tapped. A character counts as the unit that it has joined.
+/** The selected units, in the order that they were tapped. A character counts as the unit that it has joined.
  * @param {Pick<Page, "view" | "selected">} page */
 function selectedUnits(page) {
   const { view, selected } = page;
@@ -126,13 +126,13 @@ function selectedUnits(page) {
   return [...new Set(models.map((model) => unitOf(view, unitOf(view, model.unit)?.host ?? null)))];
 }
 
-/** If all that is selected is of one unit. @param {Pick<Page, "view" | "selected">} page */
+/** The selected unit, if all that is selected is of one. @param {Pick<Page, "view" | "selected">} page */
 export function selectedUnit(page) {
   const units = selectedUnits(page);
   return units.length === 1 ? units[0] : undefined;
 }
 
-/** If a unit has been tapped, and then an enemy. @param {Pick<Page, "view" | "selected">} page */
+/** The two units, if one has been tapped and then an enemy. @param {Pick<Page, "view" | "selected">} page */
 export function selectedPair(page) {
   const [unit, target, ...others] = selectedUnits(page);
   return unit && target && unit.side !== target.side && !others.length ? { unit, target } : null;

@@ -41,7 +41,7 @@ export function describePiece(piece) {
 
 export const drawPiece = () => describePiece("new");
 
-/** Of its own, and not from a layout. @param {Piece | null} piece */
+/** Whether the piece has walls of its own, and not from a layout. @param {Piece | null} piece */
 const hasWalls = (piece) =>
   Boolean(
     piece && !store.get().view.layout?.walled.includes(piece.id) && (piece.walls.length || piece.guessed_walls.length),

@@ -6,7 +6,7 @@ import { apart, canvas, centre, halfSizes, least } from "./shapes.js";
 
 /** @typedef {{ x: number, y: number, width: number, height: number, unit?: number | null }} Box By its middle. */
 
-/** In label heights. Those that come first here are given room first. */
+/** The size of each kind, in label heights. Those that come first here are given room first. */
 const SIZES = { figure: 1.1, name: 0.85, terrain: 0.7 };
 const HALO = 0.3; // of a label's size: its dark outline
 // Which way to try it, as the screen has them.
@@ -45,7 +45,7 @@ export function boxAround({ x, y, angle, base, unit }) {
   return { x, y, unit, width: 2 * span(long * cos, short * sin), height: 2 * span(long * sin, short * cos) };
 }
 
-/** On that point if there is room, or else beside it; or always beside a circle round it.
+/** A label goes on its point if there is room, or else beside it. With a radius, it stays outside that circle.
  * @param {Pair} at @param {string} text @param {keyof typeof SIZES} kind */
 export const label = (at, text, kind, classes = "", radius = 0) => new Label([boxAt(at, radius)], text, kind, classes);
 
@@ -68,7 +68,7 @@ export function labelOn(through, near, text, classes = "") {
 /** @type {Map<string, number>} */
 const widths = new Map();
 
-/** In heights of its letters. @param {string} text */
+/** The width of a text, in heights of its letters. @param {string} text */
 function widthOf(text) {
   if (!widths.has(text)) {
     canvas.font = "600 100px system-ui, sans-serif";

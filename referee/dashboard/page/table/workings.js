@@ -8,6 +8,9 @@ import { toneOf } from "../common/verdicts.js";
 import { boxAt, label } from "./labels.js";
 import { area, centre, dot, halfSizes, line, midway, outline } from "./shapes.js";
 
+/** A gap below zero is an overlap. @param {number} measured @param {string} by */
+const figure = (measured, by) => (measured < 0 ? `overlaps ${inches(-measured)}` : inches(measured) + by);
+
 /** @param {Call} call @returns {Marks} */
 function working(call) {
   const isOutcome = call.topic === "outcome";
@@ -25,7 +28,7 @@ function working(call) {
       mend && call.open && outline(mend, "measure dashed guide"),
       // A move is labelled where it began, which is now bare ground.
       hasFigure && measured
-        ? label(travelled ? through[0] : midway(through), inches(measured) + by, "figure", tone)
+        ? label(travelled ? through[0] : midway(through), figure(measured, by), "figure", tone)
         : null,
     ];
   });

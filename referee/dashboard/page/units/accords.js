@@ -41,7 +41,7 @@ function card({ unit, other, over_inches, side, text, is_agreed }, view) {
   return html`<div class="card side-${side}"><b>${text}?</b>${mayPlay(view) && buttons(answers)}</div>`;
 }
 
-/** Those that wait for an answer, and those of the units that are picked. */
+/** Shows the accords that wait for an answer, and those of the units that are picked. */
 export function Accords() {
   const page = store.use("view", "selected");
   const [{ view }, pair] = [page, selectedPair(page)];

@@ -13,7 +13,7 @@ import { ShadeMenu } from "./sight.js";
 
 const COMMON_BASES = ["25", "32"];
 
-/** And lets go if it is accepted. @param {string} name @param {object} fields */
+/** Sends a correction, and lets go of the selection if it is accepted. @param {string} name @param {object} fields */
 const correct = async (name, fields) => (await command(name, fields)) && letGo();
 
 /** @param {{ model: number } | { base: string }} which */

@@ -35,7 +35,7 @@ def has_jump_packs(unit: Unit) -> bool:
 
 
 def scale(unit: Unit) -> int:
-    """LI-C-14"""
+    """The unit's Scale, by LI-C-14."""
     for rule, size in (("Titan", 5), ("Knight", 4), ("Super-heavy", 3)):
         if unit.has(rule, f"{rule} Vehicle"):
             return size
@@ -43,7 +43,7 @@ def scale(unit: Unit) -> int:
 
 
 def gait(board: Board) -> Gait:
-    """On an Advance."""
+    """How the unit moves on an Advance."""
     house, unit = board.house.li, board.unit
     sure_footed = is_infantry(unit) or (unit.type == "walker" and scale(unit) == 1) or unit.has("Nimble")
     on_foot = Gait(

@@ -17,7 +17,7 @@ def rides_to_assault(board: Board) -> bool:
 
 
 def _confinement(board: Board) -> tuple[str, str] | None:
-    """Where it was when Orders were given, if that limits them, and by which rule."""
+    """Where the unit was when Orders were given, if that limits its Orders, and by which rule."""
     squad = board.squad
     if (board.carrier and squad.waiting) or squad.is_(DISEMBARKED):
         return "LI-TR-5", "Aboard"

@@ -39,7 +39,7 @@ def _safe_ground(board: Board, rule: str) -> list[Limit]:
 
 
 def _land(aim: Footprint, scene: Scene) -> Landing:
-    """An outcome, so leeway plays no part."""
+    """A landing is an outcome, so leeway plays no part."""
     board = scene.board
     lead = scattered(aim, scene, 1, "LI-DS-5", board.house.li.hit_stays)
     hazards = sorted(
@@ -108,7 +108,7 @@ DEEP_STRIKE = Arrival(
 
 
 def _beside_its_detachment(_lead: Footprint | None, board: Board) -> list[Limit]:
-    """The rest of it is any friend on the table, since nothing says which."""
+    """The rest of its Detachment is taken to be any friend on the table, since nothing says which."""
     return [
         Near(board.friends, SUB_UNIT_RANGE, "LI-C-25"),
         Inside(board.size, "GEN-2"),

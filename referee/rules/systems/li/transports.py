@@ -28,7 +28,7 @@ def _is_bulky(unit: Unit) -> bool:
 
 
 def _places(unit: Unit, carrier: Squad) -> int:
-    """LI-C-13"""
+    """How many places one model takes in that transport, by LI-C-13."""
     return 2 if unit.type == "walker" or (_is_bulky(unit) and not carrier.unit.has(*LARGE_TRANSPORTS)) else 1
 
 

@@ -29,7 +29,7 @@ _WHEN = {"battlefield": "with the terrain", DEPLOYMENT: "as deployment begins", 
 
 
 def purse_of(side: int) -> str:
-    """The fact that holds its Asset Points."""
+    """The fact that holds that side's Asset Points."""
     return f"asset_points_of_side_{side}"
 
 

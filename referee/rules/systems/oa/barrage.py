@@ -52,7 +52,7 @@ def relay_may_strike(board: Board) -> bool:
 
 
 def _use_a_strike(scene: Scene) -> str:
-    """Gives which one it is, in words."""
+    """Spends one strike, and says in words which one it is."""
     board = scene.board
     if board.phase == "barrage" or not board.marked("targeting_relay"):
         left = strikes_left(board) if board.phase == "barrage" else 0

@@ -102,7 +102,7 @@ def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
 
 
 def _would_be_disrupted(aim: Footprint, board: Board) -> bool | None:
-    """None if it is too close to call."""
+    """Whether a drop there would be disrupted, or None if that is too close to call."""
     try:
         return _is_disrupted(aim, Scene(board))
     except UnansweredError:

@@ -33,7 +33,7 @@ def gait(board: Board) -> Gait:
 
 
 def is_locked(squad: Squad, board: Board) -> bool:
-    """OA-C-18"""
+    """Whether the unit is Locked in Combat, by OA-C-18."""
     foes = [] if squad.unit.type == "vehicle" else MELEE.foes(board, squad)
     return squad.is_(_LOCKED) or any(foe.unit.type != "vehicle" for foe in foes)
 
@@ -137,7 +137,7 @@ def take_a_check(scene: Scene) -> None:
 
 
 def recover(scene: Scene) -> None:
-    """OA-C-19"""
+    """The Check that ends a status, by OA-C-19."""
     squad = scene.squad
     statuses = [status for status in STATUSES if squad.is_(status)]
     if squad.unit.type == "vehicle":

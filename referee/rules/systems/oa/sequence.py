@@ -49,7 +49,7 @@ def _choose_mission(scene: Scene) -> None:
 
 
 def _points_limit(scene: Scene) -> int:
-    """Asked once, when it first matters."""
+    """The limit is asked for once, when it first matters."""
     if _POINTS in scene.board.facts:
         return scene.board.facts[_POINTS]
     points = scene.number("What is the game's points limit?")

@@ -40,7 +40,7 @@ def passes_walls(unit: Unit) -> bool:
 
 
 def keeps_low(unit: Unit) -> bool:
-    """Infantry, Beasts and Swarms."""
+    """Whether the unit is Infantry, a Beast or a Swarm, which terrain shelters."""
     return (passes_walls(unit) and not is_big(unit)) or unit.has("Swarm")
 
 
@@ -90,7 +90,7 @@ class Edition:
         return inches(2 if is_big(board.unit) else 1) if self.is_tenth else 0
 
     def big_friends(self, board: Board) -> list[Squad]:
-        """Those that it must go round."""
+        """The friendly vehicles and monsters that the unit must go round."""
         friends = board.others(friendly=True) if self.is_tenth and is_big(board.unit) else ()
         return [squad for squad in friends if is_big(squad.unit) and not squad.aloft]
 
@@ -135,7 +135,7 @@ class Edition:
         return _HOVERING_MOVE if is_hovering else board.unit.allowance
 
     def gait(self, board: Board) -> Gait:
-        """Of a Normal move."""
+        """How the unit makes a Normal move."""
         return self.with_any_flight(self.walking(board, 11, self.move(board)), board)
 
     def may_stand(self, ends: Sequence[Footprint], board: Board) -> list[Ruling]:
@@ -159,7 +159,7 @@ class Edition:
         return holds(not on_one, self.rule(17), "It may not stop on a barricade")
 
     def clear_of_aircraft(self, ends: Sequence[Footprint], board: Board) -> list[Ruling]:
-        """One holds nobody, but no move ends engaged with it."""
+        """An Aircraft holds nobody, but no move may end engaged with it."""
         aircraft = [thing for squad in board.others(friendly=False) if squad.aloft for thing in squad.things]
         away = Away(aircraft, self.engagement, self.rule(21), strict=True)
         return breaches(away.check(end).eased(board.leeway) for end in ends if aircraft)

@@ -30,7 +30,7 @@ class Fighting:
         return self.edition.walking(board, row, inches(inches_allowed), charging=True)
 
     def _on_a_unit(self, trip: Trip, rule: str, chosen_within: float) -> list[Ruling]:
-        """The nearest that it is engaged with; or if there is none, any within that distance."""
+        """It must close on the nearest unit that it is engaged with, or if none, on any within that distance."""
         board, melee = trip.board, self.edition.melee
         enemies = within_its_reach(board)
         foes = melee.foes_at(board.squad.models, enemies, board.leeway)
@@ -119,7 +119,7 @@ def _spare(ruling: Ruling) -> float:
 
 
 def _within(reach: Melee, board: Board, enemies: list[Squad]) -> list[Squad]:
-    """With the benefit of every doubt."""
+    """The enemies that may be within that reach, given the benefit of every doubt."""
     return [
         each for each in enemies if reach.may_reach(board.squad.possible_places, each.possible_things, board.leeway)
     ]

@@ -114,7 +114,7 @@ def either_way_round(keys: Iterable[str], size: Point) -> list[Layout]:
 
 
 def chosen(facts: Mapping[str, int], size: Point) -> Layout | None:
-    """None too if a later data set has dropped it."""
+    """The layout that was picked. It is None if there is none, or if a later data set has dropped it."""
     for fact, value in facts.items():
         if value and fact.startswith(_CHOSEN) and (key := fact.removeprefix(_CHOSEN)) in tournament_layouts():
             return layout(key, size, value == 2)
@@ -136,7 +136,7 @@ def _missing(board: Board) -> tuple[Terrain, ...]:
 
 
 def _fill(scene: Scene) -> None:
-    """For footprints that the camera does not see. They get their walls as any other piece does."""
+    """Draws in the footprints that the camera does not see. They get their walls as any other piece does."""
     scene.do(*(AddPiece(Terrain(area.kind, area.outline, error=area.error)) for area in _missing(scene.board)))
     scene.say("", "The missing terrain is drawn in from the layout")
 

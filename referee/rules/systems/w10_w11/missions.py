@@ -51,7 +51,7 @@ def _objectives(layout: Layout, zones: Sequence[shapely.Polygon], size: Point) -
 
 
 def _recognised(scene: Scene) -> tuple[Layout | None, str]:
-    """The layout on the table, once players agree; or else what to tell them of it."""
+    """Gives the layout on the table once the players agree to it, or else what to tell them."""
     board = scene.board
     if len(footprints(board.terrain)) < _FEWEST_PIECES:
         return None, ""
@@ -65,7 +65,7 @@ def _recognised(scene: Scene) -> tuple[Layout | None, str]:
 
 
 def _dispositions_for(scene: Scene, layout: Layout) -> list[str]:
-    """A layout belongs to one pair of them."""
+    """A layout belongs to one pair of dispositions, so it only remains to ask which side has which."""
     pair, names = layouts.dispositions_of(layout.id), layouts.disposition_names()
     if pair[0] == pair[1]:
         return pair

@@ -41,7 +41,7 @@ def lost_to(wounds: int, squad: Squad) -> int:
 
 
 def _scouts(board: Board) -> list[Unit]:
-    """Those by whose Scouts it may move: its passengers, or else its own models. All of them must have it."""
+    """The profiles by whose Scouts the unit may move: its passengers', or else its own. All must have the rule."""
     for squads in (board.aboard(board.squad), [board.squad]):
         if squads and all(squad.all_have("Scouts") for squad in squads):
             return [unit for squad in squads for unit in squad.profiles]
@@ -73,7 +73,7 @@ class Movement:
         return edition.may_stand(trip.ends, trip.board) + edition.clear_of_aircraft(trip.ends, trip.board)
 
     def _gets_clear(self, trip: Trip) -> list[Ruling]:
-        """Models that are left behind count too."""
+        """The unit must end clear of the enemy, including any models that it leaves behind."""
         enemies = list(trip.board.others(friendly=False))
         held = self.edition.melee.foes_at(trip.standing, enemies, trip.board.leeway)
         stragglers = len(trip.ends) < len(trip.standing)

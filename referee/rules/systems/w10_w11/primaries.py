@@ -85,7 +85,7 @@ def _measure(kind: str, given: Entry, tally: Tally) -> Count:
 
 
 def _is_met(when: Entry | None, tally: Tally) -> bool | None:
-    """None if the table cannot tell."""
+    """Whether the condition holds, or None if the table cannot tell."""
     if not when:
         return True
     if when.get("operator") == "and":

@@ -38,7 +38,7 @@ class Reserves:
     edition: Edition
 
     def is_limited(self, squad: Squad, board: Board) -> bool:
-        """To rounds 2 and 3."""
+        """Whether the unit may arrive only in rounds 2 and 3."""
         free = squad.is_(RECALLED) or squad.unit.is_a("Drop Pod")
         return (board.house.current.tournament_reserves or not self.edition.is_tenth) and not free
 
@@ -283,7 +283,7 @@ def _points(squads: Iterable[Squad]) -> float:
 
 
 def _points_limit(army: list[Squad], board: Board) -> float:
-    """As the players gave it. Or else an army is taken to be built to just under a round figure."""
+    """The limit that the players gave. With none, an army is taken to be built to just under a round figure."""
     total = _points(army)
     round_figure = math.ceil(total / _LIMITS_GO_UP_BY) * _LIMITS_GO_UP_BY
     return board.facts.get("points") or (round_figure if total >= _LEAST_SPENT * round_figure else total)

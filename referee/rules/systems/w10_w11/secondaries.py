@@ -46,7 +46,7 @@ def _met(card: Entry, approach: str, check: Check, tally: Tally, chosen: int | N
 
 
 def _ways_to_earn(awards: Sequence[Entry]) -> Iterator[Counts]:
-    """Each award alone, and with as many of a bonus that follows it."""
+    """Each way to earn the card: one award alone, or with as many of a bonus that follows it."""
     for place, award in enumerate(awards):
         has_bonus = any(each.get("cumulative") for each in awards[place + 1 : place + 2])
         is_counted = "vp_per" in award and not award.get("exclusive_group")

@@ -65,7 +65,7 @@ class Sight:
         return f"{look.target.unit.name} has {'' if against else 'no '}cover"
 
     def _plunging(self, look: Look) -> Array:
-        """By viewer."""
+        """Whether each viewer has Plunging Fire."""
         own, theirs = _heights(look)
         if self.edition.is_tenth:
             in_a_ruin = (look.viewers.wholly_in(slack=1) & look.are(["ruin"])).any(axis=1)

@@ -108,7 +108,7 @@ class _Game:
             self._too_late(scene)
 
     def _too_late(self, scene: Scene) -> None:
-        """Said, and not done: a unit that was never seen may be aboard a transport."""
+        """A late unit is pointed out and not destroyed, since one that was never seen may be aboard a transport."""
         for squad in scene.board.squads:
             if squad.in_reserve and Reserves(self.edition).is_limited(squad, scene.board):
                 text = "If it is still in reserve, it is destroyed"

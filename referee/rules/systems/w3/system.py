@@ -23,7 +23,7 @@ _MELEE = Melee()
 
 @dataclass(frozen=True)
 class _Troops:
-    """In inches."""
+    """One type of troops. Its distances are in inches."""
 
     rule: str
     move: float
@@ -87,7 +87,7 @@ def _pursuit_dice(board: Board) -> Dice:
 
 
 def _has_won(board: Board) -> list[Ruling]:
-    """Its enemies are dead, or have fallen back."""
+    """Whether the unit's enemies are dead, or have fallen back."""
     routed = any(enemy.is_("fell_back") for enemy in board.others(friendly=False))
     won = (routed or _MELEE.has_fought(board)) and not _MELEE.foes(board)
     return holds(won, _troops(board).pursuit_rule, "It has won no combat to advance from")

@@ -75,7 +75,7 @@ def _safe(_lead: Footprint | None, board: Board) -> list[Limit]:
 
 
 def _rings(lead: Footprint, board: Board, slack: int) -> tuple[Footprint, ...] | None:
-    """With the bases, and everything near them, as small (-1) or as large (1) as they could be."""
+    """Finds a formation, with the bases and all near them as small (-1) or as large (1) as they could be."""
     bases = board.squad.bases_waiting
     bases.remove(lead.base)
     if not bases:

@@ -22,7 +22,7 @@ def first_ring_holds(lead_radius: float, radius: float) -> int:
 
 
 def _ring(number: int, lead_radius: float, radius: float) -> Array:
-    """Centres about the lead, as complex numbers. Equal bases nest like a honeycomb."""
+    """The centres of one ring about the lead, as complex numbers. Equal bases nest like a honeycomb."""
     if math.isclose(lead_radius, radius):
         corners = 2 * radius * number * np.exp(1j * np.arange(7) * math.pi / 3)
         return np.linspace(corners[:-1], corners[1:], number, endpoint=False).ravel()
@@ -69,7 +69,7 @@ def _skipping_blocked_places(
 
 
 def _part_of_first_ring(spots: Array, radius: float, count: int, is_clear: Callable[[Array], Array]) -> Array | None:
-    """These need not touch each other, so they may stand wherever there is room."""
+    """Models in an unfilled first ring need not touch each other, so they may stand wherever there is room."""
     clear = np.flatnonzero(is_clear(spots))
     apart = math.ceil(math.asin(radius / abs(spots[0])) / math.pi * _TURNS - 1e-6)
     twice = np.concatenate([clear, clear + _TURNS, [4 * _TURNS]])
