@@ -105,8 +105,8 @@ def assign(draft: Draft, command: Assign) -> None:
         _correct(draft, [replace(model, unit=None) for model in joining])
         return
     draft.require_unit(unit)
-    if len(joining) == 1 and (mistaken := _taken_for_the_character(state, unit, joining[0])):
-        _correct(draft, [replace(joining[0], unit=unit), replace(mistaken, unit=joining[0].unit)])
+    if len(joining) == 1 and (other := _taken_for_the_character(state, unit, joining[0])):
+        _correct(draft, [replace(joining[0], unit=unit), replace(other, unit=joining[0].unit)])
         return
     merging = any(_are_halves(state, model.unit, unit) for model in joining)
     require(state.setting_up or not merging, "The halves of a unit that has split cannot be dealt again.")

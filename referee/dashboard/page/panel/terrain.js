@@ -7,8 +7,9 @@ import { h, html, useState } from "../common/html.js";
 import { listOf } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { letGo, store } from "../game/store.js";
+import { DangerMenus } from "../units/sight.js";
 
-/** @type {Record<string, number | undefined>} With how high models usually stand on each, in millimetres. */
+/** @type {Record<string, number | undefined>} Each kind, with how high models usually stand on it, in millimetres. */
 const KINDS = {
   ruin: 3,
   wood: 3,
@@ -83,6 +84,7 @@ function Editor({ piece, isDrawing }) {
       ${piece && button("Redraw its outline", () => store.set({ outline: piece.handles }))}
       ${piece && button("Delete", async () => (await command("delete_piece", { piece: piece.id })) && letGo())}
       ${button("Cancel", letGo)}
+      ${piece && !isDrawing && h(DangerMenus, {})}
     </div>
   </form>`;
 }

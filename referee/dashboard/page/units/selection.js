@@ -6,10 +6,10 @@ import { button, buttons, menu } from "../common/controls.js";
 import { h, html } from "../common/html.js";
 import { baseInMm, counted, inches, marked } from "../common/words.js";
 import { command } from "../game/commands.js";
-import { ids, letGo, mayAct, mayPlay, ownSides, selectedModels, store, unitOf } from "../game/store.js";
+import { ids, letGo, mayAct, mayPlay, selectedModels, store, unitOf } from "../game/store.js";
 import { markObjectives } from "../panel/mission.js";
 import { waitingUnits } from "./claim.js";
-import { ShadeMenu } from "./sight.js";
+import { DangerMenus } from "./sight.js";
 
 const COMMON_BASES = ["25", "32"];
 
@@ -114,6 +114,6 @@ export function Selection() {
   return html`<section id="selection" class="asking" aria-label="Selected bases">
     <h2>${spot ? "Is there a model here?" : title}</h2>
     ${spot ? missedModel(spot, view) : corrections(models, view)}
-    ${spot && view.units.length > 0 && buttons(ownSides(view).map((side) => h(ShadeMenu, { side, isNamed: true })))}
+    ${spot && buttons(h(DangerMenus, {}))}
   </section>`;
 }

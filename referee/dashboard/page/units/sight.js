@@ -1,10 +1,10 @@
 // Who sees whom, and the ground that the enemy sees or threatens.
 
 import { button, buttons, menu, once } from "../common/controls.js";
-import { html } from "../common/html.js";
+import { h, html } from "../common/html.js";
 import { marked } from "../common/words.js";
 import { act } from "../game/commands.js";
-import { mayPlay, selectedPair, store } from "../game/store.js";
+import { mayPlay, ownSides, selectedPair, store } from "../game/store.js";
 import { sayAccord } from "./accords.js";
 
 const HAS_FIRED = "has_fired"; // an action
@@ -39,4 +39,10 @@ export function ShadeMenu({ side, isNamed }) {
   return menu(prompt, { "": chosen ? "None" : prompt, ...view.game.shades }, chosen, (what) =>
     store.set({ shade: what ? { what, side } : null }),
   );
+}
+
+/** Offers the shaded ground for a tapped place, which belongs to neither side. */
+export function DangerMenus() {
+  const { view } = store.use("view");
+  return view.units.length > 0 && ownSides(view).map((side) => h(ShadeMenu, { key: side, side, isNamed: true }));
 }

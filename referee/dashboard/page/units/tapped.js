@@ -74,10 +74,10 @@ export function Tapped() {
 }
 
 export function Measures() {
-  const { distance, ranges } = store.use("distance", "ranges");
+  const { distance, ranges, sighting } = store.use("distance", "ranges", "sighting");
   const coherency = ranges?.coherency;
   return html`<section id="measures" class="card guide" aria-label="Measured" aria-live="polite">
-    ${distance && html`<b class="length">${inches(distance.length)}<small> ±${inches(distance.error)}</small></b><small>${distance.to}</small>`}
+    ${distance && html`<b class="length">${inches(distance.length)}<small> ±${inches(distance.error)}</small></b><small>${distance.to}${sighting && ", between the two tapped bases"}</small>`}
     ${coherency && html`<p>${coherency.verdict === "illegal" ? "✕" : "✓"} ${coherency.text}</p>`}
   </section>`;
 }
