@@ -16,6 +16,8 @@ OLDEST_PYTHON = (3, 11)
 HERE = Path(__file__).resolve().parent
 ENVIRONMENT = HERE / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Twice as many workers as a small machine has cores, since many tests wait for a camera, a server or a browser.
+ALL_TESTS = ["--numprocesses=4", "--dist=worksteal"]
 
 
 def call(command: list[str | Path], folder: Path | None = None) -> int:
@@ -55,6 +57,8 @@ def install(extras: str) -> None:
     status = call([PYTHON, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--editable", f"{HERE}{extras}"])
     if status:
         sys.exit("The libraries could not be installed. docs/computers.md lists the systems that have them all.")
+    # pip compiles the libraries, but not a project that it only links to. Where Python may not either, starts are slow.
+    call([PYTHON, "-m", "compileall", "-qq", "-x", r"[/\\](\.venv|node_modules|tests)[/\\]", "."], HERE)
     stamp.write_bytes(wanted)
 
 
@@ -67,7 +71,7 @@ def main(words: list[str]) -> int:
         )
     if words[:1] == ["test"]:
         install("[test]")
-        return call([PYTHON, "-m", "pytest", *(words[1:] or ["--numprocesses=2", "--dist=worksteal"])], HERE)
+        return call([PYTHON, "-m", "pytest", *(words[1:] or ALL_TESTS)], HERE)
     install("")
     return call([PYTHON, "-m", "referee", *words])
 
