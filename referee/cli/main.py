@@ -22,6 +22,7 @@ _COMMANDS = {
     "replaying": ("replay",),
     "armies": ("roster",),
     "calibrating": ("targets", "photo", "calibrate", "lens"),
+    "surveying": ("survey",),
     "seeing": ("scan", "track"),
     "reviewing": ("review",),
     "judging": ("judge",),

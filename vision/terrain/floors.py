@@ -101,7 +101,7 @@ class Floors:
     def has_no_height(self, shown: Array, pieces: Sequence[Piece]) -> bool:
         """A base there may be upstairs, in a ruin whose floors the players have not given."""
         middle = shapely.Point(shown.mean(axis=0))
-        traced = (piece for piece in pieces if not piece.survey)
+        traced = (piece for piece in pieces if not piece.is_whole)
         if not any(piece.kind == RUIN and not piece.floors and piece.silhouette.contains(middle) for piece in traced):
             return False
         return self.chance_of_a_storey(shown) > _MAY_BE_A_STOREY

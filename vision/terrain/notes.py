@@ -15,6 +15,7 @@ from tabletop.typed import Floors, Height, Millimetres, Typed, Word
 MAX_PIECES = 200
 MAX_CORNERS = 200
 MAX_PARTS = 24  # of each sort, in one piece
+USUAL_PLATE_MM = 3
 OUTLINE_ERROR_MM = 5  # where nothing better is known
 
 
@@ -56,6 +57,8 @@ class PieceNote(Typed):
     walls: Annotated[tuple[MeasuredWall, ...], Field(max_length=MAX_PARTS)] = ()
     crowns: Annotated[tuple[Level, ...], Field(max_length=MAX_PARTS)] = ()  # of trees, which only hide things
     error: Annotated[Millimetres, Field(ge=0)] = OUTLINE_ERROR_MM
+    top: Height = 0  # of its highest part as measured, by which it is known again whatever players have corrected
+    partial: bool = False  # it was not seen from all round, so it may have more floors, and its walls are guesses
 
     @model_validator(mode="after")
     def _parts_have_an_outline(self) -> PieceNote:

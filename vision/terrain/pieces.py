@@ -18,6 +18,7 @@ from vision.detect.reading import Reading
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown
 from vision.terrain.notes import OUTLINE_ERROR_MM, PieceNote
+from vision.terrain.outlines import largest
 from vision.terrain.surveyed import PLATE_MM, decks_of, screens_above, silhouette_of, solid_above, surfaces_of
 from vision.terrain.walls import Wall
 
@@ -27,6 +28,8 @@ RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
 MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
+_NECK_MM = 36  # two plates whose corners touch or overlap a little are joined by less than this
+_BROAD_CORE_MM2 = 1500  # of what is left without that rim: a plate has more, and a tree or a stump of wall has less
 _NEAR_MM = 15
 _ALL_ON_IT = 0.9  # of a base; with more than the rest beyond a tall piece, it may be on the ground behind it
 _LEAST_BREADTH = 1 / 5  # area over perimeter, in base widths: a narrower top, like a barricade's, holds no base
@@ -53,9 +56,14 @@ class Piece:
 
     @classmethod
     def surveyed(cls, note: PieceNote, camera: Camera) -> Piece:
-        outline, silhouette = shapely.Polygon(note.outline), _largest(silhouette_of(note, camera))
+        outline, silhouette = shapely.Polygon(note.outline), largest(silhouette_of(note, camera))
         floors, walls = sorted({deck.height for deck in decks_of(note)}), tuple(wall.ends for wall in note.walls)
         return cls(note.kind, outline, silhouette, note.height, tuple(floors), outline, walls, note, camera)
+
+    @property
+    def is_whole(self) -> bool:
+        """It was surveyed from all round, so it has no floor or wall but those that are known."""
+        return bool(self.survey and not self.survey.partial)
 
     def covers(self, z: float) -> tuple[shapely.Geometry, shapely.Geometry]:
         """Where in the picture a surveyed piece is in front of things at height `z`: solidly, and with gaps."""
@@ -103,12 +111,21 @@ def shapes_in(logits: Array) -> list[shapely.Polygon]:
     contours, _ = cv2.findContours(fine.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [contour.reshape(-1, 2) - MARGIN for contour in contours if cv2.contourArea(contour) > MIN_AREA_MM2]
     # A contour runs through the middles of the outermost pixels.
-    return [_largest(shapely.Polygon(contour).simplify(0.8).buffer(0.5, join_style="mitre")) for contour in large]
+    return [largest(shapely.Polygon(contour).simplify(0.8).buffer(0.5, join_style="mitre")) for contour in large]
 
 
-def _largest(shape: shapely.Geometry) -> shapely.Polygon:
-    polygons = [part for part in shapely.get_parts(shape) if part.area]
-    return shapely.Polygon(max(polygons, key=lambda part: part.area).exterior if polygons else None)
+def parted_at_necks(patch: shapely.Polygon) -> list[shapely.Polygon]:
+    """Pieces that touch at a corner show as one patch, with a neck between two broad parts."""
+    cores = [core for core in shapely.get_parts(patch.buffer(-_NECK_MM / 2)) if core.area > _BROAD_CORE_MM2]
+    if len(cores) < 2:
+        return [patch]
+    # Each core takes the ground that is nearer to it than to any other.
+    rims = [
+        np.unique(shapely.get_coordinates(core.exterior.segmentize(_NECK_MM / 8)).round(1), axis=0) for core in cores
+    ]
+    nearest = shapely.voronoi_polygons(shapely.MultiPoint(np.vstack(rims)), extend_to=patch, ordered=True).geoms
+    shares = np.split(shapely.make_valid(list(nearest)), np.cumsum([len(rim) for rim in rims])[:-1])
+    return [largest(patch & shapely.union_all(share)) for share in shares]
 
 
 def _standing(
@@ -121,7 +138,7 @@ def _standing(
         # Trees hide much of a plate, so only what leans out beyond all that shows of it is cut away.
         plate = (silhouette & footing).convex_hull
         outline = (silhouette & plate.buffer(2)).buffer(-3).buffer(3, join_style="mitre") & silhouette
-    outline = _largest(outline)
+    outline = largest(outline)
     return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
 
 
@@ -169,7 +186,7 @@ def _shared_out(silhouette: shapely.Polygon, notes: Sequence[PieceNote]) -> list
     if len({note.at for note in notes}) < max(len(notes), 2):
         return [silhouette] * len(notes)
     regions = shapely.voronoi_polygons(shapely.MultiPoint([n.at for n in notes]), extend_to=silhouette, ordered=True)
-    return [_largest(silhouette & region) for region in regions.geoms]
+    return [largest(silhouette & region) for region in regions.geoms]
 
 
 def _has_room(surface: shapely.Polygon, width: float) -> bool:

@@ -92,3 +92,13 @@ def moved(note: PieceNote, to: Point, degrees: float) -> PieceNote:
     walls = tuple(wall.model_copy(update={"ends": carried(wall.ends)}) for wall in note.walls)
     parts = {"decks": levels(note.decks), "crowns": levels(note.crowns), "walls": walls}
     return note.model_copy(update={"at": carried([note.at])[0], "outline": carried(note.outline), **parts})
+
+
+def turned_to_fit(note: PieceNote, other: PieceNote) -> list[float]:
+    """The four turns that lay the box round its outline square with the other's."""
+
+    def axis(each: PieceNote) -> complex:
+        corners = np.array(shapely.Polygon(each.outline).oriented_envelope.exterior.coords[:3]) @ (1, 1j)
+        return complex(max(np.diff(corners), key=abs))
+
+    return [math.degrees(cmath.phase(axis(other) / axis(note))) + quarter for quarter in (0, 90, 180, 270)]

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 import shapely
 
@@ -52,15 +55,18 @@ def _trimmed(line: shapely.LineString) -> Wall:
     return (round(start.x, 1), round(start.y, 1)), (round(end.x, 1), round(end.y, 1))
 
 
-def walls_in(silhouette: shapely.Polygon, logits: Array) -> tuple[Wall, ...]:
-    cells = np.argwhere((logits > _SURE) & grown(cells_in(silhouette, logits.shape), _OVERHANG_MM))
-    points = from_cells(cells[:, ::-1]) @ (1, 1j)
-    walls: list[Wall] = []
-    while len(points) and len(walls) < _MOST_WALLS:
+def lines_among(points_mm: Array) -> Iterator[shapely.LineString]:
+    """The straight runs that might be walls, the fullest first."""
+    points = points_mm @ (1, 1j)
+    while len(points):
         band = _fullest_band(points)
         line = _through(points[band])
         if line.length < _SHORTEST_MM:
-            break
-        walls.append(_trimmed(line))
+            return
+        yield line
         points = np.delete(points, band)
-    return tuple(walls)
+
+
+def walls_in(silhouette: shapely.Polygon, logits: Array) -> tuple[Wall, ...]:
+    cells = np.argwhere((logits > _SURE) & grown(cells_in(silhouette, logits.shape), _OVERHANG_MM))
+    return tuple(map(_trimmed, islice(lines_among(from_cells(cells[:, ::-1])), _MOST_WALLS)))

@@ -17,7 +17,7 @@ _SAME_PIECE = 0.85  # of overlap
 
 
 def _measured(piece: Piece) -> tuple[Wall, ...]:
-    return piece.walls if piece.survey else ()
+    return piece.walls if piece.is_whole else ()
 
 
 def as_terrain(pieces: Sequence[Piece], camera: Camera) -> tuple[Terrain, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from referee.rules.core.board import terrain_kind
@@ -28,3 +29,8 @@ def read_pieces(path: Path) -> tuple[PieceNote, ...]:
     except ValueError as error:
         raise BadInputError(f"{path}: {error}.") from error
     return tuple(note.model_copy(update={"kind": kind}) for note, kind in zip(notes, kinds, strict=True))
+
+
+def as_pieces_file(notes: Sequence[PieceNote]) -> bytes:
+    """One piece to a line, with its kind and heights first, so that a player can correct them."""
+    return ("[\n" + ",\n".join(note.model_dump_json(exclude_defaults=True) for note in notes) + "\n]\n").encode()

@@ -1,0 +1,138 @@
+"""Finds where a surveyed piece now stands, by sliding and turning it until its silhouette is what the cameras see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+import shapely
+from scipy.optimize import minimize
+
+from calibration.camera import Camera
+from tabletop.shapes import Array
+from vision.overhead import MARGIN
+from vision.terrain.grid import Grid
+from vision.terrain.notes import PieceNote
+from vision.terrain.outlines import overlap
+from vision.terrain.surveyed import decks_of, moved
+
+_MM_PER_PX, _SUBPIXEL_BITS = 2, 4
+_AROUND_MM = 30  # beyond where the piece could show
+_USUAL_TOP_MM = 130  # for how far a neighbour of unknown height may lean
+_TURNS = np.arange(0, 360, 15)
+_MOST_STARTS = 4  # a rectangle fits two ways, and a square four
+_FIRST_STEPS, _CLOSE_ENOUGH = (8, 8, 6), 0.4  # in millimetres and degrees
+_BY_FLOORS = 0.2  # the say of where floors and walls show within the silhouette, which tells a piece's ends apart
+_ALIKE = 0.8  # two surveys of one piece are more alike than this
+_WALL_MM = 12  # to each side of a wall's line, for it to be the same wall
+_SAME_TOP_MM = 10
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Masks over one camera's picture from above."""
+
+    camera: Camera
+    covered: Array  # by something that is not the mat
+    raised: Array  # by a wall or an upper floor
+    heeded: Array  # it is in the picture, and nothing else is known to stand there
+
+    @property
+    def grid(self) -> Grid:
+        return Grid((-MARGIN, -MARGIN), 1, self.covered.shape)
+
+    def swept(self, ground: shapely.Geometry, top: float) -> shapely.Geometry:
+        return (ground | shapely.transform(ground, lambda points: self.camera.leant(points, top))).convex_hull
+
+    def but_for(self, others: Sequence[shapely.Polygon]) -> Sight:
+        """Whatever covers the ground where these may lean is no evidence. Bare mat there still is."""
+        theirs = shapely.GeometryCollection([self.swept(other, _USUAL_TOP_MM) for other in others])
+        return replace(self, heeded=self.heeded & ~(self.grid.filled(theirs) & self.covered))
+
+
+@dataclass(frozen=True)
+class Fit:
+    note: PieceNote
+    overlap: float
+
+
+def _faces(note: PieceNote) -> tuple[list[Array], list[Array]]:
+    """The flat faces of its body, and of its floors and walls, about the middle of its outline."""
+    note = moved(note, (0, 0), 0)
+
+    def level(outline: Sequence[Sequence[float]], z: float) -> Array:
+        return np.column_stack([outline, np.full(len(outline), z)])
+
+    outline = shapely.Polygon(note.outline).simplify(2).exterior.coords[:-1]
+    foot, top = level(outline, 0), level(outline, note.height)
+    sides = np.stack([foot, np.roll(foot, 1, axis=0), np.roll(top, 1, axis=0), top], axis=1)
+    built = [level(deck.outline, deck.height) for deck in decks_of(note)]
+    for wall in note.walls:
+        joints = np.linspace(wall.ends[0], wall.ends[1], len(wall.tops) + 1).repeat(2, axis=0)
+        built.append(np.column_stack([joints, [0, *np.repeat(wall.tops, 2), 0]]))
+    return [foot, top, *sides, *(level(crown.outline, crown.height) for crown in note.crowns)], built
+
+
+def _scorer(note: PieceNote, place: shapely.Polygon, sight: Sight) -> Callable[[Array], float]:
+    """Takes x, y and a turn in degrees."""
+    body, built = _faces(note)
+    corners, ends = np.vstack([*body, *built]), np.cumsum([len(face) for face in (*body, *built)])
+    reach = sight.swept(place, max(corners[:, 2].max(), _USUAL_TOP_MM))
+    window = Grid.over(reach.bounds, _MM_PER_PX, 2 * _AROUND_MM)
+    places = window.to_mm(np.argwhere(np.ones(window.shape))[:, ::-1])
+    covered, raised, heeded = (
+        sight.grid.holds(mask, places).reshape(window.shape) for mask in (sight.covered, sight.raised, sight.heeded)
+    )
+    own = covered & heeded & window.filled(reach.buffer(_AROUND_MM))
+    eye, flat = complex(*sight.camera.eye_mm[:2]), corners[:, :2] @ (1, 1j)
+    lean = 1 / np.maximum(1 - corners[:, 2] / sight.camera.eye_mm[2], 0.1)
+
+    def agreement(drawn: Array, seen: Array) -> float:
+        return int(np.count_nonzero(drawn & seen)) / max(int(np.count_nonzero((drawn & heeded) | seen)), 1)
+
+    def score(pose: Array) -> float:
+        seen = eye + (flat * np.exp(1j * np.radians(pose[2])) + complex(*pose[:2]) - eye) * lean
+        pixels = np.rint(window.to_px(np.column_stack([seen.real, seen.imag])) * 2**_SUBPIXEL_BITS).astype(np.int32)
+        drawn = np.zeros(window.shape, np.uint8)
+        for index, face in enumerate(np.split(pixels, ends[:-1])):
+            cv2.fillPoly(drawn, [face], (1 if index < len(body) else 2,), shift=_SUBPIXEL_BITS)
+        whole = agreement(drawn > 0, own)
+        return whole + _BY_FLOORS * whole * (agreement(drawn > 1, raised & own) - 0.5) * bool(built)
+
+    return score
+
+
+def fits_at(note: PieceNote, place: shapely.Polygon, sights: Sequence[Sight], turns: Array = _TURNS) -> list[Fit]:
+    """The likeliest ways for it to stand about there, starting from each of these turns."""
+    scorers = [_scorer(note, place, sight) for sight in sights]
+
+    def misfit(pose: Array) -> float:
+        return -float(np.mean([score(pose) for score in scorers]))
+
+    starts = np.array([(*place.centroid.coords[0], turn) for turn in turns])
+    misfits = np.array([misfit(start) for start in starts])
+    dips = np.flatnonzero((misfits <= np.roll(misfits, 1)) & (misfits <= np.roll(misfits, -1)))
+    fits = []
+    for start in starts[dips[np.argsort(misfits[dips])][:_MOST_STARTS]]:
+        options = {"initial_simplex": [start, *(start + np.diag(_FIRST_STEPS))], "xatol": _CLOSE_ENOUGH, "fatol": 1}
+        best = minimize(misfit, start, method="Nelder-Mead", options=options)
+        fits.append(Fit(moved(note, (best.x[0], best.x[1]), best.x[2]), -best.fun))
+    return fits
+
+
+def likeness(first: PieceNote, second: PieceNote) -> float:
+    """Of two pieces as they stand: the overlap of their outlines, and of the ground under their floors and walls."""
+
+    def built(note: PieceNote) -> shapely.Geometry:
+        walls = shapely.MultiLineString([wall.ends for wall in note.walls]).buffer(_WALL_MM)
+        return shapely.union_all([walls, *(shapely.Polygon(deck.outline) for deck in note.decks)])
+
+    one, other = built(first), built(second)
+    outlines = overlap(*(shapely.Polygon(note.outline).buffer(note.error) for note in (first, second)))
+    return outlines if one.is_empty and other.is_empty else min(outlines, overlap(one, other) ** 0.5)
+
+
+def is_alike(first: PieceNote, second: PieceNote) -> bool:
+    return likeness(first, second) > _ALIKE and abs(first.top - second.top) < _SAME_TOP_MM

@@ -1,0 +1,92 @@
+"""The walls among a piece's points: straight, thin and upright."""
+
+from __future__ import annotations
+
+from itertools import combinations, islice
+
+import numpy as np
+import shapely
+from scipy.stats import theilslopes
+
+from tabletop.shapes import Array
+from vision.terrain.grid import Grid
+from vision.terrain.notes import MAX_PARTS, MeasuredWall
+from vision.terrain.survey.decks import SPREAD_MM
+from vision.terrain.walls import lines_among
+
+_CELL_MM, _FEWEST_IN_CELL = 4, 2
+_BAND_MM, _FLANK_MM = 9, 24  # on each side: a wall's points lie in the first, and few in the second
+_THIN = 0.75  # that share, away from the ends; a line through a tree's crown has about half
+_LOWEST_MM = 14  # less is rubble
+_STRETCH_MM, _MOST_STRETCHES = 15, 40
+_TOP_PERCENTILE = 95
+_MEETING_MM = 18  # walls whose ends come this near to a corner meet in it
+_ASKEW = 0.4  # the sine of the least angle between two walls that makes a corner
+_SAME_WALL = 0.5  # of a line, beside a wall that is already found: it is that wall's buttresses
+
+
+def _in_frame(line: shapely.LineString, points: Array) -> Array:
+    """Complex: along it from its start, and across it."""
+    start, end = np.array(line.coords) @ (1, 1j)
+    return np.asarray((points[:, :2] @ (1, 1j) - start) * abs(end - start) / (end - start))
+
+
+def _centred(line: shapely.LineString, points: Array) -> shapely.LineString:
+    """Through the middle of its points, stretch by stretch, so that a wall that meets it does not pull it askew."""
+    local = _in_frame(line, points)
+    local = local[(np.abs(local.imag) < _BAND_MM * 1.5) & (local.real > 0) & (local.real < line.length)]
+    stretch = local.real // _CELL_MM
+    middles = np.array([(each * _CELL_MM, np.median(local.imag[stretch == each])) for each in np.unique(stretch)])
+    slope, offset = theilslopes(middles[:, 1], middles[:, 0])[:2] if len(middles) > 1 else (0, 0)
+    start, end = np.array(line.coords) @ (1, 1j)
+    along = np.array([SPREAD_MM, line.length - SPREAD_MM])
+    ends = start + (along + 1j * (offset + slope * along)) * (end - start) / line.length
+    return shapely.LineString(np.column_stack([ends.real, ends.imag]))
+
+
+def _is_a_wall(line: shapely.LineString, points: Array) -> bool:
+    local, heights = _in_frame(line, points), points[:, 2]
+    stretch, across = local.real // _STRETCH_MM, np.abs(local.imag)
+    thin = []
+    for each in range(int(line.length // _STRETCH_MM) + 1):
+        flank = across[(stretch == each) & (across < _FLANK_MM)]
+        thin.append((flank < _BAND_MM).mean() if len(flank) else 0)
+    own = heights[(across < _BAND_MM) & (local.real > 0) & (local.real < line.length)]
+    return bool(np.median(thin) > _THIN and np.percentile(own, _TOP_PERCENTILE) > _LOWEST_MM)
+
+
+def _joined(lines: list[shapely.LineString]) -> list[shapely.LineString]:
+    """No model may slip through a corner, where the first wall found has taken the other's last points."""
+    ends = [np.array(line.coords) for line in lines]
+    for one, other in combinations(ends, 2):
+        directions = np.column_stack([one[1] - one[0], other[0] - other[1]])
+        if abs(np.linalg.det(directions / np.linalg.norm(directions, axis=0))) < _ASKEW:
+            continue
+        corner = one[0] + directions[:, 0] * np.linalg.solve(directions, other[0] - one[0])[0]
+        if all(shapely.LineString(wall).distance(shapely.Point(corner)) < _MEETING_MM for wall in (one, other)):
+            for wall in (one, other):
+                apart = np.linalg.norm(wall - corner, axis=1)
+                if apart.min() < _MEETING_MM < apart.max():
+                    wall[apart.argmin()] = corner
+    return [shapely.LineString(wall) for wall in ends]
+
+
+def wall_lines(points: Array, bounds: tuple[float, ...]) -> list[shapely.LineString]:
+    """`points` are those that are raised, and on no level surface."""
+    grid = Grid.over(bounds, _CELL_MM, _FLANK_MM)
+    cells = grid.to_mm(np.argwhere(grid.counts(points) >= _FEWEST_IN_CELL)[:, ::-1])
+    lines: list[shapely.LineString] = []
+    for rough in islice(lines_among(cells), MAX_PARTS):
+        line = _centred(rough, points)
+        known = shapely.MultiLineString(lines).buffer(2 * _BAND_MM)
+        if (line & known).length < _SAME_WALL * line.length and _is_a_wall(line, points):
+            lines.append(line)
+    return _joined(lines)
+
+
+def measured(line: shapely.LineString, points: Array) -> MeasuredWall:
+    local, count = _in_frame(line, points), min(max(round(line.length / _STRETCH_MM), 1), _MOST_STRETCHES)
+    stretch = np.where(np.abs(local.imag) < _BAND_MM, local.real // (line.length / count), -1)
+    tops = {n: np.percentile(points[stretch == n, 2], _TOP_PERCENTILE) for n in range(count) if (stretch == n).any()}
+    filled = np.interp(range(count), list(tops), list(tops.values()))
+    return MeasuredWall(ends=np.round(line.coords, 1).tolist(), tops=np.rint(filled).tolist())
