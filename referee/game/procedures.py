@@ -101,7 +101,7 @@ def _models(draft: Draft, ids: Iterable[int]) -> list[Model]:
 def _give_floors(draft: Draft, effect: effects.GiveFloors) -> None:
     piece = draft.state.pieces.get(effect.piece)
     if piece and (old := piece.said or piece.seen):
-        said = replace(old, kind=effect.kind, floors=effect.floors)
+        said = replace(old, kind=effect.kind, height=effect.height, floors=effect.floors)
         draft.emit(PiecesChanged(pieces=(replace(piece, said=said),)))
 
 

@@ -87,10 +87,11 @@ class SetFact:
 
 @dataclass(frozen=True)
 class GiveFloors:
-    """That piece of terrain is of this kind, with floors at these heights."""
+    """That piece of terrain is of this kind, with its ground floor at `height` and upper floors at these."""
 
     piece: int
     kind: str
+    height: float
     floors: tuple[float, ...]
 
 

@@ -31,7 +31,7 @@ def test_a_layout_is_recognised_and_its_advice_clears_as_the_terrain_is_put_righ
     says(page, "#layout", "The terrain matches it")
     press(page, "Give the ruins' floors", '3.5"')
     expect(page.locator("#layout").get_by_role("button", name="Give the ruins' floors")).to_have_count(0)
-    assert {piece.floors for piece in night.game.state.landscape if piece.walls} == {(inches(3.5),)}
+    assert {(p.height, p.floors) for p in night.game.state.landscape if p.walls} == {(3, (inches(3.5),))}
     assert not any(piece.floors for piece in night.game.state.landscape if not piece.walls)
     press(page, "Our walls differ")
     says(page, "#layout", "Use its walls")

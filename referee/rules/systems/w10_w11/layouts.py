@@ -27,6 +27,7 @@ TABLE = (60, 44)
 FINEST_BUMP_MM = 1
 _CHOSEN = "layout "  # and its id, is a fact: 1, or 2 if it is turned end for end
 _FLOOR_HEIGHTS = (2, 2.5, 3, 3.5, 4, 4.5, 5, 6)  # inches. Any other can be typed on the piece itself
+_PLATE_MM = 3  # the usual thickness of a footprint. The camera uses no floors until the ground floor has a height
 _PLACED_WITHIN_MM = 6  # by a player with a tape
 
 
@@ -162,7 +163,8 @@ def _give_floors(scene: Scene) -> None:
     """The data set says which ruins have an upper floor, but not how high it is."""
     heights = {f"{each:g}": tape(inches(each)) for each in _FLOOR_HEIGHTS}
     height = inches(float(scene.choose("How high is the upper floor of your ruins?", heights)))
-    scene.do(*(GiveFloors(piece.id, piece.kind, (height,)) for piece in _without_their_floors(scene.board)))
+    for piece in _without_their_floors(scene.board):
+        scene.do(GiveFloors(piece.id, piece.kind, _PLATE_MM if piece.height is None else piece.height, (height,)))
     scene.say("", f"The layout's ruins have a floor {tape(height)} up. Tap any one that differs")
 
 
