@@ -63,6 +63,6 @@ def playing_routes(night: GameNight) -> APIRouter:
 
     @router.post("/cameras/leave-out", status_code=204, dependencies=[Depends(host_only)])
     def leave_out(camera: Annotated[int, Body(embed=True)]) -> None:
-        night.current().cameras.leave_out(camera)
+        night.current().cameras.rig.leave_out(camera)
 
     return router

@@ -138,10 +138,10 @@ def preparing_routes(night: GameNight) -> APIRouter:
     @contextmanager
     def changing() -> Iterator[Preparation]:
         """One step at a time. What the last long step had to say is out of date once another is taken."""
-        night.preparation.check_idle()
+        night.preparation.tasks.check_idle()
         with night.between_games() as table:
-            table.check_idle()
-            table.task = None
+            table.tasks.check_idle()
+            table.tasks.stop()
             table.cameras.notice_arrivals()
             yield table
 
@@ -225,6 +225,20 @@ def preparing_routes(night: GameNight) -> APIRouter:
                 return jpeg_response(small_jpeg(mat, THUMBNAIL_PX))
         raise BadInputError("No picture of the empty mat is stored.")
 
+    @router.get("/plan")
+    def plan() -> Response:
+        survey = night.preparation.terrain.survey
+        return jpeg_response(as_jpeg(survey.picture, 90) if survey else b"")
+
+    @router.post("/walk", status_code=204)
+    def walk_again() -> None:
+        with changing() as table:
+            table.surveying.offer_walk(again=True)
+
+    @router.post("/stop", status_code=204)
+    def stop() -> None:
+        night.preparation.tasks.stop()
+
     @router.post("/check")
     def check(given: Check) -> Checked:
         with changing() as table:
@@ -241,7 +255,7 @@ def preparing_routes(night: GameNight) -> APIRouter:
                 "sheet": partial(table.calibrating.keep_sheet, sure),
                 "nothing": table.calibrating.stop_sheet,
                 "empty": partial(table.take_empty, sure),
-                "terrain": table.terrain.take,
+                "terrain": table.surveying.skip_walk,
                 "crowded": table.terrain.look_among_models,
                 "previous": table.go_back,
             }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal, NotRequired
@@ -22,6 +23,7 @@ from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import SYSTEMS, USUAL, rule_name
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import Choices, chosen_port, data_folder
+from referee.session.remembered.pieces import has_pieces
 from referee.session.remembered.table import has_previous
 from referee.session.remembered.terrain import is_correction
 from referee.session.setup.calibrating import DoubtError, Sheet
@@ -32,6 +34,7 @@ from referee.session.setup.task import Task
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 from vision.advice import Advice
+from vision.terrain.survey.surveying import Survey
 
 THUMBNAIL_PX = 400
 Pixels = Sequence[Sequence[float]]
@@ -84,10 +87,26 @@ class CameraOffer(TypedDict):
     problem: NotRequired[str]
 
 
+class Surveyed(TypedDict):
+    picture: int  # changes whenever the plan does
+    kinds: dict[str, int]
+    recognised: int
+    doubts: list[str]
+
+
+class Walking(TypedDict):
+    is_offered: bool
+    phone: str | None  # that is being walked round now
+    awaited: str | None  # the phone that has been, until it stands again
+    made: int
+    knows_pieces: bool  # from the walks of earlier games
+
+
 class TerrainFound(TypedDict):
     pieces: int | None
     known: int
     hidden_share: float
+    survey: Surveyed | None
 
 
 class Chosen(TypedDict):
@@ -112,6 +131,7 @@ class Progress(TypedDict):
     empty: bool
     previous: bool
     terrain: TerrainFound | None
+    walk: Walking
     corrections: int
     as_before: bool
     choices: Chosen
@@ -178,12 +198,34 @@ def _work(task: Task) -> Work:
     }
 
 
+def _surveyed(survey: Survey) -> Surveyed:
+    kinds = dict(Counter(note.kind for note in survey.notes).most_common())
+    return {
+        "picture": hash(survey.notes) % 2**31,
+        "kinds": kinds,
+        "recognised": survey.recognised,
+        "doubts": survey.doubts,
+    }
+
+
 def _terrain(table: Preparation) -> TerrainFound:
     found = table.terrain.found
     return {
         "pieces": found.pieces if found else None,
         "known": found.as_before if found else 0,
         "hidden_share": max(hidden.share for hidden in found.hidden.values()) if found else 0,
+        "survey": _surveyed(survey) if (survey := table.terrain.survey) else None,
+    }
+
+
+def _walking(table: Preparation) -> Walking:
+    walk, awaited = table.phones.walk, table.surveying.awaited
+    return {
+        "is_offered": table.phones.walks.is_wanted,
+        "phone": walk.phone.name if walk else None,
+        "awaited": table.cameras.name_of(awaited) if awaited else None,
+        "made": table.surveying.walks,
+        "knows_pieces": has_pieces(),
     }
 
 
@@ -195,7 +237,7 @@ def progress(night: GameNight) -> Progress:
     """It takes no lock, so that it can tell of a step that holds one."""
     table, choices = night.preparation, Choices.recalled()
     house, known = night.house or choices.house, table.cameras.known
-    work = _work(task) if (task := table.task) else None  # first, so that all else is at least as new
+    work = _work(task) if (task := table.tasks.last) else None  # first, so that all else is at least as new
     return {
         "playing": bool(night.match),
         "cameras": [_camera(night, camera) for camera in table.cameras],
@@ -207,6 +249,7 @@ def progress(night: GameNight) -> Progress:
         "empty": any(camera.empty is not None for camera in table.cameras.calibrated),
         "previous": has_previous(),
         "terrain": _terrain(table) if table.terrain.has_been_looked_at else None,
+        "walk": _walking(table),
         "corrections": sum(map(is_correction, choices.layout)),
         "as_before": table.terrain.is_as_before,
         "choices": {

@@ -254,7 +254,7 @@ class GameNight:
 
     def close(self) -> None:
         """A game that has not ended is left on offer."""
-        self.preparation.cancel_task()
+        self.preparation.tasks.stop()
         self.previewer.close()
         with self._lock:
             if match := self._stop_playing():

@@ -13,8 +13,9 @@ from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.miniatures import miniature
-from hardware.virtual.table import VirtualTable
+from hardware.virtual.table import VirtualTable, on_a_table
 from tabletop.shapes import Footprint
+from tests.support import walks
 from tests.support.yard import BLUE, MOSS, ROUND, STONE
 
 SIZE = (760, 560)
@@ -24,6 +25,7 @@ STANDS = {
     "east": Webcam(_PIXELS, _FOCAL_PX, (930, 250, 700), (460, 280), roll=90),
     "east, a little out": Webcam(_PIXELS, _FOCAL_PX, (945, 275, 705), (465, 272), roll=92),
 }
+_WALK_PICTURES = 10
 HILL_AT, HOUSE_AT = (560, 420), (190, 410)
 MODELS = ((250, 120), (480, 150))
 MOVED_TO = (470, 260)  # the first model, by 10.3 inches
@@ -44,18 +46,31 @@ def _with_a_face(picture):
 
 
 @cache
-def _scenes():
+def _mat_and_terrain():
     rng = np.random.default_rng(1)
     colours = (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
-    first, *others = STANDS.values()
-    table, scenes = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.1), first, 0, others), {}
+    hill, house = scenery.hill(rng, (170, 130), 30, STONE, MOSS), scenery.structure(rng, (130, 100), 60, STONE, STONE)
+    return printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.1), {HILL_AT: hill, HOUSE_AT: house}
+
+
+def seen_on_a_walk():
+    rng, (mat, terrain) = np.random.default_rng(2), _mat_and_terrain()
+    ground, layout = on_a_table(mat), [walks.put(piece, at, 0) for at, piece in terrain.items()]
+    for camera in walks.walked(rng, SIZE, _WALK_PICTURES, _PIXELS):
+        yield _with_a_face(walks.photo(rng, camera, ground, layout))
+
+
+@cache
+def _scenes():
+    rng, (mat, terrain), (first, *others) = np.random.default_rng(3), _mat_and_terrain(), STANDS.values()
+    table, scenes = VirtualTable(SIZE, mat, first, 0, others), {}
 
     def take(scene):
         scenes.update({(stand, scene): _with_a_face(table.photo(index)) for index, stand in enumerate(STANDS)})
 
     take("bare")
-    table.add_scenery(scenery.hill(rng, (170, 130), 30, STONE, MOSS), HILL_AT, 0)
-    table.add_scenery(scenery.structure(rng, (130, 100), 60, STONE, STONE), HOUSE_AT, 0)
+    for at, piece in terrain.items():
+        table.add_scenery(piece, at, 0)
     take("terrain")
     for place in MODELS:
         table.add_figure(miniature(rng, BLUE, ROUND), Footprint(ROUND, *place, 30))

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from calibration.camera import Triple
 from calibration.files import as_jpeg
 from hardware.cameras import Frame
 from tabletop.shapes import Array
-from vision.overhead import Overhead, cropped, from_cells
+from vision.overhead import Overhead, cropped
 from vision.register.motion import exposed_like
 
-_OUT_OF_VIEW = 100  # a lean that is worse than any camera's that has the place in its picture
+_STEP_MM = 8  # between the places at which the camera is chosen
 
 
 @dataclass(frozen=True)
@@ -24,22 +25,17 @@ class _Flattened:
     picture: Array
 
 
-def _leans(overhead: Overhead) -> Array:
-    """For each cell, how far a thing there leans for its height."""
-    *foot, height = overhead.camera.eye_mm
-    cells = np.dstack([*np.indices(overhead.in_view.shape)[::-1]])
-    return np.where(overhead.in_view, np.linalg.norm(from_cells(cells) - foot, axis=2) / height, _OUT_OF_VIEW)
-
-
-def _stitched(views: Sequence[_Flattened]) -> Array:
-    first, size_mm = views[0].picture, views[0].overhead.size_mm
-    if len(views) == 1:
-        return first
-    best = np.argmin([_leans(view.overhead) for view in views], axis=0).astype(np.uint8)
-    best = cropped(cv2.resize(best, views[0].overhead.shape[::-1], interpolation=cv2.INTER_NEAREST), size_mm)
-    whole = first.copy()
-    for index, view in enumerate(views[1:], 1):
-        cv2.copyTo(exposed_like(view.picture, first), (best == index).view(np.uint8), whole)
+def stitched(pictures: Sequence[Array], eyes_mm: Sequence[Triple]) -> Array:
+    """Of pictures that are cropped to the table, each with where its camera stood."""
+    if len(pictures) == 1:
+        return pictures[0]
+    depth, width = pictures[0].shape[:2]
+    ground = np.dstack(np.meshgrid(np.arange(0, width, _STEP_MM), np.arange(depth, 0, -_STEP_MM)))
+    leans = [np.linalg.norm(ground - (x, y), axis=2) / height for x, y, height in eyes_mm]
+    best = cv2.resize(np.argmin(leans, axis=0).astype(np.uint8), (width, depth), interpolation=cv2.INTER_NEAREST)
+    whole = pictures[0].copy()
+    for index, picture in enumerate(pictures[1:], 1):
+        cv2.copyTo(exposed_like(picture, pictures[0]), (best == index).view(np.uint8), whole)
     return whole
 
 
@@ -58,5 +54,6 @@ class LivePicture:
             for frame, overhead in views
         ]
         if now and [*map(id, now)] != [*map(id, before)]:
-            self._drawn = (now, jpeg := as_jpeg(_stitched(now)))
+            jpeg = as_jpeg(stitched([each.picture for each in now], [each.overhead.camera.eye_mm for each in now]))
+            self._drawn = (now, jpeg)
         return jpeg

@@ -16,6 +16,7 @@ from referee.game.commands import Command
 from referee.record.game_file import GameFile
 from referee.session.play.dice import DeviceDice
 from referee.session.play.game import LiveGame
+from referee.session.play.game_rig import GameRig
 from referee.session.play.joining import Joining
 from referee.session.play.posts import Post, as_stored, posts_in
 from referee.session.play.watching import TableWatcher
@@ -66,7 +67,7 @@ def playing(
         for camera, feed in enumerate(feeds):
             if feed:
                 watcher.watch(camera, feed)
-        joining = stack.enter_context(closing(Joining(setup, posts, watcher, file, phones)))
+        joining = stack.enter_context(closing(Joining(GameRig(setup, posts, watcher, file), watcher, phones)))
         joining.start()
         if dice:
             dice.start()

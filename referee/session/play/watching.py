@@ -84,7 +84,8 @@ class TableWatcher:
                 reporter.lose(camera)
 
     def take_in(self, camera: int, scanner: Scanner) -> None:
-        """In the place of a camera that is left out, or after the last. The whole table is then read again."""
+        """In the place of a camera, or after the last. The whole table is then read again."""
+        self.leave_out(camera)
         with self._lock:
             scanners = self.scanners
             scanners[camera : camera + 1] = [scanner]

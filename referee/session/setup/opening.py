@@ -38,7 +38,7 @@ def open_game(night: GameNight, chosen: Opening) -> None:
         commands: list[Command] = [SetRules(rules=chosen.rules, house=house), SetLeeway(leeway=chosen.leeway)]
         if chosen.only_measure:
             commands.append(JumpTo(round=1, phase=MOVEMENT))
-        table.check_idle()
+        table.tasks.check_idle()
         layout = table.terrain
         if not layout.has_been_looked_at:
             layout.look_among_models()

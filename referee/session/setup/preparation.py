@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from hardware.cameras.images import Size
 from hardware.cameras.phones import Phones
@@ -12,9 +12,9 @@ from referee.session.remembered.table import KnownCamera
 from referee.session.setup.calibrating import Calibrating
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.empty_mat import take_empty_mat
-from referee.session.setup.task import Progress, Task
+from referee.session.setup.surveying import Surveying
+from referee.session.setup.task import Progress, Tasks
 from referee.session.setup.terrain_layout import TerrainLayout
-from tabletop.errors import BadInputError
 from tabletop.shapes import Point
 
 
@@ -27,27 +27,11 @@ class Preparation:
         self.cameras = Cameras(self.phones, sources, handed_in, size_px)
         self.terrain = TerrainLayout(self.cameras)
         self.calibrating = Calibrating(self.cameras, self.terrain.forget)
-        self.task: Task | None = None  # the last long step, which may still be running
-
-    @property
-    def is_busy(self) -> bool:
-        return bool(self.task and self.task.is_running)
-
-    def check_idle(self) -> None:
-        if self.task and self.task.is_running:
-            raise BadInputError(f"{self.task.doing} is not done yet. Wait a moment.")
-
-    def _start(self, doing: str, work: Callable[[Progress], None]) -> None:
-        self.check_idle()
-        self.task = Task(doing, work)
-
-    def cancel_task(self) -> None:
-        if task := self.task:
-            self.task = None
-            task.cancel()
+        self.tasks = Tasks()
+        self.surveying = Surveying(self.cameras, self.terrain, self.phones, self.tasks, self.lock)
 
     def find_mat(self, size_mm: Point, height_mm: float | None = None, is_bare: bool = True) -> None:
-        """It returns at once, and `task` tells how it goes. A bare mat has its picture taken too."""
+        """It returns at once, and `tasks` tells how it goes. A bare mat has its picture taken too."""
 
         def work(progress: Progress) -> None:
             with self.lock:
@@ -56,7 +40,7 @@ class Preparation:
                 if is_bare:
                     self.take_empty()
 
-        self._start("Finding the mat", work)
+        self.tasks.start("Finding the mat", work)
 
     def take_empty(self, sure: bool = False) -> None:
         take_empty_mat(self.cameras, sure)
@@ -68,8 +52,9 @@ class Preparation:
 
     def hand_over(self) -> None:
         """To a game."""
-        self.cancel_task()
+        self.tasks.stop()
         self.calibrating.stop_sheet()
+        self.phones.stop_asking_for_walk()
 
     def clear_the_table(self) -> None:
         """The next game may have other terrain, or another mat."""

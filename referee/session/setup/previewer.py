@@ -65,6 +65,7 @@ class Previewer:
             if camera.phone:
                 self._settle_in(camera)
                 self._guide(camera.phone, camera)
+        self._table.surveying.offer_walk()
 
     def _settle_in(self, camera: TableCamera) -> None:
         """Once for each picture that a phone sends while it stands still."""

@@ -20,6 +20,7 @@ from tabletop.shapes import Array
 from vision.overhead import Overhead
 from vision.register.registration import CannotSeeError, found_on_its_mat, hung_for
 
+_HANDS_LEAVE_S = 2.5  # a phone sends a still by then, even if they stay
 _keys = count(1)
 
 
@@ -76,7 +77,10 @@ class TableCamera:
         return self._feed
 
     def frame(self) -> Array:
+        """A phone's last still is out of date while hands are over the table, so its next is waited for."""
         (feed := self.feed()).start()
+        if feed.hands:
+            feed.after(feed.newest, _HANDS_LEAVE_S)
         if feed.problem:
             raise BadInputError(feed.problem)
         return feed.picture()

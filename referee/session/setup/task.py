@@ -20,7 +20,7 @@ class _CancelledError(Exception):
 class Task:
     """`work` stops at its next word of progress once it is cancelled."""
 
-    def __init__(self, doing: str, work: Callable[[Progress], None]) -> None:
+    def __init__(self, doing: str, work: Callable[[Progress], object]) -> None:
         self.doing, self.share = doing, 0.0
         self.is_running = True
         self.failure: BadInputError | None = None
@@ -32,7 +32,7 @@ class Task:
             raise _CancelledError
         self.share = max(self.share, share)
 
-    def _run(self, work: Callable[[Progress], None]) -> None:
+    def _run(self, work: Callable[[Progress], object]) -> None:
         try:
             work(self._progress)
         except _CancelledError:
@@ -46,3 +46,27 @@ class Task:
 
     def cancel(self) -> None:
         self._is_cancelled = True
+
+
+class Tasks:
+    """One at a time. The `last` is kept when it ends, for what it has to say."""
+
+    def __init__(self) -> None:
+        self.last: Task | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return bool((task := self.last) and task.is_running)
+
+    def check_idle(self) -> None:
+        if (task := self.last) and task.is_running:
+            raise BadInputError(f"{task.doing} is not done yet. Wait a moment, or stop it.")
+
+    def start(self, doing: str, work: Callable[[Progress], object]) -> None:
+        self.stop()
+        self.last = Task(doing, work)
+
+    def stop(self) -> None:
+        if task := self.last:
+            self.last = None
+            task.cancel()

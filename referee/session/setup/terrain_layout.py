@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,6 +10,7 @@ from calibration.rig import Rig
 from calibration.turning import Tagged
 from referee.session.play.terrain import still_standing
 from referee.session.remembered.memory import Choices
+from referee.session.remembered.pieces import keep_pieces, stood_there
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.table import TableSetup
 from referee.session.setup.table_camera import TableCamera
@@ -18,6 +19,7 @@ from tabletop.shapes import Array, Base
 from vision.register.motion import difference
 from vision.terrain.hidden import HiddenGround
 from vision.terrain.notes import PieceNote
+from vision.terrain.survey.surveying import Stand, Survey
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class TerrainLayout:
     def __init__(self, cameras: Cameras) -> None:
         self._cameras = cameras
         self.found: FoundTerrain | None = None
+        self.survey: Survey | None = None
+        self.is_among_models = False  # so that no picture shows the terrain alone
 
     @property
     def is_pictured(self) -> bool:
@@ -48,7 +52,7 @@ class TerrainLayout:
 
     @property
     def has_been_looked_at(self) -> bool:
-        return self.is_pictured or self.found is not None
+        return self.is_pictured or self.is_among_models
 
     @property
     def is_as_before(self) -> bool:
@@ -84,19 +88,45 @@ class TerrainLayout:
     def take(self) -> None:
         """Each camera's picture of the terrain, with no models. If they will not do, the earlier ones are kept."""
         frames = self._cameras.each(_terrain_in, self._cameras.calibrated)
-        self._change_to(frames)
+        is_unchanged = self.survey and any(map(_shows_the_same, frames))
+        self._change_to(frames, self.survey if is_unchanged else None)
+        self.is_among_models = False
         self._cameras.confirm([*frames])
 
     def look_among_models(self) -> None:
-        """Models are on the table, so no picture shows the terrain alone."""
-        self._change_to({})
+        self._change_to({}, self.survey)
+        self.is_among_models = True
 
-    def _change_to(self, frames: Mapping[TableCamera, Array]) -> None:
+    def stands(self) -> list[Stand]:
+        """For the survey. An empty mat that looks just like the terrain's picture may have had the terrain on it."""
+        is_in_doubt = self.is_pictured and not (self.found and self.found.pieces)
+        return [
+            Stand(
+                camera.calibration, None if is_in_doubt and camera.terrain is not None else camera.empty, camera.terrain
+            )
+            for camera in self.ready
+            if camera.calibration
+        ]
+
+    def take_survey(self, survey: Survey) -> None:
+        if survey.notes and self.is_pictured and not (self.found and self.found.pieces):
+            self._forget_the_empty_mat()
+        self._find_pieces(survey)
+        keep_pieces(survey.notes)
+
+    def _forget_the_empty_mat(self) -> None:
+        """It was not empty. Kept, it would put these pieces on every later table."""
+        for camera in self._cameras:
+            camera.empty = None
+        if any(known.empty is not None and known.made_by for known in self._cameras.known):
+            self._cameras.store()
+
+    def _change_to(self, frames: Mapping[TableCamera, Array], survey: Survey | None) -> None:
         before = {camera: camera.terrain for camera in self._cameras}
         for camera in self._cameras:
             camera.terrain = frames.get(camera)
         try:
-            self._find_pieces()
+            self._find_pieces(survey)
         except BadInputError:
             for camera, photo in before.items():
                 camera.terrain = photo
@@ -106,27 +136,33 @@ class TerrainLayout:
         """A camera that has come late takes its picture too, if another shows that no model has been put down since."""
         if any(_shows_the_same(each) for each in self._cameras if each is not camera):
             pictured = {each: each.terrain for each in self._cameras if each.terrain is not None}
-            self._change_to(pictured | {camera: _terrain_in(camera)})
+            self._change_to(pictured | {camera: _terrain_in(camera)}, self.survey)
 
-    def _find_pieces(self, surveyed: Sequence[PieceNote] = ()) -> None:
-        scanners, cameras = replace(self.setup(), notes=tuple(surveyed)).scanners(), self.ready
+    def _find_pieces(self, survey: Survey | None) -> None:
+        surveyed = survey.notes if survey else ()
+        scanners, cameras = replace(self.setup(), notes=surveyed).scanners(), self.ready
         main = next((index for index, camera in enumerate(cameras) if camera.terrain is not None), None)
         scanner = scanners[main or 0]
         if main is None:
             with suppress(BadInputError):  # the game goes on looking, and says what is in the way
                 scanner.scan(scanner.look(cameras[0].frame()))
-        remembered = [piece.seen for piece in Choices.recalled().layout if piece.seen]
-        standing = tuple(still_standing(remembered, scanner))
+        layout = Choices.recalled().layout
+        standing = tuple(still_standing([piece.seen for piece in layout if piece.seen], scanner))
+        as_before = len(standing) + sum(stood_there(note, layout) is not None for note in surveyed)
         hidden = {camera: HiddenGround.seen_by(scanners, index) for index, camera in enumerate(cameras)}
-        self.found = FoundTerrain(len(scanner.pieces), (*surveyed, *standing), len(standing), hidden)
+        self.found, self.survey = FoundTerrain(len(scanner.pieces), (*surveyed, *standing), as_before, hidden), survey
 
     def forget(self) -> None:
         """Today's look at it. What players have said of each piece is kept."""
-        self.found = None
+        self.found, self.survey, self.is_among_models = None, None, False
         for camera in self._cameras:
             camera.terrain = None
 
 
 def _terrain_in(camera: TableCamera) -> Array:
-    """A phone may be in someone's hand, so its picture must show the mat."""
-    return camera.view()[0] if camera.phone else camera.checked_frame()
+    if not camera.phone:
+        return camera.checked_frame()
+    frame, _ = camera.view()
+    if not camera.feed().newest.settled:
+        raise BadInputError(f"{camera.phone.name} is being held, or something is moving over the table. Try again.")
+    return frame

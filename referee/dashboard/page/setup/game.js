@@ -9,10 +9,6 @@ import { send, wizard } from "./wizard.js";
 export const ONLY_MEASURE = "Skip the rest: only measure";
 const BASES = ["25", "28.5", "32", "40", "50", "60", "80", "100", "60x35", "75x42", "90x52", "105x70", "120x92"];
 
-/** @param {number} share */
-const hiddenGround = (share) =>
-  `The ground in red is hidden behind terrain: ${share < 0.01 ? "under 1" : Math.round(share * 100)}% of the table. A model that goes there is kept, but cannot be measured. A higher camera, or one more, sees more.`;
-
 /** @param {Record<string, string>} fields @param {FormData} all */
 function start({ rules, leeway, dice, plain, house, more, corrections, only }, all) {
   const { table } = wizard.get();
@@ -67,14 +63,12 @@ const bases = (chosen) => html`<details class="wide" open=${chosen.length > 0}>
 
 export function Game() {
   const { table } = wizard.use("table");
-  const { terrain } = table;
+  const disabled = table.work?.is_running;
   return html`<section id="step">
     <h1>Which game are you playing?</h1>
     <form onSubmit=${submitting(start)}>
       ${games(table)}${options(table)}${bases(table.choices.bases)}
-      <div class="buttons wide"><button class="primary">Start the game</button><button name="only" value="measure" formnovalidate>${ONLY_MEASURE}</button></div>
+      <div class="buttons wide"><button class="primary" disabled=${disabled}>Start the game</button><button name="only" value="measure" formnovalidate disabled=${disabled}>${ONLY_MEASURE}</button></div>
     </form>
-    ${terrain?.pieces != null && html`<p>${counted(terrain.pieces, "piece")} of terrain found${terrain.known ? `, ${terrain.known} as in the last game` : ""}.</p>`}
-    ${terrain && terrain.hidden_share > 0 && html`<small>${hiddenGround(terrain.hidden_share)}</small>`}
   </section>`;
 }

@@ -5,7 +5,7 @@
 
 import { Alert, reportTrouble } from "../common/alert.js";
 import { pause, whyItFailed } from "../common/api.js";
-import { PRIMARY, button, buttons } from "../common/controls.js";
+import { LINK, PRIMARY, button, buttons } from "../common/controls.js";
 import { h, html, render } from "../common/html.js";
 import { Calibrate, Check, Corners } from "./calibrating.js";
 import { Cameras } from "./cameras.js";
@@ -13,7 +13,7 @@ import { Game } from "./game.js";
 import { PastGames } from "./past_games.js";
 import { Mat, Terrain } from "./table.js";
 import { Views } from "./views.js";
-import { complete, go, refresh, wizard } from "./wizard.js";
+import { complete, go, refresh, send, wizard } from "./wizard.js";
 
 const PROGRESS_MS = 400;
 
@@ -70,10 +70,14 @@ function doubting(text, insist, table) {
 // How a long step is going, or why a step did not go as it should.
 function Outcome() {
   const { doubt, table } = wizard.use("doubt", "table");
-  const { work } = table;
+  const { work, walk } = table;
+  const doing = walk.awaited ? `Stand ${walk.awaited} where it was, and let go.` : `${work?.doing}…`;
   if (doubt) return doubting(doubt.text, doubt.insist, table);
   if (work?.is_running)
-    return html`<label id="work" class="card guide" role="status"><b>${work.doing}…</b><progress value=${work.share} /></label>`;
+    return html`<div id="work" class="card guide" role="status">
+      <div><b>${doing}</b>${button("Stop", () => send("stop"), LINK)}</div>
+      <progress value=${work.share} aria-label=${work.doing} />
+    </div>`;
   if (!work?.problem) return null;
   if (work.is_a_doubt) return doubting(work.problem, () => complete("take/empty?sure=true", "terrain"), table);
   return html`<p id="work" class="card illegal" role="alert">${work.problem}</p>`;
@@ -88,10 +92,12 @@ function Page() {
   `;
 }
 
-// A phone that is stood over a mat that the referee knows needs nothing typed or pressed.
-function lead() {
+/** Goes on from a step that has been done away from this page: a phone has found a mat that is known, or has walked.
+ * @param {{ table: Progress | null }} before */
+function lead({ table: before }) {
   const { table, step, isLed } = wizard.get();
   if (isLed && step === "cameras" && table.empty && !table.work) go("terrain");
+  if (before && table.walk.made > before.walk.made && step !== "games") go("game");
 }
 
 async function followProgress() {

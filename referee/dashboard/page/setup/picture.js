@@ -50,6 +50,9 @@ function found({ outline, is_on_its_mat, hidden }, sheet, width) {
     ];
   return [
     outline && polygon(outline, is_on_its_mat ? "table" : "wanted"),
+    outline &&
+      is_on_its_mat &&
+      [0, 1].map((side) => polygon(outline.slice(2 * side, 2 * side + 2), `edge side-${side}`)),
     hidden.map((patch) => polygon(patch, "unseen")),
   ];
 }

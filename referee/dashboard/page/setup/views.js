@@ -6,6 +6,7 @@ import { CameraCode } from "../common/camera_code.js";
 import { LINK, button, buttons } from "../common/controls.js";
 import { h, html, useState } from "../common/html.js";
 import { Picture } from "./picture.js";
+import { TerrainFound } from "./table.js";
 import { Sizes } from "./webcams.js";
 import { cameraOf, go, send, wizard } from "./wizard.js";
 
@@ -69,6 +70,8 @@ export function Views() {
   const wantsPhones = phones === table.cameras.length && phones < (step === "game" ? 1 : USUAL_PHONES);
   const showsCode = !one && (wantsPhones || isInviting);
   return html`<div id="views" class=${shown.length + Number(showsCode) > 1 ? "several" : null}>
+    ${step === "game" && h(TerrainFound, {})}
+    ${table.warnings.map((warning) => html`<p class="card guide wide">${warning}</p>`)}
     ${shown.map((camera) => h(View, { key: camera.key, camera, isAlone: shown.length === 1 }))}
     ${showsCode ? h(CameraCode, {}) : !one && buttons(button("Add a phone", () => setInviting(true)))}
   </div>`;

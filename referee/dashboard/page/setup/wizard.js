@@ -83,7 +83,7 @@ export async function work(path, next, body) {
   const { step } = wizard.get();
   if (!(await send(path, body))) return;
   while (wizard.get().table.work?.is_running) await pause(WORK_MS);
-  if (!wizard.get().table.work?.problem && wizard.get().step === step) go(next);
+  if (wizard.get().table.work?.problem === null && wizard.get().step === step) go(next);
 }
 
 /** The calibration and the empty mat go together, since each picture fits only its own calibration.

@@ -1,0 +1,101 @@
+"""Has the terrain measured: from a walk round the table, or failing that from the cameras as they stand."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+
+from hardware.cameras.images import Image
+from hardware.cameras.phone import Phone
+from hardware.cameras.phones import Phones
+from hardware.cameras.walk import Walk
+from referee.session.remembered.pieces import has_pieces, known_pieces
+from referee.session.setup.cameras import Cameras
+from referee.session.setup.table_camera import TableCamera
+from referee.session.setup.task import Progress, Tasks
+from referee.session.setup.terrain_layout import TerrainLayout
+from tabletop.errors import BadInputError
+from tabletop.shapes import Array
+from vision.terrain.survey.surveying import Stand, Survey, survey
+
+_MEASURING = "Measuring the terrain"
+_SURVEY_SHARE = 0.93  # of the wait. The rest is for working out what the pieces hide
+_STAND_WITHIN_S = 20
+_GLANCE_S, _RETRY_S = 0.1, 1
+
+
+class Surveying:
+    def __init__(
+        self,
+        cameras: Cameras,
+        layout: TerrainLayout,
+        phones: Phones,
+        tasks: Tasks,
+        lock: AbstractContextManager[object],
+    ) -> None:
+        self._cameras, self._layout, self._phones, self._tasks, self._lock = cameras, layout, phones, tasks, lock
+        self.walks = 0  # that have been made
+        self.awaited: TableCamera | None = None  # the walker's phone, until it stands again
+        self._walked: Survey | None = None
+        self._wants_another_walk = False
+
+    def skip_walk(self) -> None:
+        """Two cameras can measure the pieces roughly, and any can know those that an earlier walk measured."""
+        self._layout.take()
+        stands = [stand for stand in self._layout.stands() if stand.empty is not None and stand.terrain is not None]
+        if not self._layout.survey and (len(stands) > 1 or (stands and has_pieces())):
+            self._tasks.start(_MEASURING, lambda progress: self._measure((), stands, progress))
+
+    def _measure(self, walk: Sequence[Array], stands: Sequence[Stand], progress: Progress) -> Survey:
+        """It holds no lock meanwhile, so that the cameras are still looked after."""
+        measured = survey(walk, stands, lambda share: progress(share * _SURVEY_SHARE), known_pieces())
+        with self._lock:
+            progress(_SURVEY_SHARE)
+            self._layout.take_survey(measured)
+        return measured
+
+    def offer_walk(self, again: bool = False) -> None:
+        """It is on offer from when the mat is found, until one is made or every piece is known."""
+        measured = self._layout.survey
+        self._wants_another_walk |= again
+        is_needed = not measured or (measured.unmeasured and measured is not self._walked)
+        if self._cameras.calibrated and (is_needed or self._wants_another_walk) and not self._tasks.is_busy:
+            self._phones.ask_for_walk(self._take_walk)
+        elif not self._phones.walk:
+            self._phones.stop_asking_for_walk()
+
+    def _take_walk(self, walk: Walk) -> None:
+        """The terrain's pictures are taken afterwards, since the walker's phone is never put back quite as it was."""
+        last_still = walk.phone.feed.newest.image
+
+        def work(progress: Progress) -> None:
+            self._wait_to_be_stood(walk.phone, last_still, progress)
+            with self._lock:
+                progress(0)
+                if not self._layout.is_among_models:
+                    self._layout.take()
+                stands = self._layout.stands()
+            self._walked = self._measure(walk.pictures(), stands, progress)
+
+        self._tasks.start(_MEASURING, work)
+        self.walks, self._wants_another_walk = self.walks + 1, False
+
+    def _wait_to_be_stood(self, phone: Phone, last_still: Image, progress: Progress) -> None:
+        """If it is one of the cameras. Where there are others, it can take its picture later."""
+        cameras = self._cameras.calibrated
+        self.awaited = camera = next((each for each in cameras if each.phone is phone), None)
+        give_up = time.monotonic() + (_STAND_WITHIN_S if len(cameras) > 1 else math.inf)
+        try:
+            while camera and time.monotonic() < give_up:
+                progress(0)
+                frame = phone.feed.newest
+                if phone.is_sending and frame.settled and frame.image is not last_still:
+                    with self._lock, suppress(BadInputError):
+                        camera.view()
+                        return
+                    time.sleep(_RETRY_S)  # it has been put down somewhere else, and may yet be placed there
+                time.sleep(_GLANCE_S)
+        finally:
+            self.awaited = None
