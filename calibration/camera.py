@@ -89,8 +89,12 @@ class Camera(Frozen):
         x, y, z = self.eye_mm
         return Camera(lens=self.lens, eye_mm=(size_mm[0] - x, size_mm[1] - y, z), turn=tuple(turn))
 
+    def rays(self, points_px: Array) -> Array:
+        """The direction in which each pixel looks, in the table's axes."""
+        return np.asarray(np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation)
+
     def to_table(self, points_px: Array) -> Array:
-        rays = np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation
+        rays = self.rays(points_px)
         return np.asarray(self.eye_mm[:2] - rays[:, :2] * self.eye_mm[2] / rays[:, 2:])
 
     def lifted(self, points_mm: ArrayLike, z: float) -> Array:

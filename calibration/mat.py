@@ -10,15 +10,23 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 
 _WIDTH_PX = 1920
+_GRID_PX = 32  # rays bend slowly, so they are traced this far apart
 
 
 def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: float) -> Array:
     """Files get sent to friends, and the camera hangs in someone's home."""
-    axes = (np.linspace(-margin_mm, side + margin_mm, 24) for side in size_mm)
-    pixels = camera.to_pixels(np.dstack(np.meshgrid(*axes)).reshape(-1, 2))
-    table = np.zeros_like(photo)
-    cv2.fillConvexPoly(table, cv2.convexHull(np.clip(pixels, -9999, 19_999).astype(np.int32)), (1, 1, 1))
-    return np.asarray(photo * table)
+    # This goes from the picture to the table, since the other way fails for ground that is behind or beside the lens.
+    height, width = photo.shape[:2]
+    grid = np.dstack(np.meshgrid(*((np.arange(-1, n // _GRID_PX + 2) + 0.5) * _GRID_PX - 0.5 for n in (width, height))))
+    rays = camera.rays(grid).reshape(*grid.shape[:2], 3).astype(np.float32)
+    eye, down = np.array(camera.eye_mm, np.float32), -rays[..., 2:]
+    # How far inside each edge a ray lands, times how steeply it falls. That is linear in the ray, even at the horizon.
+    past_origin = (eye[:2] + margin_mm) * down + rays[..., :2] * eye[2]
+    before_end = np.add(size_mm, 2 * margin_mm) * down - past_origin
+    table = np.ones((height, width), bool)
+    for inside in np.dstack([past_origin, before_end]).astype(np.float32).transpose(2, 0, 1):
+        table &= cv2.resize(inside, None, fx=_GRID_PX, fy=_GRID_PX)[_GRID_PX:, _GRID_PX:][:height, :width] > 0
+    return cv2.bitwise_and(photo, photo, mask=table.view(np.uint8))
 
 
 def packed(photo: Array, camera: Camera, size_mm: Point) -> bytes:

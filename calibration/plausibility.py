@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from calibration.camera import Camera, Lens
 from calibration.solver import Fit
 from tabletop.errors import BadInputError
-from tabletop.shapes import in_inches
+from tabletop.shapes import Point, in_inches
 
 _VIEW_DEGREES = (45, 120)  # across the diagonal: from a phone at twice its zoom to the widest webcam
 _USUAL_DEGREES = (55, 103)  # ordinary webcams and phones, with a little to spare
+_PHONE_DEGREES = (60, 91)  # a phone's main lens, from a cropped film to the whole sensor, with a little to spare
 _TYPICAL_DEGREES = 78
 _HEIGHT_SLIP = 0.06  # a tape held up to a ceiling does better than this
 _UNIT_ADVICE = "Measure it again, from the table up to the lens, and give its unit, like 1600mm or 63in."
@@ -38,6 +40,18 @@ def doubt_about_height(typed_mm: float | None, camera: Camera) -> str:
     return (
         f"{_would_take(typed_mm, camera.lens)} An ordinary one would be about {round(usual_mm, -2):.0f} mm up. "
         "Check the height, from the table up to the lens: a wrong one misplaces models on terrain."
+    )
+
+
+def doubt_about_size(size_mm: Point, cameras: Sequence[Camera]) -> str:
+    """For lenses that are known only by the typed size. From straight down the table, any depth fits some lens."""
+    views = [_view_degrees(camera.lens) for camera in cameras]
+    if not views or any(_PHONE_DEGREES[0] < view < _PHONE_DEGREES[1] for view in views):
+        return ""
+    return (
+        "A mat of {:.0f}x{:.0f} mm would take a lens that sees ".format(*size_mm)
+        + f"{views[0]:.0f} degrees, where a phone sees 65 to 85. "
+        + "Unless yours is wide-angle or zoomed in, measure the mat again: a wrong size makes every distance wrong."
     )
 
 

@@ -17,7 +17,7 @@ from typer import Argument, Option
 from calibration.camera import Lens
 from calibration.files import photos_in, read_tagged, write_bytes, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
-from calibration.from_mat import HeightNeededError, MatNotFoundError, MatShot, calibrate_from_mat
+from calibration.from_mat import CameraError, HeightNeededError, MatShot, calibrate_from_mat
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
 from calibration.plausibility import doubt_about_height
@@ -117,10 +117,11 @@ def _from_photo_each(shots: list[MatShot], size_mm: Point) -> _Result:
     try:
         with progress_bar("Finding the mat") as show:
             report = calibrate_from_mat(shots, size_mm, show)
-    except (MatNotFoundError, HeightNeededError) as error:
+    except CameraError as error:
         which = f"{error.camera + 1}=" if len(shots) > 1 else ""
         corners, height = f'--corners "{which}x,y x,y x,y x,y"', f"--height {which}1600mm"
-        raise BadInputError(f"{error} Add {corners if isinstance(error, MatNotFoundError) else height}.") from error
+        option = height if isinstance(error, HeightNeededError) else corners
+        raise BadInputError(f"{error} The option is {option}.") from error
     return _Result(report.rig, report.doubts)
 
 

@@ -1,7 +1,7 @@
 """A mat on a table in a room, with terrain, books and players about it, as cameras on stands see it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -32,20 +32,41 @@ def _boards(rng, shape, width_mm, colour):
     return ((shade + 0.02 * clouds(rng, shape, 6, 1))[..., None] * colour).astype(np.float32)
 
 
+@dataclass(frozen=True)
+class _Ground:
+    """A mat with a dark side and a shadow, and all that lies about it. `outside` is the distance from its edge."""
+
+    mat: Mat
+    around: Mat
+    outside: Mat
+    thickness_mm: float
+    eye: tuple = (0, 0, 1)
+
+    def _cover(self, x, y):
+        outside = self.outside.colour_at(x, y)
+        return np.clip(0.5 - outside / (np.hypot(*np.gradient(outside)) + 1e-6), 0, 1)[..., None]
+
+    def colour_at(self, x, y):
+        below = [at + (at - eye) * self.thickness_mm / self.eye[2] for at, eye in zip((x, y), self.eye, strict=False)]
+        shaded = [at - slant * self.thickness_mm for at, slant in zip(below, _LAMPS[0].slant, strict=True)]
+        light = self.around.colour_at(x, y) ** 2 * (1 - 0.4 * self._cover(*shaded))
+        light += (0.03 - light) * self._cover(*below)
+        light += (self.mat.colour_at(x, y) ** 2 - light) * self._cover(x, y)
+        return np.sqrt(light).astype(np.float32)
+
+
 def _ground(rng, size, mat, margins):
-    """The mat's edges wander by a fraction of a millimetre, its corners are round, and it casts a thin shadow."""
+    """The mat's edges wander by a fraction of a millimetre, and its corners are round."""
     shape = tuple(int((side + 2 * _AROUND_MM) * _PX_PER_MM) for side in size[::-1])
     y, x = np.indices(shape, np.float32) / _PX_PER_MM - _AROUND_MM
     wood = np.array((0.25, 0.42, 0.6)) * rng.uniform(0.5, 1.4) if rng.random() < 0.6 else any_colour(rng, 0.4)
     on_table = (x > -margins[0]) & (x < size[0] + margins[1]) & (y > -margins[2]) & (y < size[1] + margins[3])
     table, floor = _boards(rng, shape, rng.choice([140, 9000]), wood), _boards(rng, shape, 90, any_colour(rng, 0.4))
-    radius = rng.choice([1, 15])
+    radius = rng.choice([3, 15])
     past = [np.abs(at - side / 2) - side / 2 + radius for at, side in zip((x, y), size, strict=True)]
     outside = np.hypot(*np.maximum(past, 0)) - radius + 0.2 * clouds(rng, shape, 300, 1)
-    around = np.where(on_table[..., None], table, floor) * (1 - 0.4 * np.clip(2 - outside, 0, 1))[..., None]
-    cover = np.clip(0.5 - outside * _PX_PER_MM, 0, 1)[..., None]
-    picture = np.sqrt(mat.colour_at(x, y) ** 2 * cover + around**2 * (1 - cover))
-    return Mat(picture.astype(np.float32), _PX_PER_MM, -_AROUND_MM)
+    around = Mat(np.where(on_table[..., None], table, floor), _PX_PER_MM, -_AROUND_MM)
+    return _Ground(mat, around, Mat(outside.astype(np.float32), _PX_PER_MM, -_AROUND_MM), rng.choice([0.5, 2]))
 
 
 def _terrain(rng, size, mirrored):
@@ -77,7 +98,7 @@ def _bystanders(rng, size):
 class Room:
     rng: np.random.Generator
     size: tuple[float, float]
-    ground: Mat
+    ground: _Ground
     things: list
 
     @classmethod
@@ -87,8 +108,8 @@ class Room:
         margins = np.append(rng.uniform(20, 280, 2), rng.uniform(0, 70, 2))
         return cls(rng, size, _ground(rng, size, mat, margins), _terrain(rng, size, mirrored) + _bystanders(rng, size))
 
-    def camera_at(self, stand, size_px, zoom=1):
-        """Takes in the whole mat, or with a zoom above 1 loses its near corners."""
+    def camera_at(self, stand, size_px, askew_mm):
+        """A camera on a stand that is aimed askew loses a near corner."""
         rng, middle = self.rng, np.divide(self.size, 2)
         if stand == "overhead":
             eye, aim, roll = (*rng.normal(middle, 40), self.size[0] * rng.uniform(0.8, 1.1)), middle, 0
@@ -97,14 +118,15 @@ class Room:
             heading, barrel = math.radians(STANDS[stand]), rng.uniform(-0.015, 0.015)
             ahead, roll = np.array([math.cos(heading), math.sin(heading)]), STANDS[stand] - 90
             foot = middle - ahead * (middle + rng.uniform(200, 400)) + ahead[::-1] * rng.uniform(-200, 200)
-            eye = (*foot, rng.uniform(0.7, 0.85) * self.size[0] * (1 if stand in ("west", "east") else 1.2))
-            aim, focal = middle - ahead * middle * 0.25, max(size_px) * rng.uniform(0.66, 0.76)
-        return Webcam(size_px, focal * zoom, eye, tuple(aim), roll + rng.uniform(-3, 3), barrel)
+            span = max(self.size[0], 1.25 * self.size[1])
+            eye = (*foot, rng.uniform(0.7, 0.85) * span * (1 if stand in ("west", "east") else 1.2))
+            aim, focal = middle - ahead * middle * 0.25 + ahead[::-1] * askew_mm, max(size_px) * rng.uniform(0.66, 0.76)
+        return Webcam(size_px, focal, eye, tuple(aim), roll + rng.uniform(-3, 3), barrel)
 
-    def photo_from(self, stand, size_px=(1600, 1200), zoom=1):
+    def photo_from(self, stand, size_px=(1600, 1200), askew_mm=0):
         """A photo, and the camera that truly took it."""
-        rng, webcam = self.rng, self.camera_at(stand, size_px, zoom)
-        picture = render(webcam.view(), self.ground, self.things, _LAMPS).picture
+        rng, webcam = self.rng, self.camera_at(stand, size_px, askew_mm)
+        picture = render(webcam.view(), replace(self.ground, eye=webcam.eye), self.things, _LAMPS).picture
         off_middle = np.hypot(*np.meshgrid(*(np.linspace(-1, 1, side) for side in size_px)))
         picture = picture * (1 - 0.12 * off_middle**2)[..., None] * rng.uniform(0.9, 1.1, 3)
         noisy = photographed(picture.astype(np.float32), 0.8) + rng.normal(0, 2, picture.shape)

@@ -18,11 +18,12 @@ _DETAIL_PX = (1.2, 6)  # finer than this differs with the view, and broader with
 _ALIKE = 0.55  # in correlation
 _TOLERANCES_PX = (3, 1.5, 0.8, 0.5)  # from the smooth field of shifts. A terrain plate 2 mm thick is farther off
 _LEAST_TIES, _LEAST_TIED = 24, 0.12  # fewer, or a smaller share of the patches, may be flat terrain or chance
-_BOLD = 0.02  # the spread of a print's detail, in log lightness, that no camera could miss
+_BOLD = 0.018  # a print's detail, in log lightness, that no camera could miss
 _COARSE_PX = 200
 _CLOTH_PX = 61  # of those: broader than any piece of terrain
 _STANDS_OUT = 14  # in Lab, from the cloth about it
-_LEAST_THING_PX = 12  # smaller things may be hidden from one camera, or be noise
+_FOOT_PX = 2  # how far a thing's foot reaches in from its near side, and how far apart two cameras may see it
+_LEAST_FEET = 100  # pixels, or about one book. Fewer may be noise
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,9 @@ class Flattened:
         return self.camera.to_pixels((points_px + 0.5) * self.mm_per_px)
 
     @property
-    def boldness(self) -> float:
-        """Of the print: the spread of detail that three quarters of the mat have, so that terrain does not count."""
-        spread = np.sqrt(cv2.blur(self.detail**2, (_PATCH_PX, _PATCH_PX)))
-        return float(np.percentile(spread[self.in_view], 25))
+    def is_boldly_printed(self) -> bool:
+        """Whether most of the mat has detail, so that terrain and models do not count."""
+        return bool(np.median(np.abs(self.detail[self.in_view])) > _BOLD)
 
 
 def _shift(patch: Array, surroundings: Array) -> Array | None:
@@ -106,28 +106,27 @@ def find_ties(ours: Flattened, theirs: Flattened) -> tuple[Array, Array] | None:
     return ours.in_photo(places[agreed]), theirs.in_photo((places + shifts)[agreed])
 
 
-def are_other_mats(ours: Flattened, theirs: Flattened) -> bool:
-    """For two that share no ties. A faint print, or none, proves nothing."""
-    return max(ours.boldness, theirs.boldness) > _BOLD
-
-
 def _things(flattened: Flattened) -> Array:
     """Where something stands out from a plain cloth."""
     scale = _COARSE_PX / _LENGTH_PX
     small = cv2.resize(flattened.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     colours = cv2.cvtColor(small, cv2.COLOR_BGR2Lab)
-    return np.asarray(np.linalg.norm(cv2.absdiff(colours, cv2.medianBlur(colours, _CLOTH_PX)), axis=2) > _STANDS_OUT)
+    unlike = np.linalg.norm(cv2.absdiff(colours, cv2.medianBlur(colours, _CLOTH_PX)), axis=2) > _STANDS_OUT
+    return np.asarray(cv2.medianBlur(unlike.astype(np.uint8), 3))
 
 
-def unmatched_things(ours: Flattened, theirs: Flattened) -> int:
-    """How many things one camera sees where the other sees bare cloth.
+def _feet(things: Array, flattened: Flattened) -> Array:
+    """Tall things lean away from the camera, so they touch the cloth on the side that is nearest to it."""
+    places = np.indices(things.shape)[::-1].transpose(1, 2, 0)
+    towards = flattened.camera.eye_mm[:2] / flattened.mm_per_px * _COARSE_PX / _LENGTH_PX - places
+    nearer = places + _FOOT_PX * towards / (np.linalg.norm(towards, axis=2, keepdims=True) + 1e-9)
+    return np.asarray(things > sampled(things, nearer, cv2.INTER_NEAREST))
 
-    Tall things lean away from each camera and show it a different side, so only their feet need meet."""
-    things = _things(ours), _things(theirs)
+
+def unmatched_share(ours: Flattened, theirs: Flattened) -> float:
+    """Of the feet of things that either camera sees, the share that stand where the other sees bare cloth."""
+    things, reach = (_things(ours), _things(theirs)), np.ones((2 * _FOOT_PX - 1,) * 2, np.uint8)
     both = cv2.resize((ours.in_view & theirs.in_view).astype(np.uint8), things[0].shape[::-1]) > 0
-    count = 0
-    for seen, other in (things, things[::-1]):
-        _, labels, stats, _ = cv2.connectedComponentsWithStats((seen & both).astype(np.uint8))
-        met = np.bincount(labels[other], minlength=len(stats)) > 0
-        count += int((~met & (stats[:, cv2.CC_STAT_AREA] >= _LEAST_THING_PX))[1:].sum())
-    return count
+    feet = np.array([_feet(things[0], ours), _feet(things[1], theirs)]) & both
+    covered = np.array([cv2.dilate(each, reach) for each in things[::-1]]) > 0
+    return float((feet & ~covered).sum() / max(feet.sum(), _LEAST_FEET))
