@@ -23,8 +23,8 @@ def _as_the_turn_began(state: State, unit: int, model: Model, index: int) -> Fig
     return state.figure(model)._replace(footprint=next(filter(None, starts), model.rest or model.footprint))
 
 
-def _losses(state: State, index: int) -> Iterator[Losses]:
-    """A model that is only hidden is alive, so its unit is not destroyed."""
+def losses_in(state: State, index: int) -> Iterator[Losses]:
+    """What each unit lost in that turn. A model that is only hidden is alive, so its unit is not destroyed."""
     for unit in state.hosts:
         dead = state.models_of(unit, *_DEAD)
         if not (slain := [model for model in dead if model.gone_in == index]):
@@ -48,8 +48,8 @@ def note_first_holders(draft: Draft, turn: Turn, holders: list[Holder]) -> None:
 def tally(state: State, board: Board, turn: Turn, side: Side, holders: list[Holder]) -> Tally:
     assert state.system.claim
     sure = [None if holder == TOO_CLOSE else holder for holder in holders]
-    earlier = tuple(_losses(state, turn.index - 1)) if turn.index else ()
-    found = Tally(board, side, state.system.claim(board), sure, None, tuple(_losses(state, turn.index)), earlier)
+    earlier = tuple(losses_in(state, turn.index - 1)) if turn.index else ()
+    found = Tally(board, side, state.system.claim(board), sure, None, tuple(losses_in(state, turn.index)), earlier)
     bits = state.facts.get(dated_facts.name(_HELD_AT_FIRST, turn))
     if bits is None or side != turn.side:
         return found

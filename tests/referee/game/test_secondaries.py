@@ -1,5 +1,10 @@
-import pytest
+from contextlib import suppress
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.follow.account import TOLD
 from referee.game import tallies
 from referee.game.commands import (
     EndTurn,
@@ -10,6 +15,7 @@ from referee.game.commands import (
     ScoreSecondary,
     Sight,
     StrikeScore,
+    TakeAction,
     Undo,
     secondaries,
 )
@@ -291,3 +297,33 @@ def test_the_last_turn_is_offered_once_the_game_is_over():
     assert (table.state.turn.phase, offered(table, "centre-ground", 1)) == ("over", 5)
     table.do(ScoreSecondary(side=1, card="centre-ground", points=5))
     assert table.last.text == "Red scores 5 for Centre Ground in round 5"
+
+
+CARDS = st.sampled_from(["centre-ground", "no-prisoners", "engage-on-all-fronts-fixed", "beacon"])
+SIDE = st.sampled_from([0, 1])
+TAPS = st.one_of(
+    st.builds(EndTurn, side=SIDE),
+    st.builds(JumpTo, round=st.integers(1, 3), side=SIDE, phase=st.sampled_from(["command", "fight", "over"])),
+    st.builds(JumpTo, round=st.integers(1, 2), side=SIDE, phase=st.just("movement"), first=SIDE),
+    st.builds(HoldSecondary, side=SIDE, card=CARDS, held=st.booleans()),
+    st.builds(ScoreSecondary, side=SIDE, card=CARDS, points=st.just(5)),
+    st.builds(TakeAction, action=st.just("secure"), unit=st.just(1)),
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(TAPS, min_size=4, max_size=10))
+def test_undo_puts_the_score_the_hands_and_the_secured_objectives_back_after_any_taps(taps):
+    def mission(state):
+        return state.turn, state.score, {fact: value for fact, value in state.facts.items() if fact != TOLD}
+
+    table, earlier = tournament([(33, 22)], [FAR_CORNER], round=1), []
+    for tap in taps:
+        before = table.state
+        with suppress(BadInputError):
+            table.do(tap)
+        if len(table.state.past) > len(before.past):
+            earlier.append(mission(before))
+    for expected in reversed(earlier):
+        table.do(Undo())
+        assert mission(table.state) == expected
