@@ -150,34 +150,51 @@ def _note_first_holders(draft: Draft, before: State, turn: Turn) -> None:
         tallies.note_first_holders(draft, turn, as_seen(state.system.claim(board), board))
 
 
+def _in_words(points: int, turn: Turn, tally: Tally, earned: dict[Goal, int], untold: Sequence[Goal]) -> str:
+    held = [str(number) for number, holder in enumerate(tally.holders, 1) if holder == tally.side]
+    what = f"objective{'s' if held[1:] else ''} {', '.join(held)}" if held else "no objective"
+    text = f"{SIDE_NAMES[tally.side]} scores {points} in round {turn.round}, holding {what}"
+    if reasons := [goal.words for goal, worth in earned.items() if worth and goal.words]:
+        text += f". That is {'; '.join(reasons)}"
+    if untold:
+        text += f". Add by hand, if earned: {'; '.join(goal.words for goal in untold)}"
+    return text
+
+
+def _kills_to_check(state: State, tally: Tally, earned: dict[Goal, int]) -> list[str]:
+    """A camera that misses bases sometimes takes a unit's last models for dead, so players are asked to look."""
+    if not (tally.kills and state.camera.misses):
+        return []
+    if all(goal.worth(replace(tally, losses=())) == points for goal, points in earned.items()):
+        return []
+    names = " and ".join(kill.began.unit.name for kill in tally.kills)
+    return [f"Counted as destroyed: {names}. If the camera has only lost sight of a model, correct the points"]
+
+
 def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None:
     state = draft.state
     cards = [_card(state, side) for side in SIDES]
     due = {side: [a for a in cards[side].goals if _is_due(a, side, turn, state, ends_the_game)] for side in SIDES}
-    if not (any(due.values()) and state.system.claim):
+    given = {side: [_place(state, each.turn) for each in _for_the_mission(state, side)] for side in SIDES}
+    scoring = [side for side in SIDES if due[side] and _place(state, turn) not in given[side]]
+    if not (scoring and state.system.claim):
         return
     board = _board_then(before, state, turn)
     if not (seen := as_seen(state.system.claim(board), board)):
         return
-    doubts = [str(number) for number, holder in enumerate(seen, 1) if holder == TOO_CLOSE]
-    awarded = []
-    for side in SIDES:
-        given = any(_place(state, each.turn) == _place(state, turn) for each in _for_the_mission(state, side))
-        if due[side] and not given:
-            earned, untold = _worth(due[side], tallies.tally(state, board, turn, side, seen))
-            points = _capped(draft.state, cards[side], earned, side, turn)
-            held = [str(number) for number, holder in enumerate(seen, 1) if holder == side]
-            what = f"objective{'s' if held[1:] else ''} {', '.join(held)}" if held else "no objective"
-            text = f"{SIDE_NAMES[side]} scores {points} in round {turn.round}, holding {what}"
-            if reasons := [goal.words for goal, worth in earned.items() if worth and goal.words]:
-                text += f": {'; '.join(reasons)}"
-            if untold:
-                text += f". Add by hand, if earned: {'; '.join(goal.words for goal in untold)}"
-            awarded.append(Scored(draft.state.counts.scores + 1, turn, side, points, text))
-            draft.emit(ScoresChanged(scores=(awarded[-1],)))
-    doubt = f"Too close to call, so not counted: objective {', '.join(doubts)}. Measure, and add any points"
-    for scored in awarded:
-        draft.announce(scored, doubt if doubts and scored is awarded[-1] else "")
+    too_close = ", ".join(str(number) for number, holder in enumerate(seen, 1) if holder == TOO_CLOSE)
+    for side in scoring:
+        tally = tallies.tally(state, board, turn, side, seen)
+        earned, untold = _worth(due[side], tally)
+        points = _capped(draft.state, cards[side], earned, side, turn)
+        scored = Scored(
+            draft.state.counts.scores + 1, turn, side, points, _in_words(points, turn, tally, earned, untold)
+        )
+        doubts = _kills_to_check(state, tally, earned)
+        if too_close and side == scoring[-1]:
+            doubts.append(f"Too close to call, so not counted: objective {too_close}. Measure, and add any points")
+        draft.emit(ScoresChanged(scores=(scored,)))
+        draft.announce(scored, ". ".join(doubts))
 
 
 def _is_yet_to_come(scored: Scored, before: State, now: State) -> bool:

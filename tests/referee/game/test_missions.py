@@ -1,5 +1,6 @@
 """Tournament missions and secured objectives."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -98,7 +99,8 @@ def test_players_are_reminded_of_what_the_table_cannot_show():
     assert "Add by hand, if earned: 4 VP when" in table.last.text
 
 
-def test_a_primary_scores_for_kills_and_for_objectives_that_are_newly_taken():
+@pytest.mark.parametrize("misses", [0, 1])
+def test_a_primary_scores_for_kills_and_for_objectives_that_are_newly_taken(misses):
     table = playing("purge-the-foe")
     board = table.state.board(None)
     prize = board.marked("objective")[min(positions.objectives_by_role(board, 0)["expansion"])]
@@ -108,8 +110,11 @@ def test_a_primary_scores_for_kills_and_for_objectives_that_are_newly_taken():
     blues_turn(table, 2)
     play_until(table, 2, 0, "shooting")
     table.lift(2)
+    table.state = table.state.but(camera=replace(table.state.camera, misses=misses))
     table.do(EndTurn(side=0))
     assert table.state.score[0] == 3 + 3
+    (said,) = (call for call in table.state.calls if call.score)
+    assert [said.amber, "Counted as destroyed: On" in said.text] == [bool(misses)] * 2
     table.do(EndTurn(side=1))
     table.do(EndTurn(side=0))
     assert table.state.score[0] == 6 + 4, "only for holding it"
