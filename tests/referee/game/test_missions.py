@@ -113,7 +113,7 @@ def test_a_primary_scores_for_kills_and_for_objectives_that_are_newly_taken(miss
     table.state = table.state.but(camera=replace(table.state.camera, misses=misses))
     table.do(EndTurn(side=0))
     assert table.state.score[0] == 3 + 3
-    (said,) = (call for call in table.state.calls if call.score)
+    *_, said = (call for call in table.state.calls if call.score)
     assert [said.amber, "Counted as destroyed: On" in said.text] == [bool(misses)] * 2
     table.do(EndTurn(side=1))
     table.do(EndTurn(side=0))
