@@ -17,7 +17,7 @@ from referee.dashboard.view.units import unit_views
 from referee.dashboard.view.waiting import guidance_view, question_view
 from referee.game.commands import actions
 from referee.game.commands.pauses import astray
-from referee.game.deployment import likely_units
+from referee.game.deployment.choices import likely_units
 from referee.game.queries.turn_names import phase_name, turn_name
 from referee.game.state import State
 from referee.rules.core.units import SIDE_NAMES, Side

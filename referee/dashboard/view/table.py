@@ -8,7 +8,7 @@ import shapely
 
 from referee.dashboard import messages
 from referee.follow.records import Model, Status
-from referee.game.deployment import loose_groups
+from referee.game.deployment.learning import loose_groups
 from referee.game.state import State
 from referee.geometry.ground import Ground
 from referee.rules.core.board import Terrain

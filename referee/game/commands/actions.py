@@ -8,7 +8,7 @@ from functools import cache
 
 from referee.follow.records import Model
 from referee.follow.timing import Timing
-from referee.game import corrections, deployment, move_calls, procedures, unknown_moves
+from referee.game import corrections, move_calls, procedures, unknown_moves
 from referee.game.commands import (
     CancelAction,
     Dismiss,
@@ -22,6 +22,7 @@ from referee.game.commands import (
     turns,
     units,
 )
+from referee.game.deployment import learning
 from referee.game.draft import Draft, require
 from referee.game.events import Called, Rolled
 from referee.game.records import EnteredRoll, Procedure
@@ -165,7 +166,7 @@ def next_phase(draft: Draft, command: NextPhase) -> None:
     if giving and draft.state.turn.phase == giving.phase and draft.state.orders_are_secret:
         orders.say_ready(draft, Ready(by=command.by))
         return
-    deployment.learn(draft, (), is_over=True)
+    learning.learn(draft, (), is_over=True)
     shown = replace(draft.state.turn, phase=draft.state.phase)
     turns.finish(draft)
     if shown.phase != draft.state.turn.phase and shown.index == draft.state.turn.index:

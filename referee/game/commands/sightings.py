@@ -11,8 +11,9 @@ from referee.follow.look import Look
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model
 from referee.follow.whereabouts import accounted_for
-from referee.game import corrections, deployment, following, opening
+from referee.game import corrections, following, opening
 from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight, pauses, terrain, turns
+from referee.game.deployment import learning
 from referee.game.draft import Draft, require
 from referee.game.events import BlindGroundSet, Looked, TableSet
 from referee.game.state import State
@@ -81,7 +82,7 @@ def sight(draft: Draft, command: Sight) -> None:
     else:
         if before.setting_up:
             following.follow(draft)
-            deployment.learn(draft, [number for number in draft.state.models if number not in before.models])
+            learning.learn(draft, [number for number in draft.state.models if number not in before.models])
         if before.sighted and not (draft.state.setting_up and draft.state.units):
             for model in (each for each in draft.state.models_of(None) if each.id in before.models):
                 _report_loose(draft, before.models[model.id], model)

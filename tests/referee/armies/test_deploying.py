@@ -3,7 +3,8 @@
 import pytest
 
 from referee.game.commands import Assign, Muster, NextPhase, Sight
-from referee.game.deployment import likely_units, loose_groups
+from referee.game.deployment.choices import likely_units
+from referee.game.deployment.learning import loose_groups
 from referee.game.profiles import Listed
 from tabletop.shapes import Base
 from tabletop.tracks import Track

@@ -1,0 +1,1 @@
+"""Works out which unit is which as the armies are deployed."""
