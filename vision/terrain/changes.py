@@ -15,17 +15,22 @@ from vision.detect.reading import Reading, differing
 from vision.detect.scenery import Outlines
 from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
+from vision.terrain.fitting import Sight, found_again
 from vision.terrain.notes import PieceNote
 from vision.terrain.pieces import Piece, find_pieces, shapes_in
 from vision.terrain.ruins import OUTPUTS, WALL, read_ruins
 from vision.terrain.walls import walls_in
 
 Reader = Callable[[Array, Array, Array | None], Reading]  # picture, reference, cells wanted
-_LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells
-_AROUND_MM = 60
+_LEAST_VACATED = (0.05, 12)  # as a share of the piece, and in cells: less is a hand's shadow or a flicker
+_AROUND_MM = 60  # is read again with a piece, since the network needs to see the mat beside it
 _FRINGE_MM = 20  # rubble, twigs and shadows reach this far beyond what was surveyed
+_SHADOW_MM = 24  # beyond a silhouette
+_MOSTLY_MODELS = 0.6  # of a patch, for it to be a huddle of bases and not a piece
+_STILL_THERE = 0.25  # of a surveyed outline is unlike the mat, even where the piece is painted to match it
+_FIGURE_MM = 16  # beyond its base, a figure hides the piece that it stands on
 _MOST_SHARED = 0.25  # of a new piece, with those that are known: a tall one leans over its neighbour
-_SURE = 1.5  # logit
+_SURE = 1.5  # logit: a new piece must be this plain, for a tank or a tray is a little like one
 _SAME_SIZE = 0.4  # in log area: a piece leans differently, and so shows a different size, in another place
 
 
@@ -46,9 +51,39 @@ class TerrainChanges:
             self._adopt(surveyed, self.empty, camera)
             return
         self.reference = terrain
-        known = shapely.union_all([piece.silhouette for piece in surveyed]).buffer(_FRINGE_MM)
-        traced = find_pieces(self._read(terrain, self.empty, None), self._notes, camera, self._size_mm)
-        self._adopt([*surveyed, *(piece for piece in traced if _is_new(piece.silhouette, known))], terrain, camera)
+        unlike, reading = differing(terrain, self.empty), self._read(terrain, self.empty, None)
+        self._removed = [piece for piece in surveyed if unlike.any() and _is_missing(piece, unlike, camera)]
+        self._adopt([piece for piece in surveyed if piece not in self._removed], terrain, camera)
+        traced = find_pieces(reading, self._notes, camera, self._size_mm)
+        self._find_surveyed(terrain, reading, np.zeros_like(unlike), [], self._beside_surveyed(traced), camera)
+        self._adopt(self._beside_surveyed(traced), terrain, camera)
+
+    def _beside_surveyed(self, traced: Sequence[Piece]) -> list[Piece]:
+        """Those that are not just a tracing of a surveyed piece."""
+        known = shapely.union_all([piece.silhouette for piece in self.pieces if piece.survey]).buffer(_FRINGE_MM)
+        return [piece for piece in traced if _is_new(piece.silhouette, known)]
+
+    def _find_surveyed(
+        self,
+        picture: Array,
+        reading: Reading,
+        models: Array,
+        nudged: Sequence[Piece],
+        strangers: Sequence[Piece],
+        camera: Camera,
+    ) -> None:
+        """Looks for each surveyed piece that has left its place: close by if it was `nudged`, and among `strangers`."""
+        missing = [piece for piece in self._removed if piece.survey]
+        if not missing or not (strangers or nudged):
+            return
+        sight = Sight.of(reading, read_ruins(picture, self.empty, eye_in_picture(camera)), camera, self._size_mm)
+        sight = sight.without(in_pixels(grown(models, _FIGURE_MM))[..., 0])
+        for old in missing:
+            others = sight.grid.filled(shapely.GeometryCollection([piece.silhouette for piece in self.pieces]))
+            places = [piece.outline for piece in strangers]
+            if old.survey and (note := found_again(old.survey, old in nudged, places, sight.without(others))):
+                self._removed.remove(old)
+                self._adopt([Piece.surveyed(note, camera)], picture, camera)
 
     def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
         if not pieces:
@@ -56,9 +91,11 @@ class TerrainChanges:
         unlike, ruins = differing(picture, self.empty), read_ruins(picture, self.empty, eye_in_picture(camera))
         known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
         self.ruins = np.where(cells_in(known, unlike.shape), self.ruins, ruins)
-        pieces = [p if p.survey else replace(p, walls=walls_in(p.silhouette, ruins[WALL])) for p in pieces]
+        pieces = [p if p.is_whole or p.walls else replace(p, walls=walls_in(p.silhouette, ruins[WALL])) for p in pieces]
         self.pieces = [*self.pieces, *pieces]
-        self._unlike_mat |= {piece: grown(cells_in(piece.silhouette, unlike.shape), -4) & unlike for piece in pieces}
+        self._unlike_mat |= {
+            piece: grown(cells_in(piece.silhouette, unlike.shape), -CELL_PX) & unlike for piece in pieces
+        }
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
 
     def swap(self, old: Piece, new: Piece) -> None:
@@ -70,7 +107,7 @@ class TerrainChanges:
         suspects = [piece for piece in self.pieces if within is None or (self._unlike_mat[piece] & within).any()]
         if not suspects:
             return []
-        bare, (share, cells) = ~grown(differing(picture, self.empty), 4), _LEAST_VACATED
+        bare, (share, cells) = ~grown(differing(picture, self.empty), CELL_PX), _LEAST_VACATED
         showing = ((piece, self._unlike_mat[piece]) for piece in suspects)
         return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
 
@@ -105,7 +142,7 @@ class TerrainChanges:
         fresh = [
             patch
             for patch in shapes_in(reading.footing - _SURE)
-            if _is_new(patch, known) and models[cells_in(patch, shape)].mean() < 0.6
+            if _is_new(patch, known) and models[cells_in(patch, shape)].mean() < _MOSTLY_MODELS
         ]
         if not gone and not fresh:
             return None
@@ -129,19 +166,21 @@ class TerrainChanges:
         for piece in gone:
             del self._unlike_mat[piece]
             # The reference must stop showing it, and its shadow.
-            cleared = grown(cells_in(piece.silhouette, shape), 24) & ~grown(cells_in(known, shape), 4)
+            cleared = grown(cells_in(piece.silhouette, shape), _SHADOW_MM) & ~grown(cells_in(known, shape), CELL_PX)
             stale |= cleared
             self.reference = np.where(in_pixels(cleared), self.empty, self.reference)
 
         def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
             found = find_pieces(against_mat, notes, camera, self._size_mm, models)
-            return [piece for piece in found if _is_new(piece.outline, known) and piece.silhouette.intersects(settled)]
+            new = [piece for piece in found if _is_new(piece.outline, known) and piece.silhouette.intersects(settled)]
+            return self._beside_surveyed(new)
 
+        before = len(self.pieces)
+        self._find_surveyed(picture, against_mat, models, gone, newcomers(self._notes), camera)
         returned = [(old, new) for new in newcomers(self._notes) if (old := self._recognised(new))]
         notes = [_note_on(new, old) for old, new in returned if old.height is not None]
-        added = newcomers([*self._notes, *notes])
-        self._adopt(added, picture, camera)
-        return stale if gone or added else None
+        self._adopt(newcomers([*self._notes, *notes]), picture, camera)
+        return stale if gone or len(self.pieces) > before else None
 
     def _recognised(self, piece: Piece) -> Piece | None:
         """A piece of about the size of one that was taken away is that piece."""
@@ -156,6 +195,12 @@ class TerrainChanges:
 
 def _is_new(shape: shapely.Polygon, known: shapely.Geometry) -> bool:
     return bool((shape & known).area < shape.area * _MOST_SHARED)
+
+
+def _is_missing(piece: Piece, unlike_mat: Array, camera: Camera) -> bool:
+    """The survey may be of an earlier layout."""
+    own = cells_in(piece.outline, unlike_mat.shape)
+    return bool(camera.shows(piece.corners).all() and own.any() and unlike_mat[own].mean() < _STILL_THERE)
 
 
 def _note_on(new: Piece, old: Piece) -> PieceNote:

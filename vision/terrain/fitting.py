@@ -11,11 +11,15 @@ import shapely
 from scipy.optimize import minimize
 
 from calibration.camera import Camera
-from tabletop.shapes import Array
+from tabletop.shapes import Array, Point
+from vision import network
+from vision.detect.reading import Reading
+from vision.network import CELL_PX
 from vision.overhead import MARGIN
 from vision.terrain.grid import Grid
 from vision.terrain.notes import PieceNote
 from vision.terrain.outlines import overlap
+from vision.terrain.ruins import RAISED
 from vision.terrain.surveyed import decks_of, moved
 
 _MM_PER_PX, _SUBPIXEL_BITS = 2, 4
@@ -25,9 +29,22 @@ _TURNS = np.arange(0, 360, 15)
 _MOST_STARTS = 4  # a rectangle fits two ways, and a square four
 _FIRST_STEPS, _CLOSE_ENOUGH = (8, 8, 6), 0.4  # in millimetres and degrees
 _BY_FLOORS = 0.2  # the say of where floors and walls show within the silhouette, which tells a piece's ends apart
+_AREA_RANGE = (0.5, 1.3)  # a piece's, over that of the ground that it seems to cover, which its lean adds to
+_FOUND = 0.75  # in overlap, for a piece that is known to have been moved; models and dice about it take off the rest
+_CLEARLY_BEST = 0.015  # in overlap, over any fit that would put a floor or a wall elsewhere
+_NUDGES = np.array([-12, 0, 12])  # degrees
 _ALIKE = 0.8  # two surveys of one piece are more alike than this
 _WALL_MM = 12  # to each side of a wall's line, for it to be the same wall
 _SAME_TOP_MM = 10
+
+
+def _in_full(logits: Array) -> Array:
+    return np.asarray(cv2.resize(logits, None, fx=CELL_PX, fy=CELL_PX) > 0)
+
+
+def terrain_in(reading: Reading) -> Array:
+    """For each pixel, whether something covers the mat. The network that finds bases tells that from a shadow."""
+    return _in_full(np.maximum(reading.answers[network.COVER], reading.answers[network.FOOTING]))
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,17 @@ class Sight:
     raised: Array  # by a wall or an upper floor
     heeded: Array  # it is in the picture, and nothing else is known to stand there
 
+    @classmethod
+    def of(cls, reading: Reading, ruins: Array, camera: Camera, size_mm: Point) -> Sight:
+        """From the networks' readings against the bare mat."""
+        covered = terrain_in(reading)
+        on_table = Grid((-MARGIN, -MARGIN), 1, covered.shape).filled(shapely.box(0, 0, *size_mm))
+        return cls(camera, covered, _in_full(ruins[RAISED]), on_table)
+
+    def without(self, mask: Array) -> Sight:
+        """Whatever covers the ground there is no evidence, as something else may. Bare mat there still is."""
+        return replace(self, heeded=self.heeded & ~(mask & self.covered))
+
     @property
     def grid(self) -> Grid:
         return Grid((-MARGIN, -MARGIN), 1, self.covered.shape)
@@ -47,9 +75,9 @@ class Sight:
         return (ground | shapely.transform(ground, lambda points: self.camera.leant(points, top))).convex_hull
 
     def but_for(self, others: Sequence[shapely.Polygon]) -> Sight:
-        """Whatever covers the ground where these may lean is no evidence. Bare mat there still is."""
+        """Without the ground that pieces with these footprints may lean over."""
         theirs = shapely.GeometryCollection([self.swept(other, _USUAL_TOP_MM) for other in others])
-        return replace(self, heeded=self.heeded & ~(self.grid.filled(theirs) & self.covered))
+        return self.without(self.grid.filled(theirs))
 
 
 @dataclass(frozen=True)
@@ -136,3 +164,23 @@ def likeness(first: PieceNote, second: PieceNote) -> float:
 
 def is_alike(first: PieceNote, second: PieceNote) -> bool:
     return likeness(first, second) > _ALIKE and abs(first.top - second.top) < _SAME_TOP_MM
+
+
+def could_stand_on(note: PieceNote, place: shapely.Polygon) -> bool:
+    return bool(_AREA_RANGE[0] < shapely.Polygon(note.outline).area / place.area < _AREA_RANGE[1])
+
+
+def is_clear(best: Fit, fits: Sequence[Fit]) -> bool:
+    return all(is_alike(fit.note, best.note) for fit in fits if fit.overlap > best.overlap - _CLEARLY_BEST)
+
+
+def found_again(note: PieceNote, nudged: bool, places: Sequence[shapely.Polygon], sight: Sight) -> PieceNote | None:
+    """A piece that has left its place. If it cannot be told which way round it now is, its walls are only guesses."""
+    near = fits_at(note, shapely.Polygon(note.outline), [sight], _NUDGES) if nudged else []
+    far = [fit for place in places if could_stand_on(note, place) for fit in fits_at(note, place, [sight])]
+    best = max([*near, *far], key=lambda fit: fit.overlap, default=None)
+    if not best or best.overlap < _FOUND:
+        return None
+    if slight := next((fit for fit in near if fit.overlap > best.overlap - _CLEARLY_BEST), None):
+        return slight.note  # a knock is far likelier than a half turn
+    return best.note if is_clear(best, far) else best.note.model_copy(update={"partial": True})

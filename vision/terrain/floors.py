@@ -18,6 +18,9 @@ from vision.terrain.pieces import RUIN, Piece, hidden_shares, shapes_in
 from vision.terrain.ruins import RAISED, STOREY
 
 _SHADE = 0.35  # how much lightness counts beside hue, since shadows change it too
+_MOTTLE_CELLS = 5  # 20 mm, which is coarser than drybrushing and finer than a floor
+_DARK = 10  # added to the light, so that noise in black paint has no hue
+_ROUNDS = 10  # of k-means, which starts from a good split and soon settles
 _DISTINCT = 2.6  # two paints are this many times their own spread apart; one mottled paint split in two gives less
 _FEWEST_CELLS = 20  # a smaller patch has no room for a floor beside its plate
 _CLEARLY_HIGHER = 0.15  # in the chance of being raised; less, and they are two paints on one level
@@ -34,7 +37,7 @@ _SPOT_MM = 12  # a base read again within this is the same evidence
 
 def paints_of(picture: Array) -> Array:
     """For each cell, two hues and a lightness, with the mottling of the paint smoothed away."""
-    light = np.log(cv2.medianBlur(shrunk(picture, CELL_PX), 5) + np.float32(10))
+    light = np.log(cv2.medianBlur(shrunk(picture, CELL_PX), _MOTTLE_CELLS) + np.float32(_DARK))
     return np.asarray(light @ np.array([(1, -1, 0), (0, -1, 1), np.full(3, _SHADE / 3)], np.float32).T)
 
 
@@ -46,7 +49,7 @@ def raised_part(piece: Piece, paints: Array, raised_chance: Array) -> shapely.Ge
     colours = paints[inside]
     offsets = colours - colours.mean(axis=0)
     second = offsets @ np.linalg.svd(offsets, full_matrices=False)[2][0] > 0
-    until = (cv2.TERM_CRITERIA_COUNT, 10, 0)
+    until = (cv2.TERM_CRITERIA_COUNT, _ROUNDS, 0)
     squares, labels, centres = cv2.kmeans(
         colours, 2, second.astype(np.int32)[:, None], until, 1, cv2.KMEANS_USE_INITIAL_LABELS
     )
@@ -84,7 +87,7 @@ class Floors:
 
     def raised(self, piece: Piece) -> shapely.Geometry:
         """Where a ruin's walls and upper floors show, and so hide the ground."""
-        if piece.survey:
+        if piece.is_whole:
             return shapely.union_all(piece.covers(piece.height or 0))
         return self._by_paint(piece) or shapely.union_all(shapes_in(self.ruins[RAISED])) & piece.silhouette
 
@@ -113,7 +116,7 @@ class Floors:
         """Of each floor, for a base seen there, by all but its own size. `shown` are points on what shows of it."""
         point, paint = shapely.Point(at), self._paint_at(at)
         costs = {z: _OUT_OF_SIGHT * float(np.mean(hidden_shares(shown, z, pieces))) for z in floors}
-        for piece in (p for p in pieces if p.floors and not p.survey and p.silhouette.contains(point)):
+        for piece in (p for p in pieces if p.floors and not p.is_whole and p.silhouette.contains(point)):
             upstairs = self._odds_of_upstairs(shown, piece)
             for z in (z for z in floors if z > (piece.height or 0)):
                 costs[z] -= upstairs

@@ -25,6 +25,7 @@ def _encloses_ground(corners: tuple[Point, ...]) -> tuple[Point, ...]:
     return corners
 
 
+Byte = Annotated[int, Field(ge=0, le=255)]
 Place = tuple[Millimetres, Millimetres]
 Outline = Annotated[tuple[Place, ...], Field(max_length=MAX_CORNERS), AfterValidator(_encloses_ground)]
 
@@ -58,6 +59,7 @@ class PieceNote(Typed):
     crowns: Annotated[tuple[Level, ...], Field(max_length=MAX_PARTS)] = ()  # of trees, which only hide things
     error: Annotated[Millimetres, Field(ge=0)] = OUTLINE_ERROR_MM
     top: Height = 0  # of its highest part as measured, by which it is known again whatever players have corrected
+    paint: tuple[Byte, Byte, Byte] | None = None  # likewise: its mean blue, green and red
     partial: bool = False  # it was not seen from all round, so it may have more floors, and its walls are guesses
 
     @model_validator(mode="after")

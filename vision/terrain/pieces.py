@@ -18,25 +18,30 @@ from vision.detect.reading import Reading
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_in, grown
 from vision.terrain.notes import OUTLINE_ERROR_MM, PieceNote
-from vision.terrain.outlines import largest
+from vision.terrain.outlines import largest, parted_at_necks
 from vision.terrain.surveyed import PLATE_MM, decks_of, screens_above, silhouette_of, solid_above, surfaces_of
 from vision.terrain.walls import Wall
 
-MIN_AREA_MM2 = 500
+MIN_AREA_MM2 = 500  # a short barricade; anything smaller is a token or a die
 UNNAMED = "terrain"
 RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
 MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
-_NECK_MM = 36  # two plates whose corners touch or overlap a little are joined by less than this
-_BROAD_CORE_MM2 = 1500  # of what is left without that rim: a plate has more, and a tree or a stump of wall has less
-_NEAR_MM = 15
+_NEAR_MM = 15  # a point that players give may miss its piece by this much
 _ALL_ON_IT = 0.9  # of a base; with more than the rest beyond a tall piece, it may be on the ground behind it
 _LEAST_BREADTH = 1 / 5  # area over perimeter, in base widths: a narrower top, like a barricade's, holds no base
 _SURFACE_SLACK_MM = 3  # a centre that is measured this far beyond a surface may yet be on it
 # These may narrow upwards, and then overhang their foot as if they had only this share of their height.
 _SHEER = {"hill": 0.6, "barricade": 0.4}
 _MAYBE, _FAINT = 1.5, 1  # added to logits, so that a piece painted like the mat stays whole
+_NEVER = -10  # the logit of a cell that is ruled out
+_TRACED_MM, _KEPT_MM = 0.8, 0.5  # tolerances that take out the steps of pixels, and no real corner
+_PLATE_EDGE_MM = 2  # the footing is read a little inside a plate's edge
+_SLIVER_MM = 6  # what is narrower is the top of a wall that leans out over the edge
+_LEAST_STANDING = 1 / 5  # of a silhouette: a footprint smaller than this was misread
+_LEANS_MM, _BESIDE_BASE_MM = 28, 8  # how far a piece shows beyond its footing, and a figure beyond its base
+_ON_ITS_FOOTING = 1 / 3  # of a patch, for it to be a piece and not something that leans
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,8 @@ class Piece:
 
     @classmethod
     def surveyed(cls, note: PieceNote, camera: Camera) -> Piece:
-        outline, silhouette = shapely.Polygon(note.outline), largest(silhouette_of(note, camera))
+        outline, whole = shapely.Polygon(note.outline), silhouette_of(note, camera)
+        silhouette = largest(whole if whole.geom_type == "Polygon" else whole.convex_hull)  # crowns may lean clear
         floors, walls = sorted({deck.height for deck in decks_of(note)}), tuple(wall.ends for wall in note.walls)
         return cls(note.kind, outline, silhouette, note.height, tuple(floors), outline, walls, note, camera)
 
@@ -111,21 +117,7 @@ def shapes_in(logits: Array) -> list[shapely.Polygon]:
     contours, _ = cv2.findContours(fine.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [contour.reshape(-1, 2) - MARGIN for contour in contours if cv2.contourArea(contour) > MIN_AREA_MM2]
     # A contour runs through the middles of the outermost pixels.
-    return [largest(shapely.Polygon(contour).simplify(0.8).buffer(0.5, join_style="mitre")) for contour in large]
-
-
-def parted_at_necks(patch: shapely.Polygon) -> list[shapely.Polygon]:
-    """Pieces that touch at a corner show as one patch, with a neck between two broad parts."""
-    cores = [core for core in shapely.get_parts(patch.buffer(-_NECK_MM / 2)) if core.area > _BROAD_CORE_MM2]
-    if len(cores) < 2:
-        return [patch]
-    # Each core takes the ground that is nearer to it than to any other.
-    rims = [
-        np.unique(shapely.get_coordinates(core.exterior.segmentize(_NECK_MM / 8)).round(1), axis=0) for core in cores
-    ]
-    nearest = shapely.voronoi_polygons(shapely.MultiPoint(np.vstack(rims)), extend_to=patch, ordered=True).geoms
-    shares = np.split(shapely.make_valid(list(nearest)), np.cumsum([len(rim) for rim in rims])[:-1])
-    return [largest(patch & shapely.union_all(share)) for share in shares]
+    return [largest(shapely.Polygon(contour).simplify(_TRACED_MM).buffer(0.5, join_style="mitre")) for contour in large]
 
 
 def _standing(
@@ -137,9 +129,15 @@ def _standing(
     else:
         # Trees hide much of a plate, so only what leans out beyond all that shows of it is cut away.
         plate = (silhouette & footing).convex_hull
-        outline = (silhouette & plate.buffer(2)).buffer(-3).buffer(3, join_style="mitre") & silhouette
+        outline = (silhouette & plate.buffer(_PLATE_EDGE_MM)).buffer(-_SLIVER_MM / 2)
+        outline = outline.buffer(_SLIVER_MM / 2, join_style="mitre") & silhouette
     outline = largest(outline)
-    return outline.simplify(0.5) if outline.area > silhouette.area / 5 else silhouette
+    return outline.simplify(_KEPT_MM) if outline.area > _LEAST_STANDING * silhouette.area else silhouette
+
+
+def _one_to_a_piece(patch: shapely.Polygon, footing: shapely.Geometry) -> list[shapely.Polygon]:
+    """A tree's crown has a neck too, but no footing of its own."""
+    return parted_at_necks(patch, lambda core: (core & footing).area > _ON_ITS_FOOTING * core.area)
 
 
 def find_pieces(
@@ -149,15 +147,18 @@ def find_pieces(
     stands = reading.footing
     footing, ignored = shapely.union_all(shapes_in(stands + _MAYBE)), reading.arms()
     if models is not None:  # they cover the mat too, and a piece leans only so far from its footing
-        ignored |= ~grown(stands > 0, 28) | (grown(models, 8) & (stands < 0))
+        ignored |= ~grown(stands > 0, _LEANS_MM) | (grown(models, _BESIDE_BASE_MM) & (stands < 0))
     pieces = []
     shows = np.maximum(reading.answers[network.COVER] + _FAINT, reading.answers[network.FOOTING])
-    for silhouette in shapes_in(np.where(ignored, -10, shows)):
+    patches = shapes_in(np.where(ignored, _NEVER, shows))
+    for silhouette in (part for patch in patches for part in _one_to_a_piece(patch, footing)):
         named = [note for note in notes if silhouette.distance(shapely.Point(note.at)) < _NEAR_MM]
         named = [note for note in named if silhouette.contains(shapely.Point(note.at))] or named
         if not named and (disc := as_disc(silhouette)):
             pieces.append(Piece.mat(disc))
-        elif not named and (models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > 1 / 3):
+        elif not named and (
+            models is None or (stands[cells_in(silhouette, stands.shape)] > 0).mean() > _ON_ITS_FOOTING
+        ):
             pieces.append(Piece(UNNAMED, _standing(silhouette, footing, None, camera), silhouette, footing=footing))
         for note, part in zip(named, _shared_out(silhouette, named), strict=True):
             pieces.append(

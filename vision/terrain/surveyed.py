@@ -36,8 +36,8 @@ def decks_of(note: PieceNote) -> list[Level]:
 
 
 def surfaces_of(note: PieceNote) -> list[tuple[shapely.Polygon, float]]:
-    """Each place that models stand on, with its height."""
-    decks = [(shapely.Polygon(deck.outline), deck.height) for deck in decks_of(note)]
+    """Each place that models stand on, with its height. A floor that was only glimpsed may reach anywhere."""
+    decks = [(shapely.Polygon(note.outline if note.partial else deck.outline), deck.height) for deck in decks_of(note)]
     return [(shapely.Polygon(note.outline), note.height), *decks]
 
 

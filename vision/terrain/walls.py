@@ -15,21 +15,21 @@ Wall = tuple[Point, Point]
 
 _SURE = 0  # log odds; on virtual tables, any less adds about as much that is wrong as is right
 _OVERHANG_MM = 8  # beyond the piece's silhouette, since the network draws a wall thicker than it is
-_HALF_BAND_MM = 9
+_HALF_BAND_MM = 9  # to each side of a line: as thick as a wall shows
 _LONGEST_GAP_MM = 12  # a wider one may be a doorway
 _SHORTEST_MM = 35  # anything less is as likely to be rubble
 _TRIM_MM = 8  # off each end, so that any doubt is in the mover's favour
-_MOST_WALLS = 6
+_MOST_WALLS = 6  # two corners and a third side; any further line is rubble
 _HEADINGS = np.exp(1j * np.radians(np.arange(0, 180, 3)))
 
 
-def _longest_run(along: Array) -> Array:
+def _longest_run(along: Array, gap_mm: float) -> Array:
     """The indices of the most points that follow one another closely."""
     order = np.argsort(along)
-    return max(np.split(order, np.flatnonzero(np.diff(along[order]) > _LONGEST_GAP_MM) + 1), key=len)
+    return max(np.split(order, np.flatnonzero(np.diff(along[order]) > gap_mm) + 1), key=len)
 
 
-def _fullest_band(points: Array) -> Array:
+def _fullest_band(points: Array, gap_mm: float) -> Array:
     """The indices of the most points that one straight wall can account for. Points are complex."""
     runs = []
     for heading in _HEADINGS:
@@ -38,7 +38,7 @@ def _fullest_band(points: Array) -> Array:
         counts = np.searchsorted(across, across + 2 * _HALF_BAND_MM) - np.arange(len(across))
         middle = across[counts.argmax()] + _HALF_BAND_MM
         within = np.flatnonzero(np.abs(turned.imag - middle) <= _HALF_BAND_MM + 1e-6)
-        runs.append(within[_longest_run(turned.real[within])])
+        runs.append(within[_longest_run(turned.real[within], gap_mm)])
     return max(runs, key=len)
 
 
@@ -55,13 +55,13 @@ def _trimmed(line: shapely.LineString) -> Wall:
     return (round(start.x, 1), round(start.y, 1)), (round(end.x, 1), round(end.y, 1))
 
 
-def lines_among(points_mm: Array) -> Iterator[shapely.LineString]:
+def lines_among(points_mm: Array, shortest_mm: float, gap_mm: float) -> Iterator[shapely.LineString]:
     """The straight runs that might be walls, the fullest first."""
     points = points_mm @ (1, 1j)
     while len(points):
-        band = _fullest_band(points)
+        band = _fullest_band(points, gap_mm)
         line = _through(points[band])
-        if line.length < _SHORTEST_MM:
+        if line.length < shortest_mm:
             return
         yield line
         points = np.delete(points, band)
@@ -69,4 +69,5 @@ def lines_among(points_mm: Array) -> Iterator[shapely.LineString]:
 
 def walls_in(silhouette: shapely.Polygon, logits: Array) -> tuple[Wall, ...]:
     cells = np.argwhere((logits > _SURE) & grown(cells_in(silhouette, logits.shape), _OVERHANG_MM))
-    return tuple(map(_trimmed, islice(lines_among(from_cells(cells[:, ::-1])), _MOST_WALLS)))
+    lines = lines_among(from_cells(cells[:, ::-1]), _SHORTEST_MM, _LONGEST_GAP_MM)
+    return tuple(map(_trimmed, islice(lines, _MOST_WALLS)))

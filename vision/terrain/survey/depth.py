@@ -26,6 +26,7 @@ _APART_DEGREES, _BEST_DEGREES = (5, 50), 18
 _BLOCK_PX, _CHECK_PX = 5, 7
 _SHADING_PX = 2  # any more, and an edge casts a halo over a plain cloth, which is taken for part of the piece
 _ALIKE = 0.55  # the correlation of a matched patch
+_OWN_SHARE, _REACH_PX = 0.3, 15  # of the texture within a match's reach
 _LEAST_TEXTURE = 3  # in the steps of `contrast_of`: fainter than this is noise
 _WELL_BELOW_MM = 10  # more than any point is out by
 _AGREE_MM = 3.5  # two pairs confirm a point by each finding one this near
@@ -114,6 +115,12 @@ def _likeness(first: Array, second: Array) -> Array:
     return np.asarray((mean(one * other) - mean_one * mean_other) / np.sqrt(spreads))
 
 
+def _has_its_own_texture(grey: Array) -> Array:
+    """A faint pixel beside a bold edge is matched by that edge, and would be put at its depth."""
+    boldness = cv2.Sobel(grey, cv2.CV_32F, 1, 0) ** 2
+    return np.asarray(cv2.blur(boldness, (3, 3)) > _OWN_SHARE * cv2.blur(boldness, (_REACH_PX, _REACH_PX)))
+
+
 def _matched(left: Array, right: Array, least: int, count: int) -> Array:
     """How far to the left each pixel is in the second picture. NaN where that is not known."""
     block = _BLOCK_PX**2
@@ -137,6 +144,7 @@ def _points_between(first: View, second: View, size_mm: Point) -> Cloud:
     baseline, height = second.eye - first.eye, first.eye[2]
     sheared = rays + np.outer(baseline, rays[2]) / height
     (left, in_left), (right, in_right) = first.warped(rays, shape), second.warped(sheared, shape)
+    telling = _has_its_own_texture(left)
     left, right = (contrast_of(each, _SHADING_PX) for each in (left, right))
     column, row = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in shape[::-1]))
     directions = np.dstack([column, row, np.ones_like(row)]) @ rays.T.astype(np.float32)
@@ -148,7 +156,7 @@ def _points_between(first: View, second: View, size_mm: Point) -> Cloud:
     shift = _matched(left, right, least, count)
     there = column - np.nan_to_num(shift)
     alike = _likeness(left, cv2.remap(right, there, row, cv2.INTER_LINEAR)) > _ALIKE
-    alike &= in_left & (cv2.remap(in_right.astype(np.uint8), there, row, cv2.INTER_NEAREST) > 0)
+    alike &= telling & in_left & (cv2.remap(in_right.astype(np.uint8), there, row, cv2.INTER_NEAREST) > 0)
     with np.errstate(divide="ignore", invalid="ignore"):
         depth = step_px * height / (step_px * -directions[..., 2] + shift * (1 + step_px * rays[2, 0]))
         points = (first.eye + directions * depth[..., None]).astype(np.float32)

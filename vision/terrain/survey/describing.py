@@ -11,7 +11,7 @@ import shapely
 from tabletop.shapes import Array
 from vision.terrain.grid import Grid
 from vision.terrain.notes import MAX_PARTS, USUAL_PLATE_MM, Level, PieceNote
-from vision.terrain.outlines import as_rectangle, corners_of, largest, sides_of
+from vision.terrain.outlines import as_rectangle, corners_of, largest, overlap, sides_of
 from vision.terrain.pieces import OBJECTIVE_MAT, RUIN, UNNAMED, as_disc
 from vision.terrain.survey.decks import LEVEL, SPREAD_MM, Deck, built_in, decks_in
 from vision.terrain.survey.depth import Cloud
@@ -22,12 +22,14 @@ _MM_PER_PX = 2
 _OVERHANG_MM = 20
 _SIGHTS_MM = 300  # lines of sight to ground this far behind a piece pass through it
 _FEWEST_POINTS = 40  # raised ones; fewer are mistakes
+_FEWEST_ON_A_PLATE = 150  # points, which is a patch about the size of a base
 _SPECKLE_MM = 12
 _RIM_MM = 10  # a solid's sides have points right down to the ground, so only what is within this tells
-_ROOFED, _MOST_GROUND = 0.7, 0.2  # a solid has a top over this much of its footprint, and shows ground in no more
+_ROOFED = 0.6  # of a solid's footprint has a top over it, and shows no ground
 _BARRICADE_MM, _BARRICADE_LENGTHS = 32, 2.5  # it is too narrow for a base, and this many times as long
+_STRAIGHT = 0.6  # overlap with a bar of its mean width, which a ragged trace has and a bend has not
 _LOW_MM = 20  # a block lower than this is a platform
-_OFF_DECK_MM = 7  # points this near a floor's height belong to its slab
+_SLAB_MM = (-14, 6)  # points this near a floor's height are on its slab, whose edge would else pass for a wall
 _SAME_STOREY_MM = 6
 _BROAD_MM = 42  # no wall's top seems so wide, even at a corner
 _WALL_TOP_MM, _LEAST_FLOOR_MM = 12, 20  # a floor has the second across, further than the first from any wall's line
@@ -64,7 +66,7 @@ def _is_solid(footprint: shapely.Polygon, raised: Cloud, low: Cloud, decks: Sequ
     tops = grid.closed(grid.counts(raised.points) > 0, _SPECKLE_MM)
     tops |= grid.filled(shapely.GeometryCollection([deck.outline for deck in decks]))
     ground = grid.opened(grid.closed(grid.counts(low.points) > 0, _SPECKLE_MM / 2), _SPECKLE_MM / 2)
-    return bool(tops[inner].mean() > _ROOFED and ground[inner].mean() < _MOST_GROUND)
+    return bool(tops[inner].mean() - ground[inner].mean() > _ROOFED)
 
 
 def _top_of(raised: Cloud) -> float:
@@ -80,7 +82,8 @@ def _plate_height(footprint: shapely.Polygon, low: Cloud, grid: Grid) -> float:
 def _off_decks(points: Array, decks: Sequence[Deck], grid: Grid) -> Array:
     for deck in decks:
         over = grid.holds(grid.filled(deck.outline.buffer(3 * SPREAD_MM)), points)
-        points = points[~over | (np.abs(points[:, 2] - deck.height) > _OFF_DECK_MM)]
+        above = points[:, 2] - deck.height
+        points = points[~over | (above < _SLAB_MM[0]) | (above > _SLAB_MM[1])]
     return points
 
 
@@ -107,7 +110,8 @@ def _as_built(site: Site, raised: Cloud, low: Cloud, around: Cloud, grid: Grid) 
         return _note(OBJECTIVE_MAT if disc else UNNAMED, disc or shape, plate)
     width, length = sides_of(shape)
     if width < _BARRICADE_MM and length > _BARRICADE_LENGTHS * width:
-        return _note("barricade", shape, _top_of(raised))
+        straight = shape.oriented_envelope.buffer((shape.area / length - width) / 2, join_style="mitre")
+        return _note("barricade", straight if overlap(straight, shape) > _STRAIGHT else shape, _top_of(raised))
     decks = decks_in(raised, around, grid)
     if _is_solid(site.footprint, raised, low, decks, grid):
         height = decks[0].height if decks else _top_of(raised)
@@ -120,7 +124,7 @@ def _as_built(site: Site, raised: Cloud, low: Cloud, around: Cloud, grid: Grid) 
         return _note(kind, shape, height, [deck for deck in decks if deck.height > height + _SAME_STOREY_MM])
     # The top of a thick wall may pass for a narrow floor, so only broad floors are kept out of the search for walls.
     rest = _off_decks(raised.points, [deck for deck in decks if _holds_a_disc(deck.outline, _BROAD_MM)], grid)
-    lines = wall_lines(rest, site.region.bounds)
+    lines = wall_lines(rest, site.region.bounds, may_be_thick=bool(rectangle or decks))
     masonry = shapely.MultiLineString(lines).buffer(_WALL_TOP_MM)
     decks = [deck for deck in decks if _holds_a_disc(deck.outline - masonry, _LEAST_FLOOR_MM)]
     if lines or decks:
@@ -146,3 +150,15 @@ def described(site: Site, cloud: Cloud, error: float, partial: bool) -> PieceNot
     highest = round(float(np.percentile(raised.z, _TOP_PERCENTILE))) if len(raised.z) >= _FEWEST_POINTS else 0
     note = _as_built(site, raised, low, around, grid)
     return note.model_copy(update={"top": float(highest), "error": float(error), "partial": partial})
+
+
+def roughly_described(site: Site, cloud: Cloud, error: float) -> PieceNote | None:
+    """From the stands alone, which agree only on level surfaces. None where even its height is unknown."""
+    note = described(site, cloud, error, partial=True)
+    if note.height > PLATE_MM:
+        return note
+    ground = shapely.contains_xy(site.footprint.buffer(-_RIM_MM), *cloud.points[cloud.z <= PLATE_MM, :2].T).sum()
+    if ground < _FEWEST_ON_A_PLATE:
+        return None
+    kind = RUIN if note.decks or as_rectangle(site.footprint) else note.kind if note.kind == OBJECTIVE_MAT else UNNAMED
+    return note.model_copy(update={"kind": kind, "walls": (), "crowns": ()})

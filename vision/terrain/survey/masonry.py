@@ -15,12 +15,15 @@ from vision.terrain.survey.decks import SPREAD_MM
 from vision.terrain.walls import lines_among
 
 _CELL_MM, _FEWEST_IN_CELL = 4, 2
-_BAND_MM, _FLANK_MM = 9, 24  # on each side: a wall's points lie in the first, and few in the second
+_BAND_MM, _FLANK_MM = 9, 28  # on each side: a wall's points lie in the first, and few in the second
+_LONG_MM, _THICK_BAND_MM = 60, 12  # a wall that is longer than a tree is wide may be thicker too
 _THIN = 0.75  # that share, away from the ends; a line through a tree's crown has about half
+_SHORTEST_MM = 22  # the short leg of a corner, less what the long one has taken of it
+_LONGEST_GAP_MM = 22  # no base fits through one so narrow
 _LOWEST_MM = 14  # less is rubble
 _STRETCH_MM, _MOST_STRETCHES = 15, 40
 _TOP_PERCENTILE = 95
-_MEETING_MM = 18  # walls whose ends come this near to a corner meet in it
+_MEETING_MM = 24  # walls whose ends come this near to a corner meet in it
 _ASKEW = 0.4  # the sine of the least angle between two walls that makes a corner
 _SAME_WALL = 0.5  # of a line, beside a wall that is already found: it is that wall's buttresses
 
@@ -44,13 +47,13 @@ def _centred(line: shapely.LineString, points: Array) -> shapely.LineString:
     return shapely.LineString(np.column_stack([ends.real, ends.imag]))
 
 
-def _is_a_wall(line: shapely.LineString, points: Array) -> bool:
+def _is_a_wall(line: shapely.LineString, points: Array, may_be_thick: bool) -> bool:
     local, heights = _in_frame(line, points), points[:, 2]
     stretch, across = local.real // _STRETCH_MM, np.abs(local.imag)
-    thin = []
+    thin, band = [], _THICK_BAND_MM if may_be_thick and line.length > _LONG_MM else _BAND_MM
     for each in range(int(line.length // _STRETCH_MM) + 1):
         flank = across[(stretch == each) & (across < _FLANK_MM)]
-        thin.append((flank < _BAND_MM).mean() if len(flank) else 0)
+        thin.append((flank < band).mean() if len(flank) else 0)
     own = heights[(across < _BAND_MM) & (local.real > 0) & (local.real < line.length)]
     return bool(np.median(thin) > _THIN and np.percentile(own, _TOP_PERCENTILE) > _LOWEST_MM)
 
@@ -71,15 +74,15 @@ def _joined(lines: list[shapely.LineString]) -> list[shapely.LineString]:
     return [shapely.LineString(wall) for wall in ends]
 
 
-def wall_lines(points: Array, bounds: tuple[float, ...]) -> list[shapely.LineString]:
-    """`points` are those that are raised, and on no level surface."""
+def wall_lines(points: Array, bounds: tuple[float, ...], may_be_thick: bool) -> list[shapely.LineString]:
+    """`points` are those that are raised, and on no level surface. A row of trees is like a thick wall."""
     grid = Grid.over(bounds, _CELL_MM, _FLANK_MM)
     cells = grid.to_mm(np.argwhere(grid.counts(points) >= _FEWEST_IN_CELL)[:, ::-1])
     lines: list[shapely.LineString] = []
-    for rough in islice(lines_among(cells), MAX_PARTS):
+    for rough in islice(lines_among(cells, _SHORTEST_MM, _LONGEST_GAP_MM), MAX_PARTS):
         line = _centred(rough, points)
         known = shapely.MultiLineString(lines).buffer(2 * _BAND_MM)
-        if (line & known).length < _SAME_WALL * line.length and _is_a_wall(line, points):
+        if (line & known).length < _SAME_WALL * line.length and _is_a_wall(line, points, may_be_thick):
             lines.append(line)
     return _joined(lines)
 

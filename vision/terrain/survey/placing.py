@@ -23,8 +23,9 @@ _USUAL_FOCAL, _FOCAL_RANGE = 0.75, (0.3, 2)  # in long sides: a phone's main len
 _USUAL_EYE_MM = 750
 # How far a phone is tipped down. Each is tried in turn on the pictures that are still not placed.
 _PITCHES = (math.radians(40), math.radians(65), math.radians(28))
-_AHEAD_MM = 2000  # further off than this, the table is seen too flatly to be of use
-_MM_PER_PX = 2
+_AHEAD_MM, _ASIDE_MM = 2000, 900  # further off than this, the table is seen too flatly to be of use
+_STEEP = math.radians(55)  # a phone that is tipped further sees only half as far
+_MM_PER_PX, _USUAL_PX = 2, 1400  # for a photo with a long side of this or more
 _MOST_FEATURES = 2000
 _FAINT = 0.012  # SIFT's contrast threshold: a third of the usual one, since terrain is often painted dark
 _DISTINCT = 0.85  # the distance to the best match, over that to the next
@@ -58,8 +59,8 @@ def _as_if_tipped(photo: Array, pitch: float) -> _Features:
     lens = walk_lens(photo.shape[1::-1], _USUAL_FOCAL)
     camera = Camera(lens=lens, eye_mm=(0, 0, _USUAL_EYE_MM), turn=(math.pi / 2 + pitch, 0, 0))
     nearest = camera.to_table(np.array([(lens.centre_px[0], lens.size_px[1])]))[0, 1]
-    furthest = min(_AHEAD_MM, nearest + 1.9 * _USUAL_EYE_MM / math.sin(pitch))
-    grid = Grid.over((-_AHEAD_MM * 0.45, nearest, _AHEAD_MM * 0.45, furthest), _MM_PER_PX)
+    furthest = _AHEAD_MM if pitch < _STEEP else _AHEAD_MM / 2
+    grid = Grid.over((-_ASIDE_MM, nearest, _ASIDE_MM, furthest), _MM_PER_PX * max(1, _USUAL_PX / max(lens.size_px)))
     return _features_of(View(photo, camera), grid)
 
 

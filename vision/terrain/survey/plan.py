@@ -38,8 +38,8 @@ def _write(plan: Array, text: str, middle_px: Array) -> None:
     cv2.putText(plan, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, _TEXT, 2, cv2.LINE_AA)
 
 
-def plan_of(ground: Array, notes: Sequence[PieceNote], size_mm: Point) -> Array:
-    """Only the table, with y up, and a pixel to a millimetre."""
+def plan_of(ground: Array, notes: Sequence[PieceNote], size_mm: Point, traced: Sequence[shapely.Polygon] = ()) -> Array:
+    """Only the table, with y up, and a pixel to a millimetre. Of `traced` pieces, nothing is known but the outline."""
     plan = cv2.convertScaleAbs(cropped(ground, size_mm), alpha=_DIMMED)
 
     def pixels(points: Sequence[Point]) -> Array:
@@ -52,7 +52,8 @@ def plan_of(ground: Array, notes: Sequence[PieceNote], size_mm: Point) -> Array:
                 cv2.addWeighted(cv2.fillPoly(plan.copy(), [pixels(outline)], colour), _TINT, plan, 1 - _TINT, 0, plan)
             cv2.polylines(plan, [pixels(outline)], True, colour, 3, cv2.LINE_AA)
         cv2.polylines(plan, [pixels(wall.ends) for wall in note.walls], False, _WALL, 8, cv2.LINE_AA)
-    for note in notes:
-        shape = shapely.Polygon(note.outline)
-        _write(plan, label_of(note), pixels([(shape.centroid.x, shape.bounds[1] - _TEXT_MM)])[0])
+    cv2.polylines(plan, [pixels(shape.exterior.coords) for shape in traced], True, _TEXT, 2, cv2.LINE_AA)
+    labels = [(shapely.Polygon(note.outline), label_of(note)) for note in notes]
+    for shape, label in [*labels, *((shape, "not measured") for shape in traced)]:
+        _write(plan, label, pixels([(shape.centroid.x, shape.bounds[1] - _TEXT_MM)])[0])
     return plan

@@ -7,8 +7,8 @@ import shapely
 
 from tabletop.shapes import Array, Point
 from vision.terrain.grid import Grid
-from vision.terrain.outlines import largest
-from vision.terrain.pieces import MIN_AREA_MM2, parted_at_necks
+from vision.terrain.outlines import largest, parted_at_necks
+from vision.terrain.pieces import MIN_AREA_MM2
 from vision.terrain.survey.decks import SPREAD_MM
 from vision.terrain.survey.depth import Cloud
 from vision.terrain.survey.describing import Site

@@ -14,13 +14,13 @@ from tabletop.shapes import Array, Point
 from vision.terrain.notes import MAX_PIECES, PieceNote
 from vision.terrain.survey.cover import covered_ground, level_of, sight_of
 from vision.terrain.survey.depth import cloud_of, pairs_of
-from vision.terrain.survey.describing import described
+from vision.terrain.survey.describing import described, roughly_described
 from vision.terrain.survey.frames import best_of
 from vision.terrain.survey.ground import bare_mat, flats_of, in_the_air, mosaic, table_grid
 from vision.terrain.survey.placing import roughly_placed
 from vision.terrain.survey.plan import plan_of
 from vision.terrain.survey.quality import PoorWalkError, check_walk, doubts_about, is_seen_all_round
-from vision.terrain.survey.recognising import as_known, known_on_sight
+from vision.terrain.survey.recognising import as_known, known_on_sight, paint_in
 from vision.terrain.survey.refining import finely_placed
 from vision.terrain.survey.sites import sites_in
 from vision.terrain.survey.stands import Stand
@@ -30,6 +30,8 @@ from vision.terrain.surveyed import PLATE_MM
 
 __all__ = ["PoorWalkError", "Stand", "Survey", "survey"]
 
+_RAGGED_MM = 12  # one camera misses bites this wide of a plate that is painted like the mat
+_STRANGE = 1 / 3  # of a place: with less than this under known pieces, something else stands there
 _ERROR_MM, _PARTIAL_ERROR_MM = 5, 15  # of an outline that was seen from all round, and of one that was not
 
 
@@ -77,7 +79,8 @@ def _from_a_walk(
     for done, site in enumerate(sites):
         progress(0.92 + 0.08 * done / len(sites))
         partial = not is_seen_all_round(site.region, pairs)
-        notes.append(described(site, cloud, _PARTIAL_ERROR_MM if partial else _ERROR_MM, partial))
+        note = described(site, cloud, _PARTIAL_ERROR_MM if partial else _ERROR_MM, partial)
+        notes.append(note.model_copy(update={"paint": paint_in(ground, grid, site.footprint)}))
     return notes, ground, doubts_about(len(walk), placed, notes, bare is not None)
 
 
@@ -89,20 +92,22 @@ def _from_the_stands(
     sights = each_of(both, lambda pair: sight_of(*pair, size_mm), part_of(progress, 0.05, 0.2))
     cloud = cloud_of(pairs_of([view.in_grey() for view in views], size_mm), size_mm, part_of(progress, 0.2, 0.4))
     covered = np.all([sight.covered | ~sight.heeded for sight in sights], axis=0)
-    covered &= np.any([sight.covered for sight in sights], axis=0)
+    covered &= np.any([sight.covered & sight.heeded for sight in sights], axis=0)
     cloud = cloud.where(grid.holds(covered, cloud.points) | (cloud.z <= PLATE_MM))
-    sites = sites_in(covered, grid, cloud, size_mm)[:MAX_PIECES]
-    again = known_on_sight([site.footprint for site in sites], sights, known, part_of(progress, 0.4, 0.9))
-    taken = shapely.union_all([shapely.Polygon(note.outline) for note in again])
-    strangers = [site for site in sites if (site.footprint & taken).area < site.footprint.area / 3]
-    rough = [described(site, cloud, _PARTIAL_ERROR_MM, partial=True) for site in strangers] if views[1:] else []
+    sites = sites_in(grid.closed(covered, _RAGGED_MM), grid, cloud, size_mm)[:MAX_PIECES]
     ground = mosaic(flats_of(views, grid, cloud.points[cloud.z > PLATE_MM], bare), grid)
+    again = known_on_sight([site.footprint for site in sites], sights, ground, known, part_of(progress, 0.4, 0.9))
+    taken = shapely.union_all([shapely.Polygon(note.outline) for note in again])
+    strangers = [site for site in sites if (site.footprint & taken).area < _STRANGE * site.footprint.area]
+    rough = [note for site in strangers if (note := roughly_described(site, cloud, _PARTIAL_ERROR_MM))]
     doubts = []
     if strangers:
         how = "only roughly, and floors and walls may be missing" if rough else "in outline only"
         doubts = [f"With no walk, {len(strangers)} of the pieces are measured {how}. A walk would mend that."]
     notes = (*again, *rough)
-    return Survey(notes, plan_of(ground, notes, size_mm), doubts, len(again), len(strangers))
+    measured = shapely.MultiPoint([note.at for note in notes])
+    traced = [site.footprint for site in strangers if site.footprint.disjoint(measured)]
+    return Survey(notes, plan_of(ground, notes, size_mm, traced), doubts, len(again), len(strangers))
 
 
 def survey(
