@@ -9,7 +9,7 @@ from referee.dashboard import messages
 from referee.game.commands import command_points, scoring, secondaries
 from referee.game.queries.turn_names import phase_name
 from referee.game.state import State
-from referee.rules.core.objectives import as_seen
+from referee.rules.core.objectives import Holder, as_seen
 from referee.rules.core.scoring import MOST_AWARDS, Secondary
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 
@@ -29,8 +29,8 @@ def mission_view(state: State) -> messages.Mission | None:
     }
 
 
-def _held(state: State, side: Side, card: Secondary) -> messages.Held:
-    offer, why = secondaries.offer(state, side, card), ""
+def _held(state: State, side: Side, card: Secondary, holders: list[Holder]) -> messages.Held:
+    offer, why = secondaries.offer(state, side, card, holders), ""
     if offer:
         why = f"met as {SIDE_NAMES[offer.turn.side]}'s turn ended" if offer.is_over else "met as things stand"
         why += f", {card.proviso}" if card.proviso else ""
@@ -51,25 +51,26 @@ def _choice(state: State, side: Side, card: Secondary) -> messages.CardChoice | 
     return {"question": card.choice.question, "options": options, "chosen": secondaries.choice_for(state, side, card)}
 
 
-def _secondaries(state: State) -> messages.Secondaries | None:
+def _secondaries(state: State, holders: list[Holder]) -> messages.Secondaries | None:
     if not (deck := secondaries.deck_of(state)):
         return None
     return {
         "deck": {card.id: card.name for card in deck.cards.values()},
-        "hands": [[_held(state, side, card) for card in secondaries.hand(state, side)] for side in SIDES],
+        "hands": [[_held(state, side, card, holders) for card in secondaries.hand(state, side)] for side in SIDES],
         "points": [secondaries.total(state, side) for side in SIDES],
     }
 
 
 def score_view(state: State) -> messages.Score:
     board, claim = state.board(None), state.system.claim
+    holders = as_seen(claim(board), board) if claim else []
     latest = {each.side: each for each in sorted(state.scored.values(), key=lambda each: each.id)}
     return {
         "points": state.score,
         "command_points": command_points.held(state),
-        "secondaries": _secondaries(state),
+        "secondaries": _secondaries(state, holders),
         "lost": [sum(squad.lost for squad in state.squads if squad.unit.side == side) for side in (0, 1)],
-        "objectives": as_seen(claim(board), board) if claim else [],
+        "objectives": holders,
         "latest": [
             {"id": each.id, "side": each.side, "points": each.points, "round": each.turn.round}
             for each in latest.values()

@@ -13,7 +13,7 @@ from referee.game.events import ScoresChanged
 from referee.game.records import Scored
 from referee.game.state import State
 from referee.rules.core.board import OVER, Board
-from referee.rules.core.objectives import as_seen
+from referee.rules.core.objectives import Holder, as_seen
 from referee.rules.core.scoring import Deck, Secondary
 from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
 
@@ -62,10 +62,13 @@ def _is_scored(state: State, side: Side, card: Secondary, turn: Turn) -> bool:
     return any((each.side, each.card, each.turn.index) == (side, card.id, turn.index) for each in state.scored.values())
 
 
-def _worth(state: State, board: Board, turn: Turn, side: Side, card: Secondary) -> int:
-    if not (card.is_due(board, side) and state.system.claim):
+def _holders(state: State, board: Board) -> list[Holder]:
+    return as_seen(state.system.claim(board), board) if state.system.claim else []
+
+
+def _worth(state: State, board: Board, turn: Turn, side: Side, card: Secondary, holders: list[Holder]) -> int:
+    if not card.is_due(board, side):
         return 0
-    holders = [] if card.counts_kills else as_seen(state.system.claim(board), board)
     return card.met(tallies.tally(state, board, turn, side, holders), choice_for(state, side, card))
 
 
@@ -88,26 +91,32 @@ def _worth_as_it_ended(state: State, side: Side, card: Secondary, turn: Turn) ->
     """Kills are counted afresh, since a model that seemed dead may since have been found."""
     points = state.facts.get(_met_fact(side, card, turn))
     if card.counts_kills and points is not None:
-        return _worth(state, state.board(None, turn), turn, side, card)
+        return _worth(state, state.board(None, turn), turn, side, card, holders=[])
     return points or 0
 
 
-def offer(state: State, side: Side, card: Secondary) -> Offer | None:
-    """The offer is for the turn that has just ended, which is learnt only from the next; or else for this one."""
+def offer(state: State, side: Side, card: Secondary, holders: list[Holder] | None = None) -> Offer | None:
+    """The offer is for the turn that has just ended, which is learnt only from the next; or else for this one.
+
+    Who holds the objectives now is slow to work out, so a caller with many cards may give the `holders`.
+    """
     offers = []
     if ended := _last_ended(state):
         offers.append(Offer(_worth_as_it_ended(state, side, card, ended), ended, is_over=True))
     if not state.setting_up:
-        offers.append(Offer(_worth(state, state.board(None), state.turn, side, card), state.turn, is_over=False))
+        board = state.board(None)
+        points = _worth(state, board, state.turn, side, card, _holders(state, board) if holders is None else holders)
+        offers.append(Offer(points, state.turn, is_over=False))
     unscored = (each for each in offers if not _is_scored(state, side, card, each.turn))
     capped = (each._replace(points=min(each.points, _room(state, side, each.turn))) for each in unscored)
     return next((each for each in capped if each.points > 0), None)
 
 
 def as_the_turn_ends(draft: Draft, board: Board, turn: Turn) -> None:
+    holders = _holders(draft.state, board)
     for side in SIDES:
         for card in hand(draft.state, side):
-            draft.set_fact(_met_fact(side, card, turn), _worth(draft.state, board, turn, side, card))
+            draft.set_fact(_met_fact(side, card, turn), _worth(draft.state, board, turn, side, card, holders))
 
 
 def card_named(state: State, name: str) -> Secondary:

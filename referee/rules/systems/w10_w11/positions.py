@@ -58,18 +58,23 @@ def territory(board: Board, side: Side) -> shapely.Geometry:
     return max(halves, key=lambda half: (half & own).area)
 
 
+def _error(squad: Squad) -> float:
+    return max((model.error for model in squad.models), default=0)
+
+
 def is_within(squad: Squad, area: shapely.Geometry) -> bool:
     return any(area.intersects(model.outline) for model in squad.models)
 
 
 def is_wholly_within(squad: Squad, area: shapely.Geometry) -> bool:
     """A base that may be inside, by the camera's error, counts as inside."""
-    return all(area.buffer(model.error).covers(model.outline) for model in squad.models)
+    generous = area.buffer(_error(squad))
+    return all(generous.covers(model.outline) for model in squad.models)
 
 
 def is_outside(squad: Squad, area: shapely.Geometry) -> bool:
     """A base that may be outside, by the camera's error, counts as outside."""
-    return not any(area.buffer(-model.error).intersects(model.outline) for model in squad.models)
+    return not is_within(squad, area.buffer(-_error(squad)))
 
 
 def is_in_terrain(squad: Squad, board: Board) -> bool:
