@@ -100,9 +100,10 @@ def _table(file: GameFile) -> dict[str, bytes]:
 
 
 def _write(file: GameFile, replay: Replay, first: int, steps: Sequence[Step]) -> None:
-    patcher = Patcher()
-    for number, step in enumerate(steps, first):
-        file.append(step, patcher.patches(replay.pictures_after(number)))
+    """The scene has each camera's picture whole, and the later steps have their own patches as they are."""
+    file.append(steps[0], Patcher().patches(replay.pictures_after(first)))
+    for number, step in enumerate(steps[1:], first + 1):
+        file.append(step, replay.file.patches_of_step(number))
 
 
 def excerpt(replay: Replay, call: int, remark: str = "") -> bytes:

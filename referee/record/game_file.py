@@ -398,16 +398,24 @@ class GameFile:
             row = self._db.execute(query, (step,)).fetchone()
         return row[0] if row else 0
 
-    def patches(self, step: int, camera: int = 0) -> list[Patch]:
-        """That camera's last whole picture up to that step, and its patches since."""
+    def _patches_where(self, condition: str, **values: int) -> list[Patch]:
         with self._reading():
-            own = f"FROM patches WHERE {self._camera} = :camera"
             query = f"""
                 SELECT whole, max(CAST(ifnull(x, 0) AS INT), 0), max(CAST(ifnull(y, 0) AS INT), 0), CAST(jpeg AS BLOB),
-                {self._camera}, CAST({"blocks" if self._version >= 5 else "NULL"} AS BLOB) {own} AND whole IN (0, 1)
-                AND step BETWEEN (SELECT max(step) {own} AND whole = 1 AND step <= :step) AND :step ORDER BY step
+                CAST({self._camera} AS INT), CAST({"blocks" if self._version >= 5 else "NULL"} AS BLOB)
+                FROM patches WHERE whole IN (0, 1) AND {condition} ORDER BY step, rowid
             """
-            return [Patch(*row) for row in self._db.execute(query, {"step": step, "camera": camera})]
+            return [Patch(*row) for row in self._db.execute(query, values)]
+
+    def patches(self, step: int, camera: int = 0) -> list[Patch]:
+        """That camera's last whole picture up to that step, and its patches since."""
+        own = f"{self._camera} = :camera"
+        last_whole = f"SELECT max(step) FROM patches WHERE {own} AND whole = 1 AND step <= :step"
+        return self._patches_where(f"{own} AND step BETWEEN ({last_whole}) AND :step", step=step, camera=camera)
+
+    def patches_of_step(self, step: int) -> list[Patch]:
+        """Those that were saved with it, from every camera."""
+        return self._patches_where("step = :step", step=step)
 
     def close(self) -> None:
         with self._lock:

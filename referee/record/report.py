@@ -13,6 +13,7 @@ from importlib.resources import files
 import jinja2
 
 from calibration.files import as_jpeg, narrowed
+from referee.game.events import Event, Rolled, ThrowSet
 from referee.game.queries.turn_names import turn_name
 from referee.game.records import Call
 from referee.game.state import State
@@ -155,9 +156,9 @@ def _result(state: State) -> str:
 
 
 def battle_report(replay: Replay) -> str:
-    chapters = chapters_of(replay)
+    dice: list[Event] = []
+    chapters = chapters_of(replay, lambda events: dice.extend(e for e in events if isinstance(e, Rolled | ThrowSet)))
     state = replay.state_after(chapters[-1].last_step)
-    events = (event for step in replay.file.steps(last=chapters[-1].last_step, commands=False) for event in step.events)
     clock, ended = state.clock, replay.times[chapters[-1].last_step - 1]
     template: jinja2.Template = jinja2.Template(
         (files("referee.record") / "report.html").read_text("utf-8"), autoescape=True, trim_blocks=True
@@ -173,5 +174,5 @@ def battle_report(replay: Replay) -> str:
         badges=_badges(state),
         chart=_chart(chapters),
         turns=_turns(replay, state, chapters),
-        luck={"The table" if side is None else SIDE_NAMES[side]: its for side, its in luck(events, state.logo).items()},
+        luck={"The table" if side is None else SIDE_NAMES[side]: its for side, its in luck(dice, state.logo).items()},
     )

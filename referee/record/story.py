@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
@@ -184,11 +184,15 @@ def _last_step(reader: _Reader, index: int, steps: int) -> int:
     return max(min([reader.entered.get(index + 1, steps + 1), *moves]) - 1, 1)
 
 
-def chapters_of(replay: Replay) -> list[Chapter]:
-    """From setting up to the present turn. One that play went straight past has nothing in it."""
+def chapters_of(replay: Replay, notice: Callable[[Sequence[Event]], object] = lambda _: None) -> list[Chapter]:
+    """From setting up to the present turn. One that play went straight past has nothing in it.
+
+    `notice` is given the events of each step, which spares another reader going through the file again.
+    """
     reader, steps, retracted = _Reader(), len(replay.times), replay.retracted
     for number, step in enumerate(replay.file.steps(last=steps, commands=False), 1):
         reader.read(number, step.events, after(reader.state, step))
+        notice(step.events)
     state, stride = reader.state, 2 if reader.state.system.alternating else 1
     indexes = [SETTING_UP, *range(0, _index(state, state.turn) + 1, stride)]
     chapters = {index: Chapter(_turn_at(state, index), _last_step(reader, index, steps)) for index in indexes}

@@ -1,5 +1,9 @@
-"""python -m tests.benchmarks.long_game: records four hours of 300 models, and a tenth of that, and opens each."""
+"""python -m tests.benchmarks.long_game: records four hours of 300 models, and a tenth of that, and opens each.
 
+Times are of the processor.
+"""
+
+import gc
 import json
 import random
 import resource
@@ -7,6 +11,7 @@ import sqlite3
 import tempfile
 import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,6 +20,7 @@ import numpy as np
 from calibration.files import as_jpeg
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.render import photographed
+from referee.cli.main import OBJECTS_BETWEEN_COLLECTIONS
 from referee.dashboard.view import view
 from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
 from referee.record.game_file import GameFile, inflated
@@ -26,6 +32,9 @@ from tests.support.games import SIZE, at, dice
 
 SIGHTINGS = 4800  # one every three seconds
 UNITS, MODELS = 30, 10
+
+
+cpu_s = partial(timed, clock=time.process_time)
 
 
 def resident_mb():
@@ -78,36 +87,38 @@ def play(game, sightings):
         yield
 
 
+def parse_events(path):
+    with closing(sqlite3.connect(path)) as db:
+        for (events,) in db.execute("SELECT events FROM steps"):
+            json.loads(inflated(events) if isinstance(events, bytes) else events)
+
+
 def measure(path, sightings):
-    began = time.perf_counter()
+    began = time.process_time()
     with closing(GameFile(path, writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         memory = [resident_mb() for _ in play(game, sightings)]
     quarters = ", ".join(f"{memory[sightings * n // 4 - 1]:.0f}" for n in range(1, 5))
-    print(f"{sightings} sightings in {time.perf_counter() - began:.0f} s: {path.stat().st_size / 1e6:.0f} MB on disk")
+    print(f"{sightings} sightings in {time.process_time() - began:.0f} s: {path.stat().st_size / 1e6:.0f} MB on disk")
     print(f"  Memory at each quarter: {quarters} MB")
-
-    def bare():
-        with closing(sqlite3.connect(path)) as db:
-            for (events,) in db.execute("SELECT events FROM steps"):
-                json.loads(inflated(events) if isinstance(events, bytes) else events)
 
     def resume():
         with closing(GameFile(path, writing=True)) as file:
             LiveGame(file, SIZE).close()
 
-    replaying = timed(lambda: open_replay(path).file.close())
-    print(f"  Opens to replay in {replaying:.2f} s, and to play on in {timed(resume):.2f} s")
-    print(f"  Baseline, only parsing its JSON: {timed(bare):.2f} s")
+    replaying = cpu_s(lambda: open_replay(path).file.close())
+    print(f"  Opens to replay in {replaying:.2f} s, and to play on in {cpu_s(resume):.2f} s")
+    print(f"  Baseline, only parsing its JSON: {cpu_s(partial(parse_events, path)):.2f} s")
     with closing((replay := open_replay(path)).file):
         steps = random.Random(1).sample(range(2, len(replay.times)), 200)
         seeks = [
-            timed(lambda n=n: (json.dumps(view(replay.state_after(n))), as_jpeg(replay.picture_after(n))), 1)
+            cpu_s(lambda n=n: (json.dumps(view(replay.state_after(n))), as_jpeg(replay.picture_after(n))), 1)
             for n in steps
         ]
     print(f"  A moment: median {np.median(seeks) * 1000:.0f} ms, slowest of 200 {max(seeks) * 1000:.0f} ms")
 
 
 def main():
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the command does
     with tempfile.TemporaryDirectory() as folder:
         for sightings in (SIGHTINGS // 10, SIGHTINGS):
             measure(Path(folder) / f"{sightings}.game", sightings)

@@ -1,7 +1,10 @@
 """A small virtual table, watched frame by frame."""
 
 import json
+import threading
+from copy import deepcopy
 from dataclasses import replace
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -29,25 +32,41 @@ RED = replace(BLUE, armour=Paint.plain(0.1, 0.1, 0.75), trim=Paint.plain(0.2, 0.
 HILL_AT, HOUSE_AT = (760, 420), (150, 420)
 
 
+def _built(mat=None):
+    rng, colours = np.random.default_rng(1), (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
+    mat = mat or printed_mat(rng, SIZE, 1.5, colours, "blades", 0.1)
+    table = VirtualTable(SIZE, mat, WEBCAM)
+    empty = table.photo()
+    hill, house = scenery.hill(rng, (170, 130), 30, STONE, MOSS), scenery.structure(rng, (130, 100), 60, STONE, STONE)
+    table.add_scenery(hill, HILL_AT, 0)
+    table.add_scenery(house, HOUSE_AT, 0)
+    return rng, mat, table, hill, house, empty
+
+
+_usual = cache(_built)
+
+
+def _copy_of_the_usual():
+    """Copying takes a twentieth of the time of rendering. A lock cannot be copied, so the table gets a new one."""
+    _, _, table, *_ = usual = _usual()
+    return deepcopy(usual, {id(table._lock): threading.Lock()})
+
+
 class Yard:
     """Has a hill 30 mm high and a house 60 mm high."""
 
     def __init__(self, floors=(), mat=None):
-        self.rng = np.random.default_rng(1)
-        colours = (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
-        self.mat = mat or printed_mat(self.rng, SIZE, 1.5, colours, "blades", 0.1)
-        self.table, self.t = VirtualTable(SIZE, self.mat, WEBCAM), 0
-        empty = self.table.photo()
-        self.hill = scenery.hill(self.rng, (170, 130), 30, STONE, MOSS)
-        self.house = scenery.structure(self.rng, (130, 100), 60, STONE, STONE)
-        self.table.add_scenery(self.hill, HILL_AT, 0)
-        self.table.add_scenery(self.house, HOUSE_AT, 0)
+        self.rng, self.mat, self.table, self.hill, self.house, empty = _built(mat) if mat else _copy_of_the_usual()
+        self.t, self.sighting = 0, None
         notes = (
             PieceNote(kind="hill", at=HILL_AT, height=30, floors=floors),
             PieceNote(kind="structure", at=HOUSE_AT, height=60),
         )
         self.setup = TableSetup(Rig.of(true_calibration(WEBCAM, SIZE)), BASES, (empty,), (self.table.photo(),), notes)
-        self.tracker, self.sighting = Tracker(self.setup.scanners()), None
+
+    @cached_property
+    def tracker(self):
+        return Tracker(self.setup.scanners())
 
     def saved_in(self, folder):
         """The table options."""

@@ -33,9 +33,9 @@ def picture(step):
     return table
 
 
-@pytest.fixture
-def played(tmp_path):
-    table = Table()
+@pytest.fixture(scope="module")
+def played_once(tmp_path_factory):
+    table, tmp_path = Table(), tmp_path_factory.mktemp("played")
     table.unit("Robert'); DROP TABLE steps;--", 0, (10, 10))
     for step in range(60):
         table.move(t1=(11 + step / 3, 10))
@@ -43,6 +43,12 @@ def played(tmp_path):
         for step, (command, _) in enumerate(table.steps[1:], 2):
             game.submit(command, {0: picture(step)})
     return file.path, table
+
+
+@pytest.fixture
+def played(played_once, tmp_path):
+    path, table = played_once
+    return Path(shutil.copy(path, tmp_path)), table
 
 
 def test_a_game_reopens_as_it_was_left(played):
