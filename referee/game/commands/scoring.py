@@ -197,12 +197,10 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
         draft.announce(scored, ". ".join(doubts))
 
 
-def _is_yet_to_come(scored: Scored, before: State, now: State) -> bool:
-    """Players score a secondary by a tap, so it stands until the game returns to an earlier turn, and to before it."""
+def _is_yet_to_come(scored: Scored, now: State) -> bool:
+    """The mission scores as a phase ends, and a secondary is scored during one."""
     then, place = _place(now, scored.turn), _place(now, now.turn)
-    if scored.card:
-        return then > place and _place(before, before.turn)[0] > place[0]
-    return then >= place
+    return then > place if scored.card else then >= place
 
 
 def go_back(draft: Draft, before: State) -> None:
@@ -210,8 +208,12 @@ def go_back(draft: Draft, before: State) -> None:
     now = draft.state
     if now.turn == before.turn and now.rules == before.rules:
         return
-    for scored in [each for each in now.scored.values() if _is_yet_to_come(each, before, now)]:
-        _take_back(draft, scored, f"in round {scored.turn.round}")
+    is_an_earlier_turn = _place(now, now.turn)[0] < _place(before, before.turn)[0]
+    for scored in [each for each in now.scored.values() if _is_yet_to_come(each, now)]:
+        if scored.card and not is_an_earlier_turn:  # only the phase was wrong, so the players' tap stands
+            draft.emit(ScoresChanged(scores=(replace(scored, turn=now.turn),)))
+        else:
+            _take_back(draft, scored, f"in round {scored.turn.round}")
     dated_facts.go_back(draft, _place(now, now.turn))
 
 

@@ -185,6 +185,15 @@ def test_going_back_a_turn_takes_a_secondary_back_into_the_hand_and_undo_scores_
     assert standing(table) == (5, [])
 
 
+def test_a_secondary_outlasts_a_correction_of_the_phase_and_an_undone_end_of_the_turn():
+    table = tournament([(33, 22)], [FAR_CORNER])
+    table.do(JumpTo(round=2, side=0, phase="fight"))
+    table.do(ScoreSecondary(side=0, card="centre-ground", points=5))
+    for tap in (JumpTo(round=2, side=0, phase="shooting"), EndTurn(side=0), Undo(), Undo()):
+        table.do(tap)
+        assert standing(table) == (5, [])
+
+
 def test_a_secondary_is_taken_back_by_a_tap():
     table = scored_as_blues_turn_ended()
     table.do(StrikeScore(score=max(table.state.scored)))
