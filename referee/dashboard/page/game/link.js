@@ -106,9 +106,9 @@ function listen() {
 }
 
 /** @returns {Promise<void>} */
-function anotherStep() {
+function anotherPhoto() {
   return new Promise((resolve) => {
-    const stop = store.watch(["step"], () => resolve(stop()));
+    const stop = store.watch(["step", "photosFrom"], () => resolve(stop()));
   });
 }
 
@@ -118,9 +118,10 @@ async function followReplay(first, asked) {
   let news = first;
   while (news.replay) {
     const { step } = news.replay;
-    const picture = await getPicture("picture", { game: RECORDED_GAME, step });
+    const { photosFrom } = store.get();
+    const picture = await getPicture("picture", { game: RECORDED_GAME, step, camera: photosFrom });
     take(news, store.get().step === asked ? { picture, step } : { picture });
-    if (store.get().step === step) await anotherStep();
+    if (store.get().step === step && store.get().photosFrom === photosFrom) await anotherPhoto();
     asked = store.get().step;
     news = /** @type {State} */ (await get("state", { game: RECORDED_GAME, step: asked }));
   }

@@ -32,6 +32,7 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {string} picture
  *
  * @property {number | null} step That is wanted, in a replay.
+ * @property {number | null} photosFrom The camera that is wanted, in a replay. With none, they are put together.
  * @property {Dispute | null} dispute The move that is being looked into, in a replay.
  *
  * @property {number[]} selected Models.
@@ -70,6 +71,7 @@ const blank = {
   readsDice: false,
   picture: "",
   step: Number(asked.get("step")) >= 1 && RECORDED_GAME ? Math.floor(Number(asked.get("step"))) : null,
+  photosFrom: null,
   dispute: null,
   selected: [],
   ...{ piece: null, outline: null, spot: null, measuring: null, tapFor: null, unitForm: null, sketch: null },

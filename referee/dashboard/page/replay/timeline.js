@@ -1,7 +1,7 @@
 // Playing, stepping and scrubbing through a recorded game. The address keeps the place, for a reload or a bookmark.
 /** @import { Mark, Position } from "messages" */
 
-import { PRIMARY, button, buttons, withValue } from "../common/controls.js";
+import { PRIMARY, button, buttons, menu, withValue } from "../common/controls.js";
 import { h, html, useEffect, useMemo, useState } from "../common/html.js";
 import { minutesAndSeconds } from "../common/words.js";
 import { store } from "../game/store.js";
@@ -44,6 +44,15 @@ function tick(mark, steps) {
   });
 }
 
+/** What a wall hides from one camera, another may have seen. @param {{ cameras: number[] }} props */
+function CameraMenu({ cameras }) {
+  const { photosFrom } = store.use("photosFrom");
+  const options = Object.fromEntries([["", "All cameras"], ...cameras.map((each) => [each, `Camera ${each + 1}`])]);
+  return menu("Photos from", options, String(photosFrom ?? ""), (chosen) =>
+    store.set({ photosFrom: chosen ? Number(chosen) : null }),
+  );
+}
+
 /** @param {{ shown: Position }} props */
 function Player({ shown }) {
   const { step: wanted, dispute } = store.use("step", "dispute");
@@ -84,6 +93,7 @@ function Player({ shown }) {
       stepper("›", "On a step", step + 1),
       stepper("»", "Next ruling", rulings.find((mark) => mark.step > step)?.step),
       html`<span id="position">${shown.step} of ${steps}, at ${minutesAndSeconds(shown.seconds)}</span>`,
+      shown.cameras.length > 1 && h(CameraMenu, { cameras: shown.cameras }),
     )}
   </div>`;
 }
