@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from hardware.virtual.dice import VirtualDie
 from referee.demo.armies import Detachment
+from referee.demo.phones import VirtualPhone
 from referee.demo.stage import Stage
 from referee.game.state import State
 from referee.geometry.gaps import gap, gap_to_edges
@@ -25,8 +26,8 @@ Script = Iterator[None]  # yields once for each tick
 class Players:
     """They play until the visitor takes over, and from then on only lend their arm."""
 
-    def __init__(self, stage: Stage, game: LiveGame, script: Callable[[Players], Script]) -> None:
-        self.stage, self._game, self._script = stage, game, script
+    def __init__(self, stage: Stage, phones: Sequence[VirtualPhone], game: LiveGame, script: Callable[[Players], Script]) -> None:
+        self.stage, self._phones, self._game, self._script = stage, phones, game, script
         self.saying, self.playing = "Setting up.", True
         self.has_finished = False
         self._drags: queue.Queue[tuple[Point | None, Point | None]] = queue.Queue(_MOST_WAITING)
@@ -55,6 +56,8 @@ class Players:
 
     def _run(self) -> None:
         for _ in self._whole_demo():
+            for phone in self._phones:
+                phone.look()
             if self._stop.wait(_TICK_S):
                 return
 

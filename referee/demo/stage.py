@@ -1,4 +1,4 @@
-"""The demo's table and terrain, and the photos that a player would take of them."""
+"""The demo's table and terrain, and the photos that the phones take of them."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from calibration.from_photos import calibrate_from_photos
-from calibration.rig import Rig
+from calibration.from_mat import MatShot, calibrate_from_mat
 from hardware.virtual import scenery
 from hardware.virtual.dice import Make, Plastic, pipped, scatter_faces
 from hardware.virtual.lens import Webcam
@@ -19,11 +18,15 @@ from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
 from referee.demo.armies import Detachment
 from referee.session.setup.table import TableSetup
-from tabletop.shapes import Footprint, inches
+from tabletop.shapes import Array, Footprint, inches
 from vision.terrain.notes import PieceNote
 
 SIZE = (inches(44), inches(28))
-WEBCAM = Webcam((1920, 1080), 1560, (580, 250, 1290), (559, 345), roll=0.8, barrel=0.07)
+# One on a stand at each end. Neither is quite in the middle, or quite level.
+PHONES = (
+    Webcam((1760, 1320), 1470, (-150, 370, 880), (412, 352), roll=-89.2, barrel=0.01),
+    Webcam((1760, 1320), 1500, (1280, 335, 900), (700, 358), roll=91.1, barrel=0.01),
+)
 
 _STONE = Paint((0.5, 0.5, 0.5), (0.36, 0.37, 0.39), 7, relief=0.6)
 _ROOF = Paint((0.42, 0.42, 0.45), (0.3, 0.31, 0.36), 12)
@@ -52,15 +55,19 @@ class Stage:
     def __init__(self) -> None:
         self._rng = rng = np.random.default_rng(4)
         colours = (np.array([0.5, 0.66, 0.75]), np.array([0.4, 0.52, 0.6]))
-        self.table = table = VirtualTable(SIZE, printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.06), WEBCAM)
-        calibration = calibrate_from_photos(table.calibration_photos(), SIZE).calibration
-        empty, notes = table.photo(), []
+        mat = printed_mat(rng, SIZE, 1.5, colours, "cobbles", 0.06)
+        self.table = table = VirtualTable(SIZE, mat, PHONES[0], others=PHONES[1:])
+        empty, notes = self._photos(), []
+        rig = calibrate_from_mat([MatShot(photo) for photo in empty], SIZE).rig
         for build, size, height, side, top, at, angle in _TERRAIN:
             piece = build(rng, size, height, side, top)
             table.add_scenery(piece, at, angle)
             notes.append(PieceNote(kind=piece.kind, at=at, height=piece.height))
-        self.setup = TableSetup(Rig.of(calibration), (), (empty,), (table.photo(),), tuple(notes))
+        self.setup = TableSetup(rig, (), empty, self._photos(), tuple(notes))
         self.figures: dict[Detachment, list[int]] = {}
+
+    def _photos(self) -> tuple[Array, ...]:
+        return tuple(self.table.photo(camera) for camera in range(len(PHONES)))
 
     def deploy(self, armies: Sequence[Detachment]) -> None:
         """On a table that is first cleared of any earlier game."""

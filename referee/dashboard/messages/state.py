@@ -81,6 +81,8 @@ class Film(TypedDict):
 class Demo(TypedDict):
     saying: str
     playing: bool
+    phones: list[str]
+    reaching: bool  # whether the arm is over the table
     boxed: int
     run: int  # how many times it has been started
     sequel: tuple[str, str] | None  # the rule set to show next, and the words that offer it

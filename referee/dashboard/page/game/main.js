@@ -3,6 +3,7 @@
 import { ArmyDialog } from "../armies/dialog.js";
 import { Alert } from "../common/alert.js";
 import { h, html, render } from "../common/html.js";
+import { DemoPhones } from "../demo/phones.js";
 import { Header } from "../header/header.js";
 import { Panel } from "../panel/panel.js";
 import { Timeline } from "../replay/timeline.js";
@@ -20,7 +21,7 @@ const Problem = () => h(Alert, { otherwise: store.use("problem").problem });
 const Game = () => html`
   ${h(Header, {})}
   <main>
-    <div id="stage">${h(Table, {})}<footer>${h(Timeline, {})}${h(Tools, {})}${h(Transport, {})}</footer></div>
+    <div id="stage">${h(DemoPhones, {})}${h(Table, {})}<footer>${h(Timeline, {})}${h(Tools, {})}${h(Transport, {})}</footer></div>
     ${h(Panel, {})}
   </main>
   ${h(ArmyDialog, {})}

@@ -1,0 +1,33 @@
+"""The demo's two phones. They send what a phone's camera page would: a still once the arm has left the table."""
+
+from __future__ import annotations
+
+from calibration.files import as_jpeg
+from hardware.cameras.phone_feed import Still
+from hardware.cameras.phones import Phones
+from hardware.virtual.table import VirtualTable
+
+_PREVIEW_STEP = 4
+
+
+class VirtualPhone:
+    def __init__(self, table: VirtualTable, camera: int, phones: Phones) -> None:
+        self._table, self._camera = table, camera
+        phone = phones.known_by(phones.admit("", f"virtual phone {camera}"))
+        assert phone
+        self.name, self.feed = phone.name, phone.feed
+        self._receipt: str | None = None
+
+    def look(self) -> None:
+        """After each step of the arm, and as often while it rests."""
+        if self._table.reaching:
+            self._receipt = None
+            self.feed.hear("moving")
+        elif self._receipt:
+            self.feed.hear("resting", self._receipt)
+        else:
+            self._receipt = self.feed.take(Still(as_jpeg(self._table.photo(self._camera))), settled=True)
+
+    def viewfinder(self) -> bytes:
+        """What its own screen would show."""
+        return as_jpeg(self._table.preview(self._camera, _PREVIEW_STEP))
