@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 class Listener(Protocol):
     """The web server that phones send to."""
 
-    def open(self) -> object: ...
+    def open_when_possible(self) -> None: ...
 
     def close(self) -> None: ...
 
@@ -113,13 +113,11 @@ class Phones:
     def invite(self) -> None:
         """Listens for phones from now on, or as soon as there is a server and a network."""
         with self._lock:
-            self._is_inviting = True
-            self._save()
+            if not self._is_inviting:
+                self._is_inviting = True
+                self._save()
         if self._server:
-            try:
-                self._server.open()
-            except BadInputError as error:  # the page says so too, where it would show the code
-                log.warning("%s", error)
+            self._server.open_when_possible()
 
     def is_code(self, given: str) -> bool:
         return _matches(given, self.code)

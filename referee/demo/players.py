@@ -26,7 +26,9 @@ Script = Iterator[None]  # yields once for each tick
 class Players:
     """They play until the visitor takes over, and from then on only lend their arm."""
 
-    def __init__(self, stage: Stage, phones: Sequence[VirtualPhone], game: LiveGame, script: Callable[[Players], Script]) -> None:
+    def __init__(
+        self, stage: Stage, phones: Sequence[VirtualPhone], game: LiveGame, script: Callable[[Players], Script]
+    ) -> None:
         self.stage, self._phones, self._game, self._script = stage, phones, game, script
         self.saying, self.playing = "Setting up.", True
         self.has_finished = False

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import socket
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 
 from fastapi import APIRouter, Depends, FastAPI
 
+from hardware.workers import Worker
 from referee.dashboard.access import Access, host_only, qr_code
 from referee.dashboard.messages.phone import CameraCode
 from referee.dashboard.phones.certificate import certificate_for
@@ -18,6 +19,8 @@ from referee.dashboard.server import Server, guarded_app
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import data_folder
 from tabletop.errors import BadInputError
+
+_RETRY_S = 2
 
 
 def phone_app(night: GameNight) -> FastAPI:
@@ -41,31 +44,47 @@ class PhoneServer:
 
     def __init__(self, night: GameNight, access: Access) -> None:
         self._night, self._access = night, access
-        self._listening_at: tuple[str, int] | None = None
-        self._running, self._lock = ExitStack(), threading.RLock()
+        self._ports: dict[str, int] = {}  # for each address that it listens at
+        self._waiting: Worker | None = None
+        self._running, self._lock = ExitStack(), threading.Lock()
 
     def open(self) -> str:
-        """Gives the camera code's link. It moves if this computer has joined another network since."""
+        """Gives the camera code's link. If this computer has another address now, phones at the old one carry on."""
         with self._lock:
             address = self._access.address_for_phones()
-            if not self._listening_at or self._listening_at[0] != address:
-                self.close()
-                self._listening_at = self._start(address)
-            return f"https://{address}:{self._listening_at[1]}/?camera={self._night.phones.code}"
+            if address not in self._ports:
+                self._ports[address] = self._start(address)
+            return f"https://{address}:{self._ports[address]}/?camera={self._night.phones.code}"
 
-    def _start(self, address: str) -> tuple[str, int]:
+    def open_when_possible(self) -> None:
+        """A computer that has just been restarted may not have joined the Wi-Fi yet."""
+        self._try_to_open()
+        with self._lock:
+            if not (self._ports or self._waiting):
+                self._waiting = Worker("link to phones", self._try_to_open)
+                self._waiting.start()
+
+    def _try_to_open(self) -> float:
+        if not self._ports:
+            with suppress(BadInputError):  # the page says why, where it would show the code
+                self.open()
+        return _RETRY_S
+
+    def _start(self, address: str) -> int:
         server = Server(phone_app(self._night), certificate_for(address, data_folder(), datetime.now(UTC)))
         listener = self._running.enter_context(_listen(address, self._access.port + 1))
         thread = threading.Thread(target=server.serve_on, args=(listener,), name="phones", daemon=True)
         thread.start()
         self._running.callback(thread.join)
         self._running.callback(server.stop)
-        return address, listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
     def close(self) -> None:
+        if self._waiting:
+            self._waiting.close()
         with self._lock:
             self._running.close()
-            self._listening_at = None
+            self._ports, self._waiting = {}, None
 
 
 def camera_code_routes(night: GameNight, access: Access) -> APIRouter:

@@ -21,22 +21,22 @@ from hardware.cameras.walk import FEWEST_PICTURES
 from referee.dashboard import access
 from referee.dashboard.access import SEATS, Access
 from referee.dashboard.app import night_dashboard
-from referee.dashboard.phones import guard
+from referee.dashboard.phones import guard, server
 from referee.dashboard.phones.certificate import certificate_for
-from referee.dashboard.phones.server import phone_app
 from referee.game.commands import GiveOrder
 from referee.session.game_night import GameNight
 from referee.session.remembered.folders import data_path
 from referee.session.setup.preparation import Preparation
 from tests.support.games import Table
 from tests.support.phone_cameras import free_port, jpeg
+from tests.support.waiting import until
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 
 class Browser(TestClient):
     def __init__(self, night, address="192.168.1.9", cookies=None):
-        super().__init__(phone_app(night), "https://192.168.1.5:8641", client=(address, 50000), cookies=cookies)
+        super().__init__(server.phone_app(night), "https://192.168.1.5:8641", client=(address, 50000), cookies=cookies)
         self.night = night
 
     def scan(self):
@@ -102,6 +102,15 @@ def test_nothing_listens_until_the_code_is_asked_for_and_then_only_with_https(mo
             page = phone.get(link)
         assert ("camera/main.js" in page.text, page.url.query) == (True, b"")
     assert "phones" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_phones_are_listened_for_once_the_wifi_has_come_back(night, monkeypatch):
+    monkeypatch.setattr(access, "lan_address", lambda: None)
+    monkeypatch.setattr(server, "_RETRY_S", 0.02)
+    with closing(night):
+        night.phones.served_by(server.PhoneServer(night, Access(free_port() - 1)))
+        monkeypatch.setattr(access, "lan_address", lambda: "127.0.0.1")
+        assert until(lambda: "phones" in [thread.name for thread in threading.enumerate()])
 
 
 def test_the_camera_code_and_the_players_codes_open_only_their_own_doors(night):
