@@ -48,12 +48,13 @@ def demo(
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
     lan: Lan = False,
+    quick: Annotated[bool, Option("--quick", help="Leave out the pauses for reading.")] = False,
 ) -> None:
     """Play a short game on a virtual table, with no hardware."""
     with listen(port, lan) as listener:
         path, access = new_game_path("demo"), Access(listener.getsockname()[1], lan)
         print(f"Building and calibrating the virtual table. The game is saved in {path}", flush=True)
-        with demo_dashboard(path, access, rules) as app:
+        with demo_dashboard(path, access, rules, quick) as app:
             show(app, listener, access, no_browser)
 
 

@@ -110,10 +110,10 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
                 yield event
 
     @router.get("/picture")
-    def picture(now: Moment = Depends(moment), camera: Annotated[int, Query(ge=0, le=99)] = 0) -> Response:
+    def picture(now: Moment = Depends(moment), camera: Annotated[int | None, Query(ge=0, le=99)] = None) -> Response:
         if not now.replay:
             return jpeg_response(broadcast.picture or news.picture())
-        stored = now.replay.picture_after(now.step, camera)
+        stored = now.replay.picture_after(now.step, now.replay.file.camera_at(now.step) if camera is None else camera)
         return jpeg_response(b"" if stored is None else as_jpeg(stored))
 
     @router.get("/throw/{number}")

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, FastAPI
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Response
 
-from hardware.cameras import Feed
+from hardware.cameras.phones import Phones
 from hardware.dice.ports import Port
 from hardware.virtual.shaker import VirtualDice
 from referee.dashboard.access import Access, players_only
@@ -16,10 +16,11 @@ from referee.dashboard.armies import army_routes
 from referee.dashboard.messages import Beside
 from referee.dashboard.playing import playing_routes
 from referee.dashboard.server import dashboard
-from referee.dashboard.watching import watching_routes
+from referee.dashboard.watching import jpeg_response, watching_routes
+from referee.demo.phones import VirtualPhone
 from referee.demo.players import Players
 from referee.demo.scripts import SHOWS
-from referee.demo.stage import Stage
+from referee.demo.stage import PHONES, Stage
 from referee.game.commands import SetRules
 from referee.game.message import Message
 from referee.record.game_file import GameFile
@@ -41,10 +42,10 @@ class Drag(Message):
 class Demo:
     """One game at a time on the same table, each in a file of its own."""
 
-    def __init__(self, path: Path, rules: RuleSet) -> None:
+    def __init__(self, path: Path, rules: RuleSet, quick: bool = False) -> None:
         self.night, self._stage, self._lock = GameNight(Preparation()), Stage(), threading.Lock()
         self.night.kept_choices = None
-        self._runs = 0
+        self._runs, self._quick = 0, quick
         self._begin(path, rules)
 
     def _begin(self, path: Path, rules: RuleSet) -> None:
@@ -53,10 +54,13 @@ class Demo:
         with ExitStack() as stack:
             file = stack.enter_context(closing(GameFile(path, writing=True)))
             self.dice = stack.enter_context(closing(VirtualDice(_DICE_SEED)))
-            feed = stack.enter_context(closing(Feed(stage.table)))
+            joined = Phones()  # apart from any real ones that this computer remembers
+            self.phones = [VirtualPhone(stage.table, camera, joined) for camera in range(len(PHONES))]
+            feeds = [phone.feed for phone in self.phones]
             opening = [] if rules == USUAL else [SetRules(rules=rules)]
-            match = stack.enter_context(playing(file, stage.setup, [feed], Port(self.dice.port), opening))
-            self.players = stack.enter_context(closing(Players(stage, match.game, self._show.script)))
+            match = stack.enter_context(playing(file, stage.setup, feeds, Port(self.dice.port), opening, joined))
+            players = Players(stage, self.phones, match.game, self._show.script, self._quick)
+            self.players = stack.enter_context(closing(players))
             self._playing = stack.pop_all()
         self._runs += 1
         self.night.match = match
@@ -72,6 +76,8 @@ class Demo:
             "demo": {
                 "saying": players.saying,
                 "playing": players.playing,
+                "phones": [phone.name for phone in self.phones],
+                "reaching": self._stage.table.reaching,
                 "boxed": len(players.boxed),
                 "run": self._runs,
                 "sequel": self._show.sequel if players.has_finished else None,
@@ -105,8 +111,21 @@ def _demo_routes(demo: Demo) -> APIRouter:
     return router
 
 
+def _viewfinder_routes(demo: Demo) -> APIRouter:
+    router = APIRouter(prefix="/demo")
+
+    @router.get("/phone/{camera}")
+    def viewfinder(camera: int) -> Response:
+        if camera not in range(len(demo.phones)):
+            raise HTTPException(404, "The demo has no such phone.")
+        return jpeg_response(demo.phones[camera].viewfinder())
+
+    return router
+
+
 @contextmanager
-def demo_dashboard(path: Path, access: Access, rules: RuleSet = USUAL) -> Iterator[FastAPI]:
-    with closing(Demo(path, rules)) as demo:
+def demo_dashboard(path: Path, access: Access, rules: RuleSet = USUAL, quick: bool = False) -> Iterator[FastAPI]:
+    with closing(Demo(path, rules, quick)) as demo:
         watching = watching_routes(demo.night, extras=demo.beside)
-        yield dashboard(access, watching, playing_routes(demo.night), army_routes(demo.night), _demo_routes(demo))
+        in_play = (watching, playing_routes(demo.night), army_routes(demo.night))
+        yield dashboard(access, *in_play, _demo_routes(demo), _viewfinder_routes(demo))

@@ -17,6 +17,7 @@ class VirtualPhone:
         assert phone
         self.name, self.feed = phone.name, phone.feed
         self._receipt: str | None = None
+        self.look()
 
     def look(self) -> None:
         """After each step of the arm, and as often while it rests."""

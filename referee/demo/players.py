@@ -27,11 +27,16 @@ class Players:
     """They play until the visitor takes over, and from then on only lend their arm."""
 
     def __init__(
-        self, stage: Stage, phones: Sequence[VirtualPhone], game: LiveGame, script: Callable[[Players], Script]
+        self,
+        stage: Stage,
+        phones: Sequence[VirtualPhone],
+        game: LiveGame,
+        script: Callable[[Players], Script],
+        quick: bool,
     ) -> None:
         self.stage, self._phones, self._game, self._script = stage, phones, game, script
         self.saying, self.playing = "Setting up.", True
-        self.has_finished = False
+        self.has_finished, self._quick = False, quick
         self._drags: queue.Queue[tuple[Point | None, Point | None]] = queue.Queue(_MOST_WAITING)
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="demo", daemon=True)
@@ -100,7 +105,7 @@ class Players:
     def say(self, words: str, pause_s: float = 1.5) -> Script:
         if self.playing:
             self.saying = words
-        yield from [None] * round(pause_s / _TICK_S)
+        yield from [None] * (1 if self._quick else round(pause_s / _TICK_S))
 
     def until(self, condition: Callable[[State], object]) -> Script:
         while not condition(self.state):

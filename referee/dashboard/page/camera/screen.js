@@ -46,7 +46,7 @@ const ruling = (call) => html`<div id="ruling" class="card ${toneOf(call)}">
 function walkStep({ whose, count, fewest }) {
   if (whose === "another's") return html`<h1>Another phone is walking round. Leave this one as it is.</h1>`;
   if (whose === "anyone's")
-    return html`<h1>Walk one phone round the table, to measure the terrain.</h1>
+    return html`<h1>Once the terrain is set up, walk one phone round the table.</h1>
       ${buttons(button("Walk round the table", once(beginWalk), PRIMARY))}`;
   return html`<h1>Walk slowly all the way round, with the table in the picture.</h1>
     <p>Then stand the phone where it was. The walk ends by itself.</p>

@@ -32,7 +32,7 @@ const preference = (name) => JSON.parse(localStorage.getItem(name) ?? "null");
  * @property {string} picture
  *
  * @property {number | null} step That is wanted, in a replay.
- * @property {number | null} photosFrom The camera that is wanted, in a replay. With none, they are put together.
+ * @property {number | null} photosFrom The camera that is wanted, in a replay. With none, it is the last that took a photo.
  * @property {Dispute | null} dispute The move that is being looked into, in a replay.
  *
  * @property {number[]} selected Models.

@@ -47,7 +47,7 @@ function tick(mark, steps) {
 /** What a wall hides from one camera, another may have seen. @param {{ cameras: number[] }} props */
 function CameraMenu({ cameras }) {
   const { photosFrom } = store.use("photosFrom");
-  const options = Object.fromEntries([["", "All cameras"], ...cameras.map((each) => [each, `Camera ${each + 1}`])]);
+  const options = Object.fromEntries([["", "Latest photo"], ...cameras.map((each) => [each, `Camera ${each + 1}`])]);
   return menu("Photos from", options, String(photosFrom ?? ""), (chosen) =>
     store.set({ photosFrom: chosen ? Number(chosen) : null }),
   );
