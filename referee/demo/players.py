@@ -19,6 +19,7 @@ from tabletop.shapes import Footprint, Point, inches
 
 _TICK_S = 0.1
 _MOST_WAITING = 10
+_SECOND_PHONE_TICKS = 200  # at most, for its first picture to show the models that the first phone missed
 
 Script = Iterator[None]  # yields once for each tick
 
@@ -139,6 +140,10 @@ class Players:
 
     def _muster(self) -> Script:
         yield from self.until(lambda state: state.sighted)
+        places = [place for detachment in self.stage.figures for place in detachment.places]
+        for _ in range(_SECOND_PHONE_TICKS):
+            if any(_seen_near(self.state, place) is None for place in places):
+                yield
         for detachment in self.stage.figures:
             seen = (_seen_near(self.state, place) for place in detachment.places)
             models = tuple(model for model in seen if model is not None)

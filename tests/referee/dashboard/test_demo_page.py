@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from referee.demo.scripts import SHOWS
 from referee.rules.systems.catalogue import SYSTEMS
-from tests.support.pages import BARS, drag, is_whole, press, says, tap
+from tests.support.pages import BARS, choose, drag, is_whole, press, says, tap
 from tests.support.serving import serving, state_when
 
 
@@ -15,8 +15,15 @@ def demo(browse):
         yield browse(client.link), client
 
 
-def test_the_demo_plays_into_round_two_with_no_taps(demo):
-    page, client = demo
+@pytest.fixture
+def quick_demo(browse):
+    with serving("demo", "--quick") as client:
+        yield browse(client.link), client
+
+
+def test_the_demo_plays_into_round_two_with_no_taps_and_both_phones_are_in_its_replay(quick_demo):
+    page, client = quick_demo
+    expect(page.locator("#demo-phones figure:has(img)")).to_have_text(["Phone 1", "Phone 2"])
     # The demo moves on by itself, so only what it leaves behind is looked at.
     says(page, "#rulings", "It may move now")
     press(page, "Earlier rulings")
@@ -27,6 +34,14 @@ def test_the_demo_plays_into_round_two_with_no_taps(demo):
     assert [(roll["source"], roll["text"][:5]) for roll in state["rolls"]] == [("camera", "arrow")]
     assert [ruling["title"] for ruling in state["rulings"] if ruling["verdict"] == "illegal"] == ["Red's Auxilia"]
     assert (state["round"], len(state["models"])) == (2, page.locator("#overlay .base").count())
+    press(page, "Replay so far")
+    photos = set()
+    for camera in (1, 2):
+        with page.expect_response(f"**/api/picture*camera={camera - 1}*") as fetched:
+            choose(page, "Photos from", f"Camera {camera}")
+        photos.add(fetched.value.body())
+    assert len(photos - {b""}) == 2
+    is_whole(page, "replay-of-two-cameras", "#timeline .buttons > *")
 
 
 def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(demo):
@@ -83,8 +98,8 @@ def test_another_rule_set_is_chosen_and_its_actions_are_answered_on_the_page(dem
     expect(page.locator("#units .card", has_text="Auxilia")).to_contain_text("Pinned")
 
 
-def test_the_demo_is_restarted_and_plays_11th_edition_with_no_taps(demo):
-    page, client = demo
+def test_the_demo_is_restarted_and_plays_11th_edition_with_no_taps(quick_demo):
+    page, client = quick_demo
     page.get_by_label("Restart the demo").select_option("w11")
     says(page, "#units", "Marines")
     says(page, "#turn", "Round 1 \u25c6 Red")
