@@ -17,6 +17,7 @@ from vision.overhead import cells_under, grown
 from vision.register.motion import Due, Watch
 from vision.register.stillness import LastRead, Snapshot
 from vision.scanner import Scan, Scanner
+from vision.track.people import painted_out, people_in
 from vision.track.views import View
 
 _AROUND_MM = 20  # from a changed cell to the centre of the base that changed it
@@ -48,6 +49,8 @@ class Lookout:
     def __init__(self, scanner: Scanner) -> None:
         self.scanner = scanner
         self.look: Look | None = None  # which the tracker has yet to take in
+        self.shown: Array | None = None  # the table as it was last read, with nobody over it
+        self._people = np.zeros_like(scanner.overhead.on_table)
         self._watch = Watch(scanner.survey.reference, scanner.overhead)
         self._found: list[Found] = []
         self.covered = np.zeros_like(scanner.overhead.on_table)  # as each cell was last read
@@ -130,7 +133,11 @@ class Lookout:
     def _read(self, frame: Array, picture: Array, due: Due) -> Array:
         """Gives the cells that are now up to date."""
         around = grown(due.changed, _AROUND_MM)
-        zone, scan = around & ~due.busy, self.scanner.scan(picture, grown(around, 2 * _AROUND_MM))
+        # A player is known by where they come from, so all of them is read again, however little they have moved.
+        zone, scan = around & ~due.busy, self.scanner.scan(picture, grown(around, 2 * _AROUND_MM) | self._people)
+        earlier = self.scanner.survey.reference if self.shown is None else self.shown
+        self._people = people_in(scan, self.scanner)
+        self.shown = painted_out(picture, self._people | due.busy, earlier)
         renewed = grown(around, _AROUND_MM)  # a base at the zone's edge may have been nudged out of it
         self._found = [each for each in self._found if not self.centred_in(each.footprint, renewed)]
         self._found += [self._lit(each, scan) for each in scan.bases if self.centred_in(each.footprint, renewed)]

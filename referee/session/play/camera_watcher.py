@@ -12,6 +12,7 @@ from hardware.cameras.focus import BLURRED, Sharpness
 from hardware.cameras.phone_feed import PhoneFeed
 from hardware.workers import Worker
 from referee.session.play.game import LiveGame
+from referee.session.play.live_picture import TablePhoto
 from referee.session.play.pace import Pace
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
@@ -25,6 +26,11 @@ _OUT_OF_FOCUS = "The camera has lost its focus, so measures may be off. Lock its
 _PHONE_ASTRAY = "It cannot see the table. Stand it where it was, with the whole mat in its picture."
 
 
+def _stands_beside_the_table(overhead: Overhead) -> bool:
+    (x, y, _), (width, depth) = overhead.camera.eye_mm, overhead.size_mm
+    return not (0 < x < width and 0 < y < depth)
+
+
 class CameraWatcher:
     """`vision` lends the reporter, which all cameras share, to one of them at a time."""
 
@@ -32,7 +38,7 @@ class CameraWatcher:
         self, camera: int, feed: Feed, vision: Callable[[], AbstractContextManager[Reporter]], game: LiveGame
     ) -> None:
         self.feed, self._camera, self._vision, self._game = feed, camera, vision, game
-        self.of_the_table: tuple[Frame, Overhead] | None = None  # the last frame that is known to show no more
+        self.of_the_table: TablePhoto | None = None  # the last that is known to show no more
         self.blind_since: float | None = None
         self._blind: str | None = None
         self._is_phone = isinstance(feed, PhoneFeed)
@@ -99,12 +105,15 @@ class CameraWatcher:
             lookout.scanner.check_size(picture)
             sighting = reporter.see(self._camera, picture, frame.t, frame.settled)
             self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands
-            overhead = lookout.scanner.overhead
+            overhead, shown = lookout.scanner.overhead, lookout.shown
         self.blind_since = (self.blind_since or frame.t) if self._blind else None
         was_read = frame.settled or bool(sighting and any(shot.camera == self._camera for shot in sighting.shots))
-        is_news = not (self._pace.unchanged or (self.of_the_table and self.of_the_table[0].image is frame.image))
-        if not self._blind and ((in_place and is_news) or (was_read and (is_news or sighting))):
-            self.of_the_table = (frame, overhead)  # only when there is cause, since drawing it for the page is dear
+        is_news = not (self._pace.unchanged or (self.of_the_table and self.of_the_table.source is frame.image))
+        if _stands_beside_the_table(overhead):  # its frames may show a face over the table, and its readings do not
+            if shown is not None and not (self.of_the_table and self.of_the_table.source is shown):
+                self.of_the_table = TablePhoto(shown, overhead)
+        elif not self._blind and ((in_place and is_news) or (was_read and (is_news or sighting))):
+            self.of_the_table = TablePhoto(frame.image, overhead)  # only with cause, since drawing it is dear
         if not self._is_phone:  # a phone paces itself, and its focus comes and goes
             if sighting or hands:
                 self._pace.stir(frame.t)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from calibration.camera import Triple
 from calibration.files import as_jpeg
-from hardware.cameras import Frame
+from hardware.cameras.images import Image
 from tabletop.shapes import Array
 from vision.overhead import Overhead, cropped
 from vision.register.motion import exposed_like
@@ -18,11 +19,17 @@ from vision.register.motion import exposed_like
 _STEP_MM = 8  # between the places at which the camera is chosen
 
 
-@dataclass(frozen=True)
-class _Flattened:
-    frame: Frame
+@dataclass(frozen=True, eq=False)
+class TablePhoto:
+    """One camera's frame, or a picture of it that is from above already."""
+
+    source: Image | Array
     overhead: Overhead
-    picture: Array
+
+    @cached_property
+    def picture(self) -> Array:
+        from_above = self.overhead.picture(self.source.picture) if isinstance(self.source, Image) else self.source
+        return cropped(from_above, self.overhead.size_mm)
 
 
 def stitched(pictures: Sequence[Array], eyes_mm: Sequence[Triple]) -> Array:
@@ -40,20 +47,16 @@ def stitched(pictures: Sequence[Array], eyes_mm: Sequence[Triple]) -> Array:
 
 
 class LivePicture:
-    """It is drawn only when it is asked for, and only from frames that are new."""
+    """It is drawn only when it is asked for, and only from photos that are new."""
 
     def __init__(self) -> None:
-        self._drawn: tuple[list[_Flattened], bytes] = ([], b"")
+        self._drawn: tuple[list[TablePhoto], bytes] = ([], b"")
 
-    def of(self, views: Sequence[tuple[Frame, Overhead]]) -> bytes:
-        """As a JPEG. With no views, it stays as it was."""
+    def of(self, photos: list[TablePhoto]) -> bytes:
+        """As a JPEG. With no photos, it stays as it was."""
         before, jpeg = self._drawn
-        now = [
-            next((each for each in before if each.frame is frame), None)
-            or _Flattened(frame, overhead, cropped(overhead.picture(frame.picture), overhead.size_mm))
-            for frame, overhead in views
-        ]
-        if now and [*map(id, now)] != [*map(id, before)]:
-            jpeg = as_jpeg(stitched([each.picture for each in now], [each.overhead.camera.eye_mm for each in now]))
-            self._drawn = (now, jpeg)
+        if photos and photos != before:
+            eyes = [photo.overhead.camera.eye_mm for photo in photos]
+            jpeg = as_jpeg(stitched([photo.picture for photo in photos], eyes))
+            self._drawn = (photos, jpeg)
         return jpeg

@@ -115,7 +115,7 @@ class Reporter:
         )
         if _places(tracks) != _places(self._told) and self._dice.came_well_before(t):
             self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
-        self._pictures |= {shot.camera: shot.picture for shot in sighting.shots}
+        self._pictures = {n: each.shown for n, each in enumerate(self.tracker.lookouts) if each.shown is not None}
         if command != Sight():
             self._submit(command, [shot.camera for shot in sighting.shots], t)
             self._told, self._eyes = tracks, eyes

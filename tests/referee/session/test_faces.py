@@ -1,0 +1,55 @@
+"""A phone at one end of the table sees the face of a player who leans over it from the other."""
+
+from contextlib import closing
+
+import cv2
+
+from calibration.files import as_jpeg, from_stored
+from calibration.rig import Rig
+from hardware.cameras.phone_feed import Still
+from hardware.cameras.phones import Phones
+from referee.record.game_file import GameFile
+from referee.record.replay import open_replay
+from referee.session.play.match import playing
+from referee.session.setup.table import TableSetup
+from tests.support.preparing import FACE, SIZE, STANDS, seen_from, shows_a_face
+from tests.support.tables import true_calibration
+from tests.support.waiting import until
+from tests.support.yard import ROUND
+
+SHIRT, SKIN = (110, 60, 40), (140, 170, 220)
+
+
+def photo(scene):
+    return from_stored(seen_from("west", scene))
+
+
+def with_a_player(scene, gaze=0):
+    picture = photo(scene)
+    cv2.ellipse(picture, (520, 20), (190, 170), 0, 0, 360, SHIRT, -1)
+    cv2.ellipse(picture, (520, 240), (70, 90), 0, 0, 360, SKIN, -1)
+    for x in (495, 545):
+        cv2.circle(picture, (x + gaze, 250), 10, FACE, -1)
+    return Still(as_jpeg(picture, 92))
+
+
+def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path):
+    rig = Rig.of(true_calibration(STANDS["west"], SIZE))
+    setup, phones, shown = TableSetup(rig, (ROUND,), (photo("bare"),), (photo("terrain"),)), Phones(), [b""]
+    feed = phones.known_by(phones.admit("", "")).feed
+    with closing(GameFile(tmp_path / "a.game", writing=True)) as file, playing(file, setup, [feed], None) as match:
+        for still in (with_a_player("deployed"), with_a_player("moved", gaze=14)):
+            receipt, before = feed.take(still, settled=True), match.game.state
+
+            def is_shown(receipt=receipt, before=before):
+                feed.hear("resting", receipt)
+                return match.game.state is not before and match.watcher.picture() != shown[-1]
+
+            until(is_shown)
+            shown.append(match.watcher.picture())
+    replay = open_replay(tmp_path / "a.game")
+    with closing(replay.file):
+        stored = [each for step in range(len(replay.times)) for each in replay.pictures_after(step + 1).values()]
+        setting_up = [from_stored(jpeg) for name, jpeg in replay.file.setup().items() if name.endswith(".jpg")]
+    assert (len(stored) >= 2, len(setting_up)) == (True, 2)
+    assert not any(map(shows_a_face, [*map(from_stored, shown[1:]), *stored, *setting_up]))
