@@ -39,7 +39,7 @@ def test_the_demo_plays_into_round_two_with_no_taps_and_both_phones_are_in_its_r
     for camera in (1, 2):
         with page.expect_response(f"**/api/picture*camera={camera - 1}*") as fetched:
             choose(page, "Photos from", f"Camera {camera}")
-        photos.add(fetched.value.body())
+        photos.add(client.get(fetched.value.url).content)
     assert len(photos - {b""}) == 2
     is_whole(page, "replay-of-two-cameras", "#timeline .buttons > *")
 
@@ -55,7 +55,7 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     page.get_by_label("Move, inches").fill('2.5"')
     page.get_by_role("button", name="Make the unit").click()
     expect(page.locator("#units")).to_contain_text(name)
-    drag(page, (980, 635), (980, 420))
+    drag(page, (980, 635), (980, 410))
     expect(page.locator("#rulings .open")).to_contain_text('over the 7.5" allowed')
     page.reload()
     page.get_by_role("button", name="Allow it").click()
