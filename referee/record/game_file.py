@@ -46,6 +46,7 @@ _TO_FORMAT_5 = (
     "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, state BLOB NOT NULL, timeline BLOB)",
     f"PRAGMA user_version = {FORMAT}",
 )
+_ADD_PATCH = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
 _PAGE_BYTES = 1024  # most rows are of 2 or 3 kB, and would waste a quarter of SQLite's usual page
@@ -364,11 +365,17 @@ class GameFile:
         events = _deflated_if_long(step.command, stored.written(step.events))
         row = (step.time, _COMMAND.dump_json(step.command).decode(), events)
         statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))
-        add_patch = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
-        statements += [(add_patch, astuple(patch)) for patch in patches]
+        statements += [(_ADD_PATCH, astuple(patch)) for patch in patches]
         with self._writing() as kept:
             kept.write(statements)
             self._version = FORMAT
+
+    def add_to_last_step(self, patches: Sequence[Patch]) -> None:
+        """A whole picture takes the place of what that camera had given to the step."""
+        drop = "DELETE FROM patches WHERE camera = ? AND step = (SELECT max(step) FROM steps)"
+        statements: list[Statement] = [(drop, (patch.camera,)) for patch in patches if patch.whole]
+        with self._writing() as kept:
+            kept.write([*statements, *((_ADD_PATCH, astuple(patch)) for patch in patches)])
 
     def step_of_throw(self, throw: int, by_step: int | None = None) -> int | None:
         """The last at which the camera saw any of its dice land."""

@@ -68,6 +68,18 @@ class LiveGame:
         kept = pictures if pictures and self._keeps_pictures else {}
         self._owner.submit(self._carry_out, command, kept, when).result()
 
+    def add_pictures(self, pictures: Mapping[int, Array]) -> None:
+        """From cameras that were too late for the last step, and show the same table."""
+        if self._keeps_pictures:
+            self._owner.submit(self._save_pictures, pictures).result()
+
+    def _save_pictures(self, pictures: Mapping[int, Array]) -> None:
+        if self.file.has_room_for_pictures:
+            try:
+                self.file.add_to_last_step(self._patcher.patches(pictures))
+            except NotSavedError:  # the next step says so, if it cannot be saved either
+                self._patcher.dropped(pictures)
+
     def resume(self) -> None:
         """After a restart. The clock stops as of the last step, so that nobody pays for the time between."""
         if self.state.clock and (self.state.clock.is_running or self.state.clock.held):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 
 from calibration.camera import Triple
@@ -17,6 +18,8 @@ from vision.scanner import Scanner
 from vision.track.throws import DiceWatches
 from vision.track.tracker import Sighting, Tracker
 
+_LATE_S = 10  # a still on slow Wi-Fi comes within this long of the other phone's
+
 
 class Reporter:
     """For one thread at a time. `t` is on one clock for all cameras, and is the game's own if it is `recorded`."""
@@ -28,6 +31,8 @@ class Reporter:
         self._dice = DiceWatches(scanners)
         self._pictures: dict[int, Array] = {}  # the last that each camera read
         self._looked = False
+        self._told_at = -math.inf
+        self._told_by: list[int] = []  # the cameras that have given a picture of what was told then
         self._hinted_by: State | None = None
         self._briefed: object = None
         self._eyes: dict[int, Triple] = {}
@@ -116,9 +121,14 @@ class Reporter:
         if _places(tracks) != _places(self._told) and self._dice.came_well_before(t):
             self._tell_of_throw(t)  # any that still waits for the hands to leave was made before this move
         self._pictures = {n: each.shown for n, each in enumerate(self.tracker.lookouts) if each.shown is not None}
+        cameras = [shot.camera for shot in sighting.shots]
         if command != Sight():
-            self._submit(command, [shot.camera for shot in sighting.shots], t)
+            self._submit(command, cameras, t)
             self._told, self._eyes = tracks, eyes
+            self._told_at, self._told_by = t, cameras
+        elif t < self._told_at + _LATE_S and (late := [each for each in cameras if each not in self._told_by]):
+            self._game.add_pictures(self._cropped(late))
+            self._told_by = [*self._told_by, *late]
 
     def _with_dice(self, sighting: Sighting | None, t: float) -> Sighting | None:
         """Dice are read after the game has been told of the models, so that no ruling waits for them."""
@@ -133,8 +143,10 @@ class Reporter:
             self._submit(SeeThrow(dice=thrown.dice, again=thrown.again), [self._dice.best_camera], t)
 
     def _submit(self, command: Sight | SeeThrow, cameras: Sequence[int], t: float) -> None:
-        pictures = {camera: cropped(self._pictures[camera], self._game.state.size) for camera in cameras}
-        self._game.submit(command, pictures, t if self._recorded else None)
+        self._game.submit(command, self._cropped(cameras), t if self._recorded else None)
+
+    def _cropped(self, cameras: Sequence[int]) -> dict[int, Array]:
+        return {camera: cropped(self._pictures[camera], self._game.state.size) for camera in cameras}
 
 
 def _places(tracks: Mapping[int, Track]) -> dict[int, Footprint]:

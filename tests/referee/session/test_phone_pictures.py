@@ -1,4 +1,4 @@
-"""A phone at one end of the table sees the face of a player who leans over it from the other."""
+"""The pictures that a game keeps from phones at the ends of the table."""
 
 from contextlib import closing
 
@@ -9,10 +9,12 @@ from calibration.rig import Rig
 from hardware.cameras.phone_feed import Still
 from hardware.cameras.phones import Phones
 from referee.record.game_file import GameFile
-from referee.record.replay import open_replay
+from referee.record.replay import Replay, open_replay
+from referee.session.play.game import LiveGame
 from referee.session.play.match import playing
+from referee.session.play.reporting import Reporter
 from referee.session.setup.table import TableSetup
-from tests.support.preparing import FACE, SIZE, STANDS, seen_from, shows_a_face
+from tests.support.preparing import FACE, MOVED_TO, SIZE, STANDS, seen_from, shows_a_face
 from tests.support.tables import true_calibration
 from tests.support.waiting import until
 from tests.support.yard import ROUND
@@ -20,8 +22,8 @@ from tests.support.yard import ROUND
 SHIRT, SKIN = (110, 60, 40), (140, 170, 220)
 
 
-def photo(scene):
-    return from_stored(seen_from("west", scene))
+def photo(scene, stand="west"):
+    return from_stored(seen_from(stand, scene))
 
 
 def with_a_player(scene, gaze=0):
@@ -53,3 +55,18 @@ def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path)
         setting_up = [from_stored(jpeg) for name, jpeg in replay.file.setup().items() if name.endswith(".jpg")]
     assert (len(stored) >= 2, len(setting_up)) == (True, 2)
     assert not any(map(shows_a_face, [*map(from_stored, shown[1:]), *stored, *setting_up]))
+
+
+def test_the_picture_from_a_slow_phone_is_kept_with_the_move_that_it_shows(tmp_path):
+    stands = ("west", "east")
+    rig = Rig.of(*(true_calibration(STANDS[stand], SIZE) for stand in stands))
+    setup = TableSetup(rig, (ROUND,), *(tuple(photo(scene, each) for each in stands) for scene in ("bare", "terrain")))
+    with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
+        reporter = Reporter(setup.scanners(), game)
+        for t, scene in ((0, "deployed"), (20, "moved")):
+            for camera, stand in enumerate(stands):
+                reporter.see(camera, photo(scene, stand), t + 3 * camera, settled=True)
+        replay = Replay(file)
+        before, after = (replay.picture_after(step, 1) for step in (len(replay.times) - 1, len(replay.times)))
+    x, row = MOVED_TO[0], SIZE[1] - MOVED_TO[1]
+    assert cv2.absdiff(before, after)[row - 15 : row + 15, x - 15 : x + 15].mean() > 20
