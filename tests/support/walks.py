@@ -121,10 +121,12 @@ def overlap(first, second):
 
 def marks(layout, notes):
     """How well notes describe the truth. A piece that was missed counts against every figure."""
-    figures = {name: [] for name in ("outline", "kind", "height", "storeys", "decks")}
+    figures = {name: [] for name in ("outline", "within error", "kind", "height", "storeys", "decks")}
     for true in layout:
         note = max(notes, key=lambda each: overlap(shapely.Polygon(each.outline), true.outline))
         figures["outline"].append(fit := overlap(shapely.Polygon(note.outline), true.outline))
+        out_by = shapely.hausdorff_distance(shapely.LinearRing(note.outline), true.outline.exterior, densify=0.1)
+        figures["within error"].append(out_by <= note.error)
         figures["kind"].append(fit > 0.3 and note.kind == true.kind)
         figures["height"].append(fit > 0.3 and abs(note.height - true.height) < 4)
         if true.kind == "ruin":

@@ -52,9 +52,10 @@ class TerrainChanges:
             return
         self.reference = terrain
         unlike, reading = differing(terrain, self.empty), self._read(terrain, self.empty, None)
-        self._removed = [piece for piece in surveyed if unlike.any() and _is_missing(piece, unlike, camera)]
-        self._adopt([piece for piece in surveyed if piece not in self._removed], terrain, camera)
         traced = find_pieces(reading, self._notes, camera, self._size_mm)
+        # If nothing at all is new, the terrain was on the mat for the first picture too.
+        self._removed = [piece for piece in surveyed if traced and _is_missing(piece, unlike, camera)]
+        self._adopt([piece for piece in surveyed if piece not in self._removed], terrain, camera)
         self._find_surveyed(terrain, reading, np.zeros_like(unlike), [], self._beside_surveyed(traced), camera)
         self._adopt(self._beside_surveyed(traced), terrain, camera)
 

@@ -25,10 +25,12 @@ from vision.terrain.surveyed import decks_of, moved
 _MM_PER_PX, _SUBPIXEL_BITS = 2, 4
 _AROUND_MM = 30  # beyond where the piece could show
 _USUAL_TOP_MM = 130  # for how far a neighbour of unknown height may lean
-_TURNS = np.arange(0, 360, 15)
+_BELOW_THE_EYE = 0.1  # of the camera's height: what is nearer to it would lean to the horizon
+_TURNS = np.arange(0, 360, 15)  # degrees; one of these is near enough to start from
 _MOST_STARTS = 4  # a rectangle fits two ways, and a square four
 _FIRST_STEPS, _CLOSE_ENOUGH = (8, 8, 6), 0.4  # in millimetres and degrees
 _BY_FLOORS = 0.2  # the say of where floors and walls show within the silhouette, which tells a piece's ends apart
+_USUALLY = 0.5  # that overlap, for a piece that is rightly placed: the network reads floors only roughly
 _AREA_RANGE = (0.5, 1.3)  # a piece's, over that of the ground that it seems to cover, which its lean adds to
 _FOUND = 0.75  # in overlap, for a piece that is known to have been moved; models and dice about it take off the rest
 _CLEARLY_BEST = 0.015  # in overlap, over any fit that would put a floor or a wall elsewhere
@@ -115,7 +117,7 @@ def _scorer(note: PieceNote, place: shapely.Polygon, sight: Sight) -> Callable[[
     )
     own = covered & heeded & window.filled(reach.buffer(_AROUND_MM))
     eye, flat = complex(*sight.camera.eye_mm[:2]), corners[:, :2] @ (1, 1j)
-    lean = 1 / np.maximum(1 - corners[:, 2] / sight.camera.eye_mm[2], 0.1)
+    lean = 1 / np.maximum(1 - corners[:, 2] / sight.camera.eye_mm[2], _BELOW_THE_EYE)
 
     def agreement(drawn: Array, seen: Array) -> float:
         return int(np.count_nonzero(drawn & seen)) / max(int(np.count_nonzero((drawn & heeded) | seen)), 1)
@@ -127,7 +129,7 @@ def _scorer(note: PieceNote, place: shapely.Polygon, sight: Sight) -> Callable[[
         for index, face in enumerate(np.split(pixels, ends[:-1])):
             cv2.fillPoly(drawn, [face], (1 if index < len(body) else 2,), shift=_SUBPIXEL_BITS)
         whole = agreement(drawn > 0, own)
-        return whole + _BY_FLOORS * whole * (agreement(drawn > 1, raised & own) - 0.5) * bool(built)
+        return whole + _BY_FLOORS * whole * (agreement(drawn > 1, raised & own) - _USUALLY) * bool(built)
 
     return score
 

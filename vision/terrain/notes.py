@@ -15,7 +15,7 @@ from tabletop.typed import Floors, Height, Millimetres, Typed, Word
 MAX_PIECES = 200
 MAX_CORNERS = 200
 MAX_PARTS = 24  # of each sort, in one piece
-USUAL_PLATE_MM = 3
+USUAL_PLATE_MM = 3  # MDF or plasticard
 OUTLINE_ERROR_MM = 5  # where nothing better is known
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import count
 
 import cv2
 import numpy as np
@@ -11,13 +12,14 @@ from scipy.optimize import least_squares
 
 from tabletop.shapes import Array, Point
 from vision.terrain.grid import Grid
+from vision.terrain.notes import MAX_CORNERS
 
 _A_RECTANGLE = 0.75  # of the edge lies on the fitted one; no oval comes near this
-_ON_EDGE_MM = 2.5
+_ON_EDGE_MM = 2.5  # a trace wanders this much
 _MOSTLY = 0.85  # overlap of the two, so that a wing or a large bite is not lost
 _SAMPLES = 160  # along an edge, which puts them a few millimetres apart
 _STRAYS = 8  # per cent of the edge on each side, that is left out of the first guess at a rectangle
-_NEAR_ENOUGH_MM = 1  # for each metre of edge, which keeps a sprawling piece within a note's limit of corners
+_NEAR_ENOUGH_MM = 1  # a pixel
 _NECKS_MM = (14, 36)  # between narrow plates whose corners touch, and broad ones that overlap a little
 _BROAD_CORE_MM2 = 1500  # of what is left without that rim: a plate has more, and a stump of wall has less
 
@@ -94,7 +96,7 @@ def _nearest_to(cores: Sequence[shapely.Polygon], patch: shapely.Polygon) -> lis
 
 
 def corners_of(shape: shapely.Polygon) -> tuple[Point, ...]:
-    tolerance = _NEAR_ENOUGH_MM * max(1, shape.length / 1000)
-    simple = shapely.set_precision(shape.simplify(tolerance), 0.1)
-    ring = largest(simple).exterior
+    """As many as a note may hold, however the piece sprawls."""
+    rings = (largest(shapely.set_precision(shape.simplify(_NEAR_ENOUGH_MM * n), 0.1)).exterior for n in count(1))
+    ring = next(each for each in rings if len(each.coords) <= MAX_CORNERS)
     return tuple((round(x, 1), round(y, 1)) for x, y in ring.coords[:-1])

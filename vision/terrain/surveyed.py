@@ -15,7 +15,7 @@ from vision.terrain.notes import Level, MeasuredWall, PieceNote
 
 PLATE_MM = 8  # lower than this, a piece is a plate that may carry walls or trees
 _SLAB_MM = 4  # the usual thickness of a floor
-_HALF_WALL_MM = 3
+_HALF_WALL_MM = 3  # of the usual thickness, which is not measured
 _SAME_FLOOR_MM = 20  # a height that players correct by less than this is still that deck's
 _BELOW_THE_EYE = 0.9  # of a camera's height: what is higher still would lean to the horizon
 

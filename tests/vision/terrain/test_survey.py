@@ -1,4 +1,4 @@
-"""One small table is surveyed from a film of a walk, and then rearranged."""
+"""One small table is surveyed from a walk, and then rearranged."""
 
 from dataclasses import replace
 from types import SimpleNamespace
@@ -141,6 +141,23 @@ def test_pictures_of_something_else_are_refused(table):
     elsewhere = [cv2.resize(rng.integers(255, size=(24, 32, 3), dtype=np.uint8), (320, 240)) for _ in range(6)]
     with pytest.raises(PoorWalkError, match="Only 0 of the walk's 6 pictures"):
         survey(elsewhere, [Stand(table.calibrations[0], None, table.terrain[0])])
+
+
+def test_a_film_from_one_spot_and_a_missing_walk_are_refused(table, tmp_path, capsys):
+    film = cv2.VideoWriter(str(tmp_path / "walk.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (320, 240))
+    for _ in range(20):
+        film.write(cv2.resize(table.terrain[0], (320, 240)))
+    film.release()
+    table.calibrations[0].write(tmp_path / "table.json")
+    cv2.imwrite(str(tmp_path / "terrain.png"), table.terrain[0])
+    options = [
+        f"--{name}={tmp_path / file}"
+        for name, file in (("calibration", "table.json"), ("terrain", "terrain.png"), ("out", "pieces.json"))
+    ]
+    for walk, words in (("walk.avi", "too few different pictures: 1"), ("wlak", "There is nothing at")):
+        assert run(["survey", str(tmp_path / walk), *options]) == 2
+        assert words in capsys.readouterr().err
+    assert not (tmp_path / "pieces.json").exists()
 
 
 def test_a_walk_along_one_side_is_refused():

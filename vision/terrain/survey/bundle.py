@@ -14,8 +14,8 @@ from vision.terrain.survey.views import View
 
 _POSE, _LENS = 6, 2  # unknowns: a turn and a shift for each camera; the focal length and the barrel for all
 _LEVEL_MM = 2  # most points lie this near the mat or a plate, and those that do not are soon let go
-_DAMPING = 1e-5
-_ROUNDS = 8
+_DAMPING = 1e-5  # keeps an unknown that nothing speaks of where it is
+_LENIENCIES = (8, 5, 3.5, 2.2, 1.4, 1, 1, 1)  # one for each round: at first, even true matches miss widely
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def adjusted(views: Sequence[View], ties: Ties, within_px: float) -> tuple[list[
     views, points, unknowns = list(views), ties.points_mm.copy(), _POSE * len(views) + _LENS
     of_lens = np.broadcast_to(np.arange(unknowns - _LENS, unknowns), (len(ties.view), _LENS))
     columns = np.hstack([ties.view[:, None] * _POSE + np.arange(_POSE), of_lens])
-    for leniency in np.maximum(np.geomspace(8, 0.4, _ROUNDS), 1):
+    for leniency in _LENIENCIES:
         miss, by_camera, by_point = _linearised(views, ties, points)
         weight = 1 / (within_px**2 + (miss**2).sum(axis=1) / leniency**2)
         camera_t, point_t = (slopes.transpose(0, 2, 1) * weight[:, None, None] for slopes in (by_camera, by_point))
@@ -83,7 +83,7 @@ def adjusted(views: Sequence[View], ties: Ties, within_px: float) -> tuple[list[
         # The points are eliminated first (Schur's complement), which leaves a small system for the cameras.
         inverse = np.linalg.inv(own)
         eased = (inverse @ shared).reshape(-1, unknowns)
-        reduced = cameras - shared.reshape(-1, unknowns).T @ eased + np.diag(cameras.diagonal() * 1e-8 + _DAMPING)
+        reduced = cameras - shared.reshape(-1, unknowns).T @ eased + np.diag((cameras.diagonal() / 1000 + 1) * _DAMPING)
         step = np.linalg.solve(reduced, to_cameras - eased.T @ to_points.ravel())
         points += (inverse @ (to_points - shared @ step)[..., None])[..., 0]
         poses = step[:-_LENS].reshape(-1, _POSE)

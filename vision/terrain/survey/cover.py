@@ -26,9 +26,10 @@ from vision.terrain.surveyed import PLATE_MM
 _FROM_AFAR_MM = 1e5  # an eye from which nothing leans
 _THINNEST_MM = 1.5  # of a plate that can be told from the mat by its height alone
 _AVERAGED_MM = 3  # heights are averaged over about this much
+_HIGHER_SAY = 0.2  # of a point on a wall or a floor: it tells only where the ground below is out of sight
 _SOME_VOTES = 0.01  # for each pixel; fewer are stray points on a plain cloth
 _PRINTED = 0.5  # of the table: a mat that gives points on less than this is plain
-_SPECKLE_MM, _SKIRT_MM = 12, 16
+_SPECKLE_MM, _SKIRT_MM = 12, 16  # the gaps between points, and how far round a piece the mat is painted in
 _NO_POINTS = np.zeros((0, 3))
 
 
@@ -43,6 +44,7 @@ def _filled(mask: Array, grid: Grid) -> Array:
 def _above_the_mat(cloud: Cloud, grid: Grid) -> Array:
     low = cloud.points[cloud.z <= PLATE_MM]
     votes = grid.counts(low[low[:, 2] > _THINNEST_MM]) - grid.counts(low[low[:, 2] <= _THINNEST_MM])
+    votes = votes + _HIGHER_SAY * grid.counts(cloud.points[cloud.z > PLATE_MM])
     votes = cv2.GaussianBlur(votes.astype(np.float32), (0, 0), _AVERAGED_MM / grid.mm_per_px)
     return _filled(grid.opened(votes > _SOME_VOTES, _SPECKLE_MM), grid)
 

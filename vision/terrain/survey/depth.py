@@ -18,18 +18,28 @@ from vision.terrain.surveyed import PLATE_MM
 
 TALLEST_MM = 260  # three storeys and a parapet
 _BELOW_MM = 12  # searched under the table, so that the mat itself is not at the end of the range
-_BORDER_MM = 30
+_BORDER_MM = 30  # a piece may overhang the mat
+_ROOM = 0.02  # in radians round what both pictures show, since that is found on a coarse grid
 _MM_PER_PX = 1.5  # in the middle of the table
 _MOST_PX, _MOST_SHIFTS = 1300, 192  # along a side, and in parallax: they bound the time that a pair takes
 # The angle between two pictures, from the middle of the table. Less gives no depth, and more gives no likeness.
 _APART_DEGREES, _BEST_DEGREES = (5, 50), 18
-_BLOCK_PX, _CHECK_PX = 5, 7
+_BLOCK_PX, _CHECK_PX = 5, 7  # patches to match by, and to check by; a larger one would not fit on a wall
+_MATCHING = {
+    "P1": 12 * _BLOCK_PX**2,  # the cost of a slope, and of a jump: a little over OpenCV's advice, as paint is faint
+    "P2": 80 * _BLOCK_PX**2,
+    "disp12MaxDiff": 1,  # both pictures must choose the same match
+    "preFilterCap": 63,  # the most that it allows, since the contrast is levelled already
+    "uniquenessRatio": 8,  # per cent by which a match beats the next
+    "speckleWindowSize": 60,  # an island of fewer pixels than this is a mistake
+    "speckleRange": 1,
+}
 _SHADING_PX = 2  # any more, and an edge casts a halo over a plain cloth, which is taken for part of the piece
 _ALIKE = 0.55  # the correlation of a matched patch
 _OWN_SHARE, _REACH_PX = 0.3, 15  # of the texture within a match's reach
 _LEAST_TEXTURE = 3  # in the steps of `contrast_of`: fainter than this is noise
 _WELL_BELOW_MM = 10  # more than any point is out by
-_AGREE_MM = 3.5  # two pairs confirm a point by each finding one this near
+_AGREE_MM, _NEIGHBOURS = 3.5, 8  # two pairs confirm a point by each finding one this near
 
 
 @dataclass(frozen=True)
@@ -95,7 +105,7 @@ def _rectified(first: View, second: View, size_mm: Point) -> tuple[Array, tuple[
     if len(local) < 4:
         return None
     flat = local[:, :2] / local[:, 2:]
-    low, high = flat.min(axis=0) - 0.02, flat.max(axis=0) + 0.02
+    low, high = flat.min(axis=0) - _ROOM, flat.max(axis=0) + _ROOM
     focal = min(focal, _MOST_PX / (high - low).max())
     columns, rows = ((high - low) * focal).astype(int)
     return axes.T @ [(1 / focal, 0, low[0]), (0, 1 / focal, low[1]), (0, 0, 1)], (rows, columns)
@@ -109,10 +119,9 @@ def _likeness(first: Array, second: Array) -> Array:
 
     one, other = (each.astype(np.float32) - 128 for each in (first, second))
     mean_one, mean_other = mean(one), mean(other)
-    spreads = (mean(one * one) - mean_one**2 + _LEAST_TEXTURE**2) * (
-        mean(other * other) - mean_other**2 + _LEAST_TEXTURE**2
-    )
-    return np.asarray((mean(one * other) - mean_one * mean_other) / np.sqrt(spreads))
+    spread_one = mean(one * one) - mean_one**2 + _LEAST_TEXTURE**2
+    spread_other = mean(other * other) - mean_other**2 + _LEAST_TEXTURE**2
+    return np.asarray((mean(one * other) - mean_one * mean_other) / np.sqrt(spread_one * spread_other))
 
 
 def _has_its_own_texture(grey: Array) -> Array:
@@ -123,10 +132,7 @@ def _has_its_own_texture(grey: Array) -> Array:
 
 def _matched(left: Array, right: Array, least: int, count: int) -> Array:
     """How far to the left each pixel is in the second picture. NaN where that is not known."""
-    block = _BLOCK_PX**2
-    matcher = cv2.StereoSGBM.create(
-        0, count, _BLOCK_PX, 12 * block, 80 * block, 1, 63, 8, 60, 1, cv2.STEREO_SGBM_MODE_SGBM_3WAY
-    )
+    matcher = cv2.StereoSGBM.create(0, count, _BLOCK_PX, mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY, **_MATCHING)
     # It answers nothing for the first `count` columns.
     padded = (
         np.pad(left, ((0, 0), (count, -least)), "edge"),
@@ -148,9 +154,10 @@ def _points_between(first: View, second: View, size_mm: Point) -> Cloud:
     left, right = (contrast_of(each, _SHADING_PX) for each in (left, right))
     column, row = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in shape[::-1]))
     directions = np.dstack([column, row, np.ones_like(row)]) @ rays.T.astype(np.float32)
-    step_px = np.linalg.norm(baseline) / np.linalg.norm(rays[:, 0]) / height
-    per_height = step_px * -directions[..., 2] / (1 + step_px * rays[2, 0])
-    most = float(per_height[in_left].max(initial=0))
+    # A point at a depth of 1 has `baseline_px` of parallax. The shear takes off the mat's, and stretches the rest.
+    baseline_px = np.linalg.norm(baseline) / np.linalg.norm(rays[:, 0])
+    of_the_mat, stretch = baseline_px * -directions[..., 2] / height, 1 + baseline_px * rays[2, 0] / height
+    most = float(of_the_mat[in_left].max(initial=0) / abs(stretch))
     least = -math.ceil(most * _BELOW_MM / height) - 1
     count = min(16 * math.ceil((most * TALLEST_MM / max(height - TALLEST_MM, 1) - least) / 16), _MOST_SHIFTS)
     shift = _matched(left, right, least, count)
@@ -158,7 +165,7 @@ def _points_between(first: View, second: View, size_mm: Point) -> Cloud:
     alike = _likeness(left, cv2.remap(right, there, row, cv2.INTER_LINEAR)) > _ALIKE
     alike &= telling & in_left & (cv2.remap(in_right.astype(np.uint8), there, row, cv2.INTER_NEAREST) > 0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        depth = step_px * height / (step_px * -directions[..., 2] + shift * (1 + step_px * rays[2, 0]))
+        depth = baseline_px / (of_the_mat + shift * stretch)
         points = (first.eye + directions * depth[..., None]).astype(np.float32)
         smooth = cv2.blur(np.nan_to_num(points, posinf=0, neginf=0), (3, 3))[::2, ::2]
         normals = np.cross(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))
@@ -178,7 +185,7 @@ def cloud_of(pairs: Sequence[tuple[View, View]], size_mm: Point, progress: Progr
     source = np.arange(len(clouds)).repeat([len(each.points) for each in clouds])
     raised = np.flatnonzero(whole.z > PLATE_MM)
     tree = KDTree(whole.points[raised], balanced_tree=False)
-    _, near = tree.query(tree.data, 8, distance_upper_bound=_AGREE_MM)
+    _, near = tree.query(tree.data, _NEIGHBOURS, distance_upper_bound=_AGREE_MM)
     others = np.append(source[raised], -1)[near]
     confirmed = np.ones(len(source), bool)
     confirmed[raised] = ((others != source[raised, None]) & (others >= 0)).any(axis=1)

@@ -15,6 +15,7 @@ MOST_USED = 20  # about one for each step round a table; more only take longer
 MOST_HELD = 48  # in memory, to choose from
 _LONG_SIDE_PX = 1600  # about a pixel to a millimetre in the middle of the table
 _GLIMPSE_PX, _THUMB_PX = 800, (32, 24)
+_DARK = 20  # added to the light, so that noise in a dark picture does not pass for sharpness
 _STILL = 2  # in 8-bit steps between thumbnails: the walker has paused
 
 
@@ -36,7 +37,7 @@ def _judged(picture: Array) -> _Frame:
     grey = _within(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), _GLIMPSE_PX)
     bends = (cv2.norm(cv2.Sobel(grey, cv2.CV_16S, *order)) for order in ((2, 0), (0, 2)))
     thumb = cv2.resize(grey, _THUMB_PX, interpolation=cv2.INTER_AREA).astype(np.float32)
-    return _Frame(picture, min(bends) / (float(thumb.mean()) + 20), thumb - thumb.mean())
+    return _Frame(picture, min(bends) / (float(thumb.mean()) + _DARK), thumb - thumb.mean())
 
 
 def _sharpest(frames: Iterable[_Frame]) -> _Frame:

@@ -20,7 +20,7 @@ _SAME_COLOUR = 12  # in 8-bit steps
 _EVEN_SAY, _ROUNDS = 0.5, 3  # in the vote on a colour, the nearest picture must not outweigh all the others
 _SAMPLED = 16  # one cell in this many is enough to measure a picture's exposure
 _NOTHING = np.float32(1e-20)
-_PATCH_PX = 3
+_PATCH_PX = 3  # colours are averaged over this, since no two pictures are equally sharp
 _SAME_MAT = (0.07, 3)  # a share of its brightness, and 8-bit steps
 _FEWEST_THROUGH, _SHARE_THROUGH = 2, 0.3  # of the pictures; a wall is the colour of the mat behind it in fewer
 

@@ -14,15 +14,15 @@ from vision.terrain.notes import MAX_PARTS, MeasuredWall
 from vision.terrain.survey.decks import SPREAD_MM
 from vision.terrain.walls import lines_among
 
-_CELL_MM, _FEWEST_IN_CELL = 4, 2
+_CELL_MM, _FEWEST_IN_CELL = 4, 2  # a lone point is a mistake
 _BAND_MM, _FLANK_MM = 9, 28  # on each side: a wall's points lie in the first, and few in the second
 _LONG_MM, _THICK_BAND_MM = 60, 12  # a wall that is longer than a tree is wide may be thicker too
 _THIN = 0.75  # that share, away from the ends; a line through a tree's crown has about half
 _SHORTEST_MM = 22  # the short leg of a corner, less what the long one has taken of it
 _LONGEST_GAP_MM = 22  # no base fits through one so narrow
 _LOWEST_MM = 14  # less is rubble
-_STRETCH_MM, _MOST_STRETCHES = 15, 40
-_TOP_PERCENTILE = 95
+_STRETCH_MM, _MOST_STRETCHES = 15, 40  # each has its own height; about one merlon
+_TOP_PERCENTILE = 95  # a few points are always too high
 _MEETING_MM = 24  # walls whose ends come this near to a corner meet in it
 _ASKEW = 0.4  # the sine of the least angle between two walls that makes a corner
 _SAME_WALL = 0.5  # of a line, beside a wall that is already found: it is that wall's buttresses
@@ -37,7 +37,7 @@ def _in_frame(line: shapely.LineString, points: Array) -> Array:
 def _centred(line: shapely.LineString, points: Array) -> shapely.LineString:
     """Through the middle of its points, stretch by stretch, so that a wall that meets it does not pull it askew."""
     local = _in_frame(line, points)
-    local = local[(np.abs(local.imag) < _BAND_MM * 1.5) & (local.real > 0) & (local.real < line.length)]
+    local = local[(np.abs(local.imag) < _THICK_BAND_MM) & (local.real > 0) & (local.real < line.length)]
     stretch = local.real // _CELL_MM
     middles = np.array([(each * _CELL_MM, np.median(local.imag[stretch == each])) for each in np.unique(stretch)])
     slope, offset = theilslopes(middles[:, 1], middles[:, 0])[:2] if len(middles) > 1 else (0, 0)
@@ -55,7 +55,7 @@ def _is_a_wall(line: shapely.LineString, points: Array, may_be_thick: bool) -> b
         flank = across[(stretch == each) & (across < _FLANK_MM)]
         thin.append((flank < band).mean() if len(flank) else 0)
     own = heights[(across < _BAND_MM) & (local.real > 0) & (local.real < line.length)]
-    return bool(np.median(thin) > _THIN and np.percentile(own, _TOP_PERCENTILE) > _LOWEST_MM)
+    return bool(len(own) and np.median(thin) > _THIN and np.percentile(own, _TOP_PERCENTILE) > _LOWEST_MM)
 
 
 def _joined(lines: list[shapely.LineString]) -> list[shapely.LineString]:

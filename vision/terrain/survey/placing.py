@@ -11,31 +11,33 @@ from itertools import product
 import cv2
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.spatial.transform import Rotation
 
 from calibration.camera import Camera
 from tabletop.shapes import Array, Point
 from vision.terrain.grid import Grid
 from vision.terrain.survey.bundle import Ties, adjusted, walk_lens
-from vision.terrain.survey.steps import Progress, each_of, part_of
+from vision.terrain.survey.steps import Progress, each_of
 from vision.terrain.survey.views import View
 
 _USUAL_FOCAL, _FOCAL_RANGE = 0.75, (0.3, 2)  # in long sides: a phone's main lens; its ultra-wide, and a zoom
-_USUAL_EYE_MM = 750
-# How far a phone is tipped down. Each is tried in turn on the pictures that are still not placed.
-_PITCHES = (math.radians(40), math.radians(65), math.radians(28))
+_USUAL_EYE_MM = 750  # chest height, over a table
+# How a phone may have been held, in degrees: tipped down, and on its side with its screen's rotation locked.
+_HOLDS, _PROBES = ((40, 0), (40, 90), (40, -90), (65, 0), (28, 0)), 4
 _AHEAD_MM, _ASIDE_MM = 2000, 900  # further off than this, the table is seen too flatly to be of use
-_STEEP = math.radians(55)  # a phone that is tipped further sees only half as far
+_STEEP = 55  # a phone that is tipped further sees only half as far
 _MM_PER_PX, _USUAL_PX = 2, 1400  # for a photo with a long side of this or more
-_MOST_FEATURES = 2000
+_MOST_PX = 1000  # along the table, so that a vast one takes no longer
+_MOST_FEATURES = 2000  # which bounds the time that matching takes
 _FAINT = 0.012  # SIFT's contrast threshold: a third of the usual one, since terrain is often painted dark
 _DISTINCT = 0.85  # the distance to the best match, over that to the next
 _BORDER_MM = 60  # the table top round the mat is as good a landmark as the mat
 _AGREE_MM = 6  # so that the mat and thin plates count as one plane
-_FEWEST_MATCHES = 14
+_FEWEST_MATCHES = 14  # up to ten may agree by chance
 _PATCH_MM, _FEWEST_PATCHES = 80, 5  # matches must be spread out, or the rest of the picture is a guess
 _NEIGHBOURS = 2  # on each side in the order of taking, which are asked before all the others are
-_EYE_RANGE_MM = (150, 2500)
-_MOST_TIES = 200  # for each picture
+_EYE_RANGE_MM = (150, 2500)  # where a hand can hold a phone
+_MOST_TIES, _WITHIN_PX = 200, 1.5  # for each picture, and how closely SIFT places one
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +57,15 @@ def _features_of(view: View, grid: Grid) -> _Features:
     return _Features(at_px, np.sqrt(descriptors / (descriptors.sum(axis=1, keepdims=True) + 1)))
 
 
-def _as_if_tipped(photo: Array, pitch: float) -> _Features:
-    lens = walk_lens(photo.shape[1::-1], _USUAL_FOCAL)
-    camera = Camera(lens=lens, eye_mm=(0, 0, _USUAL_EYE_MM), turn=(math.pi / 2 + pitch, 0, 0))
-    nearest = camera.to_table(np.array([(lens.centre_px[0], lens.size_px[1])]))[0, 1]
+def _as_if_held(photo: Array, hold: tuple[int, int]) -> _Features:
+    (pitch, roll), (rows, columns) = hold, photo.shape
+    turn = Rotation.from_euler("xz", (90 + pitch, roll), degrees=True).as_rotvec()
+    camera = Camera(lens=walk_lens((columns, rows), _USUAL_FOCAL), eye_mm=(0, 0, _USUAL_EYE_MM), turn=tuple(turn))
+    half_height = math.atan((columns if roll else rows) / 2 / camera.lens.focal_px[0])
+    nearest = _USUAL_EYE_MM / math.tan(math.radians(pitch) + half_height)
     furthest = _AHEAD_MM if pitch < _STEEP else _AHEAD_MM / 2
-    grid = Grid.over((-_ASIDE_MM, nearest, _ASIDE_MM, furthest), _MM_PER_PX * max(1, _USUAL_PX / max(lens.size_px)))
-    return _features_of(View(photo, camera), grid)
+    mm_per_px = _MM_PER_PX * max(1, _USUAL_PX / max(rows, columns))
+    return _features_of(View(photo, camera), Grid.over((-_ASIDE_MM, nearest, _ASIDE_MM, furthest), mm_per_px))
 
 
 def _matched(first: _Features, second: _Features) -> tuple[Array, Array]:
@@ -94,7 +98,10 @@ def _spread(points_mm: Array) -> int:
 def _camera_for(fit: _Fit, photo: Array, focal: float) -> tuple[Camera, float]:
     """With how far it misses the matches, in pixels."""
     lens, points = walk_lens(photo.shape[1::-1], focal), np.pad(fit.at_mm, ((0, 0), (0, 1)))
-    _, turn, shift = cv2.solvePnP(points, fit.at_px, lens.matrix, None, flags=cv2.SOLVEPNP_SQPNP)
+    try:
+        _, turn, shift = cv2.solvePnP(points, fit.at_px, lens.matrix, None, flags=cv2.SOLVEPNP_SQPNP)
+    except cv2.error as error:  # the matches lie all in a line, or on one spot
+        raise np.linalg.LinAlgError from error
     camera = Camera.from_pose(lens, turn, shift)
     return camera, float(np.linalg.norm(camera.to_pixels(points) - fit.at_px, axis=1).mean())
 
@@ -105,7 +112,7 @@ class _Chain:
     def __init__(self, stands: Sequence[View], photos: Sequence[Array], size_mm: Point) -> None:
         self.stands, self.size_mm = stands, size_mm
         self.photos = dict(enumerate(photos, len(stands)))
-        grid = Grid.over((0, 0, *size_mm), max(_MM_PER_PX, max(size_mm) / 1000), _BORDER_MM)
+        grid = Grid.over((0, 0, *size_mm), max(_MM_PER_PX, max(size_mm) / _MOST_PX), _BORDER_MM)
         self.features = {index: _features_of(stand, grid) for index, stand in enumerate(stands)}
         self.fits: dict[int, _Fit] = {}
         self._matched = cache(_matched)
@@ -119,7 +126,7 @@ class _Chain:
             return np.asarray(cv2.perspectiveTransform(points_px[None], self.fits[index].to_table)[0])
         return self.stands[index].camera.to_table(points_px)
 
-    def _fit(self, index: int, others: Sequence[int]) -> _Fit | None:
+    def _fit(self, index: int, others: tuple[int, ...]) -> _Fit | None:
         rows = [np.zeros((0, 7))]
         for other in others:
             own, theirs = self._matched(self.features[index], self.features[other])
@@ -137,7 +144,10 @@ class _Chain:
         fit = _Fit(to_table, kept[:, :2].copy(), kept[:, 2:4].copy(), kept[:, 6].astype(int), kept[:, 4:6])
         if _spread(fit.at_mm) < _FEWEST_PATCHES:
             return None
-        height = _camera_for(fit, self.photos[index], _USUAL_FOCAL)[0].eye_mm[2]
+        try:
+            height = _camera_for(fit, self.photos[index], _USUAL_FOCAL)[0].eye_mm[2]
+        except np.linalg.LinAlgError:
+            return None
         return fit if _EYE_RANGE_MM[0] < height < _EYE_RANGE_MM[1] else None
 
     def _beside(self, index: int, reach: int) -> tuple[int, ...]:
@@ -146,14 +156,20 @@ class _Chain:
         near = (other for other in self.fits if 0 < min((other - index) % count, (index - other) % count) <= reach)
         return (*range(len(self.stands)), *near)
 
-    def grow(self, reach: int) -> None:
+    def _grow(self, reach: int) -> None:
         fit = cache(self._fit)
-        while self.unplaced:
-            fits = {index: found for index in self.unplaced if (found := fit(index, self._beside(index, reach)))}
+        while left := [index for index in self.unplaced if index in self.features]:
+            fits = {index: found for index in left if (found := fit(index, self._beside(index, reach)))}
             if not fits:
                 return
             best = max(fits, key=lambda index: _spread(fits[index].at_mm))
             self.fits[best] = fits[best]
+
+    def try_out(self, indices: Sequence[int], hold: tuple[int, int], progress: Progress | None = None) -> None:
+        found = each_of([self.photos[index] for index in indices], partial(_as_if_held, hold=hold), progress)
+        self.features |= zip(indices, found, strict=True)
+        self._grow(_NEIGHBOURS)
+        self._grow(len(self.photos))
 
     def anchor(self) -> None:
         """Ties the whole chain to the stands at once, for its first link may have been made on a roof."""
@@ -193,17 +209,20 @@ class _Chain:
             np.searchsorted(numbers, pairs[:, 6:].ravel()),
             pairs[:, 2:6].reshape(-1, 2),
         )
-        return adjusted([*self.stands, *views], ties, within_px=1.5)[0]
+        return adjusted([*self.stands, *views], ties, _WITHIN_PX)[0]
 
 
 def roughly_placed(photos: Sequence[Array], stands: Sequence[View], size_mm: Point, progress: Progress) -> list[View]:
     """The stands, and then those of the photos that could be placed. All are grey."""
     chain = _Chain(stands, photos, size_mm)
-    for attempt, pitch in enumerate(_PITCHES):
-        left, shown = [chain.photos[index] for index in chain.unplaced], part_of(progress, min(attempt, 1), 1)
-        chain.features |= zip(chain.unplaced, each_of(left, partial(_as_if_tipped, pitch=pitch), shown), strict=True)
-        chain.grow(_NEIGHBOURS)
-        chain.grow(len(photos))
+    for hold in _HOLDS:
+        # A few pictures show whether the phone was held this way, so that a useless walk is soon refused.
+        placed, probes = len(chain.fits), chain.unplaced[:: len(chain.unplaced) // _PROBES + 1]
+        rest = [index for index in chain.unplaced if index not in probes]
+        chain.try_out(probes, hold)
+        if hold == _HOLDS[0] or len(chain.fits) > placed:
+            chain.try_out(rest, hold, progress if hold == _HOLDS[0] else None)
+        progress(1)
     if not chain.fits:
         return list(stands)
     chain.anchor()

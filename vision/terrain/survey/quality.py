@@ -14,7 +14,7 @@ from vision.terrain.notes import PieceNote
 from vision.terrain.pieces import UNNAMED
 from vision.terrain.survey.views import View
 
-_FEWEST_PAIRS = 4
+_FEWEST_PAIRS = 4  # one for each side
 _WIDEST_GAP = math.radians(200)  # of the way round with no picture; a table against a wall leaves about 180
 _UNSEEN_SIDE = math.radians(170)  # a wider gap round a piece may hide a floor behind its wall
 _WORTH_SAYING = 0.25  # of the pictures, that could not be used

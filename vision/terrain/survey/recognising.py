@@ -18,7 +18,7 @@ from vision.terrain.surveyed import moved, turned_to_fit
 _RECOGNISED = 0.88  # in overlap; a stranger of much the same size comes to less
 _DARK = 30  # added to each colour, so that black paint has no hue
 _SAME_LIGHTNESS, _SAME_HUE = 0.5, 0.25  # in log ratios
-_MOST_TRIED = 8  # for each place
+_MOST_TRIED = 8  # for each place: those nearest in size, since each takes a tenth of a second
 
 
 def paint_in(ground: Array, grid: Grid, place: shapely.Polygon) -> tuple[int, int, int]:

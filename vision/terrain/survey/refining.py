@@ -15,12 +15,12 @@ from vision.terrain.survey.views import View, contrast_of
 
 _MM_PER_PX = 1.25
 _HALVINGS = (1, 1, 0)  # of the pictures, for each pass: a fine weave repeats, and would catch a patch a stitch out
-_BORDER_MM = 40
-_PATCH_PX, _SHADING_PX = 17, 8
+_BORDER_MM = 40  # the mat's edge is a landmark too
+_PATCH_PX, _SHADING_PX = 17, 8  # about 20 mm, which fits on a plate between its walls
 _CORNERS, _APART_MM, _WEAKEST = 260, 20, 0.03  # for each picture; the weakest is a share of its strongest
 _PARTNERS = 4  # of the walk's pictures: the nearest, which see a patch most alike
 _ALIKE = 0.75  # the correlation of a patch with where it was followed to
-_WITHIN_PX = 0.5
+_WITHIN_PX = 0.5  # how closely a patch is followed
 _HOLDS_PX, _FEWEST_HOLDING = 1, 40  # a picture is placed if this many of its patches fall this near
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import shapely
+from pydantic import ValidationError
 
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
@@ -32,7 +33,6 @@ __all__ = ["PoorWalkError", "Stand", "Survey", "survey"]
 
 _RAGGED_MM = 12  # one camera misses bites this wide of a plate that is painted like the mat
 _STRANGE = 1 / 3  # of a place: with less than this under known pieces, something else stands there
-_ERROR_MM, _PARTIAL_ERROR_MM = 5, 15  # of an outline that was seen from all round, and of one that was not
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,11 @@ def _placed(
 ) -> list[View]:
     """Those of the pictures that could be placed."""
     greys = [cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY) for photo in walk]
-    views = roughly_placed(greys, [view.in_grey() for view in fixed], size_mm, part_of(progress, 0, 0.6))
-    views = finely_placed(views, size_mm, level_of(fixed, bare, size_mm), part_of(progress, 0.6, 1))
+    try:
+        views = roughly_placed(greys, [view.in_grey() for view in fixed], size_mm, part_of(progress, 0, 0.6))
+        views = finely_placed(views, size_mm, level_of(fixed, bare, size_mm), part_of(progress, 0.6, 1))
+    except (np.linalg.LinAlgError, ValidationError):  # chance matches have led to cameras that cannot be
+        return []
     colours = {id(grey): photo for grey, photo in zip(greys, walk, strict=True)}
     return [View(colours[id(view.photo)], view.camera) for view in views if not view.stands]
 
@@ -78,8 +81,7 @@ def _from_a_walk(
     sites = sites_in(covered, grid, cloud, size_mm)[:MAX_PIECES]
     for done, site in enumerate(sites):
         progress(0.92 + 0.08 * done / len(sites))
-        partial = not is_seen_all_round(site.region, pairs)
-        note = described(site, cloud, _PARTIAL_ERROR_MM if partial else _ERROR_MM, partial)
+        note = described(site, cloud, partial=not is_seen_all_round(site.region, pairs))
         notes.append(note.model_copy(update={"paint": paint_in(ground, grid, site.footprint)}))
     return notes, ground, doubts_about(len(walk), placed, notes, bare is not None)
 
@@ -99,7 +101,7 @@ def _from_the_stands(
     again = known_on_sight([site.footprint for site in sites], sights, ground, known, part_of(progress, 0.4, 0.9))
     taken = shapely.union_all([shapely.Polygon(note.outline) for note in again])
     strangers = [site for site in sites if (site.footprint & taken).area < _STRANGE * site.footprint.area]
-    rough = [note for site in strangers if (note := roughly_described(site, cloud, _PARTIAL_ERROR_MM))]
+    rough = [note for site in strangers if (note := roughly_described(site, cloud))]
     doubts = []
     if strangers:
         how = "only roughly, and floors and walls may be missing" if rough else "in outline only"
