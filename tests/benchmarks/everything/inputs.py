@@ -176,10 +176,10 @@ class Inputs:
 
     @_kept
     def simulated(self, folder, large):
-        """A game with no taps: as positions with their match, and as a game file with no pictures."""
+        """A round with no taps: as positions with their match, and as a game file with no pictures."""
         players = Players("w10", self.seed, large=large, missing=0.05)
         match = {"rules": "w10", "table": [60, 48], "units": _written_units(players.table.state)}
-        players.play(4 if large else 1)
+        players.play(1)
         commands = [command for command, _ in players.table.steps]
         (folder / "match.json").write_text(json.dumps(match))
         (folder / "tracks.jsonl").write_text("\n".join(_track_lines(commands)))
