@@ -12,11 +12,11 @@ import shapely
 from calibration.camera import Triple
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
-from vision.detect.bases import LARGE_MM, LIKELY, Found, Known, as_seen, find_bases, without_overlaps
+from vision.detect.bases import LIKELY, Found, Known, as_seen, find_bases, without_overlaps
 from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
-from vision.detect.sizes import STANDARD_BASES
+from vision.detect.sizes import LARGE_MM, STANDARD_BASES
 from vision.network import CELL_PX, Network
 from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.register.anchor import Anchor
@@ -81,6 +81,7 @@ class Scanner:
         self.fielded: Collection[Base] = ()  # the armies' bases, once they are known
         self.scale = ScaleCheck(calibration.size_mm)
         self._net = Network.load()
+        self._open_mat = empty, np.ones_like(self.overhead.on_table)  # with the reference that it is of
         self.survey = TerrainChanges(empty, notes, calibration.size_mm, self._read)
         if terrain is not None:
             self.survey.begin(self._in_the_same_light(self.anchor.first_picture(terrain)), self.overhead.camera)
@@ -92,6 +93,19 @@ class Scanner:
     @property
     def pieces(self) -> list[Piece]:
         return self.survey.pieces
+
+    @property
+    def terrain(self) -> list[Piece]:
+        """The pieces, as the players have corrected them."""
+        struck_out = shapely.MultiPoint(self.struck_out)
+        return [*(piece for piece in self.pieces if not piece.outline.intersects(struck_out)), *self.drawn]
+
+    @property
+    def open_mat(self) -> Array:
+        """The cells in which the reference shows no terrain."""
+        if self._open_mat[0] is not self.survey.reference:
+            self._open_mat = self.survey.reference, ~differing(self.survey.reference, self.survey.empty)
+        return self._open_mat[1]
 
     @property
     def overhead(self) -> Overhead:
@@ -166,10 +180,9 @@ class Scanner:
         return cells_in(shapely.GeometryCollection(outlines), self.overhead.on_table.shape)
 
     def _find(self, picture: Array, readings: Sequence[Reading]) -> Scan:
-        real = [p for p in self.pieces if not p.outline.intersects(shapely.MultiPoint(self.struck_out))]
         if self.floors.reference is not self.survey.reference or self.floors.ruins is not self.survey.ruins:
             self.floors = Floors(self.survey.reference, self.survey.ruins)
-        known = Known(self.calibration, self.bases, self.any_size, [*real, *self.drawn], self.floors, self.fielded)
+        known = Known(self.calibration, self.bases, self.any_size, self.terrain, self.floors, self.fielded)
         found, scenery = self._scenery(picture, readings[0]).taken_from(find_bases(readings, picture, known))
         found = without_overlaps(found, self.overhead.camera)
         large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]

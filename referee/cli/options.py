@@ -19,8 +19,6 @@ CameraSize = Annotated[
     str | None, Option("--camera-size", help="For a USB camera that is to be calibrated, like 1920x1080.")
 ]
 CalibrationFile = Annotated[Path | None, Option("--calibration", help="From `referee calibrate`.")]
-EmptyPhoto = Annotated[Path | None, Option("--empty", help="A photo of the bare mat.")]
-TerrainPhoto = Annotated[Path | None, Option("--terrain", help="A photo with the terrain set up and no models.")]
 EmptyPhotos = Annotated[list[Path] | None, Option("--empty", help="A photo of the bare mat; one for each camera.")]
 TerrainPhotos = Annotated[
     list[Path] | None, Option("--terrain", help="A photo with the terrain set up and no models; one for each camera.")

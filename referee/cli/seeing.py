@@ -15,10 +15,11 @@ from calibration.files import write_photo
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
 from referee.cli.table import films_for, photos_for, table_setup
 from tabletop.shapes import Footprint, in_inches
-from vision.detect.bases import LIKELY
 from vision.drawing import outlined, shaded
 from vision.terrain.hidden import hidden_from_all
-from vision.track.fusing import fused
+from vision.terrain.pieces import RUIN, Piece
+from vision.track.fusing import believed
+from vision.track.terrain import pieces_by_all
 from vision.track.tracker import Tracker
 from vision.track.views import View
 
@@ -29,6 +30,11 @@ def _place(footprint: Footprint) -> str:
 
 def _as_json(footprint: Footprint, flat: bool) -> dict[str, object]:
     return footprint.as_json() | ({"flat": True} if flat else {})
+
+
+def _piece_as_json(piece: Piece) -> dict[str, object]:
+    storeys = {"floors": piece.floors, "walls": piece.walls} if piece.kind == RUIN else {}
+    return {"kind": piece.kind, "height": piece.height, "outline": piece.corners, **storeys}
 
 
 def _in_words(footprint: Footprint, flat: bool) -> str:
@@ -56,23 +62,24 @@ def scan(
     setup = table_setup(calibration, empty, terrain, pieces, bases)
     frames, scanners = photos_for(setup.rig, photos), setup.scanners()
     scans = [scanner.scan(scanner.look(frame)) for scanner, frame in zip(scanners, frames, strict=True)]
-    found = [each.found for each in fused([*map(View.of_a_scan, scanners, scans)]) if each.found.confidence > LIKELY]
-    found.sort(key=lambda each: each.footprint.centre)
+    views = dict(enumerate(map(View.of_a_scan, scanners, scans)))
+    found = sorted(believed(views), key=lambda each: each.footprint.centre)
     scanner, picture = scanners[0], scans[0].picture
     footprints = [each.footprint for each in found]
-    if scanner.scale.warning:
-        warn(scanner.scale.warning)
+    terrain_found = pieces_by_all(scanner, scanners)
+    if warning := next(filter(None, (each.scale.warning for each in scanners)), None):
+        warn(warning)
     if draw:
         picture = shaded(picture, hidden_from_all(scanners))
-        write_photo(draw, outlined(picture, footprints, scanner.pieces, scanner.overhead.camera))
+        write_photo(draw, outlined(picture, footprints, terrain_found, scanner.overhead.camera))
     if as_json:
-        outlines = [{"kind": p.kind, "height": p.height, "outline": p.corners} for p in scanner.pieces]
+        outlines = [_piece_as_json(piece) for piece in terrain_found]
         print(json.dumps({"models": [_as_json(each.footprint, each.flat) for each in found], "terrain": outlines}))
         return
     for each in found:
         print(_in_words(each.footprint, each.flat))
     models = sum(not each.flat for each in found)
-    print(f"{models} models. Terrain: {', '.join(piece.kind for piece in scanner.pieces) or 'none'}.")
+    print(f"{models} models. Terrain: {', '.join(piece.kind for piece in terrain_found) or 'none'}.")
 
 
 def _changes(before: Mapping[int, Footprint], now: Mapping[int, Footprint]) -> Iterator[str]:

@@ -45,14 +45,50 @@ def tripod(size, size_px):
     return Webcam(size_px, 0.62 * size_px[0], eye, (size[0] / 2, size[1] * 0.4), 0.5, 0.05)
 
 
-def any_crowd(seed, size=(1524, 1118), size_px=(2560, 1440), plain=False, beside=False, awkward=False, mats=0):
+def phones_at_the_ends(rng, size, size_px):
+    """On stands of about the usual height, a little off centre."""
+    phones = []
+    for end, side in ((0, -1), (size[0], 1)):
+        back, height = size[0] * rng.uniform(0.16, 0.24), size[0] * rng.uniform(0.7, 0.8)
+        eye, aim = (
+            (end + side * back, size[1] * rng.uniform(0.42, 0.58), height),
+            (end - side * 0.35 * size[0], size[1] / 2),
+        )
+        phones.append(Webcam(size_px, 0.7 * size_px[0], eye, aim, 90 * side + rng.uniform(-1, 1), 0.01))
+    return phones
+
+
+def crowd_by_phones(seed, size=(1524, 1118), size_px=(1920, 1440), **options):
+    """The same crowd from each end, on surveyed terrain. Gives it with a photo from each phone."""
+    phones = phones_at_the_ends(np.random.default_rng([97, seed]), size, size_px)
+    views = [any_crowd(seed, size, webcam=phone, surveyed=True, **options) for phone in phones]
+    rig = Rig.of(*(view.setup.rig.calibrations[0] for view in views))
+    empty, terrain = (tuple(getattr(view.setup, name)[0] for view in views) for name in ("empty", "terrain"))
+    setup = replace(views[0].setup, rig=rig, empty=empty, terrain=terrain)
+    in_view = [each for each in views[0].truth if any(each in view.in_view for view in views)]
+    return replace(views[0], setup=setup, in_view=in_view), [view.photo for view in views]
+
+
+def any_crowd(
+    seed,
+    size=(1524, 1118),
+    size_px=(2560, 1440),
+    plain=False,
+    beside=False,
+    awkward=False,
+    mats=0,
+    webcam=None,
+    surveyed=False,
+):
     """`awkward` adds movement trays, and paints one army's bases like the mat. `mats` come with the models."""
     rng = np.random.default_rng([98, seed])  # apart from the seeds that the network was trained on
-    webcam = tripod(size, size_px) if beside else any_webcam(rng, size, size_px)
+    webcam = webcam or (tripod(size, size_px) if beside else any_webcam(rng, size, size_px))
     mat = plain_cloth(rng, size, 1.5, any_colour(rng, 0.7) * 0.6 + 0.2) if plain else any_mat(rng, size, 1.5)
     table = VirtualTable(size, mat, webcam)
     empty, ground = table.photo(), _Ground(size)
-    notes = tuple(ground.add_piece(rng, table, build) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY])
+    notes = tuple(
+        ground.add_piece(rng, table, build, surveyed) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY]
+    )
     bases = tuple(dict.fromkeys(Base.parse(base) for base, _, _ in UNITS))
     setup = TableSetup(Rig.of(true_calibration(webcam, size)), bases, (empty,), (table.photo(),), notes)
     objectives = [ground.add_mat(rng, table) for _ in range(mats)]
@@ -90,7 +126,7 @@ class _Ground:
         self.size, self.surfaces, self.storeys, self.taken, self.terrain = size, [], [], [], []
         self.walls = []
 
-    def add_piece(self, rng, table, build):
+    def add_piece(self, rng, table, build, surveyed):
         storeyed = build is scenery.storeyed_ruin
         extent = (rng.uniform(200, 300), rng.uniform(120, 160)) if storeyed else rng.uniform((100, 80), (200, 130))
         paints = (miniatures.any_paint(rng) for _ in range(2))
@@ -112,7 +148,8 @@ class _Ground:
         if piece.kind == "hill":  # its sides may slope
             self.taken.append(outline.boundary.buffer(18))
         floors = [storey.height for storey in piece.storeys]
-        return PieceNote(kind=piece.kind, at=tuple(at), height=piece.height, floors=floors)
+        note = PieceNote(kind=piece.kind, at=tuple(at), height=piece.height, floors=floors)
+        return _as_surveyed(note, piece, lambda points: (points @ turn + at).tolist()) if surveyed else note
 
     def add_mat(self, rng, table):
         """It may touch terrain, as it does where an objective stands by a ruin."""
@@ -140,6 +177,14 @@ class _Ground:
                 middle = middle or tuple(centre)
                 if not (count := count - 1):
                     return
+
+
+def _as_surveyed(note, piece, on_table):
+    """Like a real survey, it has only the broad shape of each wall, and misses rubble and twigs."""
+    tallest = max(solid.corners[:, 2].max() for solid in piece.solids)
+    walls = [{"ends": on_table(ends), "tops": (0.9 * tallest, 0.75 * tallest, 0.5 * tallest)} for ends in piece.walls]
+    decks = [{"height": storey.height, "outline": on_table(storey.outline)} for storey in piece.storeys]
+    return PieceNote(**note.model_dump() | {"outline": on_table(piece.outline), "decks": decks, "walls": walls})
 
 
 def _edge_in_view(index, table, ground, eye):

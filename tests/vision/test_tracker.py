@@ -223,3 +223,19 @@ def test_a_moved_model_is_followed_to_a_faint_base_that_is_read_as_the_next_size
     tracks = yard.carry((0, (450, 250)))
     assert id_at(tracks, (450, 250)) == yard.ids[0]
     assert tracks[yard.ids[0]].footprint.base == ROUND
+
+
+def test_ground_near_something_that_moves_is_still_read_after_a_call_to_look_again(yard, monkeypatch):
+    yard.add(450, 250)
+    misread(monkeypatch, (450, 250), lambda _: None)
+    yard.watch()
+    monkeypatch.undo()
+    flashes = iter(range(100))
+
+    def flickering(frame):
+        return cv2.circle(frame, (900, 480), 14, (255 * (next(flashes) % 2),) * 3, -1)
+
+    yard.watch(2, flickering)
+    yard.tracker.look_again()
+    assert len(yard.watch(2, flickering)) == len(PLACES)
+    assert id_at(yard.watch(16), (450, 250))

@@ -3,46 +3,70 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 
 from calibration.camera import Camera
 from calibration.table import Calibration
 from tabletop.shapes import BASE_RANGE_MM, Array, Base, Footprint, Point
 from tabletop.tracks import Paint
 from vision import network
-from vision.detect.guesses import POSSIBLE, Guess, guesses_in
+from vision.detect.guesses import CLEAR, POSSIBLE, Guess, guesses_in
 from vision.detect.hulls import seated
 from vision.detect.paint import paint_of, spread_over
 from vision.detect.reading import Reading
 from vision.detect.rim import RimFit, fit_rim
-from vision.detect.sizes import MOST_MISFIT, Option, as_seen_at, options_for
-from vision.detect.squads import by_squadmates
-from vision.overhead import cells_under
+from vision.detect.sizes import LARGE_MM, MOST_MISFIT, Option, as_seen_at, options_for
+from vision.detect.squads import by_squadmates, kinship
+from vision.overhead import cell_under, cells_under
 from vision.terrain.floors import Floors
 from vision.terrain.pieces import Piece, floors_under
 
-LARGE_MM = 85  # longer than this, a base does not fit the network's view and is read at half size too
 LIKELY = 0.35  # confidence
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20
 _STOREY_MM = 80  # the usual height of one, for a piece whose own is not known
 _UPSTAIRS = 0.5  # chance that a storey shows; one base in 25 on the ground of a virtual piece is given more
-_RULED_OUT = 4  # log odds; the stated error covers every base and floor that is less unlikely than this
+RULED_OUT = 4  # log odds; the stated error covers every base and floor that is less unlikely than this
 _NOT_FIELDED = 5  # log odds against a base that neither army has; a list's guess may yet be wrong
-_OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
-_CLEAR = 0.6  # confidence
+# Log odds against the bases that few kits come with, beside their neighbours, until the armies are known.
+_RARER = {Base(28, 28): 0.7, Base(70, 25): 0.7}
+OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
+_FULLY_BELIEVED = 0.5  # of the most misfit that a base may have; beyond this, its confidence falls
 _SURELY_FLAT = 0.95  # a model taken for a token goes unruled, which is worse than a token taken for a model
 _RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
-_MEASURED_WITHIN = 0.06  # of its length, for a base of no known size
-_THICKNESS_DOUBT_MM = 1  # bases are 2 to 4 mm thick, and it is their upper edge that shows
+MEASURED_WITHIN = 0.06  # of its length, for a base of no known size
+THICKNESS_DOUBT_MM = 1  # bases are 2 to 4 mm thick, and it is their upper edge that shows
 _CERTAIN, _WIDER_FOR_DOUBT = 0.95, 2.5  # on virtual tables, a base of confidence 0.75 is half as far out again
 _TRAY_MM = 2.5  # the height of a movement tray, which cannot be seen from above
 _BESIDE_MM, _ON_SOMETHING = 2.5, 0.9  # a base with this share of cover just outside its rim may be on one
+
+
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """All that one camera made of a base, so that it can be weighed again beside what the others see."""
+
+    costs: Mapping[Option, float]  # by the picture, the terrain and the armies
+    fielded: Collection[Base]
+    sizes_told: bool
+    fitted: Option  # the likeliest, which was fitted with most care
+    seen: Footprint  # that fit, on the table plane, with its error
+    on_unknown_height: bool
+    measured: bool  # it is of no known size
+
+    def unlisted(self, base: Base) -> float:
+        return _unlisted(base, self.fielded)
+
+    def rarity(self, base: Base) -> float:
+        return _rarity(base, self.sizes_told)
+
+    def seen_as(self, option: Option) -> Footprint:
+        return self.seen if option.base == self.fitted.base else replace(option.fit.footprint, error=self.seen.error)
 
 
 @dataclass(frozen=True)
@@ -55,6 +79,7 @@ class Found:
     rim_doubt_mm: float
     flatness: float  # the chance that it has no figure on it
     paint: Paint
+    weighing: Weighing
     floors: tuple[Footprint, ...] = ()
     otherwise: tuple[Footprint, ...] = ()  # as it would be on each other base that nearly fits
     flat: bool = False
@@ -104,9 +129,9 @@ def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Cand
     on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
     floors = floors or [_STOREY_MM if known.floors.chance_of_a_storey(shown) > _UPSTAIRS else 0]
     options = options_for(guess, answers, known.bases, floors, camera)
-    of_known_size = any(each.misfit < _OWN_SIZE for each in options)
+    of_known_size = any(each.misfit < OWN_SIZE for each in options)
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
-    measured = known.any_size and possible and not of_known_size and guess.confidence > _CLEAR
+    measured = known.any_size and possible and not of_known_size and guess.confidence > CLEAR
     if measured:
         options = options_for(guess, answers, [guess.as_base()], floors, camera)
     return _Candidate(guess, answers, options, on_unknown_height, measured, shown)
@@ -127,56 +152,90 @@ def _own_costs(candidate: _Candidate, known: Known) -> dict[Option, float]:
     by_floor = dict.fromkeys(floors, 0.0)
     if floors[1:]:
         by_floor = known.floors.costs(candidate.at, candidate.shown, floors, known.pieces)
-    unlisted = {each.base: _NOT_FIELDED * (each.base not in known.fielded) for each in candidate.options}
-    return {option: option.cost + by_floor[option.z] + unlisted[option.base] for option in candidate.options}
+    return {each: each.cost + by_floor[each.z] + _unlisted(each.base, known.fielded) for each in candidate.options}
 
 
-def _weighed(candidates: Sequence[_Candidate], paints: Sequence[Paint], known: Known) -> list[dict[Option, float]]:
-    """The cost of each one's options, once its neighbours have had their say."""
-    for each in candidates:
-        if each.guess.confidence > _CLEAR and len(each.floor_costs) > 1:
-            known.floors.witness(each.at, each.floor_costs)
-    own = [_own_costs(each, known) for each in candidates]
-    by_base = [{o.base: min(cost for p, cost in costs.items() if p.base == o.base) for o in costs} for costs in own]
-    said = by_squadmates(
-        [each.at for each in candidates], paints, by_base, [each.guess.confidence for each in candidates]
-    )
-    return [{o: cost + more[o.base] for o, cost in costs.items()} for costs, more in zip(own, said, strict=True)]
+def _unlisted(base: Base, fielded: Collection[Base]) -> float:
+    return _NOT_FIELDED * (base not in fielded)
 
 
-def _found(candidate: _Candidate, paint: Paint, costs: Mapping[Option, float], calibration: Calibration) -> Found:
-    floors = list(candidate.floor_costs)
-    best, *others = sorted(costs, key=costs.__getitem__)
-    fit = _refitted(candidate, best, calibration.camera)
-    error = fit.error_mm + _lean_on_a_tray(fit.footprint, candidate.answers[-1], calibration.camera)
-    error = math.hypot(error, _lean_of(_THICKNESS_DOUBT_MM, fit.footprint, calibration.camera))
+def _rarity(base: Base, sizes_told: bool) -> float:
+    """It is no evidence, so squadmates do not lend it to each other."""
+    return 0 if sizes_told else _RARER.get(base, 0)
+
+
+def by_base(costs: Mapping[Option, float]) -> dict[Base, float]:
+    return {each.base: min(cost for option, cost in costs.items() if option.base == each.base) for each in costs}
+
+
+def _seen(candidate: _Candidate, best: Option, camera: Camera) -> Footprint:
+    fit = _refitted(candidate, best, camera)
+    error = fit.error_mm + _lean_on_a_tray(fit.footprint, candidate.answers[-1], camera)
+    error = math.hypot(error, _lean_of(THICKNESS_DOUBT_MM, fit.footprint, camera))
     if candidate.measured:
-        error += _MEASURED_WITHIN * best.base.length
+        error += MEASURED_WITHIN * best.base.length
     else:
-        error *= 1 + _WIDER_FOR_DOUBT * max(0, _CERTAIN - candidate.guess.confidence)
-    chosen = _lifted(fit.footprint, error, best.base, best.z, calibration)
-    places = {each: _lifted(each.fit.footprint, error, each.base, each.z, calibration) for each in others}
-    rivals = [place for each, place in places.items() if costs[each] < costs[best] + _RULED_OUT]
-    if candidate.on_unknown_height:
+        error *= widening_for(candidate.guess.confidence)
+    return replace(fit.footprint, error=error)
+
+
+def _found(
+    candidate: _Candidate, paint: Paint, own: Mapping[Option, float], said: Mapping[Base, float], known: Known
+) -> Found:
+    """`said` are the costs that its squadmates put on each size."""
+    told = bool(known.fielded) or not known.any_size
+    costs = {option: cost + said[option.base] + _rarity(option.base, told) for option, cost in own.items()}
+    guess, best = candidate.guess, min(costs, key=costs.__getitem__)
+    seen = _seen(candidate, best, known.calibration.camera)
+    weighing = Weighing(own, known.fielded, told, best, seen, candidate.on_unknown_height, candidate.measured)
+    misfit = min(option.misfit for option in own)
+    confidence = guess.confidence * min(1, _FULLY_BELIEVED + 1 - misfit / MOST_MISFIT)
+    flat = best.base.round and is_flat(guess.flat, confidence)
+    found = Found(seen, confidence, guess.as_base(), best.fit.doubt_mm, guess.flat, paint, weighing, flat=flat)
+    return placed(found, costs, known.calibration)
+
+
+def widening_for(confidence: float) -> float:
+    return 1 + _WIDER_FOR_DOUBT * max(0, _CERTAIN - confidence)
+
+
+def is_flat(flatness: float, confidence: float) -> bool:
+    return flatness > (_RATHER_FLAT if confidence < _POOR_BASE else _SURELY_FLAT)
+
+
+def placed(found: Found, costs: Mapping[Option, float], calibration: Calibration) -> Found:
+    """On the base and floor that cost least, with an error that covers any other that is still likely."""
+    weighing, floors = found.weighing, sorted({option.z for option in costs})
+    best, *others = sorted(costs, key=costs.__getitem__)
+
+    def on_floor(z: float) -> Footprint:
+        return _lifted(weighing.seen_as(best), best.base, z, calibration)
+
+    chosen = on_floor(best.z)
+    places = {each: _lifted(weighing.seen_as(each), each.base, each.z, calibration) for each in others}
+    rivals = [place for each, place in places.items() if costs[each] < costs[best] + RULED_OUT]
+    if weighing.on_unknown_height:
         storey = round(best.z / _STOREY_MM)
-        next_floors = (max(storey + step, 0) * _STOREY_MM for step in (-1, 1))
-        rivals += [_lifted(fit.footprint, error, best.base, z, calibration) for z in next_floors]
-    or_another = max((shapely.hausdorff_distance(chosen.outline, each.outline) for each in rivals), default=0)
+        rivals += [on_floor(max(storey + step, 0) * _STOREY_MM) for step in (-1, 1)]
     z_error = max((abs(each.z - best.z) for each in rivals), default=0)
-    confidence = candidate.guess.confidence * min(1, 1.5 - best.misfit / MOST_MISFIT)
-    flat = candidate.guess.flat > (_RATHER_FLAT if confidence < _POOR_BASE else _SURELY_FLAT)
-    return Found(
-        replace(chosen, error=chosen.error + float(or_another), z_error=z_error),
-        confidence,
-        candidate.guess.as_base(),
-        fit.doubt_mm,
-        candidate.guess.flat,
-        paint,
-        tuple(_lifted(fit.footprint, error, best.base, z, calibration) for z in floors) if floors[1:] else (),
-        tuple(_widened(place, chosen, z_error) for each, place in places.items() if each.base != best.base),
-        flat and best.base.round,
-        best.oversize,
+    return replace(
+        found,
+        footprint=replace(chosen, error=chosen.error + furthest_from(chosen, rivals), z_error=z_error),
+        floors=tuple(map(on_floor, floors)) if floors[1:] else (),
+        otherwise=tuple(_widened(place, chosen, z_error) for each, place in places.items() if each.base != best.base),
+        oversize=best.oversize,
     )
+
+
+def furthest_from(chosen: Footprint, rivals: Iterable[Footprint]) -> float:
+    """How far out its outline would be, if one of these were right."""
+
+    def apart(rival: Footprint) -> float:
+        if chosen.base.round and rival.base.round:
+            return math.dist(chosen.centre, rival.centre) + abs(chosen.base.reach - rival.base.reach)
+        return float(shapely.hausdorff_distance(chosen.outline, rival.outline))
+
+    return max(map(apart, rivals), default=0)
 
 
 def _widened(place: Footprint, chosen: Footprint, z_error: float) -> Footprint:
@@ -201,21 +260,33 @@ def _midway(first: Footprint, second: Footprint) -> Footprint:
     return Footprint(first.base, (first.x + second.x) / 2, (first.y + second.y) / 2, (first.angle + second.angle) / 2)
 
 
-def _lifted(seen: Footprint, error: float, base: Base, z: float, calibration: Calibration) -> Footprint:
+def _lifted(seen: Footprint, base: Base, z: float, calibration: Calibration) -> Footprint:
     x, y = calibration.camera.lifted(np.array(seen.centre), z).tolist()
-    return Footprint(base, x, y, seen.angle % 180, z, math.hypot(error, calibration.error_at((x, y), z)))
+    return Footprint(base, x, y, seen.angle % 180, z, math.hypot(seen.error, calibration.error_at((x, y), z)))
 
 
 def as_seen(footprint: Footprint, camera: Camera) -> Footprint:
     """Where a footprint appears on the table plane."""
-    x, y = camera.leant(np.array(footprint.centre), footprint.z).tolist()
-    return Footprint(as_seen_at(footprint.base, footprint.z, camera), x, y, footprint.angle)
+    return Footprint(as_seen_at(footprint.base, footprint.z, camera), *_seen_at(footprint, camera), footprint.angle)
 
 
-def overlap(first: Footprint, second: Footprint, camera: Camera) -> bool:
-    """By more than two bases can: on one floor, or in the picture if they are said to be on different ones."""
+def _seen_at(footprint: Footprint, camera: Camera) -> Point:
+    """As `Camera.leant` gives it, which is slow for one point."""
+    x, y, height = camera.eye_mm
+    scale = height / (height - footprint.z)
+    return (x + (footprint.x - x) * scale, y + (footprint.y - y) * scale)
+
+
+def centred_in(footprint: Footprint, camera: Camera, cells: Array) -> bool:
+    return bool(cell_under(_seen_at(footprint, camera), cells))
+
+
+def overlap(first: Footprint, second: Footprint, camera: Camera | None = None) -> bool:
+    """By more than two bases can: on one floor, or in a camera's picture if they are said to be on different ones."""
     most = _MOST_OVERLAP
     if abs(first.z - second.z) > _OTHER_FLOOR_MM:
+        if not camera:
+            return False
         first, second, most = as_seen(first, camera), as_seen(second, camera), _MOST_HIDDEN
     if math.dist(first.centre, second.centre) > first.base.reach + second.base.reach:
         return False
@@ -231,8 +302,13 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
     candidates = [_candidate(guess, sources, known) for guess, sources in guesses if guess.confidence > POSSIBLE]
     candidates = [each for each in candidates if each.options]
     paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
-    weighed = zip(candidates, paints, _weighed(candidates, paints, known), strict=True)
-    found = [_found(each, paint, costs, known.calibration) for each, paint, costs in weighed]
+    for each in candidates:
+        if each.guess.confidence > CLEAR and len(each.floor_costs) > 1:
+            known.floors.witness(each.at, each.floor_costs)
+    own = [_own_costs(each, known) for each in candidates]
+    kin = kinship([each.at for each in candidates], paints, [each.guess.confidence for each in candidates])
+    weighed = zip(candidates, paints, own, by_squadmates(kin, [*map(by_base, own)]), strict=True)
+    found = [_found(candidate, paint, costs, said, known) for candidate, paint, costs, said in weighed]
     return [each for each in found if each.confidence > POSSIBLE]
 
 
@@ -244,11 +320,23 @@ def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
         return (each.footprint.base.length > LARGE_MM and each.confidence > LIKELY, each.confidence)
 
     ranked = sorted(found, key=rank, reverse=True)
-    seen = [as_seen(each.footprint, camera) for each in ranked]
-    near = shapely.STRtree([shapely.Point(each.centre).buffer(each.base.reach, 2) for each in seen])
-    kept: dict[int, Found] = {}
-    for index, each in enumerate(ranked):
-        rivals = (kept[other] for other in near.query(near.geometries[index]) if other in kept)
-        if not any(overlap(each.footprint, rival.footprint, camera) for rival in rivals):
-            kept[index] = each
-    return list(kept.values())
+
+    def clash(one: int, other: int) -> bool:
+        return overlap(ranked[one].footprint, ranked[other].footprint, camera)
+
+    return [ranked[index] for index in clear_of_each_other([as_seen(each.footprint, camera) for each in ranked], clash)]
+
+
+def within_reach(these: Sequence[Footprint], those: Sequence[Footprint]) -> Array:
+    """For each pair, whether they are near enough to touch."""
+    centres = (np.array([each.centre for each in places]).reshape(-1, 2) for places in (these, those))
+    reaches = ([each.base.reach for each in places] for places in (these, those))
+    return np.asarray(cdist(*centres) <= np.add.outer(*reaches))
+
+
+def clear_of_each_other(ranked: Sequence[Footprint], clash: Callable[[int, int], bool]) -> list[int]:
+    """The indices of those that clash with none that is kept ahead of them."""
+    kept = np.zeros(len(ranked), bool)
+    for index, near in enumerate(within_reach(ranked, ranked)):
+        kept[index] = not any(clash(index, int(other)) for other in np.flatnonzero(near & kept))
+    return [int(index) for index in np.flatnonzero(kept)]

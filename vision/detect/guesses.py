@@ -16,6 +16,8 @@ from vision.network import CELL_PX
 from vision.overhead import from_cells
 
 POSSIBLE = 0.08  # confidence; on virtual tables most guesses above this are real, and under half of those below
+CLEAR = 0.6  # a guess above this shows enough of its rim to be measured
+_WRONG_CORNERS = 0.2  # in log size: a hull that is plainly round misfits as much as a base a fifth too large
 _ROUND = 0.12  # in log aspect; the roundest oval that is made has twice this
 
 
@@ -32,7 +34,10 @@ class Guess:
 
     def misfit(self, base: Base) -> float:
         sizes = math.hypot(math.log(self.length / base.length), math.log(self.width / base.width)) / math.sqrt(2)
-        return sizes + 0.2 * abs(self.hull - base.hull) ** 2
+        return sizes + self.hull_misfit(base)
+
+    def hull_misfit(self, base: Base) -> float:
+        return _WRONG_CORNERS * (self.hull - base.hull) ** 2
 
     def as_base(self) -> Base:
         """To the nearest millimetre."""

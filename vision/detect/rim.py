@@ -13,9 +13,15 @@ from vision import network
 from vision.network import CELL_PX
 from vision.overhead import from_cells, to_cells
 
-_BAND_MM = (-5.5, 1)
+_BAND_MM = (-5.5, 1)  # about the rim. Further out, the network may be speaking of a neighbour's
 _NUDGE_MM = 0.01
+_MEASUREMENTS = 8  # neighbouring cells err together, so a rim is worth only this many, however long it is
 _MOST_STEPS, _SETTLED_MM = 4, 0.04  # a step this short is far below any stated error
+_LONGEST_STEP_MM = 4  # a cell; the band is drawn afresh before going further
+_DAMPING = 0.01  # keeps a fit finite where a rim shows too little to fix it, or the network claims no doubt at all
+# On virtual tables the true error grows faster than the network's doubt, and these hold it 99 times in 100.
+_BY_DOUBT, _BY_DOUBT_SQUARED, _BY_MISFIT = 1.9, 2.5, 1.5
+_VAGUE_MM, _FOR_A_VAGUE_RIM_MM = (0.45, 0.75), 1  # doubt, over which a rim is now and then fitted to a shadow
 
 
 @dataclass(frozen=True)
@@ -27,8 +33,12 @@ class RimFit:
 
     @property
     def error_mm(self) -> float:
-        """On virtual tables the true error grows faster than the network's doubt, and this holds it 99 times in 100."""
-        return 1.9 * self.doubt_mm + 2.5 * self.doubt_mm**2 + 1.5 * self.misfit_mm
+        by_doubt = _BY_DOUBT * self.doubt_mm + _BY_DOUBT_SQUARED * self.doubt_mm**2
+        return (
+            by_doubt
+            + _BY_MISFIT * self.misfit_mm
+            + float(np.interp(self.doubt_mm, _VAGUE_MM, (0, _FOR_A_VAGUE_RIM_MM)))
+        )
 
 
 def _nudged(footprint: Footprint, step: Array) -> Footprint:
@@ -65,17 +75,18 @@ def _fitted(footprint: Footprint, answers: Array) -> RimFit:
         miss = said[band] - beyond[band]
         slope = _slopes(footprint, points[band], beyond[band])
         usual = np.median(miss) if miss.size else 0
-        weight = 1 / (doubt[band] ** 2 + (miss - usual) ** 2 / 2 + 0.01)
-        information = slope.T @ (slope * weight[:, None]) + np.eye(3) * 0.01
-        step = np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -4, 4)
+        weight = 1 / (doubt[band] ** 2 + (miss - usual) ** 2 / 2 + _DAMPING)
+        information = slope.T @ (slope * weight[:, None]) + np.eye(3) * _DAMPING
+        step = np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -_LONGEST_STEP_MM, _LONGEST_STEP_MM)
         footprint = _nudged(footprint, step)
         if np.abs(step).max() < _SETTLED_MM:
             break
-    # Neighbouring cells err together, so a rim is worth only a few measurements however long it is.
     free = 2 if footprint.base.round else 3
-    doubt_mm = math.sqrt(np.trace(np.linalg.inv(information[:free, :free])) * max(len(miss), 1) / 8)
+    doubt_mm = math.sqrt(np.trace(np.linalg.inv(information[:free, :free])) * max(len(miss), 1) / _MEASUREMENTS)
     misfit_mm = float((np.abs(miss) @ weight + 1e-6) / (weight.sum() + 1e-7))
     # Solved with the position, since a rim that shows on one side only cannot tell a shift from a size.
     terms = np.column_stack([slope, -np.ones(len(miss))])
-    excess_mm = np.linalg.solve(terms.T @ (terms * weight[:, None]) + np.eye(4) * 0.01, terms.T @ (miss * weight))[3]
+    excess_mm = np.linalg.solve(terms.T @ (terms * weight[:, None]) + np.eye(4) * _DAMPING, terms.T @ (miss * weight))[
+        3
+    ]
     return RimFit(footprint, misfit_mm, doubt_mm, float(excess_mm))

@@ -18,10 +18,10 @@ from calibration.camera import Camera
 from tabletop.shapes import Array, Base, Footprint, Point, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, paint_gap
 from vision import network
-from vision.detect.bases import LARGE_MM, LIKELY, Found, as_seen
+from vision.detect.bases import LIKELY, Found, as_seen
 from vision.detect.paint import spread_over
 from vision.detect.reading import Reading
-from vision.detect.sizes import STANDARD_BASES
+from vision.detect.sizes import LARGE_MM, STANDARD_BASES
 from vision.overhead import cells_in, cells_under
 from vision.terrain.pieces import MAT_ACROSS_MM, as_disc, shapes_in
 from vision.terrain.ruins import RAISED
@@ -36,10 +36,10 @@ _FOR_AN_EXPECTED_MODEL = 2.5  # the broad base of a Knight looks nearly this muc
 _UNDER_A_SQUAD = -2.5  # a transport with its passengers set on top has less
 
 _LONGEST_MM = max(base.length for base in STANDARD_BASES)
-_CRISP_MM = 2  # doubt in a rim. A moulded base has less, and the edge of a wood or a hill has more
-_PLAINLY_A_MODEL, _PLAINLY_A_HULL = 0.8, 0.95  # confidence
+CRISP_MM = 2  # doubt in a rim. A moulded base has less, and the edge of a wood or a hill has more
+PLAINLY_A_MODEL, _PLAINLY_A_HULL = 0.8, 0.95  # confidence
 _WELL_INSIDE_MM = 5  # a neighbour that only touches it has its centre a whole radius outside
-_A_SQUAD = 2  # models. A turret may pass for one, but nothing on a large model passes for two
+A_SQUAD = 2  # models. A turret may pass for one, but nothing on a large model passes for two
 _FULL_TRAY = 0.3  # of a movement tray, at least, is under its bases
 _A_FIGURE = 0.2  # share of a disc that stands up. Virtual models on 160 mm bases have a quarter or more
 _MAY_BE_FLAT = 0.1  # chance. The network gives a large model next to none
@@ -51,6 +51,8 @@ _STRANGER_ON_TERRAIN, _STRANGER = 0.7, 0.5  # the same, among models that are no
 _AMONG_ITS_SQUAD = 0.2  # on virtual tables, many fainter ones are only the gaps in a crowd
 _JUST_LIKELY = LIKELY + 0.01
 _A_TOKEN = 0.8  # chance of no figure; a model that is given this much has squadmates that look like it
+# In lengths of its base: how high a figure's bulk is, and how far to one side. A squadmate is seldom so well in line.
+_FIGURE_HEIGHTS, _IN_LINE = (0.6, 1.5), 0.2
 _BESIDE_MM = 8  # from a base's rim to the ground that it stands on
 
 
@@ -91,9 +93,8 @@ class Scenery:
 
     def _kind(self, large: Found, figures: Sequence[Found]) -> Literal["model", "terrain", "mat"]:
         seen, base = self._seen(large), large.footprint.base
-        plain = (self._seen(each) for each in figures if each.confidence > _PLAINLY_A_MODEL)
-        riders = [each for each in plain if seen.beyond_rim(np.array(each.centre)) < -_WELL_INSIDE_MM]
-        under_a_squad = len(riders) >= _A_SQUAD
+        riders = standing_on(seen, [self._seen(each) for each in figures if each.confidence > PLAINLY_A_MODEL])
+        under_a_squad = len(riders) >= A_SQUAD
         footing = self._footing_at(spread_over(seen)).mean()
         is_sold = base in self.listed or base in STANDARD_BASES
         mat_sized = base.round and MAT_ACROSS_MM[0] < large.measured.width < MAT_ACROSS_MM[1]
@@ -111,7 +112,7 @@ class Scenery:
         base = large.footprint.base
         if base in self.listed:
             return math.inf if base.length > _LONGEST_MM else _FOR_AN_EXPECTED_MODEL
-        if base in STANDARD_BASES and large.rim_doubt_mm < _CRISP_MM:
+        if base in STANDARD_BASES and large.rim_doubt_mm < CRISP_MM:
             return _by_length(_FOR_A_STANDARD_BASE, base)
         if base.hull:
             return _by_length(_FOR_A_PLAIN_HULL if large.confidence > _PLAINLY_A_HULL else _FOR_A_HULL, base)
@@ -143,6 +144,8 @@ class Scenery:
         if small.flat or (chance := small.confidence * (1 - small.flatness)) > _ALONE_ON_TERRAIN:
             return small
         near = [each for each in figures if _in_coherency(seen, self._seen(each))]
+        if chance < PLAINLY_A_MODEL and any(self._is_the_head_of(seen, each) for each in near):
+            return replace(small, confidence=min(small.confidence, LIKELY))
         if any(_vouches_for(small, each) for each in near):
             # Its terrain is in no reference, so the network has less to go by.
             believed = not self.terrain_photographed and chance > _AMONG_ITS_SQUAD
@@ -153,12 +156,25 @@ class Scenery:
             return replace(small, confidence=min(small.confidence, LIKELY))
         return small
 
+    def _is_the_head_of(self, seen: Footprint, model: Found) -> bool:
+        """Whether it lies just where that model's figure leans. From the side, its shoulders look like a base."""
+        foot, (x, y, height) = self._seen(model), self.camera.eye_mm
+        lean = (complex(*foot.centre) - complex(x, y)) / height
+        if model.confidence < PLAINLY_A_MODEL or not lean:
+            return False
+        up = (complex(*seen.centre) - complex(*foot.centre)) / lean / foot.base.length
+        return _FIGURE_HEIGHTS[0] < up.real < _FIGURE_HEIGHTS[1] and abs(up.imag * abs(lean)) < _IN_LINE
+
     def _least_chance(self, seen: Footprint, in_company: bool) -> float:
         """For a base with no squadmate to count, unless a model is expected. It may be part of a piece."""
         around = replace(seen, base=Base(seen.base.length + 2 * _BESIDE_MM, seen.base.width + 2 * _BESIDE_MM))
         if np.median(self._footing_at(around.rim(24))) >= 0:
             return _STRANGER_ON_TERRAIN if in_company else _ALONE_ON_TERRAIN
         return 0 if self.terrain_photographed or in_company else _STRANGER
+
+
+def standing_on(large: Footprint, figures: Sequence[Footprint]) -> list[Footprint]:
+    return [each for each in figures if large.beyond_rim(np.array(each.centre)) < -_WELL_INSIDE_MM]
 
 
 def _by_length(limits: Mapping[int, float], base: Base) -> float:
@@ -173,5 +189,5 @@ def _in_coherency(one: Footprint, other: Footprint) -> bool:
 def _vouches_for(doubtful: Found, other: Found) -> bool:
     """It is plainly a model, of much the same size and paint."""
     same_size = abs(math.log(doubtful.footprint.base.length / other.footprint.base.length)) < NEXT_SIZE
-    is_plain = other.confidence * (1 - other.flatness) > _PLAINLY_A_MODEL
+    is_plain = other.confidence * (1 - other.flatness) > PLAINLY_A_MODEL
     return is_plain and same_size and paint_gap(doubtful.paint, other.paint) < ALIKE

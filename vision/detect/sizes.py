@@ -4,36 +4,65 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+import numpy as np
 
 from calibration.camera import Camera
 from tabletop.shapes import Array, Base
-from vision.detect.guesses import Guess
+from vision.detect.guesses import CLEAR, Guess
 from vision.detect.rim import RimFit, fit_rim
 
 _ROUND = "25 28 32 40 50 60 80 90 100 130 160"
 _OVAL = "60x35 70x25 75x42 90x52 105x70 120x92 150x95 170x105"
 STANDARD_BASES = tuple(map(Base.parse, f"{_ROUND} {_OVAL}".split()))
+LARGE_MM = 85  # longer than this, a base does not fit the network's view and is read at half size too
 MOST_MISFIT = 0.22  # in log size: beyond this, it is not that base
-_RIVAL = 0.14  # a base that misfits by this much more than the best is not worth a fit
-_BY_RIM = 0.8  # the rim tells a size about twice as well as the network's first guess does
-_SIZE_DOUBT = 0.055  # in log size, for each millimetre of doubt in a 30 mm rim; measured on virtual tables
+# A base that misfits by this many times the doubt more than the best is not worth a fit. The next size always is,
+# and for a large base, whose rim says little, no other.
+_RIVAL_DOUBTS, _RIVALS = 6, (0.14, 0.25)
+_LEAST_SHAPE_CHANCE = 0.02  # the network is now and then sure that a base is a hull, and wrong
+# The rest were measured on virtual tables.
+_SIZE_DOUBT, _TYPICAL_MM = 0.055, 30  # in log size, for each millimetre of doubt in the rim of a base this large
 _LEAST_SIZE_DOUBT = 0.015  # bases of one nominal size differ by about this
-_LOOKS_SMALLER = 0.015  # in log size, since a bevel's foot hardly shows; measured on virtual tables
+_LOOKS_SMALLER = 0.015  # in log size, since a bevel's foot hardly shows
 _OFTEN_LARGER = 2  # times the doubt: trays, packs and markers add to a base, and little takes from it
-_SHAPE_DOUBT = 0.06  # in log aspect
+_SHAPE_DOUBT = 0.08  # in log aspect
+_BY_RIM_MISFIT = 2  # log odds against a shape, for each time that its rim's misfit grows by e
+_LEAST_RIM_MISFIT_MM = 0.15  # even the right base misses by this
+
+_Values = TypeVar("_Values", float, Array)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Option:
-    """`cost` is the negative log of its likelihood, up to a constant."""
+    """A base on a floor, that a guess could be."""
 
     base: Base
     z: float
     fit: RimFit  # at the height that suits this base best
-    misfit: float
+    misfit: float  # in log size, to the network's first guess or to the rim, whichever it suits better
     oversize: float  # log of the size measured, over the size that this base would show there
-    cost: float
+    size_doubt: float
+    shape_cost: float
+
+    @property
+    def cost(self) -> float:
+        """The negative log of its likelihood, up to a constant."""
+        excess = self.oversize + _LOOKS_SMALLER
+        return self.shape_cost + surprise(excess / self.size_doubt / (_OFTEN_LARGER if excess > 0 else 1))
+
+    def at(self, z: float, camera: Camera) -> Option:
+        """The same base at another height."""
+        nearer = math.log((camera.eye_mm[2] - self.z) / (camera.eye_mm[2] - z))
+        return replace(self, z=z, oversize=self.oversize - nearer)
+
+    def on(self, base: Base) -> Option:
+        """Another base, to which the rim was not fitted."""
+        shape = _stretch_cost(self.base, base) - (base.hull != self.base.hull) * math.log(_LEAST_SHAPE_CHANCE)
+        oversize = self.oversize + math.log(size_of(self.base) / size_of(base))
+        return replace(self, base=base, oversize=oversize, shape_cost=self.shape_cost + shape)
 
 
 def as_seen_at(base: Base, z: float, camera: Camera) -> Base:
@@ -41,39 +70,56 @@ def as_seen_at(base: Base, z: float, camera: Camera) -> Base:
     return Base(base.length * scale, base.width * scale, base.hull)
 
 
-def _size(base: Base | Guess) -> float:
+def size_of(base: Base | Guess) -> float:
     return math.sqrt(base.length * base.width)
 
 
-def _surprise(deviations: float) -> float:
+def surprise(deviations: _Values) -> _Values:
     """Student's t with four degrees of freedom: the network is now and then far out."""
-    return 2.5 * math.log1p(deviations**2 / 4)
+    return cast(_Values, 2.5 * np.log1p(deviations**2 / 4))
+
+
+def _stretch_cost(shown: Base | Guess, base: Base) -> float:
+    return surprise(math.log(shown.length / shown.width * base.width / base.length) / _SHAPE_DOUBT)
+
+
+def _shape_cost(guess: Guess, base: Base, rim_misfit_mm: float) -> float:
+    by_corners = -math.log(max(1 - abs(guess.hull - base.hull), _LEAST_SHAPE_CHANCE))
+    return _stretch_cost(guess, base) + by_corners + _BY_RIM_MISFIT * math.log1p(rim_misfit_mm / _LEAST_RIM_MISFIT_MM)
+
+
+def _size_doubt(fit: RimFit, guess: Guess) -> float:
+    return max(_LEAST_SIZE_DOUBT, _SIZE_DOUBT * fit.doubt_mm * math.sqrt(_TYPICAL_MM / size_of(guess)))
 
 
 def options_for(
     guess: Guess, answers: Sequence[Array], bases: Sequence[Base], floors: Sequence[float], camera: Camera
 ) -> list[Option]:
+    """The network's first guess only says which bases to try. Seen from the side it is often a tenth too small."""
     nearest = {base: min((as_seen_at(base, z, camera) for z in floors), key=guess.misfit) for base in bases}
-    best = min(map(guess.misfit, nearest.values()), default=math.inf)
-    if best > MOST_MISFIT:
+    likeliest = min(nearest, key=lambda base: guess.misfit(nearest[base]), default=None)
+    if not likeliest or (best := guess.misfit(nearest[likeliest])) > MOST_MISFIT:
         return []
+    first = fit_rim(guess.as_footprint(nearest[likeliest]), answers)
+    leeway = _RIVAL_DOUBTS * _size_doubt(first, guess) if guess.length <= LARGE_MM else 0
+    worst = best + float(np.clip(leeway, *_RIVALS))
     fits = {
-        base: fit_rim(guess.as_footprint(seen), answers)
+        base: first if base == likeliest else fit_rim(guess.as_footprint(seen), answers)
         for base, seen in nearest.items()
-        if guess.misfit(seen) < best + _RIVAL
+        if guess.misfit(seen) < worst
     }
-    rim_doubt = min(fit.doubt_mm for fit in fits.values())
-    size_doubt = max(_LEAST_SIZE_DOUBT, _SIZE_DOUBT * rim_doubt * math.sqrt(30 / _size(guess)))
+    doubt = min(_size_doubt(fit, guess) for fit in fits.values())
+    # Rims of one shape differ only in size, which is weighed apart.
+    round_misfit = min((fit.misfit_mm for base, fit in fits.items() if base.round), default=0)
+    rim_shows = guess.confidence > CLEAR and guess.length <= LARGE_MM
     options = []
     for base, fit in fits.items():
-        by_rim = max(_size(nearest[base]) + 2 * fit.excess_mm, 1)
-        measured = _BY_RIM * math.log(by_rim) + (1 - _BY_RIM) * math.log(_size(guess))
-        stretch = math.log(guess.length / guess.width * base.width / base.length)
-        shape = _surprise(stretch / _SHAPE_DOUBT) - math.log(max(1 - abs(guess.hull - base.hull), 0.02))
+        measured = max(size_of(nearest[base]) + 2 * fit.excess_mm, 1)
+        shape_cost = _shape_cost(guess, base, round_misfit if base.round else fit.misfit_mm)
         for z in floors:
             seen = as_seen_at(base, z, camera)
-            oversize = measured - math.log(_size(seen))
-            deviations = (oversize + _LOOKS_SMALLER) / size_doubt
-            cost = shape + _surprise(deviations / (_OFTEN_LARGER if deviations > 0 else 1))
-            options.append(Option(base, z, fit, guess.misfit(seen), oversize, cost))
+            oversize = math.log(measured / size_of(seen))
+            by_rim = math.hypot(oversize, 2 * fit.misfit_mm / measured) + guess.hull_misfit(base)
+            misfit = min(guess.misfit(seen), by_rim) if rim_shows else guess.misfit(seen)
+            options.append(Option(base, z, fit, misfit, oversize, doubt, shape_cost))
     return options

@@ -7,8 +7,8 @@ from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Footprint
 from tabletop.throws import Die, Thrown
 
@@ -30,7 +30,7 @@ def paired(these: Sequence[Die], those: Sequence[Die], within_mm: float, any_fac
         return min(math.dist(one.centre, other.centre) / within_mm, 1) if alike else 1
 
     costs = np.array([cost(one, other) for one in these for other in those]).reshape(len(these), len(those))
-    return {these[a]: those[b] for a, b in zip(*linear_sum_assignment(costs), strict=True) if costs[a, b] < 1}
+    return {these[a]: those[b] for a, b in cheapest_pairs(costs, 1).items()}
 
 
 def _beside_a_model(die: Die, models: Sequence[Footprint]) -> bool:

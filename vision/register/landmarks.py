@@ -77,7 +77,9 @@ class Spots:
         # Noise averages away, and a print does not.
         contrast = np.abs(cv2.blur(self._detail, (7, 7))[::CELL_PX, ::CELL_PX] - np.float32(128))
         self.printed = bool(np.median(contrast[on_table]) >= _FAINTEST_PRINT)
-        wanted = on_table if self.printed else on_table & grown(contrast > _FAINTEST_MARK, CELL_PX)
+        # On a plain cloth the boldest detail is its own edge, along which a spot would slide.
+        marks = grown(on_table, -_PATCH_PX / 2) & grown(contrast > _FAINTEST_MARK, CELL_PX)
+        wanted = on_table if self.printed else marks
         spacing = np.sqrt(wanted.sum() / (1.6 * _MOST_SPOTS))
         found = cv2.goodFeaturesToTrack(
             shrunk(self._detail, CELL_PX), _MOST_SPOTS, 0.005, spacing, mask=wanted.astype(np.uint8)

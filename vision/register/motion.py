@@ -15,7 +15,9 @@ from vision.register.light import Bands
 
 _STILL_S = (0.1, 0.15)  # the least and the most to wait for two frames in which nothing moves
 _RECHECK_S = 0.25  # between comparisons of a resting table with its last reading, for changes that creep
-_SPECK, _SPECKS_EVERY_S = 8, 2  # fewer cells than a die covers are mostly a glint, which would be read for ever
+# Fewer cells than a die covers are mostly a glint or a film's noise, and at most a nudge that no ruling turns on.
+_SPECK, _SPECKS_EVERY_S = 8, 20
+_TOGETHER_MM = 32  # across a usual base
 _RESTING_S = 1.2  # an arm that has lain this long is looked around
 _CLEAR_OF_MOTION_MM = 200  # a moving hand's forearm and shadow lie within this
 _BEYOND_EDGE_MM = 24  # a model at the edge leans this far off the table
@@ -52,6 +54,16 @@ def _marks_in(glance: Array) -> Array:
     return np.flatnonzero(strongest(cv2.morphologyEx(glance, cv2.MORPH_GRADIENT, np.ones((2, 2)))) > _BOLD)
 
 
+def _without_specks(cells: Array) -> Array:
+    if not cells.any():
+        return cells
+    # The two rims of a nudged base change apart, so cells that lie near each other count together.
+    _, patch = cv2.connectedComponents(grown(cells, _TOGETHER_MM / 2).view(np.uint8))
+    patches, kept = patch[cells].astype(int), np.zeros_like(cells)
+    kept[cells] = np.bincount(patches)[patches] >= _SPECK
+    return kept
+
+
 class Watch:
     def __init__(self, reference: Array, overhead: Overhead) -> None:
         self._reference, self._on_table = shrunk(reference, CELL_PX), grown(overhead.on_table, _BEYOND_EDGE_MM)
@@ -60,7 +72,7 @@ class Watch:
         self._owed = np.ones_like(self._on_table)  # cells that are to be read, whether they change or not
         self.unread = self._owed  # and those that have changed since they were read
         self._previous: Array | None = None
-        self._previous_at = self._still_since = self._unchanged_at = self._speck_at = -math.inf
+        self._previous_at = self._still_since = self._unchanged_at = self._specks_at = -math.inf
         self._moved_at = np.full(self._on_table.shape, -np.inf)
         self._calm_at: float | None = None
         self.hands = False
@@ -79,7 +91,7 @@ class Watch:
         self.hands, self.restless = bool(moving.any()), t > self._calm_at + _RESTLESS_S
         if not (self.forgotten or self.hands) and t < self._unchanged_at + _RECHECK_S:
             return None
-        changed, self._unchanged_at = self._compared(glance), -math.inf
+        changed, self._unchanged_at = self._compared(glance, t), -math.inf
         if self.upheaval:
             if moving.mean() > _CALM:
                 return None
@@ -89,21 +101,25 @@ class Watch:
         self._unchanged_at = t
         return None
 
-    def see_settled(self, glance: Array) -> Due | None:
+    def see_settled(self, glance: Array, t: float) -> Due | None:
         """For a picture that its camera held back until nothing moved, so that no second one is needed."""
         self._previous = glance = self._bands.levelled(glance, self._settled)
         self.hands = self.restless = False
         self._calm_at = None
-        changed, nowhere = self._compared(glance), np.zeros_like(self._on_table)
+        changed, nowhere = self._compared(glance, t), np.zeros_like(self._on_table)
         if self.upheaval:
             return Due(np.ones_like(changed), nowhere, nowhere)
         return Due(changed | self._owed, nowhere, self._reaching_in(glance, changed)) if self.unread.any() else None
 
-    def _compared(self, glance: Array) -> Array:
+    def _compared(self, glance: Array, t: float) -> Array:
         """Gives the cells that differ from how they were last read."""
         changed = self._owed if self._owed.all() else difference(glance, self._settled)
         marks_moved = changed.take(self._marks).sum() > _MOST_MARKS * len(self._marks)
         self.upheaval = bool(changed.mean() > _EVERYTHING or marks_moved)
+        if not self.upheaval and t < self._specks_at + _SPECKS_EVERY_S:
+            changed = _without_specks(changed)
+        elif not self.hands:
+            self._specks_at = t
         self.unread = np.ones_like(changed) if self.upheaval else (changed | self._owed) & self._on_table
         return changed
 
@@ -121,12 +137,7 @@ class Watch:
         self.hands = bool(unsettled.any() or (reaching_in & lately).any())
         busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
         changed = (changed | self._owed) & ~busy
-        count = np.count_nonzero(changed & self._on_table)
-        if not count or (count < _SPECK and t < self._speck_at + _SPECKS_EVERY_S):
-            return None
-        if count < _SPECK:
-            self._speck_at = t
-        return Due(changed, busy, reaching_in)
+        return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None
 
     def hang(self, overhead: Overhead) -> None:
         """The camera has moved, and its rows with it."""

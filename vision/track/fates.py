@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from tabletop.shapes import Footprint
 from tabletop.tracks import ALIKE, Track, paint_gap
 from vision.register.stillness import RESEMBLES, UNTOUCHED
 from vision.track.lookout import Lookout
-from vision.track.naming import Seen, same_place
+from vision.track.naming import Seen, same_place, turn_between
 from vision.track.views import View
 
 Fate = Literal["untouched", "under an arm", "stayed", "covered", "gone"]
@@ -20,24 +20,27 @@ _DISTURBED = 0.04  # that must have changed before its model can have gone; less
 TOUCHED = 0.1  # under an arm, which is enough to spoil its rim
 _SOMETHING = 0.4  # covered, for more than a shadow or a die to be there
 _HIDDEN = 0.7  # covered; less, and a rim would show
-_PLAINLY_BARE = 0.7  # of the ground under it, for a camera that never saw the model to say that it has gone
+_PLAINLY_BARE = 0.7  # of the ground under it, for one camera to overrule another that sees less
 
 
 def fate_of(
-    track: Track, there: Sequence[Seen], lookouts: Sequence[Lookout], views: Sequence[View], witnesses: Collection[int]
+    track: Track,
+    there: Sequence[Seen],
+    lookouts: Sequence[Lookout],
+    views: Mapping[int, View],
+    witnesses: Collection[int],
 ) -> Fate:
     """`there` are the bases that overlap its place, and `witnesses` the cameras that found it there.
 
     What has gone may be named again."""
     finders = {camera for new in there for camera in new.cameras}
-    said = {
-        camera: _as_shown_by(lookout, track, there)
-        for camera, (lookout, view) in enumerate(zip(lookouts, views, strict=True))
-        if lookout.has_read(track.footprint)
-        and (camera in witnesses or camera in finders or view.bare_share(track.footprint) > _PLAINLY_BARE)
-    }
+    readers = [camera for camera, lookout in enumerate(lookouts) if lookout.has_read(track.footprint)]
+    see_it_bare = {n for n in readers if views[n].bare_share(track.footprint) > _PLAINLY_BARE}
+    said = {n: _as_shown_by(lookouts[n], track, there) for n in readers if n in {*witnesses, *finders, *see_it_bare}}
     if any(said.get(camera) == "gone" for camera in finders):
         return "gone"  # it sees a base there, and that is not this one as it stood
+    if any(said[camera] == "gone" for camera in see_it_bare) and all(new.faint for new in there):
+        return "gone"  # though to another camera, the figures that lean over its place look as they did
     if "stayed" in said.values():
         return "stayed"
     # A camera that still finds it, in a picture that has not changed there, outweighs one that has lost sight of it.
@@ -75,6 +78,6 @@ def _only_relit(lookout: Lookout, footprint: Footprint, there: Sequence[Seen]) -
 def _crept(old: Footprint, new: Seen) -> bool:
     """Shifts and turns that were each too small to notice have added up to more than the stated error."""
     now = new.footprint
-    turn = math.radians(abs((old.angle - now.angle + 90) % 180 - 90)) * (old.base.reach - old.base.width / 2)
+    turn = turn_between(old, now) * (old.base.reach - old.base.width / 2)
     shift = math.dist(old.centre, now.centre) + turn
     return new.sure and old.base == now.base and shift > max(old.error, now.error)

@@ -2,28 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
-from vision.detect.bases import Found, overlap
+import numpy as np
+
+from tabletop.pairing import cheapest_pairs
+from tabletop.shapes import Array
+from vision.detect.bases import LIKELY, Found, clear_of_each_other, overlap
+from vision.detect.guesses import POSSIBLE
+from vision.detect.sizes import LARGE_MM, surprise
+from vision.detect.squads import by_squadmates, kinship
+from vision.track.crossing import Crossed
+from vision.track.lone import Lone
+from vision.track.rays import ON_A_FLOOR_MM, Meetings, Ray
 from vision.track.views import View
+
+_ONE_BASE = 7  # log odds that two rays which meet exactly, on a floor, are to one base
+_OFF_ANY_FLOOR = 9  # against rays that meet where no floor is known, as they often do along a rank of models
+_ON_SOME_PIECE = 2  # against that, on a piece whose height is not known
+_HEIGHTS_MM = (-40, 320)  # from the worst misreading of a tank, to the top floor of the tallest ruins
+_IN_A_SQUAD = 0.2  # kinship with others: as much as one model of like paint two inches off
 
 
 @dataclass(frozen=True)
 class Fused:
     found: Found
-    parts: Mapping[int, Found]  # as each camera that saw it found it
+    cameras: frozenset[int]  # those that found it
 
 
-def fused(views: Sequence[View]) -> list[Fused]:
-    """Where cameras find the same base, the surest of them is believed."""
-    bases: list[Fused] = []
-    every = [(camera, found) for camera, view in enumerate(views) for found in view.found]
-    for camera, found in sorted(every, key=lambda each: -each[1].confidence):
-        others = (each for each in bases if camera not in each.parts)
-        hung = views[camera].calibration.camera
-        if same := next((each for each in others if overlap(each.found.footprint, found.footprint, hung)), None):
-            bases[bases.index(same)] = Fused(same.found, {**same.parts, camera: found})
-        else:
-            bases.append(Fused(found, {camera: found}))
-    return bases
+def _height_cost(pair: Sequence[Lone], at: complex, z: float, scatter: float) -> float:
+    floors = {floor for each in pair for floor in each.ray.view.heights_at((at.real, at.imag))}
+    unknown = None in floors or any(each.ray.found.weighing.on_unknown_height for each in pair)
+    off_each = [surprise((z - floor) / math.hypot(scatter, ON_A_FLOOR_MM)) for floor in floors if floor is not None]
+    return min([*off_each, _ON_SOME_PIECE if unknown else _OFF_ANY_FLOOR])
+
+
+def _odds_of_being_one(these: Sequence[Lone], those: Sequence[Lone]) -> Array:
+    """In logs, for each pair of bases from two cameras."""
+    meet = Meetings.of([each.ray for each in these], [each.ray for each in those])
+    odds = np.zeros(meet.cost.shape)
+    for a, b in np.argwhere((meet.cost < _ONE_BASE) & (meet.z > _HEIGHTS_MM[0]) & (meet.z < _HEIGHTS_MM[1])):
+        pair = (these[a], those[b])
+        faintness = -sum(math.log(each.confidence) for each in pair) / len(pair)
+        cost = meet.cost[a, b] + _height_cost(pair, meet.at[a, b], meet.z[a, b], meet.z_scatter[a, b]) + faintness
+        # Two that cannot be where each camera would put them are the likelier one, on a floor that nobody told of.
+        odds[a, b] = _ONE_BASE - cost + (min(each.refuted for each in pair) if cost > _ONE_BASE else 0)
+    return odds
+
+
+def _grouped(cameras: Sequence[Sequence[Lone]]) -> list[list[Lone]]:
+    """Into the bases that they are, with at most one from each camera."""
+    group_of = {each: [each] for found in cameras for each in found}
+    for these, those in combinations(filter(None, cameras), 2):
+        for a, b in cheapest_pairs(-_odds_of_being_one(these, those), 0).items():
+            joined = group_of[these[a]] + group_of[those[b]]
+            if len({each.camera for each in joined}) == len(joined):
+                group_of |= dict.fromkeys(joined, joined)
+    return [group for each, group in group_of.items() if each is group[0]]
+
+
+def _weighed(groups: Sequence[Sequence[Lone]]) -> Iterator[Fused]:
+    """Squadmates have their say afresh, now that each is counted once and most are measured from two sides."""
+    bases = [Crossed.of([each.ray for each in group]) if group[1:] else group[0] for group in groups]
+    kin = kinship([each.centre for each in bases], [each.paint for each in bases], [each.confidence for each in bases])
+    by_squad = by_squadmates(kin, [each.costs for each in bases])
+    for group, base, said, company in zip(groups, bases, by_squad, kin.sum(axis=1), strict=True):
+        found = base.found(said) if isinstance(base, Crossed) else base.found(said, company > _IN_A_SQUAD)
+        yield Fused(found, frozenset(each.camera for each in group))
+
+
+def _rank(base: Fused) -> tuple[bool, bool, int, float]:
+    """A turret looks like a base, so a large one comes first. Then come more cameras, and a crisper rim."""
+    found = base.found
+    large = found.footprint.base.length > LARGE_MM
+    return (found.confidence > LIKELY, large, len(base.cameras), found.confidence / (1 + found.rim_doubt_mm))
+
+
+def fused(views: Mapping[int, View]) -> list[Fused]:
+    """The faint ones too. `views` are those of the cameras that have anything to say, by camera."""
+    if len(views) == 1:  # it has weighed all that there is to weigh
+        return [Fused(found, frozenset(views)) for view in views.values() for found in view.found]
+    cameras = [
+        [Lone(camera, Ray(view, found), [views[other] for other in views if other != camera]) for found in view.found]
+        for camera, view in views.items()
+    ]
+    bases = sorted((each for each in _weighed(_grouped(cameras)) if each.found.confidence > POSSIBLE), key=_rank)[::-1]
+
+    def clash(one: int, other: int) -> bool:
+        return overlap(bases[one].found.footprint, bases[other].found.footprint)
+
+    return [bases[index] for index in clear_of_each_other([each.found.footprint for each in bases], clash)]
+
+
+def believed(views: Mapping[int, View]) -> list[Found]:
+    """All but the faint ones, which count only where a model is missing."""
+    return [each.found for each in fused(views) if each.found.confidence > LIKELY]

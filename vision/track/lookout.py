@@ -11,7 +11,7 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Footprint
-from vision.detect.bases import Found, as_seen
+from vision.detect.bases import Found, as_seen, centred_in
 from vision.detect.paint import light_around, paint_of, spread_over
 from vision.overhead import cells_under, grown
 from vision.register.motion import Due, Watch
@@ -116,7 +116,7 @@ class Lookout:
         try:
             scanner.check_size(frame)
             glance = hung.glance(frame)
-            due = self._watch.see_settled(glance) if settled else self._watch.see(glance, t)
+            due = self._watch.see_settled(glance, t) if settled else self._watch.see(glance, t)
             if not due or (t < self._failed_at + _RETRY_S and not settled):
                 return
             picture = scanner.look(frame)
@@ -139,8 +139,10 @@ class Lookout:
         self._people = people_in(scan, self.scanner)
         self.shown = painted_out(picture, self._people | due.busy, earlier)
         renewed = grown(around, _AROUND_MM)  # a base at the zone's edge may have been nudged out of it
-        self._found = [each for each in self._found if not self.centred_in(each.footprint, renewed)]
-        self._found += [self._lit(each, scan) for each in scan.bases if self.centred_in(each.footprint, renewed)]
+        self._found = [each for each in self._found if not centred_in(each.footprint, self.camera, renewed)]
+        self._found += [
+            self._lit(each, scan) for each in scan.bases if centred_in(each.footprint, self.camera, renewed)
+        ]
         unseeable = grown(scan.arms | self.scanner.anchor.lost, ARM_BLUR_MM)
         self.covered = np.where(grown(around, 2 * _AROUND_MM), scan.reading.covered, self.covered)
         self._unseeable = np.where(renewed, unseeable, self._unseeable)
@@ -159,24 +161,20 @@ class Lookout:
         light = light_around(as_seen(found.footprint, self.camera), scan.picture, reference, scan.reading.covered)
         return replace(found, paint=paint_of(found.footprint, scan.picture, self.camera, light))
 
-    def view(self, t: float) -> View:
+    def view(self, t: float) -> View | None:
         """What it knows of the table now, which is nothing where the table has changed since it was read."""
-        if self.look or (self.is_present(t) and not (self._stirred or self.blind)):
-            known = ~self._watch.unread | (self.look.zone if self.look else False)
-        else:
-            known = np.zeros_like(self.covered)
-        found = [each for each in self._found if self.centred_in(each.footprint, known)]
-        return View.of(self.scanner, found, known & ~(self.covered | self._unseeable))
+        if not self.look and (self._stirred or self.blind or not self.is_present(t)):
+            return None
+        known = ~self._watch.unread | (self.look.zone if self.look else False)
+        found = [each for each in self._found if centred_in(each.footprint, self.camera, known)]
+        return View.of(self.scanner, found, known & ~self._unseeable, self.covered)
 
     def share(self, footprint: Footprint, cells: Array) -> float:
         return float(cells_under(spread_over(as_seen(footprint, self.camera)), cells).mean())
 
-    def centred_in(self, footprint: Footprint, cells: Array) -> bool:
-        return bool(cells_under(self.camera.leant([footprint.centre], footprint.z), cells)[0])
-
     def has_read(self, footprint: Footprint) -> bool:
         """In the look that is waiting."""
-        return self.look is not None and self.centred_in(footprint, self.look.zone)
+        return self.look is not None and centred_in(footprint, self.camera, self.look.zone)
 
     def likeness(self, footprint: Footprint) -> float:
         """Of a model's base now, to how it looked when it was put down."""

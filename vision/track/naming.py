@@ -7,18 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Footprint, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
 _SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
 _UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
+_OF_ITS_ERROR = 1 / 3  # or by less than this share of their error, most of which they have in common
+_USUAL_MOVE_MM, _USUAL_PAINT_GAP = inches(6), ALIKE / 2  # between two readings of one model; each costs the same
+_MUCH_LIKER = 2  # times as near in paint: then a base is another model, though it stands where this one did
 _NO_MATCH = 1e6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Seen:
     """A base in this picture, as a track with no id yet."""
 
@@ -34,24 +37,28 @@ class Seen:
         return self.track.footprint
 
 
+def turn_between(old: Footprint, new: Footprint) -> float:
+    """In radians. A base that is turned half-way round looks the same."""
+    return math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
+
+
 def same_place(old: Footprint, new: Footprint) -> bool:
-    turn = math.radians(abs((old.angle - new.angle + 90) % 180 - 90))
-    shift = math.dist(old.centre, new.centre) + turn * old.base.reach
+    shift = math.dist(old.centre, new.centre) + turn_between(old, new) * old.base.reach
     sharp = min(old.error, new.error)
-    return old.base == new.base and shift < max(_SAME_PLACE_MM, sharp / 3) and new.z_error >= old.z_error
+    return old.base == new.base and shift < max(_SAME_PLACE_MM, sharp * _OF_ITS_ERROR) and new.z_error >= old.z_error
 
 
 def _cost(gone: Track, come: Track) -> float:
     apart, unlike = math.dist(gone.footprint.centre, come.footprint.centre), paint_gap(gone.paint, come.paint)
     if gone.footprint.base != come.footprint.base or unlike > _UNLIKE:
         return _NO_MATCH
-    return (apart / inches(6)) ** 2 + (unlike / ALIKE * 2) ** 2
+    return (apart / _USUAL_MOVE_MM) ** 2 + (unlike / _USUAL_PAINT_GAP) ** 2
 
 
 def _continuations(gone: Sequence[Track], come: Sequence[Track]) -> dict[int, Track]:
     """For each index into `come`, the track it continues, if any. Models are lifted, so velocity is no guide."""
     costs = np.array([[_cost(old, new) for old in gone] for new in come]).reshape(len(come), len(gone))
-    return {int(n): gone[o] for n, o in zip(*linear_sum_assignment(costs), strict=True) if costs[n, o] < _NO_MATCH}
+    return {new: gone[old] for new, old in cheapest_pairs(costs, _NO_MATCH).items()}
 
 
 def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, Track]:
@@ -61,7 +68,7 @@ def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, 
         unlike = {old: paint_gap(old.paint, new.track.paint) for old in gone if old not in chosen.values()}
         here = (old for old in unlike if math.dist(old.footprint.centre, new.footprint.centre) < _SAME_SPOT_MM)
         if old := next(here, None):
-            is_another = unlike[old] > ALIKE and min(unlike.values()) < unlike[old] / 2
+            is_another = unlike[old] > ALIKE and min(unlike.values()) < unlike[old] / _MUCH_LIKER
             if unlike[old] < _UNLIKE and not is_another:
                 chosen[index] = old
     return chosen

@@ -28,6 +28,10 @@ def _sharpness(camera: Camera, die: Die) -> float:
     return 1 / camera.mm_per_px(die.centre) / math.hypot(1, lean)
 
 
+def best_reach(reaches: Sequence[Reach]) -> Reach:
+    return max(reaches, key=lambda reach: (reach.reads, reach.note is None))
+
+
 def best_readings(dice: Mapping[int, Sequence[Die]], cameras: Sequence[Camera]) -> list[Die]:
     """From the dice that each camera sees. Where two read one die differently, the sharper view is believed."""
     best: dict[Die, int] = {}
@@ -56,8 +60,7 @@ class DiceWatches:
 
     @property
     def reach(self) -> Reach:
-        """That of the camera that reads dice best."""
-        return max((watch.reach for watch in self._watches), key=lambda reach: (reach.reads, reach.note is None))
+        return best_reach([watch.reach for watch in self._watches])
 
     def follow_hands(self, camera: int, frame: Array, moving: bool, t: float) -> None:
         self._watches[camera].follow_hands(frame, moving, t)

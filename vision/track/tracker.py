@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
 
 from tabletop.shapes import Array, Base
 from tabletop.tracks import Track
-from vision.detect.bases import LIKELY, overlap
+from vision.detect.bases import LIKELY, Found, as_seen, centred_in, furthest_from, overlap, within_reach
 from vision.overhead import grown
 from vision.scanner import Scanner
 from vision.terrain.hidden import Outlines, hidden_from_all, outlines_of
@@ -19,11 +22,14 @@ from vision.track.fates import TOUCHED, fate_of
 from vision.track.fusing import Fused, fused
 from vision.track.lookout import ARM_BLUR_MM, Lookout
 from vision.track.naming import Seen, continued, predecessors
+from vision.track.terrain import pieces_by_all
 from vision.track.views import View
 
 _SURE = 0.8  # confidence; a base below it counts only while the army has room for it
 _IN_HAND_S = 1  # of clear table, after which a model that vanished is no longer expected back
 _PATIENCE_S = 0.7  # for another camera's picture of the same change; two phones seldom settle further apart
+_FIRST_PATIENCE_S = 3  # for every camera's first picture, or the game would begin with half of the models
+_SQUAD_MM = 50  # beyond what was read, the squadmates that have most to say of a base
 _PARALLAX_MM = 100  # between the places where two cameras see one model on an upper floor
 
 
@@ -51,6 +57,8 @@ class Tracker:
     def __init__(self, scanners: Sequence[Scanner], known: Sequence[Track] = (), first_id: int = 1) -> None:
         self.lookouts = [Lookout(scanner) for scanner in scanners]
         self.army: Counter[Base] = Counter()  # how many of each base there can be, once that is known
+        self.lead = scanners[0]  # the camera whose terrain the game is told of
+        self._traced = [scanner.pieces for scanner in scanners]
         self._tracks = {track.id: track for track in known}
         self._witnesses: dict[int, frozenset[int]] = {}  # the cameras that found each track where it now is
         self._lifted: list[Track] = []
@@ -60,6 +68,7 @@ class Tracker:
         self._blinded_by: object = None
         self._now = self._hands_at = -math.inf
         self._held_since = math.inf
+        self._awaited = set(range(len(scanners)))  # the cameras that have yet to give a first picture
 
     @property
     def scanners(self) -> list[Scanner]:
@@ -103,6 +112,7 @@ class Tracker:
         A `settled` frame was held back by its camera until then, and is read at once."""
         self.lookouts[camera].scanner.fielded = self.army
         self.lookouts[camera].see(frame, t, settled)
+        self._awaited.discard(camera)
         return self.wait(t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
@@ -112,6 +122,7 @@ class Tracker:
 
     def lose(self, camera: int) -> None:
         self.lookouts[camera].lose()
+        self._awaited.discard(camera)
 
     def wait(self, t: float) -> Sighting | None:
         """Lets time pass. What one camera has read is held for a moment, if another is about to read it too."""
@@ -128,7 +139,9 @@ class Tracker:
         self._held_since = min(self._held_since, t)
         if t < self._held_since + _PATIENCE_S and any(map(self._another_will_report, zones)):
             return None
-        self._held_since = math.inf
+        if t < self._held_since + _FIRST_PATIENCE_S and self._awaited:
+            return None
+        self._held_since, self._awaited = math.inf, set()
         return self._sighting()
 
     def _another_will_report(self, zone: Array) -> bool:
@@ -137,13 +150,34 @@ class Tracker:
 
     def _sighting(self) -> Sighting:
         looks = {camera: lookout.look for camera, lookout in enumerate(self.lookouts) if lookout.look}
-        self._update([lookout.view(self._now) for lookout in self.lookouts])
+        self._update(self._views())
         tracks = tuple(self._tracks.values())
         for camera in looks:
             in_view = [each.footprint for each in tracks if not each.hidden and camera in self._witnesses_of(each)]
             self.lookouts[camera].take_note([each.footprint for each in tracks], in_view)
         shots = (Shot(camera, look.frame, look.picture, look.changed & look.zone) for camera, look in looks.items())
-        return Sighting(tracks, tuple(self.scanners[0].pieces), self._unseen_ground(), tuple(shots))
+        return Sighting(tracks, self._pieces(), self._unseen_ground(), tuple(shots))
+
+    def _views(self) -> dict[int, View]:
+        """With only the bases in and around what has just been read, since fusing the rest would change nothing."""
+        zones = [(each.camera, grown(each.look.zone, _SQUAD_MM)) for each in self.lookouts if each.look]
+
+        def is_near(found: Found) -> bool:
+            places = found.floors or (found.footprint,)
+            near = (centred_in(place, camera, cells) for place in places for camera, cells in zones)
+            return found.weighing.on_unknown_height or any(near)
+
+        views = ((camera, lookout.view(self._now)) for camera, lookout in enumerate(self.lookouts))
+        return {camera: replace(view, found=[*filter(is_near, view.found)]) for camera, view in views if view}
+
+    def _pieces(self) -> tuple[Piece, ...]:
+        """Each camera traces a piece a little differently, so another leads only if it sees what the lead cannot."""
+        able = [lookout.scanner for lookout in self._present if not lookout.blind]
+        traced, self._traced = self._traced, [scanner.pieces for scanner in self.scanners]
+        news = [scanner for scanner, before in zip(self.scanners, traced, strict=True) if scanner.pieces != before]
+        if self.lead not in able and news:
+            self.lead = news[0]
+        return pieces_by_all(self.lead, self.scanners)
 
     def _unseen_ground(self) -> Outlines:
         """It is worked out again only when the terrain or a camera has moved, or a camera has come or gone."""
@@ -162,18 +196,31 @@ class Tracker:
             0, found.footprint, found.paint, floors=found.floors, flat=found.flat, confidence=round(found.confidence, 2)
         )
         sure, faint = found.confidence >= _SURE, found.confidence <= LIKELY
-        return Seen(track, sure, faint, found.otherwise, frozenset(base.parts))
+        return Seen(track, sure, faint, found.otherwise, base.cameras)
 
-    def _overlap(self, track: Track, new: Seen) -> bool:
-        return overlap(track.footprint, new.footprint, self.lookouts[min(new.cameras)].camera)
+    def _bases_under(self, tracks: Sequence[Track], seen: Sequence[Seen]) -> Iterator[list[Seen]]:
+        """For each track, those that overlap it. One that is said to be on another floor does so in the picture."""
+        near = np.zeros((len(tracks), len(seen)), bool)
+        for lookout in self.lookouts:
+            near |= within_reach(*([as_seen(e.footprint, lookout.camera) for e in each] for each in (tracks, seen)))
 
-    def _update(self, views: Sequence[View]) -> None:
+        def overlaps(track: Track, new: Seen) -> bool:
+            # Two cameras are sure of a height, and one may not be.
+            camera = (
+                self.lookouts[min(new.cameras)].camera if len(new.cameras & self._witnesses_of(track)) < 2 else None
+            )
+            return overlap(track.footprint, new.footprint, camera)
+
+        for track, row in zip(tracks, near, strict=True):
+            yield [new for new in compress(seen, row) if overlaps(track, new)]
+
+    def _update(self, views: Mapping[int, View]) -> None:
         seen = [self._seen(base) for base in fused(views)]
         self._follow_bodies(seen)
-        gone, covered = [], []
-        for track in list(self._tracks.values()):
-            there = [new for new in seen if self._overlap(track, new)]
-            seen = [new for new in seen if new not in there]
+        gone, covered, taken = [], [], set[Seen]()
+        tracks = list(self._tracks.values())
+        for track, under in zip(tracks, self._bases_under(tracks, seen), strict=True):
+            there = [new for new in under if new not in taken]
             if track.by_hand and not there:
                 if not any(holds.has_body(track) for holds in self._holds):
                     covered.append(track)
@@ -181,14 +228,16 @@ class Tracker:
             fate = fate_of(track, there, self.lookouts, views, self._witnesses_of(track))
             if fate == "gone":
                 gone.append(self._tracks.pop(track.id))
-                seen += there
-            elif fate != "untouched":
+                continue
+            taken.update(there)
+            if fate != "untouched":
                 self._tracks[track.id] = replace(track, hidden=fate != "stayed")
             if fate == "covered":
                 covered.append(track)
             elif fate == "stayed" and there:
                 self._witnesses[track.id] = frozenset().union(*(new.cameras for new in there))
-        self._name([newcomer for new in seen if (newcomer := self._newly_read(new))], self._lifted + gone, covered)
+        come = [newcomer for new in seen if new not in taken and (newcomer := self._newly_read(new))]
+        self._name(come, self._lifted + gone, covered)
 
     def _newly_read(self, new: Seen) -> Seen | None:
         """None unless a camera has just read it, clear of any arm."""
@@ -219,8 +268,9 @@ class Tracker:
         olds = predecessors(come, gone, covered)
         for index, old in olds.items():
             self._tracks[old.id], self._witnesses[old.id] = continued(old, come[index]), come[index].cameras
-        for index, new in enumerate(come):
-            if index not in olds and not new.faint and (new.sure or not self._all_there(new.footprint.base)):
+        strangers = (new for index, new in enumerate(come) if index not in olds and not new.faint)
+        for new in map(self._as_fielded, sorted(strangers, key=lambda new: new.footprint.error if self.army else 0)):
+            if new.sure or not self._all_there(new.footprint.base):
                 self._tracks[self._next_id] = replace(new.track, id=self._next_id)
                 self._witnesses[self._next_id] = new.cameras
                 self._next_id += 1
@@ -228,6 +278,19 @@ class Tracker:
                     scanner.learn(new.footprint.base)
         self._lifted = [track for track in gone if track.id not in self._tracks]
         self._witnesses = {number: each for number, each in self._witnesses.items() if number in self._tracks}
+
+    def _as_fielded(self, new: Seen) -> Seen:
+        """Where the armies have no model left for the likeliest size, one that they do have, if it fits nearly as well.
+
+        The sharpest readings are named first, so it is the vaguest that give way."""
+        place = new.footprint
+        if new.track.flat or not self._all_there(place.base):
+            return new
+        fitting = (each for each in new.otherwise if furthest_from(place, [each]) < place.error)
+        other = next((each for each in fitting if not self._all_there(each.base)), None)
+        if not other:
+            return new
+        return replace(new, track=replace(new.track, footprint=replace(other, error=max(other.error, place.error))))
 
     def _all_there(self, base: Base) -> bool:
         standing = sum(track.footprint.base == base and not track.flat for track in self._tracks.values())

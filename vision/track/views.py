@@ -4,32 +4,97 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
+import numpy as np
 import shapely
 
+from calibration.camera import Camera
 from calibration.table import Calibration
-from tabletop.shapes import Array, Footprint
+from tabletop.shapes import Array, Footprint, Point
 from vision.detect.bases import Found, as_seen
 from vision.detect.paint import spread_over
-from vision.overhead import cells_in, cells_under
+from vision.overhead import cells_under
 from vision.scanner import Scan, Scanner
+from vision.terrain.pieces import OBJECTIVE_MAT, RUIN, Piece
+from vision.terrain.surveyed import PLATE_MM
+
+_NEAR_MM = 15  # an outline or a deck may be out by this much, and a base may overhang it
+_FRINGE_MM = 6  # rubble and ragged edges reach this far beyond what a survey gives
 
 
 @dataclass(frozen=True)
 class View:
     calibration: Calibration
+    pieces: Sequence[Piece]
     found: Sequence[Found]  # the faint ones too
-    bare: Array  # the cells that are known to show nothing but the reference
+    known: Array  # the cells whose reading is up to date, and clear of arms
+    covered: Array  # those in which something hides the reference
+    mat: Array  # those in which the reference shows the mat
 
     @classmethod
-    def of(cls, scanner: Scanner, found: Sequence[Found], bare: Array) -> View:
-        terrain = cells_in(shapely.GeometryCollection([piece.silhouette for piece in scanner.pieces]), bare.shape)
-        return cls(scanner.calibration, found, bare & scanner.overhead.in_view & ~terrain)
+    def of(cls, scanner: Scanner, found: Sequence[Found], known: Array, covered: Array) -> View:
+        known = known & scanner.overhead.in_view
+        return cls(scanner.calibration, scanner.terrain, found, known, covered, scanner.open_mat)
 
     @classmethod
     def of_a_scan(cls, scanner: Scanner, scan: Scan) -> View:
-        return cls.of(scanner, scan.bases, ~(scan.reading.covered | scan.arms | scanner.anchor.lost))
+        return cls.of(scanner, scan.bases, ~(scan.arms | scanner.anchor.lost), scan.reading.covered)
+
+    @property
+    def camera(self) -> Camera:
+        return self.calibration.camera
+
+    @cached_property
+    def _outlines(self) -> Array:
+        return np.array([piece.outline for piece in self.pieces])
+
+    @cached_property
+    def _silhouettes(self) -> Array:
+        return np.array([piece.silhouette for piece in self.pieces])
+
+    def heights_at(self, point: Point) -> set[float | None]:
+        """Those that a base could stand at there. None is among them on a piece whose height is not known."""
+        near = list(compress(self.pieces, shapely.dwithin(self._outlines, shapely.Point(point), _NEAR_MM)))
+        heights = {z for piece in near for z in (piece.height, *piece.floors)}
+        heights |= {None for piece in near if piece.kind == RUIN and not (piece.is_whole or piece.floors)}
+        on_a_piece = any(piece.survey and shapely.contains_xy(piece.outline, *point) for piece in near)
+        return heights if on_a_piece else heights | {0}
 
     def bare_share(self, footprint: Footprint) -> float:
         """How much of the ground under a base is in plain view, with nothing on it."""
-        return float(cells_under(spread_over(as_seen(footprint, self.calibration.camera)), self.bare).mean())
+        return self._share_in_view(footprint, self.known & ~self.covered)
+
+    def open_share(self, footprint: Footprint) -> float:
+        """How much of it no terrain hides."""
+        return self._share_in_view(footprint, self.known)
+
+    def _share_in_view(self, footprint: Footprint, cells: Array) -> float:
+        seen = as_seen(footprint, self.camera)
+        points = spread_over(seen)
+        if not (shown := cells_under(points, cells)).any():
+            return 0
+        in_line = shapely.dwithin(self._silhouettes, shapely.Point(seen.centre), seen.base.reach)
+        pieces = list(compress(self.pieces, in_line))
+        # Any other thing in the reference may be a tree or a wall that nobody has told of.
+        on_top = (
+            shapely.contains_xy(p.outline, *self.camera.lifted(points, footprint.z).T) for p in pieces if _is_plain(p)
+        )
+        shown &= np.any([cells_under(points, self.mat), *on_top], axis=0)
+        for screen in (screen for piece in pieces for screen in _in_front_of(footprint.z, piece)):
+            shown &= ~shapely.dwithin(screen, shapely.points(points), _FRINGE_MM)
+        return float(shown.mean())
+
+
+def _is_plain(piece: Piece) -> bool:
+    """Whether all that stands on it is known."""
+    solid = piece.height is not None and piece.height > PLATE_MM and not piece.floors
+    return solid or piece.kind == OBJECTIVE_MAT or (piece.kind == RUIN and piece.is_whole)
+
+
+def _in_front_of(z: float, piece: Piece) -> Sequence[shapely.Geometry]:
+    """Where in the picture a piece may hide a base at that height."""
+    if piece.survey:
+        return piece.covers(min((0, piece.height or 0, *piece.floors), key=lambda floor: abs(floor - z)))
+    return () if _is_plain(piece) and z >= (piece.height or 0) - PLATE_MM else (piece.silhouette,)

@@ -110,7 +110,7 @@ class Reporter:
             self.tracker.look_again()
             return
         eyes = {camera: lookout.camera.eye_mm for camera, lookout in enumerate(self.tracker.lookouts)}
-        terrain = as_terrain(sighting.pieces, self.tracker.lookouts[0].camera)
+        terrain = as_terrain(sighting.pieces, self.tracker.lead.overhead.camera)
         command = Sight(
             tracks=tuple(track for track in tracks.values() if track != self._told.get(track.id)),
             gone=tuple(track for track in self._told if track not in tracks),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,10 +12,13 @@ from referee.game.state import State
 from referee.record.replay import Replay
 from referee.session.play.terrain import brief
 from referee.session.setup.table import TableSetup
-from tabletop.shapes import Footprint
+from tabletop.shapes import Array, Footprint
 from vision.overhead import uncropped
+from vision.scanner import Scanner
+from vision.track.fusing import believed
+from vision.track.views import View
 
-_SAME_MM = 8
+_SAME_MM = 8  # a base that is read this near to where it was is the same one, however small its error
 
 
 @dataclass
@@ -50,18 +53,25 @@ def _compare(result: Rescan, step: int, state: State, seen: list[Footprint]) -> 
         result.differ(step, "extra", extra)
 
 
+def _view(scanner: Scanner, picture: Array, state: State) -> View:
+    scanner.bases = sorted({*scanner.bases, *(model.base for model in state.models.values())})
+    whole = uncropped(picture, scanner.survey.reference)
+    brief(scanner, state)
+    scan = scanner.scan(whole)
+    return View.of_a_scan(scanner, scanner.scan(whole) if brief(scanner, state) else scan)
+
+
 def rescan(replay: Replay, progress: Callable[[list[int]], Iterable[int]] = iter) -> Rescan:
-    scanner, result, last = TableSetup.from_stored(replay.file.setup()).scanners()[0], Rescan(), None
+    scanners, result = TableSetup.from_stored(replay.file.setup()).scanners(), Rescan()
+    last: tuple[object, Mapping[int, Array]] = (None, {})
     for step in progress(replay.ends_of("turn", "phase")):
-        state, picture = replay.state_after(step), replay.picture_after(step)
-        if picture is None or (last and last[0] == state.models and np.array_equal(last[1], picture)):
+        state, pictures = replay.state_after(step), replay.pictures_after(step)
+        same_pictures = all(np.array_equal(last[1].get(camera, []), each) for camera, each in pictures.items())
+        if not pictures or (last[0] == state.models and same_pictures):
             continue
-        if eye := replay.file.eyes_by(step).get(0):
-            scanner.hang_at(eye)
-        scanner.bases = sorted({*scanner.bases, *(model.base for model in state.models.values())})
-        whole, last = uncropped(picture, scanner.survey.reference), (state.models, picture)
-        brief(scanner, state)
-        scan = scanner.scan(whole)
-        _compare(result, step, state, (scanner.scan(whole) if brief(scanner, state) else scan).models)
-        result.tables += 1
+        for camera, eye in replay.file.eyes_by(step).items():
+            scanners[camera].hang_at(eye)
+        views = {camera: _view(scanners[camera], picture, state) for camera, picture in pictures.items()}
+        _compare(result, step, state, [each.footprint for each in believed(views) if not each.flat])
+        result.tables, last = result.tables + 1, (state.models, pictures)
     return result
