@@ -63,10 +63,13 @@ def test_the_picture_from_a_slow_phone_is_kept_with_the_move_that_it_shows(tmp_p
     setup = TableSetup(rig, (ROUND,), *(tuple(photo(scene, each) for each in stands) for scene in ("bare", "terrain")))
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         reporter = Reporter(setup.scanners(), game)
-        for t, scene in ((0, "deployed"), (20, "moved")):
-            for camera, stand in enumerate(stands):
-                reporter.see(camera, photo(scene, stand), t + 3 * camera, settled=True)
-        replay = Replay(file)
-        before, after = (replay.picture_after(step, 1) for step in (len(replay.times) - 1, len(replay.times)))
+        for camera, stand in enumerate(stands):
+            reporter.see(camera, photo("deployed", stand), 0, settled=True)
+        reporter.hear(1, 1, moving=True)
+        reporter.see(0, photo("moved"), 2, settled=True)
+        reporter.wait(3)
+        step = len(Replay(file).times)
+        reporter.see(1, photo("moved", "east"), 4, settled=True)
+        before, after = (Replay(file).picture_after(each, 1) for each in (step - 1, step))
     x, row = MOVED_TO[0], SIZE[1] - MOVED_TO[1]
     assert cv2.absdiff(before, after)[row - 15 : row + 15, x - 15 : x + 15].mean() > 20
