@@ -35,7 +35,7 @@ _MADE_FROM = {  # each cached property, and the fields that it is worked out fro
     "hosts": {"sheets", "units"},
     "squads": _OF_SQUADS,
     "_boards": _OF_SQUADS | {"turn", "acts", "facts"},
-    "phase": _OF_SQUADS | {"turn", "acts", "counts"},
+    "phase": _OF_SQUADS | {"turn", "acts", "counts", "engaged"},
 }
 
 
@@ -104,6 +104,7 @@ class Account:
     remarks: tuple[Remark, ...] = field(default=(), compare=False)  # on the latest look
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
     owed: Mapping[int, float] = field(default_factory=dict, compare=False)  # if a unit's lifted models stay away
+    engaged: frozenset[int] = field(default=frozenset(), compare=False)  # the units in a fight before the latest look
     acted: frozenset[int] = field(default=frozenset(), compare=False)  # the units that moved or arrived at that look
 
     def but(self, **changed: Any) -> Self:
@@ -220,7 +221,8 @@ class Account:
         busy = {act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves}
         sides = SIDES if self.system.alternating else (self.turn.side,)
         standing = (unit for unit, party in self._by_host.items() if unit and party.on_table)
-        able = [unit for unit in standing if self.units[unit].side in sides and unit != but]
+        free = (unit for unit in standing if unit in busy or unit not in self.engaged)
+        able = [unit for unit in free if self.units[unit].side in sides and unit != but]
         return sum(unit not in busy for unit in able), len(able)
 
     def idle_share(self) -> float:

@@ -164,6 +164,8 @@ class Shift:
             return
         cost = priors.SLOPPILY_PUT_BACK if sum(miss > priors.KNOCK for miss in misses) * 2 >= len(misses) else 0
         cost += 0 if self._is_at_work else priors.TAKEN_BACK_LATE + self._timing.within_the_turn(act.turn.phase)
+        is_superseded = position(account, self._timing.at_this_moment) > position(account, act.turn)
+        cost += priors.ONCE_DICE_HAVE_DECIDED * (is_superseded and not self._is_at_work)
         cost += priors.FOUND_ELSEWHERE * astray
         said = Remark("The move is taken back", self.unit, takes_back=act.id)
         if FELL_BACK in act.leaves and not self._is_at_work:
@@ -227,13 +229,16 @@ class Shift:
         """The cost of more of an act that has been called out, which is nothing if it comes at once."""
         if not is_this_turn:
             return priors.GOING_ON_AGAIN
-        is_late = self.hop >= priors.KNOCK and act.touched < self.account.counts.changes - _PLAYED_ON
-        return priors.ADJUSTING if is_late else 0
+        return priors.ADJUSTING if self.hop >= priors.KNOCK and self._is_long_past(act) else 0
+
+    def _is_long_past(self, act: Act) -> bool:
+        return act.touched < self.account.counts.changes - _PLAYED_ON
 
     def _going_on(self, act: Act, farther: float, again: bool) -> float:
         """The cost of more of an act. Models that had moved in it go `farther`, and `again` is after it seemed over."""
         timing, has_a_phase = self._timing, kind_of(self.account, act).when.phases
         cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
+        cost += priors.LONG_AFTERWARDS * (act.finished and not again and self._is_long_past(act))
         cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
         if has_a_phase and (again or act.turn.phase == self.account.turn.phase or farther > _AN_INCH):
             after_losses = priors.MOVING_AFTER_LOSSES if again and timing.losses else 0
@@ -257,7 +262,16 @@ class Shift:
     def _rarity(self, act: Act) -> float:
         if act.told:
             return priors.USING_AN_ABILITY * len(act.uses)
-        return priors.UNLISTED if act.unlisted else kind_of(self.account, act).when.rarity or 0
+        if not act.unlisted:
+            return kind_of(self.account, act).when.rarity or 0
+        account = self.account
+        army = [unit for unit in account.hosts if account.units[unit].side == account.units[self.unit].side]
+        earlier = [each for each in account.acts.values() if each.unit in army and each.id != act.id]
+        if act.turn.first is None:
+            return priors.SCOUTING + priors.ALL_SCOUTING * (1 + len(earlier)) / len(army)
+        users = {each.unit for each in earlier if each.unlisted and each.turn.first is not None}
+        saved = priors.USED_BEFORE if self.unit in users else priors.EACH_SHOWN_BY_THE_ARMY * len(users)
+        return priors.UNLISTED - min(saved, priors.USED_BEFORE)
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account
@@ -309,15 +323,12 @@ class Shift:
             return
         untimely = 0 if timing.suits_an_ability else priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED
         untimely += timing.straight_again() + self._faintness
-        untimely -= priors.USED_BEFORE * any(
-            act.unlisted and act.turn.first is not None for act in account.acts_of(self.unit)
-        )
         for name in (EXTRA_MOVE,) if timing.is_its_turn else (EXTRA_MOVE, SURGE):
             kind = account.system.kinds[name]
             assert isinstance(kind, Kind)
             reach = max(account.units[self.unit].move or 0, _LONGEST_UNLISTED)
             act = replace(self._new_act(kind, timing.at_this_moment), unlisted=True, reach=reach)
-            yield self._priced(act, untimely + (name == SURGE), priors.UNLISTED, 0, "unlisted")
+            yield self._priced(act, untimely + (name == SURGE), self._rarity(act), 0, "unlisted")
 
     def unlisted_before_the_battle(self) -> Iterator[Explanation]:
         """Scouting or redeploying, which would otherwise be taken to show who has the first turn."""
@@ -328,17 +339,13 @@ class Shift:
             return
         if any(kind.when.before_the_game and kind.offered(account.board(self.unit)) for kind in self._kinds()):
             return
-        side = account.units[self.unit].side
-        army = [unit for unit in account.hosts if account.units[unit].side == side]
-        share = (1 + sum(act.unit in army for act in account.acts.values())) / len(army)
-        cost = self._faintness + priors.SCOUTING + priors.ALL_SCOUTING * share
         for name in (EXTRA_MOVE, FREE_MOVE) if _is_behind_its_lines(account, self.unit) else (EXTRA_MOVE,):
             kind = account.system.kinds[name]
             assert isinstance(kind, Kind)
             farthest = min((account.units[self.unit].move or math.inf) + _SCOUTING_EXTRA, _LONGEST_SCOUTING)
             reach = farthest if kind.names_its_reach else None
             act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
-            yield self._priced(act, priors.REDEPLOYING * (name == FREE_MOVE), cost, 0, "unlisted")
+            yield self._priced(act, priors.REDEPLOYING * (name == FREE_MOVE), self._faintness + self._rarity(act), 0, "unlisted")
 
     def _has_a_listed_move(self) -> bool:
         """Whether an ability that the unit is known to have allows this move just now."""

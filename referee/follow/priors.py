@@ -94,10 +94,12 @@ FOUND_ELSEWHERE = 2.5  # a model moved while it was hidden, or was healed
 
 # Acts. How rare each kind is stands with the kind, in its rule set.
 ADJUSTING = 2.5  # a unit that has finished is tidied, or a forgotten model is brought up
+LONG_AFTERWARDS = 1.5  # more, once several other units have acted
 GOING_ON_AGAIN = 4.0  # models that had finished their move go on with it
 MOVED_TWICE = 0.7  # a model is mostly put down once in a move
 MOST_FOR_LUCK = 1.5  # a move that needs a high roll
 TAKEN_BACK_LATE = 1.5  # after something else has happened
+ONCE_DICE_HAVE_DECIDED = 2.5  # more, after a later phase has been played on the strength of the move
 SLOPPILY_PUT_BACK = 1.5
 UNFINISHED = 1.5  # an act that only the rest of its unit can make legal
 FOR_EACH_INCH_SHORT = 0.8  # more, where its first models have stopped well short of that
@@ -105,6 +107,7 @@ ITS_DICE_THROWN = -0.45  # less than any rarity, since a stray die must not make
 BEYOND_ITS_THROW = 3.0  # a move that goes on past the roll that it was begun on
 UNLISTED, UNLISTED_AND_UNTIMELY = 6.5, 10.0  # an ability that no list named, at a usual moment for one and not
 USED_BEFORE = 2.5  # saved, by a unit that has just shown such an ability
+EACH_SHOWN_BY_THE_ARMY = 1.0  # likewise, and up to that, for each that another of its army has shown
 SCOUTING = 1.7  # an unlisted move before the first turn, which many armies have
 ALL_SCOUTING = 7.0  # more, times the share of the army that has made one
 REDEPLOYING = 3.5  # more, for one that may be of any length
@@ -138,6 +141,7 @@ BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where
 
 # Turns
 NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
+LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few others are left to
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 8.0  # more, for each unit that stood still past half of them
 IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost models: the moving was over

@@ -15,7 +15,7 @@ from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
 from referee.follow.search import likeliest
 from referee.follow.trips import far_beyond_any_move, shifted
-from referee.follow.whereabouts import is_beside
+from referee.follow.whereabouts import engaged_units, is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn
 _AGREED = ("size", "pieces", "blind", "markers", "facts", "rules", "house", "leeway", "units")
@@ -168,7 +168,8 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     # No account uses an id that another has used.
     numbers = count(max(look.first_act, *(each.counts.acts + 1 for each in accounts)))
     models = max(each.counts.models for each in accounts)
-    fresh = [each.but(counts=replace(each.counts, models=models), remarks=(), acted=frozenset()) for each in accounts]
+    notes = {"remarks": (), "acted": frozenset(), "engaged": engaged_units(accounts[0])}
+    fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
     best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
     faded = (other.costing(priors.FADING * (other.turn.index == best.turn.index)) for other in others)
     return (best, *(other.sharing_with(best) for other in faded))

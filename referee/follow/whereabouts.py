@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import compress, count
+
+import numpy as np
+from scipy.spatial.distance import cdist
 
 from referee.follow import priors
 from referee.follow.account import Account
@@ -30,6 +33,19 @@ def together(first: Model, among: Sequence[Model], within: float) -> list[Model]
         group += [model for model in rest if model.id in joining]
         rest = [model for model in rest if model.id not in joining]
     return sorted(group, key=lambda model: model.id)
+
+
+def engaged_units(account: Account) -> frozenset[int]:
+    """Those that stand in a fight, by a quick measure that takes every base for round."""
+    sides: tuple[list[Model], list[Model]] = ([], [])
+    for unit in account.hosts:
+        sides[account.units[unit].side].extend(account.seen_of(unit))
+    if not all(sides):
+        return frozenset()
+    blue, red = (np.array([(*m.footprint.centre, m.base.width / 2) for m in models]) for models in sides)
+    is_near = cdist(blue[:, :2], red[:, :2]) - blue[:, 2:] - red[:, 2] <= account.system.melee.reach
+    fighting = (*compress(sides[0], is_near.any(axis=1)), *compress(sides[1], is_near.any(axis=0)))
+    return frozenset(account.host_of(model.unit) for model in fighting if model.unit)
 
 
 def accounted_for(account: Account, models: Iterable[Model]) -> Account:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 from typing import TypeAlias
 
-import numpy as np
 import shapely
 
-from tabletop.shapes import Array, Footprint, Point
+from tabletop.shapes import Footprint, Point
 
 Shape: TypeAlias = Footprint | shapely.Polygon
 
@@ -40,18 +39,24 @@ def _depth(first: shapely.Geometry, second: shapely.Geometry) -> float:
 
 def gap_line(first: Shape, second: Shape) -> tuple[Point, ...]:
     """Where a tape would be held."""
-    (near, near_radius), (far, far_radius) = core(first), core(second)
-    start, end = np.array(shapely.shortest_line(near, far).coords)
-    heading = (end - start) / (math.dist(start, end) or 1)
-    return tuple((x, y) for x, y in np.array([start + heading * near_radius, end - heading * far_radius]).tolist())
+    if isinstance(first, Footprint) and isinstance(second, Footprint) and first.base.round and second.base.round:
+        start, end, near_radius, far_radius = first.centre, second.centre, first.base.width / 2, second.base.width / 2
+    else:
+        (near, near_radius), (far, far_radius) = core(first), core(second)
+        start, end = shapely.get_coordinates(shapely.shortest_line(near, far)).tolist()
+    length = math.dist(start, end) or 1
+    x, y = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+    return (start[0] + x * near_radius, start[1] + y * near_radius), (end[0] - x * far_radius, end[1] - y * far_radius)
 
 
-def half_extent(footprint: Footprint) -> Array:
+def half_extent(footprint: Footprint) -> Point:
     """How far the base reaches from its centre along x and along y."""
     turn = math.radians(footprint.angle)
     cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
-    parts = np.array([[cos, sin], [sin, cos]]) * (footprint.base.length / 2, footprint.base.width / 2)
-    return np.asarray(parts.sum(axis=1) if footprint.base.hull else np.linalg.norm(parts, axis=1))
+    along, across = footprint.base.length / 2, footprint.base.width / 2
+    if footprint.base.hull:
+        return cos * along + sin * across, sin * along + cos * across
+    return math.hypot(cos * along, sin * across), math.hypot(sin * along, cos * across)
 
 
 def gap_to_edge(footprint: Footprint, size: Point, edge: int) -> float:

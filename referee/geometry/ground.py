@@ -35,7 +35,7 @@ def wholly_within(mover: Footprint, shape: Shape, distance: float) -> Ground:
 
 
 def on_table(mover: Footprint, size: Point) -> Ground:
-    half = half_extent(mover)
+    half = np.array(half_extent(mover))
     return shapely.box(*half, *(size - half))
 
 

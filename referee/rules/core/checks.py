@@ -85,7 +85,8 @@ def gap_to_nearest(footprint: Footprint, things: Iterable[Thing]) -> Distance:
                 nearest, least = thing, apart
     if nearest is None or agreed.length < floor - footprint.error:
         return agreed
-    return replace(gap_to(footprint, nearest), error=footprint.error + max(nearest.error, least - floor))
+    error = footprint.error + max(nearest.error, least - floor)
+    return Distance(least, error, gap_line(footprint, nearest.shape), nearest.name)
 
 
 def farthest_from(footprint: Footprint, thing: Thing) -> Distance:

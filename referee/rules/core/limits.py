@@ -93,7 +93,7 @@ def _strip(size: Point, edge: int, footprint: Footprint, gap: float) -> Ground:
 
 def _to_edges(footprint: Footprint, size: Point, edges: Sequence[int], wholly: bool = False) -> Distance:
     gaps = [gap_to_edge(footprint, size, edge) + 2 * wholly * half_extent(footprint)[1 - edge // 2] for edge in edges]
-    return Distance(float(min(gaps)), footprint.error, to=EDGE_NAMES[edges[int(np.argmin(gaps))]])
+    return Distance(float(min(gaps)), footprint.error, to=EDGE_NAMES[edges[gaps.index(min(gaps))]])
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class ByEdge:
         return at_most(self.distance, replace(distance, to=f" from {distance.to}"), self.rule, what)
 
     def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
-        spans = 2 * self.wholly * half_extent(footprint)
+        spans = [2 * self.wholly * half for half in half_extent(footprint)]
         strips = [_strip(self.size, edge, footprint, self.distance - spans[1 - edge // 2]) for edge in self.edges]
         return ground & shapely.union_all(strips)
 

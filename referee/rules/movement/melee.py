@@ -114,7 +114,8 @@ class Melee:
         own, enemies = squad.models + squad.fallen, [*board.enemies, *fallen]
         if squad.is_(CHARGED):
             return True
-        was_charged = any(enemy.is_(CHARGED) for enemy in board.others(friendly=False))
+        is_its_turn = board.side == squad.unit.side  # and then the enemy's charges were made before it moved
+        was_charged = not is_its_turn and any(enemy.is_(CHARGED) for enemy in board.others(friendly=False))
         if squad.is_(MOVED) and not was_charged:  # it had the benefit of the doubt then, as unengaged
             return self._grips(_gap(own, enemies, self.height, self.reach), board.leeway)
         return self.may_reach(squad.possible_places + squad.fallen, [*enemies, *board.hidden_enemies], board.leeway)
