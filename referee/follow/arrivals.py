@@ -203,7 +203,9 @@ def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rar
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
     account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
     bases = [account.models[base.id] for base in bases if base.id in account.models]
-    is_lone = len(bases) == 1 < len(placing.progress(act).models) and not account.system.scatters
+    coming = [account.models[number] for number in placing.progress(act).models]
+    is_doubtful = len(coming) > 1 or any(model.track for model in coming)  # as a return is, since it may have died
+    is_lone = len(bases) == 1 and is_doubtful and not account.system.scatters
     return _judged(*adopted(account, act, bases), look, rarity, is_lone)
 
 
@@ -263,7 +265,8 @@ def _new_arrivals(
                     way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
                 )
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
-                if len(bases) == 1 < len(way.who(board)) and unit not in look.owners.values():
+                may_be_a_phantom = len(way.who(board)) > 1 or (is_busy and account.camera.phantoms > 0)
+                if len(bases) == 1 and may_be_a_phantom and unit not in look.owners.values():
                     is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
                     among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                     start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)

@@ -103,8 +103,17 @@ class Matching:
         return model.unit and self._account.host_of(model.unit)
 
     def _has_set_off(self, unit: int) -> bool:
-        strides = (apart(model, track) for model, track in self._movers.get(unit, ()))
-        return unit == self._account.acting or max(strides, default=0) > priors.LONGEST_JUMP
+        return unit == self._account.acting or self._is_carried(unit)
+
+    def _is_carried(self, unit: int | None) -> bool:
+        """At this very look."""
+        return any(apart(model, track) > priors.LONGEST_JUMP for model, track in self._movers.get(unit, ()))
+
+    def _is_busy_with_others(self, unit: int) -> bool:
+        """Whether the players' hands are on other units, which makes one new base likelier to be a phantom."""
+        present = {track.id for track in self._tracks}
+        is_lifted = (m.is_seen and m.track and m.track.id not in present for m in self._models if m.unit)
+        return any(is_lifted) or any(self._is_carried(other) for other in self._movers if other != unit)
 
     def _is_in_hand(self, model: Model) -> bool:
         is_called_out = model.status == "unseen" and self._unit(model) in self._look.called_out
@@ -283,6 +292,7 @@ class Matching:
             is_moving = bool(hop) or (hop is None and 0 < self._lifted[unit, model.base] <= 2 * company)
             if is_moving and company > 1:  # whatever the rivals, or a unit could move with none of its models
                 return over_a_phantom >= priors.LIKELIER
+            is_moving = is_moving and (bool(hop) or not self._is_busy_with_others(unit))
         else:
             is_put_down = self._is_moving(unit) or (self._is_in_hand(model) and company > 1)
             is_moving = hop != 0 and is_put_down and bool(model.rest or hop)

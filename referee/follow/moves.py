@@ -270,8 +270,11 @@ class Shift:
         if act.turn.first is None:
             return priors.SCOUTING + priors.ALL_SCOUTING * (1 + len(earlier)) / len(army)
         users = {each.unit for each in earlier if each.unlisted and each.turn.first is not None}
-        saved = priors.USED_BEFORE if self.unit in users else priors.EACH_SHOWN_BY_THE_ARMY * len(users)
-        return priors.UNLISTED - min(saved, priors.USED_BEFORE)
+        if self.unit in users:
+            return priors.UNLISTED - priors.USED_BEFORE
+        if any(account.units[unit].can(does) for unit in army for does in ("move", "surge")):
+            return priors.UNLISTED  # a list that names some such abilities mostly names them all
+        return priors.UNLISTED - min(priors.EACH_SHOWN_BY_THE_ARMY * len(users), priors.USED_BEFORE)
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account
@@ -306,6 +309,7 @@ class Shift:
                     act = self._new_act(kind, turn)
                     is_after_scouting = self.latest and self.latest.unlisted and self.account.turn.first is None
                     cost += self._timing.straight_again() if is_after_scouting else 0
+                    cost += self._timing.being_next(kind.when, turn) if self.hop >= priors.LONGEST_KNOCK else 0
                     yield self._priced(act, cost + self._faintness, self._rarity(act), 0, (kind.when.slot, turn))
 
     @cached_property

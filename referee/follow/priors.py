@@ -140,7 +140,7 @@ MOST_DOUBT = 3.0  # an act that passes only by the camera's error
 BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
 
 # Turns
-NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
+NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
 LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few others are left to
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 8.0  # more, for each unit that stood still past half of them

@@ -64,8 +64,14 @@ class Timing:
             self._excused = 1
         all_idle = priors.ALL_IDLE_ALTERNATING if account.system.alternating else priors.ALL_IDLE
         self._idle = self._excused * all_idle * idle / max(able, 1) + _standing_still(idle, able)
-        # The fewer units are left to move, the likelier it is that this one is next. A new turn has them all to choose from.
-        self._being_next = max(math.log((idle + 1) / (able + 1)), -priors.LAST_TO_MOVE)
+        self._share_left = (idle + 1) / (able + 1)
+
+    def being_next(self, when: When, turn: Turn) -> float:
+        """The fewer units are left to move, the likelier it is that this one is next. That is a saving."""
+        is_over = bool(self.losses) or self.is_past_movement(self.now.phase)
+        if when.slot != MOVEMENT or turn.index != self.now.index or is_over:
+            return 0
+        return max(math.log(self._share_left), -priors.LAST_TO_MOVE)
 
     @property
     def at_this_moment(self) -> Turn:
@@ -150,9 +156,7 @@ class Timing:
         if self._suits(when, now):
             still_to_come = self._phases[self._phases.index(now.phase) :]
             phase = next((each for each in when.phases if each in still_to_come), when.phases[-1])
-            is_a_turn_to_move = when.slot == MOVEMENT and not (self.losses or self.is_past_movement(now.phase))
-            is_on_the_table = bool(account.seen_of(self._unit))
-            yield replace(now, phase=phase), self.within_the_turn(phase) + self._being_next * (is_a_turn_to_move and is_on_the_table)
+            yield replace(now, phase=phase), self.within_the_turn(phase)
         later, cost = next_turn(account, now), self.ending_the_turn + self._bloodless
         if account.system.alternating:
             ordered = {sheet.order[1] for sheet in account.sheets.values() if sheet.order}

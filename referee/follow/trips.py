@@ -226,7 +226,8 @@ def priced(
     sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), ends)
     yield cost()[0]
     places = look.once(("places", shape), lambda: heeding(place_rulings(kind, trip)))
-    if account.camera.jumps and trip.has_stragglers and not act.finished:  # one of those may only seem to have moved
+    is_fallible = account.camera.jumps or account.camera.hidden
+    if is_fallible and trip.has_stragglers and not act.finished:  # one of those may only seem to have moved
         places = [replace(each, awaits=True) for each in places]
     is_touching = any(map(_is_in_contact, breaches(places)))
     sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)

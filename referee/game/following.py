@@ -18,8 +18,9 @@ from referee.game.events import BeamKept, Called, CallsWithdrawn, Looked
 from referee.game.records import Call
 from referee.game.state import State
 from referee.rules.actions import RECALLED
-from referee.rules.core.ruling import Ruling
+from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import SIDE_NAMES, SIDES
+from referee.rules.movement.rulings import Judged
 from tabletop.tracks import Track
 
 _TOO_LATE = 2  # changes: a fault that shows only after so many is more likely a misreading, and cannot be mended
@@ -146,10 +147,14 @@ def _is_out_of_sight(state: State, act: Act) -> bool:
     return not state.seen_of(act.unit) and bool(state.hidden_of(act.unit))
 
 
-def _is_a_second_thought(state: State, beam: Beam, act: Act) -> bool:
-    """Whether a fault in the act would be news only now: long after it, or with some of the unit hidden since."""
+def _is_a_second_thought(state: State, beam: Beam, act: Act, judged: Judged) -> bool:
+    """Whether a fault in the act would be news only now, which suggests that it has been misread.
+
+    Where a move ends is settled only as its unit finishes, but how far it went shows at once.
+    """
     call, changes_since = state.call_on(act), beam.accounts[0].counts.changes - act.touched
-    is_late = changes_since > (0 if state.hidden_of(act.unit) else _TOO_LATE)
+    shows_at_once = any(ruling.travelled for ruling in breaches(judged.rulings))
+    is_late = changes_since > (0 if shows_at_once or state.hidden_of(act.unit) else _TOO_LATE)
     return is_late and not act.told and not (call and call.is_fault)
 
 
@@ -157,10 +162,12 @@ def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
     call, is_long_past = state.call_on(act), act.touched < beam.accounts[0].counts.changes - _TOO_LATE
     if finding.judged:
-        is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or _is_a_second_thought(state, beam, act)
+        is_late = _is_a_second_thought(state, beam, act, finding.judged)
+        is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or is_late
         move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
-        if is_long_past and act.finished and not (call and (call.is_fault or call.asks)):
+        has_passed = call and not finding.is_fault and act.touched < beam.accounts[0].counts.changes
+        if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
             return  # the table that it came on to has changed since
         arrivals.advance(draft, state.acts[act.id], doubt, finding.may_be_a_jump)
 

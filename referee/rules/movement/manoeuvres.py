@@ -96,7 +96,7 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
         "Fall back",
         "Fell back",
         lambda board: replace(gait(board), crosses_zones=True, risk="none"),
-        When("fall_back", phases, rarity=1.25, either_side=True),
+        When("fall_back", phases, rarity=0.25, either_side=True),
         dice,
         needs=lambda board: holds(has_cause(board), rule, "It has lost nobody, and fought nobody, to fall back from"),
         ends=lambda trip: homewards(trip, rule) + all_of_it(trip),
