@@ -216,9 +216,13 @@ class Account:
         """Whether it went in this turn, with nothing moved since."""
         return model.since == self.counts.changes and model.gone_in == self.turn.index
 
+    @property
+    def moved_this_turn(self) -> frozenset[int]:
+        return frozenset(act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves)
+
     def idle_units(self, but: int | None = None) -> tuple[int, int]:
         """How many of the units that are free to move in this turn have not, and how many are free to."""
-        busy = {act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves}
+        busy = self.moved_this_turn
         sides = SIDES if self.system.alternating else (self.turn.side,)
         standing = (unit for unit, party in self._by_host.items() if unit and party.on_table)
         free = (unit for unit in standing if unit in busy or unit not in self.engaged)

@@ -249,6 +249,8 @@ def _new_arrivals(
                 moments.append((timing.now, priors.UNLISTED, True))
             for turn, cost, unlisted in moments:
                 board = origin.board(unit, turn)
+                if turn.index == account.turn.index and unit in origin.moved_this_turn and not board.squad.posting.carrier:
+                    cost += priors.GOING_BACK  # it has been on the table in this very turn
                 if not (way.offered(board) and (bases := _fitting(own, [f.footprint.base for f in way.who(board)]))):
                     continue
                 act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)

@@ -106,6 +106,20 @@ def _left_unseen(model: Model, act: Act) -> Model:
     return replace(model, rest=None, anchor=None, dead_odds=odds)
 
 
+def with_hindsight(account: Account, act: Act, but: Collection[int]) -> Account:
+    """The next act shows whether models that vanished just before it did so while there was shooting to be had."""
+    if not account.camera.hidden or account.turn.phase != MOVEMENT:
+        return account
+    went_on = (act.turn.index, act.turn.phase) == (account.turn.index, MOVEMENT)
+    revised = []
+    for unit in (each for each in account.hosts if each not in but):
+        for model in filter(account.has_just_gone, account.models_of(unit, "unseen", "hidden")):
+            if model.dead_odds is not None and model.dead_odds > priors.NEVER_SEEN:
+                odds = round(model.dead_odds + (priors.MOVING_WENT_ON if went_on else priors.MOVING_WAS_OVER), 2)
+                revised.append(replace(model, dead_odds=odds, status="unseen" if odds > 0 else "hidden"))
+    return account.with_models(revised)
+
+
 def finished(account: Account, but: Collection[int] = ()) -> Account:
     """Every other unit has finished what it was doing, and the account pays for whatever they left undone."""
     owed = sum(cost for unit, cost in account.owed.items() if unit not in but and account.models_of(unit, "unseen"))

@@ -266,7 +266,8 @@ class Matching:
         if not self._is_worth_costing(model, index, distance):
             return _NEVER
         if is_its_own and not unit and distance == 0:  # the longer a stranger stays, the less like a phantom it is
-            return min(priors.LINGERING * (self._account.camera.looks - model.changed_at), priors.ANYWHERE)
+            most = self._as_nobody(index) - priors.STILL_THERE if self._has_outstayed(index) else priors.ANYWHERE
+            return min(priors.LINGERING * (self._account.camera.looks - model.changed_at), most)
         cost = self._in_place(model, index, distance)
         cost = cost if only_in_place else min(cost, self._elsewhere(model, index, distance))
         is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
@@ -306,6 +307,18 @@ class Matching:
         others = (m for host in account.hosts if host != unit for m in account.seen_of(host) if m.base == place.base)
         return is_beside(place, others, 2 * priors.BESIDE)
 
+    def _has_outstayed(self, index: int) -> bool:
+        """Whether a base that is in doubt has stood there for longer than phantoms do."""
+        holder, camera = self._holders[index], self._account.camera
+        is_in_doubt = holder and camera.hidden and self._hops[index] == 0 and not self._owners[index]
+        return bool(holder and is_in_doubt and camera.looks - holder.changed_at > priors.PHANTOMS_LAST)
+
+    def _as_nobody(self, index: int) -> float:
+        track = self._tracks[index]
+        if track.id in self._look.owners:
+            return priors.INEXPLICABLE
+        return stranger_cost(self._account, track, self._look) + priors.OUTSTAYED * self._has_outstayed(index)
+
     def _costs(self, kept_back: frozenset[int]) -> Array:
         """A row for each model, and a column for each track."""
         costs, rows = np.full((len(self._models), len(self._tracks)), _NEVER), dict(enumerate(self._models))
@@ -325,8 +338,8 @@ class Matching:
 
         The tracks that are `kept_back` are nobody's, unless they stand just where a model stood.
         """
-        account, models, tracks, told = self._account, self._models, self._tracks, self._look.owners
-        unexplained = [priors.INEXPLICABLE if t.id in told else stranger_cost(account, t, self._look) for t in tracks]
+        models, tracks = self._models, self._tracks
+        unexplained = [self._as_nobody(index) for index in range(len(tracks))]
         vanishing = [priors.VANISHING if model.unit and model.is_seen else 0 for model in models]
         savings = np.reshape(vanishing, (-1, 1)) + unexplained - self._costs(kept_back)
         rows, columns = linear_sum_assignment(np.maximum(savings, 0), maximize=True)

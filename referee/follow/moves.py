@@ -96,7 +96,7 @@ class Shift:
             cost = (
                 priors.KNOCKED
                 + priors.EACH_FURTHER_KNOCKED * (len(far) - 1)
-                + priors.KNOCKED_HARD * (self.hop > _AN_INCH)
+                + priors.KNOCKED_HARD * len(far) * (self.hop > _AN_INCH)
             )
         if self._is_at_work and self.drift >= priors.KNOCK:
             cost += max(priors.jump(account.camera, len(self.starts)) - priors.KNOCKED, 0)
@@ -409,6 +409,7 @@ class Shift:
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
         account = (self.account.busy_with(self.unit) if self.hop >= priors.KNOCK else self.account).but(cost=cost)
         if act.id not in account.acts:
+            account = finishing.with_hindsight(account, act, but=self._moving)
             account = finishing.finished(account, but=self._moving - {self.unit})
             account = finishing.played_on(account, act.turn, self._moving)
         if act.told:

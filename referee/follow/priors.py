@@ -53,6 +53,7 @@ LIKELIER, FAR_LIKELIER = (
 )  # than any other reading, for a guess to be proved: as its unit moves, and as it stands
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 0.5  # for each further look that a phantom lasts
+OUTSTAYED, PHANTOMS_LAST = 3.5, 5  # more, for a base that is still nobody's after so many looks
 LINGERING = 2.0  # likewise, against its being a missing model that a unit has since come to stand by
 RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
 
@@ -72,6 +73,8 @@ AT_THE_EDGE_OF_SIGHT = 5.5  # likewise, for one that was seen on such ground unt
 MAY_BE_HIDDEN = 3.5  # the odds of being dead, up to which a lost model may still be standing there
 MAY_BE_HIDDEN_UNTIL_MISSES = 0.7  # likewise, while the camera has hidden nothing
 TELLING_LOSS = 2.5  # the odds from which a loss shows that play has gone on: below, about half were only hidden
+MOVING_WENT_ON = -2.0  # added to the odds of a loss, when the same Movement phase goes on after it
+MOVING_WAS_OVER = 1.5  # likewise, when the next act is in a later phase or turn
 STILL_HIDDEN_AFTER_A_MOVE = 1.7  # where a base stands is mostly what hides it
 STILL_ON_BLIND_GROUND = 0.02
 NEVER_SEEN = -5.0  # the odds of being dead, for a model of a deployed unit that has not been found
@@ -84,7 +87,7 @@ WRONG_ABOUT_LEAVING = 3.0  # a unit that was taken to have left turns out to hav
 
 # Small shifts
 KNOCKED = 2.0  # one base, by up to an inch
-KNOCKED_HARD = 1.2  # more, for beyond an inch
+KNOCKED_HARD = 1.2  # more for each, if that is beyond an inch
 EACH_FURTHER_KNOCKED = 1.0
 SHORT_MOVE = 2.5  # a unit seldom sets off to go less than an inch; half as much up to the longest knock
 TWO_AT_ONCE = 2.0  # more, while another unit is on the move
@@ -143,7 +146,7 @@ BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where
 NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
 LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few others are left to
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
-EACH_IDLE, MOST_FOR_IDLING = 1.5, 8.0  # more, for each unit that stood still past half of them
+EACH_IDLE, MOST_FOR_IDLING = 1.5, 10.0  # more, for each unit that stood still past half of them
 IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost models: the moving was over
 NOBODY_DIED, MODELS_FOR_A_DEATH = 2.5, 80  # in a whole turn; in proportion, with fewer models than that on the table
 TURN_UNSEEN = 7.0  # a player's whole turn that left no trace on the table
@@ -153,7 +156,7 @@ CLOCK_NOT_PRESSED = 3.0  # players forget in about one turn in twenty
 NO_NEW_ORDERS = 4.0  # players who enter their Orders do so in every round
 STRAIGHT_AGAIN = 5.5  # the last unit to act in one turn is the first in its next, with nothing between
 GOING_BACK = 5.5  # to the Movement phase, for a unit that was forgotten; half as much to any other
-MOVING_AFTER_LOSSES, MOST_AFTER_LOSSES = 2.0, 5.0  # for each unit that lost models, since Overwatch is rare
+MOVING_AFTER_LOSSES, MOST_AFTER_LOSSES = 2.0, 8.0  # for each unit that lost models, since Overwatch is rare
 PAST_THE_LAST_ROUND = 4.0
 
 
