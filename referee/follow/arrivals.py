@@ -171,7 +171,8 @@ def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool)
     """Where the unit may have come from, and whether that is a transport that nobody named."""
     waiting = account.models_of(unit, "reserve")
     has_a_lead = is_told or bool(waiting and (account.system.scatters or account.sheet(unit).posting.carrier))
-    if not waiting and not account.models_of(unit):  # it was taken for dead, or for hidden
+    was_taken_for_dead = not waiting and not account.models_of(unit)  # or for hidden
+    if was_taken_for_dead:
         lost = [model for model in account.models_of(unit, "hidden", "unseen", "casualty") if not model.lingers]
         last = max((model.since for model in lost), default=0)
         waiting = [m for m in lost if m.dead_odds is not None and (m.since == last or m.dead_odds < priors.KNOCKED)]
@@ -181,9 +182,9 @@ def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool)
         waiting = account.models_of(unit, "reserve")
     elif not _could_be(waiting, group, has_a_lead):
         return
-    yield account, False
+    has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
+    yield account.costing(priors.NEVER_DIED) if was_taken_for_dead and not has_its_own_way else account, False
     if account.sheet(unit).posting == Posting() and (carrier := _unnamed_carrier(account, unit, group[0])):
-        has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
         aboard = withdrawn(account, unit, waiting, Posting(carrier=carrier))
         yield aboard.costing(priors.UNDECLARED_ABOARD * (1 + has_its_own_way)), True
 
@@ -249,7 +250,11 @@ def _new_arrivals(
                 moments.append((timing.now, priors.UNLISTED, True))
             for turn, cost, unlisted in moments:
                 board = origin.board(unit, turn)
-                if turn.index == account.turn.index and unit in origin.moved_this_turn and not board.squad.posting.carrier:
+                if (
+                    turn.index == account.turn.index
+                    and unit in origin.moved_this_turn
+                    and not board.squad.posting.carrier
+                ):
                     cost += priors.GOING_BACK  # it has been on the table in this very turn
                 if not (way.offered(board) and (bases := _fitting(own, [f.footprint.base for f in way.who(board)]))):
                     continue

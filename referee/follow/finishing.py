@@ -14,10 +14,12 @@ from referee.follow.whereabouts import (
     doubted,
     is_beside,
     marked,
+    may_be_mistaken,
     never_found,
     released,
     together,
 )
+from referee.geometry.gaps import gap
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Posting
 
@@ -79,6 +81,18 @@ def _arrival_finished(account: Account, act: Act) -> Account:
     return out_of_its_origin(account.with_act(replace(act, arrival=replace(arrival, done=True))), act)
 
 
+def _has_another_reading(account: Account, act: Act, stray: Model) -> bool:
+    """It stands with another unit's look-alikes, or never stood with its own, or a loose base stands in its stead."""
+    others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
+    began = (start for number, start in act.starts.items() if number != stray.id)
+    mates = [model for model in account.seen_of(act.unit) if model.id != stray.id]
+    return (
+        is_beside(stray.footprint, others)
+        or all(gap(stray.footprint, start) > priors.BESIDE for start in began)
+        or any(loose.base == stray.base and is_beside(loose.footprint, mates) for loose in account.seen_of(None))
+    )
+
+
 def _paying_for_a_split(account: Account, act: Act) -> Account:
     """If the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
     seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "unseen", "casualty")
@@ -86,9 +100,7 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
     if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
         return account
     stray, *more = min(group, [model for model in seen if model not in group], key=len)
-    others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
-    was_ever_lost = account.camera.hidden and stray.changed_at != BEFORE_PLAY  # only then can it be another's base
-    if was_ever_lost and not more and is_beside(stray.footprint, others):
+    if not more and may_be_mistaken(account, stray) and _has_another_reading(account, act, stray):
         return account.with_models([doubted(stray)]).costing(priors.MISTAKEN)
     return account.costing(priors.SPLIT)
 

@@ -348,9 +348,12 @@ class Matching:
         units, at_stake = np.array([self._unit(model) or 0 for model in models]), np.zeros(len(models))
         for t, m in chosen.items():  # a model that is in view would have to give up its own track to be a rival
             at_stake[m] = savings[m, t] if self._holders[t] is models[m] and models[m].is_seen else 0
+        # Models that are on the move fill the very places of the dead, so those take more to rule out.
+        is_moving = np.array([bool(unit) and self._is_moving(int(unit)) for unit in units])
         matches = []
         for t, m in chosen.items():
-            rival = (savings[:, t] - at_stake)[(units != units[m]) & (units != 0)].max(initial=-_NEVER)
+            as_rivals = savings[:, t] - at_stake + priors.TAKING_ITS_PLACE * (is_moving & ~is_moving[m])
+            rival = as_rivals[(units != units[m]) & (units != 0)].max(initial=-_NEVER)
             is_proved = self._is_proved(models[m], t, savings[m, t] - vanishing[m], savings[m, t] - rival)
             matches.append(Match(models[m].id, tracks[t], float(savings[m, t]), is_proved))
 

@@ -12,11 +12,11 @@ import numpy as np
 from referee.follow import arrivals, finishing, priors
 from referee.follow.account import Account, Finding, Remark
 from referee.follow.look import Look
-from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
+from referee.follow.records import Act, Model, Turn
 from referee.follow.search import Candidate, Explanation
 from referee.follow.timing import Timing, has_begun, position
 from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
-from referee.follow.whereabouts import accounted_for, destroyed, is_beside
+from referee.follow.whereabouts import accounted_for, destroyed, is_beside, may_be_mistaken
 from referee.geometry.gaps import gap_to_edge
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
@@ -132,8 +132,8 @@ class Shift:
         elsewhere = [model for model in own if model not in in_a_corner]
 
         def may_have_been_put_there(model: Model) -> bool:
-            was_found = account.camera.hidden and model.changed_at != BEFORE_PLAY
-            return model in self.models or bool(was_found and elsewhere and not is_beside(model.footprint, elsewhere))
+            is_apart = bool(elsewhere) and not is_beside(model.footprint, elsewhere)
+            return model in self.models or (may_be_mistaken(account, model) and is_apart)
 
         near = list(filter(may_have_been_put_there, in_a_corner))
         dead = [model for model in account.models.values() if model.lingers]
@@ -349,7 +349,9 @@ class Shift:
             farthest = min((account.units[self.unit].move or math.inf) + _SCOUTING_EXTRA, _LONGEST_SCOUTING)
             reach = farthest if kind.names_its_reach else None
             act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
-            yield self._priced(act, priors.REDEPLOYING * (name == FREE_MOVE), self._faintness + self._rarity(act), 0, "unlisted")
+            yield self._priced(
+                act, priors.REDEPLOYING * (name == FREE_MOVE), self._faintness + self._rarity(act), 0, "unlisted"
+            )
 
     def _has_a_listed_move(self) -> bool:
         """Whether an ability that the unit is known to have allows this move just now."""

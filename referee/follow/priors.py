@@ -17,7 +17,7 @@ MOST_ACCOUNTS = 8
 MOST_IN_ONE_TURN = 4  # so that small variations on one turn cannot crowd out the accounts that doubt it
 MOST_ALIKE = 2  # likewise, of those that read the latest act alike, while others want the room
 WORTH_KEEPING = 9.0  # behind the best account: what follows seldom makes up for more
-FADING = 0.15  # at each look, for a rival in the same turn: a doubt that nothing settles only takes up room
+FADING = 0.15  # at each look, for a rival that nothing is likely to settle
 SURE_ENOUGH, FAIR = 0.8, 0.6  # of the weight: for a fault to be called, and for a move to pass with no question
 
 # Lengths
@@ -51,6 +51,7 @@ LIKELIER, FAR_LIKELIER = (
     2.5,
     7.5,
 )  # than any other reading, for a guess to be proved: as its unit moves, and as it stands
+TAKING_ITS_PLACE = 5.0  # likelier still, than a reading that gives it to a unit on the move
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 0.5  # for each further look that a phantom lasts
 OUTSTAYED, PHANTOMS_LAST = 3.5, 5  # more, for a base that is still nobody's after so many looks
@@ -123,7 +124,7 @@ THERE_ALREADY = 5.0  # a base of an arriving unit that has stood there while oth
 A_LEAD_MODEL = 3.0  # comes at about one look in twenty, so where phantoms are commoner, a lone base is one
 BY_THE_HATCH = -2.0  # passengers have little room to choose from
 UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
-NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive
+NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive; twice that, with no way to come back
 
 # Faults. Players break a rule in about one act in twenty, and each sort of breach has its share of that.
 FAULT = 3.5

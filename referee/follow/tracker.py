@@ -163,6 +163,12 @@ def _with_departures(accounts: list[Account], look: Look) -> list[Account]:
     return likeliest(departures.as_time_passes(departures.hidden_or_dead(each), look) for each in accounts)
 
 
+def _faded(rival: Account, best: Account) -> Account:
+    """A doubt about the turn, or about who has moved in it, is settled by later acts. Any other only takes up room."""
+    is_alike = (rival.turn.index, rival.moved_this_turn) == (best.turn.index, best.moved_this_turn)
+    return rival.costing(priors.FADING * is_alike)
+
+
 def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     look = replace(look)  # with no measurements, so that those kept with the past take no memory
     # No account uses an id that another has used.
@@ -171,8 +177,7 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     notes = {"remarks": (), "acted": frozenset(), "engaged": engaged_units(accounts[0])}
     fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
     best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
-    faded = (other.costing(priors.FADING * (other.turn.index == best.turn.index)) for other in others)
-    return (best, *(other.sharing_with(best) for other in faded))
+    return (best, *(_faded(other, best).sharing_with(best) for other in others))
 
 
 def advanced(beam: Beam, game: Account, look: Look) -> Beam:

@@ -136,6 +136,14 @@ def _is_in_contact(ruling: Ruling) -> bool:
     return bool(ruling.allowed) and (ruling.measured or 0) < _IN_CONTACT
 
 
+def _unless_misplaced(account: Account, act: Act, trip: Trip, rulings: list[Ruling]) -> list[Ruling]:
+    """While a move is half made, a model that has hardly shifted may only seem to have set off. So these wait."""
+    if act.finished or not (trip.has_stragglers and (account.camera.jumps or account.camera.hidden)):
+        return rulings
+    steps = (math.dist(start.centre, end.centre) for start, end in zip(trip.starts, trip.ends, strict=True))
+    return [replace(each, awaits=True) for each in rulings] if min(steps) <= priors.LONGEST_KNOCK else rulings
+
+
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
     """The cost of passing only by the camera's error."""
     over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
@@ -223,12 +231,10 @@ def priced(
     ends = look.once(("ends", shape, board.squad.order), lambda: heeding(kind.ends(trip)))
     is_nowhere_near = any(each.margin is None for each in breaches(ends))
     ends = [replace(each, awaits=False) if act.finished else each for each in ends]
-    sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), ends)
+    sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), _unless_misplaced(account, act, trip, ends))
     yield cost()[0]
     places = look.once(("places", shape), lambda: heeding(place_rulings(kind, trip)))
-    is_fallible = account.camera.jumps or account.camera.hidden
-    if is_fallible and trip.has_stragglers and not act.finished:  # one of those may only seem to have moved
-        places = [replace(each, awaits=True) for each in places]
+    places = _unless_misplaced(account, act, trip, places)
     is_touching = any(map(_is_in_contact, breaches(places)))
     sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
     yield cost()[0]

@@ -60,6 +60,11 @@ def gone(account: Account, model: Model) -> Model:
     return replace(model, status="unseen", since=changes, gone_in=when, changed_at=looks, is_a_guess=False)
 
 
+def may_be_mistaken(account: Account, model: Model) -> bool:
+    """Only a model that the camera has lost at some time can have been given the wrong base."""
+    return account.camera.hidden > 0 and model.changed_at != BEFORE_PLAY
+
+
 def doubted(model: Model) -> Model:
     """The model, whose base may be another unit's after all."""
     return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0)
