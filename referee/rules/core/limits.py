@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-import numpy as np
 import shapely
 
 from referee.geometry.gaps import gap_to_edge, half_extent
