@@ -225,7 +225,8 @@ class Account:
         busy = self.moved_this_turn
         sides = SIDES if self.system.alternating else (self.turn.side,)
         standing = (unit for unit, party in self._by_host.items() if unit and party.on_table)
-        free = (unit for unit in standing if unit in busy or unit not in self.engaged)
+        held = self.engaged - busy if self.has_lost_any() else ()  # once blows are struck, these were never free
+        free = (unit for unit in standing if unit not in held)
         able = [unit for unit in free if self.units[unit].side in sides and unit != but]
         return sum(unit not in busy for unit in able), len(able)
 

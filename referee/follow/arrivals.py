@@ -112,7 +112,7 @@ def _by_its_best_way(account: Account, act: Act, look: Look, is_lone: bool = Fal
 def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float, look: Look) -> Iterator[Explanation]:
     """An arrival can be tidied, or put somewhere else. Once it is down it cannot set off, unless its rules say so."""
     arrival, way, is_mending = placing.progress(act), placing.way_of(account, act), act.unit in look.called_out
-    if not is_mending and arrival.done:
+    if not is_mending and placing.is_down(account, act):
         if act.finished or MOVED not in act.leaves or account.sheet(act.unit).intent:
             return
         board = placing.board_before(account, act)
@@ -237,6 +237,7 @@ def _new_arrivals(
     is_busy = look.once("busy", lambda: any(_is_on_the_move(account, each) for each in account.hosts))
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
+    has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
     for origin, is_unnamed in _origins(account, unit, own, unit in look.owners.values()):
         timing = Timing(origin, unit, look)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
@@ -250,12 +251,7 @@ def _new_arrivals(
                 moments.append((timing.now, priors.UNLISTED, True))
             for turn, cost, unlisted in moments:
                 board = origin.board(unit, turn)
-                if (
-                    turn.index == account.turn.index
-                    and unit in origin.moved_this_turn
-                    and not board.squad.posting.carrier
-                ):
-                    cost += priors.GOING_BACK  # it has been on the table in this very turn
+                cost += priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
                 if not (way.offered(board) and (bases := _fitting(own, [f.footprint.base for f in way.who(board)]))):
                     continue
                 act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)
@@ -303,11 +299,12 @@ def taken_off_again(account: Account, look: Look) -> Account:
     """An arrival that was only a guess, or a fault, is called off when none of it is left on the table."""
     for act in [each for each in account.acts.values() if each.arrival and not each.finished]:
         arrival = placing.progress(act)
-        is_open = not arrival.done or act.unit in look.called_out
+        is_part_made = not placing.is_down(account, act)
+        is_open = is_part_made or act.unit in look.called_out
         is_meant = act.told or arrival.rolled or act.unit == look.scattering
         if is_open and not is_meant and not placing.models_of(account, act, "on_table"):
             said = Remark("It did not arrive", act.unit, takes_back=act.id)
-            refund = account.findings[act.id].cost if act.id in account.findings and arrival.done else 0
+            refund = account.findings[act.id].cost if act.id in account.findings and not is_part_made else 0
             refund += priors.VANISHING * len(departures.vanished(account, act.unit))
             account = finishing.arrival_called_off(account, act).saying(said).costing(-refund)
     return account

@@ -18,6 +18,7 @@ from referee.follow.timing import Timing, has_begun, position
 from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
 from referee.follow.whereabouts import accounted_for, destroyed, is_beside, may_be_mistaken
 from referee.geometry.gaps import gap_to_edge
+from referee.rules.core.board import MOVEMENT
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
@@ -263,7 +264,9 @@ class Shift:
         if act.told:
             return priors.USING_AN_ABILITY * len(act.uses)
         if not act.unlisted:
-            return kind_of(self.account, act).when.rarity or 0
+            return (kind_of(self.account, act).when.rarity or 0) - priors.PROMPTED_BY_LOSSES * self._answers_its_losses(
+                act
+            )
         account = self.account
         army = [unit for unit in account.hosts if account.units[unit].side == account.units[self.unit].side]
         earlier = [each for each in account.acts.values() if each.unit in army and each.id != act.id]
@@ -275,6 +278,12 @@ class Shift:
         if any(account.units[unit].can(does) for unit in army for does in ("move", "surge")):
             return priors.UNLISTED  # a list that names some such abilities mostly names them all
         return priors.UNLISTED - min(priors.EACH_SHOWN_BY_THE_ARMY * len(users), priors.USED_BEFORE)
+
+    def _answers_its_losses(self, act: Act) -> bool:
+        """Whether it is the sort of move that casualties set off, by a unit that has had some in that turn."""
+        is_a_flight = FELL_BACK in act.leaves and act.turn.phase != MOVEMENT
+        has_losses = act.turn.index == self.account.turn.index and bool(self.account.squad(self.unit).fallen)
+        return has_losses and (is_a_flight or act.kind == SURGE)
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account

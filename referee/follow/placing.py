@@ -42,6 +42,12 @@ def still_to_place(account: Account, act: Act) -> list[Model]:
     return [] if progress(act).done else models_of(account, act, "hidden", "unseen", "reserve")
 
 
+def is_down(account: Account, act: Act) -> bool:
+    """Whether all of the unit has been put down. Only the best account is told so, and a lone model may yet scatter."""
+    arrival = progress(act)
+    return arrival.done or (len(arrival.models) > 1 and not models_of(account, act, "reserve"))
+
+
 def board_before(account: Account, act: Act) -> Board:
     """With the unit still where it came from."""
     board, arrival = account.board(act.unit, act.turn, before=act.id), progress(act)

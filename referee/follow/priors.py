@@ -115,6 +115,7 @@ EACH_SHOWN_BY_THE_ARMY = 1.0  # likewise, and up to that, for each that another 
 SCOUTING = 1.7  # an unlisted move before the first turn, which many armies have
 ALL_SCOUTING = 7.0  # more, times the share of the army that has made one
 REDEPLOYING = 3.5  # more, for one that may be of any length
+PROMPTED_BY_LOSSES = 2.25  # saved by a flight or a surge: few units could make one, and any could open a new turn
 USING_AN_ABILITY = 0.4  # on an act that the players named
 AS_THEY_SAID = -10.0  # the first base of an arrival that the players have announced
 ARRIVING = 7.0  # this unit comes on just now, and just here
@@ -144,7 +145,7 @@ MOST_DOUBT = 3.0  # an act that passes only by the camera's error
 BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
 
 # Turns
-NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
+NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
 LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few others are left to
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 10.0  # more, for each unit that stood still past half of them

@@ -42,6 +42,13 @@ class Beam:
         return sum(weight for weight, held in weights if held) / sum(weight for weight, _ in weights)
 
 
+def _is_the_same_record(mine: Record, theirs: Record) -> bool:
+    """Two accounts may use one id for different acts."""
+    if isinstance(mine, Act) and isinstance(theirs, Act):
+        return replace(mine, before=theirs.before, touched=theirs.touched) == theirs
+    return True
+
+
 def _patched(own: Mapping[int, Record], old: Mapping[int, Record], new: Mapping[int, Record]) -> Mapping[int, Record]:
     """Whatever changed from `old` to `new` changes in `own` too, wherever the two had agreed."""
     if old is new:
@@ -51,7 +58,7 @@ def _patched(own: Mapping[int, Record], old: Mapping[int, Record], new: Mapping[
         was, mine = old.get(number), own.get(number)
         if was is None or mine == was:
             kept[number] = now
-        elif mine is not None and now is not was and not isinstance(now, Act):
+        elif mine is not None and now is not was and _is_the_same_record(mine, was):
             names = (each.name for each in fields(now) if getattr(now, each.name) != getattr(was, each.name))
             kept[number] = replace(mine, **{name: getattr(now, name) for name in names})
     return own if kept == own else kept

@@ -72,7 +72,7 @@ def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool])
 def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
     """A model that nobody saw begin counts as hidden, since it says nothing of where the unit was."""
     known = [start.centre for start in act.starts.values()]
-    standing = [f for f in board.squad.standing if f.id in act.starts or starts[f.id].centre in known]
+    standing = [f for f in board.squad.standing if starts[f.id].centre in known]
     unknown = (figure for figure in board.squad.standing if figure not in standing)
     hidden = tuple(
         f._replace(footprint=act.starts[f.id]) if f.id in act.starts else somewhere_among([*act.starts.values()], f)

@@ -96,8 +96,7 @@ def fleeing(gait: GaitOf, melee: Melee, phases: tuple[str, ...], dice: Callable[
         "Fall back",
         "Fell back",
         lambda board: replace(gait(board), crosses_zones=True, risk="none"),
-        # A unit that heads for home just after its losses has far more often failed a test than opened a new turn.
-        When("fall_back", phases, rarity=-1, either_side=True),
+        When("fall_back", phases, rarity=1.25, either_side=True),
         dice,
         needs=lambda board: holds(has_cause(board), rule, "It has lost nobody, and fought nobody, to fall back from"),
         ends=lambda trip: homewards(trip, rule) + all_of_it(trip),
