@@ -300,7 +300,7 @@ def taken_off_again(account: Account, look: Look) -> Account:
     for act in [each for each in account.acts.values() if each.arrival and not each.finished]:
         arrival = placing.progress(act)
         is_part_made = not placing.is_down(account, act)
-        is_open = is_part_made or act.unit in look.called_out
+        is_open = is_part_made or act.unit in look.called_out | look.queried
         is_meant = act.told or arrival.rolled or act.unit == look.scattering
         if is_open and not is_meant and not placing.models_of(account, act, "on_table"):
             said = Remark("It did not arrive", act.unit, takes_back=act.id)

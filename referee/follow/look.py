@@ -22,6 +22,7 @@ class Look:
 
     # Players act on what the referee has said, whichever account turns out to be right.
     called_out: frozenset[int] = frozenset()  # the units with a fault or an amber ruling against them
+    queried: frozenset[int] = frozenset()  # the units whose arrival is at fault in one reading, and not in another
     waived: frozenset[int] = frozenset()  # acts
     scattering: int | None = None  # the unit whose lead model waits for its dice
     dice: Mapping[Side, int] = field(default_factory=dict)  # how many have just been thrown, if for a move of that side

@@ -236,6 +236,15 @@ class Matching:
         shift = min((distance / _PUT_BACK_SPREAD) ** 2 / 2, priors.KNOCKED + in_inches(distance))
         return shift + self._absence(model.id) + priors.NEW_TRACK * has_a_new_track
 
+    def _returned(self, unit: int) -> float:
+        """The cost of a dead model being put back. Several come back by one use of an ability, and share its cost."""
+        is_listed = any(each.can(RETURN_MODELS) for each in self._account.squad(unit).profiles)
+        cost = priors.RETURNED if is_listed else priors.RETURNED_UNLISTED
+        if self._is_carried(unit):
+            return cost
+        come = sum(hop is None and bool(self._is_with(unit, index)) for index, hop in enumerate(self._hops))
+        return priors.WITH_ITS_UNIT + (cost - priors.WITH_ITS_UNIT) / max(come, 1)
+
     def _as_told(self, model: Model, track: Track, owner: int, distance: float) -> float:
         """Players have said whose the track is, wherever it stands."""
         account = self._account
@@ -272,8 +281,7 @@ class Matching:
         cost = cost if only_in_place else min(cost, self._elsewhere(model, index, distance))
         is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
         if unit and is_dead and (self._is_with(unit, index) or distance < priors.KNOCK):
-            is_listed = any(each.can(RETURN_MODELS) for each in self._account.squad(unit).profiles)
-            cost = min(cost, priors.RETURNED if is_listed else priors.RETURNED_UNLISTED)
+            cost = min(cost, self._returned(unit))
         if is_its_own:
             return cost - priors.SECOND_THOUGHTS * model.is_a_guess
         is_crossed = bool(self._owners[index]) and not (model.is_seen and model.base in self._may_cross)

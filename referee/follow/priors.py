@@ -145,7 +145,7 @@ MOST_DOUBT = 3.0  # an act that passes only by the camera's error
 BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
 
 # Turns
-NEW_TURN = 2.0  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
+NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly
 LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few others are left to
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 10.0  # more, for each unit that stood still past half of them
@@ -159,7 +159,7 @@ NO_NEW_ORDERS = 4.0  # players who enter their Orders do so in every round
 STRAIGHT_AGAIN = 5.5  # the last unit to act in one turn is the first in its next, with nothing between
 GOING_BACK = 5.5  # to the Movement phase, for a unit that was forgotten; half as much to any other
 MOVING_AFTER_LOSSES, MOST_AFTER_LOSSES = 2.0, 8.0  # for each unit that lost models, since Overwatch is rare
-PAST_THE_LAST_ROUND = 4.0
+PAST_THE_LAST_ROUND = 3.5
 
 
 # A camera is trusted until it slips: each rate starts as if it had slipped once in so many chances.

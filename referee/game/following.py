@@ -46,6 +46,7 @@ def look_at(state: State, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] 
         tracks,
         gone,
         called_out=_called_out(state),
+        queried=frozenset(c.unit for c in state.standing.values() if c.unit and c.asks and c.topic == "arrival"),
         waived=frozenset(call.act for call in state.standing.values() if call.act and call.fate),
         scattering=state.procedure.unit if state.procedure and is_scattering else None,
         on_the_clock=state.clock.running_for if state.clock else None,
