@@ -1,0 +1,47 @@
+"""What the players do next shows what an earlier change was."""
+
+from tests.referee.game.test_following import row
+from tests.referee.game.test_real_armies import left, listed, match
+
+FILES = range(6, 54, 6)
+
+
+def two_lines(rules):
+    """Eight units of one model a side. Blue's are units and tracks 1 to 8."""
+    blue = [listed(f"Blue {x}", 0, (x, 8)) for x in FILES]
+    return match(rules, *blue, *(listed(f"Red {x}", 1, (x, 40)) for x in FILES))
+
+
+def step_forward(table, *tracks):
+    for track in tracks:
+        place = table.model(track).footprint
+        table.move(**{f"t{track}": (place.x / 25.4, place.y / 25.4 + (4 if track <= 8 else -4))})
+
+
+def test_when_only_the_units_that_had_not_moved_go_on_to_move_the_round_has_not_changed():
+    table = two_lines("li")
+    start = table.turn[0]
+    step_forward(table, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6)
+    table.move(t1=(6, 14.5))
+    step_forward(table, 14, 7, 15, 8, 16)
+    assert table.turn[0] == start
+
+
+def test_a_unit_that_goes_back_into_its_fight_after_the_shooting_has_more_likely_charged_than_changed_its_mind():
+    walker, others = listed("Walker", 0, (30, 28.5)), listed("Others", 0, (10, 10))
+    table = match("w10", walker, others, listed("Guard", 1, (30, 30)), listed("Far", 1, *row(10, 40)))
+    table.move(t1=(30, 23))
+    table.move(t2=(10, 14))
+    table.lift(7, 8)
+    table.lift(10)
+    table.move(t1=(30.25, 28.6))
+    assert table.last.asks and table.last.text.startswith("It cannot charge after Falling Back, unless")
+
+
+def test_models_that_an_unlisted_ability_returns_are_not_another_units_dead():
+    table = match("w10", listed("Warriors", 0, *row(10, 10, count=8)), listed("Raiders", 1, *row(10, 27, count=8)))
+    table.lift(6, 7, 8)
+    table.move(**{f"t{9 + n}": place for n, place in enumerate(row(10, 23, count=8))})
+    table.lift(14, 15, 16)
+    table.put(*row(10, 8.5, count=3))
+    assert (left(table, 1), left(table, 2), table.state.faults) == (8, 5, [])
