@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.serving import serving, state_when
 
-PAGE_PX, FILM_PX = (1200, 690), (960, 552)
+PAGE_PX, FILM_PX = (1200, 860), (960, 688)
 SPEED, LONGEST_S = 2.2, 1.8  # times as fast as the demo plays; and how long a frame is held at most
 NOISE = 14  # grey levels. A smaller change is left out, or every frame would have to be stored whole
 BLOCK_PX = 8
