@@ -27,9 +27,11 @@ from referee.game.commands import Command, SetRules
 from referee.record.game_file import GameFile
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from referee.session.game_night import GameNight
+from referee.session.play.posts import Post
 from referee.session.remembered.interrupted import game_to_go_on_with, note_of
 from referee.session.remembered.memory import Choices, chosen_port, new_game_path, remember_if_possible
 from referee.session.remembered.table import KnownCamera, known_cameras
+from referee.session.setup.feeds import posts_of
 from referee.session.setup.opening import opening_as_remembered
 from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.preparation import Preparation
@@ -124,7 +126,8 @@ def play(
             has = "one camera" if places == 1 else f"{places} cameras"
             raise BadInputError(f"The calibration is for {has}, but --camera is given {len(sources)} times.")
         noted = note.cameras if note and not sources else ()
-        if setup and places == 1 and not (sources or saved or Choices.recalled().last_chosen):
+        is_for_one_webcam = setup and posts_of(game, setup.rig) == [Post()]
+        if is_for_one_webcam and not (sources or noted or Choices.recalled().last_chosen):
             sources = [FIRST_CAMERA]
         table = Preparation(*sources, handed_in=known, size_px=parse_size(camera_size) if camera_size else None)
         with closing(GameNight(table, game)) as night:

@@ -62,7 +62,7 @@ def playing_routes(night: GameNight) -> APIRouter:
             film.paused = paused
 
     @router.post("/cameras/leave-out", status_code=204, dependencies=[Depends(host_only)])
-    def leave_out(camera: Annotated[int, Body(embed=True)]) -> None:
-        night.current().cameras.rig.leave_out(camera)
+    def leave_out(name: Annotated[str, Body(embed=True)]) -> None:
+        night.current().cameras.leave_out(name)
 
     return router

@@ -25,7 +25,7 @@ Extras = Callable[[], Mapping[str, object]]  # gives more of `messages.Beside`, 
 def _camera(status: CameraStatus) -> messages.Camera:
     text = status.problem or f"{status.name} sees the table"
     named = text if status.name in text else f"{status.name}: {text}"
-    return {"camera": status.post, "name": status.name, "ok": not status.problem, "text": named}
+    return {"name": status.name, "ok": not status.problem, "text": named}
 
 
 def _sight(statuses: Sequence[CameraStatus], hands: bool) -> messages.Device:

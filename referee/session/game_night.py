@@ -36,7 +36,7 @@ from referee.session.remembered.looks import keep_looks
 from referee.session.remembered.memory import Choices, data_folder, new_game_path, saved_armies
 from referee.session.remembered.profiles import KeptProfiles
 from referee.session.remembered.terrain import KeptTerrain
-from referee.session.setup.feeds import open_feeds, wired_cameras_for
+from referee.session.setup.feeds import at_posts, open_feeds, posts_of
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.previewer import Previewer
 from referee.session.setup.table import TableSetup
@@ -101,7 +101,7 @@ class GameNight:
         cameras: Sequence[TableCamera | None],
     ) -> Path:
         self.preparation.hand_over()
-        cameras = cameras or wired_cameras_for(self.preparation.cameras.wired, path, setup.rig)
+        cameras = cameras or at_posts(self.preparation.cameras.wired, posts_of(path, setup.rig))
         feeds = open_feeds(cameras, setup.rig, may_do_without=path.exists())
         if not all(camera and not camera.phone for camera in cameras):
             self.phones.invite()

@@ -69,7 +69,6 @@ class Device(TypedDict):
 
 
 class Camera(Device):
-    camera: int | None  # its place in the game's rig, if it has one yet
     name: str
 
 

@@ -11,12 +11,15 @@ from hardware.cameras.errors import DamagedImageError
 from hardware.cameras.focus import BLURRED, Sharpness
 from hardware.cameras.phone_feed import PhoneFeed
 from hardware.workers import Worker
+from referee.game.state import State
 from referee.session.play.game import LiveGame
 from referee.session.play.live_picture import TablePhoto
 from referee.session.play.pace import Pace
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
 from vision.overhead import Overhead
+from vision.track.lookout import Lookout
+from vision.track.tracker import Sighting
 
 _AFTER_FAILURE_S = 1
 _FRAME_WAIT_S = 0.15  # before seeing whether to stop, and whether a phone has noticed hands
@@ -38,7 +41,8 @@ class CameraWatcher:
         self, camera: int, feed: Feed, vision: Callable[[], AbstractContextManager[Reporter]], game: LiveGame
     ) -> None:
         self.feed, self._camera, self._vision, self._game = feed, camera, vision, game
-        self.of_the_table: TablePhoto | None = None  # the last that is known to show no more
+        self._photo: TablePhoto | None = None
+        self._state_when_seen: State | None = None  # as of its last look, until it is lost
         self.blind_since: float | None = None
         self._blind: str | None = None
         self._is_phone = isinstance(feed, PhoneFeed)
@@ -55,6 +59,11 @@ class CameraWatcher:
         failure = self.feed.problem or self._worker.failure or self._failure
         blind = _PHONE_ASTRAY if self._blind and self._is_phone else self._blind
         return failure or blind or (_OUT_OF_FOCUS if self._blurred else None)
+
+    @property
+    def view(self) -> TablePhoto | None:
+        """Its picture of the table, unless that is out of date."""
+        return None if self.feed.problem or self._blind else self._photo
 
     def start(self) -> None:
         self.feed.start()
@@ -86,11 +95,18 @@ class CameraWatcher:
         """Another camera's reading may be waiting for this one's."""
         with self._vision() as reporter:
             if self.feed.problem:
-                reporter.lose(self._camera)
+                self._lose(reporter)
             if self.feed.hands and not self.feed.problem:
                 reporter.hear(self._camera, time.monotonic(), moving=True)
             else:
                 reporter.wait(time.monotonic())
+
+    def _lose(self, reporter: Reporter) -> None:
+        """It fell silent some seconds ago. What the others saw meanwhile was weighed against its old picture."""
+        reporter.lose(self._camera)
+        if (then := self._state_when_seen) and then.models != self._game.state.models:
+            reporter.tracker.look_again()
+        self._state_when_seen = None
 
     def _is_worth_a_look(self, frame: Frame) -> bool:
         if self._state is not self._game.state:  # what the players have said may call for another look
@@ -105,21 +121,26 @@ class CameraWatcher:
             lookout.scanner.check_size(picture)
             sighting = reporter.see(self._camera, picture, frame.t, frame.settled)
             self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands
-            overhead, shown = lookout.scanner.overhead, lookout.shown
+            self._keep_photo(frame, lookout, sighting)
+        self._state_when_seen = self._game.state
         self.blind_since = (self.blind_since or frame.t) if self._blind else None
-        was_read = frame.settled or bool(sighting and any(shot.camera == self._camera for shot in sighting.shots))
-        is_news = not (self._pace.unchanged or (self.of_the_table and self.of_the_table.source is frame.image))
-        if _stands_beside_the_table(overhead):  # its frames may show a face over the table, and its readings do not
-            if shown is not None and not (self.of_the_table and self.of_the_table.source is shown):
-                self.of_the_table = TablePhoto(shown, overhead)
-        elif not self._blind and ((in_place and is_news) or (was_read and (is_news or sighting))):
-            self.of_the_table = TablePhoto(frame.image, overhead)  # only with cause, since drawing it is dear
         if not self._is_phone:  # a phone paces itself, and its focus comes and goes
             if sighting or hands:
                 self._pace.stir(frame.t)
             self._pace.looked_at(frame, lookout.scanner.calibration)
             if self._pace.resting and in_place and frame.t > self._focus_checked_at + _FOCUS_EVERY_S:
                 self._check_focus(frame)
+
+    def _keep_photo(self, frame: Frame, lookout: Lookout, sighting: Sighting | None) -> None:
+        """Only one that is known to show the table alone; and only a new one, since drawing it for the page is dear."""
+        overhead, last = lookout.scanner.overhead, self._photo.source if self._photo else None
+        if _stands_beside_the_table(overhead):  # its frames may show a face over the table, and its readings do not
+            if lookout.shown is not None and lookout.shown is not last:
+                self._photo = TablePhoto(lookout.shown, overhead)
+        elif not lookout.blind and frame.image is not last:
+            was_read = frame.settled or (sighting and any(shot.camera == self._camera for shot in sighting.shots))
+            if was_read or (lookout.in_place and not self._pace.unchanged):
+                self._photo = TablePhoto(frame.image, overhead)
 
     def _check_focus(self, frame: Frame) -> None:
         """The focus of a network camera, or of any camera on a Mac, cannot be locked from here."""

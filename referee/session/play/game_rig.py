@@ -17,14 +17,12 @@ from referee.record.game_file import GameFile
 from referee.session.play.posts import Post, as_stored
 from referee.session.play.watching import TableWatcher
 from referee.session.remembered.table import KnownCamera, known_cameras
-from referee.session.setup.borrowed_mat import borrowed_mat
+from referee.session.setup.borrowed_mat import SAME_PLACE_MM, borrowed_mat
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from vision.register.registration import found_on_its_mat
 from vision.scanner import Scanner
-
-_SAME_POST_MM = 200  # from farther off, terrain leans too differently for the old picture of it to do
 
 
 class GameRig:
@@ -42,13 +40,11 @@ class GameRig:
     def is_at(self, post: int, pose: Camera) -> bool:
         """Whether the pictures that the game holds for that post were taken from about there."""
         poses = self._watcher.scanners[post].cameras
-        return math.dist(pose.eye_mm, poses.get("terrain", poses["empty"]).eye_mm) < _SAME_POST_MM
+        return math.dist(pose.eye_mm, poses.get("terrain", poses["empty"]).eye_mm) < SAME_PLACE_MM
 
     def leave_out(self, post: int) -> None:
-        """The game carries on without its camera. A phone that is stood again comes back by itself."""
+        """The game carries on without its camera."""
         with self._lock:
-            if post not in range(len(self.posts)):
-                raise BadInputError("The game has no such camera.")
             if [*self._watcher.cameras] == [post]:
                 raise BadInputError("That is the only camera that is watching. Add a phone first.")
             self._vacate(post)

@@ -32,7 +32,7 @@ class CameraStatus:
 
 class Joining:
     def __init__(self, rig: GameRig, watcher: TableWatcher, phones: Phones) -> None:
-        self.rig, self._watcher, self._phones = rig, watcher, phones
+        self._rig, self._watcher, self._phones = rig, watcher, phones
         self._tried: dict[Phone, tuple[Image, bool]] = {}  # the last picture that the mat was looked for in
         self._refusals: dict[Phone, str] = {}
         self._worker = Worker("search for phones", self._look)
@@ -43,13 +43,13 @@ class Joining:
     @property
     def statuses(self) -> list[CameraStatus]:
         """Each camera that is watching, each phone that is about to, and each camera that is still awaited."""
-        problems, phones, posts = self._watcher.problems, self._phones.joined, [*self.rig.posts]
+        problems, phones, posts = self._watcher.problems, self._phones.joined, [*self._rig.posts]
         names = {phone.id: phone.name for phone in phones}
 
         def status(post: int, problem: str | None) -> CameraStatus:
             return CameraStatus(post, names.get(posts[post].phone or "", f"Camera {post + 1}"), problem)
 
-        coming = [phone for phone in phones if phone.feed.is_open and self.rig.post_of(phone) is None]
+        coming = [phone for phone in phones if phone.feed.is_open and self._rig.post_of(phone) is None]
         awaited = [post for post, each in enumerate(posts) if each.in_use and post not in problems]
         # Each phone that is coming stands in for one that is awaited, and first of all for itself.
         awaited.sort(key=lambda post: posts[post].phone not in {phone.id for phone in coming})
@@ -58,6 +58,17 @@ class Joining:
             *(CameraStatus(None, phone.name, self._advice_for(phone)) for phone in coming),
             *(status(post, _AWAITED) for post in awaited[len(coming) :]),
         ]
+
+    def leave_out(self, name: str) -> None:
+        """A phone that has died comes back by itself. One that is still sending must scan the code again."""
+        status = next((each for each in self.statuses if each.name == name), None)
+        if not status:
+            raise BadInputError("The game has no such camera.")
+        if status.post is not None:
+            self._rig.leave_out(status.post)
+        for phone in self._phones.joined:
+            if phone.name == name and phone.feed.is_open:
+                self._phones.dismiss(phone.id)
 
     def _advice_for(self, newcomer: Phone) -> str:
         return self._worker.failure or self._refusals.get(newcomer, _FINDING)
@@ -74,19 +85,19 @@ class Joining:
         return pause
 
     def _needs_a_post(self, phone: Phone) -> bool:
-        post = self.rig.post_of(phone)
+        post = self._rig.post_of(phone)
         if post is None or not (watcher := self._watcher.cameras.get(post)):
             return True
         if watcher.blind_since:
             return time.monotonic() > watcher.blind_since + _ASTRAY_S
-        return not self.rig.is_at(post, self._watcher.scanners[post].overhead.camera)
+        return not self._rig.is_at(post, self._watcher.scanners[post].overhead.camera)
 
     def _try(self, phone: Phone, frame: Frame) -> bool:
         if not frame.settled:  # until it knows where the table is, it waits for the whole room to be still
             phone.outline_px = find_outline(frame.picture)
             return False
         try:
-            self.rig.take_in(phone, frame.picture)
+            self._rig.take_in(phone, frame.picture)
         except BadInputError as error:
             self._refusals[phone] = str(error)
             return False
@@ -94,7 +105,7 @@ class Joining:
         return True
 
     def _guide(self, phone: Phone) -> None:
-        if (post := self.rig.post_of(phone)) is None:
+        if (post := self._rig.post_of(phone)) is None:
             phone.advice, phone.size_px = self._advice_for(phone), None
             return
         overhead, problem = self._watcher.scanners[post].overhead, self._watcher.problems.get(post)

@@ -60,8 +60,7 @@ class TableWatcher:
 
     def picture(self) -> bytes:
         """The table as it is now, from above. It is held while every camera is astray."""
-        views = [(watcher.of_the_table, watcher.problem) for watcher in self.cameras.values()]
-        return self._picture.of([view for view, problem in views if view and not problem])
+        return self._picture.of([view for watcher in self.cameras.values() if (view := watcher.view)])
 
     def find_again(self, camera: int, frame: Array) -> None:
         """It may have been hung again since the game's last picture from it."""

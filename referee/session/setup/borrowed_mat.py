@@ -17,6 +17,7 @@ from referee.session.setup.table import KEPT_MM
 from tabletop.shapes import Array
 from vision.register.registration import hung_for
 
+SAME_PLACE_MM = 200  # terrain is not flat, and from farther off it leans too differently for its picture to be used
 _STEP_PX = 8  # a lens bends slowly, so a coarse grid is projected and interpolated
 
 

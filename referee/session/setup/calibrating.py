@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.from_corners import calibrate_from_corners, in_order
 from calibration.from_mat import CameraError as ShotError
-from calibration.from_mat import MatShot, calibrate_from_mat, joined, turned_to_rig
+from calibration.from_mat import MatShot, OtherMatError, calibrate_from_mat, joined, turned_to_rig
 from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import Calibration
@@ -125,7 +125,10 @@ class Calibrating:
         if len(others) >= MAX_CAMERAS:
             raise BadInputError(f"The table has its {MAX_CAMERAS} cameras. This phone can still be walked round it.")
         rig = _rig_of(others) if others else Rig.of(*(each.calibration for each in known))
-        calibration = joined(rig, MatShot(frame, "its picture"), near or (None if others else rig.calibrations[0]))
+        try:
+            calibration = joined(rig, MatShot(frame, "its picture"), near or (None if others else rig.calibrations[0]))
+        except OtherMatError as error:
+            raise BadInputError("This is not the mat that was last found. Type its size, under Cameras.") from error
         camera.calibrate(calibration)
         camera.empty = borrowed_mat(known, calibration, frame)
 

@@ -15,12 +15,17 @@ from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
 
 
-def wired_cameras_for(wired: Sequence[TableCamera], game: Path, rig: Rig) -> list[TableCamera | None]:
-    """In their order, passing over the places where phones stood. Phones find their own, once the game has begun."""
-    posts, waiting = [Post()] * len(rig.calibrations), iter(wired)
-    if game.exists():
-        with closing(GameFile(game, writing=True)) as file:
-            posts = posts_in(file, len(posts))
+def posts_of(game: Path | None, rig: Rig) -> list[Post]:
+    """The game need not have begun."""
+    if not (game and game.exists()):
+        return [Post()] * len(rig.calibrations)
+    with closing(GameFile(game, writing=True)) as file:
+        return posts_in(file, len(rig.calibrations))
+
+
+def at_posts(wired: Sequence[TableCamera], posts: Sequence[Post]) -> list[TableCamera | None]:
+    """In their order, passing over the posts where phones stood. Phones find their own, once the game has begun."""
+    waiting = iter(wired)
     return [None if post.phone else next(waiting, None) for post in posts]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -17,6 +16,7 @@ from referee.rules.systems.catalogue import RuleSet
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import Choices, chosen_port, remember_if_possible
 from referee.session.setup.table import MAX_BASES
+from referee.session.setup.terrain_layout import setup_of
 from tabletop.shapes import Base
 
 
@@ -42,10 +42,10 @@ def open_game(night: GameNight, chosen: Opening) -> None:
         layout = table.terrain
         if not layout.has_been_looked_at:
             layout.look_among_models()
-        setup = layout.setup(chosen.bases)
+        setup = setup_of(cameras := layout.ready(), chosen.bases, night.notes or layout.notes)
         night.restoring = layout.is_as_before if chosen.corrections is None else chosen.corrections
         dice = chosen_port(chosen.dice, chosen.plain)
-        night.begin(replace(setup, notes=night.notes or setup.notes), dice, commands, layout.ready)
+        night.begin(setup, dice, commands, cameras)
         remember_if_possible(rules=chosen.rules, leeway=chosen.leeway, bases=chosen.bases, house=given)
 
 

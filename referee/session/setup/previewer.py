@@ -18,6 +18,7 @@ from tabletop.errors import BadInputError
 from vision.advice import Advice
 
 AIM = "Tilt it until the whole mat shows, and let go."
+_AIMED = "It sees the mat. Leave it standing here."
 _LOOK_EVERY_S = 0.2
 _PAGE_GONE_S = 10  # it asks twice a second while it is on the screen
 
@@ -61,7 +62,7 @@ class Previewer:
         cameras.notice_arrivals()
         self._previews = {camera: renewed(self._previews.get(camera, Preview()), camera) for camera in cameras}
         self._advice = {camera: advice_on(camera) for camera in cameras if not self.of(camera).problem}
-        for camera in self._advice:
+        for camera in cameras:
             if camera.phone:
                 self._settle_in(camera)
                 self._guide(camera.phone, camera)
@@ -72,10 +73,11 @@ class Previewer:
         preview, table = self.of(camera), self._table
         if self._tried.get(camera) is preview.image or not (preview.image and camera.feed().newest.settled):
             return
-        if not (table.cameras.known and preview.outline_px is not None):
+        if preview.problem or not (table.cameras.known and preview.outline_px is not None):
             return
         self._tried[camera] = preview.image
-        if not preview.pose:
+        camera.refusal = None
+        if not preview.pose or camera.has_moved_to(preview.pose):
             self.placing = camera
             try:
                 table.calibrating.place(camera, preview.image.picture)
@@ -93,7 +95,7 @@ class Previewer:
         preview = self.of(camera)
         phone.outline_px, phone.size_px = preview.outline_px, None
         faults = (advice.text for advice in preview.advice if advice.ok is False)
-        phone.advice = AIM if preview.outline_px is None else next(faults, "")
+        phone.advice = AIM if preview.outline_px is None else next(faults, _AIMED)
 
     def close(self) -> None:
         self._worker.close()

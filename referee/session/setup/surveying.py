@@ -43,9 +43,15 @@ class Surveying:
 
     def skip_walk(self) -> None:
         """Two cameras can measure the pieces roughly, and any can know those that an earlier walk measured."""
-        self._layout.take()
+        saw_it_bare = [camera for camera in self._cameras.calibrated if camera.empty is not None]
+        can_measure = len(saw_it_bare) > 1 or bool(saw_it_bare and has_pieces())
+        self._layout.take(for_a_survey=can_measure)
+        if self._layout.found:
+            return
         stands = [stand for stand in self._layout.stands() if stand.empty is not None and stand.terrain is not None]
-        if not self._layout.survey and (len(stands) > 1 or (stands and has_pieces())):
+        if not stands:  # the table looks as it did when it was empty
+            self._layout.take()
+        else:
             self._tasks.start(_MEASURING, lambda progress: self._measure((), stands, progress))
 
     def _measure(self, walk: Sequence[Array], stands: Sequence[Stand], progress: Progress) -> Survey:
@@ -75,7 +81,7 @@ class Surveying:
             with self._lock:
                 progress(0)
                 if not self._layout.is_among_models:
-                    self._layout.take()
+                    self._layout.take(for_a_survey=True)
                 stands = self._layout.stands()
             self._walked = self._measure(walk.pictures(), stands, progress)
 
@@ -93,8 +99,8 @@ class Surveying:
                 frame = phone.feed.newest
                 if phone.is_sending and frame.settled and frame.image is not last_still:
                     with self._lock, suppress(BadInputError):
-                        camera.view()
-                        return
+                        if not camera.has_moved_to(camera.view()[1].camera):
+                            return
                     time.sleep(_RETRY_S)  # it has been put down somewhere else, and may yet be placed there
                 time.sleep(_GLANCE_S)
         finally:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from itertools import count
 from typing import Literal
 
+from calibration.camera import Camera
 from calibration.table import Calibration
 from hardware.cameras import Feed, Film
 from hardware.cameras.addresses import is_address
@@ -14,6 +16,7 @@ from hardware.cameras.modes import Mode, modes_of
 from hardware.cameras.phone import Phone
 from hardware.cameras.usb import UsbCamera
 from referee.session.remembered.table import KnownCamera
+from referee.session.setup.borrowed_mat import SAME_PLACE_MM
 from referee.session.setup.chosen_camera import CalibratedCamera, ChosenCamera
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
@@ -102,6 +105,10 @@ class TableCamera:
             return frame, (found_on_its_mat if of_its_own_mat or self.phone else hung_for)(frame, self.calibration)[0]
         except CannotSeeError as error:
             raise BadInputError("This is another mat, or the camera has moved too far. Find the mat again.") from error
+
+    def has_moved_to(self, pose: Camera) -> bool:
+        """So far that its pictures of the mat and the terrain no longer fit."""
+        return not self.calibration or math.dist(pose.eye_mm, self.calibration.camera.eye_mm) > SAME_PLACE_MM
 
     def modes(self) -> list[Mode]:
         """Those of a USB camera, which is closed while they are tried."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from calibration.rig import Rig
 from calibration.turning import Tagged
@@ -16,6 +16,7 @@ from referee.session.setup.table import TableSetup
 from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Base
+from vision.overhead import Overhead
 from vision.register.motion import difference
 from vision.terrain.hidden import HiddenGround
 from vision.terrain.notes import PieceNote
@@ -30,13 +31,56 @@ class FoundTerrain:
     hidden: Mapping[TableCamera, HiddenGround]  # the ground that no camera sees, in each one's picture
 
 
+def _differ(first: Array, second: Array, overhead: Overhead) -> bool:
+    return bool((difference(overhead.glance(first), overhead.glance(second)) & overhead.on_table).any())
+
+
 def _shows_the_same(camera: TableCamera) -> bool:
     """Whether the table is as it was for this camera's terrain picture."""
     with suppress(BadInputError):
         if camera.terrain is not None:
             frame, overhead = camera.view()
-            return not (difference(overhead.glance(frame), overhead.glance(camera.terrain)) & overhead.on_table).any()
+            return not _differ(frame, camera.terrain, overhead)
     return False
+
+
+def _saw_no_change(camera: TableCamera) -> bool:
+    """Between the empty mat and the terrain. Either there is no terrain, or the mat was not empty."""
+    if not camera.calibration or camera.empty is None or camera.terrain is None:
+        return False
+    return not _differ(camera.terrain, camera.empty, Overhead(camera.calibration.camera, camera.calibration.size_mm))
+
+
+def _is_ready(camera: TableCamera) -> bool:
+    """A phone that never saw the terrain, and does not see the mat now, was only lent for the walk."""
+    if camera.phone and camera.terrain is None:
+        try:
+            camera.view()
+        except BadInputError:
+            return False
+    return camera.empty is not None or camera.terrain is not None
+
+
+def _terrain_in(camera: TableCamera) -> Array:
+    if not camera.phone:
+        return camera.checked_frame()
+    frame, _ = camera.view()
+    if not camera.feed().newest.settled:
+        raise BadInputError(f"{camera.phone.name} is being held, or something is moving over the table. Try again.")
+    return frame
+
+
+def setup_of(cameras: Sequence[TableCamera], bases: tuple[Base, ...], notes: tuple[PieceNote, ...]) -> TableSetup:
+    """Where the mat was never seen bare, the picture of the terrain stands in for that too."""
+    calibrations, empty, terrain = [], [], []
+    for camera in cameras:
+        assert camera.calibration
+        named = ((camera.empty, "The empty mat"), (camera.terrain, "The terrain"))
+        photos = [camera.calibration.fitted(Tagged(photo), what) for photo, what in named if photo is not None]
+        calibrations.append(camera.calibration)
+        empty.append(photos[0])
+        terrain.append(None if camera.terrain is None else photos[-1])
+    return TableSetup(Rig.of(*calibrations), bases, tuple(empty), tuple(terrain), notes)
 
 
 class TerrainLayout:
@@ -60,58 +104,49 @@ class TerrainLayout:
         return not self.found or bool(self.found.as_before) or not self.found.pieces
 
     @property
+    def notes(self) -> tuple[PieceNote, ...]:
+        return self.found.notes if self.found else ()
+
     def ready(self) -> list[TableCamera]:
-        """The cameras that a game can begin with."""
-        return [each for each in self._cameras.calibrated if each.empty is not None or each.terrain is not None]
-
-    def setup(self, bases: tuple[Base, ...] = ()) -> TableSetup:
-        """Where the mat was never seen bare, the picture of the terrain stands in for that too."""
+        """The cameras that a game can begin with. At least one of them is sending."""
         self._cameras.each(TableCamera.checked_frame, self._cameras.calibrated)
-        calibrations, empty, terrain = [], [], []
-        for camera in self.ready:
-            assert camera.calibration
-            photos = [
-                camera.calibration.fitted(Tagged(photo), what)
-                for photo, what in ((camera.empty, "The empty mat"), (camera.terrain, "The terrain"))
-                if photo is not None
-            ]
-            calibrations.append(camera.calibration)
-            empty.append(photos[0])
-            terrain.append(None if camera.terrain is None else photos[-1])
-        if not calibrations:
-            raise BadInputError(
-                "The referee needs a picture with no models in it: of the empty mat, or of the terrain."
-            )
-        notes = self.found.notes if self.found else ()
-        return TableSetup(Rig.of(*calibrations), bases, tuple(empty), tuple(terrain), notes)
+        if ready := list(filter(_is_ready, self._cameras.calibrated)):
+            return ready
+        if any(camera.empty is not None for camera in self._cameras):
+            raise BadInputError("No camera sees the mat. Stand a phone with the whole of it in its picture.")
+        raise BadInputError("The referee needs a picture with no models in it: of the empty mat, or of the terrain.")
 
-    def take(self) -> None:
-        """Each camera's picture of the terrain, with no models. If they will not do, the earlier ones are kept."""
+    def take(self, for_a_survey: bool = False) -> None:
+        """Each camera's picture of the terrain, with no models. A survey that is to follow finds the pieces itself."""
         frames = self._cameras.each(_terrain_in, self._cameras.calibrated)
         is_unchanged = self.survey and any(map(_shows_the_same, frames))
-        self._change_to(frames, self.survey if is_unchanged else None)
+        if for_a_survey and not is_unchanged:
+            self.forget()
+            for camera, frame in frames.items():
+                camera.terrain = frame
+        else:
+            self._change_to(frames, self.survey if is_unchanged else None)
+            self._cameras.confirm([*frames])
         self.is_among_models = False
-        self._cameras.confirm([*frames])
 
     def look_among_models(self) -> None:
         self._change_to({}, self.survey)
         self.is_among_models = True
 
     def stands(self) -> list[Stand]:
-        """For the survey. An empty mat that looks just like the terrain's picture may have had the terrain on it."""
-        is_in_doubt = self.is_pictured and not (self.found and self.found.pieces)
+        is_in_doubt = any(map(_saw_no_change, self._cameras))
+        stands = ((each.calibration, None if is_in_doubt else each.empty, each.terrain) for each in self.ready())
         return [
-            Stand(
-                camera.calibration, None if is_in_doubt and camera.terrain is not None else camera.empty, camera.terrain
-            )
-            for camera in self.ready
-            if camera.calibration
+            Stand(fit, empty, terrain)
+            for fit, empty, terrain in stands
+            if fit and (empty is not None or terrain is not None)
         ]
 
     def take_survey(self, survey: Survey) -> None:
-        if survey.notes and self.is_pictured and not (self.found and self.found.pieces):
+        if survey.notes and any(map(_saw_no_change, self._cameras)):
             self._forget_the_empty_mat()
         self._find_pieces(survey)
+        self._cameras.confirm([camera for camera in self._cameras if camera.terrain is not None])
         keep_pieces(survey.notes)
 
     def _forget_the_empty_mat(self) -> None:
@@ -122,6 +157,7 @@ class TerrainLayout:
             self._cameras.store()
 
     def _change_to(self, frames: Mapping[TableCamera, Array], survey: Survey | None) -> None:
+        """If these pictures will not do, the earlier ones are kept."""
         before = {camera: camera.terrain for camera in self._cameras}
         for camera in self._cameras:
             camera.terrain = frames.get(camera)
@@ -139,8 +175,8 @@ class TerrainLayout:
             self._change_to(pictured | {camera: _terrain_in(camera)}, self.survey)
 
     def _find_pieces(self, survey: Survey | None) -> None:
-        surveyed = survey.notes if survey else ()
-        scanners, cameras = replace(self.setup(), notes=surveyed).scanners(), self.ready
+        surveyed, cameras = survey.notes if survey else (), self.ready()
+        scanners = setup_of(cameras, (), surveyed).scanners()
         main = next((index for index, camera in enumerate(cameras) if camera.terrain is not None), None)
         scanner = scanners[main or 0]
         if main is None:
@@ -157,12 +193,3 @@ class TerrainLayout:
         self.found, self.survey, self.is_among_models = None, None, False
         for camera in self._cameras:
             camera.terrain = None
-
-
-def _terrain_in(camera: TableCamera) -> Array:
-    if not camera.phone:
-        return camera.checked_frame()
-    frame, _ = camera.view()
-    if not camera.feed().newest.settled:
-        raise BadInputError(f"{camera.phone.name} is being held, or something is moving over the table. Try again.")
-    return frame

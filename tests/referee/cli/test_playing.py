@@ -1,11 +1,16 @@
 import json
 import socket
+from itertools import product
 
 import pytest
 
+from calibration.rig import Rig
 from referee.record.game_file import GameFile
 from referee.session.setup.table import TableSetup
+from tests.support import preparing
 from tests.support.serving import serving, state_when
+from tests.support.tables import true_calibration
+from tests.support.webcam import webcam
 
 
 def test_a_film_is_refereed_recorded_resumed_after_a_crash_and_replayed(files, referee, tmp_path):
@@ -45,3 +50,24 @@ def test_a_missing_camera(refusal, files, tmp_path):
 def test_a_busy_port(refusal):
     with socket.create_server(("127.0.0.1", 0)) as other:
         assert "is busy" in refusal("demo", "--port", other.getsockname()[1])
+
+
+def test_two_cameras_are_given_in_the_calibrations_order(refusal, tmp_path):
+    stands, options = ("west", "east"), ["--calibration", tmp_path / "table.json", "--bases", "32"]
+    Rig.of(*(true_calibration(preparing.STANDS[stand], preparing.SIZE) for stand in stands)).write(options[1])
+    for stand, (option, scene) in product(stands, {"--empty": "bare", "--terrain": "terrain"}.items()):
+        (photo := tmp_path / f"{stand}-{scene}.jpg").write_bytes(preparing.seen_from(stand, scene))
+        options += [option, photo]
+    assert "for 2 cameras, but --camera is given 3" in refusal("play", "--port", 0, *options, *["--camera", "a"] * 3)
+    assert "given twice" in refusal("play", "--port", 0, *options, *["--camera", "a"] * 2)
+    with (
+        webcam(lambda: preparing.seen_from("west", "deployed")) as west,
+        webcam(lambda: preparing.seen_from("east", "deployed")) as east,
+        serving("play", "--camera", west.url, "--camera", east.url, *options) as live,
+    ):
+        state_when(live, lambda state: len(state["models"]) == 2)
+        west.scene, east.scene = None, lambda: preparing.seen_from("east", "moved")
+        state_when(live, lambda state: any(model["y"] > 250 for model in state["models"]))
+        state = state_when(live, lambda state: not state["cameras"][0]["ok"] and len(state["models"]) == 2)
+    assert (state["camera"]["ok"], state["cameras"][1]["ok"]) == (True, True)
+    assert state["cameras"][0]["text"].startswith("Camera 1: No picture")

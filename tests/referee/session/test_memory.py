@@ -11,7 +11,9 @@ import pytest
 from hardware.dice.ports import Port
 from referee.armies.line import read_line
 from referee.armies.saved import Army, SavedArmies
+from referee.session.remembered.interrupted import note_of
 from referee.session.remembered.memory import Choices, chosen_port, data_folder, remember
+from referee.session.setup.chosen_camera import ChosenCamera
 from referee.session.setup.preparation import Preparation
 from tests.support.serving import serving
 
@@ -132,3 +134,17 @@ def test_an_army_that_was_renamed_inside_its_file_is_not_written_over(released):
     path.write_text(path.read_text().replace("First", "Second"))
     saved.save(Army(name="First Company", units=[read_line("5 Scouts, 25mm")]), replacing=True)
     assert [len(army.units) for army in saved.all()[0]] == [1, 2]
+
+
+def test_the_one_camera_of_an_earlier_release_is_known_in_its_interrupted_game_and_its_previous_table(released):
+    note = {"game": str(released / "a.game"), "camera": {"source": "2", "device": None, "size_px": [1600, 1000]}}
+    (released / "in-play-1.json").write_text(json.dumps(note))
+    assert note_of(released / "a.game").cameras == (ChosenCamera("2", None, (1600, 1000)),)
+    (previous := released / "previous").mkdir()
+    shutil.copy(released / "table.json", previous)
+    (previous / "camera.json").write_text('{"calibrated": "0", "calibrated_device": null, "focus": 20}')
+    (camera,) = (table := Preparation()).cameras
+    table.go_back()
+    assert (camera.focus, bool(camera.calibration), camera.empty) == (20, True, None)
+    table.go_back()
+    assert (camera.focus, camera.empty.shape) == (None, (1000, 1600, 3))

@@ -138,7 +138,7 @@ def test_a_game_is_resumed_with_one_phone_and_a_spare_takes_the_place_of_one_tha
         sees, cameras = cameras_of(night)
         assert (sees, cameras["Phone 1"], "has not come back" in cameras["Phone 2"]) == (True, True, True)
         with pytest.raises(BadInputError, match="only camera"):
-            night.match.cameras.rig.leave_out(0)
+            night.match.cameras.leave_out("Phone 1")
 
         spare = evening.scan().sees("east, a little out", "deployed")
         until(lambda: cameras_of(night) == (True, {"Phone 1": True, "Phone 3": True}))
@@ -147,7 +147,7 @@ def test_a_game_is_resumed_with_one_phone_and_a_spare_takes_the_place_of_one_tha
         assert cameras_of(night, SEATS["red"]) == (True, {"Phone 1": "Phone 1 cannot see the table", "Phone 3": True})
         spare.sees("east, a little out", "moved")
         models_stand_at(night, MOVED_TO, MODELS[1])
-        night.match.cameras.rig.leave_out(0)
+        night.match.cameras.leave_out("Phone 1")
         assert cameras_of(night) == (True, {"Phone 3": True})
 
         picture = night.match.watcher.picture()
@@ -155,6 +155,11 @@ def test_a_game_is_resumed_with_one_phone_and_a_spare_takes_the_place_of_one_tha
         until(lambda: "cannot see the table" in spare.phone.advice)
         assert (cameras_of(night)[0], night.match.watcher.picture()) == (False, picture)
         models_stand_at(night, MOVED_TO, MODELS[1])
+
+        evening.scan().sees("room", "moved")
+        until(lambda: "not found" in cameras_of(night)[1]["Phone 4"])
+        night.match.cameras.leave_out("Phone 4")
+        assert [*cameras_of(night)[1]] == ["Phone 3"]
 
 
 def test_terrain_that_was_laid_out_first_need_not_be_taken_off():

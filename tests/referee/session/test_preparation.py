@@ -13,8 +13,10 @@ from referee.session.remembered.table import known_cameras
 from referee.session.setup.calibrating import DoubtError
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.previews import advice_on
+from referee.session.setup.terrain_layout import setup_of
 from tabletop.errors import BadInputError
-from tests.support.preparing import only
+from tests.support import preparing
+from tests.support.preparing import only, seen_from
 from tests.support.tables import true_calibration
 from tests.support.usb import Camera, Computer
 from tests.support.webcam import webcam
@@ -70,7 +72,7 @@ def test_a_calibration_from_the_command_line_outlasts_choosing_the_camera():
         closing(Preparation(handed_in=known_cameras(setup.rig, setup.empty))) as table,
     ):
         table.cameras.choose(camera.url)
-        assert table.terrain.setup(setup.bases).rig.calibrations[0] == setup.rig.calibrations[0]
+        assert setup_of(table.terrain.ready(), setup.bases, ()).rig.calibrations[0] == setup.rig.calibrations[0]
 
 
 def test_a_usb_camera_keeps_its_calibration_and_focus_and_another_in_its_place_gets_neither(bare, monkeypatch):
@@ -148,3 +150,16 @@ def test_a_size_is_asked_for_only_where_it_can_be_had(monkeypatch, refusal):
         assert only(table).frame().shape == (1000, 1600, 3)
     assert "only of a USB camera" in refusal("play", "--port", 0, "--camera", "game.mp4", "--camera-size", "1280x720")
     assert "like 1920x1080" in refusal("play", "--port", 0, "--camera", 0, "--camera-size", "4K")
+
+
+def test_a_webcam_has_its_mat_found_and_a_second_joins_it_and_both_are_remembered():
+    with webcam(lambda: seen_from("west", "bare")) as first, webcam(lambda: seen_from("east", "bare")) as second:
+        with closing(Preparation(first.url)) as table:
+            table.calibrating.find_mat(preparing.SIZE, None, lambda _: None)
+            alone = only(table).calibration
+            table.cameras.choose(second.url, beside_the_others=True)
+            table.calibrating.find_mat(preparing.SIZE, None, lambda _: None)
+        west, east = Preparation().cameras
+        assert (west.chosen.source, west.calibration) == (first.url, alone)
+        assert east.calibration.camera.eye_mm == pytest.approx(preparing.STANDS["east"].eye, abs=20)
+        assert only(Preparation(second.url)).calibration == east.calibration

@@ -23,11 +23,10 @@ export function CameraTroubles() {
   const { view, cameras = [], demo } = store.use("view", "cameras", "demo");
   const [troubled, mayMend] = [cameras.filter(({ ok }) => !ok), isHost(view) && !demo];
   const another = cameras.length > troubled.length;
-  /** @param {number} camera */
-  const leaveOut = (camera) => button("Carry on without it", () => post("cameras/leave-out", { camera }), LINK);
+  /** @param {string} name */
+  const leaveOut = (name) => button("Carry on without it", () => post("cameras/leave-out", { name }), LINK);
   const lines = troubled.map(
-    ({ camera, text }) =>
-      html`<p class="down">⚠ ${text} ${mayMend && another && camera !== null && leaveOut(camera)}</p>`,
+    ({ name, text }) => html`<p class="down">⚠ ${text} ${mayMend && another && leaveOut(name)}</p>`,
   );
   return html`${cameras.length > 1 && lines}${mayMend && troubled.length > 0 && !another && h(AddACamera, { isLink: true })}`;
 }

@@ -22,7 +22,7 @@ export function Mat() {
     <p>Take everything off it, cards and tape too, and step back. The picture is kept for later games, until you change the mat.</p>
     ${buttons(
       button("The mat is empty", () => complete("take/empty", "terrain"), PRIMARY),
-      table.empty && button("Keep the last picture", () => go("terrain")),
+      button(table.empty ? "Keep the last picture" : "The terrain is on it already", () => go("terrain")),
     )}
     ${table.empty && html`<figure><img src=${address("setup/empty", { at: storedAt })} alt="" /><figcaption><small>The picture that is stored</small></figcaption></figure>`}
     ${goingBack(table, () => setStoredAt(Date.now()))}
@@ -75,7 +75,7 @@ export function TerrainFound() {
     ${survey?.doubts.map((doubt) => html`<p class="card guide">${doubt}</p>`)}
     ${walk.phone && theWalk(walk)}
     <small>
-      ${pieces > 0 && "If one is wrong, tap it once the game has begun. "}${hidden_share > 0 && hiddenGround(hidden_share)}
+      ${pieces > 0 && "If one is wrong, tap it once the game has begun. "}${hidden_share > 0 && hiddenGround(hidden_share)}${hidden_share > 0 && !survey && ' A piece is taken to be 3" tall until you give its height.'}
       ${" "}${mayWalk && button("Walk round again", () => send("walk").then(() => go("terrain")), LINK)}
     </small>
   </section>`;
