@@ -13,7 +13,7 @@ import { Game } from "./game.js";
 import { PastGames } from "./past_games.js";
 import { Mat, Terrain } from "./table.js";
 import { Views } from "./views.js";
-import { complete, go, refresh, send, wizard } from "./wizard.js";
+import { choose, complete, go, refresh, send, wizard } from "./wizard.js";
 
 const PROGRESS_MS = 400;
 
@@ -42,11 +42,6 @@ function firstUndone(table) {
 /** @param {{ step: StepId }} props */
 function Steps({ step }) {
   const { table } = wizard.use("table");
-  /** @param {StepId} chosen */
-  function choose(chosen) {
-    wizard.set({ isLed: false });
-    go(chosen);
-  }
   const steps = Object.entries(STEPS).map(([id, { name, needs, isDone }]) => {
     const attributes = {
       disabled: needs && !STEPS[needs].isDone?.(table),

@@ -7,7 +7,7 @@ import { html, useState } from "../common/html.js";
 import { counted } from "../common/words.js";
 import { both } from "./calibrating.js";
 import { ONLY_MEASURE } from "./game.js";
-import { complete, go, goingBack, send, wizard } from "./wizard.js";
+import { choose, complete, go, goingBack, send, wizard } from "./wizard.js";
 
 const WITH_NO_WALK = "With no walk, the pieces are measured only roughly, and floors and walls may be missed.";
 const KNOWN_AGAIN = "Pieces that an earlier walk measured are known again. If some are new, walk a phone round.";
@@ -37,7 +37,7 @@ const theWalk = ({ phone }) => html`<div class="card guide" role="status">
 export function Terrain() {
   const { table } = wizard.use("table");
   const { walk, cameras, empty } = table;
-  const needsWalk = cameras.some(({ kind }) => kind === "phone") && !(walk.knows_pieces && empty);
+  const needsWalk = cameras.some(({ kind }) => kind === "phone") && !(walk.knows_pieces && empty && !table.terrain);
   const take = () => complete("take/terrain", "game");
   const mat =
     table.mat &&
@@ -76,7 +76,7 @@ export function TerrainFound() {
     ${walk.phone && theWalk(walk)}
     <small>
       ${pieces > 0 && "If one is wrong, tap it once the game has begun. "}${hidden_share > 0 && hiddenGround(hidden_share)}${hidden_share > 0 && !survey && ' A piece is taken to be 3" tall until you give its height.'}
-      ${" "}${mayWalk && button("Walk round again", () => send("walk").then(() => go("terrain")), LINK)}
+      ${" "}${mayWalk && button("Walk round again", () => send("walk").then(() => choose("terrain")), LINK)}
     </small>
   </section>`;
 }

@@ -8,7 +8,7 @@ import { h, html, useState } from "../common/html.js";
 import { Picture } from "./picture.js";
 import { TerrainFound } from "./table.js";
 import { Sizes } from "./webcams.js";
-import { cameraOf, go, send, wizard } from "./wizard.js";
+import { cameraOf, choose, go, send, wizard } from "./wizard.js";
 
 const USUAL_PHONES = 2;
 /** @type {(StepId | null)[]} */
@@ -71,7 +71,7 @@ export function Views() {
   const showsCode = !one && (wantsPhones || isInviting);
   return html`<div id="views" class=${shown.length + Number(showsCode) > 1 ? "several" : null}>
     ${step === "game" && h(TerrainFound, {})}
-    ${table.warnings.map((warning) => html`<p class="card guide wide">${warning}</p>`)}
+    ${table.warnings.map((warning) => html`<div class="card guide wide"><p>${warning} ${step !== "cameras" && button("Find the mat again", () => choose("cameras"), LINK)}</p></div>`)}
     ${shown.map((camera) => h(View, { key: camera.key, camera, isAlone: shown.length === 1 }))}
     ${showsCode ? h(CameraCode, {}) : !one && buttons(button("Add a phone", () => setInviting(true)))}
   </div>`;

@@ -45,6 +45,12 @@ export function cameraOf({ table: { cameras, sheet }, camera }) {
 export const go = (step, camera = wizard.get().camera) =>
   wizard.set({ step, camera, picked: [], isBordered: false, doubt: null, ...(step === "check" && { checked: null }) });
 
+/** Players go to this step themselves. @param {StepId} step */
+export function choose(step) {
+  wizard.set({ isLed: false });
+  go(step);
+}
+
 let [asked, heard] = [0, 0];
 
 export async function refresh() {
