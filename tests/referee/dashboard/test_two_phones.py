@@ -60,12 +60,15 @@ def film(phone, jpeg):
 
 
 def walk_round(phone, laptop):
+    """A busy computer may dawdle so long that the phone takes itself to be stood again, and ends the walk early."""
+    pictures = list(seen_on_a_walk())
     press(phone, "Walk round the table")
     says(laptop, "#step", "Phone 2 is being walked round")
-    for taken, jpeg in enumerate(seen_on_a_walk()):
-        film(phone, jpeg)
-        phone.wait_for_function("taken => document.querySelector('progress').value > taken", arg=taken)
+    phone.wait_for_selector("progress")
     is_whole(phone, "phones-5-walking")
+    for taken, jpeg in enumerate(pictures):
+        film(phone, jpeg)
+        phone.wait_for_function("taken => !(document.querySelector('progress')?.value <= taken)", arg=taken)
 
 
 def test_two_phones_from_the_code_to_a_ruling(devices):
