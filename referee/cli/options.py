@@ -25,6 +25,10 @@ TerrainPhotos = Annotated[
 ]
 PiecesFile = Annotated[Path | None, Option("--pieces", help="JSON: each piece's kind, a point on it and its height.")]
 BaseList = Annotated[str | None, Option("--bases", help="The bases in play, in mm: 25,32,75x42,hull:115x75.")]
+Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]
+Lan = Annotated[bool, Option("--lan", help="Let phones on this network join, by a code on the dashboard.")]
+DEFAULT_PORT = 8640
 
 
 def items_of(text: str) -> list[str]:

@@ -16,8 +16,19 @@ from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size
 from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import BaseList, CalibrationFile, CameraSize, EmptyPhotos, PiecesFile, TerrainPhotos
-from referee.cli.serving import DEFAULT_PORT, Lan, NoBrowser, Port, show
+from referee.cli.options import (
+    DEFAULT_PORT,
+    BaseList,
+    CalibrationFile,
+    CameraSize,
+    EmptyPhotos,
+    Lan,
+    NoBrowser,
+    PiecesFile,
+    Port,
+    TerrainPhotos,
+)
+from referee.cli.serving import show
 from referee.cli.table import parse_bases, photos_for, table_setup
 from referee.dashboard.access import Access
 from referee.dashboard.app import night_dashboard

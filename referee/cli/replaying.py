@@ -1,4 +1,4 @@
-"""replay."""
+"""replay. The dashboard and vision are loaded only when they are used, since each takes about a second."""
 
 from __future__ import annotations
 
@@ -11,20 +11,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from referee.cli.options import AsJson, progress
+from referee.cli.options import DEFAULT_PORT, AsJson, NoBrowser, Port, progress
 from referee.cli.saving import save
-from referee.cli.serving import DEFAULT_PORT, NoBrowser, Port, show
-from referee.dashboard.access import Access
-from referee.dashboard.app import night_dashboard
-from referee.dashboard.server import listen
 from referee.record import verify as verifying
 from referee.record.excerpts import complaint_in
 from referee.record.exports import battle_report, event_lines
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
-from referee.session.game_night import GameNight
-from referee.session.play import rescan as rescanning
-from referee.session.setup.preparation import Preparation
 from tabletop.errors import BadInputError
 
 
@@ -37,6 +30,8 @@ def _verify(file: GameFile, as_json: bool) -> bool:
 
 
 def _rescan(file: GameFile, as_json: bool) -> bool:
+    from referee.session.play import rescan as rescanning
+
     result = rescanning.rescan(Replay(file), lambda steps: progress(steps, "Scanning"))
     lines = [f"Found {result.found} of {result.confirmed} confirmed models on {result.tables} tables"]
     lines += ["Step {step}: {what}, {base} at {x}, {y} mm".format(**each) for each in result.differences]
@@ -49,6 +44,19 @@ def _export(path: Path, text: str, game: Path) -> None:
         raise BadInputError(f"{path} is a game, and would be lost. Choose another name.")
     save(path, text.encode())
     print(f"Wrote {path}", file=sys.stderr)
+
+
+def _show(file: GameFile, port: int, no_browser: bool) -> None:
+    from referee.cli.serving import show
+    from referee.dashboard.access import Access
+    from referee.dashboard.app import night_dashboard
+    from referee.dashboard.server import listen
+    from referee.session.game_night import GameNight
+    from referee.session.setup.preparation import Preparation
+
+    with listen(port) as listener, closing(GameNight(Preparation())) as night:
+        access = Access(listener.getsockname()[1])
+        show(night_dashboard(night, access, Replay(file)), listener, access, no_browser)
 
 
 def replay(
@@ -71,6 +79,4 @@ def replay(
             _export(events, "".join(event_lines(Replay(file))), game)
         if verify or rescan or report or events:
             raise Exit((verify and _verify(file, as_json)) | (rescan and _rescan(file, as_json)))
-        with listen(port) as listener, closing(GameNight(Preparation())) as night:
-            access = Access(listener.getsockname()[1])
-            show(night_dashboard(night, access, Replay(file)), listener, access, no_browser)
+        _show(file, port, no_browser)

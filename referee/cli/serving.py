@@ -8,20 +8,14 @@ import socket
 import threading
 import webbrowser
 from logging.handlers import RotatingFileHandler
-from typing import Annotated
 
 from fastapi import FastAPI
-from typer import Option
 
 from hardware.workers import noticing_dead_threads
 from referee.dashboard.access import Access
 from referee.dashboard.server import serve
 from referee.session.remembered.memory import data_folder
 
-Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]
-NoBrowser = Annotated[bool, Option("--no-browser", help="Do not open the dashboard.")]
-Lan = Annotated[bool, Option("--lan", help="Let phones on this network join, by a code on the dashboard.")]
-DEFAULT_PORT = 8640
 _LOG_BYTES = 2**20
 
 
