@@ -22,6 +22,8 @@ MIN_FLAT = 4
 _MAX_ERROR_MM = 2.5
 _MAX_HEIGHT_DOUBT = 0.05
 _MAX_MISFIT_PX = 0.5
+_OUTLIER = 3  # times the usual sheet's misfit: it was bent or blurred
+_MOST_UNCOVERED = 0.3  # of the table's diagonal, from any point to a flat sheet. Farther off, the lens is a guess
 _CARD_DOUBT_MM = 0.4  # how well a card is laid in its corner
 _PRINT_SCALES = (0.8, 1.15)  # from "fit to page" on a small sheet to the same on a large one
 MIRRORED = "The picture is mirrored. Turn off mirroring (or flip) in the camera's settings, and start again."
@@ -141,7 +143,9 @@ def _gather(shots: Iterable[Shot], size_mm: Point) -> tuple[Evidence, Array, lis
 def _without_bad_sheets(evidence: Evidence) -> Fit:
     """A bent or blurred sheet is dropped rather than let it pull the fit."""
     fit = solve(evidence)
-    while len(fit.flat) > MIN_FLAT and max(fit.misfit_px) > max(_MAX_MISFIT_PX / 2, 3 * np.median(fit.misfit_px)):
+    while len(fit.flat) > MIN_FLAT:
+        if max(fit.misfit_px) <= max(_MAX_MISFIT_PX / 2, _OUTLIER * np.median(fit.misfit_px)):
+            break
         fit = fit.without(int(np.argmax(fit.misfit_px)))
     return fit
 
@@ -153,7 +157,7 @@ def _check_cover(fit: Fit, grid: Array) -> None:
     if not lying:
         raise BadInputError("No photo shows the sheet lying flat on the table. Add one near each corner.")
     apart = np.linalg.norm(grid[:, None] - camera.to_table(np.vstack(lying)), axis=2).min(axis=1)
-    if len(lying) < MIN_FLAT or apart.max() > 0.3 * np.hypot(*size_mm):
+    if len(lying) < MIN_FLAT or apart.max() > _MOST_UNCOVERED * np.hypot(*size_mm):
         raise BadInputError(
             "The photos leave part of the table unmeasured. "
             f"Add one of the sheet lying flat {_place(camera, grid[apart.argmax()], size_mm)}."

@@ -21,6 +21,7 @@ BoardFinder = Callable[[Array], tuple[Array, Array] | None]  # a grey photo to p
 _MIN_VIEWS, _MIN_CORNERS = 4, 12
 _MAX_FOCAL_DOUBT = 0.02
 _MIN_TILT_DEGREES = 10
+_SETTLED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 0.001)  # steps, or a shift in pixels
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def _chessboard(columns: int, rows: int) -> BoardFinder:
         if not found:
             return None
         reach = max(2, int(np.linalg.norm(np.diff(corners.reshape(-1, 2), axis=0), axis=1).min() / 3))
-        return printed, cv2.cornerSubPix(grey, corners, (reach, reach), (-1, -1), (3, 40, 0.001))
+        return printed, cv2.cornerSubPix(grey, corners, (reach, reach), (-1, -1), _SETTLED)
 
     return find
 

@@ -12,6 +12,12 @@ from calibration.targets import CARD_IDS, DICTIONARY, SHEET, SQUARE_MM, SQUARES
 from tabletop.shapes import Array
 
 _MIN_CORNERS = 10
+_MIN_MARKERS = 4  # with fewer, the guess at where the far corners lie is too poor
+_LEAST_PERIMETER_PX = 40  # of a marker. Smaller, and its cells run together
+_MARKER_MISS_PX = 4  # a marker that is farther than this from where the others put it was misread
+_CORNER_MISS_MM = 3  # a chessboard corner that is farther from its guess has slid on to a marker
+_MOST_UNLIKE = 0.35  # of its own contrast, from itself turned half round. More, and something lies over the corner
+_SADDLE_STEPS = 8  # from a guess within a pixel or two, this many settle it
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ def in_linear_light(photo: Array) -> Array:
 
 def find_markers(light: Array) -> dict[int, Array]:
     parameters = cv2.aruco.DetectorParameters()
-    parameters.minMarkerPerimeterRate = 40 / max(light.shape)
+    parameters.minMarkerPerimeterRate = _LEAST_PERIMETER_PX / max(light.shape)
     parameters.adaptiveThreshWinSizeMin, parameters.adaptiveThreshWinSizeMax = 13, 33
     parameters.adaptiveThreshWinSizeStep, parameters.adaptiveThreshConstant = 20, 12
     parameters.perspectiveRemovePixelPerCell, parameters.perspectiveRemoveIgnoredMarginPerCell = 8, 0.25
@@ -49,20 +55,20 @@ def _saddle(light: Array, corner_px: Array, axes_px: Array) -> Array | None:
     reach = SQUARE_MM / 9  # the markers begin beyond this
     steps = np.dstack(np.meshgrid(np.linspace(-reach, reach, 15), np.linspace(0.2, reach, 8))).reshape(-1, 2) @ axes_px
     nudges = np.array([(0, 0), (0.5, 0), (-0.5, 0), (0, 0.5), (0, -0.5)])[:, None]
-    for _ in range(8):
+    for _ in range(_SADDLE_STEPS):
         ahead, behind = sampled(light, corner_px + nudges + steps), sampled(light, corner_px + nudges - steps)
         unlike, right, left, down, up = ahead - behind
         corner_px = corner_px - np.linalg.lstsq(np.column_stack([right - left, down - up]), unlike)[0]
-    return corner_px if unlike.std() < 0.35 * ahead[0].std() and np.isfinite(corner_px).all() else None
+    return corner_px if unlike.std() < _MOST_UNLIKE * ahead[0].std() and np.isfinite(corner_px).all() else None
 
 
 def find_sheet(light: Array, markers: dict[int, Array], name: str) -> SheetView | None:
     printed = {int(n): np.array(marker)[:, :2] for n, marker in zip(SHEET.getIds(), SHEET.getObjPoints(), strict=True)}
     seen = [n for n in markers if n in printed]
-    if len(seen) < 4:
+    if len(seen) < _MIN_MARKERS:
         return None
     on_sheet, in_photo = (np.vstack([corners[n] for n in seen]) for corners in (printed, markers))
-    homography = cv2.findHomography(on_sheet, in_photo, cv2.RANSAC, 4)[0]
+    homography = cv2.findHomography(on_sheet, in_photo, cv2.RANSAC, _MARKER_MISS_PX)[0]
     if homography is None:
         return None
     pairs = []
@@ -70,7 +76,7 @@ def find_sheet(light: Array, markers: dict[int, Array], name: str) -> SheetView 
         guess, *beside = _mapped(homography, np.add(corner, [(0, 0), (1, 0), (0, 1)]))
         axes = np.subtract(beside, guess)
         found = _saddle(light, guess, axes)
-        if found is not None and np.linalg.norm(found - guess) < 3 * np.linalg.norm(axes[0]):
+        if found is not None and np.linalg.norm(found - guess) < _CORNER_MISS_MM * np.linalg.norm(axes[0]):
             pairs.append((corner, found))
     if len(pairs) < _MIN_CORNERS:
         return None

@@ -10,6 +10,8 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 
 _WIDTH_PX = 1920
+_AROUND_MM = 20  # enough for the mat's edges to show
+_QUALITY = 70  # keeps the print's landmarks, in a file that is small enough to send
 _GRID_PX = 32  # rays bend slowly, so they are traced this far apart
 
 
@@ -30,10 +32,10 @@ def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: fl
 
 
 def packed(photo: Array, camera: Camera, size_mm: Point) -> bytes:
-    grey = cv2.cvtColor(without_the_room(photo, camera, size_mm, 20), cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(without_the_room(photo, camera, size_mm, _AROUND_MM), cv2.COLOR_BGR2GRAY)
     width = min(_WIDTH_PX, grey.shape[1])
     small = cv2.resize(grey, (width, grey.shape[0] * width // grey.shape[1]), interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 70))[1].tobytes()
+    return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
 
 
 def unpacked(mat: bytes, size_px: tuple[int, int]) -> Array:

@@ -23,7 +23,17 @@ _LENS, _POSE, _SCALE, _STRETCH, _SHEETS = slice(0, 8), slice(8, 14), 14, 15, 16
 _FOCAL_POWERS = np.array([0, 0, 0, 2, 4, 1, 1, 6])  # in the focal length, the centre, k1, k2, p1, p2 and k3
 _CORNER_PX = 0.08  # the scatter of a well-lit chessboard corner
 _SIGMAS = 2.2  # a point is within this many times its RMS error of the truth, 99 times in 100
+_HEIGHT_SIGMAS = 2.6  # and a single figure within this many standard deviations
 _FLAT_WITHIN_MM = 40
+_LEAST_AREA_PX = 100  # four points that enclose less are one tap made four times, or lie in a line
+_TAPE_DOUBT = 0.01  # the share by which a typed height may be wrong
+_PRINT_DOUBT = 0.1  # likewise a printer's scale
+_USUAL_FOCAL = 0.8  # of the picture's length, in webcams and phones
+# How far k1, k2, p1, p2 and k3 may be from nought. Sheets measure them, but a mat's edges need help.
+_DISTORTION_DOUBTS = (0.5, 0.5, 0.002, 0.002, 0.2)
+_DISTORTION_DOUBTS_BY_EDGES = (0.12, 0.1, 0.002, 0.002, 0.03)
+_FOCAL_DOUBT, _FOCAL_DOUBT_BY_EDGES = 1, 1 / 6  # of the picture's length
+_SMALL_STEP = 0.01  # of a standard deviation, over which a measurement changes evenly
 _TIE_MM = 0.5  # how well two cameras agree on a spot of the print, allowing that neighbouring spots err alike
 _BELIEVED = 1e-6  # the doubt in a typed depth that is taken as it is
 _MOST_STEPS = 150  # views that fix the camera need half as many. Others only wander among fits that are equally good
@@ -59,7 +69,7 @@ class Evidence:
 
 def runs_counter_clockwise(corners_px: Array) -> bool:
     outline = corners_px.astype(np.float32)
-    return cv2.isContourConvex(outline) and cv2.contourArea(outline, oriented=True) < -100
+    return cv2.isContourConvex(outline) and cv2.contourArea(outline, oriented=True) < -_LEAST_AREA_PX
 
 
 @dataclass(frozen=True)
@@ -95,7 +105,7 @@ class Fit:
     @property
     def height_doubt(self) -> float:
         """As a share of the height, 99 times in 100."""
-        return float(2.6 * self._spread(lambda camera: np.array(camera.eye_mm))[2] / self.camera.eye_mm[2])
+        return float(_HEIGHT_SIGMAS * self._spread(lambda camera: np.array(camera.eye_mm))[2] / self.camera.eye_mm[2])
 
     def calibration(self, photo: Array, unexplained_mm: float | Array) -> Calibration:
         """With errors from the fit's own spread, and from whatever it was seen not to explain."""
@@ -112,10 +122,10 @@ class Fit:
     def _spread(self, measure: Callable[[Camera], Array]) -> Array:
         """The standard deviation that the fit leaves in a measurement."""
         sizes, directions = np.linalg.eigh(self.covariance[:_SCALE, :_SCALE])
-        steps = (directions * np.sqrt(np.maximum(sizes, 0))).T * 0.01
+        steps = (directions * np.sqrt(np.maximum(sizes, 0))).T * _SMALL_STEP
         usual = measure(self.camera)
         shifts = [measure(_camera(self.evidence, self.unknowns[:_SCALE] + step)) - usual for step in steps]
-        return np.asarray(np.linalg.norm(shifts, axis=0) / 0.01)
+        return np.asarray(np.linalg.norm(shifts, axis=0) / _SMALL_STEP)
 
     def with_edges(self, edges: Sequence[EdgePoint]) -> Fit:
         return _solve(replace(self.evidence, edges=edges), self.flat, self.unknowns[:_SHEETS])
@@ -195,10 +205,10 @@ class _Problem:
         self._marks_px = np.vstack([evidence.cards_px, *(edge.pixel for edge in edges)])
         (width, height), length = evidence.size_px, max(evidence.size_px)
         # Loose expectations of a webcam keep the fit sane where the views say little.
-        self._usual = np.array([length * 0.8, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
-        self._unusual = np.array([length, *[length * evidence.centre_doubt] * 2, 0.5, 0.5, 0.002, 0.002, 0.2])
-        if not sheets:
-            self._unusual[[0, 3, 4, 7]] = length / 6, 0.12, 0.1, 0.03
+        self._usual = np.array([length * _USUAL_FOCAL, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
+        focal, centre = _FOCAL_DOUBT if sheets else _FOCAL_DOUBT_BY_EDGES, evidence.centre_doubt
+        distortion = _DISTORTION_DOUBTS if sheets else _DISTORTION_DOUBTS_BY_EDGES
+        self._unusual = np.array([length * focal, length * centre, length * centre, *distortion])
 
     def _projected(self, unknowns: Array) -> tuple[Array, Array, Array]:
         """The sheets' corners from the camera's eye, their pixels, and OpenCV's slopes of those."""
@@ -218,8 +228,8 @@ class _Problem:
             for at, edge in zip(marks[4:], evidence.edges, strict=True)
         ]
         expected = (unknowns[_LENS] * _lens_units(evidence, unknowns) - self._usual) / self._unusual
-        hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / 0.01] if evidence.height_mm else []
-        as_typed = [(scale - 1) / 0.1, (stretch - 1) / evidence.depth_doubt]
+        hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / _TAPE_DOUBT] if evidence.height_mm else []
+        as_typed = [(scale - 1) / _PRINT_DOUBT, (stretch - 1) / evidence.depth_doubt]
         spots = camera.to_table(evidence.spots[:, :2]) - evidence.spots[:, 2:] if len(evidence.spots) else np.empty(0)
         return np.concatenate([cards.ravel(), sides, spots.ravel() / _TIE_MM, expected, as_typed, hung])
 
@@ -308,7 +318,7 @@ def solve_together(fits: Sequence[Fit], ties: Mapping[tuple[int, int], tuple[Arr
 
 def _first_guess(evidence: Evidence) -> Array:
     width, height = evidence.size_px
-    lens = np.array([max(width, height) * 0.75, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
+    lens = np.array([max(width, height) * _USUAL_FOCAL, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
     guess, cards = _lens(evidence, lens), np.pad(evidence.cards_mm(1), ((0, 0), (0, 1)))
     _, turn, shift = cv2.solvePnP(cards, evidence.cards_px, guess.matrix, guess.coefficients, flags=cv2.SOLVEPNP_SQPNP)
     camera = Camera.from_pose(guess, turn, shift)

@@ -14,6 +14,7 @@ from vision.dice.networks import FACE_PX, turned_by
 # Points on one half of the face, in a close-up's pixels. They keep clear of its edges, where the sides show.
 _HALF = np.dstack(np.meshgrid(np.linspace(-0.4, 0.4, 25), np.linspace(0.02, 0.3, 9))) * FACE_PX
 _MOST_CORRECTION = math.radians(8)  # the reader is never so far out, so beyond this the fit has slipped
+_MOST_STEPS = 8  # it starts within a few degrees, so more would only follow noise
 _AROUND = 1.2  # sides from the centre, that hold every point
 
 
@@ -35,5 +36,5 @@ def arrow_axis(frame: Array, centre_px: Array, axes: Array, roughly: float) -> f
         """Over half a pixel, since OpenCV samples no finer than a 32nd."""
         return np.column_stack([(unevenness(line + step) - unevenness(line - step)) * 2 for step in np.eye(2) / 4])
 
-    turn = least_squares(unevenness, np.zeros(2), slopes, method="lm", max_nfev=8).x[0] / FACE_PX
+    turn = least_squares(unevenness, np.zeros(2), slopes, method="lm", max_nfev=_MOST_STEPS).x[0] / FACE_PX
     return math.degrees(roughly + (turn if abs(turn) < _MOST_CORRECTION else 0)) % 360

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 from scipy.special import softmax
@@ -14,6 +15,7 @@ from tabletop.throws import Showing
 from vision.dice import networks
 from vision.dice.arrows import arrow_axis
 from vision.dice.finding import Spot
+from vision.dice.marbling import without_marbling
 from vision.dice.networks import FACE_PX, FACES, NO_DIE, DiceNetworks, close_up, turned_by
 
 FEWEST_PX = 13  # along a die's side. With fewer, a six's pips run together
@@ -27,6 +29,7 @@ _ANOTHER_DIE = 0.7  # and where it is like one that is sure, since dice come in 
 
 _ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
 _ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
+_SURE_FACE_WEIGHT = 0.2  # among rivals for one die, a clear face counts for less than being a die of the usual size
 _SAME_DIE = 0.7  # sides apart; two dice cannot lie so close, even seen at a slant
 _UNDERSTATED = 0.9  # the reader gives a flat virtual die this share of its true lean
 _LIES_FLAT = 0.08  # tilt; two looks seldom see so little in a die that is cocked
@@ -34,7 +37,8 @@ _PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is who
 
 # The reader errs differently in each of these. Steps of the golden angle spread any number of them evenly.
 _LOOKS = np.array([turned_by(2.4 * index, mirrored=index % 2 == 1) for index in range(8)])
-_FIRST_LOOKS = 2
+_FIRST_LOOKS, _UNMARBLED_LOOKS = 2, 4
+_EACH_OPINION = 0.7  # the weight of a face's plain and unmarbled looks: more than half, as they seldom err alike
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,10 @@ class Plane:
         """Its centre in the frame, and the steps there that one pixel of its close-up stands for."""
         centre, *steps = self.to_pixels(spot.centre + np.array([(0, 0), (1, 0), (0, 1)]) * spot.side / FACE_PX)
         return centre, np.subtract(steps, centre).T
+
+    def close_ups(self, spot: Spot, looks: Array) -> Array:
+        centre, axes = self.around(spot)
+        return np.array([close_up(self.frame, centre, axes @ look) for look in looks])
 
 
 @dataclass(frozen=True)
@@ -82,8 +90,7 @@ class _Answer:
 def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: Array) -> list[_Answer]:
     answers = []
     for spot in spots:
-        centre, axes = plane.around(spot)
-        close_ups = np.array([close_up(plane.frame, centre, axes @ look) for look in looks])
+        close_ups = plane.close_ups(spot, looks)
         given, colour = nets.read(close_ups), np.median(close_ups[0, networks.FACE, networks.FACE], axis=(0, 1)) + 1
         offset, arrow, lean = (
             np.einsum("nij,nj->i", looks, given[:, part]) / len(looks)
@@ -98,10 +105,24 @@ def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: A
     return answers
 
 
+def _second_opinion(nets: DiceNetworks, plane: Plane, answer: _Answer) -> _Answer:
+    """On the face alone. Whether it is a die, and how it leans, show better as it is."""
+    given = nets.read(without_marbling(plane.close_ups(answer.spot, _LOOKS[:_UNMARBLED_LOOKS])))
+    opinions = np.log(answer.if_a_die + np.finfo(float).tiny) + given[:, networks.KINDS][:, :NO_DIE].mean(axis=0)
+    return replace(answer, if_a_die=softmax(_EACH_OPINION * opinions))
+
+
 def _apart(answers: Sequence[_Answer]) -> list[_Answer]:
-    """The likeliest of those that are of one die."""
+    """The likeliest of those that are of one die. One pip of a marbled die can pass for a small die that shows a 1."""
+    sides = [each.spot.side for each in answers if each.spot.confidence > _A_DIE]
+    usual = median(sides) if sides else None
+
+    def likelihood(answer: _Answer) -> float:
+        unusual = abs(math.log(answer.spot.side / usual)) if usual else 0
+        return answer.spot.confidence + _SURE_FACE_WEIGHT * float(answer.chances[:NO_DIE].max()) - unusual
+
     kept: list[_Answer] = []
-    for answer in sorted(answers, key=lambda each: -each.chances[:NO_DIE].max()):
+    for answer in sorted(answers, key=likelihood, reverse=True):
         new = answer.spot
         if all(math.dist(new.centre, old.spot.centre) > _SAME_DIE * (new.side + old.spot.side) / 2 for old in kept):
             kept.append(answer)
@@ -149,4 +170,6 @@ def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[
         if doubtful or may_be_cocked or answer.chances[FACES.index("hit")] > _SURE:
             (answer,) = _looked_at(nets, plane, [answer.spot], _LOOKS[_FIRST_LOOKS:])
         answers.append(answer)
-    return [_concluded(plane, answer) for answer in _dice_among(_apart(answers))]
+    dice = _dice_among(_apart(answers))
+    dice = [die if die.if_a_die.max() > _SETTLED else _second_opinion(nets, plane, die) for die in dice]
+    return [_concluded(plane, die) for die in dice]

@@ -11,12 +11,13 @@ from vision.register.motion import difference, exposed_like
 
 _PALM_MM = 40  # across, at least. Dice that lie together are seldom so broad
 _DEEPEST_SHADOW = 0.4  # of the light
+_BLACK = np.float32(8)  # grey levels of noise, added so that the ratio of two dark pixels stays near 1
 _SHADOW_TINT = 0.12  # between the shares of blue, green and red that a shadow leaves
 
 
 def _in_shadow(glance: Array, rest: Array) -> Array:
     """Darker, and of the same colour."""
-    blue, green, red = cv2.split((exposed_like(glance, rest) + np.float32(8)) / (rest + np.float32(8)))
+    blue, green, red = cv2.split((exposed_like(glance, rest) + _BLACK) / (rest + _BLACK))
     least, most = np.minimum(np.minimum(blue, green), red), np.maximum(np.maximum(blue, green), red)
     return np.asarray((least > _DEEPEST_SHADOW) & (most < 1) & (most - least < _SHADOW_TINT))
 

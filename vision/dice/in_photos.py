@@ -11,6 +11,7 @@ from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import USUAL_PX, DiceNetworks
 
 _STEP = 1.5  # between the sizes that are tried; the finder knows dice over a range of two
+_SMALLEST_DIE_PX = 1.2 * FEWEST_PX  # sought first. The finder's range then takes in the least that can be read
 _MOST_PIXELS = 4e6  # searched at once. In a larger photo, the dice are large too
 _FEWEST_TO_COMPARE = 3
 _MOST_UNLIKE = 1.7  # in size, from the usual die of a photo: 16 mm against 12, and nearer the lens
@@ -18,7 +19,7 @@ _SMALLEST_PX = 24  # a shrunken photo's side, which still holds a die
 
 
 def _spots(nets: DiceNetworks, photo: Array) -> list[Spot]:
-    scale, spots = min(USUAL_PX / (FEWEST_PX * 1.2), (_MOST_PIXELS / photo[..., 0].size) ** 0.5), []
+    scale, spots = min(USUAL_PX / _SMALLEST_DIE_PX, (_MOST_PIXELS / photo[..., 0].size) ** 0.5), []
     while min(photo.shape[:2]) * scale >= _SMALLEST_PX:
         spots += spots_in(nets.find(shrunk_by(photo, scale)), scale)
         scale /= _STEP

@@ -21,6 +21,7 @@ MOST_LEAN = 0.85  # 40 degrees from overhead. Beyond it, a die's side shows as w
 _SIDES_MM = (9, 23)  # as they appear, which is larger on a hill
 _FINDER_PX_PER_MM = 0.85  # puts those sizes in the finder's range
 _CONTEXT_MM = 20  # the finder sees this far around a die
+_PATCH_MM = 18  # holds the largest die's face
 _UNCHANGED = 0.9  # correlation between two pictures of one place; light and noise leave it above this
 _COCKED = 0.15  # about 9 degrees; one flat virtual die in fifty seems to be tilted more
 
@@ -55,7 +56,8 @@ def _as_die(seen: Seen, camera: Camera) -> Die:
 def looks_the_same(point_mm: Array, picture: Array, other: Array) -> bool:
     """Whether a die's worth of two overhead pictures holds the same pattern, to within a millimetre."""
     x, y = (point_mm + MARGIN).tolist()
-    patch, wider = (cv2.getRectSubPix(each, (side, side), (x, y)) for each, side in ((picture, 18), (other, 20)))
+    patch = cv2.getRectSubPix(picture, (_PATCH_MM, _PATCH_MM), (x, y))
+    wider = cv2.getRectSubPix(other, (_PATCH_MM + 2, _PATCH_MM + 2), (x, y))
     return bool(cv2.matchTemplate(wider, patch, cv2.TM_CCOEFF_NORMED).max() > _UNCHANGED)
 
 

@@ -15,7 +15,8 @@ from vision.dice.on_tables import MOST_LEAN, flat_lean
 ENOUGH_PX = 16  # along a die's side, for nearly nine plain dice in ten to be read
 _LARGE_MM, _SMALL_MM = 16, 12
 _MOST_OF_IT = 0.75  # of the table. Players throw wherever there is room, but seldom in a corner
-_WORTH_TRYING = 0.25
+_WORTH_TRYING = 0.25  # of the table. With less, most throws would land where they cannot be read
+_RIM = 0.05  # of the table, along each edge, where nobody throws
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def _more_pixels(px_per_mm: float, side_mm: int, camera: Camera) -> str:
 
 
 def reach_of(camera: Camera, size_mm: Point) -> Reach:
-    points = error_grid_points(size_mm) * 0.9 + np.multiply(size_mm, 0.05)
+    points = error_grid_points(size_mm) * (1 - 2 * _RIM) + np.multiply(size_mm, _RIM)
     overhead = np.linalg.norm(flat_lean(camera, points), axis=1) <= MOST_LEAN
     if overhead.mean() < _WORTH_TRYING:
         return Reach(False, "Dice are not read: the camera sees too much of their sides. Hang it over the table.")
