@@ -14,6 +14,7 @@ from tabletop.shapes import Array
 
 Triple = tuple[float, float, float]
 _CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 60, 1e-6)
+_COEFFICIENTS = 14  # in OpenCV's fullest model of distortion
 _SAME_SPOT_MM = 5  # a point that was folded in comes back much farther off than this
 
 
@@ -25,7 +26,7 @@ class Lens(Frozen):
     size_px: tuple[PositiveInt, PositiveInt]
     focal_px: tuple[PositiveFloat, PositiveFloat]
     centre_px: tuple[float, float]
-    distortion: Annotated[tuple[float, ...], Field(max_length=14)] = ()
+    distortion: Annotated[tuple[float, ...], Field(max_length=_COEFFICIENTS)] = ()
 
     @property
     def matrix(self) -> Array:
@@ -34,7 +35,7 @@ class Lens(Frozen):
 
     @property
     def coefficients(self) -> Array:
-        return np.pad(np.array(self.distortion, float), (0, 14 - len(self.distortion)))
+        return np.array([*self.distortion, *[0] * (_COEFFICIENTS - len(self.distortion))], float)
 
     def at_size(self, size_px: tuple[int, int]) -> Lens:
         """Cameras crop as well as scale when their size is changed, so another size is refused."""
@@ -91,7 +92,8 @@ class Camera(Frozen):
 
     def rays(self, points_px: Array) -> Array:
         """The direction in which each pixel looks, in the table's axes."""
-        return np.asarray(np.pad(self.lens.rays(points_px), ((0, 0), (0, 1)), constant_values=1) @ self.rotation)
+        rotation = self.rotation
+        return np.asarray(self.lens.rays(points_px) @ rotation[:2] + rotation[2])
 
     def to_table(self, points_px: Array) -> Array:
         rays = self.rays(points_px)

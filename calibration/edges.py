@@ -30,7 +30,7 @@ _INNER_CONTRAST = 0.35  # of the boldest change. A change inside it that is as b
 _FAINT_CONTRAST = 0.1  # one as bold as this may be, so the edge is in doubt by as far as they are apart
 _SHARES = np.linspace(0.04, 0.96, 93)  # of the way along an edge. Its ends may be curled, or under the cards
 _LEAST_IN_VIEW = 0.25  # of an edge. Less says little of where it runs
-_POINTS_AT = (0.04, 0.27, 0.5, 0.73, 0.96)  # of the way through the stretches that were traced
+_POINTS = 5  # on each edge: enough to tell a lens's bow, and few enough to err independently
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def _in_view(camera: Camera, start: Array, end: Array) -> tuple[float, float] | 
     return (shares[0], shares[-1]) if len(shares) and np.ptp(shares) >= _LEAST_IN_VIEW else None
 
 
-def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0) -> list[EdgePoint]:
+def find_edges(
+    photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0, points: int = _POINTS
+) -> list[EdgePoint]:
     """A few points on each edge that shows as one clean line near where the camera expects it."""
     most_bow = int(most_bow_mm / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2)) / _STEP_PX)
     reach = most_bow + _NEAR + _INWARDS
@@ -74,7 +76,7 @@ def find_edges(photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float 
         if not (traced := _trace(contrast, middles, most_bow)):
             continue
         curve, clean, doubt_px = traced
-        for at in np.searchsorted(along, np.quantile(middles[clean], _POINTS_AT)):
+        for at in np.searchsorted(along, np.quantile(middles[clean], np.linspace(_SHARES[0], _SHARES[-1], points))):
             pixel = pixels[at] + outwards[at] * (np.polyval(curve, along[at]) - reach)
             step_mm = np.ptp(camera.to_table(np.array([pixel, pixel + outwards[at]])), axis=0)[1 - side % 2]
             found.append(EdgePoint(pixel, side, max(_BEST_MM, max(_BEST_PX, doubt_px) * step_mm / _STEP_PX)))

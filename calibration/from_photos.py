@@ -22,6 +22,7 @@ MIN_FLAT = 4
 _MAX_ERROR_MM = 2.5
 _MAX_HEIGHT_DOUBT = 0.05
 _MAX_MISFIT_PX = 0.5
+_EDGE_POINTS = 3  # the sheets have measured the lens, so the edges only place the table
 _OUTLIER = 3  # times the usual sheet's misfit: it was bent or blurred
 _MOST_UNCOVERED = 0.3  # of the table's diagonal, from any point to a flat sheet. Farther off, the lens is a guess
 _CARD_DOUBT_MM = 0.4  # how well a card is laid in its corner
@@ -85,7 +86,7 @@ def calibrate_from_shots(
         )
     _check_size(fit)  # first, since a wrong size makes flat sheets seem to be held up
     _check_cover(fit, grid)
-    fit = fit.with_edges(find_edges(cards_photo, fit.camera, size_mm))
+    fit = fit.with_edges(find_edges(cards_photo, fit.camera, size_mm, points=_EDGE_POINTS))
     if fit.height_doubt > _MAX_HEIGHT_DOUBT:
         raise BadInputError(
             "These photos do not tell how high the camera hangs. "

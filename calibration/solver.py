@@ -38,6 +38,7 @@ _TIE_MM = 0.5  # how well two cameras agree on a spot of the print, allowing tha
 _BELIEVED = 1e-6  # the doubt in a typed depth that is taken as it is
 _MOST_STEPS = 150  # views that fix the camera need half as many. Others only wander among fits that are equally good
 _SETTLED = 1e-4  # a step that lessens the misfit by a smaller share than this moves nothing that matters
+_FINEST = 1e-8  # sheets add so much misfit of their own that a telling step is a far smaller share of it
 _NUDGE = 1.5e-8  # of an unknown, to find a slope: the square root of a float's precision
 
 
@@ -203,6 +204,9 @@ class _Problem:
         self.corners = _slices(0, [sheet.corners_px.size for sheet in sheets])
         self._seen_px = np.vstack([np.empty((0, 2)), *(sheet.corners_px for sheet in sheets)])
         self._marks_px = np.vstack([evidence.cards_px, *(edge.pixel for edge in edges)])
+        # Each edge point's distance from its side is one of its coordinates, over its doubt.
+        self._across = np.array([np.eye(2)[edge.axis] / edge.doubt_mm for edge in edges]).reshape(-1, 2)
+        self._edges_at = np.array([edge.at_mm(evidence.size_mm) / edge.doubt_mm for edge in edges])
         (width, height), length = evidence.size_px, max(evidence.size_px)
         # Loose expectations of a webcam keep the fit sane where the views say little.
         self._usual = np.array([length * _USUAL_FOCAL, (width - 1) / 2, (height - 1) / 2, 0, 0, 0, 0, 0])
@@ -223,10 +227,7 @@ class _Problem:
         camera = _camera(evidence, unknowns)
         marks = camera.to_table(self._marks_px) / (1, stretch)
         cards = (marks[:4] - evidence.cards_mm(scale)) / evidence.card_doubt_mm
-        sides = [
-            (at[edge.axis] - edge.at_mm(evidence.size_mm)) / edge.doubt_mm
-            for at, edge in zip(marks[4:], evidence.edges, strict=True)
-        ]
+        sides = (marks[4:] * self._across).sum(axis=1) - self._edges_at
         expected = (unknowns[_LENS] * _lens_units(evidence, unknowns) - self._usual) / self._unusual
         hung = [(camera.eye_mm[2] / evidence.height_mm - 1) / _TAPE_DOUBT] if evidence.height_mm else []
         as_typed = [(scale - 1) / _PRINT_DOUBT, (stretch - 1) / evidence.depth_doubt]
@@ -282,6 +283,7 @@ def _solve(evidence: Evidence, flat: Sequence[bool], start: Array) -> Fit:
         problem.slopes,
         x_scale="jac",
         method="lm",
+        ftol=_FINEST if evidence.sheets else _SETTLED,
         max_nfev=_MOST_STEPS,
     )
     each = [best.fun[rows] for rows in problem.corners]

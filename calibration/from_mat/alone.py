@@ -20,7 +20,8 @@ _ANY_DEPTH = 0.1  # as a share: loose enough for the picture to decide
 _ROUGH_PX = 1 / 500  # of the picture's length: how well an outline is found, before its edges are traced
 _CORNER_SLACK = 5  # times that. Corners are only where the sides meet, so they should add nothing
 _ROUGH_DEPTH = 0.015  # as a share: a mat's nominal size, or an outline that is not yet traced, may be this far out
-_MOST_OUTLINES = 5
+_MOST_OUTLINES = 5  # to bound the time
+_CLEAR_SCORE = 1.55  # an outline that has a road or a table's edge for one side seldom scores more
 _LEAST_TRACED = 3  # of the four sides
 _MISSHAPEN = 40  # squared standard deviations, at which an outline loses all the weight that follows
 _SHAPE_WEIGHT = 0.3  # less than a clear outline's lead, so that a mistyped size is refused and not fitted to the table
@@ -40,6 +41,12 @@ class MatShot:
     @property
     def size_px(self) -> tuple[int, int]:
         return (self.photo.shape[1], self.photo.shape[0])
+
+
+@dataclass(frozen=True)
+class Alone:
+    fits: list[Fit]  # one, or two where either pair of sides may be the long ones. The better comes first
+    is_clear: bool  # or it may be only a part of the mat, or its table
 
 
 def _evidence(shot: MatShot, size_mm: Point, corners_px: Array, doubts_px: Array | float) -> Evidence:
@@ -66,8 +73,8 @@ def _roughly(shot: MatShot, size_mm: Point, outline: Outline) -> Fit:
     return _lengthways(replace(evidence, edges=rough))[0]
 
 
-def _from_outline(shot: MatShot, size_mm: Point) -> Fit | None:
-    """Between outlines that look nearly as good, the one that has the mat's shape is taken."""
+def _from_outline(shot: MatShot, size_mm: Point) -> tuple[Fit, float] | None:
+    """Between outlines that look nearly as good, the one that has the mat's shape is taken. Also its score."""
     best_score, fit = -math.inf, None
     for outline in find_outlines(shot.photo)[:_MOST_OUTLINES]:
         if outline.score > best_score:
@@ -83,7 +90,7 @@ def _from_outline(shot: MatShot, size_mm: Point) -> Fit | None:
         edges = find_edges(shot.photo, fit.camera, fit.size_mm)
         traced = {edge.side for edge in edges}
         fit = fit.with_edges(edges + [edge for edge in rough_edges if edge.side not in traced])
-    return fit if len(traced) >= _LEAST_TRACED else None
+    return (fit, best_score) if len(traced) >= _LEAST_TRACED else None
 
 
 def _from_taps(shot: MatShot, size_mm: Point, taps_px: Array, camera: int) -> Fit:
@@ -95,17 +102,17 @@ def _from_taps(shot: MatShot, size_mm: Point, taps_px: Array, camera: int) -> Fi
     return with_edges(_lengthways(evidence)[0].evidence, shot.photo)
 
 
-def fits_of(shot: MatShot, size_mm: Point, camera: int) -> list[Fit]:
+def seen_alone(shot: MatShot, size_mm: Point, camera: int) -> Alone:
     """What one photo says by itself. The mat's depth is left free, so that a mistyped size will show."""
     if shot.corners_px is not None:
-        fit: Fit | None = _from_taps(shot, size_mm, shot.corners_px, camera)
+        fit, is_clear = _from_taps(shot, size_mm, shot.corners_px, camera), True
+    elif found := _from_outline(shot, size_mm):
+        fit, is_clear = found[0], found[1] > _CLEAR_SCORE
     else:
-        fit = _from_outline(shot, size_mm)
-    if fit is None:
         raise MatNotFoundError(
             f"The mat was not found in {shot.name}. Aim the camera at the middle of the mat, with some of each of "
             "its four edges in view, or pick its corners yourself.",
             camera,
         )
     fits = _lengthways(replace(fit.evidence, height_mm=shot.height_mm))
-    return [fit for fit in fits if fit.cost < fits[0].cost + _PLAUSIBLE]
+    return Alone([fit for fit in fits if fit.cost < fits[0].cost + _PLAUSIBLE], is_clear)

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from calibration.from_mat.alone import MatShot, fits_of
+from calibration.from_mat.alone import MatShot, seen_alone
 from calibration.from_mat.errors import HeightNeededError, MatNotFoundError, WrongSizeError
 from calibration.from_mat.matching import find_ties
 from calibration.from_mat.ways_round import CLEARLY_BETTER, Way, agreed, as_in_rig, as_stored, ways_of
@@ -101,11 +101,12 @@ def calibrate_from_mat(
     """`progress` is told the share that is done. With cameras at the ends, x runs away from the first."""
     if not 0 < len(shots) <= MAX_CAMERAS:
         raise BadInputError(f"Give one photo from each camera: from 1 to {MAX_CAMERAS}, not {len(shots)}.")
-    shots, ways = [_named(shot, camera) for camera, shot in enumerate(shots)], []
+    shots, alone, ways = [_named(shot, camera) for camera, shot in enumerate(shots)], [], []
     tell = progress or (lambda share: None)
     for camera, shot in enumerate(shots):
         tell(camera / (len(shots) + 1))
-        ways.append(ways_of(shot, fits_of(shot, size_mm, camera)))
+        alone.append(seen_alone(shot, size_mm, camera))
+        ways.append(ways_of(shot, alone[camera].fits))
     tell(len(shots) / (len(shots) + 1))
     chosen, guessed = agreed(ways, size_mm)
     true_size = _true_size(dict(enumerate(shots)), [way.fit for way in chosen], size_mm)
@@ -114,15 +115,20 @@ def calibrate_from_mat(
     _check_same_mat(shots, chosen, ties)
     fits = solve_together([way.fit.at_size(true_size) for way in chosen], ties)
     rig = Rig.of(*(_calibration(shots[camera], fit, size_mm, camera) for camera, fit in enumerate(fits)))
+    unclear = [
+        f"The mat's edges are not plain in {shot.name}. Check a distance against a tape, or pick its corners yourself."
+        for camera, shot in enumerate(shots)
+        if not (alone[camera].is_clear or any(camera in pair for pair in ties))
+    ]
     tell(1)
-    return MatReport(rig, _doubts(shots, fits, size_mm, guessed), bool(ties))
+    return MatReport(rig, unclear + _doubts(shots, fits, size_mm, guessed), bool(ties))
 
 
 def joined(rig: Rig, shot: MatShot, near: Calibration | None = None) -> Calibration:
     """One more camera in a rig's table frame. On a plain cloth it stands by `near`, or else far from the others."""
     camera = len(rig.calibrations)
     shot = _named(shot, camera)
-    fits = fits_of(shot, rig.size_mm, camera)
+    fits = seen_alone(shot, rig.size_mm, camera).fits
     ways = ways_of(shot, [fit for fit in fits if fit.cost < fits[0].cost + CLEARLY_BETTER / 2])
     index, spots = as_in_rig([way.flattened for way in ways], rig, near)
     fit = ways[index].fit.at_size(_true_size({camera: shot}, [ways[index].fit], rig.size_mm))

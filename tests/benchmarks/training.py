@@ -10,13 +10,13 @@ from training.bfloat16_convolution import AsProducts
 from training.dice.models import Reader
 from training.model import BaseNet
 
-BATCHES = {Reader: (192, 3, 40, 40), BaseNet: (6, 8, 176, 176)}
+BATCHES = {Reader: (24, 3, 40, 40), BaseNet: (1, 8, 176, 176)}  # small, since the slowest way is very slow
 WAYS = {
     "PyTorch, 32 bits": nullcontext,
     "PyTorch, bfloat16": partial(torch.autocast, "cpu", torch.bfloat16),
     "ours, bfloat16": AsProducts,
 }
-STEPS = 3
+STEPS = 2
 
 
 def step_time(model, pictures, way):

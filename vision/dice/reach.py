@@ -43,7 +43,7 @@ def reach_of(camera: Camera, size_mm: Point) -> Reach:
     if readable.mean() < _WORTH_TRYING:
         return Reach(False, f"Dice are not read. {_more_pixels(usual, _LARGE_MM, camera)}")
     if readable.mean() < _MOST_OF_IT:
-        return Reach(True, "Dice are read only near the camera. Throw them there, or hang it over the table's middle.")
+        return Reach(True, "Dice are read only near the camera. Throw them there, or use a camera above the table.")
     if usual * _SMALL_MM < ENOUGH_PX:
         return Reach(True, f"Throw {_LARGE_MM} mm dice. {_more_pixels(usual, _SMALL_MM, camera)}")
     return Reach(True, None)

@@ -14,7 +14,7 @@ from vision.overhead import grown
 
 def test_coloured_and_marbled_dice_in_felt_trays_are_read():
     counts = marks_in_trays(DiceNetworks.load(), range(100, 108))
-    assert counts["read"] >= 0.88 * counts["dice"]
+    assert counts["read"] >= 0.92 * counts["dice"]
     assert counts["misread"] + counts["invented"] == 0
 
 
