@@ -77,7 +77,9 @@ function Words() {
   let main = briefing && matter(briefing);
   if (!size) main = html`<h1>Allow the camera when the phone asks.</h1>`;
   if (cameraTrouble) main = html`<h1>${cameraTrouble}</h1>${buttons(button("Try again", openCamera, PRIMARY))}`;
-  if (cutOff) main = html`<h1>${cutOff}</h1>${isRetired && buttons(button("Try again", () => location.reload()))}`;
+  // A walk goes on through a dead spot in the Wi-Fi, and its pictures follow.
+  if (cutOff && (isRetired || !isWalking()))
+    main = html`<h1>${cutOff}</h1>${isRetired && buttons(button("Try again", () => location.reload()))}`;
   return html`<main>
     <header class=${isWell ? "legal" : "illegal"}><b>${briefing?.name ?? "Table Referee"}</b><span id="status">${status}</span></header>
     <section aria-live="polite">${main}</section>

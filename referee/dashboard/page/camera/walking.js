@@ -9,7 +9,7 @@ import { store } from "./store.js";
 
 const PICTURE_PIXELS = 1600 * 1200;
 const STEP_MS = 750;
-const STOOD_MS = 4000; // no hand holds a phone still for so long
+const STOOD_GLANCES = 36; // about four seconds, which no hand holds a phone still for. A camera that stalls gives none
 
 const sharpest = new Copy();
 
@@ -23,6 +23,7 @@ export class Walking {
     this.size = shrunk(size, PICTURE_PIXELS);
     this.watch = new Watch(glance, null);
     this.movedAt = now;
+    this.stood = 0; // for this many glances
     this.stepAt = now;
     this.sharpness = 0; // of the best in this step, if the phone has moved in it
     this.count = store.get().briefing?.walk?.count ?? 0; // a walk goes on after a call or a reload
@@ -33,7 +34,9 @@ export class Walking {
   see(glance, now) {
     const walk = store.get().briefing?.walk;
     if (this.isOver || !walk) return;
-    if (this.watch.see(glance) === "the phone") {
+    const isCarried = this.watch.see(glance) === "the phone";
+    this.stood = isCarried ? 0 : this.stood + 1;
+    if (isCarried) {
       const { sharpness } = glance.quality();
       if (sharpness > this.sharpness) sharpest.take(this.size);
       [this.movedAt, this.sharpness] = [now, Math.max(sharpness, this.sharpness)];
@@ -43,7 +46,7 @@ export class Walking {
       [this.stepAt, this.sharpness] = [now, 0];
       this.count++;
     }
-    this.isOver = this.count >= walk.most || (walk.count >= walk.fewest && now > this.movedAt + STOOD_MS);
+    this.isOver = this.count >= walk.most || (walk.count >= walk.fewest && this.stood > STOOD_GLANCES);
     if (this.isOver) finishWalk();
   }
 }
