@@ -16,6 +16,9 @@ _MARGIN_MM = 25
 _WALL_MM = inches(3)
 _USUAL_TABLE, _USUAL_FILL = (inches(60), inches(44)), 0.85
 _MOST_BLUR_PX, _FAINTEST_EDGE = 1.4, 8
+_BURNT_OUT = 250  # of 255
+_STRONGEST = 99.5  # percentile of the edges, which are the sharp ones if any are
+_FOCUS_PATCH_PX = 900  # in the middle of the picture: enough to judge by, and quick
 _MOST_GLARE, _LEAST_LIGHT = 0.004, 40
 
 
@@ -32,7 +35,7 @@ def _blur_px(grey: Array) -> float | None:
         cv2.dilate(cv2.magnitude(cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)), np.ones((5, 5)))
         for soft in (cv2.GaussianBlur(grey.astype(np.float32), (0, 0), width) for width in (1, 2))
     )
-    if not (strongest := coarse >= max(np.percentile(coarse, 99.5), _FAINTEST_EDGE)).any():
+    if not (strongest := coarse >= max(np.percentile(coarse, _STRONGEST), _FAINTEST_EDGE)).any():
         return None
     squared = float(np.median(fine[strongest] / coarse[strongest])) ** 2
     return math.sqrt(max((4.5 - 1.5 * squared) / max(squared - 1, 0.01), 0))
@@ -66,8 +69,8 @@ def advise(frame: Array, calibration: Calibration | None) -> list[Advice]:
     grey = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY)
     rows, columns = grey.shape
     table = grey[rows // 8 : -rows // 8, columns // 5 : -columns // 5]
-    top, left = (max(side - 900, 0) // 2 for side in table.shape)
-    blur = _blur_px(table[top : top + 900, left : left + 900])
+    top, left = (max(side - _FOCUS_PATCH_PX, 0) // 2 for side in table.shape)
+    blur = _blur_px(table[top : top + _FOCUS_PATCH_PX, left : left + _FOCUS_PATCH_PX])
     if blur is None:
         focus = Advice("Focus", None, "Lay something printed in the middle, to check the focus.")
     else:
@@ -75,7 +78,7 @@ def advise(frame: Array, calibration: Calibration | None) -> list[Advice]:
         focus = Advice(
             "Focus", sharp, "The picture is sharp." if sharp else "It is blurred. Focus on the mat, and lock it."
         )
-    if (table[::3, ::3] > 250).mean() > _MOST_GLARE:
+    if (table[::3, ::3] > _BURNT_OUT).mean() > _MOST_GLARE:
         light = Advice("Glare", False, "Part of the table is burnt out. Move the lamp to one side, or soften it.")
     elif np.median(table[::9, ::9]) < _LEAST_LIGHT:
         light = Advice("Glare", False, "It is too dark. Add a lamp on each side.")

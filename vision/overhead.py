@@ -13,6 +13,8 @@ from vision.network import CELL_PX, GRAIN_PX
 
 MARGIN = 64  # beyond the table's edges, where tall models lean and arms come from
 
+_BLUR_MM = 0.3  # for a camera with more than two pixels to a millimetre, or fine print would alias
+
 Window = tuple[slice, slice]
 
 
@@ -40,8 +42,8 @@ class Overhead:
         self.on_table[tuple(slice(MARGIN // CELL_PX, int(MARGIN + side) // CELL_PX) for side in size_mm[::-1])] = True
 
     def picture(self, frame: Array) -> Array:
-        if self._px_per_mm > 2:  # or fine print would alias
-            frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * 0.3)
+        if self._px_per_mm > 2:
+            frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * _BLUR_MM)
         return sampled(frame, self._map, cv2.INTER_CUBIC)
 
     def glance(self, frame: Array) -> Array:

@@ -31,7 +31,9 @@ from vision.terrain.ruins import read_ruins
 _SLIVER_MM = 10  # narrower ground hides no base
 _UNNAMED_MM = inches(3)  # a storey: the height taken for a piece until players give its own
 _A_MONSTER = 0.6  # confidence in a large base, for what reaches off the table from it to be its wing
-_ARM_EDGE_MM = 8
+_ARM_EDGE_MM = 8  # blur and shadow reach this far beyond an arm
+_UNDER_AN_ARM = 0.5  # of a rim: with this much under one, it is a knuckle or a cuff
+_ROUND_A_CHANGE_MM = 8  # a base that is painted like the mat reaches this far beyond what plainly differs
 _BROAD_MM = 40  # a model that covers less than this across is on no large base
 
 
@@ -201,8 +203,10 @@ class Scanner:
     def _in_play(self, footprint: Footprint, arms: Array) -> bool:
         middle = np.array(self.overhead.size_mm) / 2
         off_table = (np.abs(footprint.centre - middle) - middle).max() > footprint.base.width / 2
-        return not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), arms).mean() < 0.5
+        return (
+            not off_table and cells_under(as_seen(footprint, self.overhead.camera).rim(16), arms).mean() < _UNDER_AN_ARM
+        )
 
     def _read(self, picture: Array, reference: Array, within: Array | None = None) -> Reading:
-        wanted = grown(differing(picture, reference), 8)
+        wanted = grown(differing(picture, reference), _ROUND_A_CHANGE_MM)
         return read(self._net, picture, reference, self.overhead.eye_px, wanted if within is None else wanted & within)

@@ -12,11 +12,13 @@ from scipy.spatial.distance import cdist
 
 from referee.geometry.gaps import gap
 from tabletop.shapes import Footprint
-from tests.support.crowds import any_crowd
+from tests.support.crowds import any_crowd, crowd_by_phones
 from tests.support.tables import any_battle, compare, outline_error
 from vision.detect.reading import differing
 from vision.network import CELL_PX
 from vision.overhead import MARGIN
+from vision.track.fusing import believed
+from vision.track.views import View
 
 SEEDS = range(200, 208)
 WALL_MM = 10  # a wall counts as found within this
@@ -94,6 +96,22 @@ def with_only_the_empty_mat():
     )
 
 
+def by_two_phones(seeds=SEEDS[:4]):
+    """No sizes are given, and hidden models count. Hulls are left out, since they are then only roughly placed."""
+    results = {"Two phones": [], "  The first alone": [], "  The second alone": []}
+    for seed in seeds:
+        crowd, photos = crowd_by_phones(seed, plain=seed % 2 == 1)
+        scanners = replace(crowd.setup, bases=()).scanners()
+        views = [
+            View.of_a_scan(each, each.scan(each.look(photo))) for each, photo in zip(scanners, photos, strict=True)
+        ]
+        for cameras, result in zip(((0, 1), (0,), (1,)), results.values(), strict=True):
+            seen = [each.footprint for each in believed({n: views[n] for n in cameras}) if not each.flat]
+            result.append(compare(*([each for each in lot if not each.base.hull] for lot in (crowd.truth, seen))))
+    for name, result in results.items():
+        report(name, result)
+
+
 def main():
     for name, size_px in (("4K", (3840, 2160)), ("1080p", (1920, 1080))):
         ours, baseline = [], []
@@ -112,6 +130,7 @@ def main():
         true, hit, found, right = np.sum(list(map(wall_lengths, crowds, scanners)), axis=0)
         print(f"  Walls: {hit / true:.0%} of their length found; {right / found:.0%} of what was found is wall")
     with_only_the_empty_mat()
+    by_two_phones()
 
 
 if __name__ == "__main__":

@@ -27,9 +27,10 @@ from vision.terrain.floors import Floors
 from vision.terrain.pieces import Piece, floors_under
 
 LIKELY = 0.35  # confidence
+_FROM_AFAR_MM = 51  # anything shorter is too small to be read well at half size
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
-_OTHER_FLOOR_MM = 20
+_OTHER_FLOOR_MM = 20  # more than a plate or a tray adds, and less than the lowest hill
 _STOREY_MM = 80  # the usual height of one, for a piece whose own is not known
 _UPSTAIRS = 0.5  # chance that a storey shows; one base in 25 on the ground of a virtual piece is given more
 RULED_OUT = 4  # log odds; the stated error covers every base and floor that is less unlikely than this
@@ -298,7 +299,7 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
     """From a reading and, for large bases, one from afar. They may overlap."""
     guesses = [(guess, readings[:1]) for guess in guesses_in(readings[0].answers)]
     for far in readings[1:]:
-        guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > LARGE_MM * 0.6]
+        guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > _FROM_AFAR_MM]
     candidates = [_candidate(guess, sources, known) for guess, sources in guesses if guess.confidence > POSSIBLE]
     candidates = [each for each in candidates if each.options]
     paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]

@@ -17,7 +17,11 @@ from vision.overhead import Window, from_outside, grown, shrunk, strongest
 _MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
 _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
 _NOTHING = -10
-_UNSURE = (0.1, 0.7)
+_UNSURE = (0.1, 0.7)  # confidence; outside this, a second look seldom changes the verdict
+_AROUND_A_CENTRE_MM = 8  # the cells that a guess is made from
+_DARK_NOISE = 60  # added to the brightness, since noise is as strong in the dark
+_NOISES, _DIFFERENCE = 3, (0.04, 0.08)  # times the median, within these shares of the brightness
+_FEWEST_TO_CUT = 8  # blocks. The context of two smaller windows would cost more than is saved
 _ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
 _ARM_WIDTH_MM = 32
 _TERRAIN_IS_COMMON = 2  # log odds: training shows far more large bases and mats beside each hill than a table has
@@ -68,9 +72,9 @@ class Reading:
 def differing(picture: Array, reference: Array) -> Array:
     """Cells where anything might stand: generous, since the network has the last word."""
     strength = shrunk(strongest(cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3)))), CELL_PX)
-    strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(60))
+    strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(_DARK_NOISE))
     strength = cv2.blur(strength, (2, 2))
-    return np.asarray(strength > np.clip(3 * np.median(strength), 0.04, 0.08))
+    return np.asarray(strength > np.clip(_NOISES * np.median(strength), *_DIFFERENCE))
 
 
 def _area(box: Array) -> float:
@@ -85,7 +89,7 @@ def _boxes(blocks: Array, corner: Array) -> list[Array]:
     box = np.array([rows.min(), columns.min(), rows.max() + 1, columns.max() + 1])
     blocks, corner = blocks[box[0] : box[2], box[1] : box[3]], corner + box[:2]
     whole = [np.append(corner, corner + blocks.shape)]
-    if max(blocks.shape) < 8:
+    if max(blocks.shape) < _FEWEST_TO_CUT:
         return whole
     # The emptiest line, and of those the one nearest the middle.
     cuts = [
@@ -122,7 +126,7 @@ def looked_at_again(reading: Reading, net: Network, picture: Array, reference: A
     unsure = (likelihood == peaks) & (likelihood > _UNSURE[0]) & (likelihood < _UNSURE[1])
     if not unsure.any():
         return reading
-    wanted, views = grown(unsure, 8), [reading.answers[_ALIKE_IN_A_MIRROR]]
+    wanted, views = grown(unsure, _AROUND_A_CENTRE_MM), [reading.answers[_ALIKE_IN_A_MIRROR]]
     for axes in ((0,), (1,), (0, 1)):
         eye = np.where([1 in axes, 0 in axes, False], np.subtract((*picture.shape[1::-1], 0), 1) - eye_px, eye_px)
         mirrored = read(net, np.flip(picture, axes), np.flip(reference, axes), eye, np.flip(wanted, axes))

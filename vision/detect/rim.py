@@ -21,7 +21,7 @@ _LONGEST_STEP_MM = 4  # a cell; the band is drawn afresh before going further
 _DAMPING = 0.01  # keeps a fit finite where a rim shows too little to fix it, or the network claims no doubt at all
 # On virtual tables the true error grows faster than the network's doubt, and these hold it 99 times in 100.
 _BY_DOUBT, _BY_DOUBT_SQUARED, _BY_MISFIT = 1.9, 2.5, 1.5
-_VAGUE_MM, _FOR_A_VAGUE_RIM_MM = (0.45, 0.75), 1  # doubt, over which a rim is now and then fitted to a shadow
+_VAGUE_MM, _FOR_A_VAGUE_RIM_MM = (0.6, 0.7), 1  # doubt, over which a rim is now and then fitted to a shadow
 
 
 @dataclass(frozen=True)

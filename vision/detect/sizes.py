@@ -19,9 +19,9 @@ _OVAL = "60x35 70x25 75x42 90x52 105x70 120x92 150x95 170x105"
 STANDARD_BASES = tuple(map(Base.parse, f"{_ROUND} {_OVAL}".split()))
 LARGE_MM = 85  # longer than this, a base does not fit the network's view and is read at half size too
 MOST_MISFIT = 0.22  # in log size: beyond this, it is not that base
-# A base that misfits by this many times the doubt more than the best is not worth a fit. The next size always is,
-# and for a large base, whose rim says little, no other.
-_RIVAL_DOUBTS, _RIVALS = 6, (0.14, 0.25)
+_RIVAL = 0.14  # a base that misfits by this much more than the best is not worth a fit
+# Unless the rim is vague: then one within this many doubts is tried too, so that the error can cover it.
+_OUTSIDER, _OUTSIDER_DOUBTS, _AGAINST_AN_OUTSIDER = 0.25, 6, 2.5  # the last is in log odds
 _LEAST_SHAPE_CHANCE = 0.02  # the network is now and then sure that a base is a hull, and wrong
 # The rest were measured on virtual tables.
 _SIZE_DOUBT, _TYPICAL_MM = 0.055, 30  # in log size, for each millimetre of doubt in the rim of a base this large
@@ -62,7 +62,7 @@ class Option:
         """Another base, to which the rim was not fitted."""
         shape = _stretch_cost(self.base, base) - (base.hull != self.base.hull) * math.log(_LEAST_SHAPE_CHANCE)
         oversize = self.oversize + math.log(size_of(self.base) / size_of(base))
-        return replace(self, base=base, oversize=oversize, shape_cost=self.shape_cost + shape)
+        return replace(self, base=base, oversize=oversize, shape_cost=self.shape_cost + shape + _AGAINST_AN_OUTSIDER)
 
 
 def as_seen_at(base: Base, z: float, camera: Camera) -> Base:
@@ -97,25 +97,25 @@ def options_for(
 ) -> list[Option]:
     """The network's first guess only says which bases to try. Seen from the side it is often a tenth too small."""
     nearest = {base: min((as_seen_at(base, z, camera) for z in floors), key=guess.misfit) for base in bases}
-    likeliest = min(nearest, key=lambda base: guess.misfit(nearest[base]), default=None)
-    if not likeliest or (best := guess.misfit(nearest[likeliest])) > MOST_MISFIT:
+    best = min(map(guess.misfit, nearest.values()), default=math.inf)
+    if best > MOST_MISFIT:
         return []
-    first = fit_rim(guess.as_footprint(nearest[likeliest]), answers)
-    leeway = _RIVAL_DOUBTS * _size_doubt(first, guess) if guess.length <= LARGE_MM else 0
-    worst = best + float(np.clip(leeway, *_RIVALS))
-    fits = {
-        base: first if base == likeliest else fit_rim(guess.as_footprint(seen), answers)
-        for base, seen in nearest.items()
-        if guess.misfit(seen) < worst
-    }
+
+    def fitted(least: float, most: float) -> dict[Base, RimFit]:
+        wanted = {base: seen for base, seen in nearest.items() if least <= guess.misfit(seen) - best < most}
+        return {base: fit_rim(guess.as_footprint(seen), answers) for base, seen in wanted.items()}
+
+    fits = fitted(0, _RIVAL)
     doubt = min(_size_doubt(fit, guess) for fit in fits.values())
+    outsiders = fitted(_RIVAL, min(_OUTSIDER_DOUBTS * doubt, _OUTSIDER)) if guess.length <= LARGE_MM else {}
     # Rims of one shape differ only in size, which is weighed apart.
     round_misfit = min((fit.misfit_mm for base, fit in fits.items() if base.round), default=0)
     rim_shows = guess.confidence > CLEAR and guess.length <= LARGE_MM
     options = []
-    for base, fit in fits.items():
+    for base, fit in (fits | outsiders).items():
         measured = max(size_of(nearest[base]) + 2 * fit.excess_mm, 1)
         shape_cost = _shape_cost(guess, base, round_misfit if base.round else fit.misfit_mm)
+        shape_cost += _AGAINST_AN_OUTSIDER * (base in outsiders)
         for z in floors:
             seen = as_seen_at(base, z, camera)
             oversize = math.log(measured / size_of(seen))

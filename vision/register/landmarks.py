@@ -19,6 +19,10 @@ _PATCH_PX = 31
 _SAME_PATCH = 0.6  # correlation; sensor noise, which no second picture repeats, stays far below it
 _FAINTEST_PRINT = 2  # of 128, averaged over 7 mm
 _FAINTEST_MARK = 6  # likewise, for a lone mark on a plain cloth
+_WEAKEST_CORNER = 0.005  # of the strongest, so that one bold mark does not crowd out a faint print
+_SPARE_SPOTS = 1.6  # they are spaced as if for this many times as many, since parts of a mat have none
+_BLACK_LEVEL = 10  # keeps the noise in dark colours from swamping the logs
+_DIMMEST = 1 / 3  # of its slope in the reference: an edge that is fainter now is covered, and not merely shaded
 _NOISE_SLOPES = 3  # times the median slope, below which a slope is no outline
 
 _STRETCHES, _STRETCH_MM = 14, 40  # of each of the mat's sides
@@ -80,9 +84,9 @@ class Spots:
         # On a plain cloth the boldest detail is its own edge, along which a spot would slide.
         marks = grown(on_table, -_PATCH_PX / 2) & grown(contrast > _FAINTEST_MARK, CELL_PX)
         wanted = on_table if self.printed else marks
-        spacing = np.sqrt(wanted.sum() / (1.6 * _MOST_SPOTS))
+        spacing = np.sqrt(wanted.sum() / (_SPARE_SPOTS * _MOST_SPOTS))
         found = cv2.goodFeaturesToTrack(
-            shrunk(self._detail, CELL_PX), _MOST_SPOTS, 0.005, spacing, mask=wanted.astype(np.uint8)
+            shrunk(self._detail, CELL_PX), _MOST_SPOTS, _WEAKEST_CORNER, spacing, mask=wanted.astype(np.uint8)
         )
         self._points = np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2) * CELL_PX
 
@@ -108,7 +112,7 @@ def _slopes(picture: Array, points_mm: Array, across: Array, reach_mm: float) ->
     lengthways = np.linspace(-_STRETCH_MM / 2, _STRETCH_MM / 2, 20)[:, None, None] * across[:, None, None, ::-1]
     strips = points_mm[:, None, None] + MARGIN + lengthways + offsets[:, None] * across[:, None, None]
     colours = sampled(picture, strips.reshape(-1, len(offsets), 2)).reshape(*strips.shape[:3], 3)
-    profiles = np.log(colours.mean(axis=1, dtype=np.float32) + 10)
+    profiles = np.log(colours.mean(axis=1, dtype=np.float32) + _BLACK_LEVEL)
     return np.asarray(np.diff(cv2.blur(profiles, (_steps(1), 1)), axis=1) / _STEP_MM)
 
 
@@ -135,14 +139,14 @@ class Edges:
         seen = windows[np.arange(len(best)), best].swapaxes(1, 2)
         ours, theirs = (np.linalg.norm(each, axis=(1, 2)) for each in (self._profiles, seen))
         alike = (seen * self._profiles).sum(axis=(1, 2)) > _SAME_PROFILE * ours * theirs
-        found = self._shown & alike & (theirs > ours / 3)
+        found = self._shown & alike & (theirs > ours * _DIMMEST)
         now = self._points + self._across * (best * _STEP_MM - within_mm)[:, None]
         return Matches(self._points[found], now[found], self._across[found])
 
 
 def _cell_slopes(picture: Array) -> Array:
     """(2, rows, columns, colours): of log brightness, along x and along y."""
-    light = np.log(shrunk(picture, CELL_PX) + np.float32(10))
+    light = np.log(shrunk(picture, CELL_PX) + np.float32(_BLACK_LEVEL))
     return np.array([cv2.Sobel(light, -1, 1, 0), cv2.Sobel(light, -1, 0, 1)])
 
 
@@ -158,6 +162,6 @@ class Outlines:
 
     def share_in(self, picture: Array) -> float:
         """The share of them that a picture has in the same place, across whichever axis has less."""
-        kept = (_cell_slopes(picture)[self._bold] * self._slopes).sum(axis=1) > (self._slopes**2).sum(axis=1) / 3
+        kept = (_cell_slopes(picture)[self._bold] * self._slopes).sum(axis=1) > (self._slopes**2).sum(axis=1) * _DIMMEST
         shares = np.bincount(self._axes, self._weights * kept, 2) / (np.bincount(self._axes, self._weights, 2) + 1e-9)
         return float(shares.min())

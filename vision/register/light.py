@@ -17,6 +17,8 @@ _SAMPLES = 96  # cells in each
 _FAINTEST_BANDS = 0.02  # of the brightness; fainter ones change no cell by enough to notice
 _DEEPEST_BANDS = 0.2  # anything deeper is a shadow or an arm
 _UNIT_GAIN = 128
+_UNIT_LIGHT = 60  # stands for a gain of 1 in a byte, which leaves room for the most gain
+_REFITS, _LEAST_MISS = 4, 0.005  # each refit listens less to the samples that miss most; even bare mat misses by this
 
 
 class Bands:
@@ -55,9 +57,9 @@ def evenly_lit(picture: Array, reference: Array) -> Array:
     gain = np.broadcast_to(np.median(ratio, axis=0), ratio.shape)
     if np.abs(gain).mean() > np.log(_MOST_GAIN):
         raise CannotSeeError("The light has changed too much. Put it back, or take a new picture of the empty mat.")
-    for _ in range(4):
+    for _ in range(_REFITS):
         miss = np.linalg.norm(ratio - gain, axis=1, keepdims=True)
-        weight = 1 / (1 + (miss / (2 * np.median(miss) + 0.005)) ** 2)
+        weight = 1 / (1 + (miss / (2 * np.median(miss) + _LEAST_MISS)) ** 2)
         gain = terms @ np.linalg.lstsq(terms * weight, ratio * weight)[0]
-    field = np.clip(np.exp(gain) * 60, 0, 255).round().astype(np.uint8).reshape(now.shape)
-    return cv2.multiply(picture, cv2.resize(field, picture.shape[1::-1]), scale=1 / 60)
+    field = np.clip(np.exp(gain) * _UNIT_LIGHT, 0, 255).round().astype(np.uint8).reshape(now.shape)
+    return cv2.multiply(picture, cv2.resize(field, picture.shape[1::-1]), scale=1 / _UNIT_LIGHT)

@@ -28,6 +28,7 @@ _BOLD = 40  # of 255, between neighbouring cells: the mat's edge, terrain, a mod
 _MOST_MARKS = 0.5  # of the bold cells; a knock changes most of them, even on a plain cloth
 _CALM = 0.02  # share of cells that may move while the whole table is read
 _RESTLESS, _RESTLESS_S = 0.15, 10  # play never moves this share of the picture for this long without a break
+_OF_NINE = 3  # neighbouring cells; noise alone seldom changes more
 _MEAN_OF_FOUR = np.full((2, 2), 0.25, np.float32)  # as a filter, it is three times as fast as cv2.blur
 
 
@@ -47,7 +48,7 @@ def difference(glance: Array, other: Array) -> Array:
     """Cells that differ by more than noise and the camera's own exposure, along with several of their neighbours."""
     strength = cv2.filter2D(strongest(cv2.absdiff(exposed_like(glance, other), other)), -1, _MEAN_OF_FOUR)
     noise = min(float(np.median(strength[::8, ::8])), _MOST_NOISE)
-    return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > 3
+    return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > _OF_NINE
 
 
 def _marks_in(glance: Array) -> Array:

@@ -27,6 +27,10 @@ _MOST_DOUBT_MM = 2  # at a corner of the table; more, and the matches are too bu
 _MOST_MISFIT_MM = 2.5  # more, and no way of hanging this lens gives that picture
 _HARMLESS_MISFIT_MM = 0.6
 _SEARCHED_MM = 50  # either side of the mat's edge; the picture reaches little farther
+_MOST, _NEARLY_ALL = 75, 90  # percentiles of the matches; the rest may be on models, shadows or arms
+_LEAST_EACH_WAY = _LEAST_MATCHES / 4  # with fewer across one axis, the camera could have slid along it
+_MOST_STEPS = 30  # of a fit; one that is going to settle has done so by then
+_LEAST_SCALE = 0.25  # a search that shrinks the table or the camera's height more than this has gone astray
 _LEAST_OUTLINES = 0.4  # terrain, models and arms hide the rest at most
 
 
@@ -104,12 +108,14 @@ def _pose_from(matches: Matches, overhead: Overhead, slack: float) -> _Pose | No
         return np.asarray(((_landing(rays, pose) - matches.before) * matches.along).sum(axis=1))
 
     start = np.array([*camera.turn, *camera.eye_mm])
-    both_ways, as_it_hung = matches.along.sum(axis=0).min() >= _LEAST_MATCHES / 4, np.abs(misses(start))
-    if both_ways and np.percentile(as_it_hung, 90) < STILL_MM * _PLAINLY_STILL:
+    both_ways, as_it_hung = matches.along.sum(axis=0).min() >= _LEAST_EACH_WAY, np.abs(misses(start))
+    if both_ways and np.percentile(as_it_hung, _NEARLY_ALL) < STILL_MM * _PLAINLY_STILL:
         return _Pose(camera, 0, 0)
-    rough = least_squares(misses, start, x_scale="jac", loss="soft_l1", f_scale=_SCATTER_MM, max_nfev=30)
-    fit = least_squares(misses, rough.x, x_scale="jac", loss="cauchy", f_scale=_SCATTER_MM * slack, max_nfev=30)
-    misfit = float(np.percentile(np.abs(fit.fun), 75))
+    rough = least_squares(misses, start, x_scale="jac", loss="soft_l1", f_scale=_SCATTER_MM, max_nfev=_MOST_STEPS)
+    fit = least_squares(
+        misses, rough.x, x_scale="jac", loss="cauchy", f_scale=_SCATTER_MM * slack, max_nfev=_MOST_STEPS
+    )
+    misfit = float(np.percentile(np.abs(fit.fun), _MOST))
     if misfit > _MOST_MISFIT_MM * slack:
         return None
     _, firmness, directions = np.linalg.svd(fit.jac, full_matrices=False)
@@ -120,7 +126,7 @@ def _pose_from(matches: Matches, overhead: Overhead, slack: float) -> _Pose | No
     ]
     if np.linalg.norm(spread, axis=(0, 2)).max() > _MOST_DOUBT_MM * slack:
         # Bunched marks cannot say where a camera went, but they can say that it stayed.
-        stayed = both_ways and np.percentile(as_it_hung, 75) < _SCATTER_MM
+        stayed = both_ways and np.percentile(as_it_hung, _MOST) < _SCATTER_MM
         return _Pose(camera, 0, 0) if stayed else None
     drift = float(np.linalg.norm(_landing(rays, fit.x) - matches.now, axis=1).max())
     return _Pose(Camera(lens=camera.lens, turn=fit.x[:3].tolist(), eye_mm=fit.x[3:].tolist()), misfit, drift)
@@ -141,13 +147,17 @@ def _camera_after(homography: Array, overhead: Overhead) -> Camera | None:
     before, old = error_grid_points(overhead.size_mm), overhead.camera
     now = cv2.perspectiveTransform(before[:, None] + MARGIN, homography)[:, 0] - MARGIN
     rays = _rays_to(now, old)
-    if not np.isfinite(rays).all() or rays[:, 2].min() <= 0 or np.ptp(now, axis=0).min() < min(overhead.size_mm) / 4:
+    if (
+        not np.isfinite(rays).all()
+        or rays[:, 2].min() <= 0
+        or np.ptp(now, axis=0).min() < min(overhead.size_mm) * _LEAST_SCALE
+    ):
         return None
     # The old pose is no guide to a camera that was hung the other way round.
     on_mat, seen = np.pad(before, ((0, 0), (0, 1))), rays[:, :2] / rays[:, 2:]
     _, turn, shift = cv2.solvePnP(on_mat, seen, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
     camera = Camera.from_pose(old.lens, turn, shift)
-    return camera if camera.eye_mm[2] > old.eye_mm[2] / 4 else None
+    return camera if camera.eye_mm[2] > old.eye_mm[2] * _LEAST_SCALE else None
 
 
 def _on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, bool]:

@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 from tabletop.shapes import Base, Footprint
 from tabletop.tracks import Paint
 from vision.detect.bases import MEASURED_WITHIN, RULED_OUT, Found, furthest_from, is_flat
+from vision.detect.scenery import PLAINLY_A_MODEL
 from vision.detect.sizes import surprise
 from vision.track.rays import ACROSS, ALONG, ON_A_FLOOR_MM, Ray
 
@@ -139,6 +140,8 @@ class Crossed:
         rivals = [each for each in likeliest if costs[each] < costs[best] + RULED_OUT]
         weights = [ray.found.confidence for ray in self.rays]
         flatness = float(np.average([ray.found.flatness for ray in self.rays], weights=weights))
+        # A neighbour's figure may lean over a token in one view, but a model's own cannot be missing from either.
+        seen_bare = any(ray.found.flat and ray.found.confidence > PLAINLY_A_MODEL for ray in self.rays)
         return replace(
             surest,
             footprint=replace(best, error=self._error(best) + furthest_from(best, rivals)),
@@ -147,7 +150,7 @@ class Crossed:
             floors=(),
             otherwise=tuple(replace(each, error=self._error(each)) for each in likeliest),
             flatness=flatness,
-            flat=best.base.round and (all(ray.found.flat for ray in self.rays) or is_flat(flatness, surest.confidence)),
+            flat=best.base.round and (seen_bare or is_flat(flatness, surest.confidence)),
         )
 
     def _error(self, place: Footprint) -> float:

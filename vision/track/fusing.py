@@ -13,6 +13,7 @@ from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Array
 from vision.detect.bases import LIKELY, Found, clear_of_each_other, overlap
 from vision.detect.guesses import POSSIBLE
+from vision.detect.scenery import PLAINLY_A_MODEL
 from vision.detect.sizes import LARGE_MM, surprise
 from vision.detect.squads import by_squadmates, kinship
 from vision.track.crossing import Crossed
@@ -69,7 +70,8 @@ def _weighed(groups: Sequence[Sequence[Lone]]) -> Iterator[Fused]:
     bases = [Crossed.of([each.ray for each in group]) if group[1:] else group[0] for group in groups]
     kin = kinship([each.centre for each in bases], [each.paint for each in bases], [each.confidence for each in bases])
     by_squad = by_squadmates(kin, [each.costs for each in bases])
-    for group, base, said, company in zip(groups, bases, by_squad, kin.sum(axis=1), strict=True):
+    plain = [any(each.confidence > PLAINLY_A_MODEL and not each.ray.found.flat for each in group) for group in groups]
+    for group, base, said, company in zip(groups, bases, by_squad, kin @ np.array(plain, float), strict=True):
         found = base.found(said) if isinstance(base, Crossed) else base.found(said, company > _IN_A_SQUAD)
         yield Fused(found, frozenset(each.camera for each in group))
 
