@@ -20,6 +20,7 @@ from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tabletop.throws import Die
+from tabletop.tracks import ALIKE, paint_gap
 from tests.support.tables import compare, outline_error, true_calibration
 from tests.support.yard import BLUE, RED, ROUND, STONE
 from vision.detect.bases import as_seen
@@ -230,3 +231,22 @@ def test_scan_takes_a_photo_from_each_camera_and_no_fewer(scene, table, tmp_path
     assert all(any(math.dist((each["x"], each["y"]), place) < 2 for each in models) for place in PLACES)
     assert "is for 2 cameras" in refusal("scan", photos[0], *options)
     assert "one --empty photo from each" in refusal("scan", *photos, *options[:4])
+
+
+def test_a_model_keeps_its_id_between_phones_that_see_colours_differently(scene, table):
+    def tinted(photos):
+        return (photos[0], cv2.multiply(photos[1], (0.6, 0.8, 1.25, 0)))
+
+    setup = replace(scene[1], empty=tinted(scene[1].empty), terrain=tinted(scene[1].terrain))
+    tracker = Tracker(setup.scanners())
+
+    def seen(t):
+        photos = tinted(photos_of(table))
+        tracker.hear(1, t, moving=True)
+        *_, sighting = (tracker.see(camera, photo, t, settled=True) for camera, photo in enumerate(photos))
+        return sighting.tracks
+
+    (before,) = at(seen(0), IN_THE_OPEN)
+    table.put(0, (385, 335))
+    (after,) = at(seen(1), (385, 335))
+    assert after.id == before.id and paint_gap(before.paint, after.paint) < ALIKE

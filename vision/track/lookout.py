@@ -13,6 +13,7 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Footprint
 from vision.detect.bases import Found, as_seen, centred_in
 from vision.detect.paint import light_around, paint_of, spread_over
+from vision.network import CELL_PX
 from vision.overhead import cells_under, grown
 from vision.register.motion import Due, Watch
 from vision.register.stillness import LastRead, Snapshot
@@ -45,9 +46,16 @@ class Look:
     hiding: Array  # something that the reference lacks is here, if only a shadow
 
 
+def _colour_of_the_mat(scanner: Scanner) -> Array:
+    in_view = scanner.overhead.on_table & scanner.overhead.in_view
+    return np.asarray(np.median(scanner.survey.empty[::CELL_PX, ::CELL_PX][in_view], axis=0) + 1)
+
+
 class Lookout:
-    def __init__(self, scanner: Scanner) -> None:
-        self.scanner = scanner
+    """Paint is given in the colours of the camera `like`, since no two phones agree on them."""
+
+    def __init__(self, scanner: Scanner, like: Scanner) -> None:
+        self.scanner, self._tint = scanner, _colour_of_the_mat(scanner) / _colour_of_the_mat(like)
         self.look: Look | None = None  # which the tracker has yet to take in
         self.shown: Array | None = None  # the table as it was last read, with nobody over it
         self._people = np.zeros_like(scanner.overhead.on_table)
@@ -146,20 +154,18 @@ class Lookout:
         unseeable = grown(scan.arms | self.scanner.anchor.lost, ARM_BLUR_MM)
         self.covered = np.where(grown(around, 2 * _AROUND_MM), scan.reading.covered, self.covered)
         self._unseeable = np.where(renewed, unseeable, self._unseeable)
-        hiding, changed = self.covered | grown(due.reaching_in, _SHADOW_BLUR_MM), due.changed
-        if held := self.look:
-            self.look = Look(
-                frame, picture, zone | held.zone, changed | held.changed, due.busy, scan.arms, self._unseeable, hiding
-            )
-        else:
-            self.look = Look(frame, picture, zone, changed, due.busy, scan.arms, unseeable, hiding)
+        hiding = self.covered | grown(due.reaching_in, _SHADOW_BLUR_MM)
+        look = Look(frame, picture, zone, due.changed, due.busy, scan.arms, unseeable, hiding)
+        if held := self.look:  # for another camera's sake, and now there is more
+            look = replace(look, zone=zone | held.zone, changed=due.changed | held.changed, unseeable=self._unseeable)
+        self.look = look
         return np.asarray(zone)
 
     def _lit(self, found: Found, scan: Scan) -> Found:
         """With its paint as it would be in the reference's light."""
         reference = self.scanner.survey.reference
         light = light_around(as_seen(found.footprint, self.camera), scan.picture, reference, scan.reading.covered)
-        return replace(found, paint=paint_of(found.footprint, scan.picture, self.camera, light))
+        return replace(found, paint=paint_of(found.footprint, scan.picture, self.camera, light * self._tint))
 
     def view(self, t: float) -> View | None:
         """What it knows of the table now, which is nothing where the table has changed since it was read."""

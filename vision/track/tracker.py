@@ -55,7 +55,7 @@ class Tracker:
     """A camera is known by its place in `scanners`. `known` are the tracks of a game that is being resumed."""
 
     def __init__(self, scanners: Sequence[Scanner], known: Sequence[Track] = (), first_id: int = 1) -> None:
-        self.lookouts = [Lookout(scanner) for scanner in scanners]
+        self.lookouts = [Lookout(scanner, like=scanners[0]) for scanner in scanners]
         self.army: Counter[Base] = Counter()  # how many of each base there can be, once that is known
         self.lead = scanners[0]  # the camera whose terrain the game is told of
         self._traced = [scanner.pieces for scanner in scanners]
