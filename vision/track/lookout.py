@@ -43,6 +43,7 @@ class Look:
     busy: Array  # hands were at work here
     arms: Array
     unseeable: Array  # under an arm, or out of the picture
+    uncovered: Array  # something that stood here has gone
     hiding: Array  # something that the reference lacks is here, if only a shadow
 
 
@@ -152,10 +153,20 @@ class Lookout:
             self._lit(each, scan) for each in scan.bases if centred_in(each.footprint, self.camera, renewed)
         ]
         unseeable = grown(scan.arms | self.scanner.anchor.lost, ARM_BLUR_MM)
-        self.covered = np.where(grown(around, 2 * _AROUND_MM), scan.reading.covered, self.covered)
+        before, self.covered = self.covered, np.where(grown(around, 2 * _AROUND_MM), scan.reading.covered, self.covered)
         self._unseeable = np.where(renewed, unseeable, self._unseeable)
         hiding = self.covered | grown(due.reaching_in, _SHADOW_BLUR_MM)
-        look = Look(frame, picture, zone, due.changed, due.busy, scan.arms, unseeable, hiding)
+        look = Look(
+            frame,
+            picture,
+            zone,
+            due.changed,
+            due.busy,
+            scan.arms,
+            unseeable,
+            before & ~self.covered & due.changed,
+            hiding,
+        )
         if held := self.look:  # for another camera's sake, and now there is more
             look = replace(look, zone=zone | held.zone, changed=due.changed | held.changed, unseeable=self._unseeable)
         self.look = look
@@ -181,6 +192,9 @@ class Lookout:
     def has_read(self, footprint: Footprint) -> bool:
         """In the look that is waiting."""
         return self.look is not None and centred_in(footprint, self.camera, self.look.zone)
+
+    def has_uncovered(self, footprint: Footprint) -> float:
+        return self.share(footprint, self.look.uncovered) if self.look else 0
 
     def likeness(self, footprint: Footprint) -> float:
         """Of a model's base now, to how it looked when it was put down."""

@@ -13,7 +13,7 @@ from tabletop.shapes import Footprint, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
-_SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
+SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
 _UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
 _OF_ITS_ERROR = 1 / 3  # or by less than this share of their error, most of which they have in common
 _USUAL_MOVE_MM, _USUAL_PAINT_GAP = inches(6), ALIKE / 2  # between two readings of one model; each costs the same
@@ -66,7 +66,7 @@ def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, 
     chosen: dict[int, Track] = {}
     for index, new in enumerate(come):
         unlike = {old: paint_gap(old.paint, new.track.paint) for old in gone if old not in chosen.values()}
-        here = (old for old in unlike if math.dist(old.footprint.centre, new.footprint.centre) < _SAME_SPOT_MM)
+        here = (old for old in unlike if math.dist(old.footprint.centre, new.footprint.centre) < SAME_SPOT_MM)
         if old := next(here, None):
             is_another = unlike[old] > ALIKE and min(unlike.values()) < unlike[old] / _MUCH_LIKER
             if unlike[old] < _UNLIKE and not is_another:

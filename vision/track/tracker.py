@@ -18,7 +18,7 @@ from vision.scanner import Scanner
 from vision.terrain.hidden import Outlines, hidden_from_all, outlines_of
 from vision.terrain.pieces import Piece
 from vision.track.by_hand import Holds, bodies_in
-from vision.track.fates import TOUCHED, fate_of
+from vision.track.fates import SOMETHING, TOUCHED, fate_of
 from vision.track.fusing import Fused, fused
 from vision.track.lookout import ARM_BLUR_MM, Lookout
 from vision.track.naming import Seen, continued, predecessors
@@ -240,13 +240,14 @@ class Tracker:
         self._name(come, self._lifted + gone, covered)
 
     def _newly_read(self, new: Seen) -> Seen | None:
-        """None unless a camera has just read it, clear of any arm."""
+        """None unless a camera has just read it, clear of any arm. A faint one must lie where the picture changed."""
         readers = [
             lookout
             for lookout in (self.lookouts[camera] for camera in new.cameras)
             if lookout.look
             and lookout.has_read(new.footprint)
             and lookout.share(new.footprint, lookout.look.unseeable) < TOUCHED
+            and (not new.faint or lookout.share(new.footprint, lookout.look.changed) > SOMETHING)
         ]
         return replace(new, overlooked=all(each.overlooked(new.footprint) for each in readers)) if readers else None
 
