@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import signal
 import socket
@@ -26,5 +27,6 @@ def show(app: FastAPI, listener: socket.socket, access: Access, no_browser: bool
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(access.link(),), daemon=True).start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the devices and the file are closed
+    gc.freeze()  # what is loaded by now stays, and searching it for garbage would hold up a ruling now and then
     with noticing_dead_threads():
         serve(app, listener)

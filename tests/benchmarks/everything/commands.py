@@ -148,7 +148,7 @@ def _with_an_input(inputs, out):
     yield "replay", SERVER, inputs.recorded, replay
     yield "replay --report", GAME, inputs.recorded, on("a.game", "replay", "--report", out / "report.html")
     yield "replay --events", GAME, inputs.recorded, on("a.game", "replay", "--events", out / "events.jsonl")
-    yield "replay --verify", GAME, inputs.simulated, on("a.game", "replay", "--verify")
+    yield "replay --verify", GAME, inputs.simulated, on("a.game", "replay", "--verify", may_exit=(0, 1))
     yield "replay --rescan", PHOTOS, inputs.table, rescan
 
 
