@@ -13,11 +13,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image
 
-from calibration.plain_files import first_fault as first_fault
-from calibration.plain_files import read_bytes as read_bytes
-from calibration.plain_files import read_json as read_json
-from calibration.plain_files import read_text as read_text
-from calibration.plain_files import write_bytes as write_bytes
+from calibration.plain_files import read_bytes, write_bytes
 from calibration.turning import Tagged, turned
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array

@@ -13,7 +13,7 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError
 
 from calibration.camera import Lens
-from calibration.files import first_fault, read_json, read_text
+from calibration.plain_files import first_fault, read_json, read_text
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from calibration.camera import Frozen
-from calibration.files import read_json, write_bytes
+from calibration.plain_files import read_json, write_bytes
 from calibration.table import Calibration
 from tabletop.shapes import Point
 

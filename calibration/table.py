@@ -10,8 +10,8 @@ from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
 from scipy.ndimage import map_coordinates
 
 from calibration.camera import Camera, Frozen
-from calibration.files import read_json, write_bytes
 from calibration.mat import unpacked
+from calibration.plain_files import read_json, write_bytes
 from calibration.turning import Tagged, turned, turns_to_match
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point, inches, parse_lengths

@@ -15,11 +15,12 @@ import numpy as np
 from typer import Argument, Option
 
 from calibration.camera import Lens
-from calibration.files import photos_in, read_tagged, write_bytes, write_photo
+from calibration.files import photos_in, read_tagged, write_photo
 from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_mat import CameraError, HeightNeededError, MatShot, calibrate_from_mat
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
+from calibration.plain_files import write_bytes
 from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import parse_camera_height, parse_table_size

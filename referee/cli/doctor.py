@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from calibration.files import write_bytes
+from calibration.plain_files import write_bytes
 from referee.cli.dice import Plain
 from referee.cli.machine_checks import Finding, camera_findings, dice_findings, disk_findings, speed_findings, versions
 from referee.cli.options import AsJson

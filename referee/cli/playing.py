@@ -10,7 +10,8 @@ from typing import Annotated
 
 from typer import Option
 
-from calibration.files import MAX_PHOTO_MB, read_bytes, read_photo
+from calibration.files import MAX_PHOTO_MB, read_photo
+from calibration.plain_files import read_bytes
 from calibration.rig import Rig
 from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size

@@ -14,7 +14,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from calibration.files import read_json, write_bytes
+from calibration.plain_files import read_json, write_bytes
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
 from referee.cli.table import films_for, table_setup

@@ -11,7 +11,8 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from calibration.files import photos_in, read_photo, write_bytes, write_photo
+from calibration.files import photos_in, read_photo, write_photo
+from calibration.plain_files import write_bytes
 from calibration.rig import Rig
 from hardware.cameras import Film
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, TerrainPhotos, progress_bar, warn

@@ -18,38 +18,20 @@ from pydantic import TypeAdapter, ValidationError
 
 from referee.game.commands import Command, Sight
 from referee.game.events import Event
-from referee.record import format2, stored
+from referee.record import format2, stored, tables
 from referee.record.database import Found, KeptDatabase, Statement, connect, result_code, why_not_saved
 from referee.record.format1 import converting as format1
 from referee.record.summary import SUMMED, TELLING, Summary, summed_up
+from referee.record.tables import FORMAT
 from tabletop.errors import BadInputError
 
 __all__ = ["FORMAT", "Checkpoint", "GameFile", "NotSavedError", "Patch", "Step", "Summary", "inflated"]
 
-FORMAT = 5
 # In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each of these.
 _OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps", 4: "format 4 steps"}
-_APPLICATION_ID = int.from_bytes(b"TRef")
-_FIRST_TABLES = (  # all that formats 1 to 4 had
-    "CREATE TABLE setup (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
-    "CREATE TABLE steps (step INTEGER PRIMARY KEY, time REAL NOT NULL, command TEXT NOT NULL, events TEXT NOT NULL)",
-    "CREATE TABLE patches (step INTEGER NOT NULL, whole INTEGER NOT NULL, x INTEGER, y INTEGER, jpeg BLOB NOT NULL)",
-    "CREATE INDEX patches_by_step ON patches (whole, step)",
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-)
-_TO_FORMAT_5 = (
-    "ALTER TABLE patches ADD COLUMN camera INTEGER NOT NULL DEFAULT 0",
-    "ALTER TABLE patches ADD COLUMN blocks BLOB",
-    "DROP INDEX patches_by_step",
-    "CREATE INDEX patches_by_camera ON patches (camera, whole, step)",
-    "CREATE INDEX patches_by_step ON patches (step)",
-    "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, state BLOB NOT NULL, timeline BLOB)",
-    f"PRAGMA user_version = {FORMAT}",
-)
 _ADD_PATCH = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
-_PAGE_BYTES = 1024  # most rows are of 2 or 3 kB, and would waste a quarter of SQLite's usual page
 _BATCH = 100
 _WORTH_DEFLATING = 2000  # letters: a shorter step would save little
 _MOST_INFLATED = 64 * 2**20  # far more than any step or checkpoint, since a small file can claim a vast one
@@ -106,19 +88,10 @@ def _deflated_if_long(command: Command, events: str) -> str | bytes:
     return events if is_searched_for or len(events) < _WORTH_DEFLATING else zlib.compress(events.encode())
 
 
-def _schema(version: int) -> str:
-    statements = (*_FIRST_TABLES, *_TO_FORMAT_5) if version >= 5 else _FIRST_TABLES
-    return f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN; {'; '.join(statements)}; COMMIT;"
-
-
 def _command(text: str) -> Command:
     if text.startswith(_SIGHTING):
         text = _ONE_EYE.sub(lambda eye: f'"eyes":{{"0":{eye[1]}}}' if eye[1] else '"eyes":{}', text)
     return _COMMAND.validate_json(text)
-
-
-def _layout(db: sqlite3.Connection) -> list[tuple[str, str]]:
-    return db.execute("SELECT name, sql FROM sqlite_master ORDER BY name").fetchall()
 
 
 class GameFile:
@@ -154,18 +127,16 @@ class GameFile:
 
     def _prepare(self, fresh: bool, writing: bool) -> None:
         if fresh:
-            self._db.executescript(_schema(FORMAT))
+            self._db.executescript(tables.script(FORMAT))
         application, version = (
             self._db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("application_id", "user_version")
         )
-        if application != _APPLICATION_ID:
+        if application != tables.APPLICATION_ID:
             raise BadInputError(f"{self.path} is not a Table Referee game. Choose another file.")
         if version > FORMAT:
             raise BadInputError(f"{self.path} was saved by a newer Table Referee. Upgrade to open it.")
-        with closing(sqlite3.connect(":memory:")) as ours:
-            # A view or a trigger would be a stranger's code.
-            if _layout(self._db) != _layout(ours.executescript(_schema(version)).connection):
-                raise BadInputError(f"{self.path} has been altered, and is no longer a game. Choose another file.")
+        if not tables.are_as_made(self._db, version):
+            raise BadInputError(f"{self.path} has been altered, and is no longer a game. Choose another file.")
         if writing and not self._is_sound:
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
         self._db.execute(f"PRAGMA query_only = {not writing}")
@@ -361,7 +332,7 @@ class GameFile:
         if self._version < FORMAT:  # the old steps stay as they were written
             counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())
             statements += [("REPLACE INTO setup VALUES (?, ?)", row) for row in counts]
-            statements += [(statement, ()) for statement in _TO_FORMAT_5]
+            statements += [(statement, ()) for statement in tables.TO_FORMAT_5]
         events = _deflated_if_long(step.command, stored.written(step.events))
         row = (step.time, _COMMAND.dump_json(step.command).decode(), events)
         statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))

@@ -8,7 +8,7 @@ from typing import Annotated
 import shapely
 from pydantic import AfterValidator, Field, model_validator
 
-from calibration.files import read_json
+from calibration.plain_files import read_json
 from tabletop.shapes import Point
 from tabletop.typed import Floors, Height, Millimetres, Typed, Word
 

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from calibration.files import first_fault
+from calibration.plain_files import first_fault
 from referee.game.commands import FieldArmies, Fielded, Sight
 from referee.game.state import State
 from referee.rules.core.board import Terrain

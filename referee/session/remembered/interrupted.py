@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, model_validator
 
-from calibration.files import read_json
+from calibration.plain_files import read_json
 from hardware.disk import replace_file
 from hardware.workers import Worker
 from referee.record.game_file import GameFile, Summary

@@ -13,7 +13,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveInt, ValidationError
 
-from calibration.files import read_json, read_text
+from calibration.plain_files import read_json, read_text
 from hardware.cameras.devices import Device
 from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port

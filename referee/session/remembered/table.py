@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
-from calibration.files import MAX_PHOTO_MB, as_jpeg, read_bytes, read_json, read_photo
+from calibration.files import MAX_PHOTO_MB, as_jpeg, read_photo
+from calibration.plain_files import read_bytes, read_json
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import Calibration
 from hardware.disk import replace_file
