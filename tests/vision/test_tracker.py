@@ -239,3 +239,10 @@ def test_ground_near_something_that_moves_is_still_read_after_a_call_to_look_aga
     yard.tracker.look_again()
     assert len(yard.watch(2, flickering)) == len(PLACES)
     assert id_at(yard.watch(16), (450, 250))
+
+
+def test_a_casualty_is_not_followed_to_a_faint_base_across_the_table(yard, monkeypatch):
+    misread(monkeypatch, (800, 100), lambda found: replace(found, confidence=0.2))
+    yard.table.put(0, None)
+    yard.add(800, 100)
+    assert set(yard.watch()) == set(yard.ids[1:])

@@ -11,6 +11,7 @@ import numpy as np
 from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Footprint, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
+from vision.detect.bases import LIKELY, furthest_from
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
 SAME_SPOT_MM = 5  # a base read as another size keeps its centre to within this
@@ -18,6 +19,7 @@ _UNLIKE = 2 * ALIKE  # no change of light alters a model's paint by this much
 _OF_ITS_ERROR = 1 / 3  # or by less than this share of their error, most of which they have in common
 _USUAL_MOVE_MM, _USUAL_PAINT_GAP = inches(6), ALIKE / 2  # between two readings of one model; each costs the same
 _MUCH_LIKER = 2  # times as near in paint: then a base is another model, though it stands where this one did
+_FAINT_WITHIN_MM = inches(14)  # few moves are longer, so a faint base further off is likelier a phantom
 _NO_MATCH = 1e6
 
 
@@ -48,9 +50,13 @@ def same_place(old: Footprint, new: Footprint) -> bool:
     return old.base == new.base and shift < max(_SAME_PLACE_MM, sharp * _OF_ITS_ERROR) and new.z_error >= old.z_error
 
 
+def _too_far(gone: Track, come: Track) -> bool:
+    return come.confidence <= LIKELY and math.dist(gone.footprint.centre, come.footprint.centre) > _FAINT_WITHIN_MM
+
+
 def _cost(gone: Track, come: Track) -> float:
     apart, unlike = math.dist(gone.footprint.centre, come.footprint.centre), paint_gap(gone.paint, come.paint)
-    if gone.footprint.base != come.footprint.base or unlike > _UNLIKE:
+    if gone.footprint.base != come.footprint.base or unlike > _UNLIKE or _too_far(gone, come):
         return _NO_MATCH
     return (apart / _USUAL_MOVE_MM) ** 2 + (unlike / _USUAL_PAINT_GAP) ** 2
 
@@ -111,20 +117,22 @@ def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
         before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
         next_size = before.round and now.round and abs(math.log(before.width / now.width)) < NEXT_SIZE
         might_be = next_size or any(other.base == before for other in new.otherwise)
-        return might_be and unlike < _UNLIKE
+        return might_be and unlike < _UNLIKE and not _too_far(old, new.track)
 
     return min(filter(same, gone), key=apart, default=None)
 
 
 def continued(old: Track, new: Seen) -> Track:
-    """A model does not change its base, so of two readings the sharper is believed."""
+    """A model does not change its base, so another is believed only from a sharper reading that rules the old out."""
     before, now = old.footprint, new.footprint
     if same_place(before, now):
         return replace(new.track, id=old.id, footprint=before, floors=old.floors, flat=old.flat)
     track = replace(new.track, id=old.id, flat=old.flat and new.track.flat)
-    if before.base == now.base or now.error < before.error:
+    as_before = next((other for other in new.otherwise if other.base == before.base), None)
+    still_fits = as_before and furthest_from(now, [as_before]) < now.error
+    if before.base == now.base or (now.error < before.error and not still_fits):
         return track
-    if as_before := next((other for other in new.otherwise if other.base == before.base), None):
+    if as_before:
         return replace(track, footprint=as_before)
     if before.base.round and now.base.round:
         error = now.error + abs(before.base.width - now.base.width)

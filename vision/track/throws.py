@@ -18,7 +18,8 @@ from vision.dice.watch import DiceWatch
 from vision.scanner import Scanner
 from vision.track.tracker import Sighting
 
-_SAME_DIE_MM = 14  # between two cameras' places for one die, whose height they do not know; two dice lie further apart
+# Between two cameras' places for one die. Each guesses its height, and at a slant may take its side for its top.
+_SAME_DIE_MM = 30
 _ECHO_S = 5  # a camera whose picture came late tells of the same throw within this
 
 
