@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.serving import serving, state_when
 
@@ -24,7 +24,8 @@ def screenshots():
         page = browser.new_page(viewport={"width": PAGE_PX[0], "height": PAGE_PX[1]})
         page.goto(demo.link)
         state_when(demo, lambda state: len(state["units"]) == 5)
-        page.wait_for_timeout(1500)  # for the camera's picture
+        page.wait_for_timeout(1500)  # for the table's picture
+        expect(page.locator("#demo-phones img")).to_have_count(2, timeout=30_000)
         while demo.get("api/state").json()["demo"]["playing"]:
             picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
             yield time.monotonic(), np.array(picture.resize(FILM_PX, Image.Resampling.LANCZOS))

@@ -28,13 +28,13 @@ from referee.rules.systems.catalogue import RuleSet
 from tabletop.shapes import inches
 
 _AIM = (850.0, 400.0)
-_SHOTS = (
-    lying(BLUE_DIE, (555, 140), 5, 12),
-    lying(BLUE_DIE, (590, 195), 2, 50),
-    lying(BLUE_DIE, (532, 187), 6, 71),
-    lying(BLUE_DIE, (600, 112), 3, 33),
-    lying(BLUE_DIE, (562, 218), 5, 5),
-    lying(BLUE_DIE, (520, 105), 1, 60),
+_SHOTS = (  # near an end, since the phones see the middle of the table too slantwise to read dice
+    lying(BLUE_DIE, (295, 85), 5, 12),
+    lying(BLUE_DIE, (330, 140), 2, 50),
+    lying(BLUE_DIE, (272, 132), 6, 71),
+    lying(BLUE_DIE, (340, 57), 3, 33),
+    lying(BLUE_DIE, (302, 163), 5, 5),
+    lying(BLUE_DIE, (260, 50), 1, 60),
 )
 _SCATTER = (lying(SCATTER_DIE, (905, 330), "arrow", 137), lying(BLUE_DIE, (870, 300), 3, 25))
 _CHARGE_ROLL = (lying(BLUE_DIE, (760, 420), 5, 20), lying(BLUE_DIE, (795, 450), 3, 65))
