@@ -370,10 +370,14 @@ class GameFile:
             return sorted(camera for (camera,) in rows)
 
     def camera_at(self, step: int) -> int:
-        """The first of the cameras that gave a picture at that step, or at the last step before it that has one."""
-        query = f"SELECT CAST({self._camera} AS INT) FROM patches WHERE step <= ? ORDER BY step DESC, rowid LIMIT 1"
+        """The first of the cameras that gave a picture at that step, or with none, the last to give one before it.
+
+        A picture that has not changed is not stored again, so the last one that was stored shows that step too.
+        """
+        order = "step DESC, CASE WHEN step = :step THEN rowid ELSE -rowid END"
+        query = f"SELECT CAST({self._camera} AS INT) FROM patches WHERE step <= :step ORDER BY {order} LIMIT 1"
         with self._reading():
-            row = self._db.execute(query, (step,)).fetchone()
+            row = self._db.execute(query, {"step": step}).fetchone()
         return row[0] if row else 0
 
     def _patches_where(self, condition: str, **values: int) -> list[Patch]:

@@ -73,6 +73,8 @@ def test_each_camera_has_its_own_pictures_and_keeps_them_in_an_excerpt(tmp_path,
     for command, _ in table.steps[1:-1]:
         game.submit(command)
     game.submit(Sight(eyes={0: (0, 1, 2), 2: (3, 4, 5)}), {0: picture(1), 2: picture(20)})
+    step = len(Replay(game.file).times)
+    assert [game.file.camera_at(each) for each in (step, step + 1)] == [0, 2]
     game.submit(Sight(eyes={2: (6, 7, 8)}), {2: picture(30)})
     assert game.file.camera_at(99) == 2
     game.submit(table.steps[-1][0], {0: picture(40)})
