@@ -128,7 +128,8 @@ def find_outlines(photo: Array) -> list[Outline]:
             sides = np.linspace(corners[::-1], np.roll(corners[::-1], -1, axis=0), SIDE_POINTS, endpoint=False, axis=1)
             sides_px = (lines.bow.in_picture(sides) + 0.5) / scale - 0.5
             found.append(Outline(sides_px[:, 0], sides_px, score))
-    return sorted((_behind_inner(outline, found) for outline in found), key=lambda outline: -outline.score)
+    ranked = sorted((_behind_inner(outline, found) for outline in found), key=lambda outline: -outline.score)
+    return [outline for outline in ranked if outline.score > _LEAST_SCORE]
 
 
 def find_outline(photo: Array) -> Array | None:

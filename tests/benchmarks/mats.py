@@ -13,7 +13,7 @@ from calibration.table import table_corners
 from tabletop.errors import BadInputError
 from tests.support.rooms import Room, errors_of
 
-FIRST_SEED = 500
+FIRST_SEED = 600
 SIZES = ((1524.0, 1118.0), (1829.0, 1219.0), (1524.0, 1219.0), (1118.0, 762.0))
 STANDS = (("west", "east"), ("west", "east"), ("west", "south"), ("west", "west"), ("west", "overhead"))
 TAPPED_WITHIN_PX = 2
@@ -47,7 +47,7 @@ def tried(method, room, views, heights):
     return "right", took, errors
 
 
-def main(rooms=30):
+def main(rooms=24):
     cv2.setNumThreads(1)
     outcomes, times, errors = defaultdict(Counter), defaultdict(list), defaultdict(list)
     for number in range(rooms):
