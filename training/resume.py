@@ -1,4 +1,6 @@
-"""Loads an exported network back into the model, so that training can go on from the one that is shipped."""
+"""Loads an exported network back into the model, so that training can go on from the one that is shipped.
+
+PyTorch cannot read ONNX, and the exported file is the only copy of each network that is kept."""
 
 from __future__ import annotations
 
