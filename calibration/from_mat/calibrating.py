@@ -76,8 +76,8 @@ def _check_same_mat(shots: Sequence[MatShot], ways: Sequence[Way], tied: Collect
 
 def _doubts(shots: Sequence[MatShot], fits: Sequence[Fit], size_mm: Point, guessed: Sequence[int]) -> list[str]:
     doubts = [
-        f"The mat looks the same both ways round, so the camera of {shots[camera].name} is taken to stand across the "
-        "table from the others. If it does not, put a book near one corner of the mat and calibrate again."
+        f"The mat looks the same both ways round, so the camera that took {shots[camera].name} is taken to stand "
+        "across the table from the others. If it does not, put a book near one corner of the mat and calibrate again."
         for camera in guessed
     ]
     if fits[0].evidence.size_mm != size_mm:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import chain
 
@@ -15,6 +16,7 @@ from vision.register.registration import Aligned, CannotSeeError, Registration
 _LEANING = 3  # models and terrain lean differently from another place, so they line up this much worse than a print
 _BY_MODELS_MM = 5  # the error that this adds
 _REHUNG_MM = 1
+_MOVED_MM = 5  # nobody carries a camera to the other end, and stands it as exactly as this
 _FOR_MISFIT = 4  # a pose soaks up most of a misread edge, and is out by up to this many times what is left over
 _MOST_LOST = 0.015  # of the table: a sliver along one edge, narrower than a base
 _MOSTLY_BARE = 0.5
@@ -35,10 +37,10 @@ class Anchor:
 
     def picture(self, frame: Array) -> Array:
         """The frame from above, lined up with the empty mat."""
-        aligned = self._mat.follow(frame, self.overhead) or self._searched(frame)
+        aligned = self._unless_turned(self._mat.follow(frame, self.overhead)) or self._searched(frame)
         if aligned:
             error = _FOR_MISFIT * aligned.misfit_mm
-        elif aligned := self._by_what_stands(frame):
+        elif aligned := self._unless_turned(self._by_what_stands(frame)):
             error = self.error_mm if aligned.overhead is self.overhead else self.error_mm + _BY_MODELS_MM
         else:
             raise CannotSeeError(self._why_not())
@@ -65,12 +67,19 @@ class Anchor:
         if aligned and aligned.overhead is not self.overhead:
             self.overhead, self.error_mm = aligned.overhead, _BY_MODELS_MM
 
+    def _unless_turned(self, aligned: Aligned | None) -> Aligned | None:
+        """A mat's edges look the same from its other end. So a camera that has moved must still show any print."""
+        if not aligned or math.dist(aligned.overhead.camera.eye_mm, self.overhead.camera.eye_mm) < _MOVED_MM:
+            return aligned
+        showed_it = self._last_seen is not None and self._mat.shows_its_print(self._last_seen)
+        return None if showed_it and not self._mat.shows_its_print(aligned.picture) else aligned
+
     def _searched(self, frame: Array) -> Aligned | None:
         # A plain mat looks the same both ways round, so what stands on it is asked first.
         guesses: Iterator[Overhead] = self._mat.guesses(frame, self.overhead)
         if self._last_seen is not None:
             guesses = chain(Registration(self._last_seen, self.overhead).guesses(frame, self.overhead), guesses)
-        return next(filter(None, (self._mat.follow(frame, guess) for guess in guesses)), None)
+        return next(filter(None, (self._unless_turned(self._mat.follow(frame, guess)) for guess in guesses)), None)
 
     def _by_what_stands(self, frame: Array) -> Aligned | None:
         if self._last_seen is None:

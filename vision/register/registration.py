@@ -80,6 +80,9 @@ class Registration:
             aligned = Aligned(moved, moved.picture(frame), misfit)
         return aligned if self._outlines.share_in(aligned.picture) > _LEAST_OUTLINES else None
 
+    def shows_its_print(self, picture: Array) -> bool:
+        return self.spots.printed and len(self.spots.found_in(picture)) >= _LEAST_MATCHES
+
     def guesses(self, frame: Array, overhead: Overhead) -> Iterator[Overhead]:
         """Poses to follow from, after a larger knock."""
         picture = overhead.picture(frame)
@@ -168,7 +171,7 @@ def _on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, bool]
     mat = Registration(overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px)), overhead)
     grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)  # as the mat is kept
     if aligned := mat.find(grey, overhead, 3 * STILL_MM):
-        return aligned.overhead, not mat.spots.printed or len(mat.spots.found_in(aligned.picture)) >= _LEAST_MATCHES
+        return aligned.overhead, not mat.spots.printed or mat.shows_its_print(aligned.picture)
     return overhead, not (mat.spots.printed or mat.edges.show)
 
 

@@ -120,13 +120,16 @@ class Calibrating:
 
     def place(self, camera: TableCamera, frame: Array) -> None:
         """A phone that has come late, or been stood anew, is put on the known mat. Nothing is stored."""
-        known, near = self._cameras.known, camera.calibration
+        known = self._cameras.known
         others = [each for each in self._cameras.calibrated if each is not camera]
         if len(others) >= MAX_CAMERAS:
             raise BadInputError(f"The table has its {MAX_CAMERAS} cameras. This phone can still be walked round it.")
         rig = _rig_of(others) if others else Rig.of(*(each.calibration for each in known))
+        # A plain cloth does not tell its ends apart, so the first phone is taken to stand where it did last time.
+        last_time = (each for each in known if each.made_by and each.made_by.camera.source == camera.chosen.source)
+        near = None if others else next(last_time, known[0]).calibration
         try:
-            calibration = joined(rig, MatShot(frame, "its picture"), near or (None if others else rig.calibrations[0]))
+            calibration = joined(rig, MatShot(frame, "its picture"), camera.calibration or near)
         except OtherMatError as error:
             raise BadInputError("This is not the mat that was last found. Type its size, under Cameras.") from error
         camera.calibrate(calibration)

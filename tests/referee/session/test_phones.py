@@ -20,8 +20,11 @@ from referee.session.setup.preparation import Preparation
 from referee.session.setup.previewer import AIM
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
-from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, scanning, shows_a_face
+from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, scanning, seen_from, shows_a_face
+from tests.support.tables import true_calibration
 from tests.support.waiting import until
+from vision.overhead import Overhead
+from vision.register.anchor import Anchor
 
 MEASURING = Opening(rules="w10", leeway="friendly", only_measure=True)
 
@@ -174,3 +177,11 @@ def test_terrain_that_was_laid_out_first_need_not_be_taken_off():
         phone.sees("west", "deployed")
         models_stand_at(evening.night, *MODELS)
     assert not [*data_folder().glob("*.jpg")]
+
+
+def test_a_phone_that_is_carried_to_the_other_end_does_not_turn_the_table_round():
+    overhead = Overhead(true_calibration(STANDS["west"], SIZE).camera, SIZE)
+    anchor = Anchor(overhead.picture(from_stored(seen_from("west", "bare"))), overhead)
+    for stand in ("west", "east"):
+        anchor.picture(from_stored(seen_from(stand, "deployed")))
+        assert anchor.overhead.camera.eye_mm == pytest.approx(STANDS[stand].eye, abs=10)
