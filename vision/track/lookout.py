@@ -101,6 +101,7 @@ class Lookout:
     def lose(self) -> None:
         """When it comes back, the table may have changed and the camera been moved."""
         self._heard_at, self._stirred, self._still = -math.inf, False, None
+        self.look = None  # one that is still held would outvote what another camera has seen since
         self._watch.forget()
 
     def hear(self, t: float, moving: bool) -> None:

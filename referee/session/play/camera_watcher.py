@@ -11,12 +11,12 @@ from hardware.cameras.errors import DamagedImageError
 from hardware.cameras.focus import BLURRED, Sharpness
 from hardware.cameras.phone_feed import PhoneFeed
 from hardware.workers import Worker
-from referee.game.state import State
 from referee.session.play.game import LiveGame
 from referee.session.play.live_picture import TablePhoto
 from referee.session.play.pace import Pace
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 from vision.overhead import Overhead
 from vision.track.lookout import Lookout
 from vision.track.tracker import Sighting
@@ -42,7 +42,7 @@ class CameraWatcher:
     ) -> None:
         self.feed, self._camera, self._vision, self._game = feed, camera, vision, game
         self._photo: TablePhoto | None = None
-        self._state_when_seen: State | None = None  # as of its last look, until it is lost
+        self._all_had_read: list[Array | None] = []  # what each camera had, at this one's last look
         self.blind_since: float | None = None
         self._blind: str | None = None
         self._is_phone = isinstance(feed, PhoneFeed)
@@ -104,9 +104,10 @@ class CameraWatcher:
     def _lose(self, reporter: Reporter) -> None:
         """It fell silent some seconds ago. What the others saw meanwhile was weighed against its old picture."""
         reporter.lose(self._camera)
-        if (then := self._state_when_seen) and then.models != self._game.state.models:
+        readings = zip(self._all_had_read, reporter.tracker.lookouts, strict=False)
+        if any(then is not lookout.shown for then, lookout in readings):
             reporter.tracker.look_again()
-        self._state_when_seen = None
+        self._all_had_read = []
 
     def _is_worth_a_look(self, frame: Frame) -> bool:
         if self._state is not self._game.state:  # what the players have said may call for another look
@@ -122,7 +123,7 @@ class CameraWatcher:
             sighting = reporter.see(self._camera, picture, frame.t, frame.settled)
             self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands
             self._keep_photo(frame, lookout, sighting)
-        self._state_when_seen = self._game.state
+            self._all_had_read = [each.shown for each in reporter.tracker.lookouts]
         self.blind_since = (self.blind_since or frame.t) if self._blind else None
         if not self._is_phone:  # a phone paces itself, and its focus comes and goes
             if sighting or hands:
