@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks.survey [TABLES]: the survey on rendered tables that it was not tuned on.
+"""python -m tests.benchmarks.survey [TABLES]: the survey on rendered tables.
 
 Every other mat is a plain cloth. Each table takes about two minutes of one core.
 """

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from calibration.rig import Rig
 from hardware.virtual import scenery
@@ -18,6 +19,7 @@ from tests.support import walks
 from tests.support.tables import true_calibration
 from vision.scanner import Scanner
 from vision.terrain.survey.frames import MOST_USED, best_of
+from vision.terrain.survey.levelling import levelled
 from vision.terrain.survey.quality import check_walk
 from vision.terrain.survey.recognising import as_known
 from vision.terrain.survey.surveying import PoorWalkError, Stand, survey
@@ -182,3 +184,15 @@ def test_sharp_frames_are_picked_from_all_along_a_film_with_a_pause_in_it():
     assert not smeared.any()
     assert MOST_USED - 3 <= len(set(along)) == len(along) <= MOST_USED
     assert np.diff([0, *along, 180]).max() < 25
+
+
+def test_a_walk_that_was_placed_askew_is_levelled_by_the_widest_plane():
+    rng, tilt = np.random.default_rng(0), Rotation.from_euler("x", 2, degrees=True)
+    ground = np.column_stack([rng.uniform(0, 700, (100, 2)), np.zeros(100)])
+    roof = np.column_stack([rng.uniform(100, 200, (300, 2)), np.full(300, 70)])
+    true = true_calibration(next(walks.walked(rng, SIZE)), SIZE).camera
+    turn = (Rotation.from_rotvec(true.turn) * tilt.inv()).as_rotvec()
+    askew = true.model_copy(update={"eye_mm": tuple(tilt.apply(true.eye_mm)), "turn": tuple(turn)})
+    (view,) = levelled([View(None, askew)], tilt.apply(np.vstack([ground, roof])), np.zeros(400))
+    assert np.allclose(view.camera.eye_mm, true.eye_mm, atol=0.5)
+    assert np.allclose(view.camera.turn, true.turn, atol=1e-6)

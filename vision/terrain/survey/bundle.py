@@ -59,8 +59,12 @@ def _stepped(view: View, pose: Array, lens: Array) -> View:
     return replace(view, camera=Camera.from_pose(new, turn + pose[:3], shift + pose[3:]))
 
 
-def adjusted(views: Sequence[View], ties: Ties, within_px: float) -> tuple[list[View], Array]:
-    """The views, and each row's miss in pixels. A row that misses by much more than `within_px` has no say."""
+def adjusted(
+    views: Sequence[View], ties: Ties, within_px: float, level_say: float = 1
+) -> tuple[list[View], Array, Array]:
+    """The views, the points, and each row's miss in pixels. A row that misses by far over `within_px` has no say.
+
+    `level_say` weighs the heights at which the points are expected."""
     views, points, unknowns = list(views), ties.points_mm.copy(), _POSE * len(views) + _LENS
     of_lens = np.broadcast_to(np.arange(unknowns - _LENS, unknowns), (len(ties.view), _LENS))
     columns = np.hstack([ties.view[:, None] * _POSE + np.arange(_POSE), of_lens])
@@ -75,7 +79,7 @@ def adjusted(views: Sequence[View], ties: Ties, within_px: float) -> tuple[list[
         np.add.at(own, ties.point, point_t @ by_point)
         np.add.at(to_points, ties.point, (point_t @ miss[..., None])[..., 0])
         off_level = ties.points_mm[:, 2] - points[:, 2]
-        level = _LEVEL_MM**2 / (_LEVEL_MM**2 + (off_level / leniency) ** 2) ** 2
+        level = level_say * _LEVEL_MM**2 / (_LEVEL_MM**2 + (off_level / leniency) ** 2) ** 2
         own[:, 2, 2] += level
         to_points[:, 2] += level * off_level
         shared = np.zeros((len(points), 3, unknowns))
@@ -88,4 +92,4 @@ def adjusted(views: Sequence[View], ties: Ties, within_px: float) -> tuple[list[
         points += (inverse @ (to_points - shared @ step)[..., None])[..., 0]
         poses = step[:-_LENS].reshape(-1, _POSE)
         views = [_stepped(view, pose, step[-_LENS:]) for view, pose in zip(views, poses, strict=True)]
-    return views, np.linalg.norm(_linearised(views, ties, points)[0], axis=1)
+    return views, points, np.linalg.norm(_linearised(views, ties, points)[0], axis=1)

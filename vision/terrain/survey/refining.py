@@ -10,6 +10,7 @@ import numpy as np
 from tabletop.shapes import Array, Point
 from vision.terrain.grid import Grid
 from vision.terrain.survey.bundle import Ties, adjusted
+from vision.terrain.survey.levelling import levelled
 from vision.terrain.survey.steps import Progress
 from vision.terrain.survey.views import View, contrast_of
 
@@ -21,6 +22,7 @@ _CORNERS, _APART_MM, _WEAKEST = 260, 20, 0.03  # for each picture; the weakest i
 _PARTNERS = 4  # of the walk's pictures: the nearest, which see a patch most alike
 _ALIKE = 0.75  # the correlation of a patch with where it was followed to
 _WITHIN_PX = 0.5  # how closely a patch is followed
+_HARDLY = 0.001  # the say of the expected levels in a walk that may be askew, which they would hold as it is
 _HOLDS_PX, _FEWEST_HOLDING = 1, 40  # a picture is placed if this many of its patches fall this near
 
 
@@ -86,7 +88,10 @@ def finely_placed(
         ties = _ties(views, size_mm, level_at, halvings)
         if not len(ties.point):
             return [view for view in views if view.stands]
-        views, miss = adjusted(views, ties, _WITHIN_PX * 2**halvings)
+        may_be_askew = halvings and sum(view.stands for view in views) == 1
+        views, points, miss = adjusted(views, ties, _WITHIN_PX * 2**halvings, _HARDLY if may_be_askew else 1)
+        if may_be_askew:
+            views = levelled(views, points, ties.points_mm[:, 2])
         progress((done + 1) / len(_HALVINGS))
     near = miss < _HOLDS_PX
     # Two rays can nearly always be made to meet, so only a point that is seen three times proves anything.
