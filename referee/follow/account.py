@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from referee.follow import priors
+from referee.follow.party import NOBODY, Party
 from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.rules.abilities.effects import Way
 from referee.rules.abilities.variants import Use, abilities_at_hand, variant, variants, within_its_limit
@@ -59,22 +60,6 @@ class Remark:
     rule: str = ""
     takes_back: int | None = None  # an act
     amber: bool = False
-
-
-class _Party:
-    """One unit's models. Accounts that agree on them share this, and so all that has been worked out from them."""
-
-    def __init__(self, models: list[Model]) -> None:
-        self.models = models
-        self.on_table = [model for model in models if model.status == "on_table"]
-        self.seen = [model for model in self.on_table if model.is_seen]
-        self.hidden = [model for model in models if model.is_hidden]
-        self.lost = [model for model in models if model.status in ("unseen", "casualty")]
-        self.count = len(self.on_table), sum(model.status == "reserve" for model in models)
-        self.squads: dict[int | None, tuple[object, Squad]] = {}  # by any turn of its losses, with what else made it
-
-
-_NOBODY = _Party([])
 
 
 @dataclass(frozen=True)
@@ -202,7 +187,7 @@ class Account:
         return {unit for unit, model in fresh if self._is_a_telling_loss(model)}
 
     def has_lost_any(self) -> bool:
-        """In this turn."""
+        """Whether any unit has clearly lost models in this turn."""
         lost = (model for unit, party in self._by_host.items() if unit for model in party.lost)
         return any(model.gone_in == self.turn.index and self._is_a_telling_loss(model) for model in lost)
 
@@ -297,22 +282,22 @@ class Account:
         return [unit for unit in self.units if self.host_of(unit) == unit]
 
     @cached_property
-    def _by_host(self) -> dict[int | None, _Party]:
+    def _by_host(self) -> dict[int | None, Party]:
         return self._grouped(self.models.values())
 
-    def _grouped(self, models: Iterable[Model]) -> dict[int | None, _Party]:
+    def _grouped(self, models: Iterable[Model]) -> dict[int | None, Party]:
         hosts, groups = {unit: self.host_of(unit) for unit in self.units}, defaultdict(list)
         for model in models:
             groups[model.unit and hosts[model.unit]].append(model)
         known = vars(self).get("_earlier_parties", {})
         return {
-            host: party if (party := known.get(host)) and party.models == models else _Party(models)
+            host: party if (party := known.get(host)) and party.models == models else Party(models)
             for host, models in groups.items()
         }
 
     def models_of(self, unit: int | None, *statuses: str) -> list[Model]:
-        """With those of its characters. With no status, those that the camera is following on the table."""
-        party = self._by_host.get(unit, _NOBODY)
+        """A unit's models, with its characters'. With no status, those that the camera is following on the table."""
+        party = self._by_host.get(unit, NOBODY)
         return [model for model in party.models if model.status in statuses] if statuses else [*party.on_table]
 
     def followed(self) -> dict[int, Model]:
@@ -320,7 +305,7 @@ class Account:
         return {model.track.id: model for model in self.models.values() if model.track and model.is_followed}
 
     def seen_of(self, unit: int | None) -> Sequence[Model]:
-        return self._by_host.get(unit, _NOBODY).seen
+        return self._by_host.get(unit, NOBODY).seen
 
     @property
     def head_count(self) -> frozenset[tuple[int, tuple[int, int]]]:
@@ -328,7 +313,7 @@ class Account:
         return frozenset((unit, party.count) for unit, party in self._by_host.items() if unit)
 
     def hidden_of(self, unit: int | None) -> Sequence[Model]:
-        return self._by_host.get(unit, _NOBODY).hidden
+        return self._by_host.get(unit, NOBODY).hidden
 
     def order(self, unit: int, round: int) -> str | None:
         """An Order that was entered after a round's last act was meant for the round after."""
@@ -340,12 +325,12 @@ class Account:
         return next((each[0] for each in (sheet.order, sheet.earlier_order) if each and each[1] == round), None)
 
     def has_acted(self, unit: int, round: int) -> bool:
-        """With a move, or with an arrival that is more than a guess at one base."""
+        """Whether the unit has moved in that round, or made an arrival that is more than a guess at one base."""
         acts = (act for act in self.acts_of(unit) if act.turn.round == round and not act.unlisted)
         return any(act.leaves and (not act.arrival or act.arrival.done or act.told) for act in acts)
 
     def order_is_secret(self, unit: int, round: int) -> bool:
-        """It is, until both players have said that they are ready, or its own unit acts."""
+        """An Order is secret until both players have said that they are ready, or its own unit acts."""
         sheet = self.sheet(unit)
         is_late = sheet.order_is_late and sheet.order is not None and sheet.order[1] == round
         return (is_late or self.facts.get(REVEALED, 0) < round) and not self.has_acted(unit, round)
@@ -428,7 +413,7 @@ class Account:
         return not self.order_is_secret(squad.id, turn.round)
 
     def board(self, unit: int | None, turn: Turn | None = None, before: int | None = None) -> Board:
-        """As it would be at another `turn`, or with no memory of the acts from `before` on.
+        """The table as rules see it: now or at another `turn`, and with no memory of the acts from `before` on.
 
         No secret Order is on it, so that no ruling can give one away, but for that of the unit whose act is `before`.
         """

@@ -42,7 +42,7 @@ def fresh_strangers(account: Account) -> list[Model]:
 
 
 def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
-    """As many as there are such bases for."""
+    """The loose bases that can be matched, one for one, with the bases that are waiting."""
     left, chosen = Counter(waiting), []
     for model in loose:
         if left[model.base] > 0:
@@ -84,7 +84,7 @@ def _incompleteness(down: int, missing: int) -> float:
 
 
 def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool = False) -> Account:
-    """With the act recorded, and paid for as it now stands. `is_lone` if one base of many is all that is new."""
+    """The account with the act recorded, and paid for as it now stands. `is_lone` if only one base is new."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
     key = (account.way_of(act), act.unit, act.turn.index, act.arrival, tuple(m.footprint.centre for m in down))
     broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
@@ -190,7 +190,7 @@ def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool)
 
 
 def _paint_cost(account: Account, unit: int, base: Model) -> float:
-    """The base looks like the other army's, and like none of its own."""
+    """The cost of a base that looks like the other army's, and like none of its own."""
     if not base.paint:
         return 0
     nearest = {True: math.inf, False: math.inf}
@@ -280,7 +280,7 @@ def _new_arrivals(
 
 
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
-    """Of the stranger on that track, and those that stand with it. `number` is the id for a new act."""
+    """The explanations of the stranger on that track, and those that stand with it. `number` is a new act's id."""
     strangers = _strangers(account)
     first = next((model for model in strangers if model.track and model.track.id == track), None)
     yield account.costing(priors.INEXPLICABLE) if first and track in look.owners else account

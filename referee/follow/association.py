@@ -29,7 +29,7 @@ def _is_only_noise(old: Track, new: Track) -> bool:
 
 
 def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
-    """Those that say more than was known."""
+    """The tracks that say more than was known."""
     known = {number: model.track for number, model in account.followed().items() if model.track}
     return [track for track in tracks if not (track.id in known and _is_only_noise(known[track.id], track))]
 
@@ -100,7 +100,7 @@ def _proved(model: Model, track: Track, holder: Model | None, keeps_pins: bool) 
 
 
 def _lost(account: Account, model: Model, present: Collection[int]) -> Model:
-    """Its track has gone, or is `present` and another's."""
+    """The model, once its track has gone, or is still `present` and has become another's."""
     if model.is_a_guess and model.track:
         outlasted = account.camera.looks - model.changed_at - _A_FEW_LOOKS
         if model.track.id in present or priors.STILL_THERE * outlasted < max(model.dead_odds or 0, 0):
@@ -110,7 +110,7 @@ def _lost(account: Account, model: Model, present: Collection[int]) -> Model:
 
 
 def _with_one_found_in_place(account: Account, model: Model) -> Account:
-    """For the camera's record. Those that were taken to be hidden were counted as misses when they went."""
+    """Notes the find in the camera's record. Those taken to be hidden were counted as misses when they went."""
     camera = account.camera
     if model.status == "hidden":
         return account.but(camera=replace(camera, found=camera.found + 1))
@@ -173,7 +173,7 @@ def _newcomer(account: Account, model: Model) -> Model:
 
 
 def _deserters(account: Account, look: Look) -> list[Model]:
-    """Each is the only one of its unit to move, and has gone to stand by a unit of its like that is on the move."""
+    """The models that moved alone, and went to stand by look-alikes of another unit that is on the move."""
     followed, moved = account.followed(), defaultdict(list)
     for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
         model = followed[track.id]
@@ -190,7 +190,7 @@ def _deserters(account: Account, look: Look) -> list[Model]:
 
 
 def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iterator[tuple[Account, bool]]:
-    """The likeliest first, and then those that doubt it. With `True`, it is only for an arrival."""
+    """The ways to match this look's tracks, the likeliest first. One marked `True` is kept only for an arrival."""
     yield from _associations(account, look, keeps_pins)
     if account.camera.hidden and (deserters := _deserters(account, look)):
         in_doubt = account.with_models(map(doubted, deserters)).costing(priors.MISTAKEN * len(deserters))
@@ -222,7 +222,7 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
     sure = {model.track.id for model in left if model.track and model.unit and not model.is_a_guess}
 
     def matched(kept_back: frozenset[int]) -> tuple[Account, list[Match]]:
-        """With the matches that take a track that was nobody's for a model on the move."""
+        """The matched account, and the matches that take a track that was nobody's for a model on the move."""
         key = (gist, account.acting, kept_back, tuple((t.id, t.footprint.x) for t in tracks))
         matches, cost = look.once(key, lambda: Matching(account, look, models, tracks).best(kept_back))
         carried = [

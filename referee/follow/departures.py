@@ -36,7 +36,7 @@ _IN_HAND_FOR = 2  # looks
 
 
 def _on_blind_ground(account: Account, places: Sequence[Footprint], within: float) -> bool:
-    """Until the camera says where it cannot see, that is taken to be under any ruin's floors."""
+    """Whether any place is near ground that the camera cannot see, which includes all under a ruin's floors."""
     ground = [*map(shapely.Polygon, account.blind), *(piece.polygon for piece in account.landscape if piece.floors)]
     return any(least_gap(place, patch) <= within for patch in ground for place in places)
 
@@ -100,12 +100,12 @@ def put_down_again(account: Account, model: Model, found: Collection[int]) -> Ac
 
 
 def vanished(account: Account, unit: int) -> list[Model]:
-    """Those whose going has yet to be explained."""
+    """The unit's models whose going has yet to be explained."""
     return [model for model in account.models_of(unit, "unseen") if model.dead_odds is None]
 
 
 def _was_being_moved(account: Account, unit: int, models: Sequence[Model]) -> bool:
-    """With the rest of its unit, or after them, or to put a fault right."""
+    """Whether these were picked up to move: with the rest of their unit, after them, or to put a fault right."""
     act = account.latest_act(unit)
     if account.acted or not act or act.finished or act.touched < account.counts.changes:
         return unit in account.acted
@@ -186,7 +186,7 @@ def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:
 
 
 def _shelters(account: Account, board: Board) -> Iterator[tuple[float, Posting, Remark]]:
-    """Each that the unit could legally have got into, with how far off it is."""
+    """Each transport or building that the unit could legally have got into, with how far off it is."""
     shelter, place, heeding = account.system.shelter, board.squad.lifted[0].footprint, account.house.heeding
     for carrier in (each for each in board.others(friendly=True) if is_transport(each) and each.standing):
         if (

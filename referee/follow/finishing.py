@@ -82,7 +82,7 @@ def _arrival_finished(account: Account, act: Act) -> Account:
 
 
 def _has_another_reading(account: Account, act: Act, stray: Model) -> bool:
-    """It stands with another unit's look-alikes, or never stood with its own, or a loose base stands in its stead."""
+    """Whether the stray is by another unit's look-alikes, was never by its own, or has a loose base in its stead."""
     others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
     began = (start for number, start in act.starts.items() if number != stray.id)
     mates = [model for model in account.seen_of(act.unit) if model.id != stray.id]
@@ -94,7 +94,7 @@ def _has_another_reading(account: Account, act: Act, stray: Model) -> bool:
 
 
 def _paying_for_a_split(account: Account, act: Act) -> Account:
-    """If the move has parted some of the unit from the rest, by more than its hidden models could bridge."""
+    """Charges the account if the move has split the unit, by more than its hidden models could bridge."""
     seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "unseen", "casualty")
     links = len(account.hidden_of(act.unit)) + sum(model.since >= act.touched for model in lost)
     if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
@@ -159,7 +159,7 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
 
 
 def played_on(account: Account, turn: Turn, but: Collection[int] = ()) -> Account:
-    """To a later phase or turn. `but` are the units that are moving just now."""
+    """Moves the account on to a later phase or turn. `but` are the units that are moving just now."""
     before = account.turn
     if turn == before:
         return account

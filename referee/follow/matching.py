@@ -46,7 +46,7 @@ def apart(model: Model, track: Track) -> float:
 
 
 def from_its_place(model: Model, track: Track) -> float:
-    """From where the model was last surely seen."""
+    """How far the track is from where the model was last surely seen."""
     if model.is_a_guess:
         return math.dist(model.rest.centre, track.footprint.centre) if model.rest else _ONE_UNIT_ACROSS
     return apart(model, track)
@@ -106,7 +106,7 @@ class Matching:
         return unit == self._account.acting or self._is_carried(unit)
 
     def _is_carried(self, unit: int | None) -> bool:
-        """At this very look."""
+        """Whether any of the unit's bases has been carried somewhere at this very look."""
         return any(apart(model, track) > priors.LONGEST_JUMP for model, track in self._movers.get(unit, ()))
 
     def _is_busy_with_others(self, unit: int) -> bool:
@@ -127,7 +127,7 @@ class Matching:
         )
 
     def _gaps_to(self, unit: int) -> list[list[float]]:
-        """From each track to the nearest two others that are surely the unit's."""
+        """The gaps from each track to the nearest two others that are surely the unit's."""
         unsettled = {model.id for model in self._models}
         mates = [model.track for model in self._account.seen_of(unit) if model.id not in unsettled and model.track]
         mates += [track for _, track in self._movers.get(unit, ())]
@@ -139,7 +139,7 @@ class Matching:
         return [[gap for gap in row if gap < math.inf] for row in np.sort(gaps)[:, :2].tolist()]
 
     def _stands_with(self, unit: int, index: int) -> bool | None:
-        """None if none of the unit is to be seen."""
+        """Whether the track stands with the unit, or None if none of the unit is to be seen."""
         if not (gaps := self._gaps(unit)[index]):
             return None
         return gaps[0] <= priors.BESIDE * (1 + (len(self._account.hidden_of(unit)) > 1))
@@ -342,7 +342,7 @@ class Matching:
         return costs
 
     def best(self, kept_back: frozenset[int]) -> tuple[list[Match], float]:
-        """With the cost of all that has changed.
+        """The likeliest matches, and the cost of all that has changed.
 
         The tracks that are `kept_back` are nobody's, unless they stand just where a model stood.
         """

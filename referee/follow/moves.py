@@ -3,31 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from referee.follow import arrivals, finishing, priors
-from referee.follow.account import Account, Finding, Remark
+from referee.follow import arrivals, dead_pile, finishing, priors
+from referee.follow.account import Account, Remark
 from referee.follow.look import Look
+from referee.follow.pricing import Pricing
 from referee.follow.records import Act, Model, Turn
 from referee.follow.search import Candidate, Explanation
 from referee.follow.timing import Timing, has_begun, position
-from referee.follow.trips import has_shifted, kind_of, longest_move, priced, shifted, trip_of
-from referee.follow.whereabouts import accounted_for, destroyed, is_beside, may_be_mistaken
-from referee.geometry.gaps import gap_to_edge
-from referee.rules.core.board import MOVEMENT
+from referee.follow.trips import has_shifted, kind_of, longest_move, shifted
+from referee.follow.whereabouts import accounted_for, is_beside
 from referee.rules.core.ruling import Ruling, breaches, tape
-from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind, Trip
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
 from referee.rules.movement.rulings import least_over
 from tabletop.shapes import Footprint, Point, inches
 
-_AN_INCH, _A_HAIR = inches(1), inches(0.05)
-_IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
-_IN_A_PILE = inches(2.5)  # from the next of the dead
+_AN_INCH = inches(1)
 _A_FEW = 3  # models
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
 _LONGEST_SCOUTING, _SCOUTING_EXTRA = inches(9), inches(3)  # of the usual such abilities: in all, and past the Move
@@ -51,7 +48,7 @@ class Shift:
         elif self.hop >= priors.LONGEST_KNOCK:  # a base that was knocked, or misplaced, is measured the kinder way
             self.starts |= {m.id: _nearer(self.starts[m.id], anchors[m.id], m) for m in self.models}
         self._intent, self._is_mending = account.sheet(unit).intent, unit in look.called_out
-        self._trips: dict[Hashable, Trip] = {}
+        self._pricing = Pricing(account, unit, look, self._moving, self.hop)
 
     @cached_property
     def _timing(self) -> Timing:
@@ -124,33 +121,14 @@ class Shift:
             yield accounted_for(self.account, self.models).costing(cost)
 
     def laid_aside(self) -> Iterator[Candidate]:
-        """Players often stand their dead in a corner."""
-        account = self.account
-        if all(_from_a_corner(account, model) > _TOWARDS_A_CORNER for model in self.models):
-            return
-        own = account.models_of(self.unit)
-        in_a_corner = [model for model in own if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
-        elsewhere = [model for model in own if model not in in_a_corner]
-
-        def may_have_been_put_there(model: Model) -> bool:
-            is_apart = bool(elsewhere) and not is_beside(model.footprint, elsewhere)
-            return model in self.models or (may_be_mistaken(account, model) and is_apart)
-
-        near = list(filter(may_have_been_put_there, in_a_corner))
-        dead = [model for model in account.models.values() if model.lingers]
-        staying = [model for model in account.seen_of(self.unit) if model not in near]
-        on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
-        has_a_start = on_the_pile or any(_from_a_corner(account, model) <= _IN_A_CORNER for model in near)
-        if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
-            return
-        cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
-        yield from self._instead(destroyed(account, near).costing(cost)).explanations()
+        if with_its_dead := dead_pile.added_to(self.account, self.unit, self.models):
+            yield from self._instead(with_its_dead).explanations()
 
     def _instead(self, account: Account) -> Shift:
         return Shift(account, self.unit, self.look, self._moving, self._number)
 
     def taken_back(self, act: Act) -> Iterator[Account]:
-        """Lifting the model that went too far is no mend."""
+        """The models are back where the act began. Only lifting the one that went too far does not count."""
         account, places = self.account, [start.centre for start in act.starts.values()]
         standing = [model for model in account.seen_of(self.unit) if model.id in act.starts]
         if not standing or (act.turn.index != account.turn.index and not self._is_mending):
@@ -177,20 +155,10 @@ class Shift:
             account = account.with_sheet(self.unit, intent=act.intent)
         account = accounted_for(account, account.seen_of(self.unit)).busy_with(self.unit).saying(said)
         account = account.with_models(_anchored(account.models[m.id], act.starts.values()) for m in standing)
-        account = account.costing(
-            cost + self._unprompted(act) - max(self._paid(act) - self._rarity(act), 0)
-        )  # it was tried, however rare
+        refund = max(self._pricing.paid(act) - self._pricing.rarity(act), 0)  # it was tried, however rare
+        account = account.costing(cost + self._pricing.unprompted(act) - refund)
         yield finishing.unmade(account, act)
         yield account.without_act(act).costing(priors.FADING)  # a move that was tried may show how far play has got
-
-    def _paid(self, act: Act) -> float:
-        finding = self.account.findings.get(act.id)
-        return finding.cost if finding else 0
-
-    def _unprompted(self, act: Act) -> float:
-        """The cost of the act being put right, if it is at fault and nobody was told."""
-        finding = self.account.findings.get(act.id)
-        return priors.UNPROMPTED * bool(finding and finding.is_fault and not self._is_mending)
 
     def _kinds(self) -> list[Kind]:
         moves = [way for way in self.account.ways(self.unit) if isinstance(way, Kind)]
@@ -218,13 +186,13 @@ class Shift:
         going_on = replace(act, starts=starts, touched=touched)
         if act.unlisted or (act.told and not self._intent):
             if own.when.phases or not act.finished or self._is_mending:
-                yield self._priced(going_on, cost, self._rarity(going_on), self._paid(act), "more")
+                yield self._pricing.priced(going_on, cost, "more")
             return
         for kind in (each for each in self._kinds() if each.when.slot == own.when.slot):
             if kind.when.phases or not self._intent:  # an ability that is named again gives another move
                 as_kind = self._as(going_on, kind)
                 second = self._second_move(kind, act) if again else []
-                yield self._priced(as_kind, cost, self._rarity(as_kind), self._paid(act), "more", second)
+                yield self._pricing.priced(as_kind, cost, "more", second)
 
     def _mending(self, act: Act, is_this_turn: bool) -> float:
         """The cost of more of an act that has been called out, which is nothing if it comes at once."""
@@ -260,31 +228,6 @@ class Shift:
         act = replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves)
         return replace(act, told=True, roll=self._intent.roll, reach=self._intent.reach) if self._intent else act
 
-    def _rarity(self, act: Act) -> float:
-        if act.told:
-            return priors.USING_AN_ABILITY * len(act.uses)
-        if not act.unlisted:
-            return (kind_of(self.account, act).when.rarity or 0) - priors.PROMPTED_BY_LOSSES * self._answers_its_losses(
-                act
-            )
-        account = self.account
-        army = [unit for unit in account.hosts if account.units[unit].side == account.units[self.unit].side]
-        earlier = [each for each in account.acts.values() if each.unit in army and each.id != act.id]
-        if act.turn.first is None:
-            return priors.SCOUTING + priors.ALL_SCOUTING * (1 + len(earlier)) / len(army)
-        users = {each.unit for each in earlier if each.unlisted and each.turn.first is not None}
-        if self.unit in users:
-            return priors.UNLISTED - priors.USED_BEFORE
-        if any(account.units[unit].can(does) for unit in army for does in ("move", "surge")):
-            return priors.UNLISTED  # a list that names some such abilities mostly names them all
-        return priors.UNLISTED - min(priors.EACH_SHOWN_BY_THE_ARMY * len(users), priors.USED_BEFORE)
-
-    def _answers_its_losses(self, act: Act) -> bool:
-        """Whether it is the sort of move that casualties set off, by a unit that has had some in that turn."""
-        is_a_flight = FELL_BACK in act.leaves and act.turn.phase != MOVEMENT
-        has_losses = act.turn.index == self.account.turn.index and bool(self.account.squad(self.unit).fallen)
-        return has_losses and (is_a_flight or act.kind == SURGE)
-
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account
         act = Act(self._number, self.unit, kind.id, turn, account.turn, starts=self.starts)
@@ -319,7 +262,7 @@ class Shift:
                     is_after_scouting = self.latest and self.latest.unlisted and self.account.turn.first is None
                     cost += self._timing.straight_again() if is_after_scouting else 0
                     cost += self._timing.being_next(kind.when, turn) if self.hop >= priors.LONGEST_KNOCK else 0
-                    yield self._priced(act, cost + self._faintness, self._rarity(act), 0, (kind.when.slot, turn))
+                    yield self._pricing.priced(act, cost + self._faintness, (kind.when.slot, turn))
 
     @cached_property
     def _faintness(self) -> float:
@@ -341,7 +284,7 @@ class Shift:
             assert isinstance(kind, Kind)
             reach = max(account.units[self.unit].move or 0, _LONGEST_UNLISTED)
             act = replace(self._new_act(kind, timing.at_this_moment), unlisted=True, reach=reach)
-            yield self._priced(act, untimely + (name == SURGE), self._rarity(act), 0, "unlisted")
+            yield self._pricing.priced(act, untimely + (name == SURGE), "unlisted")
 
     def unlisted_before_the_battle(self) -> Iterator[Explanation]:
         """Scouting or redeploying, which would otherwise be taken to show who has the first turn."""
@@ -358,9 +301,7 @@ class Shift:
             farthest = min((account.units[self.unit].move or math.inf) + _SCOUTING_EXTRA, _LONGEST_SCOUTING)
             reach = farthest if kind.names_its_reach else None
             act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
-            yield self._priced(
-                act, priors.REDEPLOYING * (name == FREE_MOVE), self._faintness + self._rarity(act), 0, "unlisted"
-            )
+            yield self._pricing.priced(act, self._faintness + priors.REDEPLOYING * (name == FREE_MOVE), "unlisted")
 
     def _has_a_listed_move(self) -> bool:
         """Whether an ability that the unit is known to have allows this move just now."""
@@ -371,61 +312,10 @@ class Shift:
                     and cost < priors.GOING_BACK
                     and self._slot_is_free(kind, turn)
                 ):
-                    trip = self._trip(self._new_act(kind, turn))
+                    trip = self._pricing.trip(self._new_act(kind, turn))
                     if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
                         return True
         return False
-
-    def _trip(self, act: Act) -> Trip:
-        key = (act.id, act.turn, act.roll, act.reach, act.kind if self.account.squad(self.unit).lifted else "")
-        if key not in self._trips:
-            self._trips[key] = trip_of(self.account, act)
-        return self._trips[key]
-
-    def _by_the_dice(self, act: Act, kind: Kind, trip: Trip) -> float:
-        count, roll = kind.dice(trip.board).count, self.look.rolls.get(act.id, ())
-        if act.id not in self.account.acts:
-            return priors.ITS_DICE_THROWN if count == self.look.dice.get(self.account.units[self.unit].side) else 0
-        is_beyond = count and count == len(roll) and least_over(kind, replace(trip, roll=roll)) > 0
-        return priors.BEYOND_ITS_THROW if is_beyond else 0
-
-    def _priced(
-        self, act: Act, timing: float, rarity: float, paid: float, group: Hashable, more: Sequence[Ruling] = ()
-    ) -> Explanation:
-        """`paid` is what the act has cost so far, as whatever kind it seemed."""
-        account, group, turn = self.account, (id(self), group), max(act.turn.index, self.account.turn.index)
-        base = account.cost + timing + rarity - paid
-
-        def begin() -> Candidate | None:
-            nonlocal base, rarity
-            kind, trip = kind_of(account, act), self._trip(act)
-            if not trip.places or not (act.told or kind.offered(trip.board)):
-                return None
-            if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
-                return None
-            shortness = 0 if act.told else _shortness(trip)
-            base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
-            return go_on(priced(account, act, trip, self.look, more))
-
-        def go_on(steps: Iterator[float | Finding], known: float = 0) -> Candidate:
-            step = next(each for each in steps if isinstance(each, Finding) or each > known)
-            if not isinstance(step, Finding):
-                return Explanation(base + step, partial(go_on, steps, step), group, turn)
-            cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
-            cost += 0 if step.is_fault else self._unprompted(act)
-            return Explanation(cost, partial(self._made, act, finding, cost), group, turn)
-
-        return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self.look.dice), 0), begin, group, turn)
-
-    def _made(self, act: Act, finding: Finding, cost: float) -> Account:
-        account = (self.account.busy_with(self.unit) if self.hop >= priors.KNOCK else self.account).but(cost=cost)
-        if act.id not in account.acts:
-            account = finishing.with_hindsight(account, act, but=self._moving)
-            account = finishing.finished(account, but=self._moving - {self.unit})
-            account = finishing.played_on(account, act.turn, self._moving)
-        if act.told:
-            account = account.with_sheet(self.unit, intent=None)
-        return accounted_for(account.with_act(act, finding), account.seen_of(self.unit))
 
 
 def _is_behind_its_lines(account: Account, unit: int) -> bool:
@@ -441,14 +331,6 @@ def _is_behind_its_lines(account: Account, unit: int) -> bool:
     return bool(max(now @ forward) <= max(places[True] @ forward) + _IN_THE_ZONE * np.linalg.norm(forward))
 
 
-def _shortness(trip: Trip) -> float:
-    farthest = max(min(math.dist(start.centre, end.centre) for start in trip.starts) for end in trip.ends)
-    length = max(
-        farthest, math.dist(*(np.mean([each.centre for each in places], axis=0) for places in (trip.starts, trip.ends)))
-    )
-    return priors.SHORT_MOVE * (1 if length < _AN_INCH - _A_HAIR else 0.5 if length < priors.LONGEST_KNOCK else 0)
-
-
 def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
     if math.dist(rest.centre, anchor.centre) < priors.KNOCK:
         return rest
@@ -458,11 +340,3 @@ def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
 def _anchored(model: Model, starts: Collection[Footprint]) -> Model:
     """However sloppily it was put back, its next move may be measured from where it truly began."""
     return replace(model, anchor=min(starts, key=lambda start: math.dist(start.centre, model.footprint.centre)))
-
-
-def _from_a_corner(account: Account, model: Model) -> float:
-    place, (width, depth) = model.footprint, account.size
-    if max(min(place.x, width - place.x), min(place.y, depth - place.y)) > _TOWARDS_A_CORNER + place.base.reach:
-        return math.inf
-    gaps = [gap_to_edge(place, account.size, edge) for edge in range(4)]
-    return max(min(gaps[:2]), min(gaps[2:]))

@@ -30,7 +30,7 @@ def progress(act: Act) -> Arriving:
 
 
 def models_of(account: Account, act: Act, *statuses: str) -> list[Model]:
-    """Of those that are arriving, with the lead first."""
+    """The arriving models that have one of these statuses, with the lead first."""
     arrival = progress(act)
     own = (account.models[number] for number in arrival.models if number in account.models)
     chosen = (model for model in own if model.unit and model.status in statuses)
@@ -49,7 +49,7 @@ def is_down(account: Account, act: Act) -> bool:
 
 
 def board_before(account: Account, act: Act) -> Board:
-    """With the unit still where it came from."""
+    """The board with the unit still where it came from."""
     board, arrival = account.board(act.unit, act.turn, before=act.id), progress(act)
     squad = board.squad
     everyone = (*squad.standing, *squad.hidden, *squad.lifted, *squad.waiting)
@@ -69,7 +69,7 @@ def board_before(account: Account, act: Act) -> Board:
 
 
 def lead_of(account: Account, act: Act) -> Model | None:
-    """If it is on the table."""
+    """The lead model, if it is on the table."""
     return next((model for model in models_of(account, act, "on_table") if model.id == progress(act).lead), None)
 
 
@@ -162,7 +162,7 @@ def with_each_lead(account: Account, act: Act) -> Iterator[Act]:
 
 
 def kindest(account: Account, acts: Sequence[Act]) -> Placing:
-    """The first that is legal, or else the one that is least far out."""
+    """The first placing that is legal, or else the one that is least far out."""
     tried = []
     for act in (each for way in acts for each in with_each_lead(account, way)):
         tried.append(placing := judge(account, act, mends=False))
@@ -179,7 +179,7 @@ def misfit(account: Account, placing: Placing) -> float:
 
 
 def _by_each_way(account: Account, act: Act) -> list[Act]:
-    """Of those by which the unit could have come at that point in the game."""
+    """The act, as each way by which the unit could have come at that point in the game."""
     board, own = board_before(account, act), way_of(account, act)
     alike = (
         way

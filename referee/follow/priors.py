@@ -184,7 +184,7 @@ def miss_on_the_move(camera: CameraRecord) -> float:
 
 
 def chance_of_finding(camera: CameraRecord) -> float:
-    """That a hidden base is seen again at one look, if it has not moved."""
+    """The chance that a hidden base is seen again at one look, if it has not moved."""
     return max((camera.found + 1) / (camera.hidden + camera.found + _LOOKS_FOR_A_FIND), _LEAST_CHANCE_OF_A_FIND)
 
 

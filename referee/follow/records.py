@@ -86,7 +86,7 @@ class Model:
 
     @property
     def is_followed(self) -> bool:
-        """By the camera."""
+        """Whether the camera is following its base."""
         return self.track is not None and (self.lingers or self.status in ("on_table", "dismissed"))
 
 

@@ -43,7 +43,7 @@ def _latest_reading(account: Account) -> Hashable:
 
 
 def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
-    """The best first."""
+    """The accounts that are worth keeping, the best first."""
     order = count()
     queue = [(each.cost, next(order), getattr(each, "group", None), each) for each in candidates]
     heapq.heapify(queue)

@@ -19,7 +19,7 @@ _TOO_EARLY = 0.7  # where both armies move in one phase, losses with so many uni
 
 
 def next_turn(account: Account, turn: Turn) -> Turn:
-    """At its first phase."""
+    """The turn after this one, at its first phase."""
     first, phase = turn.side if turn.first is None else turn.first, account.system.phases[0]
     if account.system.alternating:
         return Turn(turn.round + 1, 0, phase, 0)
@@ -45,7 +45,7 @@ def _standing_still(idle: int, able: int) -> float:
 
 
 class Timing:
-    """For one unit, as the account stands."""
+    """The moments at which one unit could act, as the account stands."""
 
     def __init__(self, account: Account, unit: int, look: Look | None = None) -> None:
         self._account, self._unit, self._side = account, unit, account.units[unit].side
@@ -130,7 +130,7 @@ class Timing:
         )
 
     def _skipping(self, turn: Turn) -> float:
-        """The whole of that turn."""
+        """The cost of that whole turn having passed with no move."""
         account, standing = self._account, self._standing(turn.side)
         has_shot = any(account.units[unit].side != turn.side for unit in self.losses)
         is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
@@ -170,7 +170,7 @@ class Timing:
         yield replace(later, phase=when.phases[0]), cost
 
     def of(self, when: When) -> list[tuple[Turn, float]]:
-        """In this turn if it can be, and in the next in which it can."""
+        """Each moment for such an act, with its cost: in this turn if it can be, and in the next in which it can."""
         if not when.phases:
             return (
                 []

@@ -89,7 +89,7 @@ def _of_the_same_table(game: Account, accounts: Iterable[Account]) -> tuple[Acco
 
 
 def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
-    """With the game as it now is, and with how that differs from the best account.
+    """The beam, brought into step with the game, and the best account before and after that.
 
     A tap that moves the turn, or that makes, names or calls off an act, settles everything before it.
     """
@@ -113,7 +113,7 @@ def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
 
 
 def _with_deposits(account: Account) -> Account:
-    """Or an account whose wild moves are still to be paid for would crowd out those that have paid already."""
+    """Charges for wild moves in advance, or their account would crowd out those that have paid already."""
     deposits = {unit: cost for unit in account.hosts if (cost := far_beyond_any_move(account, unit))}
     return account.but(deposits=deposits, cost=account.cost + sum(deposits.values()))
 
@@ -201,7 +201,7 @@ def read_again(
     told: Callable[[Look], Look] = lambda look: look,
     tap: Callable[[Account], Account | None] = lambda account: account,
 ) -> Beam | None:
-    """From the look at index `first` of the recent past, as if `tap` had come first and each look been `told` more.
+    """Reads the recent past again from index `first`, as if `tap` had come first and each look been `told` more.
 
     None if that rules out every account.
     """

@@ -32,7 +32,7 @@ _MOST_JUMPED = 2  # breaches that one misplaced base can make
 
 
 def has_shifted(start: Footprint, end: Footprint) -> bool:
-    """By more than the camera's doubt, which is as much as a knock to the camera shifts everything."""
+    """Whether it has moved by more than the camera's doubt, which is what a knock to the camera shifts it by."""
     return math.hypot(start.x - end.x, start.y - end.y) > max(start.error, end.error)
 
 
@@ -41,7 +41,7 @@ def shifted(account: Account, unit: int) -> list[Model]:
 
 
 def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
-    """To where they stand, however look-alikes have been swapped."""
+    """The farthest that any has gone from its start, however look-alikes have been swapped."""
     if not models:
         return 0
     apart = cdist([starts[model.id].centre for model in models], [model.footprint.centre for model in models])
@@ -89,7 +89,7 @@ def _on_its_base(start: Footprint, now: Footprint) -> Footprint:
 
 
 def trip_of(account: Account, act: Act) -> Trip:
-    """From where the act began to where its models stand now."""
+    """The trip from where the act began to where its models stand now."""
     board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
     trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
     if not (board.squad.lifted and breaches(kind.needs(trip.board))):
@@ -132,7 +132,7 @@ def _may_be_a_mix_up(broken: Sequence[Ruling], trip: Trip) -> bool:
 
 
 def _is_in_contact(ruling: Ruling) -> bool:
-    """With something that it had to keep away from."""
+    """Whether the model touches something that it had to keep away from."""
     return bool(ruling.allowed) and (ruling.measured or 0) < _IN_CONTACT
 
 
@@ -153,7 +153,7 @@ def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
 
 
 def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
-    """With the hidden enemies standing where they were last seen, and with no model whose place is unknown.
+    """The trip with hidden enemies where they were last seen, and with no model whose place is unknown.
 
     None where no model that is hidden could matter.
     """
@@ -209,7 +209,7 @@ def priced(
     sorts: dict[str, tuple[float, list[Ruling]]] = {}
 
     def cost(awaited: bool = False) -> tuple[float, bool]:
-        """With whether that is for a jump."""
+        """The cost of the breaches so far, and whether that is the cost of a misplaced base."""
         broken = {s: own for s, (_, r) in sorts.items() if (own := [b for b in breaches(r) if awaited or not b.awaits])}
         if not broken:
             return 0, False

@@ -26,7 +26,7 @@ def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.
 
 
 def together(first: Model, among: Sequence[Model], within: float) -> list[Model]:
-    """Those that are joined to the first by a chain of such gaps."""
+    """The models that are joined to the first by a chain of such gaps."""
     group, rest = [first], [model for model in among if model.id != first.id]
     for member in group:
         joining = {model.id for model in rest if is_beside(model.footprint, [member], within)}
@@ -36,7 +36,7 @@ def together(first: Model, among: Sequence[Model], within: float) -> list[Model]
 
 
 def engaged_units(account: Account) -> frozenset[int]:
-    """Those that stand in a fight, by a quick measure that takes every base for round."""
+    """The units that stand in a fight, by a quick measure that takes every base for round."""
     sides: tuple[list[Model], list[Model]] = ([], [])
     for unit in account.hosts:
         sides[account.units[unit].side].extend(account.seen_of(unit))
@@ -84,7 +84,7 @@ def never_found(account: Account, model: Model, near: Footprint, dead_odds: floa
 
 
 def destroyed(account: Account, models: Sequence[Model]) -> Account:
-    """Whatever killed them. Those aboard a transport that never stood on the table die with it."""
+    """Makes them casualties, whatever killed them. Those aboard a transport that was never down die with it."""
     alive = [model for model in models if model.status != "casualty"]
     under_way = (act.arrival for act in account.acts.values() if act.arrival and not act.arrival.done)
     arriving = {number for arrival in under_way for number in arrival.models}
@@ -114,7 +114,7 @@ def released(account: Account, models: Sequence[Model], since: int = BEFORE_PLAY
 
 
 def withdrawn(account: Account, unit: int, models: Sequence[Model], posting: Posting) -> Account:
-    """Into Reserve, a building or a transport. Passengers are spread evenly over its hulls."""
+    """Takes them into Reserve, a building or a transport. Passengers are spread evenly over its hulls."""
     account, leaving, carrier = released(account, models), {model.id for model in models}, posting.carrier
     hulls = account.models_of(carrier, "on_table", "hidden", "reserve") or account.models_of(carrier, "unseen")
     riders = [m.hull for m in account.models.values() if m.status == "reserve" and m.id not in leaving]

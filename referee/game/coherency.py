@@ -24,7 +24,7 @@ def _rulings_on(state: State, unit: int, places: Sequence[Footprint]) -> list[Ru
 
 
 def _parts_from_its_characters(draft: Draft, unit: int) -> None:
-    """Where a character may leave a unit by walking away from it."""
+    """Lets a character leave its unit by walking away from it, in the games that allow that."""
     state = draft.state
     own = [model for model in state.models_of(unit) if model.unit == unit]
     for model in state.seen_of(unit) if not state.hidden_of(unit) else ():
@@ -35,7 +35,7 @@ def _parts_from_its_characters(draft: Draft, unit: int) -> None:
 
 
 def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
-    """With why a breach cannot be told, if it cannot. Models that it has lost since still count."""
+    """The rulings, and why a breach cannot be told if it cannot. Models that it has lost since still count."""
     act, seen = state.latest_act(unit), [model.footprint for model in state.seen_of(unit)]
     rulings = _rulings_on(state, unit, seen)
     if not breaches(rulings):
@@ -89,7 +89,7 @@ def judge_again(draft: Draft, unit: int) -> None:
 
 
 def point_out_gaps(draft: Draft, before: State) -> None:
-    """Where casualties that leave a gap cost more models. That is a consequence, and no fault."""
+    """Says so where casualties that leave a gap cost more models. That is a consequence, and no fault."""
     for unit in before.hosts if before.system.casualties_keep_coherency else ():
         lost = [model for model in before.models_of(unit, "unseen") if before.has_just_gone(model)]
         seen = [model.footprint for model in before.seen_of(unit)]

@@ -27,7 +27,7 @@ def _beam(state: State) -> Beam:
 
 
 def _look_that_began(beam: Beam, act: Act) -> int | None:
-    """Its index in the recent past, if that goes back so far."""
+    """The look's index in the recent past, if that goes back so far."""
     return next((n for n, past in reversed([*enumerate(beam.recent)]) if past.look.first_act <= act.id), None)
 
 
@@ -37,7 +37,7 @@ def _faults(beam: Beam) -> int:
 
 
 def rule_afresh(draft: Draft, act: Act) -> None:
-    """Since the rules, the terrain or the unit have changed. Its kind is open again, unless the players named it."""
+    """Judges the act again after a change to the rules, terrain or unit, as any kind unless players named one."""
     state = draft.state
     if act.arrival:
         arrivals.advance(draft, act)
@@ -76,7 +76,7 @@ def review(draft: Draft, units: Collection[int] | None = None) -> None:
 
 
 def with_new_abilities(draft: Draft, unit: int) -> None:
-    """They may explain what was queried or called against its army."""
+    """A unit's new abilities may explain what was queried or called against its army."""
     state, beam = draft.state, _beam(draft.state)
     own = (act for act in state.acts.values() if state.units[act.unit].side == state.units[unit].side)
     queried = [act for act in own if (call := state.call_on(act)) and (call.asks or call.is_fault or call.amber)]
@@ -106,7 +106,7 @@ def apply_intent(draft: Draft, unit: int) -> None:
 
 
 def _named_from_the_start(state: State, act: Act, intent: Intent) -> Beam | None:
-    """As if it had been named before it began; or, if that makes it a fault, before the last part of it."""
+    """Reads the act as if named before it began; or, if that makes it a fault, before the last part of it."""
     beam = _beam(state)
     if (first := _look_that_began(beam, act)) is None:
         return None

@@ -56,7 +56,7 @@ def look_at(state: State, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] 
 
 
 def follow(draft: Draft, tracks: tuple[Track, ...] = (), gone: tuple[int, ...] = ()) -> None:
-    """With no tracks, it explains whatever a tap has left unaccounted for."""
+    """Explains a change to the table. With no tracks, it explains whatever a tap has left unaccounted for."""
     if draft.state.paused:
         return
     if draft.state.setting_up and not opening.begins(draft):
@@ -217,7 +217,7 @@ def adopt(draft: Draft, beam: Beam) -> None:
 
 
 def _say_the_rest(draft: Draft, beam: Beam, before: State, found: dict[int, Finding]) -> None:
-    """Of the acts that were judged afresh, of those still in doubt, and of open matters whose models have changed."""
+    """Rules on acts that were judged afresh or are still in doubt, and on open matters whose models have changed."""
     best = beam.accounts[0]
     changed = (model for number, model in best.models.items() if model is not before.models.get(number))
     touched = {best.host_of(model.unit) for model in changed if model.unit and model != before.models.get(model.id)}

@@ -70,7 +70,7 @@ def _close_call(judged: Judged) -> str:
 
 
 def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: bool = False) -> None:
-    """`doubt` is what would make the move legal, where the accounts disagree on whether it is."""
+    """Makes the call on a move. `doubt` is what would make it legal, where the accounts disagree on that."""
     counted = [
         ruling for ruling in judged.rulings if act.finished or not (ruling.awaits and ruling.verdict == "illegal")
     ]
@@ -102,7 +102,7 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
 
 
 def judge(state: State, act: Act) -> Judged | None:
-    """None if none of the models that are left has moved."""
+    """The rulings on the move, or None if none of the models that are left has moved."""
     trip = trip_of(state, act)
     return judge_move(kind_of(state, act), trip) if trip.places else None
 
@@ -116,7 +116,7 @@ def outruns_its_throw(state: State, act: Act) -> Judged | None:
 
 
 def rule_again(draft: Draft, act: Act) -> None:
-    """As a unit finishes, for a roll that might have been made late."""
+    """Rules on the move again as its unit finishes, since its roll might have been made late."""
     if draft.state.latest_act(act.unit) == act and (too_long := outruns_its_throw(draft.state, act)):
         say(draft, act, too_long)
 

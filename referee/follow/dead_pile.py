@@ -1,0 +1,47 @@
+"""Players often stand their dead in a corner of the table, and do not take them off."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from referee.follow import priors
+from referee.follow.account import Account
+from referee.follow.records import Model
+from referee.follow.whereabouts import destroyed, is_beside, may_be_mistaken
+from referee.geometry.gaps import gap_to_edge
+from tabletop.shapes import inches
+
+_IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
+_IN_A_PILE = inches(2.5)  # from the next of the dead
+
+
+def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
+    """The account in which those of the unit that have gone to a corner are dead, if any could be."""
+    if all(_from_a_corner(account, model) > _TOWARDS_A_CORNER for model in shifted):
+        return None
+    own = account.models_of(unit)
+    in_a_corner = [model for model in own if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
+    elsewhere = [model for model in own if model not in in_a_corner]
+
+    def may_have_been_put_there(model: Model) -> bool:
+        is_apart = bool(elsewhere) and not is_beside(model.footprint, elsewhere)
+        return model in shifted or (may_be_mistaken(account, model) and is_apart)
+
+    near = list(filter(may_have_been_put_there, in_a_corner))
+    dead = [model for model in account.models.values() if model.lingers]
+    staying = [model for model in account.seen_of(unit) if model not in near]
+    on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
+    has_a_start = on_the_pile or any(_from_a_corner(account, model) <= _IN_A_CORNER for model in near)
+    if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
+        return None
+    cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
+    return destroyed(account, near).costing(cost)
+
+
+def _from_a_corner(account: Account, model: Model) -> float:
+    place, (width, depth) = model.footprint, account.size
+    if max(min(place.x, width - place.x), min(place.y, depth - place.y)) > _TOWARDS_A_CORNER + place.base.reach:
+        return math.inf
+    gaps = [gap_to_edge(place, account.size, edge) for edge in range(4)]
+    return max(min(gaps[:2]), min(gaps[2:]))

@@ -1,0 +1,128 @@
+"""Says what one reading of a unit's move costs, a step at a time, and records it in its account."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from referee.follow import finishing, priors
+from referee.follow.account import Account, Finding
+from referee.follow.look import Look
+from referee.follow.records import Act
+from referee.follow.search import Candidate, Explanation
+from referee.follow.trips import kind_of, priced, trip_of
+from referee.follow.whereabouts import accounted_for
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.ruling import Ruling
+from referee.rules.movement.kinds import FELL_BACK, Kind, Trip
+from referee.rules.movement.manoeuvres import SURGE
+from referee.rules.movement.rulings import least_over
+from tabletop.shapes import inches
+
+_NEARLY_AN_INCH = inches(0.95)  # players who mean to move an inch may fall a hair short
+
+
+class Pricing:
+    """Prices one unit's moves at one look. `moving` are the units on the move, and `hop` is how far it has gone."""
+
+    def __init__(self, account: Account, unit: int, look: Look, moving: set[int], hop: float) -> None:
+        self._account, self._unit, self._look, self._moving, self._hop = account, unit, look, moving, hop
+        self._trips: dict[Hashable, Trip] = {}
+
+    def rarity(self, act: Act) -> float:
+        """The cost of the unit making such an act at all, whenever and however it does."""
+        if act.told:
+            return priors.USING_AN_ABILITY * len(act.uses)
+        if not act.unlisted:
+            usual = kind_of(self._account, act).when.rarity or 0
+            return usual - priors.PROMPTED_BY_LOSSES if self._answers_its_losses(act) else usual
+        account = self._account
+        army = [unit for unit in account.hosts if account.units[unit].side == account.units[self._unit].side]
+        earlier = [each for each in account.acts.values() if each.unit in army and each.id != act.id]
+        if act.turn.first is None:
+            return priors.SCOUTING + priors.ALL_SCOUTING * (1 + len(earlier)) / len(army)
+        users = {each.unit for each in earlier if each.unlisted and each.turn.first is not None}
+        if self._unit in users:
+            return priors.UNLISTED - priors.USED_BEFORE
+        if any(account.units[unit].can(does) for unit in army for does in ("move", "surge")):
+            return priors.UNLISTED  # a list that names some such abilities mostly names them all
+        return priors.UNLISTED - min(priors.EACH_SHOWN_BY_THE_ARMY * len(users), priors.USED_BEFORE)
+
+    def _answers_its_losses(self, act: Act) -> bool:
+        """Whether it is the sort of move that casualties set off, by a unit that has had some in that turn."""
+        is_a_flight = FELL_BACK in act.leaves and act.turn.phase != MOVEMENT
+        has_losses = act.turn.index == self._account.turn.index and bool(self._account.squad(self._unit).fallen)
+        return has_losses and (is_a_flight or act.kind == SURGE)
+
+    def unprompted(self, act: Act) -> float:
+        """The cost of the act being put right, if it is at fault and nobody was told."""
+        finding = self._account.findings.get(act.id)
+        return priors.UNPROMPTED * bool(finding and finding.is_fault and self._unit not in self._look.called_out)
+
+    def trip(self, act: Act) -> Trip:
+        key = (act.id, act.turn, act.roll, act.reach, act.kind if self._account.squad(self._unit).lifted else "")
+        if key not in self._trips:
+            self._trips[key] = trip_of(self._account, act)
+        return self._trips[key]
+
+    def _by_the_dice(self, act: Act, kind: Kind, trip: Trip) -> float:
+        count, roll = kind.dice(trip.board).count, self._look.rolls.get(act.id, ())
+        if act.id not in self._account.acts:
+            return priors.ITS_DICE_THROWN if count == self._look.dice.get(self._account.units[self._unit].side) else 0
+        is_beyond = count and count == len(roll) and least_over(kind, replace(trip, roll=roll)) > 0
+        return priors.BEYOND_ITS_THROW if is_beyond else 0
+
+    def paid(self, act: Act) -> float:
+        """What the act has cost its account so far, as whatever kind it seemed."""
+        finding = self._account.findings.get(act.id)
+        return finding.cost if finding and act.id in self._account.acts else 0
+
+    def priced(self, act: Act, timing: float, group: Hashable, more: Sequence[Ruling] = ()) -> Explanation:
+        """The explanation that the unit made this act, at a moment that costs `timing`. `more` are further breaches."""
+        account, group, turn = self._account, (id(self), group), max(act.turn.index, self._account.turn.index)
+        rarity = self.rarity(act)
+        base = account.cost + timing + rarity - self.paid(act)
+
+        def begin() -> Candidate | None:
+            nonlocal base, rarity
+            kind, trip = kind_of(account, act), self.trip(act)
+            if not trip.places or not (act.told or kind.offered(trip.board)):
+                return None
+            if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
+                return None
+            shortness = 0 if act.told else _shortness(trip)
+            base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
+            return go_on(priced(account, act, trip, self._look, more))
+
+        def go_on(steps: Iterator[float | Finding], known: float = 0) -> Candidate:
+            step = next(each for each in steps if isinstance(each, Finding) or each > known)
+            if not isinstance(step, Finding):
+                return Explanation(base + step, partial(go_on, steps, step), group, turn)
+            cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
+            cost += 0 if step.is_fault else self.unprompted(act)
+            return Explanation(cost, partial(self._made, act, finding, cost), group, turn)
+
+        return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin, group, turn)
+
+    def _made(self, act: Act, finding: Finding, cost: float) -> Account:
+        """The account with the act in it. A new act shows that the other units have finished theirs."""
+        account = (self._account.busy_with(self._unit) if self._hop >= priors.KNOCK else self._account).but(cost=cost)
+        if act.id not in account.acts:
+            account = finishing.with_hindsight(account, act, but=self._moving)
+            account = finishing.finished(account, but=self._moving - {self._unit})
+            account = finishing.played_on(account, act.turn, self._moving)
+        if act.told:
+            account = account.with_sheet(self._unit, intent=None)
+        return accounted_for(account.with_act(act, finding), account.seen_of(self._unit))
+
+
+def _shortness(trip: Trip) -> float:
+    farthest = max(min(math.dist(start.centre, end.centre) for start in trip.starts) for end in trip.ends)
+    length = max(
+        farthest, math.dist(*(np.mean([each.centre for each in places], axis=0) for places in (trip.starts, trip.ends)))
+    )
+    return priors.SHORT_MOVE * (1 if length < _NEARLY_AN_INCH else 0.5 if length < priors.LONGEST_KNOCK else 0)
