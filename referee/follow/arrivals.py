@@ -94,8 +94,9 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool
         lengths = [ruling for ruling in broken if ruling.margin is not None]
         cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2)
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
-    if is_lone and account.camera.phantoms and not act.told:
-        jump = min(jump, cost - priors.FADING)  # one base may be a phantom, or another unit's
+    is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
+    if (is_lone or is_wild) and account.camera.phantoms and not act.told:
+        jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
     finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
@@ -184,6 +185,10 @@ def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool)
         return
     has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
     yield account.costing(priors.NEVER_DIED) if was_taken_for_dead and not has_its_own_way else account, False
+    was_taken_to_embark = any(deed == departures.EMBARKED for deed, _ in account.sheet(unit).deeds)
+    if was_taken_to_embark and has_its_own_way and account.sheet(unit).posting.carrier:  # it may have gone to Reserve
+        recalled = marked(withdrawn(account, unit, waiting, Posting()), unit, RECALLED)
+        yield recalled.costing(priors.WRONG_ABOUT_LEAVING), False
     if account.sheet(unit).posting == Posting() and (carrier := _unnamed_carrier(account, unit, group[0])):
         aboard = withdrawn(account, unit, waiting, Posting(carrier=carrier))
         yield aboard.costing(priors.UNDECLARED_ABOARD * (1 + has_its_own_way)), True

@@ -45,3 +45,13 @@ def test_models_that_an_unlisted_ability_returns_are_not_another_units_dead():
     table.lift(14, 15, 16)
     table.put(*row(10, 8.5, count=3))
     assert (left(table, 1), left(table, 2), table.state.faults) == (8, 5, [])
+
+
+def test_a_unit_that_vanished_by_a_transport_and_drops_far_away_had_gone_into_reserve():
+    rhino = listed("Rhino", 0, (10, 10), kind="vehicle", rules=("Transport (12)",))
+    table = match("w10", rhino, listed("Drop", 0, *row(12, 10, count=3), rules=("Deep Strike",)))
+    table.lift(2, 3, 4)
+    assert table.state.sheet(2).posting.carrier == 1
+    table.move(t5=(30, 36), t6=(31.5, 36))
+    table.put(*row(45, 15, count=3))
+    assert (table.did(2), table.state.faults) == (["deep_strike"], [])
