@@ -29,6 +29,7 @@ _ROUGH_PX, _FINE_PX = 1.5, 0.7  # from the curve, for a stretch to be on it
 _INNER_CONTRAST = 0.35  # of the boldest change. A change inside it that is as bold as this is the mat's edge
 _FAINT_CONTRAST = 0.1  # one as bold as this may be, so the edge is in doubt by as far as they are apart
 _SHARES = np.linspace(0.04, 0.96, 93)  # of the way along an edge. Its ends may be curled, or under the cards
+_BEYOND_PX = _NEAR * _STEP_PX  # must show outside an edge. Along a picture's border, any line is part of the print
 _LEAST_IN_VIEW = 0.25  # of an edge. Less says little of where it runs
 _POINTS = 5  # on each edge: enough to tell a lens's bow, and few enough to err independently
 
@@ -52,7 +53,10 @@ class EdgePoint:
 
 def _in_view(camera: Camera, start: Array, end: Array) -> tuple[float, float] | None:
     """From what share of the way along an edge to what share it lies in the picture."""
-    shares = _SHARES[camera.shows(start + _SHARES[:, None] * (end - start))]
+    points = start + _SHARES[:, None] * (end - start)
+    pixels = camera.to_pixels(points)
+    from_border_px = np.minimum(pixels, np.subtract(camera.lens.size_px, 1) - pixels).min(axis=1)
+    shares = _SHARES[camera.shows(points) & (from_border_px >= _BEYOND_PX)]
     return (shares[0], shares[-1]) if len(shares) and np.ptp(shares) >= _LEAST_IN_VIEW else None
 
 

@@ -116,6 +116,16 @@ def test_corners_outside_the_picture_are_taken_as_guesses(beside_the_table, gues
     assert (errors < np.ravel(calibration.error_mm)).all()
 
 
+def test_a_photo_cropped_to_the_mat_takes_no_line_in_its_print_for_an_edge():
+    photo = np.full((760, 1100, 3), 150, np.uint8)
+    along = np.linspace(0, 1, 200)
+    bowed = np.column_stack([1100 * along, 2 + 56 * along * (1 - along)])
+    cv2.polylines(photo, [bowed.round().astype(np.int32)], False, (30, 30, 30), 3, cv2.LINE_AA)
+    corners = np.array([(1, 758), (1098, 758), (1098, 1), (1, 1)], float)
+    camera = calibrate_from_corners(photo, corners, SIZE, 1300).camera
+    assert camera.to_table(np.array([(549.5, 1)]))[0] == pytest.approx((550, 760), abs=2)
+
+
 def test_corners_from_a_much_larger_photo_are_refused(table):
     with pytest.raises(BadInputError, match="far outside"):
         calibrate_from_corners(table.photo(), CORNERS * 4, SIZE, 1300)
