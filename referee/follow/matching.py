@@ -275,8 +275,7 @@ class Matching:
         if not self._is_worth_costing(model, index, distance):
             return _NEVER
         if is_its_own and not unit and distance == 0:  # the longer a stranger stays, the less like a phantom it is
-            most = self._as_nobody(index) - priors.STILL_THERE if self._has_outstayed(index) else priors.ANYWHERE
-            return min(priors.LINGERING * (self._account.camera.looks - model.changed_at), most)
+            return min(priors.LINGERING * (self._account.camera.looks - model.changed_at), priors.ANYWHERE)
         cost = self._in_place(model, index, distance)
         cost = cost if only_in_place else min(cost, self._elsewhere(model, index, distance))
         is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
@@ -315,17 +314,11 @@ class Matching:
         others = (m for host in account.hosts if host != unit for m in account.seen_of(host) if m.base == place.base)
         return is_beside(place, others, 2 * priors.BESIDE)
 
-    def _has_outstayed(self, index: int) -> bool:
-        """Whether a base that is in doubt has stood there for longer than phantoms do."""
-        holder, camera = self._holders[index], self._account.camera
-        is_in_doubt = holder and camera.hidden and self._hops[index] == 0 and not self._owners[index]
-        return bool(holder and is_in_doubt and camera.looks - holder.changed_at > priors.PHANTOMS_LAST)
-
     def _as_nobody(self, index: int) -> float:
         track = self._tracks[index]
         if track.id in self._look.owners:
             return priors.INEXPLICABLE
-        return stranger_cost(self._account, track, self._look) + priors.OUTSTAYED * self._has_outstayed(index)
+        return stranger_cost(self._account, track, self._look)
 
     def _costs(self, kept_back: frozenset[int]) -> Array:
         """A row for each model, and a column for each track."""

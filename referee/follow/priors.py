@@ -54,7 +54,6 @@ LIKELIER, FAR_LIKELIER = (
 TAKING_ITS_PLACE = 5.0  # likelier still, than a reading that gives it to a unit on the move
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 0.5  # for each further look that a phantom lasts
-OUTSTAYED, PHANTOMS_LAST = 3.5, 5  # more, for a base that is still nobody's after so many looks
 LINGERING = 2.0  # likewise, against its being a missing model that a unit has since come to stand by
 RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
 

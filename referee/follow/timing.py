@@ -69,7 +69,8 @@ class Timing:
     def being_next(self, when: When, turn: Turn) -> float:
         """The fewer units are left to move, the likelier it is that this one is next. That is a saving."""
         is_over = bool(self.losses) or self.is_past_movement(self.now.phase)
-        if when.slot != MOVEMENT or turn.index != self.now.index or is_over:
+        was_waiting = self._unit not in self._account.moved_this_turn
+        if when.slot != MOVEMENT or turn.index != self.now.index or is_over or not was_waiting:
             return 0
         return max(math.log(self._share_left), -priors.LAST_TO_MOVE)
 
