@@ -122,8 +122,8 @@ def test_a_photo_cropped_to_the_mat_takes_no_line_in_its_print_for_an_edge():
     bowed = np.column_stack([1100 * along, 2 + 56 * along * (1 - along)])
     cv2.polylines(photo, [bowed.round().astype(np.int32)], False, (30, 30, 30), 3, cv2.LINE_AA)
     corners = np.array([(1, 758), (1098, 758), (1098, 1), (1, 1)], float)
-    camera = calibrate_from_corners(photo, corners, SIZE, 1300).camera
-    assert camera.to_table(np.array([(549.5, 1)]))[0] == pytest.approx((550, 760), abs=2)
+    printed, blank = (calibrate_from_corners(each, corners, SIZE, 1300) for each in (photo, np.full_like(photo, 150)))
+    assert printed.camera.lens == blank.camera.lens
 
 
 def test_corners_from_a_much_larger_photo_are_refused(table):
