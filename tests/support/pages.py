@@ -81,3 +81,13 @@ def is_whole(page, screen, *needed):
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder) / f"{screen}-{page.viewport_size['width']}.png")
     assert page.evaluate(_CLIPPED, needed) == [], screen
+
+
+def visit(page, address, script, errors):
+    """Goes to the address with that script run first, and adds whatever goes wrong in the page to `errors`."""
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
+    page.add_init_script(script)
+    page.goto(address)
+    return page

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.dashboards import serve
-from tests.support.pages import PATIENCE_MS
+from tests.support.pages import visit
 
 
 @pytest.fixture
@@ -42,12 +42,7 @@ def browse(launch):
 
     def opened(address, size=(1400, 900), script=""):
         page = browser.new_page(viewport={"width": size[0], "height": size[1]}, has_touch=size[0] < 500)
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-        page.add_init_script(script)
-        page.goto(address)
-        return page
+        return visit(page, address, script, errors)
 
     yield opened
     assert errors == []

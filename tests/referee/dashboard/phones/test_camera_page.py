@@ -9,7 +9,7 @@ import pytest
 
 from hardware.virtual.mats import printed_mat
 from tests.support.games import Table
-from tests.support.pages import PATIENCE_MS, PHONE, is_whole, press, says
+from tests.support.pages import PHONE, is_whole, press, says, visit
 from tests.support.phone_cameras import STAND_IN, free_port, inviting, jpeg
 from tests.support.waiting import until
 
@@ -25,13 +25,7 @@ def scan(launch, tmp_path):
     with browser.new_context(viewport=size, has_touch=True, ignore_https_errors=True) as context:
 
         def scanned(link, script=""):
-            page = context.new_page()
-            page.set_default_timeout(PATIENCE_MS)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-            page.add_init_script(script)
-            page.goto(link)
-            return page
+            return visit(context.new_page(), link, script, errors)
 
         yield scanned
     assert errors == []
