@@ -8,6 +8,7 @@ import importlib
 import io
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import typer
@@ -30,6 +31,7 @@ _COMMANDS = {
     "reading_dice": ("read-dice",),
     "doctor": ("doctor",),
 }
+_MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 
 
 def _summary(module: str, function: str) -> str | None:
@@ -39,15 +41,22 @@ def _summary(module: str, function: str) -> str | None:
     return next(ast.get_docstring(each) for each in functions if each.name == function)
 
 
+def _command_asked_for(words: list[str]) -> tuple[str, Callable[..., None]] | None:
+    """Loads the command that these words name, if they name one."""
+    name = next(iter(words[1:] if words[:1] == ["--"] else words), "")
+    if name not in _MODULES:
+        return None
+    return name, getattr(importlib.import_module(f"referee.cli.{_MODULES[name]}"), name.replace("-", "_"))
+
+
 def application(words: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(help="A referee for miniature wargames, which measures the real table.")(lambda: None)
-    modules = {name: module for module, names in _COMMANDS.items() for name in names}
-    asked = words[1:2] if words[:1] == ["--"] else words[:1]
-    if asked and (name := asked[0]) in modules:
-        app.command(name)(getattr(importlib.import_module(f"referee.cli.{modules[name]}"), name.replace("-", "_")))
+    if asked := _command_asked_for(words):
+        name, command = asked
+        app.command(name)(command)
     else:  # the commands are only listed
-        for name, module in modules.items():
+        for name, module in _MODULES.items():
             app.command(name, help=_summary(module, name.replace("-", "_")))(lambda: None)
     return app
 
@@ -73,7 +82,12 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # names come in any alphabet
+    # Code that has been loaded is never garbage, and each search through it would hold up a request for 0.1 s.
+    gc.disable()
+    _command_asked_for(sys.argv[1:])
+    gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
     status = run(sys.argv[1:])
-    gc.freeze()  # or Python would search all that is loaded for garbage on its way out
+    gc.freeze()  # or Python would search the rest for garbage on its way out
     sys.exit(status)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Array
 
 _NO_WAY_MM = 100_000  # stands in for an endless distance, which the solver refuses
@@ -21,7 +21,7 @@ def kindest_pairing(lengths: Array, bounds: Sequence[float]) -> list[int]:
     squares = np.minimum(lengths, _NO_WAY_MM) ** 2
     for bound in sorted(bounds):
         over = lengths > bound
-        starts, ends = scipy.optimize.linear_sum_assignment(np.where(over, float(_NO_WAY_MM) ** 2, squares))
-        if not over[starts, ends].any():
-            return list(ends.tolist())
-    return list(scipy.optimize.linear_sum_assignment(squares)[1].tolist())
+        pairs = cheapest_pairs(np.where(over, float(_NO_WAY_MM) ** 2, squares))
+        if not any(over[pair] for pair in pairs.items()):
+            return list(pairs.values())
+    return list(cheapest_pairs(squares).values())

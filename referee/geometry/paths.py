@@ -18,6 +18,7 @@ import shapely
 from referee.geometry.gaps import Shape, core
 from referee.geometry.ground import Ground
 from referee.geometry.waypoints import GRAZE_MM, Waypoints, corners_of, gates_of, legs_between
+from tabletop.pairing import distances
 from tabletop.shapes import Array, Point
 
 _ARC_SEGMENTS = 8  # to a quarter circle, which is then drawn at most 0.5% inside the true one
@@ -177,7 +178,7 @@ class Course:
 
 def _within_reach(starts: Array, ends: Array, longest: float) -> Ground:
     """All the ground that a way of that length could cross."""
-    apart = scipy.spatial.distance.cdist(starts, ends)
+    apart = distances(starts, ends)
     turn = np.linspace(0, math.tau, 24, endpoint=False)
     rims = [starts, ends]
     for start, end in zip(*np.nonzero(apart <= longest), strict=True):

@@ -119,6 +119,7 @@ def measure(path, sightings):
 
 def main():
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the command does
+    gc.freeze()
     with tempfile.TemporaryDirectory() as folder:
         for sightings in (SIGHTINGS // 10, SIGHTINGS):
             measure(Path(folder) / f"{sightings}.game", sightings)

@@ -7,8 +7,6 @@ from dataclasses import replace
 from itertools import chain, repeat
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.spatial.distance import cdist
 
 from referee.follow import priors
 from referee.follow.records import Model, Turn
@@ -24,11 +22,13 @@ from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import MAX_RULES, MAX_UNITS, Posting, Side, Unit
 from referee.rules.movement.transports import is_transport, places_in
 from referee.rules.systems.catalogue import unknown_rules
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Base, Footprint, in_inches, inches
 from tabletop.tracks import Paint
 
 _AS_WRITTEN = inches(1.5)  # a match gives places to within an inch, and the camera has its own error
 _OTHER_BASE = inches(1)  # added to the distance, where the camera reads another size than was written
+_NOT_FOUND = 1e9  # costs more than all the distances together, so that as many models as can be are found
 
 
 def _unit(profile: Profile, side: Side, was: Unit | None = None) -> Unit:
@@ -162,10 +162,10 @@ def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]])
     loose = draft.state.models_of(None)
     found: dict[int, Model] = {}
     if written and loose:
-        apart = cdist([place.centre for _, place in written], [base.footprint.centre for base in loose])
+        apart = distances([place.centre for _, place in written], [base.footprint.centre for base in loose])
         costs = apart + _OTHER_BASE * np.array([[place.base != base.base for base in loose] for _, place in written])
-        pairs = zip(*linear_sum_assignment(np.where(apart <= _AS_WRITTEN, costs**2, 1e9)), strict=True)
-        found = {int(row): loose[column] for row, column in pairs if apart[row, column] <= _AS_WRITTEN}
+        pairs = cheapest_pairs(np.where(apart <= _AS_WRITTEN, costs**2, _NOT_FOUND), _NOT_FOUND)
+        found = {row: loose[column] for row, column in pairs.items()}
     models = [
         replace(found[row], id=model.id, unit=model.unit)
         if row in found

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from scipy.optimize import linear_sum_assignment
 
 from referee.follow.records import PieceOfTerrain
 from referee.game import corrections
@@ -18,6 +17,7 @@ from referee.game.state import State
 from referee.geometry.fitting import Fit, best_fit, overlap
 from referee.rules.core.board import Terrain
 from tabletop.errors import BadInputError
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Point
 
 MAX_DRAWN = 200
@@ -89,8 +89,7 @@ def see(draft: Draft, outlines: Sequence[Terrain]) -> None:
     state = draft.state
     old = [piece for piece in state.pieces.values() if piece.seen]
     likeness = np.array([[_likeness(piece, new) for new in outlines] for piece in old]).reshape(len(old), len(outlines))
-    pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
-    matched = {int(new): old[index] for index, new in pairs if likeness[index, new]}
+    matched = {new: old[index] for index, new in cheapest_pairs(-likeness, limit=0).items()}
     # A deleted piece was a slip of the camera, unless players have drawn it themselves instead.
     real = [piece for piece in old if piece.seen and (not piece.deleted or _drawn_on(piece.seen, state))]
     for index, new in enumerate(outlines):

@@ -7,7 +7,6 @@ from itertools import groupby
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
 
 from referee.follow.priors import BESIDE
 from referee.follow.records import Model
@@ -25,6 +24,7 @@ from referee.game.deployment.likeness import (
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.units import Squad
+from tabletop.pairing import distances
 
 _SURE_OF_A_SIZE = 3  # bases that are read alike
 
@@ -60,7 +60,7 @@ def loose_groups(state: State) -> list[list[Model]]:
     bases = sorted({model.base for model in loose})
     alike = np.array([[None not in (base_misfit(a, b), base_misfit(b, a)) for b in bases] for a in bases])
     kinds = [bases.index(model.base) for model in loose]
-    beside = cdist(centres, centres) - reaches - reaches[:, None] < BESIDE
+    beside = distances(centres, centres) - reaches - reaches[:, None] < BESIDE
     count, labels = connected_components(beside & alike[np.ix_(kinds, kinds)], directed=False)
     return [[model for model, label in zip(loose, labels, strict=True) if label == group] for group in range(count)]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -39,8 +39,13 @@ def unit_gap(own: Iterable[Thing], others: Sequence[Thing]) -> Distance:
 
 def near(things: Iterable[Thing], places: Sequence[Footprint], distance: float) -> list[Thing]:
     """Quickly leaves out what is sure to be farther than that from all of these places."""
+    return list(filter(nearness_test(places, distance), things))
+
+
+def nearness_test(places: Sequence[Footprint], distance: float) -> Callable[[Thing], bool]:
+    """Gives the quick test that `near` makes, for use on several lots of things."""
     if not places:
-        return []
+        return lambda _: False
     distance += max(place.base.reach + place.error for place in places)
     left, right = min(place.x for place in places) - distance, max(place.x for place in places) + distance
     bottom, top = min(place.y for place in places) - distance, max(place.y for place in places) + distance
@@ -57,7 +62,7 @@ def near(things: Iterable[Thing], places: Sequence[Footprint], distance: float) 
             and y1 + thing.error > bottom
         )
 
-    return list(filter(may_be_near, things))
+    return may_be_near
 
 
 def _as_agreed(footprint: Footprint, thing: Thing) -> Distance | None:

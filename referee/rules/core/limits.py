@@ -146,12 +146,19 @@ def among(placed: Sequence[Footprint], limits: Sequence[Limit], but: int = -1) -
     return [*limits, off(squadmates(placed, but), "GEN-2")]
 
 
-def _near_these(limit: Limit, placed: Sequence[Footprint], is_live: bool) -> Limit:
+def _near_these(limit: Limit, placed: Sequence[Footprint], is_live: bool, spare: float = _WORTH_MEASURING) -> Limit:
     """The limit without the things that are too far away to matter. Real bases that seem to overlap do not."""
     if not isinstance(limit, Away):
         return limit
     things = (thing for thing in limit.things if limit.distance or not (is_live and isinstance(thing.shape, Footprint)))
-    return replace(limit, things=near(things, placed, limit.distance + _WORTH_MEASURING))
+    return replace(limit, things=near(things, placed, limit.distance + spare))
+
+
+def allowed_places(places: Sequence[Footprint], limits: Sequence[Limit]) -> list[Footprint]:
+    """Those of the places that keep every limit, as measured and with no benefit of the doubt."""
+    for limit in (_near_these(each, places, is_live=False, spare=0) for each in limits):
+        places = [place for place in places if (limit.check(place).margin or 0) >= 0]
+    return list(places)
 
 
 def _nearest_legal(footprint: Footprint, limits: Sequence[Limit], size: Point) -> Footprint | None:

@@ -12,7 +12,7 @@ from referee.geometry.gaps import gap
 from referee.geometry.ground import within
 from referee.rules.core.board import Board
 from referee.rules.core.checks import TOUCHING, unit_gap
-from referee.rules.core.limits import ground_for
+from referee.rules.core.limits import allowed_places
 from referee.rules.core.ruling import ON_THE_BOUND
 from referee.rules.core.units import Figure, Squad, Thing
 from referee.rules.movement.gait import Gait
@@ -87,23 +87,22 @@ class Charging:
         likely = max(rolled for rolled, chance in chances.items() if chance >= _EVEN_ODDS)
         return Threat(self._strikes(gait, likely), self.farthest(gait))
 
-    def _places_beside(self, start: Footprint, enemy: Thing, gait: Gait) -> list[Footprint]:
-        """Where the model could stand, and be engaged with that enemy."""
-        around = within(start, enemy.shape, self.melee.reach, 24)
-        free = ground_for(start, end_limits(gait, self.board), self.board.size, around.buffer(1))
-        rim = around.exterior
+    def _places_beside(self, start: Footprint, enemy: Thing) -> list[Footprint]:
+        """Some places where the model would be engaged with that enemy, if there is room for it there."""
+        rim = within(start, enemy.shape, self.melee.reach, 24).exterior
         spread = rim.interpolate([number / _PLACES for number in range(_PLACES)], normalized=True)
         spots = [rim.interpolate(rim.project(shapely.Point(start.centre))), *spread]
         z = enemy.shape.z if isinstance(enemy.shape, Footprint) else start.z
         reaches_it = self.grip and abs(z - start.z) <= self.melee.height
-        return [replace(start, x=s.x, y=s.y, z=start.z if reaches_it else z) for s in spots if free.intersects(s)]
+        return [replace(start, x=s.x, y=s.y, z=start.z if reaches_it else z) for s in spots]
 
     def _ways(self, figure: Figure, target: Squad, farthest: float) -> Iterator[tuple[Gait, Leg]]:
         """The model's ways to the target: on foot, and by any other gait that it may choose."""
         board, start = self.board.as_profile(figure.unit), figure.footprint
         usual = self.kind.gait(board)
         enemies = sorted(target.things, key=lambda thing: gap(start, thing.shape))[:_NEAREST]
-        ends = [place for enemy in enemies for place in self._places_beside(start, enemy, usual)]
+        beside = [place for enemy in enemies for place in self._places_beside(start, enemy)]
+        ends = allowed_places(beside, end_limits(usual, self.board))
         for gait in (usual, usual.otherwise):
             if not (ends and gait and gait.ends_in_zones):
                 continue

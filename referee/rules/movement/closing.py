@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import scipy
 
 from referee.geometry.gaps import gap
 from referee.rules.core.checks import TOUCHING
 from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_most, breaches, tape
 from referee.rules.core.units import Thing
 from referee.rules.movement.kinds import Trip
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Array, Footprint
 
 Goal = Sequence[Thing]  # the models of one unit
@@ -42,15 +42,12 @@ class Closing:
     def _kindest(self, overs: Array) -> tuple[int, int, int]:
         """Given how far out each start, end and goal are: the worst of them, under the best pairing."""
         trip = self._trip
-        apart = scipy.spatial.distance.cdist(
-            *([place.centre for place in places] for places in (trip.starts, trip.ends))
-        )
+        apart = distances([start.centre for start in trip.starts], [end.centre for end in trip.ends])
         is_its_own = np.array([[start.base == end.base for end in trip.ends] for start in trip.starts])
         is_its_own &= apart <= self._reach + 2 * self._own_error + trip.board.leeway + ON_THE_BOUND
         least = overs.min(axis=2).clip(0, _NEVER)
-        starts, ends = scipy.optimize.linear_sum_assignment(least + _NEVER * ~is_its_own)
-        worst = least[starts, ends].argmax()
-        return int(starts[worst]), int(ends[worst]), int(overs[starts[worst], ends[worst]].argmin())
+        start, end = max(cheapest_pairs(least + _NEVER * ~is_its_own).items(), key=lambda pair: least[pair])
+        return start, end, int(overs[start, end].argmin())
 
     def closes(self, choices: Array, rule: str, what: str) -> list[Ruling]:
         """The breach, unless each model ends no farther from one of its `choices`."""

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
-import scipy
 
 from referee.geometry.gaps import gap
 from referee.geometry.pairing import kindest_pairing
@@ -19,6 +18,7 @@ from referee.rules.core.limits import Away, Inside, Limit, off
 from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, verdict_of
 from referee.rules.core.units import Thing
 from referee.rules.movement.gait import Gait
+from tabletop.pairing import distances
 from tabletop.shapes import Array, Footprint, inches
 
 _SEARCH_BEYOND = inches(8)  # past the allowance, so that a fault can say by how much
@@ -78,9 +78,7 @@ class _Measuring:
         surest = min(each.error for each in starts) + min(each.error for each in ends)
         self._bounds = [gait.reach + ON_THE_BOUND + more for more in (-surest, board.leeway + surest)]
         self._extras: Array = np.array([[_climb(gait, a, b, board) + _pivot(gait, a, b) for b in ends] for a in starts])
-        self._straight: Array = scipy.spatial.distance.cdist(
-            [each.centre for each in starts], [each.centre for each in ends]
-        )
+        self._straight: Array = distances([each.centre for each in starts], [each.centre for each in ends])
 
     def _clearances(self, things: Sequence[Thing], away: float = 0) -> list[Clearance]:
         own_error = self._error if away else 0

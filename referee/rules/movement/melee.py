@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from referee.geometry import gaps
 from referee.rules.core.board import Board, level_with
-from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, unit_gap
+from referee.rules.core.checks import TOUCHING, gap_to_nearest, near, nearness_test, unit_gap
 from referee.rules.core.ruling import NOTHING_NEAR, Distance, Ruling, at_most, holds, tape
 from referee.rules.core.units import Squad, Thing
 from referee.rules.movement.kinds import CHARGED, MOVED, Trip
@@ -88,7 +88,9 @@ class Melee:
         return self.foes_at(squad.models, list(enemies), board.leeway)
 
     def foes_at(self, models: Sequence[Footprint], enemies: Sequence[Squad], leeway: float) -> list[Squad]:
-        return [each for each in enemies if self._grips(_gap(models, each.things, self.height, self.reach), leeway)]
+        may_be_near = nearness_test(models, self.reach)
+        nearby = (each for each in enemies if any(map(may_be_near, each.things)))
+        return [each for each in nearby if self._grips(_gap(models, each.things, self.height, self.reach), leeway)]
 
     def may_reach(self, models: Sequence[Footprint], things: Sequence[Thing], leeway: float) -> bool:
         reach = self.reach + leeway

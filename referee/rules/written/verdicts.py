@@ -8,8 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, permutations
 
-import scipy
-
 from referee.rules.abilities.effects import Way
 from referee.rules.abilities.variants import abilities_at_hand, variants
 from referee.rules.core.board import MOVEMENT, Board
@@ -31,6 +29,7 @@ from referee.rules.system import Findings, System
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.rules.written.situation import ScatterDie, Situation
 from tabletop.errors import BadInputError
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Footprint, in_inches, inches
 
 _FEW = 5  # models, among which every way of filling the places is tried
@@ -75,10 +74,8 @@ def _ways_to_fill(figures: Sequence[Figure], situation: Situation) -> Iterator[d
     """Which model stands in which place matters where they differ. In a large unit, each odd one out tries each."""
     places = situation.action.to
     angles: Sequence[float | None] = situation.action.angles or [None for _ in places]
-    apart = scipy.spatial.distance.cdist(
-        [place[:2] for place in places], [figure.footprint.centre for figure in figures]
-    )
-    nearest: list[int] = scipy.optimize.linear_sum_assignment(apart**2)[1].tolist()
+    apart = distances([(x, y) for x, y, *_ in places], [figure.footprint.centre for figure in figures])
+    nearest = list(cheapest_pairs(apart**2).values())
     orders: list[Sequence[int]] = [nearest, range(len(figures))]
     if len(figures) <= _FEW:
         orders += permutations(nearest)

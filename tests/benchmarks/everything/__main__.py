@@ -26,6 +26,7 @@ def main(
         # Only now, since the libraries read those settings as they load.
         from tests.benchmarks.everything import commands, inputs, requests
 
+        gc.freeze()  # as the command does
         made = inputs.Inputs((keep or Path(scratch)) / f"inputs-{seed}", seed)
         commands.time_them(made, Path(scratch), only)
         requests.time_them(made, Path(scratch), only)

@@ -16,6 +16,7 @@ HEAVY = {"av", "cv2", "fastapi", "PIL", "scipy.optimize", "scipy.sparse"}
         (["--help"], {*HEAVY, "numpy", "pydantic"}),
         (["roster", TESTS / "armies/awkward/french.txt"], HEAVY),
         (["judge", TESTS / "situations/li-aim-too-near.json"], HEAVY),
+        (["judge", TESTS / "situations/li-move-shuffled-one-pairing.json"], HEAVY),
     ],
 )
 def test_a_short_command_loads_no_heavy_library(words, unwanted):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 import shapely
 
 from referee.geometry.gaps import gap
@@ -18,6 +17,7 @@ from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.systems.w10_w11 import positions
 from referee.rules.systems.w10_w11.movement import ADVANCED
 from referee.rules.systems.w10_w11.positions import on_the_table, scoring_units, territory, zone
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import inches
 
 Counts = Sequence[int]  # how many times each of a card's awards is earned, in the card's order
@@ -112,7 +112,7 @@ def _manned(tally: Tally, squads: Sequence[Squad], objectives: Iterable[int]) ->
     """How many of the objectives can each have a different one of those units in range."""
     wanted, reached = sorted(objectives), [tally.reached_by(squad) for squad in squads]
     in_range = np.array([[number in each for number in wanted] for each in reached]).reshape(len(squads), len(wanted))
-    return int(in_range[scipy.optimize.linear_sum_assignment(in_range, maximize=True)].sum())
+    return len(cheapest_pairs(np.where(in_range, 0, 1), limit=1))
 
 
 def _burden_of_trust(tally: Tally, _chosen: int | None) -> Counts:
