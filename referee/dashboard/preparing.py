@@ -22,7 +22,7 @@ from referee.dashboard.progress import THUMBNAIL_PX, CameraOffer, Progress, came
 from referee.dashboard.watching import jpeg_response
 from referee.game.message import Message
 from referee.record.exports import local_date
-from referee.record.game_file import Summary
+from referee.record.summary import Summary
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import chosen_port

@@ -29,7 +29,7 @@ class Undoable:
 
     what: str
     secret_of: Side | None
-    steps: Sequence[tuple[State, State]]
+    steps: tuple[Sequence[State], ...]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from typing_extensions import TypedDict
 
 from referee.game.events import bare
 from referee.game.state import State, Undoable
-from referee.record.game_file import Checkpoint, inflated
+from referee.record.rows import Checkpoint, inflated
 from referee.record.timeline import Timeline
 from referee.rules.core.units import Side
 
@@ -37,18 +37,18 @@ class _Action:
     steps: tuple[int, ...]
 
 
-class _StepsOnDemand(Sequence[tuple[State, State]]):
-    """The states before and after each step of an action. Few actions are ever undone, so they are read only then."""
+class _StepOnDemand(Sequence[State]):
+    """The states before and after a step of an action. Few actions are ever undone, so they are read only then."""
 
-    def __init__(self, numbers: Sequence[int], state_after: Callable[[int], State]) -> None:
-        self._numbers, self._state_after = numbers, state_after
+    def __init__(self, step: int, state_after: Callable[[int], State]) -> None:
+        self._steps, self._state_after = (step - 1, step), state_after
 
     @cached_property
-    def _states(self) -> list[tuple[State, State]]:
-        return [(bare(self._state_after(step - 1)), bare(self._state_after(step))) for step in self._numbers]
+    def _states(self) -> list[State]:
+        return [bare(self._state_after(step)) for step in self._steps]
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return len(self._steps)
 
     def __getitem__(self, index: Any) -> Any:
         return self._states[index]
@@ -119,7 +119,10 @@ def state_in(checkpoint: Checkpoint, state_after: Callable[[int], State]) -> tup
         raise UnusableError from error
     if not all(each.steps and min(each.steps) > 0 and max(each.steps) <= checkpoint.step for each in actions):
         raise UnusableError
-    past = (Undoable(each.what, each.secret_of, _StepsOnDemand(each.steps, state_after)) for each in actions)
+    past = (
+        Undoable(each.what, each.secret_of, tuple(_StepOnDemand(step, state_after) for step in each.steps))
+        for each in actions
+    )
     return state.but(past=tuple(past)), tuple(each.steps for each in actions)
 
 

@@ -15,10 +15,11 @@ from referee.game import events
 from referee.game.commands import GiveOrder, Sight, Undo
 from referee.game.events import Event, SheetSet
 from referee.game.state import State
-from referee.record.game_file import GameFile, Step
+from referee.record.game_file import GameFile
 from referee.record.history import after
 from referee.record.pictures import Patcher
 from referee.record.replay import Replay
+from referee.record.rows import Step
 from tabletop.errors import BadInputError
 
 MOST_REMARK = 2000  # letters

@@ -3,95 +3,43 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from itertools import chain
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
-from referee.game.commands import Command, Sight
+from referee.game.commands import Sight
 from referee.game.events import Event
 from referee.record import format2, stored, tables
 from referee.record.database import Found, KeptDatabase, Statement, connect, result_code, why_not_saved
 from referee.record.format1 import converting as format1
+from referee.record.rows import SIGHTING, THROWING, Checkpoint, Patch, Step, command_in, events_in, step_row
 from referee.record.summary import SUMMED, TELLING, Summary, summed_up
 from referee.record.tables import FORMAT
 from tabletop.errors import BadInputError
 
-__all__ = ["FORMAT", "Checkpoint", "GameFile", "NotSavedError", "Patch", "Step", "Summary", "inflated"]
-
 # In `setup`, once a game has been resumed in a newer format: how many steps it had by the end of each of these.
 _OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps", 4: "format 4 steps"}
+# In `setup`: how many steps it had when it was first played by a release that follows a game as this one does.
+# The name changes with each release that may read the same sightings in another way.
+_EARLIER_STEPS = "steps before 0.7.0"
+_BOOKKEEPING = (*_OLD_STEPS.values(), _EARLIER_STEPS)
 _ADD_PATCH = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
 _BATCH = 100
-_WORTH_DEFLATING = 2000  # letters: a shorter step would save little
-_MOST_INFLATED = 64 * 2**20  # far more than any step or checkpoint, since a small file can claim a vast one
 _ROOM_FOR_PICTURES = 100 * 2**20  # what is left after this is kept for events
-_COMMAND: TypeAdapter[Command] = TypeAdapter(Command)
-_SIGHTING, _THROWING = '{"do":"sight"', '{"do":"see_throw"'
-_ONE_EYE = re.compile(r'"eye":(?:null|(\[[^]]*]))')  # in a sighting from before there could be several cameras
 
 
 class NotSavedError(BadInputError):
     """The game file could not be written, so what was being saved has not happened."""
-
-
-@dataclass(frozen=True)
-class Step:
-    time: float
-    command: Command | None  # unless it was not asked for, or is a tap in an older format
-    events: list[Event]
-    is_old: bool = False  # an earlier release wrote it
-
-
-@dataclass(frozen=True)
-class Patch:
-    """All of one camera's picture of the table, or a strip of the `blocks` of it that changed.
-
-    Before format 5 a part was a rectangle, with its top left pixel at `x` and `y`.
-    """
-
-    whole: bool
-    x: int
-    y: int
-    jpeg: bytes
-    camera: int = 0
-    blocks: bytes | None = None
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """`checkpoints.py` packs and reads these. Only a file's last one has its timeline."""
-
-    step: int
-    shape: str
-    state: bytes
-    timeline: bytes
-
-
-def inflated(content: bytes) -> bytes:
-    return zlib.decompressobj().decompress(content, _MOST_INFLATED)
-
-
-def _deflated_if_long(command: Command, events: str) -> str | bytes:
-    """Sightings are most of a record. The few that a search of the file must find are left as text."""
-    is_searched_for = not isinstance(command, Sight) or any(each in events for each in TELLING)
-    return events if is_searched_for or len(events) < _WORTH_DEFLATING else zlib.compress(events.encode())
-
-
-def _command(text: str) -> Command:
-    if text.startswith(_SIGHTING):
-        text = _ONE_EYE.sub(lambda eye: f'"eyes":{{"0":{eye[1]}}}' if eye[1] else '"eyes":{}', text)
-    return _COMMAND.validate_json(text)
 
 
 class GameFile:
@@ -100,7 +48,6 @@ class GameFile:
     def __init__(self, path: Path, writing: bool = False, durable: bool = True) -> None:
         """One that is not `durable` is quicker to write, and may not outlive a power cut."""
         self.path, self._lock = path.absolute() if writing else path, threading.RLock()
-        self._old_steps = dict.fromkeys(_OLD_STEPS, 0)
         self._converted: list[str] = []
         self._kept: KeptDatabase | None = None  # while it is being written
         if not writing and not path.is_file():
@@ -140,11 +87,10 @@ class GameFile:
         if writing and not self._is_sound:
             raise BadInputError(f"{self.path} is damaged, and cannot be played on. Choose another file.")
         self._db.execute(f"PRAGMA query_only = {not writing}")
-        for old, name in _OLD_STEPS.items():
-            query = (
-                "SELECT count(*) FROM steps" if version <= old else f"SELECT content FROM setup WHERE name = '{name}'"
-            )
-            (self._old_steps[old],) = self._db.execute(f"SELECT CAST(ifnull(({query}), 0) AS INT)").fetchone()
+        counts = dict(self._db.execute("SELECT name, CAST(content AS INT) FROM setup WHERE name LIKE '%steps%'"))
+        (steps,) = self._db.execute("SELECT ifnull(max(step), 0) FROM steps").fetchone()
+        self._old_steps = {old: steps if version <= old else counts.get(name, 0) for old, name in _OLD_STEPS.items()}
+        self._earlier_steps, self._is_marked = counts.get(_EARLIER_STEPS, steps), _EARLIER_STEPS in counts
         self._version = version
 
     @contextmanager
@@ -215,19 +161,17 @@ class GameFile:
     def setup(self) -> dict[str, bytes]:
         with self._reading():
             rows = self._db.execute("SELECT name, CAST(content AS BLOB) FROM setup")
-            return {name: content for name, content in rows if name not in _OLD_STEPS.values()}
+            return {name: content for name, content in rows if name not in _BOOKKEEPING}
 
     def save_setup(self, contents: Mapping[str, bytes]) -> None:
         with self._writing() as kept:
             kept.write([("REPLACE INTO setup VALUES (?, ?)", row) for row in contents.items()])
 
     def _events(self, number: int, kept: str | bytes) -> list[Event]:
-        if number <= self._old_steps[2]:
-            return stored.read(self._old_events()[number - 1])
-        return stored.read(inflated(kept) if isinstance(kept, bytes) else kept)
+        return events_in(self._old_events()[number - 1] if number <= self._old_steps[2] else kept)
 
     def _old_events(self) -> list[str]:
-        """Of each step in an older format, as this one would have written them."""
+        """The events of each step in format 1 or 2, as today's format would have written them."""
         if not self._converted:
             query = "SELECT command, events FROM steps WHERE step > ? AND step <= ? ORDER BY step"
             first = self._db.execute(query, (0, self._old_steps[1])).fetchall()
@@ -243,9 +187,9 @@ class GameFile:
         return self._converted
 
     def _step(self, number: int, time: float, command: str, events: str | bytes, with_command: bool) -> Step:
-        is_old = number <= self._old_steps[4]
-        is_read = with_command and (not is_old or command.startswith(_SIGHTING))
-        return Step(time, _command(command) if is_read else None, self._events(number, events), is_old)
+        is_read = with_command and (number > self._old_steps[4] or command.startswith(SIGHTING))
+        is_old = number <= self._earlier_steps
+        return Step(time, command_in(command) if is_read else None, self._events(number, events), is_old)
 
     def steps(self, first: int = 1, last: int = 2**62, commands: bool = True) -> Iterator[Step]:
         """The events hold all that came of the commands, so most readers do without those."""
@@ -269,7 +213,7 @@ class GameFile:
             return int(self._db.execute("SELECT ifnull(max(step), 0) FROM steps").fetchone()[0])
 
     def times(self, last: int) -> list[float]:
-        """Of each step up to that one."""
+        """The time of each step up to that one."""
         with self._reading():
             rows = self._db.execute("SELECT CAST(time AS REAL) FROM steps WHERE step BETWEEN 1 AND ?", (last,))
             times = [time for (time,) in rows]
@@ -278,7 +222,7 @@ class GameFile:
         return times
 
     def checkpoint_by(self, step: int, shape: str, after: int = 0) -> Checkpoint | None:
-        """The last of that shape up to that step, if it is later than `after`."""
+        """The last checkpoint of that shape up to that step, if it is later than `after`."""
         query = """
             SELECT step, shape, CAST(state AS BLOB), CAST(ifnull(timeline, '') AS BLOB) FROM checkpoints
             WHERE step > ? AND step <= ? AND shape = ? ORDER BY step DESC LIMIT 1
@@ -288,7 +232,7 @@ class GameFile:
         return Checkpoint(*row) if row else None
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
-        """Only after a step has been appended, which brings the file to this format."""
+        """Call this only after a step has been appended, which brings the file to this format."""
         outdated = "UPDATE checkpoints SET timeline = NULL WHERE step = (SELECT max(step) FROM checkpoints)"
         with self._writing() as kept:
             kept.write([(outdated, ()), ("REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", astuple(checkpoint))])
@@ -300,7 +244,7 @@ class GameFile:
         return row[0] if row else None
 
     def summary(self) -> Summary | None:
-        """Without reading the whole record."""
+        """Sums up the game without reading the whole record."""
         holds = " OR ".join("instr(events, ?)" for _ in TELLING)
         with self._reading():
             (began,) = self._db.execute("SELECT CAST(min(time) AS REAL) FROM steps").fetchone()
@@ -316,7 +260,7 @@ class GameFile:
         """Where each camera was last seen to be, up to that step."""
         query = "SELECT command FROM steps WHERE step <= ? AND (instr(command, ?) OR instr(command, ?)) ORDER BY step"
         with self._reading():
-            commands = [_command(text) for (text,) in self._db.execute(query, (step, '"eyes":{"', '"eye":['))]
+            commands = [command_in(text) for (text,) in self._db.execute(query, (step, '"eyes":{"', '"eye":['))]
         return {camera: eye for each in commands if isinstance(each, Sight) for camera, eye in each.eyes.items()}
 
     @property
@@ -327,19 +271,18 @@ class GameFile:
 
     def append(self, step: Step, patches: Sequence[Patch] = ()) -> None:
         """All or nothing, and on the disk when it returns."""
-        assert step.command
         statements: list[Statement] = []
         if self._version < FORMAT:  # the old steps stay as they were written
             counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())
             statements += [("REPLACE INTO setup VALUES (?, ?)", row) for row in counts]
             statements += [(statement, ()) for statement in tables.TO_FORMAT_5]
-        events = _deflated_if_long(step.command, stored.written(step.events))
-        row = (step.time, _COMMAND.dump_json(step.command).decode(), events)
-        statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", row))
+        if not self._is_marked:
+            statements.append(("REPLACE INTO setup VALUES (?, ?)", (_EARLIER_STEPS, str(self._earlier_steps))))
+        statements.append(("INSERT INTO steps VALUES (NULL, ?, ?, ?)", step_row(step)))
         statements += [(_ADD_PATCH, astuple(patch)) for patch in patches]
         with self._writing() as kept:
             kept.write(statements)
-            self._version = FORMAT
+            self._version, self._is_marked = FORMAT, True
 
     def add_to_last_step(self, patches: Sequence[Patch]) -> None:
         """A whole picture takes the place of what that camera had given to the step."""
@@ -349,11 +292,11 @@ class GameFile:
             kept.write([*statements, *((_ADD_PATCH, astuple(patch)) for patch in patches)])
 
     def step_of_throw(self, throw: int, by_step: int | None = None) -> int | None:
-        """The last at which the camera saw any of its dice land."""
+        """The last step at which the camera saw any of its dice land."""
         query = "SELECT step FROM steps WHERE step <= ? AND instr(command, ?) AND instr(events, ?) ORDER BY step DESC"
         with self._reading():
             row = self._db.execute(
-                f"{query} LIMIT 1", (by_step or 2**62, _THROWING, f'"throw":{{"id":{throw},')
+                f"{query} LIMIT 1", (by_step or 2**62, THROWING, f'"throw":{{"id":{throw},')
             ).fetchone()
         return row[0] if row else None
 
@@ -364,7 +307,7 @@ class GameFile:
 
     @property
     def cameras(self) -> list[int]:
-        """The numbers of those that have left a picture."""
+        """The numbers of the cameras that have left a picture."""
         with self._reading():
             rows = self._db.execute(f"SELECT DISTINCT CAST({self._camera} AS INT) FROM patches")
             return sorted(camera for (camera,) in rows)
@@ -396,7 +339,7 @@ class GameFile:
         return self._patches_where(f"{own} AND step BETWEEN ({last_whole}) AND :step", step=step, camera=camera)
 
     def patches_of_step(self, step: int) -> list[Patch]:
-        """Those that were saved with it, from every camera."""
+        """The patches that were saved with that step, from every camera."""
         return self._patches_where("step = :step", step=step)
 
     def close(self) -> None:

@@ -10,7 +10,8 @@ from referee.game import events
 from referee.game.state import State
 from referee.record import checkpoints
 from referee.record.checkpoints import UndoSteps
-from referee.record.game_file import GameFile, NotSavedError, Step
+from referee.record.game_file import GameFile, NotSavedError
+from referee.record.rows import Step
 from referee.record.timeline import Timeline
 from tabletop.errors import BadInputError
 
@@ -55,7 +56,7 @@ class History:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """With a game that is still being played."""
+        """Reads the steps that have been added since, in a game that is still being played."""
         with self._lock:
             for step in self.file.steps(len(self.times) + 1, commands=False):
                 number, before, now = len(self.times) + 1, self.latest, after(self.latest, step)
@@ -67,7 +68,7 @@ class History:
                     self._waypoints[number] = now
 
     def keep_a_checkpoint(self) -> None:
-        """In a file that is being played, if one is due. The game is whole without it, so a full disk is no fault."""
+        """Saves a checkpoint if one is due. The game is whole without it, so a full disk is no fault."""
         with self._lock:
             if self.file.step_count - self._saved_at < CHECKPOINT_STEPS:
                 return
@@ -87,7 +88,7 @@ class History:
         return last, known[last]
 
     def as_it_was(self, step: int) -> State:
-        """After that step, as the players then saw it."""
+        """The state after that step, as the players then saw it."""
         with self._lock:
             first, state = self._nearest(step)
             self._remember(first, state)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from calibration.files import from_stored
-from referee.record.game_file import Patch
+from referee.record.rows import Patch
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 

@@ -12,8 +12,9 @@ from referee.game.events import Called, Event, ExcerptBegun
 from referee.game.records import Call
 from referee.game.state import State
 from referee.record import checkpoints
-from referee.record.game_file import GameFile, Step
+from referee.record.game_file import GameFile
 from referee.record.history import History, after
+from referee.record.rows import Step
 from referee.rules.core.ruling import Ruling, breaches, gravest_first
 from tabletop.errors import BadInputError
 

@@ -13,8 +13,9 @@ from hardware.dice.ports import Port
 from hardware.disk import rename
 from referee.game.commands import Command, Muster
 from referee.game.state import State
-from referee.record.game_file import GameFile, Summary
+from referee.record.game_file import GameFile
 from referee.record.replay import Replay, open_replay
+from referee.record.summary import Summary
 from referee.rules.core.board import OVER
 from referee.rules.core.house import HouseRules
 from referee.rules.systems.catalogue import RuleSet

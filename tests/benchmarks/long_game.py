@@ -23,8 +23,9 @@ from hardware.virtual.render import photographed
 from referee.cli.main import OBJECTS_BETWEEN_COLLECTIONS
 from referee.dashboard.view import view
 from referee.game.commands import FormUnit, GiveAnswer, JumpTo, Sight, TakeAction
-from referee.record.game_file import GameFile, inflated
+from referee.record.game_file import GameFile
 from referee.record.replay import open_replay
+from referee.record.rows import inflated
 from referee.session.play.game import LiveGame
 from tabletop.tracks import Track
 from tests.benchmarks.speed import timed

@@ -12,9 +12,10 @@ from hardware.workers import Worker
 from referee.game.commands import Begin, Command, SeeThrow, SetLogo, SetPause, Sight, StopClock
 from referee.game.decide import decide
 from referee.game.state import State
-from referee.record.game_file import GameFile, NotSavedError, Step
+from referee.record.game_file import GameFile, NotSavedError
 from referee.record.history import History, after
 from referee.record.pictures import Patcher
+from referee.record.rows import Step
 from referee.session.remembered.memory import Choices
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point

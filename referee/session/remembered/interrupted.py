@@ -14,8 +14,9 @@ from pydantic import BaseModel, model_validator
 from calibration.plain_files import read_json
 from hardware.disk import replace_file
 from hardware.workers import Worker
-from referee.record.game_file import GameFile, Summary
+from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.record.summary import Summary
 from referee.session.remembered.links import Links
 from referee.session.remembered.memory import changing_memory, data_folder, remember_game
 from referee.session.setup.chosen_camera import ChosenCamera

@@ -12,8 +12,9 @@ import numpy as np
 from calibration.files import write_photo
 from calibration.rig import Rig
 from referee.game.commands import FieldArmies, Fielded, Sight
-from referee.record.game_file import GameFile, Step
+from referee.record.game_file import GameFile
 from referee.record.history import History
+from referee.record.rows import Step
 from referee.rules.core.units import Unit
 from referee.session.play.game import LiveGame
 from tabletop.shapes import Base, in_inches, inches

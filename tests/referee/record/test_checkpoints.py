@@ -47,7 +47,7 @@ def table():
 
 def whole(state):
     """With what `==` leaves out."""
-    past = [(each.what, each.secret_of, list(each.steps)) for each in state.past]
+    past = [(each.what, each.secret_of, [*map(tuple, each.steps)]) for each in state.past]
     in_the_log = [any(call is each for each in state.calls) for call in state.standing.values()]
     return state, state.began, past, in_the_log
 
