@@ -17,7 +17,8 @@ HERE = Path(__file__).resolve().parent
 ENVIRONMENT = HERE / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Twice as many workers as a small machine has cores, since many tests wait for a camera, a server or a browser.
-ALL_TESTS = ["--numprocesses=4", "--dist=worksteal"]
+# Each takes a file at a time, in the order that tests/conftest.py gives, so that a file's fixtures are made once.
+ALL_TESTS = ["--numprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
 
 
 def call(command: list[str | Path], folder: Path | None = None) -> int:
@@ -36,7 +37,7 @@ def environment_runs(code: str) -> bool:
 
 
 def make_environment() -> None:
-    """One whose Python is too old, or has been removed, is of no use to anyone and is started again."""
+    """Makes .venv. One whose Python is too old, or has been removed, is of no use and is started again."""
     useless = not environment_runs(f"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})")
     if not useless and environment_runs("import pip"):
         return

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import scipy  # `signal` is slow to load, so it waits until it is used
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from calibration.camera import Camera
 from calibration.lines import along_of
@@ -110,7 +110,7 @@ def _through(along: Array, expected: Array, columns: Array, tolerance_px: float)
 def _innermost(contrast: Array, share: float) -> int:
     """The first peak that stands above the print by that share of the highest."""
     above = gaussian_filter1d(contrast, 1) - np.median(contrast)
-    peaks = find_peaks(above, height=share * above.max(), prominence=share * above.max() / 3)[0]
+    peaks = scipy.signal.find_peaks(above, height=share * above.max(), prominence=share * above.max() / 3)[0]
     return int(min(peaks, default=_INWARDS))
 
 

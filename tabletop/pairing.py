@@ -38,6 +38,6 @@ def cheapest_pairs(costs: Array, limit: float = math.inf) -> dict[int, int]:
 
 
 def distances(these: Sequence[Point] | Array, those: Sequence[Point] | Array) -> Array:
-    """From each of these points (a row) to each of those (a column)."""
+    """The distance from each of these points (a row) to each of those (a column)."""
     steps = np.reshape(these, (-1, 1, 2)) - np.reshape(those, (1, -1, 2))
     return np.asarray(np.linalg.norm(steps, axis=2))

@@ -62,7 +62,7 @@ _MOST_LETTERS = 100  # in a measurement
 
 
 def _terms(text: str) -> list[tuple[float, float | None]]:
-    """Each figure, with its unit's size if it has one. Nothing, unless all of the text is read."""
+    """Each figure, with its unit's size if it has one. The list is empty unless all of the text is read."""
     terms, position = [], 0
     while position < len(text):
         term = _TERM.match(text, position)
@@ -133,7 +133,7 @@ class Base:
 
     @cached_property
     def reach(self) -> float:
-        """From the centre to the farthest point."""
+        """The distance from the centre to the farthest point."""
         return math.hypot(self.length, self.width) / 2 if self.hull else self.length / 2
 
     def __str__(self) -> str:

@@ -26,7 +26,7 @@ def _signed_length(text: str, default_unit: str) -> float:
 
 
 def parse_length_near(text: str, expected_mm: float) -> tuple[float, str | None]:
-    """In millimetres, with the unit that was assumed for a bare figure: the one that comes nearest to what is expected.
+    """Gives millimetres, and the unit assumed for a bare figure: the one that comes nearest to what is expected.
 
     Units differ by 2.54 times or more, so a wrong measurement is not hidden by the choice."""
     readings = {unit: parse_length(text, unit) for unit in ("mm", "cm", "in", "ft", "m")}
@@ -111,7 +111,7 @@ _WANTED = {  # by the first word of that name
 
 
 def plain_cause(fault: ErrorDetails) -> str:
-    """In our own words: the library's are for programmers."""
+    """Says what is wrong in our own words, since the library's are for programmers."""
     if template := _FAULTS.get(fault["type"]):
         return template.format_map(fault.get("ctx", {})).rstrip(".")
     wanted = _WANTED.get(fault["type"].partition("_")[0])

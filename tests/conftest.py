@@ -16,6 +16,35 @@ gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# The slowest tests begin first, so that no core is idle while the last few end. Those that mostly wait for a browser
+# take turns with those that keep a core busy.
+_SLOWEST_FIRST = (
+    "referee/dashboard/test_demo_page",
+    "referee/game/test_simulated_games",
+    "referee/game/test_any_game",
+    "referee/dashboard/test_first_page_to_report",
+    "referee/dashboard/test_setting_up",
+    "vision/test_tracker",
+    "vision/test_two_cameras",
+    "referee/dashboard/test_two_phones",
+    "referee/record/test_losing_nothing",
+    "referee/dashboard",
+    "firmware",
+    "hardware",
+    "referee/cli",
+    "referee/session",
+    "vision",
+    "calibration",
+    "",
+)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        return next(n for n, start in enumerate(_SLOWEST_FIRST) if item.nodeid.removeprefix("tests/").startswith(start))
+
+    items.sort(key=place)
+
 
 def pytest_collection_finish():
     gc.freeze()  # what has been loaded by now is never garbage

@@ -117,7 +117,7 @@ def _detail(line: str) -> _Detail:
 
 
 def _abilities(text: str) -> list[str]:
-    """Those that the line gives in plain words, with any clauses that follow them."""
+    """The abilities that the line gives in plain words, with any clauses that follow them."""
     parts = parts_of(_RULES_LABEL.sub("", text))
     understood = ability_rules(parts) if any(map(is_an_ability, parts)) else set()
     return [part for part in parts if part in understood]
@@ -183,7 +183,7 @@ def _is_a_subtotal(block: _Block, later: Sequence[_Block]) -> bool:
 
 
 def _is_a_title(block: _Block, later: Sequence[_Block], has_a_limit: bool) -> bool:
-    """It is written just as a unit is, so its points have to tell."""
+    """A title is written just as a unit is, so its points have to tell."""
     rest = sum(each.points for each in later)
     if not block.is_bare or not later:
         return False

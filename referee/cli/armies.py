@@ -1,4 +1,4 @@
-"""roster."""
+"""The `roster` command, which reads an army list."""
 
 from __future__ import annotations
 

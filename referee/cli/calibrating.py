@@ -1,4 +1,4 @@
-"""targets, photo, calibrate and lens."""
+"""The commands for calibrating: `targets`, `photo`, `calibrate` and `lens`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""dice."""
+"""The `dice` command, which rolls and tests a dice shaker."""
 
 from __future__ import annotations
 

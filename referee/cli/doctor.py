@@ -1,4 +1,4 @@
-"""doctor."""
+"""The `doctor` command, which says whether this computer can referee a game."""
 
 from __future__ import annotations
 

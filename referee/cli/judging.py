@@ -1,4 +1,4 @@
-"""judge."""
+"""The `judge` command, which rules on written situations."""
 
 from __future__ import annotations
 

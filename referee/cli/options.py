@@ -32,7 +32,7 @@ DEFAULT_PORT = 8640
 
 
 def items_of(text: str) -> list[str]:
-    """Separated by commas, semicolons or spaces."""
+    """Splits a list whose items are separated by commas, semicolons or spaces."""
     tight = re.sub(r"(?i)\s*([x\u00d7:])\s*|\s+(?=mm)", r"\1", text)
     return re.findall(r"[^,;\s]+", tight)
 

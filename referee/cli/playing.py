@@ -1,4 +1,4 @@
-"""demo and play."""
+"""The commands that referee a game as it is played: `demo` and `play`."""
 
 from __future__ import annotations
 
@@ -97,7 +97,7 @@ def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]
 
 
 def _digest(files: Sequence[Path | None], words: list[str | None]) -> str | None:
-    """It goes by what the files hold, since the next game's photo may be saved under the same name."""
+    """Sums up the options by what their files hold, since the next game's photo may be saved under the same name."""
     contents = [hashlib.sha256(read_bytes(path, MAX_PHOTO_MB)).hexdigest() if path else None for path in files]
     return hashlib.sha256(repr([contents, words]).encode()).hexdigest() if any([*contents, *words]) else None
 

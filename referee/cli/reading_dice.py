@@ -1,4 +1,4 @@
-"""read-dice."""
+"""The `read-dice` command, which reads the dice in photos."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""replay. The dashboard and vision are loaded only when they are used, since each takes about a second."""
+"""The `replay` command. The dashboard and vision take a second to load, so they wait until they are needed."""
 
 from __future__ import annotations
 

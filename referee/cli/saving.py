@@ -7,7 +7,7 @@ from hardware.disk import replace_file
 
 
 def save(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a full disk leaves the old one. A link is followed, and a pipe is just written."""
+    """Saves all or nothing, so that a full disk leaves the old file. A link is followed, and a pipe is just written."""
     if path.exists() and not path.is_file():
         write_bytes(path, content)
     else:

@@ -1,4 +1,4 @@
-"""survey."""
+"""The `survey` command, which measures the terrain from photos or a video."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ import numpy as np
 from typer import Argument, Option
 
 from calibration.files import photos_in, read_photo, write_photo
-from calibration.plain_files import write_bytes
 from calibration.rig import Rig
 from hardware.cameras import Film
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, TerrainPhotos, progress_bar, warn
+from referee.cli.saving import save
 from referee.cli.table import photos_for
 from referee.session.setup.pieces_file import as_pieces_file, read_pieces
 from tabletop.errors import BadInputError
@@ -69,7 +69,7 @@ def survey(
     known = read_pieces(pieces) if pieces else ()
     with progress_bar("Surveying") as show:
         found = surveying.survey(_pictures_in(walk) if walk else (), stands, show, known)
-    write_bytes(out, as_pieces_file(found.notes))
+    save(out, as_pieces_file(found.notes))
     if draw:
         write_photo(draw, found.picture)
     for doubt in found.doubts:

@@ -40,7 +40,7 @@ def lan_address() -> str | None:
 
 
 def qr_code(link: str) -> str:
-    """As an address that a page can show as a picture."""
+    """Gives the code as an address that a page can show as a picture."""
     return segno.make(link).svg_data_uri(scale=6, light="#fff")
 
 
@@ -67,7 +67,7 @@ class Access:
 
     @property
     def tokens(self) -> dict[Viewer, str]:
-        """They are worked out each time, since the guests' links change with the game that is resumed."""
+        """The tokens are worked out each time, since the guests' links change with the game that is resumed."""
         if not self._lan:
             return {}
         seats = {viewer: _token(self._links.guests, seat) for seat, viewer in SEATS.items()}

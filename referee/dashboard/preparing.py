@@ -137,7 +137,7 @@ def preparing_routes(night: GameNight) -> APIRouter:
 
     @contextmanager
     def changing() -> Iterator[Preparation]:
-        """One step at a time. What the last long step had to say is out of date once another is taken."""
+        """Lets one step be taken at a time, and clears what the last long step had to say."""
         night.preparation.tasks.check_idle()
         with night.between_games() as table:
             table.tasks.check_idle()
@@ -181,13 +181,13 @@ def preparing_routes(night: GameNight) -> APIRouter:
 
     @router.get("/picture")
     def picture(camera: int | None = None, whole: bool = False) -> Response:
-        """Of the table alone. It is `whole` at the camera's own size."""
+        """A picture of the table alone. It is `whole` at the camera's own size."""
         preview = night.previewer.of(night.preparation.cameras.with_key(camera))
         return jpeg_response(as_jpeg(preview.table, 92) if whole and preview.table is not None else preview.jpeg)
 
     @router.get("/room")
     def room(camera: int | None = None, whole: bool = False) -> Response:
-        """With nothing blacked out, for tapping the corners or showing the sheet."""
+        """The picture with nothing blacked out, for tapping the corners or showing the sheet."""
         with night.between_games() as table:
             frame = table.cameras.with_key(camera).frame()
         return jpeg_response(as_jpeg(frame, 92) if whole else small_jpeg(frame, WIDTH_PX))

@@ -234,7 +234,7 @@ def _has_chosen_before(choices: Choices) -> bool:
 
 
 def progress(night: GameNight) -> Progress:
-    """It takes no lock, so that it can tell of a step that holds one."""
+    """Says how far the set-up has got. It takes no lock, so that it can tell of a step that holds one."""
     table, choices = night.preparation, Choices.recalled()
     house, known = night.house or choices.house, table.cameras.known
     work = _work(task) if (task := table.tasks.last) else None  # first, so that all else is at least as new

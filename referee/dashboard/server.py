@@ -143,6 +143,6 @@ class Server(uvicorn.Server):
 
 
 def serve(app: FastAPI, listener: socket.socket) -> None:
-    """Until interrupted."""
+    """Serves the dashboard until it is interrupted."""
     with contextlib.suppress(KeyboardInterrupt):
         Server(app).serve_on(listener)

@@ -29,7 +29,7 @@ def _camera(status: CameraStatus) -> messages.Camera:
 
 
 def _sight(statuses: Sequence[CameraStatus], hands: bool) -> messages.Device:
-    """Of all the cameras together. One is enough for the game to go on."""
+    """Says how all the cameras together are seeing. One is enough for the game to go on."""
     if not all(status.problem for status in statuses):
         return {"ok": True, "text": "Hands over the table" if hands else "Table in view"}
     only_problem = statuses[0].problem if len(statuses) == 1 else None

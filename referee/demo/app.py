@@ -40,7 +40,7 @@ class Drag(Message):
 
 
 class Demo:
-    """One game at a time on the same table, each in a file of its own."""
+    """Plays one game at a time on the same table, each in a file of its own."""
 
     def __init__(self, path: Path, rules: RuleSet, quick: bool = False) -> None:
         self.night, self._stage, self._lock = GameNight(Preparation()), Stage(), threading.Lock()

@@ -14,7 +14,7 @@ _DEEP_STRIKE = ("Deep Strike",)
 
 @dataclass(frozen=True)
 class Detachment:
-    """With no places, it waits in Reserve."""
+    """One of the demo's units. With no places, it waits in Reserve."""
 
     unit: FormUnit
     base: Base

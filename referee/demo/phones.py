@@ -20,7 +20,7 @@ class VirtualPhone:
         self.look()
 
     def look(self) -> None:
-        """After each step of the arm, and as often while it rests."""
+        """The phones look after each step of the arm, and as often while it rests."""
         if self._table.reaching:
             self._receipt = None
             self.feed.hear("moving")

@@ -25,7 +25,7 @@ Script = Iterator[None]  # yields once for each tick
 
 
 class Players:
-    """They play until the visitor takes over, and from then on only lend their arm."""
+    """The two players play until the visitor takes over, and from then on only lend their arm."""
 
     def __init__(
         self,
@@ -113,13 +113,13 @@ class Players:
             yield
 
     def carry(self, moves: Sequence[tuple[int, Point]]) -> Script:
-        """And waits for the referee to see it."""
+        """Carries the models, and waits for the referee to see it."""
         yield from self.stage.table.carry(moves)
         for _, to in moves:
             yield from self.until(lambda state, to=to: _seen_near(state, to) is not None)  # type: ignore[misc]
 
     def throw(self, dice: Sequence[VirtualDie]) -> Script:
-        """And waits for the referee to read them."""
+        """Throws the dice, and waits for the referee to read them."""
         before, (x, y) = self.state.counts.throws, dice[0].centre[:2]
         yield from self.stage.table.handle_dice((x, y), dice)
         yield from self.until(lambda state: state.counts.throws > before)
@@ -129,7 +129,7 @@ class Players:
         yield from self.stage.table.handle_dice((x, y), [])
 
     def remove_as_a_casualty(self, figure: int) -> Script:
-        """And waits for the referee to miss it."""
+        """Takes the model off, and waits for the referee to miss it."""
         before = self.state.losses
         yield from self.stage.table.carry([(figure, None)])
         yield from self.until(lambda state: state.losses != before)

@@ -70,7 +70,7 @@ class Stage:
         return tuple(self.table.photo(camera) for camera in range(len(PHONES)))
 
     def deploy(self, armies: Sequence[Detachment]) -> None:
-        """On a table that is first cleared of any earlier game."""
+        """Sets the armies out, on a table that is first cleared of any earlier game."""
         table, rng = self.table, copy.deepcopy(self._rng)  # so that a game looks the same each time
         table.hold_hand(None)
         table.lay_dice([])

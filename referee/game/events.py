@@ -370,7 +370,7 @@ Event = LastingEvent | BeamKept
 
 
 def bare(state: State) -> State:
-    """Without the states that it holds, so that memory does not grow."""
+    """The state without the states that it holds, so that memory does not grow."""
     return state.but(past=(), began=None, beam=Beam())
 
 

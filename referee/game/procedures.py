@@ -93,7 +93,7 @@ def offer(draft: Draft, unit: int, action: str, rule: str, text: str) -> None:
 
 
 def _models(draft: Draft, ids: Iterable[int]) -> list[Model]:
-    """Those of the models that are still in a unit, since the table may have changed while the procedure waited."""
+    """The models that are still in a unit, since the table may have changed while the procedure waited."""
     models = draft.state.models
     return [models[number] for number in ids if number in models and models[number].unit]
 

@@ -19,7 +19,7 @@ _ASKED = "asked_for_the_move_of_unit_{}"  # a fact
 
 
 def _lacking(state: State, host: int) -> list[int]:
-    """Those of the unit and its characters whose Move is unknown."""
+    """Finds which of the unit and its characters have no known Move."""
     if state.system.move_by_type:
         return []
     return [number for number, unit in state.units.items() if unit.move is None and state.host_of(number) == host]

@@ -40,7 +40,7 @@ def _hits(pivots: Array, starts: Array, ends: Array) -> tuple[Array, Array, Arra
 
 
 class _Depths:
-    """By pivot, ray and screen, how far it is to go in and to come out for good."""
+    """How far it is to go in and to come out for good, by pivot, ray and screen."""
 
     def __init__(self, pivots: Array, screens: Sequence[Screen]) -> None:
         starts, ends = np.vstack([screen.edges for screen in screens]).T

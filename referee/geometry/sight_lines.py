@@ -181,7 +181,7 @@ def _pass_near(segments: Array, screens: Sequence[Screen]) -> Array:
 
 
 def _offsets(origins: Array, headings: Array, points: Array) -> Array:
-    """By origin and point, how far apart they are in the direction of that origin's heading."""
+    """How far each point is from each origin, in the direction of that origin's heading."""
     return np.asarray(abs(as_pairs(headings) @ as_pairs(points).T - (origins * headings.conj()).real[:, None]))
 
 

@@ -56,14 +56,14 @@ class _StepOnDemand(Sequence[State]):
 
 @cache
 def _lasting_fields() -> _Fields:
-    """Of a state, with their types. A standing call is the very one that is in the log, so it is kept as a number."""
+    """The types of the fields that are kept. A standing call is also in the log, so it is kept as a number."""
     types = get_type_hints(State)
     return {each.name: types[each.name] for each in fields(State) if each.compare} | {"standing": dict[str, int]}
 
 
 @cache
 def _packer() -> TypeAdapter[Any]:
-    """For a state, the state in which its procedure began, and what can be undone."""
+    """Packs a state, the state in which its procedure began, and what can be undone."""
     state = TypedDict("state", _lasting_fields())  # type: ignore[misc]
     return TypeAdapter(tuple[state, state | None, tuple[_Action, ...]])
 

@@ -45,7 +45,7 @@ def why_not_saved(path: Path, error: sqlite3.Error | OSError) -> str:
 
 
 def _fingerprint(path: Path) -> tuple[int, ...] | None:
-    """It changes if the file is replaced or written to."""
+    """Figures that change if the file is replaced or written to."""
     with suppress(OSError):
         found = path.stat()
         return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns
@@ -59,7 +59,7 @@ def _carry_out(connection: sqlite3.Connection, statements: Sequence[Statement]) 
 
 
 class KeptDatabase:
-    """For one thread at a time. It keeps every other process out.
+    """A database for one thread at a time, which keeps every other process out.
 
     Everything is also written to a spare, which is a temporary file with no name. The file is made again from that,
     since its own handle is no use once it has been written over or its disk has been unplugged.
@@ -84,7 +84,7 @@ class KeptDatabase:
         return copy
 
     def write(self, statements: Sequence[Statement]) -> None:
-        """All or nothing."""
+        """Carries out all of the statements, or none."""
         self.stay_at_its_path()
         try:
             _carry_out(self.connection, statements)

@@ -108,7 +108,7 @@ def _write(file: GameFile, replay: Replay, first: int, steps: Sequence[Step]) ->
 
 
 def excerpt(replay: Replay, call: int, remark: str = "") -> bytes:
-    """Of the call with that number. `remark` is what the players say was wrong. No Order in it is still secret."""
+    """A file of that call, with no Order in it that is still secret. `remark` is what the players say was wrong."""
     if len(remark) > MOST_REMARK:
         raise BadInputError(f"Say what was wrong in {MOST_REMARK} letters or fewer.")
     mark = replay.mark_of(call)

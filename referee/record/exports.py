@@ -14,7 +14,7 @@ __all__ = ["battle_report", "event_lines", "local_date"]
 
 
 def event_lines(replay: Replay) -> Iterator[str]:
-    """All but the calls that were later taken back."""
+    """Each event as a line of JSON, but for the calls that were later taken back."""
     calls, retracted = count(1), replay.retracted
     for number, step in enumerate(replay.file.steps(commands=False), 1):
         for event in (each for each in step.events if not isinstance(each, BeamKept)):

@@ -34,7 +34,7 @@ class Faults:
     standing: dict[str, int] = field(default_factory=dict)  # by matter: its place among them all
 
     def notice(self, before: State, events: Sequence[Event], now: State, retracted: set[int]) -> None:
-        """Those of the next step."""
+        """Takes in the events of the next step."""
         calls = (event.call for event in events if isinstance(event, Called))
         for number, call in zip(count(before.counts.calls + 1), calls, strict=False):
             known = self.all[self.standing[call.matter]] if call.matter in self.standing else None

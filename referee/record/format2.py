@@ -37,7 +37,7 @@ class _Converter:
         return self._move(renamed, act["unit"])
 
     def events(self, event: StoredEvent) -> list[StoredEvent]:
-        """Those that take its place."""
+        """The events that take the place of an old one."""
         match event:
             case {"event": "change_read"}:  # a rival reading. The acts themselves keep the count of changes
                 return []

@@ -46,7 +46,7 @@ class GameFile:
     """A writer keeps every other process out."""
 
     def __init__(self, path: Path, writing: bool = False, durable: bool = True) -> None:
-        """One that is not `durable` is quicker to write, and may not outlive a power cut."""
+        """A file that is not `durable` is quicker to write, and may not outlive a power cut."""
         self.path, self._lock = path.absolute() if writing else path, threading.RLock()
         self._converted: list[str] = []
         self._kept: KeptDatabase | None = None  # while it is being written
@@ -270,7 +270,7 @@ class GameFile:
         return True
 
     def append(self, step: Step, patches: Sequence[Patch] = ()) -> None:
-        """All or nothing, and on the disk when it returns."""
+        """Saves all of the step or none of it. It is on the disk when this returns."""
         statements: list[Statement] = []
         if self._version < FORMAT:  # the old steps stay as they were written
             counts = ((name, str(self._old_steps[old])) for old, name in _OLD_STEPS.items())

@@ -31,7 +31,7 @@ class Replay(History):
 
     @property
     def marks(self) -> list[Mark]:
-        """But for those of calls that were later taken back."""
+        """The timeline's marks, but for those of calls that were later taken back."""
         with self._lock:
             retracted = self.retracted
             return [mark for mark in self._timeline.marks if mark.call not in retracted]
@@ -43,7 +43,7 @@ class Replay(History):
 
     @property
     def faults(self) -> list[Mark]:
-        """One for each, where it was first called, with what became of it. Those that were taken back are here too."""
+        """A mark where each fault was first called, with what became of it, even if it was taken back."""
         histories = self.fault_histories
         with self._lock:
             marks = {mark.call: mark for mark in self._timeline.marks if mark.kind == "fault"}
@@ -53,14 +53,14 @@ class Replay(History):
         ]
 
     def mark_of(self, call: int) -> Mark:
-        """Even if the call was later taken back."""
+        """Finds a call's mark, even if the call was later taken back."""
         with self._lock:
             if not (mark := next((each for each in self._timeline.marks if each.call == call), None)):
                 raise BadInputError("This game has no such ruling.")
             return mark
 
     def state_after(self, step: int, keeping: int | None = None) -> State:
-        """With no card for a call that was later taken back, but for the one with the number `keeping`."""
+        """The state with no card for a call that was later taken back, but for the call numbered `keeping`."""
         state = self.as_it_was(step).but(past=())  # nothing is undone in a replay
         with self._lock:
             return self._timeline.retractions.left_out_of(state, keeping)
@@ -69,7 +69,7 @@ class Replay(History):
         return assembled(self.file.patches(step, camera))
 
     def pictures_after(self, step: int) -> dict[int, Array]:
-        """From each camera that has one."""
+        """The picture at that step from each camera that has one."""
         pictures = {camera: self.picture_after(step, camera) for camera in self.file.cameras}
         return {camera: picture for camera, picture in pictures.items() if picture is not None}
 
@@ -79,7 +79,7 @@ class Replay(History):
 
 
 def open_replay(path: Path, uses_checkpoints: bool = True) -> Replay:
-    """Its file is the caller's to close."""
+    """Opens a game to look back on. Its file is the caller's to close."""
     with ExitStack() as stack:
         replay = Replay(stack.enter_context(closing(GameFile(path))), uses_checkpoints)
         stack.pop_all()

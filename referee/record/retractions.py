@@ -25,7 +25,7 @@ class Retractions:
         return self.withdrawn | {call for score, call in self.announced.items() if score in self.unplayed}
 
     def notice(self, before: State, events: Sequence[Event]) -> None:
-        """Those of the next step."""
+        """Takes in the events of the next step."""
         numbers = count(before.counts.calls + 1)
         scores: list[Scored] = []
         for index, event in enumerate(events):

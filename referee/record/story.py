@@ -185,7 +185,7 @@ def _last_step(reader: _Reader, index: int, steps: int) -> int:
 
 
 def chapters_of(replay: Replay, notice: Callable[[Sequence[Event]], object] = lambda _: None) -> list[Chapter]:
-    """From setting up to the present turn. One that play went straight past has nothing in it.
+    """A chapter for setting up and for each turn so far. That of a turn which play went straight past is empty.
 
     `notice` is given the events of each step, which spares another reader going through the file again.
     """

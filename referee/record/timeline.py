@@ -56,7 +56,7 @@ def _turn_name(state: State) -> str:
 
 @dataclass
 class Timeline:
-    """It is told of each step in turn. Since it is plain data, a checkpoint can hold it."""
+    """A game's marks and faults, gathered step by step. Since it is plain data, a checkpoint can hold it."""
 
     marks: list[Mark] = field(default_factory=list)
     retractions: Retractions = field(default_factory=Retractions)
@@ -65,6 +65,8 @@ class Timeline:
     touched: dict[int, int] = field(default_factory=dict)  # the step at which each unit first changed in this phase
 
     def notice(self, step: int, before: State, events: Sequence[Event], now: State) -> None:
+        if before.turn != now.turn:
+            self.touched = {}
         self.marks += self._marks_of(step, before, events, now)
         self.retractions.notice(before, events)
         self.faults.notice(before, events, now, self.retractions.withdrawn)
@@ -75,9 +77,8 @@ class Timeline:
         calls = count(before.counts.calls + 1)
         for event in events:
             if isinstance(event, ModelsChanged) and not isinstance(events[0], Tapped):
-                fresh = before.turn != now.turn
                 touched = {now.host_of(model.unit): step for model in event.models if model.unit}
-                self.touched = touched if fresh else touched | self.touched
+                self.touched = touched | self.touched
             elif isinstance(event, Rolled):
                 yield Mark(step, "roll", f"{event.throw.why}: {event.throw.roll}")
             elif isinstance(event, Called):

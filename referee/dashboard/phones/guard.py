@@ -28,7 +28,7 @@ _SCAN = "Scan the camera code on the referee's screen."
 
 
 class Guard:
-    """It lives on the web server's loop."""
+    """Checks each request from a phone. It runs on the web server's loop, so it needs no lock."""
 
     def __init__(self, phones: Phones) -> None:
         self._phones = phones

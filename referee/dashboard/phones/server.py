@@ -24,12 +24,12 @@ _RETRY_S = 2
 
 
 def phone_app(night: GameNight) -> FastAPI:
-    """It has none of the game's routes, so the camera code can give no power over the game."""
+    """The phones' server has none of the game's routes, so the camera code can give no power over the game."""
     return guarded_app(Guard(night.phones), phone_routes(night))
 
 
 def _listen(address: str, port: int) -> socket.socket:
-    """On any port if that one is busy, though phones then find a restarted referee only by scanning again."""
+    """Takes any port if that one is busy, though phones then find a restarted referee only by scanning again."""
     try:
         return socket.create_server((address, port))
     except (OSError, OverflowError):
@@ -40,7 +40,7 @@ def _listen(address: str, port: int) -> socket.socket:
 
 
 class PhoneServer:
-    """For any thread."""
+    """The server that phones send their pictures to. Any thread may use it."""
 
     def __init__(self, night: GameNight, access: Access) -> None:
         self._night, self._access = night, access

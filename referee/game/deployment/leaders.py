@@ -42,7 +42,7 @@ def _would_lead(leader: Squad, squad: Squad, state: State) -> bool:
 
 
 def leading_a_neighbour(candidates: list[Squad], models: Sequence[Model], state: State) -> list[Squad]:
-    """Of several characters that one base could be, those that would lead the unit that it stands beside."""
+    """Narrows the characters that one base could be to those that would lead the unit that it stands beside."""
     if not all(_is_a_leader(each, state) for each in candidates):
         return candidates
     beside = [squad for squad in state.squads if is_begun(squad, models)]

@@ -94,7 +94,7 @@ class _Converter:
 
 
 def converted(steps: Iterable[tuple[str, str]]) -> Iterator[list[Json]]:
-    """From the text of each command and its events."""
+    """Gives each step's events in format 2, from the text of its command and its events."""
     converter = _Converter()
     for command, events in steps:
         yield list(converter.step(json.loads(command)["do"], json.loads(events)))

@@ -54,7 +54,7 @@ def _place(model: Json) -> Json | None:
 
 
 class Parts:
-    """It gives ids to what had none, so one of these serves a whole game."""
+    """Converts the parts. It gives ids to what had none, so one of these serves a whole game."""
 
     def __init__(self) -> None:
         self._pieces: dict[str, int] = defaultdict(count(1).__next__)
@@ -172,7 +172,7 @@ class Parts:
         }
 
     def acts(self, game: OldGame) -> dict[int, Json]:
-        """Of this phase."""
+        """The acts of this phase."""
         moved = [unit for topic, unit in game.standing if topic == "move" and unit]
         acts = [self._move(game, unit) for unit in moved]
         acts += [self._arrival(game, game.strike)] if game.strike else []

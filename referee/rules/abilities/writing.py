@@ -83,7 +83,7 @@ def _read(rules: Sequence[str]) -> Iterator[tuple[Sequence[str], Ability]]:
 
 
 def ability_rules(rules: Sequence[str]) -> set[str]:
-    """Those of the rules that are an ability, or part of one."""
+    """The rules that are an ability, or part of one."""
     return {rule for written, _ in _read(rules) for rule in written}
 
 

@@ -129,7 +129,7 @@ class Board:
         return [squad for squad in self.squads if squad.posting.carrier == carrier.id and squad.waiting]
 
     def stranded(self, squad: Squad) -> tuple[Figure, ...]:
-        """Those of the unit's models whose own transport has left the table."""
+        """The unit's models whose own transport has left the table."""
         carrier = next((each for each in self.squads if each.id == squad.posting.carrier), None)
         if not carrier:
             return ()

@@ -155,7 +155,7 @@ def _near_these(limit: Limit, placed: Sequence[Footprint], is_live: bool, spare:
 
 
 def allowed_places(places: Sequence[Footprint], limits: Sequence[Limit]) -> list[Footprint]:
-    """Those of the places that keep every limit, as measured and with no benefit of the doubt."""
+    """The places that keep every limit, as measured and with no benefit of the doubt."""
     for limit in (_near_these(each, places, is_live=False, spare=0) for each in limits):
         places = [place for place in places if (limit.check(place).margin or 0) >= 0]
     return list(places)

@@ -105,7 +105,7 @@ def chance_of(safe: Ground, aim: Footprint, d6: int, hit_stays: bool = True) -> 
 
 
 def as_counted(footprint: Footprint, board: Board) -> Footprint:
-    """As much of a base as must be off the table, or in terrain, to count as being so."""
+    """The part of a base that must be off the table, or in terrain, for the model to count as being so."""
     return footprint if board.house.core.any_part_counts else replace(footprint, base=Base(0, 0))
 
 

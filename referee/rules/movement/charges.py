@@ -1,4 +1,4 @@
-"""Before anything has moved: the roll that a charge would need, and how far off a unit can strike."""
+"""Works out, before anything has moved, the roll that a charge would need and how far off a unit can strike."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Charge:
 
 @dataclass(frozen=True)
 class Threat:
-    """From a unit's bases to its victim's, over open ground."""
+    """How far off a unit can strike, from its bases to its victim's, over open ground."""
 
     even_odds: float
     at_most: float

@@ -130,7 +130,7 @@ class Look:
         return np.asarray(self.in_line & self._is_detected(KINDEST))
 
     def _sees_past(self, pieces: Array | bool, walls: Array | bool) -> Array:
-        """It shows one target or more for each viewer that has any, which is enough to count the viewers."""
+        """Finds one target or more for each viewer that has any, which is enough to count the viewers."""
         blocks, wanted = (
             self.with_walls(self._blocks(HARSHEST) | pieces, walls),
             self.sees & self._is_detected(HARSHEST),

@@ -17,9 +17,10 @@ HEAVY = {"av", "cv2", "fastapi", "PIL", "scipy.optimize", "scipy.sparse"}
         (["roster", TESTS / "armies/awkward/french.txt"], HEAVY),
         (["judge", TESTS / "situations/li-aim-too-near.json"], HEAVY),
         (["judge", TESTS / "situations/li-move-shuffled-one-pairing.json"], HEAVY),
+        (["play", "--help"], {"scipy.signal", "scipy.stats"}),
     ],
 )
-def test_a_short_command_loads_no_heavy_library(words, unwanted):
+def test_a_command_loads_no_heavy_library_before_it_is_needed(words, unwanted):
     command = [sys.executable, "-X", "importtime", "-m", "referee", *words]
     said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in said.splitlines()}

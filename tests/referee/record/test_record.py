@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from calibration.table import Calibration
-from referee.game.commands import Dismiss, Sight
+from referee.game.commands import Dismiss, JumpTo, Sight
 from referee.record import pictures
 from referee.record.excerpts import excerpt
 from referee.record.game_file import GameFile
@@ -141,6 +141,17 @@ def test_the_timeline_marks_turns_and_faults_with_the_step_before_the_move(playe
     fault = next(mark for mark in marks if mark.kind == "fault")
     assert [(mark.step, mark.text) for mark in marks if mark.kind == "turn"] == [(1, "Setting up"), (4, "Round 1")]
     assert (fault.before, fault.text.endswith('over the 18" allowed')) == (5, True)
+
+
+def test_the_step_before_a_move_is_in_its_own_turn_when_that_was_begun_by_a_tap(recorded):
+    table = Table()
+    table.unit("Scouts", 0, (10, 10))
+    table.move(t1=(10, 13))
+    table.do(JumpTo(round=2, phase="movement"))
+    table.move(t1=(10, 16))
+    with closing(GameFile(recorded(table))) as file:
+        last = Replay(file).marks[-1]
+    assert (last.kind, last.before) == ("call", last.step - 1)
 
 
 def test_exports_hold_every_event_and_keep_names_as_text(tmp_path, referee, refusal):

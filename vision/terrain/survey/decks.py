@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # `signal` is slow to load, so it waits until it is used
 import shapely
-from scipy.signal import find_peaks
 
 from vision.terrain.grid import Grid
 from vision.terrain.outlines import along_edge, largest
@@ -55,7 +55,7 @@ def decks_in(raised: Cloud, around: Cloud, grid: Grid) -> list[Deck]:
     """Lowest first. `around` has every point near the piece, those on the ground too."""
     heights = np.rint(raised.z[raised.upness > LEVEL]).astype(int)
     counts = np.convolve(np.bincount(heights, minlength=1), (1, 1, 1))[1:]
-    peaks, _ = find_peaks(counts, _FEWEST_POINTS, distance=_APART_MM)
+    peaks, _ = scipy.signal.find_peaks(counts, _FEWEST_POINTS, distance=_APART_MM)
     return [deck for z in peaks.tolist() for deck in _decks_at(z, raised, around, grid)]
 
 

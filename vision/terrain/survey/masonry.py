@@ -5,8 +5,8 @@ from __future__ import annotations
 from itertools import combinations, islice
 
 import numpy as np
+import scipy  # `stats` is slow to load, so it waits until it is used
 import shapely
-from scipy.stats import theilslopes
 
 from tabletop.shapes import Array
 from vision.terrain.grid import Grid
@@ -40,7 +40,7 @@ def _centred(line: shapely.LineString, points: Array) -> shapely.LineString:
     local = local[(np.abs(local.imag) < _THICK_BAND_MM) & (local.real > 0) & (local.real < line.length)]
     stretch = local.real // _CELL_MM
     middles = np.array([(each * _CELL_MM, np.median(local.imag[stretch == each])) for each in np.unique(stretch)])
-    slope, offset = theilslopes(middles[:, 1], middles[:, 0])[:2] if len(middles) > 1 else (0, 0)
+    slope, offset = scipy.stats.theilslopes(middles[:, 1], middles[:, 0])[:2] if len(middles) > 1 else (0, 0)
     start, end = np.array(line.coords) @ (1, 1j)
     along = np.array([SPREAD_MM, line.length - SPREAD_MM])
     ends = start + (along + 1j * (offset + slope * along)) * (end - start) / line.length

@@ -44,7 +44,7 @@ class Charges:
         return _CHARGE_RANGE if self.edition.is_tenth else min(inches(rolled), _CHARGE_RANGE)
 
     def _reaches_its_targets(self, trip: Trip, within: float = _CHARGE_RANGE) -> list[Ruling]:
-        """Its targets are the units that it ends engaged with."""
+        """A charge's targets are the units that it ends engaged with."""
         board, melee, rule = trip.board, self.edition.melee, self.edition.rule
         enemies = within_its_reach(board)
         rulings = melee.ends_engaged(trip, rule(23), [thing for squad in enemies for thing in squad.things])

@@ -45,7 +45,7 @@ class Sight:
     edition: Edition
 
     def _cover_in_tenth(self, look: Look) -> str:
-        """Each of the target's models has it or not, against the whole attacking unit."""
+        """Each of the target's models has cover or not, against the whole attacking unit."""
         inside = (look.targets.wholly_in() & look.are(SEEN_THROUGH)).any(axis=1)
         has_cover = inside | ~look.in_line.all(axis=0)
         has_cover |= look.partly_hidden_by(SEEN_THROUGH, look.in_line & ~has_cover).any(axis=0)
