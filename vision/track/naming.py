@@ -38,6 +38,11 @@ class Seen:
     def footprint(self) -> Footprint:
         return self.track.footprint
 
+    @property
+    def nearly(self) -> list[Footprint]:
+        """As it would be on each other base that its stated error allows."""
+        return [each for each in self.otherwise if furthest_from(self.footprint, [each]) < self.footprint.error]
+
 
 def turn_between(old: Footprint, new: Footprint) -> float:
     """In radians. A base that is turned half-way round looks the same."""
@@ -80,10 +85,14 @@ def _where_they_stood(come: Sequence[Seen], gone: Sequence[Track]) -> dict[int, 
     return chosen
 
 
-def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[Track]) -> dict[int, Track]:
+def predecessors(
+    come: Sequence[Seen], just_gone: Sequence[Track], lifted: Sequence[Track], covered: Sequence[Track]
+) -> dict[int, Track]:
     """By index into `come`. Clear bases choose first, and a model that may only be covered is the last resort.
 
-    A move needs a change at both of its ends, and one of them must be plain: a model that has gone, or a sure base."""
+    A move needs a change at both of its ends, and one of them must be plain: a model that has gone, or a sure base.
+    Those that were `lifted` went at an earlier look, and may well be off the table for good."""
+    gone = [*lifted, *just_gone]
     chosen = _where_they_stood(come, gone)
     arrived = {index: new for index, new in enumerate(come) if not new.overlooked}
     clear = [index for index, new in arrived.items() if not new.faint]
@@ -102,7 +111,9 @@ def predecessors(come: Sequence[Seen], gone: Sequence[Track], covered: Sequence[
     match(covered, [index for index in clear if come[index].sure])
     match(gone, faint)
     for index in (*clear, *faint):
-        if index not in chosen and (old := _resized(come[index], left(gone))):
+        new = come[index]
+        fitting = [old for old in lifted if not new.sure or any(e.base == old.footprint.base for e in new.nearly)]
+        if index not in chosen and (old := _resized(new, left([*fitting, *just_gone]))):
             chosen[index] = old
     return chosen
 
@@ -129,8 +140,7 @@ def continued(old: Track, new: Seen) -> Track:
         return replace(new.track, id=old.id, footprint=before, floors=old.floors, flat=old.flat)
     track = replace(new.track, id=old.id, flat=old.flat and new.track.flat)
     as_before = next((other for other in new.otherwise if other.base == before.base), None)
-    still_fits = as_before and furthest_from(now, [as_before]) < now.error
-    if before.base == now.base or (now.error < before.error and not still_fits):
+    if before.base == now.base or (now.error < before.error and as_before not in new.nearly):
         return track
     if as_before:
         return replace(track, footprint=as_before)

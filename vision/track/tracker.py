@@ -12,7 +12,7 @@ import numpy as np
 
 from tabletop.shapes import Array, Base
 from tabletop.tracks import Track
-from vision.detect.bases import LIKELY, Found, as_seen, centred_in, furthest_from, overlap, within_reach
+from vision.detect.bases import LIKELY, Found, as_seen, centred_in, overlap, within_reach
 from vision.overhead import grown
 from vision.scanner import Scanner
 from vision.terrain.hidden import Outlines, hidden_from_all, outlines_of
@@ -237,7 +237,7 @@ class Tracker:
             elif fate == "stayed" and there:
                 self._witnesses[track.id] = frozenset().union(*(new.cameras for new in there))
         come = [newcomer for new in seen if new not in taken and (newcomer := self._newly_read(new))]
-        self._name(come, self._lifted + gone, covered)
+        self._name(come, gone, covered)
 
     def _newly_read(self, new: Seen) -> Seen | None:
         """None unless a camera has just read it, clear of any arm. A faint one must lie where the picture changed."""
@@ -266,7 +266,7 @@ class Tracker:
 
     def _name(self, come: list[Seen], gone: list[Track], covered: list[Track]) -> None:
         """A faint base counts only as a model that is missing, and an unsure one only while the army has room."""
-        olds = predecessors(come, gone, covered)
+        olds = predecessors(come, gone, self._lifted, covered)
         for index, old in olds.items():
             self._tracks[old.id], self._witnesses[old.id] = continued(old, come[index]), come[index].cameras
         strangers = (new for index, new in enumerate(come) if index not in olds and not new.faint)
@@ -277,7 +277,7 @@ class Tracker:
                 self._next_id += 1
                 for scanner in self.scanners:
                     scanner.learn(new.footprint.base)
-        self._lifted = [track for track in gone if track.id not in self._tracks]
+        self._lifted = [track for track in (*self._lifted, *gone) if track.id not in self._tracks]
         self._witnesses = {number: each for number, each in self._witnesses.items() if number in self._tracks}
 
     def _as_fielded(self, new: Seen) -> Seen:
@@ -287,8 +287,7 @@ class Tracker:
         place = new.footprint
         if new.track.flat or not self._all_there(place.base):
             return new
-        fitting = (each for each in new.otherwise if furthest_from(place, [each]) < place.error)
-        other = next((each for each in fitting if not self._all_there(each.base)), None)
+        other = next((each for each in new.nearly if not self._all_there(each.base)), None)
         if not other:
             return new
         return replace(new, track=replace(new.track, footprint=replace(other, error=max(other.error, place.error))))

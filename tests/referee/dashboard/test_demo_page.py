@@ -21,8 +21,8 @@ def quick_demo(browse):
         yield browse(client.link), client
 
 
-def test_the_demo_plays_into_round_two_with_no_taps_and_both_phones_are_in_its_replay(demo):
-    page, client = demo
+def test_the_demo_plays_into_round_two_with_no_taps_and_both_phones_are_in_its_replay(quick_demo):
+    page, client = quick_demo
     expect(page.locator("#demo-phones figure:has(img)")).to_have_text(["Phone 1", "Phone 2"])
     # The demo moves on by itself, so only what it leaves behind is looked at.
     says(page, "#turn", "Round 2")
