@@ -22,22 +22,31 @@ def playwright():
         yield started
 
 
-@pytest.fixture
-def launch(playwright, program):
-    """Starts a Chromium with those flags, until the test ends. The headless shell takes half the time of the others."""
+@pytest.fixture(scope="session")
+def chromium(playwright, program):
+    """Starts a Chromium with those flags. The headless shell takes half the time of the others."""
     path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    return lambda *flags: playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *flags])
+
+
+@pytest.fixture(scope="session")
+def shared_browser(chromium):
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def launch(chromium, shared_browser):
+    """Gives a Chromium with those flags, whose pages share nothing and are closed when the test ends."""
     with ExitStack() as stack:
-
-        def launched(*flags):
-            browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *flags])
-            return stack.enter_context(browser)
-
-        yield launched
+        yield lambda *flags: stack.enter_context(chromium(*flags)) if flags else shared_browser
+    for context in shared_browser.contexts:
+        context.close()
 
 
 @pytest.fixture
 def browse(launch):
-    """Opens an address in a browser of its own."""
+    """Opens an address as if in a browser of its own."""
     errors, browser = [], launch()
 
     def opened(address, size=(1400, 900), script=""):
