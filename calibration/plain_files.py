@@ -36,7 +36,8 @@ def read_text(path: Path, limit_mb: int = MAX_TEXT_MB) -> str:
 def first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     place = ".".join(f"#{part + 1}" if isinstance(part, int) else part for part in fault["loc"])
-    return f"{place}{': ' * bool(place)}{plain_cause(fault)}."
+    cause = plain_cause(fault)
+    return f"{place}: {cause}." if place else f"{cause[:1].upper()}{cause[1:]}."
 
 
 def read_json(path: Path, kind: type[T], what: str, limit_mb: int = MAX_TEXT_MB) -> T:

@@ -34,11 +34,11 @@ _COMMANDS = {
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
 
 
-def _summary(module: str, function: str) -> str | None:
-    """A command's docstring, which is read without loading its module."""
+def _summary(module: str, function: str) -> str:
+    """The first line of a command's docstring, which is read without loading its module."""
     source = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes())
     functions = (each for each in source.body if isinstance(each, ast.FunctionDef))
-    return next(ast.get_docstring(each) for each in functions if each.name == function)
+    return next(ast.get_docstring(each) or "" for each in functions if each.name == function).partition("\n")[0]
 
 
 def _command_asked_for(words: list[str]) -> tuple[str, Callable[..., None]] | None:
@@ -57,7 +57,7 @@ def application(words: list[str]) -> typer.Typer:
         app.command(name)(command)
     else:  # the commands are only listed
         for name, module in _MODULES.items():
-            app.command(name, help=_summary(module, name.replace("-", "_")))(lambda: None)
+            app.command(name, short_help=_summary(module, name.replace("-", "_")))(lambda: None)
     return app
 
 
@@ -82,7 +82,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are tiny, and idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # names come in any alphabet
-    # Code that has been loaded is never garbage, and each search through it would hold up a request for 0.1 s.
+    # Code that has been loaded is never garbage, so it is left out of every search for any.
     gc.disable()
     _command_asked_for(sys.argv[1:])
     gc.freeze()

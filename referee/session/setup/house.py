@@ -12,8 +12,10 @@ from tabletop.errors import BadInputError
 
 
 def parse_house_rules(toml: str, source: object) -> HouseRules:
+    """Text that is copied from a web page may have no-break spaces, which TOML refuses."""
+    plain = "\n".join(toml.replace("\N{NO-BREAK SPACE}", " ").splitlines())
     try:
-        return HouseRules.model_validate(tomllib.loads(toml))
+        return HouseRules.model_validate(tomllib.loads(plain))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInputError(f"{source} is not valid TOML: {error}.") from error
     except ValidationError as error:

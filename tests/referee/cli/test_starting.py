@@ -30,5 +30,6 @@ def test_a_command_loads_no_heavy_library_before_it_is_needed(words, unwanted):
 
 def test_the_list_of_commands_says_what_each_does(referee, refusal):
     assert "Rule on written situations." in referee("--help")
+    assert "attach to a bug." in " ".join(referee("--help").split())  # which is too long for one line
     assert "Rule on written situations." in referee("--", "judge", "--help")
     assert "judge" in refusal("jugde")

@@ -13,6 +13,7 @@ from referee.game.queries import guidance
 from referee.rules.core.house import HouseRules
 from referee.rules.core.scene import Scene
 from referee.rules.system import SCORES
+from referee.session.setup.house import parse_house_rules
 from tabletop.shapes import in_inches, inches
 from tabletop.tracks import Track
 from tests.support.games import BLUE, INCH, at, block, dice, strike
@@ -169,3 +170,7 @@ def test_the_shaded_ground_goes_round_walls_and_through_woods_and_is_all_legal(g
         if math.dist((x, y), at(10, 10).centre) > inches(1.1):  # nearer than that, the move is taken back
             table.move(t2=(in_inches(x), in_inches(y)))
         assert table.broken == set()
+
+
+def test_they_read_the_same_when_copied_from_a_web_page_with_any_line_ends():
+    assert parse_house_rules("[core]\rpile_in =\N{NO-BREAK SPACE}2\r\n", "It").core.pile_in == 2
