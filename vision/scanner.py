@@ -17,6 +17,7 @@ from vision.detect.reading import Reading, differing, looked_at_again, read, rea
 from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
 from vision.detect.sizes import LARGE_MM, STANDARD_BASES
+from vision.detect.vague import vague_rims
 from vision.network import CELL_PX, Network
 from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.register.anchor import Anchor
@@ -170,7 +171,9 @@ class Scanner:
 
     def _readings(self, picture: Array, within: Array | None) -> list[Reading]:
         near = self._read(picture, self.survey.reference, within)
-        near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px)
+        # Once it is known which sizes are in play, a vague rim is seldom taken for the wrong one.
+        vague = self.any_size and not self.fielded and vague_rims(near.answers)
+        near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px, vague)
         broad = grown(near.covered & ~near.arms(but_for=near.covered), -_BROAD_MM / 2)
         if not (broad.any() and any(base.length > LARGE_MM for base in self.bases)):
             return [near]

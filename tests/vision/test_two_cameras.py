@@ -109,6 +109,12 @@ def test_a_phantom_is_refuted_only_where_the_other_camera_can_see_the_ground(vie
     assert at(with_the_other_showing(something), IN_THE_OPEN)
 
 
+def test_a_floor_that_leans_out_of_the_picture_from_above_is_not_seen_bare(views):
+    bare = replace(views[1], pieces=[], covered=np.zeros_like(views[1].covered))
+    everywhere = replace(bare, known=np.ones_like(bare.known), mat=np.ones_like(bare.mat))
+    assert [everywhere.bare_share(Footprint(ROUND, 30, 100, z=z)) for z in (0, 150)] == [1, 0]
+
+
 def test_faint_readings_in_two_views_add_up(views):
     faint = {
         n: replace(view, found=[replace(each, confidence=0.3) for each in view.found]) for n, view in views.items()

@@ -22,7 +22,7 @@ _AROUND_A_CENTRE_MM = 8  # the cells that a guess is made from
 _DARK_NOISE = 60  # added to the brightness, since noise is as strong in the dark
 _NOISES, _DIFFERENCE = 3, (0.04, 0.08)  # times the median, within these shares of the brightness
 _FEWEST_TO_CUT = 8  # blocks. The context of two smaller windows would cost more than is saved
-_ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL]
+_ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL, network.RIM, network.RIM_DOUBT, network.FLAT]
 _ARM_WIDTH_MM = 32
 _TERRAIN_IS_COMMON = 2  # log odds: training shows far more large bases and mats beside each hill than a table has
 _SHAPED_LIKE_TERRAIN = 3  # log odds: enough for a plain hill, and not for a movement tray
@@ -119,14 +119,18 @@ def read(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: 
     return Reading(answers)
 
 
-def looked_at_again(reading: Reading, net: Network, picture: Array, reference: Array, eye_px: Array) -> Reading:
-    """Where it is unsure of a base, the mean of four mirror images: the network errs differently in each."""
+def looked_at_again(
+    reading: Reading, net: Network, picture: Array, reference: Array, eye_px: Array, also: Array | bool = False
+) -> Reading:
+    """Where it is unsure of a base, the mean of four mirror images: the network errs differently in each.
+
+    `also` are any other cells that are worth the time."""
     likelihood = expit(reading.answers[network.CENTRE])
     peaks = cv2.dilate(likelihood, np.ones((5, 5)))
     unsure = (likelihood == peaks) & (likelihood > _UNSURE[0]) & (likelihood < _UNSURE[1])
-    if not unsure.any():
+    if not (wanted := grown(unsure, _AROUND_A_CENTRE_MM) | also).any():
         return reading
-    wanted, views = grown(unsure, _AROUND_A_CENTRE_MM), [reading.answers[_ALIKE_IN_A_MIRROR]]
+    views = [reading.answers[_ALIKE_IN_A_MIRROR]]
     for axes in ((0,), (1,), (0, 1)):
         eye = np.where([1 in axes, 0 in axes, False], np.subtract((*picture.shape[1::-1], 0), 1) - eye_px, eye_px)
         mirrored = read(net, np.flip(picture, axes), np.flip(reference, axes), eye, np.flip(wanted, axes))

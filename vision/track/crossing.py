@@ -24,13 +24,15 @@ _ODD_SIZE = 2  # against a base of no known size
 _BY_CHANCE = 1.5  # against two phantoms lining up
 _IN_THE_AIR = 7  # against a base that is well above the table, with no terrain near it
 _SUREST = 0.999  # no one reading is trusted beyond this
-_HOLDS = 3.2  # times the scatter of a crossing, which then holds 99 times in 100 on virtual tables
+_HOLDS = 2.6  # times the scatter of a crossing, which then holds 99 times in 100 on virtual tables
+_ASTRAY = 2  # a ray that misses by more than this, in squared scatters, is trusted the less for it
+_REFITS = 4  # after this many, the vaguer of two rays that disagree has given way
 _UNKNOWNS = 3  # x, y and z
 
 
 @dataclass(frozen=True)
 class _Crossing:
-    footprint: Footprint  # with an error that leaves out the calibration's
+    footprint: Footprint  # with an error that takes the cameras' calibrations to err apart
     cost: float
 
 
@@ -45,7 +47,7 @@ class _Equations:
             seen, lean, other_scatter = ray.seen(base), ray.lean, math.hypot(ray.calibration_mm, ray.unfitted_mm(base))
             along = cmath.rect(1, cmath.phase(lean))
             for way, scatter in ((along, ALONG), (along * 1j, ACROSS)):
-                unit = np.array([way.real, way.imag]) / math.hypot(scatter * ray.doubt_mm, other_scatter)
+                unit = np.array([way.real, way.imag]) / math.hypot(scatter * ray.doubt_as(base), other_scatter)
                 terms.append((*unit, unit @ (lean.real, lean.imag)))
                 sums.append(unit @ seen.centre)
             # A base that is turned half-way round is the same, so doubled angles are averaged.
@@ -57,15 +59,22 @@ class _Equations:
         """Near that floor, or at any height."""
         slack = _ANY_HEIGHT_MM if floor is None else ON_A_FLOOR_MM
         terms, sums = np.vstack([self._terms, (0, 0, 1 / slack)]), np.append(self._sums, (floor or 0) / slack)
-        spread = np.linalg.inv(terms.T @ terms)
-        x, y, z = solution = spread @ terms.T @ sums
-        misfit = float(np.linalg.norm(terms @ solution - sums))
+        trust = np.ones(len(sums))
+        for _ in range(_REFITS):
+            spread = np.linalg.inv(terms.T @ (terms * trust[:, None]))
+            x, y, z = solution = spread @ terms.T @ (sums * trust)
+            misses = (terms @ solution - sums) ** 2
+            by_ray = misses[:-1].reshape(-1, 2).sum(axis=1)
+            if by_ray.max() < _ASTRAY:
+                break
+            trust[:-1] = np.repeat(np.minimum(_ASTRAY / by_ray, 1), 2)
+        misfit = math.sqrt(misses @ trust)
         # Rays that miss each other by more than they should are worse than they claim.
         worse = max(1, misfit / math.sqrt(len(sums) - _UNKNOWNS))
         error = _HOLDS * math.sqrt(np.linalg.eigvalsh(spread[:2, :2])[-1]) * worse
         height = max(round(float(z)), 0) if floor is None else floor
         sizes = sum(
-            ray.found.confidence * option.at(height, ray.view.camera).cost
+            ray.found.confidence * ray.cost(option.at(height, ray.view.camera))
             for ray, option in zip(self._rays, self._options, strict=True)
         )
         cost = surprise(misfit) + sizes + _NO_SUCH_FLOOR * (floor is None)
@@ -141,7 +150,7 @@ class Crossed:
         weights = [ray.found.confidence for ray in self.rays]
         flatness = float(np.average([ray.found.flatness for ray in self.rays], weights=weights))
         # A neighbour's figure may lean over a token in one view, but a model's own cannot be missing from either.
-        seen_bare = any(ray.found.flat and ray.found.confidence > PLAINLY_A_MODEL for ray in self.rays)
+        seen_bare = surest.flat or any(ray.found.flat and ray.found.confidence > PLAINLY_A_MODEL for ray in self.rays)
         return replace(
             surest,
             footprint=replace(best, error=self._error(best) + furthest_from(best, rivals)),
@@ -154,9 +163,9 @@ class Crossed:
         )
 
     def _error(self, place: Footprint) -> float:
-        """Cameras that were calibrated together share their errors, so those do not average out."""
+        """Cameras that were calibrated together share their errors, so what the crossing averaged away is put back."""
         weights = [math.hypot(ray.doubt_mm, ray.calibration_mm) ** -2 for ray in self.rays]
         calibration = np.average([ray.view.calibration.error_at(place.centre) for ray in self.rays], weights=weights)
-        return (
-            math.hypot(place.error, calibration) + (place.base == self.measured) * MEASURED_WITHIN * place.base.length
-        )
+        averaged_away = calibration * math.sqrt(1 - 1 / len(self.rays))
+        unknown_size = (place.base == self.measured) * MEASURED_WITHIN * place.base.length
+        return math.hypot(place.error, averaged_away) + unknown_size

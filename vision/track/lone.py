@@ -15,13 +15,16 @@ from tabletop.shapes import Base, Footprint, Point
 from tabletop.tracks import Paint
 from vision.detect.bases import Found, by_base, placed
 from vision.detect.scenery import A_SQUAD, CRISP_MM, PLAINLY_A_MODEL, standing_on
-from vision.detect.sizes import LARGE_MM
+from vision.detect.sizes import LARGE_MM, Option
 from vision.terrain.pieces import OBJECTIVE_MAT
 from vision.track.rays import Ray
 from vision.track.views import View
 
 _REFUTED = 7  # log odds against a base where another camera sees all the ground bare
 _BARE = (0.4, 0.9)  # shares of that ground. Less may be paint like the mat's, or a wall that is taller than was thought
+_PARTLY_BARE = (0.25, 0.75)  # likewise for the camera that found it, which would have found less of a faint one
+_DOUBTED = 4  # log odds at most, against one of a squad. Then it is likelier that a wall is taller than was thought
+_COVERED = 0.1  # share of its ground. If no more is bare, the other camera sees a large base and only cannot read it
 _UNFOUND = 2.5  # log odds against a base with no squad about it, that another camera has in view and does not find
 _IN_VIEW = 0.8  # share of its ground
 _MOSTLY = 0.7  # of an area. The broadest base in common use covers less of a mat
@@ -39,6 +42,11 @@ def _is_scenery(found: Found, view: View) -> bool:
             return True
     plain = (each.footprint for each in view.found if each.confidence > PLAINLY_A_MODEL and not each.flat)
     return len(standing_on(place, [each for each in plain if each.base.length <= LARGE_MM])) >= A_SQUAD
+
+
+def _should_have_found(place: Footprint, view: View) -> bool:
+    is_there = place.base.length > LARGE_MM and view.bare_share(place) < _COVERED
+    return view.open_share(place) > _IN_VIEW and not is_there
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +67,14 @@ class Lone:
     def confidence(self) -> float:
         return self.ray.found.confidence
 
+    @cached_property
+    def _own_costs(self) -> dict[Option, float]:
+        return {each: cost - each.cost + self.ray.cost(each) for each, cost in self.ray.found.weighing.costs.items()}
+
     @property
     def costs(self) -> dict[Base, float]:
         """Of each size, by the picture and the armies."""
-        return by_base(self.ray.found.weighing.costs)
+        return by_base(self._own_costs)
 
     def _against(self, place: Footprint, view: View) -> float:
         if _is_scenery(self.ray.found, view):
@@ -74,7 +86,11 @@ class Lone:
     @cached_property
     def _against_floors(self) -> dict[float, float]:
         places = self.ray.found.floors or (self.ray.found.footprint,)
-        return {place.z: sum(self._against(place, view) for view in self.others) for place in places}
+        against = {place.z: sum(self._against(place, view) for view in self.others) for place in places}
+        if places[1:]:  # a base that is half under a floor would be all in view, if it stood on that floor
+            for place in places:
+                against[place.z] += _REFUTED * float(np.interp(self.ray.view.bare_share(place), _PARTLY_BARE, (0, 1)))
+        return against
 
     @property
     def refuted(self) -> float:
@@ -87,10 +103,12 @@ class Lone:
         found, weighing = self.ray.found, self.ray.found.weighing
         costs = {
             option: cost + self._against_floors.get(option.z, 0) + said[option.base] + weighing.rarity(option.base)
-            for option, cost in weighing.costs.items()
+            for option, cost in self._own_costs.items()
         }
         found, against = placed(found, costs, self.ray.view.calibration), self.refuted
-        if not in_a_squad and any(view.open_share(found.footprint) > _IN_VIEW for view in self.others):
+        if in_a_squad and found.footprint.base.length <= LARGE_MM:
+            against = min(against, _DOUBTED)
+        elif not in_a_squad and any(_should_have_found(found.footprint, view) for view in self.others):
             against = max(against, _UNFOUND)
         if not against:
             return found

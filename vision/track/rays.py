@@ -4,26 +4,37 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from tabletop.shapes import Array, Base, Footprint
 from vision.detect.bases import Found, widening_for
-from vision.detect.sizes import Option, size_of, surprise
+from vision.detect.sizes import Option, as_seen_at, size_of, surprise
 from vision.track.views import View
 
 # The scatter of a fitted centre, for each millimetre of the network's doubt in its rim; measured on virtual tables.
 # A figure hides the far side of its own base, so the scatter along the ray is the greater.
 ALONG, ACROSS = 1.25, 0.75
 ON_A_FLOOR_MM = 1.5  # the scatter of a rim's height about its floor's, from thick bases, trays and the survey
+# It also grows as the root of the rim's misfit, counted from the least that any fit has, and is as above for the usual.
+_LEAST_MISFIT_MM, _USUAL_MISFIT_MM = 0.15, 0.27
+_READ_BY_ITS_TRAY = 0.5  # log odds against, for a base that is in one: it happens about as often as not
+_VAGUE_MM, _MOST_HEDGED = (0.4, 0.9), 0.22  # doubt in a rim, and the share of the way that its size is then drawn
+_COMMONEST_MM, _HEDGED_UP_TO_MM = 29, 45  # larger bases are drawn no further
 _SIGMAS = 3  # a stated error, which holds 99 times in 100, is this many times the scatter each way
 _HULL, _MEASURED = 0.015, 0.03  # of its length: the scatter that an unseen far side adds, and an unknown size
 _OTHER_CORNERS = 0.15  # of its length: how far a round base lies from a hull that it was taken for
 _UNLIKE = 0.1  # in log size: the scatter between two cameras' first guesses at one base
 _SHARP = 0.04  # of a base's size: the scatter of two rays to one that is in plain view
 _NEAREST = 0.1  # of a camera's height: rays that meet any nearer to it than this meet by chance
+
+
+def _hedged_by(option: Option) -> float:
+    """In log size. The less the network sees of a round base, the nearer to the commonest size it reads it."""
+    share = np.interp(option.fit.doubt_mm, _VAGUE_MM, (0, _MOST_HEDGED)) * option.base.round
+    return float(share * math.log(min(option.base.length, _HEDGED_UP_TO_MM) / _COMMONEST_MM))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +69,26 @@ class Ray:
     def option(self, base: Base) -> Option:
         return self._fitted_as(base) or self.found.weighing.fitted.on(base)
 
+    def _is_read_by_its_tray(self, option: Option) -> bool:
+        # A base that is fitted to its tray's edge is drawn to one side, so the likeliest fit gives the middle.
+        seen = replace(self.found.weighing.seen, base=as_seen_at(option.base, option.z, self.view.camera))
+        return self.view.trays.explain(seen, option.oversize)
+
+    def cost(self, option: Option) -> float:
+        """Of that size and height, by this picture."""
+        cost = replace(option, oversize=option.oversize + _hedged_by(option)).cost
+        if self._is_read_by_its_tray(option):
+            return min(cost, min(each.shape_cost for each in self.found.weighing.costs) + _READ_BY_ITS_TRAY)
+        return cost
+
     def seen(self, base: Base) -> Footprint:
         """On the table plane, if it is of that size."""
         return self.found.weighing.seen_as(self._fitted_as(base) or self.found.weighing.fitted)
+
+    def doubt_as(self, base: Base) -> float:
+        """A rim that suits a base badly, like that of the tray under it, places it badly too."""
+        fit = (self._fitted_as(base) or self.found.weighing.fitted).fit
+        return self.doubt_mm * math.sqrt((fit.misfit_mm + _LEAST_MISFIT_MM) / (_USUAL_MISFIT_MM + _LEAST_MISFIT_MM))
 
     def unfitted_mm(self, base: Base) -> float:
         """The scatter that is added by taking it for a base that its rim was not fitted to."""

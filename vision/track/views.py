@@ -15,10 +15,11 @@ from calibration.table import Calibration
 from tabletop.shapes import Array, Footprint, Point
 from vision.detect.bases import Found, as_seen
 from vision.detect.paint import spread_over
-from vision.overhead import cells_under
+from vision.overhead import cells_under, to_cells
 from vision.scanner import Scan, Scanner
 from vision.terrain.pieces import OBJECTIVE_MAT, RUIN, Piece
-from vision.terrain.surveyed import PLATE_MM
+from vision.terrain.surveyed import PLATE_MM, surfaces_of
+from vision.track.trays import Trays
 
 _NEAR_MM = 15  # an outline or a deck may be out by this much, and a base may overhang it
 _FRINGE_MM = 6  # rubble and ragged edges reach this far beyond what a survey gives
@@ -47,6 +48,10 @@ class View:
         return self.calibration.camera
 
     @cached_property
+    def trays(self) -> Trays:
+        return Trays(self.found, self.covered)
+
+    @cached_property
     def _outlines(self) -> Array:
         return np.array([piece.outline for piece in self.pieces])
 
@@ -57,7 +62,7 @@ class View:
     def heights_at(self, point: Point) -> set[float | None]:
         """Those that a base could stand at there. None is among them on a piece whose height is not known."""
         near = list(compress(self.pieces, shapely.dwithin(self._outlines, shapely.Point(point), _NEAR_MM)))
-        heights = {z for piece in near for z in (piece.height, *piece.floors)}
+        heights = {z for piece in near for z in _heights_on(piece, point)}
         heights |= {None for piece in near if piece.kind == RUIN and not (piece.is_whole or piece.floors)}
         on_a_piece = any(piece.survey and shapely.contains_xy(piece.outline, *point) for piece in near)
         return heights if on_a_piece else heights | {0}
@@ -73,7 +78,10 @@ class View:
     def _share_in_view(self, footprint: Footprint, cells: Array) -> float:
         seen = as_seen(footprint, self.camera)
         points = spread_over(seen)
-        if not (shown := cells_under(points, cells)).any():
+        # From afar, an upper floor may lean right out of the picture from above.
+        at = to_cells(points)
+        inside = ((at > 0) & (at < np.subtract(cells.shape[::-1], 1))).all(axis=1)
+        if not (shown := cells_under(points, cells) & inside).any():
             return 0
         in_line = shapely.dwithin(self._silhouettes, shapely.Point(seen.centre), seen.base.reach)
         pieces = list(compress(self.pieces, in_line))
@@ -85,6 +93,13 @@ class View:
         for screen in (screen for piece in pieces for screen in _in_front_of(footprint.z, piece)):
             shown &= ~shapely.dwithin(screen, shapely.points(points), _FRINGE_MM)
         return float(shown.mean())
+
+
+def _heights_on(piece: Piece, point: Point) -> set[float | None]:
+    if not piece.survey:
+        return {piece.height, *piece.floors}
+    decks = (z for deck, z in surfaces_of(piece.survey) if deck.dwithin(shapely.Point(point), _FRINGE_MM))
+    return {piece.height, *decks}
 
 
 def _is_plain(piece: Piece) -> bool:

@@ -1,0 +1,22 @@
+"""Finds the bases whose rims are too vague to tell one size from the next."""
+
+from __future__ import annotations
+
+import shapely
+
+from tabletop.shapes import Array
+from vision.detect.guesses import POSSIBLE, guesses_in
+from vision.detect.rim import fit_rim
+from vision.detect.sizes import LARGE_MM
+from vision.overhead import cells_in
+
+_VAGUE_MM = 0.6  # doubt in a rim. Above this, one size in five is read 2 mm out
+_AROUND_MM = 4  # the true rim may lie this far outside the first guess at it
+
+
+def vague_rims(answers: Array) -> Array:
+    """The cells in and just around them."""
+    guesses = (each for each in guesses_in(answers) if each.confidence > POSSIBLE and each.length <= LARGE_MM)
+    places = (each.as_footprint(each.as_base()) for each in guesses)
+    vague = [each.outline.buffer(_AROUND_MM) for each in places if fit_rim(each, [answers]).doubt_mm > _VAGUE_MM]
+    return cells_in(shapely.GeometryCollection(vague), answers.shape[1:])
