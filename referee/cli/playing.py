@@ -152,10 +152,10 @@ def play(
                 night.rules, night.house, night.notes = rules, choice.house, read_pieces(pieces) if pieces else ()
             elif saved:
                 # Options that this game has had already are not applied again, over what players have changed since.
-                news = SetRules() if note and note.options == options else choice
-                opening: list[Command] = [] if news == SetRules() else [news]
+                changed = SetRules() if note and note.options == options else choice
+                opening: list[Command] = [] if changed == SetRules() else [changed]
                 path = night.begin(setup, dice_port, opening)
-                remember_if_possible(rules=news.rules, house=news.house)
+                remember_if_possible(rules=changed.rules, house=changed.house)
                 print(f"The game is resumed from {path}. To start another, close it on the dashboard.")
             else:
                 path = night.begin(setup, dice_port, opening_as_remembered(choice))

@@ -14,10 +14,11 @@ from typer import Argument, Exit, Option
 from referee.cli.options import DEFAULT_PORT, AsJson, NoBrowser, Port, progress
 from referee.cli.saving import save
 from referee.record import verify as verifying
+from referee.record.event_lines import event_lines
 from referee.record.excerpts import complaint_in
-from referee.record.exports import battle_report, event_lines
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.record.report import battle_report
 from tabletop.errors import BadInputError
 
 

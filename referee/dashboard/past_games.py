@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from hardware.disk import why_not_written
 from referee.dashboard import messages
 from referee.dashboard.access import host_only
-from referee.record.exports import local_date
+from referee.record.report import local_date
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.session.game_night import GameNight
 from referee.session.remembered.interrupted import remove_notes

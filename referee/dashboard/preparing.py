@@ -21,7 +21,7 @@ from referee.dashboard.access import host_only
 from referee.dashboard.progress import THUMBNAIL_PX, CameraOffer, Progress, cameras, progress, small_jpeg
 from referee.dashboard.watching import jpeg_response
 from referee.game.message import Message
-from referee.record.exports import local_date
+from referee.record.report import local_date
 from referee.record.summary import Summary
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.session.game_night import GameNight

@@ -29,9 +29,10 @@ from referee.game.queries import sight
 from referee.game.queries.guidance import ground_to_move_to, odds
 from referee.game.queries.measures import measure, ranges
 from referee.game.state import State
+from referee.record.event_lines import event_lines
 from referee.record.excerpts import excerpt
-from referee.record.exports import battle_report, event_lines
 from referee.record.replay import Replay
+from referee.record.report import battle_report
 from referee.record.timeline import Mark
 from referee.rules.core.units import SIDES
 from referee.session.game_night import LIVE, GameNight

@@ -104,7 +104,7 @@ def muster(draft: Draft, command: Muster) -> None:
     for number in command.dropped:
         if number not in fielded and number in before.units and before.units[number].side == command.side:
             units.break_up(draft, number)
-    news = []
+    new_profiles = []
     for listed, known in zip(command.units, fielded, strict=True):
         unit = _unit(listed, command.side)
         if "move_inches" in listed.guessed:
@@ -114,11 +114,11 @@ def muster(draft: Draft, command: Muster) -> None:
         else:
             _correct(draft, known, unit, listed)
         if known is None or unit != before.units[known]:
-            news.append(unit)
+            new_profiles.append(unit)
     if draft.events and any(fielded):
         units.tidy(draft)
         corrections.review(draft, {draft.state.host_of(number) for number in fielded if number})
-    _point_out_unknown_rules(draft, news)
+    _point_out_unknown_rules(draft, new_profiles)
 
 
 def form_unit(draft: Draft, command: FormUnit) -> None:

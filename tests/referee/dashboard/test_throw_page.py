@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from calibration.files import from_stored
 from referee.dashboard.view.throws import photo
 from referee.game.commands import JumpTo, SeeThrow
-from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.record.report import battle_report
 from referee.record.verify import verify
 from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import Choices, remember

@@ -12,8 +12,9 @@ from referee.dashboard.view import view
 from referee.dashboard.view.table import rings_of
 from referee.game.commands import AddRule, GiveOrder, JumpTo, NextPhase, Ready, SetMission, TakeAction, Undo
 from referee.game.queries.guidance import ground_to_move_to
-from referee.record.exports import battle_report, event_lines
+from referee.record.event_lines import event_lines
 from referee.record.replay import open_replay
+from referee.record.report import battle_report
 from referee.rules.core.scoring import Award
 from tabletop.shapes import inches
 from tests.support.games import Table

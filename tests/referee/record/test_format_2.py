@@ -8,9 +8,9 @@ import pytest
 
 from referee.dashboard.view import view
 from referee.game.commands import AddRule, Ready, SetPause, Sight, Undo
-from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.record.report import battle_report
 from referee.record.verify import verify
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches

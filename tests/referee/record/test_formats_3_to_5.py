@@ -7,9 +7,9 @@ import pytest
 
 from referee.game.commands import AddScore, GiveAnswer, Ready, SetClock, Sight, Undo
 from referee.record.excerpts import complaint_in
-from referee.record.exports import battle_report
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
+from referee.record.report import battle_report
 from referee.record.verify import verify
 from referee.session.play.game import LiveGame
 from tests.support.games import SIZE, dice

@@ -1,4 +1,4 @@
-"""A game as a battle report, and as JSON Lines."""
+"""Exports a game's events as JSON Lines."""
 
 from __future__ import annotations
 
@@ -8,9 +8,6 @@ from itertools import count
 
 from referee.game.events import BeamKept, Called, ExcerptBegun
 from referee.record.replay import Replay
-from referee.record.report import battle_report, local_date
-
-__all__ = ["battle_report", "event_lines", "local_date"]
 
 
 def event_lines(replay: Replay) -> Iterator[str]:
