@@ -13,20 +13,22 @@ from calibration.camera import Triple
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
 from vision.detect.bases import LIKELY, Found, Known, as_seen, find_bases, without_overlaps
+from vision.detect.company import Company
 from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
 from vision.detect.sizes import LARGE_MM, STANDARD_BASES
 from vision.detect.vague import vague_rims
 from vision.network import CELL_PX, Network
-from vision.overhead import Overhead, cells_in, cells_under, grown, in_pixels, shrunk
+from vision.overhead import Overhead, cell_under, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.register.anchor import Anchor
 from vision.register.light import Bands, evenly_lit
 from vision.register.registration import hung_for
 from vision.terrain.changes import TerrainChanges
 from vision.terrain.floors import Floors
+from vision.terrain.mats import with_markers_known
 from vision.terrain.notes import PieceNote
-from vision.terrain.pieces import Piece
+from vision.terrain.pieces import OBJECTIVE_MAT, Piece
 from vision.terrain.ruins import read_ruins
 
 _SLIVER_MM = 10  # narrower ground hides no base
@@ -188,8 +190,14 @@ class Scanner:
         if self.floors.reference is not self.survey.reference or self.floors.ruins is not self.survey.ruins:
             self.floors = Floors(self.survey.reference, self.survey.ruins)
         known = Known(self.calibration, self.bases, self.any_size, self.terrain, self.floors, self.fielded)
-        found, scenery = self._scenery(picture, readings[0]).taken_from(find_bases(readings, picture, known))
-        found = without_overlaps(found, self.overhead.camera)
+        mats = [piece.outline for piece in self.pieces if piece.kind == OBJECTIVE_MAT]
+        new_mats = [disc for disc in mats if cell_under(disc.centroid.coords[0], self.open_mat)]
+        near = with_markers_known(readings[0], new_mats, picture, self.survey.reference, self._read)
+        found, scenery = self._scenery(picture, readings[0]).taken_from(
+            find_bases([near, *readings[1:]], picture, known)
+        )
+        company = Company(picture, readings[0], self.overhead.camera, "terrain" in self.cameras)
+        found = without_overlaps([*company.judged(found), *scenery.markers], self.overhead.camera)
         large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]
         arms = readings[0].arms(but_for=self.cells_of(large))
         near_arms = grown(arms, _ARM_EDGE_MM)
@@ -201,7 +209,9 @@ class Scanner:
     def _scenery(self, picture: Array, reading: Reading) -> Scenery:
         listed = {*self.fielded, *(() if self.any_size else self.bases)}
         ruins = partial(read_ruins, picture, self.survey.reference, self.overhead.eye_px)
-        return Scenery(reading, self.overhead.camera, listed, "terrain" in self.cameras, self.struck_out, ruins)
+        return Scenery(
+            picture, reading, self.overhead.camera, listed, "terrain" in self.cameras, self.struck_out, ruins
+        )
 
     def _in_play(self, footprint: Footprint, arms: Array) -> bool:
         middle = np.array(self.overhead.size_mm) / 2

@@ -71,6 +71,18 @@ def test_objective_mats_are_no_bases_with_or_without_models_on_them(given):
     assert np.array(sorted(mats)) == pytest.approx(np.array(places), abs=3)
 
 
+@pytest.mark.parametrize("given", [ONLY_THE_EMPTY_MAT, {}], ids=["no terrain", "terrain and sizes"])
+def test_small_mats_are_found_and_so_is_a_model_on_a_marker(given):
+    yard, places = Yard(), [(160, 140), (720, 140)]
+    for seed, place in zip((6, 8), places, strict=True):
+        yard.table.add_thing(placed(clutter.objective_mat(np.random.default_rng(seed)), (*place, 0)))
+    for place in [(170, 152), (712, 130)]:
+        yard.table.put(yard.add(*place), place, 1)
+    scanner, seen = scanned(yard, given)
+    assert compare(yard.truth, seen, within=2)[1:] == ([], [])
+    assert [piece.kind for piece in scanner.pieces].count(OBJECTIVE_MAT) == 2
+
+
 def test_a_mat_laid_in_a_game_is_never_a_model_and_is_forgotten_when_it_goes():
     yard = Yard()
     yard.tracker = Tracker(replace(yard.setup, bases=()).scanners())
@@ -149,13 +161,17 @@ def read_as(monkeypatch, places, **figures):
     monkeypatch.setattr(scanning, "find_bases", found)
 
 
-@pytest.mark.parametrize("figures", [{"confidence": 0.3}, {"flatness": 0.85}], ids=["faint", "rather flat"])
-def test_a_doubtful_base_is_a_model_only_beside_one_that_is_like_it(monkeypatch, figures):
+@pytest.mark.parametrize(
+    ("figures", "given"),
+    [({"confidence": 0.3}, ONLY_THE_EMPTY_MAT), ({"flatness": 0.85}, ONLY_THE_EMPTY_MAT), ({"confidence": 0.12}, {})],
+    ids=["faint", "rather flat", "very faint, with a terrain photo"],
+)
+def test_a_doubtful_base_is_a_model_only_beside_one_that_is_like_it(monkeypatch, figures, given):
     yard, squadmate, stranger, alone = Yard(), (440, 200), (400, 245), (650, 120)
     first = yard.table.figures[yard.add(400, 200)]
     for place in [squadmate, alone]:
         yard.table.add_figure(first.solids, first.footprint.at(place))
     yard.add(*stranger, livery=replace(RED, basing=RED.armour))
     read_as(monkeypatch, [squadmate, stranger, alone], **figures)
-    _, missed, phantoms = compare(yard.truth, scanned(yard, ONLY_THE_EMPTY_MAT)[1])
+    _, missed, phantoms = compare(yard.truth, scanned(yard, given)[1])
     assert ([each.centre for each in missed], phantoms) == ([alone, stranger], [])

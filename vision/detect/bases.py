@@ -86,6 +86,11 @@ class Found:
     flat: bool = False
     oversize: float = 0  # log of the size measured over the size of its base
 
+    @property
+    def chance(self) -> float:
+        """That it is a base with a figure on it."""
+        return self.confidence * (1 - self.flatness)
+
 
 @dataclass(frozen=True)
 class Known:
@@ -316,9 +321,10 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
 def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
     """Of those that overlap, the likelier is kept."""
 
-    def rank(each: Found) -> tuple[bool, float]:
-        # A turret looks like a base, but a tank does not look like anything else.
-        return (each.footprint.base.length > LARGE_MM and each.confidence > LIKELY, each.confidence)
+    def rank(each: Found) -> tuple[bool, bool, float]:
+        # A turret looks like a base, but a tank does not look like anything else. A model may stand on a token.
+        believed = each.confidence > LIKELY
+        return (believed and each.footprint.base.length > LARGE_MM, believed and not each.flat, each.confidence)
 
     ranked = sorted(found, key=rank, reverse=True)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -31,10 +33,15 @@ def spread_over(footprint: Footprint) -> Array:
     return np.asarray((footprint.rim(24) - footprint.centre) * shares + footprint.centre).reshape(-1, 2)
 
 
+def points_around(footprint: Footprint, gaps_mm: Sequence[float]) -> Array:
+    """Rings of points, at about these distances beyond its rim."""
+    outward = footprint.rim(24) - footprint.centre
+    return np.vstack([footprint.centre + outward * (1 + gap / footprint.base.reach) for gap in gaps_mm])
+
+
 def light_around(seen: Footprint, picture: Array, reference: Array, covered: Array) -> Array:
     """How much brighter each colour is than in the reference, on the bare ground beside a base."""
-    outward = seen.rim(24) - seen.centre
-    beside = np.vstack([seen.centre + outward * (1 + out / seen.base.reach) for out in _BESIDE_MM])
+    beside = points_around(seen, _BESIDE_MM)
     bare = beside[~cells_under(beside, covered)]
     if len(bare) < _FEWEST_BARE:
         return np.ones(3)

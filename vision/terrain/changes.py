@@ -16,6 +16,7 @@ from vision.detect.scenery import Outlines
 from vision.network import CELL_PX
 from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.terrain.fitting import Sight, found_again
+from vision.terrain.mats import discs_in
 from vision.terrain.notes import PieceNote
 from vision.terrain.pieces import Piece, find_pieces, shapes_in
 from vision.terrain.ruins import OUTPUTS, WALL, read_ruins
@@ -122,7 +123,7 @@ class TerrainChanges:
         camera: Camera,
     ) -> Array | None:
         """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
-        laid = self._lay(scenery.mats, picture, camera)
+        laid = self._lay([*scenery.mats, *discs_in(reading, models)], picture, camera)
         likely = cells_in(shapely.union_all(scenery.pieces), models.shape)
         stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, likely, camera)
         return np.zeros_like(models) if stale is None and laid else stale

@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 from tabletop.shapes import Base, Footprint
 from tabletop.tracks import Paint
 from vision.detect.bases import MEASURED_WITHIN, RULED_OUT, Found, furthest_from, is_flat
-from vision.detect.scenery import PLAINLY_A_MODEL
+from vision.detect.company import PLAINLY_A_MODEL
 from vision.detect.sizes import surprise
 from vision.track.rays import ACROSS, ALONG, ON_A_FLOOR_MM, Ray
 

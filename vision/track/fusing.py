@@ -12,8 +12,8 @@ import numpy as np
 from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Array
 from vision.detect.bases import LIKELY, Found, clear_of_each_other, overlap
+from vision.detect.company import PLAINLY_A_MODEL
 from vision.detect.guesses import POSSIBLE
-from vision.detect.scenery import PLAINLY_A_MODEL
 from vision.detect.sizes import LARGE_MM, surprise
 from vision.detect.squads import by_squadmates, kinship
 from vision.track.crossing import Crossed

@@ -14,7 +14,8 @@ from scipy.special import expit, logit
 from tabletop.shapes import Base, Footprint, Point
 from tabletop.tracks import Paint
 from vision.detect.bases import Found, by_base, placed
-from vision.detect.scenery import A_SQUAD, CRISP_MM, PLAINLY_A_MODEL, standing_on
+from vision.detect.company import PLAINLY_A_MODEL
+from vision.detect.scenery import A_SQUAD, CRISP_MM, standing_on
 from vision.detect.sizes import LARGE_MM, Option
 from vision.terrain.pieces import OBJECTIVE_MAT
 from vision.track.rays import Ray

@@ -1,0 +1,44 @@
+"""What looks like a base, and is only part of a model or a wood."""
+
+from dataclasses import replace
+
+from hardware.virtual.solids import Paint, drum, standing
+from tabletop.shapes import Base, Footprint
+from tests.support.tables import compare
+from tests.support.yard import OVAL, ROUND, SMALL, Yard
+from vision import scanner as scanning
+
+
+def seen_with(monkeypatch, yard, misread, **given):
+    """`misread` changes what the network's reading is made into."""
+    find_bases = scanning.find_bases
+    monkeypatch.setattr(scanning, "find_bases", lambda *reading: misread(find_bases(*reading)))
+    scanner = replace(yard.setup, **given).scanners()[0]
+    return scanner.scan(scanner.look(yard.table.photo())).models
+
+
+def test_the_head_of_a_tall_figure_is_no_model_but_a_squadmate_in_the_same_place_is(monkeypatch):
+    yard, black = Yard(), Paint.plain(0.1, 0.1, 0.1)
+    post = [standing(drum(1), (0, 0, z), size, black) for z, size in [(0, (32, 32, 4)), (4, (12, 12, 80))]]
+    yard.table.add_figure([*post, standing(drum(1), (0, 0, 84), (22, 22, 2), black)], Footprint(ROUND, 780, 180))
+    yard.add(80, 180)
+    yard.add(47, 180)
+
+    def with_a_head(found):
+        foot, _, squadmate = (next(each for each in found if abs(each.footprint.x - true.x) < 3) for true in yard.truth)
+        head = replace(foot, footprint=Footprint(SMALL, 811, 180), confidence=0.85, flatness=0)
+        rest = [each for each in found if each.footprint.x < 790 and each is not squadmate]
+        return [*rest, head, replace(squadmate, confidence=0.85, flatness=0)]
+
+    assert compare(yard.truth, seen_with(monkeypatch, yard, with_a_head))[1:] == ([], [])
+
+
+def test_the_end_of_an_oval_is_no_round_base(monkeypatch):
+    yard = Yard()
+    yard.add(400, 200, OVAL, angle=0)
+
+    def with_its_end(found):
+        oval = replace(max(found, key=lambda each: each.confidence), confidence=0.7)
+        return [oval, replace(oval, footprint=Footprint(ROUND, 420, 200), measured=Base(40, 30), confidence=0.85)]
+
+    assert [each.base for each in seen_with(monkeypatch, yard, with_its_end)] == [OVAL]

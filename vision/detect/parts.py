@@ -1,0 +1,65 @@
+"""Tells a base from part of the model beside it: shoulders, a head, a banner or the end of an oval."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from calibration.camera import Camera
+from tabletop.shapes import Array, Footprint
+from vision.detect.bases import Found, as_seen
+from vision.detect.guesses import CLEAR
+from vision.detect.sizes import LARGE_MM
+from vision.overhead import cells_under
+
+# In lengths of a model's base:
+_SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
+_TALLEST = 5  # how high a banner or a giant's head may be
+_IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
+_SURELY_NO_SHOULDERS, _SURELY_NO_HEAD = 0.8, 0.9  # chances of a base with a figure on it
+_JOINED_MM = 6  # from rim to rim. A head that showed further off would be seen to stand apart
+_PAST_THE_RIM_MM, _NO_FIGURE = 3, 0.25  # with less than this share covered just there, no figure leans from a base
+_FIGURE_MM, _ASTRAY_MM = (15, 50), 10  # the heights of a trooper's body, and how far it reaches to each side
+
+
+def _up_the_figure(seen: Footprint, foot: Footprint, camera: Camera) -> tuple[float, float]:
+    """How high over a base's centre a thing would be, to show where this does; and how far to one side."""
+    x, y, height = camera.eye_mm
+    lean, apart = complex(foot.x - x, foot.y - y) / height, complex(seen.x - foot.x, seen.y - foot.y)
+    if not lean:
+        return math.inf, abs(apart)
+    up = apart / lean
+    return up.real, abs(up.imag * lean)
+
+
+def lies_on_the_figure(seen: Footprint, foot: Footprint, camera: Camera) -> bool:
+    """Roughly. That is too little to doubt a base by, but it explains a faint one."""
+    up, aside = _up_the_figure(seen, foot, camera)
+    return _FIGURE_MM[0] < up < _FIGURE_MM[1] and aside < _ASTRAY_MM
+
+
+def _has_a_figure(seen: Footprint, covered: Array, camera: Camera) -> bool:
+    """A squadmate's own figure leans on beyond its rim, and nothing leans on from a head."""
+    away = np.exp(1j * np.angle(complex(*seen.centre) - complex(*camera.eye_mm[:2])))
+    across = np.linspace(-1, 1, 7) * seen.base.width / 3
+    past = complex(*seen.centre) + away * (seen.base.reach + _PAST_THE_RIM_MM + 1j * across)
+    return bool(cells_under(np.column_stack([past.real, past.imag]), covered).mean() >= _NO_FIGURE)
+
+
+def is_part_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
+    seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
+    beyond, length = float(foot.beyond_rim(np.array(seen.centre))), foot.base.length
+    if beyond < 0 and seen.base.round and not (found.measured.round or foot.base.round):
+        return model.confidence > CLEAR  # it is the end of that oval
+    up, aside = _up_the_figure(seen, foot, camera)
+    if (
+        model.confidence < _SURELY_NO_SHOULDERS
+        or aside > _IN_LINE * length
+        or not _SHOULDERS[0] < up / length < _TALLEST
+    ):
+        return False
+    if up / length < _SHOULDERS[1] and length <= LARGE_MM and found.chance < _SURELY_NO_SHOULDERS:
+        return True
+    lesser = seen.base.length <= length and found.chance < min(model.chance, _SURELY_NO_HEAD)
+    return lesser and beyond < seen.base.reach + _JOINED_MM and not _has_a_figure(seen, covered, camera)
