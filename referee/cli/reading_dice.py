@@ -47,7 +47,7 @@ def _seen_by(
     scanner = Scanner(calibration, (), empty)
     picture, reference = scanner.look(frame), scanner.survey.reference
     wanted = grown(differing(picture, reference), _AROUND_MM) & scanner.overhead.in_view
-    dice = dice_on_table(nets, frame, picture, scanner.overhead.camera, wanted, reference)
+    dice = dice_on_table(nets, frame, picture, scanner.overhead.camera, wanted, scanner.survey)
     return scanner.overhead.camera, apart_from_models(dice, scanner, picture)
 
 

@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fclusterdata
 
 from hardware.virtual.dice import any_make, lying
 from tabletop.throws import Die
-from tests.support.dice import marked, scattered, upper_face
+from tests.support.dice import cocked_on_a_base, marked, scattered, upper_face
 from tests.support.tables import any_battle
 from tests.support.trays import marks_in_trays
 from vision.detect.reading import differing
@@ -23,7 +23,7 @@ from vision.overhead import grown
 SIZE = (800, 560)
 THROWS, DICE = 4, 30  # on each table, and in each throw
 PIXELS = (12, 14, 16, 20, 28)  # along a die's side
-TILTS = (10, 15, 20, 30, 40)
+TILTS = (10, 15, 20, 30)
 FIRST_SEED = 900
 
 
@@ -71,7 +71,7 @@ def read(nets, battle, scanner, thrown):
     )
     picture = scanner.look(frame)
     wanted, began = grown(differing(picture, scanner.survey.reference), 8), time.process_time()
-    seen = dice_on_table(nets, frame, picture, scanner.overhead.camera, wanted, scanner.survey.reference)
+    seen = dice_on_table(nets, frame, picture, scanner.overhead.camera, wanted, scanner.survey)
     took = time.process_time() - began  # in a game, the bases have been found already
     return frame, apart_from_models(seen, scanner, picture), took
 
@@ -106,16 +106,31 @@ def by_pixels(nets, pixels, tables):
     )
 
 
+def spaced_out(dice):
+    """So that each has room for a base beside it."""
+    kept = []
+    for die in dice:
+        kept += [die] * all(np.linalg.norm(die.centre - other.centre) > 50 for other in kept)
+    return kept
+
+
 def cocked(nets, tables):
-    given = Counter()
+    """On a base, as dice really lie; and on nothing that shows, as on a fold in a cloth."""
+    given, count = Counter(), Counter()
     for seed in range(tables):
         rng, (battle, scanner, is_free) = np.random.default_rng([FIRST_SEED, seed]), table_for(seed, 20 / 16)
-        for tilt in TILTS:
-            flat = [(die.make, die.centre[:2], upper_face(die)[0].showing) for die in a_throw(rng, 16, is_free)]
-            thrown = [lying(*each, rng.uniform(0, 360), tilt, rng.uniform(0, 360)) for each in flat]
-            given[tilt] += sum(die.face is not None for die in read(nets, battle, scanner, thrown)[1])
-    shares = (f"{given[tilt] / (tables * DICE):.0%} at {tilt} degrees" for tilt in TILTS)
-    print("Cocked dice that were given a face, at 20 px:", ", ".join(shares))
+        for tilt in TILTS * 2:
+            flat = [(d.make, d.centre[:2], upper_face(d)[0].showing) for d in spaced_out(a_throw(rng, 16, is_free))]
+            on_nothing = [lying(*each, rng.uniform(0, 360), tilt, rng.uniform(0, 360)) for each in flat]
+            given["nothing", tilt] += sum(die.face is not None for die in read(nets, battle, scanner, on_nothing)[1])
+            on_bases, bases = zip(*(cocked_on_a_base(rng, battle.table, *each, tilt) for each in flat), strict=True)
+            given["a base", tilt] += sum(die.face is not None for die in read(nets, battle, scanner, on_bases)[1])
+            count[tilt] += len(flat)
+            for base in bases:
+                battle.table.put(base, None)
+    for prop in ("a base", "nothing"):
+        shares = (f"{given[prop, tilt]} of {count[tilt]} at {tilt} degrees" for tilt in TILTS)
+        print(f"Dice cocked on {prop} that were given a face, at 20 px:", ", ".join(shares))
 
 
 def main(tables=6):
@@ -125,11 +140,13 @@ def main(tables=6):
     for pixels in PIXELS:
         by_pixels(nets, pixels, tables)
     cocked(nets, tables)
-    trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables))
-    print(
-        f"Close photos of felt trays, {trays['dice']} dice: read {trays['read'] / trays['dice']:.1%}, "
-        f"misread {trays['misread']} ({trays['pips as logos']} as logos), invented {trays['invented']}"
-    )
+    for by_a_wall in (False, True):
+        trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables), by_a_wall)
+        print(
+            f"Close photos of felt trays, {trays['dice']} dice{' by a wall' * by_a_wall}: "
+            f"read {trays['read'] / trays['dice']:.1%}, misread {trays['misread']} "
+            f"({trays['pips as logos']} as logos), invented {trays['invented']}"
+        )
 
 
 if __name__ == "__main__":

@@ -49,9 +49,9 @@ class Plane:
     to_pixels: Callable[[Array], Array] = np.asarray
     flat_lean: Callable[[Array], Array] | None = None  # of a die that lies flat at a point, if that is known
 
-    def tilt(self, centre: Array, lean: Array) -> float:
-        """About the sine of the angle by which a die is cocked. Nought where nothing says which way is up."""
-        return float(np.linalg.norm(lean - _UNDERSTATED * self.flat_lean(centre))) if self.flat_lean else 0
+    def tilt(self, centre: Array, lean: Array) -> Array:
+        """Towards a die's raised edge, by about the sine of its angle. Nought where nothing says which way is up."""
+        return lean - _UNDERSTATED * self.flat_lean(centre) if self.flat_lean else np.zeros(2)
 
     def around(self, spot: Spot) -> tuple[Array, Array]:
         """Its centre in the frame, and the steps there that one pixel of its close-up stands for."""
@@ -71,7 +71,7 @@ class Seen:
     side: float
     face: Showing | None
     angle: float | None  # degrees, from x towards y
-    tilt: float
+    tilt: Array
     surely_a_die: bool  # or only likely to be one, and like the others
 
 
@@ -164,9 +164,8 @@ def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[
     answers = []
     for answer in _looked_at(nets, plane, [each.spot for each in _apart(glanced)], _LOOKS[:_FIRST_LOOKS]):
         doubtful = answer.chances.max() < _SETTLED and answer.chances[NO_DIE] < 1 - _ANOTHER_DIE / 2
-        may_be_cocked = (
-            answer.spot.confidence > _ANOTHER_DIE and plane.tilt(answer.spot.centre, answer.lean) > _LIES_FLAT
-        )
+        tilt = np.linalg.norm(plane.tilt(answer.spot.centre, answer.lean))
+        may_be_cocked = answer.spot.confidence > _ANOTHER_DIE and tilt > _LIES_FLAT
         if doubtful or may_be_cocked or answer.chances[FACES.index("hit")] > _SURE:
             (answer,) = _looked_at(nets, plane, [answer.spot], _LOOKS[_FIRST_LOOKS:])
         answers.append(answer)

@@ -10,11 +10,13 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array
 from tabletop.throws import Die
+from vision.dice.cocked import Ground, is_cocked
 from vision.dice.faces import Plane, Seen, read_faces
 from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import DiceNetworks
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_under, grown
+from vision.terrain.changes import TerrainChanges
 
 MOST_LEAN = 0.85  # 40 degrees from overhead. Beyond it, a die's side shows as well as its top
 
@@ -23,7 +25,6 @@ _FINDER_PX_PER_MM = 0.85  # puts those sizes in the finder's range
 _CONTEXT_MM = 20  # the finder sees this far around a die
 _PATCH_MM = 18  # holds the largest die's face
 _UNCHANGED = 0.9  # correlation between two pictures of one place; light and noise leave it above this
-_COCKED = 0.15  # about 9 degrees; one flat virtual die in fifty seems to be tilted more
 
 
 def _spots(nets: DiceNetworks, picture: Array, wanted: Array) -> list[Spot]:
@@ -45,10 +46,10 @@ def flat_lean(camera: Camera, points_mm: Array) -> Array:
     return np.asarray((camera.eye_mm[:2] - points_mm) / camera.eye_mm[2])
 
 
-def _as_die(seen: Seen, camera: Camera) -> Die:
+def _as_die(seen: Seen, camera: Camera, cocked: bool) -> Die:
     lean, (x, y) = flat_lean(camera, seen.centre), camera.lifted(seen.centre, seen.side).tolist()
     # A model's head and shoulders can pass for pips, so a table asks for more certainty than a photo of dice does.
-    if seen.tilt > _COCKED or np.linalg.norm(lean) > MOST_LEAN or not seen.surely_a_die:
+    if cocked or np.linalg.norm(lean) > MOST_LEAN or not seen.surely_a_die:
         return Die((x, y), None)
     return Die((x, y), seen.face, seen.angle)
 
@@ -62,13 +63,15 @@ def looks_the_same(point_mm: Array, picture: Array, other: Array) -> bool:
 
 
 def dice_on_table(
-    nets: DiceNetworks, frame: Array, picture: Array, camera: Camera, wanted: Array, reference: Array | None
+    nets: DiceNetworks, frame: Array, picture: Array, camera: Camera, wanted: Array, earlier: TerrainChanges | None
 ) -> list[Die]:
     """They are found in the `wanted` cells of the overhead `picture`, and read in the camera's own `frame`.
 
-    What the `reference` shows too is only the mat's print, or terrain."""
+    What the `earlier` pictures show too is only the mat's print, or terrain."""
     spots = _spots(nets, picture, wanted)
-    if reference is not None:
-        spots = [spot for spot in spots if not looks_the_same(spot.centre, picture, reference)]
+    if earlier:
+        spots = [spot for spot in spots if not looks_the_same(spot.centre, picture, earlier.reference)]
     seen = read_faces(nets, Plane(frame, camera.to_pixels, partial(flat_lean, camera)), spots)
-    return [_as_die(each, camera) for each in seen if _SIDES_MM[0] < each.side < _SIDES_MM[1]]
+    ground = Ground(picture, earlier.empty) if earlier else None
+    dice = [each for each in seen if _SIDES_MM[0] < each.side < _SIDES_MM[1]]
+    return [_as_die(die, camera, is_cocked(die, dice, camera, ground)) for die in dice]

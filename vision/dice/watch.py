@@ -101,7 +101,7 @@ class DiceWatch:
         self._follow_models(tracks, self._lying)
 
     def _read(self, frame: Array, picture: Array, wanted: Array) -> list[Die]:
-        return dice_on_table(self._nets, frame, picture, self._camera, wanted, self._scanner.survey.reference)
+        return dice_on_table(self._nets, frame, picture, self._camera, wanted, self._scanner.survey)
 
     def _seen_at(self, die: Die) -> Array:
         return self._camera.leant(die.centre, _USUAL_SIDE_MM)

@@ -1,0 +1,64 @@
+"""Tells a cocked die from a flat one, by how it leans and by whether anything is there to hold it up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from calibration.camera import Camera
+from calibration.sampling import sampled
+from tabletop.shapes import Array
+from vision.dice.faces import Seen
+from vision.dice.networks import turned_by
+from vision.overhead import MARGIN
+
+_COCKED = 0.15  # tilt, of about 9 degrees. One flat virtual die in thirty seems to be tilted more
+_COCKED_IF_PROPPED = 0.1  # one in ten does, but few of those have anything under the edge that seems raised
+_RAISED_EDGE = 0.75  # sides, from the middle of the top of a die that is cocked on a base
+_BEYOND_MM = np.arange(3, 13, 3)  # that edge, where whatever it rests on must show
+_BEARINGS = np.array([turned_by(radians) for radians in np.linspace(-0.5, 0.5, 7)])  # a tilt's direction is this rough
+_PROPPED_SHARE = 0.2  # of those places. Fewer may be a sharp print that is slightly out of line
+_AROUND_A_DIE = 1  # sides, from its foot: all that it covers, with its lean and its shadow
+_SPOT_MM = 3  # colours are averaged over this
+_DARK = 20  # added to the light, since noise is as strong in the dark
+_IN_SHADOW, _IN_LIGHT = 0.55, 1.2  # the bare mat's brightness, over that in its picture
+_SAME_HUE = 0.15  # between the logs of any two of blue, green and red
+
+
+@dataclass(frozen=True)
+class Ground:
+    """Overhead pictures in one light."""
+
+    picture: Array
+    empty: Array
+
+    def is_bare(self, points_mm: Array) -> Array:
+        """Whether the mat shows at each point, in shadow or not."""
+        around = np.mgrid[:_SPOT_MM, :_SPOT_MM].reshape(2, -1).T - _SPOT_MM // 2
+        places = points_mm[:, None] + MARGIN + around
+        now, then = (
+            sampled(each, places, cv2.INTER_LINEAR).mean(axis=1) + _DARK for each in (self.picture, self.empty)
+        )
+        light = (now / then).mean(axis=1)
+        return np.asarray((light > _IN_SHADOW) & (light < _IN_LIGHT) & (np.ptp(np.log(now / then), axis=1) < _SAME_HUE))
+
+
+def _is_propped(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground) -> bool:
+    """Whether a base, terrain or a token lies where its raised edge would be. Another die would tilt it far more."""
+    foot, raised = camera.lifted(die.centre, die.side), die.tilt / np.linalg.norm(die.tilt)
+    hidden_mm = max(0, (die.centre - foot) @ raised)  # by the die itself, where that edge faces away from the camera
+    reaches_mm = _RAISED_EDGE * die.side + hidden_mm + _BEYOND_MM
+    places = foot + (reaches_mm[:, None, None] * (_BEARINGS @ raised)).reshape(-1, 2)
+    feet = [camera.lifted(each.centre, each.side) for each in dice if each is not die]
+    by_a_die = (cdist(places, np.reshape(feet, (-1, 2))) < _AROUND_A_DIE * die.side).any(axis=1)
+    return bool(np.mean(~ground.is_bare(places) & ~by_a_die) > _PROPPED_SHARE)
+
+
+def is_cocked(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground | None) -> bool:
+    """A slight tilt is easily imagined, so it counts only beside something that could cause it."""
+    tilt = np.linalg.norm(die.tilt)
+    return bool(tilt > _COCKED or (tilt > _COCKED_IF_PROPPED and ground and _is_propped(die, dice, camera, ground)))
