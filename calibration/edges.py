@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -32,6 +32,13 @@ _SHARES = np.linspace(0.04, 0.96, 93)  # of the way along an edge. Its ends may 
 _BEYOND_PX = _NEAR * _STEP_PX  # must show outside an edge. Along a picture's border, any line is part of the print
 _LEAST_IN_VIEW = 0.25  # of an edge. Less says little of where it runs
 _POINTS = 5  # on each edge: enough to tell a lens's bow, and few enough to err independently
+_WIDEST_STRIP_MM = 40  # of table beside a mat. With more, the two edges are found as outlines of their own
+_NARROWEST_STRIP = 2 * _PEAK  # steps. Any less is lost in the blur of its two edges
+_CLOSE_BY = np.arange(4, 9)  # steps from an edge: past most of its blur, and still within a narrow strip
+_JUST_WITHIN = -np.arange(8, 12)  # steps: past all the blur of a bold edge
+_JUST_BEYOND = np.arange(15, 25)  # and past the mat's side and shadow
+_LEAST_UNLIKE = 10  # grey levels between a mat and a table, beyond those within the mat's own print
+_SAME_COLOUR = 0.4  # of that difference
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class EdgePoint:
     pixel: Array
     side: int
     doubt_mm: float
+    border_mm: float = 0  # the width of a strip of another colour just inside it, which may really be the table
 
     @property
     def axis(self) -> int:
@@ -60,31 +68,121 @@ def _in_view(camera: Camera, start: Array, end: Array) -> tuple[float, float] | 
     return (shares[0], shares[-1]) if len(shares) and np.ptp(shares) >= _LEAST_IN_VIEW else None
 
 
+@dataclass(frozen=True)
+class _Line:
+    """Where one side of the mat runs in a photo. Each of `outwards` is one step."""
+
+    along: Array  # the share of the way from one corner to the next
+    pixels: Array
+    outwards: Array
+    step_mm: Array
+
+    @classmethod
+    def of(cls, side: int, camera: Camera, size_mm: Point) -> _Line | None:
+        start, end = np.roll(table_corners(size_mm), -side, axis=0)[:2]
+        if not (in_view := _in_view(camera, start, end)):
+            return None
+        along = np.linspace(*in_view, _STRETCHES * _SAMPLES)
+        pixels = camera.to_pixels(start + along[:, None] * (end - start))
+        outwards = along_of(np.gradient(pixels, axis=0))
+        outwards *= _STEP_PX / np.linalg.norm(outwards, axis=1, keepdims=True)
+        step_mm = np.abs(camera.to_table(pixels + outwards) - camera.to_table(pixels))[:, 1 - side % 2]
+        return cls(along, pixels, outwards, step_mm)
+
+    def apart_mm(self, other: _Line) -> float:
+        """At their ends, where a lens's bow makes no difference."""
+        steps = np.linalg.norm(self.pixels - other.pixels, axis=1) / _STEP_PX
+        return float((steps * self.step_mm)[[0, -1]].mean())
+
+    def colours(self, photo: Array, steps: Array) -> Array:
+        """For each stretch, at each of so many steps outwards."""
+        return _by_stretch(sampled(photo, self.pixels[:, None] + self.outwards[:, None] * steps[:, None]))
+
+
+@dataclass(frozen=True)
+class _Edge:
+    line: _Line
+    clean: Array  # the stretches in which it shows
+    doubt_px: float
+
+    @classmethod
+    def beside(cls, line: _Line, curve: Array, start: float, clean: Array, doubt_px: float) -> _Edge:
+        """`curve` counts steps outwards from `start`."""
+        steps = start + np.polyval(curve, line.along)
+        return cls(replace(line, pixels=line.pixels + line.outwards * steps[:, None]), clean, doubt_px)
+
+    def usual_colour(self, photo: Array, steps: Array) -> Array:
+        return np.asarray(np.median(self.line.colours(photo, steps)[self.clean].mean(axis=1), axis=0))
+
+    def points(self, side: int, count: int, border_mm: float = 0) -> list[EdgePoint]:
+        line, doubt_steps = self.line, max(_BEST_PX, self.doubt_px) / _STEP_PX
+        shares = np.quantile(_by_stretch(line.along)[self.clean], np.linspace(_SHARES[0], _SHARES[-1], count))
+        places = np.searchsorted(line.along, shares)
+        doubts_mm = np.maximum(_BEST_MM, doubt_steps * line.step_mm)
+        return [EdgePoint(line.pixels[at], side, float(doubts_mm[at]), border_mm) for at in places]
+
+
+def _by_stretch(values: Array) -> Array:
+    return np.asarray(values.reshape(_STRETCHES, _SAMPLES, *values.shape[1:]).mean(axis=1))
+
+
 def find_edges(
     photo: Array, camera: Camera, size_mm: Point, most_bow_mm: float = 0, points: int = _POINTS
 ) -> list[EdgePoint]:
     """A few points on each edge that shows as one clean line near where the camera expects it."""
     most_bow = int(most_bow_mm / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2)) / _STEP_PX)
-    reach = most_bow + _NEAR + _INWARDS
-    corners, found = table_corners(size_mm), []
-    for side, (start, end) in enumerate(zip(corners, np.roll(corners, -1, axis=0), strict=True)):
-        if not (in_view := _in_view(camera, start, end)):
-            continue
-        along = np.linspace(*in_view, _STRETCHES * _SAMPLES)
-        pixels = camera.to_pixels(start + along[:, None] * (end - start))
-        outwards = along_of(np.gradient(pixels, axis=0))
-        outwards *= _STEP_PX / np.linalg.norm(outwards, axis=1, keepdims=True)
-        profile = sampled(photo, pixels[:, None] + outwards[:, None] * np.arange(-reach - 0.5, reach + 1)[:, None])
-        contrast = np.linalg.norm(np.diff(profile.reshape(_STRETCHES, _SAMPLES, -1, 3).mean(axis=1), axis=1), axis=2)
-        middles = along.reshape(_STRETCHES, -1).mean(axis=1)
-        if not (traced := _trace(contrast, middles, most_bow)):
-            continue
-        curve, clean, doubt_px = traced
-        for at in np.searchsorted(along, np.quantile(middles[clean], np.linspace(_SHARES[0], _SHARES[-1], points))):
-            pixel = pixels[at] + outwards[at] * (np.polyval(curve, along[at]) - reach)
-            step_mm = np.ptp(camera.to_table(np.array([pixel, pixel + outwards[at]])), axis=0)[1 - side % 2]
-            found.append(EdgePoint(pixel, side, max(_BEST_MM, max(_BEST_PX, doubt_px) * step_mm / _STEP_PX)))
+    lines = {side: line for side in range(4) if (line := _Line.of(side, camera, size_mm))}
+    edges = {side: edge for side, line in lines.items() if (edge := _edge_near(line, photo, most_bow))}
+    beyond = {side: edge.usual_colour(photo, _JUST_BEYOND) for side, edge in edges.items()}
+    found = []
+    for side, edge in edges.items():
+        strips = (_inside_a_strip(edge, photo, colour) for other, colour in beyond.items() if other != side)
+        if inner := next(filter(None, strips), None):
+            found += inner.points(side, points)
+        else:
+            found += _by_any_border(edge, lines[side], photo, side, points)
     return found
+
+
+def _by_any_border(edge: _Edge, expected: _Line, photo: Array, side: int, count: int) -> list[EdgePoint]:
+    """A strip of some other colour may be the mat's or the table's. Tapped corners or cards may have said which."""
+    if not (inner := _inside_a_strip(edge, photo, edge.usual_colour(photo, _JUST_WITHIN))):
+        return edge.points(side, count)
+    if expected.apart_mm(inner.line) < expected.apart_mm(edge.line):
+        return inner.points(side, count)
+    return edge.points(side, count, border_mm=edge.line.apart_mm(inner.line))
+
+
+def _edge_near(line: _Line, photo: Array, most_bow: int) -> _Edge | None:
+    reach = most_bow + _NEAR + _INWARDS
+    contrast = np.linalg.norm(np.diff(line.colours(photo, np.arange(-reach - 0.5, reach + 1)), axis=1), axis=2)
+    traced = _trace(contrast, _by_stretch(line.along), most_bow)
+    return _Edge.beside(line, traced[0], -reach, *traced[1:]) if traced else None
+
+
+def _inside_a_strip(edge: _Edge, photo: Array, table: Array) -> _Edge | None:
+    """The mat's own edge, if this one is the table's, and a strip of the `table` colour lies between them.
+
+    A dark table's edge against a pale floor is far bolder than that of a dark mat on the table."""
+    line, steps_in_a_mm = edge.line, 1 / _by_stretch(edge.line.step_mm)
+    widest = round(_WIDEST_STRIP_MM * steps_in_a_mm.max())
+    on_the_mat = line.colours(photo, -np.linspace(widest, 2 * widest, _SAMPLES))
+    mat = np.median(on_the_mat, axis=(0, 1))
+    unlike, varies_by = np.linalg.norm(table - mat), np.median(np.linalg.norm(on_the_mat - mat, axis=2))
+    if unlike < _LEAST_UNLIKE + varies_by:
+        return None
+    colours = line.colours(photo, np.arange(-widest - 0.5, _NEAR))
+    like_the_table = np.clip(1 - np.linalg.norm(colours - table, axis=2) / unlike, 0, 1)
+    columns = gaussian_filter1d(np.diff(like_the_table), _PEAK / 2).argmax(axis=1)
+    parallel = widest - np.median((widest - columns) / steps_in_a_mm) * steps_in_a_mm
+    if not (traced := _through(_by_stretch(line.along), parallel, columns, _ROUGH_PX)):
+        return None
+    if widest - np.quantile(columns[traced[1]], 1 / 4) < _NARROWEST_STRIP:  # it may taper away
+        return None
+    inner = _Edge.beside(line, traced[0], -widest, *traced[1:])
+    off_mat, on_mat = (inner.usual_colour(photo, way * _CLOSE_BY) for way in (1, -1))
+    is_table = [np.linalg.norm(each - table) < _SAME_COLOUR * unlike for each in (off_mat, on_mat)]
+    return inner if is_table == [True, False] and np.linalg.norm(off_mat - on_mat) > unlike / 2 else None
 
 
 def _about(contrast: Array, columns: Array, reach: int) -> tuple[Array, Array]:

@@ -22,6 +22,7 @@ from tabletop.shapes import Point
 _MOST_HEIGHT_DOUBT = 0.1  # more, and a model upstairs would be misplaced by several millimetres
 _SIGMAS = 3  # beyond this many of their own standard deviations, the photos contradict the typed size
 _MOST_SLIP_MM = 20  # up to this, the slip goes into the stated error
+_STITCHING_MM = 7  # many mats have a hem this wide, and it is not worth a warning
 _UNEXPLAINED_MM = 0.9  # a dark mat cannot be told from its own side and shadow, however many cameras see it
 
 
@@ -74,12 +75,24 @@ def _check_same_mat(shots: Sequence[MatShot], ways: Sequence[Way], tied: Collect
             )
 
 
+def _has_border(fit: Fit) -> bool:
+    return any(edge.border_mm > _STITCHING_MM for edge in fit.evidence.edges)
+
+
 def _doubts(shots: Sequence[MatShot], fits: Sequence[Fit], size_mm: Point, guessed: Sequence[int]) -> list[str]:
     doubts = [
         f"The mat looks the same both ways round, so the camera that took {shots[camera].name} is taken to stand "
         "across the table from the others. If it does not, put a book near one corner of the mat and calibrate again."
         for camera in guessed
     ]
+    bordered = [
+        shot.name for shot, fit in zip(shots, fits, strict=True) if shot.corners_px is None and _has_border(fit)
+    ]
+    if bordered:
+        doubts.append(
+            f"A strip of another colour runs along an edge in {' and '.join(bordered)}, and was taken for part of the "
+            "mat. If it is really the table, pick the mat's corners yourself."
+        )
     if fits[0].evidence.size_mm != size_mm:
         doubts.append(
             "The mat looks {:.0f}x{:.0f} mm, which is not quite the size that was given. ".format(*fits[0].size_mm)

@@ -110,6 +110,33 @@ def test_a_mistyped_size_is_refused_or_doubted():
     assert "measure the mat again" in calibrate_from_mat([shot], (1524, 1219)).doubts[0]
 
 
+def dark_mat_on_a_dark_table(margins_mm, askew_mm=0):
+    """On a pale floor. The table reaches so far beyond the mat's west, south, east and north edges."""
+    camera = true_calibration(Webcam((1600, 1200), 1130, (-300, 600, 1200), (570, 559), -90), SIZE).camera
+    west, south, east, north = margins_mm
+    table = table_corners(SIZE) + np.array([(-west, -south), (east, -south), (east, north), (-west, north + askew_mm)])
+    photo = np.full((2400, 3200, 3), 215, np.uint8)
+    for corners, colour in ((table, (54, 54, 56)), (table_corners(SIZE), (42, 58, 52))):
+        cv2.fillConvexPoly(photo, np.rint(32 * camera.to_pixels(corners) + 8).astype(np.int32), colour, shift=4)
+    return cv2.GaussianBlur(cv2.resize(photo, (1600, 1200), interpolation=cv2.INTER_AREA), (0, 0), 0.7), camera
+
+
+@pytest.mark.parametrize(("margins_mm", "askew_mm"), [((200, 60, 22, 10), 0), ((40, 60, 200, 16), -10)])
+def test_the_bold_edge_of_a_table_is_not_taken_for_that_of_the_mat_beside_it(margins_mm, askew_mm):
+    photo, camera = dark_mat_on_a_dark_table(margins_mm, askew_mm)
+    report = calibrate_from_mat([MatShot(photo)], SIZE)
+    assert errors_of(report.rig.calibrations[0], camera)[0].max() < 3
+    assert not report.doubts
+
+
+def test_a_strip_that_may_be_the_table_or_a_border_is_doubted_and_taps_settle_it():
+    photo, camera = dark_mat_on_a_dark_table((0, 0, 20, 0))
+    assert "pick the mat's corners" in calibrate_from_mat([MatShot(photo)], SIZE).doubts[0]
+    tapped = calibrate_from_mat([MatShot(photo, corners_px=camera.to_pixels(table_corners(SIZE)))], SIZE)
+    assert errors_of(tapped.rig.calibrations[0], camera)[0].max() < 3
+    assert not tapped.doubts
+
+
 def test_a_photo_with_no_mat_is_named(tmp_path, capsys):
     photo = photos(plain=False)[0][0]
     assert run(saved(tmp_path, [(photo, None), (photo[250:550, 350:700], None)])) != 0
