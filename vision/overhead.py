@@ -8,6 +8,7 @@ import shapely
 
 from calibration.camera import Camera
 from calibration.sampling import sampled
+from calibration.standing import Standing
 from tabletop.shapes import Array, Point
 from vision.network import CELL_PX, GRAIN_PX
 
@@ -54,6 +55,10 @@ class Overhead:
 def cropped(picture: Array, size_mm: Point) -> Array:
     """To the table, with y up, as it is shown and stored."""
     return picture[MARGIN : MARGIN + round(size_mm[1]), MARGIN : MARGIN + round(size_mm[0])][::-1].copy()
+
+
+def standing_on(picture: Array, overhead: Overhead) -> Standing:
+    return Standing.on(cropped(picture, overhead.size_mm)[::-1], overhead.camera, overhead.size_mm)
 
 
 def uncropped(picture: Array, surroundings: Array) -> Array:

@@ -15,6 +15,7 @@ from calibration.from_mat.ways_round import CLEARLY_BETTER, Way, agreed, as_in_r
 from calibration.plausibility import check_height, doubt_about_height, doubt_about_size
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.solver import Fit, solve_together
+from calibration.standing import Standing
 from calibration.table import Calibration, error_grid_points
 from tabletop.errors import BadInputError
 from tabletop.shapes import Point
@@ -137,13 +138,15 @@ def calibrate_from_mat(
     return MatReport(rig, unclear + _doubts(shots, fits, size_mm, guessed), bool(ties))
 
 
-def joined(rig: Rig, shot: MatShot, near: Calibration | None = None) -> Calibration:
-    """One more camera in a rig's table frame. On a plain cloth it stands by `near`, or else far from the others."""
+def joined(rig: Rig, shot: MatShot, near: Calibration | None = None, seen: Sequence[Standing] = ()) -> Calibration:
+    """One more camera in a rig's table frame.
+
+    On a plain cloth it must agree with what was `seen`. Failing that it stands by `near`, or far from the others."""
     camera = len(rig.calibrations)
     shot = _named(shot, camera)
     fits = seen_alone(shot, rig.size_mm, camera).fits
     ways = ways_of(shot, [fit for fit in fits if fit.cost < fits[0].cost + CLEARLY_BETTER / 2])
-    index, spots = as_in_rig([way.flattened for way in ways], rig, near)
+    index, spots = as_in_rig([way.flattened for way in ways], rig, near, seen)
     fit = ways[index].fit.at_size(_true_size({camera: shot}, [ways[index].fit], rig.size_mm))
     return _calibration(shot, fit.with_spots(spots), rig.size_mm, camera)
 

@@ -1,14 +1,16 @@
-"""Compares what two cameras see of one mat: its print, and what stands on it."""
+"""Compares what two cameras see of one mat: its print."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from calibration.camera import Camera
 from calibration.sampling import sampled
+from calibration.standing import Standing
 from tabletop.shapes import Array, Point
 
 _LENGTH_PX = 1000  # of a flattened mat: about as sharp as a phone sees its far end
@@ -19,11 +21,6 @@ _ALIKE = 0.55  # in correlation
 _TOLERANCES_PX = (3, 1.5, 0.8, 0.5)  # from the smooth field of shifts. A terrain plate 2 mm thick is farther off
 _LEAST_TIES, _LEAST_TIED = 24, 0.12  # fewer, or a smaller share of the patches, may be flat terrain or chance
 _BOLD = 0.018  # a print's detail, in log lightness, that no camera could miss
-_COARSE_PX = 200
-_CLOTH_PX = 61  # of those: broader than any piece of terrain
-_STANDS_OUT = 14  # in Lab, from the cloth about it
-_FOOT_PX = 2  # how far a thing's foot reaches in from its near side, and how far apart two cameras may see it
-_LEAST_FEET = 100  # pixels, or about one book. Fewer may be noise
 
 
 @dataclass(frozen=True)
@@ -56,10 +53,18 @@ class Flattened:
         fine, broad = (cv2.GaussianBlur(light, (0, 0), blur) for blur in _DETAIL_PX)
         return cls(camera, picture, fine - broad, at_every_pixel(camera.shows(grid.reshape(-1, 2))) > 1 / 2, mm_per_px)
 
+    @property
+    def size_mm(self) -> Point:
+        length, depth = (self.mm_per_px * self.detail.shape[::-1]).tolist()
+        return length, depth
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing.on(self.picture, self.camera, self.size_mm)
+
     def half_turned(self) -> Flattened:
-        size_mm = self.mm_per_px * self.detail.shape[::-1]
         picture, detail, in_view = (np.flip(each, (0, 1)).copy() for each in (self.picture, self.detail, self.in_view))
-        return Flattened(self.camera.half_turned(tuple(size_mm)), picture, detail, in_view, self.mm_per_px)
+        return Flattened(self.camera.half_turned(self.size_mm), picture, detail, in_view, self.mm_per_px)
 
     def in_photo(self, points_px: Array) -> Array:
         return self.camera.to_pixels((points_px + 0.5) * self.mm_per_px)
@@ -104,29 +109,3 @@ def find_ties(ours: Flattened, theirs: Flattened) -> tuple[Array, Array] | None:
     if (agreed := misses < _TOLERANCES_PX[-1]).sum() < least:
         return None
     return ours.in_photo(places[agreed]), theirs.in_photo((places + shifts)[agreed])
-
-
-def _things(flattened: Flattened) -> Array:
-    """Where something stands out from a plain cloth."""
-    scale = _COARSE_PX / _LENGTH_PX
-    small = cv2.resize(flattened.picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    colours = cv2.cvtColor(small, cv2.COLOR_BGR2Lab)
-    unlike = np.linalg.norm(cv2.absdiff(colours, cv2.medianBlur(colours, _CLOTH_PX)), axis=2) > _STANDS_OUT
-    return np.asarray(cv2.medianBlur(unlike.astype(np.uint8), 3))
-
-
-def _feet(things: Array, flattened: Flattened) -> Array:
-    """Tall things lean away from the camera, so they touch the cloth on the side that is nearest to it."""
-    places = np.indices(things.shape)[::-1].transpose(1, 2, 0)
-    towards = flattened.camera.eye_mm[:2] / flattened.mm_per_px * _COARSE_PX / _LENGTH_PX - places
-    nearer = places + _FOOT_PX * towards / (np.linalg.norm(towards, axis=2, keepdims=True) + 1e-9)
-    return np.asarray(things > sampled(things, nearer, cv2.INTER_NEAREST))
-
-
-def unmatched_share(ours: Flattened, theirs: Flattened) -> float:
-    """Of the feet of things that either camera sees, the share that stand where the other sees bare cloth."""
-    things, reach = (_things(ours), _things(theirs)), np.ones((2 * _FOOT_PX - 1,) * 2, np.uint8)
-    both = cv2.resize((ours.in_view & theirs.in_view).astype(np.uint8), things[0].shape[::-1]) > 0
-    feet = np.array([_feet(things[0], ours), _feet(things[1], theirs)]) & both
-    covered = np.array([cv2.dilate(each, reach) for each in things[::-1]]) > 0
-    return float((feet & ~covered).sum() / max(feet.sum(), _LEAST_FEET))

@@ -16,10 +16,11 @@ from scipy.spatial.distance import cdist
 from calibration.camera import Camera
 from calibration.from_mat.alone import MatShot
 from calibration.from_mat.errors import OtherMatError
-from calibration.from_mat.matching import Flattened, find_ties, unmatched_share
+from calibration.from_mat.matching import Flattened, find_ties
 from calibration.mat import unpacked
 from calibration.rig import Rig
 from calibration.solver import Fit
+from calibration.standing import Standing
 from calibration.table import Calibration
 from tabletop.shapes import Array, Point
 
@@ -59,7 +60,7 @@ def _runs_away(camera: Camera, size_mm: Point) -> bool:
 def _disagreement(ours: Flattened, others: Sequence[Flattened], size_mm: Point) -> float:
     """With nothing else to go by, cameras are taken to stand apart, as they should to see the most."""
     nearest = min(math.dist(ours.camera.eye_mm[:2], theirs.camera.eye_mm[:2]) for theirs in others)
-    unmatched = min(unmatched_share(ours, theirs) for theirs in others)
+    unmatched = min(ours.standing.unmatched_share(theirs.standing) for theirs in others)
     cost = _SAME_PLACE * max(0, 1 - nearest / size_mm[0]) + _ALL_UNMATCHED * max(0, unmatched - _USUALLY_UNMATCHED)
     # Paving may match both ways round, but it matches in more places the right way.
     if tied := max((len(ties[0]) for theirs in others if (ties := find_ties(ours, theirs))), default=0):
@@ -94,10 +95,23 @@ def as_stored(calibration: Calibration) -> Flattened:
     return Flattened.of(photo, calibration.camera, calibration.size_mm)
 
 
-def as_in_rig(options: Sequence[Flattened], rig: Rig, near: Calibration | None) -> tuple[int, Array]:
+def standing_in(photo: Array, camera: Camera, size_mm: Point) -> Standing:
+    return Flattened.of(photo, camera, size_mm).standing
+
+
+def is_turned_round(photo: Array, camera: Camera, size_mm: Point, seen: Sequence[Standing]) -> bool:
+    """Whether that camera is really across a plain cloth from where it is believed to be, by what else was `seen`."""
+    flattened = Flattened.of(photo, camera, size_mm)
+    return not flattened.is_boldly_printed and flattened.standing.is_turned_from(seen)
+
+
+def as_in_rig(
+    options: Sequence[Flattened], rig: Rig, near: Calibration | None, seen: Sequence[Standing] = ()
+) -> tuple[int, Array]:
     """Which of the ways round is the rig's, and the spots of print that say so, each as a pixel and its place.
 
-    The terrain may have changed since the rig was made, so on a plain cloth only where the cameras stand can tell."""
+    Each of the `options` is followed by its half turn. The terrain may have changed since the rig was made, so on a
+    plain cloth only what has been `seen` on it lately can tell, or failing that where the cameras stand."""
     stored = [as_stored(calibration) for calibration in rig.calibrations if calibration.mat]
     tied = [
         (index, np.hstack([ties[0], theirs.camera.to_table(ties[1])]))
@@ -113,4 +127,7 @@ def as_in_rig(options: Sequence[Flattened], rig: Rig, near: Calibration | None) 
         )
     eyes = [calibration.camera.eye_mm for calibration in ([near] if near else rig.calibrations)]
     apart = cdist([option.camera.eye_mm for option in options], eyes).min(axis=1)
-    return int(apart.argmin() if near else apart.argmax()), np.empty((0, 4))
+    index = int(apart.argmin() if near else apart.argmax())
+    if options[index].standing.is_turned_from(seen):
+        index += -1 if index % 2 else 1
+    return index, np.empty((0, 4))

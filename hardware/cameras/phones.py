@@ -111,7 +111,7 @@ class Phones:
             self.invite()
 
     def invite(self) -> None:
-        """Listens for phones from now on, or as soon as there is a server and a network."""
+        """Listens for phones, as soon as there is a server and a network. If none joins, the server stops again."""
         with self._lock:
             if not self._is_inviting:
                 self._is_inviting = True

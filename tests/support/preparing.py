@@ -11,7 +11,7 @@ from calibration.files import as_jpeg
 from hardware.cameras.phone_feed import Still
 from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
-from hardware.virtual.mats import printed_mat
+from hardware.virtual.mats import plain_cloth, printed_mat
 from hardware.virtual.miniatures import miniature
 from hardware.virtual.table import VirtualTable, on_a_table
 from tabletop.shapes import Footprint
@@ -61,8 +61,10 @@ def seen_on_a_walk():
 
 
 @cache
-def _scenes():
+def _scenes(plain):
     rng, (mat, terrain), (first, *others) = np.random.default_rng(3), _mat_and_terrain(), STANDS.values()
+    if plain:
+        mat = plain_cloth(np.random.default_rng(4), SIZE, 0.5, np.array([0.25, 0.5, 0.2]))
     table, scenes = VirtualTable(SIZE, mat, first, 0, others), {}
 
     def take(scene):
@@ -80,9 +82,11 @@ def _scenes():
     return scenes
 
 
-def seen_from(stand, scene):
+def seen_from(stand, scene, plain=False):
     """As a JPEG. A phone that points at the room sees no table in any scene."""
-    return _with_a_face(np.full((*_PIXELS[::-1], 3), 170, np.uint8)) if stand == "room" else _scenes()[stand, scene]
+    if stand == "room":
+        return _with_a_face(np.full((*_PIXELS[::-1], 3), 170, np.uint8))
+    return _scenes(plain)[stand, scene]
 
 
 class StandInPhone:
@@ -99,9 +103,12 @@ class StandInPhone:
             with self._lock:
                 self.phone.feed.hear("resting", self._receipt)
 
-    def sees(self, stand, scene):
+    def sees(self, stand, scene, plain=False):
+        return self.sends(seen_from(stand, scene, plain))
+
+    def sends(self, jpeg):
         with self._lock:
-            self._receipt = self.phone.feed.take(Still(seen_from(stand, scene)), settled=True)
+            self._receipt = self.phone.feed.take(Still(jpeg), settled=True)
         if not self._heart.is_alive():
             self._heart.start()
         return self

@@ -10,7 +10,7 @@ import numpy as np
 
 from tabletop.shapes import Array
 from vision.detect.reading import differing
-from vision.overhead import Overhead
+from vision.overhead import Overhead, standing_on
 from vision.register.registration import Aligned, CannotSeeError, Registration
 
 _LEANING = 3  # models and terrain lean differently from another place, so they line up this much worse than a print
@@ -37,10 +37,10 @@ class Anchor:
 
     def picture(self, frame: Array) -> Array:
         """The frame from above, lined up with the empty mat."""
-        aligned = self._unless_turned(self._mat.follow(frame, self.overhead)) or self._searched(frame)
+        aligned = self._unless_turned(frame, self._mat.follow(frame, self.overhead)) or self._searched(frame)
         if aligned:
             error = _FOR_MISFIT * aligned.misfit_mm
-        elif aligned := self._unless_turned(self._by_what_stands(frame)):
+        elif aligned := self._unless_turned(frame, self._by_what_stands(frame)):
             error = self.error_mm if aligned.overhead is self.overhead else self.error_mm + _BY_MODELS_MM
         else:
             raise CannotSeeError(self._why_not())
@@ -67,19 +67,30 @@ class Anchor:
         if aligned and aligned.overhead is not self.overhead:
             self.overhead, self.error_mm = aligned.overhead, _BY_MODELS_MM
 
-    def _unless_turned(self, aligned: Aligned | None) -> Aligned | None:
-        """A mat's edges look the same from its other end. So a camera that has moved must still show any print."""
+    def _unless_turned(self, frame: Array, aligned: Aligned | None) -> Aligned | None:
+        """A mat's edges look the same from its other end. So a camera that has moved must still show any print.
+
+        With no print, what stands on the cloth says which end it is at."""
         if not aligned or math.dist(aligned.overhead.camera.eye_mm, self.overhead.camera.eye_mm) < _MOVED_MM:
             return aligned
-        showed_it = self._last_seen is not None and self._mat.shows_its_print(self._last_seen)
-        return None if showed_it and not self._mat.shows_its_print(aligned.picture) else aligned
+        if self._last_seen is None:
+            return aligned
+        if self._mat.shows_its_print(self._last_seen):
+            return aligned if self._mat.shows_its_print(aligned.picture) else None
+        before, now = standing_on(self._last_seen, self.overhead), standing_on(aligned.picture, aligned.overhead)
+        if not now.is_turned_from([before]):
+            return aligned
+        size_mm = self.overhead.size_mm
+        return self._mat.follow(frame, Overhead(aligned.overhead.camera.half_turned(size_mm), size_mm))
 
     def _searched(self, frame: Array) -> Aligned | None:
         # A plain mat looks the same both ways round, so what stands on it is asked first.
         guesses: Iterator[Overhead] = self._mat.guesses(frame, self.overhead)
         if self._last_seen is not None:
             guesses = chain(Registration(self._last_seen, self.overhead).guesses(frame, self.overhead), guesses)
-        return next(filter(None, (self._unless_turned(self._mat.follow(frame, guess)) for guess in guesses)), None)
+        return next(
+            filter(None, (self._unless_turned(frame, self._mat.follow(frame, guess)) for guess in guesses)), None
+        )
 
     def _by_what_stands(self, frame: Array) -> Aligned | None:
         if self._last_seen is None:

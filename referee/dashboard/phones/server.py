@@ -1,9 +1,11 @@
-"""Listens for phones, from when the players first ask for the camera code."""
+"""Listens for phones, while the camera code is on the screen or any phone has joined."""
 
 from __future__ import annotations
 
+import math
 import socket
 import threading
+import time
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 
@@ -21,6 +23,7 @@ from referee.session.remembered.memory import data_folder
 from tabletop.errors import BadInputError
 
 _RETRY_S = 2
+_TO_SCAN_S = 120  # after the code was last shown. A phone that has scanned it may still be at its browser's warning
 
 
 def phone_app(night: GameNight) -> FastAPI:
@@ -40,35 +43,44 @@ def _listen(address: str, port: int) -> socket.socket:
 
 
 class PhoneServer:
-    """The server that phones send their pictures to. Any thread may use it."""
+    """For any thread."""
 
     def __init__(self, night: GameNight, access: Access) -> None:
         self._night, self._access = night, access
         self._ports: dict[str, int] = {}  # for each address that it listens at
-        self._waiting: Worker | None = None
+        self._invited_at = -math.inf
+        self._keeper: Worker | None = None
         self._running, self._lock = ExitStack(), threading.Lock()
 
     def open(self) -> str:
         """Gives the camera code's link. If this computer has another address now, phones at the old one carry on."""
+        self._invited_at = time.monotonic()
         with self._lock:
-            address = self._access.address_for_phones()
-            if address not in self._ports:
-                self._ports[address] = self._start(address)
+            if not self._keeper:
+                self._keeper = Worker("link to phones", self._listen_while_wanted)
+                self._keeper.start()
+            address = self._listening_address()
             return f"https://{address}:{self._ports[address]}/?camera={self._night.phones.code}"
 
     def open_when_possible(self) -> None:
         """A computer that has just been restarted may not have joined the Wi-Fi yet."""
-        self._try_to_open()
-        with self._lock:
-            if not (self._ports or self._waiting):
-                self._waiting = Worker("link to phones", self._try_to_open)
-                self._waiting.start()
+        with suppress(BadInputError):  # the page says why, where it would show the code
+            self.open()
 
-    def _try_to_open(self) -> float:
-        if not self._ports:
-            with suppress(BadInputError):  # the page says why, where it would show the code
-                self.open()
+    def _listen_while_wanted(self) -> float:
+        has_phones = bool(self._night.phones.joined)
+        with self._lock, suppress(BadInputError):
+            if not has_phones and time.monotonic() > self._invited_at + _TO_SCAN_S:
+                self._stop()
+            elif not self._ports:
+                self._listening_address()
         return _RETRY_S
+
+    def _listening_address(self) -> str:
+        address = self._access.address_for_phones()
+        if address not in self._ports:
+            self._ports[address] = self._start(address)
+        return address
 
     def _start(self, address: str) -> int:
         server = Server(phone_app(self._night), certificate_for(address, data_folder(), datetime.now(UTC)))
@@ -79,12 +91,16 @@ class PhoneServer:
         self._running.callback(server.stop)
         return int(listener.getsockname()[1])
 
+    def _stop(self) -> None:
+        self._running.close()
+        self._ports = {}
+
     def close(self) -> None:
-        if self._waiting:
-            self._waiting.close()
+        if self._keeper:
+            self._keeper.close()
         with self._lock:
-            self._running.close()
-            self._ports, self._waiting = {}, None
+            self._stop()
+            self._keeper = None
 
 
 def camera_code_routes(night: GameNight, access: Access) -> APIRouter:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from calibration.camera import Camera
-from calibration.from_mat import MatShot, joined
+from calibration.from_mat import MatShot, is_turned_round, joined
 from calibration.rig import MAX_CAMERAS
 from calibration.table import Calibration
 from hardware.cameras.phone import Phone
@@ -85,16 +85,17 @@ class GameRig:
             if self.posts[post].phone == phone.id and post not in self._watcher.cameras:
                 with suppress(BadInputError):
                     calibration.check_size(frame, phone.name)
-                    if self.is_at(post, found_on_its_mat(frame, calibration)[0].camera):
+                    pose, seen = found_on_its_mat(frame, calibration)[0].camera, self._watcher.last_standing()
+                    if self.is_at(post, pose) and not is_turned_round(frame, pose, calibration.size_mm, seen):
                         return post
         return None
 
     def _new_post(self, phone: Phone, frame: Array) -> int:
         setup, post = self._setup, self._room_for(phone)
-        # A plain cloth looks the same from both ends, so it is taken to stand where it did, or where one is missing.
+        # If the table looks the same from both ends, it is taken to stand where it did, or where one is missing.
         own = [other for other, each in enumerate(self.posts) if each.in_use and each.phone == phone.id]
         near = next((setup.rig.calibrations[other] for other in (*own, *self._deserted())), None)
-        calibration = joined(setup.rig, MatShot(frame, "its picture"), near)
+        calibration = joined(setup.rig, MatShot(frame, "its picture"), near, self._watcher.last_standing())
         empty, terrain = self._borrowed_pictures(calibration, frame)
         scanner = Scanner(calibration, setup.bases, empty, terrain, setup.notes)
         self._watcher.take_in(post, scanner)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from calibration.standing import Standing
 from hardware.cameras import Feed
 from referee.record.pictures import assembled
 from referee.session.play.camera_watcher import CameraWatcher
@@ -15,7 +16,7 @@ from referee.session.play.live_picture import LivePicture
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
-from vision.overhead import uncropped
+from vision.overhead import standing_on, uncropped
 from vision.scanner import Scanner
 
 
@@ -64,10 +65,24 @@ class TableWatcher:
 
     def find_again(self, camera: int, frame: Array) -> None:
         """It may have been hung again since the game's last picture from it."""
-        with self._lock, suppress(BadInputError):  # a damaged picture need not end the game
+        with self._lock, suppress(BadInputError):
+            if (last := self._last_picture(camera)) is not None:
+                self.scanners[camera].find_again(frame, last)
+
+    def _last_picture(self, camera: int) -> Array | None:
+        with suppress(BadInputError):  # a damaged picture need not end the game
             if (last := assembled(self._game.file.patches(2**62, camera))) is not None:
-                scanner = self.scanners[camera]
-                scanner.find_again(frame, uncropped(last, scanner.survey.reference))
+                return uncropped(last, self.scanners[camera].survey.reference)
+        return None
+
+    def last_standing(self) -> list[Standing]:
+        """The terrain and models as each camera last saw them."""
+        with self._lock:
+            pictures = [self._last_picture(camera) for camera in range(len(self.scanners))]
+            return [
+                standing_on(scanner.survey.reference if last is None else last, scanner.overhead)
+                for scanner, last in zip(self.scanners, pictures, strict=True)
+            ]
 
     def watch(self, camera: int, feed: Feed) -> None:
         self.leave_out(camera)

@@ -12,6 +12,7 @@ from referee.session.play.terrain import still_standing
 from referee.session.remembered.memory import Choices
 from referee.session.remembered.pieces import keep_pieces, stood_there
 from referee.session.setup.cameras import Cameras
+from referee.session.setup.facing import face_one_way
 from referee.session.setup.table import TableSetup
 from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
@@ -118,6 +119,7 @@ class TerrainLayout:
 
     def take(self, for_a_survey: bool = False) -> None:
         """Each camera's picture of the terrain, with no models. A survey that is to follow finds the pieces itself."""
+        face_one_way(self._cameras)
         frames = self._cameras.each(_terrain_in, self._cameras.calibrated)
         is_unchanged = self.survey and any(map(_shows_the_same, frames))
         if for_a_survey and not is_unchanged:
@@ -130,6 +132,7 @@ class TerrainLayout:
         self.is_among_models = False
 
     def look_among_models(self) -> None:
+        face_one_way(self._cameras)
         self._change_to({}, self.survey)
         self.is_among_models = True
 
@@ -171,6 +174,7 @@ class TerrainLayout:
     def catch_up(self, camera: TableCamera) -> None:
         """A camera that has come late takes its picture too, if another shows that no model has been put down since."""
         if any(_shows_the_same(each) for each in self._cameras if each is not camera):
+            face_one_way(self._cameras)
             pictured = {each: each.terrain for each in self._cameras if each.terrain is not None}
             self._change_to(pictured | {camera: _terrain_in(camera)}, self.survey)
 

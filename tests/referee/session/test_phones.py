@@ -1,73 +1,26 @@
 """Evenings with phones on stands, as players really have them: late, out of order, and with flat batteries."""
 
-import math
 import shutil
-from contextlib import closing, contextmanager
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
 from calibration.files import from_stored, read_photo
-from referee.dashboard.access import HOST, SEATS
-from referee.dashboard.progress import progress
-from referee.dashboard.snapshots import News
+from referee.dashboard.access import SEATS
 from referee.record.game_file import GameFile
-from referee.session.game_night import GameNight
 from referee.session.remembered.interrupted import key_of
 from referee.session.remembered.memory import data_folder
-from referee.session.setup.opening import Opening, open_game
-from referee.session.setup.preparation import Preparation
+from referee.session.setup.opening import open_game
 from referee.session.setup.previewer import AIM
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
-from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, scanning, seen_from, shows_a_face
+from tests.support.evenings import MEASURING, an_evening, cameras_of, models_stand_at, placed
+from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, seen_from, shows_a_face
 from tests.support.tables import true_calibration
 from tests.support.waiting import until
 from vision.overhead import Overhead
 from vision.register.anchor import Anchor
-
-MEASURING = Opening(rules="w10", leeway="friendly", only_measure=True)
-
-
-@contextmanager
-def an_evening():
-    with closing(GameNight(Preparation())) as night, scanning(night.phones) as scan:
-
-        def page_shows(condition):
-            return until(lambda: night.previewer.keep_looking() or (condition(told := progress(night)) and told))
-
-        def find_mat(**how):
-            with night.between_games() as table:
-                table.find_mat(SIZE, **how)
-            return page_shows(lambda told: not told["work"]["is_running"])
-
-        def take_terrain():
-            with night.between_games() as table:
-                table.surveying.skip_walk()
-            return page_shows(lambda told: not (told["work"] and told["work"]["is_running"]))["terrain"]
-
-        yield SimpleNamespace(
-            night=night, scan=scan, page_shows=page_shows, find_mat=find_mat, take_terrain=take_terrain
-        )
-
-
-def placed(count):
-    return lambda told: sum(camera["is_on_its_mat"] for camera in told["cameras"]) == count
-
-
-def models_stand_at(night, *places):
-    def are_there():
-        seen = [
-            model.footprint.centre for model in night.match.game.state.models.values() if model.status == "on_table"
-        ]
-        return len(seen) == len(places) and all(any(math.dist(at, each) < 3 for each in seen) for at in places)
-
-    until(are_there)
-
-
-def cameras_of(night, viewer=HOST):
-    told = News(night).told_to(viewer)
-    return told["camera"]["ok"], {camera["name"]: camera["ok"] or camera["text"] for camera in told["cameras"]}
 
 
 @pytest.fixture(scope="module")
@@ -179,9 +132,10 @@ def test_terrain_that_was_laid_out_first_need_not_be_taken_off():
     assert not [*data_folder().glob("*.jpg")]
 
 
-def test_a_phone_that_is_carried_to_the_other_end_does_not_turn_the_table_round():
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_phone_that_is_carried_to_the_other_end_does_not_turn_the_table_round(plain):
     overhead = Overhead(true_calibration(STANDS["west"], SIZE).camera, SIZE)
-    anchor = Anchor(overhead.picture(from_stored(seen_from("west", "bare"))), overhead)
+    anchor = Anchor(overhead.picture(from_stored(seen_from("west", "bare", plain))), overhead)
     for stand in ("west", "east"):
-        anchor.picture(from_stored(seen_from(stand, "deployed")))
+        anchor.picture(from_stored(seen_from(stand, "deployed", plain)))
         assert anchor.overhead.camera.eye_mm == pytest.approx(STANDS[stand].eye, abs=10)

@@ -6,14 +6,18 @@ import { html, useEffect, useState } from "./html.js";
 
 const ASK_EVERY_MS = 5000; // the code changes if this computer joins another network
 
-/** The referee listens for phones from when this is first drawn. */
+/** The referee listens for phones while this is on the screen. */
 export function CameraCode() {
   const [{ answer, error }, setReply] = useState(/** @type {{ answer?: Code, error?: string }} */ ({}));
   useEffect(() => {
-    const ask = async () => setReply(await attempt("cameras/code"));
+    const ask = async () => document.hidden || setReply(await attempt("cameras/code"));
     const timer = setInterval(ask, ASK_EVERY_MS);
+    document.addEventListener("visibilitychange", ask);
     ask();
-    return () => clearInterval(timer);
+    return () => {
+      clearInterval(timer);
+      document.removeEventListener("visibilitychange", ask);
+    };
   }, []);
   if (!answer) return html`<p class=${error && "alert"}>${error ?? "Making the camera code…"}</p>`;
   return html`<div class="camera-code">
@@ -29,7 +33,7 @@ export function CameraCode() {
         <li>Android: tap <b>Advanced</b>, then <b>Proceed</b>.</li>
       </ul>
       <p>Then allow the camera.</p>
-      <small>If nothing opens, let Python through this computer's firewall, and turn off any VPN. Guest Wi-Fi often keeps devices apart: use a phone's hotspot instead.</small>
+      <small>If nothing opens, let Python through this computer's firewall, and turn off any VPN. Guest Wi-Fi often keeps devices apart: use a phone's hotspot instead. This computer listens for phones only while this code shows, or one has joined.</small>
     </section>
   </div>`;
 }

@@ -113,6 +113,27 @@ def test_phones_are_listened_for_once_the_wifi_has_come_back(night, monkeypatch)
         assert until(lambda: "phones" in [thread.name for thread in threading.enumerate()])
 
 
+def test_it_stops_listening_once_the_code_has_gone_from_the_screen_unless_a_phone_has_joined(monkeypatch):
+    monkeypatch.setattr(access, "lan_address", lambda: "127.0.0.1")
+    monkeypatch.setattr(server, "_RETRY_S", 0.01)
+
+    def is_listening():
+        return "phones" in [thread.name for thread in threading.enumerate()]
+
+    with closing(GameNight(Preparation())) as night:
+        host = TestClient(night_dashboard(night, Access(free_port() - 1)), "http://127.0.0.1")
+        link = host.post("/api/cameras/code").json()["link"]
+        assert is_listening()
+        monkeypatch.setattr(server, "_TO_SCAN_S", 0)
+        until(lambda: not is_listening())
+        phone = Browser(night).scan().phone
+        assert host.post("/api/cameras/code").json()["link"] == link
+        time.sleep(0.3)
+        assert is_listening()
+        night.phones.dismiss(phone.id)
+        until(lambda: not is_listening())
+
+
 def test_the_camera_code_and_the_players_codes_open_only_their_own_doors(night):
     granted = Access(8640, lan=True)
     guest = TestClient(night_dashboard(night, granted), "http://192.168.1.5:8640", client=("192.168.1.9", 50000))
