@@ -77,9 +77,11 @@ def _weighed(groups: Sequence[Sequence[Lone]]) -> Iterator[Fused]:
 
 
 def _rank(base: Fused) -> tuple[bool, bool, int, float]:
-    """A turret looks like a base, so a large one comes first. Then come more cameras, and a crisper rim."""
+    """A turret looks like a base, so a large one comes first. Then come more cameras, and a crisper rim.
+
+    It must look large, and not merely be the nearest known size to a bike that one camera has misread."""
     found = base.found
-    large = found.footprint.base.length > LARGE_MM
+    large = min(found.footprint.base.length, found.measured.length) > LARGE_MM
     return (found.confidence > LIKELY, large, len(base.cameras), found.confidence / (1 + found.rim_doubt_mm))
 
 
