@@ -122,6 +122,21 @@ def test_faint_readings_in_two_views_add_up(views):
     assert [bool(at(believed(faint), place)) for place in PLACES] == [True, False, False, True]
 
 
+def test_a_faint_base_that_only_one_camera_can_see_is_believed_beside_its_squad(views):
+    (model,) = at(views[0].found, WEST)
+    faint = replace(model, confidence=0.2)
+
+    def shifted(place):
+        return place.at((place.x, place.y - 40))
+
+    weighing = replace(model.weighing, seen=shifted(model.weighing.seen))
+    squadmate = replace(model, footprint=shifted(model.footprint), weighing=weighing)
+    for found, is_believed in (([faint], False), ([faint, squadmate], True)):
+        assert (
+            bool(at(believed({0: replace(views[0], found=found), 1: replace(views[1], found=[])}), WEST)) == is_believed
+        )
+
+
 def test_blind_ground_is_what_no_camera_sees(scene):
     scanners = scene[1].scanners()
     assert [shapely.contains_xy(each.hidden_ground(), *EAST) for each in scanners] == [True, False]

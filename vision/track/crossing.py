@@ -13,9 +13,9 @@ from scipy.special import expit, logit
 from tabletop.shapes import Base, Footprint
 from tabletop.tracks import Paint
 from vision.detect.bases import MEASURED_WITHIN, RULED_OUT, Found, furthest_from, is_flat
-from vision.detect.company import PLAINLY_A_MODEL
 from vision.detect.sizes import surprise
 from vision.track.rays import ACROSS, ALONG, ON_A_FLOOR_MM, Ray
+from vision.track.views import IN_VIEW
 
 _ANY_HEIGHT_MM = 100  # scatter, which leaves the height to the rays
 _NEAR_A_FLOOR_MM = 10  # besides the error of the crossing; a floor that is further off is not worth trying
@@ -140,17 +140,14 @@ class Crossed:
     def found(self, said: Mapping[Base, float]) -> Found:
         """`said` are the costs that its squadmates put on each size."""
         surest = self.rays[0].found
-        costs = {
-            each.footprint: self._cost(each) + said[each.footprint.base] + surest.weighing.rarity(each.footprint.base)
-            for each in self.crossings
-        }
+        costs = {each.footprint: self._cost(each) + said[each.footprint.base] for each in self.crossings}
         best, *others = sorted(costs, key=costs.__getitem__)
         likeliest = {each.base: each for each in reversed(others) if each.base != best.base}.values()
         rivals = [each for each in likeliest if costs[each] < costs[best] + RULED_OUT]
         weights = [ray.found.confidence for ray in self.rays]
         flatness = float(np.average([ray.found.flatness for ray in self.rays], weights=weights))
         # A neighbour's figure may lean over a token in one view, but a model's own cannot be missing from either.
-        seen_bare = surest.flat or any(ray.found.flat and ray.found.confidence > PLAINLY_A_MODEL for ray in self.rays)
+        seen_bare = any(ray.found.flat and ray.view.open_share(best) > IN_VIEW for ray in self.rays)
         return replace(
             surest,
             footprint=replace(best, error=self._error(best) + furthest_from(best, rivals)),

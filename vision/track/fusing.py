@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -10,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from tabletop.pairing import cheapest_pairs
-from tabletop.shapes import Array
+from tabletop.shapes import Array, Base
 from vision.detect.bases import LIKELY, Found, clear_of_each_other, overlap
 from vision.detect.company import PLAINLY_A_MODEL
 from vision.detect.guesses import POSSIBLE
@@ -25,7 +26,7 @@ _ONE_BASE = 7  # log odds that two rays which meet exactly, on a floor, are to o
 _OFF_ANY_FLOOR = 9  # against rays that meet where no floor is known, as they often do along a rank of models
 _ON_SOME_PIECE = 2  # against that, on a piece whose height is not known
 _HEIGHTS_MM = (-40, 320)  # from the worst misreading of a tank, to the top floor of the tallest ruins
-_IN_A_SQUAD = 0.2  # kinship with others: as much as one model of like paint two inches off
+_BEYOND_DOUBT, _SEVERAL = 3, 3  # log odds over any other size; and bases, since one may be misread
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,32 @@ def _grouped(cameras: Sequence[Sequence[Lone]]) -> list[list[Lone]]:
     return [group for each, group in group_of.items() if each is group[0]]
 
 
+def _plainly_fielded(costs: Sequence[Mapping[Base, float]]) -> set[Base]:
+    """The sizes that several bases have beyond doubt. However few kits come with one, these armies have it."""
+    ranked = (sorted(each, key=each.__getitem__) for each in costs)
+    sure = Counter(
+        best
+        for (best, *others), each in zip(ranked, costs, strict=True)
+        if all(each[other] > each[best] + _BEYOND_DOUBT for other in others)
+    )
+    return {base for base, count in sure.items() if count >= _SEVERAL}
+
+
 def _weighed(groups: Sequence[Sequence[Lone]]) -> Iterator[Fused]:
     """Squadmates have their say afresh, now that each is counted once and most are measured from two sides."""
     bases = [Crossed.of([each.ray for each in group]) if group[1:] else group[0] for group in groups]
     kin = kinship([each.centre for each in bases], [each.paint for each in bases], [each.confidence for each in bases])
-    by_squad = by_squadmates(kin, [each.costs for each in bases])
+    costs = [each.costs for each in bases]
+    by_squad, fielded = by_squadmates(kin, costs), _plainly_fielded(costs)
     plain = [any(each.confidence > PLAINLY_A_MODEL and not each.ray.found.flat for each in group) for group in groups]
-    for group, base, said, company in zip(groups, bases, by_squad, kin @ np.array(plain, float), strict=True):
-        found = base.found(said) if isinstance(base, Crossed) else base.found(said, company > _IN_A_SQUAD)
+    sizes = [min(own, key=lambda size: own[size] + said[size]) for own, said in zip(costs, by_squad, strict=True)]
+    for group, base, said, akin in zip(groups, bases, by_squad, kin * plain, strict=True):
+        rarity = group[0].ray.found.weighing.rarity
+        with_rarity = {size: cost + rarity(size) * (size not in fielded) for size, cost in said.items()}
+        if isinstance(base, Crossed):
+            found = base.found(with_rarity)
+        else:
+            found = base.found(with_rarity, {size: akin[[each == size for each in sizes]].sum() for size in set(sizes)})
         yield Fused(found, frozenset(each.camera for each in group))
 
 

@@ -21,6 +21,7 @@ from vision.terrain.pieces import OBJECTIVE_MAT, RUIN, Piece
 from vision.terrain.surveyed import PLATE_MM, surfaces_of
 from vision.track.trays import Trays
 
+IN_VIEW = 0.8  # share of a base's ground that is open, for a camera to have had a good look at it
 _NEAR_MM = 15  # an outline or a deck may be out by this much, and a base may overhang it
 _FRINGE_MM = 6  # rubble and ragged edges reach this far beyond what a survey gives
 
