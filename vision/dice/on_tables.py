@@ -14,12 +14,14 @@ from vision.dice.cocked import Ground, is_cocked
 from vision.dice.faces import Plane, Seen, read_faces
 from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import DiceNetworks
+from vision.dice.slanted import Slanted, is_a_side, is_cocked_sideways
 from vision.network import CELL_PX
 from vision.overhead import MARGIN, cells_under, grown
 from vision.terrain.changes import TerrainChanges
 
 MOST_LEAN = 0.85  # 40 degrees from overhead. Beyond it, a die's side shows as well as its top
 
+_SEEMS_COCKED = 0.78  # lean, beyond which most flat dice do
 _SIDES_MM = (9, 23)  # as they appear, which is larger on a hill
 _FINDER_PX_PER_MM = 0.85  # puts those sizes in the finder's range
 _CONTEXT_MM = 20  # the finder sees this far around a die
@@ -49,9 +51,13 @@ def flat_lean(camera: Camera, points_mm: Array) -> Array:
 def _as_die(seen: Seen, camera: Camera, cocked: bool) -> Die:
     lean, (x, y) = flat_lean(camera, seen.centre), camera.lifted(seen.centre, seen.side).tolist()
     # A model's head and shoulders can pass for pips, so a table asks for more certainty than a photo of dice does.
-    if cocked or np.linalg.norm(lean) > MOST_LEAN or not seen.surely_a_die:
+    if not seen.surely_a_die:
         return Die((x, y), None)
-    return Die((x, y), seen.face, seen.angle)
+    if not cocked and np.linalg.norm(lean) <= MOST_LEAN:
+        return Die((x, y), seen.face, seen.angle)
+    if np.linalg.norm(lean) > _SEEMS_COCKED and not is_cocked_sideways(seen, camera):
+        return Slanted((x, y), seen.face, seen.angle)
+    return Die((x, y), None)
 
 
 def looks_the_same(point_mm: Array, picture: Array, other: Array) -> bool:
@@ -67,11 +73,12 @@ def dice_on_table(
 ) -> list[Die]:
     """They are found in the `wanted` cells of the overhead `picture`, and read in the camera's own `frame`.
 
-    What the `earlier` pictures show too is only the mat's print, or terrain."""
+    What the `earlier` pictures show too is only the mat's print, or terrain. Some of the dice may be `Slanted`."""
     spots = _spots(nets, picture, wanted)
     if earlier:
         spots = [spot for spot in spots if not looks_the_same(spot.centre, picture, earlier.reference)]
     seen = read_faces(nets, Plane(frame, camera.to_pixels, partial(flat_lean, camera)), spots)
     ground = Ground(picture, earlier.empty) if earlier else None
     dice = [each for each in seen if _SIDES_MM[0] < each.side < _SIDES_MM[1]]
+    dice = [each for each in dice if not is_a_side(each, dice, camera)]
     return [_as_die(die, camera, is_cocked(die, dice, camera, ground)) for die in dice]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tabletop.shapes import Array
 from tabletop.throws import Die, Thrown
 from vision.dice.on_tables import flat_lean
 from vision.dice.reach import Reach
+from vision.dice.slanted import Slanted
 from vision.dice.throwing import paired
 from vision.dice.watch import DiceWatch
 from vision.scanner import Scanner
@@ -20,7 +22,10 @@ from vision.track.tracker import Sighting
 
 # Between two cameras' places for one die. Each guesses its height, and at a slant may take its side for its top.
 _SAME_DIE_MM = 30
+_SAME_TOP_MM = 8  # and where both have read its top. A plate under it parts them by most of this
 _ECHO_S = 5  # a camera whose picture came late tells of the same throw within this
+
+_Seen = Mapping[int, Sequence[Die]]  # by each camera
 
 
 def _sharpness(camera: Camera, die: Die) -> float:
@@ -33,17 +38,45 @@ def best_reach(reaches: Sequence[Reach]) -> Reach:
     return max(reaches, key=lambda reach: (reach.reads, reach.note is None))
 
 
-def best_readings(dice: Mapping[int, Sequence[Die]], cameras: Sequence[Camera]) -> list[Die]:
-    """From the dice that each camera sees. Where two read one die differently, the sharper view is believed."""
-    best: dict[Die, int] = {}
-    for camera, seen in dice.items():
-        known = paired(seen, list(best), _SAME_DIE_MM, any_face=True)
+def _lifted(die: Die, camera: Camera, z: float) -> Die:
+    x, y = camera.lifted(die.centre, z).tolist()
+    return replace(die, centre=(x, y)) if z else die
+
+
+def _where_they_meet(dice: _Seen, cameras: Sequence[Camera], heights: Collection[float]) -> _Seen:
+    """A die on a hill shows in another place to each camera. They lie at whichever height pairs the most."""
+
+    def at(z: float) -> _Seen:
+        return {camera: [_lifted(die, cameras[camera], z) for die in seen] for camera, seen in dice.items()}
+
+    return max(map(at, sorted({0, *heights})), key=_seen_twice)
+
+
+def _seen_twice(dice: _Seen) -> int:
+    return sum(len(paired(these, those, _SAME_TOP_MM)) for these, those in combinations(dice.values(), 2))
+
+
+def _of_one_die(readings: Mapping[int, Die], cameras: Sequence[Camera]) -> Die:
+    """Where two cameras read it differently, the sharper view is believed."""
+
+    def is_read(die: Die) -> bool:
+        alike = [each for each in readings.values() if paired([die], [each], _SAME_TOP_MM) and each.face == die.face]
+        return die.face is not None and (len(alike) > 1 or not isinstance(die, Slanted))
+
+    _, die = max(readings.items(), key=lambda each: (is_read(each[1]), _sharpness(cameras[each[0]], each[1])))
+    return Die(die.centre, die.face, die.angle) if is_read(die) else Die(die.centre, None)
+
+
+def best_readings(dice: _Seen, cameras: Sequence[Camera], heights: Collection[float] = ()) -> list[Die]:
+    """From the dice that each camera sees. `heights` are those of any terrain that they may lie on."""
+    each_die: dict[Die, dict[int, Die]] = {}
+    for camera, seen in _where_they_meet(dice, cameras, heights).items():
+        known = paired(seen, list(each_die), _SAME_TOP_MM, any_face=True)
+        unmatched = [die for die in each_die if die not in known.values()]
+        known |= paired([die for die in seen if die not in known], unmatched, _SAME_DIE_MM)
         for die in seen:
-            readings = {known[die]: best.pop(known[die])} if die in known else {}
-            readings[die] = camera
-            chosen = max(readings.items(), key=lambda r: (r[0].face is not None, _sharpness(cameras[r[1]], r[0])))
-            best[chosen[0]] = chosen[1]
-    return list(best)
+            each_die.setdefault(known.get(die, die), {})[camera] = die
+    return [_of_one_die(readings, cameras) for readings in each_die.values()]
 
 
 @dataclass(frozen=True)
@@ -83,8 +116,13 @@ class DiceWatches:
         if not throws:
             return None
         cameras = [scanner.overhead.camera for scanner in self._scanners]
-        dice = best_readings({camera: thrown.dice for camera, thrown in throws.items()}, cameras)
-        again = best_readings({camera: thrown.again for camera, thrown in throws.items()}, cameras)
+        seen = {camera: thrown.dice for camera, thrown in throws.items()}
+        heights = {z for piece in self._scanners[0].terrain for z in (piece.height or 0, *piece.floors)}
+        dice = best_readings(seen, cameras, heights)
+        # From the side a model's head may pass for a die, but not in the same place to two cameras.
+        if all(die.face is None for die in dice) and not _seen_twice(seen):
+            return None
+        again = best_readings({camera: thrown.again for camera, thrown in throws.items()}, cameras, heights)
         # The game knows the dice of the throw before by the readings that it was given.
         as_told = paired(again, self._told.dice, _SAME_DIE_MM, any_face=True)
         self.best_camera = max(throws, key=lambda camera: sum(die.face is not None for die in throws[camera].dice))
