@@ -19,6 +19,7 @@ _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
 _NOTHING = -10
 _UNSURE = (0.1, 0.7)  # confidence; outside this, a second look seldom changes the verdict
 _AROUND_A_CENTRE_MM = 8  # the cells that a guess is made from
+_FRINGE_MM = 32  # of what is read. The bases there have not changed, and are only company for those that have
 _DARK_NOISE = 60  # added to the brightness, since noise is as strong in the dark
 _NOISES, _DIFFERENCE = 3, (0.04, 0.08)  # times the median, within these shares of the brightness
 _FEWEST_TO_CUT = 8  # blocks. The context of two smaller windows would cost more than is saved
@@ -120,15 +121,24 @@ def read(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: 
 
 
 def looked_at_again(
-    reading: Reading, net: Network, picture: Array, reference: Array, eye_px: Array, also: Array | bool = False
+    reading: Reading,
+    net: Network,
+    picture: Array,
+    reference: Array,
+    eye_px: Array,
+    also: Array | bool = False,
+    within: Array | None = None,
 ) -> Reading:
     """Where it is unsure of a base, the mean of four mirror images: the network errs differently in each.
 
-    `also` are any other cells that are worth the time."""
+    `also` are any other cells that are worth the time. If only the cells `within` were read, their fringe is not."""
     likelihood = expit(reading.answers[network.CENTRE])
     peaks = cv2.dilate(likelihood, np.ones((5, 5)))
     unsure = (likelihood == peaks) & (likelihood > _UNSURE[0]) & (likelihood < _UNSURE[1])
-    if not (wanted := grown(unsure, _AROUND_A_CENTRE_MM) | also).any():
+    wanted = grown(unsure, _AROUND_A_CENTRE_MM) | also
+    if within is not None:
+        wanted &= grown(within, -_FRINGE_MM)
+    if not wanted.any():
         return reading
     views = [reading.answers[_ALIKE_IN_A_MIRROR]]
     for axes in ((0,), (1,), (0, 1)):

@@ -56,10 +56,10 @@ class DiceWatch:
     def _nets(self) -> DiceNetworks:
         return DiceNetworks.load()
 
-    def follow_hands(self, frame: Array, moving: bool, t: float) -> None:
+    def follow_hands(self, glance: Array, moving: bool, t: float) -> None:
         """For every frame, before any sighting of it. While nothing moves and no hand is in view, it costs nothing."""
         if self._hands and self.reach.reads and (moving or self._hands.in_view):
-            self._hands.see(self._scanner.overhead.glance(frame), t)
+            self._hands.see(glance, t)
 
     def see(self, shot: Shot, tracks: Sequence[Track], t: float) -> None:
         overhead, frame, picture = self._scanner.overhead, shot.frame, shot.picture

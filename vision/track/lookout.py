@@ -59,6 +59,7 @@ class Lookout:
         self.scanner, self._tint = scanner, _colour_of_the_mat(scanner) / _colour_of_the_mat(like)
         self.look: Look | None = None  # which the tracker has yet to take in
         self.shown: Array | None = None  # the table as it was last read, with nobody over it
+        self.glance: Array | None = None  # at its last frame
         self._people = np.zeros_like(scanner.overhead.on_table)
         self._watch = Watch(scanner.survey.reference, scanner.overhead)
         self._found: list[Found] = []
@@ -125,7 +126,7 @@ class Lookout:
         scanner, hung = self.scanner, self.scanner.overhead
         try:
             scanner.check_size(frame)
-            glance = hung.glance(frame)
+            self.glance = glance = hung.glance(frame)
             due = self._watch.see_settled(glance, t) if settled else self._watch.see(glance, t)
             if not due or (t < self._failed_at + _RETRY_S and not settled):
                 return
@@ -137,7 +138,7 @@ class Lookout:
         self._failure = None
         if scanner.overhead is not hung:
             self._watch.hang(scanner.overhead)
-            glance = scanner.overhead.glance(frame)
+            self.glance = glance = scanner.overhead.glance(frame)
         self._watch.settle(glance, self._read(frame, picture, due))
 
     def _read(self, frame: Array, picture: Array, due: Due) -> Array:
@@ -214,4 +215,6 @@ class Lookout:
         look, known, self.look = self.look, self._snapshots, None
         self._snapshots = {at: known.get(at) or Snapshot.of(as_seen(at, self.camera), look.picture) for at in in_view}
         read = look.zone & ~grown(look.unseeable, _AROUND_MM)
+        near = grown(read, max((each.base.length for each in models), default=0))
+        models = [each for each in models if centred_in(each, self.camera, near)]
         self._last_read.remember(look.picture, read, self.scanner.cells_of(models))

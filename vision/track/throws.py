@@ -96,8 +96,8 @@ class DiceWatches:
     def reach(self) -> Reach:
         return best_reach([watch.reach for watch in self._watches])
 
-    def follow_hands(self, camera: int, frame: Array, moving: bool, t: float) -> None:
-        self._watches[camera].follow_hands(frame, moving, t)
+    def follow_hands(self, camera: int, glance: Array, moving: bool, t: float) -> None:
+        self._watches[camera].follow_hands(glance, moving, t)
 
     def see(self, sighting: Sighting, t: float) -> None:
         for shot in sighting.shots:

@@ -51,7 +51,8 @@ class Reporter:
         """What has come to rest, which the game has now been told. A `settled` frame is read at once."""
         self._hint(self._game.state)
         sighting = self._told_of(self.tracker.see(camera, frame, t, settled), t)
-        self._dice.follow_hands(camera, frame, self.tracker.hands, t)
+        if (glance := self.tracker.lookouts[camera].glance) is not None:
+            self._dice.follow_hands(camera, glance, self.tracker.hands, t)
         return self._with_dice(sighting, t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:

@@ -18,8 +18,8 @@ class Watched(Yard):
     def watch(self, frames=4, through=lambda frame: frame):
         for _ in range(frames):
             self.t += 0.15
-            sighting = self.tracker.see(0, frame := through(self.table.photo()), self.t)
-            self.dice.follow_hands(frame, self.tracker.hands, self.t)
+            sighting = self.tracker.see(0, through(self.table.photo()), self.t)
+            self.dice.follow_hands(self.tracker.lookouts[0].glance, self.tracker.hands, self.t)
             if sighting:
                 self.dice.see(*sighting.shots, sighting.tracks, self.t)
             if self.dice.is_due(self.tracker.hands, self.t) and (thrown := self.dice.throw()):
