@@ -173,8 +173,8 @@ class Scanner:
 
     def _readings(self, picture: Array, within: Array | None) -> list[Reading]:
         near = self._read(picture, self.survey.reference, within)
-        # Once it is known which sizes are in play, a vague rim is seldom taken for the wrong one.
-        vague = self.any_size and not self.fielded and vague_rims(near.answers)
+        # In a game a ruling must be quick, and the armies' numbers settle a size that a vague rim leaves in doubt.
+        vague = not self.fielded and vague_rims(near.answers)
         near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px, vague, within)
         broad = grown(near.covered & ~near.arms(but_for=near.covered), -_BROAD_MM / 2)
         if not (broad.any() and any(base.length > LARGE_MM for base in self.bases)):

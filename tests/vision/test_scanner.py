@@ -7,6 +7,8 @@ import shapely
 
 from calibration.mat import packed
 from calibration.rig import Rig
+from calibration.table import table_corners
+from calibration.targets import CARD_IDS, card_picture
 from hardware.virtual import clutter
 from hardware.virtual.solids import drum, placed, standing
 from hardware.virtual.table import VirtualTable
@@ -73,10 +75,13 @@ def test_the_error_covers_the_true_floor_and_every_floor_is_offered():
     assert math.dist(found.floors[1].centre, HILL_AT) < found.floors[1].error < 2
 
 
-def test_a_camera_hung_again_since_its_calibration_is_found_by_the_mat():
+def test_a_camera_hung_again_since_its_calibration_is_found_by_the_mat_without_its_corner_cards():
     yard = Yard()
-    calibration = yard.setup.rig.calibrations[0]
-    calibration = calibration.model_copy(update={"mat": packed(yard.setup.empty[0], calibration.camera, SIZE)})
+    calibration, with_cards = yard.setup.rig.calibrations[0], yard.setup.empty[0].copy()
+    for number, corner in zip(CARD_IDS, table_corners(SIZE), strict=True):
+        left, top = (calibration.camera.to_pixels(np.clip(corner, 35, np.subtract(SIZE, 35))[None])[0] - 35).astype(int)
+        with_cards[top : top + 70, left : left + 70] = card_picture(number, 3)[::3, ::3][..., None]
+    calibration = calibration.model_copy(update={"mat": packed(with_cards, calibration.camera, SIZE)})
     yard.table = VirtualTable(SIZE, yard.mat, replace(WEBCAM, eye=(410, 200, 1090), aim=(460, 270), roll=-1))
     yard.setup = TableSetup(Rig.of(calibration), yard.setup.bases, (yard.table.photo(),))
     yard.add(60, 60)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import product
 
 import cv2
 import numpy as np
@@ -94,9 +93,9 @@ def _boxes(blocks: Array, corner: Array) -> list[Array]:
         return whole
     # The emptiest line, and of those the one nearest the middle.
     cuts = [
-        ((blocks.take(at, axis).sum() + 2) / blocks.shape[1 - axis] + abs(at / blocks.shape[axis] - 0.5) / 4, axis, at)
-        for axis, at in product((0, 1), range(2, max(blocks.shape)))
-        if at < blocks.shape[axis] - 1
+        ((filled + 2) / blocks.shape[1 - axis] + abs(at / blocks.shape[axis] - 0.5) / 4, axis, at)
+        for axis in (0, 1)
+        for at, filled in enumerate(blocks.sum(axis=1 - axis).tolist()[2:-1], 2)
     ]
     _, axis, at = min(cuts)
     first, second = np.split(blocks, [at], axis)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from scipy.optimize import least_squares
 
 from calibration.camera import Camera
@@ -14,7 +15,7 @@ from calibration.mat import unpacked
 from calibration.table import Calibration, error_grid_points, table_corners
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
-from vision.overhead import MARGIN, Overhead
+from vision.overhead import MARGIN, Overhead, cells_in
 from vision.register.landmarks import Edges, Matches, Outlines, Spots
 from vision.register.searching import by_features, by_outlines
 
@@ -32,6 +33,7 @@ _LEAST_EACH_WAY = _LEAST_MATCHES / 4  # with fewer across one axis, the camera c
 _MOST_STEPS = 30  # of a fit; one that is going to settle has done so by then
 _LEAST_SCALE = 0.25  # a search that shrinks the table or the camera's height more than this has gone astray
 _LEAST_OUTLINES = 0.4  # terrain, models and arms hide the rest at most
+_CARDS_MM = 95  # from each corner: the calibration's cards lay there, and are bolder than any print
 
 
 class CannotSeeError(BadInputError):
@@ -55,12 +57,14 @@ class _Pose:
 
 
 class Registration:
-    """`slack` widens the tolerances, for a reference whose marks stand above the table and so lean."""
+    """`slack` widens the tolerances, for a reference whose marks stand above the table and so lean.
 
-    def __init__(self, reference: Array, overhead: Overhead, slack: float = 1) -> None:
+    `passing` are cells in which it may show bold things that have since been taken away."""
+
+    def __init__(self, reference: Array, overhead: Overhead, slack: float = 1, passing: Array | None = None) -> None:
         self.reference, self._slack = reference, slack
         self.spots, self.edges = Spots(reference, overhead.on_table), Edges(reference, overhead.size_mm)
-        self._outlines = Outlines(reference, overhead.on_table)
+        self._outlines = Outlines(reference, overhead.on_table if passing is None else overhead.on_table & ~passing)
 
     def follow(self, frame: Array, overhead: Overhead, still_mm: float = STILL_MM) -> Aligned | None:
         """From a pose that is within about a centimetre."""
@@ -168,7 +172,9 @@ def _on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, bool]
     overhead = Overhead(calibration.camera, calibration.size_mm)
     if not calibration.mat:
         return overhead, True
-    mat = Registration(overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px)), overhead)
+    corners = shapely.MultiPoint(table_corners(calibration.size_mm)).buffer(_CARDS_MM, cap_style="square")
+    as_calibrated = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
+    mat = Registration(as_calibrated, overhead, passing=cells_in(corners, overhead.on_table.shape))
     grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)  # as the mat is kept
     if aligned := mat.find(grey, overhead, 3 * STILL_MM):
         return aligned.overhead, not mat.spots.printed or mat.shows_its_print(aligned.picture)

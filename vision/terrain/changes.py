@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import shapely
@@ -18,7 +19,7 @@ from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
 from vision.terrain.fitting import Sight, found_again
 from vision.terrain.mats import discs_in
 from vision.terrain.notes import PieceNote
-from vision.terrain.pieces import Piece, find_pieces, shapes_in
+from vision.terrain.pieces import OBJECTIVE_MAT, Piece, find_pieces, shapes_in
 from vision.terrain.ruins import OUTPUTS, WALL, read_ruins
 from vision.terrain.walls import walls_in
 
@@ -44,6 +45,7 @@ class TerrainChanges:
         self._surveyed = [note for note in notes if note.outline]
         self._unlike_mat: dict[Piece, Array] = {}  # the cells by which each piece shows
         self._removed: list[Piece] = []
+        self._last_read: tuple[Array | None, Array] = None, self.ruins  # a picture, and the ruins in it
 
     def begin(self, terrain: Array | None, camera: Camera) -> None:
         """From a picture with the terrain and no models. Without one, only surveyed pieces are known as yet."""
@@ -78,7 +80,7 @@ class TerrainChanges:
         missing = [piece for piece in self._removed if piece.survey]
         if not missing or not (strangers or nudged):
             return
-        sight = Sight.of(reading, read_ruins(picture, self.empty, eye_in_picture(camera)), camera, self._size_mm)
+        sight = Sight.of(reading, self._ruins_in(picture, camera), camera, self._size_mm)
         sight = sight.without(in_pixels(grown(models, _FIGURE_MM))[..., 0])
         for old in missing:
             others = sight.grid.filled(shapely.GeometryCollection([piece.silhouette for piece in self.pieces]))
@@ -90,15 +92,25 @@ class TerrainChanges:
     def _adopt(self, pieces: list[Piece], picture: Array, camera: Camera) -> None:
         if not pieces:
             return
-        unlike, ruins = differing(picture, self.empty), read_ruins(picture, self.empty, eye_in_picture(camera))
-        known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
-        self.ruins = np.where(cells_in(known, unlike.shape), self.ruins, ruins)
-        pieces = [p if p.is_whole or p.walls else replace(p, walls=walls_in(p.silhouette, ruins[WALL])) for p in pieces]
+        unlike = differing(picture, self.empty)
+        if any(piece.kind != OBJECTIVE_MAT for piece in pieces):
+            pieces = self._with_walls(pieces, self._ruins_in(picture, camera))
         self.pieces = [*self.pieces, *pieces]
         self._unlike_mat |= {
             piece: grown(cells_in(piece.silhouette, unlike.shape), -CELL_PX) & unlike for piece in pieces
         }
         self._notes = [n for n in self._notes if not any(p.silhouette.contains(shapely.Point(n.at)) for p in pieces)]
+
+    def _ruins_in(self, picture: Array, camera: Camera) -> Array:
+        """It is slow, and one picture may be asked about several times."""
+        if self._last_read[0] is not picture:
+            self._last_read = picture, read_ruins(picture, self.empty, eye_in_picture(camera))
+        return self._last_read[1]
+
+    def _with_walls(self, pieces: Sequence[Piece], ruins: Array) -> list[Piece]:
+        known = shapely.union_all([piece.silhouette for piece in self.pieces])  # which may be crowded by now
+        self.ruins = np.where(cells_in(known, ruins.shape[1:]), self.ruins, ruins)
+        return [p if p.is_whole or p.walls else replace(p, walls=walls_in(p.silhouette, ruins[WALL])) for p in pieces]
 
     def swap(self, old: Piece, new: Piece) -> None:
         self.pieces = [new if piece is old else piece for piece in self.pieces]
@@ -155,7 +167,9 @@ class TerrainChanges:
         vacated = [piece.silhouette for piece in gone]
         # Only part of a piece may be plainly terrain, and all of it must be read.
         whole = [patch for patch in shapes_in(reading.footing) if shapely.intersects(patch, fresh).any()]
-        against_mat = self._read(picture, self.empty, around([*whole, *vacated])).favouring_terrain(likely)
+        against_mat = reading
+        if self.reference is not self.empty or within is not None:
+            against_mat = self._read(picture, self.empty, around([*whole, *vacated])).favouring_terrain(likely)
         # An arm may still be moving what is near it. It says nothing of the terrain elsewhere.
         arms = against_mat.arms()
         settled = shapely.union_all([patch for patch in fresh if not (arms & around([patch])).any()])
@@ -172,8 +186,12 @@ class TerrainChanges:
             stale |= cleared
             self.reference = np.where(in_pixels(cleared), self.empty, self.reference)
 
+        @cache
+        def traced(*notes: PieceNote) -> list[Piece]:
+            return find_pieces(against_mat, notes, camera, self._size_mm, models)
+
         def newcomers(notes: Sequence[PieceNote]) -> list[Piece]:
-            found = find_pieces(against_mat, notes, camera, self._size_mm, models)
+            found = traced(*notes)
             new = [piece for piece in found if _is_new(piece.outline, known) and piece.silhouette.intersects(settled)]
             return self._beside_surveyed(new)
 

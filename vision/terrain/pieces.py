@@ -28,6 +28,7 @@ RUIN = "ruin"
 OBJECTIVE_MAT = "objective_mat"
 MAT_ACROSS_MM, _MAT_HEIGHT_MM = (130, 215), 1  # three inches of range around a point, or around a 40 mm marker
 _ON_CIRCLE_MM, _TRULY_ROUND = 2.5, 0.6  # no hill is so round along this share of its edge; models hide the rest
+_MOST_STEPS = 25  # of a circle's fit. One to a true disc has settled by then
 _NEAR_MM = 15  # a point that players give may miss its piece by this much
 _ALL_ON_IT = 0.9  # of a base; with more than the rest beyond a tall piece, it may be on the ground behind it
 _LEAST_BREADTH = 1 / 5  # area over perimeter, in base widths: a narrower top, like a barricade's, holds no base
@@ -170,13 +171,20 @@ def find_pieces(
 
 def as_disc(silhouette: shapely.Polygon) -> shapely.Polygon | None:
     """Its circle, if it has the size and shape of an objective mat."""
-    edge = shapely.get_coordinates(silhouette.exterior.interpolate(np.linspace(0, 1, 90), normalized=True))
     across = 2 * math.sqrt(silhouette.area / math.pi)
+    if across < MAT_ACROSS_MM[0] * _TRULY_ROUND:
+        return None
+    edge = shapely.get_coordinates(silhouette.exterior.interpolate(np.linspace(0, 1, 90), normalized=True))
 
     def off_circle(circle: Array) -> Array:
         return np.asarray(np.linalg.norm(edge - circle[:2], axis=1) - circle[2])
 
-    x, y, radius = least_squares(off_circle, (*silhouette.centroid.coords[0], across / 2), loss="cauchy").x
+    def slopes(circle: Array) -> Array:
+        inward = circle[:2] - edge
+        return np.column_stack([inward / np.linalg.norm(inward, axis=1, keepdims=True), np.full(len(edge), -1)])
+
+    start = (*silhouette.centroid.coords[0], across / 2)
+    x, y, radius = least_squares(off_circle, start, slopes, loss="cauchy", max_nfev=_MOST_STEPS).x
     disc = shapely.Point(x, y).buffer(abs(radius), 12)
     traced = shapely.dwithin(shapely.points(disc.exterior.coords), silhouette.exterior, _ON_CIRCLE_MM).mean()
     return disc if MAT_ACROSS_MM[0] < 2 * radius < MAT_ACROSS_MM[1] and traced > _TRULY_ROUND else None
