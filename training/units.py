@@ -74,6 +74,8 @@ def _any_build(rng: Generator, sculpt: Sculpt, base: Base) -> Sculpt:
 def _any_basing(rng: Generator, livery: Livery, sculpt: Sculpt, mat: Mat) -> Livery:
     if sculpt is miniatures.stand and rng.random() < 0.8:  # small-scale games use thin bases
         livery = replace(livery, base_height=rng.uniform(1.2, 2.6), bevel=rng.uniform(0.1, 0.9))
+    elif rng.random() < 0.25:  # from the side, a broad bevel is easily taken for a tray, and the top for the whole base
+        livery = replace(livery, base_height=rng.uniform(3.5, 5), bevel=rng.uniform(1.5, 2.4))
     if rng.random() < 0.55:
         return livery
     # Painted earth or grass all over, with no dark rim to give it away.

@@ -2,11 +2,18 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pytest
+
+from hardware.virtual import creatures, scenery
+from hardware.virtual.miniatures import miniature
 from hardware.virtual.solids import Paint, drum, standing
 from tabletop.shapes import Base, Footprint
 from tests.support.tables import compare
-from tests.support.yard import OVAL, ROUND, SMALL, Yard
+from tests.support.yard import BLUE, MOSS, OVAL, ROUND, SMALL, Yard
+from vision import network
 from vision import scanner as scanning
+from vision.detect.scenery import Scenery
 
 
 def seen_with(monkeypatch, yard, misread, **given):
@@ -42,3 +49,21 @@ def test_the_end_of_an_oval_is_no_round_base(monkeypatch):
         return [oval, replace(oval, footprint=Footprint(ROUND, 420, 200), measured=Base(40, 30), confidence=0.85)]
 
     assert [each.base for each in seen_with(monkeypatch, yard, with_its_end)] == [OVAL]
+
+
+def test_a_wood_that_reads_just_like_a_knight_is_told_from_it_by_the_armys_colours():
+    yard, base = Yard(), Base(170, 105)
+    yard.table.add_figure(miniature(yard.rng, BLUE, base, creatures.walker), Footprint(base, 450, 150))
+    yard.table.add_scenery(scenery.wood(np.random.default_rng(0), (170, 105), 50, MOSS, MOSS), (150, 150), 0)
+    for n in range(12):
+        yard.add(330 + 45 * (n % 6), 380 + 45 * (n // 6))
+    scanner = replace(yard.setup, bases=(), terrain=(), notes=()).scanners()[0]
+    scan = scanner.scan(scanner.look(yard.table.photo()))
+    (knight,) = (replace(each, rim_doubt_mm=1) for each in scan.found if each.footprint.base == base)
+    wood = replace(knight, footprint=knight.footprint.at((150, 150)))
+    troopers = [each for each in scan.found if each.footprint.y > 300]
+    scan.reading.answers[network.FOOTING] = 1.5  # as the network gives both
+    told = Scenery(scan.picture, scan.reading, scanner.overhead.camera, (), False, (), lambda: None)
+    models, outlines = told.taken_from([knight, wood, *troopers])
+    assert [each.footprint for each in models] == [each.footprint for each in (knight, *troopers)]
+    assert [piece.centroid.x for piece in outlines.pieces] == [pytest.approx(150)]

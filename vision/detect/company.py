@@ -68,14 +68,17 @@ class Company:
         near, chances = _in_coherency(seen), np.array([each.chance for each in found])
         small = np.array([each.footprint.base.length <= LARGE_MM for each in found])
         models = np.array([each.confidence > LIKELY and not each.flat for each in found])
+        plain = small & models & (chances > PLAINLY_A_MODEL)
         in_doubt = np.flatnonzero(small & (chances <= _BEYOND_DOUBT)).tolist()
-        like_an_army = self._like_an_army(seen, in_doubt, small & models & (chances > PLAINLY_A_MODEL), near)
+        like_an_army = self._like_an_army(seen, in_doubt, plain, near)
 
         parts, vouched = np.zeros((2, len(found)), bool)
         for n in in_doubt:
-            beside = np.flatnonzero(near[n] & models).tolist()
+            beside = np.flatnonzero(near[n]).tolist()
             parts[n] = any(is_part_of(found[n], found[m], self.reading.covered, self.camera) for m in beside)
-            hidden = not models[n] and any(lies_on_the_figure(seen[n], seen[m], self.camera) for m in beside)
+            hidden = not models[n] and any(
+                lies_on_the_figure(seen[n], seen[m], self.camera) for m in beside if models[m]
+            )
             vouched[n] = not (parts[n] or hidden) and _looks_like_a_model(found[n], like_an_army[n])
 
         in_company, in_a_squad = near @ (small & models), near @ (small & models | vouched)

@@ -9,7 +9,6 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
 from vision.detect.bases import Found, as_seen
-from vision.detect.guesses import CLEAR
 from vision.detect.sizes import LARGE_MM
 from vision.overhead import cells_under
 
@@ -18,6 +17,8 @@ _SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
 _TALLEST = 5  # how high a banner or a giant's head may be
 _IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
 _SURELY_NO_SHOULDERS, _SURELY_NO_HEAD = 0.8, 0.9  # chances of a base with a figure on it
+_A_MOULDED_RIM = 0.97  # confidence. A low stand of small-scale infantry has more, and no figure leans from it
+_NEARLY_AS_SURE = 0.7  # share of its end's confidence that an oval needs, since its rider hides more of the whole
 _JOINED_MM = 6  # from rim to rim. A head that showed further off would be seen to stand apart
 _PAST_THE_RIM_MM, _NO_FIGURE = 3, 0.25  # with less than this share covered just there, no figure leans from a base
 _FIGURE_MM, _ASTRAY_MM = (15, 50), 10  # the heights of a trooper's body, and how far it reaches to each side
@@ -51,15 +52,18 @@ def is_part_of(found: Found, model: Found, covered: Array, camera: Camera) -> bo
     seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
     beyond, length = float(foot.beyond_rim(np.array(seen.centre))), foot.base.length
     if beyond < 0 and seen.base.round and not (found.measured.round or foot.base.round):
-        return model.confidence > CLEAR  # it is the end of that oval
+        return model.confidence > _NEARLY_AS_SURE * found.confidence  # it is the end of that oval
     up, aside = _up_the_figure(seen, foot, camera)
     if (
-        model.confidence < _SURELY_NO_SHOULDERS
+        model.flat
+        or model.confidence < _SURELY_NO_SHOULDERS
         or aside > _IN_LINE * length
         or not _SHOULDERS[0] < up / length < _TALLEST
     ):
         return False
     if up / length < _SHOULDERS[1] and length <= LARGE_MM and found.chance < _SURELY_NO_SHOULDERS:
         return True
+    if found.confidence > _A_MOULDED_RIM:
+        return False
     lesser = seen.base.length <= length and found.chance < min(model.chance, _SURELY_NO_HEAD)
     return lesser and beyond < seen.base.reach + _JOINED_MM and not _has_a_figure(seen, covered, camera)
