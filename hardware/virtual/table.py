@@ -53,8 +53,11 @@ def on_a_table(mat: Mat) -> Mat:
     return Mat(picture, mat.px_per_mm, (0.5 - edge - around) / mat.px_per_mm)
 
 
-def _may_lean_over(footprint: Footprint, ground: shapely.Polygon) -> bool:
-    return bool(ground.distance(shapely.Point(footprint.centre)) < _LEANS_MM + _LEANS_BY_SIZE * footprint.base.reach)
+def _may_lean_over(footprint: Footprint, ground: shapely.Polygon, eye: Array) -> bool:
+    """On an upper floor, its base shows far from the ground that it is over."""
+    shows_at = eye[:2] + (footprint.centre - eye[:2]) / (1 - footprint.z / eye[2])
+    path = shapely.MultiPoint([footprint.centre, shows_at]).convex_hull
+    return bool(ground.distance(path) < _LEANS_MM + _LEANS_BY_SIZE * footprint.base.reach)
 
 
 class _Viewpoint:
@@ -136,7 +139,7 @@ class VirtualTable:
             return
         view = camera.view.through(outer)
         ground = shapely.box(*view.ground.min(axis=(1, 2)), *view.ground.max(axis=(1, 2)))
-        figures = (figure for figure in self.figures if figure.on_table and _may_lean_over(figure.footprint, ground))
+        figures = (each for each in self.figures if each.on_table and _may_lean_over(each.footprint, ground, view.eye))
         things = self._things + [_standing(figure) for figure in figures]
         near = [t for t in things if view.window_on(_corners(t), _SHADOW_PX)]
         drawn = photographed(self._with_dice(view, near), _BLUR_PX)
