@@ -25,6 +25,8 @@ from vision.track.views import View
 _ONE_BASE = 7  # log odds that two rays which meet exactly, on a floor, are to one base
 _OFF_ANY_FLOOR = 9  # against rays that meet where no floor is known, as they often do along a rank of models
 _ON_SOME_PIECE = 2  # against that, on a piece whose height is not known
+_THROUGH_A_FLOOR = 6  # against a ray that passes through what is solid
+_WHOLLY = (0.85, 1)  # shares of a base. With less behind it, a camera may have found the rest
 _HEIGHTS_MM = (-40, 320)  # from the worst misreading of a tank, to the top floor of the tallest ruins
 _BEYOND_DOUBT, _SEVERAL = 3, 3  # log odds over any other size; and bases, since one may be misread
 
@@ -35,10 +37,20 @@ class Fused:
     cameras: frozenset[int]  # those that found it
 
 
+def _blocked(ray: Ray, floor: float) -> float:
+    """Against a base on that floor, if a floor above it would hide it. The ray is then to a base on that one."""
+    behind_solid, _ = ray.hidden_shares(floor)
+    return float(np.interp(behind_solid, _WHOLLY, (0, _THROUGH_A_FLOOR)))
+
+
 def _height_cost(pair: Sequence[Lone], at: complex, z: float, scatter: float) -> float:
     floors = {floor for each in pair for floor in each.ray.view.heights_at((at.real, at.imag))}
     unknown = None in floors or any(each.ray.found.weighing.on_unknown_height for each in pair)
-    off_each = [surprise((z - floor) / math.hypot(scatter, ON_A_FLOOR_MM)) for floor in floors if floor is not None]
+    off_each = [
+        surprise((z - floor) / math.hypot(scatter, ON_A_FLOOR_MM)) + sum(_blocked(each.ray, floor) for each in pair)
+        for floor in floors
+        if floor is not None
+    ]
     return min([*off_each, _ON_SOME_PIECE if unknown else _OFF_ANY_FLOOR])
 
 

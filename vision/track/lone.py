@@ -15,15 +15,16 @@ from tabletop.shapes import Base, Footprint, Point
 from tabletop.tracks import Paint
 from vision.detect.bases import LIKELY, Found, by_base, placed
 from vision.detect.company import PLAINLY_A_MODEL
-from vision.detect.paint import spread_over
 from vision.detect.parts import lies_on_the_figure
 from vision.detect.scenery import A_SQUAD, CRISP_MM, standing_on
 from vision.detect.sizes import LARGE_MM, Option
-from vision.terrain.pieces import OBJECTIVE_MAT, hidden_shares
+from vision.terrain.pieces import OBJECTIVE_MAT
+from vision.terrain.surveyed import PLATE_MM
 from vision.track.rays import Ray
 from vision.track.views import IN_VIEW, View
 
 _REFUTED = 7  # log odds against a base where another camera sees all the ground bare
+_REFUTED_UPSTAIRS = 3  # there a ragged wall, that was surveyed as lower than it is, passes for bare floor
 _BARE = (0.4, 0.9)  # shares of that ground. Less may be paint like the mat's, or a wall that is taller than was thought
 _ENOUGH_TO_JUDGE = 0.6  # share of its ground. Where terrain hides the rest, this much stands for all
 _PARTLY_BARE = (0.15, 0.5)  # likewise for the camera that found it. Few bases in plain view leave more bare
@@ -92,7 +93,8 @@ class Lone:
             return 0
         bare = view.bare_share(place)
         of_what_shows = bare and bare / max(view.open_share(place), _ENOUGH_TO_JUDGE)
-        return _REFUTED * float(np.interp(of_what_shows, _BARE, (0, 1)))
+        most = _REFUTED_UPSTAIRS if place.z > PLATE_MM else _REFUTED
+        return most * float(np.interp(of_what_shows, _BARE, (0, 1)))
 
     @cached_property
     def _against_floors(self) -> dict[float, float]:
@@ -134,7 +136,7 @@ class Lone:
 
     def _is_out_of_sight(self, place: Footprint) -> bool:
         """Even of the camera that found it, by the survey. The crown of a tree looks like a base."""
-        _, behind_anything = hidden_shares(spread_over(self.ray.found.weighing.seen), place.z, self.ray.view.pieces)
+        _, behind_anything = self.ray.hidden_shares(place.z)
         return behind_anything > IN_VIEW
 
     def _is_faint_for_being_hidden(self, place: Footprint) -> bool:

@@ -11,7 +11,9 @@ import numpy as np
 
 from tabletop.shapes import Array, Base, Footprint
 from vision.detect.bases import Found, widening_for
+from vision.detect.paint import spread_over
 from vision.detect.sizes import Option, as_seen_at, size_of, surprise
+from vision.terrain.pieces import Piece, hidden_shares
 from vision.track.views import View
 
 # The scatter of a fitted centre, for each millimetre of the network's doubt in its rim; measured on virtual tables.
@@ -62,6 +64,14 @@ class Ray:
     def calibration_mm(self) -> float:
         """The scatter that its calibration adds."""
         return self.view.calibration.error_at(self.found.footprint.centre) / _SIGMAS
+
+    def hidden_shares(self, z: float) -> tuple[float, float]:
+        """Of its base, if that is at this height: behind what is solid, and behind anything, by the survey."""
+        return hidden_shares(spread_over(self.found.weighing.seen), z, self._pieces_in_line)
+
+    @cached_property
+    def _pieces_in_line(self) -> list[Piece]:
+        return self.view.pieces_over(self.found.weighing.seen)
 
     def _fitted_as(self, base: Base) -> Option | None:
         return next((each for each in self.found.weighing.costs if each.base == base), None)

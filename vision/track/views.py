@@ -68,6 +68,12 @@ class View:
         on_a_piece = any(piece.survey and shapely.contains_xy(piece.outline, *point) for piece in near)
         return heights if on_a_piece else heights | {0}
 
+    def pieces_over(self, seen: Footprint) -> list[Piece]:
+        """Those that show at that place in its picture."""
+        return list(
+            compress(self.pieces, shapely.dwithin(self._silhouettes, shapely.Point(seen.centre), seen.base.reach))
+        )
+
     def bare_share(self, footprint: Footprint) -> float:
         """How much of the ground under a base is in plain view, with nothing on it."""
         return self._share_in_view(footprint, self.known & ~self.covered)
@@ -84,8 +90,7 @@ class View:
         inside = ((at > 0) & (at < np.subtract(cells.shape[::-1], 1))).all(axis=1)
         if not (shown := cells_under(points, cells) & inside).any():
             return 0
-        in_line = shapely.dwithin(self._silhouettes, shapely.Point(seen.centre), seen.base.reach)
-        pieces = list(compress(self.pieces, in_line))
+        pieces = self.pieces_over(seen)
         # Any other thing in the reference may be a tree or a wall that nobody has told of.
         on_top = (
             shapely.contains_xy(p.outline, *self.camera.lifted(points, footprint.z).T) for p in pieces if _is_plain(p)
