@@ -37,6 +37,11 @@ _MADE_FROM = {  # each cached property, and the fields that it is worked out fro
     "squads": _OF_SQUADS,
     "_boards": _OF_SQUADS | {"turn", "acts", "facts"},
     "phase": _OF_SQUADS | {"turn", "acts", "counts", "engaged"},
+    "moved_this_turn": {"acts", "turn"},
+    **{name: {"acts"} for name in ("_acts_by_unit", "last_touched", "acting", "arriving")},
+}
+_SPOILT_BY = {
+    part: [name for name, parts in _MADE_FROM.items() if part in parts] for part in set().union(*_MADE_FROM.values())
 }
 
 
@@ -98,9 +103,11 @@ class Account:
         vars(copy).update(vars(self), **changed)
         if "_by_host" in vars(self):
             vars(copy)["_earlier_parties"] = self._by_host
-        for name, parts in _MADE_FROM.items():
-            if not parts.isdisjoint(changed) or (name == "squads" and copy.turn.index != self.turn.index):
+        for part in changed:
+            for name in _SPOILT_BY.get(part, ()):
                 vars(copy).pop(name, None)
+        if copy.turn.index != self.turn.index:
+            vars(copy).pop("squads", None)
         return copy
 
     def sharing_with(self, other: Account) -> Account:
@@ -201,7 +208,7 @@ class Account:
         """Whether it went in this turn, with nothing moved since."""
         return model.since == self.counts.changes and model.gone_in == self.turn.index
 
-    @property
+    @cached_property
     def moved_this_turn(self) -> frozenset[int]:
         return frozenset(act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves)
 
@@ -219,24 +226,31 @@ class Account:
         idle, able = self.idle_units()
         return idle / able if able else 0
 
-    def acts_of(self, unit: int | None) -> list[Act]:
-        return sorted((act for act in self.acts.values() if act.unit == unit), key=lambda act: act.id)
+    @cached_property
+    def _acts_by_unit(self) -> dict[int | None, list[Act]]:
+        by_unit: dict[int | None, list[Act]] = {}
+        for number in sorted(self.acts):
+            by_unit.setdefault(self.acts[number].unit, []).append(self.acts[number])
+        return by_unit
+
+    def acts_of(self, unit: int | None) -> Sequence[Act]:
+        return self._acts_by_unit.get(unit, ())
 
     def latest_act(self, unit: int | None) -> Act | None:
         return next(reversed(self.acts_of(unit)), None)
 
-    @property
+    @cached_property
     def last_touched(self) -> Act | None:
         """The act, of any unit, that explained the latest change."""
         return max(self.acts.values(), key=lambda act: act.touched, default=None)
 
-    @property
+    @cached_property
     def acting(self) -> int | None:
         """The unit that moved last, until it has finished."""
         unfinished = [act for act in self.acts.values() if not act.finished]
         return max(unfinished, key=lambda act: act.touched).unit if unfinished else None
 
-    @property
+    @cached_property
     def arriving(self) -> Act | None:
         """The arrival that the players are being guided through."""
         under_way = [act for act in self.acts.values() if act.arrival and not act.arrival.done]
@@ -295,9 +309,12 @@ class Account:
             for host, models in groups.items()
         }
 
+    def party(self, unit: int | None) -> Party:
+        return self._by_host.get(unit, NOBODY)
+
     def models_of(self, unit: int | None, *statuses: str) -> list[Model]:
         """A unit's models, with its characters'. With no status, those that the camera is following on the table."""
-        party = self._by_host.get(unit, NOBODY)
+        party = self.party(unit)
         return [model for model in party.models if model.status in statuses] if statuses else [*party.on_table]
 
     def followed(self) -> dict[int, Model]:
@@ -305,7 +322,7 @@ class Account:
         return {model.track.id: model for model in self.models.values() if model.track and model.is_followed}
 
     def seen_of(self, unit: int | None) -> Sequence[Model]:
-        return self._by_host.get(unit, NOBODY).seen
+        return self.party(unit).seen
 
     @property
     def head_count(self) -> frozenset[tuple[int, tuple[int, int]]]:
@@ -313,7 +330,7 @@ class Account:
         return frozenset((unit, party.count) for unit, party in self._by_host.items() if unit)
 
     def hidden_of(self, unit: int | None) -> Sequence[Model]:
-        return self._by_host.get(unit, NOBODY).hidden
+        return self.party(unit).hidden
 
     def order(self, unit: int, round: int) -> str | None:
         """An Order that was entered after a round's last act was meant for the round after."""

@@ -67,7 +67,7 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
     account = accounted_for(account.with_models((), forget=(base for _, base in pairs)), (model for model, _ in pairs))
     arrival = placing.progress(act)
     arrival = replace(arrival, lead=pairs[0][0].id) if pairs and arrival.lead is None else arrival
-    return account, replace(act, arrival=arrival, touched=account.counts.changes + 1)
+    return account.busy_with(act.unit), replace(act, arrival=arrival, touched=account.counts.changes + 1)
 
 
 def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
@@ -102,7 +102,7 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool
     finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
     unrecorded = Finding(rarity + incomplete, False)  # no file holds findings, so a resumed game has none
     paid = account.findings.get(act.id, unrecorded).cost if act.id in account.acts else 0
-    return account.busy_with(act.unit).with_act(act, finding).costing(finding.cost - paid)
+    return account.with_act(act, finding).costing(finding.cost - paid)
 
 
 def _by_its_best_way(account: Account, act: Act, look: Look, is_lone: bool = False) -> Account:
@@ -123,8 +123,9 @@ def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float,
             return
     is_a_fresh_start = not (is_mending or arrival.origin.carrier) and len(moved) > 1 and hop > _TOGETHER
     placed = accounted_for(account, moved).costing(priors.GOING_ON_AGAIN * is_a_fresh_start)
+    placed = placed.busy_with(act.unit) if hop >= priors.KNOCK else placed
     paid = account.findings[act.id].cost if act.id in account.findings else 0
-    yield Explanation(placed.cost - paid, lambda: _by_its_best_way(placed, act, look), turn=account.turn.index)
+    yield Explanation(placed.cost - paid, lambda: [_by_its_best_way(placed, act, look)], turn=account.turn.index)
 
 
 def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> Iterator[Account]:
@@ -205,20 +206,14 @@ def _paint_cost(account: Account, unit: int, base: Model) -> float:
     return priors.ENEMY_PAINT if nearest[False] < ALIKE < nearest[True] < math.inf else 0
 
 
-def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Account:
+def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Iterator[Account]:
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
     account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
     bases = [account.models[base.id] for base in bases if base.id in account.models]
     coming = [account.models[number] for number in placing.progress(act).models]
     is_doubtful = len(coming) > 1 or any(model.track for model in coming)  # as a return is, since it may have died
     is_lone = len(bases) == 1 and is_doubtful and not account.system.scatters
-    return _judged(*adopted(account, act, bases), look, rarity, is_lone)
-
-
-def _is_on_the_move(account: Account, unit: int) -> bool:
-    return any(
-        m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.LONGEST_JUMP for m in account.seen_of(unit)
-    )
+    yield _judged(*adopted(account, act, bases), look, rarity, is_lone)
 
 
 def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_busy: bool) -> bool:
@@ -236,10 +231,10 @@ def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_bus
 
 
 def _new_arrivals(
-    account: Account, unit: int, group: Sequence[Model], look: Look, number: int
+    account: Account, unit: int, group: Sequence[Model], look: Look, number: int, is_busy: bool
 ) -> Iterator[Explanation]:
+    """`is_busy` if some unit is on the move at this very look."""
     own = [base for base in group if look.owners.get(base.track.id if base.track else 0, unit) == unit]
-    is_busy = look.once("busy", lambda: any(_is_on_the_move(account, each) for each in account.hosts))
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
     has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
@@ -295,9 +290,11 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     latest = account.arriving or account.latest_act(account.acting)
     if latest and latest.arrival:
         yield from _more_of(account, latest, group, look)
+    is_busy = any(account.party(unit).hop > priors.LONGEST_JUMP for unit in account.hosts)
     for unit in account.hosts:
-        if not (account.arriving and account.arriving.unit == unit):
-            yield from _new_arrivals(account, unit, group, look, number)
+        is_awaited = account.party(unit).waiting or not account.party(unit).on_table
+        if is_awaited and not (account.arriving and account.arriving.unit == unit):
+            yield from _new_arrivals(account, unit, group, look, number, is_busy)
 
 
 def taken_off_again(account: Account, look: Look) -> Account:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-from referee.follow import departures, priors
+from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account, Remark
 from referee.follow.look import Look
 from referee.follow.matching import Match, Matching, apart, from_its_place, go_together
 from referee.follow.records import BEFORE_PLAY, Model
-from referee.follow.whereabouts import doubted, gone, guessed_wrongly, is_beside
+from referee.follow.whereabouts import gone, guessed_wrongly
 from tabletop.tracks import NEXT_SIZE, Track
 
 _DUBIOUS = 7.0  # a match that saves less than this may lose it again as a fault, so the other reading is kept too
@@ -158,6 +158,8 @@ def _bound(
         elif model.unit and model.status == "casualty":
             returned[model.unit] += 1
         seen = _proved(model, track, holder, keeps_pins)
+        if model.unit and model.is_seen and not holder:  # its own track has gone, and this one is new
+            seen = replace(seen, changed_at=account.camera.looks)
         is_known = model.unit or model.since == BEFORE_PLAY or model.track == track
         found.append(seen if is_known else _newcomer(account, seen))
     for unit, number in returned.items():
@@ -168,36 +170,12 @@ def _bound(
 
 def _newcomer(account: Account, model: Model) -> Model:
     """A loose base that comes or is moved during play may be the start of an arrival."""
-    in_play = account.camera.looks > 1 and not account.setting_up
+    in_play = account.camera.looks > 1 and not account.setting_up and not dead_pile.is_on_it(account, model)
     return replace(model, since=account.counts.changes if in_play else BEFORE_PLAY, changed_at=account.camera.looks)
-
-
-def _deserters(account: Account, look: Look) -> list[Model]:
-    """The models that moved alone, and went to stand by look-alikes of another unit that is on the move."""
-    followed, moved = account.followed(), defaultdict(list)
-    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
-        model = followed[track.id]
-        if model.unit and model.is_seen and apart(model, track) > priors.LONGEST_JUMP:
-            moved[account.host_of(model.unit)].append(replace(model, track=track, pinned=None))
-    busy = {account.acting: account.seen_of(account.acting), **moved} if account.acting else moved
-
-    def has_joined_others(model: Model, unit: int) -> bool:
-        others = (each for other, models in busy.items() if other != unit for each in models)
-        return is_beside(model.footprint, (each for each in others if each.base == model.base))
-
-    lone = ((models[0], unit) for unit, models in moved.items() if len(models) == 1)
-    return [account.models[model.id] for model, unit in lone if has_joined_others(model, unit)]
 
 
 def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iterator[tuple[Account, bool]]:
     """The ways to match this look's tracks, the likeliest first. One marked `True` is kept only for an arrival."""
-    yield from _associations(account, look, keeps_pins)
-    if account.camera.hidden and (deserters := _deserters(account, look)):
-        in_doubt = account.with_models(map(doubted, deserters)).costing(priors.MISTAKEN * len(deserters))
-        yield next(_associations(in_doubt, look, keeps_pins))
-
-
-def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tuple[Account, bool]]:
     if look.tracks or look.gone:
         camera, statuses = account.camera, Counter(model.status for model in account.models.values())
         bases, hidden = camera.bases + statuses["on_table"], camera.hidden + statuses["hidden"]

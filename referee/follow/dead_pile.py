@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.records import Model
-from referee.follow.whereabouts import destroyed, is_beside, may_be_mistaken
+from referee.follow.whereabouts import destroyed, is_beside
 from referee.geometry.gaps import gap_to_edge
 from tabletop.shapes import inches
 
@@ -26,7 +26,7 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
 
     def may_have_been_put_there(model: Model) -> bool:
         is_apart = bool(elsewhere) and not is_beside(model.footprint, elsewhere)
-        return model in shifted or (may_be_mistaken(account, model) and is_apart)
+        return model in shifted or (model.is_a_guess and is_apart)
 
     near = list(filter(may_have_been_put_there, in_a_corner))
     dead = [model for model in account.models.values() if model.lingers]
@@ -37,6 +37,13 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
         return None
     cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
     return destroyed(account, near).costing(cost)
+
+
+def is_on_it(account: Account, model: Model) -> bool:
+    """Whether a base stands among the dead, which the camera loses and finds again as it does the living."""
+    if _from_a_corner(account, model) > _TOWARDS_A_CORNER:
+        return False
+    return is_beside(model.footprint, (each for each in account.models.values() if each.lingers), _IN_A_PILE)
 
 
 def _from_a_corner(account: Account, model: Model) -> float:

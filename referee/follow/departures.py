@@ -11,9 +11,9 @@ import shapely
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Remark
 from referee.follow.look import Look
+from referee.follow.party import has_shifted
 from referee.follow.records import Model
 from referee.follow.timing import Timing
-from referee.follow.trips import has_shifted
 from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES
@@ -42,7 +42,10 @@ def _on_blind_ground(account: Account, places: Sequence[Footprint], within: floa
 
 
 def dead_odds(account: Account, model: Model, look: Look) -> float:
-    """The longer a model stays away, the less likely it is to be only hidden."""
+    """The longer a model stays away, the less likely it is to be only hidden.
+
+    Each further look says less than the last, since some places hide a base far better than others.
+    """
     if model.dead_odds is None:
         return _SURELY_DEAD if model.status == "casualty" else 0
     if model.is_a_guess:
@@ -50,7 +53,8 @@ def dead_odds(account: Account, model: Model, look: Look) -> float:
     places = [each.footprint for each in account.seen_of(account.host_of(model.unit or 0))] or [model.footprint]
     is_blind = look.once(("blind", model.id), lambda: _on_blind_ground(account, places, priors.BESIDE))
     rate = priors.STILL_ON_BLIND_GROUND if is_blind else priors.chance_of_finding(account.camera)
-    return model.dead_odds + rate * (account.camera.looks - model.changed_at)
+    chances = rate * (account.camera.looks - model.changed_at)
+    return model.dead_odds + priors.HIDING_PLACES * math.log1p(chances / priors.HIDING_PLACES)
 
 
 def was_just_lifted(account: Account, model: Model) -> bool:
@@ -71,7 +75,8 @@ def absence_cost(account: Account, model: Model, look: Look) -> float:
         return priors.REAPPEARING + max(dead_odds(account, model, look), 0)
     was_the_last_to_go = model.changed_at == account.camera.looks - 1
     is_all_of_it = not account.seen_of(account.host_of(model.unit or 0))
-    return priors.REAPPEARING * ((not was_the_last_to_go) + (not is_all_of_it))
+    cost = priors.REAPPEARING * ((not was_the_last_to_go) + (not is_all_of_it))
+    return cost + priors.WRONG_ABOUT_LEAVING * (model.status == "reserve")
 
 
 def dead_one_shifted(account: Account, before: Model, now: Model) -> Model:
@@ -96,7 +101,7 @@ def put_down_again(account: Account, model: Model, found: Collection[int]) -> Ac
     deeds = tuple(each for each in account.sheet(unit).deeds if (each[0], each[1].index) not in guessed)
     account = account.with_models(replace(each, status="unseen", hull=None) for each in back)
     account = marked(account.with_sheet(unit, posting=Posting(), deeds=deeds), unit, RECALLED, on=False)
-    return account.costing(priors.WRONG_ABOUT_LEAVING + priors.VANISHING * sum(m.id not in found for m in back))
+    return account.costing(priors.VANISHING * sum(m.id not in found for m in back))
 
 
 def vanished(account: Account, unit: int) -> list[Model]:

@@ -101,7 +101,7 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
         return account
     stray, *more = min(group, [model for model in seen if model not in group], key=len)
     if not more and may_be_mistaken(account, stray) and _has_another_reading(account, act, stray):
-        return account.with_models([doubted(stray)]).costing(priors.MISTAKEN)
+        return account.with_models([doubted(account, stray)]).costing(priors.MISTAKEN)
     return account.costing(priors.SPLIT)
 
 

@@ -30,6 +30,9 @@ _USUAL_MOVE, _USUAL_EXTRA = inches(6), inches(6)
 _MOST_FOR_DISTANCE = 5.0  # a far longer move is a fault, and is costed as one
 _HANDED_BACK = 2.0  # odds of being dead, above which handing a base to the unit does not undo the casualty
 _ONE_UNIT_ACROSS = inches(8)
+_ANY_SAVING = 1e-3  # so that a stranger that nobody wants keeps its own track
+_SENT_AHEAD = 1  # changes, by which a model may be put down before the rest of its unit
+_A_PAIR = 2
 _ENOUGH_FOR_A_SHAPE = 3  # bases that kept their tracks
 
 
@@ -206,12 +209,13 @@ class Matching:
             mean_gap = in_inches(max(gaps[0], 0) + min(gaps[-1], priors.BESIDE)) / 2
             cost = priors.WITH_ITS_UNIT + priors.FOR_EACH_INCH_APART * (mean_gap - 1)
         elif is_its_own:
-            cost = priors.WITH_ITS_UNIT + priors.ASTRAY * bool(gaps)
+            cost = priors.WITH_ITS_UNIT + priors.ASTRAY
+            cost += 0 if gaps else self._for_distance(model, from_its_place(model, self._tracks[index]))
         else:
             return _NEVER
         if model.rest and model.status != "casualty" and not (is_moving or is_its_own):
             cost += priors.FOUND_ELSEWHERE
-        if (self._hops[index] or 0) > priors.LONGEST_JUMP and gaps and not is_moving:
+        if (self._hops[index] or 0) > priors.LONGEST_JUMP and not is_moving:
             cost += priors.MOVED_UNSEEN
         return cost + self._absence(model.id)
 
@@ -224,6 +228,9 @@ class Matching:
         found, is_with = self._found_with_its_unit(model, unit, index), self._is_with(unit, index)
         holder, has_a_start = self._holders[index], model.rest and model.status != "casualty" and not model.is_a_guess
         is_free = self._hops[index] != 0 or not (holder and holder.unit)
+        is_apart = is_with is False or (is_with is None and self._lifted[unit, model.base] > _A_PAIR)
+        if is_apart and self._account.camera.hidden and self._company(unit, index) < _A_PAIR:
+            return found  # a lone base is left as a stranger, until more of the unit joins it
         if is_with is None or (has_a_start and is_free and not (model.is_hidden and is_with)):
             return min(found, self._carried(model, unit, index, distance))
         return found
@@ -234,6 +241,8 @@ class Matching:
             return _NEVER
         has_a_new_track = bool(model.unit) and model.is_seen and not (is_its_own or owner)
         shift = min((distance / _PUT_BACK_SPREAD) ** 2 / 2, priors.KNOCKED + in_inches(distance))
+        if model.has_a_place and distance <= self._tracks[index].footprint.error and not model.is_seen:
+            shift = priors.ON_THE_VERY_SPOT
         return shift + self._absence(model.id) + priors.NEW_TRACK * has_a_new_track
 
     def _returned(self, unit: int) -> float:
@@ -265,6 +274,17 @@ class Matching:
         is_on_its_way = not self._account.camera.hidden or self._is_moving(unit) or self._is_in_hand(model)
         return is_on_its_way and model.status != "casualty"
 
+    def _was_there_first(self, model: Model, index: int) -> bool:
+        """Whether the base stood there while the model was still in view, or well before its unit came by."""
+        holder, account = self._holders[index], self._account
+        if not holder or holder is model or self._hops[index] != 0:
+            return False
+        if model.is_seen or (not model.is_a_guess and model.changed_at > holder.changed_at):
+            return True
+        unit, act = self._unit(model), account.latest_act(self._unit(model))
+        has_come_since = self._is_carried(unit) or (act and act.touched > holder.since)
+        return bool(has_come_since) and not holder.unit and account.counts.changes - holder.since > _SENT_AHEAD
+
     def _cost(self, model: Model, index: int, only_in_place: bool = False) -> float:
         track, unit, is_its_own = self._tracks[index], self._unit(model), self._holders[index] is model
         distance = from_its_place(model, track)
@@ -274,13 +294,14 @@ class Matching:
             return _NEVER
         if not self._is_worth_costing(model, index, distance):
             return _NEVER
-        if is_its_own and not unit and distance == 0:  # the longer a stranger stays, the less like a phantom it is
-            return min(priors.LINGERING * (self._account.camera.looks - model.changed_at), priors.ANYWHERE)
+        if is_its_own and not unit and distance == 0:
+            return self._as_nobody(index) - _ANY_SAVING
         cost = self._in_place(model, index, distance)
-        cost = cost if only_in_place else min(cost, self._elsewhere(model, index, distance))
-        is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
-        if unit and is_dead and (self._is_with(unit, index) or distance < priors.KNOCK):
-            cost = min(cost, self._returned(unit))
+        if not (only_in_place or self._was_there_first(model, index)):
+            cost = min(cost, self._elsewhere(model, index, distance))
+            is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
+            if unit and is_dead and (self._is_with(unit, index) or distance < priors.KNOCK):
+                cost = min(cost, self._returned(unit))
         if is_its_own:
             return cost - priors.SECOND_THOUGHTS * model.is_a_guess
         is_crossed = bool(self._owners[index]) and not (model.is_seen and model.base in self._may_cross)
@@ -288,13 +309,9 @@ class Matching:
 
     def _is_proved(self, model: Model, index: int, over_a_phantom: float, over_a_rival: float) -> bool:
         """Whether the base is surely this unit's, given how much likelier that is than each other reading."""
-        camera, unit, holder, hop = self._account.camera, self._unit(model), self._holders[index], self._hops[index]
+        camera, unit, hop = self._account.camera, self._unit(model), self._hops[index]
         if not (unit and camera.hidden) or self._owners[index] or self._tracks[index].id in self._look.owners:
             return True
-        if holder and hop == 0:
-            over_a_phantom += priors.STILL_THERE * (camera.looks - holder.changed_at)
-        elif hop and hop > priors.LONGEST_JUMP:  # phantoms stay where they are
-            over_a_phantom += priors.PICKED_UP
         company = self._company(unit, index)
         if self._is_with(unit, index) is None:  # all of the unit is missing, so most of it should turn up
             is_moving = bool(hop) or (hop is None and 0 < self._lifted[unit, model.base] <= 2 * company)
@@ -318,7 +335,10 @@ class Matching:
         track = self._tracks[index]
         if track.id in self._look.owners:
             return priors.INEXPLICABLE
-        return stranger_cost(self._account, track, self._look)
+        cost, holder, hop = stranger_cost(self._account, track, self._look), self._holders[index], self._hops[index]
+        if holder and hop == 0:
+            return cost + priors.STILL_THERE * (self._account.camera.looks - holder.changed_at)
+        return cost + priors.PICKED_UP * ((hop or 0) > priors.LONGEST_JUMP)  # phantoms stay where they are
 
     def _costs(self, kept_back: frozenset[int]) -> Array:
         """A row for each model, and a column for each track."""

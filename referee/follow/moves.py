@@ -12,12 +12,13 @@ import numpy as np
 from referee.follow import arrivals, dead_pile, finishing, priors
 from referee.follow.account import Account, Remark
 from referee.follow.look import Look
+from referee.follow.party import has_shifted
 from referee.follow.pricing import Pricing
 from referee.follow.records import Act, Model, Turn
 from referee.follow.search import Candidate, Explanation
 from referee.follow.timing import Timing, has_begun, position
-from referee.follow.trips import has_shifted, kind_of, longest_move, shifted
-from referee.follow.whereabouts import accounted_for, is_beside
+from referee.follow.trips import kind_of, longest_move
+from referee.follow.whereabouts import accounted_for, doubted, is_beside, may_be_mistaken
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
@@ -38,7 +39,7 @@ class Shift:
     def __init__(self, account: Account, unit: int, look: Look, moving: Collection[int], number: int) -> None:
         """`moving` are all the units that are on the move at this look, and `number` is the id for a new act."""
         self.account, self.unit, self.look, self._moving, self._number = account, unit, look, {*moving, unit}, number
-        self.models, self.latest = shifted(account, unit), account.latest_act(unit)
+        self.models, self.latest = account.party(unit).shifted, account.latest_act(unit)
         own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if model.rest]
         self.starts = {model.id: model.rest for model in own if model.rest}
         anchors = {model.id: model.anchor or self.starts[model.id] for model in own}
@@ -61,15 +62,30 @@ class Shift:
         is_under_way = act and not act.finished and act.id not in self.look.waived and not self._timing.losses
         return self._is_mending or bool(is_under_way)
 
+    @property
+    def _is_only_a_twitch(self) -> bool:
+        """Whether the shift is too slight to be worth weighing as an act, which would only crowd the beam."""
+        if max(self.hop, self.drift) < priors.KNOCK:
+            return True
+        is_one_base = len(self._far) <= 1 and max(self.hop, self.drift) <= priors.LONGEST_JUMP
+        hands_are_elsewhere = len(self._moving) > 1 and not self._is_at_work
+        return is_one_base and not self._intent and (hands_are_elsewhere or priors.is_jumpy(self.account.camera))
+
+    @cached_property
+    def _far(self) -> list[Model]:
+        """Those that have shifted by more than a sleeve would."""
+        return [m for m in self.models if m.rest and math.dist(m.rest.centre, m.footprint.centre) >= priors.KNOCK]
+
     def explanations(self) -> Iterator[Candidate]:
         if not self.models:
             yield self.account
             return
         yield from self.knocked()
-        if max(self.hop, self.drift) < priors.KNOCK and not self._is_mending:
+        if self._is_only_a_twitch and not self._is_mending:
             return
         yield from self.found_elsewhere()
         yield from self.laid_aside()
+        yield from self.mistaken()
         if self.latest and self.latest.arrival:
             yield from arrivals.placed_again(self.account, self.latest, self.models, self.hop, self.look)
         elif self.latest:
@@ -83,10 +99,7 @@ class Shift:
         yield accounted_for(self.account, self.models).costing(priors.INEXPLICABLE)
 
     def knocked(self) -> Iterator[Account]:
-        account, rests = self.account, {model.id: model.rest for model in self.models if model.rest}
-        far = [
-            model for model in self.models if math.dist(rests[model.id].centre, model.footprint.centre) >= priors.KNOCK
-        ]
+        account, far = self.account, self._far
         if self.drift >= priors.LONGEST_KNOCK or (self._is_mending and not far):
             return
         cost = 0.0
@@ -124,6 +137,19 @@ class Shift:
         if with_its_dead := dead_pile.added_to(self.account, self.unit, self.models):
             yield from self._instead(with_its_dead).explanations()
 
+    def mistaken(self) -> Iterator[Explanation]:
+        """The base that went farthest may never have been this unit's, if the camera has ever lost that model."""
+        account = self.account
+
+        def stray(model: Model) -> float:
+            return min(math.dist(start.centre, model.footprint.centre) for start in self.starts.values())
+
+        is_new = (m for m in self.models if m.dead_odds is not None or m.changed_at == account.camera.looks)
+        suspects = [m for m in (self.models if len(self.models) == 1 else is_new) if may_be_mistaken(account, m)]
+        if suspects and len(account.seen_of(self.unit)) > 1 and not self._is_mending:
+            without = account.with_models([doubted(account, max(suspects, key=stray))]).costing(priors.MISTAKEN)
+            yield Explanation(without.cost, lambda: self._instead(without).explanations())
+
     def _instead(self, account: Account) -> Shift:
         return Shift(account, self.unit, self.look, self._moving, self._number)
 
@@ -138,8 +164,10 @@ class Shift:
             return
         misses = [min(math.dist(m.footprint.centre, at) for at in places) - m.footprint.error for m in standing]
         astray = sum(miss > (priors.LONGEST_JUMP if self._is_at_work else priors.KNOCK) for miss in misses)
-        # Where bases are missed, one of several may have begun where nobody saw it.
-        if astray > bool(account.camera.hidden and self._is_mending and len(misses) > _A_FEW):
+        # Look-alikes swap places, so any of them may now stand where one began that nobody saw.
+        unseen_starts = sum(m.id not in act.starts for m in account.models_of(self.unit, "on_table", "hidden"))
+        may_be_misplaced = bool(account.camera.hidden) and len(misses) > _A_FEW
+        if astray > self._is_mending * min(max(unseen_starts, may_be_misplaced), len(misses) // 2):
             return
         cost = priors.SLOPPILY_PUT_BACK if sum(miss > priors.KNOCK for miss in misses) * 2 >= len(misses) else 0
         cost += 0 if self._is_at_work else priors.TAKEN_BACK_LATE + self._timing.within_the_turn(act.turn.phase)

@@ -2,8 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from functools import cached_property
+
 from referee.follow.records import Model
 from referee.rules.core.units import Squad
+from tabletop.shapes import Footprint
+
+
+def has_shifted(start: Footprint, end: Footprint) -> bool:
+    """Whether it has moved by more than the camera's doubt, which is what a knock to the camera shifts it by."""
+    return math.hypot(start.x - end.x, start.y - end.y) > max(start.error, end.error)
 
 
 class Party:
@@ -15,8 +24,19 @@ class Party:
         self.seen = [model for model in self.on_table if model.is_seen]
         self.hidden = [model for model in models if model.is_hidden]
         self.lost = [model for model in models if model.status in ("unseen", "casualty")]
-        self.count = len(self.on_table), sum(model.status == "reserve" for model in models)
+        self.waiting = [model for model in models if model.status == "reserve"]
+        self.count = len(self.on_table), len(self.waiting)
         self.squads: dict[int | None, tuple[object, Squad]] = {}  # by any turn of its losses, with what else made it
+
+    @cached_property
+    def shifted(self) -> list[Model]:
+        """Those that have left the place where they were last accounted for."""
+        return [model for model in self.seen if model.rest and has_shifted(model.rest, model.footprint)]
+
+    @cached_property
+    def hop(self) -> float:
+        """The farthest that any of them has gone."""
+        return max((math.dist(m.rest.centre, m.footprint.centre) for m in self.shifted if m.rest), default=0)
 
 
 NOBODY = Party([])

@@ -87,24 +87,24 @@ class Pricing:
         rarity = self.rarity(act)
         base = account.cost + timing + rarity - self.paid(act)
 
-        def begin() -> Candidate | None:
+        def begin() -> list[Candidate]:
             nonlocal base, rarity
             kind, trip = kind_of(account, act), self.trip(act)
             if not trip.places or not (act.told or kind.offered(trip.board)):
-                return None
+                return []
             if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
-                return None
+                return []
             shortness = 0 if act.told else _shortness(trip)
             base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
             return go_on(priced(account, act, trip, self._look, more))
 
-        def go_on(steps: Iterator[float | Finding], known: float = 0) -> Candidate:
+        def go_on(steps: Iterator[float | Finding], known: float = 0) -> list[Candidate]:
             step = next(each for each in steps if isinstance(each, Finding) or each > known)
             if not isinstance(step, Finding):
-                return Explanation(base + step, partial(go_on, steps, step), group, turn)
+                return [Explanation(base + step, partial(go_on, steps, step), group, turn)]
             cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
             cost += 0 if step.is_fault else self.unprompted(act)
-            return Explanation(cost, partial(self._made, act, finding, cost), group, turn)
+            return [Explanation(cost, lambda: [self._made(act, finding, cost)], group, turn)]
 
         return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin, group, turn)
 

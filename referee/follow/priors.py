@@ -31,6 +31,7 @@ ANYWHERE = 7.9  # a base that nothing explains could have been on any of a table
 TOKEN = 3.0  # a bare disc needs little explaining
 SAME_TRACK = 2.0  # a moved base that keeps its track
 WITH_ITS_UNIT = 3.5  # a base somewhere in the 30 square inches round its squadmates
+ON_THE_VERY_SPOT = -2.5  # a base within the camera's error of where one was lost: a twelfth of a square inch
 ASTRAY = 2.5  # more, for one that is not beside them
 STRAGGLING = 6.0  # instead, once they have moved without it
 MOVED_UNSEEN = 3.0  # the first of its unit to move is one that was hidden
@@ -54,8 +55,7 @@ LIKELIER, FAR_LIKELIER = (
 TAKING_ITS_PLACE = 5.0  # likelier still, than a reading that gives it to a unit on the move
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 0.5  # for each further look that a phantom lasts
-LINGERING = 2.0  # likewise, against its being a missing model that a unit has since come to stand by
-RETURNED, RETURNED_UNLISTED = 5.0, 8.5  # a dead model beside its unit, with an ability for that and without
+RETURNED, RETURNED_UNLISTED = 7.0, 10.5  # a dead model beside its unit, with an ability for that and without
 
 # Models that vanish
 CASUALTIES = 4.0  # this unit, of some fifteen, loses models just now
@@ -76,6 +76,7 @@ TELLING_LOSS = 2.5  # the odds from which a loss shows that play has gone on: be
 MOVING_WENT_ON = -2.0  # added to the odds of a loss, when the same Movement phase goes on after it
 MOVING_WAS_OVER = 1.5  # likewise, when the next act is in a later phase or turn
 STILL_HIDDEN_AFTER_A_MOVE = 1.7  # where a base stands is mostly what hides it
+HIDING_PLACES = 4.0  # how alike they are: the shape of a gamma distribution for the rate at which bases are found
 STILL_ON_BLIND_GROUND = 0.02
 NEVER_SEEN = -5.0  # the odds of being dead, for a model of a deployed unit that has not been found
 SHELTERING = 3.0  # this unit gets into a transport or a building just now
@@ -165,6 +166,7 @@ PAST_THE_LAST_ROUND = 3.5
 _BASES_FOR_A_MISS, _LOOKS_FOR_A_PHANTOM, _BASES_FOR_A_JUMP = 3000, 12, 5000
 _LOOKS_FOR_A_FIND = 8
 _LEAST_CHANCE_OF_A_FIND = 0.03  # or dead models that are taken for hidden would teach that nothing is ever found
+_JUMPY = math.log(5)  # a jump at one look in five
 _FIRST_IMPRESSION = 0.3  # of a slip, so that a few real ones outweigh it
 
 
@@ -190,6 +192,11 @@ def chance_of_finding(camera: CameraRecord) -> float:
 def phantom(camera: CameraRecord) -> float:
     """The cost of a base that is nobody's turning up somewhere at one look."""
     return _learnt(camera.phantoms, camera.looks, _LOOKS_FOR_A_PHANTOM)
+
+
+def is_jumpy(camera: CameraRecord) -> bool:
+    """Whether single bases are misplaced so often that one shifting a little says nothing."""
+    return _learnt(camera.jumps, camera.looks, _LOOKS_FOR_A_PHANTOM) < _JUMPY
 
 
 def jump(camera: CameraRecord, among: int) -> float:

@@ -15,13 +15,13 @@ from referee.follow.account import Account
 
 @dataclass(frozen=True)
 class Explanation:
-    """It costs at least `cost`. `further` works out more of it: all of it, a better bound, or None if it cannot be.
+    """It costs at least `cost`. `further` works out more of it: all of it, better bounds, or nothing if it cannot be.
 
     Of those that share a `group`, only the cheapest is wanted.
     """
 
     cost: float
-    further: Callable[[], Explanation | Account | None]
+    further: Callable[[], Iterable[Explanation | Account]]
     group: Hashable = None
     turn: int | None = None  # the index of the turn that it leads to, if that is known already
 
@@ -63,8 +63,8 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
         if (group is not None and group in filled) or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
             continue
         if isinstance(candidate, Explanation):
-            if further := candidate.further():
-                heapq.heappush(queue, (further.cost, next(order), group, further))
+            for further in candidate.further():
+                heapq.heappush(queue, (further.cost, next(order), getattr(further, "group", group), further))
             continue
         filled.add(group)
         limit = min(limit, candidate.cost + priors.WORTH_KEEPING)

@@ -14,7 +14,7 @@ from referee.follow.association import associations
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
 from referee.follow.search import likeliest
-from referee.follow.trips import far_beyond_any_move, shifted
+from referee.follow.trips import far_beyond_any_move
 from referee.follow.whereabouts import engaged_units, is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn
@@ -147,7 +147,7 @@ def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> 
     hops: dict[int, float] = {}
     for account in accounts:
         for unit in account.hosts:
-            for model in (each for each in shifted(account, unit) if each.rest):
+            for model in (each for each in account.party(unit).shifted if each.rest):
                 hop = math.dist((model.rest or model.footprint).centre, model.footprint.centre)
                 hops[unit] = max(hops.get(unit, 0), hop if model.dead_odds is None else min(hop, priors.KNOCK))
     moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]

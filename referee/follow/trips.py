@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 from referee.follow import priors
 from referee.follow.account import Account, Finding
 from referee.follow.look import Look
+from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
@@ -29,15 +30,6 @@ _IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
 _WITHIN_REACH = inches(3)  # past any engagement range
 _LONGEST_EXTRA = inches(12)  # that dice add to a Move
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
-
-
-def has_shifted(start: Footprint, end: Footprint) -> bool:
-    """Whether it has moved by more than the camera's doubt, which is what a knock to the camera shifts it by."""
-    return math.hypot(start.x - end.x, start.y - end.y) > max(start.error, end.error)
-
-
-def shifted(account: Account, unit: int) -> list[Model]:
-    return [model for model in account.seen_of(unit) if model.rest and has_shifted(model.rest, model.footprint)]
 
 
 def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
@@ -172,7 +164,9 @@ def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
 
 def _reliance(kind: Kind, likely: Trip, sorts: Mapping[str, Sequence[Ruling]]) -> float:
     """The cost of passing only if a hidden model is somewhere that it is not known to be."""
-    again = {"needs": kind.needs(likely.board), "ends": kind.ends(likely), "places": place_rulings(kind, likely)}
+    squad = likely.board.squad
+    as_it_began = likely.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
+    again = {"needs": kind.needs(as_it_began), "ends": kind.ends(likely), "places": place_rulings(kind, likely)}
     excused = [r for sort, each in again.items() if not breaches(sorts[sort]) for r in breaches(each) if not r.awaits]
     return priors.BY_A_HIDDEN_MODEL if likely.board.house.heeding(excused) else 0
 
@@ -185,9 +179,8 @@ def _luck(judged: Judged) -> float:
 
 def far_beyond_any_move(account: Account, unit: int) -> float:
     """Roughly what the unit's shifted bases will cost to explain, if that is a great deal. It is quick to work out."""
-    hops = (math.dist(m.rest.centre, m.footprint.centre) for m in shifted(account, unit) if m.rest)
     usual = account.units[unit].move or 0
-    over = max(hops, default=0) - max(2 * usual, usual + _LONGEST_EXTRA)
+    over = account.party(unit).hop - max(2 * usual, usual + _LONGEST_EXTRA)
     return priors.FAULT + for_inches(over) if over > 0 else 0
 
 

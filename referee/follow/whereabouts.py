@@ -65,9 +65,9 @@ def may_be_mistaken(account: Account, model: Model) -> bool:
     return account.camera.hidden > 0 and model.changed_at != BEFORE_PLAY
 
 
-def doubted(model: Model) -> Model:
+def doubted(account: Account, model: Model) -> Model:
     """The model, whose base may be another unit's after all."""
-    return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0)
+    return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0, changed_at=account.camera.looks)
 
 
 def guessed_wrongly(model: Model) -> Model:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from referee.follow.trips import has_shifted
+from referee.follow.party import has_shifted
 from referee.game import procedures
 from referee.game.commands import turns
 from referee.game.draft import Draft
