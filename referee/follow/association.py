@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -99,11 +99,12 @@ def _proved(model: Model, track: Track, holder: Model | None, keeps_pins: bool) 
     return seen_as(replace(model, is_a_guess=False), track, keeps_pins)
 
 
-def _lost(account: Account, model: Model, present: Collection[int]) -> Model:
-    """The model, once its track has gone, or is still `present` and has become another's."""
-    if model.is_a_guess and model.track:
+def _lost(account: Account, model: Model, taker: Model | None) -> Model:
+    """The model, once its track has gone, or has become the taker's."""
+    if model.is_a_guess:
+        is_anothers = taker and account.host_of(taker.unit or 0) != account.host_of(model.unit or 0)
         outlasted = account.camera.looks - model.changed_at - _A_FEW_LOOKS
-        if model.track.id in present or priors.STILL_THERE * outlasted < max(model.dead_odds or 0, 0):
+        if is_anothers or priors.STILL_THERE * outlasted < min(max(model.dead_odds or 0, 0), priors.TELLING_LOSS):
             return guessed_wrongly(model)
         model = replace(model, rest=model.footprint, anchor=model.footprint)
     return replace(gone(account, model), dead_odds=None)
@@ -119,12 +120,16 @@ def _with_one_found_in_place(account: Account, model: Model) -> Account:
 
 
 def _with_the_rest(
-    account: Account, unpaired: Sequence[Model], taken: Collection[int], tracks: Sequence[Track]
+    account: Account, unpaired: Sequence[Model], taken: Mapping[int, Model], tracks: Sequence[Track]
 ) -> Account:
     """The models that have no track have gone, and the tracks that were not `taken` are strangers."""
     present, numbers = {track.id for track in tracks}, count(account.counts.models + 1)
     recognised = [model for model in unpaired if not model.unit and model.track and model.track.id in taken]
-    lost = [_lost(account, model, present) for model in unpaired if model not in recognised]
+    lost = [
+        _lost(account, model, taken.get(model.track.id if model.track else 0))
+        for model in unpaired
+        if model not in recognised
+    ]
     spare = (track for track in tracks if track.id not in taken)
     strangers = [_newcomer(account, seen_as(Model(next(numbers), t.footprint.base, "on_table"), t)) for t in spare]
     vanished = (model for model in unpaired if model.track and model.track.id not in present)
@@ -161,16 +166,16 @@ def _bound(
         if model.unit and model.is_seen and not holder:  # its own track has gone, and this one is new
             seen = replace(seen, changed_at=account.camera.looks)
         is_known = model.unit or model.since == BEFORE_PLAY or model.track == track
-        found.append(seen if is_known else _newcomer(account, seen))
+        found.append(seen if is_known else replace(seen, changed_at=account.camera.looks))
     for unit, number in returned.items():
         account = account.saying(Remark(f"{number} {'is' if number == 1 else 'are'} back with the unit", unit))
-    unpaired, taken = [model for model in left if model.id not in paired], {match.track.id for match in matches}
+    unpaired, taken = [m for m in left if m.id not in paired], {m.track.id: m for m in found if m.track}
     return _with_the_rest(account.with_models(found), unpaired, taken, [*tracks, *covered])
 
 
 def _newcomer(account: Account, model: Model) -> Model:
     """A loose base that comes or is moved during play may be the start of an arrival."""
-    in_play = account.camera.looks > 1 and not account.setting_up and not dead_pile.is_on_it(account, model)
+    in_play = account.camera.looks > 1 and not account.setting_up and not dead_pile.is_on_it(account, model.footprint)
     return replace(model, since=account.counts.changes if in_play else BEFORE_PLAY, changed_at=account.camera.looks)
 
 

@@ -10,7 +10,7 @@ from referee.follow.account import Account
 from referee.follow.records import Model
 from referee.follow.whereabouts import destroyed, is_beside
 from referee.geometry.gaps import gap_to_edge
-from tabletop.shapes import inches
+from tabletop.shapes import Footprint, inches
 
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
@@ -18,10 +18,10 @@ _IN_A_PILE = inches(2.5)  # from the next of the dead
 
 def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
     """The account in which those of the unit that have gone to a corner are dead, if any could be."""
-    if all(_from_a_corner(account, model) > _TOWARDS_A_CORNER for model in shifted):
+    if all(_from_a_corner(account, model.footprint) > _TOWARDS_A_CORNER for model in shifted):
         return None
     own = account.models_of(unit)
-    in_a_corner = [model for model in own if _from_a_corner(account, model) <= _TOWARDS_A_CORNER]
+    in_a_corner = [model for model in own if _from_a_corner(account, model.footprint) <= _TOWARDS_A_CORNER]
     elsewhere = [model for model in own if model not in in_a_corner]
 
     def may_have_been_put_there(model: Model) -> bool:
@@ -32,22 +32,21 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
     dead = [model for model in account.models.values() if model.lingers]
     staying = [model for model in account.seen_of(unit) if model not in near]
     on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
-    has_a_start = on_the_pile or any(_from_a_corner(account, model) <= _IN_A_CORNER for model in near)
+    has_a_start = on_the_pile or any(_from_a_corner(account, model.footprint) <= _IN_A_CORNER for model in near)
     if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
         return None
     cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
     return destroyed(account, near).costing(cost)
 
 
-def is_on_it(account: Account, model: Model) -> bool:
+def is_on_it(account: Account, place: Footprint) -> bool:
     """Whether a base stands among the dead, which the camera loses and finds again as it does the living."""
-    if _from_a_corner(account, model) > _TOWARDS_A_CORNER:
-        return False
-    return is_beside(model.footprint, (each for each in account.models.values() if each.lingers), _IN_A_PILE)
+    dead = (model for model in account.models.values() if model.lingers)
+    return _from_a_corner(account, place) <= _TOWARDS_A_CORNER and is_beside(place, dead, _IN_A_PILE)
 
 
-def _from_a_corner(account: Account, model: Model) -> float:
-    place, (width, depth) = model.footprint, account.size
+def _from_a_corner(account: Account, place: Footprint) -> float:
+    width, depth = account.size
     if max(min(place.x, width - place.x), min(place.y, depth - place.y)) > _TOWARDS_A_CORNER + place.base.reach:
         return math.inf
     gaps = [gap_to_edge(place, account.size, edge) for edge in range(4)]

@@ -54,7 +54,17 @@ def dead_odds(account: Account, model: Model, look: Look) -> float:
     is_blind = look.once(("blind", model.id), lambda: _on_blind_ground(account, places, priors.BESIDE))
     rate = priors.STILL_ON_BLIND_GROUND if is_blind else priors.chance_of_finding(account.camera)
     chances = rate * (account.camera.looks - model.changed_at)
-    return model.dead_odds + priors.HIDING_PLACES * math.log1p(chances / priors.HIDING_PLACES)
+    not_found = priors.HIDING_PLACES * math.log1p(chances / priors.HIDING_PLACES)
+    return _with_its_squadmates_losses(account, model, model.dead_odds) + not_found
+
+
+def _with_its_squadmates_losses(account: Account, model: Model, odds: float) -> float:
+    """Nothing shows when a hidden model is taken off, but it is as likely to have been as any that were in view."""
+    party = account.party(account.host_of(model.unit or 0))
+    later = (mate for mate in party.lost if mate.changed_at > model.changed_at)
+    lost = sum(mate.dead_odds is None or mate.dead_odds > 0 for mate in later)
+    spared = (len(party.seen) + _EVEN_SO) / (len(party.seen) + lost + _EVEN_SO)
+    return math.log((math.exp(odds) + 1 - spared) / spared)
 
 
 def was_just_lifted(account: Account, model: Model) -> bool:
@@ -160,28 +170,17 @@ def hidden_or_dead(account: Account) -> Account:
     costs = {u: (_as_misses(account, u, each), _as_casualties(account, u, each, busy)) for u, each in going.items()}
     likeliest = max(costs, key=lambda unit: costs[unit][0] - costs[unit][1], default=None)
     for unit, (missed, killed) in costs.items():
-        odds = missed - killed + (priors.NOTHING_HAPPENED if unit == likeliest and not busy else 0)
+        odds = missed - killed + (0 if busy else priors.NOTHING_HAPPENED if unit == likeliest else -priors.TWO_AT_ONCE)
         odds = min(odds, priors.miss(account.camera) - 1)  # any one of them may still be a miss
         odds = round(max(odds, priors.NEVER_SEEN), 2)
         status = "unseen" if odds > 0 else "hidden"
         account = account.with_models(replace(m, status=status, dead_odds=odds) for m in going[unit])  # type: ignore[arg-type]
-        if odds > 0:
-            account = _with_hidden_losses(account, unit, len(going[unit]))
         if odds <= 0 and not _was_being_moved(account, unit, going[unit]):
             account = with_misses(account, len(going[unit]))
         account = account.costing(min(missed, killed, priors.IN_HAND) - priors.VANISHING * len(going[unit]))
         if odds > 0:
             account = account.but(owed={**account.owed, unit: min(max(killed - priors.IN_HAND, 0), priors.MOST_OWED)})
     return account
-
-
-def _with_hidden_losses(account: Account, unit: int, lost: int) -> Account:
-    """Nothing shows when a hidden model is taken off, but it is as likely to have been as any of its squadmates."""
-    spared = (len(account.seen_of(unit)) + _EVEN_SO) / (len(account.seen_of(unit)) + lost + _EVEN_SO)
-    hidden = [(m, m.dead_odds) for m in account.models_of(unit, "hidden") if m.dead_odds is not None]
-    return account.with_models(
-        replace(model, dead_odds=round(math.log((math.exp(odds) + 1 - spared) / spared), 2)) for model, odds in hidden
-    )
 
 
 def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:
@@ -257,8 +256,9 @@ def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
 
 
 def as_time_passes(account: Account, look: Look) -> Account:
-    """Models that are back are no longer in doubt, and those that have been hidden for too long are dead."""
+    """Models that are back are no longer in doubt, and those that were taken for hidden are weighed again."""
     doubted = [model for model in account.models.values() if model.dead_odds is not None]
     back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table" and not model.is_a_guess)
-    overdue = [m for m in doubted if m.status == "hidden" and dead_odds(account, m, look) > 0]
-    return account.with_models([*back, *(replace(model, status="casualty") for model in overdue)])
+    away = (m for m in doubted if m.status in ("hidden", "casualty") and (m.dead_odds or 0) <= 0)
+    fates = (replace(m, status="casualty" if dead_odds(account, m, look) > 0 else "hidden") for m in away)
+    return account.with_models([*back, *fates])

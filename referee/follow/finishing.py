@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from referee.follow import placing, priors
@@ -81,11 +81,10 @@ def _arrival_finished(account: Account, act: Act) -> Account:
     return out_of_its_origin(account.with_act(replace(act, arrival=replace(arrival, done=True))), act)
 
 
-def _has_another_reading(account: Account, act: Act, stray: Model) -> bool:
+def _has_another_reading(account: Account, act: Act, stray: Model, mates: Sequence[Model]) -> bool:
     """Whether the stray is by another unit's look-alikes, was never by its own, or has a loose base in its stead."""
     others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
-    began = (start for number, start in act.starts.items() if number != stray.id)
-    mates = [model for model in account.seen_of(act.unit) if model.id != stray.id]
+    began = (act.starts[mate.id] for mate in mates if mate.id in act.starts)
     return (
         is_beside(stray.footprint, others)
         or all(gap(stray.footprint, start) > priors.BESIDE for start in began)
@@ -99,9 +98,9 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
     links = len(account.hidden_of(act.unit)) + sum(model.since >= act.touched for model in lost)
     if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
         return account
-    stray, *more = min(group, [model for model in seen if model not in group], key=len)
-    if not more and may_be_mistaken(account, stray) and _has_another_reading(account, act, stray):
-        return account.with_models([doubted(account, stray)]).costing(priors.MISTAKEN)
+    strays, mates = sorted([group, [model for model in seen if model not in group]], key=len)
+    if all(may_be_mistaken(account, each) and _has_another_reading(account, act, each, mates) for each in strays):
+        return account.with_models(doubted(account, each) for each in strays).costing(priors.MISTAKEN)
     return account.costing(priors.SPLIT)
 
 

@@ -14,13 +14,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from referee.follow import departures, priors
+from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import is_beside
 from referee.rules.abilities.effects import RETURN_MODELS
-from tabletop.shapes import Array, in_inches, inches
+from tabletop.shapes import Array, Footprint, in_inches, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
 _NEVER = 1e6
@@ -32,6 +32,7 @@ _HANDED_BACK = 2.0  # odds of being dead, above which handing a base to the unit
 _ONE_UNIT_ACROSS = inches(8)
 _ANY_SAVING = 1e-3  # so that a stranger that nobody wants keeps its own track
 _SENT_AHEAD = 1  # changes, by which a model may be put down before the rest of its unit
+_SHADOW = inches(4)  # from a tall figure, within which parts of it may be taken for a base
 _A_PAIR = 2
 _ENOUGH_FOR_A_SHAPE = 3  # bases that kept their tracks
 
@@ -61,12 +62,20 @@ def go_together(track: Track, other: Track) -> bool:
 
 
 def stranger_cost(account: Account, track: Track, look: Look) -> float:
-    """Phantoms are mostly of the commonest sizes, and vision is seldom sure of them."""
+    """The cost of the base being nobody's. Vision is seldom sure of a phantom."""
     if track.flat:
         return priors.TOKEN
-    sizes = look.once("sizes", lambda: Counter(model.base for model in account.models.values() if model.unit))
-    size = -math.log((sizes[track.footprint.base] + 1) / (sizes.total() + 1))
-    return priors.phantom(account.camera) + priors.ANYWHERE + size + 2 * math.log(max(track.confidence, 0.1))
+    rarity = look.once(("phantom", track.id), lambda: _rarity_as_a_phantom(account, track.footprint))
+    return priors.phantom(account.camera) + rarity + 2 * math.log(max(track.confidence, 0.1))
+
+
+def _rarity_as_a_phantom(account: Account, place: Footprint) -> float:
+    """The cost of a phantom being of that size, and just there. Half are part of a tall figure that stands nearby."""
+    models = [model for unit in account.hosts for model in account.seen_of(unit)]
+    alike = [model for model in models if model.base == place.base]
+    near = sum(priors.KNOCK < math.dist(m.footprint.centre, place.centre) < _SHADOW for m in alike)
+    density = (len(alike) + 1) * math.exp(-priors.ANYWHERE) + near / (math.pi * in_inches(_SHADOW) ** 2)
+    return -math.log(density / 2 / (len(models) + 1))
 
 
 def _unlikeness(model: Model, track: Track, distance: float) -> float:
@@ -100,6 +109,7 @@ class Matching:
         self._may_cross = {base for base, units in on_the_move.items() if units > 1}  # look-alikes that move at once
         self._gaps, self._company = cache(self._gaps_to), cache(self._coming_with)
         self._is_with, self._is_moving = cache(self._stands_with), cache(self._has_set_off)
+        self._is_on_the_pile = cache(lambda index: dead_pile.is_on_it(account, tracks[index].footprint))
         self._absence = cache(lambda number: departures.absence_cost(account, account.models[number], look))
 
     def _unit(self, model: Model) -> int | None:
@@ -168,10 +178,7 @@ class Matching:
         return 0 if self._account.setting_up else min((distance / usual) ** 2, _MOST_FOR_DISTANCE)
 
     def _loose_base_carried(self, model: Model, index: int, distance: float) -> float:
-        is_its_own = self._holders[index] is model
-        if not is_its_own and self._account.units and model.since != BEFORE_PLAY:
-            return _NEVER  # one phantom does not move to become another
-        own = priors.SAME_TRACK if is_its_own else priors.ASTRAY
+        own = priors.SAME_TRACK if self._holders[index] is model else priors.ASTRAY
         look_alikes = (unit for unit, pairs in self._movers.items() if unit and pairs[0][0].base == model.base)
         own += priors.STRAGGLING * any(self._is_moving(unit) and self._is_with(unit, index) for unit in look_alikes)
         return self._for_distance(model, distance) + priors.PICKED_UP + own
@@ -235,13 +242,17 @@ class Matching:
             return min(found, self._carried(model, unit, index, distance))
         return found
 
+    def _is_on_its_spot(self, model: Model, index: int) -> bool:
+        track = self._tracks[index]
+        return model.rest is not None and from_its_place(model, track) <= track.footprint.error
+
     def _in_place(self, model: Model, index: int, distance: float) -> float:
         owner, is_its_own = self._owners[index], self._holders[index] is model
         if distance > priors.LONGEST_KNOCK or (owner and owner == self._unit(model) and not is_its_own):
             return _NEVER
         has_a_new_track = bool(model.unit) and model.is_seen and not (is_its_own or owner)
         shift = min((distance / _PUT_BACK_SPREAD) ** 2 / 2, priors.KNOCKED + in_inches(distance))
-        if model.has_a_place and distance <= self._tracks[index].footprint.error and not model.is_seen:
+        if not model.is_seen and self._is_on_its_spot(model, index):
             shift = priors.ON_THE_VERY_SPOT
         return shift + self._absence(model.id) + priors.NEW_TRACK * has_a_new_track
 
@@ -251,6 +262,8 @@ class Matching:
         cost = priors.RETURNED if is_listed else priors.RETURNED_UNLISTED
         if self._is_carried(unit):
             return cost
+        if any(map(self._is_carried, self._movers)):
+            return cost + priors.WHILE_OTHERS_MOVE
         come = sum(hop is None and bool(self._is_with(unit, index)) for index, hop in enumerate(self._hops))
         return priors.WITH_ITS_UNIT + (cost - priors.WITH_ITS_UNIT) / max(come, 1)
 
@@ -274,16 +287,16 @@ class Matching:
         is_on_its_way = not self._account.camera.hidden or self._is_moving(unit) or self._is_in_hand(model)
         return is_on_its_way and model.status != "casualty"
 
-    def _was_there_first(self, model: Model, index: int) -> bool:
-        """Whether the base stood there while the model was still in view, or well before its unit came by."""
-        holder, account = self._holders[index], self._account
+    def _for_being_there_first(self, model: Model, index: int) -> float:
+        """The cost of the base having stood there while the model was in view, or well before its unit came by."""
+        holder, account, unit = self._holders[index], self._account, self._unit(model)
         if not holder or holder is model or self._hops[index] != 0:
-            return False
-        if model.is_seen or (not model.is_a_guess and model.changed_at > holder.changed_at):
-            return True
-        unit, act = self._unit(model), account.latest_act(self._unit(model))
+            return 0
+        act, is_old = account.latest_act(unit), account.counts.changes - holder.since > _SENT_AHEAD
         has_come_since = self._is_carried(unit) or (act and act.touched > holder.since)
-        return bool(has_come_since) and not holder.unit and account.counts.changes - holder.since > _SENT_AHEAD
+        if model.is_seen or (has_come_since and is_old and not holder.unit):
+            return _NEVER
+        return priors.MISTAKEN * (not model.is_a_guess and model.changed_at > holder.changed_at)
 
     def _cost(self, model: Model, index: int, only_in_place: bool = False) -> float:
         track, unit, is_its_own = self._tracks[index], self._unit(model), self._holders[index] is model
@@ -294,14 +307,20 @@ class Matching:
             return _NEVER
         if not self._is_worth_costing(model, index, distance):
             return _NEVER
-        if is_its_own and not unit and distance == 0:
+        is_a_stranger = not unit and model.since != BEFORE_PLAY and bool(self._account.units)
+        if is_its_own and not unit and (distance == 0 or is_a_stranger):
             return self._as_nobody(index) - _ANY_SAVING
+        if is_a_stranger:  # one phantom does not move to become another
+            return (
+                self._as_nobody(index) - _ANY_SAVING if distance < priors.KNOCK and not self._holders[index] else _NEVER
+            )
         cost = self._in_place(model, index, distance)
-        if not (only_in_place or self._was_there_first(model, index)):
-            cost = min(cost, self._elsewhere(model, index, distance))
+        if not only_in_place and (model.is_seen or not self._is_on_the_pile(index)):
+            elsewhere = self._elsewhere(model, index, distance)
             is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
             if unit and is_dead and (self._is_with(unit, index) or distance < priors.KNOCK):
-                cost = min(cost, self._returned(unit))
+                elsewhere = min(elsewhere, self._returned(unit))
+            cost = min(cost, elsewhere + self._for_being_there_first(model, index))
         if is_its_own:
             return cost - priors.SECOND_THOUGHTS * model.is_a_guess
         is_crossed = bool(self._owners[index]) and not (model.is_seen and model.base in self._may_cross)
@@ -323,13 +342,14 @@ class Matching:
             is_moving = hop != 0 and is_put_down and bool(model.rest or hop)
         wanted = priors.LIKELIER if is_moving else priors.FAR_LIKELIER
         is_likely = over_a_phantom >= wanted and over_a_rival >= priors.LIKELIER
-        return is_likely and not (hop == 0 and self._is_among_others(unit, index))
+        is_on_its_spot = self._is_on_its_spot(model, index)
+        return is_likely and not (hop == 0 and not is_on_its_spot and self._may_be_anothers(unit, index))
 
-    def _is_among_others(self, unit: int, index: int) -> bool:
-        """Whether look-alikes of another unit stand near. However long the base stays, it could be theirs."""
+    def _may_be_anothers(self, unit: int, index: int) -> bool:
+        """Whether the base is apart from the unit, or near another's look-alikes. Its staying then proves nothing."""
         account, place = self._account, self._tracks[index].footprint
         others = (m for host in account.hosts if host != unit for m in account.seen_of(host) if m.base == place.base)
-        return is_beside(place, others, 2 * priors.BESIDE)
+        return self._is_with(unit, index) is False or is_beside(place, others, 2 * priors.BESIDE)
 
     def _as_nobody(self, index: int) -> float:
         track = self._tracks[index]
@@ -338,7 +358,7 @@ class Matching:
         cost, holder, hop = stranger_cost(self._account, track, self._look), self._holders[index], self._hops[index]
         if holder and hop == 0:
             return cost + priors.STILL_THERE * (self._account.camera.looks - holder.changed_at)
-        return cost + priors.PICKED_UP * ((hop or 0) > priors.LONGEST_JUMP)  # phantoms stay where they are
+        return cost + priors.PICKED_UP * bool(hop)  # phantoms stay where they are
 
     def _costs(self, kept_back: frozenset[int]) -> Array:
         """A row for each model, and a column for each track."""
@@ -382,8 +402,10 @@ class Matching:
         for t, holder in enumerate(self._holders):
             if self._hops[t] != 0:
                 cost += unexplained[t] + (vanishing[chosen[t]] - savings[chosen[t], t] if t in chosen else 0)
+            elif t in chosen and holder and not holder.unit:  # it has been paid for as a stranger until now
+                cost += priors.STILL_THERE - savings[chosen[t], t] + vanishing[chosen[t]]
             elif t in chosen:  # it was paid for when it came, whoever has it now
-                cost += 0 if models[chosen[t]].unit else priors.STILL_THERE
+                continue
             elif holder and holder.is_a_guess:
                 cost += max(unexplained[t] - self._cost(holder, t), 0)
         return matches, float(cost)

@@ -96,7 +96,7 @@ class Shift:
             yield from self.new_acts()
             yield from self.unlisted()
             yield from self.unlisted_before_the_battle()
-        yield accounted_for(self.account, self.models).costing(priors.INEXPLICABLE)
+        yield self.beyond_telling()
 
     def knocked(self) -> Iterator[Account]:
         account, far = self.account, self._far
@@ -149,6 +149,15 @@ class Shift:
         if suspects and len(account.seen_of(self.unit)) > 1 and not self._is_mending:
             without = account.with_models([doubted(account, max(suspects, key=stray))]).costing(priors.MISTAKEN)
             yield Explanation(without.cost, lambda: self._instead(without).explanations())
+
+    def beyond_telling(self) -> Account:
+        """Where bases are missed, a move that makes no sense more likely shows that models have been mixed up."""
+        account = self.account
+        if not account.camera.hidden:
+            return accounted_for(account, self.models).costing(priors.INEXPLICABLE)
+        said = Remark("The referee cannot tell what this move was, and has not ruled on it", self.unit, amber=True)
+        cost = priors.MIXED_UP + priors.EACH_FURTHER_MIXED_UP * (len(self.models) - 1)
+        return account.with_models(doubted(account, m) for m in self.models).saying(said).costing(cost)
 
     def _instead(self, account: Account) -> Shift:
         return Shift(account, self.unit, self.look, self._moving, self._number)
