@@ -234,7 +234,7 @@ class Account:
         return by_unit
 
     def acts_of(self, unit: int | None) -> Sequence[Act]:
-        return self._acts_by_unit.get(unit, ())
+        return self._acts_by_unit.get(unit, [])
 
     def latest_act(self, unit: int | None) -> Act | None:
         return next(reversed(self.acts_of(unit)), None)

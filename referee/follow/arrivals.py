@@ -42,13 +42,17 @@ def fresh_strangers(account: Account) -> list[Model]:
 
 
 def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
-    """The loose bases that can be matched, one for one, with the bases that are waiting."""
-    left, chosen = Counter(waiting), []
-    for model in loose:
+    """The loose bases that can be matched, one for one, with those that are waiting. Any spare are the outermost."""
+
+    def remoteness(model: Model) -> float:
+        return sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
+
+    left, chosen = Counter(waiting), set()
+    for model in sorted(loose, key=remoteness):
         if left[model.base] > 0:
             left[model.base] -= 1
-            chosen.append(model)
-    return chosen
+            chosen.add(model.id)
+    return [model for model in loose if model.id in chosen]
 
 
 def new_act(account: Account, unit: int, way: Arrival, turn: Turn, number: int) -> Act:

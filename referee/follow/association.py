@@ -111,10 +111,7 @@ def _lost(account: Account, model: Model, taker: Model | None) -> Model:
 
 
 def _with_one_found_in_place(account: Account, model: Model) -> Account:
-    """Notes the find in the camera's record. Those taken to be hidden were counted as misses when they went."""
-    camera = account.camera
-    if model.status == "hidden":
-        return account.but(camera=replace(camera, found=camera.found + 1))
+    """Those that were taken to be hidden were counted as misses when they went."""
     was_missed = model.unit and model.status in ("unseen", "casualty")
     return departures.with_misses(account, bool(was_missed and not departures.was_just_lifted(account, model)))
 
@@ -125,11 +122,7 @@ def _with_the_rest(
     """The models that have no track have gone, and the tracks that were not `taken` are strangers."""
     present, numbers = {track.id for track in tracks}, count(account.counts.models + 1)
     recognised = [model for model in unpaired if not model.unit and model.track and model.track.id in taken]
-    lost = [
-        _lost(account, model, taken.get(model.track.id if model.track else 0))
-        for model in unpaired
-        if model not in recognised
-    ]
+    lost = [_lost(account, m, taken.get(m.track.id)) for m in unpaired if m.track and m not in recognised]
     spare = (track for track in tracks if track.id not in taken)
     strangers = [_newcomer(account, seen_as(Model(next(numbers), t.footprint.base, "on_table"), t)) for t in spare]
     vanished = (model for model in unpaired if model.track and model.track.id not in present)
@@ -149,16 +142,19 @@ def _bound(
     """`left` are the models whose own tracks have shifted, have gone or are in doubt."""
     holders, paired = {model.track.id: model for model in left if model.track}, {match.model for match in matches}
     found, covered, returned = [], [], Counter[int]()
-    for number, track, _, is_proved in matches:
+    for number, track, saving, is_proved in matches:
         if account.models[number].status == "reserve":
             account = departures.put_down_again(account, account.models[number], paired)
         model, holder = account.models[number], holders.get(track.id)
         if model.track and model.is_followed and model.track.id not in (*holders, track.id):
             covered.append(model.track)
+        is_in_place = from_its_place(model, track) < priors.KNOCK
+        if model.status == "hidden" and (is_in_place if is_proved else saving > priors.LIKELIER):
+            account = account.but(camera=replace(account.camera, found=account.camera.found + 1))
         if not (is_proved or keeps_pins):
             found.append(_guessed(account, model, track, holder, look))
             continue
-        if from_its_place(model, track) < priors.KNOCK:
+        if is_in_place:
             account = _with_one_found_in_place(account, model)
         elif model.unit and model.status == "casualty":
             returned[model.unit] += 1

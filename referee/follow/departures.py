@@ -168,9 +168,11 @@ def hidden_or_dead(account: Account) -> Account:
         text = "The table is being cleared. End the game to count the score as it stood"
         return account.with_models(kept).saying(Remark(text, 0))
     costs = {u: (_as_misses(account, u, each), _as_casualties(account, u, each, busy)) for u, each in going.items()}
-    likeliest = max(costs, key=lambda unit: costs[unit][0] - costs[unit][1], default=None)
+    weights = {unit: math.exp(min(missed - killed, _SURELY_DEAD)) for unit, (missed, killed) in costs.items()}
     for unit, (missed, killed) in costs.items():
-        odds = missed - killed + (0 if busy else priors.NOTHING_HAPPENED if unit == likeliest else -priors.TWO_AT_ONCE)
+        # Something made the camera look, and it was seldom the losses of two units at once.
+        otherwise = math.exp(-priors.NOTHING_HAPPENED) + sum(weights.values()) - weights[unit]
+        odds = missed - killed - (0 if busy else min(math.log(otherwise), priors.TWO_AT_ONCE))
         odds = min(odds, priors.miss(account.camera) - 1)  # any one of them may still be a miss
         odds = round(max(odds, priors.NEVER_SEEN), 2)
         status = "unseen" if odds > 0 else "hidden"

@@ -311,9 +311,8 @@ class Matching:
         if is_its_own and not unit and (distance == 0 or is_a_stranger):
             return self._as_nobody(index) - _ANY_SAVING
         if is_a_stranger:  # one phantom does not move to become another
-            return (
-                self._as_nobody(index) - _ANY_SAVING if distance < priors.KNOCK and not self._holders[index] else _NEVER
-            )
+            is_renamed = distance < priors.KNOCK and not self._holders[index]
+            return self._as_nobody(index) - _ANY_SAVING if is_renamed else _NEVER
         cost = self._in_place(model, index, distance)
         if not only_in_place and (model.is_seen or not self._is_on_the_pile(index)):
             elsewhere = self._elsewhere(model, index, distance)

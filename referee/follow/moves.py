@@ -65,11 +65,11 @@ class Shift:
     @property
     def _is_only_a_twitch(self) -> bool:
         """Whether the shift is too slight to be worth weighing as an act, which would only crowd the beam."""
-        if max(self.hop, self.drift) < priors.KNOCK:
+        if (length := max(self.hop, self.drift)) < priors.KNOCK:
             return True
-        is_one_base = len(self._far) <= 1 and max(self.hop, self.drift) <= priors.LONGEST_JUMP
+        is_slight = length <= priors.LONGEST_JUMP and len(self._far) <= max(len(self.starts) // _A_FEW, 1)
         hands_are_elsewhere = len(self._moving) > 1 and not self._is_at_work
-        return is_one_base and not self._intent and (hands_are_elsewhere or priors.is_jumpy(self.account.camera))
+        return is_slight and not self._intent and (hands_are_elsewhere or priors.is_jumpy(self.account.camera))
 
     @cached_property
     def _far(self) -> list[Model]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -87,6 +87,11 @@ class Pricing:
         rarity = self.rarity(act)
         base = account.cost + timing + rarity - self.paid(act)
 
+        def bound(cost: float, further: Callable[[], list[Candidate]], misfit: float = 0) -> Explanation:
+            """A plain move that nearly fits is kept beside a longer one, since the unit may go on to charge."""
+            is_nearly_plain = act.kind == account.system.plain_move.id and misfit < priors.NEARLY_PLAIN
+            return Explanation(cost, further, group, turn, is_nearly_plain)
+
         def begin() -> list[Candidate]:
             nonlocal base, rarity
             kind, trip = kind_of(account, act), self.trip(act)
@@ -101,12 +106,12 @@ class Pricing:
         def go_on(steps: Iterator[float | Finding], known: float = 0) -> list[Candidate]:
             step = next(each for each in steps if isinstance(each, Finding) or each > known)
             if not isinstance(step, Finding):
-                return [Explanation(base + step, partial(go_on, steps, step), group, turn)]
+                return [bound(base + step, partial(go_on, steps, step), step)]
             cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
             cost += 0 if step.is_fault else self.unprompted(act)
-            return [Explanation(cost, lambda: [self._made(act, finding, cost)], group, turn)]
+            return [bound(cost, lambda: [self._made(act, finding, cost)], step.cost)]
 
-        return Explanation(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin, group, turn)
+        return bound(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin)
 
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
         """The account with the act in it. A new act shows that the other units have finished theirs."""

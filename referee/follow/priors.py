@@ -143,6 +143,7 @@ ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
 MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
 MOST_DOUBT = 3.0  # an act that passes only by the camera's error
+NEARLY_PLAIN = 4.5  # up to which a plain move is kept as a rival: any doubt of the camera, but no fault
 BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
 
 # Turns

@@ -24,6 +24,7 @@ class Explanation:
     further: Callable[[], Iterable[Explanation | Account]]
     group: Hashable = None
     turn: int | None = None  # the index of the turn that it leads to, if that is known already
+    is_wanted_anyway: bool = False  # even if another of its group is cheaper
 
 
 Candidate = Explanation | Account
@@ -60,13 +61,14 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
     while queue and queue[0][0] <= limit and len(kept) < priors.MOST_ACCOUNTS:
         _, _, group, candidate = heapq.heappop(queue)
         turn = candidate.turn.index if isinstance(candidate, Account) else candidate.turn
-        if (group is not None and group in filled) or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
+        is_beaten = group in filled and isinstance(candidate, Explanation) and not candidate.is_wanted_anyway
+        if is_beaten or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
             continue
         if isinstance(candidate, Explanation):
             for further in candidate.further():
                 heapq.heappush(queue, (further.cost, next(order), getattr(further, "group", group), further))
             continue
-        filled.add(group)
+        filled |= {group} - {None}
         limit = min(limit, candidate.cost + priors.WORTH_KEEPING)
         if by_reading[_latest_reading(candidate)] < priors.MOST_ALIKE:
             keep(candidate)

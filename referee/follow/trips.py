@@ -80,9 +80,19 @@ def _on_its_base(start: Footprint, now: Footprint) -> Footprint:
     return start if start.base == now.base else replace(start, base=now.base)
 
 
+def _with_the_vanished_hidden(account: Account, squad: Squad, board: Board) -> Squad:
+    """Another unit's base that vanishes just as this one moves has more likely been hidden than killed."""
+    vanished = tuple(figure for figure in squad.lifted if account.models[figure.id].dead_odds is None)
+    if squad.id == board.own or not vanished:
+        return squad
+    return replace(squad, hidden=squad.hidden + vanished, lifted=tuple(f for f in squad.lifted if f not in vanished))
+
+
 def trip_of(account: Account, act: Act) -> Trip:
     """The trip from where the act began to where its models stand now."""
     board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
+    if account.camera.hidden:
+        board = replace(board, squads=tuple(_with_the_vanished_hidden(account, each, board) for each in board.squads))
     trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
     if not (board.squad.lifted and breaches(kind.needs(trip.board))):
         return trip
@@ -133,7 +143,7 @@ def _unless_misplaced(account: Account, act: Act, trip: Trip, rulings: list[Ruli
     if act.finished or not (trip.has_stragglers and (account.camera.jumps or account.camera.hidden)):
         return rulings
     steps = (math.dist(start.centre, end.centre) for start, end in zip(trip.starts, trip.ends, strict=True))
-    return [replace(each, awaits=True) for each in rulings] if min(steps) <= priors.LONGEST_KNOCK else rulings
+    return [replace(each, awaits=True) for each in rulings] if min(steps) <= priors.LONGEST_JUMP else rulings
 
 
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
