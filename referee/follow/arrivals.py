@@ -90,7 +90,8 @@ def _incompleteness(down: int, missing: int) -> float:
 def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool = False) -> Account:
     """The account with the act recorded, and paid for as it now stands. `is_lone` if only one base is new."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
-    key = (account.way_of(act), act.unit, act.turn.index, act.arrival, tuple(m.footprint.centre for m in down))
+    carried = tuple(each.leaves for each in account.acts_of(placing.progress(act).origin.carrier))
+    key = (account.way_of(act), act.unit, act.turn.index, act.arrival, carried, *(m.footprint.centre for m in down))
     broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
     cost, jump = 0.0, as_a_jump(account, broken, len(down))
     if broken:
@@ -279,6 +280,8 @@ def _new_arrivals(
                     start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)
                     if start.cost + rarity + priors.ONLY_ITS_FIRST > account.cost:
                         continue  # it can still be taken up when the rest come
+                elif is_busy and account.camera.phantoms and len(bases) < len(way.who(board)):
+                    start = start.costing(priors.WHILE_OTHERS_MOVE)
                 further = partial(_arrived, start, act, bases, look, rarity)
                 yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
 

@@ -152,7 +152,8 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
             account = _arrival_finished(account, act)
         else:  # those that were not seen on the way could now be anywhere among the rest
             account = _paying_for_a_split(account, act)
-            unseen = (m for m in account.models_of(act.unit, "hidden", "on_table") if m.is_hidden)
+            overdue = (m for m in account.models_of(act.unit, "casualty") if (m.dead_odds or 1) <= 0)
+            unseen = (*account.hidden_of(act.unit), *overdue)
             account = account.with_models(_left_unseen(model, act) for model in unseen)
     return account
 

@@ -33,6 +33,7 @@ _ONE_UNIT_ACROSS = inches(8)
 _ANY_SAVING = 1e-3  # so that a stranger that nobody wants keeps its own track
 _SENT_AHEAD = 1  # changes, by which a model may be put down before the rest of its unit
 _SHADOW = inches(4)  # from a tall figure, within which parts of it may be taken for a base
+_USUAL_TABLE = 100  # models: with fewer, each casts no more phantoms
 _A_PAIR = 2
 _ENOUGH_FOR_A_SHAPE = 3  # bases that kept their tracks
 
@@ -74,8 +75,9 @@ def _rarity_as_a_phantom(account: Account, place: Footprint) -> float:
     models = [model for unit in account.hosts for model in account.seen_of(unit)]
     alike = [model for model in models if model.base == place.base]
     near = sum(priors.KNOCK < math.dist(m.footprint.centre, place.centre) < _SHADOW for m in alike)
-    density = (len(alike) + 1) * math.exp(-priors.ANYWHERE) + near / (math.pi * in_inches(_SHADOW) ** 2)
-    return -math.log(density / 2 / (len(models) + 1))
+    anywhere = (len(alike) + 1) / (len(models) + 1) * math.exp(-priors.ANYWHERE)
+    nearby = near / max(len(models), _USUAL_TABLE) / (math.pi * in_inches(_SHADOW) ** 2)
+    return -math.log((anywhere + nearby) / 2)
 
 
 def _unlikeness(model: Model, track: Track, distance: float) -> float:
@@ -243,8 +245,8 @@ class Matching:
         return found
 
     def _is_on_its_spot(self, model: Model, index: int) -> bool:
-        track = self._tracks[index]
-        return model.rest is not None and from_its_place(model, track) <= track.footprint.error
+        track, rest = self._tracks[index], model.rest
+        return rest is not None and from_its_place(model, track) <= math.hypot(rest.error, track.footprint.error)
 
     def _in_place(self, model: Model, index: int, distance: float) -> float:
         owner, is_its_own = self._owners[index], self._holders[index] is model

@@ -141,13 +141,11 @@ class Shift:
         """The base that went farthest may never have been this unit's, if the camera has ever lost that model."""
         account = self.account
 
-        def stray(model: Model) -> float:
-            return min(math.dist(start.centre, model.footprint.centre) for start in self.starts.values())
-
         is_new = (m for m in self.models if m.dead_odds is not None or m.changed_at == account.camera.looks)
         suspects = [m for m in (self.models if len(self.models) == 1 else is_new) if may_be_mistaken(account, m)]
         if suspects and len(account.seen_of(self.unit)) > 1 and not self._is_mending:
-            without = account.with_models([doubted(account, max(suspects, key=stray))]).costing(priors.MISTAKEN)
+            farthest = max(suspects, key=lambda each: math.dist(self.starts[each.id].centre, each.footprint.centre))
+            without = account.with_models([doubted(account, farthest)]).costing(priors.MISTAKEN)
             yield Explanation(without.cost, lambda: self._instead(without).explanations())
 
     def beyond_telling(self) -> Account:

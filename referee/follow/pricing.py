@@ -115,7 +115,9 @@ class Pricing:
 
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
         """The account with the act in it. A new act shows that the other units have finished theirs."""
-        account = (self._account.busy_with(self._unit) if self._hop >= priors.KNOCK else self._account).but(cost=cost)
+        account = (self._account.busy_with(self._unit) if self._hop > priors.LONGEST_JUMP else self._account).but(
+            cost=cost
+        )
         if act.id not in account.acts:
             account = finishing.with_hindsight(account, act, but=self._moving)
             account = finishing.finished(account, but=self._moving - {self._unit})

@@ -205,7 +205,7 @@ def adopt(draft: Draft, beam: Beam) -> None:
         if act.id in found:
             _say(draft, beam, act, found.pop(act.id))
         if act.id in draft.state.acts:
-            turns.rule_on_finishing(draft, draft.state.acts[act.id], before.acts.get(act.id))
+            turns.rule_on_finishing(draft, draft.state.acts[act.id], before)
     turns.announce(draft, best.turn)
     for remark in (each for each in best.remarks if not each.takes_back):
         _remark(draft, remark)

@@ -78,9 +78,9 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         draft.note(text, squad.id, [Ruling(rule, "legal", text)])
 
 
-def rule_on_finishing(draft: Draft, act: Act, was: Act | None) -> None:
-    """Rules on what could not be told while the unit was moving. `was` is the act as the game last knew it."""
-    state = draft.state
+def rule_on_finishing(draft: Draft, act: Act, before: State) -> None:
+    """Rules on what could not be told while the unit was moving. `before` is the game as the unit left it."""
+    state, was = draft.state, before.acts.get(act.id)
     if state.latest_act(act.unit) != act:
         return
     if not act.arrival:
@@ -94,7 +94,9 @@ def rule_on_finishing(draft: Draft, act: Act, was: Act | None) -> None:
             procedures.drop(draft)
         leave_origin(draft, act)
         call = draft.state.call_on(act)
-        if not (call and call.amber) and not (judged := placing.judge(draft.state, act)).is_legal:
+        others = (m for unit in before.hosts if unit != act.unit for m in before.models_of(unit))
+        as_it_stood = draft.state.with_models(others)  # what showed that it had finished may be an enemy's move
+        if not (call and call.amber) and not (judged := placing.judge(as_it_stood, act)).is_legal:
             draft.call("arrival", act.unit, judged.rulings, act=act.id)
 
 
@@ -115,7 +117,7 @@ def finish(draft: Draft) -> None:
         judged = move_calls.judge(draft.state, now) if not now.arrival and before.latest_act(act.unit) == act else None
         if judged and any(ruling.awaits for ruling in breaches(judged.rulings)):
             move_calls.say(draft, now, judged)
-        rule_on_finishing(draft, now, act)
+        rule_on_finishing(draft, now, before)
 
 
 def finish_unit(draft: Draft, _command: FinishUnit) -> None:
