@@ -48,7 +48,7 @@ def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
         return sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
 
     left, chosen = Counter(waiting), set()
-    for model in sorted(loose, key=remoteness):
+    for model in sorted(loose, key=remoteness) if len(loose) > len(waiting) > 1 else loose:
         if left[model.base] > 0:
             left[model.base] -= 1
             chosen.add(model.id)
@@ -127,7 +127,9 @@ def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float,
         if way.lead and not may_have_scattered and is_a_move and 2 * len(moved) > len(account.seen_of(act.unit)):
             return
     is_a_fresh_start = not (is_mending or arrival.origin.carrier) and len(moved) > 1 and hop > _TOGETHER
-    placed = accounted_for(account, moved).costing(priors.GOING_ON_AGAIN * is_a_fresh_start)
+    is_moved_twice = not is_mending and len(moved) > 1 and hop > priors.LONGEST_KNOCK
+    cost = priors.GOING_ON_AGAIN if is_a_fresh_start else priors.MOVED_TWICE * is_moved_twice
+    placed = accounted_for(account, moved).costing(cost)
     placed = placed.busy_with(act.unit) if hop >= priors.KNOCK else placed
     paid = account.findings[act.id].cost if act.id in account.findings else 0
     yield Explanation(placed.cost - paid, lambda: [_by_its_best_way(placed, act, look)], turn=account.turn.index)

@@ -192,7 +192,7 @@ def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:
 
 
 def _shelters(account: Account, board: Board) -> Iterator[tuple[float, Posting, Remark]]:
-    """Each transport or building that the unit could legally have got into, with how far off it is."""
+    """Each transport that the unit could legally have got into, and the nearest such building, with their distances."""
     shelter, place, heeding = account.system.shelter, board.squad.lifted[0].footprint, account.house.heeding
     for carrier in (each for each in board.others(friendly=True) if is_transport(each) and each.standing):
         if (
@@ -202,10 +202,12 @@ def _shelters(account: Account, board: Board) -> Iterator[tuple[float, Posting, 
         ):
             said = Remark(f"It has embarked on {carrier.unit.name}", board.squad.id, shelter.embark_rule)
             yield gap_to_nearest(place, carrier.things).length, Posting(carrier=carrier.id), said
-    for piece in (each for each in board.terrain if each.kind in BUILDINGS):
+    buildings = [each for each in board.terrain if each.kind in BUILDINGS]
+    for piece in sorted(buildings, key=lambda each: least_gap(place, each.polygon)):
         if shelter.may_garrison and not breaches(heeding(shelter.may_garrison(board, piece))):
             said = Remark(f"It has gone into the {piece.kind}", board.squad.id, shelter.garrison_rule)
             yield gap_to_nearest(place, [piece.thing]).length, Posting(building=piece.id), said
+            return
 
 
 def _off_the_table(account: Account, unit: int, models: Sequence[Model], posting: Posting) -> Account:

@@ -11,7 +11,6 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from referee.follow import dead_pile, departures, priors
@@ -20,6 +19,7 @@ from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import is_beside
 from referee.rules.abilities.effects import RETURN_MODELS
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Array, Footprint, in_inches, inches
 from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
 
@@ -384,8 +384,7 @@ class Matching:
         unexplained = [self._as_nobody(index) for index in range(len(tracks))]
         vanishing = [priors.VANISHING if model.unit and model.is_seen else 0 for model in models]
         savings = np.reshape(vanishing, (-1, 1)) + unexplained - self._costs(kept_back)
-        rows, columns = linear_sum_assignment(np.maximum(savings, 0), maximize=True)
-        chosen = {int(t): int(m) for m, t in zip(rows, columns, strict=True) if savings[m, t] > 0}
+        chosen = {t: m for m, t in cheapest_pairs(-savings, 0).items()}
 
         units, at_stake = np.array([self._unit(model) or 0 for model in models]), np.zeros(len(models))
         for t, m in chosen.items():  # a model that is in view would have to give up its own track to be a rival
@@ -399,7 +398,9 @@ class Matching:
             is_proved = self._is_proved(models[m], t, savings[m, t] - vanishing[m], savings[m, t] - rival)
             matches.append(Match(models[m].id, tracks[t], float(savings[m, t]), is_proved))
 
-        cost = sum(vanishing) - sum(vanishing[m] for m in chosen.values())
+        present = {track.id for track in tracks}  # a guess whose base has gone gives back some of what it saved
+        cost = priors.VANISHING * sum(m.is_a_guess and m.track.id not in present for m in models if m.track)
+        cost += sum(vanishing) - sum(vanishing[m] for m in chosen.values())
         for t, holder in enumerate(self._holders):
             if self._hops[t] != 0:
                 cost += unexplained[t] + (vanishing[chosen[t]] - savings[chosen[t], t] if t in chosen else 0)

@@ -7,9 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
-from referee.follow import arrivals, dead_pile, finishing, priors
+from referee.follow import arrivals, dead_pile, finishing, opening_moves, priors
 from referee.follow.account import Account, Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
@@ -23,13 +21,11 @@ from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
 from referee.rules.movement.rulings import least_over
-from tabletop.shapes import Footprint, Point, inches
+from tabletop.shapes import Footprint, inches
 
 _AN_INCH = inches(1)
 _A_FEW = 3  # models
 _PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
-_LONGEST_SCOUTING, _SCOUTING_EXTRA = inches(9), inches(3)  # of the usual such abilities: in all, and past the Move
-_IN_THE_ZONE = inches(3)  # ahead of the foremost model, which may not have been on its zone's edge
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
 
 
@@ -92,6 +88,7 @@ class Shift:
             yield from self.taken_back(self.latest)
             yield from self.more_of(self.latest)
             yield from self.after_a_slip(self.latest)
+            yield from self.after_scouting(self.latest)
         if max(self.hop, self.drift) >= priors.KNOCK:
             yield from self.new_acts()
             yield from self.unlisted()
@@ -279,6 +276,16 @@ class Shift:
             without = self.account.without_act(act).costing(priors.ONLY_A_SLIP)
             yield from self._instead(without).new_acts()
 
+    def after_scouting(self, act: Act) -> Iterator[Explanation]:
+        """A unit that moves again in the first round may have made its first move before the battle."""
+        account = self.account
+        is_a_second_move = act.finished and not (act.unlisted or self._is_mending) and self.hop >= priors.LONGEST_KNOCK
+        is_in_time = account.system.alternating and account.turn.index == 0 and not self._timing.losses
+        if not (is_a_second_move and is_in_time) or opening_moves.players_have_begun(account, self.look):
+            return
+        if earlier := opening_moves.made_before_the_battle(account, act):
+            yield from self._instead(earlier).new_acts()
+
     def _slot_is_free(self, kind: Kind, turn: Turn) -> bool:
         """A unit that was forgotten can go back to an earlier phase, but not one that has acted since."""
         account = self.account
@@ -326,15 +333,13 @@ class Shift:
         account = self.account
         if self._intent or has_begun(account) or (self.latest and not self.latest.finished):
             return
-        if self.look.on_the_clock is not None or any(sheet.order for sheet in account.sheets.values()):
+        if opening_moves.players_have_begun(account, self.look):
             return
         if any(kind.when.before_the_game and kind.offered(account.board(self.unit)) for kind in self._kinds()):
             return
-        for name in (EXTRA_MOVE, FREE_MOVE) if _is_behind_its_lines(account, self.unit) else (EXTRA_MOVE,):
+        for name, reach in opening_moves.reaches(account, self.unit).items():
             kind = account.system.kinds[name]
             assert isinstance(kind, Kind)
-            farthest = min((account.units[self.unit].move or math.inf) + _SCOUTING_EXTRA, _LONGEST_SCOUTING)
-            reach = farthest if kind.names_its_reach else None
             act = replace(self._new_act(kind, account.turn), unlisted=True, reach=reach)
             yield self._pricing.priced(act, self._faintness + priors.REDEPLOYING * (name == FREE_MOVE), "unlisted")
 
@@ -351,19 +356,6 @@ class Shift:
                     if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
                         return True
         return False
-
-
-def _is_behind_its_lines(account: Account, unit: int) -> bool:
-    """Whether the unit stands about as far from the enemy as its army was deployed."""
-    places: dict[bool, list[Point]] = {True: [], False: []}
-    for host in account.hosts:
-        is_own = account.units[host].side == account.units[unit].side
-        places[is_own] += [model.anchor.centre for model in account.seen_of(host) if model.anchor]
-    if not (places[True] and places[False]):
-        return False
-    forward = np.mean(places[False], axis=0) - np.mean(places[True], axis=0)
-    now = [model.footprint.centre for model in account.seen_of(unit)]
-    return bool(max(now @ forward) <= max(places[True] @ forward) + _IN_THE_ZONE * np.linalg.norm(forward))
 
 
 def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:

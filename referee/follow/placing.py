@@ -39,7 +39,8 @@ def models_of(account: Account, act: Act, *statuses: str) -> list[Model]:
 
 def still_to_place(account: Account, act: Act) -> list[Model]:
     """Once all have been down, one that is lifted is a casualty."""
-    return [] if progress(act).done else models_of(account, act, "hidden", "unseen", "reserve")
+    hidden = () if is_down(account, act) else ("hidden",)
+    return [] if progress(act).done else models_of(account, act, "unseen", "reserve", *hidden)
 
 
 def is_down(account: Account, act: Act) -> bool:

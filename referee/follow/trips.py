@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from referee.follow import priors
@@ -21,6 +20,7 @@ from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import Squad, somewhere_among
 from referee.rules.movement.kinds import Kind, Trip
 from referee.rules.movement.rulings import Judged, judge_lengths, least_over, place_rulings, roll_needed
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Footprint, in_inches, inches
 from tabletop.tracks import NEXT_SIZE
 
@@ -55,9 +55,8 @@ def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool])
         if own and pool:
             apart = cdist([figure.footprint.centre for figure in own], [start.centre for start in pool])
             apart += [_NEVER * unless(start) for start in pool]
-            rows, columns = linear_sum_assignment(apart**2)
             starts |= {figure.id: figure.footprint for figure in own}
-            starts |= {own[row].id: pool[n] for row, n in zip(rows, columns, strict=True)}
+            starts |= {own[row].id: pool[n] for row, n in cheapest_pairs(apart**2).items()}
     return starts
 
 

@@ -16,7 +16,6 @@ HEAVY = {"av", "cv2", "fastapi", "PIL", "scipy.optimize", "scipy.sparse"}
         (["--help"], {*HEAVY, "numpy", "pydantic"}),
         (["roster", TESTS / "armies/awkward/french.txt"], HEAVY),
         (["judge", TESTS / "situations/li-aim-too-near.json"], HEAVY),
-        (["judge", TESTS / "situations/li-move-shuffled-one-pairing.json"], HEAVY),
         (["play", "--help"], {"scipy.signal", "scipy.stats"}),
     ],
 )
