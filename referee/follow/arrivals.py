@@ -29,6 +29,7 @@ from tabletop.tracks import ALIKE, paint_gap
 
 _TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
 _PUT_DOWN_WITHIN = 2  # changes
+_A_WHOLE_UNIT = 3  # bases: so many, with none missing, are no chance gathering of phantoms
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
 
 
@@ -100,7 +101,8 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool
         cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2)
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
-    if (is_lone or is_wild) and account.camera.phantoms and not act.told:
+    is_whole = not missing and len(down) >= _A_WHOLE_UNIT
+    if (is_lone or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)

@@ -13,7 +13,7 @@ from referee.follow.account import Account, Remark
 from referee.follow.look import Look
 from referee.follow.matching import Match, Matching, apart, from_its_place, go_together
 from referee.follow.records import BEFORE_PLAY, Model
-from referee.follow.whereabouts import doubted, gone, guessed_wrongly, is_beside
+from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly, is_beside
 from tabletop.tracks import NEXT_SIZE, Track
 
 _DUBIOUS = 7.0  # a match that saves less than this may lose it again as a fault, so the other reading is kept too
@@ -94,6 +94,8 @@ def _proved(model: Model, track: Track, holder: Model | None, keeps_pins: bool) 
     if holder and was_in_doubt and model.unit and not model.is_seen:
         model = replace(model, status="on_table", rest=holder.footprint, anchor=holder.footprint)
         model = model if holder.track == track else replace(model, dead_odds=None)
+    elif model.is_overdue:
+        model = replace(model, status="hidden")
     elif model.status == "casualty":
         model = replace(model, status="unseen", rest=None, anchor=None)
     return seen_as(replace(model, is_a_guess=False), track, keeps_pins)
@@ -110,10 +112,26 @@ def _lost(account: Account, model: Model, taker: Model | None) -> Model:
     return replace(gone(account, model), dead_odds=None)
 
 
-def _with_one_found_in_place(account: Account, model: Model) -> Account:
-    """Those that were taken to be hidden were counted as misses when they went."""
-    was_missed = model.unit and model.status in ("unseen", "casualty")
+def _is_in_place(model: Model, track: Track) -> bool:
+    return from_its_place(model, track) < priors.KNOCK
+
+
+def _with_the_find_noted(account: Account, model: Model, match: Match) -> Account:
+    """Notes it in the camera's record. Those that were taken to be hidden were counted as misses when they went."""
+    camera, is_in_place = account.camera, match.is_proved and _is_in_place(model, match.track)
+    if model.status == "hidden" and (is_in_place or (not match.is_proved and match.saving > priors.LIKELIER)):
+        return account.but(camera=replace(camera, found=camera.found + 1))
+    was_missed = model.unit and model.status in ("unseen", "casualty") and is_in_place
     return departures.with_misses(account, bool(was_missed and not departures.was_just_lifted(account, model)))
+
+
+def _dated(account: Account, was: Model, now: Model, holder: Model | None) -> Model:
+    """The model, with a note of whether its base has only just come. `holder` had that base until this look."""
+    assert now.track
+    if was.unit and not was.is_seen:
+        return confirmed(now) if _is_in_place(was, now.track) and not was.is_a_guess else now
+    has_just_come = not holder if was.unit else was.since != BEFORE_PLAY and was.track != now.track
+    return replace(now, changed_at=account.camera.looks) if has_just_come else now
 
 
 def _with_the_rest(
@@ -142,27 +160,20 @@ def _bound(
     """`left` are the models whose own tracks have shifted, have gone or are in doubt."""
     holders, paired = {model.track.id: model for model in left if model.track}, {match.model for match in matches}
     found, covered, returned = [], [], Counter[int]()
-    for number, track, saving, is_proved in matches:
+    for match in matches:
+        number, track = match.model, match.track
         if account.models[number].status == "reserve":
             account = departures.put_down_again(account, account.models[number], paired)
         model, holder = account.models[number], holders.get(track.id)
         if model.track and model.is_followed and model.track.id not in (*holders, track.id):
             covered.append(model.track)
-        is_in_place = from_its_place(model, track) < priors.KNOCK
-        if model.status == "hidden" and (is_in_place if is_proved else saving > priors.LIKELIER):
-            account = account.but(camera=replace(account.camera, found=account.camera.found + 1))
-        if not (is_proved or keeps_pins):
+        account = _with_the_find_noted(account, model, match)
+        if not (match.is_proved or keeps_pins):
             found.append(_guessed(account, model, track, holder, look))
             continue
-        if is_in_place:
-            account = _with_one_found_in_place(account, model)
-        elif model.unit and model.status == "casualty":
+        if model.unit and model.status == "casualty" and not (model.is_overdue or _is_in_place(model, track)):
             returned[model.unit] += 1
-        seen = _proved(model, track, holder, keeps_pins)
-        if model.unit and model.is_seen and not holder:  # its own track has gone, and this one is new
-            seen = replace(seen, changed_at=account.camera.looks)
-        is_known = model.unit or model.since == BEFORE_PLAY or model.track == track
-        found.append(seen if is_known else replace(seen, changed_at=account.camera.looks))
+        found.append(_dated(account, model, _proved(model, track, holder, keeps_pins), holder))
     for unit, number in returned.items():
         account = account.saying(Remark(f"{number} {'is' if number == 1 else 'are'} back with the unit", unit))
     unpaired, taken = [m for m in left if m.id not in paired], {m.track.id: m for m in found if m.track}

@@ -263,6 +263,6 @@ def as_time_passes(account: Account, look: Look) -> Account:
     """Models that are back are no longer in doubt, and those that were taken for hidden are weighed again."""
     doubted = [model for model in account.models.values() if model.dead_odds is not None]
     back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table" and not model.is_a_guess)
-    away = (m for m in doubted if m.status in ("hidden", "casualty") and (m.dead_odds or 0) <= 0)
+    away = (model for model in doubted if model.status == "hidden" or model.is_overdue)
     fates = (replace(m, status="casualty" if dead_odds(account, m, look) > 0 else "hidden") for m in away)
     return account.with_models([*back, *fates])

@@ -80,6 +80,11 @@ class Model:
         return self.status in ("on_table", "hidden") and not self.is_seen
 
     @property
+    def is_overdue(self) -> bool:
+        """Whether it seemed only hidden as it went, and counts as a casualty for not having been seen since."""
+        return self.status == "casualty" and self.dead_odds is not None and self.dead_odds <= 0
+
+    @property
     def has_a_place(self) -> bool:
         """Whether `footprint` is about where it stands. That is unknown once its unit has moved without it."""
         return self.is_a_guess or self.rest is not None

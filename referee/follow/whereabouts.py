@@ -61,8 +61,13 @@ def gone(account: Account, model: Model) -> Model:
 
 
 def may_be_mistaken(account: Account, model: Model) -> bool:
-    """Only a model that the camera has lost at some time can have been given the wrong base."""
+    """Only a model that the camera has lost, and that is not `confirmed` since, can have been given the wrong base."""
     return account.camera.hidden > 0 and model.changed_at != BEFORE_PLAY
+
+
+def confirmed(model: Model) -> Model:
+    """The model, whose base is surely its own: it was found on its very spot, or has moved with its squadmates."""
+    return replace(model, changed_at=BEFORE_PLAY)
 
 
 def doubted(account: Account, model: Model) -> Model:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.follow import priors
+from referee.follow.account import Account
 from referee.follow.departures import dead_odds
 from referee.follow.look import Look
 from referee.follow.trips import as_a_jump, overstep
@@ -88,10 +89,11 @@ def judge_again(draft: Draft, unit: int) -> None:
             judge(draft, unit)
 
 
-def point_out_gaps(draft: Draft, before: State) -> None:
+def point_out_gaps(draft: Draft, before: State, after: Account) -> None:
     """Says so where casualties that leave a gap cost more models. That is a consequence, and no fault."""
     for unit in before.hosts if before.system.casualties_keep_coherency else ():
         lost = [model for model in before.models_of(unit, "unseen") if before.has_just_gone(model)]
+        lost = [model for model in lost if not after.models.get(model.id, model).is_followed]  # or it was in a hand
         seen = [model.footprint for model in before.seen_of(unit)]
         broken = lost and not before.hidden_of(unit) and breaches(_rulings_on(before, unit, seen))
         if broken and not breaches(_rulings_on(before, unit, [*seen, *(model.footprint for model in lost)])):

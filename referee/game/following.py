@@ -185,7 +185,7 @@ def adopt(draft: Draft, beam: Beam) -> None:
     known = before.beam.accounts[0].findings if before.beam.accounts else {}
     _drop_what_it_lacks(draft, best)
     if best.counts.changes != before.counts.changes:
-        coherency.point_out_gaps(draft, before)
+        coherency.point_out_gaps(draft, before, best)
     draft.take(_with_the_games_statuses(best, before))
     if (best.camera, best.counts.changes) != (before.camera, draft.state.counts.changes):
         draft.emit(Looked(camera=best.camera, changes=best.counts.changes))
