@@ -10,10 +10,10 @@ import shapely
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Remark
+from referee.follow.acts.timing import Timing
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Model
-from referee.follow.timing import Timing
 from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES

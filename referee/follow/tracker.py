@@ -8,13 +8,14 @@ from dataclasses import dataclass, fields, replace
 from itertools import count
 from typing import TypeVar
 
-from referee.follow import arrivals, departures, moves, priors
+from referee.follow import departures, priors
 from referee.follow.account import Account
-from referee.follow.association import associations
+from referee.follow.acts import arrivals, moves
+from referee.follow.acts.trips import far_beyond_any_move
+from referee.follow.identity.association import associations
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
 from referee.follow.search import likeliest
-from referee.follow.trips import far_beyond_any_move
 from referee.follow.whereabouts import engaged_units, is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn

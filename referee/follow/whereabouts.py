@@ -14,6 +14,7 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.records import BEFORE_PLAY, Model, Status
 from referee.geometry.gaps import gap
+from referee.geometry.grouping import grouped
 from referee.rules.core.units import Posting
 from tabletop.shapes import Footprint
 from tabletop.tracks import Track
@@ -27,12 +28,10 @@ def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.
 
 def together(first: Model, among: Sequence[Model], within: float) -> list[Model]:
     """The models that are joined to the first by a chain of such gaps."""
-    group, rest = [first], [model for model in among if model.id != first.id]
-    for member in group:
-        joining = {model.id for model in rest if is_beside(model.footprint, [member], within)}
-        group += [model for model in rest if model.id in joining]
-        rest = [model for model in rest if model.id not in joining]
-    return sorted(group, key=lambda model: model.id)
+    models = sorted({model.id: model for model in (first, *among)}.values(), key=lambda model: model.id)
+    labels = grouped([model.footprint for model in models], within)
+    own = labels[[model.id for model in models].index(first.id)]
+    return [model for model, label in zip(models, labels, strict=True) if label == own]
 
 
 def engaged_units(account: Account) -> frozenset[int]:

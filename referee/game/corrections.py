@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account, Finding
+from referee.follow.acts.timing import Timing
+from referee.follow.acts.trips import kind_of, priced, trip_of
 from referee.follow.look import Look
 from referee.follow.records import Act, Intent, Model, Turn
-from referee.follow.timing import Timing
 from referee.follow.tracker import Beam
-from referee.follow.trips import kind_of, priced, trip_of
 from referee.game import coherency, following, move_calls
 from referee.game.commands import Reread, arrivals
 from referee.game.draft import Draft, require

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account, Finding, Remark
-from referee.follow.association import news
+from referee.follow.identity.association import news
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
@@ -167,7 +167,7 @@ def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
         is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or is_late
         move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
-        has_passed = call and not finding.is_fault and act.touched < beam.accounts[0].counts.changes
+        has_passed = not finding.is_fault and act.touched < beam.accounts[0].counts.changes
         if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
             return  # the table that it came on to has changed since
         arrivals.advance(draft, state.acts[act.id], doubt, finding.may_be_a_jump)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.follow.account import Remark
+from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.records import Act
-from referee.follow.trips import kind_of, trip_of
 from referee.game import thrown_rolls
 from referee.game.draft import Draft
 from referee.game.state import State

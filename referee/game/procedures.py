@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeVar
 
+from referee.follow.acts.timing import position
 from referee.follow.records import Intent, Model, PieceOfTerrain
-from referee.follow.timing import position
 from referee.follow.whereabouts import destroyed, joined, remembering, withdrawn
 from referee.game import dated_facts
 from referee.game.draft import Draft

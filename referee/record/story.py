@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
+from referee.follow.acts.timing import position
 from referee.follow.records import Act, Turn
-from referee.follow.timing import position
 from referee.game.events import ActsChanged, Called, Event, ExcerptBegun, Rolled, TurnSet, Undone
 from referee.game.records import Call, EnteredRoll, Scored
 from referee.game.state import State

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
+from referee.follow.acts.timing import position
 from referee.follow.records import Turn
-from referee.follow.timing import position
 from referee.game.events import Called, Event, ModelsChanged, Rolled, Tapped
 from referee.game.state import State
 from referee.record.faults import FATES, Faults

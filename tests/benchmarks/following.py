@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 
-from referee.follow.association import associations
+from referee.follow.identity.association import associations
 from referee.follow.look import Look
 from referee.game.decide import decide
 from referee.game.events import after

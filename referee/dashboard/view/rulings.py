@@ -7,9 +7,9 @@ from typing import cast
 from referee.dashboard import messages
 from referee.dashboard.view.table import place
 from referee.dashboard.view.units import open_actions
-from referee.follow import placing
+from referee.follow.acts import placing
+from referee.follow.acts.trips import trip_of
 from referee.follow.records import Act
-from referee.follow.trips import trip_of
 from referee.game.queries.abilities import abilities_that_would_do
 from referee.game.records import Call
 from referee.game.state import State

@@ -8,7 +8,7 @@ from dataclasses import replace
 from referee.armies import datasheets
 from referee.dashboard import messages
 from referee.dashboard.view.units import open_actions
-from referee.follow.timing import next_turn
+from referee.follow.acts.timing import next_turn
 from referee.game.commands import turns, undo
 from referee.game.queries.sight import shades
 from referee.game.queries.turn_names import phase_name, turn_choices

@@ -6,8 +6,8 @@ import math
 from dataclasses import replace
 from functools import cache
 
+from referee.follow.acts.timing import Timing
 from referee.follow.records import Model
-from referee.follow.timing import Timing
 from referee.game import corrections, move_calls, procedures, unknown_moves
 from referee.game.commands import (
     CancelAction,

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from referee.follow import placing
-from referee.follow.arrivals import adopted, new_act
-from referee.follow.placing import ON_THE_SPOT, progress, way_of
+from referee.follow.acts import placing
+from referee.follow.acts.arrivals import adopted, new_act
+from referee.follow.acts.placing import ON_THE_SPOT, progress, way_of
+from referee.follow.acts.timing import Timing
 from referee.follow.records import BEFORE_PLAY, Act, Model
-from referee.follow.timing import Timing
 from referee.follow.whereabouts import destroyed
 from referee.game import procedures
 from referee.game.commands import AcceptLead, Arrive, CancelArrival, GiveUpRest, turns

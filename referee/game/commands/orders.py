@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.follow.account import REVEALED
-from referee.follow.timing import next_turn, position
+from referee.follow.acts.timing import next_turn, position
 from referee.game import corrections
 from referee.game.commands import GiveOrder, Ready, turns
 from referee.game.draft import Draft, refuse, require

@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from referee.follow.acts.timing import position
 from referee.follow.records import Turn
-from referee.follow.timing import position
 from referee.game import dated_facts, tallies
 from referee.game.commands import AddScore, SetMission, StrikeScore, secondaries, turns
 from referee.game.draft import Draft, require

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 
-from referee.follow.association import associations, seen_as
+from referee.follow.identity.association import associations, seen_as
 from referee.follow.look import Look
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.follow.account import TOLD
+from referee.follow.acts.timing import next_turn, position
 from referee.follow.records import Turn
-from referee.follow.timing import next_turn, position
 from referee.game import corrections, first_turn, following, procedures
 from referee.game.commands import EndTurn, JumpTo, TakeAction, actions, clock, scoring, turns
 from referee.game.draft import Draft, require

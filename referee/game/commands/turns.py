@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from referee.follow import finishing, placing, priors
+from referee.follow import finishing, priors
 from referee.follow.account import Account
+from referee.follow.acts import placing
+from referee.follow.acts.timing import has_begun, next_turn, position
 from referee.follow.records import BEFORE_PLAY, Act, Turn
-from referee.follow.timing import has_begun, next_turn, position
 from referee.follow.whereabouts import never_found
 from referee.game import coherency, move_calls, procedures, unknown_moves
 from referee.game.commands import Begin, FinishUnit, JumpTo

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.follow import placing
+from referee.follow.acts import placing
 from referee.follow.records import Model
 from referee.follow.whereabouts import destroyed, is_beside, withdrawn
 from referee.game import corrections, following, procedures

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from referee.follow.priors import BESIDE
 from referee.follow.records import Model
@@ -23,8 +22,8 @@ from referee.game.deployment.likeness import (
 )
 from referee.game.draft import Draft
 from referee.game.state import State
+from referee.geometry.grouping import grouped
 from referee.rules.core.units import Squad
-from tabletop.pairing import distances
 
 _SURE_OF_A_SIZE = 3  # bases that are read alike
 
@@ -56,13 +55,11 @@ def loose_groups(state: State) -> list[list[Model]]:
     """Groups the bases that are in no unit, by which are about the same size and stand together."""
     if not (loose := sorted(state.models_of(None), key=lambda model: model.id)):
         return []
-    centres, reaches = [model.footprint.centre for model in loose], np.array([model.base.reach for model in loose])
     bases = sorted({model.base for model in loose})
     alike = np.array([[None not in (base_misfit(a, b), base_misfit(b, a)) for b in bases] for a in bases])
     kinds = [bases.index(model.base) for model in loose]
-    beside = distances(centres, centres) - reaches - reaches[:, None] < BESIDE
-    count, labels = connected_components(beside & alike[np.ix_(kinds, kinds)], directed=False)
-    return [[model for model, label in zip(loose, labels, strict=True) if label == group] for group in range(count)]
+    labels = grouped([model.footprint for model in loose], BESIDE, alike[np.ix_(kinds, kinds)])
+    return [[m for m, label in zip(loose, labels, strict=True) if label == group] for group in sorted(set(labels))]
 
 
 def _readings(group: list[Model]) -> Iterator[list[Model]]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from referee.follow import placing
 from referee.follow.account import Account, Finding
+from referee.follow.acts import placing
+from referee.follow.acts.timing import Timing
+from referee.follow.acts.trips import priced, trip_of
 from referee.follow.look import Look
 from referee.follow.records import Act
-from referee.follow.timing import Timing
-from referee.follow.trips import priced, trip_of
 from referee.rules.abilities.effects import EFFECTS
 from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.movement.arrivals import Arrival

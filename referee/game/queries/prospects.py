@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from referee.follow.acts.timing import Timing, position
 from referee.follow.records import Turn
-from referee.follow.timing import Timing, position
 from referee.game.state import State
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import breaches

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from referee.follow.acts.timing import has_begun, next_turn, position
 from referee.follow.records import Turn
-from referee.follow.timing import has_begun, next_turn, position
 from referee.game import first_turn
 from referee.game.commands import JumpTo
 from referee.game.state import State

@@ -7,7 +7,7 @@ import re
 import pytest
 import shapely
 
-from referee.follow.placing import board_before
+from referee.follow.acts.placing import board_before
 from referee.game.commands import FinishUnit, GiveOrder, JumpTo, NextPhase, SetRules, Sight, SwitchRule
 from referee.game.queries import guidance
 from referee.rules.core.house import HouseRules

@@ -55,3 +55,14 @@ def test_a_unit_that_vanished_by_a_transport_and_drops_far_away_had_gone_into_re
     table.move(t5=(30, 36), t6=(31.5, 36))
     table.put(*row(45, 15, count=3))
     assert (table.did(2), table.state.faults) == (["deep_strike"], [])
+
+
+def test_where_players_alternate_units_that_move_again_in_the_first_round_had_scouted():
+    blue = [listed(f"Blue {x}", 0, (x, 8)) for x in FILES]
+    table = match("li", *blue, *(listed(f"Red {x}", 1, (x, 40)) for x in FILES), round=1)
+    step_forward(table, 1, 2, 9, 3, 11, 4, 12, 5, 13, 6, 14)
+    for track, x, y in ((9, 6, 30.5), (2, 12, 17.5), (1, 6, 17.5)):
+        table.move(**{f"t{track}": (x, y)})
+    step_forward(table, 10, 7, 15, 8, 16)
+    assert (table.turn[0], table.state.faults) == (1, [])
+    assert [act.unlisted for act in table.state.acts_of(9)] == [True, False]

@@ -11,10 +11,10 @@ import numpy as np
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Finding
+from referee.follow.acts.trips import kind_of, priced, trip_of
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.search import Candidate, Explanation
-from referee.follow.trips import kind_of, priced, trip_of
 from referee.follow.whereabouts import accounted_for
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.ruling import Ruling

@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import departures, finishing, placing, priors
+from referee.follow import departures, finishing, priors
 from referee.follow.account import Account, Finding, Remark
+from referee.follow.acts import placing
+from referee.follow.acts.timing import Timing
+from referee.follow.acts.trips import as_a_jump, for_inches, overstep
 from referee.follow.look import Look
-from referee.follow.matching import stranger_cost
+from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.timing import Timing
-from referee.follow.trips import as_a_jump, for_inches, overstep
 from referee.follow.whereabouts import accounted_for, is_beside, joined, marked, together, withdrawn
 from referee.rules.actions import RECALLED
 from referee.rules.core.board import DEPLOYMENT, MOVEMENT

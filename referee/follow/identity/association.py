@@ -10,8 +10,9 @@ from itertools import count
 
 from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account, Remark
+from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
+from referee.follow.identity.matching import Match, best_matches
 from referee.follow.look import Look
-from referee.follow.matching import Match, Matching, apart, from_its_place, go_together
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly, is_beside
 from tabletop.tracks import NEXT_SIZE, Track
@@ -238,7 +239,7 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
     def matched(kept_back: frozenset[int]) -> tuple[Account, list[Match]]:
         """The matched account, and the matches that take a track that was nobody's for a model on the move."""
         key = (gist, account.acting, kept_back, tuple((t.id, t.footprint.x) for t in tracks))
-        matches, cost = look.once(key, lambda: Matching(account, look, models, tracks).best(kept_back))
+        matches, cost = look.once(key, lambda: best_matches(Contest(account, look, models, tracks), kept_back))
         carried = [
             match
             for match in matches

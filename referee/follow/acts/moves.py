@@ -7,15 +7,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from referee.follow import arrivals, dead_pile, finishing, opening_moves, priors
+from referee.follow import dead_pile, finishing, priors
 from referee.follow.account import Account, Remark
+from referee.follow.acts import arrivals, opening_moves
+from referee.follow.acts.pricing import Pricing
+from referee.follow.acts.timing import Timing, has_begun, position
+from referee.follow.acts.trips import kind_of, longest_move
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
-from referee.follow.pricing import Pricing
 from referee.follow.records import Act, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.timing import Timing, has_begun, position
-from referee.follow.trips import kind_of, longest_move
 from referee.follow.whereabouts import accounted_for, doubted, is_beside, may_be_mistaken
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind

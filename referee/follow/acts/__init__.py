@@ -1,0 +1,1 @@
+"""Which act a unit has made, and when."""
