@@ -159,9 +159,13 @@ def _is_a_second_thought(state: State, beam: Beam, act: Act, judged: Judged) -> 
     return is_late and not act.told and not (call and call.is_fault)
 
 
+def _is_long_past(account: Account, act: Act) -> bool:
+    return act.touched < account.counts.changes - _TOO_LATE
+
+
 def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
-    call, is_long_past = state.call_on(act), act.touched < beam.accounts[0].counts.changes - _TOO_LATE
+    call, is_long_past = state.call_on(act), _is_long_past(beam.accounts[0], act)
     if finding.judged:
         is_late = _is_a_second_thought(state, beam, act, finding.judged)
         is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or is_late
@@ -204,7 +208,7 @@ def adopt(draft: Draft, beam: Beam) -> None:
     for act in sorted(finished, key=lambda each: each.id):
         if act.id in found:
             _say(draft, beam, act, found.pop(act.id))
-        if act.id in draft.state.acts:
+        if act.id in draft.state.acts and (act.id in before.acts or not _is_long_past(best, act)):
             turns.rule_on_finishing(draft, draft.state.acts[act.id], before)
     turns.announce(draft, best.turn)
     for remark in (each for each in best.remarks if not each.takes_back):

@@ -281,8 +281,9 @@ class Shift:
         """A unit that moves again in the first round may have made its first move before the battle."""
         account = self.account
         is_a_second_move = act.finished and not (act.unlisted or self._is_mending) and self.hop >= priors.LONGEST_KNOCK
-        is_in_time = account.system.alternating and account.turn.index == 0 and not self._timing.losses
-        if not (is_a_second_move and is_in_time) or opening_moves.players_have_begun(account, self.look):
+        is_in_time = account.system.alternating and account.turn.index == 0 and account.idle_share() > 0
+        is_too_late = bool(self._timing.losses) or opening_moves.players_have_begun(account, self.look)
+        if is_too_late or not (is_a_second_move and is_in_time):
             return
         if earlier := opening_moves.made_before_the_battle(account, act):
             yield from self._instead(earlier).new_acts()

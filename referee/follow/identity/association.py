@@ -182,9 +182,11 @@ def _bound(
 
 
 def _newcomer(account: Account, model: Model) -> Model:
-    """A loose base that comes or is moved during play may be the start of an arrival."""
-    in_play = account.camera.looks > 1 and not account.setting_up and not dead_pile.is_on_it(account, model.footprint)
-    return replace(model, since=account.counts.changes if in_play else BEFORE_PLAY, changed_at=account.camera.looks)
+    """A loose base that comes during play may be the start of an arrival, unless it is one of the dead."""
+    if account.camera.looks <= 1 or account.setting_up:
+        return model
+    since = BEFORE_PLAY if dead_pile.is_on_it(account, model.footprint) else account.counts.changes
+    return replace(model, since=since, changed_at=account.camera.looks)
 
 
 def _deserters(account: Account, look: Look) -> list[Model]:
