@@ -124,6 +124,7 @@ SAME_SIDE_AGAIN = 1.0  # where players take it in turns to move a unit
 ONLY_ITS_FIRST, LITTLE_OF_IT, MOST_OF_IT = 2.0, 3.0, 1.0  # of an arriving unit
 THERE_ALREADY = 5.0  # a base of an arriving unit that has stood there while other units moved
 A_LEAD_MODEL = 3.0  # comes at about one look in twenty, so where phantoms are commoner, a lone base is one
+A_LONG_SHOT = 3.0  # dearer than a phantom, beyond which a lone base is not tried as an arrival
 BY_THE_HATCH = -2.0  # passengers have little room to choose from
 UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
 NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive; twice that, with no way to come back

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import TypeAlias
 
 import shapely
@@ -12,11 +13,14 @@ from tabletop.shapes import Footprint, Point
 Shape: TypeAlias = Footprint | shapely.Polygon
 
 
+_point = lru_cache(maxsize=1024)(shapely.Point)  # making one costs more than measuring from it
+
+
 def core(shape: Shape) -> tuple[shapely.Geometry, float]:
     """A shape as all that lies within a radius of something, so that circles are measured exactly."""
     if not isinstance(shape, Footprint):
         return shape, 0
-    return (shapely.Point(shape.centre), shape.base.width / 2) if shape.base.round else (shape.outline, 0)
+    return (_point(shape.x, shape.y), shape.base.width / 2) if shape.base.round else (shape.outline, 0)
 
 
 def gap(footprint: Shape, other: Shape) -> float:
@@ -76,4 +80,4 @@ def least_gap(footprint: Footprint, other: Shape) -> float:
     """A quick bound, for passing over things that are far away."""
     if isinstance(other, Footprint):
         return math.hypot(footprint.x - other.x, footprint.y - other.y) - footprint.base.reach - other.base.reach
-    return float(other.distance(shapely.Point(footprint.centre))) - footprint.base.reach
+    return float(other.distance(_point(footprint.x, footprint.y))) - footprint.base.reach

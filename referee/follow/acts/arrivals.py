@@ -79,8 +79,12 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
 def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
     """What they cost as strangers, less what they cost as part of a unit, which is put down without long pauses."""
     saving = sum(stranger_cost(account, base.track, look) - priors.WITH_ITS_UNIT for base in bases if base.track)
-    stale = sum(account.counts.changes - base.since > _PUT_DOWN_WITHIN for base in bases)
-    return saving - priors.THERE_ALREADY * stale
+    unmoved = (base for base in bases if base.changed_at < account.camera.looks)
+    return saving - priors.THERE_ALREADY * sum(_came_long_ago(account, base) for base in unmoved)
+
+
+def _came_long_ago(account: Account, base: Model) -> bool:
+    return account.counts.changes - base.since > _PUT_DOWN_WITHIN
 
 
 def _incompleteness(down: int, missing: int) -> float:
@@ -89,8 +93,8 @@ def _incompleteness(down: int, missing: int) -> float:
     return priors.ONLY_ITS_FIRST if down == 1 else priors.LITTLE_OF_IT if down < missing else priors.MOST_OF_IT
 
 
-def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool = False) -> Account:
-    """The account with the act recorded, and paid for as it now stands. `is_lone` if only one base is new."""
+def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
+    """The account with the act recorded, and paid for as it now stands. `is_unsure` if its bases may be strays."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
     carried = tuple(each.leaves for each in account.acts_of(placing.progress(act).origin.carrier))
     key = (account.way_of(act), act.unit, act.turn.index, act.arrival, carried, *(m.footprint.centre for m in down))
@@ -103,7 +107,7 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_lone: bool
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
-    if (is_lone or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
+    if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
@@ -223,7 +227,8 @@ def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rar
     coming = [account.models[number] for number in placing.progress(act).models]
     is_doubtful = len(coming) > 1 or any(model.track for model in coming)  # as a return is, since it may have died
     is_lone = len(bases) == 1 and is_doubtful and not account.system.scatters
-    yield _judged(*adopted(account, act, bases), look, rarity, is_lone)
+    is_noticed_late = any(_came_long_ago(account, base) for base in bases)  # and so not where it arrived
+    yield _judged(*adopted(account, act, bases), look, rarity, is_lone or is_noticed_late)
 
 
 def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_busy: bool) -> bool:
@@ -234,10 +239,13 @@ def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_bus
     is_a_lead = account.system.scatters and not is_busy and account.squad(unit).any_has(account.system.reserve_rule)
     if is_a_lead and sum(each.base == base.base for each in fresh_strangers(account)) > 1:
         return False  # either could be the lead model, and its dice must not be rolled for a phantom
-    if len(waiting) <= 2 or is_a_lead or account.seen_of(unit):
-        return True
-    least = priors.ARRIVING - priors.WITH_ITS_UNIT + priors.WHILE_OTHERS_MOVE + priors.ONLY_ITS_FIRST
-    return least + priors.BY_THE_HATCH * bool(account.sheet(unit).posting.carrier) < _saving(account, [base], look)
+    least = priors.ARRIVING - priors.WITH_ITS_UNIT - _saving(account, [base], look)
+    least += priors.BY_THE_HATCH * bool(account.sheet(unit).posting.carrier)
+    if not account.party(unit).waiting:  # it was taken for dead
+        least += priors.NEVER_DIED * (1 if account.squad(unit).any_has(account.system.reserve_rule) else 2)
+    if len(waiting) <= 2 or account.seen_of(unit):
+        return least + priors.WHILE_OTHERS_MOVE * (is_busy and account.camera.phantoms > 0) < priors.A_LONG_SHOT
+    return least + priors.ONLY_ITS_FIRST + (0 if is_a_lead else priors.WHILE_OTHERS_MOVE) < 0
 
 
 def _new_arrivals(

@@ -113,10 +113,12 @@ def finish(draft: Draft) -> None:
     before, done = draft.state, finishing.finished(draft.state)
     draft.take(done)
     _say_remarks(draft, done)
+    findings = before.beam.accounts[0].findings if before.beam.accounts else {}
     for act in (each for each in before.acts.values() if not each.finished):
         now = draft.state.acts[act.id]
         judged = move_calls.judge(draft.state, now) if not now.arrival and before.latest_act(act.unit) == act else None
-        if judged and any(ruling.awaits for ruling in breaches(judged.rulings)):
+        was_put_off = act.id in findings and findings[act.id].debt > 0
+        if judged and any(ruling.awaits or was_put_off for ruling in breaches(judged.rulings)):
             move_calls.say(draft, now, judged)
         rule_on_finishing(draft, now, before)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from referee.follow.records import CameraRecord
-from referee.game.commands import FinishUnit, Sight
+from referee.game.commands import FinishUnit, JumpTo, Sight
 from referee.game.events import Looked, after
 from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import left, listed, match
@@ -85,6 +85,16 @@ def test_one_misplaced_base_does_not_lengthen_a_move_that_is_over(shift):
     carry(table, 1, row(10, 16, count=5))
     table.move(t3=(13, 16 + shift))
     assert (table.did(1), table.last.amber) == (["normal"], False)
+
+
+def test_a_fault_that_waited_for_the_rest_of_the_unit_is_called_when_players_say_that_it_has_finished():
+    squad = listed("Squad", 0, *row(20, 20, count=3))
+    table = fallible(match("w10", squad, listed("Guard", 1, (19.3, 21), (18, 22.5)), BYSTANDERS))
+    table.do(JumpTo(round=2, side=0, phase="fight"))
+    table.move(t2=(21.5, 19.8), t3=(24.6, 20))
+    assert table.state.faults == []
+    table.do(FinishUnit())
+    assert "it must close on the enemy" in table.state.faults[0].text
 
 
 def test_an_arrival_is_judged_by_where_the_enemy_stood_as_it_came():
