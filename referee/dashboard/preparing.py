@@ -26,6 +26,7 @@ from referee.record.summary import Summary
 from referee.rules.systems.catalogue import SYSTEMS
 from referee.session.game_night import GameNight
 from referee.session.remembered.memory import chosen_port
+from referee.session.setup.bystanders import InTheWayError
 from referee.session.setup.calibrating import DoubtError
 from referee.session.setup.opening import Opening, open_game
 from referee.session.setup.preparation import Preparation
@@ -77,6 +78,7 @@ class Check(OfCamera):
 
 class Doubted(TypedDict, total=False):
     doubt: str
+    is_in_the_way: bool  # someone is, so the step may simply be tried again
 
 
 class ModeOffer(TypedDict):
@@ -129,6 +131,8 @@ def _unless_doubted(step: Callable[[], None]) -> Doubted:
         step()
     except DoubtError as doubt:
         return {"doubt": str(doubt)}
+    except InTheWayError as doubt:
+        return {"doubt": str(doubt), "is_in_the_way": True}
     return {}
 
 
@@ -197,9 +201,9 @@ def preparing_routes(night: GameNight) -> APIRouter:
         return Response(targets_pdf(), media_type="application/pdf")
 
     @router.post("/mat", status_code=204)
-    def find_mat(given: MatSize) -> None:
+    def find_mat(given: MatSize, sure: bool = False) -> None:
         with changing() as table:
-            table.find_mat(*given.parsed, given.is_bare)
+            table.find_mat(*given.parsed, given.is_bare, sure)
 
     @router.post("/sheet", status_code=204)
     def show_sheet(given: Measures) -> None:
@@ -255,7 +259,7 @@ def preparing_routes(night: GameNight) -> APIRouter:
                 "sheet": partial(table.calibrating.keep_sheet, sure),
                 "nothing": table.calibrating.stop_sheet,
                 "empty": partial(table.take_empty, sure),
-                "terrain": table.surveying.skip_walk,
+                "terrain": partial(table.surveying.skip_walk, sure),
                 "crowded": table.terrain.look_among_models,
                 "previous": table.go_back,
             }

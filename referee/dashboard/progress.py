@@ -26,6 +26,7 @@ from referee.session.remembered.memory import Choices, chosen_port, data_folder
 from referee.session.remembered.pieces import has_pieces
 from referee.session.remembered.table import has_previous
 from referee.session.remembered.terrain import is_correction
+from referee.session.setup.bystanders import InTheWayError
 from referee.session.setup.calibrating import DoubtError, Sheet
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.previews import blurred
@@ -78,6 +79,7 @@ class Work(TypedDict):
     is_running: bool
     problem: str | None
     is_a_doubt: bool
+    is_in_the_way: bool  # the problem is that someone is
 
 
 class CameraOffer(TypedDict):
@@ -98,6 +100,7 @@ class Walking(TypedDict):
     is_offered: bool
     phone: str | None  # that is being walked round now
     awaited: str | None  # the phone that has been, until it stands again
+    is_kept_waiting: bool  # by someone who leans over the table
     made: int
     knows_pieces: bool  # from the walks of earlier games
 
@@ -195,6 +198,7 @@ def _work(task: Task) -> Work:
         "is_running": is_running,
         "problem": str(failure) if failure else None,
         "is_a_doubt": isinstance(failure, DoubtError),
+        "is_in_the_way": isinstance(failure, InTheWayError),
     }
 
 
@@ -224,6 +228,7 @@ def _walking(table: Preparation) -> Walking:
         "is_offered": table.phones.walks.is_wanted,
         "phone": walk.phone.name if walk else None,
         "awaited": table.cameras.name_of(awaited) if awaited else None,
+        "is_kept_waiting": table.surveying.is_kept_waiting,
         "made": table.surveying.walks,
         "knows_pieces": has_pieces(),
     }

@@ -7,7 +7,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from calibration.files import as_jpeg
+from calibration.files import as_jpeg, from_stored
 from hardware.cameras.phone_feed import Still
 from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
@@ -29,6 +29,7 @@ _WALK_PICTURES = 10
 HILL_AT, HOUSE_AT = (560, 420), (190, 410)
 MODELS = ((250, 120), (480, 150))
 MOVED_TO = (470, 260)  # the first model, by 10.3 inches
+_SHIRT, _SKIN = (110, 60, 40), (140, 170, 220)
 FACE = (255, 0, 255)  # nothing else has this colour, and it is in the top corner of every picture
 
 
@@ -87,6 +88,17 @@ def seen_from(stand, scene, plain=False):
     if stand == "room":
         return _with_a_face(np.full((*_PIXELS[::-1], 3), 170, np.uint8))
     return _scenes(plain)[stand, scene]
+
+
+def with_a_player(scene, gaze=0, from_the_side=False):
+    """From the west, as a JPEG. They lean in over the far end, or over the side on its right."""
+    picture = from_stored(seen_from("west", scene))
+    body, (x, y) = ((880, 450), (700, 450)) if from_the_side else ((520, 20), (520, 240))
+    cv2.ellipse(picture, body, (190, 170), 0, 0, 360, _SHIRT, -1)
+    cv2.ellipse(picture, (x, y), (70, 90), 0, 0, 360, _SKIN, -1)
+    for eye in (-25, 25):
+        cv2.circle(picture, (x + eye + gaze, y + 10), 10, FACE, -1)
+    return as_jpeg(picture, 92)
 
 
 class StandInPhone:

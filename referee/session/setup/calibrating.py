@@ -16,6 +16,7 @@ from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import Calibration
 from referee.session.setup.borrowed_mat import borrowed_mat
+from referee.session.setup.bystanders import check_nobody_is_in, without_bystanders
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.sheet_capture import SheetCapture
 from referee.session.setup.table_camera import TableCamera
@@ -73,7 +74,7 @@ class Calibrating:
         name = f"{self._cameras.name_of(camera)}'s picture"
         return MatShot(camera.frame(), name, height_mm=None if camera.phone else height_mm)
 
-    def find_mat(self, size_mm: Point, height_mm: float | None, progress: Progress) -> None:
+    def find_mat(self, size_mm: Point, height_mm: float | None, progress: Progress, sure: bool = False) -> None:
         """In every camera's picture. A webcam that is calibrated for this mat stays so, and the others join it."""
         self.stop_sheet()
         kept = self._on_the_mat(self._cameras.wired, size_mm)
@@ -86,8 +87,15 @@ class Calibrating:
             shots = {}
         shots = dict([*shots.items()][: MAX_CAMERAS - len(kept)])
         found = self._joined(_rig_of(kept), shots, progress) if kept else self._together(shots, size_mm, progress)
+        if not sure:
+            for camera, calibration in found.items():
+                self._check_nobody_is_in(shots[camera], camera, calibration)
         if found:
             self._keep(found, kept)
+
+    def _check_nobody_is_in(self, shot: MatShot, camera: TableCamera, calibration: Calibration) -> None:
+        """A calibration keeps its picture of the mat."""
+        check_nobody_is_in(shot.photo, calibration.camera, calibration.size_mm, self._cameras.name_of(camera))
 
     def _together(
         self, shots: dict[TableCamera, MatShot], size_mm: Point, progress: Progress
@@ -132,8 +140,9 @@ class Calibrating:
             calibration = joined(rig, MatShot(frame, "its picture"), camera.calibration or near)
         except OtherMatError as error:
             raise BadInputError("This is not the mat that was last found. Type its size, under Cameras.") from error
-        camera.calibrate(calibration)
-        camera.empty = borrowed_mat(known, calibration, frame)
+        empty = borrowed_mat(known, calibration, frame)
+        camera.calibrate(without_bystanders(calibration, frame, empty))
+        camera.empty = empty
 
     def tap_corners(
         self, camera: TableCamera, corners_px: Array, size_mm: Point, height_mm: float | None, sure: bool = False
@@ -143,6 +152,8 @@ class Calibrating:
             calibration = calibrate_from_mat([shot], size_mm).rig.calibrations[0]
         else:
             calibration = calibrate_from_corners(shot.photo, in_order(corners_px), size_mm, height_mm)
+        if not sure:
+            self._check_nobody_is_in(shot, camera, calibration)
         self._keep_one(camera, calibration, doubt_about_height(height_mm, calibration.camera), sure)
 
     def show_sheet(self, camera: TableCamera, size_mm: Point, height_mm: float | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from calibration.mat import without_the_room
 from referee.session.setup.borrowed_mat import borrowed_mat
+from referee.session.setup.bystanders import check_nobody_is_in
 from referee.session.setup.calibrating import DoubtError
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.table import KEPT_MM
@@ -29,9 +30,11 @@ def take_empty_mat(cameras: Cameras, sure: bool = False) -> None:
     """A camera that gives no picture just now borrows the others'. With a calibration handed in, nothing is stored."""
     views = cameras.each(lambda camera: camera.view(camera.origin == "remembered"), cameras.calibrated)
     is_stored = not any(camera.origin == "handed in" for camera in cameras.calibrated)
-    if is_stored and not sure:
-        for camera, (frame, _) in views.items():
-            _doubt_that_it_is_empty(camera, frame)
+    if not sure:
+        for camera, (frame, overhead) in views.items():
+            check_nobody_is_in(frame, overhead.camera, overhead.size_mm, cameras.name_of(camera))
+            if is_stored:
+                _doubt_that_it_is_empty(camera, frame)
     for camera in cameras.calibrated:
         camera.empty = camera.terrain = None
     for camera, (frame, overhead) in views.items():

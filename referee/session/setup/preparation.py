@@ -30,15 +30,17 @@ class Preparation:
         self.tasks = Tasks()
         self.surveying = Surveying(self.cameras, self.terrain, self.phones, self.tasks, self.lock)
 
-    def find_mat(self, size_mm: Point, height_mm: float | None = None, is_bare: bool = True) -> None:
+    def find_mat(
+        self, size_mm: Point, height_mm: float | None = None, is_bare: bool = True, sure: bool = False
+    ) -> None:
         """It returns at once, and `tasks` tells how it goes. A bare mat has its picture taken too."""
 
         def work(progress: Progress) -> None:
             with self.lock:
                 progress(0)
-                self.calibrating.find_mat(size_mm, height_mm, progress)
+                self.calibrating.find_mat(size_mm, height_mm, progress, sure)
                 if is_bare:
-                    self.take_empty()
+                    self.take_empty(sure)
 
         self.tasks.start("Finding the mat", work)
 

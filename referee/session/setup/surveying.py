@@ -12,6 +12,7 @@ from hardware.cameras.phone import Phone
 from hardware.cameras.phones import Phones
 from hardware.cameras.walk import Walk
 from referee.session.remembered.pieces import has_pieces, known_pieces
+from referee.session.setup.bystanders import InTheWayError
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.table_camera import TableCamera
 from referee.session.setup.task import Progress, Tasks
@@ -22,7 +23,11 @@ from vision.terrain.survey.surveying import Stand, Survey, survey
 
 _MEASURING = "Measuring the terrain"
 _SURVEY_SHARE = 0.93  # of the wait. The rest is for working out what the pieces hide
-_STAND_WITHIN_S = 20
+_STILL_IN_THE_WAY = (
+    "Something tall hid part of the mat's edge. If that was a person, they are in the picture of the terrain: "
+    "take it again under Terrain before you start, or it is stored with the game."
+)
+_STAND_WITHIN_S, _STEP_BACK_WITHIN_S = 20, 15
 _GLANCE_S, _RETRY_S = 0.1, 1
 
 
@@ -38,19 +43,20 @@ class Surveying:
         self._cameras, self._layout, self._phones, self._tasks, self._lock = cameras, layout, phones, tasks, lock
         self.walks = 0  # that have been made
         self.awaited: TableCamera | None = None  # the walker's phone, until it stands again
+        self.is_kept_waiting = False  # by someone who leans over the table
         self._walked: Survey | None = None
         self._wants_another_walk = False
 
-    def skip_walk(self) -> None:
+    def skip_walk(self, sure: bool = False) -> None:
         """Two cameras can measure the pieces roughly, and any can know those that an earlier walk measured."""
         saw_it_bare = [camera for camera in self._cameras.calibrated if camera.empty is not None]
         can_measure = len(saw_it_bare) > 1 or bool(saw_it_bare and has_pieces())
-        self._layout.take(for_a_survey=can_measure)
+        self._layout.take(can_measure, sure)
         if self._layout.found:
             return
         stands = [stand for stand in self._layout.stands() if stand.empty is not None and stand.terrain is not None]
         if not stands:  # the table looks as it did when it was empty
-            self._layout.take()
+            self._layout.take(sure=sure)
         else:
             self._tasks.start(_MEASURING, lambda progress: self._measure((), stands, progress))
 
@@ -78,15 +84,30 @@ class Surveying:
 
         def work(progress: Progress) -> None:
             self._wait_to_be_stood(walk.phone, last_still, progress)
+            doubts = self._take_once_clear(progress)
             with self._lock:
-                progress(0)
-                if not self._layout.is_among_models:
-                    self._layout.take(for_a_survey=True)
                 stands = self._layout.stands()
             self._walked = self._measure(walk.pictures(), stands, progress)
+            self._walked.doubts.extend(doubts)
 
         self._tasks.start(_MEASURING, work)
         self.walks, self._wants_another_walk = self.walks + 1, False
+
+    def _take_once_clear(self, progress: Progress) -> list[str]:
+        """Nobody is at the laptop to be asked, and the walk must not be lost. What will not step back is terrain."""
+        give_up = time.monotonic() + _STEP_BACK_WITHIN_S
+        try:
+            while True:
+                is_late = time.monotonic() > give_up
+                with self._lock, suppress(InTheWayError):
+                    progress(0)
+                    if not self._layout.is_among_models:
+                        self._layout.take(for_a_survey=True, sure=is_late)
+                    return [_STILL_IN_THE_WAY] if is_late and self.is_kept_waiting else []
+                self.is_kept_waiting = True
+                time.sleep(_RETRY_S)
+        finally:
+            self.is_kept_waiting = False
 
     def _wait_to_be_stood(self, phone: Phone, last_still: Image, progress: Progress) -> None:
         """If it is one of the cameras. Where there are others, it can take its picture later."""

@@ -11,6 +11,7 @@ from calibration.turning import Tagged
 from referee.session.play.terrain import still_standing
 from referee.session.remembered.memory import Choices
 from referee.session.remembered.pieces import keep_pieces, stood_there
+from referee.session.setup.bystanders import check_nobody_is_in
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.facing import face_one_way
 from referee.session.setup.table import TableSetup
@@ -62,13 +63,11 @@ def _is_ready(camera: TableCamera) -> bool:
     return camera.empty is not None or camera.terrain is not None
 
 
-def _terrain_in(camera: TableCamera) -> Array:
-    if not camera.phone:
-        return camera.checked_frame()
-    frame, _ = camera.view()
-    if not camera.feed().newest.settled:
+def _terrain_in(camera: TableCamera) -> tuple[Array, Overhead]:
+    view = camera.view()
+    if camera.phone and not camera.feed().newest.settled:
         raise BadInputError(f"{camera.phone.name} is being held, or something is moving over the table. Try again.")
-    return frame
+    return view
 
 
 def setup_of(cameras: Sequence[TableCamera], bases: tuple[Base, ...], notes: tuple[PieceNote, ...]) -> TableSetup:
@@ -117,10 +116,9 @@ class TerrainLayout:
             raise BadInputError("No camera sees the mat. Stand a phone with the whole of it in its picture.")
         raise BadInputError("The referee needs a picture with no models in it: of the empty mat, or of the terrain.")
 
-    def take(self, for_a_survey: bool = False) -> None:
+    def take(self, for_a_survey: bool = False, sure: bool = False) -> None:
         """Each camera's picture of the terrain, with no models. A survey that is to follow finds the pieces itself."""
-        face_one_way(self._cameras)
-        frames = self._cameras.each(_terrain_in, self._cameras.calibrated)
+        frames = self._frames(self._cameras.calibrated, sure)
         is_unchanged = self.survey and any(map(_shows_the_same, frames))
         if for_a_survey and not is_unchanged:
             self.forget()
@@ -130,6 +128,14 @@ class TerrainLayout:
             self._change_to(frames, self.survey if is_unchanged else None)
             self._cameras.confirm([*frames])
         self.is_among_models = False
+
+    def _frames(self, cameras: Sequence[TableCamera], sure: bool) -> dict[TableCamera, Array]:
+        face_one_way(self._cameras)
+        views = self._cameras.each(_terrain_in, cameras)
+        if not sure:
+            for camera, (frame, overhead) in views.items():
+                check_nobody_is_in(frame, overhead.camera, overhead.size_mm, self._cameras.name_of(camera))
+        return {camera: frame for camera, (frame, _) in views.items()}
 
     def look_among_models(self) -> None:
         face_one_way(self._cameras)
@@ -174,9 +180,9 @@ class TerrainLayout:
     def catch_up(self, camera: TableCamera) -> None:
         """A camera that has come late takes its picture too, if another shows that no model has been put down since."""
         if any(_shows_the_same(each) for each in self._cameras if each is not camera):
-            face_one_way(self._cameras)
+            late = self._frames([camera], sure=False)
             pictured = {each: each.terrain for each in self._cameras if each.terrain is not None}
-            self._change_to(pictured | {camera: _terrain_in(camera)}, self.survey)
+            self._change_to(pictured | late, self.survey)
 
     def _find_pieces(self, survey: Survey | None) -> None:
         surveyed, cameras = survey.notes if survey else (), self.ready()

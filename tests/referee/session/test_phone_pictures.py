@@ -4,7 +4,8 @@ from contextlib import closing
 
 import cv2
 
-from calibration.files import as_jpeg, from_stored
+from calibration.files import from_stored
+from calibration.mat import packed
 from calibration.rig import Rig
 from hardware.cameras.phone_feed import Still
 from hardware.cameras.phones import Phones
@@ -13,26 +14,16 @@ from referee.record.replay import Replay, open_replay
 from referee.session.play.game import LiveGame
 from referee.session.play.match import playing
 from referee.session.play.reporting import Reporter
+from referee.session.setup.bystanders import without_bystanders
 from referee.session.setup.table import TableSetup
-from tests.support.preparing import FACE, MOVED_TO, SIZE, STANDS, seen_from, shows_a_face
+from tests.support.preparing import MOVED_TO, SIZE, STANDS, seen_from, shows_a_face, with_a_player
 from tests.support.tables import true_calibration
 from tests.support.waiting import until
 from tests.support.yard import ROUND
 
-SHIRT, SKIN = (110, 60, 40), (140, 170, 220)
-
 
 def photo(scene, stand="west"):
     return from_stored(seen_from(stand, scene))
-
-
-def with_a_player(scene, gaze=0):
-    picture = photo(scene)
-    cv2.ellipse(picture, (520, 20), (190, 170), 0, 0, 360, SHIRT, -1)
-    cv2.ellipse(picture, (520, 240), (70, 90), 0, 0, 360, SKIN, -1)
-    for x in (495, 545):
-        cv2.circle(picture, (x + gaze, 250), 10, FACE, -1)
-    return Still(as_jpeg(picture, 92))
 
 
 def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path):
@@ -40,7 +31,7 @@ def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path)
     setup, phones, shown = TableSetup(rig, (ROUND,), (photo("bare"),), (photo("terrain"),)), Phones(), [b""]
     feed = phones.known_by(phones.admit("", "")).feed
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, playing(file, setup, [feed], None) as match:
-        for still in (with_a_player("deployed"), with_a_player("moved", gaze=14)):
+        for still in map(Still, (with_a_player("deployed"), with_a_player("moved", gaze=14))):
             receipt, before = feed.take(still, settled=True), match.game.state
 
             def is_shown(receipt=receipt, before=before):
@@ -55,6 +46,13 @@ def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path)
         setting_up = [from_stored(jpeg) for name, jpeg in replay.file.setup().items() if name.endswith(".jpg")]
     assert (len(stored) >= 2, len(setting_up)) == (True, 2)
     assert not any(map(shows_a_face, [*map(from_stored, shown[1:]), *stored, *setting_up]))
+
+
+def test_a_phone_that_finds_its_place_while_a_player_leans_in_keeps_the_empty_mat_instead():
+    calibration, leant_over = true_calibration(STANDS["west"], SIZE), from_stored(with_a_player("deployed"))
+    kept = without_bystanders(calibration, leant_over, photo("bare"))
+    assert kept.mat == packed(photo("bare"), calibration.camera, SIZE)
+    assert without_bystanders(calibration, photo("deployed"), photo("bare")) == calibration
 
 
 def test_the_picture_from_a_slow_phone_is_kept_with_the_move_that_it_shows(tmp_path):

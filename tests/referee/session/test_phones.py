@@ -11,12 +11,13 @@ from referee.dashboard.access import SEATS
 from referee.record.game_file import GameFile
 from referee.session.remembered.interrupted import key_of
 from referee.session.remembered.memory import data_folder
+from referee.session.setup.bystanders import InTheWayError
 from referee.session.setup.opening import open_game
 from referee.session.setup.previewer import AIM
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
 from tests.support.evenings import MEASURING, an_evening, cameras_of, models_stand_at, placed
-from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, seen_from, shows_a_face
+from tests.support.preparing import MODELS, MOVED_TO, SIZE, STANDS, seen_from, shows_a_face, with_a_player
 from tests.support.tables import true_calibration
 from tests.support.waiting import until
 from vision.overhead import Overhead
@@ -118,13 +119,21 @@ def test_a_game_is_resumed_with_one_phone_and_a_spare_takes_the_place_of_one_tha
         assert [*cameras_of(night)[1]] == ["Phone 3"]
 
 
-def test_terrain_that_was_laid_out_first_need_not_be_taken_off():
+def test_terrain_that_was_laid_out_first_need_not_be_taken_off_but_players_must_step_back():
     with an_evening() as evening:
-        phone = evening.scan().sees("west", "terrain")
+        phone = evening.scan().sends(with_a_player("terrain", from_the_side=True))
         evening.page_shows(lambda told: told["cameras"])
+        assert evening.find_mat(is_bare=False)["work"]["is_in_the_way"]
+        assert not (data_folder() / "table.json").exists()
+        phone.sees("west", "terrain")
         assert not evening.find_mat(is_bare=False)["empty"]
         with pytest.raises(BadInputError, match="no models in it"):
             open_game(evening.night, MEASURING)
+        phone.sends(with_a_player("terrain", from_the_side=True))
+        for step in (evening.take_terrain, evening.night.preparation.take_empty):
+            with pytest.raises(InTheWayError, match="leaning over the table in Phone 1's"):
+                step()
+        phone.sees("west", "terrain")
         evening.take_terrain()
         open_game(evening.night, MEASURING)
         phone.sees("west", "deployed")

@@ -1,7 +1,7 @@
 // Leads through setting a table up, from the first step that is not remembered.
 /** @import { FunctionComponent } from "preact" */
 /** @import { Progress } from "messages" */
-/** @import { StepId } from "./wizard.js" */
+/** @import { Doubt, StepId } from "./wizard.js" */
 
 import { Alert, reportTrouble } from "../common/alert.js";
 import { pause, whyItFailed } from "../common/api.js";
@@ -54,27 +54,37 @@ function Steps({ step }) {
   return html`<nav class="buttons" aria-label="Steps">${steps}</nav>`;
 }
 
-/** @param {string} text @param {() => unknown} insist @param {Progress} table */
-function doubting(text, insist, table) {
+/** @param {Doubt} doubt @param {Progress} table */
+function doubting({ text, insist, retry }, table) {
   const keep = isCalibrated(table)
     ? button("Keep what is stored", () => complete("take/nothing", table.empty ? "terrain" : "mat"), PRIMARY)
     : button("Check my figures", () => complete("take/nothing", "calibrate"), PRIMARY);
-  return html`<div id="doubt" class="card guide" role="alert"><p>${text}</p>${buttons(keep, button("Use it anyway", insist))}</div>`;
+  const answers = retry
+    ? buttons(button("Try again", retry, PRIMARY), button("Nobody is there", insist))
+    : buttons(keep, button("Use it anyway", insist));
+  return html`<div id="doubt" class="card guide" role="alert"><p>${text}</p>${answers}</div>`;
+}
+
+/** @param {Progress} table */
+function doingNow({ work, walk }) {
+  if (walk.awaited) return `Stand ${walk.awaited} where it was, and let go.`;
+  return walk.is_kept_waiting ? "Step back from the table." : `${work?.doing}…`;
 }
 
 // How a long step is going, or why a step did not go as it should.
 function Outcome() {
   const { doubt, table } = wizard.use("doubt", "table");
-  const { work, walk } = table;
-  const doing = walk.awaited ? `Stand ${walk.awaited} where it was, and let go.` : `${work?.doing}…`;
-  if (doubt) return doubting(doubt.text, doubt.insist, table);
+  const { work } = table;
+  const doing = doingNow(table);
+  if (doubt) return doubting(doubt, table);
   if (work?.is_running)
     return html`<div id="work" class="card guide" role="status">
       <div><b>${doing}</b>${button("Stop", () => send("stop"), LINK)}</div>
       <progress value=${work.share} aria-label=${work.doing} />
     </div>`;
   if (!work?.problem) return null;
-  if (work.is_a_doubt) return doubting(work.problem, () => complete("take/empty?sure=true", "terrain"), table);
+  if (work.is_a_doubt)
+    return doubting({ text: work.problem, insist: () => complete("take/empty?sure=true", "terrain") }, table);
   return html`<p id="work" class="card illegal" role="alert">${work.problem}</p>`;
 }
 

@@ -7,6 +7,7 @@ import { button, buttons } from "../common/controls.js";
 import { createStore, unlessSame } from "../common/store.js";
 
 /** @typedef {"cameras" | "calibrate" | "corners" | "check" | "mat" | "terrain" | "game" | "games"} StepId */
+/** @typedef {{ text: string, insist: () => unknown, retry?: () => unknown }} Doubt */
 /**
  * @typedef {object} Wizard
  * @property {Progress} table Nothing that shows it is drawn until there is a step.
@@ -15,7 +16,7 @@ import { createStore, unlessSame } from "../common/store.js";
  * @property {boolean} isLed Players have not chosen a step themselves, so the page goes on when one is done for them.
  * @property {Point[]} picked Points in the picture.
  * @property {boolean} isBordered With room to tap outside the picture.
- * @property {{ text: string, insist: () => unknown } | null} doubt
+ * @property {Doubt | null} doubt
  * @property {{ given: Record<string, string>, read: AsRead } | null} measures Of the mat, and the camera's height.
  * @property {Checked | null} checked
  */
@@ -77,9 +78,10 @@ export async function send(path, body) {
 /** Goes on to the next step, unless the referee doubts this one.
  * @param {string} path @param {StepId} next @param {object} [body] */
 export async function complete(path, next, body) {
-  const answer = /** @type {{ doubt?: string } | null} */ (await send(path, body));
-  if (answer?.doubt)
-    wizard.set({ doubt: { text: answer.doubt, insist: () => complete(`${path}?sure=true`, next, body) } });
+  const answer = /** @type {{ doubt?: string, is_in_the_way?: boolean } | null} */ (await send(path, body));
+  const insist = () => complete(`${path}?sure=true`, next, body);
+  const retry = answer?.is_in_the_way ? () => complete(path, next, body) : undefined;
+  if (answer?.doubt) wizard.set({ doubt: { text: answer.doubt, insist, retry } });
   else if (answer) go(next);
 }
 
@@ -88,8 +90,12 @@ export async function complete(path, next, body) {
 export async function work(path, next, body) {
   const { step } = wizard.get();
   if (!(await send(path, body))) return;
+  wizard.set({ doubt: null });
   while (wizard.get().table.work?.is_running) await pause(WORK_MS);
-  if (wizard.get().table.work?.problem === null && wizard.get().step === step) go(next);
+  const done = wizard.get().step === step ? wizard.get().table.work : null;
+  const [insist, retry] = [() => work(`${path}?sure=true`, next, body), () => work(path, next, body)];
+  if (done?.problem === null) go(next);
+  else if (done?.is_in_the_way) wizard.set({ doubt: { text: done.problem, insist, retry } });
 }
 
 /** The calibration and the empty mat go together, since each picture fits only its own calibration.
