@@ -114,7 +114,7 @@ class _Edge:
     def usual_colour(self, photo: Array, steps: Array) -> Array:
         return np.asarray(np.median(self.line.colours(photo, steps)[self.clean].mean(axis=1), axis=0))
 
-    def points(self, side: int, count: int, border_mm: float = 0) -> list[EdgePoint]:
+    def points(self, side: int, count: int, border_mm: float) -> list[EdgePoint]:
         line, doubt_steps = self.line, max(_BEST_PX, self.doubt_px) / _STEP_PX
         shares = np.quantile(_by_stretch(line.along)[self.clean], np.linspace(_SHARES[0], _SHARES[-1], count))
         places = np.searchsorted(line.along, shares)
@@ -136,21 +136,23 @@ def find_edges(
     beyond = {side: edge.usual_colour(photo, _JUST_BEYOND) for side, edge in edges.items()}
     found = []
     for side, edge in edges.items():
-        strips = (_inside_a_strip(edge, photo, colour) for other, colour in beyond.items() if other != side)
-        if inner := next(filter(None, strips), None):
-            found += inner.points(side, points)
-        else:
-            found += _by_any_border(edge, lines[side], photo, side, points)
+        tables = [colour for other, colour in beyond.items() if other != side]
+        own, border_mm = _mats_own(edge, lines[side], photo, tables)
+        found += own.points(side, points, border_mm)
     return found
 
 
-def _by_any_border(edge: _Edge, expected: _Line, photo: Array, side: int, count: int) -> list[EdgePoint]:
-    """A strip of some other colour may be the mat's or the table's. Tapped corners or cards may have said which."""
-    if not (inner := _inside_a_strip(edge, photo, edge.usual_colour(photo, _JUST_WITHIN))):
-        return edge.points(side, count)
+def _mats_own(edge: _Edge, expected: _Line, photo: Array, tables: list[Array]) -> tuple[_Edge, float]:
+    """Also the width of any border inside it. `tables` are the colours that lie beyond the other sides."""
+    inside = _Inside(edge, photo)
+    if inner := next(filter(None, map(inside.past_a_strip_of, tables)), None):
+        return inner, 0
+    # A strip of some other colour may be the mat's or the table's. Tapped corners or cards may have said which.
+    if not (inner := inside.past_a_strip_of(edge.usual_colour(photo, _JUST_WITHIN))):
+        return edge, 0
     if expected.apart_mm(inner.line) < expected.apart_mm(edge.line):
-        return inner.points(side, count)
-    return edge.points(side, count, border_mm=edge.line.apart_mm(inner.line))
+        return inner, 0
+    return edge, edge.line.apart_mm(inner.line)
 
 
 def _edge_near(line: _Line, photo: Array, most_bow: int) -> _Edge | None:
@@ -160,29 +162,35 @@ def _edge_near(line: _Line, photo: Array, most_bow: int) -> _Edge | None:
     return _Edge.beside(line, traced[0], -reach, *traced[1:]) if traced else None
 
 
-def _inside_a_strip(edge: _Edge, photo: Array, table: Array) -> _Edge | None:
-    """The mat's own edge, if this one is the table's, and a strip of the `table` colour lies between them.
+class _Inside:
+    """The colours inside an edge. If it is really the table's, a strip of table lies between it and the mat's own.
 
     A dark table's edge against a pale floor is far bolder than that of a dark mat on the table."""
-    line, steps_in_a_mm = edge.line, 1 / _by_stretch(edge.line.step_mm)
-    widest = round(_WIDEST_STRIP_MM * steps_in_a_mm.max())
-    on_the_mat = line.colours(photo, -np.linspace(widest, 2 * widest, _SAMPLES))
-    mat = np.median(on_the_mat, axis=(0, 1))
-    unlike, varies_by = np.linalg.norm(table - mat), np.median(np.linalg.norm(on_the_mat - mat, axis=2))
-    if unlike < _LEAST_UNLIKE + varies_by:
-        return None
-    colours = line.colours(photo, np.arange(-widest - 0.5, _NEAR))
-    like_the_table = np.clip(1 - np.linalg.norm(colours - table, axis=2) / unlike, 0, 1)
-    columns = gaussian_filter1d(np.diff(like_the_table), _PEAK / 2).argmax(axis=1)
-    parallel = widest - np.median((widest - columns) / steps_in_a_mm) * steps_in_a_mm
-    if not (traced := _through(_by_stretch(line.along), parallel, columns, _ROUGH_PX)):
-        return None
-    if widest - np.quantile(columns[traced[1]], 1 / 4) < _NARROWEST_STRIP:  # it may taper away
-        return None
-    inner = _Edge.beside(line, traced[0], -widest, *traced[1:])
-    off_mat, on_mat = (inner.usual_colour(photo, way * _CLOSE_BY) for way in (1, -1))
-    is_table = [np.linalg.norm(each - table) < _SAME_COLOUR * unlike for each in (off_mat, on_mat)]
-    return inner if is_table == [True, False] and np.linalg.norm(off_mat - on_mat) > unlike / 2 else None
+
+    def __init__(self, edge: _Edge, photo: Array) -> None:
+        self._line, self._photo, self._steps_in_a_mm = edge.line, photo, 1 / _by_stretch(edge.line.step_mm)
+        self._widest = round(_WIDEST_STRIP_MM * self._steps_in_a_mm.max())
+        self._colours = edge.line.colours(photo, np.arange(-self._widest - 0.5, _NEAR))
+        on_the_mat = edge.line.colours(photo, -np.linspace(self._widest, 2 * self._widest, _SAMPLES))
+        self._mat = np.median(on_the_mat, axis=(0, 1))
+        self._varies_by = np.median(np.linalg.norm(on_the_mat - self._mat, axis=2))
+
+    def past_a_strip_of(self, colour: Array) -> _Edge | None:
+        unlike, widest = np.linalg.norm(colour - self._mat), self._widest
+        if unlike < _LEAST_UNLIKE + self._varies_by:
+            return None
+        likeness = np.clip(1 - np.linalg.norm(self._colours - colour, axis=2) / unlike, 0, 1)
+        columns = gaussian_filter1d(np.diff(likeness), _PEAK / 2).argmax(axis=1)
+        parallel = widest - np.median((widest - columns) / self._steps_in_a_mm) * self._steps_in_a_mm
+        if not (traced := _through(_by_stretch(self._line.along), parallel, columns, _ROUGH_PX)):
+            return None
+        curve, clean, doubt_px = traced
+        if widest - np.quantile(columns[clean], 1 / 4) < _NARROWEST_STRIP:  # it may taper away
+            return None
+        inner = _Edge.beside(self._line, curve, -widest, clean, doubt_px)
+        off_mat, on_mat = (inner.usual_colour(self._photo, way * _CLOSE_BY) for way in (1, -1))
+        has_it = [np.linalg.norm(each - colour) < _SAME_COLOUR * unlike for each in (off_mat, on_mat)]
+        return inner if has_it == [True, False] and np.linalg.norm(off_mat - on_mat) > unlike / 2 else None
 
 
 def _about(contrast: Array, columns: Array, reach: int) -> tuple[Array, Array]:

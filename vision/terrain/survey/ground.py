@@ -12,6 +12,7 @@ from tabletop.shapes import Array, Point
 from vision.network import CELL_PX, GRAIN_PX
 from vision.overhead import MARGIN, grown, shrunk, strongest
 from vision.terrain.grid import Grid
+from vision.terrain.survey.steps import each_of
 from vision.terrain.survey.views import View
 
 _SPECKLE_MM, _FRINGE_MM = 28, 4  # the gaps between a wall's points, and how far beyond them it may reach
@@ -69,12 +70,15 @@ class Flat:
 
 def flats_of(views: Sequence[View], grid: Grid, raised: Array, like: Array | None = None) -> list[Flat]:
     """They are brought to the light of `like`, or else of the first."""
-    light = None if like is None else shrunk(like, CELL_PX) + np.float32(1)
-    flats = []
-    for view in views:
+
+    def flattened(view: View) -> tuple[Array, Array, Array]:
         flat, inside = view.flattened(grid)
         inside = grown(inside[::CELL_PX, ::CELL_PX], -2 * CELL_PX)
-        clear = inside & ~_hidden_from(view.eye, raised, cells_of(grid))
+        return flat, inside, inside & ~_hidden_from(view.eye, raised, cells_of(grid))
+
+    light = None if like is None else shrunk(like, CELL_PX) + np.float32(1)
+    flats = []
+    for view, (flat, inside, clear) in zip(views, each_of(views, flattened), strict=True):
         if light is not None and clear.any():
             gains = light[clear][::_SAMPLED] / (shrunk(flat, CELL_PX)[clear][::_SAMPLED] + np.float32(1))
             flat = cv2.transform(flat, np.diag(np.median(gains, axis=0)))

@@ -11,7 +11,7 @@ from tabletop.shapes import Array, Point
 from vision.terrain.grid import Grid
 from vision.terrain.survey.bundle import Ties, adjusted
 from vision.terrain.survey.levelling import levelled
-from vision.terrain.survey.steps import Progress
+from vision.terrain.survey.steps import Progress, each_of
 from vision.terrain.survey.views import View, contrast_of
 
 _MM_PER_PX = 1.25
@@ -48,30 +48,37 @@ def _followed(source: Array, target: Array, inside: Array, corners: Array) -> tu
 
 def _ties(views: Sequence[View], size_mm: Point, level_at: Callable[[Array], Array], halvings: int) -> Ties:
     grid = Grid.over((0, 0, *size_mm), _MM_PER_PX, _BORDER_MM)
-    flats = [view.flattened(grid) for view in views]
+    flats = each_of(views, lambda view: view.flattened(grid))
     for _ in range(halvings):
         flats = [(cv2.pyrDown(flat), inside[::2, ::2]) for flat, inside in flats]
         grid = Grid(grid.origin, grid.mm_per_px * 2, flats[0][0].shape)
-    textures = [contrast_of(flat, _SHADING_PX) for flat, _ in flats]
+    textures = each_of(flats, lambda flat: contrast_of(flat[0], _SHADING_PX))
     insides = [cv2.erode(inside.astype(np.uint8), np.ones((_PATCH_PX + 4,) * 2)) for _, inside in flats]
     stands, walk = ([n for n, view in enumerate(views) if view.stands == wanted] for wanted in (True, False))
-    points: list[Array] = []
-    rows = [np.zeros((0, 4))]
-    for index in walk:
+
+    def from_picture(index: int) -> tuple[Array, Array]:
+        """Its corners on the table, and a row for each time that one is seen: its number, the view, and the pixel."""
         half, usable = cv2.pyrDown(textures[index]), insides[index][::2, ::2].copy()
         corners = cv2.goodFeaturesToTrack(
             half, _CORNERS, _WEAKEST, _APART_MM / grid.mm_per_px / 2, mask=usable, blockSize=5
         )
+        sightings = [np.zeros((0, 4))]
         if corners is None:
-            continue
+            return np.zeros((0, 2)), sightings[0]
         corners = corners.reshape(-1, 2) * 2
         nearest = sorted(walk, key=lambda other: float(np.linalg.norm(views[other].eye - views[index].eye)))
         for other in (*nearest[: _PARTNERS + 1], *stands):
             kept, places = _followed(textures[index], textures[other], insides[other], corners)
             if len(kept):
                 at_px = views[other].camera.to_pixels(grid.to_mm(places))
-                rows.append(np.column_stack([kept + len(points), np.full(len(kept), other), at_px]))
-        points += list(grid.to_mm(corners))
+                sightings.append(np.column_stack([kept, np.full(len(kept), other), at_px]))
+        return grid.to_mm(corners), np.vstack(sightings)
+
+    points: list[Array] = []
+    rows = [np.zeros((0, 4))]
+    for corners_mm, sightings in each_of(walk, from_picture):
+        rows.append(np.add(sightings, (len(points), 0, 0, 0)))
+        points += list(corners_mm)
     seen = np.vstack(rows)
     point = seen[:, 0].astype(int)
     seen = seen[np.bincount(point)[point] > 1]

@@ -23,7 +23,7 @@ from vision.terrain.survey.plan import plan_of
 from vision.terrain.survey.quality import PoorWalkError, check_walk, doubts_about, is_seen_all_round
 from vision.terrain.survey.recognising import as_known, known_on_sight, paint_in
 from vision.terrain.survey.refining import finely_placed
-from vision.terrain.survey.sites import sites_in
+from vision.terrain.survey.sites import Site, sites_in
 from vision.terrain.survey.stands import Stand
 from vision.terrain.survey.steps import Progress, each_of, part_of
 from vision.terrain.survey.views import View
@@ -77,12 +77,13 @@ def _from_a_walk(
     covered = covered_ground(ground, bare, cloud, grid)
     mistaken = raised.copy()
     mistaken[raised] = in_the_air(cloud.points[raised], flats, ground, ~covered, grid)
-    cloud, notes = cloud.where(~mistaken), []
-    sites = sites_in(covered, grid, cloud, size_mm)[:MAX_PIECES]
-    for done, site in enumerate(sites):
-        progress(0.92 + 0.08 * done / len(sites))
+    cloud = cloud.where(~mistaken)
+
+    def note_on(site: Site) -> PieceNote:
         note = described(site, cloud, partial=not is_seen_all_round(site.region, pairs))
-        notes.append(note.model_copy(update={"paint": paint_in(ground, grid, site.footprint)}))
+        return note.model_copy(update={"paint": paint_in(ground, grid, site.footprint)})
+
+    notes = each_of(sites_in(covered, grid, cloud, size_mm)[:MAX_PIECES], note_on, part_of(progress, 0.92, 1))
     return notes, ground, doubts_about(len(walk), placed, notes, bare is not None)
 
 
