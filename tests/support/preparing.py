@@ -3,11 +3,13 @@
 import threading
 from contextlib import contextmanager
 from functools import cache
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 
 from calibration.files import as_jpeg, from_stored
+from hardware.cameras import phone_feed
 from hardware.cameras.phone_feed import Still
 from hardware.virtual import scenery
 from hardware.virtual.lens import Webcam
@@ -25,7 +27,7 @@ STANDS = {
     "east": Webcam(_PIXELS, _FOCAL_PX, (930, 250, 700), (460, 280), roll=90),
     "east, a little out": Webcam(_PIXELS, _FOCAL_PX, (945, 275, 705), (465, 272), roll=92),
 }
-_WALK_PICTURES = 10
+_WALK_PICTURES, _PATIENCE_S = 10, 90
 HILL_AT, HOUSE_AT = (560, 420), (190, 410)
 MODELS = ((250, 120), (480, 150))
 MOVED_TO = (470, 260)  # the first model, by 10.3 inches
@@ -134,7 +136,9 @@ class StandInPhone:
 
 @contextmanager
 def scanning(phones):
-    """Gives the function by which one more phone scans the code."""
+    """Gives the function by which one more phone scans the code.
+
+    These phones say when they die, so a busy computer that holds up their heartbeats is not left to decide it."""
     made = []
 
     def scan(key=""):
@@ -142,7 +146,8 @@ def scanning(phones):
         return made[-1]
 
     try:
-        yield scan
+        with patch.object(phone_feed, "_SILENT_S", _PATIENCE_S):
+            yield scan
     finally:
         for phone in made:
             phone.dies()

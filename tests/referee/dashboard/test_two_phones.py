@@ -25,6 +25,14 @@ FILMING = """
   setInterval(draw, 200);
   navigator.mediaDevices.getUserMedia = async () => (await first, canvas.captureStream());
 """
+# The page takes each step itself. On a busy computer the test would dawdle, and the phone would think itself stood.
+WALKING = """async ([pictures, stoodAgain]) => {
+  for (const [taken, jpeg] of pictures.entries()) {
+    await show(jpeg);
+    while (document.querySelector("progress")?.value <= taken) await new Promise((wake) => setTimeout(wake, 50));
+  }
+  await show(stoodAgain);
+}"""
 COUNTING = """
   addEventListener("pointerdown", () => note("tap"), true);
   addEventListener("input", ({ target }) => target.type === "text" && note(target.name), true);
@@ -59,16 +67,13 @@ def film(phone, jpeg):
     phone.evaluate("show", encoded(jpeg))
 
 
-def walk_round(phone, laptop):
-    """A busy computer may dawdle so long that the phone takes itself to be stood again, and ends the walk early."""
-    pictures = list(seen_on_a_walk())
+def walk_round(phone, laptop, stood_again):
+    pictures = [encoded(jpeg) for jpeg in seen_on_a_walk()]
     press(phone, "Walk round the table")
     says(laptop, "#step", "Phone 2 is being walked round")
     phone.wait_for_selector("progress")
     is_whole(phone, "phones-5-walking")
-    for taken, jpeg in enumerate(pictures):
-        film(phone, jpeg)
-        phone.wait_for_function("taken => !(document.querySelector('progress')?.value <= taken)", arg=taken)
+    phone.evaluate(WALKING, [pictures, encoded(stood_again)])
 
 
 def test_two_phones_from_the_code_to_a_ruling(devices):
@@ -89,8 +94,7 @@ def test_two_phones_from_the_code_to_a_ruling(devices):
         is_whole(laptop, "phones-3-terrain", "#step button")
 
         film(west, seen_from("west", "terrain"))
-        walk_round(east, laptop)
-        film(east, seen_from("east, a little out", "terrain"))
+        walk_round(east, laptop, seen_from("east, a little out", "terrain"))
         says(laptop, "#work", "Measuring the terrain")
         is_whole(laptop, "phones-6-measuring", "#work progress")
         says(laptop, "#found", "2 pieces of terrain found")

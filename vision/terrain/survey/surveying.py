@@ -15,7 +15,7 @@ from tabletop.shapes import Array, Point
 from vision.terrain.notes import MAX_PIECES, PieceNote
 from vision.terrain.survey.cover import covered_ground, level_of, sight_of
 from vision.terrain.survey.depth import cloud_of, pairs_of
-from vision.terrain.survey.describing import described, roughly_described
+from vision.terrain.survey.describing import Site, described, roughly_described
 from vision.terrain.survey.frames import best_of
 from vision.terrain.survey.ground import bare_mat, flats_of, in_the_air, mosaic, table_grid
 from vision.terrain.survey.placing import roughly_placed
@@ -23,7 +23,7 @@ from vision.terrain.survey.plan import plan_of
 from vision.terrain.survey.quality import PoorWalkError, check_walk, doubts_about, is_seen_all_round
 from vision.terrain.survey.recognising import as_known, known_on_sight, paint_in
 from vision.terrain.survey.refining import finely_placed
-from vision.terrain.survey.sites import Site, sites_in
+from vision.terrain.survey.sites import sites_in
 from vision.terrain.survey.stands import Stand
 from vision.terrain.survey.steps import Progress, each_of, part_of
 from vision.terrain.survey.views import View
