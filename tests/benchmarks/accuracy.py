@@ -21,6 +21,7 @@ from vision.track.fusing import believed
 from vision.track.views import View
 
 SEEDS = range(200, 208)
+UNSTUDIED = range(220, 226)  # no threshold was chosen with these in view
 WALL_MM = 10  # a wall counts as found within this
 CROWDS = {
     "Crowded, 1440p": {},
@@ -96,7 +97,7 @@ def with_only_the_empty_mat():
     )
 
 
-def by_two_phones(seeds=SEEDS[:4]):
+def by_two_phones(seeds=UNSTUDIED):
     """No sizes are given, and hidden models count. Hulls are left out, since they are then only roughly placed."""
     results = {"Two phones": [], "  The first alone": [], "  The second alone": []}
     for seed in seeds:

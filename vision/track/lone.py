@@ -27,7 +27,7 @@ _REFUTED = 7  # log odds against a base where another camera sees all the ground
 _REFUTED_UPSTAIRS = 3  # there a ragged wall, that was surveyed as lower than it is, passes for bare floor
 _BARE = (0.4, 0.9)  # shares of that ground. Less may be paint like the mat's, or a wall that is taller than was thought
 _ENOUGH_TO_JUDGE = 0.6  # share of its ground. Where terrain hides the rest, this much stands for all
-_PARTLY_BARE = (0.15, 0.5)  # likewise for the camera that found it. Few bases in plain view leave more bare
+_PARTLY_BARE = (0.15, 0.5)  # shares, to the camera that found it. Few bases in plain view leave more than 0.1
 _DOUBTED = 4  # log odds at most, against one of a squad. Then it is likelier that a wall is taller than was thought
 _COVERED = 0.1  # share of its ground. If no more is bare, the other camera sees a large base and only cannot read it
 _UNFOUND = 2.5  # log odds against a base with no squad, that another camera should have found or that none can see
@@ -38,7 +38,7 @@ _A_RIM_MM = 0.9  # misfit. A figure that is taken for a base mostly has more
 _MOSTLY = 0.7  # of an area. The broadest base in common use covers less of a mat
 _SUREST = 0.995  # a banner can look this much like a base
 
-Company = Mapping[Base, float]  # how near akin a model is to the plain ones of each size
+Kin = Mapping[Base, float]  # how near akin a model is to the plain ones of each size
 
 
 def _is_scenery(found: Found, view: View) -> bool:
@@ -113,24 +113,24 @@ class Lone:
         costs, against = self.ray.found.weighing.costs, self._against_floors
         return min(cost + against.get(option.z, 0) for option, cost in costs.items()) - min(costs.values())
 
-    def found(self, said: Mapping[Base, float], company: Company) -> Found:
+    def found(self, said: Mapping[Base, float], kin: Kin) -> Found:
         """`said` are the costs that the other models put on each size."""
         costs = {
             option: cost + self._against_floors.get(option.z, 0) + self._cut_off.get(option.z, 0) + said[option.base]
             for option, cost in self._own_costs.items()
         }
         found = placed(self.ray.found, costs, self.ray.view.calibration)
-        if not (against := self._odds_against(found.footprint, company)):
+        if not (against := self._odds_against(found.footprint, kin)):
             return found
         return replace(found, confidence=float(expit(logit(min(found.confidence, _SUREST)) - against)))
 
-    def _odds_against(self, place: Footprint, company: Company) -> float:
+    def _odds_against(self, place: Footprint, kin: Kin) -> float:
         """In logs. In a squad, the others may hide it from a camera that has the ground in view."""
         against = self.refuted
-        if sum(company.values()) < _IN_A_SQUAD:
+        if sum(kin.values()) < _IN_A_SQUAD:
             unfound = any(_should_have_found(place, view) for view in self.others)
             return max(against, _UNFOUND * (unfound or self._is_out_of_sight(place)))
-        if not against and company.get(place.base, 0) > _IN_A_SQUAD and self._is_faint_for_being_hidden(place):
+        if not against and kin.get(place.base, 0) > _IN_A_SQUAD and self._is_faint_for_being_hidden(place):
             return -_BEHIND_SOMETHING
         return against if place.base.length > LARGE_MM else min(against, _DOUBTED)
 

@@ -23,6 +23,8 @@ ON_A_FLOOR_MM = 1.5  # the scatter of a rim's height about its floor's, from thi
 # It also grows as the root of the rim's misfit, counted from the least that any fit has, and is as above for the usual.
 _LEAST_MISFIT_MM, _USUAL_MISFIT_MM = 0.15, 0.27
 _READ_BY_ITS_TRAY = 0.5  # log odds against, for a base that is in one: it happens about as often as not
+# An option allows for being read too large far more than too small. Away from trays the two are nearly as common.
+_LARGER_WITH_NO_TRAY, _SMALLER_WITH_NO_TRAY = 0.75, 1.2  # times its doubt
 _VAGUE_MM, _MOST_HEDGED = (0.4, 0.9), 0.22  # doubt in a rim, and the share of the way that its size is then drawn
 _COMMONEST_MM, _HEDGED_UP_TO_MM = 29, 45  # larger bases are drawn no further
 _SIGMAS = 3  # a stated error, which holds 99 times in 100, is this many times the scatter each way
@@ -79,6 +81,10 @@ class Ray:
     def option(self, base: Base) -> Option:
         return self._fitted_as(base) or self.found.weighing.fitted.on(base)
 
+    @cached_property
+    def _is_among_trays(self) -> bool:
+        return self.view.trays.are_near(self.found.weighing.seen)
+
     def _is_read_by_its_tray(self, option: Option) -> bool:
         # A base that is fitted to its tray's edge is drawn to one side, so the likeliest fit gives the middle.
         seen = replace(self.found.weighing.seen, base=as_seen_at(option.base, option.z, self.view.camera))
@@ -86,7 +92,10 @@ class Ray:
 
     def cost(self, option: Option) -> float:
         """Of that size and height, by this picture."""
-        cost = replace(option, oversize=option.oversize + _hedged_by(option)).cost
+        oversize, doubt = option.oversize + _hedged_by(option), option.size_doubt
+        if not self._is_among_trays:
+            doubt *= _LARGER_WITH_NO_TRAY if oversize > 0 else _SMALLER_WITH_NO_TRAY
+        cost = replace(option, oversize=oversize, size_doubt=doubt).cost
         if self._is_read_by_its_tray(option):
             return min(cost, min(each.shape_cost for each in self.found.weighing.costs) + _READ_BY_ITS_TRAY)
         return cost

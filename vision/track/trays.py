@@ -33,6 +33,9 @@ class Trays:
         places = (each.weighing.seen for each in self.found if each.footprint.base.round)
         return [each.centre for each in places if self._is_ringed(each.centre, each.base.reach + _COLLAR_MM[0])]
 
+    def are_near(self, seen: Footprint) -> bool:
+        return any(math.dist(seen.centre, other) < _ONE_TRAY_MM for other in self._plainly_in_one)
+
     def explain(self, seen: Footprint, oversize: float) -> bool:
         """Whether a base of that size would have a tray all round it, which ends about where the rim was read.
 
@@ -42,7 +45,7 @@ class Trays:
         return (
             seen.base.round
             and rim < as_read < rim + _COLLAR_MM[1]
-            and any(math.dist(seen.centre, other) < _ONE_TRAY_MM for other in self._plainly_in_one)
+            and self.are_near(seen)
             and self._is_ringed(seen.centre, rim + _COLLAR_MM[0])
             and not self._is_ringed(seen.centre, as_read + _PAST_THE_EDGE_MM)
         )
