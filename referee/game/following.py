@@ -174,7 +174,8 @@ def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
         has_passed = not finding.is_fault and act.touched < beam.accounts[0].counts.changes
         if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
             return  # the table that it came on to has changed since
-        arrivals.advance(draft, state.acts[act.id], doubt, finding.may_be_a_jump)
+        is_late = is_long_past and not act.told and not (call and call.is_fault)
+        arrivals.advance(draft, state.acts[act.id], "" if is_late else doubt, finding.may_be_a_jump or is_late)
 
 
 def _remark(draft: Draft, remark: Remark) -> None:

@@ -69,7 +69,8 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
     for base in bases:
         if model := next((each for each in waiting if each.base == base.base), None):
             waiting.remove(model)
-            pairs.append((replace(model, status="on_table", track=base.track, pinned=base.pinned), base))
+            down = replace(model, status="on_table", track=base.track, pinned=base.pinned, changed_at=base.changed_at)
+            pairs.append((down, base))
     account = accounted_for(account.with_models((), forget=(base for _, base in pairs)), (model for model, _ in pairs))
     arrival = placing.progress(act)
     arrival = replace(arrival, lead=pairs[0][0].id) if pairs and arrival.lead is None else arrival

@@ -13,7 +13,7 @@ from referee.follow.look import Look
 from referee.follow.records import Turn
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Side, opponent
-from referee.rules.movement.kinds import When
+from referee.rules.movement.kinds import CHARGED, When
 
 _TOO_EARLY = 0.7  # where both armies move in one phase, losses with so many units idle do not show that it is over
 
@@ -87,7 +87,10 @@ class Timing:
         """In its own turn an extra move mostly follows shooting. In the other it answers something."""
         account = self._account
         if self.is_its_turn:
-            return not account.system.alternating and bool(self.losses or self.is_past_movement(self.now.phase))
+            last = account.last_touched
+            is_between_charges = bool(last and CHARGED in last.leaves and last.turn == self.now)
+            has_shot = bool(self.losses) or (self.is_past_movement(self.now.phase) and not is_between_charges)
+            return has_shot and not account.system.alternating
         return bool(account.fresh_losses()) or any(act.turn.index == self.now.index for act in account.acts.values())
 
     def is_past_movement(self, phase: str) -> bool:

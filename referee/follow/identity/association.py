@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -12,9 +12,10 @@ from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account, Remark
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
+from referee.follow.identity.mix_ups import mixed_up
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
-from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly, is_beside
+from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly
 from tabletop.tracks import NEXT_SIZE, Track
 
 _DUBIOUS = 7.0  # a match that saves less than this may lose it again as a fault, so the other reading is kept too
@@ -189,29 +190,12 @@ def _newcomer(account: Account, model: Model) -> Model:
     return replace(model, since=since, changed_at=account.camera.looks)
 
 
-def _deserters(account: Account, look: Look) -> list[Model]:
-    """The models that moved alone, and went to stand by look-alikes of another unit that is on the move."""
-    followed, moved = account.followed(), defaultdict(list)
-    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
-        model = followed[track.id]
-        if model.unit and model.is_seen and apart(model, track) > priors.LONGEST_JUMP:
-            moved[account.host_of(model.unit)].append(replace(model, track=track, pinned=None))
-    busy = {account.acting: account.seen_of(account.acting), **moved} if account.acting else moved
-
-    def has_joined_others(model: Model, unit: int) -> bool:
-        others = (each for other, models in busy.items() if other != unit for each in models)
-        return is_beside(model.footprint, (each for each in others if each.base == model.base))
-
-    lone = ((models[0], unit) for unit, models in moved.items() if len(models) == 1)
-    return [account.models[model.id] for model, unit in lone if has_joined_others(model, unit)]
-
-
 def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iterator[tuple[Account, bool]]:
     """The ways to match this look's tracks, the likeliest first. One marked `True` is kept only for an arrival."""
     yield from _associations(account, look, keeps_pins)
-    if account.camera.hidden and (deserters := _deserters(account, look)):
-        in_doubt = account.with_models(doubted(account, each) for each in deserters)
-        yield next(_associations(in_doubt.costing(priors.MISTAKEN * len(deserters)), look, keeps_pins))
+    if account.camera.hidden and (suspects := mixed_up(account, look)):
+        in_doubt = account.with_models(doubted(account, each) for each in suspects)
+        yield next(_associations(in_doubt.costing(priors.MISTAKEN * len(suspects)), look, keeps_pins))
 
 
 def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tuple[Account, bool]]:

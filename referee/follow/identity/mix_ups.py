@@ -1,0 +1,50 @@
+"""Which bases move together shows whose they are, and so which models have been given the wrong base."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from referee.follow import priors
+from referee.follow.account import Account
+from referee.follow.identity.contest import apart
+from referee.follow.look import Look
+from referee.follow.records import Model
+from referee.follow.whereabouts import is_beside, may_be_mistaken
+
+Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
+
+
+def mixed_up(account: Account, look: Look) -> list[Model]:
+    """The models whose bases this look puts in doubt."""
+    followed, moved = account.followed(), defaultdict(list)
+    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
+        model = followed[track.id]
+        if (model.is_seen or model.is_a_guess) and apart(model, track) > priors.LONGEST_JUMP:
+            owner = account.host_of(model.unit) if model.unit and model.is_seen else None
+            moved[owner].append(replace(model, track=track, pinned=None))
+    suspects = (*_deserters(account, moved), *_stand_ins(account, moved))
+    return [account.models[model.id] for model in suspects]
+
+
+def _has_joined(model: Model, others: Sequence[Model]) -> bool:
+    return is_beside(model.footprint, (each for each in others if each.base == model.base))
+
+
+def _deserters(account: Account, moved: Moved) -> Iterator[Model]:
+    """Those that moved alone, and went to stand by look-alikes of another unit that is on the move."""
+    busy = {account.acting: account.seen_of(account.acting), **moved}
+    for unit, models in moved.items():
+        others = [model for other, own in busy.items() if other and other != unit for model in own]
+        if unit and len(models) == 1 and _has_joined(models[0], others):
+            yield models[0]
+
+
+def _stand_ins(account: Account, moved: Moved) -> Iterator[Model]:
+    """Those that stayed where they were, while a base that was not surely anybody's moved off with their unit."""
+    for unit, models in moved.items():
+        followers = [loose.base for loose in moved.get(None, ()) if unit and _has_joined(loose, models)]
+        gone = {model.id for model in models}
+        stayed = (model for model in account.seen_of(unit) if model.id not in gone and model.base in followers)
+        yield from [model for model in stayed if may_be_mistaken(account, model)][: len(followers)]
