@@ -97,6 +97,18 @@ def test_a_fault_that_waited_for_the_rest_of_the_unit_is_called_when_players_say
     assert "it must close on the enemy" in table.state.faults[0].text
 
 
+def test_a_phantom_that_was_taken_for_one_of_an_arrival_is_given_up_when_the_unit_moves_without_it():
+    table = fallible(match("li", listed("Drop", 0, waiting=4, rules=("Deep Strike",)), BYSTANDERS))
+    *down, _ = table.put((20, 20), (21.2, 20), (20, 21.2), (18.8, 20))
+    carry(table, 1, row(50, 9, count=2))
+    (late,) = table.put((21.2, 21.2))
+    assert (table.model(down[0]).unit, table.model(late).unit) == (1, None)
+    places = ((24, 20), (25.2, 20), (24, 21.2), (25.2, 21.2))
+    table.move(**{f"t{track}": place for track, place in zip((*down, late), places, strict=True)})
+    table.do(FinishUnit())
+    assert (table.model(late).unit, table.state.faults) == (1, [])
+
+
 def test_an_arrival_is_judged_by_where_the_enemy_stood_as_it_came():
     drop = listed("Drop", 0, waiting=4, rules=("Deep Strike",))
     table = fallible(match("w10", drop, BYSTANDERS))
