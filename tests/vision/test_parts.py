@@ -13,12 +13,14 @@ from tests.support.tables import compare
 from tests.support.yard import BLUE, MOSS, OVAL, ROUND, SMALL, Yard
 from vision import network
 from vision import scanner as scanning
+from vision.detect.bases import LIKELY, Known, find_bases
+from vision.detect.reading import Reading
 from vision.detect.scenery import Scenery
 
 
 def seen_with(monkeypatch, yard, misread, **given):
     """`misread` changes what the network's reading is made into."""
-    find_bases = scanning.find_bases
+
     monkeypatch.setattr(scanning, "find_bases", lambda *reading: misread(find_bases(*reading)))
     scanner = replace(yard.setup, **given).scanners()[0]
     return scanner.scan(scanner.look(yard.table.photo())).models
@@ -67,3 +69,17 @@ def test_a_wood_that_reads_just_like_a_knight_is_told_from_it_by_the_armys_colou
     models, outlines = told.taken_from([knight, wood, *troopers])
     assert [each.footprint for each in models] == [each.footprint for each in (knight, *troopers)]
     assert [piece.centroid.x for piece in outlines.pieces] == [pytest.approx(150)]
+
+
+def test_a_large_guess_from_afar_with_no_rim_close_by_does_not_swallow_a_rider():
+    yard = Yard()
+    yard.add(400, 200, OVAL)
+    scanner = replace(yard.setup, bases=()).scanners()[0]
+    scan = scanner.scan(scanner.look(yard.table.photo()))
+    far = scan.reading.answers.copy()
+    far[network.SIZE], far[network.STRETCH] = np.log(160 / network.USUAL_SIZE_PX), 0
+    near = scan.reading.answers.copy()
+    near[network.RIM_DOUBT][~scan.reading.covered] = 10  # as in cells that were not read
+    known = Known(scanner.calibration, scanner.bases, True, [], scanner.floors)
+    found = find_bases([Reading(near), Reading(far)], scan.picture, known)
+    assert [each.footprint.base for each in found if each.confidence > LIKELY] == [OVAL]

@@ -28,6 +28,7 @@ from vision.terrain.pieces import Piece, floors_under
 
 LIKELY = 0.35  # confidence
 _FROM_AFAR_MM = 51  # anything shorter is too small to be read well at half size
+_NO_RIM_MM = 15  # doubt. A guess from afar has more where its rim would lie on ground that is plainly bare
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _OTHER_FLOOR_MM = 20  # more than a plate or a tray adds, and less than the lowest hill
@@ -315,7 +316,7 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
     kin = kinship([each.at for each in candidates], paints, [each.guess.confidence for each in candidates])
     weighed = zip(candidates, paints, own, by_squadmates(kin, [*map(by_base, own)]), strict=True)
     found = [_found(candidate, paint, costs, said, known) for candidate, paint, costs, said in weighed]
-    return [each for each in found if each.confidence > POSSIBLE]
+    return [each for each in found if each.confidence > POSSIBLE and each.rim_doubt_mm < _NO_RIM_MM]
 
 
 def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:

@@ -18,6 +18,8 @@ from vision.terrain.pieces import MAT_ACROSS_MM, as_disc, shapes_in
 _SQUARE_IN_A_DISC = 0.6  # the side of a square that fits well within a disc, as a share of its width
 _MOST_MODELS = 0.6  # of a disc. With more under bases, it is a base itself
 _BY_THE_MARKER_MM = 40  # from a mat's middle, to the centre of a base that overlaps the marker
+_PLAINLY_A_BASE = 1  # log odds. Mottled print, which the bare copy lacks, gets less
+_TO_ITS_RIM_MM = 20
 _RINGS_A_MM, _SPOKES = 2, 120
 _FRINGE_MM = 2  # a mat's edge is blurred this far beyond its outline
 
@@ -68,6 +70,7 @@ def with_markers_known(
         if wanted.any():
             again = read(picture, _with_mat(reference, picture, disc), wanted).answers
             again[network.MASKS] = answers[network.MASKS]
-            if again[network.CENTRE][wanted].max() > 0:  # a bare marker stays as the token that it is
-                answers = np.where(wanted, again, answers)
+            plain = wanted & (again[network.CENTRE] > _PLAINLY_A_BASE)
+            # Elsewhere the first reading stands, and a bare marker stays the token that it is.
+            answers = np.where(wanted & grown(plain, _TO_ITS_RIM_MM), again, answers)
     return Reading(answers)
