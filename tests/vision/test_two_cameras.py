@@ -137,6 +137,15 @@ def test_a_faint_base_that_only_one_camera_can_see_is_believed_beside_its_squad(
         )
 
 
+def test_a_ray_to_the_roof_is_not_paired_with_a_base_that_stands_in_line_behind_the_house(views):
+    (on_the_roof,), (behind,) = at(views[1].found, ON_THE_ROOF), at(views[0].found, WEST)
+    in_line = on_the_roof.weighing.seen.centre
+    weighing = replace(behind.weighing, seen=behind.weighing.seen.at(in_line))
+    behind = replace(behind, footprint=behind.footprint.at(in_line), weighing=weighing)
+    found = believed({0: replace(views[0], found=[behind]), 1: replace(views[1], found=[on_the_roof])})
+    assert sorted(each.footprint.z for each in found) == [0, ROOF]
+
+
 def test_blind_ground_is_what_no_camera_sees(scene):
     scanners = scene[1].scanners()
     assert [shapely.contains_xy(each.hidden_ground(), *EAST) for each in scanners] == [True, False]
