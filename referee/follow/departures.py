@@ -260,9 +260,14 @@ def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
 
 
 def as_time_passes(account: Account, look: Look) -> Account:
-    """Models that are back are no longer in doubt, and those that were taken for hidden are weighed again."""
+    """Models that are back are no longer in doubt, and those that have been hidden for too long are dead.
+
+    One that was only thought to have died with its squadmates is weighed again if any of them comes back.
+    """
     doubted = [model for model in account.models.values() if model.dead_odds is not None]
-    back = (replace(model, dead_odds=None) for model in doubted if model.status == "on_table" and not model.is_a_guess)
-    away = (model for model in doubted if model.status == "hidden" or model.is_overdue)
+    back = [replace(model, dead_odds=None) for model in doubted if model.status == "on_table" and not model.is_a_guess]
+    reunited = {account.host_of(model.unit) for model in back if model.unit}
+    overdue = (model for model in doubted if model.is_overdue and account.host_of(model.unit or 0) in reunited)
+    away = (*(model for model in doubted if model.status == "hidden"), *overdue)
     fates = (replace(m, status="casualty" if dead_odds(account, m, look) > 0 else "hidden") for m in away)
     return account.with_models([*back, *fates])

@@ -48,10 +48,8 @@ MISTAKEN = 3.0  # a base that seemed sure to be one unit's is the next one's
 CROSSED = 4.0  # vision hands a track from one unit's base to another's
 FOR_EACH_INCH_APART = 0.7  # a base that turns up, from the nearest two of the unit that it is taken for
 SECOND_THOUGHTS = 0.7  # a guess is changed, so that two that are as good do not take turns
-LIKELIER, FAR_LIKELIER = (
-    2.5,
-    7.5,
-)  # than any other reading, for a guess to be proved: as its unit moves, and as it stands
+LIKELIER = 2.5  # than any other reading, for a guess to be proved as its unit moves
+FAR_LIKELIER = 7.5  # likewise, as it stands
 TAKING_ITS_PLACE = 5.0  # likelier still, than a reading that gives it to a unit on the move
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
 STILL_THERE = 0.5  # for each further look that a phantom lasts

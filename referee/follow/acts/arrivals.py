@@ -50,7 +50,8 @@ def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
         return sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
 
     left, chosen = Counter(waiting), set()
-    for model in sorted(loose, key=remoteness) if len(loose) > len(waiting) > 1 else loose:
+    has_spares = len(loose) > len(waiting) > 1
+    for model in sorted(loose, key=remoteness) if has_spares else loose:
         if left[model.base] > 0:
             left[model.base] -= 1
             chosen.add(model.id)

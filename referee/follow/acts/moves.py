@@ -141,7 +141,8 @@ class Shift:
 
         is_new = (m for m in self.models if m.dead_odds is not None or m.changed_at == account.camera.looks)
         suspects = [m for m in (self.models if len(self.models) == 1 else is_new) if may_be_mistaken(account, m)]
-        if suspects and len(account.seen_of(self.unit)) > 1 and not self._is_mending:
+        is_vouched_for = self._is_mending or self.unit in self.look.owners.values()
+        if suspects and len(account.seen_of(self.unit)) > 1 and not is_vouched_for:
             farthest = max(suspects, key=lambda each: math.dist(self.starts[each.id].centre, each.footprint.centre))
             without = account.with_models([doubted(account, farthest)]).costing(priors.MISTAKEN)
             yield Explanation(without.cost, lambda: self._instead(without).explanations())
@@ -149,7 +150,7 @@ class Shift:
     def beyond_telling(self) -> Account:
         """Where bases are missed, a move that makes no sense more likely shows that models have been mixed up."""
         account = self.account
-        if not account.camera.hidden:
+        if not account.camera.hidden or self.unit in self.look.owners.values():
             return accounted_for(account, self.models).costing(priors.INEXPLICABLE)
         said = Remark("The referee cannot tell what this move was, and has not ruled on it", self.unit, amber=True)
         cost = priors.MIXED_UP + priors.EACH_FURTHER_MIXED_UP * (len(self.models) - 1)

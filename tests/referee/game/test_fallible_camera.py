@@ -109,6 +109,12 @@ def test_a_phantom_that_was_taken_for_one_of_an_arrival_is_given_up_when_the_uni
     assert (table.model(late).unit, table.state.faults) == (1, [])
 
 
+def test_a_move_that_makes_no_sense_is_not_ruled_on_and_the_referee_says_so():
+    table = fallible(match("w10", listed("Walker", 0, (5, 10)), BYSTANDERS))
+    table.move(t1=(45, 25))
+    assert (table.state.faults, table.last.amber, "cannot tell" in table.last.text) == ([], True, True)
+
+
 def test_an_arrival_is_judged_by_where_the_enemy_stood_as_it_came():
     drop = listed("Drop", 0, waiting=4, rules=("Deep Strike",))
     table = fallible(match("w10", drop, BYSTANDERS))
