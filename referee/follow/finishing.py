@@ -27,6 +27,7 @@ from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Posting
 
 _HELD_THROUGH = 2  # changes to other units, which a model may spend in a hand
+_NEVER_WITH_THEM = 2 * priors.BESIDE  # from where the rest of its unit began: more than a casualty leaves
 _LEFT_IN_THE_CASE = 5.5  # the cost of a model of an arriving unit not being put down at all
 
 
@@ -85,12 +86,15 @@ def _arrival_finished(account: Account, act: Act) -> Account:
 
 
 def _has_another_reading(account: Account, act: Act, stray: Model, mates: Sequence[Model]) -> bool:
-    """Whether the stray is by another unit's look-alikes, was never by its own, or has a loose base in its stead."""
+    """Whether the stray was never by its own unit, is by another's look-alikes, or has a loose base in its stead."""
+    began = [act.starts[mate.id] for mate in mates if mate.id in act.starts]
+    from_the_start = min((gap(stray.footprint, start) for start in began), default=0)
+    if not may_be_mistaken(account, stray):
+        return account.camera.hidden > 0 and from_the_start > _NEVER_WITH_THEM
     others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
-    began = (act.starts[mate.id] for mate in mates if mate.id in act.starts)
     return (
-        is_beside(stray.footprint, others)
-        or all(gap(stray.footprint, start) > priors.BESIDE for start in began)
+        from_the_start > priors.BESIDE
+        or is_beside(stray.footprint, others)
         or any(loose.base == stray.base and is_beside(loose.footprint, mates) for loose in account.seen_of(None))
     )
 
@@ -102,7 +106,7 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
     if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
         return account
     strays, mates = sorted([group, [model for model in seen if model not in group]], key=len)
-    if all(may_be_mistaken(account, each) and _has_another_reading(account, act, each, mates) for each in strays):
+    if all(_has_another_reading(account, act, each, mates) for each in strays):
         return account.with_models(doubted(account, each) for each in strays).costing(priors.MISTAKEN)
     return account.costing(priors.SPLIT)
 

@@ -129,6 +129,7 @@ NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive; twi
 
 # Faults. Players break a rule in about one act in twenty, and each sort of breach has its share of that.
 FAULT = 3.5
+ABSURD = 9.4  # a fault that costs more is likelier a mix-up of models, once the camera has missed any
 TOO_FAR = 1.5
 FOR_INCHES = 1.0  # times the log of how far out it is: small slips are commoner than large ones
 FOR_EACH_WILD_INCH, WILDLY_OUT = 0.5, 5  # and for each inch beyond that many, which no slip explains

@@ -166,16 +166,17 @@ def _is_long_past(account: Account, act: Act) -> bool:
 def _say(draft: Draft, beam: Beam, act: Act, finding: Finding) -> None:
     doubt, state = _doubt(beam, act, finding), draft.state
     call, is_long_past = state.call_on(act), _is_long_past(beam.accounts[0], act)
+    is_in_doubt = finding.may_be_a_jump or (state.camera.hidden > 0 and not act.told and finding.cost > priors.ABSURD)
     if finding.judged:
         is_late = _is_a_second_thought(state, beam, act, finding.judged)
-        is_unsure = finding.may_be_a_jump or _is_out_of_sight(state, act) or is_late
+        is_unsure = is_in_doubt or _is_out_of_sight(state, act) or is_late
         move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
     elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
         has_passed = not finding.is_fault and act.touched < beam.accounts[0].counts.changes
         if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
             return  # the table that it came on to has changed since
         is_late = is_long_past and not act.told and not (call and call.is_fault)
-        arrivals.advance(draft, state.acts[act.id], "" if is_late else doubt, finding.may_be_a_jump or is_late)
+        arrivals.advance(draft, state.acts[act.id], "" if is_late else doubt, is_in_doubt or is_late)
 
 
 def _remark(draft: Draft, remark: Remark) -> None:

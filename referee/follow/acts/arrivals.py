@@ -109,6 +109,7 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bo
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
+    is_unsure = is_unsure or 1 < len(down) <= missing
     if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
