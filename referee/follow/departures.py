@@ -259,6 +259,15 @@ def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
                 yield _recalled(explained, unit, going, f"{ability.name}: it goes into Reserve", priors.INTO_RESERVE)
 
 
+def _lifted_with(account: Account, back: Sequence[Model]) -> Iterator[Model]:
+    """Those that vanished together with models that have now been put down in a move. They were in the same hand."""
+    handfuls = {(account.host_of(model.unit or 0), model.changed_at) for model in back}
+    for unit in account.acted if account.camera.hidden else ():
+        for model in account.models_of(unit, "unseen"):
+            if (unit, model.changed_at) in handfuls:
+                yield replace(model, status="hidden", dead_odds=priors.NEVER_SEEN)
+
+
 def as_time_passes(account: Account, look: Look) -> Account:
     """Models that are back are no longer in doubt, and those that have been hidden for too long are dead.
 
@@ -270,4 +279,4 @@ def as_time_passes(account: Account, look: Look) -> Account:
     overdue = (model for model in doubted if model.is_overdue and account.host_of(model.unit or 0) in reunited)
     away = (*(model for model in doubted if model.status == "hidden"), *overdue)
     fates = (replace(m, status="casualty" if dead_odds(account, m, look) > 0 else "hidden") for m in away)
-    return account.with_models([*back, *fates])
+    return account.with_models([*back, *fates, *_lifted_with(account, back)])

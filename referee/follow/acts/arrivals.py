@@ -289,15 +289,17 @@ def _new_arrivals(
                     way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
                 )
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
-                may_be_a_phantom = len(way.who(board)) > 1 or (is_busy and account.camera.phantoms > 0)
-                if len(bases) == 1 and may_be_a_phantom and unit not in look.owners.values():
+                coming, is_told = len(way.who(board)), unit in look.owners.values()
+                among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
+                is_distracted = is_busy and account.camera.phantoms > 0
+                if len(bases) == 1 and (coming > 1 or is_distracted) and not is_told:
                     is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
-                    among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                     start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)
                     if start.cost + rarity + priors.ONLY_ITS_FIRST > account.cost:
                         continue  # it can still be taken up when the rest come
-                elif is_busy and account.camera.phantoms and len(bases) < len(way.who(board)):
-                    start = start.costing(priors.WHILE_OTHERS_MOVE)
+                elif len(bases) < coming and not is_told:
+                    is_little_of_it = 2 * len(bases) <= coming
+                    start = start.costing(priors.WHILE_OTHERS_MOVE * is_distracted + among_phantoms * is_little_of_it)
                 further = partial(_arrived, start, act, bases, look, rarity)
                 yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
 

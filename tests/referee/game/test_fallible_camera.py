@@ -53,6 +53,21 @@ def test_a_model_that_was_hidden_while_its_unit_was_in_a_hand_is_not_dead():
     assert (len(table.state.models_of(1, "on_table", "hidden")), table.did(1)) == (5, ["normal"])
 
 
+def test_a_model_that_was_lifted_with_its_unit_and_is_hidden_as_it_is_put_down_is_not_dead():
+    table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=5)), BYSTANDERS))
+    table.lift(1, 2, 3, 4, 5)
+    table.put(*row(10, 15, count=4))
+    carry(table, 6, row(50, 9, count=2))
+    assert len(table.state.models_of(1, "on_table", "hidden")) == 5
+
+
+def test_a_unit_that_is_split_by_more_than_it_has_moved_has_been_mixed_up_and_is_not_at_fault():
+    table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=4), (40, 20)), BYSTANDERS))
+    carry(table, 1, row(10, 15, count=4))
+    carry(table, 6, row(50, 9, count=2))
+    assert (table.did(1), table.state.faults) == (["normal"], [])
+
+
 def test_a_phantom_among_models_that_are_put_down_does_not_make_their_move_too_long():
     table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=5))))
     table.lift(1, 2, 3, 4, 5)
