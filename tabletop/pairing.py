@@ -19,6 +19,9 @@ def cheapest_pairs(costs: Array, limit: float = math.inf) -> dict[int, int]:
 
 
 def distances(these: Sequence[Point] | Array, those: Sequence[Point] | Array) -> Array:
-    """The distance from each of these points (a row) to each of those (a column)."""
+    """The distance from each of these points (a row) to each of those (a column).
+
+    This is SciPy's `cdist`, for the rules, which must load without `scipy.spatial`.
+    """
     steps = np.reshape(these, (-1, 1, 2)) - np.reshape(those, (1, -1, 2))
     return np.asarray(np.linalg.norm(steps, axis=2))

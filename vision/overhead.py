@@ -57,7 +57,7 @@ def cropped(picture: Array, size_mm: Point) -> Array:
     return picture[MARGIN : MARGIN + round(size_mm[1]), MARGIN : MARGIN + round(size_mm[0])][::-1].copy()
 
 
-def standing_on(picture: Array, overhead: Overhead) -> Standing:
+def what_stands_in(picture: Array, overhead: Overhead) -> Standing:
     return Standing.on(cropped(picture, overhead.size_mm)[::-1], overhead.camera, overhead.size_mm)
 
 

@@ -9,10 +9,6 @@ from tabletop.shapes import Array
 ID_PREFIX = "phone:"
 
 
-def names_a_phone(source: str) -> bool:
-    return source.startswith(ID_PREFIX)
-
-
 class Phone:
     """Any thread may set what it is to show. The phone learns of it with its next heartbeat."""
 

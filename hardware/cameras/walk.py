@@ -26,10 +26,6 @@ class Walk:
         self.stills: list[Still] = []
 
     @property
-    def phone_id(self) -> str:
-        return self.phone.id
-
-    @property
     def count(self) -> int:
         return len(self.stills)
 

@@ -80,6 +80,11 @@ class Model:
         return self.status in ("on_table", "hidden") and not self.is_seen
 
     @property
+    def is_confirmed(self) -> bool:
+        """Whether its base is surely its own: the camera never lost it, or it has been proved since."""
+        return self.changed_at == BEFORE_PLAY
+
+    @property
     def is_overdue(self) -> bool:
         """Whether it seemed only hidden as it went, and counts as a casualty for not having been seen since."""
         return self.status == "casualty" and self.dead_odds is not None and self.dead_odds <= 0

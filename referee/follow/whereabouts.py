@@ -61,7 +61,7 @@ def gone(account: Account, model: Model) -> Model:
 
 def may_be_mistaken(account: Account, model: Model) -> bool:
     """Only a model that the camera has lost, and that is not `confirmed` since, can have been given the wrong base."""
-    return account.camera.hidden > 0 and model.changed_at != BEFORE_PLAY
+    return account.camera.hidden > 0 and not model.is_confirmed
 
 
 def confirmed(model: Model) -> Model:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tabletop.shapes import Array
 from vision.detect.reading import differing
-from vision.overhead import Overhead, standing_on
+from vision.overhead import Overhead, what_stands_in
 from vision.register.registration import Aligned, CannotSeeError, Registration
 
 _LEANING = 3  # models and terrain lean differently from another place, so they line up this much worse than a print
@@ -77,7 +77,7 @@ class Anchor:
             return aligned
         if self._mat.shows_its_print(self._last_seen):
             return aligned if self._mat.shows_its_print(aligned.picture) else None
-        before, now = standing_on(self._last_seen, self.overhead), standing_on(aligned.picture, aligned.overhead)
+        before, now = what_stands_in(self._last_seen, self.overhead), what_stands_in(aligned.picture, aligned.overhead)
         if not now.is_turned_from([before]):
             return aligned
         size_mm = self.overhead.size_mm

@@ -16,7 +16,7 @@ from referee.session.play.live_picture import LivePicture
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
-from vision.overhead import standing_on, uncropped
+from vision.overhead import uncropped, what_stands_in
 from vision.scanner import Scanner
 
 
@@ -80,7 +80,7 @@ class TableWatcher:
         with self._lock:
             pictures = [self._last_picture(camera) for camera in range(len(self.scanners))]
             return [
-                standing_on(scanner.survey.reference if last is None else last, scanner.overhead)
+                what_stands_in(scanner.survey.reference if last is None else last, scanner.overhead)
                 for scanner, last in zip(self.scanners, pictures, strict=True)
             ]
 
