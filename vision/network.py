@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from tabletop.shapes import Array
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# ONNX Runtime reads this as it loads. Without it, it would report its use to its makers.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 CELL_PX = 4  # the network answers once for each cell of this many pixels
 GRAIN_PX = 16  # and takes pictures whose sides are multiples of this
@@ -30,6 +39,8 @@ ARM = 13
 FLAT = 14  # logit: the base is a bare disc, with no figure on it
 OUTPUTS = 15
 USUAL_SIZE_PX = 36
+
+QUICK = "bases-8bit.onnx"  # a copy in 8-bit numbers, for a game, where players wait for each reading
 
 _LOG = ((np.log(np.arange(256) + 14) - np.log(110)) * 1.5).astype(np.float32)
 
@@ -55,16 +66,28 @@ def shipped(name: str) -> cv2.dnn.Net:
     return cv2.dnn.readNetFromONNX(np.frombuffer((files("vision") / name).read_bytes(), np.uint8))
 
 
+@cache
+def _session(name: str) -> InferenceSession:
+    import onnxruntime  # slow to load, and several commands need only the constants above
+
+    onnxruntime.disable_telemetry_events()  # for its older releases on Windows
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = cv2.getNumThreads()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # an idle thread leaves its core to others
+    options.enable_mem_pattern = False  # it would plan afresh for each window, and keep every plan
+    return onnxruntime.InferenceSession((files("vision") / name).read_bytes(), options, ["CPUExecutionProvider"])
+
+
 @dataclass(frozen=True)
 class Network:
-    """Not for two threads at once."""
+    """Several threads may read at once."""
 
-    net: cv2.dnn.Net
+    session: InferenceSession
 
     @classmethod
     def load(cls, name: str = "bases.onnx") -> Network:
-        return cls(shipped(name))
+        return cls(_session(name))
 
     def read(self, picture: Array, reference: Array, corner: Array, eye: Array) -> Array:
-        self.net.setInput(network_input(picture, reference, corner, eye)[None])
-        return np.array(self.net.forward()[0])
+        (answers,) = self.session.run(None, {"pictures": network_input(picture, reference, corner, eye)[None]})
+        return np.asarray(answers[0])

@@ -19,7 +19,7 @@ from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
 from vision.detect.sizes import LARGE_MM, STANDARD_BASES
 from vision.detect.vague import vague_rims
-from vision.network import CELL_PX, Network
+from vision.network import CELL_PX, QUICK, Network
 from vision.overhead import Overhead, cell_under, cells_in, cells_under, grown, in_pixels, shrunk
 from vision.register.anchor import Anchor
 from vision.register.light import Bands, evenly_lit
@@ -130,6 +130,10 @@ class Scanner:
         under = [self.floors.raised(piece) for piece in self.pieces if piece.floors or piece.survey]
         table = shapely.box(0, 0, *self.overhead.size_mm)
         return shapely.union_all([*behind, *under]).buffer(-_SLIVER_MM / 2).buffer(_SLIVER_MM / 2) & table
+
+    def hurry(self) -> None:
+        """From now on, pictures are read by the network's quick copy."""
+        self._net = Network.load(QUICK)
 
     def learn(self, base: Base) -> None:
         """A base that was measured is a known size from then on, so that its model keeps it."""

@@ -12,10 +12,11 @@ from training.dice.backdrops import table_backdrop
 from training.dice.scenes import make_scene
 from training.ruins.tiles import make_ruin_tile
 from training.tiles import make_tile
+from vision.network import COVER, Network
 
 pytest.importorskip("torch", reason="only installed to train the networks")
 
-from training import loop
+from training import loop, quantise
 from training import train as bases
 from training.dice import train as dice
 from training.ruins import train as ruins
@@ -50,3 +51,14 @@ def test_a_step_on_from_the_shipped_network_gives_another_that_can_take_its_plac
     pictures = batches[-1][0].contiguous().numpy()
     new, old = answers(tmp_path / "new.onnx", pictures), answers(shipped, pictures)
     assert (new.shape, np.isfinite(new).all(), np.array_equal(new, old)) == (old.shape, True, False)
+
+
+def test_a_fresh_8_bit_copy_sees_what_its_network_does(tmp_path):
+    tile = make_tile(0)
+    (tmp_path / "0.tile").write_bytes(pickle.dumps(tile))
+    quantise.quantise(tmp_path, VISION / "bases.onnx", tmp_path / "copy.onnx", samples=4)
+    copy, original = (
+        Network.load(str(path)).read(tile.picture, tile.reference, np.zeros(2), tile.eye)[COVER] > 0
+        for path in (tmp_path / "copy.onnx", VISION / "bases.onnx")
+    )
+    assert (copy != original).mean() < 0.01 < original.mean()

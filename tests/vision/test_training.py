@@ -17,10 +17,10 @@ def test_the_shipped_network_loads_back_into_the_model_unchanged():
 
     rng = np.random.default_rng(0)
     pictures = np.stack([example(rng, make_tile(seed), 176)[0] for seed in range(2)])
-    model, shipped = BaseNet(), Network.load().net
+    model, shipped = BaseNet(), Network.load().session
     load_exported(model, Path(__file__).parents[2] / "vision" / "bases.onnx", torch.from_numpy(pictures))
-    shipped.setInput(pictures[:1])
-    assert model.eval()(torch.from_numpy(pictures[:1])).detach().numpy() == pytest.approx(shipped.forward(), abs=1e-3)
+    (answers,) = shipped.run(None, {"pictures": pictures[:1]})
+    assert model.eval()(torch.from_numpy(pictures[:1])).detach().numpy() == pytest.approx(answers, abs=1e-3)
 
 
 def test_a_ruin_tile_marks_its_floors_as_raised_and_has_walls():

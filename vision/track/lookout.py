@@ -57,6 +57,7 @@ class Lookout:
 
     def __init__(self, scanner: Scanner, like: Scanner) -> None:
         self.scanner, self._tint = scanner, _colour_of_the_mat(scanner) / _colour_of_the_mat(like)
+        scanner.hurry()
         self.look: Look | None = None  # which the tracker has yet to take in
         self.shown: Array | None = None  # the table as it was last read, with nobody over it
         self.glance: Array | None = None  # at its last frame
