@@ -15,6 +15,7 @@ from vision.network import CELL_PX, GRAIN_PX
 MARGIN = 64  # beyond the table's edges, where tall models lean and arms come from
 
 _BLUR_MM = 0.3  # for a camera with more than two pixels to a millimetre, or fine print would alias
+_TILE_PX = 2 * GRAIN_PX  # a picture is flattened in squares of this side, so that the frame stays in the cache
 
 Window = tuple[slice, slice]
 
@@ -35,21 +36,44 @@ class Overhead:
         grid = np.dstack(np.meshgrid(*axes))
         coarse = camera.to_pixels(grid.reshape(-1, 2)).reshape(grid.shape).astype(np.float32)
         self._map = np.ascontiguousarray(cv2.resize(coarse, None, fx=step, fy=step)[step:-step, step:-step])
-        self._glance_map = np.rint(cv2.resize(self._map, None, fx=0.5, fy=0.5)).clip(-1, 2**15 - 1).astype(np.int16)
+        glance_map = np.rint(cv2.resize(self._map, None, fx=0.5, fy=0.5)).clip(-1, 2**15 - 1).astype(np.int16)
+        # A frame is read twice as fast along its rows as across them, and a phone at one end has them the other way.
+        self._sideways = bool(np.ptp(glance_map[..., 1], axis=1).mean() > np.ptp(glance_map[..., 1], axis=0).mean())
+        self._glance_map = cv2.transpose(glance_map) if self._sideways else glance_map
         self.camera_px = shrunk(self._map, CELL_PX)  # for each cell
         self.in_view = ((self.camera_px > -1) & (self.camera_px < camera.lens.size_px)).all(axis=2)
         self._px_per_mm = 1 / camera.mm_per_px((size_mm[0] / 2, size_mm[1] / 2))
         self.on_table = np.zeros((self.shape[0] // CELL_PX, self.shape[1] // CELL_PX), bool)
         self.on_table[tuple(slice(MARGIN // CELL_PX, int(MARGIN + side) // CELL_PX) for side in size_mm[::-1])] = True
 
-    def picture(self, frame: Array) -> Array:
+    def picture(self, frame: Array, cells: Array | None = None) -> Array:
+        """If only some `cells` are wanted, the rest is left blurred, which is far quicker."""
         if self._px_per_mm > 2:
             frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * _BLUR_MM)
-        return sampled(frame, self._map, cv2.INTER_CUBIC)
+        if cells is None:
+            picture, cells = np.empty((*self.shape, 3), np.uint8), np.ones_like(self.on_table)
+        else:
+            picture = cv2.resize(self.glance(frame), self.shape[::-1])
+        tiles = shrunk(cells.astype(np.float32), _TILE_PX // CELL_PX) > 0
+        if tiles.any():
+            points = _in_tiles(self._map)[tiles].reshape(-1, _TILE_PX**2, 2)
+            _in_tiles(picture)[tiles] = sampled(frame, points, cv2.INTER_CUBIC).reshape(-1, _TILE_PX, _TILE_PX, 3)
+        return picture
 
     def glance(self, frame: Array) -> Array:
         """One pixel to a cell: cheap enough for every frame."""
-        return shrunk(sampled(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
+        glance = shrunk(sampled(frame, self._glance_map, cv2.INTER_NEAREST), CELL_PX // 2)
+        return cv2.transpose(glance) if self._sideways else glance
+
+    def in_frame(self, points_px: Array) -> Array:
+        """Where whole pixels of the picture from above are in the camera's."""
+        columns, rows = np.moveaxis(points_px.astype(int), -1, 0)
+        return np.asarray(self._map[rows, columns])
+
+
+def _in_tiles(picture: Array) -> Array:
+    """The same pixels, by a tile's row and column and then by the row and column within it."""
+    return picture.reshape(len(picture) // _TILE_PX, _TILE_PX, -1, _TILE_PX, picture.shape[2]).swapaxes(1, 2)
 
 
 def cropped(picture: Array, size_mm: Point) -> Array:
@@ -116,6 +140,12 @@ def grown(cells: Array, by_mm: float) -> Array:
 def in_pixels(cells: Array) -> Array:
     """A mask of cells, as one for a colour picture."""
     return cells.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None]
+
+
+def patched(picture: Array, cells: Array, other: Array) -> Array:
+    """A copy, with the other picture in those cells."""
+    mask = cv2.resize(cells.view(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    return cv2.copyTo(other, mask, picture.copy())
 
 
 def from_outside(cells: Array) -> Array:

@@ -20,7 +20,7 @@ from vision.detect.scenery import Outlines, Scenery
 from vision.detect.sizes import LARGE_MM, STANDARD_BASES
 from vision.detect.vague import vague_rims
 from vision.network import CELL_PX, QUICK, Network
-from vision.overhead import Overhead, cell_under, cells_in, cells_under, grown, in_pixels, shrunk
+from vision.overhead import Overhead, cell_under, cells_in, cells_under, grown, patched, shrunk
 from vision.register.anchor import Anchor
 from vision.register.light import Bands, evenly_lit
 from vision.register.registration import hung_for
@@ -147,11 +147,17 @@ class Scanner:
         """The frame from above, lined up with the references and in their light."""
         return self._in_the_same_light(self.anchor.picture(frame))
 
+    def look_at_part(self, frame: Array, cells: Array, earlier: Array) -> Array:
+        """Likewise in some cells of an earlier picture, for a camera that has not moved since."""
+        picture = patched(earlier, cells, self._in_the_same_light(self.overhead.picture(frame, cells)))
+        self.anchor.last_seen = picture
+        return picture
+
     def _in_the_same_light(self, picture: Array) -> Array:
         reference, lost = self.survey.reference, self.anchor.lost
         picture = evenly_lit(picture, reference)
         picture = Bands(self.overhead.camera_px[..., 1]).levelled(picture, shrunk(reference, CELL_PX))
-        return np.where(in_pixels(lost), reference, picture) if lost.any() else picture
+        return patched(picture, lost, reference) if lost.any() else picture
 
     def hang_at(self, eye_mm: Triple) -> None:
         """For pictures that are already from above, where only the lean matters."""

@@ -28,7 +28,7 @@ class Anchor:
         self.error_mm = 0.0  # beyond the calibration's
         self._mat = Registration(empty, overhead)
         self._was_in_view = overhead.in_view & overhead.on_table
-        self._last_seen: Array | None = None
+        self.last_seen: Array | None = None
 
     @property
     def lost(self) -> Array:
@@ -46,7 +46,7 @@ class Anchor:
             raise CannotSeeError(self._why_not())
         if (self._was_in_view & ~aligned.overhead.in_view).sum() > _MOST_LOST * self._was_in_view.sum():
             raise CannotSeeError("Part of the table is out of the picture. Aim the camera at the whole of it.")
-        self.overhead, self.error_mm, self._last_seen = aligned.overhead, error, aligned.picture
+        self.overhead, self.error_mm, self.last_seen = aligned.overhead, error, aligned.picture
         return aligned.picture
 
     def first_picture(self, frame: Array) -> Array:
@@ -57,12 +57,12 @@ class Anchor:
             picture = self.overhead.picture(frame)
             if self._mat.edges.show or differing(picture, self._mat.reference).mean() > _MOSTLY_BARE:
                 raise
-            self._last_seen = picture
+            self.last_seen = picture
             return picture
 
     def find_again(self, frame: Array, last_seen: Array) -> None:
         """The camera may have been hung again since that picture, even the other way round."""
-        self._last_seen = last_seen
+        self.last_seen = last_seen
         aligned = self._by_what_stands(frame)
         if aligned and aligned.overhead is not self.overhead:
             self.overhead, self.error_mm = aligned.overhead, _BY_MODELS_MM
@@ -73,11 +73,11 @@ class Anchor:
         With no print, what stands on the cloth says which end it is at."""
         if not aligned or math.dist(aligned.overhead.camera.eye_mm, self.overhead.camera.eye_mm) < _MOVED_MM:
             return aligned
-        if self._last_seen is None:
+        if self.last_seen is None:
             return aligned
-        if self._mat.shows_its_print(self._last_seen):
+        if self._mat.shows_its_print(self.last_seen):
             return aligned if self._mat.shows_its_print(aligned.picture) else None
-        before, now = what_stands_in(self._last_seen, self.overhead), what_stands_in(aligned.picture, aligned.overhead)
+        before, now = what_stands_in(self.last_seen, self.overhead), what_stands_in(aligned.picture, aligned.overhead)
         if not now.is_turned_from([before]):
             return aligned
         size_mm = self.overhead.size_mm
@@ -86,16 +86,16 @@ class Anchor:
     def _searched(self, frame: Array) -> Aligned | None:
         # A plain mat looks the same both ways round, so what stands on it is asked first.
         guesses: Iterator[Overhead] = self._mat.guesses(frame, self.overhead)
-        if self._last_seen is not None:
-            guesses = chain(Registration(self._last_seen, self.overhead).guesses(frame, self.overhead), guesses)
+        if self.last_seen is not None:
+            guesses = chain(Registration(self.last_seen, self.overhead).guesses(frame, self.overhead), guesses)
         return next(
             filter(None, (self._unless_turned(frame, self._mat.follow(frame, guess)) for guess in guesses)), None
         )
 
     def _by_what_stands(self, frame: Array) -> Aligned | None:
-        if self._last_seen is None:
+        if self.last_seen is None:
             return None
-        return Registration(self._last_seen, self.overhead, _LEANING).find(frame, self.overhead, _REHUNG_MM)
+        return Registration(self.last_seen, self.overhead, _LEANING).find(frame, self.overhead, _REHUNG_MM)
 
     def _why_not(self) -> str:
         mend = "Uncover the camera, aim it at the table and check its picture size, or take a new picture of the mat."

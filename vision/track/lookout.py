@@ -18,6 +18,7 @@ from vision.overhead import cells_under, grown
 from vision.register.motion import Due, Watch
 from vision.register.stillness import LastRead, Snapshot
 from vision.scanner import Scan, Scanner
+from vision.track.flattening import Flattening
 from vision.track.people import painted_out, people_in
 from vision.track.views import View
 
@@ -63,6 +64,7 @@ class Lookout:
         self.glance: Array | None = None  # at its last frame
         self._people = np.zeros_like(scanner.overhead.on_table)
         self._watch = Watch(scanner.survey.reference, scanner.overhead)
+        self._flattening = Flattening(scanner)
         self._found: list[Found] = []
         self.covered = np.zeros_like(scanner.overhead.on_table)  # as each cell was last read
         self._unseeable = np.zeros_like(self.covered)
@@ -131,7 +133,7 @@ class Lookout:
             due = self._watch.see_settled(glance, t) if settled else self._watch.see(glance, t)
             if not due or (t < self._failed_at + _RETRY_S and not settled):
                 return
-            picture = scanner.look(frame)
+            picture = self._flattening.picture(frame, glance, self._to_scan(due))
         except BadInputError as error:
             self._failure, self._failed_at = str(error), t
             self._watch.forget()
@@ -142,11 +144,14 @@ class Lookout:
             self.glance = glance = scanner.overhead.glance(frame)
         self._watch.settle(glance, self._read(frame, picture, due))
 
+    def _to_scan(self, due: Due) -> Array:
+        """A player is known by where they come from, so all of them is read again, however little they have moved."""
+        return np.asarray(grown(due.changed, 3 * _AROUND_MM) | self._people)
+
     def _read(self, frame: Array, picture: Array, due: Due) -> Array:
         """Gives the cells that are now up to date."""
         around = grown(due.changed, _AROUND_MM)
-        # A player is known by where they come from, so all of them is read again, however little they have moved.
-        zone, scan = around & ~due.busy, self.scanner.scan(picture, grown(around, 2 * _AROUND_MM) | self._people)
+        zone, scan = around & ~due.busy, self.scanner.scan(picture, self._to_scan(due))
         earlier = self.scanner.survey.reference if self.shown is None else self.shown
         self._people = people_in(scan, self.scanner)
         self.shown = painted_out(picture, self._people | due.busy, earlier)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tabletop.shapes import Array
 from vision.detect.reading import differing
-from vision.overhead import from_outside, grown, in_pixels
+from vision.overhead import from_outside, grown, patched
 from vision.scanner import Scan, Scanner
 
 _HEAD_MM = 90  # across, at least. Being nearer to the camera than the mat is, it looks broader still
@@ -52,4 +52,4 @@ def painted_out(picture: Array, cells: Array, earlier: Array) -> Array:
     """In and just around these cells, the table is as the earlier picture shows it."""
     if not cells.any():
         return picture
-    return cv2.copyTo(earlier, in_pixels(grown(_closed(cells), _FRINGE_MM)).view(np.uint8), picture.copy())
+    return patched(picture, grown(_closed(cells), _FRINGE_MM), earlier)
