@@ -50,11 +50,9 @@ class Overhead:
         """If only some `cells` are wanted, the rest is left blurred, which is far quicker."""
         if self._px_per_mm > 2:
             frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * _BLUR_MM)
-        if cells is None:
-            picture, cells = np.empty((*self.shape, 3), np.uint8), np.ones_like(self.on_table)
-        else:
-            picture = cv2.resize(self.glance(frame), self.shape[::-1])
-        tiles = shrunk(cells.astype(np.float32), _TILE_PX // CELL_PX) > 0
+        picture = cv2.resize(self.glance(frame), self.shape[::-1])
+        wanted = np.ones_like(self.on_table) if cells is None else cells
+        tiles = shrunk(wanted.astype(np.float32), _TILE_PX // CELL_PX) > 0
         if tiles.any():
             points = _in_tiles(self._map)[tiles].reshape(-1, _TILE_PX**2, 2)
             _in_tiles(picture)[tiles] = sampled(frame, points, cv2.INTER_CUBIC).reshape(-1, _TILE_PX, _TILE_PX, 3)

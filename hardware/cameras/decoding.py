@@ -4,6 +4,7 @@ patched-up frames as whole ones."""
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import av
@@ -20,7 +21,7 @@ class Decoder:
     """`on_gap` is given the start and the end, in seconds, of each stretch that is left out."""
 
     def __init__(self, path: Path, on_gap: Callable[[float, float], None]) -> None:
-        self._on_gap = on_gap
+        self._on_gap, self._colours = on_gap, VideoReformatter()
         self._unreadable = BadInputError(
             f"{path} is not a video that can be read. If it was cut short, copy it again; or save it as MP4 (H.264)."
         )
@@ -69,9 +70,12 @@ class Decoder:
             else:
                 yield from frames or ()
 
-    def pictures(self) -> Iterator[tuple[float, Tagged]]:
-        """Each whole picture with its time. There is at least one, or the file is refused."""
-        colours, t, damaged = VideoReformatter(), None, False
+    def _coloured(self, frame: av.VideoFrame) -> Tagged:
+        return Tagged(self._colours.reformat(frame, format="bgr24").to_ndarray(), round(frame.rotation / 90) % 4)
+
+    def pictures(self) -> Iterator[tuple[float, Callable[[], Tagged]]]:
+        """The time of each whole picture, and a call that gives it. There is at least one, or the file is refused."""
+        t, damaged = None, False
         due = 0.0  # when the next should come
         for frame in self._whole_frames():
             if frame is None:
@@ -82,8 +86,7 @@ class Decoder:
             if t > due + (self.interval_s / 2 if damaged else _GAP_S):
                 self._on_gap(due, t)
             due, damaged = t + self.interval_s, False
-            picture = colours.reformat(frame, format="bgr24").to_ndarray()
-            yield t, Tagged(picture, round(frame.rotation / 90) % 4)
+            yield t, partial(self._coloured, frame)
         if t is None:
             raise self._unreadable
         if damaged or self.length_s > due + _GAP_S:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from calibration.table import Calibration
-from calibration.turning import turned
+from calibration.turning import Tagged, turned
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 
 _LONGEST_WAIT_S = 1  # a skipped part is not sat through, or the camera would seem to have stopped
+_FRAMES_AHEAD = 12  # are decoded while an earlier one is read. At 4K they take 150 MB
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +39,11 @@ class Film:
         self._decoder = Decoder(path, skipped)
         self._pictures = self._decoder.pictures()
         try:
-            self._t, self._first = next(self._pictures)
+            self._t, first = next(self._pictures)
         except BadInputError:
             self.close()
             raise
+        self._first = first()
         self._turns, self._frame = self._first.turns, self._first.shown
         self.length = round(self._decoder.length_s / self._decoder.interval_s)  # in frames
         self._due = 0.0
@@ -50,19 +54,22 @@ class Film:
         self._turns = calibration.turns_for(self._first)
         self._frame = turned(self._first.stored, self._turns)
 
+    def _turned(self, picture: Callable[[], Tagged]) -> Array:
+        return turned(picture().stored, self._turns)
+
     def _advance(self) -> bool:
         if following := next(self._pictures, None):
-            self._t, self._frame = following[0], turned(following[1].stored, self._turns)
+            self._t, self._frame = following[0], self._turned(following[1])
         return following is not None
 
-    def frames(self) -> Generator[tuple[float, Array], None, None]:
-        """Every frame with its time, as fast as they decode."""
-        with ThreadPoolExecutor(1) as decoder:  # the next is decoded while this one is looked at
-            more = True
-            while more:
-                current, coming = (self._t, self._frame), decoder.submit(self._advance)
-                yield current
-                more = coming.result()
+    def frames(self) -> Generator[tuple[float, Callable[[], Array]], None, None]:
+        """As fast as they decode, the time of every frame and a call that gives it. Make one such call at a time."""
+        with ThreadPoolExecutor(1) as decoder:
+            coming = deque(decoder.submit(next, self._pictures, None) for _ in range(_FRAMES_AHEAD))
+            yield self._t, lambda: self._frame
+            while following := coming.popleft().result():
+                coming.append(decoder.submit(next, self._pictures, None))
+                yield following[0], partial(self._turned, following[1])
 
     def read(self) -> Array:
         before = self._t

@@ -18,6 +18,7 @@ from tabletop.shapes import Footprint, in_inches
 from vision.drawing import outlined, shaded
 from vision.terrain.hidden import hidden_from_all
 from vision.terrain.pieces import RUIN, Piece
+from vision.track.films import shown_to
 from vision.track.fusing import believed
 from vision.track.terrain import pieces_by_all
 from vision.track.tracker import Tracker
@@ -106,8 +107,8 @@ def track(
     before: dict[int, Footprint] | None = None
     with films_for(setup.rig, videos, "Tracking") as frames:
         tracker, blind = Tracker(setup.scanners()), None
-        for t, camera, frame in frames:
-            sighting = tracker.see(camera, frame, t)
+        for t in shown_to(tracker, frames, tracker.look):
+            sighting = tracker.wait(t)
             if tracker.blind != blind and (blind := tracker.blind):
                 warn(f"{t:.1f} s: {blind}")
             if not sighting or (now := {each.id: each.footprint for each in sighting.tracks}) == before:

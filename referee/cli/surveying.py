@@ -44,7 +44,7 @@ def _pictures_in(walk: Path) -> Iterator[Array]:
                 raise too_long
             if t >= due:
                 due = t + _BETWEEN_FRAMES_S
-                yield frame
+                yield frame()
 
 
 def survey(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import heapq
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from calibration.files import read_tagged
@@ -17,8 +18,7 @@ from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.table import MAX_BASES, TableSetup
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Base
-
-Filmed = tuple[float, int, Array]  # the time, the camera and its frame
+from vision.track.films import Filmed
 
 
 def photo_for(calibration: Calibration, path: Path) -> Array:
@@ -42,19 +42,21 @@ def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo") -> tuple[Ar
 def films_for(rig: Rig, paths: Sequence[Path], doing: str) -> Iterator[Iterable[Filmed]]:
     """The frames of films that start together, in order of time. `doing` labels the progress bar."""
 
-    def checked(frames: Iterable[tuple[float, Array]], camera: int) -> Iterator[Filmed]:
-        for t, frame in frames:
-            rig.calibrations[camera].check_size(frame, paths[camera])
-            yield t, camera, frame
+    def checked(frame: Callable[[], Array], camera: int) -> Array:
+        rig.calibrations[camera].check_size(picture := frame(), paths[camera])
+        return picture
+
+    def reel(frames: Iterable[tuple[float, Callable[[], Array]]], camera: int) -> Iterator[Filmed]:
+        return (Filmed(t, camera, partial(checked, frame, camera)) for t, frame in frames)
 
     with ExitStack() as stack:
         reels, length = [], 0
         for camera, (calibration, path) in enumerate(_one_for_each(rig, paths, "video")):
             film = stack.enter_context(closing(Film(path, warn)))
             film.turn_for(calibration)
-            reels.append(checked(stack.enter_context(closing(film.frames())), camera))
+            reels.append(reel(stack.enter_context(closing(film.frames())), camera))
             length += film.length
-        frames = heapq.merge(*reels, key=lambda filmed: filmed[0])
+        frames = heapq.merge(*reels, key=lambda filmed: filmed.t)
         yield frames if sys.stdout.isatty() else progress(frames, doing, length or None)
 
 

@@ -65,7 +65,11 @@ def film(battle, folder):
                 writer.write(battle.table.photo())
     writer.release()
     command = [sys.executable, "-m", "referee", "track", path, *table_options(setup, folder)]
-    decoding, began, peak_kb = timed(lambda: sum(1 for _ in Film(path).frames())), time.perf_counter(), 0
+    decoding, began, peak_kb = (
+        timed(lambda: sum(frame().size for _, frame in Film(path).frames())),
+        time.perf_counter(),
+        0,
+    )
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text().splitlines()

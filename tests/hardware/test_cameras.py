@@ -30,7 +30,7 @@ def film(tmp_path):
 
 
 def test_a_film_gives_every_frame_with_its_time(film):
-    assert [(round(t, 1), round(frame.mean(), -1)) for t, frame in film.frames()] == [(0, 40), (0.2, 80), (0.4, 120)]
+    assert [(round(t, 1), round(frame().mean(), -1)) for t, frame in film.frames()] == [(0, 40), (0.2, 80), (0.4, 120)]
 
 
 def test_a_film_plays_at_its_own_pace_and_holds_when_paused_or_over(film, monkeypatch):

@@ -29,7 +29,7 @@ def read(path):
     """Each picture by its number, and the numbers that were said to be skipped."""
     said = []
     with closing(Film(path, said.append)) as film:
-        pictures = {round(t * RATE): picture for t, picture in film.frames()}
+        pictures = {round(t * RATE): picture() for t, picture in film.frames()}
     spans = (re.findall(r"([\d.]+) s\b", text) for text in said)
     return pictures, {n for start, end in spans for n in range(round(float(start) * RATE), round(float(end) * RATE))}
 

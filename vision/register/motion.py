@@ -17,6 +17,7 @@ _STILL_S = (0.1, 0.15)  # the least and the most to wait for two frames in which
 _RECHECK_S = 0.25  # between comparisons of a resting table with its last reading, for changes that creep
 # Fewer cells than a die covers are mostly a glint or a film's noise, and at most a nudge that no ruling turns on.
 _SPECK, _SPECKS_EVERY_S = 8, 20
+_AN_ARM, _LEAVING_S = 750, 0.15  # cells of a forearm, which cannot be off the table in less than this time
 _TOGETHER_MM = 32  # across a usual base
 _RESTING_S = 1.2  # an arm that has lain this long is looked around
 _CLEAR_OF_MOTION_MM = 200  # a moving hand's forearm and shadow lie within this
@@ -76,9 +77,14 @@ class Watch:
         self._previous_at = self._still_since = self._unchanged_at = self._specks_at = -math.inf
         self._moved_at = np.full(self._on_table.shape, -np.inf)
         self._calm_at: float | None = None
+        self._arm_at = -math.inf  # when one was last at work, well in over the table
         self.hands = False
         self.upheaval = True  # so much has changed that the camera may have moved
         self.restless = False  # it has not come to rest for a long time
+
+    def wants_a_frame(self, t: float) -> bool:
+        """Few are needed while the table rests, or while an arm is well in over it."""
+        return self.forgotten or t >= max(self._unchanged_at + _RECHECK_S, self._arm_at + _LEAVING_S)
 
     def see(self, glance: Array, t: float) -> Due | None:
         glance = self._bands.levelled(glance, self._settled)
@@ -136,6 +142,8 @@ class Watch:
         # Where a hand has just been, and all is as it was before, there is nothing to wait for.
         unsettled = (self._moved_at > self._still_since) & changed & self._on_table
         self.hands = bool(unsettled.any() or (reaching_in & lately).any())
+        if self.hands and np.count_nonzero(reaching_in) > _AN_ARM:
+            self._arm_at = t
         busy = grown(lately & self._on_table, _CLEAR_OF_MOTION_MM) if self.hands else np.zeros_like(changed)
         changed = (changed | self._owed) & ~busy
         return Due(changed, busy, reaching_in) if (changed & self._on_table).any() else None

@@ -99,6 +99,9 @@ class Lookout:
         """Whether it has noticed a change there, which it has yet to read."""
         return self.is_present(t) and not self.blind and (self._stirred or bool((self._watch.unread & cells).any()))
 
+    def wants_a_frame(self, t: float) -> bool:
+        return self._watch.wants_a_frame(t)
+
     def look_again(self) -> None:
         self._watch.forget()
 

@@ -110,10 +110,18 @@ class Tracker:
         """A sighting whenever part of the table has come to rest and been read.
 
         A `settled` frame was held back by its camera until then, and is read at once."""
+        self.look(camera, frame, t, settled)
+        return self.wait(t)
+
+    def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
+        """The first half of `see`, of which `wait` is the second. Different cameras may look at the same time."""
         self.lookouts[camera].scanner.fielded = self.army
         self.lookouts[camera].see(frame, t, settled)
         self._awaited.discard(camera)
-        return self.wait(t)
+
+    def wants_a_frame(self, camera: int, t: float) -> bool:
+        """Of a film. One that is passed over would have shown nothing that the next does not."""
+        return any(lookout.look for lookout in self.lookouts) or self.lookouts[camera].wants_a_frame(t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
         """A heartbeat from a camera that sends only stills. If its picture is `moving`, a still will follow."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from hardware.cameras import Feed, Frame
 from hardware.cameras.errors import DamagedImageError
@@ -15,6 +15,7 @@ from referee.session.play.game import LiveGame
 from referee.session.play.live_picture import TablePhoto
 from referee.session.play.pace import Pace
 from referee.session.play.reporting import Reporter
+from referee.session.play.vision_lock import VisionLock
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from vision.overhead import Overhead
@@ -35,12 +36,13 @@ def _stands_beside_the_table(overhead: Overhead) -> bool:
 
 
 class CameraWatcher:
-    """`vision` lends the reporter, which all cameras share, to one of them at a time."""
+    """All cameras share the `lock`, and the reporter, which is replaced when one joins."""
 
     def __init__(
-        self, camera: int, feed: Feed, vision: Callable[[], AbstractContextManager[Reporter]], game: LiveGame
+        self, camera: int, feed: Feed, lock: VisionLock, reporter: Callable[[], Reporter], game: LiveGame
     ) -> None:
-        self.feed, self._camera, self._vision, self._game = feed, camera, vision, game
+        self.feed, self._camera, self._game = feed, camera, game
+        self._lock, self._reporter = lock, reporter
         self._photo: TablePhoto | None = None
         self._all_had_read: list[Array | None] = []  # what each camera had, at this one's last look
         self.blind_since: float | None = None
@@ -69,6 +71,11 @@ class CameraWatcher:
         self.feed.start()
         self._worker.start()
 
+    @contextmanager
+    def _vision(self) -> Iterator[Reporter]:
+        with self._lock.alone():
+            yield self._reporter()
+
     def _watch(self) -> float:
         """Considers the newest frame, and gives the seconds to wait until the next."""
         if self._frame and (self._failure or self._worker.failure):
@@ -76,7 +83,10 @@ class CameraWatcher:
                 reporter.tracker.look_again()
             self._pace.stir(self._frame.t)
         frame = self.feed.after(self._frame, _FRAME_WAIT_S)
+        is_new = frame and not (self._frame and frame.image is self._frame.image)
         self._frame = frame or self._frame
+        if not is_new and self._lock.is_being_read:
+            return 0  # to wait for the other camera would keep this one from its own next picture
         try:
             if frame and (self._is_phone or self._is_worth_a_look(frame)):
                 self._look(frame)
@@ -117,10 +127,15 @@ class CameraWatcher:
 
     def _look(self, frame: Frame) -> None:
         picture = frame.picture  # decoded while vision is free for the others
-        with self._vision() as reporter:
-            lookout = reporter.tracker.lookouts[self._camera]
+        if self._reporter().has_hints:
+            with self._vision() as reporter:
+                reporter.take_hints()
+        with self._lock.reading():
+            lookout = self._reporter().tracker.lookouts[self._camera]
             lookout.scanner.check_size(picture)
-            sighting = reporter.see(self._camera, picture, frame.t, frame.settled)
+            self._reporter().look(self._camera, picture, frame.t, frame.settled)
+        with self._vision() as reporter:
+            sighting = reporter.wait(frame.t)
             self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands
             self._keep_photo(frame, lookout, sighting)
             self._all_had_read = [each.shown for each in reporter.tracker.lookouts]

@@ -22,7 +22,9 @@ _LATE_S = 10  # a still on slow Wi-Fi comes within this long of the other phone'
 
 
 class Reporter:
-    """For one thread at a time. `t` is on one clock for all cameras, and is the game's own if it is `recorded`."""
+    """For one thread at a time, but for `look`.
+
+    `t` is on one clock for all cameras, and is the game's own if it is `recorded`."""
 
     def __init__(self, scanners: Sequence[Scanner], game: LiveGame, recorded: bool = False) -> None:
         self._game, self._recorded, self._told = game, recorded, tracks_in(game.state)
@@ -49,20 +51,25 @@ class Reporter:
 
     def see(self, camera: int, frame: Array, t: float, settled: bool = False) -> Sighting | None:
         """What has come to rest, which the game has now been told. A `settled` frame is read at once."""
-        self._hint(self._game.state)
-        sighting = self._told_of(self.tracker.see(camera, frame, t, settled), t)
-        if (glance := self.tracker.lookouts[camera].glance) is not None:
-            self._dice.follow_hands(camera, glance, self.tracker.hands, t)
-        return self._with_dice(sighting, t)
+        self.take_hints()
+        self.look(camera, frame, t, settled)
+        return self.wait(t)
+
+    def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
+        """The slow part of `see`, which different cameras may do at the same time. Take any hints first."""
+        self.tracker.look(camera, frame, t, settled)
+        lookout = self.tracker.lookouts[camera]
+        if lookout.glance is not None:
+            self._dice.follow_hands(camera, lookout.glance, lookout.hands, t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
         """A heartbeat from a camera that sends only stills. If its picture is `moving`, a still will follow."""
-        self._hint(self._game.state)
+        self.take_hints()
         return self._with_dice(self._told_of(self.tracker.hear(camera, t, moving), t), t)
 
     def wait(self, t: float) -> Sighting | None:
         """For whenever no frame comes, so that nothing waits for one."""
-        self._hint(self._game.state)
+        self.take_hints()
         return self._with_dice(self._told_of(self.tracker.wait(t), t), t)
 
     def lose(self, camera: int) -> None:
@@ -73,10 +80,15 @@ class Reporter:
         news = [brief(scanner, state) for scanner in self.tracker.scanners]
         return any(news)
 
-    def _hint(self, state: State) -> None:
+    @property
+    def has_hints(self) -> bool:
+        return self._game.state is not self._hinted_by
+
+    def take_hints(self) -> None:
         """What the players have said, that helps to see."""
-        if state is self._hinted_by:
+        if not self.has_hints:
             return
+        state = self._game.state
         self._hinted_by, believed = state, tracks_in(state)
         for scanner in self.tracker.scanners:
             if new := {model.base for model in state.models.values()} - {*scanner.bases}:

@@ -18,10 +18,11 @@ from referee.rules.written.situation import Match
 from referee.session.play.game import LiveGame
 from referee.session.play.reporting import Reporter
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Base, Footprint
+from tabletop.shapes import Base, Footprint
 from tabletop.tracks import Track
 from tabletop.typed import Millimetres, Typed
 from vision.scanner import Scanner
+from vision.track.films import Filmed, shown_to
 
 MAX_TRACKS = 2000  # on one line
 _MAX_LINE = 1_000_000  # bytes, which is ample for that many
@@ -111,14 +112,16 @@ def follow_lines(game: LiveGame, lines: Iterable[TrackLine], match: Match | None
 
 
 def follow_films(
-    game: LiveGame, frames: Iterable[tuple[float, int, Array]], scanners: Sequence[Scanner], match: Match | None
+    game: LiveGame, frames: Iterable[Filmed], scanners: Sequence[Scanner], match: Match | None
 ) -> Iterator[float]:
-    """Each frame comes with its time and its camera. Gives the time after each change."""
+    """Gives the time after each change."""
     reporter = Reporter(scanners, game, recorded=True)
-    for t, camera, frame in frames:
+    reporter.take_hints()
+    for t in shown_to(reporter.tracker, frames, reporter.look):
         before = game.state
-        if reporter.see(camera, frame, t) and match and game.state.models and not game.state.units:
+        if reporter.wait(t) and match and game.state.models and not game.state.units:
             game.submit(armies_of(match), t=t)
+        reporter.take_hints()
         if game.state is not before:
             yield t
     if not game.state.sighted:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 
 from calibration.standing import Standing
 from hardware.cameras import Feed
@@ -14,6 +13,7 @@ from referee.session.play.camera_watcher import CameraWatcher
 from referee.session.play.game import LiveGame
 from referee.session.play.live_picture import LivePicture
 from referee.session.play.reporting import Reporter
+from referee.session.play.vision_lock import VisionLock
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from vision.overhead import uncropped, what_stands_in
@@ -26,12 +26,7 @@ class TableWatcher:
     def __init__(self, scanners: Sequence[Scanner], game: LiveGame) -> None:
         self.cameras: dict[int, CameraWatcher] = {}  # replaced, and never changed
         self._game, self._reporter = game, Reporter(scanners, game)
-        self._lock, self._picture = threading.Lock(), LivePicture()
-
-    @contextmanager
-    def _vision(self) -> Iterator[Reporter]:
-        with self._lock:
-            yield self._reporter
+        self._lock, self._picture = VisionLock(), LivePicture()
 
     @property
     def scanners(self) -> list[Scanner]:
@@ -65,7 +60,7 @@ class TableWatcher:
 
     def find_again(self, camera: int, frame: Array) -> None:
         """It may have been hung again since the game's last picture from it."""
-        with self._lock, suppress(BadInputError):
+        with self._lock.alone(), suppress(BadInputError):
             if (last := self._last_picture(camera)) is not None:
                 self.scanners[camera].find_again(frame, last)
 
@@ -77,7 +72,7 @@ class TableWatcher:
 
     def last_standing(self) -> list[Standing]:
         """The terrain and models as each camera last saw them."""
-        with self._lock:
+        with self._lock.alone():
             pictures = [self._last_picture(camera) for camera in range(len(self.scanners))]
             return [
                 what_stands_in(scanner.survey.reference if last is None else last, scanner.overhead)
@@ -86,7 +81,7 @@ class TableWatcher:
 
     def watch(self, camera: int, feed: Feed) -> None:
         self.leave_out(camera)
-        watcher = CameraWatcher(camera, feed, self._vision, self._game)
+        watcher = CameraWatcher(camera, feed, self._lock, lambda: self._reporter, self._game)
         self.cameras = dict(sorted((self.cameras | {camera: watcher}).items()))
         watcher.start()
 
@@ -94,13 +89,13 @@ class TableWatcher:
         if watcher := self.cameras.get(camera):
             self.cameras = {each: kept for each, kept in self.cameras.items() if kept is not watcher}
             watcher.close()
-            with self._vision() as reporter:
-                reporter.lose(camera)
+            with self._lock.alone():
+                self._reporter.lose(camera)
 
     def take_in(self, camera: int, scanner: Scanner) -> None:
         """In the place of a camera, or after the last. The whole table is then read again."""
         self.leave_out(camera)
-        with self._lock:
+        with self._lock.alone():
             scanners = self.scanners
             scanners[camera : camera + 1] = [scanner]
             reporter = Reporter(scanners, self._game)

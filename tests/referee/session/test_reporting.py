@@ -10,6 +10,7 @@ from referee.session.play.review import TrackLine, follow_films
 from tests.support.yard import HILL_AT, HOUSE_AT, SIZE, Yard
 from vision.detect.bases import find_bases
 from vision.terrain.hidden import outlines_of
+from vision.track.films import Filmed
 
 BEHIND_THE_HOUSE = (HOUSE_AT[0] - 72, HOUSE_AT[1])
 
@@ -27,7 +28,7 @@ def test_the_game_is_told_how_sure_vision_is_and_where_it_is_blind_whenever_that
             change()
             for _ in range(4):
                 yard.t += 0.1
-                yield yard.t, 0, yard.table.photo()
+                yield Filmed(yard.t, 0, yard.table.photo)
             blind.append(shapely.union_all([*map(shapely.Polygon, game.state.blind)]))
 
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
