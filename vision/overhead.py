@@ -137,13 +137,12 @@ def grown(cells: Array, by_mm: float) -> Array:
 
 def in_pixels(cells: Array) -> Array:
     """A mask of cells, as one for a colour picture."""
-    return cells.repeat(CELL_PX, 0).repeat(CELL_PX, 1)[..., None]
+    return cells.repeat(CELL_PX, 1).repeat(CELL_PX, 0)[..., None]
 
 
 def patched(picture: Array, cells: Array, other: Array) -> Array:
     """A copy, with the other picture in those cells."""
-    mask = cv2.resize(cells.view(np.uint8), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-    return cv2.copyTo(other, mask, picture.copy())
+    return cv2.copyTo(other, in_pixels(cells).view(np.uint8), picture.copy())
 
 
 def from_outside(cells: Array) -> Array:

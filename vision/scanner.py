@@ -231,5 +231,5 @@ class Scanner:
         )
 
     def _read(self, picture: Array, reference: Array, within: Array | None = None) -> Reading:
-        wanted = grown(differing(picture, reference), _ROUND_A_CHANGE_MM)
+        wanted = grown(differing(picture, reference, within), _ROUND_A_CHANGE_MM)
         return read(self._net, picture, reference, self.overhead.eye_px, wanted if within is None else wanted & within)

@@ -21,6 +21,8 @@ _AROUND_A_CENTRE_MM = 8  # the cells that a guess is made from
 _FRINGE_MM = 32  # of what is read. The bases there have not changed, and are only company for those that have
 _DARK_NOISE = 60  # added to the brightness, since noise is as strong in the dark
 _NOISES, _DIFFERENCE = 3, (0.04, 0.08)  # times the median, within these shares of the brightness
+_STRIP_PX, _OF_THE_STRIPS = 16, 12  # where only part of a picture is wanted, one strip in this many gives its noise
+_ROUND_THE_WORK_MM = 16  # blurring reaches this far, and callers grow what differs by half of it
 _FEWEST_TO_CUT = 8  # blocks. The context of two smaller windows would cost more than is saved
 _ALIKE_IN_A_MIRROR = [network.CENTRE, network.SIZE, network.HULL, network.RIM, network.RIM_DOUBT, network.FLAT]
 _ARM_WIDTH_MM = 32
@@ -69,12 +71,31 @@ class Reading:
         return arms
 
 
-def differing(picture: Array, reference: Array) -> Array:
-    """Cells where anything might stand: generous, since the network has the last word."""
+def _unlikeness(picture: Array, reference: Array) -> Array:
+    """Of each cell, as a share of its brightness."""
     strength = shrunk(strongest(cv2.absdiff(cv2.blur(picture, (3, 3)), cv2.blur(reference, (3, 3)))), CELL_PX)
     strength = strength / (shrunk(cv2.cvtColor(reference, cv2.COLOR_BGR2GRAY), CELL_PX) + np.float32(_DARK_NOISE))
-    strength = cv2.blur(strength, (2, 2))
-    return np.asarray(strength > np.clip(_NOISES * np.median(strength), *_DIFFERENCE))
+    return cv2.blur(strength, (2, 2))
+
+
+def _in_strips(picture: Array) -> Array:
+    """A fair sample of its rows."""
+    return np.asarray(picture[np.arange(len(picture)) // _STRIP_PX % _OF_THE_STRIPS == 0])
+
+
+def differing(picture: Array, reference: Array, within: Array | None = None) -> Array:
+    """Cells where anything might stand: generous, since the network has the last word.
+
+    `within` limits the work to a box around some cells, and nothing differs outside that."""
+    if within is None or within.all():
+        strength = sample = _unlikeness(picture, reference)
+    else:
+        left, top, width, height = cv2.boundingRect(grown(within, _ROUND_THE_WORK_MM).view(np.uint8))
+        box, strength = np.array([top, left, top + height, left + width]), np.zeros(within.shape, np.float32)
+        if width:
+            strength[_window(box, 1)] = _unlikeness(picture[_window(box, CELL_PX)], reference[_window(box, CELL_PX)])
+        sample = _unlikeness(_in_strips(picture), _in_strips(reference))
+    return np.asarray(strength > np.clip(_NOISES * np.median(sample), *_DIFFERENCE))
 
 
 def _area(box: Array) -> float:

@@ -15,17 +15,19 @@ _BLACK = np.float32(8)  # grey levels of noise, added so that the ratio of two d
 _SHADOW_TINT = 0.12  # between the shares of blue, green and red that a shadow leaves
 
 
-def _in_shadow(glance: Array, rest: Array) -> Array:
-    """Darker, and of the same colour."""
-    blue, green, red = cv2.split((exposed_like(glance, rest) + _BLACK) / (rest + _BLACK))
+def _in_shadow(now: Array, rest: Array) -> Array:
+    """For each of some cells' colours, whether it is darker and of the same hue."""
+    blue, green, red = ((now + _BLACK) / (rest + _BLACK)).T
     least, most = np.minimum(np.minimum(blue, green), red), np.maximum(np.maximum(blue, green), red)
     return np.asarray((least > _DEEPEST_SHADOW) & (most < 1) & (most - least < _SHADOW_TINT))
 
 
 def _hands_in(things: Array) -> Array:
     """The patches that have a broad part. A die that the fingers still touch is part of one."""
+    if not (palms := grown(things, -_PALM_MM / 2)).any():
+        return palms
     _, patches = cv2.connectedComponents(things.astype(np.uint8))
-    return np.isin(patches, np.unique(patches[grown(things, -_PALM_MM / 2)]))
+    return np.isin(patches, np.unique(patches[palms]))
 
 
 class Hands:
@@ -39,7 +41,10 @@ class Hands:
         self.in_view = False
 
     def see(self, glance: Array, t: float) -> None:
-        things = difference(glance, self._rest) & ~_in_shadow(glance, self._rest)
+        things = difference(glance, self._rest)
+        cells = np.flatnonzero(things)
+        now, rest = (each.reshape(-1, 3).take(cells, axis=0) for each in (exposed_like(glance, self._rest), self._rest))
+        things.put(cells, ~_in_shadow(now, rest))
         hands = _hands_in(things)
         self._in_the_open = things & (self._in_the_open | ~(hands | self._handled))
         self._handled = things & ~self._in_the_open

@@ -48,7 +48,7 @@ def exposed_like(glance: Array, other: Array) -> Array:
 def difference(glance: Array, other: Array) -> Array:
     """Cells that differ by more than noise and the camera's own exposure, along with several of their neighbours."""
     strength = cv2.filter2D(strongest(cv2.absdiff(exposed_like(glance, other), other)), -1, _MEAN_OF_FOUR)
-    noise = min(float(np.median(strength[::8, ::8])), _MOST_NOISE)
+    noise = min(int(np.median(strength[::8, ::8])), _MOST_NOISE)
     return cv2.boxFilter((strength > _LEAST_CHANGE + noise).view(np.uint8), -1, (3, 3), normalize=False) > _OF_NINE
 
 

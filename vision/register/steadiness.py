@@ -15,7 +15,7 @@ _APART_CELLS, _WEAKEST_CORNER = 12, 0.01  # the latter of the strongest
 _PATCH_MM = 24
 _ALIKE = 0.9  # correlation. With less, something has come or gone there, or the camera has moved a long way
 _MOSTLY = 0.6  # of the patches must be alike. Once play has changed more, they are chosen afresh
-_NEARLY_ALL = 90  # percentile of their shifts; the rest may be on a nudged model, or a shadow's edge
+_MOST = 75  # percentile of their shifts; the rest may be on a nudged model, or a shadow's edge
 _STEADY_MM = 0.1  # half of the drift that registration lets pass
 
 
@@ -44,7 +44,7 @@ class Steadiness:
         alike = (now * self._before).sum(axis=1) > _ALIKE
         if alike.mean() < _MOSTLY:
             return False
-        return bool(np.percentile(np.abs(_shifts(self._before[alike], now[alike])), _NEARLY_ALL) < _STEADY_MM)
+        return bool(np.percentile(np.abs(_shifts(self._before[alike], now[alike])), _MOST) < _STEADY_MM)
 
 
 def _shifts(before: Array, now: Array) -> Array:

@@ -121,7 +121,8 @@ class TerrainChanges:
         suspects = [piece for piece in self.pieces if within is None or (self._unlike_mat[piece] & within).any()]
         if not suspects:
             return []
-        bare, (share, cells) = ~grown(differing(picture, self.empty), CELL_PX), _LEAST_VACATED
+        theirs = None if within is None else np.any([self._unlike_mat[piece] for piece in suspects], axis=0)
+        bare, (share, cells) = ~grown(differing(picture, self.empty, theirs), CELL_PX), _LEAST_VACATED
         showing = ((piece, self._unlike_mat[piece]) for piece in suspects)
         return [piece for piece, own in showing if (own & bare).sum() > max(own.sum() * share, cells)]
 

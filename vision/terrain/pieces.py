@@ -114,6 +114,8 @@ class Piece:
 
 def shapes_in(logits: Array) -> list[shapely.Polygon]:
     """The solid outlines of where a mask holds, traced to a millimetre."""
+    if logits.max() <= 0:
+        return []
     fine = cv2.resize(np.tanh(logits / 2), None, fx=CELL_PX, fy=CELL_PX) > 0
     contours, _ = cv2.findContours(fine.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     large = [contour.reshape(-1, 2) - MARGIN for contour in contours if cv2.contourArea(contour) > MIN_AREA_MM2]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from tabletop.shapes import Array
+from vision.threads import side_by_side
 from vision.track.tracker import Tracker
 
 
@@ -34,7 +34,6 @@ def shown_to(tracker: Tracker, frames: Iterable[Filmed], look: Callable[[int, Ar
     def show(filmed: Filmed) -> None:
         look(filmed.camera, filmed.frame(), filmed.t)
 
-    with ThreadPoolExecutor(len(tracker.lookouts), "film") as pool:
-        for batch in _together(frames):
-            list(pool.map(show, [each for each in batch if tracker.wants_a_frame(each.camera, each.t)]))
-            yield batch[-1].t
+    for batch in _together(frames):
+        side_by_side(show, [each for each in batch if tracker.wants_a_frame(each.camera, each.t)])
+        yield batch[-1].t

@@ -18,6 +18,7 @@ from vision.dice.slanted import Slanted
 from vision.dice.throwing import paired
 from vision.dice.watch import DiceWatch
 from vision.scanner import Scanner
+from vision.threads import side_by_side
 from vision.track.tracker import Sighting
 
 # Between two cameras' places for one die. Each guesses its height, and at a slant may take its side for its top.
@@ -100,8 +101,7 @@ class DiceWatches:
         self._watches[camera].follow_hands(glance, moving, t)
 
     def see(self, sighting: Sighting, t: float) -> None:
-        for shot in sighting.shots:
-            self._watches[shot.camera].see(shot, sighting.tracks, t)
+        side_by_side(lambda shot: self._watches[shot.camera].see(shot, sighting.tracks, t), sighting.shots)
 
     def is_due(self, hands: bool, t: float) -> bool:
         return any(watch.is_due(hands, t) for watch in self._watches)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import product
 
 from calibration.camera import Camera
@@ -41,7 +42,8 @@ def brief(scanner: Scanner, state: State) -> bool:
     drawn = (
         p.said for p in state.pieces.values() if p.redrawn and not p.deleted and p.said and p.said.height is not None
     )
-    scanner.drawn = [Piece.drawn(p.kind, p.polygon, p.height or 0, p.floors, camera) for p in drawn]
+    # Each camera's thread needs its own outline, since Shapely builds an index into one as it is used.
+    scanner.drawn = [Piece.drawn(p.kind, copy(p.polygon), p.height or 0, p.floors, camera) for p in drawn]
     struck_out = (piece.seen for piece in state.pieces.values() if piece.deleted or piece.redrawn)
     scanner.struck_out = [each.polygon.representative_point().coords[0] for each in struck_out if each]
     return before != (scanner.pieces, scanner.drawn, scanner.struck_out)

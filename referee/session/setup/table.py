@@ -18,6 +18,7 @@ from tabletop.shapes import Array, Base, Point
 from vision.overhead import MARGIN
 from vision.scanner import Scanner
 from vision.terrain.notes import PieceNote
+from vision.threads import side_by_side
 
 MAX_BASES = 40
 KEPT_MM = MARGIN + 24  # around the table: all that vision looks at, with room for a knock
@@ -59,8 +60,11 @@ class TableSetup:
         return replace(self, rig=Rig.of(*calibrations), empty=empties, terrain=terrains)
 
     def scanners(self) -> list[Scanner]:
-        cameras = zip_longest(self.rig.calibrations, self.empty, self.terrain)
-        return [Scanner(calibration, self.bases, empty, terrain, self.notes) for calibration, empty, terrain in cameras]
+        def scanner(camera: int) -> Scanner:
+            terrain = self.terrain[camera] if self.terrain[camera:] else None
+            return Scanner(self.rig.calibrations[camera], self.bases, self.empty[camera], terrain, self.notes)
+
+        return side_by_side(scanner, range(len(self.empty)))
 
     def stored(self, scanners: Sequence[Scanner]) -> dict[str, bytes]:
         contents = {"table.json": _TABLE.dump_json((self.rig, self.bases, self.notes))}
