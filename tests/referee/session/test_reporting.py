@@ -26,7 +26,7 @@ def test_the_game_is_told_how_sure_vision_is_and_where_it_is_blind_whenever_that
     def frames():
         for change in (lambda: None, lambda: yard.table.put(0, (400, 100)), lambda: yard.rearranged(house_at=None)):
             change()
-            for _ in range(4):
+            for _ in range(7):
                 yard.t += 0.1
                 yield Filmed(yard.t, 0, yard.table.photo)
             blind.append(shapely.union_all([*map(shapely.Polygon, game.state.blind)]))
