@@ -115,7 +115,12 @@ class StandInPhone:
     def _beat(self):
         while not self._off.wait(0.3):
             with self._lock:
-                self.phone.feed.hear("resting", self._receipt)
+                self.phone.feed.hear("resting" if self._receipt else "moving", self._receipt)
+
+    def sees_a_hand(self):
+        with self._lock:
+            self._receipt = None
+            self.phone.feed.hear("moving")
 
     def sees(self, stand, scene, plain=False):
         return self.sends(seen_from(stand, scene, plain))

@@ -54,11 +54,13 @@ class Battle:
         return [figure.footprint for figure in self.table.figures if figure.on_table]
 
 
-def any_battle(seed, models, size=(1524, 1118), size_px=(3840, 2160), pieces=6, bases=BASES):
+def any_battle(seed, models, size=(1524, 1118), size_px=(3840, 2160), pieces=6, bases=BASES, cameras=()):
+    """With no `cameras`, a webcam hangs overhead."""
     rng = np.random.default_rng([99, seed])  # apart from the seeds that the network was trained on
     webcam, mat = any_webcam(rng, size, size_px), any_mat(rng, size, 1.5)
-    table, colour = VirtualTable(size, mat, webcam), mat.picture.mean(axis=(0, 1))
-    empty, notes, outlines, taken = table.photo(), [], [], []
+    webcam, *others = cameras = cameras or [webcam]
+    table, colour = VirtualTable(size, mat, webcam, others=others), mat.picture.mean(axis=(0, 1))
+    empty, notes, outlines, taken = tuple(map(table.photo, range(len(cameras)))), [], [], []
     while len(notes) < pieces:
         paints = (miniatures.any_paint(rng) for _ in range(2))
         piece = SCENERY[len(notes) % 5](
@@ -72,7 +74,8 @@ def any_battle(seed, models, size=(1524, 1118), size_px=(3840, 2160), pieces=6, 
             outlines.append(outline)
             # Models keep to where the camera can see them: on a hill, or well clear of a piece.
             taken.append(outline.boundary.buffer(18) if piece.kind == "hill" else outline.buffer(35))
-    setup = TableSetup(Rig.of(true_calibration(webcam, size)), bases, (empty,), (table.photo(),), tuple(notes))
+    rig = Rig.of(*(true_calibration(each, size) for each in cameras))
+    setup = TableSetup(rig, bases, empty, tuple(map(table.photo, range(len(cameras)))), tuple(notes))
     liveries = [miniatures.any_livery(rng, colour) for _ in range(4)]
     while len(table.figures) < models:
         base = bases[rng.integers(len(bases) if rng.random() < 0.5 else min(2, len(bases)))]
