@@ -149,6 +149,13 @@ class Base:
         )
 
 
+@lru_cache(64)
+def _unit_rim(count: int, hull: bool) -> Array:
+    turn = np.arange(count) * math.tau / count + math.pi / 4 * hull
+    unit = np.column_stack([np.cos(turn), np.sin(turn)])
+    return unit / np.abs(unit).max(axis=1, keepdims=True) if hull else unit
+
+
 @dataclass(frozen=True)
 class Footprint:
     """A base where it meets the ground. Its true outline lies within `error` of this one."""
@@ -178,14 +185,14 @@ class Footprint:
 
     def rim(self, count: int) -> Array:
         """Points around the edge; on a hull, four of them are its corners."""
-        turn = np.arange(count) * math.tau / count + math.pi / 4 * self.base.hull
-        unit = np.column_stack([np.cos(turn), np.sin(turn)])
-        if self.base.hull:
-            unit /= np.abs(unit).max(axis=1, keepdims=True)
+        unit = _unit_rim(count, self.base.hull)
         return np.asarray((unit * (self.base.length / 2, self.base.width / 2)) @ self._axes + self.centre)
 
     def beyond_rim(self, points_mm: Array) -> Array:
         """How far outside the edge each point is; negative inside. On an oval, only good near the edge."""
+        if self.base.round:  # the same as below, and far quicker
+            offset = np.subtract(points_mm, self.centre)
+            return np.asarray(np.hypot(offset[..., 0], offset[..., 1]) - self.base.reach)
         local = np.abs((points_mm - self.centre) @ self._axes.T)
         along, across = local[..., 0], local[..., 1]
         a, b = self.base.length / 2, self.base.width / 2

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from vision.overhead import from_cells, to_cells
 
 _BAND_MM = (-5.5, 1)  # about the rim. Further out, the network may be speaking of a neighbour's
 _NUDGE_MM = 0.01
+_NUDGES = np.eye(2)[:, None] * _NUDGE_MM  # along x, and along y
 _MEASUREMENTS = 8  # neighbouring cells err together, so a rim is worth only this many, however long it is
 _MOST_STEPS, _SETTLED_MM = 4, 0.04  # a step this short is far below any stated error
 _LONGEST_STEP_MM = 4  # a cell; the band is drawn afresh before going further
@@ -50,9 +52,12 @@ def _nudged(footprint: Footprint, step: Array) -> Footprint:
 
 def _slopes(footprint: Footprint, points: Array, beyond: Array) -> Array:
     """How each point's distance beyond the rim changes with each part of a step."""
-    by_x, by_y = (footprint.beyond_rim(points - np.eye(2)[:, None] * _NUDGE_MM) - beyond) / _NUDGE_MM
-    x, y = (points - footprint.centre).T / footprint.base.reach
-    return np.column_stack([by_x, by_y, (by_y * x - by_x * y) * (not footprint.base.round)])
+    slopes = np.zeros((3, len(points)))
+    slopes[:2] = (footprint.beyond_rim(points - _NUDGES) - beyond) / _NUDGE_MM
+    if not footprint.base.round:
+        x, y = (points - footprint.centre).T / footprint.base.reach
+        slopes[2] = slopes[1] * x - slopes[0] * y
+    return slopes.T
 
 
 def fit_rim(footprint: Footprint, readings: Sequence[Array]) -> RimFit:
@@ -74,7 +79,7 @@ def _fitted(footprint: Footprint, answers: Array) -> RimFit:
         band = (beyond > _BAND_MM[0]) & (beyond < _BAND_MM[1])
         miss = said[band] - beyond[band]
         slope = _slopes(footprint, points[band], beyond[band])
-        usual = np.median(miss) if miss.size else 0
+        usual = median(miss.tolist()) if miss.size else 0  # for so few, far quicker than numpy's
         weight = 1 / (doubt[band] ** 2 + (miss - usual) ** 2 / 2 + _DAMPING)
         information = slope.T @ (slope * weight[:, None]) + np.eye(3) * _DAMPING
         step = np.clip(np.linalg.solve(information, slope.T @ (miss * weight)), -_LONGEST_STEP_MM, _LONGEST_STEP_MM)
