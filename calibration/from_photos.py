@@ -9,6 +9,7 @@ import numpy as np
 
 from calibration.camera import Camera, Lens
 from calibration.edges import find_edges
+from calibration.leaning import is_leant_over
 from calibration.markers import SheetView, find_cards, find_markers, find_sheet, in_linear_light
 from calibration.plausibility import check_height, check_height_as_shown, doubt_about_height
 from calibration.solver import Evidence, Fit, laid_on_table, runs_counter_clockwise, solve
@@ -28,6 +29,10 @@ _MOST_UNCOVERED = 0.3  # of the table's diagonal, from any point to a flat sheet
 _CARD_DOUBT_MM = 0.4  # how well a card is laid in its corner
 _PRINT_SCALES = (0.8, 1.15)  # from "fit to page" on a small sheet to the same on a large one
 MIRRORED = "The picture is mirrored. Turn off mirroring (or flip) in the camera's settings, and start again."
+_LEANT_OVER = (
+    "Someone seems to be leaning over the table in the photo of the cards, so it is not kept. "
+    "Without it, the mat is not known again if the camera is moved."
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Report:
     unused: list[str]
     print_scale: float
     left_out_error_mm: float  # 95th percentile, over the corners of each flat sheet when the fit did not use it
-    doubt: str = ""  # about the typed height
+    doubt: str = ""  # about the typed height, or someone in the photo of the cards
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,8 @@ def calibrate_from_shots(
         )
     held = len(fit.flat) - len(flat)
     doubt = "" if held or lens else doubt_about_height(height_mm, fit.camera)
+    if is_leant_over(cards_photo, fit.camera, size_mm):
+        calibration, doubt = calibration.model_copy(update={"mat": b""}), f"{_LEANT_OVER} {doubt}".strip()
     return Report(calibration, len(flat), held, unused, fit.print_scale, left_out, doubt)
 
 

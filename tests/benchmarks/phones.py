@@ -36,7 +36,7 @@ def ranks(count):
 
 
 def deployed(battle, rng):
-    """Gives each unit's side, its figures and its move, which begins and ends clear of the terrain and of the others."""
+    """Gives each unit's side, its figures and its move, which begins and ends clear of the terrain and the others."""
     table, taken, units = battle.table, list(battle.outlines), []
     for side, (west, east) in enumerate(((40, 560), (920, 1440))):
         livery, step = miniatures.any_livery(rng, np.full(3, 0.4)), np.array([MOVE_MM * (1 - 2 * side), 0])

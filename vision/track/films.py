@@ -16,7 +16,7 @@ class Filmed(NamedTuple):
     frame: Callable[[], Array]  # most are never asked for, and giving one its colours takes time
 
 
-def _together(frames: Iterable[Filmed]) -> Iterator[list[Filmed]]:
+def _together(frames: Iterable[Filmed], cameras: int) -> Iterator[list[Filmed]]:
     """In order, with at most one at a time from each camera."""
     batch: list[Filmed] = []
     for filmed in frames:
@@ -24,6 +24,9 @@ def _together(frames: Iterable[Filmed]) -> Iterator[list[Filmed]]:
             yield batch
             batch = []
         batch.append(filmed)
+        if len(batch) == cameras:
+            yield batch
+            batch = []
     if batch:
         yield batch
 
@@ -34,6 +37,6 @@ def shown_to(tracker: Tracker, frames: Iterable[Filmed], look: Callable[[int, Ar
     def show(filmed: Filmed) -> None:
         look(filmed.camera, filmed.frame(), filmed.t)
 
-    for batch in _together(frames):
+    for batch in _together(frames, len(tracker.lookouts)):
         side_by_side(show, [each for each in batch if tracker.wants_a_frame(each.camera, each.t)])
         yield batch[-1].t

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.from_photos import MAX_SHEETS, MIN_FLAT, MIRRORED, Report, Shot, calibrate_from_shots
+from calibration.leaning import is_leant_over
 from calibration.targets import CARD_IDS
 from hardware.cameras import Feed, Frame
 from hardware.cameras.errors import DamagedImageError
@@ -21,6 +22,8 @@ from tabletop.shapes import Array, Point
 _LOOK_EVERY_S = 0.2
 _STILL = 0.0008  # of the picture's width
 _NEW_PLACE = 0.04  # likewise
+_ENOUGH = "That is enough. More views make it finer."
+_STEP_BACK = "That is enough. Now take the sheet off the mat, leave the cards, and step back for a last picture."
 
 log = logging.getLogger(__name__)
 
@@ -105,14 +108,19 @@ class SheetCapture:
 
     def _capture(self, shot: Shot, before: Shot) -> None:
         cards, sheet = replace(shot, sheet=None), replace(shot, cards={}, photo=None)
-        laid = _apart(cards, replace(before, sheet=None)) < _STILL and not (
-            self.cards and _apart(cards, self.cards) < _STILL
-        )
+        have_moved = not (self.cards and _apart(cards, self.cards) < _STILL)
+        laid = _apart(cards, replace(before, sheet=None)) < _STILL and (have_moved or self._has_stepped_back(shot))
         held = _apart(sheet, before) < _STILL and all(_apart(sheet, old) > _NEW_PLACE for old in self.sheets)
         if laid or held:
             sheets = (*self.sheets, sheet)[-MAX_SHEETS:] if held else self.sheets
             self._views = _Views(cards if laid else self.cards, sheets)
             self._solver.submit(self._solve)
+
+    def _has_stepped_back(self, shot: Shot) -> bool:
+        """Whoever laid the last card may have been in their picture. Then a clear one of the bare mat is wanted."""
+        if not (report := self.report) or report.calibration.mat or shot.sheet or shot.photo is None:
+            return False
+        return not is_leant_over(shot.photo, report.calibration.camera, self._size_mm)
 
     def _solve(self) -> None:
         """From the newest views, however many have come since it was asked."""
@@ -121,7 +129,7 @@ class SheetCapture:
             return
         try:
             report = calibrate_from_shots([views.cards, *views.sheets], self._size_mm, self._height_mm)
-            self._outcome = _Outcome(views, report, "That is enough. More views make it finer.")
+            self._outcome = _Outcome(views, report, _ENOUGH if report.calibration.mat else _STEP_BACK)
         except BadInputError as error:
             self._outcome = _Outcome(views, None, str(error))
         except Exception:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+from calibration.mat import unpacked
 from hardware.cameras import Frame
 from hardware.cameras.images import Pixels
 from hardware.virtual.mats import any_mat
@@ -77,3 +78,15 @@ def test_the_advice_to_turn_mirroring_off_goes_once_it_is_off(photos):
         hand.left += [photos[1]] * 2
         until(lambda: waving.sheets)
         assert "Lay cards" in waving.advice
+
+
+def test_whoever_leans_over_the_cards_is_not_stored_and_they_are_taken_again(photos):
+    cards, *sheets = photos
+    leant_over = cv2.ellipse(cards.copy(), (800, 960), (340, 300), 0, 0, 360, (255, 255, 255), -1)
+    with closing(SheetCapture(hand := Hand([leant_over, *sheets]), SIZE, None)) as waving:
+        until(lambda: not hand.left and "step back" in waving.advice)
+        assert (waving.report.calibration.mat, "leaning" in waving.report.doubt) == (b"", True)
+        hand.left += [cards] * 2
+        until(lambda: "make it finer" in waving.advice)
+        stored = unpacked(waving.report.calibration.mat, WEBCAM.size_px)
+        assert (stored[700:800, 700:900].mean() < 200, waving.report.doubt) == (True, "")
