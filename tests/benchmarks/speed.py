@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from hardware.cameras import Film
-from tests.benchmarks import live
+from tests.benchmarks import live, phones
 from tests.benchmarks.accuracy import hough
 from tests.benchmarks.live import free_spot, table_options
 from tests.support.tables import any_battle
@@ -87,6 +87,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         film(battle, Path(folder))
     live.main()
+    phones.report(*phones.rendered(seed=1))
 
 
 if __name__ == "__main__":

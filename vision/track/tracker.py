@@ -120,7 +120,7 @@ class Tracker:
         self._awaited.discard(camera)
 
     def wants_a_frame(self, camera: int, t: float) -> bool:
-        """Of a film. One that is passed over would have shown nothing that the next does not."""
+        """Whether a film's frame is worth a look. All are while a reading waits for another camera."""
         return any(lookout.look for lookout in self.lookouts) or self.lookouts[camera].wants_a_frame(t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:
