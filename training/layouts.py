@@ -11,22 +11,34 @@ from numpy.random import Generator
 from hardware.virtual import clutter, creatures, miniatures
 from hardware.virtual.mats import Mat, any_colour, any_mat, plain_cloth, tiled_board
 from hardware.virtual.miniatures import Livery, any_livery, any_paint
-from hardware.virtual.scenery import SCENERY, ruin, storeyed_ruin
-from hardware.virtual.solids import drum, placed, turned
+from hardware.virtual.scenery import SCENERY, ruin, storeyed_ruin, thicket
+from hardware.virtual.solids import Paint, drum, placed, turned
 from tabletop.shapes import Array, Base, Footprint
 from training.patch import TILE_MM, Layout, Model
 from training.units import add_playing_pieces, add_unit, any_base, any_small_base
 
 _BOARD_GAMES = 0.09  # of the patches: most real photos that anyone has labelled are of these
+_HEADROOM_MM = 35  # models stand under boughs and floors that are higher than this
 _INFANTRY = 0.5  # of the others: most of an army is on small bases, and their sizes are the hardest to tell apart
+
+
+def _flocked(rng: Generator, colour: Array) -> Paint:
+    """Blotched as boldly as a base's top, so that the two are hard to tell apart."""
+    light, dark = (np.minimum(colour * rng.uniform(*shade), 1) for shade in ((1, 1.4), (0.35, 0.7)))
+    return Paint(light, dark, rng.uniform(4, 18), rng.choice([0, 1, 3]))
 
 
 def _add_terrain(rng: Generator, layout: Layout, mat_colour: Array) -> None:
     side = any_paint(rng) if rng.random() < 0.6 else any_paint(rng, np.full(3, rng.uniform(0.25, 0.6)))
     top = [side, any_paint(rng), any_paint(rng, mat_colour * rng.uniform(0.7, 1.2, 3))][rng.integers(3)]
-    size = (rng.uniform(90, 230), rng.uniform(70, 150))
-    if rng.random() < 0.35:
+    if rng.random() < 0.4:
+        top = _flocked(rng, np.asarray(top.colour))
+    size, kind = (rng.uniform(90, 230), rng.uniform(70, 150)), rng.random()
+    if kind < 0.33:
         piece = storeyed_ruin(rng, (size[0] + 70, size[1] + 20), rng.uniform(55, 90), side, top)
+    elif kind < 0.5:
+        leaves = _flocked(rng, np.multiply(top.colour, rng.uniform(0.8, 1.4))) if rng.random() < 0.7 else side
+        piece = thicket(rng, size, rng.uniform(30, 80), leaves, top)
     else:
         build = ruin if rng.random() < 0.15 else SCENERY[rng.integers(len(SCENERY))]
         piece = build(rng, size, rng.uniform(20, 110), side, top)
@@ -48,7 +60,9 @@ def _add_terrain(rng: Generator, layout: Layout, mat_colour: Array) -> None:
     else:
         layout.lasting.append(thing)
     layout.floors.append((outline, piece.height))
-    obstacles = thing[2 : len(thing) - len(piece.storeys)]
+    layout.grounds.append((np.array([x, y]), top))
+    layout.grounds += [(slab.centre[:2], slab.paint) for slab in thing[len(thing) - len(piece.storeys) :]]
+    obstacles = [solid for solid in thing[2:] if solid.corners[:, 2].min() < piece.height + _HEADROOM_MM]
     layout.taken += [shapely.MultiPoint(solid.corners[:, :2]).convex_hull for solid in obstacles]
     layout.storeys += [(shapely.Polygon(on_tile(storey.outline)), storey.height) for storey in piece.storeys]
 
@@ -118,7 +132,7 @@ def any_battle(rng: Generator, mat: Mat) -> Layout:
         _add_token(rng, layout)
     choose = any_small_base if rng.random() < _INFANTRY else any_base
     # Large models go down first, while there is room.
-    for base in sorted((choose(rng) for _ in range(rng.choice([0, 2, 3, 3, 4, 4, 5, 6]))), reverse=True):
+    for base in sorted((choose(rng) for _ in range(rng.choice([0, 2, 2, 3, 3, 4, 4, 5, 6, 6]))), reverse=True):
         livery = livery if rng.random() < 0.4 else any_livery(rng, mat_colour)
         add_unit(rng, layout, livery, base, mat)
     for _ in range(rng.choice([0, 0, 3, 6, 10])):

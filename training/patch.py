@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from hardware.virtual.solids import Thing
+from hardware.virtual.solids import Paint, Thing
 from tabletop.shapes import Array, Footprint
 
 TILE_MM = 256
@@ -27,6 +27,7 @@ class Layout:
     footings: list[shapely.Polygon] = field(default_factory=list)
     floors: list[tuple[shapely.Polygon, float]] = field(default_factory=list)
     taken: list[shapely.Polygon] = field(default_factory=list)
+    grounds: list[tuple[Array, Paint]] = field(default_factory=list)  # the middle and the paint of each surface
     models: list[Model] = field(default_factory=list)
     storeys: list[tuple[shapely.Polygon, float]] = field(default_factory=list)
     markers: list[Array] = field(default_factory=list)  # printed circles, which a base on them can be mistaken for

@@ -15,11 +15,13 @@ from training.patch import TILE_MM
 
 FINE = 1.5  # rays per millimetre
 _FINE_PX = int(TILE_MM * FINE)
+_BLUR_PX = 0.5  # of a sharp lens
+_FROM_THE_SIDE = 0.45  # of the patches are seen from a phone or a tripod, and the rest from overhead
 
 
 def any_eye(rng: Generator, scale: float = 1) -> Array:
     height, bearing = rng.uniform(550, 2000) * scale, rng.uniform(0, 2 * np.pi)
-    lean = rng.uniform(0.7, 1.4) if rng.random() < 0.2 else rng.beta(1.8, 2.4) * 0.9  # from a tripod, or overhead
+    lean = rng.triangular(0.6, 0.9, 2) if rng.random() < _FROM_THE_SIDE else rng.beta(1.8, 2.4) * 0.9
     return np.array([*(TILE_MM / 2 + lean * height * np.array([np.cos(bearing), np.sin(bearing)])), height])
 
 
@@ -84,6 +86,15 @@ def photos(rng: Generator, now: Array, before: Array, on_things: Array, px_per_m
         before, now = np.sqrt(before**2 + sheen), np.sqrt(now**2 + sheen * share)
     now, before = (_through_a_camera(rng, each.astype(np.float32), *camera) for each in (now, before))
     return now, before
+
+
+def foreshortened(picture: Array, eye: Array, px_per_mm: float) -> Array:
+    """From the side, each pixel covers more of the table along the line of sight than across it."""
+    x, y = (TILE_MM / 2 - eye[:2]) / eye[2]
+    spread = (np.outer((x, y), (x, y)) * (_BLUR_PX / px_per_mm) ** 2) + np.eye(2) * 0.1
+    steps = np.dstack(np.meshgrid(*[np.arange(-4, 5)] * 2))
+    kernel = np.exp(-(steps @ np.linalg.inv(spread) * steps).sum(axis=2) / 2)
+    return cv2.filter2D(picture, -1, kernel / kernel.sum())
 
 
 def as_masks(*layers: Array) -> Array:

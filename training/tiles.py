@@ -13,7 +13,7 @@ from hardware.virtual.render import render
 from tabletop.shapes import Array, Base, Footprint
 from training.layouts import any_patch
 from training.patch import TILE_MM
-from training.photos import FINE, any_eye, any_lamps, as_masks, filled, on_table, photos, view_from
+from training.photos import FINE, any_eye, any_lamps, as_masks, filled, foreshortened, on_table, photos, view_from
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,10 @@ def make_tile(seed: int) -> Tile:
     px_per_mm = float(np.exp(rng.uniform(np.log(0.65), np.log(2))))
     first_arm = len(layout.models) + len(layout.new)
     cover = (now.thing >= 0) & (now.thing < first_arm + len(arms))
+    picture, reference = photos(rng, now.picture, before, now.thing >= 0, px_per_mm)
     return Tile(
-        *photos(rng, now.picture, before, now.thing >= 0, px_per_mm),
+        foreshortened(picture, eye, px_per_mm),
+        foreshortened(reference, eye, px_per_mm),
         as_masks(cover, filled(layout.footings), cover & (now.thing == first_arm)),
         eye,
         [_as_seen(model.footprint, eye) for model in layout.models],

@@ -18,6 +18,8 @@ from tabletop.shapes import Array, Base, Footprint
 from training.patch import TILE_MM, Layout, Model
 
 _SMALL_MM = 43
+_BEVELLED = 0.45  # of the units
+_ON_TERRAIN = 0.5  # of the units, where there is any
 _WOOD = np.array([0.35, 0.55, 0.75])
 
 
@@ -30,7 +32,7 @@ class _Tray:
 
 
 def any_small_base(rng: Generator) -> Base:
-    across = rng.uniform(22, _SMALL_MM)
+    across = rng.uniform(22, _SMALL_MM) if rng.random() < 0.88 else rng.uniform(_SMALL_MM, 54)
     return Base(across, across)
 
 
@@ -42,8 +44,8 @@ def any_base(rng: Generator) -> Base:
         across = float(np.exp(rng.uniform(np.log(_SMALL_MM), np.log(110))))
         return Base(across, across)
     if kind < 0.75:
-        length = rng.uniform(55, 115)
-        return Base(length, length / (rng.uniform(1.3, 1.9) if rng.random() < 0.85 else 2.8))
+        length = rng.uniform(52, 122)
+        return Base(length, length / (rng.uniform(1.26, 1.9) if rng.random() < 0.85 else 2.8))
     if kind < 0.77:
         width = rng.uniform(20, 50)
         return Base(width * rng.choice([1, 1, 2]), width, hull=True)
@@ -53,13 +55,13 @@ def any_base(rng: Generator) -> Base:
 
 def _any_sculpt(rng: Generator, base: Base) -> Sculpt:
     sculpts: list[Sculpt] = [miniatures.trooper, miniatures.spirit, miniatures.stand, creatures.crawler]
-    sculpts += [creatures.monster, creatures.walker, creatures.rider, creatures.laden]
+    sculpts += [creatures.monster, creatures.walker, creatures.rider, creatures.laden, creatures.hero, creatures.giant]
     if base.length > base.width * 1.25:
-        shares = [0.25, 0, 0, 0.2, 0.08, 0.17, 0.3, 0]
+        shares = [0.19, 0, 0, 0.15, 0.14, 0.14, 0.24, 0, 0.06, 0.08]
     elif base.width > _SMALL_MM:
-        shares = [0.12, 0.08, 0.03, 0.3, 0.3, 0.17, 0, 0]
+        shares = [0.1, 0.07, 0.02, 0.2, 0.22, 0.12, 0, 0, 0.15, 0.12]
     else:
-        shares = [0.3, 0.06, 0.12, 0.19, 0.01, 0.01, 0, 0.31]
+        shares = [0.28, 0.05, 0.1, 0.13, 0.01, 0.01, 0, 0.23, 0.18, 0.01]
     return sculpts[rng.choice(len(sculpts), p=shares)]
 
 
@@ -67,21 +69,21 @@ def _any_build(rng: Generator, sculpt: Sculpt, base: Base) -> Sculpt:
     """Slight or burly, so that a figure's size does not give away its base's."""
     if sculpt is miniatures.stand or not base.round:
         return sculpt
-    build = rng.uniform(0.8, 1.25)
+    build = rng.uniform(0.7, 1.25)
     return lambda rng, livery, span: sculpt(rng, livery, span * build)
 
 
-def _any_basing(rng: Generator, livery: Livery, sculpt: Sculpt, mat: Mat) -> Livery:
+def _any_basing(rng: Generator, livery: Livery, sculpt: Sculpt, ground: Paint) -> Livery:
+    """`ground` is the paint of whatever the unit stands on."""
+    if rng.random() < 0.45:  # painted earth or grass all over, with no dark rim to give it away
+        shade = rng.uniform(0.8, 1.2, 3)
+        alike = replace(ground, colour=ground.colour * shade, mottle=ground.mottle * shade * rng.uniform(0.6, 1))
+        top = [alike, any_paint(rng, _WOOD * rng.uniform(0.4, 1)), any_paint(rng)][rng.choice(3, p=[0.55, 0.2, 0.25])]
+        livery = replace(livery, basing=top, rim=Paint.plain(*np.multiply(top.colour, rng.uniform(0.6, 1))))
     if sculpt is miniatures.stand and rng.random() < 0.8:  # small-scale games use thin bases
-        livery = replace(livery, base_height=rng.uniform(1.2, 2.6), bevel=rng.uniform(0.1, 0.9))
-    elif rng.random() < 0.25:  # from the side, a broad bevel is easily taken for a tray, and the top for the whole base
-        livery = replace(livery, base_height=rng.uniform(3.5, 5), bevel=rng.uniform(1.5, 2.4))
-    if rng.random() < 0.55:
-        return livery
-    # Painted earth or grass all over, with no dark rim to give it away.
-    like_mat = mat.picture[::16, ::16].mean(axis=(0, 1)) * rng.uniform(0.8, 1.2, 3)
-    ground = any_paint(rng, [like_mat, _WOOD * rng.uniform(0.4, 1), None][rng.choice(3, p=[0.5, 0.2, 0.3])])
-    return replace(livery, basing=ground, rim=Paint.plain(*np.multiply(ground.colour, rng.uniform(0.6, 1))))
+        return replace(livery, base_height=rng.uniform(1.2, 2.6), bevel=rng.uniform(0.1, 0.9))
+    # From the side, a broad bevel is easily taken for a tray or a shadow, and the top for the whole base.
+    return miniatures.bevelled(rng, livery) if rng.random() < _BEVELLED else livery
 
 
 def _any_tray(rng: Generator, livery: Livery, base: Base) -> _Tray:
@@ -92,14 +94,18 @@ def _any_tray(rng: Generator, livery: Livery, base: Base) -> _Tray:
     return _Tray(paint, base.width + rng.uniform(4, 14), floor, floor + rng.choice([0, 0.8]) * livery.base_height)
 
 
-def _places(rng: Generator, layout: Layout, base: Base, wanted: int, least_gap: float) -> Iterator[Footprint]:
-    """Free places for a unit, each beside an earlier one. They are taken as they are given."""
+def _places(
+    rng: Generator, layout: Layout, base: Base, wanted: int, least_gap: float, around: Array | None
+) -> Iterator[Footprint]:
+    """Free places for a unit, each beside an earlier one or `around` a point. They are taken as they are given."""
     looseness, upstairs = rng.choice([0.3, 0.3, 4, 25, 60]), rng.random() < 0.6
     spots = [model.footprint for model in layout.models[-3:]] if wanted > 1 and rng.random() < 0.5 else []
     for _ in range(wanted * 6):
         centre = rng.uniform(30, TILE_MM - 30, 2)
         if layout.markers:
             centre = layout.markers.pop() + rng.normal(0, rng.choice([5, 20]), 2)
+        elif around is not None and rng.random() < 0.6:
+            centre = rng.normal(around, 32)
         elif spots:
             beside, turn = spots[rng.integers(len(spots))], rng.uniform(0, 2 * np.pi)
             touching = (beside.base.width + rng.uniform(base.width, base.length)) / 2
@@ -120,13 +126,16 @@ def _stand(layout: Layout, thing: Thing, place: Footprint, flat: bool = False) -
 
 def add_unit(rng: Generator, layout: Layout, livery: Livery, base: Base, mat: Mat) -> None:
     sculpt = _any_sculpt(rng, base)
-    livery, sculpt = _any_basing(rng, livery, sculpt, mat), _any_build(rng, sculpt, base)
+    around, ground = None, any_paint(rng, mat.picture[::16, ::16].mean(axis=(0, 1)))
+    if layout.grounds and base.width < _SMALL_MM and rng.random() < _ON_TERRAIN:
+        around, ground = layout.grounds[rng.integers(len(layout.grounds))]
+    livery, sculpt = _any_basing(rng, livery, sculpt, ground), _any_build(rng, sculpt, base)
     tray = _any_tray(rng, livery, base) if base.round and base.width < _SMALL_MM and rng.random() < 0.28 else None
     counters = base.round and base.width < 52 and rng.random() < 0.06
     # Some stand alone, or whatever does would be taken for clutter.
     wanted = 1 if rng.random() < 0.2 else int(rng.integers(3, 16) * min(1, 30 / base.length) ** 1.3) + 1
     least_gap = (tray.across - base.width) * rng.uniform(0, 0.7) if tray else 0
-    for place in islice(_places(rng, layout, base, wanted, least_gap), wanted):
+    for place in islice(_places(rng, layout, base, wanted, least_gap, around), wanted):
         if tray:
             _add_socket(rng, layout, tray, place, livery, sculpt)
         elif base.hull and base.length / base.width not in (1, 2):

@@ -12,6 +12,7 @@ from hardware.virtual.solids import BALL, BOX, Paint, Prism, Solid, Thing, ball,
 from tabletop.shapes import Array
 
 _DRAWN_FOR_MM = 32  # the width of base that the sizes below suit
+_LARGEST_HERO_MM = 44  # on a broader base than this, the figure is no larger
 _TRIANGLE = Prism(np.array([(0, 0), (1, 0), (0, 1)]))
 
 
@@ -110,6 +111,49 @@ def laden(rng: Generator, livery: Livery, span: float) -> Thing:
             standing(BOX, (rng.uniform(6, 12), rng.normal(0, 6), 8), (2, rng.uniform(10, 18), 24), livery.armour)
         )
     return trooper(rng, livery, span * 1.2) + placed(load, (0, 0, 0), rng.uniform(0, 360), span / _DRAWN_FOR_MM)
+
+
+def hero(rng: Generator, livery: Livery, span: float) -> Thing:
+    """A tall figure in a robe or on a rock, who may bear a banner or a spear. From the side it hides its far rim."""
+    rock, cloth = (
+        rng.choice([0, 0, 5, 10]) * rng.uniform(0.6, 1.2),
+        livery.trim if rng.random() < 0.5 else any_paint(rng),
+    )
+    body = placed(trooper(rng, livery, _DRAWN_FOR_MM * rng.uniform(1, 1.3)), (0, 0, rock))
+    if rock:
+        size = (*rng.uniform(12, 24, 2), rock)
+        body.append(standing(BOX, (*rng.normal(0, 2, 2), 0), size, livery.basing, rng.uniform(0, 90)))
+    for _ in range(rng.choice([0, 3, 6])):  # the folds of a robe
+        hem = (*rng.normal(0, 7, 2), rock - 2)
+        body.append(limb((0, 0, rock + 30), hem, rng.uniform(6, 15), cloth, BALL, rng.uniform(0.4, 1)))
+    if rng.random() < 0.6:
+        tip = rng.normal((0, 9, rock + 66), (8, 8, 10))
+        body.append(limb((2, 9, rock + 5), tip, rng.uniform(1, 2), livery.metal))
+        if rng.random() < 0.5:
+            flag, size = BOX if rng.random() < 0.5 else BALL, (1.5, *rng.uniform(12, 30, 2))
+            body.append(standing(flag, tip - (0, 0, size[2]), size, cloth, rng.uniform(0, 180)))
+    return placed(_scaled(rng, body, min(span, _LARGEST_HERO_MM)), (0, 0, 0), rng.uniform(0, 360))
+
+
+def giant(rng: Generator, livery: Livery, span: float) -> Thing:
+    """Its belly, shoulders and head are each as round and as broad as a small base."""
+    hips, girth = rng.uniform(18, 30), rng.uniform(13, 22)
+    neck = rng.normal((3, 0, hips + girth * 1.2), 2)
+    body = [
+        ball((0, 0, hips + girth * 0.3), girth, livery.armour),
+        standing(BALL, neck - (0, 0, girth * 0.7), (girth * 0.8, girth * 1.3, girth * 0.8), livery.armour),
+        ball(np.add(neck, (2, 0, 4)), girth * rng.uniform(0.4, 0.65), livery.trim),
+        standing(drum(0.8), (0, 0, hips - 6), (girth, girth, 7), livery.trim),
+    ]
+    for side in (-1, 1):
+        shoulder, hand = np.add(neck, (0, side * girth * 0.6, -4)), rng.normal((8, side * 15, hips + 6), 6)
+        body += [
+            limb((rng.normal(0, 5), side * 7, 0), (0, side * 4, hips), girth * 0.36, livery.armour),
+            ball(shoulder, girth * 0.55, livery.trim),
+            limb(shoulder, hand, girth * 0.28, livery.armour),
+            limb(hand, hand + rng.normal(0, 10, 3), rng.uniform(2, 6), livery.metal),
+        ]
+    return placed(_scaled(rng, body, span), (0, 0, 0), rng.uniform(0, 360))
 
 
 def chessman(rng: Generator, paint: Paint, across: float) -> Thing:

@@ -55,6 +55,19 @@ def any_livery(rng: Generator, mat_colour: Array) -> Livery:
     return Livery(armour, trim, metal, basing, rim, rng.uniform(1.5, 4.5), rng.uniform(0.2, 1.7))
 
 
+def bevelled(rng: Generator, livery: Livery) -> Livery:
+    """On the usual moulded base: a broad, smooth slope in black, brown or its own colour, round a gritty top."""
+    black, brown = np.full(3, rng.uniform(0.04, 0.2)), np.array([0.25, 0.4, 0.55]) * rng.uniform(0.4, 1.2)
+    rim = Paint.plain(*[black, brown, livery.rim.colour][rng.choice(3, p=[0.4, 0.2, 0.4])])
+    return replace(
+        livery,
+        basing=replace(livery.basing, relief=rng.choice([1, 3]), grain_mm=rng.uniform(1.5, 7), gloss=0),
+        rim=replace(rim, gloss=rng.choice([0, 0.3]) * rng.random()),
+        base_height=rng.uniform(3, 5),
+        bevel=rng.uniform(1.3, 2.4),
+    )
+
+
 def trooper(rng: Generator, livery: Livery, span: float) -> Thing:
     armour, trim, metal = livery.armour, livery.trim, livery.metal
     bulk, stride = rng.uniform(0.75, 1.25), rng.uniform(-4, 4)

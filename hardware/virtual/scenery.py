@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -114,6 +114,14 @@ def wood(rng: Generator, size: tuple[float, float], height: float, side: Paint, 
         solids.append(limb(foot, crown, 6, Paint.plain(0.12, 0.2, 0.28)))
         solids += [standing(BALL, crown + rng.normal(0, 8, 3), rng.uniform(16, 36, 3), side) for _ in range(6)]
     return Scenery("wood", solids, outline, 3)
+
+
+def thicket(rng: Generator, size: tuple[float, float], height: float, side: Paint, top: Paint) -> Scenery:
+    """A wood with more foliage, in small clumps."""
+    piece = wood(rng, size, height, side, top)
+    crowns = [solid.centre for solid in piece.solids if solid.form is BALL]
+    clumps = [ball(crown + rng.normal(0, (12, 12, 5)), rng.uniform(8, 24), side) for crown in crowns]
+    return replace(piece, solids=piece.solids + clumps)
 
 
 SCENERY = (hill, structure, barricade, ruin, wood)
