@@ -14,6 +14,7 @@ from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
 from vision.detect.bases import LIKELY, Found, Known, as_seen, find_bases, without_overlaps
 from vision.detect.company import Company
+from vision.detect.in_cover import with_those_in_cover
 from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
@@ -208,6 +209,8 @@ class Scanner:
         )
         company = Company(picture, readings[0], self.overhead.camera, "terrain" in self.cameras)
         found = without_overlaps([*company.judged(found), *scenery.markers], self.overhead.camera)
+        if not company.terrain_photographed:
+            found = with_those_in_cover(found, picture, readings[0], known)
         large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]
         arms = readings[0].arms(but_for=self.cells_of(large))
         near_arms = grown(arms, _ARM_EDGE_MM)

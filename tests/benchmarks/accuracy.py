@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 from referee.geometry.gaps import gap
 from tabletop.shapes import Footprint
 from tests.support.crowds import any_crowd, crowd_by_phones
+from tests.support.hard_tables import from_the_side, in_the_woods
 from tests.support.tables import any_battle, compare, outline_error
 from vision.detect.reading import differing
 from vision.network import CELL_PX
@@ -80,11 +81,10 @@ def wall_lengths(crowd, scanner):
     return [each.length for each in (true, true & found.buffer(WALL_MM), found, found & true.buffer(WALL_MM))]
 
 
-def with_only_the_empty_mat():
+def with_only_the_empty_mat(name, crowds):
     """No sizes are given either. A base on a piece of unknown height is matched as far off as a storey can put it."""
     found = counted = phantoms = 0
-    for seed, camera in zip(SEEDS, cycle(CROWDS.values())):
-        crowd = any_crowd(seed, mats=2, **camera)
+    for crowd in crowds:
         scanner = replace(crowd.setup, bases=(), terrain=(), notes=()).scanners()[0]
         seen = scanner.scan(scanner.look(crowd.photo)).models
         apart = cdist([each.centre for each in crowd.truth], [each.centre for each in seen])
@@ -92,9 +92,7 @@ def with_only_the_empty_mat():
         pairs = [pair for pair in zip(*linear_sum_assignment(np.where(near, apart, 1000)), strict=True) if near[pair]]
         found += sum(crowd.truth[true] in crowd.in_view for true, _ in pairs)
         counted, phantoms = counted + len(crowd.in_view), phantoms + len(seen) - len(pairs)
-    print(
-        f"Only the empty mat: {found / counted:.1%} of {counted} found, {phantoms / len(SEEDS):.1f} phantoms a picture"
-    )
+    print(f"{name}: {found / counted:.1%} of {counted} found, {phantoms / len(SEEDS):.1f} phantoms a picture")
 
 
 def by_two_phones(seeds=UNSTUDIED):
@@ -130,7 +128,13 @@ def main():
         report(name, list(map(crowded, crowds, scanners)))
         true, hit, found, right = np.sum(list(map(wall_lengths, crowds, scanners)), axis=0)
         print(f"  Walls: {hit / true:.0%} of their length found; {right / found:.0%} of what was found is wall")
-    with_only_the_empty_mat()
+    crowds = (any_crowd(seed, mats=2, **camera) for seed, camera in zip(SEEDS, cycle(CROWDS.values())))
+    with_only_the_empty_mat("Only the empty mat", crowds)
+    with_only_the_empty_mat("  In woods, on green and brown bases", map(in_the_woods, SEEDS))
+    report(
+        "From the side, on broad bevels",
+        [crowded(each, each.setup.scanners()[0]) for each in map(from_the_side, SEEDS)],
+    )
     by_two_phones()
 
 

@@ -27,6 +27,7 @@ UNITS = [
     *[("32", 10, miniatures.trooper), ("28", 10, creatures.crawler), ("25", 10, miniatures.trooper)] * 2,
 ]
 TRAY_MM, WOOD = 2, Paint.plain(0.35, 0.55, 0.75)
+HEADROOM_MM = 38  # models stand under boughs that are higher than this
 IN_VIEW = 0.6  # of a base's edge, for it to count
 
 
@@ -85,7 +86,7 @@ def any_crowd(
     webcam = webcam or (tripod(size, size_px) if beside else any_webcam(rng, size, size_px))
     mat = plain_cloth(rng, size, 1.5, any_colour(rng, 0.7) * 0.6 + 0.2) if plain else any_mat(rng, size, 1.5)
     table = VirtualTable(size, mat, webcam)
-    empty, ground = table.photo(), _Ground(size)
+    empty, ground = table.photo(), Ground(size)
     notes = tuple(
         ground.add_piece(rng, table, build, surveyed) for build in [scenery.storeyed_ruin] * 4 + [*scenery.SCENERY]
     )
@@ -114,22 +115,26 @@ def any_crowd(
     for thing in [*(clutter.disc(rng, 25) for _ in range(4)), *(clutter.die(rng) for _ in range(6)), *[casualty] * 3]:
         for spot in ground.spots(rng, Base(50, 50), 1):
             table.add_thing(placed(thing, (*spot.centre, spot.z), spot.angle))
+    return crowd_on(table, setup, ground, webcam.eye)
+
+
+def crowd_on(table, setup, ground, eye):
     truth = [figure.footprint for figure in table.figures]
-    in_view = [each for index, each in enumerate(truth) if _edge_in_view(index, table, ground, webcam.eye) >= IN_VIEW]
+    in_view = [each for index, each in enumerate(truth) if _edge_in_view(index, table, ground, eye) >= IN_VIEW]
     return Crowd(setup, table.photo(), truth, in_view, ground.walls)
 
 
-class _Ground:
+class Ground:
     """Where there is room to stand, and at what height."""
 
     def __init__(self, size):
         self.size, self.surfaces, self.storeys, self.taken, self.terrain = size, [], [], [], []
         self.walls = []
 
-    def add_piece(self, rng, table, build, surveyed):
+    def add_piece(self, rng, table, build, surveyed=False, paints=None):
         storeyed = build is scenery.storeyed_ruin
         extent = (rng.uniform(200, 300), rng.uniform(120, 160)) if storeyed else rng.uniform((100, 80), (200, 130))
-        paints = (miniatures.any_paint(rng) for _ in range(2))
+        paints = paints or (miniatures.any_paint(rng) for _ in range(2))
         piece = build(rng, tuple(extent), rng.uniform(70, 80) if storeyed else rng.uniform(25, 70), *paints)
         while True:
             at, angle = rng.uniform(150, np.subtract(self.size, 150)), rng.uniform(0, 360)
@@ -144,6 +149,8 @@ class _Ground:
         self.storeys += [(shapely.Polygon(storey.outline @ turn + at), storey.height) for storey in piece.storeys]
         self.walls += [shapely.LineString(ends @ turn + at) for ends in piece.walls]
         obstacles = solids[2 : len(solids) - len(piece.storeys)]
+        if build is scenery.thicket:
+            obstacles = [solid for solid in obstacles if solid.corners[:, 2].min() < HEADROOM_MM]
         self.taken += [shapely.MultiPoint(solid.corners[:, :2]).convex_hull for solid in obstacles]
         if piece.kind == "hill":  # its sides may slope
             self.taken.append(outline.boundary.buffer(18))

@@ -53,18 +53,23 @@ def test_the_end_of_an_oval_is_no_round_base(monkeypatch):
     assert [each.base for each in seen_with(monkeypatch, yard, with_its_end)] == [OVAL]
 
 
-def test_a_wood_that_reads_just_like_a_knight_is_told_from_it_by_the_armys_colours():
-    yard, base = Yard(), Base(170, 105)
-    yard.table.add_figure(miniature(yard.rng, BLUE, base, creatures.walker), Footprint(base, 450, 150))
+@pytest.mark.parametrize(
+    ("basing", "footing"),
+    [(BLUE.basing, 1.5), (Paint((0.3, 0.5, 0.58), (0.2, 0.37, 0.44), 6), 2)],
+    ids=["earth", "moss"],
+)
+def test_a_wood_that_reads_just_like_a_knight_is_told_from_it_by_the_armys_colours(basing, footing):
+    yard, base, livery = Yard(), Base(170, 105), replace(BLUE, basing=basing)
+    yard.table.add_figure(miniature(yard.rng, livery, base, creatures.walker), Footprint(base, 450, 150))
     yard.table.add_scenery(scenery.wood(np.random.default_rng(0), (170, 105), 50, MOSS, MOSS), (150, 150), 0)
     for n in range(12):
-        yard.add(330 + 45 * (n % 6), 380 + 45 * (n // 6))
+        yard.add(330 + 45 * (n % 6), 380 + 45 * (n // 6), livery=livery)
     scanner = replace(yard.setup, bases=(), terrain=(), notes=()).scanners()[0]
     scan = scanner.scan(scanner.look(yard.table.photo()))
     (knight,) = (replace(each, rim_doubt_mm=1) for each in scan.found if each.footprint.base == base)
     wood = replace(knight, footprint=knight.footprint.at((150, 150)))
     troopers = [each for each in scan.found if each.footprint.y > 300]
-    scan.reading.answers[network.FOOTING] = 1.5  # as the network gives both
+    scan.reading.answers[network.FOOTING] = footing  # as the network gives both
     told = Scenery(scan.picture, scan.reading, scanner.overhead.camera, (), False, (), lambda: None)
     models, outlines = told.taken_from([knight, wood, *troopers])
     assert [each.footprint for each in models] == [each.footprint for each in (knight, *troopers)]

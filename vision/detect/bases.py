@@ -306,7 +306,12 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
     guesses = [(guess, readings[:1]) for guess in guesses_in(readings[0].answers)]
     for far in readings[1:]:
         guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > _FROM_AFAR_MM]
-    candidates = [_candidate(guess, sources, known) for guess, sources in guesses if guess.confidence > POSSIBLE]
+    return weighed([(guess, sources) for guess, sources in guesses if guess.confidence > POSSIBLE], picture, known)
+
+
+def weighed(guesses: Sequence[tuple[Guess, Sequence[Reading]]], picture: Array, known: Known) -> list[Found]:
+    """Each guess comes with the readings to fit its rim to."""
+    candidates = [_candidate(guess, sources, known) for guess, sources in guesses]
     candidates = [each for each in candidates if each.options]
     paints = [paint_of(each.options[0].fit.footprint, picture, known.calibration.camera) for each in candidates]
     for each in candidates:
@@ -314,8 +319,8 @@ def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> lis
             known.floors.witness(each.at, each.floor_costs)
     own = [_own_costs(each, known) for each in candidates]
     kin = kinship([each.at for each in candidates], paints, [each.guess.confidence for each in candidates])
-    weighed = zip(candidates, paints, own, by_squadmates(kin, [*map(by_base, own)]), strict=True)
-    found = [_found(candidate, paint, costs, said, known) for candidate, paint, costs, said in weighed]
+    evidence = zip(candidates, paints, own, by_squadmates(kin, [*map(by_base, own)]), strict=True)
+    found = [_found(candidate, paint, costs, said, known) for candidate, paint, costs, said in evidence]
     return [each for each in found if each.confidence > POSSIBLE and each.rim_doubt_mm < _NO_RIM_MM]
 
 

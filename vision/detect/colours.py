@@ -23,14 +23,23 @@ _BLUR_BINS = 0.55  # so that a colour on the edge of a bin counts on both sides
 _GROUND_COUNTS = 2  # times: a colour that is as common round a model as on it is mostly the ground's
 
 
-def _shares(picture: Array, points: Array) -> Array:
-    """For each row of points, the share of them that has each colour."""
-    colours = np.log(sampled(picture, points + MARGIN) + np.float32(_DARK)) @ _AXES
+def bins_of(pixels: Array) -> Array:
+    """The number of each one's colour."""
+    colours = np.log(pixels + np.float32(_DARK)) @ _AXES
     along = ((colours - _LEAST) / (_MOST - _LEAST) * _BINS).astype(int)
-    bins = np.ravel_multi_index(tuple(np.moveaxis(along, -1, 0)), _BINS, mode="clip")
+    return np.asarray(np.ravel_multi_index(tuple(np.moveaxis(along, -1, 0)), _BINS, mode="clip"))
+
+
+def shares_of(bins: Array) -> Array:
+    """For each row, the share of it that has each colour."""
     counts = np.array([np.bincount(row, minlength=np.prod(_BINS)) for row in bins], np.float32).reshape(-1, *_BINS)
     blurred = gaussian_filter(counts, _BLUR_BINS, radius=1, axes=(1, 2, 3))
-    return np.asarray(blurred.reshape(len(points), -1) / points.shape[1])
+    return np.asarray(blurred.reshape(len(bins), -1) / bins.shape[1])
+
+
+def shares_at(picture: Array, points: Array) -> Array:
+    """Likewise for rows of points on the table."""
+    return shares_of(bins_of(sampled(picture, points + MARGIN)))
 
 
 def _on_models(seen: Sequence[Footprint], camera: Camera) -> Array:
@@ -42,7 +51,7 @@ def likeness(these: Sequence[Footprint], models: Sequence[Footprint], picture: A
     """From 0 to 1, for each of these and each model: how far they share colours that the ground round it lacks.
 
     All are as they show on the table plane. A base that is painted like its wood is told from a bush by its figure."""
-    own, theirs = (_shares(picture, _on_models(each, camera)) for each in (these, models))
-    ground = _shares(picture, np.array([points_around(each, _AROUND_MM) for each in these]))
+    own, theirs = (shares_at(picture, _on_models(each, camera)) for each in (these, models))
+    ground = shares_at(picture, np.array([points_around(each, _AROUND_MM) for each in these]))
     distinct = np.divide(own**2, own + _GROUND_COUNTS * ground, out=np.zeros_like(own), where=own > 0)
     return np.asarray(np.sqrt(distinct) @ np.sqrt(theirs).T)

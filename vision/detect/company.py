@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+from statistics import median
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -26,6 +28,7 @@ _BEYOND_DOUBT = 0.95  # chance of a base with a figure, which a hatch or a barre
 _STRANGER_ON_TERRAIN, _STRANGER = 0.7, 0.5  # the least chance among models that are not like it; and alone off terrain
 _JUST_LIKELY = LIKELY + 0.01
 _A_TOKEN = 0.8  # chance of no figure; a model that is given this much has squadmates that look like it
+_A_HUDDLE = 1.7  # a faint base that is this many times as wide as those beside it is likelier several of them
 _BESIDE_MM = 8  # from a base's rim to the ground that it stands on
 
 # The log odds of a model, by logistic regression on virtual tables.
@@ -51,6 +54,10 @@ def _in_coherency(seen: Sequence[Footprint]) -> Array:
     reach, width = np.array([(each.base.reach, each.base.width) for each in seen]).T
     apart = cdist(centres, centres)
     return np.asarray((apart > width[:, None] / 2) & (apart < np.add.outer(reach, reach) + _COHERENCY_MM))
+
+
+def _is_one_of(seen: Footprint, squad: Sequence[Footprint]) -> bool:
+    return bool(squad) and seen.base.width < _A_HUDDLE * median(each.base.width for each in squad)
 
 
 @dataclass(frozen=True)
@@ -81,12 +88,12 @@ class Company:
             )
             vouched[n] = not (parts[n] or hidden) and _looks_like_a_model(found[n], like_an_army[n])
 
-        in_company, in_a_squad = near @ (small & models), near @ (small & models | vouched)
+        in_company, squads = near @ (small & models), near & (small & models | vouched)
         judged = list(found)
         for n in in_doubt:
             if parts[n]:
                 judged[n] = _doubted(found[n])
-            elif vouched[n] and in_a_squad[n]:
+            elif vouched[n] and _is_one_of(seen[n], list(compress(seen, squads[n]))):
                 judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])

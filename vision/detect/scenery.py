@@ -47,7 +47,9 @@ _A_FIGURE = 0.2  # share of a disc that stands up. Virtual models on 160 mm base
 _MAY_BE_FLAT = 0.1  # chance. The network gives a large model next to none
 _ROUGH = 0.3  # of its radius, by which the first guess at a mat may be out
 _AN_ARMY = 10  # plain models, for their colours to say anything
-_ARMY_COLOURS = 0.42  # likeness. Large virtual models have 0.49 or more to their armies, and woods under 0.4
+# The least likeness to an army, by footing. Large virtual models have 0.49 or more, and most woods under 0.4.
+# Beside an army on green bases a wood has more, so the more a thing is like terrain, the more it needs.
+_ARMY_COLOURS = {_FOR_NO_ARMY: 0.42, 2: 0.6}
 _MARKER, _CONCENTRIC_MM = Base(40, 40), 3  # a model is seldom put down so exactly
 
 
@@ -104,13 +106,14 @@ class Scenery:
             return "model" if base.hull and footing < _UNDER_A_SQUAD and not is_a_tray else "terrain"
         if self.terrain_photographed or any(seen.beyond_rim(np.array(point)) < 0 for point in self.struck_out):
             return "model"
-        if footing > _FOR_NO_ARMY and base not in self.listed and self._is_of_no_army(seen, figures):
+        if footing > _FOR_NO_ARMY and base not in self.listed and self._is_of_no_army(seen, footing, figures):
             return "terrain"
         return "terrain" if footing > self._most_footing(large) else "model"
 
-    def _is_of_no_army(self, seen: Footprint, figures: Sequence[Found]) -> bool:
+    def _is_of_no_army(self, seen: Footprint, footing: float, figures: Sequence[Found]) -> bool:
         plain = [self._seen(each) for each in figures if each.chance > PLAINLY_A_MODEL]
-        return len(plain) >= _AN_ARMY and likeness([seen], plain, self.picture, self.camera).max() < _ARMY_COLOURS
+        least = np.interp(footing, list(_ARMY_COLOURS), list(_ARMY_COLOURS.values()))
+        return len(plain) >= _AN_ARMY and likeness([seen], plain, self.picture, self.camera).max() < least
 
     def _most_footing(self, large: Found) -> float:
         """That it may have and still be a model. The longer a model is, the more its middle looks like terrain."""
