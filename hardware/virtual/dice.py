@@ -24,9 +24,14 @@ FRAMES = np.array(
 )
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 _OPPOSITE_PAIRS: tuple[Showing, ...] = (1, 6, 2, 5, 3, 4)
+USUAL_BOWL = 1.8  # in the print's pixels
 _LEAST_CONTRAST = 0.3  # no maker sells dice whose ink is less plain than this against the plastic
 _HUE_COUNTS = 0.35  # beside brightness: gold shows on a green that is nearly as bright
-_MARBLINGS: tuple[Pattern, ...] = ("clouds", "clouds", "halves", "halves", "ribbons", "streaks", "threads", "speckles")
+_DARK = 0.4  # below this brightness hue counts twice as much: red ink is sold on smoky and on dark blue plastic
+_MARBLINGS: tuple[Pattern, ...] = (
+    *("clouds", "halves", "swirls") * 2,
+    *("ribbons", "streaks", "threads", "speckles", "flecks"),
+)
 _LUMA = np.array([0.11, 0.59, 0.3])
 
 
@@ -47,19 +52,23 @@ class Plastic:
     marbling: Vector | None = None  # a second colour
     pattern: Pattern = "clouds"  # in which the second colour lies
     swirl: float = 1  # how fine that is
+    third: Vector | None = None  # a third colour, in threads or flecks
     veins: float = 0  # how dark the seams are where the two colours meet
     pearl: float = 0  # how strongly pearly streaks catch the light
     glitter: float = 0
     corner: float = 1.55  # how far the corners reach, where a face is 1 away: 1.73 is sharp, and 1.35 very round
     bevel: float = 0.12
     dimple: float = 0.5  # how deeply the ink is sunk
+    bowl: float = USUAL_BOWL  # how far in from its rim a pip slopes: a drilled one does so all the way
+    grime: float = 0  # how much darker the ink is in that hollow
     metal: float = 0  # how much the ink mirrors, which leaves half of each pip dark
     wear: float = 0  # how much of the ink has rubbed off in places
     gloss: float = 0.3
     polish: float = 90  # how tight the highlights are
     dome: float = 0.001  # how far from flat a face is, which lets glare cover only part of it
+    mirror: float = 0  # how brightly a lamp or a window shows in the uppermost face
     glow: float = 0  # how much light passes through, which evens out the shading
-    clear: float = 0  # how well the far side's pips show through
+    clear: float = 0  # how well the far side's pips, and the table, show through
 
 
 @dataclass(frozen=True)
@@ -105,22 +114,26 @@ def lying(
 
 def _contrast(ink: Array, plastic: Array) -> float:
     brighter = (ink - plastic) @ _LUMA
-    return float(np.hypot(brighter, _HUE_COUNTS * np.linalg.norm(ink - plastic - brighter)))
+    hue_counts = _HUE_COUNTS * (2 if max(ink @ _LUMA, plastic @ _LUMA) < _DARK else 1)
+    return float(np.hypot(brighter, hue_counts * np.linalg.norm(ink - plastic - brighter)))
 
 
 def _any_body_colour(rng: Generator) -> Array:
     kind = rng.random()
     if kind < 0.17:  # white, or ivory
         return np.asarray(rng.uniform(0.8, 1) * np.array([rng.uniform(0.8, 1), rng.uniform(0.95, 1), 1]))
-    if kind < 0.29:
-        return np.full(3, rng.uniform(0.06, 0.3 if kind < 0.26 else 0.7))
-    return np.array(colorsys.hsv_to_rgb(rng.random(), min(rng.uniform(0.2, 1.3), 0.98), rng.uniform(0.25, 1)))
+    if kind < 0.32:  # black, smoke or grey
+        return np.full(3, rng.uniform(0.06, 0.33 if kind < 0.29 else 0.7))
+    return np.array(colorsys.hsv_to_rgb(rng.random(), min(rng.uniform(0.2, 1.3), 0.98), rng.uniform(0.2, 1)))
 
 
 def _any_ink(rng: Generator, colour: Array) -> Array:
     white, black = np.full(3, rng.uniform(0.8, 1)), np.full(3, rng.uniform(0.03, 0.2))
     gold = np.array([0.3, 0.75, 0.92]) * rng.uniform(0.85, 1.1, 3) * rng.uniform(0.8, 1)
-    inks = [white, white, white, white, black, gold, gold, any_colour(rng)]
+    silver, red = np.full(3, rng.uniform(0.6, 0.8)), np.array([0.15, 0.12, 0.8]) * rng.uniform(0.7, 1.2)
+    copper = np.array([0.25, 0.5, 0.8]) * rng.uniform(0.8, 1.1)
+    paint = np.array(colorsys.hsv_to_rgb(rng.random(), 0.85, 0.8))
+    inks = [*[white] * 5, black, gold, gold, gold, silver, copper, red, red, paint, any_colour(rng)]
     inks = [ink for ink in inks if _contrast(ink, colour) > _LEAST_CONTRAST]
     return inks[rng.integers(len(inks))] if inks else black
 
@@ -140,23 +153,28 @@ def any_plastic(rng: Generator) -> Plastic:
 
     colour = _any_body_colour(rng)
     ink, marbled = _any_ink(rng, colour), rng.random() < 0.55
+    pattern = _MARBLINGS[rng.integers(len(_MARBLINGS))]
     return Plastic(
         colour,
         ink,
         _any_marbling(rng, colour, ink) if marbled else None,
-        pattern=_MARBLINGS[rng.integers(len(_MARBLINGS))],
-        swirl=rng.uniform(0.3, 1.5),
+        pattern=pattern,
+        swirl=rng.uniform(0.8 if pattern in ("speckles", "flecks") else 0.3, 1.5),
+        third=_any_marbling(rng, colour, ink) if marbled and rng.random() < 0.3 else None,
         veins=now_and_then(0.3, 0.2, 0.75) * (ink @ _LUMA > colour @ _LUMA),
-        pearl=now_and_then(0.35 if marbled else 0.12, 0.2, 0.8),
+        pearl=now_and_then(0.5 if marbled else 0.15, 0.2, 0.9),
         glitter=now_and_then(0.08, 0.3, 0.9),
         corner=1.74 if rng.random() < 0.28 else rng.uniform(1.33, 1.65),
         bevel=rng.uniform(0.03, 0.35),
         dimple=now_and_then(0.7, 0.2, 1.8),
+        bowl=rng.uniform(1.2, 3.2),
+        grime=now_and_then(0.25, 0.1, 0.4),
         metal=now_and_then(0.25, 0.3, 0.9),
         wear=now_and_then(0.12, 0.2, 0.6),
         gloss=rng.choice([0.1, 0.5, 1, 2]) * rng.random(),
         polish=np.exp(rng.uniform(3.7, 5.7)),
         dome=0.001 + now_and_then(0.4, 0, 0.15),
+        mirror=now_and_then(0.35, 0.1, 0.8),
         glow=now_and_then(0.65 if marbled else 0.25, 0.4, 1),
         clear=now_and_then(0.08 if marbled else 0.25, 0.05, 0.4),
     )
@@ -177,9 +195,9 @@ def any_make(rng: Generator, side_mm: float) -> Make:
         return Make(side_mm, any_plastic(rng), tuple(Face(None, dice_faces.numeral(rng)) for _ in range(6)))
     spread = rng.uniform(0.38, 0.62)
     faces = list(pipped(rng.uniform(0.1, min(0.25, spread * 0.47)), spread, rng.uniform(0.78, 1.03)))
-    if kind < 0.27:
+    if kind < 0.29:
         faces[0] = Face(1, dice_faces.pips(1, rng.uniform(0.22, 0.36)))
-    elif kind < 0.72:
+    elif kind < 0.68:
         faces[rng.integers(2)] = Face("symbol", dice_faces.logo(rng))
     plastic = any_plastic(rng)
     return Make(side_mm, plastic, _in_two_inks(rng, faces, plastic) if rng.random() < 0.15 else tuple(faces))

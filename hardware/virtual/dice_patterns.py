@@ -10,7 +10,7 @@ import numpy as np
 
 from hardware.virtual.mats import Mat, clouds
 
-Pattern = Literal["clouds", "halves", "ribbons", "streaks", "threads", "speckles", "glitter"]
+Pattern = Literal["clouds", "halves", "ribbons", "swirls", "streaks", "threads", "speckles", "flecks", "glitter"]
 
 SPAN = 30  # units, after which a pattern repeats
 _UNIT_PX = 16
@@ -28,6 +28,13 @@ def pattern(name: Pattern) -> Mat:
             shade = 0.5 + 2.5 * broad
         case "ribbons":
             shade = 0.5 + 0.7 * np.sin(4 * clouds(rng, _SHAPE, 2.5 * _UNIT_PX, 2))
+        case "swirls":  # stirred, so that broad patches are drawn out into fine curls
+            rows, columns = np.indices(_SHAPE, np.float32)
+            across, down = (clouds(rng, _SHAPE, 1.5 * _UNIT_PX, 2) * _UNIT_PX * 0.6 for _ in range(2))
+            stirred = cv2.remap(broad, columns + across, rows + down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+            shade = 0.45 + 0.5 * stirred
+        case "flecks":  # chips of another plastic, smaller than a pip
+            shade = 4 * clouds(rng, _SHAPE, _UNIT_PX / 6, 1) - 3.5
         case "streaks":
             drawn_out = clouds(rng, _SHAPE, _UNIT_PX / 2)
             rows, columns = np.indices(_SHAPE, np.float32)

@@ -7,15 +7,18 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from hardware.virtual.dice import FRAMES, Make, VirtualDie
+from hardware.virtual.dice import FRAMES, USUAL_BOWL, Make, VirtualDie
 from hardware.virtual.dice_faces import FACE_PX
+from hardware.virtual.dice_glare import glare
 from hardware.virtual.dice_patterns import SPAN, Pattern, pattern
 from hardware.virtual.lens import View
 from hardware.virtual.render import Lamp
+from hardware.virtual.solids import turned
 from tabletop.shapes import Array
 
 _COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it gets four rays to each
 _BOUNCE = 0.6  # how much of the table's hue a die's sides take on
+_REFRACTION = 1.5  # of acrylic
 _GAMMA = 0.6  # as in render.py
 
 
@@ -69,10 +72,10 @@ def _print_at(make: Make, points: Array) -> tuple[Array, Array]:
     frames = FRAMES[face, :2]
     u, v = (np.einsum("nij,jn->in", frames, points).clip(-0.97, 0.97) + 1) * (FACE_PX / 2) - 0.5
     ink = np.vstack([each.ink for each in make.faces])
-    hollow = cv2.GaussianBlur(ink, (0, 0), 1.8)
+    hollow = cv2.GaussianBlur(ink, (0, 0), make.plastic.bowl)
     layers = cv2.merge([ink, cv2.Sobel(hollow, -1, 1, 0), cv2.Sobel(hollow, -1, 0, 1)])
     found = cv2.remap(layers, u[None], (v + face * FACE_PX).astype(np.float32)[None], cv2.INTER_LINEAR)[0]
-    return found[:, 0], np.einsum("nij,ni->jn", frames, found[:, 1:]) * found[:, 0]
+    return found[:, 0], np.einsum("nij,ni->jn", frames, found[:, 1:])
 
 
 def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequence[Lamp], sheen: float) -> Array:
@@ -94,29 +97,61 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequ
     flat = np.float32(1 - plastic.bevel)
     normal = (points - points.clip(-flat, flat)) / (1 - flat)
     normal += points * np.clip((1 - np.abs(points).max(axis=0)) * 12, plastic.dome, 1)  # on the ball
-    normal = turn @ (normal + hollow * np.float32(plastic.dimple))
+    outwards = normal / np.sqrt((normal**2).sum(axis=0))
+    normal = turn @ (normal + hollow * ink * np.float32(plastic.dimple * plastic.bowl / USUAL_BOWL))
     normal /= np.sqrt((normal**2).sum(axis=0))
 
     colour = _plastic_at(die, points)
     if plastic.clear:
-        colour += (plastic.ink - colour) * _print_at(die.make, start + leave[hit] * rays)[0][:, None] * plastic.clear
+        colour = _seen_through(die.make, colour, points, _refracted(rays, outwards), floor)
     if plastic.wear:
         ink *= 1 - plastic.wear * _pattern_at(die, points, "clouds", 3)[:, 0]
     inks = np.array([plastic.ink if face.colour is None else face.colour for face in die.make.faces])
-    colour += (inks[_face_at(points)] - colour) * ink[:, None]
+    grimy = 1 - plastic.grime * np.clip(np.sqrt((hollow**2).sum(axis=0)) * 1.2, 0, 1)
+    colour += (inks[_face_at(points)] * grimy[:, None] - colour) * ink[:, None]
     colour *= 1 + (floor - floor.mean()) * _BOUNCE * (1 - normal[2, :, None].clip(0, 1))
 
     light, shine, mirrored = _lighting(normal, eye - die.centre, lamps, plastic.polish)
     light += (0.85 - light) * plastic.glow * (1 - ink) + (mirrored - light) * plastic.metal * ink
     veil = shine * plastic.gloss + sheen * normal[2].clip(0, 1) ** 6
+    if plastic.mirror:
+        veil += plastic.mirror * _glare_on(die, points, hollow, outwards) * (1 - ink)
     drawn[hit, :3] = np.sqrt((colour * light[:, None] ** _GAMMA) ** 2 + veil[:, None])
     drawn[hit, 3] = 1
     return drawn.reshape(*ground.shape[:2], 4)
 
 
+def _refracted(rays: Array, outwards: Array) -> Array:
+    facing = -(rays * outwards).sum(axis=0)
+    inside = np.sqrt(1 - (1 - facing**2) / _REFRACTION**2)
+    return np.asarray(rays / _REFRACTION + (facing / _REFRACTION - inside) * outwards)
+
+
+def _seen_through(make: Make, colour: Array, points: Array, rays: Array, floor: Array) -> Array:
+    """Clear plastic shows the far pips and the table. It is dark where rays are bent away from the table."""
+    far = points + np.nan_to_num(_meet(points, rays, float(make.plastic.corner))[1]) * rays
+    straight_through = _face_at(far) == _face_at(-points)
+    behind = np.where(straight_through[:, None], floor * 2, 0.2)
+    tinted_ink = make.plastic.ink * np.sqrt(colour)  # so little shows through black
+    colour = colour * (1 + (behind - 1) * make.plastic.clear)
+    return np.asarray(colour + (tinted_ink - colour) * _print_at(make, far)[0][:, None] * make.plastic.clear)
+
+
+def _glare_on(die: VirtualDie, points: Array, hollow: Array, outwards: Array) -> Array:
+    """On the uppermost face, and in a thin line where its edge curves away."""
+    rng = np.random.default_rng(np.abs(die.centre * 100).astype(int))  # each die mirrors the room in its own way
+    top = FRAMES[(FRAMES[:, 2] @ die.turn[2]).argmax()]
+    across, level = top[:2] @ points, top[2] @ outwards
+    on_top = glare(rng, across, top[:2] @ hollow) * (level > 0.97) * (rng.random() < 0.8)
+    lit_side = np.clip(turned(rng.uniform(0, 360))[0, :2] @ across + rng.uniform(-0.5, 1), 0, 1)
+    on_edge = np.exp(-(((level - rng.uniform(0.75, 0.93)) / 0.06) ** 2)) * lit_side * rng.random()
+    return np.asarray(on_top + on_edge)
+
+
 def _pattern_at(die: VirtualDie, points: Array, name: Pattern, fineness: float) -> Array:
-    """A column. Each die is cut from its own part of the pattern."""
-    u, v = (points[:2, None] + points[2] * 0.7) * fineness + die.centre[:2, None, None] * 7 % SPAN
+    """A column. Each die is cut from its own part of the pattern, at its own angle."""
+    cut = turned(die.centre[0] * 100)[:2, :2] @ (points[:2] + points[2] * 0.7)
+    u, v = cut[:, None] * fineness + die.centre[:2, None, None] * 7 % SPAN
     return pattern(name).colour_at(u, v).T
 
 
@@ -128,8 +163,12 @@ def _plastic_at(die: VirtualDie, points: Array) -> Array:
         colour += (plastic.marbling - colour) * blend
         # A vein has one hard edge, and fades away on its other side.
         colour *= 1 - plastic.veins * np.clip((0.45 - blend) * 15, 0, 1) * np.clip(blend * 2 + 0.3, 0, 1)
+    if plastic.third is not None:
+        scattered: Pattern = "flecks" if plastic.pattern in ("speckles", "flecks") else "threads"
+        colour += (plastic.third - colour) * _pattern_at(die, -points, scattered, plastic.swirl)
     if plastic.pearl:
-        lit = (_pattern_at(die, points[::-1], "streaks", plastic.swirl * 0.7) - 0.5) * plastic.pearl
+        flow: Pattern = "swirls" if plastic.pattern in ("swirls", "halves") else "streaks"
+        lit = (_pattern_at(die, points[::-1], flow, plastic.swirl * 0.7) - 0.5) * plastic.pearl
         colour += colour * lit + lit.clip(0) * 0.5
     if plastic.glitter:
         colour += (1 - colour) * _pattern_at(die, points, "glitter", 1.5) * plastic.glitter

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -92,18 +93,35 @@ def _surface(rng: Generator, side_px: int) -> Array:
     return np.asarray(np.exp(shade)[..., None] * colour, np.float32)
 
 
-def tray(rng: Generator, side_px: int) -> Array:
-    """The floor of a tray, and perhaps its wall."""
-    picture = felt(rng, side_px) if rng.random() < 0.55 else _surface(rng, side_px)
-    if rng.random() < 0.6:
-        y, x = np.indices((side_px, side_px), np.float32) - side_px / 2
-        turn, radius = rng.uniform(0, 2 * np.pi), rng.choice([300, 600, 5000])
-        outside = np.hypot(x + radius * np.cos(turn), y + radius * np.sin(turn)) - radius - rng.uniform(0, side_px / 2)
-        picture *= (1 - rng.uniform(0, 0.7) * np.clip(outside / rng.uniform(5, 40) + 1.5, 0, 1))[..., None]
-        wall = (outside > 0) & (outside < rng.uniform(20, 90))
-        picture[wall] = _surface(rng, side_px)[wall]
-        if rng.random() < 0.4:
-            along = y * np.cos(turn) - x * np.sin(turn)
-            stitches = (np.abs(outside - rng.uniform(-8, 15)) < 1.2) & (along % rng.uniform(7, 12) < 5)
-            picture[stitches] = any_colour(rng)
-    return picture
+def beyond_a_wall(rng: Generator, side_px: int, centre_px: Array, radius_px: float) -> Array:
+    """How far each pixel lies outside the floor of a square, six-sided, eight-sided or round tray."""
+    y, x = np.indices((side_px, side_px), np.float32) - centre_px[::-1, None, None].astype(np.float32)
+    if not (walls := rng.choice([0, 4, 4, 6, 8])):
+        return np.asarray(np.hypot(x, y) - radius_px)
+    bearings = (np.arange(walls) * math.tau / walls + rng.uniform(0, math.tau)).tolist()
+    return np.asarray(np.max([x * math.cos(each) + y * math.sin(each) for each in bearings], axis=0) - radius_px)
+
+
+def wall_in(rng: Generator, picture: Array, outside: Array, px_per_mm: float) -> None:
+    """In place: a wall of wood or leather, perhaps stitched and with press studs, and the table beyond it."""
+    side_px, outside_mm, thick_mm = len(picture), outside / px_per_mm, rng.uniform(8, 40)
+    picture[outside > 0] = _surface(rng, side_px)[outside > 0]
+    if rng.random() < 0.5:
+        picture[outside_mm > thick_mm] = _surface(rng, side_px)[outside_mm > thick_mm]
+    if rng.random() < 0.4:
+        along = np.indices(outside.shape).sum(axis=0) / px_per_mm
+        picture[(np.abs(outside_mm - rng.uniform(-4, 7)) < 0.55) & (along % rng.uniform(4, 7) < 2.7)] = any_colour(rng)
+    on_the_wall, metal = np.argwhere(np.abs(outside_mm - thick_mm / 2) < 1), any_colour(rng, 0.5)
+    for row, column in rng.permutation(on_the_wall)[: rng.choice([0, 2, 4])].tolist():
+        for radius_mm, shade in ((6, 0.5), (5, 1), (rng.uniform(1, 3), rng.uniform(0.2, 1.6))):
+            cv2.circle(picture, (column, row), round(radius_mm * px_per_mm), (metal * shade).clip(0, 1).tolist(), -1)
+
+
+def wall_shadow(rng: Generator, outside: Array, px_per_mm: float) -> Array:
+    """The share of the light that is left. It falls on the dice too."""
+    shaded = np.clip((outside / px_per_mm + rng.uniform(3, 35)) / rng.uniform(1, 15), 0, 1)
+    return np.asarray(1 - rng.uniform(0, 0.6) * shaded[..., None], np.float32)
+
+
+def tray_floor(rng: Generator, side_px: int) -> Array:
+    return felt(rng, side_px) if rng.random() < 0.6 else _surface(rng, side_px)

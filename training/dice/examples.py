@@ -16,12 +16,14 @@ from training.dice.scenes import SIDE_MM, Scene, Truth
 from vision.dice import networks
 from vision.dice.faces import FEWEST_PX
 from vision.dice.finding import Spot, shrunk_by, spots_in
+from vision.dice.marbling import without_marbling
 from vision.dice.networks import CELL_PX, FACE_PX, NO_DIE, UNREADABLE
 
 Example = tuple[Array, Array, Array]
 _FINDER_PX = 96
 _SHUFFLED_SCENES = 150  # so that a batch does not hold one scene's dice alone
-_MOST_FALSE_SPOTS = 3
+_UNMARBLED_SHARE = 0.3  # of dice, which are shown as for a second opinion and marked on the face alone
+_SEARCHED_SHARE, _MOST_FALSE_SPOTS = 0.4, 8  # the finder is slow, so it searches only some scenes
 
 
 def _any_scene(rng: Generator, files: Sequence[Path]) -> tuple[Array, list[Truth]]:
@@ -78,7 +80,8 @@ def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth])
     turn = networks.turned_by(rng.uniform(0, math.tau), mirrored=rng.random() < 0.5)
     wanted, weights = np.zeros((2, networks.READER_OUTPUTS), np.float32)
     kinds = [NO_DIE]
-    if die := min(dice, key=lambda die: math.dist(die.centre_px, spot.centre), default=None):
+    if dice:
+        die = dice[np.hypot(*(np.array([each.centre_px for each in dice]) - spot.centre).T).argmin()]
         offset, size = (die.centre_px - spot.centre) / spot.side, math.log(die.side_px / spot.side)
         astray = max(math.hypot(*offset) / 0.55, abs(size) / 0.7)
         if astray < 1:
@@ -88,7 +91,10 @@ def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth])
             weights[:] = die.in_view > 0.5 and die.rival < 0.95
             weights[networks.ARROW] *= 3 if die.showing in ("arrow", "hit") else 0
     wanted[networks.KINDS][kinds] = 1
-    return networks.close_up(picture, spot.centre, turn * spot.side / FACE_PX), wanted, weights
+    close_up = networks.close_up(picture, spot.centre, turn * spot.side / FACE_PX)
+    if NO_DIE not in kinds and rng.random() < _UNMARBLED_SHARE:
+        return without_marbling(close_up[None])[0], wanted, weights * 0
+    return close_up, wanted, weights
 
 
 def _worth(die: Truth) -> float:
@@ -107,14 +113,13 @@ def _spots(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dn
         yield Spot(die.centre_px + rng.normal(0, slip * die.side_px, 2), die.side_px * math.exp(rng.normal(0, slip)))
     if rng.random() < 0.3:
         yield Spot(rng.uniform(0, len(picture), 2), rng.uniform(10, 35))
+    if rng.random() > _SEARCHED_SHARE:
+        return
     finder.setInput(networks.finder_input(shrunk_by(picture, scale := _finder_scale(rng, picture)))[None])
     answers = finder.forward()[0]
     answers[networks.CENTRE] += 2.85  # less likely spots too, for the sake of variety
-    false = [
-        spot
-        for spot in spots_in(answers, scale)
-        if all(math.dist(spot.centre, die.centre_px) > die.side_px / 3 for die in dice)
-    ]
+    centres, sides = np.reshape([die.centre_px for die in dice], (-1, 2)), np.array([die.side_px for die in dice])
+    false = [spot for spot in spots_in(answers, scale) if (np.hypot(*(centres - spot.centre).T) > sides / 3).all()]
     yield from sorted(false, key=lambda spot: -spot.confidence)[:_MOST_FALSE_SPOTS]
 
 
@@ -126,6 +131,7 @@ def reader_examples(rng: Generator, files: Sequence[Path], finder: cv2.dnn.Net) 
             for picture, dice in scenes
             for spot in _spots(rng, picture, dice, finder)
         ]
+        close_ups, wanted, weights = zip(*examples, strict=True)
+        inputs = networks.reader_input(np.array(close_ups, np.float32))
         for index in rng.permutation(len(examples)):
-            close_up, wanted, weights = examples[index]
-            yield networks.reader_input(close_up[None])[0], wanted, weights
+            yield inputs[index], wanted[index], weights[index]

@@ -46,12 +46,16 @@ class Reader(nn.Module):
     def losses(given: Tensor, wanted: Tensor, weights: Tensor) -> dict[str, Tensor]:
         """Where several kinds are wanted, any of them will do."""
         given = given.flatten(1)
-        wrong = (smooth_l1_loss(given, wanted, reduction="none", beta=0.05) * weights).mean(0)
+        errors = smooth_l1_loss(given, wanted, reduction="none", beta=0.05) * weights
+        wrong, doubt = errors.mean(0), given[:, networks.LEAN_DOUBT]
+        astray = (given - wanted)[:, networks.LEAN].detach().norm(dim=1) / networks.USUAL_DOUBT
+        care = (-doubt.detach().clamp(-1, 1.5) / 2).exp()  # effort goes to the leans that can be known well
         chances = log_softmax(given[:, networks.KINDS], 1).masked_fill(wanted[:, networks.KINDS] == 0, -1e4)
         return {
-            "kind": -chances.logsumexp(1).mean(),
+            "kind": -chances.logsumexp(1).mean() * 1.5,
             "offset": wrong[networks.OFFSET].sum() * 0.3,
             "size": wrong[networks.SIZE] * 2,
             "arrow": wrong[networks.ARROW].sum(),
-            "lean": wrong[networks.LEAN].sum() * 5,
+            "lean": (errors[:, networks.LEAN].sum(1) * care).mean() * 5,
+            "doubt": ((astray * (-doubt).exp() + doubt) * weights[:, networks.LEAN_DOUBT]).mean() * 0.1,
         }

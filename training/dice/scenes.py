@@ -18,7 +18,17 @@ from hardware.virtual.mats import any_colour, clouds
 from hardware.virtual.render import photographed
 from tabletop.shapes import Array
 from tabletop.throws import Showing
-from training.dice.backdrops import SIDE_PX, Backdrop, any_eye, any_lamps, tray, view_from
+from training.dice.backdrops import (
+    SIDE_PX,
+    Backdrop,
+    any_eye,
+    any_lamps,
+    beyond_a_wall,
+    tray_floor,
+    view_from,
+    wall_in,
+    wall_shadow,
+)
 
 _PX_PER_MM = 2.2
 _SIDE_PX = 352
@@ -69,6 +79,16 @@ def _table(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]
     return np.ascontiguousarray(picture * np.float32(rng.uniform(0.8, 1.3) / 255)), models > 0
 
 
+def _tray(rng: Generator) -> tuple[Array, Array]:
+    """A picture of part of one, and the share of the light that its wall leaves."""
+    picture = tray_floor(rng, _SIDE_PX)
+    if rng.random() < 0.4:
+        return picture, np.ones(1, np.float32)
+    outside = beyond_a_wall(rng, _SIDE_PX, rng.uniform(0, _SIDE_PX, 2), rng.uniform(80, 130) * _PX_PER_MM)
+    wall_in(rng, picture, outside, _PX_PER_MM)
+    return picture, wall_shadow(rng, outside, _PX_PER_MM)
+
+
 def _print_lookalikes(rng: Generator, picture: Array) -> None:
     """Badges on tokens, shields and hulls; rivets, lettering and polka dots. None is on a small square."""
     for _ in range(rng.choice([0, 0, 3, 8])):
@@ -111,7 +131,7 @@ def _throw(rng: Generator, models: Array) -> list[VirtualDie]:
     dice: list[VirtualDie] = []
     feet: list[tuple[tuple[float, float], tuple[float, float], float]] = []
     huddle, last = rng.choice([0.1, 0.4, 0.8]), 0.0
-    for _ in range(rng.choice([0, 12, 30, 40, 50], p=[0.04, 0.16, 0.3, 0.3, 0.2])):
+    for _ in range(rng.choice([0, 15, 40, 55, 70], p=[0.04, 0.16, 0.3, 0.3, 0.2])):
         make, at, angle = makes[rng.integers(len(makes))], rng.uniform(6, SIDE_MM - 6, 2), rng.uniform(0, 360)
         if dice and rng.random() < huddle:
             make, bearing, apart = dice[-1].make if rng.random() < 0.7 else make, rng.uniform(0, 360), 1.4
@@ -162,7 +182,7 @@ def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
 
 
 def _as_a_phone_shows_it(rng: Generator, picture: Array) -> Array:
-    """It brightens a dark tray until the dice burn out, and deepens colours and shadows.
+    """It brightens a dark tray until the dice burn out, guesses at white, and deepens colours and shadows.
 
     It may also even out the light from place to place, smear noise, or have focused on something else."""
     if rng.random() < 0.4:
@@ -172,6 +192,7 @@ def _as_a_phone_shows_it(rng: Generator, picture: Array) -> Array:
         picture = cv2.bilateralFilter(picture, 5, rng.uniform(0.05, 0.25), 2)
     if rng.random() < 0.15:
         picture = cv2.GaussianBlur(picture, (0, 0), len(picture) / rng.uniform(280, 600))
+    picture = picture * np.exp(rng.normal(0, 0.07, 3)).astype(np.float32)
     picture = picture * np.clip((0.42 / picture.mean()) ** rng.uniform(0, 0.6), 0.7, 1.6)
     grey = picture.mean(axis=2, keepdims=True)
     picture = np.clip(grey + (picture - grey) * rng.uniform(0.9, 1.4), 0, 1)
@@ -189,7 +210,7 @@ def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int, 
     noise = rng.standard_normal((side_px, side_px, 4), np.float32) * np.float32(np.exp(rng.uniform(-0.5, 1.7)))
     sensed += noise[..., 3:] + noise[..., :3] * np.float32(rng.random())
     sensed += rng.choice([0, 1.3]) * rng.random() * (sensed - cv2.GaussianBlur(sensed, (0, 0), 1.3))
-    quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96)))
+    quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 96)))
     return cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), quality)[1]
 
 
@@ -197,7 +218,10 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     rng = np.random.default_rng(seed)
     in_a_tray = rng.random() < _TRAY_SHARE
     by_phone = in_a_tray and rng.random() < 0.7
-    picture, models = (tray(rng, _SIDE_PX), np.zeros((_SIDE_PX,) * 2, bool)) if in_a_tray else _table(rng, backdrops)
+    if in_a_tray:
+        (picture, light), models = _tray(rng), np.zeros((_SIDE_PX,) * 2, bool)
+    else:
+        (picture, models), light = _table(rng, backdrops), np.ones(1, np.float32)
     _print_lookalikes(rng, picture)
     view, dice = view_from(any_eye(rng, SIDE_MM / 2), _SIDE_PX, _PX_PER_MM), _throw(rng, models)
     bare = picture.copy()
@@ -205,12 +229,12 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     if rng.random() < 0.5:  # models lean over the dice
         picture[models], shown[models] = bare[models], -1
     shadow = np.clip(clouds(rng, picture.shape, 200, 1) * rng.uniform(0.5, 5), 0, 1) * rng.choice([0, 0, 0.25, 0.55])
-    picture *= (1 - shadow[..., None]) * (rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3)).astype(np.float32)
+    picture *= light * (1 - shadow[..., None]) * (rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3)).astype(np.float32)
 
     # A photo with no calibration is not flattened, so it is squashed along the line to the camera.
     lean = (view.eye[:2] - SIDE_MM / 2) / view.eye[2]
     squash = (1 - (1 + lean @ lean) ** -0.5) * rng.choice([0, rng.random(), 1], p=[0.5, 0.25, 0.25])
-    scale = rng.uniform(0.4, 0.6) if rng.random() < 0.22 and not by_phone else rng.uniform(0.6, 1.1)
+    scale = rng.uniform(0.4, 0.6) if rng.random() < (0.08 if by_phone else 0.25) else rng.uniform(0.6, 1.1)
     side_px = int(_SIDE_PX * scale)
     linear = (np.eye(2) - squash * np.outer(lean, lean) / (lean @ lean)) * scale
     warp = np.column_stack([linear, side_px / 2 - linear @ np.full(2, _SIDE_PX / 2)])

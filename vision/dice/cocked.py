@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,11 +14,12 @@ from calibration.camera import Camera
 from calibration.sampling import sampled
 from tabletop.shapes import Array
 from vision.dice.faces import Seen
-from vision.dice.networks import turned_by
+from vision.dice.networks import USUAL_DOUBT, turned_by
 from vision.overhead import MARGIN
 
-_COCKED = 0.15  # tilt, of about 9 degrees. One flat virtual die in thirty seems to be tilted more
-_COCKED_IF_PROPPED = 0.1  # one in ten does, but few of those have anything under the edge that seems raised
+_COCKED = 0.125  # tilt, of about 7 degrees. One flat virtual die in forty seems to be tilted more
+_COCKED_IF_PROPPED = 0.06  # one in three does, but few of those have anything under the edge that seems raised
+_VAGUER_WITH_LEAN = 1.5  # a lean is misjudged mostly along the line of sight, and the more so from a slant
 _RAISED_EDGE = 0.75  # sides, from the middle of the top of a die that is cocked on a base
 _BEYOND_MM = np.arange(3, 13, 3)  # that edge, where whatever it rests on must show
 _BEARINGS = np.array([turned_by(radians) for radians in np.linspace(-0.5, 0.5, 7)])  # a tilt's direction is this rough
@@ -58,7 +60,16 @@ def _is_propped(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground)
     return bool(np.mean(~ground.is_bare(places) & ~by_a_die) > _PROPPED_SHARE)
 
 
+def _plain_tilt(die: Seen, camera: Camera) -> float:
+    """Its tilt, discounted where that is hard to judge: on a round or marbled die, or along the line of sight."""
+    to_camera = complex(*(camera.eye_mm[:2] - die.centre)) / camera.eye_mm[2]
+    tilt = complex(*die.tilt) * np.exp(-1j * np.angle(to_camera))
+    along = tilt.real / math.hypot(1, _VAGUER_WITH_LEAN * abs(to_camera))
+    return math.hypot(along, tilt.imag) / math.sqrt(die.tilt_doubt / USUAL_DOUBT)
+
+
 def is_cocked(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground | None) -> bool:
     """A slight tilt is easily imagined, so it counts only beside something that could cause it."""
-    tilt = np.linalg.norm(die.tilt)
-    return bool(tilt > _COCKED or (tilt > _COCKED_IF_PROPPED and ground and _is_propped(die, dice, camera, ground)))
+    if _plain_tilt(die, camera) > _COCKED:
+        return True
+    return bool(np.linalg.norm(die.tilt) > _COCKED_IF_PROPPED and ground and _is_propped(die, dice, camera, ground))

@@ -15,6 +15,7 @@ from tabletop.throws import Showing
 from vision.dice import networks
 from vision.dice.arrows import arrow_axis
 from vision.dice.finding import Spot
+from vision.dice.glints import has_a_middle_pip
 from vision.dice.marbling import without_marbling
 from vision.dice.networks import FACE_PX, FACES, NO_DIE, DiceNetworks, close_up, turned_by
 
@@ -31,14 +32,14 @@ _ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
 _ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
 _SURE_FACE_WEIGHT = 0.2  # among rivals for one die, a clear face counts for less than being a die of the usual size
 _SAME_DIE = 0.7  # sides apart; two dice cannot lie so close, even seen at a slant
-_UNDERSTATED = 0.9  # the reader gives a flat virtual die this share of its true lean
+_UNDERSTATED = 0.88  # the reader gives a flat virtual die this share of its true lean
 _LIES_FLAT = 0.08  # tilt; two looks seldom see so little in a die that is cocked
 _PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is wholly
 
 # The reader errs differently in each of these. Steps of the golden angle spread any number of them evenly.
 _LOOKS = np.array([turned_by(2.4 * index, mirrored=index % 2 == 1) for index in range(8)])
 _FIRST_LOOKS, _UNMARBLED_LOOKS = 2, 4
-_EACH_OPINION = 0.7  # the weight of a face's plain and unmarbled looks: more than half, as they seldom err alike
+_EACH_OPINION = 0.8  # the weight of a face's plain and unmarbled looks: more than half, as they seldom err alike
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Seen:
     face: Showing | None
     angle: float | None  # degrees, from x towards y
     tilt: Array
+    tilt_doubt: float  # its likely error
     surely_a_die: bool  # or only likely to be one, and like the others
 
 
@@ -84,6 +86,7 @@ class _Answer:
     if_a_die: Array  # the chance of each kind of die, in which a sure look counts for more than a doubtful one
     arrow: Array
     lean: Array
+    lean_doubt: float
     colour: Array  # the plastic's, as shares that add up to 1
 
 
@@ -101,7 +104,8 @@ def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: A
         side = spot.side * math.exp(given[:, networks.SIZE].mean())
         if_a_die = softmax(given[:, networks.KINDS][:, :NO_DIE].mean(axis=0))
         centred = Spot(middle, side, 1 - chances[NO_DIE])
-        answers.append(_Answer(centred, chances, if_a_die, arrow, lean, colour / colour.sum()))
+        doubt = networks.USUAL_DOUBT * math.exp(given[:, networks.LEAN_DOUBT].mean())
+        answers.append(_Answer(centred, chances, if_a_die, arrow, lean, doubt, colour / colour.sum()))
     return answers
 
 
@@ -148,12 +152,16 @@ def _concluded(plane: Plane, answer: _Answer) -> Seen:
     centre, axes = plane.around(answer.spot)
     side_px = FACE_PX * abs(np.linalg.det(axes)) ** 0.5
     face, angle = _face(answer) if side_px >= FEWEST_PX else None, None
+    if face in (3, 5) and not has_a_middle_pip(close_up(plane.frame, centre, axes)):
+        face = None
     if face in ("arrow", "hit") and np.linalg.norm(answer.arrow) > _PLAIN_ARROW:
         angle = arrow_axis(plane.frame, centre, axes, math.atan2(answer.arrow[1], answer.arrow[0]))
     if face == "arrow" and angle is None:
         face = None
     tilt = plane.tilt(answer.spot.centre, answer.lean)
-    return Seen(answer.spot.centre, answer.spot.side, face, angle, tilt, answer.spot.confidence > _A_DIE)
+    return Seen(
+        answer.spot.centre, answer.spot.side, face, angle, tilt, answer.lean_doubt, answer.spot.confidence > _A_DIE
+    )
 
 
 def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[Seen]:

@@ -30,11 +30,13 @@ FINDER_OUTPUTS = 4
 ARROW = slice(3, 5)  # of length 1 where the face has an arrow, and 0 where it has none
 LEAN = slice(5, 7)  # from this face to the one behind it, in sides
 KINDS = slice(7, 18)  # logits: each of FACES, then the two below
-READER_OUTPUTS = 18
+LEAN_DOUBT = 18  # log of the lean's likely error, over USUAL_DOUBT
+READER_OUTPUTS = 19
 
 FACES: tuple[Showing, ...] = (1, 2, 3, 4, 5, 6, "arrow", "hit", "symbol")
 UNREADABLE, NO_DIE = len(FACES), len(FACES) + 1
 OFFSET_PX = FACE_PX / 10
+USUAL_DOUBT = 0.08
 
 _LOG = ((np.log(np.arange(256) + 20) - np.log(120)) * 2).astype(np.float32)
 _LEAST_SPREAD = 4  # of grey levels; or a blank patch's noise would be stretched into pips

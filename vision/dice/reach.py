@@ -12,7 +12,7 @@ from calibration.table import error_grid_points
 from tabletop.shapes import Point
 from vision.dice.on_tables import MOST_LEAN, flat_lean
 
-ENOUGH_PX = 16  # along a die's side, for nearly nine plain dice in ten to be read
+ENOUGH_PX = 16  # along a die's side, for about four plain dice in five to be read
 _LARGE_MM, _SMALL_MM = 16, 12
 _MOST_OF_IT = 0.75  # of the table. Players throw wherever there is room, but seldom in a corner
 _WORTH_TRYING = 0.25  # of the table. With less, most throws would land where they cannot be read

@@ -1,12 +1,21 @@
 """Dice that are hard to read, on seeds that the networks were not trained on."""
 
+from collections import Counter
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
-from hardware.virtual.dice import lying
+from hardware.virtual.dice import Plastic, lying
+from hardware.virtual.dice_faces import pips
+from hardware.virtual.dice_render import draw_dice
+from hardware.virtual.render import Lamp, photographed
 from tests.support.dice import IVORY, RED, cocked_on_a_base
 from tests.support.trays import marks_in_trays
 from tests.support.yard import Yard
+from training.dice.backdrops import view_from
 from vision.detect.reading import differing
+from vision.dice.in_photos import dice_in_photo
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table
 from vision.overhead import grown
@@ -16,6 +25,31 @@ def test_coloured_and_marbled_dice_in_felt_trays_are_read():
     counts = marks_in_trays(DiceNetworks.load(), range(100, 108))
     assert counts["read"] >= 0.92 * counts["dice"]
     assert counts["misread"] + counts["invented"] == 0
+
+
+def faces_in_a_photo(makes, faces):
+    """A close one, of dice in rows on green felt."""
+    rng, photo = np.random.default_rng(0), np.full((400, 400, 3), (0.2, 0.4, 0.1), np.float32)
+    places = product(range(20, 150, 25), repeat=2)
+    dice = [lying(make, next(places), face, rng.uniform(0, 360)) for make in makes for face in faces]
+    draw_dice(photo, view_from(np.array([80, 60, 500]), 400, 2.4), dice, [Lamp((0.3, 0.2), 0.5, 3)])
+    seen = dice_in_photo(DiceNetworks.load(), photographed(photo, 0.7))
+    return Counter(die.face for die in seen)
+
+
+def test_pips_are_no_logo_where_a_lamp_is_mirrored_around_them():
+    smoke = Plastic((0.22, 0.22, 0.22), (0.12, 0.1, 0.7), corner=1.42, mirror=0.5)
+    makes = [replace(RED, plastic=plastic) for plastic in (smoke, replace(RED.plastic, mirror=0.7))] * 3
+    counts = faces_in_a_photo(makes, range(1, 7))
+    assert counts["symbol"] == 0
+    assert all(5 <= counts[face] <= 6 for face in range(1, 7))
+
+
+def test_a_glint_in_the_middle_of_a_face_is_no_pip():
+    glinting = tuple(replace(face, ink=np.maximum(face.ink, pips(1, 0.09))) for face in RED.faces)
+    counts = faces_in_a_photo([replace(RED, faces=glinting)] * 6, (2, 4))
+    assert counts.total() == 12
+    assert counts[3] == counts[5] == 0
 
 
 PLACES = [(x, y) for x in range(260, 660, 60) for y in range(60, 300, 60)]
@@ -35,6 +69,12 @@ def test_cocked_dice_are_found_and_given_no_face_whichever_way_they_lean():
     rng, places = np.random.default_rng(0), [(x, y) for x in range(260, 660, 40) for y in range(60, 300, 40)]
     dice = [lying((IVORY, RED)[n % 2], at, 1 + n % 6, rng.uniform(0, 360), 17, 37 * n) for n, at in enumerate(places)]
     assert faces_given(Yard(), dice) == 0
+
+
+def test_plain_dice_that_are_slightly_cocked_on_nothing_that_shows_are_seldom_given_a_face():
+    rng = np.random.default_rng(0)
+    dice = [lying((IVORY, RED)[n % 2], at, 1 + n % 6, rng.uniform(0, 360), 10, 37 * n) for n, at in enumerate(PLACES)]
+    assert faces_given(Yard(), dice) <= 0.15 * len(dice)
 
 
 def test_a_die_with_an_edge_on_a_thin_base_is_given_no_face_and_one_flat_beside_it_is_read():

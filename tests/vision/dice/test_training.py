@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 from training.dice.backdrops import table_backdrop
 from training.dice.examples import finder_examples, reader_examples
@@ -21,7 +22,7 @@ def examples(tmp_path_factory):
         file.write_bytes(pickle.dumps(make_scene(seed, backdrops)))
     sources = {
         "finder": islice(finder_examples(rng, files), 4),
-        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 100),
+        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 300),
     }
     return {name: [np.stack(part) for part in zip(*each, strict=True)] for name, each in sources.items()}
 
@@ -29,8 +30,10 @@ def examples(tmp_path_factory):
 def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
     (pictures, wanted, _), reader = examples["reader"], DiceNetworks.load().reader
     reader.setInput(pictures)
-    kinds = reader.forward()[:, networks.KINDS, 0, 0].argmax(axis=1)
-    assert wanted[:, networks.KINDS][np.arange(len(kinds)), kinds].mean() > 0.85
+    chances = softmax(reader.forward()[:, networks.KINDS, 0, 0], axis=1)
+    right = wanted[:, networks.KINDS][np.arange(len(chances)), chances.argmax(axis=1)]
+    assert right.mean() > 0.78  # many of the examples are too small or too glaring for anyone to read
+    assert right[chances.max(axis=1) > 0.9].mean() > 0.95
 
 
 @pytest.mark.parametrize("name", ["finder", "reader"])
