@@ -33,7 +33,9 @@ class Decoder:
             self.close()
             raise self._unreadable
         self._stream = stream = videos[0]
-        stream.thread_type = "FRAME"  # when threads share one frame, H.264 does not mark it as damaged
+        # H.264 does not mark a frame as damaged if threads share it, nor always if another thread puts it in order.
+        is_reordered = stream.codec_context.name == "h264" and stream.codec_context.has_b_frames
+        stream.thread_type = "NONE" if is_reordered else "FRAME"
         if stream.codec_context.name == "mjpeg":  # which never marks one, but can be made to fail on it
             stream.codec_context.options = {"err_detect": "explode"}
         self.interval_s = 1 / max(float(stream.average_rate or stream.guessed_rate or 1), 1)
