@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
-from referee.follow import priors
+from referee.follow import boards, priors
 from referee.follow.party import NOBODY, Party
 from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.rules.abilities.effects import Way
@@ -16,9 +16,7 @@ from referee.rules.abilities.variants import Use, abilities_at_hand, variant, va
 from referee.rules.core.board import MOVEMENT, Board, Marker, Terrain
 from referee.rules.core.house import HouseRules
 from referee.rules.core.ruling import Ruling
-from referee.rules.core.units import SIDE_NAMES, SIDES, Figure, Squad, Unit, somewhere_among
-from referee.rules.layouts.comparing import furnished
-from referee.rules.layouts.plan import WITHOUT_WALLS
+from referee.rules.core.units import SIDE_NAMES, SIDES, Figure, Squad, Unit
 from referee.rules.movement.rulings import Judged
 from referee.rules.system import System
 from referee.rules.systems.catalogue import SYSTEMS, USUAL, RuleSet
@@ -94,6 +92,7 @@ class Account:
     remarks: tuple[Remark, ...] = field(default=(), compare=False)  # on the latest look
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
     owed: Mapping[int, float] = field(default_factory=dict, compare=False)  # if a unit's lifted models stay away
+    kept_back: Mapping[int, float] = field(default_factory=dict, compare=False)  # by track: what it saves as a guess
     engaged: frozenset[int] = field(default=frozenset(), compare=False)  # the units in a fight before the latest look
     acted: frozenset[int] = field(default=frozenset(), compare=False)  # the units that moved or arrived at that look
 
@@ -244,6 +243,9 @@ class Account:
         """The act, of any unit, that explained the latest change."""
         return max(self.acts.values(), key=lambda act: act.touched, default=None)
 
+    def is_long_past(self, act: Act) -> bool:
+        return act.touched < self.counts.changes - priors.PLAYED_ON
+
     @cached_property
     def acting(self) -> int | None:
         """The unit that moved last, until it has finished."""
@@ -353,61 +355,23 @@ class Account:
         return (is_late or self.facts.get(REVEALED, 0) < round) and not self.has_acted(unit, round)
 
     def figure(self, model: Model) -> Figure:
-        assert model.unit
-        return Figure(model.id, self.units[model.unit], model.footprint, model.hull)
+        return boards.figure_of(model, self.units)
 
     def squad(self, unit: int) -> Squad:
         host, index = self.host_of(unit), self.turn.index
-        if not (party := self._by_host.get(host)):
-            return self._squad(host, [])
+        party = self._by_host.get(host) or Party([])
         made_from = (self.sheet(host), self.units, self.pieces, self.rules)
         key = index if any(model.gone_in == index for model in party.lost) else None
         if key not in party.squads or party.squads[key][0] != made_from:
-            party.squads[key] = (made_from, self._squad(host, party.models))
+            squad = boards.squad_of(host, party.models, self.sheet(host), self.units, self.landscape, index)
+            is_aloft = self.system.aloft(squad.unit, squad.status)
+            party.squads[key] = (made_from, replace(squad, aloft=True) if is_aloft else squad)
         return party.squads[key][1]
-
-    def _squad(self, number: int, models: list[Model]) -> Squad:
-        sheet, unit = self.sheet(number), self.units[number]
-        own_first = sorted(models, key=lambda model: model.unit != number)
-        by_status: dict[str, list[Figure]] = defaultdict(list)
-        for model in own_first:
-            by_status["hidden" if model.is_hidden else model.status].append(self.figure(model))
-        mates = [figure.footprint for figure in by_status["on_table"]]
-        hidden = (f if self.models[f.id].has_a_place else somewhere_among(mates, f) for f in by_status["hidden"])
-        building = next((piece for piece in self.landscape if piece.id == sheet.posting.building), None)
-        lost = (m for m in own_first if m.status in ("unseen", "casualty") and m.gone_in == self.turn.index)
-        return Squad(
-            number,
-            unit,
-            standing=tuple(by_status["on_table"]),
-            waiting=tuple(by_status["reserve"]),
-            lifted=tuple(by_status["unseen"]),
-            dead=tuple(by_status["casualty"]),
-            hidden=tuple(hidden),
-            fallen=tuple(model.rest for model in lost if model.rest),
-            status=sheet.status,
-            posting=sheet.posting,
-            walls=building.thing if building and by_status["reserve"] else None,
-            aloft=self.system.aloft(unit, sheet.status),
-            split_from=sheet.split_from,
-            accords=sheet.accords,
-        )
 
     @cached_property
     def squads(self) -> tuple[Squad, ...]:
         """Bases in no unit block nothing: they may be dice or tokens."""
         return tuple(map(self.squad, self.hosts))
-
-    def _remembered(self, turn: Turn, acts: Iterable[Act]) -> Mapping[int, list[str]]:
-        """What each unit has done: in that turn, or in its own if that was the one before."""
-        done = [(act.unit, deed, act.turn) for act in acts for deed in act.leaves]
-        done += [(unit, deed, when) for unit, sheet in self.sheets.items() for deed, when in sheet.deeds]
-        deeds, index = defaultdict(list), turn.index
-        for unit, deed, when in done:
-            age = index - when.index
-            if age == 0 or (age == 1 and when.side == self.units[unit].side):
-                deeds[self.host_of(unit)].append(deed)
-        return deeds
 
     @cached_property
     def _boards(self) -> dict[object, tuple[Squad, ...]]:
@@ -415,7 +379,8 @@ class Account:
 
     def _squads_at(self, turn: Turn, before: int | None) -> tuple[Squad, ...]:
         if (key := (turn.index, turn.round, before)) not in self._boards:
-            deeds = self._remembered(turn, (act for act in self.acts.values() if before is None or act.id < before))
+            acts = (act for act in self.acts.values() if before is None or act.id < before)
+            deeds = boards.deeds_remembered(turn, acts, self.sheets, self.units)
             self._boards[key] = tuple(
                 squad.remembering(
                     (*squad.status, *deeds.get(squad.id, ())),
@@ -445,10 +410,7 @@ class Account:
     @cached_property
     def landscape(self) -> tuple[Terrain, ...]:
         """The terrain as it counts, with what players have said of it and what its layout adds."""
-        pieces = ((piece.id, piece.said or piece.seen) for piece in self.pieces.values() if not piece.deleted)
-        landscape = tuple(replace(terrain, id=number) for number, terrain in pieces if terrain)
-        layout = self.system.layout(self.facts, self.size)
-        return furnished(layout, landscape, not self.facts.get(WITHOUT_WALLS)) if layout else landscape
+        return boards.landscape_of(self.pieces.values(), self.system, self.facts, self.size)
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -143,15 +143,27 @@ def _as_misses(account: Account, unit: int, models: Sequence[Model]) -> float:
     return number * priors.miss(account.camera) + shadowed * priors.BY_TALL_TERRAIN
 
 
+def _as_moved_out_of_sight(account: Account, unit: int, models: Sequence[Model]) -> float:
+    """The cost of all that was seen of the unit having been put down where it is hidden."""
+    is_its_turn = account.system.alternating or account.turn.side == account.units[unit].side
+    if account.seen_of(unit) or account.acted or not is_its_turn:
+        return math.inf
+    return priors.MOVING_JUST_NOW + len(models) * priors.miss_on_the_move(account.camera)
+
+
 def _as_casualties(account: Account, unit: int, models: Sequence[Model], busy: bool) -> float:
     which = math.log(math.comb(len(account.seen_of(unit)) + len(models), len(models))) / 2  # players favour the rear
     cost = priors.CASUALTIES + priors.EACH_FURTHER_CASUALTY * (len(models) - 1) + which
     if busy or _was_being_moved(account, unit, models):
         return cost + priors.WHILE_OTHERS_MOVE + priors.EARLY_IN_THE_TURN * (account.turn.phase == MOVEMENT)
-    if not account.system.alternating and account.turn.side == account.units[unit].side:
+    is_its_turn, is_fighting = (
+        account.turn.side == account.units[unit].side,
+        account.turn.phase == account.system.deadly_phases[-1],
+    )
+    if not account.system.alternating and (is_its_turn or is_fighting):
         board = account.board(unit)
         if not account.system.melee.may_reach([each.footprint for each in models], board.enemies, 2 * priors.BESIDE):
-            return cost + priors.IN_ITS_OWN_TURN
+            return cost + priors.OUT_OF_HARMS_WAY
     return cost + (priors.EARLY_IN_THE_TURN * account.idle_share() if account.phase == MOVEMENT else 0)
 
 
@@ -167,22 +179,37 @@ def hidden_or_dead(account: Account) -> Account:
         kept = (replace(m, status="hidden", dead_odds=-_SURELY_DEAD) for models in going.values() for m in models)
         text = "The table is being cleared. End the game to count the score as it stood"
         return account.with_models(kept).saying(Remark(text, 0))
-    costs = {u: (_as_misses(account, u, each), _as_casualties(account, u, each, busy)) for u, each in going.items()}
+    costs = {
+        unit: (
+            min(_as_misses(account, unit, models), _as_moved_out_of_sight(account, unit, models)),
+            _as_casualties(account, unit, models, busy),
+        )
+        for unit, models in going.items()
+    }
     weights = {unit: math.exp(min(missed - killed, _SURELY_DEAD)) for unit, (missed, killed) in costs.items()}
     for unit, (missed, killed) in costs.items():
         # Something made the camera look, and it was seldom the losses of two units at once.
         otherwise = math.exp(-priors.NOTHING_HAPPENED) + sum(weights.values()) - weights[unit]
         odds = missed - killed - (0 if busy else min(math.log(otherwise), priors.TWO_AT_ONCE))
         odds = min(odds, priors.miss(account.camera) - 1)  # any one of them may still be a miss
-        odds = round(max(odds, priors.NEVER_SEEN), 2)
-        status = "unseen" if odds > 0 else "hidden"
-        account = account.with_models(replace(m, status=status, dead_odds=odds) for m in going[unit])  # type: ignore[arg-type]
+        account = account.with_models(_weighed(account, model, odds) for model in going[unit])
         if odds <= 0 and not _was_being_moved(account, unit, going[unit]):
             account = with_misses(account, len(going[unit]))
-        account = account.costing(min(missed, killed, priors.IN_HAND) - priors.VANISHING * len(going[unit]))
-        if odds > 0:
-            account = account.but(owed={**account.owed, unit: min(max(killed - priors.IN_HAND, 0), priors.MOST_OWED)})
+        cost = min(missed, killed)
+        if odds > 0:  # they may yet prove to have been in a hand
+            owed = min(max(cost - priors.IN_HAND, 0), priors.MOST_OWED)
+            account, cost = account.but(owed={**account.owed, unit: owed}), min(cost, priors.IN_HAND)
+        account = account.costing(min(cost, priors.IN_HAND + priors.MOST_OWED) - priors.VANISHING * len(going[unit]))
     return account
+
+
+def _weighed(account: Account, model: Model, odds: float) -> Model:
+    """The model that has vanished, given the odds for its unit. A leader's bodyguard dies before it does."""
+    host = account.host_of(model.unit or 0)
+    if account.camera.hidden and model.unit != host and any(mate.unit == host for mate in account.seen_of(host)):
+        odds -= priors.BEFORE_ITS_BODYGUARD
+    odds = round(max(odds, priors.NEVER_SEEN), 2)
+    return replace(model, status="unseen" if odds > 0 else "hidden", dead_odds=odds)
 
 
 def _is_packing_up(account: Account, going: dict[int, list[Model]]) -> bool:

@@ -15,6 +15,7 @@ from referee.follow.whereabouts import (
     confirmed,
     destroyed,
     doubted,
+    is_among_look_alikes,
     is_beside,
     marked,
     may_be_mistaken,
@@ -91,10 +92,9 @@ def _has_another_reading(account: Account, act: Act, stray: Model, mates: Sequen
     from_the_start = min((gap(stray.footprint, start) for start in began), default=0)
     if not may_be_mistaken(account, stray):
         return account.camera.hidden > 0 and from_the_start > _NEVER_WITH_THEM
-    others = (m for unit in account.hosts if unit != act.unit for m in account.seen_of(unit) if m.base == stray.base)
     return (
         from_the_start > priors.BESIDE
-        or is_beside(stray.footprint, others)
+        or is_among_look_alikes(account, stray)
         or any(loose.base == stray.base and is_beside(loose.footprint, mates) for loose in account.seen_of(None))
     )
 

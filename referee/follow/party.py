@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from functools import cached_property
 
+from referee.follow import priors
 from referee.follow.records import Model
 from referee.rules.core.units import Squad
 from tabletop.shapes import Footprint
@@ -27,6 +28,16 @@ class Party:
         self.waiting = [model for model in models if model.status == "reserve"]
         self.count = len(self.on_table), len(self.waiting)
         self.squads: dict[int | None, tuple[object, Squad]] = {}  # by any turn of its losses, with what else made it
+
+    @cached_property
+    def perhaps_hidden(self) -> set[int]:
+        """The lost models that may well be standing there still, or that have gone at this very look."""
+        return {
+            model.id
+            for model in self.lost
+            if (model.status == "unseen" if model.dead_odds is None else model.dead_odds < priors.MAY_BE_HIDDEN)
+            if model.rest and not model.lingers
+        }
 
     @cached_property
     def shifted(self) -> list[Model]:

@@ -11,6 +11,7 @@ from tabletop.shapes import Footprint, in_inches, inches
 from tabletop.tracks import Track
 
 _SHADOW = inches(4)  # from a tall figure, within which parts of it may be taken for a base
+_USUAL_SIZE = 40  # mm: a longer rim is less often imagined
 _USUAL_TABLE = 100  # models: with fewer, each casts no more phantoms
 
 
@@ -29,4 +30,5 @@ def _rarity_as_a_phantom(account: Account, place: Footprint) -> float:
     near = sum(priors.KNOCK < math.dist(m.footprint.centre, place.centre) < _SHADOW for m in alike)
     anywhere = (len(alike) + 1) / (len(models) + 1) * math.exp(-priors.ANYWHERE)
     nearby = near / max(len(models), _USUAL_TABLE) / (math.pi * in_inches(_SHADOW) ** 2)
-    return -math.log((anywhere + nearby) / 2)
+    for_its_size = 2 * math.log(max(place.base.width / _USUAL_SIZE, 1))
+    return for_its_size - math.log((anywhere + nearby) / 2)

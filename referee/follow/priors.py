@@ -19,6 +19,7 @@ MOST_ALIKE = 2  # likewise, of those that read the latest act alike, while other
 WORTH_KEEPING = 9.0  # behind the best account: what follows seldom makes up for more
 FADING = 0.15  # at each look, for a rival that nothing is likely to settle
 SURE_ENOUGH, FAIR = 0.8, 0.6  # of the weight: for a fault to be called, and for a move to pass with no question
+PLAYED_ON = 2  # changes since an act, after which the players are not about to mend it
 
 # Lengths
 KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
@@ -59,10 +60,12 @@ RETURNED, RETURNED_UNLISTED = 7.0, 10.5  # a dead model beside its unit, with an
 CASUALTIES = 4.0  # this unit, of some fifteen, loses models just now
 EACH_FURTHER_CASUALTY = 0.3
 WHILE_OTHERS_MOVE = 3.5  # nobody takes casualties off and moves a unit in one go
-IN_ITS_OWN_TURN = 2.5  # and not in a fight, which leaves only Overwatch and hazards
+OUT_OF_HARMS_WAY = 2.5  # it is in no fight, and nobody is shooting at its side but for Overwatch
+BEFORE_ITS_BODYGUARD = 6.0  # a leader dies, while models that it leads are still standing
 EARLY_IN_THE_TURN = 3.5  # times the share of units that are still to move
 NOTHING_HAPPENED = 1.5  # the camera is seldom the only thing that changed
 HIDDEN_TOGETHER = 0.6  # of a miss, for each further base that is lost as things move: one thing hides several
+MOVING_JUST_NOW = 1.0  # this unit is the next to move, less what is saved by that being why the camera looked
 BY_TALL_TERRAIN = -0.7  # misses are twice as common there
 IN_HAND = 4.5  # some or all of this unit is picked up just now
 MOST_OWED = 5.0  # more, once it is clear that they were not, however untimely their deaths

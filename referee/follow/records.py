@@ -17,6 +17,7 @@ from tabletop.tracks import Paint, Track
 
 Status = Literal["on_table", "hidden", "unseen", "reserve", "casualty", "dismissed"]
 BEFORE_PLAY = -1  # as a count of changes or of turns
+NO_TRACK = 0  # as the id of a track that only says roughly where a model should be
 
 
 @dataclass(frozen=True)

@@ -182,7 +182,7 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     # No account uses an id that another has used.
     numbers = count(max(look.first_act, *(each.counts.acts + 1 for each in accounts)))
     models = max(each.counts.models for each in accounts)
-    notes = {"remarks": (), "acted": frozenset(), "engaged": engaged_units(accounts[0])}
+    notes = {"remarks": (), "acted": frozenset(), "kept_back": {}, "engaged": engaged_units(accounts[0])}
     fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
     best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
     return (best, *(_faded(other, best).sharing_with(best) for other in others))

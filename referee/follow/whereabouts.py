@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.records import BEFORE_PLAY, Model, Status
+from referee.follow.records import BEFORE_PLAY, NO_TRACK, Model, Status
 from referee.geometry.gaps import gap
 from referee.geometry.grouping import grouped
 from referee.rules.core.units import Posting
@@ -64,6 +64,13 @@ def may_be_mistaken(account: Account, model: Model) -> bool:
     return account.camera.hidden > 0 and not model.is_confirmed
 
 
+def is_among_look_alikes(account: Account, model: Model) -> bool:
+    """Whether it stands beside another unit's models of the same size."""
+    own = account.host_of(model.unit or 0)
+    others = (other for unit in account.hosts if unit != own for other in account.seen_of(unit))
+    return is_beside(model.footprint, (other for other in others if other.base == model.base))
+
+
 def confirmed(model: Model) -> Model:
     """The model, whose base is surely its own: it was found on its very spot, or has moved with its squadmates."""
     return replace(model, changed_at=BEFORE_PLAY)
@@ -77,12 +84,12 @@ def doubted(account: Account, model: Model) -> Model:
 def guessed_wrongly(model: Model) -> Model:
     """The model, as it was before a base was taken for it."""
     status: Status = "casualty" if (model.dead_odds or 0) > 0 else "hidden"
-    return replace(model, status=status, track=Track(0, model.rest or model.footprint), is_a_guess=False)
+    return replace(model, status=status, track=Track(NO_TRACK, model.rest or model.footprint), is_a_guess=False)
 
 
 def never_found(account: Account, model: Model, near: Footprint, dead_odds: float) -> Model:
     """The model, which should be about there and has not been seen."""
-    track = Track(0, replace(near, base=model.base))
+    track = Track(NO_TRACK, replace(near, base=model.base))
     missing = replace(gone(account, model), track=track, rest=None, anchor=None, dead_odds=dead_odds)
     return replace(missing, status="unseen" if dead_odds > 0 else "hidden")
 

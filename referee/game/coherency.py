@@ -68,10 +68,13 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     return rulings, "Coherency is too close to call" if is_a_jump else ""
 
 
-def judge(draft: Draft, unit: int) -> None:
+def judge(draft: Draft, unit: int, is_sure: bool = True) -> None:
+    """Unless the reading of its move `is_sure`, a new breach is only a doubt."""
     if draft.state.system.roaming_rule:
         _parts_from_its_characters(draft, unit)
     last, (rulings, doubt) = draft.state.last_call("coherency", unit), _as_it_finished(draft.state, unit)
+    if breaches(rulings) and not (doubt or is_sure or (last and last.is_fault)):
+        doubt = "Coherency cannot be told: the referee is not sure how this unit stood"
     if doubt:
         draft.call("coherency", unit, [replace(breaches(rulings)[0], verdict="too_close", text=doubt)], amber=True)
     elif breaches(rulings) or (last and last.is_fault):
@@ -80,13 +83,13 @@ def judge(draft: Draft, unit: int) -> None:
         draft.close(last)
 
 
-def judge_again(draft: Draft, unit: int) -> None:
+def judge_again(draft: Draft, unit: int, is_sure: bool) -> None:
     """Its models have changed. That may mend a fault or settle a doubt, though not while it is making a new move."""
     state, call = draft.state, draft.state.last_call("coherency", unit)
     if call and (call.is_fault or (call.amber and call.turn.index == state.turn.index)):
         act = state.latest_act(unit)
         if not act or act.finished or not breaches(_as_it_finished(state, unit)[0]):
-            judge(draft, unit)
+            judge(draft, unit, is_sure)
 
 
 def point_out_gaps(draft: Draft, before: State, after: Account) -> None:

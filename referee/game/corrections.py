@@ -13,7 +13,7 @@ from referee.follow.acts.trips import kind_of, priced, trip_of
 from referee.follow.look import Look
 from referee.follow.records import Act, Intent, Model, Turn
 from referee.follow.tracker import Beam
-from referee.game import coherency, following, move_calls
+from referee.game import coherency, doubts, following, move_calls
 from referee.game.commands import Reread, arrivals
 from referee.game.draft import Draft, require
 from referee.game.state import State
@@ -121,7 +121,7 @@ def _named_from_the_start(state: State, act: Act, intent: Intent) -> Beam | None
             again = tracker.read_again(beam, state, index, tap=named)
             latest = again and again.accounts[0].latest_act(act.unit)
             readings += [again] if again and latest and latest.told and latest.kind == intent.kind else []
-            if readings and not following.agreeing(Beam(readings[-1].accounts[:1]), act.unit, at_fault=True):
+            if readings and not doubts.agreeing(Beam(readings[-1].accounts[:1]), act.unit, at_fault=True):
                 return readings[-1]
     return readings[0] if readings else None
 
@@ -154,7 +154,7 @@ def reread(draft: Draft, command: Reread) -> None:
     require(act and state.latest_act(act.unit) == act and not state.setting_up, "That unit has acted again since.")
     assert act
     if command.at_fault is not None:
-        _keep_only(draft, act, following.agreeing(_beam(state), act.unit, command.at_fault))
+        _keep_only(draft, act, doubts.agreeing(_beam(state), act.unit, command.at_fault))
         return
     if command.kind is None:  # it needed no ability, so the turn had changed
         others = (each for each in _beam(state).accounts if not any(a.unlisted for a in each.acts_of(act.unit)[-1:]))

@@ -89,8 +89,8 @@ class Draft:
         text = f"{scored.text}. {doubt}" if doubt else scored.text
         self.emit(Called(call=Call("note", self.state.turn, None, "legal", text, amber=bool(doubt), score=scored.id)))
 
-    def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = ()) -> None:
-        self.emit(Called(call=Call("note", self.state.turn, unit, "legal", text, tuple(rulings))))
+    def note(self, text: str, unit: int | None = None, rulings: Iterable[Ruling] = (), amber: bool = False) -> None:
+        self.emit(Called(call=Call("note", self.state.turn, unit, "legal", text, tuple(rulings), amber=amber)))
 
     def call(self, topic: Topic, unit: int, rulings: Iterable[Ruling], text: str = "", **more: Any) -> Call:
         """Nothing is said twice, and a waived fault stays waived unless it gets worse."""

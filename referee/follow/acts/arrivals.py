@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -43,15 +43,19 @@ def fresh_strangers(account: Account) -> list[Model]:
     return [model for model in _strangers(account) if model.changed_at == account.camera.looks]
 
 
-def _fitting(loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
-    """The loose bases that can be matched, one for one, with those that are waiting. Any spare are the outermost."""
+def _fitting(account: Account, loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
+    """The loose bases that can be matched, one for one, with those that are waiting.
 
-    def remoteness(model: Model) -> float:
-        return sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
+    Any spare are those that are likeliest to be another unit's, and then the outermost.
+    """
+
+    def spareness(model: Model) -> tuple[float, float]:
+        remoteness = sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
+        return account.kept_back.get(model.track.id, 0) if model.track else 0, remoteness
 
     left, chosen = Counter(waiting), set()
     has_spares = len(loose) > len(waiting) > 1
-    for model in sorted(loose, key=remoteness) if has_spares else loose:
+    for model in sorted(loose, key=spareness) if has_spares else loose:
         if left[model.base] > 0:
             left[model.base] -= 1
             chosen.add(model.id)
@@ -80,7 +84,9 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
 
 def _saving(account: Account, bases: Sequence[Model], look: Look) -> float:
     """What they cost as strangers, less what they cost as part of a unit, which is put down without long pauses."""
-    saving = sum(stranger_cost(account, base.track, look) - priors.WITH_ITS_UNIT for base in bases if base.track)
+    tracks = [base.track for base in bases if base.track]
+    as_they_are = sum(stranger_cost(account, track, look) - account.kept_back.get(track.id, 0) for track in tracks)
+    saving = as_they_are - priors.WITH_ITS_UNIT * len(tracks)
     unmoved = (base for base in bases if base.changed_at < account.camera.looks)
     return saving - priors.THERE_ALREADY * sum(_came_long_ago(account, base) for base in unmoved)
 
@@ -93,6 +99,13 @@ def _incompleteness(down: int, missing: int) -> float:
     if not missing:
         return 0
     return priors.ONLY_ITS_FIRST if down == 1 else priors.LITTLE_OF_IT if down < missing else priors.MOST_OF_IT
+
+
+def _is_a_lone_base(account: Account, act: Act) -> bool:
+    """Whether one base is all that shows of a larger unit, or of one that went off and may have died."""
+    coming = [account.models[number] for number in placing.progress(act).models if number in account.models]
+    is_doubtful = len(coming) > 1 or RECALLED in account.sheet(act.unit).status
+    return is_doubtful and len(placing.models_of(account, act, "on_table")) == 1 and not account.system.scatters
 
 
 def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
@@ -109,7 +122,7 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bo
         cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
-    is_unsure = is_unsure or 1 < len(down) <= missing
+    is_unsure = is_unsure or 1 < len(down) <= missing or _is_a_lone_base(account, act)
     if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
@@ -150,7 +163,7 @@ def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> 
     arrival, down = placing.progress(act), placing.models_of(account, act, "on_table")
     near = [m for m in group if not down or act.told or is_beside(m.footprint, down, _SAME_ARRIVAL)]
     near = [base for base in near if look.owners.get(base.track.id if base.track else 0, act.unit) == act.unit]
-    if own := _fitting(near, [model.base for model in placing.still_to_place(account, act)]):
+    if own := _fitting(account, near, [model.base for model in placing.still_to_place(account, act)]):
         cost = (priors.AS_THEY_SAID if act.told and not down else 0) - _saving(account, own, look)
         if down and not any(is_beside(base.footprint, down, _TOGETHER) for base in own):
             cost += priors.STRAGGLING
@@ -182,7 +195,7 @@ def _unnamed_carrier(account: Account, unit: int, base: Model) -> int | None:
 
 def _could_be(waiting: Sequence[Model], group: Sequence[Model], has_a_lead: bool) -> bool:
     """One base of several waits for the rest to show what it is, unless it is a lead model that needs its dice."""
-    fitting = len(_fitting(group, [model.base for model in waiting]))
+    fitting = (Counter(model.base for model in group) & Counter(model.base for model in waiting)).total()
     return fitting > 1 or (fitting == 1 and (has_a_lead or len(waiting) <= 2))
 
 
@@ -227,11 +240,8 @@ def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rar
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
     account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
     bases = [account.models[base.id] for base in bases if base.id in account.models]
-    coming = [account.models[number] for number in placing.progress(act).models]
-    is_doubtful = len(coming) > 1 or any(model.track for model in coming)  # as a return is, since it may have died
-    is_lone = len(bases) == 1 and is_doubtful and not account.system.scatters
     is_noticed_late = any(_came_long_ago(account, base) for base in bases)  # and so not where it arrived
-    yield _judged(*adopted(account, act, bases), look, rarity, is_lone or is_noticed_late)
+    yield _judged(*adopted(account, act, bases), look, rarity, is_noticed_late)
 
 
 def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_busy: bool) -> bool:
@@ -273,7 +283,9 @@ def _new_arrivals(
             for turn, cost, unlisted in moments:
                 board = origin.board(unit, turn)
                 cost += priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
-                if not (way.offered(board) and (bases := _fitting(own, [f.footprint.base for f in way.who(board)]))):
+                if not (
+                    way.offered(board) and (bases := _fitting(account, own, [f.footprint.base for f in way.who(board)]))
+                ):
                     continue
                 act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)
                 act = replace(act, arrival=replace(placing.progress(act), guessed_aboard=is_unnamed))
@@ -304,6 +316,17 @@ def _new_arrivals(
                 yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
 
 
+def _lazily(
+    account: Account, unit: int, group: Sequence[Model], look: Look, work: Callable[[], Iterator[Explanation]]
+) -> Iterator[Explanation]:
+    """Puts the `work` off behind the least that any arrival of the unit could cost."""
+    sizes = {model.base for model in account.party(unit).models}
+    savings = [max(_saving(account, [base], look), 0) for base in group if base.base in sizes]
+    if savings:
+        least = priors.ARRIVING - priors.WITH_ITS_UNIT - sum(savings) + priors.BY_THE_HATCH
+        yield Explanation(account.cost + least, work)
+
+
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
     """The explanations of the stranger on that track, and those that stand with it. `number` is a new act's id."""
     strangers = _strangers(account)
@@ -312,6 +335,9 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     group = together(first, strangers, _TOGETHER) if first else []
     if all(model.track and model.track.flat for model in group):
         return  # tokens; a model is now and then taken for one, so they count when they come with others
+    tracks = frozenset(model.track.id for model in group if model.track)
+    if look.once(("first of", tracks), lambda: track) != track:
+        return  # they have all been tried together, as the first of them was
     latest = account.arriving or account.latest_act(account.acting)
     if latest and latest.arrival:
         yield from _more_of(account, latest, group, look)
@@ -319,7 +345,9 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     for unit in account.hosts:
         is_awaited = account.party(unit).waiting or not account.party(unit).on_table
         if is_awaited and not (account.arriving and account.arriving.unit == unit):
-            yield from _new_arrivals(account, unit, group, look, number, is_busy)
+            yield from _lazily(
+                account, unit, group, look, partial(_new_arrivals, account, unit, group, look, number, is_busy)
+            )
 
 
 def taken_off_again(account: Account, look: Look) -> Account:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from referee.follow import dead_pile, finishing, priors
+from referee.follow import dead_pile, departures, finishing, priors
 from referee.follow.account import Account, Remark
 from referee.follow.acts import arrivals, opening_moves
 from referee.follow.acts.pricing import Pricing
@@ -26,7 +26,6 @@ from tabletop.shapes import Footprint, inches
 
 _AN_INCH = inches(1)
 _A_FEW = 3  # models
-_PLAYED_ON = 2  # changes since a fault, after which the players are not about to mend it
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
 
 
@@ -37,7 +36,7 @@ class Shift:
         """`moving` are all the units that are on the move at this look, and `number` is the id for a new act."""
         self.account, self.unit, self.look, self._moving, self._number = account, unit, look, {*moving, unit}, number
         self.models, self.latest = account.party(unit).shifted, account.latest_act(unit)
-        own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if model.rest]
+        own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if _has_a_start(model)]
         self.starts = {model.id: model.rest for model in own if model.rest}
         anchors = {model.id: model.anchor or self.starts[model.id] for model in own}
         self.hop, self.drift = longest_move(self.models, self.starts), longest_move(self.models, anchors)
@@ -94,7 +93,7 @@ class Shift:
             yield from self.new_acts()
             yield from self.unlisted()
             yield from self.unlisted_before_the_battle()
-        yield self.beyond_telling()
+        yield Explanation(self.account.cost + priors.MIXED_UP, lambda: [self.beyond_telling()])
 
     def knocked(self) -> Iterator[Account]:
         account, far = self.account, self._far
@@ -183,7 +182,9 @@ class Shift:
         said = Remark("The move is taken back", self.unit, takes_back=act.id)
         if FELL_BACK in act.leaves and not self._is_at_work:
             said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
-        away = (m for m in account.hidden_of(self.unit) if m.id in act.starts)
+        away = (
+            m for m in (*account.hidden_of(self.unit), *departures.vanished(account, self.unit)) if m.id in act.starts
+        )
         account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in away)
         if act.told and not act.unlisted and (act.roll or not self._is_mending):  # its dice stand
             account = account.with_sheet(self.unit, intent=act.intent)
@@ -232,16 +233,13 @@ class Shift:
         """The cost of more of an act that has been called out, which is nothing if it comes at once."""
         if not is_this_turn:
             return priors.GOING_ON_AGAIN
-        return priors.ADJUSTING if self.hop >= priors.KNOCK and self._is_long_past(act) else 0
-
-    def _is_long_past(self, act: Act) -> bool:
-        return act.touched < self.account.counts.changes - _PLAYED_ON
+        return priors.ADJUSTING if self.hop >= priors.KNOCK and self.account.is_long_past(act) else 0
 
     def _going_on(self, act: Act, farther: float, again: bool) -> float:
         """The cost of more of an act. Models that had moved in it go `farther`, and `again` is after it seemed over."""
         timing, has_a_phase = self._timing, kind_of(self.account, act).when.phases
         cost = priors.GOING_ON_AGAIN if again else priors.ADJUSTING if act.finished else 0
-        cost += priors.LONG_AFTERWARDS * (act.finished and not again and self._is_long_past(act))
+        cost += priors.LONG_AFTERWARDS * (act.finished and not again and self.account.is_long_past(act))
         cost += priors.MOVED_TWICE if farther > priors.LONGEST_KNOCK and not again else 0
         if has_a_phase and (again or act.turn.phase == self.account.turn.phase or farther > _AN_INCH):
             after_losses = priors.MOVING_AFTER_LOSSES if again and timing.losses else 0
@@ -264,8 +262,11 @@ class Shift:
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account
-        act = Act(self._number, self.unit, kind.id, turn, account.turn, starts=self.starts)
-        return self._as(replace(act, touched=account.counts.changes + 1), kind)
+        now = account.counts.changes + 1
+        act = Act(
+            self._number, self.unit, kind.id, turn, account.turn, kind.leaves, self.starts, uses=kind.uses, touched=now
+        )
+        return self._as(act, kind) if self._intent else act
 
     def after_a_slip(self, act: Act) -> Iterator[Explanation]:
         """A slight move must not use up the unit's turn, since it may never have been a move."""
@@ -359,6 +360,12 @@ class Shift:
                     if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
                         return True
         return False
+
+
+def _has_a_start(model: Model) -> bool:
+    """One that has just come back into view, from nobody knows where, rests where it was found."""
+    has_turned_up = model.is_seen and model.dead_odds is not None and model.rest == model.footprint
+    return model.rest is not None and not has_turned_up
 
 
 def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,8 +12,9 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.look import Look
 from referee.follow.records import Act
-from referee.rules.movement.kinds import CHARGED
+from referee.rules.movement.kinds import CHARGED, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE
+from referee.rules.movement.rulings import Judged, least_over
 from tabletop.shapes import Point, inches
 
 _LONGEST_SCOUTING, _SCOUTING_EXTRA = inches(9), inches(3)  # of the usual such abilities: in all, and past the Move
@@ -50,17 +52,24 @@ def made_before_the_battle(account: Account, last: Act) -> Account | None:
 
     Where players alternate, this shows only when such a unit moves again, which is too late to keep an account for it.
     """
-    opening = [act for act in account.acts.values() if act.id <= last.id and not act.unlisted]
+    opening = [act for act in account.acts.values() if act.id <= last.id and account.way_of(act).when.phases]
     for act in opening:
         finding = account.findings.get(act.id)
-        if act.told or act.uses or CHARGED in act.leaves or not (finding and finding.judged):
+        if act.told or CHARGED in act.leaves or not (finding and finding.judged):
             return None
-        length = finding.judged.longest.measured or 0
-        kinds = (each for each in reaches(account, act.unit).items() if length <= (each[1] or math.inf))
-        if not (fitting := next(kinds, None)):
+        if not (early := next(_as_opening_moves(account, act, finding.judged), None)):
             return None
-        early = replace(act, kind=fitting[0], reach=fitting[1], turn=replace(act.turn, first=None), leaves=())
-        cost = priors.SCOUTING + priors.REDEPLOYING * (early.kind == FREE_MOVE)
-        account = account.with_act(replace(early, unlisted=True), replace(finding, cost=cost))
-        account = account.costing(cost - finding.cost)
-    return account.costing(priors.SCOUTING)
+        cost = (priors.SCOUTING + priors.REDEPLOYING * (early.kind == FREE_MOVE)) * early.unlisted
+        account = account.with_act(early, replace(finding, cost=cost)).costing(cost - finding.cost)
+    return account.costing(priors.SCOUTING) if opening else None
+
+
+def _as_opening_moves(account: Account, act: Act, judged: Judged) -> Iterator[Act]:
+    """The act, as each move before the battle that is long enough: the unit's own first, and then the unlisted."""
+    early, length = replace(act, turn=replace(act.turn, first=None), leaves=(), uses=()), judged.longest.measured or 0
+    for kind in (way for way in account.ways(act.unit) if isinstance(way, Kind) and way.when.before_the_game):
+        if kind.offered(judged.trip.board) and least_over(kind, judged.trip) <= 0:
+            yield replace(early, kind=kind.id, uses=kind.uses)
+    for name, reach in reaches(account, act.unit).items():
+        if length <= (reach or math.inf):
+            yield replace(early, kind=name, reach=reach, unlisted=True)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Finding
 from referee.follow.acts.trips import kind_of, priced, trip_of
@@ -129,7 +127,6 @@ class Pricing:
 
 def _shortness(trip: Trip) -> float:
     farthest = max(min(math.dist(start.centre, end.centre) for start in trip.starts) for end in trip.ends)
-    length = max(
-        farthest, math.dist(*(np.mean([each.centre for each in places], axis=0) for places in (trip.starts, trip.ends)))
-    )
+    steps = [complex(*end.centre) - complex(*start.centre) for start, end in zip(trip.starts, trip.ends, strict=True)]
+    length = max(farthest, abs(sum(steps)) / len(steps))
     return priors.SHORT_MOVE * (1 if length < _NEARLY_AN_INCH else 0.5 if length < priors.LONGEST_KNOCK else 0)

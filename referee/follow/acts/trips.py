@@ -5,14 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from scipy.spatial.distance import cdist
 
 from referee.follow import priors
 from referee.follow.account import Account, Finding
+from referee.follow.departures import vanished
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model
+from referee.follow.whereabouts import is_among_look_alikes, may_be_mistaken
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
 from referee.rules.core.checks import near
@@ -79,19 +82,21 @@ def _on_its_base(start: Footprint, now: Footprint) -> Footprint:
     return start if start.base == now.base else replace(start, base=now.base)
 
 
-def _with_the_vanished_hidden(account: Account, squad: Squad, board: Board) -> Squad:
-    """Another unit's base that vanishes just as this one moves has more likely been hidden than killed."""
-    vanished = tuple(figure for figure in squad.lifted if account.models[figure.id].dead_odds is None)
-    if squad.id == board.own or not vanished:
+def _with_doubtful_losses_hidden(account: Account, squad: Squad, board: Board) -> Squad:
+    """No fault rests on another unit's model being dead, if the camera may only have lost it."""
+    if squad.id == board.own or not (doubtful := account.party(squad.id).perhaps_hidden):
         return squad
-    return replace(squad, hidden=squad.hidden + vanished, lifted=tuple(f for f in squad.lifted if f not in vanished))
+    hidden = tuple(figure for figure in (*squad.lifted, *squad.dead) if figure.id in doubtful)
+    return replace(squad, hidden=squad.hidden + hidden, lifted=tuple(f for f in squad.lifted if f.id not in doubtful))
 
 
 def trip_of(account: Account, act: Act) -> Trip:
     """The trip from where the act began to where its models stand now."""
     board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
     if account.camera.hidden:
-        board = replace(board, squads=tuple(_with_the_vanished_hidden(account, each, board) for each in board.squads))
+        board = replace(
+            board, squads=tuple(_with_doubtful_losses_hidden(account, each, board) for each in board.squads)
+        )
     trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
     if not (board.squad.lifted and breaches(kind.needs(trip.board))):
         return trip
@@ -127,9 +132,23 @@ def as_a_jump(account: Account, broken: Sequence[Ruling], among: int) -> float:
     return priors.jump(account.camera, among) if is_small else math.inf
 
 
-def _may_be_a_mix_up(broken: Sequence[Ruling], trip: Trip) -> bool:
-    """Whether so few went too far, and by so little, that a hidden model may have begun or ended elsewhere."""
-    return 2 * len(broken) <= len(trip.places) and overstep(broken) <= priors.LONGEST_MIX_UP
+def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], trip: Trip) -> bool:
+    """Whether the breaches may come of pairing a start with the wrong model's end.
+
+    A model that is out of view may have begun or ended there instead, or the one base at fault may be another unit's.
+    """
+    squad = trip.board.squad
+    if [*broken] == ["ends"]:
+        own = [ruling for ruling in broken["ends"] if ruling.margin is None and not ruling.awaits]
+        return len(own) == len(broken["ends"]) <= len(squad.hidden) + len(vanished(account, squad.id))
+    if [*broken] != ["length"]:
+        return False
+    too_far = broken["length"]
+    if squad.hidden and 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP:
+        return True
+    movers = (account.models[number] for number in trip.places)
+    suspects = [m.footprint.centre for m in movers if may_be_mistaken(account, m) and is_among_look_alikes(account, m)]
+    return len(too_far) == 1 and any(end in suspects for end in too_far[0].line[-1:] or suspects)
 
 
 def _is_in_contact(ruling: Ruling) -> bool:
@@ -142,7 +161,9 @@ def _unless_misplaced(account: Account, act: Act, trip: Trip, rulings: list[Ruli
     if act.finished or not (trip.has_stragglers and (account.camera.jumps or account.camera.hidden)):
         return rulings
     steps = (math.dist(start.centre, end.centre) for start, end in zip(trip.starts, trip.ends, strict=True))
-    return [replace(each, awaits=True) for each in rulings] if min(steps) <= priors.LONGEST_JUMP else rulings
+    if min(steps) > priors.LONGEST_JUMP:
+        return rulings
+    return [each if each.verdict == "legal" else replace(each, awaits=True) for each in rulings]
 
 
 def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
@@ -162,8 +183,12 @@ def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
     if not (board.squad.hidden or near(board.hidden_enemies, places, _WITHIN_REACH)):
         return None
 
+    def is_likely_there(model: Model) -> bool:
+        return model.has_a_place and (model.status not in ("unseen", "casualty") or model.dead_odds is None)
+
     def likely(squad: Squad) -> Squad:
-        placed = tuple(f for f in squad.hidden if account.models[f.id].has_a_place and f.footprint.error < _AN_INCH)
+        alive = (figure for figure in squad.hidden if is_likely_there(account.models[figure.id]))
+        placed = tuple(figure for figure in alive if figure.footprint.error < _AN_INCH)
         if squad.id == board.own:
             return replace(squad, hidden=placed)
         return replace(squad, standing=squad.standing + placed, hidden=())
@@ -171,13 +196,21 @@ def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
     return replace(trip, board=replace(board, squads=tuple(likely(s) if s.hidden else s for s in board.squads)))
 
 
-def _reliance(kind: Kind, likely: Trip, sorts: Mapping[str, Sequence[Ruling]]) -> float:
-    """The cost of passing only if a hidden model is somewhere that it is not known to be."""
+def _reliance(account: Account, kind: Kind, trip: Trip, passed: Collection[str]) -> float:
+    """The cost of those sorts of check having `passed` only if a hidden model is where it is not known to be."""
+    if not (likely := _as_it_likely_is(account, trip)):
+        return 0
     squad = likely.board.squad
     as_it_began = likely.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
-    again = {"needs": kind.needs(as_it_began), "ends": kind.ends(likely), "places": place_rulings(kind, likely)}
-    excused = [r for sort, each in again.items() if not breaches(sorts[sort]) for r in breaches(each) if not r.awaits]
-    return priors.BY_A_HIDDEN_MODEL if likely.board.house.heeding(excused) else 0
+    checks = {
+        "needs": partial(kind.needs, as_it_began),
+        "ends": partial(kind.ends, likely),
+        "places": partial(place_rulings, kind, likely),
+    }
+    for check in (each for sort, each in checks.items() if sort in passed):
+        if likely.board.house.heeding(ruling for ruling in breaches(check()) if not ruling.awaits):
+            return priors.BY_A_HIDDEN_MODEL
+    return 0
 
 
 def _luck(judged: Judged) -> float:
@@ -219,7 +252,7 @@ def priced(
         fault = priors.FAULT + sum(misfits)
         jump = as_a_jump(account, [ruling for each in broken.values() for ruling in each], len(trip.places))
         jump += priors.TOUCHING * any(_is_in_contact(each) for each in broken.get("places", ()))
-        if board.squad.hidden and [*broken] == ["length"] and _may_be_a_mix_up(broken["length"], trip):
+        if _may_be_a_mix_up(account, broken, trip):
             jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
 
@@ -254,6 +287,7 @@ def priced(
     debt = max(at_the_end - now - unfinished, 0)
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
-    if likely := _as_it_likely_is(account, trip):
-        unlikely += _reliance(kind, likely, {sort: each for sort, (_, each) in sorts.items()})
+    passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
+    unseen = (board.squad.status, len(board.squad.hidden), *(each.shape for each in board.hidden_enemies))
+    unlikely += look.once(("reliance", shape, passed, unseen), lambda: _reliance(account, kind, trip, passed))
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

@@ -12,7 +12,7 @@ from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account, Remark
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
-from referee.follow.identity.mix_ups import mixed_up
+from referee.follow.identity.mix_ups import mixed_up, proved_by_moving
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly
@@ -27,7 +27,8 @@ def _is_only_noise(old: Track, new: Track) -> bool:
     turned = 0 if now.base.round else math.radians(abs((was.angle - now.angle + 90) % 180 - 90)) * now.base.reach
     is_as_sharp = now.error >= was.error and (now.base, now.z, now.z_error) == (was.base, was.z, was.z_error)
     is_alike = (old.hidden, old.floors, old.flat, old.by_hand) == (new.hidden, new.floors, new.flat, new.by_hand)
-    return is_as_sharp and is_alike and max(math.dist(was.centre, now.centre), turned) <= was.error
+    shift = max(math.dist(was.centre, now.centre), turned)
+    return is_as_sharp and is_alike and shift <= math.hypot(was.error, now.error)  # both readings may be out
 
 
 def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
@@ -94,7 +95,9 @@ def _proved(model: Model, track: Track, holder: Model | None, keeps_pins: bool) 
     """A base that was in doubt until now is measured from where it has been standing."""
     was_in_doubt = holder and (holder.is_a_guess or not (model.rest or (holder.unit and holder.is_seen)))
     if holder and was_in_doubt and model.unit and not model.is_seen:
-        model = replace(model, status="on_table", rest=holder.footprint, anchor=holder.footprint)
+        was_carried = apart(holder, track) > priors.LONGEST_KNOCK  # and so may be on its way from where it was lost
+        anchor = (was_carried and model.is_a_guess and model.rest) or holder.footprint
+        model = replace(model, status="on_table", rest=holder.footprint, anchor=anchor)
         model = model if holder.track == track else replace(model, dead_odds=None)
     elif model.is_overdue:
         model = replace(model, status="hidden")
@@ -203,7 +206,7 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
         camera, statuses = account.camera, Counter(model.status for model in account.models.values())
         bases, hidden = camera.bases + statuses["on_table"], camera.hidden + statuses["hidden"]
         account = account.but(camera=replace(camera, looks=camera.looks + 1, bases=bases, hidden=hidden))
-    account, left, tracks = _with_the_bystanders(account, look, keeps_pins)
+    account, left, tracks = _with_the_bystanders(account.with_models(proved_by_moving(account, look)), look, keeps_pins)
     busy = {model.id for model in left}
     strangers = (m for m in account.seen_of(None) if m.since != BEFORE_PLAY and m.track and not m.track.flat)
     guesses = (model for unit in account.hosts for model in account.hidden_of(unit) if model.is_a_guess)
@@ -251,4 +254,6 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
     near = (m.track for m in carried if any(go_together(m.track, other) for other in newcomers))
     wanted = frozenset(track.id for track in near if track.id not in settled_in)
     if wanted - dubious:
-        yield matched(wanted | dubious | loose)[0], True
+        # Any that the arrival leaves over will be guessed again, and so are not charged as phantoms.
+        savings = {m.track.id: m.saving for m in carried if m.track.id in wanted and not m.is_proved}
+        yield matched(wanted | dubious | loose)[0].but(kept_back=savings).costing(-sum(savings.values())), True

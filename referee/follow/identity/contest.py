@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from referee.follow import dead_pile, departures, priors
 from referee.follow.account import Account
 from referee.follow.look import Look
-from referee.follow.records import Model
+from referee.follow.records import NO_TRACK, Model
 from referee.follow.whereabouts import is_beside
 from tabletop.shapes import Array, inches
 from tabletop.tracks import Track
@@ -28,7 +28,7 @@ def apart(model: Model, track: Track) -> float:
 
 def from_its_place(model: Model, track: Track) -> float:
     """How far the track is from where the model was last surely seen."""
-    if model.is_a_guess:
+    if model.is_a_guess or (model.track and model.track.id == NO_TRACK):
         return math.dist(model.rest.centre, track.footprint.centre) if model.rest else _ONE_UNIT_ACROSS
     return apart(model, track)
 

@@ -71,7 +71,7 @@ class MatchCosts:
             elsewhere = self._elsewhere(model, index, distance)
             is_dead = model.status in ("casualty", "unseen") or (model.is_a_guess and (model.dead_odds or 0) > 0)
             if unit and is_dead and (contest.is_with(unit, index) or distance < priors.KNOCK):
-                elsewhere = min(elsewhere, self._returned(unit))
+                elsewhere = min(elsewhere, self._returned(unit, is_standing=contest.holders[index] is model))
             cost = min(cost, elsewhere + self._for_being_there_first(model, index))
         if is_its_own:
             return cost - priors.SECOND_THOUGHTS * model.is_a_guess
@@ -140,12 +140,15 @@ class MatchCosts:
             return NEVER
         return priors.MISTAKEN * (not model.is_a_guess and model.changed_at > holder.changed_at)
 
-    def _returned(self, unit: int) -> float:
-        """The cost of a dead model being put back. Several come back by one use of an ability, and share its cost."""
+    def _returned(self, unit: int, is_standing: bool) -> float:
+        """The cost of a dead model being put back. Several come back by one use of an ability, and share its cost.
+
+        One that `is_standing` there as a guess was put back earlier, so what happens now has no bearing on it.
+        """
         contest = self._contest
         is_listed = any(each.can(RETURN_MODELS) for each in contest.account.squad(unit).profiles)
         cost = priors.RETURNED if is_listed else priors.RETURNED_UNLISTED
-        if contest.is_carried(unit):
+        if is_standing or contest.is_carried(unit):
             return cost
         if any(map(contest.is_carried, contest.movers)):
             return cost + priors.WHILE_OTHERS_MOVE
@@ -167,7 +170,9 @@ class MatchCosts:
             return NEVER
         if model.rest and model.status != "casualty" and not (is_moving or is_its_own):
             cost += priors.FOUND_ELSEWHERE
-        if model.status != "unseen" and not (is_moving or contest.hops[index]):  # a move is what shows most
+        if model.status != "unseen" and not (
+            is_moving or is_its_own or contest.hops[index]
+        ):  # a move is what shows most
             cost += max(-math.log(priors.chance_of_finding(contest.account.camera)) - priors.REAPPEARING, 0)
         if (contest.hops[index] or 0) > priors.LONGEST_JUMP and not is_moving:
             cost += priors.MOVED_UNSEEN

@@ -16,14 +16,38 @@ from referee.follow.whereabouts import is_beside, may_be_mistaken
 Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
 
 
+def _carried(account: Account, look: Look) -> list[Model]:
+    """The models and guesses whose tracks have been carried off at this look, each where it stands now."""
+    followed = account.followed()
+    pairs = ((followed[track.id], track) for track in look.tracks if track.id in followed)
+    own = (
+        (model, track) for model, track in pairs if (model.is_seen or model.is_a_guess) and track.id not in look.owners
+    )
+    return [
+        replace(model, track=track, pinned=None) for model, track in own if apart(model, track) > priors.LONGEST_JUMP
+    ]
+
+
+def _by_unit(account: Account, carried: Sequence[Model]) -> Moved:
+    moved = defaultdict(list)
+    for model in carried:
+        moved[account.host_of(model.unit) if model.unit and model.is_seen else None].append(model)
+    return moved
+
+
+def proved_by_moving(account: Account, look: Look) -> Iterator[Model]:
+    """The guesses whose bases have gone off with their squadmates, as they stood until then. Phantoms do not."""
+    moved = _by_unit(account, _carried(account, look) if account.camera.hidden else [])
+    for guess in (model for model in moved.get(None, ()) if model.unit):
+        joined = [unit for unit, models in moved.items() if unit and _has_joined(guess, models)]
+        if joined == [account.host_of(guess.unit or 0)]:
+            was = account.models[guess.id]
+            yield replace(was, is_a_guess=False, dead_odds=None, rest=was.footprint, anchor=was.footprint)
+
+
 def mixed_up(account: Account, look: Look) -> list[Model]:
     """The models whose bases this look puts in doubt."""
-    followed, moved = account.followed(), defaultdict(list)
-    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
-        model = followed[track.id]
-        if (model.is_seen or model.is_a_guess) and apart(model, track) > priors.LONGEST_JUMP:
-            owner = account.host_of(model.unit) if model.unit and model.is_seen else None
-            moved[owner].append(replace(model, track=track, pinned=None))
+    moved = _by_unit(account, _carried(account, look))
     suspects = (*_deserters(account, moved), *_stand_ins(account, moved))
     return [account.models[model.id] for model in suspects]
 

@@ -79,14 +79,17 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         draft.note(text, squad.id, [Ruling(rule, "legal", text)])
 
 
-def rule_on_finishing(draft: Draft, act: Act, before: State) -> None:
-    """Rules on what could not be told while the unit was moving. `before` is the game as the unit left it."""
+def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = True) -> None:
+    """Rules on what could not be told while the unit was moving. `before` is the game as the unit left it.
+
+    Unless the reading of the act `is_sure`, no new fault is called.
+    """
     state, was = draft.state, before.acts.get(act.id)
     if state.latest_act(act.unit) != act:
         return
     if not act.arrival:
         move_calls.rule_again(draft, act)
-        coherency.judge(draft, act.unit)
+        coherency.judge(draft, act.unit, is_sure)
         call = draft.state.call_on(act)
         if (rule := state.system.roaming_rule) and act.turn.phase == MOVEMENT and not (call and call.is_fault):
             _joins_a_unit(draft, draft.state.squad(act.unit), rule)
@@ -97,7 +100,7 @@ def rule_on_finishing(draft: Draft, act: Act, before: State) -> None:
         call = draft.state.call_on(act)
         others = (m for unit in before.hosts if unit != act.unit for m in before.models_of(unit))
         as_it_stood = draft.state.with_models(others)  # what showed that it had finished may be an enemy's move
-        if not (call and call.amber) and not (judged := placing.judge(as_it_stood, act)).is_legal:
+        if is_sure and not (call and call.amber) and not (judged := placing.judge(as_it_stood, act)).is_legal:
             draft.call("arrival", act.unit, judged.rulings, act=act.id)
 
 

@@ -12,9 +12,9 @@ from tests.support.games import block
 BYSTANDERS = listed("Bystanders", 0, (50, 5), (51.5, 5))
 
 
-def fallible(table, jumps=0):
+def fallible(table, jumps=0, phantoms=30):
     """Gives the game a camera that has hidden one base in twenty, and seen a phantom at most looks."""
-    record = CameraRecord(looks=50, bases=5000, hidden=250, misses=50, found=50, phantoms=30, jumps=jumps)
+    record = CameraRecord(looks=50, bases=5000, hidden=250, misses=50, found=50, phantoms=phantoms, jumps=jumps)
     table.state = after(table.state, [Looked(camera=record, changes=table.state.counts.changes)])
     return table
 
@@ -142,3 +142,51 @@ def test_a_whole_unit_that_drops_far_too_near_is_no_gathering_of_phantoms():
     table = fallible(match("w10", listed("Drop", 0, waiting=5, rules=("Deep Strike",)), BYSTANDERS))
     table.put(*row(28, 36.5, count=5))
     assert [call.unit for call in table.state.faults] == [1]
+
+
+def test_a_hidden_model_that_turns_up_in_a_charge_did_not_begin_there():
+    table = fallible(match("w10", listed("Beasts", 0, *row(29, 26, count=3)), BYSTANDERS), phantoms=0)
+    table.do(Sight(tracks=table.tracks(t1=(29, 32), t2=(30.5, 32)), gone=(3,)))
+    carry(table, 4, row(50, 9, count=2))
+    table.do(Sight(tracks=table.tracks(t1=(29, 38.8), t2=(30.5, 38.7), t20=(31.8, 38.8))))
+    table.do(FinishUnit())
+    assert (table.did(1), table.state.faults) == (["normal", "charge"], [])
+
+
+def test_a_model_that_is_hidden_as_its_move_is_taken_back_went_back_too():
+    table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=5)), BYSTANDERS))
+    carry(table, 1, row(10, 24, count=5))
+    assert [call.unit for call in table.state.faults] == [1]
+    table.do(Sight(tracks=table.tracks(**{f"t{n + 1}": at for n, at in enumerate(row(10, 10, count=4))}), gone=(5,)))
+    ends = dict(zip(("t1", "t2", "t3", "t4", "t20"), row(10, 13, count=5), strict=True))
+    table.do(Sight(tracks=table.tracks(**ends)))
+    assert (table.did(1), table.state.faults) == (["normal"], [])
+
+
+def test_a_leader_that_vanishes_with_a_casualty_is_hidden_while_his_bodyguard_stands():
+    table = fallible(
+        match("w10", listed("Guard", 1, *row(10, 30)), listed("Captain", 1, (17.5, 30), leads=0), BYSTANDERS)
+    )
+    carry(table, 7, row(50, 9, count=2))
+    table.lift(1, 6)
+    assert [model.status for model in table.state.models_of(1, "unseen", "hidden")] == ["unseen", "hidden"]
+
+
+def test_a_gap_is_not_called_later_because_a_hidden_model_is_given_up_for_dead():
+    table = fallible(match("w10", listed("Squad", 1, *row(10, 30, count=6, step=2.5)), BYSTANDERS))
+    table.do(JumpTo(round=2, side=1, phase="movement"))
+    ends = {f"t{n + 1}": place for n, place in enumerate(row(10, 26, count=6, step=2.5)) if n != 2}
+    table.do(Sight(tracks=table.tracks(**ends), gone=(3,)))
+    table.do(FinishUnit())
+    table.lift(1, 5, 6)
+    assert (left(table, 1), table.state.faults) == (2, [])
+
+
+def test_a_base_that_moves_off_with_a_unit_that_had_lost_one_is_that_model():
+    table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=5), rules=("Return 1 model",)), BYSTANDERS))
+    table.lift(4, 5)
+    carry(table, 8, row(30, 36, count=2))
+    (back,) = table.put((11, 11.6))
+    assert table.model(back).is_a_guess
+    table.do(Sight(tracks=table.tracks(t1=(10, 15), t2=(11.5, 15), **{f"t{back}": (11, 16.6)}), gone=(3,)))
+    assert (len(table.state.seen_of(1)), len(table.state.hidden_of(1))) == (3, 1)

@@ -1,5 +1,7 @@
 """What the players do next shows what an earlier change was."""
 
+import pytest
+
 from tests.referee.game.test_following import row
 from tests.referee.game.test_real_armies import left, listed, match
 
@@ -66,3 +68,29 @@ def test_where_players_alternate_units_that_move_again_in_the_first_round_had_sc
     step_forward(table, 10, 7, 15, 8, 16)
     assert (table.turn[0], table.state.faults) == (1, [])
     assert [act.unlisted for act in table.state.acts_of(9)] == [True, False]
+
+
+def amber_notes(table):
+    calls = (event.call for _, events in table.steps for event in events if event.event == "called")
+    return [call.text for call in calls if call.topic == "note" and call.amber]
+
+
+def test_a_charge_that_passes_only_because_the_last_move_is_read_afresh_is_pointed_out():
+    fading = listed("Riders", 0, (30, 28), rules=('Fade: move 6" after shooting, but cannot charge',))
+    table = match("w10", fading, listed("Guns", 0, (10, 10)), listed("Target", 1, *((x, 40) for x in (8, 9.5, 11))))
+    table.move(t2=(10, 14))
+    table.lift(3, 4)
+    table.move(t1=(30, 33))
+    assert table.did(1) == ["extra_move"]
+    table.move(t1=(30, 38.8))
+    assert (table.did(1), table.state.faults) == (["normal", "charge"], [])
+    assert amber_notes(table) == ["It cannot charge after Fade, unless that was a Normal move"]
+
+
+@pytest.mark.parametrize(("other", "is_in_doubt"), [(3, True), (2, False)])
+def test_an_arrival_that_could_be_another_unit_says_so(other, is_in_doubt):
+    drops = (listed(name, 0, waiting=size, rules=("Deep Strike",)) for name, size in (("First", 3), ("Second", other)))
+    table = match("w10", *drops)
+    table.put((10, 10), (11.2, 10), (10, 11.2))
+    assert table.did(1) == ["deep_strike"]
+    assert ["Second" in text for text in amber_notes(table)] == [True] * is_in_doubt

@@ -1,0 +1,72 @@
+"""Turns an account's records into what rules are written on: figures, squads and terrain."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from referee.follow.records import Act, Model, PieceOfTerrain, Sheet, Turn
+from referee.rules.core.board import Terrain
+from referee.rules.core.units import Figure, Squad, Unit, somewhere_among
+from referee.rules.layouts.comparing import furnished
+from referee.rules.layouts.plan import WITHOUT_WALLS
+from referee.rules.system import System
+from tabletop.shapes import Point
+
+
+def figure_of(model: Model, units: Mapping[int, Unit]) -> Figure:
+    assert model.unit
+    return Figure(model.id, units[model.unit], model.footprint, model.hull)
+
+
+def squad_of(
+    host: int, models: Sequence[Model], sheet: Sheet, units: Mapping[int, Unit], landscape: Sequence[Terrain], turn: int
+) -> Squad:
+    """The unit with its characters, in the turn of that index."""
+    own_first = sorted(models, key=lambda model: model.unit != host)
+    by_status: dict[str, list[Figure]] = defaultdict(list)
+    for model in own_first:
+        by_status["hidden" if model.is_hidden else model.status].append(figure_of(model, units))
+    mates, placed = [figure.footprint for figure in by_status["on_table"]], {m.id for m in models if m.has_a_place}
+    hidden = (figure if figure.id in placed else somewhere_among(mates, figure) for figure in by_status["hidden"])
+    building = next((piece for piece in landscape if piece.id == sheet.posting.building), None)
+    lost = (model for model in own_first if model.status in ("unseen", "casualty") and model.gone_in == turn)
+    return Squad(
+        host,
+        units[host],
+        standing=tuple(by_status["on_table"]),
+        waiting=tuple(by_status["reserve"]),
+        lifted=tuple(by_status["unseen"]),
+        dead=tuple(by_status["casualty"]),
+        hidden=tuple(hidden),
+        fallen=tuple(model.rest for model in lost if model.rest),
+        status=sheet.status,
+        posting=sheet.posting,
+        walls=building.thing if building and by_status["reserve"] else None,
+        split_from=sheet.split_from,
+        accords=sheet.accords,
+    )
+
+
+def deeds_remembered(
+    turn: Turn, acts: Iterable[Act], sheets: Mapping[int, Sheet], units: Mapping[int, Unit]
+) -> Mapping[int, list[str]]:
+    """What each unit, with its characters, has done: in that turn, or in its own if that was the one before."""
+    done = [(act.unit, deed, act.turn) for act in acts for deed in act.leaves]
+    done += [(unit, deed, when) for unit, sheet in sheets.items() for deed, when in sheet.deeds]
+    deeds = defaultdict(list)
+    for unit, deed, when in done:
+        age = turn.index - when.index
+        if age == 0 or (age == 1 and when.side == units[unit].side):
+            deeds[(unit in sheets and sheets[unit].joined) or unit].append(deed)
+    return deeds
+
+
+def landscape_of(
+    pieces: Iterable[PieceOfTerrain], system: System, facts: Mapping[str, int], size: Point
+) -> tuple[Terrain, ...]:
+    kept = ((piece.id, piece.said or piece.seen) for piece in pieces if not piece.deleted)
+    landscape = tuple(replace(terrain, id=number) for number, terrain in kept if terrain)
+    layout = system.layout(facts, size)
+    return furnished(layout, landscape, not facts.get(WITHOUT_WALLS)) if layout else landscape

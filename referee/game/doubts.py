@@ -1,0 +1,83 @@
+"""Puts into words what the follower's accounts disagree about, so that the referee can say what it cannot tell."""
+
+from __future__ import annotations
+
+from referee.follow import priors
+from referee.follow.account import Account, Finding
+from referee.follow.acts.placing import models_of
+from referee.follow.records import Act
+from referee.follow.tracker import Beam
+from referee.game.move_calls import MISPLACED_BASE
+from referee.rules.core.ruling import breaches
+from referee.rules.core.units import SIDE_NAMES
+
+_AS_LIKELY = 1.0  # nats behind the best account
+_CREDIBLE = 4.5  # likewise: one in ninety, for a reading that the players have already been told
+
+
+def _named(account: Account, act: Act) -> str:
+    name = account.way_of(act).name
+    return f"{'an' if name[0] in 'AEIOU' else 'a'} {name}"
+
+
+def _rivals(beam: Beam, within: float) -> list[Account]:
+    return [account for account in beam.accounts[1:] if account.cost < beam.accounts[0].cost + within]
+
+
+def _is_at_fault(account: Account, unit: int) -> bool:
+    act = account.latest_act(unit)
+    return bool(act and act.id in account.findings and account.findings[act.id].is_fault)
+
+
+def agreeing(beam: Beam, unit: int, at_fault: bool) -> tuple[Account, ...]:
+    return tuple(account for account in beam.accounts if _is_at_fault(account, unit) == at_fault)
+
+
+def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
+    """What the verdict hangs on, where the accounts disagree about it."""
+    best = beam.accounts[0]
+    agreed = beam.share(lambda account: _is_at_fault(account, act.unit) == finding.is_fault)
+    if (
+        act.told
+        or act != best.latest_act(act.unit)
+        or agreed >= (priors.SURE_ENOUGH if finding.is_fault else priors.FAIR)
+    ):
+        return ""
+    legal, broken = (agreeing(beam, act.unit, at_fault)[0] for at_fault in (False, True))
+    if legal.turn.index != broken.turn.index:
+        whose = "" if best.system.alternating else f"{SIDE_NAMES[legal.turn.side]}'s turn in "
+        return f"it is {whose}round {legal.turn.round}"
+    other = legal.latest_act(act.unit)
+    if other and other.unlisted:
+        return "an ability allows it"
+    if not other or other.id < act.id:
+        return "it was only knocked, or put back"
+    if other.id != act.id and other.kind == act.kind:
+        return "this is a new move"
+    return MISPLACED_BASE if other.kind == act.kind else f"it was {_named(legal, other)}"
+
+
+def of_a_lifted_bar(beam: Beam, act: Act, earlier: Act) -> str:
+    """What the act would break, if it passes only because the unit's `earlier` act has just been read afresh."""
+    best, now = beam.accounts[0], beam.accounts[0].acts.get(earlier.id)
+    if not now or now.id == act.id or now.leaves == earlier.leaves or _is_at_fault(best, act.unit):
+        return ""
+    for rival in _rivals(beam, _CREDIBLE):
+        kept, latest = rival.acts.get(earlier.id), rival.latest_act(act.unit)
+        finding = rival.findings.get(latest.id) if latest and latest.id != earlier.id else None
+        if kept and kept.leaves == earlier.leaves and finding and finding.judged:
+            for bar in (each for each in breaches(finding.judged.rulings) if each.margin is None):
+                return f"{bar.text}, unless that was {_named(best, now)}"
+    return ""
+
+
+def of_who_arrived(beam: Beam, act: Act) -> str:
+    """Names another unit that these bases could as well be."""
+    best = beam.accounts[0]
+    tracks = [model.track.id for model in models_of(best, act, "on_table") if model.track]
+    for rival in _rivals(beam, _AS_LIKELY) if not act.told else ():
+        followed = rival.followed()
+        owners = {followed[track].unit for track in tracks if track in followed}
+        if len(owners) == 1 and (other := owners.pop()) and rival.host_of(other) != act.unit:
+            return f"This may be {rival.title(other)} instead. If so, tap a model and hand it over"
+    return ""

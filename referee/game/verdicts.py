@@ -1,0 +1,122 @@
+"""Decides which of the follower's findings are called as faults, and which are only queried."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+
+from referee.follow import priors
+from referee.follow.account import Account, Finding
+from referee.follow.records import Act, Model
+from referee.follow.tracker import Beam
+from referee.follow.whereabouts import is_among_look_alikes
+from referee.game import coherency, doubts, move_calls
+from referee.game.commands import arrivals, turns
+from referee.game.draft import Draft
+from referee.game.state import State
+from referee.rules.core.ruling import breaches
+
+
+def _is_out_of_sight(state: State, act: Act) -> bool:
+    """Whether the camera has lost the whole unit, which may have been put back since."""
+    return not state.seen_of(act.unit) and bool(state.hidden_of(act.unit))
+
+
+def _may_have_crossed(best: Account, act: Act) -> bool:
+    """Whether another unit moved at the same time, and a base among their look-alikes may be the other's."""
+    return {act.unit} < best.acted and any(is_among_look_alikes(best, model) for model in best.seen_of(act.unit))
+
+
+def _is_complete(state: State, act: Act) -> bool:
+    now = state.acts.get(act.id)
+    return bool(now and now.arrival and now.arrival.done)
+
+
+def _handled(before: State, best: Account) -> frozenset[int]:
+    """The units that have had a base put down or shifted since `before`, whoever it was then taken for."""
+    known = before.followed()
+
+    def is_news(model: Model) -> bool:
+        was = known.get(model.track.id) if model.track else None
+        return not was or math.dist(was.footprint.centre, model.footprint.centre) >= priors.KNOCK
+
+    return frozenset(unit for unit in best.hosts if any(map(is_news, best.seen_of(unit))))
+
+
+class Verdicts:
+    """Rules on the best account's acts, as it takes over from the game as it was `before`.
+
+    A fault shows as its unit is handled, as it finishes, or at a tap. One that shows at any other time comes of
+    reading the past anew. It is as likely a misreading, and is too late to mend, so it is only queried.
+    """
+
+    def __init__(self, draft: Draft, beam: Beam, before: State, is_a_sighting: bool) -> None:
+        self._draft, self._beam, self._best, self._before = draft, beam, beam.accounts[0], before
+        self._handled = _handled(before, self._best) if is_a_sighting else frozenset(self._best.hosts)
+
+    def _is_timely(self, act: Act) -> bool:
+        was = self._before.acts.get(act.id)
+        return act.told or act.unit in self._handled or (was is not None and not was.finished)
+
+    def _is_a_second_thought(self, act: Act, finding: Finding) -> bool:
+        """Where a move ends is settled only as its unit finishes, but how far it went shows at once."""
+        state = self._draft.state
+        if act.told or ((call := state.call_on(act)) and call.is_fault):
+            return False
+        broken = breaches(finding.judged.rulings) if finding.judged else []
+        should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
+        has_passed = act.touched < self._best.counts.changes
+        return not self._is_timely(act) or self._best.is_long_past(act) or bool(should_have_shown and has_passed)
+
+    def _may_be_misread(self, act: Act) -> bool:
+        """Whether a slip of the camera is about as likely as what the act is taken for."""
+        finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
+        is_muddled = finding.cost > priors.ABSURD or (bool(finding.judged) and _may_have_crossed(best, act))
+        return finding.may_be_a_jump or (best.camera.hidden > 0 and not act.told and is_muddled)
+
+    def _is_sure(self, act: Act) -> bool:
+        return self._is_timely(act) and not self._may_be_misread(act)
+
+    def say(self, act: Act, finding: Finding) -> None:
+        draft, state, best = self._draft, self._draft.state, self._best
+        doubt, call = doubts.of_the_verdict(self._beam, act, finding), state.call_on(act)
+        is_long_past, is_late = best.is_long_past(act), self._is_a_second_thought(act, finding)
+        is_unsure = is_late or self._may_be_misread(act)
+        if finding.judged:
+            is_unsure = is_unsure or _is_out_of_sight(state, act)
+            move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
+            earlier = self._before.latest_act(act.unit)
+            if earlier and not doubt and act.id not in self._before.acts:
+                self._point_out(doubts.of_a_lifted_bar(self._beam, act, earlier), act.unit)
+        elif act.arrival and state.latest_act(act.unit) == state.acts[act.id]:
+            has_passed = not finding.is_fault and act.touched < best.counts.changes
+            if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
+                return  # the table that it came on to has changed since
+            arrivals.advance(draft, state.acts[act.id], "" if is_late and is_long_past else doubt, is_unsure)
+            if not _is_complete(state, act) and _is_complete(draft.state, act):
+                self._point_out(doubts.of_who_arrived(self._beam, act), act.unit)
+
+    def _point_out(self, doubt: str, unit: int) -> None:
+        if doubt:
+            self._draft.note(doubt, unit, amber=True)
+
+    def on_finishing(self, act: Act) -> None:
+        if act.id in self._draft.state.acts and (act.id in self._before.acts or not self._best.is_long_past(act)):
+            turns.rule_on_finishing(self._draft, self._draft.state.acts[act.id], self._before, self._is_sure(act))
+
+    def on_the_rest(self, found: Collection[int]) -> None:
+        """Rules on the acts that were `found` afresh or are in doubt, and on open matters whose models have changed."""
+        draft, best, before = self._draft, self._best, self._before
+        changed = (model for number, model in best.models.items() if model is not before.models.get(number))
+        touched = {best.host_of(m.unit) for m in changed if m.unit and m != before.models.get(m.id)}
+        for act in sorted(best.acts.values(), key=lambda each: each.touched):
+            call = draft.state.call_on(act)
+            is_under_way = act.arrival and not act.arrival.done and act.unit in touched
+            is_lost = call and call.is_fault and act.unit in touched and _is_out_of_sight(draft.state, act)
+            if act.id in draft.state.acts and (act.id in found or is_under_way or is_lost or (call and call.asks)):
+                if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
+                    self.say(act, finding)
+                if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):
+                    coherency.judge(draft, act.unit, self._is_sure(act))
+        for unit in touched:
+            coherency.judge_again(draft, unit, unit in self._handled)
