@@ -9,12 +9,13 @@ from referee.follow import priors
 from referee.follow.account import Account, Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_among_look_alikes
+from referee.follow.whereabouts import is_beside
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.ruling import breaches
+from referee.rules.movement.kinds import Trip
 
 
 def _is_out_of_sight(state: State, act: Act) -> bool:
@@ -22,9 +23,12 @@ def _is_out_of_sight(state: State, act: Act) -> bool:
     return not state.seen_of(act.unit) and bool(state.hidden_of(act.unit))
 
 
-def _may_have_crossed(best: Account, act: Act) -> bool:
-    """Whether another unit moved at the same time, and a base among their look-alikes may be the other's."""
-    return {act.unit} < best.acted and any(is_among_look_alikes(best, model) for model in best.seen_of(act.unit))
+def _may_have_crossed(best: Account, act: Act, trip: Trip) -> bool:
+    """Whether another unit moved at the same time, and a base that went to stand by it may be one of its own."""
+    others = [model for unit in best.acted - {act.unit} for model in best.seen_of(unit)]
+    moved = (best.models[number] for number in trip.places if number in best.models)
+    suspects = (model for model in moved if len(trip.places) == 1 or not model.is_confirmed)
+    return any(is_beside(each.footprint, (other for other in others if other.base == each.base)) for each in suspects)
 
 
 def _is_complete(state: State, act: Act) -> bool:
@@ -71,7 +75,9 @@ class Verdicts:
     def _may_be_misread(self, act: Act) -> bool:
         """Whether a slip of the camera is about as likely as what the act is taken for."""
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
-        is_muddled = finding.cost > priors.ABSURD or (bool(finding.judged) and _may_have_crossed(best, act))
+        is_muddled = finding.cost > priors.ABSURD or bool(
+            finding.judged and _may_have_crossed(best, act, finding.judged.trip)
+        )
         return finding.may_be_a_jump or (best.camera.hidden > 0 and not act.told and is_muddled)
 
     def _is_sure(self, act: Act) -> bool:

@@ -32,7 +32,7 @@ def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
     reader.setInput(pictures)
     chances = softmax(reader.forward()[:, networks.KINDS, 0, 0], axis=1)
     right = wanted[:, networks.KINDS][np.arange(len(chances)), chances.argmax(axis=1)]
-    assert right.mean() > 0.78  # many of the examples are too small or too glaring for anyone to read
+    assert right.mean() > 0.8  # many of the examples are too small or too glaring for anyone to read
     assert right[chances.max(axis=1) > 0.9].mean() > 0.95
 
 
