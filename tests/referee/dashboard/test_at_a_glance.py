@@ -12,6 +12,7 @@ from referee.dashboard.access import SEATS
 from referee.game.commands import Arrive, JumpTo, Muster, Sight
 from tabletop.shapes import inches
 from tabletop.tracks import Track
+from tests.referee.game.test_real_armies import listed, match
 from tests.support.games import INCH, Table, at, block, dice, strike
 from tests.support.pages import BARS, LAPTOP, PHONE, RULING, choose, is_whole, press, says, tap
 
@@ -154,6 +155,12 @@ def test_a_reading_a_profile_a_wall_tokens_and_the_mission_are_changed_on_the_pa
     expect(page.locator("#score .side-0 .points")).to_have_text("0")
 
 
+def leads_in_amber(page):
+    edge = page.locator("#rulings .lead").evaluate("card => getComputedStyle(card).borderLeftColor")
+    red, green, blue = map(int, edge.removeprefix("rgb(").removesuffix(")").split(","))
+    return red > green > blue
+
+
 def test_a_move_that_outruns_its_throw_is_amber_and_not_green(served, browse):
     table = Table(rules="w10")
     table.unit("Theirs", 1, (30, 30))
@@ -163,9 +170,15 @@ def test_a_move_that_outruns_its_throw_is_amber_and_not_green(served, browse):
     table.move(t2=(10, 20))
     page = browse(served(table).link())
     says(page, "#rulings", "the last throw was 2")
-    edge = page.locator("#rulings .lead").evaluate("card => getComputedStyle(card).borderLeftColor")
-    red, green, blue = map(int, edge.removeprefix("rgb(").removesuffix(")").split(","))
-    assert red > green > blue
+    assert leads_in_amber(page)
+
+
+def test_a_note_of_what_the_referee_cannot_tell_is_amber(served, browse):
+    table = match("w10", *(listed(name, 0, waiting=3, rules=("Deep Strike",)) for name in ("First", "Second")))
+    table.put((10, 10), (11.2, 10), (10, 11.2))
+    page = browse(served(table).link())
+    says(page, "#rulings .lead", "This may be Blue's Second")
+    assert leads_in_amber(page)
 
 
 def test_two_units_that_stand_together_are_not_offered_as_one(served, browse):

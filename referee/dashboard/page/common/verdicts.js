@@ -9,13 +9,13 @@ export function verdict(call) {
   if (call.waived) return "Allowed";
   if (call.let_stand) return "Played on";
   if (call.verdict === "illegal") return "✕ Illegal";
-  if (isRemark(call)) return "";
   if (call.amber) return "⚠ Check";
+  if (isRemark(call)) return "";
   return call.verdict === "legal" && !call.on_leeway ? "✓ Legal" : "✓ Passes";
 }
 
 /** @param {Call} call */
 export function toneOf(call) {
-  if (isRemark(call) || call.waived || call.let_stand) return "note";
+  if ((isRemark(call) && !call.amber) || call.waived || call.let_stand) return "note";
   return call.amber ? "amber" : call.verdict;
 }
