@@ -156,10 +156,8 @@ def _as_casualties(account: Account, unit: int, models: Sequence[Model], busy: b
     cost = priors.CASUALTIES + priors.EACH_FURTHER_CASUALTY * (len(models) - 1) + which
     if busy or _was_being_moved(account, unit, models):
         return cost + priors.WHILE_OTHERS_MOVE + priors.EARLY_IN_THE_TURN * (account.turn.phase == MOVEMENT)
-    is_its_turn, is_fighting = (
-        account.turn.side == account.units[unit].side,
-        account.turn.phase == account.system.deadly_phases[-1],
-    )
+    is_its_turn = account.turn.side == account.units[unit].side
+    is_fighting = account.turn.phase == account.system.deadly_phases[-1]
     if not account.system.alternating and (is_its_turn or is_fighting):
         board = account.board(unit)
         if not account.system.melee.may_reach([each.footprint for each in models], board.enemies, 2 * priors.BESIDE):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -283,9 +283,8 @@ def _new_arrivals(
             for turn, cost, unlisted in moments:
                 board = origin.board(unit, turn)
                 cost += priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
-                if not (
-                    way.offered(board) and (bases := _fitting(account, own, [f.footprint.base for f in way.who(board)]))
-                ):
+                sizes = [figure.footprint.base for figure in way.who(board)] if way.offered(board) else []
+                if not (bases := _fitting(account, own, sizes)):
                     continue
                 act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)
                 act = replace(act, arrival=replace(placing.progress(act), guessed_aboard=is_unnamed))
@@ -301,7 +300,7 @@ def _new_arrivals(
                     way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
                 )
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
-                coming, is_told = len(way.who(board)), unit in look.owners.values()
+                coming, is_told = len(sizes), unit in look.owners.values()
                 among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                 is_distracted = is_busy and account.camera.phantoms > 0
                 if len(bases) == 1 and (coming > 1 or is_distracted) and not is_told:
@@ -316,15 +315,11 @@ def _new_arrivals(
                 yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
 
 
-def _lazily(
-    account: Account, unit: int, group: Sequence[Model], look: Look, work: Callable[[], Iterator[Explanation]]
-) -> Iterator[Explanation]:
-    """Puts the `work` off behind the least that any arrival of the unit could cost."""
+def _least_for_an_arrival(account: Account, unit: int, group: Sequence[Model], look: Look) -> float:
+    """The least that the account could cost, if the unit arrived on some of these bases."""
     sizes = {model.base for model in account.party(unit).models}
-    savings = [max(_saving(account, [base], look), 0) for base in group if base.base in sizes]
-    if savings:
-        least = priors.ARRIVING - priors.WITH_ITS_UNIT - sum(savings) + priors.BY_THE_HATCH
-        yield Explanation(account.cost + least, work)
+    saving = sum(max(_saving(account, [base], look), 0) for base in group if base.base in sizes)
+    return account.cost + priors.ARRIVING - priors.WITH_ITS_UNIT + priors.BY_THE_HATCH - saving
 
 
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
@@ -345,9 +340,8 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     for unit in account.hosts:
         is_awaited = account.party(unit).waiting or not account.party(unit).on_table
         if is_awaited and not (account.arriving and account.arriving.unit == unit):
-            yield from _lazily(
-                account, unit, group, look, partial(_new_arrivals, account, unit, group, look, number, is_busy)
-            )
+            further = partial(_new_arrivals, account, unit, group, look, number, is_busy)
+            yield Explanation(_least_for_an_arrival(account, unit, group, look), further)
 
 
 def taken_off_again(account: Account, look: Look) -> Account:

@@ -182,9 +182,8 @@ class Shift:
         said = Remark("The move is taken back", self.unit, takes_back=act.id)
         if FELL_BACK in act.leaves and not self._is_at_work:
             said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
-        away = (
-            m for m in (*account.hidden_of(self.unit), *departures.vanished(account, self.unit)) if m.id in act.starts
-        )
+        out_of_view = (*account.hidden_of(self.unit), *departures.vanished(account, self.unit))
+        away = (model for model in out_of_view if model.id in act.starts)
         account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in away)
         if act.told and not act.unlisted and (act.roll or not self._is_mending):  # its dice stand
             account = account.with_sheet(self.unit, intent=act.intent)
@@ -262,10 +261,8 @@ class Shift:
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
         account = self.account
-        now = account.counts.changes + 1
-        act = Act(
-            self._number, self.unit, kind.id, turn, account.turn, kind.leaves, self.starts, uses=kind.uses, touched=now
-        )
+        act = Act(self._number, self.unit, kind.id, turn, account.turn, kind.leaves, self.starts)
+        act = replace(act, uses=kind.uses, touched=account.counts.changes + 1)
         return self._as(act, kind) if self._intent else act
 
     def after_a_slip(self, act: Act) -> Iterator[Explanation]:

@@ -94,9 +94,8 @@ def trip_of(account: Account, act: Act) -> Trip:
     """The trip from where the act began to where its models stand now."""
     board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
     if account.camera.hidden:
-        board = replace(
-            board, squads=tuple(_with_doubtful_losses_hidden(account, each, board) for each in board.squads)
-        )
+        squads = (_with_doubtful_losses_hidden(account, squad, board) for squad in board.squads)
+        board = replace(board, squads=tuple(squads))
     trip = _trip_from(_kindest_starts(board.squad, act, lambda _: False), board, act)
     if not (board.squad.lifted and breaches(kind.needs(trip.board))):
         return trip

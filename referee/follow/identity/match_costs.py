@@ -170,9 +170,8 @@ class MatchCosts:
             return NEVER
         if model.rest and model.status != "casualty" and not (is_moving or is_its_own):
             cost += priors.FOUND_ELSEWHERE
-        if model.status != "unseen" and not (
-            is_moving or is_its_own or contest.hops[index]
-        ):  # a move is what shows most
+        comes_from_nowhere = not (is_moving or is_its_own or contest.hops[index])  # a move is what shows most
+        if model.status != "unseen" and comes_from_nowhere:
             cost += max(-math.log(priors.chance_of_finding(contest.account.camera)) - priors.REAPPEARING, 0)
         if (contest.hops[index] or 0) > priors.LONGEST_JUMP and not is_moving:
             cost += priors.MOVED_UNSEEN

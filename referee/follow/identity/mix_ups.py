@@ -18,14 +18,12 @@ Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands no
 
 def _carried(account: Account, look: Look) -> list[Model]:
     """The models and guesses whose tracks have been carried off at this look, each where it stands now."""
-    followed = account.followed()
-    pairs = ((followed[track.id], track) for track in look.tracks if track.id in followed)
-    own = (
-        (model, track) for model, track in pairs if (model.is_seen or model.is_a_guess) and track.id not in look.owners
-    )
-    return [
-        replace(model, track=track, pinned=None) for model, track in own if apart(model, track) > priors.LONGEST_JUMP
-    ]
+    followed, carried = account.followed(), []
+    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
+        model = followed[track.id]
+        if (model.is_seen or model.is_a_guess) and apart(model, track) > priors.LONGEST_JUMP:
+            carried.append(replace(model, track=track, pinned=None))
+    return carried
 
 
 def _by_unit(account: Account, carried: Sequence[Model]) -> Moved:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from referee.game.commands import Assign
 from tests.referee.game.test_following import row
 from tests.referee.game.test_real_armies import left, listed, match
 
@@ -94,3 +95,19 @@ def test_an_arrival_that_could_be_another_unit_says_so(other, is_in_doubt):
     table.put((10, 10), (11.2, 10), (10, 11.2))
     assert table.did(1) == ["deep_strike"]
     assert ["Second" in text for text in amber_notes(table)] == [True] * is_in_doubt
+
+
+def test_handing_over_one_model_of_an_arrival_hands_over_all_of_it():
+    table = match("w10", *(listed(name, 0, waiting=3, rules=("Deep Strike",)) for name in ("First", "Second")))
+    first, *_ = table.put((10, 10), (11.2, 10), (10, 11.2))
+    table.do(Assign(models=(table.model(first).id,), unit=2))
+    assert [(len(table.state.seen_of(unit)), table.did(unit)) for unit in (1, 2)] == [(0, []), (3, ["deep_strike"])]
+
+
+def test_a_listed_move_before_the_battle_is_not_queried_when_later_moves_show_what_it_was():
+    blue = [listed(f"Blue {x}", 0, (x, 8), rules=('Move 6" before the battle',) * (x == FILES[1])) for x in FILES]
+    table = match("li", *blue, *(listed(f"Red {x}", 1, (x, 40)) for x in FILES), round=1)
+    step_forward(table, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14)
+    table.move(t2=(FILES[1], 26))
+    assert (table.turn[0], table.state.faults) == (1, [])
+    assert [(act.kind, act.unlisted) for act in table.state.acts_of(2)] == [("extra_move", False), ("march", False)]
