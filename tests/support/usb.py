@@ -20,6 +20,7 @@ import cv2
 import numpy as np
 
 from hardware.cameras import capture, controls, devices, mains, modes, usb
+from vision.network import Network
 
 REAL_CAPTURE = cv2.VideoCapture
 BACKENDS = {"Windows": cv2.CAP_DSHOW, "Linux": cv2.CAP_V4L2, "Darwin": cv2.CAP_AVFOUNDATION}
@@ -181,6 +182,7 @@ class Computer:
     def __init__(self, patch, system, *cameras, permission="allowed", answer=None):
         self.system, self.cameras, self.permission, self.answer = system, [*cameras], permission, answer
         self.now, self.pause_s = 0.0, 0.002
+        Network.load()  # ONNX Runtime asks what system this is as it loads, and must hear the truth
         patch.setattr(platform, "system", lambda: system)
         patch.setattr(cv2, "VideoCapture", self._open)
         patch.setattr(devices, "enumerate_cameras", self._enumerate)
