@@ -380,7 +380,7 @@ class Account:
     def _squads_at(self, turn: Turn, before: int | None) -> tuple[Squad, ...]:
         if (key := (turn.index, turn.round, before)) not in self._boards:
             acts = (act for act in self.acts.values() if before is None or act.id < before)
-            deeds = boards.deeds_remembered(turn, acts, self.sheets, self.units)
+            deeds = boards.deeds_remembered(turn, acts, self.sheets, self.units, self.host_of)
             self._boards[key] = tuple(
                 squad.remembering(
                     (*squad.status, *deeds.get(squad.id, ())),

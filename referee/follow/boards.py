@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet, Turn
@@ -50,7 +50,11 @@ def squad_of(
 
 
 def deeds_remembered(
-    turn: Turn, acts: Iterable[Act], sheets: Mapping[int, Sheet], units: Mapping[int, Unit]
+    turn: Turn,
+    acts: Iterable[Act],
+    sheets: Mapping[int, Sheet],
+    units: Mapping[int, Unit],
+    host_of: Callable[[int], int],
 ) -> Mapping[int, list[str]]:
     """What each unit, with its characters, has done: in that turn, or in its own if that was the one before."""
     done = [(act.unit, deed, act.turn) for act in acts for deed in act.leaves]
@@ -59,7 +63,7 @@ def deeds_remembered(
     for unit, deed, when in done:
         age = turn.index - when.index
         if age == 0 or (age == 1 and when.side == units[unit].side):
-            deeds[(unit in sheets and sheets[unit].joined) or unit].append(deed)
+            deeds[host_of(unit)].append(deed)
     return deeds
 
 

@@ -26,6 +26,10 @@ def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.
     return any(gap(place, model.footprint) <= within for model in near)
 
 
+def is_beside_its_like(model: Model, others: Iterable[Model]) -> bool:
+    return is_beside(model.footprint, (other for other in others if other.base == model.base))
+
+
 def together(first: Model, among: Sequence[Model], within: float) -> list[Model]:
     """The models that are joined to the first by a chain of such gaps."""
     models = sorted({model.id: model for model in (first, *among)}.values(), key=lambda model: model.id)
@@ -68,7 +72,7 @@ def is_among_look_alikes(account: Account, model: Model) -> bool:
     """Whether it stands beside another unit's models of the same size."""
     own = account.host_of(model.unit or 0)
     others = (other for unit in account.hosts if unit != own for other in account.seen_of(unit))
-    return is_beside(model.footprint, (other for other in others if other.base == model.base))
+    return is_beside_its_like(model, others)
 
 
 def confirmed(model: Model) -> Model:

@@ -9,7 +9,7 @@ from referee.follow import priors
 from referee.follow.account import Account, Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_beside
+from referee.follow.whereabouts import is_beside_its_like
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
@@ -28,7 +28,7 @@ def _may_have_crossed(best: Account, act: Act, trip: Trip) -> bool:
     others = [model for unit in best.acted - {act.unit} for model in best.seen_of(unit)]
     moved = (best.models[number] for number in trip.places if number in best.models)
     suspects = (model for model in moved if len(trip.places) == 1 or not model.is_confirmed)
-    return any(is_beside(each.footprint, (other for other in others if other.base == each.base)) for each in suspects)
+    return any(is_beside_its_like(model, others) for model in suspects)
 
 
 def _is_complete(state: State, act: Act) -> bool:

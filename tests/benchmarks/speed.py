@@ -14,6 +14,7 @@ from hardware.cameras import Film
 from tests.benchmarks import live, phones
 from tests.benchmarks.accuracy import hough
 from tests.benchmarks.live import free_spot, table_options
+from tests.support.seeing import tracked
 from tests.support.tables import any_battle
 from vision.track.tracker import Tracker
 
@@ -43,13 +44,13 @@ def full_scan():
 def one_move_and_idle(models):
     battle = any_battle(301, models)
     tracker, frame, clock = Tracker(battle.setup.scanners()), battle.table.photo(), iter(np.arange(0, 999, 0.1))
-    whole = timed(lambda: tracker.see(0, frame, next(clock)))
-    idle = timed(lambda: tracker.see(0, frame, next(clock)), 50, time.process_time) * LOOKS_A_SECOND
+    whole = timed(lambda: tracked(tracker, 0, frame, next(clock)))
+    idle = timed(lambda: tracked(tracker, 0, frame, next(clock)), 50, time.process_time) * LOOKS_A_SECOND
 
     def move(index):
         battle.table.put(index, free_spot(battle, battle.table.figures[index].footprint.centre))
         after = battle.table.photo()
-        return sum(timed(lambda: tracker.see(0, after, next(clock))) for _ in range(4))
+        return sum(timed(lambda: tracked(tracker, 0, after, next(clock))) for _ in range(4))
 
     moved = np.median([move(index) for index in range(5)])
     print(f"{models} models: one move {moved:.2f} s; the whole table {whole:.2f} s; idle {idle:.2f} of a core")

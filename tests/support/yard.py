@@ -18,6 +18,7 @@ from hardware.virtual.solids import Paint
 from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
+from tests.support.seeing import tracked
 from tests.support.tables import true_calibration
 from vision.terrain.notes import PieceNote
 from vision.track.tracker import Tracker
@@ -94,7 +95,7 @@ class Yard:
     def watch(self, frames=4, through=lambda frame: frame):
         for _ in range(frames):
             self.t += 0.1
-            self.sighting = self.tracker.see(0, through(self.table.photo()), self.t) or self.sighting
+            self.sighting = tracked(self.tracker, 0, through(self.table.photo()), self.t) or self.sighting
         return {track.id: track for track in self.sighting.tracks}
 
     def carry(self, *moves):

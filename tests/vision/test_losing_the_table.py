@@ -11,6 +11,7 @@ from hardware.virtual import scenery
 from hardware.virtual.mats import Mat, plain_cloth
 from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
+from tests.support.seeing import tracked
 from tests.support.yard import BASES, SIZE, STONE, WEBCAM, Yard
 from vision.register.registration import CannotSeeError
 
@@ -75,7 +76,7 @@ def test_a_camera_swung_from_a_plain_cloth_to_a_plain_wall_shows_and_stores_noth
     wall = np.full((1000, 1600, 3), (150, 170, 180), np.uint8)
     cv2.circle(wall, (800, 500), 120, (60, 80, 140), -1)
     for step in range(15):
-        assert yard.tracker.see(0, wall, yard.t + step / 10) is None
+        assert tracked(yard.tracker, 0, wall, yard.t + step / 10) is None
         assert not yard.tracker.lookouts[0].in_place
     assert "does not match" in yard.tracker.blind
 
@@ -120,5 +121,5 @@ def test_a_picture_that_never_rests_says_so():
     yard = watched()
     frame = yard.table.photo()
     for step in range(1, 24):
-        yard.tracker.see(0, np.roll(frame, 40 * (step % 2), axis=0), yard.t + step / 2)
+        tracked(yard.tracker, 0, np.roll(frame, 40 * (step % 2), axis=0), yard.t + step / 2)
     assert "never comes to rest" in yard.tracker.blind

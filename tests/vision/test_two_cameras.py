@@ -21,6 +21,7 @@ from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base, Footprint
 from tabletop.throws import Die
 from tabletop.tracks import ALIKE, paint_gap
+from tests.support.seeing import tracked
 from tests.support.tables import compare, outline_error, true_calibration
 from tests.support.yard import BLUE, RED, ROUND, STONE
 from vision.detect.bases import as_seen
@@ -169,8 +170,8 @@ def table(scene):
 
 def begun(table, setup):
     tracker = Tracker(setup.scanners())
-    assert tracker.see(0, table.photo(0), 0, settled=True) is None, "half of the models would be missing"
-    first = tracker.see(1, table.photo(1), 0.2, settled=True)
+    assert tracked(tracker, 0, table.photo(0), 0, settled=True) is None, "half of the models would be missing"
+    first = tracked(tracker, 1, table.photo(1), 0.2, settled=True)
     assert len(first.tracks) == len(PLACES)
     return tracker, first
 
@@ -179,16 +180,16 @@ def test_stills_are_read_at_once_and_held_only_briefly_for_a_phone_that_has_more
     tracker, first = begun(table, scene[1])
     table.put(0, (380, 70))
     assert tracker.hear(1, 1, moving=True) is None and tracker.hands
-    assert tracker.see(0, table.photo(0), 2, settled=True) is None
-    both = tracker.see(1, table.photo(1), 2.2, settled=True)
+    assert tracked(tracker, 0, table.photo(0), 2, settled=True) is None
+    both = tracked(tracker, 1, table.photo(1), 2.2, settled=True)
     assert moves_between(first, both) == [pytest.approx((380, 70), abs=1)]
 
     table.put(0, (150, 90))
     tracker.hear(1, 3, moving=True)
-    assert tracker.see(0, table.photo(0), 4, settled=True) is None
+    assert tracked(tracker, 0, table.photo(0), 4, settled=True) is None
     alone = tracker.wait(4.8)
     assert moves_between(both, alone) == [pytest.approx((150, 90), abs=1.5)]
-    assert places_in(tracker.see(1, table.photo(1), 5, settled=True)).keys() == places_in(first).keys()
+    assert places_in(tracked(tracker, 1, table.photo(1), 5, settled=True)).keys() == places_in(first).keys()
 
     tracker.look_again()
     assert len(tracker.wait(5.5).shots) == 2, "no new still comes of a table that rests"
@@ -196,16 +197,16 @@ def test_stills_are_read_at_once_and_held_only_briefly_for_a_phone_that_has_more
 
 def test_one_phone_carries_on_while_the_other_is_away_and_is_put_back_a_little_out(scene, table):
     tracker, first = begun(table, scene[1])
-    assert tracker.see(1, np.full_like(table.photo(1), 90), 1, settled=True) is None
+    assert tracked(tracker, 1, np.full_like(table.photo(1), 90), 1, settled=True) is None
     assert tracker.lookouts[1].blind and not tracker.blind
     tracker.lose(1)
     table.put(0, (380, 70))
-    alone = tracker.see(0, table.photo(0), 2, settled=True)
+    alone = tracked(tracker, 0, table.photo(0), 2, settled=True)
     assert moves_between(first, alone) == [pytest.approx((380, 70), abs=1.5)]
     assert shapely.contains_xy(shapely.MultiPolygon(map(shapely.Polygon, alone.blind)), *EAST)
 
     restood, *_ = table_for([replace(PHONES[1], eye=(778, 162, 583), aim=(372, 194))], [(380, 70), *PLACES[1:]])
-    back = tracker.see(1, restood.photo(), 3, settled=True)
+    back = tracked(tracker, 1, restood.photo(), 3, settled=True)
     assert all(math.dist(place, (380, 70)) < 1.5 for place in moves_between(alone, back))
     assert not tracker.lookouts[1].blind
 
@@ -224,7 +225,7 @@ def test_a_vague_base_gives_way_when_the_armies_have_no_model_left_of_its_size(s
     monkeypatch.setattr(tracking, "fused", lambda views: map(vague, fused(views)))
     tracker = Tracker(scene[1].scanners())
     tracker.army = Counter({ROUND: 3, small: 1})
-    *_, sighting = (tracker.see(camera, table.photo(camera), 0, settled=True) for camera in (0, 1))
+    *_, sighting = (tracked(tracker, camera, table.photo(camera), 0, settled=True) for camera in (0, 1))
     assert [track.footprint.base for track in at(sighting.tracks, WEST)] == [small]
     assert Counter(track.footprint.base for track in sighting.tracks) == tracker.army
 
@@ -273,7 +274,7 @@ def test_a_model_keeps_its_id_between_phones_that_see_colours_differently(scene,
     def seen(t):
         photos = tinted(photos_of(table))
         tracker.hear(1, t, moving=True)
-        *_, sighting = (tracker.see(camera, photo, t, settled=True) for camera, photo in enumerate(photos))
+        *_, sighting = (tracked(tracker, camera, photo, t, settled=True) for camera, photo in enumerate(photos))
         return sighting.tracks
 
     (before,) = at(seen(0), IN_THE_OPEN)

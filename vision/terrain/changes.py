@@ -15,7 +15,7 @@ from tabletop.shapes import Array, Point
 from vision.detect.reading import Reading, differing
 from vision.detect.scenery import Outlines
 from vision.network import CELL_PX
-from vision.overhead import cells_in, eye_in_picture, grown, in_pixels
+from vision.overhead import cells_in, eye_in_picture, grown, in_pixels, patched
 from vision.terrain.fitting import Sight, found_again
 from vision.terrain.mats import discs_in
 from vision.terrain.notes import PieceNote
@@ -185,7 +185,7 @@ class TerrainChanges:
             # The reference must stop showing it, and its shadow.
             cleared = grown(cells_in(piece.silhouette, shape), _SHADOW_MM) & ~grown(cells_in(known, shape), CELL_PX)
             stale |= cleared
-            self.reference = np.where(in_pixels(cleared), self.empty, self.reference)
+            self.reference = patched(self.reference, cleared, self.empty)
 
         @cache
         def traced(*notes: PieceNote) -> list[Piece]:

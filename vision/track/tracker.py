@@ -106,15 +106,10 @@ class Tracker:
     def forget(self, track: int) -> None:
         self._tracks.pop(track, None)
 
-    def see(self, camera: int, frame: Array, t: float, settled: bool = False) -> Sighting | None:
-        """A sighting whenever part of the table has come to rest and been read.
+    def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
+        """Reads whatever has come to rest, which `wait` then gives. Different cameras may look at the same time.
 
         A `settled` frame was held back by its camera until then, and is read at once."""
-        self.look(camera, frame, t, settled)
-        return self.wait(t)
-
-    def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
-        """The first half of `see`, of which `wait` is the second. Different cameras may look at the same time."""
         self.lookouts[camera].scanner.fielded = self.army
         self.lookouts[camera].see(frame, t, settled)
         self._awaited.discard(camera)

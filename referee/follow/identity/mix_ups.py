@@ -11,7 +11,7 @@ from referee.follow.account import Account
 from referee.follow.identity.contest import apart
 from referee.follow.look import Look
 from referee.follow.records import Model
-from referee.follow.whereabouts import is_beside, may_be_mistaken
+from referee.follow.whereabouts import is_beside_its_like, may_be_mistaken
 
 Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
 
@@ -37,7 +37,7 @@ def proved_by_moving(account: Account, look: Look) -> Iterator[Model]:
     """The guesses whose bases have gone off with their squadmates, as they stood until then. Phantoms do not."""
     moved = _by_unit(account, _carried(account, look) if account.camera.hidden else [])
     for guess in (model for model in moved.get(None, ()) if model.unit):
-        joined = [unit for unit, models in moved.items() if unit and _has_joined(guess, models)]
+        joined = [unit for unit, models in moved.items() if unit and is_beside_its_like(guess, models)]
         if joined == [account.host_of(guess.unit or 0)]:
             was = account.models[guess.id]
             yield replace(was, is_a_guess=False, dead_odds=None, rest=was.footprint, anchor=was.footprint)
@@ -50,23 +50,19 @@ def mixed_up(account: Account, look: Look) -> list[Model]:
     return [account.models[model.id] for model in suspects]
 
 
-def _has_joined(model: Model, others: Sequence[Model]) -> bool:
-    return is_beside(model.footprint, (each for each in others if each.base == model.base))
-
-
 def _deserters(account: Account, moved: Moved) -> Iterator[Model]:
     """Those that moved alone, and went to stand by look-alikes of another unit that is on the move."""
     busy = {account.acting: account.seen_of(account.acting), **moved}
     for unit, models in moved.items():
         others = [model for other, own in busy.items() if other and other != unit for model in own]
-        if unit and len(models) == 1 and _has_joined(models[0], others):
+        if unit and len(models) == 1 and is_beside_its_like(models[0], others):
             yield models[0]
 
 
 def _stand_ins(account: Account, moved: Moved) -> Iterator[Model]:
     """Those that stayed where they were, while a base that was not surely anybody's moved off with their unit."""
     for unit, models in moved.items():
-        followers = [loose.base for loose in moved.get(None, ()) if unit and _has_joined(loose, models)]
+        followers = [loose.base for loose in moved.get(None, ()) if unit and is_beside_its_like(loose, models)]
         gone = {model.id for model in models}
         stayed = (model for model in account.seen_of(unit) if model.id not in gone and model.base in followers)
         yield from [model for model in stayed if may_be_mistaken(account, model)][: len(followers)]

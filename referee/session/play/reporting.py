@@ -49,14 +49,8 @@ class Reporter:
         """Why the cameras cannot read every die, and what would help."""
         return self._dice.reach.note
 
-    def see(self, camera: int, frame: Array, t: float, settled: bool = False) -> Sighting | None:
-        """What has come to rest, which the game has now been told. A `settled` frame is read at once."""
-        self.take_hints()
-        self.look(camera, frame, t, settled)
-        return self.wait(t)
-
     def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
-        """The slow part of `see`, which different cameras may do at the same time. Take any hints first."""
+        """Different cameras may look at the same time. Take any hints first, and `wait` for the sighting after."""
         self.tracker.look(camera, frame, t, settled)
         lookout = self.tracker.lookouts[camera]
         if lookout.glance is not None:
@@ -68,7 +62,7 @@ class Reporter:
         return self._with_dice(self._told_of(self.tracker.hear(camera, t, moving), t), t)
 
     def wait(self, t: float) -> Sighting | None:
-        """For whenever no frame comes, so that nothing waits for one."""
+        """What has come to rest, which the game has now been told. Call it after a look, and when no frame comes."""
         self.take_hints()
         return self._with_dice(self._told_of(self.tracker.wait(t), t), t)
 

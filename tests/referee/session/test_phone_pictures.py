@@ -17,6 +17,7 @@ from referee.session.play.reporting import Reporter
 from referee.session.setup.bystanders import without_bystanders
 from referee.session.setup.table import TableSetup
 from tests.support.preparing import MOVED_TO, SIZE, STANDS, seen_from, shows_a_face, with_a_player
+from tests.support.seeing import reported
 from tests.support.tables import true_calibration
 from tests.support.waiting import until
 from tests.support.yard import ROUND
@@ -62,12 +63,12 @@ def test_the_picture_from_a_slow_phone_is_kept_with_the_move_that_it_shows(tmp_p
     with closing(GameFile(tmp_path / "a.game", writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
         reporter = Reporter(setup.scanners(), game)
         for camera, stand in enumerate(stands):
-            reporter.see(camera, photo("deployed", stand), 0, settled=True)
+            reported(reporter, camera, photo("deployed", stand), 0, settled=True)
         reporter.hear(1, 1, moving=True)
-        reporter.see(0, photo("moved"), 2, settled=True)
+        reported(reporter, 0, photo("moved"), 2, settled=True)
         reporter.wait(3)
         step = len(Replay(file).times)
-        reporter.see(1, photo("moved", "east"), 4, settled=True)
+        reported(reporter, 1, photo("moved", "east"), 4, settled=True)
         before, after = (Replay(file).picture_after(each, 1) for each in (step - 1, step))
     x, row = MOVED_TO[0], SIZE[1] - MOVED_TO[1]
     assert cv2.absdiff(before, after)[row - 15 : row + 15, x - 15 : x + 15].mean() > 20

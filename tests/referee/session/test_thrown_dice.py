@@ -12,6 +12,7 @@ from referee.game.commands import SeeThrow
 from referee.game.state import State
 from referee.session.play.reporting import Reporter
 from tests.support.dice import IVORY, RED
+from tests.support.seeing import reported
 from tests.support.yard import BLUE, ROUND, SIZE, WEBCAM, Yard
 
 LEFT_LYING = [lying(RED, (520, 120), 2, 20), lying(RED, (560, 140), 6, 50)]
@@ -33,7 +34,7 @@ class Watched(Yard):
     def watch(self, frames=4):
         for _ in range(frames):
             self.t += 0.1
-            self.lookout.see(0, self.table.photo(), self.t)
+            reported(self.lookout, 0, self.table.photo(), self.t)
 
     def leave(self, *dice):
         for _ in self.table.handle_dice((450, 200), [*LEFT_LYING, *dice], speed=2500):

@@ -5,6 +5,7 @@ import pytest
 
 from hardware.virtual.dice import lying
 from tests.support.dice import IVORY, RED
+from tests.support.seeing import tracked
 from tests.support.yard import Yard
 from vision.dice.watch import DiceWatch
 
@@ -18,7 +19,7 @@ class Watched(Yard):
     def watch(self, frames=4, through=lambda frame: frame):
         for _ in range(frames):
             self.t += 0.15
-            sighting = self.tracker.see(0, through(self.table.photo()), self.t)
+            sighting = tracked(self.tracker, 0, through(self.table.photo()), self.t)
             self.dice.follow_hands(self.tracker.lookouts[0].glance, self.tracker.hands, self.t)
             if sighting:
                 self.dice.see(*sighting.shots, sighting.tracks, self.t)
