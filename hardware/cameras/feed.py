@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from hardware.cameras.errors import DamagedImageError
@@ -37,6 +37,8 @@ class Frame:
     image: Image
     t: float
     settled: bool = False  # the camera itself has seen the table rest, as a phone does before it sends a still
+    # A phone's small pictures of the seconds before it, with their times.
+    glimpses: tuple[tuple[Array, float], ...] = field(default=(), compare=False)
 
     @property
     def picture(self) -> Array:

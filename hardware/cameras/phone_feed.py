@@ -1,11 +1,16 @@
-"""A phone sends a still only when the table has changed, and a heartbeat between. This makes a feed of them."""
+"""A phone sends a still only when the table has changed, and a heartbeat between. This makes a feed of them.
+
+While hands are at work it also sends glimpses: small pictures that show how dice came to lie where they do."""
 
 from __future__ import annotations
 
+import math
 import secrets
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Literal
 
 from hardware.cameras.errors import CameraError, DamagedImageError
@@ -18,6 +23,9 @@ Doing = Literal["resting", "moving", "carried", "walking", "hidden", "turned", "
 
 MOST_STILL_BYTES = 8 * 2**20  # a noisy 4K picture takes about three
 MOST_STILL_PIXELS = 4096 * 3072
+MOST_GLIMPSE_BYTES = 2**18  # one of a busy mat takes about a third of this
+_MOST_GLIMPSE_PIXELS = 400_000
+_KEPT_GLIMPSES = 24  # about four seconds of them, and a still comes every two while hands stay at work
 _LEAST_SIDE_PX = 240
 _SILENT_S = 4  # a heartbeat comes every second, but waits behind a still on slow Wi-Fi
 _REPEAT_S = 0.1
@@ -95,6 +103,7 @@ class PhoneFeed(Feed):
         self._heard_at: float | None = None
         self._receipt: str | None = None  # for the newest still
         self._shows_it = False  # whether that is the still which the phone compares its picture with
+        self._glimpses: deque[tuple[Array, float]] = deque(maxlen=_KEPT_GLIMPSES)
         super().__init__(_Sender(name))
 
     def _whole_frame(self) -> Frame:
@@ -135,12 +144,19 @@ class PhoneFeed(Feed):
             self._shows_it = receipt is not None and receipt == self._receipt
             self._arrived.notify_all()
 
+    def take_glimpse(self, jpeg: bytes, age_s: float) -> None:
+        """It is handed on with the next still. They come in order, though the Wi-Fi delays some more than others."""
+        picture = Still(jpeg, _MOST_GLIMPSE_PIXELS).picture
+        with self._arrived:
+            last_at = self._glimpses[-1][1] if self._glimpses else -math.inf
+            self._glimpses.append((picture, max(time.monotonic() - age_s, math.nextafter(last_at, math.inf))))
+
     def take(self, still: Still, settled: bool) -> str:
         """Gives its receipt. If it is not `settled`, something is still moving over part of the table."""
         _ = still.picture  # a damaged one is refused now, while the phone can send another
         with self._arrived:
             self.source.image, self._receipt = still, secrets.token_hex(4)
-            self.newest = Frame(still, time.monotonic(), settled)
+            self.newest = Frame(still, time.monotonic(), settled, tuple(self._glimpses))
             self.hear("resting" if settled else "moving", self._receipt)
             return self._receipt
 
@@ -150,7 +166,7 @@ class PhoneFeed(Feed):
             while True:
                 now = time.monotonic()
                 if self._is_unchanged() and now >= self.newest.t + _REPEAT_S and frame in (None, self.newest):
-                    self.newest = Frame(self.newest.image, now, settled=True)
+                    self.newest = replace(self.newest, t=now, settled=True)
                 if self._receipt and self.newest is not frame:
                     return self.newest
                 if now >= give_up:

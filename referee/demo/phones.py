@@ -1,4 +1,4 @@
-"""The demo's two phones. They send what a phone's camera page would: a still once the arm has left the table."""
+"""The demo's two phones. Like a phone's camera page, they send a still once the arm has left the table."""
 
 from __future__ import annotations
 

@@ -1,5 +1,6 @@
 """A referee that listens for phones on the loopback address, and a stand-in for a phone's camera."""
 
+import base64
 from contextlib import closing, contextmanager
 from unittest.mock import patch
 
@@ -54,6 +55,24 @@ STAND_IN = """
   };
   addEventListener("pointerdown", () => (window.tapped = true));
 """
+# A camera that films whichever picture it is given.
+FILMING = """
+  const [canvas, shown] = [document.createElement("canvas"), new Image()];
+  const draw = () => shown.complete && canvas.getContext("2d").drawImage(shown, 0, 0);
+  window.show = async (jpeg) => {
+    shown.src = `data:image/jpeg;base64,${jpeg}`;
+    await shown.decode();
+    if (canvas.width !== shown.width) [canvas.width, canvas.height] = [shown.width, shown.height];
+    draw();
+  };
+  const first = show("%s");
+  setInterval(draw, 200);
+  navigator.mediaDevices.getUserMedia = async () => (await first, canvas.captureStream());
+"""
+
+
+def encoded(jpeg):
+    return base64.b64encode(jpeg).decode()
 
 
 def jpeg(size=(320, 240), shade=90):

@@ -5,14 +5,23 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from calibration.sampling import sampled
 from tabletop.shapes import Array
-from vision.overhead import cells_under, grown
+from vision.overhead import Overhead, cells_under, from_outside, grown
 from vision.register.motion import difference, exposed_like
+
+Glimpse = tuple[Array, float]  # a small copy of a phone's picture, and when it was taken
 
 _PALM_MM = 40  # across, at least. Dice that lie together are seldom so broad
 _DEEPEST_SHADOW = 0.4  # of the light
 _BLACK = np.float32(8)  # grey levels of noise, added so that the ratio of two dark pixels stays near 1
 _SHADOW_TINT = 0.12  # between the shares of blue, green and red that a shadow leaves
+
+
+def glance_from(small: Array, overhead: Overhead) -> Array:
+    """A glance at the table, from a small copy of the camera's picture."""
+    scale = np.divide(small.shape[1::-1], overhead.camera.lens.size_px)
+    return sampled(small, (overhead.camera_px + 0.5) * scale - 0.5, cv2.INTER_LINEAR)
 
 
 def _in_shadow(now: Array, rest: Array) -> Array:
@@ -38,19 +47,23 @@ class Hands:
         self._in_the_open = np.zeros(rest.shape[:2], bool)  # something lies here that came with no hand on it
         self._handled = np.zeros(rest.shape[:2], bool)  # or that came under a hand
         self._let_go_at = np.full(rest.shape[:2], np.inf)
-        self.in_view = False
+        self._hands = np.zeros(rest.shape[:2], bool)
+        self._put_off = np.zeros(rest.shape[:2], bool)  # read while an arm lay over it
+
+    @property
+    def in_view(self) -> bool:
+        return bool(self._hands.any())
 
     def see(self, glance: Array, t: float) -> None:
         things = difference(glance, self._rest)
         cells = np.flatnonzero(things)
         now, rest = (each.reshape(-1, 3).take(cells, axis=0) for each in (exposed_like(glance, self._rest), self._rest))
         things.put(cells, ~_in_shadow(now, rest))
-        hands = _hands_in(things)
+        self._hands = hands = _hands_in(things)
         self._in_the_open = things & (self._in_the_open | ~(hands | self._handled))
         self._handled = things & ~self._in_the_open
         self._let_go_at[~self._handled] = np.inf
         np.minimum(self._let_go_at, t, out=self._let_go_at, where=self._handled & ~hands)
-        self.in_view = bool(hands.any())
 
     def let_go_of(self, points_mm: Array) -> float | None:
         """When a hand left what lies at most of these points. None if it came there with no hand on it."""
@@ -60,7 +73,11 @@ class Hands:
         return float(cells_under(points_mm, self._let_go_at)[handled].min())
 
     def settle(self, glance: Array, cells: Array) -> None:
-        """What lies in these cells has been read, and is part of the table from now on."""
+        """What lies in these cells has been read, and is part of the table from now on.
+
+        An arm that pauses is not, or the place that it leaves would look like a hand, and hide where dice land."""
+        arms, due = from_outside(self._hands), cells | self._put_off
+        cells, self._put_off = due & ~arms, due & arms
         self._rest = np.where(cells[..., None], exposed_like(glance, self._rest), self._rest)
         self._in_the_open &= ~cells
         self._handled &= ~cells

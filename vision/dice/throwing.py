@@ -39,9 +39,21 @@ def _beside_a_model(die: Die, models: Sequence[Footprint]) -> bool:
     return near and die.face not in ("arrow", "hit")
 
 
+def _pushed_aside(come: Sequence[Die], gone: Sequence[Die]) -> bool:
+    """Whether the dice that came are all of those that went, or just the hits: every one from some number up."""
+    now, before = (Counter(die.face for die in dice) for dice in (come, gone))
+    if now == before:
+        return len(come) >= _FEWEST_SLID
+    # A logo or an unread face may be a hit or a miss, so only the numbers say where the line was drawn.
+    numbers = [die.face for die in come if isinstance(die.face, int)]
+    if len(numbers) < _FEWEST_SLID or not now <= before:
+        return False
+    return all(now[face] == before[face] for face in before if isinstance(face, int) and face >= min(numbers))
+
+
 def _only_handled(come: Sequence[Die], gone: Sequence[Die], models: Sequence[Footprint]) -> bool:
     """Whether every die that came was set down as a counter, turned where it lay, or pushed aside with the rest."""
-    if len(come) >= _FEWEST_SLID and Counter(die.face for die in come) == Counter(die.face for die in gone):
+    if _pushed_aside(come, gone):
         return True
     turned = paired(come, gone, _TURN_MM, any_face=True)
     return all(die in turned or _beside_a_model(die, models) for die in come)

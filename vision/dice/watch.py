@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from tabletop.shapes import Array, Footprint
 from tabletop.throws import Die, Thrown
 from tabletop.tracks import Track
 from vision.detect.reading import differing
-from vision.dice.hands import Hands
+from vision.dice.hands import Glimpse, Hands, glance_from
 from vision.dice.networks import DiceNetworks
 from vision.dice.on_tables import dice_on_table, looks_the_same
 from vision.dice.reach import reach_of
@@ -30,6 +31,7 @@ _OVER_A_FACE = np.array([(x, y) for x in (-4, 0, 4) for y in (-4, 0, 4)])  # mm;
 _HIDES_MM = 30  # beyond its base, that a model's wings and lean may hide a die
 _TAKEN_FOR_A_BASE_MM = 32  # the largest base that a die or two are mistaken for
 _MOST_HIDDEN = 100
+_MOST_GLIMPSES = 60  # ten seconds of them, which is longer than it takes to put dice down
 _MUCH = 0.2  # of the table. The tracker reads all of it at times, though little has changed
 _ONE_THROW_S = 0.7  # between its parts; no model is moved so soon after it
 _MOST_WAIT_S = 3  # for the rest of a throw, while hands are busy somewhere
@@ -44,6 +46,8 @@ class DiceWatch:
         self._throws = Throws()
         self._before: Array | None = None  # each part of the table as it was last read
         self._hands: Hands | None = None
+        self._glimpses: deque[Glimpse] = deque(maxlen=_MOST_GLIMPSES)  # in which hands are yet to be followed
+        self._last_glimpse: Glimpse | None = None
         self._lying: list[Die] = []
         self._hidden: list[Die] = []
         self._come: list[Die] = []
@@ -61,6 +65,19 @@ class DiceWatch:
         if self._hands and self.reach.reads and (moving or self._hands.in_view):
             self._hands.see(glance, t)
 
+    def keep_glimpses(self, glimpses: Sequence[Glimpse]) -> None:
+        """A phone gives these in place of frames. The last shows what its still shows, and some may have come before.
+
+        They are looked at with the next sighting, so that no ruling waits for them."""
+        known_until = self._last_glimpse[1] if self._last_glimpse else -math.inf
+        self._glimpses += [(small, t) for small, t in glimpses if t > known_until]
+        self._last_glimpse = glimpses[-1]
+
+    def _glance(self, shot: Shot) -> Array:
+        """A still is sharper than a glimpse, so the two would differ all over a fine print."""
+        overhead = self._scanner.overhead
+        return glance_from(self._last_glimpse[0], overhead) if self._last_glimpse else overhead.glance(shot.frame)
+
     def see(self, shot: Shot, tracks: Sequence[Track], t: float) -> None:
         overhead, frame, picture = self._scanner.overhead, shot.frame, shot.picture
         knocked = _has_moved(self._camera, overhead.camera)
@@ -71,6 +88,9 @@ class DiceWatch:
         if self._before is None or self._hands is None or knocked:
             self._take_stock(shot, tracks)
             return
+        while self._glimpses:
+            small, taken_at = self._glimpses.popleft()
+            self._hands.see(glance_from(small, overhead), taken_at)
         zone = grown(shot.changed, _AROUND_MM)
         if zone.mean() > _MUCH:
             zone &= grown(differing(picture, self._before), _AROUND_MM)
@@ -89,7 +109,7 @@ class DiceWatch:
         for die in come:
             if (let_go_at := self._hands.let_go_of(self._seen_at(die) + _OVER_A_FACE)) is not None:
                 self._let_go_at[die] = min(let_go_at, t)
-        self._hands.settle(overhead.glance(frame), grown(shot.changed, _AROUND_MM))
+        self._hands.settle(self._glance(shot), grown(shot.changed, _AROUND_MM))
         cv2.copyTo(picture, in_pixels(zone).view(np.uint8), before)
 
     def _take_stock(self, shot: Shot, tracks: Sequence[Track]) -> None:
@@ -97,7 +117,8 @@ class DiceWatch:
         wanted = grown(differing(shot.picture, self._scanner.survey.reference), _AROUND_MM)
         self._lying = self._read(shot.frame, shot.picture, wanted)
         self._before, self._come, self._gone, self._throws = shot.picture.copy(), [], [], Throws()
-        self._hands, self._let_go_at = Hands(self._scanner.overhead.glance(shot.frame)), {}
+        self._hands, self._let_go_at = Hands(self._glance(shot)), {}
+        self._glimpses.clear()
         self._follow_models(tracks, self._lying)
 
     def _read(self, frame: Array, picture: Array, wanted: Array) -> list[Die]:

@@ -12,6 +12,7 @@ import numpy as np
 from calibration.camera import Camera
 from tabletop.shapes import Array
 from tabletop.throws import Die, Thrown
+from vision.dice.hands import Glimpse
 from vision.dice.on_tables import flat_lean
 from vision.dice.reach import Reach
 from vision.dice.slanted import Slanted
@@ -99,6 +100,9 @@ class DiceWatches:
 
     def follow_hands(self, camera: int, glance: Array, moving: bool, t: float) -> None:
         self._watches[camera].follow_hands(glance, moving, t)
+
+    def keep_glimpses(self, camera: int, glimpses: Sequence[Glimpse]) -> None:
+        self._watches[camera].keep_glimpses(glimpses)
 
     def see(self, sighting: Sighting, t: float) -> None:
         side_by_side(lambda shot: self._watches[shot.camera].see(shot, sighting.tracks, t), sighting.shots)

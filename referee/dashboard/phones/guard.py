@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from hardware.cameras.phone_feed import MOST_STILL_BYTES
+from hardware.cameras.phone_feed import MOST_GLIMPSE_BYTES, MOST_STILL_BYTES
 from hardware.cameras.phones import Phones
 from hardware.cameras.walk import MOST_PICTURE_BYTES
 from referee.dashboard.access import is_from_own_page
@@ -19,9 +19,16 @@ from tabletop.errors import BadInputError
 PAGE = "/camera.html"
 SPELL_S = 5
 MOST_PICTURES = 15  # in a spell. A phone sends two a second at its busiest
+MOST_GLIMPSES = 60  # it takes six a second, and catches up after a large still
 MOST_REQUESTS = 100  # of other kinds in a spell, which allows for a few reloads
-_PICTURE_BYTES = {"/api/still": MOST_STILL_BYTES, "/api/walk/picture": MOST_PICTURE_BYTES}
-_MOST_OTHER_BYTES = 1000
+_MOST_OF = {"pictures": MOST_PICTURES, "small pictures": MOST_GLIMPSES, "requests": MOST_REQUESTS}
+# What each path counts as, and the most bytes that may be sent to it.
+_UPLOADS = {
+    "/api/still": ("pictures", MOST_STILL_BYTES),
+    "/api/walk/picture": ("pictures", MOST_PICTURE_BYTES),
+    "/api/glimpse": ("small pictures", MOST_GLIMPSE_BYTES),
+}
+_ANY_OTHER = ("requests", 1000)
 _COOKIE = "referee-phone"
 _COOKIE_S = 400 * 86_400  # the longest that browsers allow. It names the phone, and only the code lets it in
 _SCAN = "Scan the camera code on the referee's screen."
@@ -32,7 +39,7 @@ class Guard:
 
     def __init__(self, phones: Phones) -> None:
         self._phones = phones
-        self._asked_at: defaultdict[tuple[str, bool], deque[float]] = defaultdict(deque)
+        self._asked_at: defaultdict[tuple[str, str], deque[float]] = defaultdict(deque)
 
     def __call__(self, request: Request) -> Response | None:
         """The answer for a request that goes no further. It is given before any picture is read."""
@@ -40,7 +47,7 @@ class Guard:
             return refusal(403, "Only the camera page may ask this.")
         path, key = request.url.path, request.cookies.get(_COOKIE, "")
         if path == "/" and self._phones.is_code(request.query_params.get("camera", "")):
-            return self._too_often("joining", False) or self._joined(key, request)
+            return self._too_often("joining", "requests") or self._joined(key, request)
         if not (phone := self._phones.known_by(key)):
             if path.startswith("/api"):
                 return refusal(401, _SCAN)
@@ -48,8 +55,8 @@ class Guard:
         request.state.phone = phone
         if path == "/":
             return RedirectResponse(PAGE, 303)
-        most_bytes = _PICTURE_BYTES.get(path, _MOST_OTHER_BYTES)
-        return too_large(request, most_bytes) or self._too_often(phone.id, path in _PICTURE_BYTES)
+        kind, most_bytes = _UPLOADS.get(path, _ANY_OTHER)
+        return too_large(request, most_bytes) or self._too_often(phone.id, kind)
 
     def _joined(self, key: str, request: Request) -> Response:
         try:
@@ -60,12 +67,11 @@ class Guard:
         joined.set_cookie(_COOKIE, key, _COOKIE_S, secure=True, httponly=True)
         return joined
 
-    def _too_often(self, asker: str, is_picture: bool) -> Response | None:
-        now, times = time.monotonic(), self._asked_at[asker, is_picture]
+    def _too_often(self, asker: str, kind: str) -> Response | None:
+        now, times = time.monotonic(), self._asked_at[asker, kind]
         while times and times[0] < now - SPELL_S:
             times.popleft()
-        most, what = (MOST_PICTURES, "pictures") if is_picture else (MOST_REQUESTS, "requests")
-        if len(times) >= most:
-            return refusal(429, f"That is too fast: at most {most} {what} may come in {SPELL_S} seconds.")
+        if len(times) >= (most := _MOST_OF[kind]):
+            return refusal(429, f"That is too fast: at most {most} {kind} may come in {SPELL_S} seconds.")
         times.append(now)
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, cast
 
-from fastapi import APIRouter, Body, Depends, Request
+from fastapi import APIRouter, Body, Depends, Query, Request
 from pydantic import BaseModel
 
 from hardware.cameras.phone import Phone
@@ -28,6 +28,7 @@ def _phone(request: Request) -> Phone:
 
 Sender = Annotated[Phone, Depends(_phone)]
 JpegBytes = Annotated[bytes, Body(media_type="image/jpeg")]
+Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 
 class _LeadingRuling:
@@ -80,6 +81,10 @@ def phone_routes(night: GameNight) -> APIRouter:
     @router.post("/still")
     def still(phone: Sender, jpeg: JpegBytes, settled: bool = True) -> Receipt:
         return {"receipt": phone.feed.take(Still(jpeg), settled)}
+
+    @router.post("/glimpse", status_code=204)
+    def glimpse(phone: Sender, jpeg: JpegBytes, age_s: Seconds = 0) -> None:
+        phone.feed.take_glimpse(jpeg, age_s)
 
     @router.post("/walk/begin", status_code=204)
     def begin_walk(phone: Sender) -> None:

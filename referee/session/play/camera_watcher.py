@@ -133,7 +133,7 @@ class CameraWatcher:
         with self._lock.reading():
             lookout = self._reporter().tracker.lookouts[self._camera]
             lookout.scanner.check_size(picture)
-            self._reporter().look(self._camera, picture, frame.t, frame.settled)
+            self._reporter().look(self._camera, picture, frame.t, frame.settled, frame.glimpses)
         with self._vision() as reporter:
             sighting = reporter.wait(frame.t)
             self._blind, in_place, hands = lookout.blind, lookout.in_place, lookout.hands

@@ -13,6 +13,7 @@ from referee.session.play.game import LiveGame
 from referee.session.play.terrain import as_terrain, brief
 from tabletop.shapes import Array, Footprint
 from tabletop.tracks import Track
+from vision.dice.hands import Glimpse
 from vision.overhead import cropped
 from vision.scanner import Scanner
 from vision.track.throws import DiceWatches
@@ -49,11 +50,15 @@ class Reporter:
         """Why the cameras cannot read every die, and what would help."""
         return self._dice.reach.note
 
-    def look(self, camera: int, frame: Array, t: float, settled: bool = False) -> None:
+    def look(
+        self, camera: int, frame: Array, t: float, settled: bool = False, glimpses: Sequence[Glimpse] = ()
+    ) -> None:
         """Different cameras may look at the same time. Take any hints first, and `wait` for the sighting after."""
         self.tracker.look(camera, frame, t, settled)
         lookout = self.tracker.lookouts[camera]
-        if lookout.glance is not None:
+        if glimpses:
+            self._dice.keep_glimpses(camera, glimpses)
+        elif lookout.glance is not None:
             self._dice.follow_hands(camera, lookout.glance, lookout.hands, t)
 
     def hear(self, camera: int, t: float, moving: bool) -> Sighting | None:

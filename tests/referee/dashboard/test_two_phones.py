@@ -1,30 +1,16 @@
 """From `referee play` and two phones to a ruling, through the real pages. The phones' video is rendered."""
 
-import base64
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import LAPTOP, PATIENCE_MS, PHONE, is_whole, press, says
+from tests.support.phone_cameras import FILMING, encoded
 from tests.support.preparing import seen_from, seen_on_a_walk
 from tests.support.serving import serving, state_when
 
 BROWSERS_OWN_TAPS = 3  # on each phone: two to pass the certificate's warning, and one to allow the camera
-# A camera that films whichever picture it is given.
-FILMING = """
-  const [canvas, shown] = [document.createElement("canvas"), new Image()];
-  const draw = () => shown.complete && canvas.getContext("2d").drawImage(shown, 0, 0);
-  window.show = async (jpeg) => {
-    shown.src = `data:image/jpeg;base64,${jpeg}`;
-    await shown.decode();
-    if (canvas.width !== shown.width) [canvas.width, canvas.height] = [shown.width, shown.height];
-    draw();
-  };
-  const first = show("%s");
-  setInterval(draw, 200);
-  navigator.mediaDevices.getUserMedia = async () => (await first, canvas.captureStream());
-"""
 # The page takes each step itself. On a busy computer the test would dawdle, and the phone would think itself stood.
 WALKING = """async ([pictures, stoodAgain]) => {
   for (const [taken, jpeg] of pictures.entries()) {
@@ -57,10 +43,6 @@ def devices(launch):
     opened.done = []
     yield opened
     assert errors == []
-
-
-def encoded(jpeg):
-    return base64.b64encode(jpeg).decode()
 
 
 def film(phone, jpeg):

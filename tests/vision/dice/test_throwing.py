@@ -19,6 +19,8 @@ def row(*faces, x=100, y=100):
         pytest.param(row(3, y=120), row(3, 1, 1, 2, 2), id="nudged as the misses are taken"),
         pytest.param(row(4, y=104), row(3), id="turned where it lay"),
         pytest.param(row(6, 4, 5, y=300), row(4, 5, 6), id="pushed aside together"),
+        pytest.param(row(6, 4, 4, y=300), row(4, 1, 6, 3, 4), id="the hits pushed aside as the misses are taken"),
+        pytest.param(row(5, 3, "symbol", 4, y=300), row(4, None, "symbol", 2, 3, 5), id="hits, of which one is a logo"),
         pytest.param(row(2, x=530, y=500), [], id="a counter set down"),
         pytest.param(row(2, x=730, y=500), row(2, x=530, y=500), id="a counter carried with its model"),
         pytest.param(row(None), [], id="cocked"),
@@ -38,6 +40,8 @@ def test_what_is_no_throw(come, gone):
         pytest.param(row(1, 2), row(6, y=220), row(6, y=200), id="it knocks a die that lay there"),
         pytest.param(row(1, 2), row(3, x=532, y=500), row(4, x=530, y=500), id="a counter is turned meanwhile"),
         pytest.param(row(1, 2, 6, 6, y=120), [], row(1, 3, 4, 5), id="one lands by chance where its like lay"),
+        pytest.param(row(6, 4, 4, y=300), [], row(4, 1, 6, 5, 4), id="some of the faces that went come up again"),
+        pytest.param(row(6, 4, y=300), [], row(4, 1, 6), id="two hits come up the same again"),
     ],
 )
 def test_what_is_a_throw(thrown, also_come, gone):

@@ -11,6 +11,7 @@ const HEARTBEAT_MS = 1000;
 const EAGER = { everyMs: 250, forMs: 2000 }; // after a still, while its ruling is likely to come
 const PATIENCE_MS = { words: 4000, picture: 20000 };
 const MOST_FAILURES = 600; // in a row, which take ten minutes or more. By then the referee has been put away
+const GLIMPSES = { mostWaiting: 20, sentForMs: 500 }; // on slow Wi-Fi they give way to the still
 const NO_ANSWER = "The referee is not answering. Check the Wi-Fi. If that is sound, scan the camera code again.";
 const [UNKNOWN_PHONE, TOO_FAST] = [401, 429];
 
@@ -19,6 +20,8 @@ const [UNKNOWN_PHONE, TOO_FAST] = [401, 429];
 
 /** @type {Still | null} Only the newest still matters. */
 let still = null;
+/** @type {{ jpeg: Promise<Blob | null>, takenAt: number }[]} */
+let glimpses = [];
 /** @type {Errand[]} The steps of a walk all matter, and in order. */
 const errands = [];
 /** @type {string | null} For the still that shows the table as it is now, if the referee has that. */
@@ -33,6 +36,12 @@ function hurry() {
 /** @param {Promise<Blob | null>} jpeg @param {boolean} settled */
 export function sendStill(jpeg, settled) {
   [still, receipt] = [{ jpeg, settled }, null];
+  hurry();
+}
+
+/** @param {Promise<Blob | null>} jpeg */
+export function sendGlimpse(jpeg) {
+  glimpses = [...glimpses, { jpeg, takenAt: performance.now() }].slice(-GLIMPSES.mostWaiting);
   hurry();
 }
 
@@ -88,6 +97,16 @@ async function run({ path, jpeg }) {
   if (picture) await post(path, picture);
 }
 
+/** The last is always sent, since it goes with any still that is waiting. Nobody need hear of one that was refused. */
+async function deliverGlimpses() {
+  const [sending, giveWayAt] = [glimpses.splice(0), performance.now() + GLIMPSES.sentForMs];
+  for (const glimpse of sending) {
+    if (performance.now() > giveWayAt && glimpse !== sending.at(-1)) continue;
+    const picture = await glimpse.jpeg;
+    if (picture) await post(`glimpse?age_s=${(performance.now() - glimpse.takenAt) / 1000}`, picture);
+  }
+}
+
 /** @param {Still} sending */
 async function deliver(sending) {
   const picture = await sending.jpeg;
@@ -111,7 +130,11 @@ async function sendWhatIsDue() {
   if (errands.length) {
     await run(errands[0]);
     errands.shift();
-  } else if (still) await deliver(still);
+  } else {
+    const waiting = still;
+    await deliverGlimpses();
+    if (still && still === waiting) await deliver(still);
+  }
   await beat();
 }
 

@@ -6,7 +6,7 @@ import { GLANCE_PIXELS, Glance } from "./change.js";
 import { keepFilming, track } from "./lens.js";
 import { keepInTouch, outdateStill } from "./link.js";
 import { Locks } from "./locks.js";
-import { Copy, shrunk, stillSize } from "./pictures.js";
+import { shrunk, small, stillSize } from "./pictures.js";
 import { Screen } from "./screen.js";
 import { Standing } from "./standing.js";
 import { isWalking, store } from "./store.js";
@@ -14,7 +14,6 @@ import { Walking } from "./walking.js";
 
 const GLANCE_EVERY_MS = 90; // a hand is caught at once, and the phone stays cool
 
-const small = new Copy({ willReadFrequently: true });
 /** @type {Standing | Walking | null} */
 let job = null;
 /** @type {Locks | null} */

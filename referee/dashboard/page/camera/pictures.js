@@ -41,7 +41,10 @@ export class Copy {
   }
 
   /** @returns {Promise<Blob | null>} It is null if the phone is out of memory. */
-  jpeg() {
-    return new Promise((resolve) => this.canvas.toBlob(resolve, "image/jpeg", JPEG_QUALITY));
+  jpeg(quality = JPEG_QUALITY) {
+    return new Promise((resolve) => this.canvas.toBlob(resolve, "image/jpeg", quality));
   }
 }
+
+/** It holds the picture of the latest glance. */
+export const small = new Copy({ willReadFrequently: true });

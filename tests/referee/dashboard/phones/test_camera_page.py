@@ -1,17 +1,29 @@
 """The camera page in Chromium, on the loopback address."""
 
 import base64
+from contextlib import closing
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
+from calibration.files import as_jpeg
+from calibration.rig import Rig
+from hardware.virtual.dice import lying
 from hardware.virtual.mats import printed_mat
+from hardware.virtual.table import VirtualTable
+from referee.record.game_file import GameFile
+from referee.session.play.match import playing
+from referee.session.setup.table import TableSetup
+from tests.support.dice import IVORY
 from tests.support.games import Table
 from tests.support.pages import PHONE, is_whole, press, says, visit
-from tests.support.phone_cameras import STAND_IN, free_port, inviting, jpeg
+from tests.support.phone_cameras import FILMING, STAND_IN, encoded, free_port, inviting, jpeg
+from tests.support.preparing import SIZE, STANDS
+from tests.support.tables import true_calibration
 from tests.support.waiting import until
+from tests.support.yard import ROUND
 
 ON_ITS_SIDE = PHONE[::-1]
 
@@ -105,6 +117,47 @@ def test_a_walk_ends_by_itself_when_the_phone_is_stood_again(scan):
         (walk,) = until(lambda: walks)
         assert len({picture.tobytes() for picture in walk.pictures()}) == walk.count
         until(lambda: shows_model_at(walk.phone, 200))
+
+
+# Shows each picture until it has been glimpsed, however busy the computer is. One glimpse may be on its way already.
+PLAYING = """async (pictures) => {
+  let sent = 0;
+  const count = (list) => (sent += list.getEntries().filter(({ name }) => name.includes("glimpse")).length);
+  new PerformanceObserver(count).observe({ type: "resource" });
+  for (const jpeg of pictures) {
+    await show(jpeg);
+    for (const enough = sent + 2; sent < enough; ) await new Promise((wake) => setTimeout(wake, 20));
+  }
+}"""
+
+
+def test_a_phone_tells_a_die_that_is_set_down_from_one_that_is_thrown(scan, tmp_path):
+    colours = (np.array([0.3, 0.55, 0.4]), np.array([0.35, 0.5, 0.5]))
+    table = VirtualTable(SIZE, printed_mat(np.random.default_rng(1), SIZE, 1, colours, "cobbles", 0.2), STANDS["west"])
+    empty = table.photo()
+    setup = TableSetup(Rig.of(true_calibration(STANDS["west"], SIZE)), (ROUND,), (empty,), (empty,))
+
+    def picture(hand, *dice):
+        table.hold_hand(hand)
+        table.lay_dice([*table.dice, *dice])
+        return encoded(as_jpeg(table.photo()))
+
+    def play(*pictures):
+        page.evaluate(PLAYING, pictures)
+        until(lambda: phone.feed.newest.settled and cv2.absdiff(phone.feed.picture(), table.photo()).max() < 90)
+
+    with inviting(free_port()) as (night, link), closing(GameFile(tmp_path / "a.game", writing=True)) as file:
+        page = scan(link, FILMING % picture(None))
+        (phone,) = night.phones.joined
+        with playing(file, setup, [phone.feed], None, phones=night.phones) as match:
+            until(lambda: match.watcher.cameras[0].view and phone.size_px)
+            play(
+                picture((150, 90)), picture((150, 200), lying(IVORY, (150, 200), 3)), picture((150, 80)), picture(None)
+            )
+            play(picture((220, 300)))  # the hand pauses over the place where the next die will land
+            play(picture((220, 120)), picture((230, 90), lying(IVORY, (220, 270), 5)), picture(None))
+            until(lambda: match.game.state.last_throw)
+            assert [[die.face for die in throw.dice] for throw in match.game.state.throws.values()] == [[5]]
 
 
 # Gives what each series of pictures shows to have moved last, with the table in the lower part of the picture.

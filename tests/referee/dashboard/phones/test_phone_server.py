@@ -15,7 +15,7 @@ from fastapi.testclient import TestClient
 
 from hardware.cameras import phone_feed, phones
 from hardware.cameras.errors import CameraError
-from hardware.cameras.phone_feed import MOST_STILL_BYTES
+from hardware.cameras.phone_feed import MOST_GLIMPSE_BYTES, MOST_STILL_BYTES
 from hardware.cameras.phones import MOST_PHONES
 from hardware.cameras.walk import FEWEST_PICTURES
 from referee.dashboard import access
@@ -198,6 +198,21 @@ def test_a_phone_that_sends_too_fast_waits_and_holds_no_other_up(night, later, m
     later(601)
     one.cookies = first
     assert one.upload().status_code == 200
+
+
+def test_glimpses_have_limits_of_their_own_and_come_in_order_with_the_next_still(night, monkeypatch):
+    monkeypatch.setattr(guard, "SPELL_S", 600)
+    browser = Browser(night).scan()
+    bad = [(b"\xff\xd8" + bytes(MOST_GLIMPSE_BYTES), 0), (jpeg((800, 600)), 0), (b"text", 0), (None, "nan")]
+    refusals = [browser.upload(picture, f"glimpse?age_s={age}") for picture, age in bad]
+    assert all(each.is_client_error and each.json()["error"] for each in refusals)
+    for shade, age in ((10, 500), (20, 1), (30, 400)):
+        browser.upload(jpeg(shade=shade), f"glimpse?age_s={age}")
+    browser.upload()
+    (first, began), (second, then), (third, ended) = browser.phone.feed.newest.glimpses
+    assert (first.max(), second.max(), third.max(), began + 400 < then < ended) == (10, 20, 30, True)
+    assert [browser.upload(path="glimpse").status_code for _ in range(guard.MOST_GLIMPSES)][-1] == 429
+    assert (browser.upload().status_code, browser.beat().status_code) == (200, 200)
 
 
 def test_a_still_is_repeated_only_while_the_phone_vouches_for_it(night, later, monkeypatch):
