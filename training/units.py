@@ -20,6 +20,7 @@ from training.patch import TILE_MM, Layout, Model
 _SMALL_MM = 43
 _BEVELLED = 0.45  # of the units
 _ON_TERRAIN = 0.5  # of the units, where there is any
+_IN_RANKS = 0.25  # of the units in the open
 _WOOD = np.array([0.35, 0.55, 0.75])
 
 
@@ -44,7 +45,7 @@ def any_base(rng: Generator) -> Base:
         across = float(np.exp(rng.uniform(np.log(_SMALL_MM), np.log(110))))
         return Base(across, across)
     if kind < 0.75:
-        length = rng.uniform(52, 122)
+        length = rng.uniform(52, 122) if rng.random() < 0.6 else rng.uniform(54, 80)  # cavalry and bikes are commonest
         return Base(length, length / (rng.uniform(1.26, 1.9) if rng.random() < 0.85 else 2.8))
     if kind < 0.77:
         width = rng.uniform(20, 50)
@@ -94,6 +95,16 @@ def _any_tray(rng: Generator, livery: Livery, base: Base) -> _Tray:
     return _Tray(paint, base.width + rng.uniform(4, 14), floor, floor + rng.choice([0, 0.8]) * livery.base_height)
 
 
+def _claimed(layout: Layout, footprint: Footprint, upstairs: bool) -> Footprint | None:
+    """On its floor, if there is room for it."""
+    outline = shapely.Polygon(footprint.rim(24))
+    floor = layout.floor_under(outline, upstairs)
+    if floor is None or min(footprint.centre) <= -10 or max(footprint.centre) >= TILE_MM + 10:
+        return None
+    layout.taken.append(outline)
+    return replace(footprint, z=floor)
+
+
 def _places(
     rng: Generator, layout: Layout, base: Base, wanted: int, least_gap: float, around: Array | None
 ) -> Iterator[Footprint]:
@@ -112,12 +123,20 @@ def _places(
             apart = touching + least_gap + rng.uniform(0.05, looseness)
             centre = beside.centre + apart * np.array([np.cos(turn), np.sin(turn)])
         footprint = Footprint(base, float(centre[0]), float(centre[1]), rng.uniform(0, 360))
-        outline = shapely.Polygon(footprint.rim(24))
-        floor = layout.floor_under(outline, upstairs)
-        if floor is not None and centre.min() > -10 and centre.max() < TILE_MM + 10:
-            layout.taken.append(outline)
-            spots.append(footprint)
-            yield replace(footprint, z=floor)
+        if place := _claimed(layout, footprint, upstairs):
+            spots.append(place)
+            yield place
+
+
+def _in_ranks(rng: Generator, layout: Layout, base: Base, least_gap: float) -> Iterator[Footprint]:
+    """Free places side by side and facing one way, as a unit is deployed. Each rank hides the feet of the next."""
+    angle, first, gap = rng.uniform(0, 360), rng.uniform(60, TILE_MM - 60, 2), least_gap + rng.uniform(0.5, 6)
+    stagger, files = rng.choice([0, 0.5]), int(rng.integers(3, 7))
+    for rank, file in product(range(3), range(files)):
+        step = np.multiply((-rank, file - files // 2 + rank % 2 * stagger), (base.length + gap, base.width + gap))
+        x, y = first + turned(angle)[:2, :2] @ step + rng.normal(0, gap / 5, 2)
+        if place := _claimed(layout, Footprint(base, x, y, angle + rng.normal(0, gap)), upstairs=False):
+            yield place
 
 
 def _stand(layout: Layout, thing: Thing, place: Footprint, flat: bool = False) -> None:
@@ -135,7 +154,10 @@ def add_unit(rng: Generator, layout: Layout, livery: Livery, base: Base, mat: Ma
     # Some stand alone, or whatever does would be taken for clutter.
     wanted = 1 if rng.random() < 0.2 else int(rng.integers(3, 16) * min(1, 30 / base.length) ** 1.3) + 1
     least_gap = (tray.across - base.width) * rng.uniform(0, 0.7) if tray else 0
-    for place in islice(_places(rng, layout, base, wanted, least_gap, around), wanted):
+    places = _places(rng, layout, base, wanted, least_gap, around)
+    if around is None and wanted > 1 and rng.random() < _IN_RANKS:
+        places, wanted = _in_ranks(rng, layout, base, least_gap), wanted + 2
+    for place in islice(places, wanted):
         if tray:
             _add_socket(rng, layout, tray, place, livery, sculpt)
         elif base.hull and base.length / base.width not in (1, 2):

@@ -50,9 +50,12 @@ class Overhead:
         """If only some `cells` are wanted, the rest is left blurred, which is far quicker."""
         if self._px_per_mm > 2:
             frame = cv2.GaussianBlur(frame, (0, 0), self._px_per_mm * _BLUR_MM)
-        picture = cv2.resize(self.glance(frame), self.shape[::-1])
         wanted = np.ones_like(self.on_table) if cells is None else cells
         tiles = shrunk(wanted.astype(np.float32), _TILE_PX // CELL_PX) > 0
+        if tiles.all():
+            picture = np.empty((*self.shape, 3), frame.dtype)
+        else:
+            picture = cv2.resize(self.glance(frame), self.shape[::-1])
         if tiles.any():
             points = _in_tiles(self._map)[tiles].reshape(-1, _TILE_PX**2, 2)
             _in_tiles(picture)[tiles] = sampled(frame, points, cv2.INTER_CUBIC).reshape(-1, _TILE_PX, _TILE_PX, 3)

@@ -95,6 +95,17 @@ def with_only_the_empty_mat(name, crowds):
     print(f"{name}: {found / counted:.1%} of {counted} found, {phantoms / len(SEEDS):.1f} phantoms a picture")
 
 
+def by_one_phone_at_the_side(seeds=range(300, 324)):
+    """No threshold or network was chosen with these in view."""
+    told, untold = [], []
+    for crowd in map(from_the_side, seeds):
+        sizes = tuple(dict.fromkeys(each.base for each in crowd.truth))
+        told.append(crowded(crowd, replace(crowd.setup, bases=sizes).scanners()[0]))
+        untold.append(crowded(crowd, crowd.setup.scanners()[0]))
+    report("From the side, on broad bevels", told)
+    report("  With no sizes given", untold)
+
+
 def by_two_phones(seeds=UNSTUDIED):
     """No sizes are given, and hidden models count. Hulls are left out, since they are then only roughly placed."""
     results = {"Two phones": [], "  The first alone": [], "  The second alone": []}
@@ -131,10 +142,7 @@ def main():
     crowds = (any_crowd(seed, mats=2, **camera) for seed, camera in zip(SEEDS, cycle(CROWDS.values())))
     with_only_the_empty_mat("Only the empty mat", crowds)
     with_only_the_empty_mat("  In woods, on green and brown bases", map(in_the_woods, SEEDS))
-    report(
-        "From the side, on broad bevels",
-        [crowded(each, each.setup.scanners()[0]) for each in map(from_the_side, SEEDS)],
-    )
+    by_one_phone_at_the_side()
     by_two_phones()
 
 

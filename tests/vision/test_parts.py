@@ -42,6 +42,20 @@ def test_the_head_of_a_tall_figure_is_no_model_but_a_squadmate_in_the_same_place
     assert compare(yard.truth, seen_with(monkeypatch, yard, with_a_head))[1:] == ([], [])
 
 
+@pytest.mark.parametrize(("beyond", "models"), [((75, 0), 1), ((40, 70), 2)], ids=["in line", "to one side"])
+def test_a_faint_large_base_just_where_a_giant_leans_is_its_body(monkeypatch, beyond, models):
+    yard, foot = Yard(), Footprint(Base(90, 90), 800, 180)
+    parts = [(0, (90, 90, 4)), (4, (70, 70, 200))]
+    yard.table.add_figure([standing(drum(1), (0, 0, z), size, BLUE.armour) for z, size in parts], foot)
+
+    def with_another(found):
+        giant = replace(found[0], footprint=foot, confidence=0.99, flatness=0, flat=False)
+        return [giant, replace(giant, footprint=foot.at(np.add(foot.centre, beyond)), confidence=0.8)]
+
+    seen = seen_with(monkeypatch, yard, with_another, bases=(foot.base,))
+    assert (seen[0], len(seen)) == (foot, models)
+
+
 def test_the_end_of_an_oval_is_no_round_base(monkeypatch):
     yard = Yard()
     yard.add(400, 200, OVAL, angle=0)

@@ -1,10 +1,10 @@
-"""Judges each small base by the company that it keeps: its squad, its army's colours, and the figures beside it."""
+"""Judges each base by the company that it keeps: its squad, its army's colours, and the figures beside it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, permutations
 from statistics import median
 
 import numpy as np
@@ -17,7 +17,7 @@ from vision import network
 from vision.detect.bases import LIKELY, Found, as_seen
 from vision.detect.colours import likeness
 from vision.detect.paint import points_around
-from vision.detect.parts import is_part_of, lies_on_the_figure
+from vision.detect.parts import is_part_of, is_the_body_of, lies_on_the_figure
 from vision.detect.reading import Reading
 from vision.detect.sizes import LARGE_MM
 from vision.overhead import cells_under
@@ -68,7 +68,7 @@ class Company:
     terrain_photographed: bool
 
     def judged(self, found: Sequence[Found]) -> list[Found]:
-        """Each with its confidence, and whether it is a bare disc, put right. Large bases stay as they are."""
+        """Each with its confidence, and whether it is a bare disc, put right."""
         if not found:
             return []
         seen = [as_seen(each.footprint, self.camera) for each in found]
@@ -97,6 +97,10 @@ class Company:
                 judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])
+        large = np.flatnonzero(~small & models).tolist()
+        for n, m in permutations(large, 2):
+            if is_the_body_of(found[n], found[m], self.reading.covered, self.camera):
+                judged[n] = _doubted(found[n])
         return judged
 
     def _like_an_army(self, seen: Sequence[Footprint], wanted: list[int], plain: Array, near: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Tells a base from part of the model beside it: shoulders, a head, a banner or the end of an oval."""
+"""Tells a base from part of the model beside it: shoulders, a head, a banner, a giant's body or an oval's end."""
 
 from __future__ import annotations
 
@@ -16,10 +16,12 @@ from vision.overhead import cells_under
 _SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
 _TALLEST = 5  # how high a banner or a giant's head may be
 _IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
+_BODY, _BODY_IN_LINE = (0.4, 2.5), 0.3  # the same for a monster or a giant, whose wings and arms spread wider
 _SURELY_NO_SHOULDERS, _SURELY_NO_HEAD = 0.8, 0.9  # chances of a base with a figure on it
 _A_MOULDED_RIM = 0.97  # confidence. A low stand of small-scale infantry has more, and no figure leans from it
 _NEARLY_AS_SURE = 0.7  # share of its end's confidence that an oval needs, since its rider hides more of the whole
 _JOINED_MM = 6  # from rim to rim. A head that showed further off would be seen to stand apart
+_UNBROKEN = 0.85  # share of the line from a base to its body that is covered. The ground shows between its legs
 _PAST_THE_RIM_MM, _NO_FIGURE = 3, 0.25  # with less than this share covered just there, no figure leans from a base
 _FIGURE_MM, _ASTRAY_MM = (15, 50), 10  # the heights of a trooper's body, and how far it reaches to each side
 
@@ -46,6 +48,17 @@ def _has_a_figure(seen: Footprint, covered: Array, camera: Camera) -> bool:
     across = np.linspace(-1, 1, 7) * seen.base.width / 3
     past = complex(*seen.centre) + away * (seen.base.reach + _PAST_THE_RIM_MM + 1j * across)
     return bool(cells_under(np.column_stack([past.real, past.imag]), covered).mean() >= _NO_FIGURE)
+
+
+def is_the_body_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
+    """For two large bases. From the side, a giant's belly or a monster's wing is as broad as its own base."""
+    if model.flat or model.footprint.base.hull or found.chance >= min(model.chance, _SURELY_NO_HEAD):
+        return False
+    seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
+    up, aside = np.divide(_up_the_figure(seen, foot, camera), foot.base.length)
+    joined = cells_under(np.linspace(foot.centre, seen.centre, 20), covered).mean() > _UNBROKEN
+    another_place = foot.beyond_rim(np.array(seen.centre)) > 0  # and no second reading of the same base
+    return bool(_BODY[0] < up < _BODY[1] and aside < _BODY_IN_LINE and joined and another_place)
 
 
 def is_part_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
