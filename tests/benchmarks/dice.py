@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import fclusterdata
 
 from hardware.virtual.dice import any_make, lying
 from tabletop.throws import Die
-from tests.support.dice import cocked_on_a_base, marked, scattered, upper_face
+from tests.support.dice import cocked_on_a_base, flat_against_a_base, marked, scattered, upper_face
 from tests.support.tables import any_battle
 from tests.support.trays import marks_in_trays
 from vision.detect.reading import differing
@@ -24,6 +24,7 @@ SIZE = (800, 560)
 THROWS, DICE = 4, 30  # on each table, and in each throw
 PIXELS = (12, 14, 16, 20, 28)  # along a die's side
 TILTS = (10, 15, 20, 30)
+SLANT = 42  # degrees from overhead
 FIRST_SEED = 900
 
 
@@ -133,6 +134,22 @@ def cocked(nets, tables):
         print(f"Dice cocked on {prop} that were given a face, at 20 px:", ", ".join(shares))
 
 
+def against_bases(nets, tables):
+    """What the check for cocked dice costs the flat ones that stop against a base."""
+    counts = {"in the open": Counter(), "against a base": Counter()}
+    for seed in range(tables):
+        rng, (battle, scanner, is_free) = np.random.default_rng([FIRST_SEED, seed, 0]), table_for(seed, 20 / 16)
+        for _ in range(2):
+            flat = [(d.make, d.centre[:2], upper_face(d)[0].showing) for d in spaced_out(a_throw(rng, 16, is_free))]
+            dice, bases = zip(*(flat_against_a_base(rng, battle.table, *each) for each in flat), strict=True)
+            counts["against a base"] += marked(dice, read(nets, battle, scanner, dice)[1])[0]
+            for base in bases:
+                battle.table.put(base, None)
+            counts["in the open"] += marked(dice, read(nets, battle, scanner, dice)[1])[0]
+    shares = (f"{each['read']} of {each['dice']} {where}" for where, each in counts.items())
+    print("Flat dice that were read, at 20 px:", ", ".join(shares))
+
+
 def main(tables=6):
     cv2.setNumThreads(1)
     nets = DiceNetworks.load()
@@ -140,10 +157,11 @@ def main(tables=6):
     for pixels in PIXELS:
         by_pixels(nets, pixels, tables)
     cocked(nets, tables)
-    for by_a_wall in (False, True):
-        trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables), by_a_wall)
+    against_bases(nets, tables)
+    for how, options in (("", {}), (" by a wall", {"by_a_wall": True}), (f" at {SLANT} degrees", {"slant": SLANT})):
+        trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables), **options)
         print(
-            f"Close photos of felt trays, {trays['dice']} dice{' by a wall' * by_a_wall}: "
+            f"Close photos of felt trays, {trays['dice']} dice{how}: "
             f"read {trays['read'] / trays['dice']:.1%}, misread {trays['misread']} "
             f"({trays['pips as logos']} as logos), invented {trays['invented']}"
         )

@@ -10,7 +10,7 @@ from hardware.virtual.miniatures import any_paint
 from hardware.virtual.solids import drum, standing, turned
 from tabletop.shapes import Base, Footprint
 
-_PROP = Base.parse("25")
+_PROP, _PROP_HEIGHT = Base.parse("25"), 3
 IVORY = Make(16, Plastic((0.85, 0.93, 0.96), (0.08, 0.08, 0.08)), pipped())
 RED = Make(16, Plastic((0.1, 0.1, 0.75), (0.95, 0.95, 0.95), marbling=(0.3, 0.3, 0.9), corner=1.42), pipped())
 SCATTER = Make(16, IVORY.plastic, scatter_faces(np.random.default_rng(3)))
@@ -29,14 +29,24 @@ def scattered(rng, makes, around, spread_mm, is_free=lambda point: True):
     return dice
 
 
+def _a_base(rng, table, centre, height):
+    base = [standing(drum(1), (0, 0, 0), (_PROP.length, _PROP.length, height), any_paint(rng))]
+    return table.add_figure(base, Footprint(_PROP, *centre))
+
+
 def cocked_on_a_base(rng, table, make, at, showing, tilt):
     """With one edge on the rim of a small, bare base, which is put on the table. Also that base's index there."""
     towards, side = rng.uniform(0, 360), make.side_mm
     rise, run = side * math.sin(math.radians(tilt)), side * math.cos(math.radians(tilt))
-    centre = at - turned(towards)[:2, 0] * ((rise + run + _PROP.length) / 2 - 1)
-    base = [standing(drum(1), (0, 0, 0), (_PROP.length, _PROP.length, rise), any_paint(rng))]
-    index = table.add_figure(base, Footprint(_PROP, *centre))
+    index = _a_base(rng, table, at - turned(towards)[:2, 0] * ((rise + run + _PROP.length) / 2 - 1), rise)
     return lying(make, at, showing, towards + rng.normal(0, 20), tilt, towards), index
+
+
+def flat_against_a_base(rng, table, make, at, showing):
+    """Likewise, but it only touches the rim."""
+    towards = rng.uniform(0, 360)
+    index = _a_base(rng, table, at - turned(towards)[:2, 0] * (make.side_mm + _PROP.length) / 2, _PROP_HEIGHT)
+    return lying(make, at, showing, towards), index
 
 
 def upper_face(die):

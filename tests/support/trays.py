@@ -28,12 +28,20 @@ def _marbled_or_not(rng, marbled):
             return make
 
 
-def tray_photo(seed, by_a_wall=False):
+def _squash(slant):
+    return np.array([1, np.cos(np.radians(slant))])
+
+
+def tray_photo(seed, by_a_wall=False, slant=0):
     """Two of its three sets are marbled. Also the dice, and the view.
 
-    Dice that have rolled to a wall lie close together in its shadow, and mirror a bright ceiling."""
+    Dice that have rolled to a wall lie close together in its shadow, and mirror a bright ceiling.
+    A photo with a `slant` is taken from that many degrees to one side."""
     rng = np.random.default_rng([97, seed])  # apart from the seeds that the networks were trained on
-    view = view_from(np.array([*rng.normal(SIDE_MM / 2, 80, 2), rng.uniform(300, 500)]), SIDE_PX, PX_PER_MM)
+    eye = np.array([*rng.normal(SIDE_MM / 2, 80, 2), rng.uniform(300, 500)])
+    if slant:
+        eye[:2] = SIDE_MM / 2 + np.array([0, eye[2] * np.tan(np.radians(slant))])
+    view = view_from(eye, SIDE_PX, PX_PER_MM)
     makes = [_marbled_or_not(rng, marbled) for marbled in (True, True, False)] * (DICE // 3)
     picture = felt(rng, SIDE_PX)
     outside = beyond_a_wall(rng, SIDE_PX, np.full(2, SIDE_PX / 2), _TRAY_MM * PX_PER_MM)
@@ -48,17 +56,17 @@ def tray_photo(seed, by_a_wall=False):
     lamps = [replace(lamp, softness_px=lamp.softness_px * 2) for lamp in any_lamps(rng)]
     draw_dice(picture, view, dice, lamps, sheen=rng.uniform(0, 0.2) if by_a_wall else 0)
     picture *= wall_shadow(rng, outside, PX_PER_MM)
-    jpeg = through_a_camera(rng, picture, np.eye(2, 3), SIDE_PX, by_phone=True)
+    jpeg = through_a_camera(rng, picture, np.eye(2, 3) * _squash(slant)[:, None], SIDE_PX, by_phone=True)
     return cv2.imdecode(jpeg, cv2.IMREAD_COLOR), dice, view
 
 
-def marks_in_trays(nets, seeds, by_a_wall=False):
+def marks_in_trays(nets, seeds, by_a_wall=False, slant=0):
     """As `marked` counts them, and how many faces with pips were called a logo."""
     counts = Counter()
-    for photo, dice, view in (tray_photo(seed, by_a_wall) for seed in seeds):
-        shrink = 1 - _USUAL_DIE_MM / view.eye[2]
+    for photo, dice, view in (tray_photo(seed, by_a_wall, slant) for seed in seeds):
+        shrink, px_per_mm = 1 - _USUAL_DIE_MM / view.eye[2], PX_PER_MM * _squash(slant)
         seen = [
-            replace(die, centre=tuple(view.eye[:2] + (np.divide(die.centre, PX_PER_MM) - view.eye[:2]) * shrink))
+            replace(die, centre=tuple(view.eye[:2] + (np.divide(die.centre, px_per_mm) - view.eye[:2]) * shrink))
             for die in dice_in_photo(nets, photo)
         ]
         counts += marked(dice, seen)[0]

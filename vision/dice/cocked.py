@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from calibration.camera import Camera
@@ -18,17 +19,19 @@ from vision.dice.networks import USUAL_DOUBT, turned_by
 from vision.overhead import MARGIN
 
 _COCKED = 0.125  # tilt, of about 7 degrees. One flat virtual die in forty seems to be tilted more
-_COCKED_IF_PROPPED = 0.06  # one in three does, but few of those have anything under the edge that seems raised
+_MAY_BE_PROPPED = 0.125  # tilt towards what it touches, plus its likely error. The rim of a base gives about 0.17
 _VAGUER_WITH_LEAN = 1.5  # a lean is misjudged mostly along the line of sight, and the more so from a slant
 _RAISED_EDGE = 0.75  # sides, from the middle of the top of a die that is cocked on a base
-_BEYOND_MM = np.arange(3, 13, 3)  # that edge, where whatever it rests on must show
-_BEARINGS = np.array([turned_by(radians) for radians in np.linspace(-0.5, 0.5, 7)])  # a tilt's direction is this rough
-_PROPPED_SHARE = 0.2  # of those places. Fewer may be a sharp print that is slightly out of line
+_BEYOND_MM = np.arange(0, 10, 3)  # that edge, where whatever it rests on must show
+_BEARINGS = np.array([turned_by(radians)[:, 0] for radians in np.radians(np.arange(0, 360, 10))])
+_FAN = 7  # bearings side by side, which is about what a small base covers
+_TOUCHES = 0.5  # of the places in a fan. Fewer may be a shadow, or a sharp print that is slightly out of line
+_SQUARELY = 0.9  # of the fullest fan's share. The fans beside it catch only the same thing's edge
 _AROUND_A_DIE = 1  # sides, from its foot: all that it covers, with its lean and its shadow
 _SPOT_MM = 3  # colours are averaged over this
 _DARK = 20  # added to the light, since noise is as strong in the dark
-_IN_SHADOW, _IN_LIGHT = 0.55, 1.2  # the bare mat's brightness, over that in its picture
-_SAME_HUE = 0.15  # between the logs of any two of blue, green and red
+_IN_SHADOW, _IN_LIGHT = 0.55, 1.12  # the bare mat's brightness, over that in its picture
+_SAME_HUE = 0.12  # between the logs of any two of blue, green and red
 
 
 @dataclass(frozen=True)
@@ -49,15 +52,17 @@ class Ground:
         return np.asarray((light > _IN_SHADOW) & (light < _IN_LIGHT) & (np.ptp(np.log(now / then), axis=1) < _SAME_HUE))
 
 
-def _is_propped(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground) -> bool:
-    """Whether a base, terrain or a token lies where its raised edge would be. Another die would tilt it far more."""
-    foot, raised = camera.lifted(die.centre, die.side), die.tilt / np.linalg.norm(die.tilt)
-    hidden_mm = max(0, (die.centre - foot) @ raised)  # by the die itself, where that edge faces away from the camera
-    reaches_mm = _RAISED_EDGE * die.side + hidden_mm + _BEYOND_MM
-    places = foot + (reaches_mm[:, None, None] * (_BEARINGS @ raised)).reshape(-1, 2)
+def _towards_props(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground) -> Array:
+    """The bearings on which it touches a base, terrain or a token. Another die would tilt it far more than those."""
+    foot = camera.lifted(die.centre, die.side)
+    hidden_mm = np.maximum(0, _BEARINGS @ (die.centre - foot))  # by the die itself, on its far side from the camera
+    reaches_mm = _RAISED_EDGE * die.side + hidden_mm[:, None] + _BEYOND_MM
+    places = (foot + reaches_mm[..., None] * _BEARINGS[:, None]).reshape(-1, 2)
     feet = [camera.lifted(each.centre, each.side) for each in dice if each is not die]
     by_a_die = (cdist(places, np.reshape(feet, (-1, 2))) < _AROUND_A_DIE * die.side).any(axis=1)
-    return bool(np.mean(~ground.is_bare(places) & ~by_a_die) > _PROPPED_SHARE)
+    covered = (~ground.is_bare(places) & ~by_a_die).reshape(reaches_mm.shape).mean(axis=1)
+    shares = uniform_filter1d(covered, _FAN, mode="wrap")
+    return np.asarray(_BEARINGS[(shares > _TOUCHES) & (shares >= _SQUARELY * shares.max())])
 
 
 def _plain_tilt(die: Seen, camera: Camera) -> float:
@@ -69,7 +74,9 @@ def _plain_tilt(die: Seen, camera: Camera) -> float:
 
 
 def is_cocked(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Ground | None) -> bool:
-    """A slight tilt is easily imagined, so it counts only beside something that could cause it."""
+    """A slight tilt is easily imagined, so in the open it must be plain. Against something, a doubt is enough."""
     if _plain_tilt(die, camera) > _COCKED:
         return True
-    return bool(np.linalg.norm(die.tilt) > _COCKED_IF_PROPPED and ground and _is_propped(die, dice, camera, ground))
+    if not ground:
+        return False
+    return bool((_towards_props(die, dice, camera, ground) @ die.tilt + die.tilt_doubt > _MAY_BE_PROPPED).any())

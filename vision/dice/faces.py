@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
 import numpy as np
 from scipy.special import softmax
@@ -27,6 +26,7 @@ _SETTLED = 0.95  # of one kind, after which more looks would change nothing
 _SURE = 0.9  # of one face, if it is a die at all
 _A_DIE = 0.9  # of some die, where nothing else speaks for it
 _ANOTHER_DIE = 0.7  # and where it is like one that is sure, since dice come in sets
+_LEAST_DOUBT = 0.005  # that it is a die. Most plain dice leave less, and none of them should outvote the rest
 
 _ALIKE_SIZE = 0.2  # as a log; dice of a set are measured this closely
 _ALIKE_COLOUR = 0.25  # between the shares of blue, green and red, which shade leaves alone and marbling nearly so
@@ -72,9 +72,15 @@ class Seen:
     side: float
     face: Showing | None
     angle: float | None  # degrees, from x towards y
+    lean: Array  # from this face to the one behind it, in sides
     tilt: Array
     tilt_doubt: float  # its likely error
-    surely_a_die: bool  # or only likely to be one, and like the others
+    confidence: float  # that it is a die
+
+    @property
+    def surely_a_die(self) -> bool:
+        """Or only likely to be one, and like the others."""
+        return self.confidence > _A_DIE
 
 
 @dataclass(frozen=True)
@@ -116,10 +122,16 @@ def _second_opinion(nets: DiceNetworks, plane: Plane, answer: _Answer) -> _Answe
     return replace(answer, if_a_die=softmax(_EACH_OPINION * opinions))
 
 
+def usual_side(dice: Sequence[Spot] | Sequence[Seen]) -> float:
+    """The surest dice have the most say, since the grain of coarse felt can pass for dozens of small ones."""
+    weights = [1 / max(1 - each.confidence, _LEAST_DOUBT) for each in dice]
+    return float(np.quantile([each.side for each in dice], 0.5, weights=weights, method="inverted_cdf"))
+
+
 def _apart(answers: Sequence[_Answer]) -> list[_Answer]:
     """The likeliest of those that are of one die. One pip of a marbled die can pass for a small die that shows a 1."""
-    sides = [each.spot.side for each in answers if each.spot.confidence > _A_DIE]
-    usual = median(sides) if sides else None
+    sure = [each.spot for each in answers if each.spot.confidence > _A_DIE]
+    usual = usual_side(sure) if sure else None
 
     def likelihood(answer: _Answer) -> float:
         unusual = abs(math.log(answer.spot.side / usual)) if usual else 0
@@ -158,10 +170,8 @@ def _concluded(plane: Plane, answer: _Answer) -> Seen:
         angle = arrow_axis(plane.frame, centre, axes, math.atan2(answer.arrow[1], answer.arrow[0]))
     if face == "arrow" and angle is None:
         face = None
-    tilt = plane.tilt(answer.spot.centre, answer.lean)
-    return Seen(
-        answer.spot.centre, answer.spot.side, face, angle, tilt, answer.lean_doubt, answer.spot.confidence > _A_DIE
-    )
+    spot, tilt = answer.spot, plane.tilt(answer.spot.centre, answer.lean)
+    return Seen(spot.centre, spot.side, face, angle, answer.lean, tilt, answer.lean_doubt, spot.confidence)
 
 
 def read_faces(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot]) -> list[Seen]:

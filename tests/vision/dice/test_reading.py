@@ -27,6 +27,17 @@ def test_coloured_and_marbled_dice_in_felt_trays_are_read():
     assert counts["misread"] + counts["invented"] == 0
 
 
+def test_the_grain_of_coarse_felt_does_not_outvote_the_dice():
+    counts = marks_in_trays(DiceNetworks.load(), [3002])
+    assert (counts["read"], counts["invented"]) == (counts["dice"], 0)
+
+
+def test_in_a_slanted_photo_tops_are_read_and_sides_are_not():
+    counts = marks_in_trays(DiceNetworks.load(), range(100, 103), slant=42)
+    assert counts["read"] >= 0.85 * counts["dice"]
+    assert counts["misread"] + counts["invented"] == 0
+
+
 def faces_in_a_photo(makes, faces):
     """A close one, of dice in rows on green felt."""
     rng, photo = np.random.default_rng(0), np.full((400, 400, 3), (0.2, 0.4, 0.1), np.float32)
@@ -83,3 +94,10 @@ def test_a_die_with_an_edge_on_a_thin_base_is_given_no_face_and_one_flat_beside_
     cocked = [cocked_on_a_base(rng, yard.table, *die, tilt=10)[0] for die in each]
     assert faces_given(yard, cocked) == 0
     assert faces_given(yard, [lying(*die, rng.uniform(0, 360)) for die in each]) == len(each)
+
+
+def test_a_die_whose_lean_is_in_doubt_is_given_no_face_on_a_base_and_is_read_in_the_open():
+    yard, rng = Yard(), np.random.default_rng(0)
+    each = [(RED, at, 1 + n % 6) for n, at in enumerate(PLACES)]
+    assert faces_given(yard, [lying(*die, rng.uniform(0, 360)) for die in each]) == len(each)
+    assert faces_given(yard, [cocked_on_a_base(rng, yard.table, *die, tilt=7)[0] for die in each]) <= 1
