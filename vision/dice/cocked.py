@@ -27,6 +27,7 @@ _BEARINGS = np.array([turned_by(radians)[:, 0] for radians in np.radians(np.aran
 _FAN = 7  # bearings side by side, which is about what a small base covers
 _TOUCHES = 0.5  # of the places in a fan. Fewer may be a shadow, or a sharp print that is slightly out of line
 _SQUARELY = 0.9  # of the fullest fan's share. The fans beside it catch only the same thing's edge
+_LIES_ON_IT = 0.7  # of the places all round it. What covers more is a tray or a hill, and no prop
 _AROUND_A_DIE = 1  # sides, from its foot: all that it covers, with its lean and its shadow
 _SPOT_MM = 3  # colours are averaged over this
 _DARK = 20  # added to the light, since noise is as strong in the dark
@@ -60,8 +61,10 @@ def _towards_props(die: Seen, dice: Sequence[Seen], camera: Camera, ground: Grou
     places = (foot + reaches_mm[..., None] * _BEARINGS[:, None]).reshape(-1, 2)
     feet = [camera.lifted(each.centre, each.side) for each in dice if each is not die]
     by_a_die = (cdist(places, np.reshape(feet, (-1, 2))) < _AROUND_A_DIE * die.side).any(axis=1)
-    covered = (~ground.is_bare(places) & ~by_a_die).reshape(reaches_mm.shape).mean(axis=1)
-    shares = uniform_filter1d(covered, _FAN, mode="wrap")
+    covered = ~ground.is_bare(places) & ~by_a_die
+    if covered.sum() > _LIES_ON_IT * (~by_a_die).sum():
+        return _BEARINGS[:0]
+    shares = uniform_filter1d(covered.reshape(reaches_mm.shape).mean(axis=1), _FAN, mode="wrap")
     return np.asarray(_BEARINGS[(shares > _TOUCHES) & (shares >= _SQUARELY * shares.max())])
 
 

@@ -10,6 +10,7 @@ from hardware.virtual.dice import Plastic, lying
 from hardware.virtual.dice_faces import pips
 from hardware.virtual.dice_render import draw_dice
 from hardware.virtual.render import Lamp, photographed
+from hardware.virtual.solids import BOX, Paint, standing
 from tests.support.dice import IVORY, RED, cocked_on_a_base
 from tests.support.trays import marks_in_trays
 from tests.support.yard import Yard
@@ -101,3 +102,10 @@ def test_a_die_whose_lean_is_in_doubt_is_given_no_face_on_a_base_and_is_read_in_
     each = [(RED, at, 1 + n % 6) for n, at in enumerate(PLACES)]
     assert faces_given(yard, [lying(*die, rng.uniform(0, 360)) for die in each]) == len(each)
     assert faces_given(yard, [cocked_on_a_base(rng, yard.table, *die, tilt=7)[0] for die in each]) <= 1
+
+
+def test_the_floor_of_a_tray_props_no_die_up():
+    yard, rng = Yard(), np.random.default_rng(0)
+    yard.table.add_thing([standing(BOX, (440, 150, 0), (440, 260, 1), Paint.plain(0.45, 0.15, 0.1))])
+    dice = [lying(RED, at, 1 + n % 6, rng.uniform(0, 360)) for n, at in enumerate(PLACES)]
+    assert faces_given(yard, dice) == len(PLACES)
