@@ -22,7 +22,7 @@ def examples(tmp_path_factory):
         file.write_bytes(pickle.dumps(make_scene(seed, backdrops)))
     sources = {
         "finder": islice(finder_examples(rng, files), 4),
-        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 300),
+        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 1200),
     }
     return {name: [np.stack(part) for part in zip(*each, strict=True)] for name, each in sources.items()}
 
