@@ -12,7 +12,7 @@ from hardware.virtual.solids import Paint, placed
 from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
 from tabletop.shapes import Base
-from tests.support.crowds import UNITS, Ground, crowd_on
+from tests.support.crowds import IN_VIEW, UNITS, Ground, crowd_on
 from tests.support.tables import true_calibration
 
 GRASS, EARTH, STONE = np.array([(0.22, 0.5, 0.24), (0.25, 0.38, 0.5), (0.55, 0.55, 0.55)])
@@ -73,6 +73,13 @@ def in_the_woods(seed, size=(1524, 1118)):
     return crowd_on(table, setup, ground, webcam.eye)
 
 
+def _in_the_picture(footprint, setup):
+    """A phone that is held close cuts off the table's near corners."""
+    camera = setup.rig.calibrations[0].camera
+    pixels = camera.to_pixels(footprint.rim(24))
+    return ((pixels >= 0) & (pixels < camera.lens.size_px)).all(axis=1).mean() >= IN_VIEW
+
+
 def from_the_side(seed, size=(900, 640)):
     """Tall figures on broad bevels, from a phone that is held by the table. No sizes are given."""
     rng = np.random.default_rng([95, seed])
@@ -82,4 +89,5 @@ def from_the_side(seed, size=(900, 640)):
     for unit in BEVELLED_UNITS:
         livery = miniatures.bevelled(rng, miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))))
         _add_unit(rng, table, ground, livery, unit)
-    return crowd_on(table, setup, ground, eye)
+    crowd = crowd_on(table, setup, ground, eye)
+    return replace(crowd, in_view=[each for each in crowd.in_view if _in_the_picture(each, setup)])

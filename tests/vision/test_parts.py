@@ -14,6 +14,7 @@ from tests.support.yard import BLUE, MOSS, OVAL, ROUND, SMALL, Yard
 from vision import network
 from vision import scanner as scanning
 from vision.detect.bases import LIKELY, Known, find_bases
+from vision.detect.parts import is_part_of
 from vision.detect.reading import Reading
 from vision.detect.scenery import Scenery
 
@@ -54,6 +55,34 @@ def test_a_faint_large_base_just_where_a_giant_leans_is_its_body(monkeypatch, be
 
     seen = seen_with(monkeypatch, yard, with_another, bases=(foot.base,))
     assert (seen[0], len(seen)) == (foot, models)
+
+
+@pytest.mark.parametrize(
+    ("base", "apart", "confidence", "flatness"), [(ROUND, 33, 0.99, 0.4), (OVAL, 43, 0.6, 0)], ids=["rim", "oval"]
+)
+def test_a_squadmate_where_shoulders_would_show_is_told_by_its_own_base(base, apart, confidence, flatness):
+    yard = Yard()
+    yard.add(300, 200, base, angle=90)
+    scanner = yard.setup.scanners()[0]
+    scan = scanner.scan(scanner.look(yard.table.photo()))
+    (model,) = scan.found
+    beyond = model.footprint.at((model.footprint.x + apart, model.footprint.y))
+    squadmate = replace(model, footprint=beyond, confidence=confidence, flatness=flatness)
+    shoulders = replace(squadmate, footprint=replace(beyond, base=SMALL), measured=SMALL, confidence=0.6)
+    at_the_side = scanner.overhead.camera.model_copy(update={"eye_mm": (-250, 200, 650)})
+    parts = [is_part_of(each, model, scan.reading.covered, at_the_side) for each in (squadmate, shoulders)]
+    assert parts == [False, True]
+
+
+def test_the_end_of_a_large_oval_is_no_large_round_base(monkeypatch):
+    yard, oval, end = Yard(), Footprint(Base(120, 92), 400, 200), Footprint(Base(90, 90), 414, 200)
+    yard.add(*oval.centre, oval.base, angle=0)
+
+    def with_its_end(found):
+        whole = replace(max(found, key=lambda each: each.confidence), footprint=oval, confidence=0.8)
+        return [whole, replace(whole, footprint=end, confidence=0.93)]
+
+    assert seen_with(monkeypatch, yard, with_its_end, bases=(oval.base, end.base)) == [oval]
 
 
 def test_the_end_of_an_oval_is_no_round_base(monkeypatch):

@@ -31,6 +31,7 @@ _FROM_AFAR_MM = 51  # anything shorter is too small to be read well at half size
 _NO_RIM_MM = 15  # doubt. A guess from afar has more where its rim would lie on ground that is plainly bare
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
+_FOR_A_LARGE_OVAL = 0.2  # confidence. From close by, the end that a monster leaves in view passes for a round base
 _OTHER_FLOOR_MM = 20  # more than a plate or a tray adds, and less than the lowest hill
 _STOREY_MM = 80  # the usual height of one, for a piece whose own is not known
 _UPSTAIRS = 0.5  # chance that a storey shows; one base in 25 on the ground of a virtual piece is given more
@@ -330,7 +331,10 @@ def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
     def rank(each: Found) -> tuple[bool, bool, float]:
         # A turret looks like a base, but a tank does not look like anything else. A model may stand on a token.
         believed = each.confidence > LIKELY
-        return (believed and each.footprint.base.length > LARGE_MM, believed and not each.flat, each.confidence)
+        base = each.footprint.base
+        large = believed and base.length > LARGE_MM
+        known_oval = large and not (base.round or base.hull or each.weighing.measured)
+        return (large, believed and not each.flat, each.confidence + _FOR_A_LARGE_OVAL * known_oval)
 
     ranked = sorted(found, key=rank, reverse=True)
 

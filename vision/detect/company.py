@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, permutations
+from itertools import compress, product
 from statistics import median
 
 import numpy as np
@@ -97,8 +97,8 @@ class Company:
                 judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])
-        large = np.flatnonzero(~small & models).tolist()
-        for n, m in permutations(large, 2):
+        unproven = models & ~plain & ~vouched
+        for n, m in product(np.flatnonzero(unproven), np.flatnonzero(models & ~small)):
             if is_the_body_of(found[n], found[m], self.reading.covered, self.camera):
                 judged[n] = _doubted(found[n])
         return judged

@@ -50,8 +50,14 @@ def _has_a_figure(seen: Footprint, covered: Array, camera: Camera) -> bool:
     return bool(cells_under(np.column_stack([past.real, past.imag]), covered).mean() >= _NO_FIGURE)
 
 
+def _is_the_same_oval(found: Found, model: Found) -> bool:
+    """Riders stand in files, and nothing on one of them has the shape of its base."""
+    shows_as_an_oval = not (found.measured.round or found.measured.hull)
+    return shows_as_an_oval and not model.footprint.base.round and found.footprint.base == model.footprint.base
+
+
 def is_the_body_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
-    """For two large bases. From the side, a giant's belly or a monster's wing is as broad as its own base."""
+    """Of a model on a large base. From the side, a giant's knees and belly and a monster's wings all pass for bases."""
     if model.flat or model.footprint.base.hull or found.chance >= min(model.chance, _SURELY_NO_HEAD):
         return False
     seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
@@ -74,9 +80,9 @@ def is_part_of(found: Found, model: Found, covered: Array, camera: Camera) -> bo
         or not _SHOULDERS[0] < up / length < _TALLEST
     ):
         return False
+    if found.confidence > _A_MOULDED_RIM or _is_the_same_oval(found, model):
+        return False
     if up / length < _SHOULDERS[1] and length <= LARGE_MM and found.chance < _SURELY_NO_SHOULDERS:
         return True
-    if found.confidence > _A_MOULDED_RIM:
-        return False
     lesser = seen.base.length <= length and found.chance < min(model.chance, _SURELY_NO_HEAD)
     return lesser and beyond < seen.base.reach + _JOINED_MM and not _has_a_figure(seen, covered, camera)

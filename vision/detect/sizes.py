@@ -28,7 +28,9 @@ _SIZE_DOUBT, _TYPICAL_MM = 0.055, 30  # in log size, for each millimetre of doub
 _LEAST_SIZE_DOUBT = 0.015  # bases of one nominal size differ by about this
 _LOOKS_SMALLER = 0.015  # in log size, since a bevel's foot hardly shows
 _OFTEN_LARGER = 2  # times the doubt: trays, packs and markers add to a base, and little takes from it
-_SHAPE_DOUBT = 0.08  # in log aspect
+_SELDOM_ADDED_TO_MM = 40  # a round base as broad as this is seldom on a tray, and no pack or marker is broader
+_SHAPE_DOUBT = 0.08  # in log aspect, at least
+_ASPECT_OVER_SIZE = 2  # in doubt: a size is the mean of two log lengths, and an aspect is their difference
 _BY_RIM_MISFIT = 2  # log odds against a shape, for each time that its rim's misfit grows by e
 _LEAST_RIM_MISFIT_MM = 0.15  # even the right base misses by this
 
@@ -51,7 +53,8 @@ class Option:
     def cost(self) -> float:
         """The negative log of its likelihood, up to a constant."""
         excess = self.oversize + _LOOKS_SMALLER
-        return self.shape_cost + surprise(excess / self.size_doubt / (_OFTEN_LARGER if excess > 0 else 1))
+        added_to = excess > 0 and not (self.base.round and self.base.width >= _SELDOM_ADDED_TO_MM)
+        return self.shape_cost + surprise(excess / self.size_doubt / (_OFTEN_LARGER if added_to else 1))
 
     def at(self, z: float, camera: Camera) -> Option:
         """The same base at another height."""
@@ -79,13 +82,16 @@ def surprise(deviations: _Values) -> _Values:
     return cast(_Values, 2.5 * np.log1p(deviations**2 / 4))
 
 
-def _stretch_cost(shown: Base | Guess, base: Base) -> float:
-    return surprise(math.log(shown.length / shown.width * base.width / base.length) / _SHAPE_DOUBT)
+def _stretch_cost(shown: Base | Guess, base: Base, size_doubt: float = 0) -> float:
+    """Where a rider hides the far end of its oval, the rim is vague and the network's first guess is far too long."""
+    doubt = max(_SHAPE_DOUBT, _ASPECT_OVER_SIZE * size_doubt)
+    return surprise(math.log(shown.length / shown.width * base.width / base.length) / doubt)
 
 
-def _shape_cost(guess: Guess, base: Base, rim_misfit_mm: float) -> float:
+def _shape_cost(guess: Guess, base: Base, rim_misfit_mm: float, size_doubt: float) -> float:
     by_corners = -math.log(max(1 - abs(guess.hull - base.hull), _LEAST_SHAPE_CHANCE))
-    return _stretch_cost(guess, base) + by_corners + _BY_RIM_MISFIT * math.log1p(rim_misfit_mm / _LEAST_RIM_MISFIT_MM)
+    by_rim = _BY_RIM_MISFIT * math.log1p(rim_misfit_mm / _LEAST_RIM_MISFIT_MM)
+    return _stretch_cost(guess, base, size_doubt) + by_corners + by_rim
 
 
 def _size_doubt(fit: RimFit, guess: Guess) -> float:
@@ -108,13 +114,15 @@ def options_for(
     fits = fitted(0, _RIVAL)
     doubt = min(_size_doubt(fit, guess) for fit in fits.values())
     outsiders = fitted(_RIVAL, min(_OUTSIDER_DOUBTS * doubt, _OUTSIDER)) if guess.length <= LARGE_MM else {}
-    # Rims of one shape differ only in size, which is weighed apart.
+    # Rims of one shape differ only in size, which is weighed apart. But large sizes are so far apart that a fit of
+    # the wrong one settles on one side of the rim, and measures little that is amiss.
     round_misfit = min((fit.misfit_mm for base, fit in fits.items() if base.round), default=0)
     rim_shows = guess.confidence > CLEAR and guess.length <= LARGE_MM
     options = []
     for base, fit in (fits | outsiders).items():
         measured = max(size_of(nearest[base]) + 2 * fit.excess_mm, 1)
-        shape_cost = _shape_cost(guess, base, round_misfit if base.round else fit.misfit_mm)
+        rim_misfit = round_misfit if base.round and guess.length <= LARGE_MM else fit.misfit_mm
+        shape_cost = _shape_cost(guess, base, rim_misfit, doubt)
         shape_cost += _AGAINST_AN_OUTSIDER * (base in outsiders)
         for z in floors:
             seen = as_seen_at(base, z, camera)
