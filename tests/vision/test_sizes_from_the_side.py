@@ -32,4 +32,4 @@ def test_a_base_that_is_too_broad_for_a_tray_is_not_rounded_down(read, size):
 
 @pytest.mark.parametrize("rim", [Base(60, 35), Base(70, 25)], ids=str)
 def test_a_vague_oval_goes_by_its_rim_and_not_by_the_first_guess(rim):
-    assert likeliest(Base(76, 29), rim, 1.6) == rim
+    assert likeliest(Base(76, 27), rim, 1.6) == rim
