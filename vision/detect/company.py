@@ -97,8 +97,8 @@ class Company:
                 judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])
-        unproven = models & ~plain & ~vouched
-        for n, m in product(np.flatnonzero(unproven), np.flatnonzero(models & ~small)):
+        unproven, large = (np.flatnonzero(models & each).tolist() for each in (~plain & ~vouched, ~small))
+        for n, m in product(unproven, large):
             if is_the_body_of(found[n], found[m], self.reading.covered, self.camera):
                 judged[n] = _doubted(found[n])
         return judged
