@@ -101,6 +101,8 @@ class Hands:
 
     def pile_in(self, troop, backwards=False):
         enemies, places = self.enemies(troop), {}
+        if self._rules == "w11":  # it closes on a unit that it is fighting, and not on any that is nearer
+            enemies = [mini for foe in self.foes(troop) for mini in foe.standing]
         for mini in sorted(troop.standing, key=lambda each: nearest(each, enemies)):
             enemy = min(enemies, key=lambda each: gap(mini, each))
             if gap(mini, enemy) > 0.6:

@@ -360,9 +360,15 @@ class Shift:
 
 
 def _has_a_start(model: Model) -> bool:
-    """One that has just come back into view, from nobody knows where, rests where it was found."""
-    has_turned_up = model.is_seen and model.dead_odds is not None and model.rest == model.footprint
-    return model.rest is not None and not has_turned_up
+    """Whether it is known where the model stood until now.
+
+    It is not for one that has just come back into view from nobody knows where, or that is guessed to be elsewhere.
+    """
+    if not model.rest:
+        return False
+    if model.is_a_guess:
+        return math.dist(model.rest.centre, model.footprint.centre) < priors.LONGEST_JUMP
+    return not (model.is_seen and model.dead_odds is not None and model.rest == model.footprint)
 
 
 def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:

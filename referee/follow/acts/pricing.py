@@ -57,9 +57,16 @@ class Pricing:
         return has_losses and (is_a_flight or act.kind == SURGE)
 
     def unprompted(self, act: Act) -> float:
-        """The cost of the act being put right, if it is at fault and nobody was told."""
+        """The cost of the act being put right, if it is at fault and nobody was told.
+
+        Where the whole unit was seen to be put down like that, the fault was made, and so is not refunded.
+        """
         finding = self._account.findings.get(act.id)
-        return priors.UNPROMPTED * bool(finding and finding.is_fault and self._unit not in self._look.called_out)
+        if not (finding and finding.is_fault) or self._unit in self._look.called_out:
+            return 0
+        trip = finding.judged and finding.judged.trip
+        was_made = trip and not (trip.has_stragglers or trip.board.squad.hidden)
+        return max(priors.UNPROMPTED, finding.cost - self.rarity(act) if was_made else 0)
 
     def trip(self, act: Act) -> Trip:
         key = (act.id, act.turn, act.roll, act.reach, act.kind if self._account.squad(self._unit).lifted else "")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from scipy.spatial.distance import cdist
 
 from referee.follow import priors
@@ -18,9 +19,9 @@ from referee.follow.records import Act, Model
 from referee.follow.whereabouts import is_among_look_alikes, may_be_mistaken
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
-from referee.rules.core.checks import near
+from referee.rules.core.checks import near, nearness_test
 from referee.rules.core.ruling import Ruling, breaches
-from referee.rules.core.units import Squad, somewhere_among
+from referee.rules.core.units import Figure, Squad, footprints, somewhere_among
 from referee.rules.movement.kinds import Kind, Trip
 from referee.rules.movement.rulings import Judged, judge_lengths, least_over, place_rulings, roll_needed
 from tabletop.pairing import cheapest_pairs
@@ -35,12 +36,12 @@ _LONGEST_EXTRA = inches(12)  # that dice add to a Move
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
 
 
-def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> float:
+def longest_move(models: Collection[Model] | Collection[Figure], starts: Mapping[int, Footprint]) -> float:
     """The farthest that any has gone from its start, however look-alikes have been swapped."""
     if not models:
         return 0
     apart = cdist([starts[model.id].centre for model in models], [model.footprint.centre for model in models])
-    sizes = [[math.log(model.base.reach)] for model in models]
+    sizes = [[math.log(model.footprint.base.reach)] for model in models]
     apart[cdist(sizes, sizes) > NEXT_SIZE] += _NEVER
     return float(max(apart[start, end] for start, end in enumerate(kindest_pairing(apart, [priors.KNOCK]))))
 
@@ -48,19 +49,31 @@ def longest_move(models: Collection[Model], starts: Mapping[int, Footprint]) -> 
 def _kindest_starts(squad: Squad, act: Act, unless: Callable[[Footprint], bool]) -> dict[int, Footprint]:
     """Any model may have begun where a look-alike did that is now out of view.
 
-    Where nobody saw one begin, the longest move may be that one's, so it is not measured.
+    For each whose start nobody saw, the move that fits worst may be that one's, so it is not measured.
     """
     starts = {figure.id: act.starts.get(figure.id, figure.footprint) for figure in squad.standing}
     away = [figure for figure in (*squad.lifted, *squad.hidden) if figure.id in act.starts]
-    for unit in {figure.unit for figure in (*away, *(f for f in squad.standing if f.id not in act.starts))}:
+    for unit in {figure.unit for figure in squad.standing}:
         own = [figure for figure in squad.standing if figure.unit == unit]
         pool = [act.starts[each.id] for each in (*own, *away) if each.unit == unit and each.id in act.starts]
-        if own and pool:
+        unknown = sum(figure.id not in act.starts for figure in own)
+        if pool and (unknown or len(pool) > len(own) or _has_a_leapfrog(own, starts)):
             apart = cdist([figure.footprint.centre for figure in own], [start.centre for start in pool])
             apart += [_NEVER * unless(start) for start in pool]
-            starts |= {figure.id: figure.footprint for figure in own}
-            starts |= {own[row].id: pool[n] for row, n in cheapest_pairs(apart**2).items()}
+            pairs = cheapest_pairs(np.pad(apart**2, ((0, 0), (0, unknown))))
+            starts |= {own[row].id: pool[n] if n < len(pool) else own[row].footprint for row, n in pairs.items()}
     return starts
+
+
+def _has_a_leapfrog(own: Sequence[Figure], starts: Mapping[int, Footprint]) -> bool:
+    """Whether a model that seems not to have moved, while most have, makes their moves much longer than they need be.
+
+    One that ends just where a squadmate began cannot be told from that squadmate standing still.
+    """
+    moved = [figure for figure in own if has_shifted(starts[figure.id], figure.footprint)]
+    if not 0 < 2 * (len(own) - len(moved)) <= len(moved):
+        return False
+    return longest_move(own, starts) < longest_move(moved, starts) - priors.KNOCK
 
 
 def _trip_from(starts: Mapping[int, Footprint], board: Board, act: Act) -> Trip:
@@ -143,10 +156,11 @@ def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], t
     if [*broken] != ["length"]:
         return False
     too_far = broken["length"]
-    if squad.hidden and 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP:
+    doubtful = [account.models[number] for number in trip.places if may_be_mistaken(account, account.models[number])]
+    is_slight = 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP
+    if is_slight and (squad.hidden or doubtful):
         return True
-    movers = (account.models[number] for number in trip.places)
-    suspects = [m.footprint.centre for m in movers if may_be_mistaken(account, m) and is_among_look_alikes(account, m)]
+    suspects = [model.footprint.centre for model in doubtful if is_among_look_alikes(account, model)]
     return len(too_far) == 1 and any(end in suspects for end in too_far[0].line[-1:] or suspects)
 
 
@@ -225,19 +239,19 @@ def far_beyond_any_move(account: Account, unit: int) -> float:
     return priors.FAULT + for_inches(over) if over > 0 else 0
 
 
+def _setting(trip: Trip) -> Hashable:
+    """What accounts may differ in that bears on a trip. Those that agree in it share their rulings on it."""
+    is_near, own = nearness_test([*trip.starts, *trip.ends], _WITHIN_REACH), trip.board.own
+    squads = (squad for squad in trip.board.squads if squad.id == own or any(map(is_near, squad.possible_things)))
+    return tuple((s.id, s.status, s.order, len(s.standing), len(s.lifted), footprints(s.hidden)) for s in squads)
+
+
 def priced(
     account: Account, act: Act, trip: Trip, look: Look, more: Sequence[Ruling] = ()
 ) -> Iterator[float | Finding]:
     """Ever closer bounds on the cost, the quickest checks first, and then the finding. `more` are further breaches."""
     kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
-    shape = (
-        kind,
-        act.unit,
-        tuple(each.centre for each in (*trip.starts, *trip.ends)),
-        act.roll,
-        act.reach,
-        len(board.enemies),
-    )
+    shape = (kind, act.unit, act.roll, act.reach, *(each.centre for each in (*trip.starts, *trip.ends)))
     # A move that is too long for any kind is held to the longest, however rare that is.
     too_far = priors.TOO_FAR - (max(min(kind.when.rarity or 0, 1), 0) if kind.slip_of else 0)
     sorts: dict[str, tuple[float, list[Ruling]]] = {}
@@ -255,24 +269,25 @@ def priced(
             jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
 
-    over = look.once(("over", shape), lambda: least_over(kind, trip))
+    setting = _setting(trip)
+    over = look.once(("over", shape, setting), lambda: least_over(kind, trip))
     sorts["length"] = (too_far, [Ruling("", "illegal", "", margin=-over)] if over > 0 else [])
     yield cost()[0]
     is_provoked = kind.when.either_side or any(each.does in ("move", "surge") for each in act.uses)
     needs = heeding([*kind.needs(board), *account.overuse(act), *more])
     sorts["needs"] = ((priors.NOT_FIGHTING if is_provoked else priors.FORGOTTEN_BAR) * len(breaches(needs)), needs)
     yield cost()[0]
-    ends = look.once(("ends", shape, board.squad.order), lambda: heeding(kind.ends(trip)))
+    ends = look.once(("ends", shape, setting), lambda: heeding(kind.ends(trip)))
     is_nowhere_near = any(each.margin is None for each in breaches(ends))
     ends = [replace(each, awaits=False) if act.finished else each for each in ends]
     sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), _unless_misplaced(account, act, trip, ends))
     yield cost()[0]
-    places = look.once(("places", shape), lambda: heeding(place_rulings(kind, trip)))
+    places = look.once(("places", shape, setting), lambda: heeding(place_rulings(kind, trip)))
     places = _unless_misplaced(account, act, trip, places)
     is_touching = any(map(_is_in_contact, breaches(places)))
     sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
     yield cost()[0]
-    lengths = look.once(("lengths", shape), lambda: judge_lengths(kind, trip))
+    lengths = look.once(("lengths", shape, setting), lambda: judge_lengths(kind, trip))
     sorts["length"] = (too_far, lengths.rulings)
     rulings = [ruling for _, each in sorts.values() for ruling in each]
     (now, is_a_jump), (at_the_end, _) = cost(), cost(awaited=True)
@@ -287,6 +302,5 @@ def priced(
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
     passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
-    unseen = (board.squad.status, len(board.squad.hidden), *(each.shape for each in board.hidden_enemies))
-    unlikely += look.once(("reliance", shape, passed, unseen), lambda: _reliance(account, kind, trip, passed))
+    unlikely += look.once(("reliance", shape, setting, passed), lambda: _reliance(account, kind, trip, passed))
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

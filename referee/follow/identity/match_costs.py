@@ -198,7 +198,8 @@ class MatchCosts:
             if not (is_moving or is_in_hand):
                 went_first_unseen = bool(model.is_hidden and contest.account.seen_of(unit))
                 shared += priors.PICKED_UP + priors.MOVED_UNSEEN * went_first_unseen
-            shared += priors.NEW_TRACK * (model.is_seen and not contest.owners[index])
+            if model.is_seen and not contest.owners[index]:  # squadmates that kept their tracks do not share in that
+                own, shared = (own + priors.NEW_TRACK, shared) if movers else (own, shared + priors.NEW_TRACK)
         if model.is_hidden:
             own += contest.absence(model.id)
         else:

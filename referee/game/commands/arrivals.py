@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 from referee.follow.acts import placing
@@ -21,6 +22,7 @@ from referee.rules.core.board import Board
 from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.movement.arrivals import Arrival, Landing
+from tabletop.shapes import Footprint, Point
 
 _MOST_AIMS = 4  # that are kept while the lead model is moved about
 _SLOPPY_SCATTER = 0.35  # of its length: a lead model that near the spot was put there, and not aimed afresh
@@ -48,14 +50,18 @@ def _aim_that_was_rolled_for(state: State, act: Act, procedure: Procedure, board
     """Players often move the lead model to its spot before they enter the dice."""
     aims, way = progress(act).aims, way_of(state, act)
     for index, aim in enumerate(aims[:-1]):
-        try:
-            spot = way.land(aim, Scene(board, procedure.answers)).lead
-        except UnansweredError:
-            continue
-        near_enough = max(ON_THE_SPOT, _SLOPPY_SCATTER * math.dist(aim.centre, spot.centre))
-        if math.dist(spot.centre, aims[-1].centre) <= near_enough:
-            return _with(act, aims=aims[index : index + 1])
+        for spot in _spots(way, aim, Scene(board, procedure.answers)):
+            if math.dist(spot, aims[-1].centre) <= max(ON_THE_SPOT, _SLOPPY_SCATTER * math.dist(aim.centre, spot)):
+                return _with(act, aims=aims[index : index + 1])
     return act
+
+
+def _spots(way: Arrival, aim: Footprint, scene: Scene) -> list[Point]:
+    """Where the dice send the lead model, and where it then lands if that needs no further answer."""
+    landed = []
+    with suppress(UnansweredError):
+        landed.append(way.land(aim, scene).lead.centre)
+    return [*(ruling.line[-1] for ruling in scene.rulings if ruling.travelled), *landed]
 
 
 def answer(draft: Draft, procedure: Procedure) -> None:

@@ -108,8 +108,7 @@ def _pass_through(ability: Ability, way: Way, _system: System) -> Way | None:
             gait = replace(gait, climbs=(), closed=(), rough=(), obstacle_toll=0, risk="none")
         return gait
 
-    is_its_own_move = isinstance(way, Kind) and way.when.phases and not way.when.either_side
-    return _with_gait(way, unhindered) if isinstance(way, Kind) and is_its_own_move else None
+    return _with_gait(way, unhindered) if isinstance(way, Kind) else None
 
 
 def _arriving(ability: Ability, way: Arrival, system: System) -> Arrival:

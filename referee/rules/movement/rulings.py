@@ -59,7 +59,8 @@ def _allowed(kind: Kind, trip: Trip, gait: Gait) -> Gait:
     dice = kind.dice(trip.board)
     reach = gait.reach + inches(dice.total(trip.roll) if trip.roll else dice.most)
     if gait.into_contact is not None:
-        contact = unit_gap([Thing.model("", end) for end in trip.ends], near(trip.board.enemies, trip.ends, inches(1)))
+        enemies = near(trip.board.enemies + trip.board.hidden_enemies, trip.ends, inches(1))
+        contact = unit_gap([Thing.model("", end) for end in trip.ends], enemies)
         if at_most(TOUCHING, contact, gait.rule, "{}").eased(trip.board.leeway).verdict != "illegal":
             reach = gait.into_contact
     otherwise = gait.otherwise and _allowed(kind, trip, gait.otherwise)
