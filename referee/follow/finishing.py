@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -12,7 +11,6 @@ from referee.follow.acts import placing
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
     accounted_for,
-    confirmed,
     destroyed,
     doubted,
     is_among_look_alikes,
@@ -111,12 +109,6 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
     return account.costing(priors.SPLIT)
 
 
-def _with_its_movers_confirmed(account: Account, act: Act) -> Account:
-    began = (model for model in account.seen_of(act.unit) if model.id in act.starts)
-    moved = [m for m in began if math.dist(act.starts[m.id].centre, m.footprint.centre) > priors.LONGEST_JUMP]
-    return account.with_models(map(confirmed, moved)) if len(moved) > 1 else account
-
-
 def _left_unseen(model: Model, act: Act) -> Model:
     """One that was hidden before the move would most likely have come into view by its end."""
     odds = model.dead_odds
@@ -164,7 +156,7 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
         if act.arrival:
             account = _arrival_finished(account, act)
         else:  # those that were not seen on the way could now be anywhere among the rest
-            account = _with_its_movers_confirmed(_paying_for_a_split(account, act), act)
+            account = _paying_for_a_split(account, act)
             overdue = (m for m in account.models_of(act.unit, "casualty") if m.is_overdue)
             unseen = (*account.hidden_of(act.unit), *overdue)
             account = account.with_models(_left_unseen(model, act) for model in unseen)

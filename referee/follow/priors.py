@@ -137,6 +137,7 @@ TOO_FAR = 1.5
 FOR_INCHES = 1.0  # times the log of how far out it is: small slips are commoner than large ones
 FOR_EACH_WILD_INCH, WILDLY_OUT = 0.5, 5  # and for each inch beyond that many, which no slip explains
 UNPROMPTED = 3.0  # a fault is mended though the referee had not called it
+MADE_WORSE = 3.0  # a fault that has been called out
 SPLIT = 5.0  # the whole cost of a unit that finishes in two parts
 FORGOTTEN_BAR = 2.0  # players forget what a unit has done
 NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
@@ -146,8 +147,7 @@ ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
 MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
 MOST_DOUBT = 3.0  # an act that passes only by the camera's error
-NEARLY_PLAIN = 4.5  # up to which a plain move is kept as a rival: any doubt of the camera, but no fault
-BY_A_HIDDEN_MODEL = 3.5  # likewise, if a model that is hidden stands just where it is needed
+BY_A_HIDDEN_MODEL = 3.5  # an act that passes only if a model that is hidden stands just where it is needed
 
 # Turns
 NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly

@@ -24,7 +24,6 @@ class Explanation:
     further: Callable[[], Iterable[Explanation | Account]]
     group: Hashable = None
     turn: int | None = None  # the index of the turn that it leads to, if that is known already
-    is_wanted_anyway: bool = False  # even if another of its group is cheaper
 
 
 Candidate = Explanation | Account
@@ -61,7 +60,7 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
     while queue and queue[0][0] <= limit and len(kept) < priors.MOST_ACCOUNTS:
         _, _, group, candidate = heapq.heappop(queue)
         turn = candidate.turn.index if isinstance(candidate, Account) else candidate.turn
-        is_beaten = group in filled and isinstance(candidate, Explanation) and not candidate.is_wanted_anyway
+        is_beaten = group in filled and isinstance(candidate, Explanation)
         if is_beaten or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
             continue
         if isinstance(candidate, Explanation):

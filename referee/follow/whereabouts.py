@@ -85,6 +85,15 @@ def doubted(account: Account, model: Model) -> Model:
     return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0, changed_at=account.camera.looks)
 
 
+def without_doubtful_bases(account: Account, judged: int) -> Account:
+    """The account in which each base that may be mistaken is only a guess, unless they are most of the unit `judged`."""
+    suspects = []
+    for unit in account.hosts:
+        own = [model for model in account.seen_of(unit) if may_be_mistaken(account, model)]
+        suspects += own if unit != judged or 2 * len(own) <= len(account.seen_of(unit)) else []
+    return account.with_models(doubted(account, model) for model in suspects)
+
+
 def guessed_wrongly(model: Model) -> Model:
     """The model, as it was before a base was taken for it."""
     status: Status = "casualty" if (model.dead_odds or 0) > 0 else "hidden"

@@ -10,7 +10,7 @@ from referee.follow.account import Account
 from referee.follow.acts.trips import as_a_jump, overstep
 from referee.follow.departures import dead_odds
 from referee.follow.look import Look
-from referee.follow.whereabouts import is_beside, may_be_mistaken
+from referee.follow.whereabouts import is_beside, without_doubtful_bases
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT
@@ -53,7 +53,7 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
         rulings = _rulings_on(state, unit, [*seen, *(model.rest or model.footprint for model in since)])
     if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
         return [], ""  # casualties had broken it before the move began
-    sure = (model for model in state.seen_of(unit) if not may_be_mistaken(state, model))
+    sure = without_doubtful_bases(state, unit).seen_of(unit)
     followed = [m.footprint for m in sure if act and (m.id in act.starts or m.is_confirmed)]
     if followed and len(followed) < len(seen) and not breaches(_rulings_on(state, unit, followed)):
         return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.follow.account import Remark
+from referee.follow.account import Account, Remark
 from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.records import Act
 from referee.game import thrown_rolls
@@ -101,10 +101,10 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
 
-def judge(state: State, act: Act) -> Judged | None:
+def judge(account: Account, act: Act) -> Judged | None:
     """The rulings on the move, or None if none of the models that are left has moved."""
-    trip = trip_of(state, act)
-    return judge_move(kind_of(state, act), trip) if trip.places else None
+    trip = trip_of(account, act)
+    return judge_move(kind_of(account, act), trip) if trip.places else None
 
 
 def outruns_its_throw(state: State, act: Act) -> Judged | None:

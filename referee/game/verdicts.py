@@ -9,7 +9,7 @@ from referee.follow import priors
 from referee.follow.account import Account, Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_beside_its_like
+from referee.follow.whereabouts import is_beside_its_like, without_doubtful_bases
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
@@ -29,6 +29,17 @@ def _may_have_crossed(best: Account, act: Act, trip: Trip) -> bool:
     moved = (best.models[number] for number in trip.places if number in best.models)
     suspects = (model for model in moved if len(trip.places) == 1 or not model.is_confirmed)
     return any(is_beside_its_like(model, others) for model in suspects)
+
+
+def _rests_on_a_doubtful_base(best: Account, act: Act) -> bool:
+    """Whether the move would pass, but for bases that may not be the models that they are taken for."""
+
+    def is_broken(account: Account) -> bool:
+        judged = move_calls.judge(account, act)
+        return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
+
+    cautious = without_doubtful_bases(best, act.unit)
+    return cautious is not best and not is_broken(cautious) and is_broken(best)
 
 
 def _is_complete(state: State, act: Act) -> bool:
@@ -90,6 +101,7 @@ class Verdicts:
         is_unsure = is_late or self._may_be_misread(act)
         if finding.judged:
             is_unsure = is_unsure or _is_out_of_sight(state, act)
+            is_unsure = is_unsure or (not finding.judged.is_legal and _rests_on_a_doubtful_base(best, act))
             move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
             earlier = self._before.latest_act(act.unit)
             if earlier and not doubt and act.id not in self._before.acts:

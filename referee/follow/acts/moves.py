@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from referee.follow import dead_pile, departures, finishing, priors
 from referee.follow.account import Account, Remark
@@ -88,6 +88,7 @@ class Shift:
             yield from self.taken_back(self.latest)
             yield from self.more_of(self.latest)
             yield from self.after_a_slip(self.latest)
+            yield from self.after_a_plain_move(self.latest)
             yield from self.after_scouting(self.latest)
         if max(self.hop, self.drift) >= priors.KNOCK:
             yield from self.new_acts()
@@ -275,6 +276,21 @@ class Shift:
         if is_slight and act.turn.index == self.account.turn.index and self.hop >= priors.LONGEST_KNOCK:
             without = self.account.without_act(act).costing(priors.ONLY_A_SLIP)
             yield from self._instead(without).new_acts()
+
+    def after_a_plain_move(self, act: Act) -> Iterator[Explanation]:
+        """What seemed a longer move or a retreat may have been a plain move, which leaves the unit free to charge."""
+        account, plain = self.account, self.account.system.plain_move
+        is_barring = kind_of(account, act).when.slot == plain.when.slot and act.leaves != plain.leaves
+        is_open = act.turn.index == account.turn.index and not (act.told or act.unlisted or self._is_mending)
+        if not (is_barring and is_open) or self.hop < priors.KNOCK:
+            return
+
+        def going_on(kind: Kind) -> Iterator[Explanation]:
+            if reread := self._pricing.as_another_kind(act, kind):
+                yield from (each for each in self._instead(reread).new_acts() if each.turn == act.turn.index)
+
+        for kind in (each for each in self._kinds() if each.id == plain.id):
+            yield Explanation(account.cost, partial(going_on, kind), turn=act.turn.index)
 
     def after_scouting(self, act: Act) -> Iterator[Explanation]:
         """A unit that moves again in the first round may have made its first move before the battle."""

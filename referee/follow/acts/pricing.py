@@ -9,13 +9,13 @@ from functools import partial
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account, Finding
-from referee.follow.acts.trips import kind_of, priced, trip_of
+from referee.follow.acts.trips import kind_of, overstep, priced, trip_of, with_doubtful_enemies_hidden
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.search import Candidate, Explanation
 from referee.follow.whereabouts import accounted_for
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.ruling import Ruling
+from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.movement.kinds import FELL_BACK, Kind, Trip
 from referee.rules.movement.manoeuvres import SURGE
 from referee.rules.movement.rulings import least_over
@@ -68,6 +68,14 @@ class Pricing:
         was_made = trip and not (trip.has_stragglers or trip.board.squad.hidden)
         return max(priors.UNPROMPTED, finding.cost - self.rarity(act) if was_made else 0)
 
+    def _worsening(self, act: Act, now: Finding) -> float:
+        """The cost of players answering a ruling by going farther wrong. More likely they have begun another act."""
+        was = self._account.findings.get(act.id)
+        if not (was and was.judged and now.judged and self._unit in self._look.called_out):
+            return 0
+        before, after = (overstep(breaches(each.rulings)) for each in (was.judged, now.judged))
+        return priors.MADE_WORSE if after > before + priors.KNOCK else 0
+
     def trip(self, act: Act) -> Trip:
         key = (act.id, act.turn, act.roll, act.reach, act.kind if self._account.squad(self._unit).lifted else "")
         if key not in self._trips:
@@ -92,10 +100,8 @@ class Pricing:
         rarity = self.rarity(act)
         base = account.cost + timing + rarity - self.paid(act)
 
-        def bound(cost: float, further: Callable[[], list[Candidate]], misfit: float = 0) -> Explanation:
-            """A plain move that nearly fits is kept beside a longer one, since the unit may go on to charge."""
-            is_nearly_plain = act.kind == account.system.plain_move.id and misfit < priors.NEARLY_PLAIN
-            return Explanation(cost, further, group, turn, is_nearly_plain)
+        def bound(cost: float, further: Callable[[], list[Candidate]]) -> Explanation:
+            return Explanation(cost, further, group, turn)
 
         def begin() -> list[Candidate]:
             nonlocal base, rarity
@@ -111,12 +117,25 @@ class Pricing:
         def go_on(steps: Iterator[float | Finding], known: float = 0) -> list[Candidate]:
             step = next(each for each in steps if isinstance(each, Finding) or each > known)
             if not isinstance(step, Finding):
-                return [bound(base + step, partial(go_on, steps, step), step)]
+                return [bound(base + step, partial(go_on, steps, step))]
             cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
-            cost += 0 if step.is_fault else self.unprompted(act)
-            return [bound(cost, lambda: [self._made(act, finding, cost)], step.cost)]
+            cost += self._worsening(act, step) if step.is_fault else self.unprompted(act)
+            return [bound(cost, lambda: [self._made(act, finding, cost)])]
 
         return bound(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin)
+
+    def as_another_kind(self, act: Act, kind: Kind) -> Account | None:
+        """The account in which an earlier move, as it was measured then, was of that kind. None if that is a fault."""
+        account, other = self._account, replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves, finished=True)
+        was = account.findings.get(act.id)
+        if not (was and was.judged):
+            return None
+        *_, finding = priced(account, other, with_doubtful_enemies_hidden(account, was.judged.trip), self._look)
+        assert isinstance(finding, Finding)
+        if finding.is_fault:
+            return None
+        finding = replace(finding, cost=finding.cost + self.rarity(other) + _shortness(was.judged.trip))
+        return account.with_act(replace(other, finished=act.finished), finding).costing(finding.cost - was.cost)
 
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
         """The account with the act in it. A new act shows that the other units have finished theirs."""

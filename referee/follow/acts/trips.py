@@ -103,6 +103,19 @@ def _with_doubtful_losses_hidden(account: Account, squad: Squad, board: Board) -
     return replace(squad, hidden=squad.hidden + hidden, lifted=tuple(f for f in squad.lifted if f.id not in doubtful))
 
 
+def with_doubtful_enemies_hidden(account: Account, trip: Trip) -> Trip:
+    """The trip, if the enemy's bases that may be mistaken are not relied on."""
+
+    def cautious(squad: Squad) -> Squad:
+        doubtful = {model.id for model in account.party(squad.id).models if may_be_mistaken(account, model)}
+        hidden = tuple(figure for figure in squad.standing if figure.id in doubtful)
+        return replace(squad, standing=tuple(f for f in squad.standing if f not in hidden), hidden=squad.hidden + hidden)
+
+    board = trip.board
+    squads = (squad if squad.unit.side == board.unit.side else cautious(squad) for squad in board.squads)
+    return replace(trip, board=replace(board, squads=tuple(squads)))
+
+
 def trip_of(account: Account, act: Act) -> Trip:
     """The trip from where the act began to where its models stand now."""
     board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)

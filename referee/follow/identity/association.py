@@ -129,11 +129,14 @@ def _with_the_find_noted(account: Account, model: Model, match: Match) -> Accoun
     return departures.with_misses(account, bool(was_missed and not departures.was_just_lifted(account, model)))
 
 
-def _dated(account: Account, was: Model, now: Model, holder: Model | None) -> Model:
+def _dated(account: Account, was: Model, now: Model, holder: Model | None, match: Match) -> Model:
     """The model, with a note of whether its base has only just come. `holder` had that base until this look."""
     assert now.track
+    if match.moved_with_its_unit:
+        return confirmed(now)
     if was.unit and not was.is_seen:
-        return confirmed(now) if _is_in_place(was, now.track) and not was.is_a_guess else now
+        is_back = _is_in_place(was, now.track) or departures.was_just_lifted(account, was)
+        return confirmed(now) if is_back and not was.is_a_guess else now
     has_just_come = not holder if was.unit else was.since != BEFORE_PLAY and was.track != now.track
     return replace(now, changed_at=account.camera.looks) if has_just_come else now
 
@@ -177,7 +180,7 @@ def _bound(
             continue
         if model.unit and model.status == "casualty" and not (model.is_overdue or _is_in_place(model, track)):
             returned[model.unit] += 1
-        found.append(_dated(account, model, _proved(model, track, holder, keeps_pins), holder))
+        found.append(_dated(account, model, _proved(model, track, holder, keeps_pins), holder, match))
     for unit, number in returned.items():
         account = account.saying(Remark(f"{number} {'is' if number == 1 else 'are'} back with the unit", unit))
     unpaired, taken = [m for m in left if m.id not in paired], {m.track.id: m for m in found if m.track}

@@ -15,6 +15,7 @@ from referee.follow.account import Account
 from referee.follow.look import Look
 from referee.follow.records import NO_TRACK, Model
 from referee.follow.whereabouts import is_beside
+from referee.geometry.gaps import gap
 from tabletop.shapes import Array, inches
 from tabletop.tracks import Track
 
@@ -110,12 +111,23 @@ class Contest:
             return None
         return gaps[0] <= priors.BESIDE * (1 + (len(self.account.hidden_of(unit)) > 1))
 
+    def is_where_it_was_lost(self, unit: int, index: int) -> bool:
+        """Whether the track stands by the place where the last of the unit went from view."""
+        missing = [model for model in self.models if self.unit(model) == unit and model.rest]
+        latest = max((model.since for model in missing), default=0)
+        place = self.tracks[index].footprint
+        return any(m.rest and m.since == latest and gap(m.rest, place) <= priors.BESIDE for m in missing)
+
     def is_settled(self, index: int) -> bool:
         """Whether the track has moved among its own unit. Which of those look-alikes it is does not matter."""
         track, unit = self.tracks[index], self.owners[index]
         if not unit or track.id in self.look.owners or track.footprint.base in self.may_cross:
             return False
         return bool(self.is_with(unit, index)) and self.gaps(unit)[index][-1] <= 2 * priors.BESIDE
+
+    def has_moved_with_its_unit(self, index: int) -> bool:
+        unit, hop = self.owners[index], self.hops[index] or 0
+        return bool(unit and hop > priors.LONGEST_JUMP and len(self.movers[unit]) > 1 and self.is_with(unit, index))
 
     def is_on_its_spot(self, model: Model, index: int) -> bool:
         track, rest = self.tracks[index], model.rest

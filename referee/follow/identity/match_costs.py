@@ -163,6 +163,8 @@ class MatchCosts:
         if contest.is_with(unit, index):
             mean_gap = in_inches(max(gaps[0], 0) + min(gaps[-1], priors.BESIDE)) / 2
             cost = priors.WITH_ITS_UNIT + priors.FOR_EACH_INCH_APART * (mean_gap - 1)
+        elif not gaps and contest.is_where_it_was_lost(unit, index):
+            cost = priors.WITH_ITS_UNIT
         elif is_its_own:
             cost = priors.WITH_ITS_UNIT + priors.ASTRAY
             cost += 0 if gaps else self._for_distance(model, from_its_place(model, contest.tracks[index]))

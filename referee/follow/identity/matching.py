@@ -22,6 +22,7 @@ class Match(NamedTuple):
     track: Track
     saving: float  # over leaving both unexplained
     is_proved: bool  # or else it is a guess
+    moved_with_its_unit: bool  # on a track that it had already, which no phantom or stranger does
 
 
 def _is_proved(contest: Contest, model: Model, index: int, over_a_phantom: float, over_a_rival: float) -> bool:
@@ -98,4 +99,4 @@ def _matches(contest: Contest, rows: Mapping[int, int], savings: Array, vanishin
         as_rivals = savings[:, index] - at_stake + priors.TAKING_ITS_PLACE * (is_moving & ~is_moving[row])
         rival = as_rivals[(units != units[row]) & (units != 0)].max(initial=-NEVER)
         is_proved = _is_proved(contest, models[row], index, saving - vanishing[row], saving - rival)
-        yield Match(models[row].id, contest.tracks[index], saving, is_proved)
+        yield Match(models[row].id, contest.tracks[index], saving, is_proved, contest.has_moved_with_its_unit(index))

@@ -76,7 +76,8 @@ class _Measuring:
         self._gait, self._starts, self._ends, self._board, self._slack = gait, starts, ends, board, slack
         self._error = max(each.error for each in (*starts, *ends))
         surest = min(each.error for each in starts) + min(each.error for each in ends)
-        self._bounds = [gait.reach + ON_THE_BOUND + more for more in (-surest, board.leeway + surest)]
+        kindest_first = (-surest, 0, board.leeway, board.leeway + surest)
+        self._bounds = [gait.reach + ON_THE_BOUND + more for more in kindest_first]
         self._extras: Array = np.array([[_climb(gait, a, b, board) + _pivot(gait, a, b) for b in ends] for a in starts])
         self._straight: Array = distances([each.centre for each in starts], [each.centre for each in ends])
 
