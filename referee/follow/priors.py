@@ -148,6 +148,7 @@ MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
 MOST_DOUBT = 3.0  # an act that passes only by the camera's error
 BY_A_HIDDEN_MODEL = 3.5  # an act that passes only if a model that is hidden stands just where it is needed
+NOT_THERE_AFTER_ALL = 1.6  # likewise, if one has gone from where it was lost, as about one in five has
 
 # Turns
 NEW_TURN = 2.5  # just over a pile-in or a fall-back, which use up less if they are guessed wrongly

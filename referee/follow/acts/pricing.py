@@ -53,7 +53,8 @@ class Pricing:
     def _answers_its_losses(self, act: Act) -> bool:
         """Whether it is the sort of move that casualties set off, by a unit that has had some in that turn."""
         is_a_flight = FELL_BACK in act.leaves and act.turn.phase != MOVEMENT
-        has_losses = act.turn.index == self._account.turn.index and bool(self._account.squad(self._unit).fallen)
+        lost = (model for model in self._account.party(self._unit).lost if model.gone_in == act.turn.index)
+        has_losses = any(model.status == "casualty" or model.dead_odds is not None for model in lost)
         return has_losses and (is_a_flight or act.kind == SURGE)
 
     def unprompted(self, act: Act) -> float:

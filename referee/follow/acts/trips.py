@@ -200,43 +200,46 @@ def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
     return min(worst**2 / 2, priors.MOST_DOUBT)
 
 
-def _as_it_likely_is(account: Account, trip: Trip) -> Trip | None:
-    """The trip with hidden enemies where they were last seen, and with no model whose place is unknown.
+def _with_the_hidden(trip: Trip, stands: Callable[[Figure], bool]) -> Trip:
+    """The trip in which those hidden models stand where they were last seen, and the others are not there at all."""
 
-    None where no model that is hidden could matter.
-    """
-    board, places = trip.board, [*trip.starts, *trip.ends]
-    if not (board.squad.hidden or near(board.hidden_enemies, places, _WITHIN_REACH)):
-        return None
-
-    def is_likely_there(model: Model) -> bool:
-        return model.has_a_place and (model.status not in ("unseen", "casualty") or model.dead_odds is None)
-
-    def likely(squad: Squad) -> Squad:
-        alive = (figure for figure in squad.hidden if is_likely_there(account.models[figure.id]))
-        placed = tuple(figure for figure in alive if figure.footprint.error < _AN_INCH)
-        if squad.id == board.own:
+    def settled(squad: Squad) -> Squad:
+        placed = tuple(filter(stands, squad.hidden))
+        if squad.id == trip.board.own:
             return replace(squad, hidden=placed)
         return replace(squad, standing=squad.standing + placed, hidden=())
 
-    return replace(trip, board=replace(board, squads=tuple(likely(s) if s.hidden else s for s in board.squads)))
+    squads = tuple(settled(squad) if squad.hidden else squad for squad in trip.board.squads)
+    return replace(trip, board=replace(trip.board, squads=squads))
+
+
+def _breaks(kind: Kind, trip: Trip, sorts: Collection[str]) -> bool:
+    """Whether any check of those sorts fails, if the unit's hidden models began where the trip has them."""
+    squad = trip.board.squad
+    as_it_began = trip.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
+    checks = {
+        "needs": partial(kind.needs, as_it_began),
+        "ends": partial(kind.ends, trip),
+        "places": partial(place_rulings, kind, trip),
+    }
+    broken = (breaches(check()) for sort, check in checks.items() if sort in sorts)
+    return any(trip.board.house.heeding(ruling for ruling in each if not ruling.awaits) for each in broken)
 
 
 def _reliance(account: Account, kind: Kind, trip: Trip, passed: Collection[str]) -> float:
-    """The cost of those sorts of check having `passed` only if a hidden model is where it is not known to be."""
-    if not (likely := _as_it_likely_is(account, trip)):
+    """The cost of those sorts of check having `passed` only if a hidden model is not where it was last seen."""
+    if not (trip.board.squad.hidden or near(trip.board.hidden_enemies, [*trip.starts, *trip.ends], _WITHIN_REACH)):
         return 0
-    squad = likely.board.squad
-    as_it_began = likely.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
-    checks = {
-        "needs": partial(kind.needs, as_it_began),
-        "ends": partial(kind.ends, likely),
-        "places": partial(place_rulings, kind, likely),
-    }
-    for check in (each for sort, each in checks.items() if sort in passed):
-        if likely.board.house.heeding(ruling for ruling in breaches(check()) if not ruling.awaits):
-            return priors.BY_A_HIDDEN_MODEL
-    return 0
+
+    def is_likely_there(figure: Figure) -> bool:
+        model = account.models.get(figure.id)
+        is_alive = model and (model.status not in ("unseen", "casualty") or model.dead_odds is None)
+        return bool(model and is_alive and model.has_a_place and figure.footprint.error < _AN_INCH)
+
+    if not _breaks(kind, _with_the_hidden(trip, is_likely_there), passed):
+        return 0
+    needs_one = _breaks(kind, _with_the_hidden(trip, lambda _: False), passed)
+    return priors.BY_A_HIDDEN_MODEL if needs_one else priors.NOT_THERE_AFTER_ALL
 
 
 def _luck(judged: Judged) -> float:
