@@ -11,6 +11,7 @@ from referee.follow.acts import placing
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
     accounted_for,
+    confirmed,
     destroyed,
     doubted,
     is_among_look_alikes,
@@ -109,6 +110,13 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
     return account.costing(priors.SPLIT)
 
 
+def _vouching_for_each_other(account: Account, unit: int) -> Account:
+    """Where most of a unit was put down afresh, and makes one whole, that is no chance gathering of bases."""
+    afresh = [model for model in account.seen_of(unit) if not model.is_confirmed]
+    is_most = 2 * len(afresh) > max(len(account.seen_of(unit)), 2)
+    return account.with_models(map(confirmed, afresh)) if is_most else account
+
+
 def _left_unseen(model: Model, act: Act) -> Model:
     """One that was hidden before the move would most likely have come into view by its end."""
     odds = model.dead_odds
@@ -156,7 +164,7 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
         if act.arrival:
             account = _arrival_finished(account, act)
         else:  # those that were not seen on the way could now be anywhere among the rest
-            account = _paying_for_a_split(account, act)
+            account = _vouching_for_each_other(_paying_for_a_split(account, act), act.unit)
             overdue = (m for m in account.models_of(act.unit, "casualty") if m.is_overdue)
             unseen = (*account.hidden_of(act.unit), *overdue)
             account = account.with_models(_left_unseen(model, act) for model in unseen)

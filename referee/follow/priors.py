@@ -157,6 +157,7 @@ ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which 
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 10.0  # more, for each unit that stood still past half of them
 IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost models: the moving was over
 NOBODY_DIED, MODELS_FOR_A_DEATH = 2.5, 80  # in a whole turn; in proportion, with fewer models than that on the table
+OF_DEATHS_BY_SHOOTING = 0.5  # the share of that which is paid on reaching the charges with nobody shot
 TURN_UNSEEN = 7.0  # a player's whole turn that left no trace on the table
 TURN_OF_SHOOTING = 2.0  # one that left only casualties, or whose army is off the table
 NOT_TOLD = 2.3  # players who say that their turns are over forget in about one in ten

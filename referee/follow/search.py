@@ -39,7 +39,7 @@ def _future(account: Account) -> Hashable:
 def _latest_reading(account: Account) -> Hashable:
     act = account.last_touched
     finding = act and account.findings.get(act.id)
-    return account.turn, account.moved_this_turn, act and (act.unit, act.kind), finding and finding.is_fault
+    return account.turn, act and (act.unit, act.kind), finding and finding.is_fault
 
 
 def likeliest(candidates: Iterable[Candidate]) -> list[Account]:

@@ -138,17 +138,28 @@ def _by_its_best_way(account: Account, act: Act, look: Look, is_lone: bool = Fal
     return _judged(account, act, look, 0 if act.told else account.way_of(act).when.rarity or 0, is_lone)
 
 
+def _is_setting_off(account: Account, act: Act, moved: Sequence[Model], hop: float) -> bool:
+    """Whether a unit that has arrived can only be making a move now, and not being put down somewhere else."""
+    way, finding = placing.way_of(account, act), account.findings.get(act.id)
+    if act.finished or account.sheet(act.unit).intent:
+        return True
+    if act.unit in account.acted or (finding and finding.is_fault):  # more of it has just come, or it needs mending
+        return False
+    if MOVED not in act.leaves:  # and so it is free to move, unless it came in the opponent's turn
+        return Timing(account, act.unit).is_its_turn
+    if not way.lead:
+        return False
+    board = placing.board_before(account, act)
+    may_have_scattered = not placing.progress(act).rolled and way.scatters(moved[0].footprint, board)
+    is_a_move = priors.LONGEST_KNOCK < hop <= account.system.plain_move.gait(board).reach + priors.LONGEST_KNOCK
+    return is_a_move and not may_have_scattered and 2 * len(moved) > len(account.seen_of(act.unit))
+
+
 def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float, look: Look) -> Iterator[Explanation]:
-    """An arrival can be tidied, or put somewhere else. Once it is down it cannot set off, unless its rules say so."""
-    arrival, way, is_mending = placing.progress(act), placing.way_of(account, act), act.unit in look.called_out
-    if not is_mending and placing.is_down(account, act):
-        if act.finished or MOVED not in act.leaves or account.sheet(act.unit).intent:
-            return
-        board = placing.board_before(account, act)
-        may_have_scattered = not arrival.rolled and way.scatters(moved[0].footprint, board)
-        is_a_move = priors.LONGEST_KNOCK < hop <= account.system.plain_move.gait(board).reach + priors.LONGEST_KNOCK
-        if way.lead and not may_have_scattered and is_a_move and 2 * len(moved) > len(account.seen_of(act.unit)):
-            return
+    """An arrival can be tidied, or put somewhere else."""
+    arrival, is_mending = placing.progress(act), act.unit in look.called_out
+    if not is_mending and placing.is_down(account, act) and _is_setting_off(account, act, moved, hop):
+        return
     is_a_fresh_start = not (is_mending or arrival.origin.carrier) and len(moved) > 1 and hop > _TOGETHER
     is_moved_twice = not is_mending and len(moved) > 1 and hop > priors.LONGEST_KNOCK
     cost = priors.GOING_ON_AGAIN if is_a_fresh_start else priors.MOVED_TWICE * is_moved_twice

@@ -135,8 +135,7 @@ def _dated(account: Account, was: Model, now: Model, holder: Model | None, match
     if match.moved_with_its_unit:
         return confirmed(now)
     if was.unit and not was.is_seen:
-        is_back = _is_in_place(was, now.track) or departures.was_just_lifted(account, was)
-        return confirmed(now) if is_back and not was.is_a_guess else now
+        return confirmed(now) if _is_in_place(was, now.track) and not was.is_a_guess else now
     has_just_come = not holder if was.unit else was.since != BEFORE_PLAY and was.track != now.track
     return replace(now, changed_at=account.camera.looks) if has_just_come else now
 

@@ -38,6 +38,8 @@ def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
     for way in account.ways(act.unit):
         if not any(ability.name == words for ability in way.uses):
             continue
+        if act.unlisted and way.when.rarity is None:  # it changes a move, but does not give one
+            continue
         if isinstance(way, Arrival):
             is_alike = act.arrival and way.when.either_side == account.way_of(act).when.either_side
             is_alike = is_alike and way.offered(placing.board_before(account, act))
