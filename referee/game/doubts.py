@@ -50,11 +50,22 @@ def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     other = legal.latest_act(act.unit)
     if other and other.unlisted:
         return "an ability allows it"
-    if not other or other.id < act.id:
+    if not other or (other.id < act.id and other.touched < act.touched):
         return "it was only knocked, or put back"
-    if other.id != act.id and other.kind == act.kind:
+    if other.id < act.id:
+        return f"this is all part of {_named(legal, other)}"
+    if other.kind != act.kind:
+        return f"it was {_named(legal, other)}"
+    if other.id != act.id:
         return "this is a new move"
-    return MISPLACED_BASE if other.kind == act.kind else f"it was {_named(legal, other)}"
+    before, was = _act_before(legal, other), _act_before(best, act)
+    if before and was and before.leaves != was.leaves:
+        return f"its move before was {_named(legal, before)}"
+    return MISPLACED_BASE
+
+
+def _act_before(account: Account, act: Act) -> Act | None:
+    return next((each for each in reversed(account.acts_of(act.unit)) if each.id < act.id), None)
 
 
 def of_a_lifted_bar(beam: Beam, act: Act, earlier: Act) -> str:

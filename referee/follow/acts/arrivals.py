@@ -14,6 +14,7 @@ from referee.follow.acts import placing
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import as_a_jump, for_inches, overstep
 from referee.follow.look import Look
+from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
@@ -78,7 +79,10 @@ def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account
             pairs.append((down, base))
     account = accounted_for(account.with_models((), forget=(base for _, base in pairs)), (model for model, _ in pairs))
     arrival = placing.progress(act)
-    arrival = replace(arrival, lead=pairs[0][0].id) if pairs and arrival.lead is None else arrival
+    if pairs and arrival.lead is None:  # it may have been aimed, and moved to its spot, before it was known for a lead
+        (lead, base), *_ = pairs
+        aims = (base.rest,) if base.rest and has_shifted(base.rest, base.footprint) else arrival.aims
+        arrival = replace(arrival, lead=lead.id, aims=aims)
     return account.busy_with(act.unit), replace(act, arrival=arrival, touched=account.counts.changes + 1)
 
 
