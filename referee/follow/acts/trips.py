@@ -257,11 +257,12 @@ def far_beyond_any_move(account: Account, unit: int) -> float:
     return priors.FAULT + for_inches(over) if over > 0 else 0
 
 
-def _setting(trip: Trip) -> Hashable:
-    """What accounts may differ in that bears on a trip. Those that agree in it share their rulings on it."""
-    is_near, own = nearness_test([*trip.starts, *trip.ends], _WITHIN_REACH), trip.board.own
-    squads = (squad for squad in trip.board.squads if squad.id == own or any(map(is_near, squad.possible_things)))
-    return tuple((s.id, s.status, s.order, len(s.standing), len(s.lifted), footprints(s.hidden)) for s in squads)
+def _setting(trip: Trip) -> tuple[Hashable, Hashable]:
+    """What accounts may differ in that bears on a trip: who stands near it, and what those units have done."""
+    is_near, own = nearness_test([*trip.starts, *trip.ends], _WITHIN_REACH), trip.board.squad
+    nearby = [squad for squad in trip.board.squads if squad is own or any(map(is_near, squad.possible_things))]
+    models = tuple((squad.id, len(squad.standing), len(squad.lifted), footprints(squad.hidden)) for squad in nearby)
+    return (own.status, own.order, models), tuple(squad.status for squad in nearby)
 
 
 def priced(
@@ -287,7 +288,7 @@ def priced(
             jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
 
-    setting = _setting(trip)
+    setting, deeds = _setting(trip)
     over = look.once(("over", shape, setting), lambda: least_over(kind, trip))
     sorts["length"] = (too_far, [Ruling("", "illegal", "", margin=-over)] if over > 0 else [])
     yield cost()[0]
@@ -295,7 +296,7 @@ def priced(
     needs = heeding([*kind.needs(board), *account.overuse(act), *more])
     sorts["needs"] = ((priors.NOT_FIGHTING if is_provoked else priors.FORGOTTEN_BAR) * len(breaches(needs)), needs)
     yield cost()[0]
-    ends = look.once(("ends", shape, setting), lambda: heeding(kind.ends(trip)))
+    ends = look.once(("ends", shape, setting, deeds), lambda: heeding(kind.ends(trip)))
     is_nowhere_near = any(each.margin is None for each in breaches(ends))
     ends = [replace(each, awaits=False) if act.finished else each for each in ends]
     sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), _unless_misplaced(account, act, trip, ends))
@@ -320,5 +321,5 @@ def priced(
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
     passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
-    unlikely += look.once(("reliance", shape, setting, passed), lambda: _reliance(account, kind, trip, passed))
+    unlikely += look.once(("reliance", shape, setting, deeds, passed), lambda: _reliance(account, kind, trip, passed))
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

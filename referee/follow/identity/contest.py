@@ -16,7 +16,7 @@ from referee.follow.look import Look
 from referee.follow.records import NO_TRACK, Model
 from referee.follow.whereabouts import is_beside
 from referee.geometry.gaps import gap
-from tabletop.shapes import Array, inches
+from tabletop.shapes import Array, Footprint, inches
 from tabletop.tracks import Track
 
 _ONE_UNIT_ACROSS = inches(8)
@@ -65,6 +65,7 @@ class Contest:
         self.may_cross = {base for base, units in on_the_move.items() if units > 1}  # look-alikes that move at once
         self.gaps, self.company = cache(self._gaps_to), cache(self._coming_with)
         self.is_with, self.is_moving = cache(self._stands_with), cache(self._has_set_off)
+        self._last_seen = cache(self._where_it_was_last_seen)
         self.is_on_the_pile = cache(lambda index: dead_pile.is_on_it(account, tracks[index].footprint))
         self.absence = cache(lambda number: departures.absence_cost(account, account.models[number], look))
 
@@ -111,12 +112,14 @@ class Contest:
             return None
         return gaps[0] <= priors.BESIDE * (1 + (len(self.account.hidden_of(unit)) > 1))
 
+    def _where_it_was_last_seen(self, unit: int) -> list[Footprint]:
+        missing = [model for model in self.account.party(unit).models if model.rest]
+        latest = max((model.since for model in missing), default=0)
+        return [model.rest for model in missing if model.rest and model.since == latest]
+
     def is_where_it_was_lost(self, unit: int, index: int) -> bool:
         """Whether the track stands by the place where the last of the unit went from view."""
-        missing = [model for model in self.models if self.unit(model) == unit and model.rest]
-        latest = max((model.since for model in missing), default=0)
-        place = self.tracks[index].footprint
-        return any(m.rest and m.since == latest and gap(m.rest, place) <= priors.BESIDE for m in missing)
+        return any(gap(place, self.tracks[index].footprint) <= priors.BESIDE for place in self._last_seen(unit))
 
     def is_settled(self, index: int) -> bool:
         """Whether the track has moved among its own unit. Which of those look-alikes it is does not matter."""
