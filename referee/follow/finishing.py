@@ -112,9 +112,11 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
 
 def _vouching_for_each_other(account: Account, unit: int) -> Account:
     """Where most of a unit was put down afresh, and makes one whole, that is no chance gathering of bases."""
-    afresh = [model for model in account.seen_of(unit) if not model.is_confirmed]
-    is_most = 2 * len(afresh) > max(len(account.seen_of(unit)), 2)
-    return account.with_models(map(confirmed, afresh)) if is_most else account
+    seen = account.seen_of(unit)
+    afresh = [model for model in seen if not model.is_confirmed]
+    if 2 * len(afresh) <= max(len(seen), 2) or len(together(seen[0], seen, priors.BESIDE)) < len(seen):
+        return account
+    return account.with_models(map(confirmed, afresh))
 
 
 def _left_unseen(model: Model, act: Act) -> Model:

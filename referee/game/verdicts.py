@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.account import Account, Finding
@@ -15,7 +16,7 @@ from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.ruling import breaches
-from referee.rules.movement.kinds import Trip
+from referee.rules.movement.kinds import Kind, Trip
 
 
 def _is_out_of_sight(state: State, act: Act) -> bool:
@@ -31,15 +32,21 @@ def _may_have_crossed(best: Account, act: Act, trip: Trip) -> bool:
     return any(is_beside_its_like(model, others) for model in suspects)
 
 
+def _is_broken(account: Account, act: Act) -> bool:
+    judged = move_calls.judge(account, act)
+    return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
+
+
 def _rests_on_a_doubtful_base(best: Account, act: Act) -> bool:
-    """Whether the move would pass, but for bases that may not be the models that they are taken for."""
-
-    def is_broken(account: Account) -> bool:
-        judged = move_calls.judge(account, act)
-        return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
-
-    cautious = without_doubtful_bases(best, act.unit)
-    return cautious is not best and not is_broken(cautious) and is_broken(best)
+    """Whether the move would pass as some kind, but for bases that may not be the models that they are taken for."""
+    cautious, slot = without_doubtful_bases(best, act.unit), best.way_of(act).when.slot
+    if cautious is best or not _is_broken(best, act):
+        return False
+    board = best.board(act.unit, act.turn, before=act.id)
+    kinds = (way for way in best.ways(act.unit) if isinstance(way, Kind) and way.when.slot == slot)
+    usual = (kind for kind in kinds if kind.when.rarity is not None and kind.offered(board) and not act.told)
+    readings = (replace(act, kind=kind.id, uses=kind.uses) for kind in usual)
+    return not all(_is_broken(cautious, each) for each in (act, *readings) if not best.overuse(each))
 
 
 def _is_complete(state: State, act: Act) -> bool:

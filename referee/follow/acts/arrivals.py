@@ -21,7 +21,7 @@ from referee.follow.search import Candidate, Explanation
 from referee.follow.whereabouts import accounted_for, is_beside, joined, marked, together, withdrawn
 from referee.rules.actions import RECALLED
 from referee.rules.core.board import DEPLOYMENT, MOVEMENT
-from referee.rules.core.ruling import breaches
+from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import Posting
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import MOVED
@@ -112,6 +112,19 @@ def _is_a_lone_base(account: Account, act: Act) -> bool:
     return is_doubtful and len(placing.models_of(account, act, "on_table")) == 1 and not account.system.scatters
 
 
+def _is_impossible(ruling: Ruling) -> bool:
+    """No model is put down inside another, or inside a wall."""
+    return (ruling.measured or 0) < -priors.KNOCK
+
+
+def _has_a_double(account: Account, act: Act, down: Sequence[Model]) -> bool:
+    """Whether these bases could be another unit's, which the camera's misses may have put out of the running."""
+    bases = Counter(model.base for model in down)
+    others = (account.party(unit) for unit in account.hosts if unit != act.unit)
+    away = (party.models for party in others if not party.seen)
+    return account.camera.hidden > 0 and any(bases <= Counter(model.base for model in models) for models in away)
+
+
 def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
     """The account with the act recorded, and paid for as it now stands. `is_unsure` if its bases may be strays."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
@@ -127,6 +140,8 @@ def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bo
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
     is_unsure = is_unsure or 1 < len(down) <= missing or _is_a_lone_base(account, act)
+    is_unsure = is_unsure or any(map(_is_impossible, broken))
+    is_unsure = is_unsure or (bool(broken) and overstep(broken) > priors.BESIDE and _has_a_double(account, act, down))
     if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)

@@ -138,7 +138,8 @@ def _dated(account: Account, was: Model, now: Model, holder: Model | None, match
         return confirmed(now)
     if was.unit and not was.is_seen:
         return confirmed(now) if _is_in_place(was, now.track) and not was.is_a_guess else now
-    has_just_come = not holder if was.unit else was.since != BEFORE_PLAY and was.track != now.track
+    was_nobodys = not (holder and holder.unit and holder.is_seen)
+    has_just_come = was_nobodys if was.unit else was.since != BEFORE_PLAY and was.track != now.track
     return replace(now, changed_at=account.camera.looks) if has_just_come else now
 
 
