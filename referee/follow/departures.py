@@ -9,8 +9,9 @@ from dataclasses import replace
 import shapely
 
 from referee.follow import finishing, priors
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.acts.timing import Timing
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Model

@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from referee.follow import priors
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.acts import placing
+from referee.follow.ledger import Remark
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
     accounted_for,

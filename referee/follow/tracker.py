@@ -11,7 +11,7 @@ from typing import TypeVar
 from referee.follow import departures, priors
 from referee.follow.account import Account
 from referee.follow.acts import arrivals, moves
-from referee.follow.acts.trips import far_beyond_any_move
+from referee.follow.acts.move_costs import far_beyond_any_move
 from referee.follow.identity.association import associations
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet

@@ -86,7 +86,7 @@ def doubted(account: Account, model: Model) -> Model:
 
 
 def without_doubtful_bases(account: Account, judged: int) -> Account:
-    """The account in which each base that may be mistaken is only a guess, unless they are most of the unit `judged`."""
+    """The account in which each base that may be mistaken is a guess, unless they are most of the unit `judged`."""
     suspects = []
     for unit in account.hosts:
         own = [model for model in account.seen_of(unit) if may_be_mistaken(account, model)]

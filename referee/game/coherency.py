@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.acts.trips import as_a_jump, overstep
+from referee.follow.acts.move_costs import as_a_jump, overstep
 from referee.follow.departures import dead_odds
 from referee.follow.look import Look
 from referee.follow.whereabouts import is_beside, without_doubtful_bases

@@ -7,9 +7,11 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from referee.follow import priors, tracker
-from referee.follow.account import Account, Finding
+from referee.follow.account import Account
+from referee.follow.acts.move_costs import priced
 from referee.follow.acts.timing import Timing
-from referee.follow.acts.trips import kind_of, priced, trip_of
+from referee.follow.acts.trips import kind_of, trip_of
+from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act, Intent, Model, Turn
 from referee.follow.tracker import Beam

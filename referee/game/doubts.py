@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from referee.follow import priors
-from referee.follow.account import Account, Finding
+from referee.follow.account import Account
 from referee.follow.acts.placing import models_of
+from referee.follow.ledger import Finding
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
 from referee.game.move_calls import MISPLACED_BASE

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from referee.follow.account import Leeway
+from referee.follow.ledger import Leeway
 from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.follow.tracker import Beam
 from referee.game.message import Message

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from referee.follow import tracker
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.identity.association import news
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.tracker import Beam

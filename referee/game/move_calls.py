@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.acts.trips import kind_of, trip_of
+from referee.follow.ledger import Remark
 from referee.follow.records import Act
 from referee.game import thrown_rolls
 from referee.game.draft import Draft

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from referee.follow import priors
-from referee.follow.account import Account, Finding
+from referee.follow.account import Account
+from referee.follow.ledger import Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
 from referee.follow.whereabouts import is_beside_its_like, without_doubtful_bases

@@ -15,7 +15,7 @@ from referee.dashboard.messages.score import Mission
 from referee.dashboard.messages.table import Astray, Marker, Model, Piece
 from referee.dashboard.messages.turn import Clock, Game, TurnChoice, Undo
 from referee.dashboard.messages.units import Accord, Unit
-from referee.follow.account import Leeway
+from referee.follow.ledger import Leeway
 from referee.game.records import Pause
 from referee.rules.core.units import Side
 from tabletop.shapes import Point

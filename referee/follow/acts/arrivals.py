@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import partial
 
 from referee.follow import departures, finishing, priors
-from referee.follow.account import Account, Finding, Remark
+from referee.follow.account import Account
 from referee.follow.acts import placing
+from referee.follow.acts.move_costs import as_a_jump, for_inches, overstep
 from referee.follow.acts.timing import Timing
-from referee.follow.acts.trips import as_a_jump, for_inches, overstep
+from referee.follow.ledger import Finding, Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost

@@ -8,11 +8,12 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from referee.follow import dead_pile, departures, finishing, priors
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.acts import arrivals, opening_moves
 from referee.follow.acts.pricing import Pricing
 from referee.follow.acts.timing import Timing, has_begun, position
 from referee.follow.acts.trips import kind_of, longest_move
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model, Turn

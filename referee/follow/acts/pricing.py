@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import partial
 
 from referee.follow import finishing, priors
-from referee.follow.account import Account, Finding
-from referee.follow.acts.trips import kind_of, overstep, priced, trip_of, with_doubtful_enemies_hidden
+from referee.follow.account import Account
+from referee.follow.acts.move_costs import overstep, priced
+from referee.follow.acts.trips import kind_of, trip_of, with_doubtful_enemies_hidden
+from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.search import Candidate, Explanation

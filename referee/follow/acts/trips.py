@@ -1,39 +1,29 @@
-"""Measures a move from where its act began, and says what judging it as one kind costs."""
+"""Measures a move from where its act began, in the way that is kindest to it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from referee.follow import priors
-from referee.follow.account import Account, Finding
-from referee.follow.departures import vanished
-from referee.follow.look import Look
+from referee.follow.account import Account
 from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model
-from referee.follow.whereabouts import is_among_look_alikes, may_be_mistaken
+from referee.follow.whereabouts import may_be_mistaken
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
-from referee.rules.core.checks import near, nearness_test
-from referee.rules.core.ruling import Ruling, breaches
-from referee.rules.core.units import Figure, Squad, footprints, somewhere_among
+from referee.rules.core.ruling import breaches
+from referee.rules.core.units import Figure, Squad, somewhere_among
 from referee.rules.movement.kinds import Kind, Trip
-from referee.rules.movement.rulings import Judged, judge_lengths, least_over, place_rulings, roll_needed
 from tabletop.pairing import cheapest_pairs
-from tabletop.shapes import Footprint, in_inches, inches
+from tabletop.shapes import Footprint, inches
 from tabletop.tracks import NEXT_SIZE
 
 _NEVER = inches(200)  # added to a distance, so that a pairing avoids it
-_SIGMAS = 2.6  # a stated error holds 99 times in 100
-_IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
-_WITHIN_REACH = inches(3)  # past any engagement range
-_LONGEST_EXTRA = inches(12)  # that dice add to a Move
-_MOST_JUMPED = 2  # breaches that one misplaced base can make
 
 
 def longest_move(models: Collection[Model] | Collection[Figure], starts: Mapping[int, Footprint]) -> float:
@@ -140,186 +130,3 @@ def kind_of(account: Account, act: Act) -> Kind:
     kind = account.way_of(act)
     assert isinstance(kind, Kind)
     return kind
-
-
-def overstep(rulings: Sequence[Ruling]) -> float:
-    """How far out the worst of these breaches is. One that is no matter of distance is endlessly so."""
-    return max((math.inf if ruling.margin is None else -ruling.margin for ruling in rulings), default=0)
-
-
-def for_inches(length: float) -> float:
-    """A breach that is no matter of distance counts as one that is well out."""
-    out = priors.WILDLY_OUT if length == math.inf else in_inches(length)
-    return priors.FOR_INCHES * math.log1p(out / 2) + priors.FOR_EACH_WILD_INCH * max(out - priors.WILDLY_OUT, 0)
-
-
-def as_a_jump(account: Account, broken: Sequence[Ruling], among: int) -> float:
-    """The cost of one misplaced base being all that is wrong."""
-    is_small = len(broken) <= _MOST_JUMPED and overstep(broken) <= priors.LONGEST_JUMP
-    return priors.jump(account.camera, among) if is_small else math.inf
-
-
-def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], trip: Trip) -> bool:
-    """Whether the breaches may come of pairing a start with the wrong model's end.
-
-    A model that is out of view may have begun or ended there instead, or the one base at fault may be another unit's.
-    """
-    squad = trip.board.squad
-    if [*broken] == ["ends"]:
-        own = [ruling for ruling in broken["ends"] if ruling.margin is None and not ruling.awaits]
-        return len(own) == len(broken["ends"]) <= len(squad.hidden) + len(vanished(account, squad.id))
-    if [*broken] != ["length"]:
-        return False
-    too_far = broken["length"]
-    doubtful = [account.models[number] for number in trip.places if may_be_mistaken(account, account.models[number])]
-    is_slight = 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP
-    if is_slight and (squad.hidden or doubtful):
-        return True
-    suspects = [model.footprint.centre for model in doubtful if is_among_look_alikes(account, model)]
-    return len(too_far) == 1 and any(end in suspects for end in too_far[0].line[-1:] or suspects)
-
-
-def _is_in_contact(ruling: Ruling) -> bool:
-    """Whether the model touches something that it had to keep away from."""
-    return bool(ruling.allowed) and (ruling.measured or 0) < _IN_CONTACT
-
-
-def _unless_misplaced(account: Account, act: Act, trip: Trip, rulings: list[Ruling]) -> list[Ruling]:
-    """While a move is half made, a model that has hardly shifted may only seem to have set off. So these wait."""
-    if act.finished or not (trip.has_stragglers and (account.camera.jumps or account.camera.hidden)):
-        return rulings
-    steps = (math.dist(start.centre, end.centre) for start, end in zip(trip.starts, trip.ends, strict=True))
-    if min(steps) > priors.LONGEST_JUMP:
-        return rulings
-    return [each if each.verdict == "legal" else replace(each, awaits=True) for each in rulings]
-
-
-def _doubt(rulings: Sequence[Ruling], leeway: float) -> float:
-    """The cost of passing only by the camera's error."""
-    over = [(-(r.margin or 0) - leeway, r.error) for r in rulings if r.verdict == "too_close" and r.margin is not None]
-    # One that is out by more than its error was excused by a hidden model, which `_reliance` costs.
-    worst = max((length * _SIGMAS / error for length, error in over if 0 < length <= error), default=0)
-    return min(worst**2 / 2, priors.MOST_DOUBT)
-
-
-def _with_the_hidden(trip: Trip, stands: Callable[[Figure], bool]) -> Trip:
-    """The trip in which those hidden models stand where they were last seen, and the others are not there at all."""
-
-    def settled(squad: Squad) -> Squad:
-        placed = tuple(filter(stands, squad.hidden))
-        if squad.id == trip.board.own:
-            return replace(squad, hidden=placed)
-        return replace(squad, standing=squad.standing + placed, hidden=())
-
-    squads = tuple(settled(squad) if squad.hidden else squad for squad in trip.board.squads)
-    return replace(trip, board=replace(trip.board, squads=squads))
-
-
-def _breaks(kind: Kind, trip: Trip, sorts: Collection[str]) -> bool:
-    """Whether any check of those sorts fails, if the unit's hidden models began where the trip has them."""
-    squad = trip.board.squad
-    as_it_began = trip.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
-    checks = {
-        "needs": partial(kind.needs, as_it_began),
-        "ends": partial(kind.ends, trip),
-        "places": partial(place_rulings, kind, trip),
-    }
-    broken = (breaches(check()) for sort, check in checks.items() if sort in sorts)
-    return any(trip.board.house.heeding(ruling for ruling in each if not ruling.awaits) for each in broken)
-
-
-def _reliance(account: Account, kind: Kind, trip: Trip, passed: Collection[str]) -> float:
-    """The cost of those sorts of check having `passed` only if a hidden model is not where it was last seen."""
-    if not (trip.board.squad.hidden or near(trip.board.hidden_enemies, [*trip.starts, *trip.ends], _WITHIN_REACH)):
-        return 0
-
-    def is_likely_there(figure: Figure) -> bool:
-        model = account.models.get(figure.id)
-        is_alive = model and (model.status not in ("unseen", "casualty") or model.dead_odds is None)
-        return bool(model and is_alive and model.has_a_place and figure.footprint.error < _AN_INCH)
-
-    if not _breaks(kind, _with_the_hidden(trip, is_likely_there), passed):
-        return 0
-    needs_one = _breaks(kind, _with_the_hidden(trip, lambda _: False), passed)
-    return priors.BY_A_HIDDEN_MODEL if needs_one else priors.NOT_THERE_AFTER_ALL
-
-
-def _luck(judged: Judged) -> float:
-    """The cost of the roll that the move needs."""
-    chance = judged.kind.dice(judged.trip.board).chances().get(roll_needed(judged), 1)
-    return min(-math.log(chance), priors.MOST_FOR_LUCK) * (not judged.kind.slip_of)
-
-
-def far_beyond_any_move(account: Account, unit: int) -> float:
-    """Roughly what the unit's shifted bases will cost to explain, if that is a great deal. It is quick to work out."""
-    usual = account.units[unit].move or 0
-    over = account.party(unit).hop - max(2 * usual, usual + _LONGEST_EXTRA)
-    return priors.FAULT + for_inches(over) if over > 0 else 0
-
-
-def _setting(trip: Trip) -> tuple[Hashable, Hashable]:
-    """What accounts may differ in that bears on a trip: who stands near it, and what those units have done."""
-    is_near, own = nearness_test([*trip.starts, *trip.ends], _WITHIN_REACH), trip.board.squad
-    nearby = [squad for squad in trip.board.squads if squad is own or any(map(is_near, squad.possible_things))]
-    models = tuple((squad.id, len(squad.standing), len(squad.lifted), footprints(squad.hidden)) for squad in nearby)
-    return (own.status, own.order, models), tuple(squad.status for squad in nearby)
-
-
-def priced(
-    account: Account, act: Act, trip: Trip, look: Look, more: Sequence[Ruling] = ()
-) -> Iterator[float | Finding]:
-    """Ever closer bounds on the cost, the quickest checks first, and then the finding. `more` are further breaches."""
-    kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
-    shape = (kind, act.unit, act.roll, act.reach, *(each.centre for each in (*trip.starts, *trip.ends)))
-    # A move that is too long for any kind is held to the longest, however rare that is.
-    too_far = priors.TOO_FAR - (max(min(kind.when.rarity or 0, 1), 0) if kind.slip_of else 0)
-    sorts: dict[str, tuple[float, list[Ruling]]] = {}
-
-    def cost(awaited: bool = False) -> tuple[float, bool]:
-        """The cost of the breaches so far, and whether that is the cost of a misplaced base."""
-        broken = {s: own for s, (_, r) in sorts.items() if (own := [b for b in breaches(r) if awaited or not b.awaits])}
-        if not broken:
-            return 0, False
-        misfits = sorted((sorts[s][0] + (0 if s == "needs" else for_inches(overstep(r))) for s, r in broken.items()))
-        fault = priors.FAULT + sum(misfits)
-        jump = as_a_jump(account, [ruling for each in broken.values() for ruling in each], len(trip.places))
-        jump += priors.TOUCHING * any(_is_in_contact(each) for each in broken.get("places", ()))
-        if _may_be_a_mix_up(account, broken, trip):
-            jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
-        return min(fault, jump), jump < fault
-
-    setting, deeds = _setting(trip)
-    over = look.once(("over", shape, setting), lambda: least_over(kind, trip))
-    sorts["length"] = (too_far, [Ruling("", "illegal", "", margin=-over)] if over > 0 else [])
-    yield cost()[0]
-    is_provoked = kind.when.either_side or any(each.does in ("move", "surge") for each in act.uses)
-    needs = heeding([*kind.needs(board), *account.overuse(act), *more])
-    sorts["needs"] = ((priors.NOT_FIGHTING if is_provoked else priors.FORGOTTEN_BAR) * len(breaches(needs)), needs)
-    yield cost()[0]
-    ends = look.once(("ends", shape, setting, deeds), lambda: heeding(kind.ends(trip)))
-    is_nowhere_near = any(each.margin is None for each in breaches(ends))
-    ends = [replace(each, awaits=False) if act.finished else each for each in ends]
-    sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), _unless_misplaced(account, act, trip, ends))
-    yield cost()[0]
-    places = look.once(("places", shape, setting), lambda: heeding(place_rulings(kind, trip)))
-    places = _unless_misplaced(account, act, trip, places)
-    is_touching = any(map(_is_in_contact, breaches(places)))
-    sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
-    yield cost()[0]
-    lengths = look.once(("lengths", shape, setting), lambda: judge_lengths(kind, trip))
-    sorts["length"] = (too_far, lengths.rulings)
-    rulings = [ruling for _, each in sorts.values() for ruling in each]
-    (now, is_a_jump), (at_the_end, _) = cost(), cost(awaited=True)
-    is_fault, shortfall = now > 0 and not is_a_jump, overstep([r for r in breaches(rulings) if r.awaits and r.margin])
-    unfinished = (
-        priors.UNFINISHED + priors.FOR_EACH_INCH_SHORT * in_inches(max(shortfall - priors.BESIDE, 0))
-        if at_the_end > now
-        else 0
-    )
-    judged = replace(lengths, trip=trip, rulings=rulings)
-    debt = max(at_the_end - now - unfinished, 0)
-    unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
-    unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
-    passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
-    unlikely += look.once(("reliance", shape, setting, deeds, passed), lambda: _reliance(account, kind, trip, passed))
-    yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

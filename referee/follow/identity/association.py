@@ -9,10 +9,11 @@ from dataclasses import replace
 from itertools import count
 
 from referee.follow import dead_pile, departures, priors
-from referee.follow.account import Account, Remark
+from referee.follow.account import Account
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
 from referee.follow.identity.mix_ups import mixed_up, proved_by_moving
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly

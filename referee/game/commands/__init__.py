@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from referee.follow.account import Leeway
+from referee.follow.ledger import Leeway
 from referee.game.message import Message
 from referee.game.profiles import MOST_MOVE_INCHES, ListedUnits, Profile, Rule
 from referee.game.records import Pause, RollSource

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from referee.follow.account import Account, Finding
+from referee.follow.account import Account
 from referee.follow.acts import placing
+from referee.follow.acts.move_costs import priced
 from referee.follow.acts.timing import Timing
-from referee.follow.acts.trips import priced, trip_of
+from referee.follow.acts.trips import trip_of
+from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.rules.abilities.effects import EFFECTS

@@ -19,7 +19,7 @@ from hardware.dice.link import DiceLink
 from hardware.dice.ports import Port
 from hardware.disk import changing, rename, replace_file, why_not_written
 from referee.armies.saved import SavedArmies
-from referee.follow.account import Leeway
+from referee.follow.ledger import Leeway
 from referee.follow.records import PieceOfTerrain
 from referee.rules.core.board import Terrain
 from referee.rules.core.dice import Face

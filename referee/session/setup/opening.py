@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from referee.follow.account import Leeway
+from referee.follow.ledger import Leeway
 from referee.game.commands import Command, JumpTo, SetLeeway, SetRules
 from referee.game.message import Message
 from referee.game.state import State
