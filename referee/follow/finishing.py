@@ -112,12 +112,13 @@ def _paying_for_a_split(account: Account, act: Act) -> Account:
 
 
 def _vouching_for_each_other(account: Account, unit: int) -> Account:
-    """Where most of a unit was put down afresh, and makes one whole, that is no chance gathering of bases."""
+    """Where most of a unit was put down afresh in one group, that is no chance gathering of bases."""
     seen = account.seen_of(unit)
     afresh = [model for model in seen if not model.is_confirmed]
-    if 2 * len(afresh) <= max(len(seen), 2) or len(together(seen[0], seen, priors.BESIDE)) < len(seen):
+    if 2 * len(afresh) <= len(seen):
         return account
-    return account.with_models(map(confirmed, afresh))
+    group = max((together(model, afresh, priors.BESIDE) for model in afresh[:2]), key=len)
+    return account.with_models(map(confirmed, group)) if 2 * len(group) > max(len(seen), 2) else account
 
 
 def _left_unseen(model: Model, act: Act) -> Model:

@@ -85,13 +85,9 @@ def doubted(account: Account, model: Model) -> Model:
     return replace(model, is_a_guess=True, rest=None, anchor=None, dead_odds=0.0, changed_at=account.camera.looks)
 
 
-def without_doubtful_bases(account: Account, judged: int) -> Account:
-    """The account in which each base that may be mistaken is a guess, unless they are most of the unit `judged`."""
-    suspects = []
-    for unit in account.hosts:
-        own = [model for model in account.seen_of(unit) if may_be_mistaken(account, model)]
-        suspects += own if unit != judged or 2 * len(own) <= len(account.seen_of(unit)) else []
-    return account.with_models(doubted(account, model) for model in suspects)
+def with_doubts(account: Account, suspects: Iterable[Model]) -> Account:
+    """The account in which each of those bases that may be mistaken is only a guess."""
+    return account.with_models(doubted(account, model) for model in suspects if may_be_mistaken(account, model))
 
 
 def guessed_wrongly(model: Model) -> Model:

@@ -10,7 +10,9 @@ from referee.follow.account import Account
 from referee.follow.acts.move_costs import as_a_jump, overstep
 from referee.follow.departures import dead_odds
 from referee.follow.look import Look
-from referee.follow.whereabouts import is_beside, without_doubtful_bases
+from referee.follow.party import has_shifted
+from referee.follow.records import Model
+from referee.follow.whereabouts import is_among_look_alikes, is_beside, with_doubts
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT
@@ -20,7 +22,7 @@ from tabletop.shapes import Footprint, inches
 _LINK = inches(2)  # that a hidden model adds to a chain, besides its own base
 
 
-def _rulings_on(state: State, unit: int, places: Sequence[Footprint]) -> list[Ruling]:
+def _rulings_on(state: Account, unit: int, places: Sequence[Footprint]) -> list[Ruling]:
     return state.house.heeding(state.system.coherency(places, state.board(unit))) if places else []
 
 
@@ -35,7 +37,7 @@ def _parts_from_its_characters(draft: Draft, unit: int) -> None:
             draft.note(text, model.unit, [Ruling(state.system.roaming_rule, "legal", text)])
 
 
-def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
+def _as_it_stands(state: Account, unit: int) -> tuple[list[Ruling], str]:
     """The rulings, and why a breach cannot be told if it cannot. Models that it has lost since still count."""
     act, seen = state.latest_act(unit), [model.footprint for model in state.seen_of(unit)]
     rulings = _rulings_on(state, unit, seen)
@@ -53,10 +55,6 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
         rulings = _rulings_on(state, unit, [*seen, *(model.rest or model.footprint for model in since)])
     if act and act.turn.phase != MOVEMENT and breaches(_rulings_on(state, unit, [*act.starts.values()])):
         return [], ""  # casualties had broken it before the move began
-    sure = without_doubtful_bases(state, unit).seen_of(unit)
-    followed = [m.footprint for m in sure if act and (m.id in act.starts or m.is_confirmed)]
-    if followed and len(followed) < len(seen) and not breaches(_rulings_on(state, unit, followed)):
-        return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
     up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.MAY_BE_HIDDEN_UNTIL_MISSES
     doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and dead_odds(state, m, Look()) < up_to))
     links = sum(_LINK + model.base.length for model in doubtful if model not in since)
@@ -67,6 +65,23 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
         and overstep(breaches(rulings)) <= priors.LONGEST_JUMP
     )
     return rulings, "Coherency is too close to call" if is_a_jump else ""
+
+
+def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
+    """Likewise, but no breach is told that rests on a base which may not be the unit's."""
+    (rulings, doubt), act = _as_it_stands(state, unit), state.latest_act(unit)
+    if doubt or not (act and breaches(rulings)):
+        return rulings, doubt
+
+    def was_plainly_left(model: Model) -> bool:
+        is_where_it_began = model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint)
+        return is_where_it_began and not is_among_look_alikes(state, model)
+
+    cautious = with_doubts(state, (model for model in state.seen_of(unit) if not was_plainly_left(model)))
+    without_them, doubt = _as_it_stands(cautious, unit)
+    if doubt or not breaches(without_them):
+        return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
+    return rulings, ""
 
 
 def judge(draft: Draft, unit: int, is_sure: bool = True) -> None:

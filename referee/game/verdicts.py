@@ -11,7 +11,7 @@ from referee.follow.account import Account
 from referee.follow.ledger import Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_beside_its_like, without_doubtful_bases
+from referee.follow.whereabouts import is_beside_its_like, with_doubts
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
@@ -40,7 +40,10 @@ def _is_broken(account: Account, act: Act) -> bool:
 
 def _rests_on_a_doubtful_base(best: Account, act: Act) -> bool:
     """Whether the move would pass as some kind, but for bases that may not be the models that they are taken for."""
-    cautious, slot = without_doubtful_bases(best, act.unit), best.way_of(act).when.slot
+    own = best.seen_of(act.unit)
+    was_in_a_hand = 2 * sum(not model.is_confirmed for model in own) > len(own)
+    units = (unit for unit in best.hosts if unit != act.unit or not was_in_a_hand)
+    cautious, slot = with_doubts(best, (m for unit in units for m in best.seen_of(unit))), best.way_of(act).when.slot
     if cautious is best or not _is_broken(best, act):
         return False
     board = best.board(act.unit, act.turn, before=act.id)
