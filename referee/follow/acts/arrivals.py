@@ -230,6 +230,19 @@ def _could_be(waiting: Sequence[Model], group: Sequence[Model], has_a_lead: bool
     return fitting > 1 or (fitting == 1 and (has_a_lead or len(waiting) <= 2))
 
 
+def _with_its_missing(account: Account, unit: int, group: Sequence[Model]) -> Iterator[Account]:
+    """The account, and one in which models that were not seen to leave with their unit left with it all the same."""
+    yield account
+    party = account.party(unit)
+    spare = Counter(model.base for model in group) - Counter(model.base for model in party.waiting)
+    missing = (m for m in (*party.hidden, *party.lost) if m.dead_odds is not None and not m.is_followed)
+    likeliest_first = sorted(missing, key=lambda model: model.dead_odds or 0)
+    alive = [model for base, n in spare.items() for model in [m for m in likeliest_first if m.base == base][:n]]
+    if alive and party.waiting and not party.on_table and account.camera.hidden:
+        cost = sum(priors.REAPPEARING + max(model.dead_odds or 0, 0) for model in alive)
+        yield withdrawn(account, unit, alive, account.sheet(unit).posting).costing(cost)
+
+
 def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool) -> Iterator[tuple[Account, bool]]:
     """Where the unit may have come from, and whether that is a transport that nobody named."""
     waiting = account.models_of(unit, "reserve")
@@ -300,7 +313,9 @@ def _new_arrivals(
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
     has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
-    for origin, is_unnamed in _origins(account, unit, own, unit in look.owners.values()):
+    is_told = unit in look.owners.values()
+    origins = (each for able in _with_its_missing(account, unit, own) for each in _origins(able, unit, own, is_told))
+    for origin, is_unnamed in origins:
         timing = Timing(origin, unit, look)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
             moments = [(turn, cost, False) for turn, cost in timing.of(way.when)]
@@ -331,7 +346,7 @@ def _new_arrivals(
                     way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
                 )
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
-                coming, is_told = len(sizes), unit in look.owners.values()
+                coming = len(sizes)
                 among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                 is_distracted = is_busy and account.camera.phantoms > 0
                 if len(bases) == 1 and (coming > 1 or is_distracted) and not is_told:

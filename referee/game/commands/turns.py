@@ -98,9 +98,8 @@ def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = Tru
             procedures.drop(draft)
         leave_origin(draft, act)
         call = draft.state.call_on(act)
-        own = {model.track.id for model in draft.state.models_of(act.unit) if model.track}
         earlier = (model for unit in before.hosts if unit != act.unit for model in before.models_of(unit))
-        others = (model for model in earlier if model.track and model.track.id not in own)
+        others = (model for model in earlier if draft.state.models.get(model.id, model).status != "reserve")
         as_it_stood = draft.state.with_models(others)  # what showed that it had finished may be an enemy's move
         if is_sure and not (call and call.amber) and not (judged := placing.judge(as_it_stood, act)).is_legal:
             draft.call("arrival", act.unit, judged.rulings, act=act.id)

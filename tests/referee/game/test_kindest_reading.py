@@ -111,3 +111,25 @@ def test_a_charge_after_a_move_that_bars_it_is_not_read_as_one_charge_in_two_hop
     carry(table, 1, row(28, 36, count=3))
     carry(table, 1, row(28.5, 38.95, count=3))
     assert [fault.text for fault in table.state.faults] == ["It cannot charge after Fade"]
+
+
+def test_a_model_that_was_taken_for_dead_as_its_unit_left_the_table_comes_back_with_it():
+    rules = ("Deep Strike", "Goes back into reserves")
+    table = fallible(match("w10", BYSTANDERS, listed("Raiders", 1, *row(10, 30, count=4), rules=rules)))
+    lost = replace(table.model(3), status="casualty", dead_odds=0.5, changed_at=45)
+    table.state = replace(table.state, models={**table.state.models, lost.id: lost})
+    carry(table, 1, row(50, 9, count=2))
+    table.lift(4, 5, 6)
+    assert len(table.state.models_of(2, "reserve")) == 3
+    carry(table, 7, row(30, 36, count=2))
+    table.put(*row(10, 20, count=4))
+    assert (len(table.state.seen_of(2)), table.state.models_of(None)) == (4, [])
+
+
+def test_a_model_that_was_once_hidden_can_still_be_left_behind():
+    table = fallible(match("w10", listed("Squad", 0, *row(10, 10, count=5)), BYSTANDERS))
+    stray = table.model(1)
+    table.state = replace(table.state, models={**table.state.models, stray.id: replace(stray, changed_at=20)})
+    carry(table, 2, row(11.5, 16, count=4))
+    carry(table, 6, row(50, 9, count=2))
+    assert [fault.topic for fault in table.state.faults] == ["coherency"]

@@ -42,7 +42,7 @@ function facts(unit) {
     unit.joined && `with ${unit.joined}`,
     ...[...unit.done, unit.engaged && "Engaged", ...unit.status],
     ...withoutPoints(unit.rules)
-      .filter((rule) => !unit.abilities.includes(rule))
+      .filter((rule) => !unit.abilities.includes(rule) && !unit.done.includes(rule))
       .slice(0, MOST_RULES),
   );
 }
