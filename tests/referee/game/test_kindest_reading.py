@@ -115,14 +115,15 @@ def test_a_charge_after_a_move_that_bars_it_is_not_read_as_one_charge_in_two_hop
 
 def test_a_model_that_was_taken_for_dead_as_its_unit_left_the_table_comes_back_with_it():
     rules = ("Deep Strike", "Goes back into reserves")
-    table = fallible(match("w10", BYSTANDERS, listed("Raiders", 1, *row(10, 30, count=4), rules=rules)))
-    lost = replace(table.model(3), status="casualty", dead_odds=0.5, changed_at=45)
+    raiders, others = listed("Raiders", 1, *row(10, 30, count=4), rules=rules), listed("Others", 1, waiting=4)
+    table = fallible(match("w10", BYSTANDERS, raiders, others))
+    lost = replace(table.model(3), status="casualty", dead_odds=2.0, changed_at=45)
     table.state = replace(table.state, models={**table.state.models, lost.id: lost})
     carry(table, 1, row(50, 9, count=2))
     table.lift(4, 5, 6)
     assert len(table.state.models_of(2, "reserve")) == 3
     carry(table, 7, row(30, 36, count=2))
-    table.put(*row(10, 20, count=4))
+    table.put(*row(20, 20, count=4))
     assert (len(table.state.seen_of(2)), table.state.models_of(None)) == (4, [])
 
 
