@@ -117,7 +117,7 @@ def _vouching_for_each_other(account: Account, unit: int) -> Account:
     afresh = [model for model in seen if not model.is_confirmed]
     if 2 * len(afresh) <= len(seen):
         return account
-    group = max((together(model, afresh, priors.BESIDE) for model in afresh[:2]), key=len)
+    group = max((together(model, afresh, priors.BESIDE) for model in afresh), key=len)
     return account.with_models(map(confirmed, group)) if 2 * len(group) > max(len(seen), 2) else account
 
 

@@ -68,7 +68,7 @@ def _as_it_stands(state: Account, unit: int) -> tuple[list[Ruling], str]:
 
 
 def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
-    """Likewise, but no breach is told that rests on a base which may not be the unit's."""
+    """The rulings and any doubt, which includes a breach that rests on a base which may not be the unit's."""
     (rulings, doubt), act = _as_it_stands(state, unit), state.latest_act(unit)
     if doubt or not (act and breaches(rulings)):
         return rulings, doubt

@@ -23,7 +23,7 @@ from referee.follow.whereabouts import accounted_for, is_beside, joined, marked,
 from referee.rules.actions import RECALLED
 from referee.rules.core.board import DEPLOYMENT, MOVEMENT
 from referee.rules.core.ruling import Ruling, breaches
-from referee.rules.core.units import Posting
+from referee.rules.core.units import Posting, Side
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import MOVED
 from referee.rules.movement.transports import may_be_a_passenger, nearest_transport
@@ -237,7 +237,9 @@ def _with_its_missing(account: Account, unit: int, group: Sequence[Model]) -> It
     spare = Counter(model.base for model in group) - Counter(model.base for model in party.waiting)
     missing = (m for m in (*party.hidden, *party.lost) if m.dead_odds is not None and not m.is_followed)
     likeliest_first = sorted(missing, key=lambda model: model.dead_odds or 0)
-    alive = [model for base, n in spare.items() for model in [m for m in likeliest_first if m.base == base][:n]]
+    alive = []
+    for base, count in spare.items():
+        alive += [model for model in likeliest_first if model.base == base][:count]
     if alive and party.waiting and not party.on_table and account.camera.hidden:
         cost = sum(priors.REAPPEARING + max(model.dead_odds or 0, 0) for model in alive)
         yield withdrawn(account, unit, alive, account.sheet(unit).posting).costing(cost)
@@ -269,13 +271,13 @@ def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool)
         yield aboard.costing(priors.UNDECLARED_ABOARD * (1 + has_its_own_way)), True
 
 
-def _paint_cost(account: Account, unit: int, base: Model) -> float:
+def _paint_cost(account: Account, side: Side, base: Model) -> float:
     """The cost of a base that looks like the other army's, and like none of its own."""
     if not base.paint:
         return 0
     nearest = {True: math.inf, False: math.inf}
     for model in (each for each in account.models.values() if each.unit and each.paint):
-        is_own = account.units[model.unit or 0].side == account.units[unit].side
+        is_own = account.units[model.unit or 0].side == side
         nearest[is_own] = min(nearest[is_own], paint_gap(base.paint, model.paint))
     return priors.ENEMY_PAINT if nearest[False] < ALIKE < nearest[True] < math.inf else 0
 
@@ -313,7 +315,7 @@ def _new_arrivals(
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
     has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
-    is_told = unit in look.owners.values()
+    is_told, side = unit in look.owners.values(), account.units[unit].side
     origins = (each for able in _with_its_missing(account, unit, own) for each in _origins(able, unit, own, is_told))
     for origin, is_unnamed in origins:
         timing = Timing(origin, unit, look)
@@ -338,7 +340,7 @@ def _new_arrivals(
                     priors.ARRIVING
                     - priors.WITH_ITS_UNIT
                     - _saving(account, bases, look)
-                    + _paint_cost(account, unit, bases[0])
+                    + look.once(("paint", side, bases[0].paint), partial(_paint_cost, account, side, bases[0]))
                     + (0 if board.squad.posting.carrier else timing.same_side_again())
                 )
                 hulls = origin.models_of(board.squad.posting.carrier or 0, "on_table", "hidden", "unseen")

@@ -114,12 +114,10 @@ class Timing:
             return priors.GOING_BACK / (2 if self.is_past_movement(phase) else 1)
         if not self.is_past_movement(phase):
             return min(priors.MOVING_AFTER_LOSSES * len(self.losses), priors.MOST_AFTER_LOSSES)
-        skips_the_shooting = phase != self._account.system.deadly_phases[0] and not self.is_past_movement(
-            self.now.phase
-        )
-        return (
-            self.ending_the_turn - priors.NEW_TURN + priors.OF_DEATHS_BY_SHOOTING * self._bloodless * skips_the_shooting
-        )
+        cost = self.ending_the_turn - priors.NEW_TURN
+        if phase != self._account.system.deadly_phases[0] and not self.is_past_movement(self.now.phase):
+            cost += priors.OF_DEATHS_BY_SHOOTING * self._bloodless
+        return cost
 
     def straight_again(self) -> float:
         last = self._account.last_touched

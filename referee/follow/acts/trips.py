@@ -99,9 +99,8 @@ def with_doubtful_enemies_hidden(account: Account, trip: Trip) -> Trip:
     def cautious(squad: Squad) -> Squad:
         doubtful = {model.id for model in account.party(squad.id).models if may_be_mistaken(account, model)}
         hidden = tuple(figure for figure in squad.standing if figure.id in doubtful)
-        return replace(
-            squad, standing=tuple(f for f in squad.standing if f not in hidden), hidden=squad.hidden + hidden
-        )
+        standing = tuple(figure for figure in squad.standing if figure.id not in doubtful)
+        return replace(squad, standing=standing, hidden=squad.hidden + hidden)
 
     board = trip.board
     squads = (squad if squad.unit.side == board.unit.side else cautious(squad) for squad in board.squads)

@@ -28,9 +28,8 @@ def _is_only_noise(old: Track, new: Track) -> bool:
     turned = 0 if now.base.round else math.radians(abs((was.angle - now.angle + 90) % 180 - 90)) * now.base.reach
     is_as_sharp = now.error >= was.error and (now.base, now.z, now.z_error) == (was.base, was.z, was.z_error)
     is_alike = (old.hidden, old.floors, old.flat, old.by_hand) == (new.hidden, new.floors, new.flat, new.by_hand)
-    return (
-        is_as_sharp and is_alike and max(math.dist(was.centre, now.centre), turned) <= math.hypot(was.error, now.error)
-    )
+    shift = max(math.dist(was.centre, now.centre), turned)
+    return is_as_sharp and is_alike and shift <= math.hypot(was.error, now.error)  # both readings may be out
 
 
 def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
