@@ -73,8 +73,8 @@ class Pricing:
 
     def _worsening(self, act: Act, now: Finding) -> float:
         """The cost of players answering a ruling by going farther wrong. More likely they have begun another act."""
-        was = self._account.findings.get(act.id)
-        if not (was and was.judged and now.judged and self._unit in self._look.called_out):
+        was, is_a_move = self._account.findings.get(act.id), self._hop >= priors.LONGEST_KNOCK
+        if not (was and was.judged and now.judged and is_a_move and self._unit in self._look.called_out):
             return 0
         before, after = (overstep(breaches(each.rulings)) for each in (was.judged, now.judged))
         return priors.MADE_WORSE if after > before + priors.KNOCK else 0

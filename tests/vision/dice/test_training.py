@@ -17,7 +17,7 @@ from vision.dice.networks import DiceNetworks
 def examples(tmp_path_factory):
     """Pictures, answers and weights for each network, from scenes that neither was trained on."""
     folder, backdrops, rng = tmp_path_factory.mktemp("scenes"), [table_backdrop(10**6)], np.random.default_rng(0)
-    files = [folder / f"{seed}.scene" for seed in range(8)]
+    files = [folder / f"{seed}.scene" for seed in range(64)]  # with eight, the share read swings by 0.05
     for seed, file in enumerate(files, 10**6):
         file.write_bytes(pickle.dumps(make_scene(seed, backdrops)))
     sources = {
