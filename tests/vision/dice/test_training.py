@@ -22,15 +22,18 @@ def examples(tmp_path_factory):
         file.write_bytes(pickle.dumps(make_scene(seed, backdrops)))
     sources = {
         "finder": islice(finder_examples(rng, files), 4),
-        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 1200),
+        "reader": islice(reader_examples(rng, files, DiceNetworks.load().finder), 5000),
     }
     return {name: [np.stack(part) for part in zip(*each, strict=True)] for name, each in sources.items()}
 
 
 def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
     (pictures, wanted, _), reader = examples["reader"], DiceNetworks.load().reader
-    reader.setInput(pictures)
-    chances = softmax(reader.forward()[:, networks.KINDS, 0, 0], axis=1)
+    answers = []
+    for batch in np.array_split(pictures, 10):
+        reader.setInput(batch)
+        answers.append(reader.forward()[:, networks.KINDS, 0, 0].copy())
+    chances = softmax(np.concatenate(answers), axis=1)
     right = wanted[:, networks.KINDS][np.arange(len(chances)), chances.argmax(axis=1)]
     assert right.mean() > 0.8  # many of the examples are too small or too glaring for anyone to read
     assert right[chances.max(axis=1) > 0.9].mean() > 0.95
@@ -42,7 +45,11 @@ def test_a_shipped_network_loads_back_into_its_model_unchanged(examples, name):
     from training.dice import models
     from training.resume import load_exported
 
-    pictures, model, shipped = examples[name][0], getattr(models, name.title())(), getattr(DiceNetworks.load(), name)
+    pictures, model, shipped = (
+        examples[name][0][:300],
+        getattr(models, name.title())(),
+        getattr(DiceNetworks.load(), name),
+    )
     load_exported(model, Path(networks.__file__).with_name(f"{name}.onnx"), torch.from_numpy(pictures))
     shipped.setInput(pictures[:1])
     assert model.eval()(torch.from_numpy(pictures[:1])).detach().numpy() == pytest.approx(shipped.forward(), abs=1e-2)
