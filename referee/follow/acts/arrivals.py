@@ -11,28 +11,25 @@ from functools import partial
 from referee.follow import departures, finishing, priors
 from referee.follow.account import Account
 from referee.follow.acts import placing
-from referee.follow.acts.move_costs import as_a_jump, for_inches, overstep
+from referee.follow.acts.arrival_costs import by_its_best_way, with_the_arrival
+from referee.follow.acts.origins import origins_of, with_its_missing
 from referee.follow.acts.timing import Timing
-from referee.follow.ledger import Finding, Remark
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, is_beside, joined, marked, together, withdrawn
-from referee.rules.actions import RECALLED
-from referee.rules.core.board import DEPLOYMENT, MOVEMENT
-from referee.rules.core.ruling import Ruling, breaches
-from referee.rules.core.units import Posting, Side
+from referee.follow.whereabouts import accounted_for, is_beside, joined, together
+from referee.rules.core.board import MOVEMENT
+from referee.rules.core.units import Side
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import MOVED
-from referee.rules.movement.transports import may_be_a_passenger, nearest_transport
 from tabletop.shapes import Base, inches
 from tabletop.tracks import ALIKE, paint_gap
 
 _TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
 _PUT_DOWN_WITHIN = 2  # changes
-_A_WHOLE_UNIT = 3  # bases: so many, with none missing, are no chance gathering of phantoms
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
 
 
@@ -100,64 +97,6 @@ def _came_long_ago(account: Account, base: Model) -> bool:
     return account.counts.changes - base.since > _PUT_DOWN_WITHIN
 
 
-def _incompleteness(down: int, missing: int) -> float:
-    if not missing:
-        return 0
-    return priors.ONLY_ITS_FIRST if down == 1 else priors.LITTLE_OF_IT if down < missing else priors.MOST_OF_IT
-
-
-def _is_a_lone_base(account: Account, act: Act) -> bool:
-    """Whether one base is all that shows of a larger unit, or of one that went off and may have died."""
-    coming = [account.models[number] for number in placing.progress(act).models if number in account.models]
-    is_doubtful = len(coming) > 1 or RECALLED in account.sheet(act.unit).status
-    return is_doubtful and len(placing.models_of(account, act, "on_table")) == 1 and not account.system.scatters
-
-
-def _is_impossible(ruling: Ruling) -> bool:
-    """No model is put down inside another, or inside a wall."""
-    return (ruling.measured or 0) < -priors.KNOCK
-
-
-def _has_a_double(account: Account, act: Act, down: Sequence[Model]) -> bool:
-    """Whether these bases could be another unit's, which the camera's misses may have put out of the running."""
-    bases = Counter(model.base for model in down)
-    others = (account.party(unit) for unit in account.hosts if unit != act.unit)
-    away = (party.models for party in others if not party.seen)
-    return account.camera.hidden > 0 and any(bases <= Counter(model.base for model in models) for models in away)
-
-
-def _judged(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
-    """The account with the act recorded, and paid for as it now stands. `is_unsure` if its bases may be strays."""
-    down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
-    carried = tuple(each.leaves for each in account.acts_of(placing.progress(act).origin.carrier))
-    key = (account.way_of(act), act.unit, act.turn.index, act.arrival, carried, *(m.footprint.centre for m in down))
-    broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
-    cost, jump = 0.0, as_a_jump(account, broken, len(down))
-    if broken:
-        barred = sum(ruling.margin is None for ruling in broken)
-        lengths = [ruling for ruling in broken if ruling.margin is not None]
-        cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2)
-        cost += priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
-    is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
-    is_whole = not missing and len(down) >= _A_WHOLE_UNIT
-    is_unsure = is_unsure or 1 < len(down) <= missing or _is_a_lone_base(account, act)
-    is_unsure = is_unsure or any(map(_is_impossible, broken))
-    is_unsure = is_unsure or (bool(broken) and overstep(broken) > priors.BESIDE and _has_a_double(account, act, down))
-    if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
-        jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
-    incomplete = _incompleteness(len(down), missing)
-    debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)
-    finding = Finding(rarity + min(cost, jump) + incomplete, 0 < cost <= jump, debt=debt, may_be_a_jump=jump < cost)
-    unrecorded = Finding(rarity + incomplete, False)  # no file holds findings, so a resumed game has none
-    paid = account.findings.get(act.id, unrecorded).cost if act.id in account.acts else 0
-    return account.with_act(act, finding).costing(finding.cost - paid)
-
-
-def _by_its_best_way(account: Account, act: Act, look: Look, is_lone: bool = False) -> Account:
-    act = placing.best_way(account, act).act
-    return _judged(account, act, look, 0 if act.told else account.way_of(act).when.rarity or 0, is_lone)
-
-
 def _is_setting_off(account: Account, act: Act, moved: Sequence[Model], hop: float) -> bool:
     """Whether a unit that has arrived can only be making a move now, and not being put down somewhere else."""
     way, finding = placing.way_of(account, act), account.findings.get(act.id)
@@ -186,7 +125,7 @@ def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float,
     placed = accounted_for(account, moved).costing(cost)
     placed = placed.busy_with(act.unit) if hop >= priors.KNOCK else placed
     paid = account.findings[act.id].cost if act.id in account.findings else 0
-    yield Explanation(placed.cost - paid, lambda: [_by_its_best_way(placed, act, look)], turn=account.turn.index)
+    yield Explanation(placed.cost - paid, lambda: [by_its_best_way(placed, act, look)], turn=account.turn.index)
 
 
 def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> Iterator[Account]:
@@ -198,7 +137,7 @@ def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> 
         cost = (priors.AS_THEY_SAID if act.told and not down else 0) - _saving(account, own, look)
         if down and not any(is_beside(base.footprint, down, _TOGETHER) for base in own):
             cost += priors.STRAGGLING
-        yield _by_its_best_way(*adopted(account.costing(cost), act, own), look, is_lone=len(own) == 1 and bool(down))
+        yield by_its_best_way(*adopted(account.costing(cost), act, own), look, is_lone=len(own) == 1 and bool(down))
         return
     if account.units[act.unit].type in ("vehicle", "monster"):
         return
@@ -210,65 +149,8 @@ def _more_of(account: Account, act: Act, group: Sequence[Model], look: Look) -> 
             led_too = replace(arrival, models=(*arrival.models, character.waiting[0].id), done=False)
             led = joined(account, character.id, act.unit).costing(priors.MOST_OF_IT - _saving(account, [base], look))
             led = led.saying(Remark(f"It has joined {account.units[act.unit].name}", character.id))
-            yield _by_its_best_way(*adopted(led, replace(act, arrival=led_too), [base]), look)
+            yield by_its_best_way(*adopted(led, replace(act, arrival=led_too), [base]), look)
             return
-
-
-def _unnamed_carrier(account: Account, unit: int, base: Model) -> int | None:
-    """The nearest transport, if the unit could have been aboard it with nothing said."""
-    board, may_board = account.board(unit, replace(account.turn, phase=DEPLOYMENT)), account.system.shelter.may_board
-    carrier = nearest_transport(board, base.footprint)
-    if not (may_board and carrier and may_be_a_passenger(board.squad, carrier)):
-        return None
-    with_its_wrecks = replace(carrier, standing=carrier.standing + carrier.lifted)
-    return None if breaches(may_board(board, with_its_wrecks)) else carrier.id
-
-
-def _could_be(waiting: Sequence[Model], group: Sequence[Model], has_a_lead: bool) -> bool:
-    """One base of several waits for the rest to show what it is, unless it is a lead model that needs its dice."""
-    fitting = (Counter(model.base for model in group) & Counter(model.base for model in waiting)).total()
-    return fitting > 1 or (fitting == 1 and (has_a_lead or len(waiting) <= 2))
-
-
-def _with_its_missing(account: Account, unit: int, group: Sequence[Model]) -> Iterator[Account]:
-    """The account, and one in which models that were not seen to leave with their unit left with it all the same."""
-    yield account
-    party = account.party(unit)
-    spare = Counter(model.base for model in group) - Counter(model.base for model in party.waiting)
-    missing = (m for m in (*party.hidden, *party.lost) if m.dead_odds is not None and not m.is_followed)
-    likeliest_first = sorted(missing, key=lambda model: model.dead_odds or 0)
-    alive = []
-    for base, count in spare.items():
-        alive += [model for model in likeliest_first if model.base == base][:count]
-    if alive and party.waiting and not party.on_table and account.camera.hidden:
-        cost = sum(priors.REAPPEARING + max(model.dead_odds or 0, 0) for model in alive)
-        yield withdrawn(account, unit, alive, account.sheet(unit).posting).costing(cost)
-
-
-def _origins(account: Account, unit: int, group: Sequence[Model], is_told: bool) -> Iterator[tuple[Account, bool]]:
-    """Where the unit may have come from, and whether that is a transport that nobody named."""
-    waiting = account.models_of(unit, "reserve")
-    has_a_lead = is_told or bool(waiting and (account.system.scatters or account.sheet(unit).posting.carrier))
-    was_taken_for_dead = not waiting and not account.models_of(unit)  # or for hidden
-    if was_taken_for_dead:
-        lost = [model for model in account.models_of(unit, "hidden", "unseen", "casualty") if not model.lingers]
-        last = max((model.since for model in lost), default=0)
-        waiting = [m for m in lost if m.dead_odds is not None and (m.since == last or m.dead_odds < priors.KNOCKED)]
-        if not _could_be(waiting, group, has_a_lead=False):
-            return
-        account = marked(withdrawn(account, unit, waiting, Posting()), unit, RECALLED).costing(priors.NEVER_DIED)
-        waiting = account.models_of(unit, "reserve")
-    elif not _could_be(waiting, group, has_a_lead):
-        return
-    has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
-    yield account.costing(priors.NEVER_DIED) if was_taken_for_dead and not has_its_own_way else account, False
-    was_taken_to_embark = any(deed == departures.EMBARKED for deed, _ in account.sheet(unit).deeds)
-    if was_taken_to_embark and has_its_own_way and account.sheet(unit).posting.carrier:  # it may have gone to Reserve
-        recalled = marked(withdrawn(account, unit, waiting, Posting()), unit, RECALLED)
-        yield recalled.costing(priors.WRONG_ABOUT_LEAVING), False
-    if account.sheet(unit).posting == Posting() and (carrier := _unnamed_carrier(account, unit, group[0])):
-        aboard = withdrawn(account, unit, waiting, Posting(carrier=carrier))
-        yield aboard.costing(priors.UNDECLARED_ABOARD * (1 + has_its_own_way)), True
 
 
 def _paint_cost(account: Account, side: Side, base: Model) -> float:
@@ -287,7 +169,7 @@ def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rar
     account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
     bases = [account.models[base.id] for base in bases if base.id in account.models]
     is_noticed_late = any(_came_long_ago(account, base) for base in bases)  # and so not where it arrived
-    yield _judged(*adopted(account, act, bases), look, rarity, is_noticed_late)
+    yield with_the_arrival(*adopted(account, act, bases), look, rarity, is_noticed_late)
 
 
 def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_busy: bool) -> bool:
@@ -316,7 +198,7 @@ def _new_arrivals(
         return
     has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
     is_told, side = unit in look.owners.values(), account.units[unit].side
-    origins = (each for able in _with_its_missing(account, unit, own) for each in _origins(able, unit, own, is_told))
+    origins = (each for able in with_its_missing(account, unit, own) for each in origins_of(able, unit, own, is_told))
     for origin, is_unnamed in origins:
         timing = Timing(origin, unit, look)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
