@@ -18,6 +18,7 @@ from referee.follow.tracker import Beam
 from referee.game import coherency, doubts, following, move_calls
 from referee.game.commands import Reread, arrivals
 from referee.game.draft import Draft, require
+from referee.game.events import Called
 from referee.game.state import State
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.arrivals import Arrival
@@ -77,6 +78,13 @@ def review(draft: Draft, units: Collection[int] | None = None) -> None:
             coherency.judge(draft, unit)
 
 
+def let_stand(draft: Draft, act: Act) -> None:
+    """Accepts a queried act without measuring it again, since its models may have moved on."""
+    if call := draft.state.call_on(draft.record(replace(act, told=True))):
+        answered = replace(call, text=call.text.replace(move_calls.ASKING_FOR_AN_ABILITY, ""), amber=False, asks=False)
+        draft.emit(Called(call=answered if act.unlisted else replace(answered, fate="waived")))
+
+
 def with_new_abilities(draft: Draft, unit: int) -> None:
     """A unit's new abilities may explain what was queried or called against its army."""
     state, beam = draft.state, _beam(draft.state)
@@ -85,8 +93,10 @@ def with_new_abilities(draft: Draft, unit: int) -> None:
     looks = [index for act in queried if (index := _look_that_began(beam, act)) is not None]
     if looks and (again := tracker.read_again(beam, state, min(looks))):
         following.adopt(draft, again)
+    elif (latest := state.latest_act(state.host_of(unit))) and latest in queried and not latest.unlisted:
+        rule_afresh(draft, latest)
     for act in (each for each in draft.state.acts_of(state.host_of(unit)) if each.unlisted and not each.told):
-        rule_afresh(draft, draft.record(replace(act, told=True)))  # too long ago to read again, so it just stands
+        let_stand(draft, act)  # it is too long ago to read again
 
 
 def apply_intent(draft: Draft, unit: int) -> None:
@@ -159,8 +169,7 @@ def reread(draft: Draft, command: Reread) -> None:
         _keep_only(draft, act, doubts.agreeing(_beam(state), act.unit, command.at_fault))
         return
     if command.kind is None:  # it needed no ability, so the turn had changed
-        others = (each for each in _beam(state).accounts if not any(a.unlisted for a in each.acts_of(act.unit)[-1:]))
-        _keep_only(draft, act, tuple(others) if act.unlisted else ())
+        _keep_only(draft, act, doubts.with_a_new_turn(_beam(state), act) if act.unlisted else ())
         return
     kind = state.system.kinds.get(command.kind)
     require(kind and isinstance(kind, Arrival) == bool(act.arrival), "That cannot have been such an act.")

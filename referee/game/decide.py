@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, corrections, returned_models, undo_words, unknown_moves
+from referee.game import commands, returned_models, undo_words, unknown_moves
 from referee.game.commands import (
     accords,
     actions,
@@ -16,6 +16,7 @@ from referee.game.commands import (
     command_points,
     orders,
     pauses,
+    queried,
     scoring,
     secondaries,
     sightings,
@@ -78,7 +79,7 @@ _HANDLERS: dict[type, _Handler] = {
     commands.GiveOrder: _Handler(orders.give_order, "the Order"),
     commands.Ready: _Handler(orders.say_ready, "being ready"),
     commands.FinishUnit: _Handler(turns.finish_unit, "finishing the unit"),
-    commands.Reread: _Handler(corrections.reread, "the change of move", once=True),
+    commands.Reread: _Handler(queried.reread, "the change of move", once=True),
     commands.Arrive: _Handler(arrivals.declare, "the arrival"),
     commands.CancelArrival: _Handler(arrivals.cancel, "calling off the arrival"),
     commands.AcceptLead: _Handler(arrivals.accept_lead, "accepting the lead model"),

@@ -34,6 +34,16 @@ def agreeing(beam: Beam, unit: int, at_fault: bool) -> tuple[Account, ...]:
     return tuple(account for account in beam.accounts if _is_at_fault(account, unit) == at_fault)
 
 
+def with_a_new_turn(beam: Beam, act: Act) -> tuple[Account, ...]:
+    """The accounts in which the act needed no ability, because the turn had changed or the game had begun."""
+
+    def is_one(account: Account) -> bool:
+        own = account.latest_act(act.unit)
+        return bool(own and not own.unlisted and (act.turn.first is None or own.turn.index > act.turn.index))
+
+    return tuple(filter(is_one, beam.accounts))
+
+
 def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     """What the verdict hangs on, where the accounts disagree about it."""
     best = beam.accounts[0]

@@ -11,7 +11,16 @@ from referee.follow.account import Account
 from referee.follow.priors import KNOCK
 from referee.follow.records import Act, Model
 from referee.follow.whereabouts import accounted_for, marked
-from referee.game.events import ActsChanged, Called, Event, FactsSet, MattersClosed, ModelsChanged, SheetSet
+from referee.game.events import (
+    ActsChanged,
+    Called,
+    CallsWithdrawn,
+    Event,
+    FactsSet,
+    MattersClosed,
+    ModelsChanged,
+    SheetSet,
+)
 from referee.game.records import Call, Scored, Topic
 from referee.game.state import State
 from referee.rules.core.house import HouseRules
@@ -118,6 +127,11 @@ class Draft:
     def close(self, *calls: Call | None) -> None:
         if matters := tuple(call.matter for call in calls if call):
             self.emit(MattersClosed(matters=matters))
+
+    def withdraw(self, *calls: Call | None) -> None:
+        """What was said of something that never happened leaves the cards and the report."""
+        if matters := tuple(call.matter for call in calls if call):
+            self.emit(CallsWithdrawn(matters=matters))
 
     def models(self, ids: Iterable[int]) -> list[Model]:
         ids = list(ids)

@@ -28,6 +28,7 @@ from tabletop.shapes import inches
 
 MOVE_LOSSES = "move_losses"  # an action, for the dice that a move calls for
 MISPLACED_BASE = "the camera has misplaced a base"
+ASKING_FOR_AN_ABILITY = ". Does an ability allow it?"
 _RARE = 3  # a kind that is so seldom made may be some other move gone wrong, so it gets no green tick
 _WORTH_A_TAPE = inches(0.15)  # past the leeway
 
@@ -90,7 +91,6 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     if act.unlisted:
         when = "before the first turn" if act.turn.first is None else "out of turn"
         text = f"Moved {tape(judged.longest.measured or 0)} {when}"
-        text += ". Does an ability allow it?" if is_queried else ""
     elif doubt:
         text = f"{text}, if {doubt}"
     elif act.uses:
@@ -98,7 +98,8 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     asks = is_queried or bool(doubt)
     is_rare = not act.told and not act.uses and (judged.kind.when.rarity or 0) >= _RARE
     amber = bool(slip or close) or is_rare or checked.is_short or asks or MOVE_LOSSES in offers
-    text = ". ".join(filter(None, (text, close, due)))
+    rarity = "Such a move is rare, so check that it was one" if is_rare and not asks else ""
+    text = ". ".join(filter(None, (text, rarity, close, due))) + (ASKING_FOR_AN_ABILITY if is_queried else "")
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
 

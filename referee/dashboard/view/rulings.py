@@ -10,6 +10,7 @@ from referee.dashboard.view.units import open_actions
 from referee.follow.acts import placing
 from referee.follow.acts.trips import trip_of
 from referee.follow.records import Act
+from referee.game.commands import queried
 from referee.game.queries.abilities import abilities_that_would_do
 from referee.game.records import Call
 from referee.game.state import State
@@ -60,17 +61,20 @@ def _answers(state: State, call: Call, act: Act | None) -> list[messages.Button]
         ]
     if act and call.asks and act.unlisted:
         buttons.append(_button("Allow it this once", "reread", act=act.id, kind=act.kind))
-        buttons.append(_button("No: the turn had changed", "reread", act=act.id))
+        if queried.may_have_opened_a_turn(state, act):
+            label = "No: the game had begun" if act.turn.first is None else "No: the turn had changed"
+            buttons.append(_button(label, "reread", act=act.id))
     elif act and call.asks:
         buttons.append(_button("It is legal", "reread", act=act.id, at_fault=False))
-        buttons.append(_button("It is a fault", "reread", act=act.id, at_fault=True))
+        if queried.may_be_a_fault(state, act):
+            buttons.append(_button("It is a fault", "reread", act=act.id, at_fault=True))
     return buttons
 
 
 def _passes_because(state: State, call: Call) -> str:
     if call.verdict == "illegal" or (call.verdict == "legal" and not any(each.on_leeway for each in call.rulings)):
         return ""
-    is_unsure = call.verdict == "too_close" and call.topic not in ("note", "outcome", "due")
+    is_unsure = call.verdict == "too_close" and not call.amber and call.topic not in ("note", "outcome", "due")
     return why_it_passes(call.rulings, state.board(None).leeway) or ("Too close to call" if is_unsure else "")
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,7 +17,7 @@ from referee.follow.whereabouts import destroyed
 from referee.game import procedures
 from referee.game.commands import AcceptLead, Arrive, CancelArrival, GiveUpRest, turns
 from referee.game.draft import Draft, require
-from referee.game.move_calls import MISPLACED_BASE
+from referee.game.move_calls import ASKING_FOR_AN_ABILITY, MISPLACED_BASE
 from referee.game.records import Procedure
 from referee.game.state import State
 from referee.rules.core.board import Board
@@ -194,7 +196,7 @@ def advance(draft: Draft, act: Act, doubt: str = "", may_be_a_jump: bool = False
         act, said = _complete(draft, act)
         close_calls = [ruling for ruling in rulings if ruling.on_leeway or ruling.decisive]
         is_queried = act.unlisted and not act.told
-        text = f"{way.name}, out of turn. Does an ability allow it?" if is_queried else said.text
+        text = f"{way.name}, out of turn{ASKING_FOR_AN_ABILITY}" if is_queried else said.text
         draft.call("arrival", act.unit, [said, *close_calls], text, act=act.id, amber=is_queried, asks=is_queried)
     elif not breaches(rulings):
         draft.clear(draft.state.call_on(act), f"{len(down)} of {len(arrival.models)} are placed legally")
@@ -235,6 +237,27 @@ def declare(draft: Draft, command: Arrive) -> None:
     account, act = adopted(state, act, lately)
     draft.take(account)
     advance(draft, draft.record(act))
+
+
+def begin_with(draft: Draft, unit: int, bases: Sequence[Model]) -> bool:
+    """Players say that these bases are a unit from Reserve. Gives False if they cannot be its arrival."""
+    state, timing = draft.state, Timing(draft.state, unit)
+    moments = [
+        (cost + way.when.rarity, way, turn)
+        for way in state.system.arrivals
+        for turn, cost in timing.of(way.when)
+        if way.when.rarity is not None and way.offered(state.board(unit, turn))
+    ]
+    if not moments or Counter(base.base for base in bases) - Counter(state.squad(unit).bases_waiting):
+        return False
+    _, way, turn = min(moments, key=lambda each: each[0])
+    turns.finish(draft)
+    turns.play_on_to(draft, turn, [unit])
+    unmoved = [replace(base, rest=None) for base in bases]  # wherever it seemed to come from, it was not aimed there
+    account, act = adopted(draft.state, new_act(draft.state, unit, way, turn, draft.state.counts.acts + 1), unmoved)
+    draft.take(account)
+    advance(draft, draft.record(act))
+    return True
 
 
 def _current(draft: Draft) -> Act:

@@ -11,7 +11,9 @@ from referee.game.commands import GiveOrder, Ready, turns
 from referee.game.draft import Draft, refuse, require
 from referee.game.state import READY, State
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.units import SIDE_NAMES, SIDES, opponent
+from referee.rules.core.units import SIDES, opponent
+
+_SHOWN = "That Order has been shown, so both of you must agree: use the main screen."
 
 
 def _is_past_movement(state: State) -> bool:
@@ -31,13 +33,15 @@ def _round_of(state: State, unit: int, command: GiveOrder) -> int:
     """Nobody need say that a round has ended, so an Order for a unit that has had its turn is for the next."""
     now = state.turn.round
     is_bound = command.by is not None and state.order(unit, now) and not state.order_is_secret(unit, now)
+    # Until something has moved, it is a change of mind about this round and no Order for the next.
+    require(not is_bound or any(state.has_acted(each, now) for each in state.hosts), _SHOWN)
     return now + bool(state.has_acted(unit, now) or is_bound)
 
 
 def _correct(draft: Draft, unit: int, command: GiveOrder) -> None:
     act, sheet = draft.state.latest_act(unit), draft.state.sheet(unit)
     require(act and not act.arrival and command.act in (None, act.id), "That unit has acted again since.")
-    require(command.by is None, "That Order has been shown, so both of you must agree: use the main screen.")
+    require(command.by is None, _SHOWN)
     assert act
     has_its_next = sheet.order and sheet.order[1] > act.turn.round
     draft.write(unit, **{"earlier_order" if has_its_next else "order": (command.order, act.turn.round)})
@@ -79,9 +83,6 @@ def say_ready(draft: Draft, command: Ready) -> None:
     round = state.round_being_ordered
     if command.by is not None and state.facts.get(READY[opponent(command.by)]) != round:
         draft.set_fact(READY[command.by], round)
-        draft.note(
-            f"{SIDE_NAMES[command.by]} is ready. The Orders are shown when {SIDE_NAMES[opponent(command.by)]} is"
-        )
         return
     turn = replace(state.turn if round == state.turn.round else next_turn(state, state.turn), phase=MOVEMENT)
     if position(state, turn) > position(state, state.turn):

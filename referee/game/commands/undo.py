@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from referee.follow.account import REVEALED
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet
+from referee.follow.tracker import Beam
 from referee.game import commands, corrections, events, procedures
 from referee.game.commands import agreements, clock, scoring, sightings, turns, units
 from referee.game.draft import Draft, require
@@ -116,24 +117,55 @@ def _restore_the_units(draft: Draft, before: State, after: State) -> None:
     draft.change((), forget=draft.models(forgotten))
 
 
+def back_to_its_starts(draft: Draft, act: Act) -> None:
+    """Leaves the move of the act's models unaccounted for, so that the follower reads it again."""
+    models = [model for model in draft.state.models_of(act.unit) if model.id in act.starts]
+    draft.change(replace(model, rest=act.starts[model.id], anchor=act.starts[model.id]) for model in models)
+
+
 def _call_off(draft: Draft, act: Act) -> None:
     """Forgets the act, so that the table is read again from where it began."""
     if act.arrival:
+        draft.withdraw(draft.state.call_on(act))
         turns.take_back_arrival(draft, replace(act, told=True), since=draft.state.counts.changes)
         return
     if draft.state.latest_act(act.unit) == act:
-        models = [model for model in draft.state.models_of(act.unit) if model.id in act.starts]
-        draft.change(replace(model, rest=act.starts[model.id], anchor=act.starts[model.id]) for model in models)
+        back_to_its_starts(draft, act)
     draft.forget(act)
+
+
+def _second_readings(before: State, after: State) -> set[int]:
+    """The acts that the action made out of what was on the table already. Reading again renumbers acts too."""
+    made = (act for n, act in after.acts.items() if n not in before.acts or before.acts[n].unit != act.unit)
+    return {act.id for act in made if not (act.arrival and act.told and not before.seen_of(act.unit))}
+
+
+def _has_gone_on_arriving(act: Act, now: State, before: State, after: State) -> bool:
+    """Whether a unit that the action brought on has been handled since, so that it cannot simply be put back."""
+    is_new = act.arrival is not None and not before.seen_of(act.unit)
+    return is_new and now.squad(act.unit).models != after.squad(act.unit).models
+
+
+def _drop_the_second_reading(draft: Draft, act: Act, before: State, after: State) -> None:
+    """The first reading comes back in its place. Only what the unit has moved since is left to be read."""
+    if act.touched > after.counts.changes and draft.state.latest_act(act.unit) == act:
+        rests = {number: model.rest for number, model in before.models.items() if number in act.starts and model.rest}
+        back_to_its_starts(draft, replace(act, starts=rests))
+    if act.id not in before.acts:
+        draft.withdraw(draft.state.call_on(act))
+        draft.forget(act)
 
 
 def _call_off_what_followed(draft: Draft, before: State, after: State, moves_the_turn: bool) -> None:
     """Calls off the acts that the action made, and later ones that were read as they were because of it."""
     named = {unit for unit in after.units if after.sheet(unit).intent not in (None, before.sheet(unit).intent)}
+    second_readings = _second_readings(before, after)
     for act in sorted(draft.state.acts.values(), key=lambda each: -each.id):
         is_its_own, is_later = act.id in after.acts and act.id not in before.acts, act.id > after.counts.acts
         was_named = act.told and act.unit in named and act != after.acts.get(act.id)
-        if is_its_own or was_named or (is_later and moves_the_turn and not act.arrival):
+        if act.id in second_readings and not (was_named or _has_gone_on_arriving(act, draft.state, before, after)):
+            _drop_the_second_reading(draft, act, before, after)
+        elif is_its_own or was_named or (is_later and moves_the_turn and not act.arrival):
             _call_off(draft, act)
         elif is_later and moves_the_turn:
             draft.record(replace(act, turn=before.turn, before=before.turn))
@@ -147,6 +179,8 @@ def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
         then, made, now = (each.standing.get(matter) for each in (before, after, draft.state))
         if then == made or now != made or (then and then.topic in ("outcome", "note")):
             continue
+        if then and made and then.unit != made.unit:  # the second reading had given its number to another unit's act
+            draft.withdraw(made)
         if then and (then.act is None or then.act in draft.state.acts):
             draft.emit(events.Called(call=replace(then)))
         else:
@@ -156,6 +190,11 @@ def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
 def is_as_it_was_left(now: Procedure | None, then: Procedure | None) -> bool:
     """Whether nothing else has been asked since. A question that is asked again has only a new number."""
     return now is None or (then is not None and replace(now, number=then.number) == then)
+
+
+def _reads_the_past_again(before: State, after: State) -> bool:
+    answered = (call for matter, call in before.standing.items() if call.asks and after.standing.get(matter) != call)
+    return any(answered) or bool(_second_readings(before, after))
 
 
 def _revert(draft: Draft, before: State, after: State) -> None:
@@ -172,6 +211,8 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     if moves_the_turn:
         draft.emit(events.TurnSet(turn=before.turn))
     _restore_the_acts(draft, before, after)
+    if _reads_the_past_again(before, after):  # the accounts that it ruled out are gone, and the rest all agree with it
+        draft.emit(events.BeamKept(Beam()))
     if before.procedure != after.procedure and is_as_it_was_left(draft.state.procedure, after.procedure):
         # Under a new number, so that its dice are rolled afresh.
         procedure = before.procedure and replace(before.procedure, number=draft.state.counts.questions + 1)

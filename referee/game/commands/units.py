@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.follow.acts import placing
+from referee.follow.acts.trips import trip_of
 from referee.follow.records import Model
 from referee.follow.whereabouts import destroyed, is_beside, withdrawn
 from referee.game import corrections, following, procedures
-from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, turns
+from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, arrivals, turns
 from referee.game.draft import Draft, require
 from referee.game.state import State
 from referee.rules.core.units import MAX_MODELS_IN_UNIT, Posting
@@ -45,13 +46,29 @@ def tidy(draft: Draft) -> None:
         draft.clear(call, "The unit has changed")
 
 
-def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
+def _drop_moves_that_went_with(draft: Draft, taken: Sequence[Model], before: State) -> None:
+    """A move was never made, if every model that seemed to make it has been taken from its unit."""
+    for unit in {before.host_of(model.unit) for model in taken if model.unit}:
+        act, kept = before.latest_act(unit), {model.id for model in draft.state.models_of(unit)}
+        movers = trip_of(before, act).places if act and not act.arrival else {}
+        if act and movers and kept.isdisjoint(movers):
+            draft.withdraw(draft.state.call_on(act))
+            draft.forget(act)
+
+
+def _change(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
     """Rules again on every unit that gained or lost a model."""
     state = draft.state
     before = [state.models[model.id] for model in (*changed, *forget)]
     draft.change(changed, forget)
+    _drop_moves_that_went_with(draft, before, state)
     tidy(draft)
     corrections.review(draft, {draft.state.host_of(model.unit) for model in (*before, *changed) if model.unit})
+
+
+def _correct(draft: Draft, changed: Sequence[Model], forget: Sequence[Model] = ()) -> None:
+    """Makes the change, and explains whatever that leaves unaccounted for."""
+    _change(draft, changed, forget)
     following.follow(draft)
 
 
@@ -90,13 +107,48 @@ def _taken_for_the_character(state: State, unit: int, model: Model) -> Model | N
     return own[0] if is_alike and is_beside(own[0].footprint, state.models_of(state.host_of(model.unit))) else None
 
 
+def _with_their_arrival(state: State, picked: Sequence[Model]) -> list[Model]:
+    """Those bases, and any that were taken to arrive with them."""
+    acts = map(state.latest_act, {state.host_of(model.unit) for model in picked if model.unit})
+    guessed = (act for act in acts if act and act.arrival and not act.told)
+    others = (model for act in guessed for model in placing.models_of(state, act, "on_table"))
+    return [*{model.id: model for model in (*picked, *others)}.values()]
+
+
+def _as_an_arrival(draft: Draft, picked: Sequence[Model], unit: int) -> bool:
+    """Bases that are handed to a unit in Reserve are its arrival, even if the past cannot be read again."""
+    state = draft.state
+    if not picked or state.setting_up or state.paused or state.is_rolling or not state.squad(unit).in_reserve:
+        return False
+    trial = Draft(state, draft.now)
+    bases = _unguessed(trial, [model.id for model in _with_their_arrival(state, picked)], unit)
+    _change(trial, [replace(base, unit=None) for base in bases])
+    if not arrivals.begin_with(trial, unit, trial.models(base.id for base in bases)):
+        return False
+    for event in trial.events:
+        draft.emit(event)
+    return True
+
+
 def assign(draft: Draft, command: Assign) -> None:
+    before = draft.state
+    _hand_over(draft, command)
+    # What was said of an arrival that turns out to be another unit's no longer stands.
+    for unit in (each for each in before.hosts if before.seen_of(each) and each in draft.state.hosts):
+        if draft.state.squad(unit).in_reserve:
+            said = (before.last_call("arrival", unit), draft.state.last_call("note", unit))
+            draft.withdraw(*(call for call in said if call and call.act not in draft.state.acts))
+
+
+def _hand_over(draft: Draft, command: Assign) -> None:
     picked = draft.models(command.models)
     if command.unit and all(model.status == "on_table" for model in picked):
         others = [model for model in picked if model.unit != command.unit]
         host = draft.require_unit(command.unit)
         is_a_misreading = all(not m.unit or draft.state.host_of(m.unit) != host for m in others)
-        if is_a_misreading and corrections.as_theirs(draft, others, command.unit):
+        if is_a_misreading and (
+            corrections.as_theirs(draft, others, command.unit) or _as_an_arrival(draft, others, host)
+        ):
             return
     models, state, unit = _unguessed(draft, command.models, command.unit), draft.state, command.unit
     require(all(model.status == "on_table" for model in models), "Only bases that are on the table can be grouped.")

@@ -24,7 +24,12 @@ _MOST = 3  # more buttons than this are read, not glanced at
 
 def _is_timely(account: Account, act: Act, kind: Kind) -> bool:
     """Whether an ability's own move could be made at the point in the game that the act was."""
+    if act.turn.first is None:
+        return kind.when.before_the_game
     earlier = account.without_act(act).but(turn=act.turn)
+    made = (each for each in earlier.acts_of(act.unit) if each.turn.index == act.turn.index and not each.unlisted)
+    if kind.when.phases and any(earlier.way_of(each).when.slot == kind.when.slot for each in made):
+        return False
     return any(turn.index == act.turn.index for turn, _ in Timing(earlier, act.unit).of(kind.when))
 
 
@@ -34,6 +39,15 @@ def _is_legal_move(account: Account, act: Act, look: Look) -> bool:
         return False
     steps = priced(account, act, trip, look)
     return not any(step.is_fault or step.may_be_a_jump if isinstance(step, Finding) else step > 0 for step in steps)
+
+
+def _needs_the_ability(account: Account, act: Act, kind: Kind, look: Look) -> bool:
+    """Whether the move is legal as that kind, and would not be but for the ability."""
+    able = replace(act, kind=kind.id, uses=kind.uses, reach=None)
+    gives_the_move = account.system.kinds[kind.id].when.rarity is None
+    return _is_legal_move(account, able, look) and (
+        gives_the_move or not _is_legal_move(account, replace(able, uses=()), look)
+    )
 
 
 def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
@@ -49,7 +63,7 @@ def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
                 return True
         elif not act.arrival:
             fits = _is_timely(account, act, way) if act.unlisted else way.when.slot == account.way_of(act).when.slot
-            if fits and _is_legal_move(account, replace(act, kind=way.id, uses=way.uses, reach=None), look):
+            if fits and (way.id == act.kind or not act.told) and _needs_the_ability(account, act, way, look):
                 return True
     return False
 

@@ -131,7 +131,11 @@ class Melee:
         if ruling.verdict != "illegal":
             return [ruling]
         if (trip.after.squad.hidden or trip.board.hidden_enemies) and self.may_be_engaged(trip.after):
-            return [replace(ruling, verdict="too_close", text="Only a hidden model can be engaged")]
+            return [
+                replace(
+                    ruling, verdict="too_close", text="No model in view is in engagement range, so check a hidden one"
+                )
+            ]
         return [replace(ruling, awaits=trip.has_stragglers and gap.length < math.inf)]
 
     def engages_only_the_nearest(self, trip: Trip, rule: str) -> list[Ruling]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import GiveOrder, NextPhase, Ready
+from referee.game.commands import GiveOrder, NextPhase, Ready, Undo
 from tabletop.errors import BadInputError
 from tests.support.games import BLUE, RED
 
@@ -61,3 +61,24 @@ def test_an_order_given_after_the_units_move_is_for_the_next_round(game):
 def test_there_is_nothing_to_be_ready_for_without_orders(game):
     with pytest.raises(BadInputError, match="no secret Orders"):
         game("li", (10, 10)).do(Ready(by=0))
+
+
+def test_one_undo_takes_back_being_ready_however_often_it_was_said(table):
+    for tap in (Ready(by=0), Ready(by=0), Undo(by=0), Ready(by=1)):
+        table.do(tap)
+    assert is_secret(table, BLUE)
+
+
+def test_no_card_says_that_the_orders_are_awaited_once_they_are_shown(table):
+    for side in (0, 1):
+        table.do(Ready(by=side))
+    assert table.state.calls == ()
+
+
+def test_changing_a_shown_order_before_anything_moves_skips_no_round(table):
+    table.do(Ready())
+    with pytest.raises(BadInputError, match="both of you must agree"):
+        table.do(GiveOrder(unit=BLUE, order="advance", by=0))
+    table.do(GiveOrder(unit=BLUE, order="advance"))
+    table.do(Ready())
+    assert (table.state.turn.round, table.state.order(BLUE, 2)) == (2, "advance")
