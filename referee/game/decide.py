@@ -99,7 +99,7 @@ _HANDLERS: dict[type, _Handler] = {
 }
 
 
-def _key(command: commands.Command) -> str:
+def key_of(command: commands.Command) -> str:
     """Taps with one key repeat each other."""
     about = (getattr(command, name, None) for name in ("side", "unit", "piece"))
     return ":".join([command.do, *(str(each) for each in about if each is not None)])
@@ -111,7 +111,7 @@ def _tap(state: State, after: State, command: commands.Command, handler: _Handle
     joins = isinstance(command, commands.GiveAnswer) and undo.began_the_procedure(state)
     secret = isinstance(command, commands.GiveOrder) and not orders.corrects_a_move(state, command)
     secret_of = command.by if secret and isinstance(command, commands.Tap) else None
-    return Tapped(key=_key(command), what=what, joins=joins, secret_of=secret_of)
+    return Tapped(key=key_of(command), what=what, joins=joins, secret_of=secret_of)
 
 
 def decide(state: State, command: commands.Command, now: float = 0) -> list[Event]:
@@ -119,7 +119,7 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
     draft, handler = Draft(state, now), _HANDLERS[type(command)]
     require(handler.while_paused or not state.paused, "The game is paused. Resume it first.")
     if isinstance(command, commands.Tap) and handler.once and command.seen is not None:
-        is_new = command.seen >= state.tapped.get(_key(command), 0)
+        is_new = command.seen >= state.tapped.get(key_of(command), 0)
         require(is_new, "The game has just moved on, so that was not done. Tap again if you still mean it.")
     handler.run(draft, command)
     steps.lead_on(draft, state, command)
@@ -130,7 +130,7 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
     clock.keep_up(draft, state)
     unknown_moves.keep_up(draft, state)
     if draft.undone_as:
-        return [Tapped(key=_key(command), what=draft.undone_as, joins=draft.joins), *draft.events]
+        return [Tapped(key=key_of(command), what=draft.undone_as, joins=draft.joins), *draft.events]
     if isinstance(command, commands.Tap) and not all(isinstance(event, BeamKept) for event in draft.events):
         return [_tap(state, draft.state, command, handler), *draft.events]
     return draft.events

@@ -116,7 +116,8 @@ class GameNight:
             stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options, cameras)))
             self.match, self._playing = match, stack.pop_all()
         self.next_game = self.options = self.rules = self.house = None
-        self.kept_choices, self._kept_abilities, self._kept_profiles = KeptChoices(), KeptAbilities(), KeptProfiles()
+        self.kept_choices, self._kept_profiles = KeptChoices(), KeptProfiles()
+        self._kept_abilities = KeptAbilities(self.match.game.state)
         KeptTerrain(self.match.game, restoring=is_new and self.restoring)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)

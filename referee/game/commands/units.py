@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from referee.follow.acts import placing
 from referee.follow.acts.trips import trip_of
-from referee.follow.records import Model
+from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import destroyed, is_beside, withdrawn
 from referee.game import corrections, following, procedures
 from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualties, arrivals, turns
@@ -115,10 +115,28 @@ def _with_their_arrival(state: State, picked: Sequence[Model]) -> list[Model]:
     return [*{model.id: model for model in (*picked, *others)}.values()]
 
 
+def _may_have_just_come(state: State, model: Model) -> bool:
+    """Whether the base may be new to the table. One that was only given the wrong unit in deployment is not."""
+    if not model.unit:
+        return model.since != BEFORE_PLAY
+    act = state.latest_act(state.host_of(model.unit))
+    call = act and state.call_on(act)
+    return bool(act and (act.arrival or (call and (call.is_fault or call.amber))))
+
+
+def _was_deployed_for(state: State, picked: Sequence[Model], unit: int) -> bool:
+    """Whether a unit that seems to be in Reserve was deployed as these bases, under another's name or none."""
+    others = {model.unit for model in picked if model.unit}
+    is_whole = all(model in picked for other in others for model in state.seen_of(other))
+    return is_whole and state.squad(unit).in_reserve and not any(_may_have_just_come(state, model) for model in picked)
+
+
 def _as_an_arrival(draft: Draft, picked: Sequence[Model], unit: int) -> bool:
     """Bases that are handed to a unit in Reserve are its arrival, even if the past cannot be read again."""
     state = draft.state
-    if not picked or state.setting_up or state.paused or state.is_rolling or not state.squad(unit).in_reserve:
+    if state.setting_up or state.paused or state.is_rolling or not state.squad(unit).in_reserve:
+        return False
+    if not any(_may_have_just_come(state, model) for model in picked):
         return False
     trial = Draft(state, draft.now)
     bases = _unguessed(trial, [model.id for model in _with_their_arrival(state, picked)], unit)
@@ -142,7 +160,8 @@ def assign(draft: Draft, command: Assign) -> None:
 
 def _hand_over(draft: Draft, command: Assign) -> None:
     picked = draft.models(command.models)
-    if command.unit and all(model.status == "on_table" for model in picked):
+    is_misnamed = bool(command.unit and _was_deployed_for(draft.state, picked, draft.require_unit(command.unit)))
+    if command.unit and not is_misnamed and all(model.status == "on_table" for model in picked):
         others = [model for model in picked if model.unit != command.unit]
         host = draft.require_unit(command.unit)
         is_a_misreading = all(not m.unit or draft.state.host_of(m.unit) != host for m in others)
@@ -174,10 +193,11 @@ def _hand_over(draft: Draft, command: Assign) -> None:
         start = same.rest if same and same.status == "unseen" else model.rest if model.unit else model.anchor
         changed.append(replace(model, id=same.id if same else model.id, unit=unit, rest=start, anchor=start))
         replaced += [model] if same else []
-    mistaken = [model for model in replaced if model.unit and state.setting_up and state.sheet(unit).to_deploy]
-    for model in mistaken:  # its own unit is still to be put down
+    is_deploying = state.setting_up and state.sheet(unit).to_deploy
+    mistaken = [model for model in replaced if model.unit and (is_deploying or is_misnamed)]
+    for model in mistaken:  # its own unit is still to be put down, or is the one in Reserve
         changed.append(Model(model.id, model.base, "reserve", model.unit))
-        draft.write(model.unit or unit, to_deploy=True)
+        draft.write(model.unit or unit, to_deploy=is_deploying)
     _correct(draft, changed, forget=[model for model in replaced if model not in mistaken])
     if not any(model.unit == unit and model.status == "reserve" for model in draft.state.models.values()):
         draft.write(unit, to_deploy=False)

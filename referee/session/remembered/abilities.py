@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from referee.armies.figures import ArmyUnit
 from referee.armies.saved import Army
 from referee.game.commands import AddRule, Command
+from referee.game.decide import key_of
 from referee.game.state import State
 from referee.rules.core.units import MAX_RULES, Unit
 from referee.session.remembered.memory import saved_armies
@@ -36,16 +37,25 @@ def _likeliest(fielded: Sequence[Unit], armies: Sequence[Army]) -> list[Army]:
     return [army for army in armies if fit(army) == best and 2 * best[0] > len(fielded)]
 
 
-def _where_to_keep(state: State, command: AddRule, armies: Sequence[Army]) -> Iterator[_Kept]:
-    """Namesakes are paired in order."""
-    unit = state.units[command.unit]
-    own = {number: each for number, each in state.units.items() if each.side == unit.side}
-    nth = [number for number, each in own.items() if each.name == unit.name].index(command.unit)
-    for army in _likeliest([*own.values()], armies):
+def _listings(state: State, number: int, rule: str) -> Iterator[tuple[_Kept, ArmyUnit]]:
+    """The unit in each saved army that it may have come from. Namesakes are paired in order."""
+    unit = state.units[number]
+    own = {n: each for n, each in state.units.items() if each.side == unit.side}
+    nth = [n for n, each in own.items() if each.name == unit.name].index(number)
+    for army in _likeliest([*own.values()], saved_armies().all()[0]):
         namesakes = [(place, each) for place, each in enumerate(army.units) if each.name == unit.name]
         for place, listed in namesakes[nth : nth + 1]:
-            if command.rule not in listed.rules and len(listed.rules) < MAX_RULES:
-                yield _Kept(army.name, place, command.unit, command.rule)
+            yield _Kept(army.name, place, number, rule), listed
+
+
+def _named_lately(state: State) -> Iterator[tuple[int, str]]:
+    """Each ability that Undo could still take back, with its unit."""
+    for before, after in (step for action in state.past for step in action.steps):
+        for number, unit in before.units.items():
+            for rule in set(after.units[number].rules) - set(unit.rules):
+                tap = key_of(AddRule(unit=number, rule=rule))
+                if before.tapped.get(tap) != after.tapped.get(tap):
+                    yield number, rule
 
 
 def _write(kept: _Kept, has_it: bool) -> None:
@@ -60,14 +70,20 @@ def _write(kept: _Kept, has_it: bool) -> None:
 class KeptAbilities:
     """For one game. An ability that is undone, or edited out of its unit, is forgotten again."""
 
-    def __init__(self) -> None:
+    def __init__(self, state: State | None = None) -> None:
+        """A game that is resumed gives its `state`, since Undo carries on where it left off."""
         self._kept: dict[_Kept, bool] = {}  # whether the saved army has each just now
+        with suppress(BadInputError):
+            found = (each for named in _named_lately(state) for each in _listings(state, *named)) if state else ()
+            self._kept = {kept: True for kept, listed in found if kept.rule in listed.rules}
 
     def notice(self, command: Command, state: State) -> None:
         """The game has accepted this command from its players."""
         with suppress(BadInputError):  # on a full disk, the game comes first
             if isinstance(command, AddRule):
-                self._kept |= dict.fromkeys(_where_to_keep(state, command, saved_armies().all()[0]), False)
+                for kept, listed in _listings(state, command.unit, command.rule):
+                    if kept.rule not in listed.rules and len(listed.rules) < MAX_RULES:
+                        self._kept[kept] = False
             for kept, is_saved in self._kept.items():
                 if (has_it := kept.rule in state.units[kept.unit].rules) != is_saved:
                     _write(kept, has_it)

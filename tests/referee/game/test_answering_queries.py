@@ -3,7 +3,7 @@
 import pytest
 
 from referee.dashboard.view import view
-from referee.game.commands import AddRule, Assign, GiveOrder, JumpTo, Ready, SetPause, Undo
+from referee.game.commands import AddRule, Assign, GiveOrder, JumpTo, Muster, Ready, SetPause, Undo
 from tests.referee.game.conftest import COMMAND
 from tests.support.games import INCH, Table
 
@@ -141,3 +141,25 @@ def test_a_move_goes_with_the_only_model_that_made_it():
     table.forget_the_rivals()
     table.do(Assign(models=(table.model(4).id,), unit=3))
     assert (table.did(2), dict(table.cards).get("Blue's Squad 2")) == ([], None)
+
+
+@pytest.mark.parametrize("rivals_are_lost", [False, True])
+def test_a_unit_that_was_deployed_under_the_wrong_name_changes_places_with_the_one_in_reserve(rivals_are_lost):
+    table = Evening()
+    if rivals_are_lost:
+        table.forget_the_rivals()
+    table.do(Assign(models=[model.id for model in table.state.models_of(SQUAD)], unit=TERMINATORS))
+    assert (table.did(TERMINATORS), len(table.state.models_of(TERMINATORS))) == ([], 2)
+    assert (len(table.state.models_of(SQUAD, "reserve")), table.state.losses) == (2, (0, 0))
+
+
+def test_a_unit_whose_bases_nobody_claimed_in_deployment_has_not_arrived():
+    table = Table(rules="w10")
+    table.put()
+    listed = [{"name": name, "models": 2, "base": "25.4", "move_inches": move} for name, move in (("A", 6), ("B", 8))]
+    table.do(Muster(side=0, units=listed))
+    table.put((10, 8), (11.5, 8))
+    table.do(JumpTo(round=1, side=0, phase="movement"))
+    table.move(t1=(10, 13), t2=(11.5, 13))
+    table.do(Assign(models=[model.id for model in table.state.models_of(None)], unit=1))
+    assert (table.did(1), table.last.text) == (["normal"], 'Moved 5" of 6" allowed')

@@ -12,6 +12,7 @@ from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import saved_armies
 from referee.session.setup.preparation import Preparation
 from tests.support.games import SIZE, Table
+from tests.support.referees import Referee, table_options
 
 SKULK = "Move 6 when an enemy ends a move"
 
@@ -59,3 +60,15 @@ def test_an_army_that_only_shares_a_unit_s_name_is_left_alone(night):
     night.submit(Muster(side=1, units=army("Unsaved", "Gaunts", "Rippers", "Tyrant").units))
     night.submit(AddRule(unit=4, rule=SKULK))
     assert saved_rules() == [[(), (), ()]] * 2
+
+
+def test_a_wrong_tap_is_forgotten_when_it_is_undone_after_a_restart(tmp_path):
+    saved_armies().save(OURS, replacing=False)
+    options = [*table_options(tmp_path), "--rules", "w10"]
+    with Referee(*options) as referee:
+        referee.post("muster", side=0, units=OURS.model_dump(mode="json")["units"])
+        referee.press("add_rule", unit=2, rule=SKULK)
+    assert saved_rules() == [[(), (SKULK,), ()]]
+    with Referee(*options) as referee:
+        referee.press("undo")
+    assert saved_rules() == [[(), (), ()]]
