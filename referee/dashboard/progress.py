@@ -226,7 +226,7 @@ def _walking(table: Preparation) -> Walking:
     walk, awaited = table.phones.walk, table.surveying.awaited
     return {
         "is_offered": table.phones.walks.is_wanted,
-        "phone": walk.phone.name if walk else None,
+        "phone": walk.phone.name if walk and walk.phone.feed.is_open else None,
         "awaited": table.cameras.name_of(awaited) if awaited else None,
         "is_kept_waiting": table.surveying.is_kept_waiting,
         "made": table.surveying.walks,

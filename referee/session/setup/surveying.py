@@ -49,6 +49,7 @@ class Surveying:
 
     def skip_walk(self, sure: bool = False) -> None:
         """Two cameras can measure the pieces roughly, and any can know those that an earlier walk measured."""
+        self._call_off_the_walk()
         saw_it_bare = [camera for camera in self._cameras.calibrated if camera.empty is not None]
         can_measure = len(saw_it_bare) > 1 or bool(saw_it_bare and has_pieces())
         self._layout.take(can_measure, sure)
@@ -59,6 +60,13 @@ class Surveying:
             self._layout.take(sure=sure)
         else:
             self._tasks.start(_MEASURING, lambda progress: self._measure((), stands, progress))
+
+    def _call_off_the_walk(self) -> None:
+        """A phone takes no still while it walks, so one of the cameras must stand again before the terrain is taken."""
+        if walk := self._phones.walk:
+            self._phones.walks.give_up(phone := walk.phone)
+            if phone.feed.is_open and any(camera.phone is phone for camera in self._cameras.calibrated):
+                raise BadInputError(f"The walk is called off. Stand {phone.name} where it was, and press that again.")
 
     def _measure(self, walk: Sequence[Array], stands: Sequence[Stand], progress: Progress) -> Survey:
         """It holds no lock meanwhile, so that the cameras are still looked after."""

@@ -7,7 +7,7 @@ from referee.dashboard.access import SEATS
 from referee.game.commands import GiveOrder, JumpTo, Ready, Sight
 from tabletop.shapes import inches
 from tabletop.tracks import Track
-from tests.support.games import Table, at
+from tests.support.games import INCH, Table, at
 from tests.support.pages import press, says
 
 PHONE = (390, 844)
@@ -71,3 +71,12 @@ def test_the_game_is_ended_in_one_tap(served, browse, round, side, lifted, words
     press(page, "End the game")
     says(page, "#turn", "Game over")
     expect(page.locator("#ending")).to_be_hidden()
+
+
+def test_a_unit_that_has_just_come_by_deep_strike_says_so_once(served, browse):
+    (table := armies("w10")).unit("Terminators", 0, reserve=(INCH,), rules=("Deep Strike",))
+    table.do(JumpTo(round=2, side=0, phase="movement"))
+    table.put((30, 22))
+    page = browse(served(table).link(), PHONE)
+    says(page, "#rulings .lead", "Deep Strike. That was its move")
+    expect(page.locator("#units").get_by_text("Deep Strike")).to_have_text('Move 6" · 1 on the table · Deep Strike')

@@ -8,6 +8,7 @@ import pytest
 
 from calibration.files import from_stored, read_photo
 from referee.dashboard.access import SEATS
+from referee.dashboard.progress import progress
 from referee.record.game_file import GameFile
 from referee.session.remembered.interrupted import key_of
 from referee.session.remembered.memory import data_folder
@@ -83,6 +84,19 @@ def test_on_a_second_evening_nothing_is_typed_and_the_mat_need_not_be_cleared(re
         phone.sees("east, a little out", "deployed")
         models_stand_at(evening.night, *MODELS)
     assert (data_folder() / "empty.jpg").read_bytes() == stored
+
+
+def test_a_walk_that_is_broken_off_can_be_skipped(remembered):
+    with an_evening() as evening:
+        phones, stand = evening.night.phones, evening.scan().sees("west", "terrain")
+        evening.page_shows(lambda told: placed(1)(told) and told["walk"]["is_offered"])
+        phones.walks.begin(stand.phone)
+        with pytest.raises(BadInputError, match="The walk is called off"):
+            evening.take_terrain()
+        assert phones.walk is None
+        phones.walks.begin(stand.phone)
+        stand.dies()
+        assert progress(evening.night)["walk"]["phone"] is None
 
 
 def test_a_game_is_resumed_with_one_phone_and_a_spare_takes_the_place_of_one_that_died(remembered):
