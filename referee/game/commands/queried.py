@@ -88,6 +88,15 @@ def _is_queried(state: State, act: Act) -> bool:
     return bool((call := state.call_on(act)) and call.asks)
 
 
+def _give_the_verdict(draft: Draft, act: Act, at_fault: bool) -> None:
+    require(_is_latest(draft.state, act), "That unit has acted again since.")
+    if _has_an_account_for(draft.state, act, at_fault):
+        corrections.reread(draft, Reread(act=act.id, at_fault=at_fault))
+    if (now := draft.state.acts.get(act.id)) and _is_queried(draft.state, now) and not _is_latest(draft.state, now):
+        draft.withdraw(draft.state.call_on(now))  # what was queried has turned out to be a second act
+    _settle(draft, act.unit, at_fault)
+
+
 def reread(draft: Draft, command: Reread) -> None:
     state, act = draft.state, draft.state.acts.get(command.act)
     if not act or not _is_queried(state, act):
@@ -97,12 +106,7 @@ def reread(draft: Draft, command: Reread) -> None:
     if allows_it and not (_is_latest(state, act) and state.seen_of(act.unit)):
         corrections.let_stand(draft, act)
     elif command.at_fault is not None:
-        require(_is_latest(state, act), "That unit has acted again since.")
-        if _has_an_account_for(state, act, command.at_fault):
-            corrections.reread(draft, command)
-        if (now := draft.state.acts.get(act.id)) and _is_queried(draft.state, now) and not _is_latest(draft.state, now):
-            draft.withdraw(draft.state.call_on(now))  # what was queried has turned out to be a second act
-        _settle(draft, act.unit, command.at_fault)
+        _give_the_verdict(draft, act, command.at_fault)
     elif command.kind is None and act.unlisted and not _has_an_account_with_a_new_turn(state, act):
         _open_a_turn(draft, act)
     else:

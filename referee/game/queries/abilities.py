@@ -10,7 +10,7 @@ from referee.follow.account import Account
 from referee.follow.acts import placing
 from referee.follow.acts.move_costs import priced
 from referee.follow.acts.timing import Timing
-from referee.follow.acts.trips import trip_of
+from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act
@@ -44,10 +44,12 @@ def _is_legal_move(account: Account, act: Act, look: Look) -> bool:
 def _needs_the_ability(account: Account, act: Act, kind: Kind, look: Look) -> bool:
     """Whether the move is legal as that kind, and would not be but for the ability."""
     able = replace(act, kind=kind.id, uses=kind.uses, reach=None)
-    gives_the_move = account.system.kinds[kind.id].when.rarity is None
-    return _is_legal_move(account, able, look) and (
-        gives_the_move or not _is_legal_move(account, replace(able, uses=()), look)
-    )
+    plain = replace(able, uses=())
+    is_rolled = kind_of(account, plain).dice(account.board(act.unit)).count > 0
+    if not is_rolled and any(EFFECTS[ability.does].changes_a_roll for ability in kind.uses):
+        return False
+    gives_the_move = kind_of(account, plain).when.rarity is None
+    return _is_legal_move(account, able, look) and (gives_the_move or not _is_legal_move(account, plain, look))
 
 
 def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:

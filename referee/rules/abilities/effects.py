@@ -174,6 +174,7 @@ class Effect:
     changes: Callable[[Ability, Way, System], Way | None] = lambda _ability, _way, _system: None
     usual: tuple[str, ...] = ()
     is_by_degrees: bool = False  # each of those goes further than the last, so only the least that would do is offered
+    changes_a_roll: bool = False  # so it is not offered for a move that has none
 
 
 _ADVANCING, _FALLING = r"(?:an )?advanc(?:e|ing)", r"(?:a )?fall(?:ing)? back"
@@ -192,6 +193,7 @@ EFFECTS: dict[str, Effect] = {
         {rf"(?:always )?advances? {_N}(?: instead of rolling| without rolling)?": {"when": "own_advance"}},
         _fix_advance,
         ("Advance 6 instead of rolling",),
+        changes_a_roll=True,
     ),
     "add_roll": Effect(
         {
@@ -201,6 +203,7 @@ EFFECTS: dict[str, Effect] = {
         _add_roll,
         ("+1 to Advance rolls", "+2 to Advance rolls", "+1 to charge rolls", "+2 to charge rolls"),
         is_by_degrees=True,
+        changes_a_roll=True,
     ),
     "permit": Effect(
         {

@@ -112,12 +112,13 @@ def test_only_abilities_that_the_move_needs_are_offered():
     assert [*table.buttons] == ["Allow it", "+1 Move"]
 
 
-def test_no_ability_is_offered_for_moving_under_first_fire(game):
+@pytest.mark.parametrize(("order", "inches", "offered"), [("first_fire", 3, []), ("march", 19, ["+1 Move"])])
+def test_no_ability_is_offered_for_another_order_or_for_dice_that_are_not_rolled(game, order, inches, offered):
     table = game("li", (10, 10), phase="orders")
-    table.do(GiveOrder(unit=2, order="first_fire"))
+    table.do(GiveOrder(unit=2, order=order))
     table.do(Ready())
-    table.move(t2=(10, 13))
-    assert "+1 Move" not in [each["label"] for each in view(table.state)["rulings"][-1]["answers"]]
+    table.move(t2=(10, 10 + inches))
+    assert [each["label"] for each in view(table.state)["rulings"][-1]["answers"]] == ["Allow it", *offered]
 
 
 @pytest.mark.parametrize("rivals_are_lost", [False, True])
