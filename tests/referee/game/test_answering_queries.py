@@ -78,13 +78,14 @@ def test_a_query_is_answered_after_its_unit_has_moved_again(reacted, answer):
     assert (reacted.last.text, reacted.buttons, reacted.broken) == ('Moved 3" out of turn', {}, set())
 
 
-def test_undoing_a_second_reading_of_a_whole_turn_invents_no_moves(reacted):
-    for unit in (2, 3, 4, 6, 7, 8):
-        reacted.forward(unit, 5)
-    queried = reacted.story
-    reacted.press(REACTION)
-    reacted.do(Undo())
-    assert reacted.story == queried
+def test_undoing_a_second_reading_of_a_muddled_round_brings_back_the_first():
+    table = Evening()
+    for unit in (4, 3, MOB, SQUAD, 6, MOB, 8, SQUAD, 7):
+        table.forward(unit, 3)
+    queried = table.story
+    table.press("Extra Move")
+    table.do(Undo())
+    assert table.story == queried
 
 
 @pytest.mark.parametrize("rivals_are_lost", [False, True])
