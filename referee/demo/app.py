@@ -44,7 +44,7 @@ class Demo:
 
     def __init__(self, path: Path, rules: RuleSet, quick: bool = False) -> None:
         self.night, self._stage, self._lock = GameNight(Preparation()), Stage(), threading.Lock()
-        self.night.kept_choices = None
+        self.night.remembers = False
         self._runs, self._quick = 0, quick
         self._begin(path, rules)
 

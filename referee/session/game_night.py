@@ -22,7 +22,7 @@ from referee.rules.systems.catalogue import RuleSet
 from referee.session.play.match import Match, playing
 from referee.session.play.mustering import note_muster
 from referee.session.remembered.abilities import KeptAbilities
-from referee.session.remembered.choices import KeptChoices
+from referee.session.remembered.choices import keep_choices
 from referee.session.remembered.interrupted import (
     InPlay,
     interrupted_games,
@@ -66,7 +66,7 @@ class GameNight:
         self.house: HouseRules | None = None
         self.notes: tuple[PieceNote, ...] = ()
         self.restoring = False  # in the next game, the pieces that were drawn, mended and deleted in the last
-        self.kept_choices: KeptChoices | None = KeptChoices()  # with none, nothing that players choose is remembered
+        self.remembers = True  # what players choose in a game, for later ones
         self._kept_abilities, self._kept_profiles = KeptAbilities(), KeptProfiles()
         # Open pages go on working while the game that they were showing is offered.
         earlier = note_of(game) if game else next((note for note, _ in interrupted_games()), None)
@@ -116,8 +116,8 @@ class GameNight:
             stack.enter_context(keeping_note(self._note(path, None if is_new else note_of(path), options, cameras)))
             self.match, self._playing = match, stack.pop_all()
         self.next_game = self.options = self.rules = self.house = None
-        self.kept_choices, self._kept_profiles = KeptChoices(), KeptProfiles()
-        self._kept_abilities = KeptAbilities(self.match.game.state)
+        self.remembers = True
+        self._kept_abilities, self._kept_profiles = KeptAbilities(match.game.state), KeptProfiles(match.game)
         KeptTerrain(self.match.game, restoring=is_new and self.restoring)
         self._deploying = False
         self.match.game.listeners.append(self._keep_for_next_time)
@@ -155,8 +155,8 @@ class GameNight:
             game.submit(command)
             if isinstance(command, Muster):
                 note_muster(game, command)
-            if self.kept_choices:
-                self.kept_choices.notice(command, before, game.state)
+            if self.remembers:
+                keep_choices(game, command, before)
                 self._kept_abilities.notice(command, game.state)
                 self._kept_profiles.notice(game, before, isinstance(command, Muster))
 

@@ -5,18 +5,22 @@ Only a choice that is made here and now counts. What a game merely holds does no
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
-from dataclasses import dataclass
 
-from referee.game.commands import Command, SetLeeway, SetLogo, SetRules, SwitchRule, Undo
-from referee.game.state import State
+from pydantic import JsonValue, ValidationError
+
+from referee.game.commands import Command, SetLeeway, SetLogo, SetRules, SwitchRule
+from referee.game.state import State, Undoable
 from referee.rules.core.house import Core
+from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import Choices, changing_memory, remember
+from referee.session.remembered.replaced import Change, Replaced
 from tabletop.errors import BadInputError
 
 
 def _chosen(command: Command, remembered: Choices) -> dict[str, object]:
-    """By the names that `Choices` and `State` share."""
+    """By their names in `Choices`."""
     match command:
         case SetRules():
             return {name: given for name, given in (("rules", command.rules), ("house", command.house)) if given}
@@ -32,39 +36,32 @@ def _chosen(command: Command, remembered: Choices) -> dict[str, object]:
     return {}
 
 
-@dataclass(frozen=True)
-class _Change:
-    name: str
-    in_the_game: tuple[object, object]  # before and after
-    was_remembered: object
+def _keep(game: LiveGame, command: Command) -> None:
+    remembered = Choices.recalled()
+    remember(**(chosen := _chosen(command, remembered)))
+    was, now = (each.model_dump(mode="json", include={*chosen}) for each in (remembered, Choices.recalled()))
+    if changes := {name: Change[JsonValue](was=was[name], now=now[name]) for name in chosen if was[name] != now[name]}:
+        replaced = Replaced.by(game)
+        replaced.choices[game.state.counts.version] = changes
+        replaced.keep_for(game)
 
 
-class KeptChoices:
-    """For one game."""
+def _take_back(game: LiveGame, action: Undoable) -> None:
+    _, after = action.steps[0]
+    if changes := Replaced.by(game).choices.get(after.counts.version):
+        held = Choices.recalled().model_dump(mode="json", include={*changes})
+        earlier = {name: change.was for name, change in changes.items() if held.get(name) == change.now}
+        with suppress(ValidationError):  # another release may have noted it
+            choices = Choices.model_validate_json(json.dumps(earlier))
+            remember(**{name: getattr(choices, name) for name in earlier})
 
-    def __init__(self) -> None:
-        self._changes: list[_Change] = []
 
-    def notice(self, command: Command, before: State, after: State) -> None:
-        """The game has accepted this command from its players."""
-        with suppress(BadInputError):  # on a full disk, the game comes first
-            if isinstance(command, Undo):
-                self._take_back(before, after)
-            elif isinstance(command, SetRules | SetLeeway | SetLogo | SwitchRule):
-                self._keep(command, before, after)
-
-    def _keep(self, command: Command, before: State, after: State) -> None:
-        with changing_memory():
-            remembered = Choices.recalled()
-            remember(**(chosen := _chosen(command, remembered)))
-        for name in chosen:
-            was, now = getattr(before, name), getattr(after, name)
-            if was != now:
-                self._changes.append(_Change(name, (was, now), getattr(remembered, name)))
-
-    def _take_back(self, before: State, after: State) -> None:
-        while self._changes:
-            last = self._changes[-1]
-            if last.in_the_game != (getattr(after, last.name), getattr(before, last.name)):
-                return
-            remember(**{last.name: self._changes.pop().was_remembered})
+def keep_choices(game: LiveGame, command: Command, before: State) -> None:
+    """The game has just accepted this command from its players."""
+    with suppress(BadInputError):  # on a full disk, the game comes first
+        if game.state.counts.undos > before.counts.undos:
+            with changing_memory():
+                _take_back(game, before.past[-1])
+        elif isinstance(command, SetRules | SetLeeway | SetLogo | SwitchRule):
+            with changing_memory():
+                _keep(game, command)

@@ -81,6 +81,7 @@ class KeptTerrain:
         self._by_the_rules: set[int] = set()  # wrecks and razed buildings, which belong to this game alone
         # A resumed game may be a friend's, or an old one. Its pieces are remembered only once players change them here.
         held = game.opened_as.pieces
+        self._is_resumed = bool(held)  # so what is kept may be this game's own doing, which Undo can still take back
         self._from_elsewhere = {number for number, piece in held.items() if not _is_among(piece, self._kept)}
         # Drawn pieces that this game holds are its own from here on, so that deleting one forgets it.
         self._owns_drawn = any(not held[number].seen for number in held.keys() - self._from_elsewhere)
@@ -102,6 +103,8 @@ class KeptTerrain:
                 old = before.pieces.get(number, PieceOfTerrain(number))
                 if is_tapped and piece != old:
                     self._from_elsewhere.discard(number)
+                if self._is_resumed and state.counts.undos > before.counts.undos and piece != old:
+                    self._kept = tuple(kept for kept in self._kept if not _is_among(old, [kept]))
                 if is_correction(piece) and (piece.redrawn, piece.deleted) != (old.redrawn, old.deleted):
                     if is_tapped:
                         self._owns_drawn |= not (piece.seen or self._game.opened_as.sighted)
