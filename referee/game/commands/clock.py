@@ -66,7 +66,9 @@ def restore(draft: Draft, before: Clock | None, after: Clock | None) -> None:
     now = draft.state.clock
     if before == after:
         return
-    if now == after or not before:
+    if now and now == after and before and before.is_running and not now.is_running:
+        _set(draft, replace(now, since=draft.now))  # the game had ended, and nobody pays for the time since
+    elif now == after or not before:
         _set(draft, before)
     elif now and after:
         _set(draft, replace(now, allowed=before.allowed))

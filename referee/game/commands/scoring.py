@@ -26,8 +26,10 @@ A_ROUND = 2  # player turns. After a longer jump, the table says nothing of the 
 
 
 def add_score(draft: Draft, command: AddScore) -> None:
-    fact, points = SCORES[command.side], max(command.points, -draft.state.score[command.side])
-    draft.set_fact(fact, draft.state.facts.get(fact, 0) + points)
+    """Counts from the score that is shown, which is never below zero."""
+    state, side = draft.state, command.side
+    awarded = sum(each.points for each in state.scored.values() if each.side == side)
+    draft.set_fact(SCORES[side], max(state.score[side] + command.points, 0) - awarded)
 
 
 def moments(state: State) -> list[str]:
@@ -197,6 +199,12 @@ def _score(draft: Draft, before: State, turn: Turn, ends_the_game: bool) -> None
         draft.announce(scored, ". ".join(doubts))
 
 
+def is_for_the_same(one: Scored, other: Scored) -> bool:
+    """Whether the mission gave both to one side at one moment."""
+    moments = {(each.side, each.turn.index, each.turn.phase) for each in (one, other)}
+    return len(moments) == 1 and not (one.card or other.card)
+
+
 def _is_yet_to_come(scored: Scored, now: State) -> bool:
     """The mission scores as a phase ends, and a secondary is scored during one."""
     then, place = _place(now, scored.turn), _place(now, now.turn)
@@ -206,7 +214,7 @@ def _is_yet_to_come(scored: Scored, now: State) -> bool:
 def go_back(draft: Draft, before: State) -> None:
     """Takes back whatever was scored or secured later than where the game now is."""
     now = draft.state
-    if now.turn == before.turn and now.rules == before.rules:
+    if (now.turn, now.rules, now.counts.undos) == (before.turn, before.rules, before.counts.undos):
         return
     is_an_earlier_turn = _place(now, now.turn)[0] < _place(before, before.turn)[0]
     for scored in [each for each in now.scored.values() if _is_yet_to_come(each, now)]:

@@ -39,9 +39,21 @@ def _change_who_went_first(draft: Draft, command: JumpTo) -> None:
     first_turn.recount(draft, -1 if is_earlier else 1)
 
 
+def _reopen(draft: Draft) -> None:
+    """The game goes on after all, so its last turn is to end like any other, with no points for the game's end."""
+    ended = draft.state
+    draft.emit(TurnSet(turn=replace(ended.turn, phase=ended.system.phases[-1])))
+    scoring.keep_up(draft, ended)
+
+
 def jump_to(draft: Draft, command: JumpTo) -> None:
     if command.first is not None:
         _change_who_went_first(draft, command)
+    if (
+        draft.state.turn.phase == OVER != command.phase
+        and turns.named(draft.state, command).index > draft.state.turn.index
+    ):
+        _reopen(draft)
     before, turn = draft.state, turns.named(draft.state, command)
     if turn.phase == OVER and not before.setting_up and _VICTORY_COUNT in actions.offered(before, before.board(None)):
         if not _is_asking(before, _VICTORY_COUNT):

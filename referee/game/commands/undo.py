@@ -58,6 +58,14 @@ def _restored(
     return tuple(changed + deleted), tuple(number for number in after if number not in before and number in now)
 
 
+def _restore_the_facts(draft: Draft, before: State, after: State) -> None:
+    if before.facts != after.facts:
+        now = draft.state.facts
+        untouched = {fact: value for fact, value in now.items() if before.facts.get(fact) == after.facts.get(fact)}
+        reverted = {fact: value for fact, value in before.facts.items() if after.facts.get(fact) != value}
+        draft.emit(events.FactsSet(facts=untouched | reverted))
+
+
 def _restore_the_table(draft: Draft, before: State, after: State) -> None:
     now = draft.state
     if any(restored := _restored(now.pieces, before.pieces, after.pieces)):
@@ -66,12 +74,6 @@ def _restore_the_table(draft: Draft, before: State, after: State) -> None:
         added = [marker for marker in now.markers if marker not in after.markers]
         kept = [marker for marker in before.markers if marker in now.markers or marker not in after.markers]
         draft.emit(events.MarkersSet(markers=(*kept, *added)))
-    if before.facts != after.facts:
-        untouched = {
-            fact: value for fact, value in now.facts.items() if before.facts.get(fact) == after.facts.get(fact)
-        }
-        reverted = {fact: value for fact, value in before.facts.items() if after.facts.get(fact) != value}
-        draft.emit(events.FactsSet(facts=untouched | reverted))
     if (before.rules, before.house) != (after.rules, after.house):
         if before.rules != after.rules:
             agreements.forget_the_acts(draft)
@@ -83,9 +85,12 @@ def _restore_the_table(draft: Draft, before: State, after: State) -> None:
 def _restore_the_score(draft: Draft, before: State, after: State) -> None:
     if before.mission != after.mission:
         draft.emit(events.MissionSet(awards=before.mission))
-    if any(restored := _restored(draft.state.scored, before.scored, after.scored)):
-        draft.emit(events.ScoresChanged(scores=restored[0], forgotten=restored[1]))
-        for scored in restored[0]:
+    restored, forgotten = _restored(draft.state.scored, before.scored, after.scored)
+    if restored or forgotten:
+        given_since = (each for each in draft.state.scored.values() if each.id > after.counts.scores)
+        twice = (each.id for each in given_since if any(scoring.is_for_the_same(each, old) for old in restored))
+        draft.emit(events.ScoresChanged(scores=restored, forgotten=(*forgotten, *twice)))
+        for scored in restored:
             draft.announce(scored)
 
 
@@ -181,7 +186,8 @@ def _restore_the_acts(draft: Draft, before: State, after: State) -> None:
             continue
         if then and made and then.unit != made.unit:  # the second reading had given its number to another unit's act
             draft.withdraw(made)
-        if then and (then.act is None or then.act in draft.state.acts):
+        is_long_past = then and then.topic == "due" and then.fate  # saying it again would only be noise
+        if then and not is_long_past and (then.act is None or then.act in draft.state.acts):
             draft.emit(events.Called(call=replace(then)))
         else:
             draft.close(now)
@@ -204,7 +210,9 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     )
     _call_off_what_followed(draft, before, after, moves_the_turn)
     _restore_the_table(draft, before, after)
-    _restore_the_score(draft, before, after)
+    if moves_the_turn or before.turn == after.turn or before.setting_up:  # or else the turns since then have scored
+        _restore_the_facts(draft, before, after)
+        _restore_the_score(draft, before, after)
     _restore_the_throws(draft, before, after)
     clock.restore(draft, before.clock, after.clock)
     _restore_the_units(draft, before, after)
@@ -250,6 +258,18 @@ def catching_up(rewound: State, seen: State) -> commands.Sight:
     return commands.Sight(tracks=since, gone=tuple(track for track in then if track not in now))
 
 
+def _grounds(state: State) -> tuple[object, ...]:
+    """What a ruling on a move rests on."""
+    table = (state.models, state.landscape, state.markers, state.throws)
+    return *table, state.rules, state.house, state.leeway, state.turn, state.acts, state.units, state.sheets
+
+
+def _bears_on_later_play(action: Undoable, now: State) -> bool:
+    """If not, the rulings are right as they are. To make an old one afresh is to judge it by today's table."""
+    before, after = action.steps[0][0], action.steps[-1][1]
+    return _grounds(before) != _grounds(after) != _grounds(now)
+
+
 def undo(draft: Draft, command: commands.Undo) -> None:
     state = draft.state
     require(state.past, "There is nothing to undo.")
@@ -267,5 +287,6 @@ def undo(draft: Draft, command: commands.Undo) -> None:
     scoring.go_back(draft, state)
     rewound = draft.state
     sightings.sight(draft, since)
-    corrections.review(draft)
+    if _bears_on_later_play(action, state):
+        corrections.review(draft)
     scoring.keep_up(draft, rewound)

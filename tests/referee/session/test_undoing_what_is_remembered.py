@@ -19,7 +19,6 @@ from referee.game.commands import (
     SwitchRule,
     Undo,
 )
-from referee.record.game_file import GameFile
 from referee.rules.core.board import Terrain
 from referee.session import game_night
 from referee.session.play.game import LiveGame
