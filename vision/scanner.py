@@ -12,8 +12,10 @@ import shapely
 from calibration.camera import Triple
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, Point, inches
+from vision.detect.afar import from_afar
 from vision.detect.bases import LIKELY, Found, Known, as_seen, find_bases, without_overlaps
 from vision.detect.company import Company
+from vision.detect.ends import Ends
 from vision.detect.in_cover import with_those_in_cover
 from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.detect.scale import ScaleCheck
@@ -38,7 +40,6 @@ _A_MONSTER = 0.6  # confidence in a large base, for what reaches off the table f
 _ARM_EDGE_MM = 8  # blur and shadow reach this far beyond an arm
 _UNDER_AN_ARM = 0.5  # of a rim: with this much under one, it is a knuckle or a cuff
 _ROUND_A_CHANGE_MM = 8  # a base that is painted like the mat reaches this far beyond what plainly differs
-_BROAD_MM = 40  # a model that covers less than this across is on no large base
 
 
 @dataclass(frozen=True)
@@ -187,11 +188,8 @@ class Scanner:
         # In a game a ruling must be quick, and the armies' numbers settle a size that a vague rim leaves in doubt.
         vague = not self.fielded and vague_rims(near.answers)
         near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px, vague, within)
-        broad = grown(near.covered & ~near.arms(but_for=near.covered), -_BROAD_MM / 2)
-        if not (broad.any() and any(base.length > LARGE_MM for base in self.bases)):
-            return [near]
-        wanted = grown(broad, _BROAD_MM)
-        return [near, read_from_afar(self._net, picture, self.survey.reference, self.overhead.eye_px, wanted)]
+        smaller = partial(read_from_afar, self._net, picture, self.survey.reference, self.overhead.eye_px)
+        return [near, *from_afar(near, self.bases, smaller)]
 
     def cells_of(self, footprints: Sequence[Footprint]) -> Array:
         outlines = [shapely.Polygon(as_seen(each, self.overhead.camera).rim(16)) for each in footprints]
@@ -207,6 +205,7 @@ class Scanner:
         found, scenery = self._scenery(picture, readings[0]).taken_from(
             find_bases([near, *readings[1:]], picture, known)
         )
+        found = Ends(picture, near.covered, self.calibration).made_whole(found)
         company = Company(picture, readings[0], self.overhead.camera, "terrain" in self.cameras)
         found = without_overlaps([*company.judged(found), *scenery.markers], self.overhead.camera)
         if not company.terrain_photographed:

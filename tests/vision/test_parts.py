@@ -15,7 +15,7 @@ from vision import network
 from vision import scanner as scanning
 from vision.detect.bases import LIKELY, Known, find_bases
 from vision.detect.parts import is_part_of
-from vision.detect.reading import Reading
+from vision.detect.reading import FAR, Reading
 from vision.detect.scenery import Scenery
 
 
@@ -55,6 +55,34 @@ def test_a_faint_large_base_just_where_a_giant_leans_is_its_body(monkeypatch, be
 
     seen = seen_with(monkeypatch, yard, with_another, bases=(foot.base,))
     assert (seen[0], len(seen)) == (foot, models)
+
+
+@pytest.mark.parametrize(("doubt_mm", "models"), [(1.5, 2), (0.8, 3)], ids=["no rim", "a rim"])
+def test_an_armys_colours_do_not_vouch_for_part_of_its_giant(monkeypatch, doubt_mm, models):
+    yard, foot = Yard(), Footprint(Base(90, 90), 800, 180)
+    parts = [(0, (90, 90, 4)), (4, (70, 70, 200))]
+    yard.table.add_figure([standing(drum(1), (0, 0, z), size, BLUE.armour) for z, size in parts], foot)
+    monkeypatch.setattr("vision.detect.company._looks_like_a_model", lambda *_: True)
+
+    def with_an_elbow(found):
+        giant = replace(found[0], footprint=foot, confidence=0.99, flatness=0, flat=False)
+        elbow = replace(giant, footprint=Footprint(ROUND, 875, 195), confidence=0.2, rim_doubt_mm=doubt_mm)
+        return [giant, elbow, replace(giant, footprint=Footprint(ROUND, 870, 250))]
+
+    assert len(seen_with(monkeypatch, yard, with_an_elbow, bases=(foot.base,))) == models
+
+
+def test_a_huddle_that_is_only_nearest_in_size_to_a_large_base_does_not_swallow_its_riders(monkeypatch):
+    yard = Yard()
+    for x in (378, 422):
+        yard.add(x, 200, OVAL, angle=90)
+
+    def with_a_huddle(found):
+        place = Footprint(Base(100, 100), 400, 200)
+        return [*found, replace(found[0], footprint=place, measured=Base(72, 72), confidence=0.5, rim_doubt_mm=0.5)]
+
+    monkeypatch.setattr("vision.detect.scenery.standing_on", lambda *_: [])  # as when the riders are in some doubt
+    assert compare(yard.truth, seen_with(monkeypatch, yard, with_a_huddle))[1:] == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -129,5 +157,5 @@ def test_a_large_guess_from_afar_with_no_rim_close_by_does_not_swallow_a_rider()
     near = scan.reading.answers.copy()
     near[network.RIM_DOUBT][~scan.reading.covered] = 10  # as in cells that were not read
     known = Known(scanner.calibration, scanner.bases, True, [], scanner.floors)
-    found = find_bases([Reading(near), Reading(far)], scan.picture, known)
+    found = find_bases([Reading(near), Reading(far, FAR)], scan.picture, known)
     assert [each.footprint.base for each in found if each.confidence > LIKELY] == [OVAL]

@@ -18,7 +18,7 @@ from vision import network
 from vision.detect.guesses import CLEAR, POSSIBLE, Guess, guesses_in
 from vision.detect.hulls import seated
 from vision.detect.paint import paint_of, spread_over
-from vision.detect.reading import Reading
+from vision.detect.reading import FAR, MIDWAY, Reading
 from vision.detect.rim import RimFit, fit_rim
 from vision.detect.sizes import LARGE_MM, MOST_MISFIT, Option, as_seen_at, options_for
 from vision.detect.squads import by_squadmates, kinship
@@ -27,7 +27,7 @@ from vision.terrain.floors import Floors
 from vision.terrain.pieces import Piece, floors_under
 
 LIKELY = 0.35  # confidence
-_FROM_AFAR_MM = 51  # anything shorter is too small to be read well at half size
+_FROM_AFAR_MM = {FAR: 51, MIDWAY: LARGE_MM}  # by a reading's scale: anything shorter is read better at full size
 _NO_RIM_MM = 15  # doubt. A guess from afar has more where its rim would lie on ground that is plainly bare
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
@@ -40,6 +40,7 @@ _NOT_FIELDED = 5  # log odds against a base that neither army has; a list's gues
 # Log odds against the bases that few kits come with, beside their neighbours, until the armies are known.
 _RARER = {Base(28, 28): 0.7, Base(70, 25): 0.7}
 OWN_SIZE = 0.1  # in log size: further than this from every known base, a clear one is measured
+_READ_SHORT = 0.16  # the same for a large round one that looks too small: from afar, 100 mm may read as 86
 _FULLY_BELIEVED = 0.5  # of the most misfit that a base may have; beyond this, its confidence falls
 _SURELY_FLAT = 0.95  # a model taken for a token goes unruled, which is worse than a token taken for a model
 _RATHER_FLAT, _POOR_BASE = 0.7, 0.8  # but one that is also a poor base, like a tray's empty socket, is no model
@@ -93,6 +94,11 @@ class Found:
         """That it is a base with a figure on it."""
         return self.confidence * (1 - self.flatness)
 
+    @property
+    def looks_large(self) -> bool:
+        """And is not merely the nearest known size to a bike, or to two riders, that were misread."""
+        return min(self.footprint.base.length, self.measured.length) > LARGE_MM
+
 
 @dataclass(frozen=True)
 class Known:
@@ -130,6 +136,11 @@ def _shown(guess: Guess, answers: Array) -> Array:
     return points[in_view] if in_view.any() else points
 
 
+def _is_that_size(option: Option) -> bool:
+    short_of_large = option.base.round and option.base.length > LARGE_MM and option.oversize < 0
+    return option.misfit < (_READ_SHORT if short_of_large else OWN_SIZE)
+
+
 def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Candidate:
     camera, answers = known.calibration.camera, [reading.answers for reading in readings]
     shown = _shown(guess, answers[-1])
@@ -137,7 +148,7 @@ def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Cand
     on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
     floors = floors or [_STOREY_MM if known.floors.chance_of_a_storey(shown) > _UPSTAIRS else 0]
     options = options_for(guess, answers, known.bases, floors, camera)
-    of_known_size = any(each.misfit < OWN_SIZE for each in options)
+    of_known_size = any(map(_is_that_size, options))
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
     measured = known.any_size and possible and not of_known_size and guess.confidence > CLEAR
     if measured:
@@ -303,10 +314,11 @@ def overlap(first: Footprint, second: Footprint, camera: Camera | None = None) -
 
 
 def find_bases(readings: Sequence[Reading], picture: Array, known: Known) -> list[Found]:
-    """From a reading and, for large bases, one from afar. They may overlap."""
+    """From a reading and, for large bases, any from afar. They may overlap."""
     guesses = [(guess, readings[:1]) for guess in guesses_in(readings[0].answers)]
     for far in readings[1:]:
-        guesses += [(guess, readings[::-1]) for guess in guesses_in(far.answers) if guess.length > _FROM_AFAR_MM]
+        least = _FROM_AFAR_MM[far.scale]
+        guesses += [(guess, [far, readings[0]]) for guess in guesses_in(far.answers) if guess.length > least]
     return weighed([(guess, sources) for guess, sources in guesses if guess.confidence > POSSIBLE], picture, known)
 
 
@@ -332,7 +344,7 @@ def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
         # A turret looks like a base, but a tank does not look like anything else. A model may stand on a token.
         believed = each.confidence > LIKELY
         base = each.footprint.base
-        large = believed and base.length > LARGE_MM
+        large = believed and each.looks_large
         known_oval = large and not (base.round or base.hull or each.weighing.measured)
         return (large, believed and not each.flat, each.confidence + _FOR_A_LARGE_OVAL * known_oval)
 

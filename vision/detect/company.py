@@ -16,6 +16,7 @@ from tabletop.shapes import Array, Footprint, inches
 from vision import network
 from vision.detect.bases import LIKELY, Found, as_seen
 from vision.detect.colours import likeness
+from vision.detect.edges import VAGUE_MM, by_their_edges
 from vision.detect.paint import points_around
 from vision.detect.parts import is_part_of, is_the_body_of, lies_on_the_figure
 from vision.detect.reading import Reading
@@ -69,6 +70,7 @@ class Company:
 
     def judged(self, found: Sequence[Found]) -> list[Found]:
         """Each with its confidence, and whether it is a bare disc, put right."""
+        found = by_their_edges(found, self.picture, self.reading.covered, self.camera)
         if not found:
             return []
         seen = [as_seen(each.footprint, self.camera) for each in found]
@@ -97,7 +99,10 @@ class Company:
                 judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])
-        unproven, large = (np.flatnonzero(models & each).tolist() for each in (~plain & ~vouched, ~small))
+        # A giant's body is in its army's colours too, so those vouch only for a base whose rim shows.
+        vague = np.array([each.rim_doubt_mm > VAGUE_MM for each in found])
+        unproven = np.flatnonzero(~plain & np.where(vouched, vague, models)).tolist()
+        large = np.flatnonzero(models & ~small).tolist()
         for n, m in product(unproven, large):
             if is_the_body_of(found[n], found[m], self.reading.covered, self.camera):
                 judged[n] = _doubted(found[n])

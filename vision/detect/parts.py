@@ -16,7 +16,7 @@ from vision.overhead import cells_under
 _SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
 _TALLEST = 5  # how high a banner or a giant's head may be
 _IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
-_BODY, _BODY_IN_LINE = (0.4, 2.5), 0.3  # the same for a monster or a giant, whose wings and arms spread wider
+_BODY, _BODY_IN_LINE = (0.4, 2.5), 0.45  # the same for a monster or a giant, whose wings and arms spread wider
 _SURELY_NO_SHOULDERS, _SURELY_NO_HEAD = 0.8, 0.9  # chances of a base with a figure on it
 _A_MOULDED_RIM = 0.97  # confidence. A low stand of small-scale infantry has more, and no figure leans from it
 _NEARLY_AS_SURE = 0.7  # share of its end's confidence that an oval needs, since its rider hides more of the whole

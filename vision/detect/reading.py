@@ -13,6 +13,10 @@ from vision import network
 from vision.network import CELL_PX, CONTEXT_PX, GRAIN_PX, Network
 from vision.overhead import Window, from_outside, grown, shrunk, strongest
 
+# At half size the network takes in a whole tank. But from the side, it then takes the end of a monster's oval for a
+# round base, and loses a base whose giant hides the far rim. Three quarters suits those.
+FAR, MIDWAY = 0.5, 0.75
+
 _MOST_BLOCKS = 40  # along a window's side, which bounds the network's memory
 _BLOCK_CELLS, _CONTEXT_BLOCKS = GRAIN_PX // CELL_PX, CONTEXT_PX // GRAIN_PX
 _NOTHING = -10
@@ -37,6 +41,7 @@ class Reading:
     """The network's answers for each cell of the overhead picture. Cells that were not read say "bare ground"."""
 
     answers: Array
+    scale: float = 1  # at which the picture was read
 
     @property
     def covered(self) -> Array:
@@ -170,12 +175,22 @@ def looked_at_again(
     return reading
 
 
-def read_from_afar(net: Network, picture: Array, reference: Array, eye_px: Array, wanted: Array) -> Reading:
-    """At half the size, where the network takes in the whole of a tank; answered as if at full size."""
-    blocks = shrunk(wanted.astype(np.float32), 2) > 0
-    near = read(net, shrunk(picture, 2), shrunk(reference, 2), eye_px / 2, blocks).answers
-    answers = np.array([cv2.resize(plane, None, fx=2, fy=2) for plane in near])
-    answers[network.OFFSET] *= 2
-    answers[network.RIM] *= 2
-    answers[[network.SIZE, network.RIM_DOUBT]] += np.log(2)
-    return Reading(answers)
+def _scaled(picture: Array, scale: float, grain: int) -> Array:
+    """With its last rows and columns repeated, until its sides are multiples of `grain`."""
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    rows, columns = small.shape[:2]
+    return cv2.copyMakeBorder(small, 0, -rows % grain, 0, -columns % grain, cv2.BORDER_REPLICATE)
+
+
+def read_from_afar(
+    net: Network, picture: Array, reference: Array, eye_px: Array, wanted: Array, scale: float
+) -> Reading:
+    """At a smaller size, where the network takes in the whole of a large base; answered as if at full size."""
+    now, before = (_scaled(each, scale, GRAIN_PX) for each in (picture, reference))
+    near = read(net, now, before, eye_px * scale, _scaled(wanted.astype(np.float32), scale, _BLOCK_CELLS) > 0).answers
+    rows, columns = wanted.shape
+    answers = np.array([cv2.resize(plane, None, fx=1 / scale, fy=1 / scale)[:rows, :columns] for plane in near])
+    answers[network.OFFSET] /= scale
+    answers[network.RIM] /= scale
+    answers[[network.SIZE, network.RIM_DOUBT]] -= np.log(scale)
+    return Reading(answers, scale)

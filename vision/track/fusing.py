@@ -15,7 +15,7 @@ from tabletop.shapes import Array, Base
 from vision.detect.bases import LIKELY, Found, clear_of_each_other, overlap
 from vision.detect.company import PLAINLY_A_MODEL
 from vision.detect.guesses import POSSIBLE
-from vision.detect.sizes import LARGE_MM, surprise
+from vision.detect.sizes import surprise
 from vision.detect.squads import by_squadmates, kinship
 from vision.track.crossing import Crossed
 from vision.track.lone import Lone
@@ -108,12 +108,14 @@ def _weighed(groups: Sequence[Sequence[Lone]]) -> Iterator[Fused]:
 
 
 def _rank(base: Fused) -> tuple[bool, bool, int, float]:
-    """A turret looks like a base, so a large one comes first. Then come more cameras, and a crisper rim.
-
-    It must look large, and not merely be the nearest known size to a bike that one camera has misread."""
+    """A turret looks like a base, so a large one comes first. Then come more cameras, and a crisper rim."""
     found = base.found
-    large = min(found.footprint.base.length, found.measured.length) > LARGE_MM
-    return (found.confidence > LIKELY, large, len(base.cameras), found.confidence / (1 + found.rim_doubt_mm))
+    return (
+        found.confidence > LIKELY,
+        found.looks_large,
+        len(base.cameras),
+        found.confidence / (1 + found.rim_doubt_mm),
+    )
 
 
 def fused(views: Mapping[int, View]) -> list[Fused]:
