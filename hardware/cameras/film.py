@@ -45,7 +45,8 @@ class Film:
             raise
         self._first = first()
         self._turns, self._frame = self._first.turns, self._first.shown
-        self.length = round(self._decoder.length_s / self._decoder.interval_s)  # in frames
+        self.length_s = self._decoder.length_s
+        self.length = round(self.length_s / self._decoder.interval_s)  # in frames
         self._due = 0.0
         self.paused = self.over = False
 

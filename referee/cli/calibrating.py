@@ -29,7 +29,7 @@ from calibration.turning import Tagged, lined_up
 from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress, progress_bar, warn
-from referee.cli.saving import save
+from referee.cli.saving import check_writable, save
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point, in_inches
 
@@ -143,6 +143,7 @@ def calibrate(
     size_mm, count = parse_table_size(size), len(paths)
     if count > MAX_CAMERAS:
         raise BadInputError(f"Give a photo from each of at most {MAX_CAMERAS} cameras, or one folder of the sheet's.")
+    check_writable(out)
     heights = _for_each("--height", height, count, parse_camera_height)
     lenses = _for_each("--lens", lens, count, lambda name: read_lens(Path(name)))
     sources = list(map(_Source, paths, _for_each("--corners", corners, count, parse_corners), heights, lenses))
@@ -185,6 +186,7 @@ def lens(
     as_json: AsJson = False,
 ) -> None:
     """Measure the lens alone, from photos of any board."""
+    check_writable(out)
     pictures = (read_tagged(path).stored for path in progress(photos_in(folder), "Reading"))
     measured = measure_lens(pictures, parse_board(board))
     if out:

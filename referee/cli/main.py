@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import errno
 import gc
 import importlib
 import io
@@ -32,6 +33,7 @@ _COMMANDS = {
     "doctor": ("doctor",),
 }
 _MODULES = {name: module for module, names in _COMMANDS.items() for name in names}
+_INTERRUPTED = 130  # the exit status after Ctrl+C, as shells give it
 
 
 def _summary(module: str, function: str) -> str:
@@ -69,7 +71,11 @@ def run(words: list[str]) -> int:
     except typer.TyperException as error:
         message = f"{error.format_message()} See `referee --help`."
     except typer.Abort:
-        return 130
+        return _INTERRUPTED
+    except OSError as error:  # what is printed may have been sent to a file
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        message = f"Cannot write the output. {os.strerror(error.errno)}."
     print(message, file=sys.stderr)
     return 2
 
@@ -84,7 +90,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # names come in any alphabet
     # Code that has been loaded is never garbage, so it is left out of every search for any.
     gc.disable()
-    _command_asked_for(sys.argv[1:])
+    try:
+        _command_asked_for(sys.argv[1:])
+    except KeyboardInterrupt:  # loading takes a second or two, which is just when a mistyped command is stopped
+        sys.exit(_INTERRUPTED)
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

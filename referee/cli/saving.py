@@ -3,7 +3,16 @@
 from pathlib import Path
 
 from calibration.plain_files import write_bytes
-from hardware.disk import replace_file
+from hardware.disk import replace_file, why_not_writable
+from tabletop.errors import BadInputError
+
+
+def check_writable(*paths: Path | None) -> None:
+    """Before long work, so that it is not done in vain. A folder that is missing will be made."""
+    for path in (each for each in paths if each and (each.is_file() or not each.exists())):
+        folder = next(each for each in path.resolve().parents if each.exists())
+        if why := why_not_writable(folder):
+            raise BadInputError(f"Cannot write {path}. {why}")
 
 
 def save(path: Path, content: bytes) -> None:

@@ -15,7 +15,7 @@ from calibration.files import photos_in, read_photo, write_photo
 from calibration.rig import Rig
 from hardware.cameras import Film
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, TerrainPhotos, progress_bar, warn
-from referee.cli.saving import save
+from referee.cli.saving import check_writable, save
 from referee.cli.table import photos_for
 from referee.session.setup.pieces_file import as_pieces_file, read_pieces
 from tabletop.errors import BadInputError
@@ -61,6 +61,7 @@ def survey(
     """Measure the terrain from a walk round the table."""
     if not (calibration and (empty or terrain)):
         raise BadInputError("The survey needs --calibration, and each camera's --empty and --terrain photos.")
+    check_writable(out, draw)
     rig = Rig.read(calibration)
     none = (None,) * len(rig.calibrations)
     empties = photos_for(rig, empty, "--empty photo") if empty else none

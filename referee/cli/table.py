@@ -20,9 +20,7 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Base
 from vision.track.films import Filmed
 
-
-def photo_for(calibration: Calibration, path: Path) -> Array:
-    return calibration.fitted(read_tagged(path), path)
+_ENDS_EARLY_S = 10  # players stop their phones within about this long of each other
 
 
 def _one_for_each(rig: Rig, paths: Sequence[Path], what: str) -> Iterable[tuple[Calibration, Path]]:
@@ -34,8 +32,31 @@ def _one_for_each(rig: Rig, paths: Sequence[Path], what: str) -> Iterable[tuple[
     return zip(rig.calibrations, paths, strict=True)
 
 
+def _check_the_order(rig: Rig, camera: int, picture: Array, path: Path) -> None:
+    """Two phones seldom take pictures of one size, so the size may show whose a file really is."""
+    fits = [
+        n for n, each in enumerate(rig.calibrations) if sorted(each.camera.lens.size_px) == sorted(picture.shape[:2])
+    ]
+    if fits and camera not in fits:
+        raise BadInputError(
+            f"{path} is given for camera {camera + 1}, but has the size of camera {fits[0] + 1}'s pictures. "
+            "Give them in the calibration's order."
+        )
+
+
 def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo") -> tuple[Array, ...]:
-    return tuple(photo_for(calibration, path) for calibration, path in _one_for_each(rig, paths, what))
+    photos = []
+    for camera, (calibration, path) in enumerate(_one_for_each(rig, paths, what)):
+        _check_the_order(rig, camera, (photo := read_tagged(path)).stored, path)
+        photos.append(calibration.fitted(photo, path))
+    return tuple(photos)
+
+
+def _warn_of_early_ends(paths: Sequence[Path], films: Sequence[Film]) -> None:
+    longest_s = max(film.length_s for film in films)
+    for path, film in zip(paths, films, strict=True):
+        if 0 < film.length_s < longest_s - _ENDS_EARLY_S:
+            warn(f"{path} ends after {film.length_s:.0f} s of {longest_s:.0f} s. The rest is followed without it.")
 
 
 @contextmanager
@@ -43,21 +64,23 @@ def films_for(rig: Rig, paths: Sequence[Path], doing: str) -> Iterator[Iterable[
     """The frames of films that start together, in order of time. `doing` labels the progress bar."""
 
     def checked(frame: Callable[[], Array], camera: int) -> Array:
-        rig.calibrations[camera].check_size(picture := frame(), paths[camera])
+        _check_the_order(rig, camera, picture := frame(), paths[camera])
+        rig.calibrations[camera].check_size(picture, paths[camera])
         return picture
 
     def reel(frames: Iterable[tuple[float, Callable[[], Array]]], camera: int) -> Iterator[Filmed]:
         return (Filmed(t, camera, partial(checked, frame, camera)) for t, frame in frames)
 
     with ExitStack() as stack:
-        reels, length = [], 0
+        reels, films = [], []
         for camera, (calibration, path) in enumerate(_one_for_each(rig, paths, "video")):
             film = stack.enter_context(closing(Film(path, warn)))
             film.turn_for(calibration)
             reels.append(reel(stack.enter_context(closing(film.frames())), camera))
-            length += film.length
+            films.append(film)
+        _warn_of_early_ends(paths, films)
         frames = heapq.merge(*reels, key=lambda filmed: filmed.t)
-        yield frames if sys.stdout.isatty() else progress(frames, doing, length or None)
+        yield frames if sys.stdout.isatty() else progress(frames, doing, sum(film.length for film in films) or None)
 
 
 def _missing(what: str) -> BadInputError:

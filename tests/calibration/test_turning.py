@@ -15,7 +15,7 @@ from calibration.table import Calibration, table_corners
 from hardware.virtual.mats import any_mat
 from hardware.virtual.table import VirtualTable
 from referee.cli.main import run
-from referee.cli.table import photo_for
+from referee.cli.table import photos_for
 from referee.session.game_night import GameNight
 from referee.session.remembered.table import KnownCamera
 from referee.session.setup.preparation import Preparation
@@ -66,6 +66,10 @@ def calibrated(table, tmp_path_factory):
     photo, out = saved(folder / "empty.jpg", table.photo(), 3), folder / "table.json"
     assert run(["calibrate", str(photo), "--corners", corners, "--size", "900x560mm", "--out", str(out)]) == 0
     return out
+
+
+def photo_for(calibration, path):
+    return photos_for(Rig.of(calibration), [path])[0]
 
 
 def test_an_unlikely_height_is_warned_of(table, tmp_path, capsys):
