@@ -13,6 +13,7 @@ from importlib.resources import files
 import jinja2
 
 from calibration.files import as_jpeg, narrowed
+from referee.follow.records import Turn
 from referee.game.events import Event, Rolled, ThrowSet
 from referee.game.queries.turn_names import turn_name
 from referee.game.records import Call
@@ -30,6 +31,7 @@ _PHOTO_PX, _PHOTO_QUALITY = 1100, 70  # about 150 kB a turn, so that a whole gam
 _SHORTEST_TRAIL = inches(1)  # shorter ones only blur the bases
 _CHART_STEPS = (1, 2, 5, 10, 20, 25, 50, 100, 250, 500, 1000)  # between the lines of the score's chart
 _CHART_LINES = 4
+_GONE = ("unseen", "casualty")
 _WORKING = re.compile(r'(?: of|, [\d.]+" over the) [\d.]+" allowed|\. It may move$')  # of a move that passed
 
 
@@ -54,7 +56,7 @@ def _badges(state: State) -> dict[int, _Badge]:
         own = [model.status for model in state.models.values() if model.unit == number and model.status != "dismissed"]
         if own:
             place = 1 + sum(badge.side == unit.side for badge in badges.values())
-            left = sum(status not in ("unseen", "casualty") for status in own)
+            left = sum(status not in _GONE for status in own)
             badges[number] = _Badge(unit.side, place, unit.name, left, len(own))
     return badges
 
@@ -67,11 +69,18 @@ def _middle(places: list[Point]) -> Point:
     return sum(x for x, _ in places) / len(places), sum(y for _, y in places) / len(places)
 
 
-def _map(began: State, ended: State) -> dict[str, object]:
+def _lost_by(latest: State, turn: Turn) -> set[int]:
+    """A model that turned up again had only been in a player's hand, or missed."""
+    return {m.id for m in latest.models.values() if m.status in _GONE and m.gone_in <= turn.index}
+
+
+def _map(began: State, ended: State, lost: set[int]) -> dict[str, object]:
     sides = {number: unit.side for number, unit in ended.units.items()}
-    standing = [model for model in ended.models.values() if model.status == "on_table"]
     starts = {number: m.footprint.centre for number, m in began.models.items() if m.status == "on_table"}
-    fallen = [m for m in ended.models.values() if m.id in starts and m.unit and m.status in ("unseen", "casualty")]
+    gone = [m for m in ended.models.values() if m.id in starts and m.unit and m.status in _GONE]
+    fallen = [model for model in gone if model.id in lost]
+    standing = [model for model in ended.models.values() if model.status == "on_table"]
+    standing += [model for model in gone if model.id not in lost]
     trails, labels = [], []
     for unit in ended.hosts:
         own = ended.models_of(unit)
@@ -125,7 +134,7 @@ def _turns(replay: Replay, latest: State, chapters: list[Chapter]) -> list[dict[
                 {
                     "name": "Deployment" if chapter is chapters[0] else turn_name(latest, chapter.turn),
                     "chapter": chapter,
-                    "map": _map(began, ended),
+                    "map": _map(began, ended, _lost_by(latest, chapter.turn)),
                     "photo": _photo(replay, chapter.last_step),
                     "lines": [*map(_line, (*chapter.acts, *chapter.faults, *chapter.outcomes))],
                 }

@@ -210,7 +210,8 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     )
     _call_off_what_followed(draft, before, after, moves_the_turn)
     _restore_the_table(draft, before, after)
-    if moves_the_turn or before.turn == after.turn or before.setting_up:  # or else the turns since then have scored
+    # If play has passed a change of turn, what was scored and secured since then stands.
+    if moves_the_turn or before.turn == after.turn or before.system.step(before.turn.phase):
         _restore_the_facts(draft, before, after)
         _restore_the_score(draft, before, after)
     _restore_the_throws(draft, before, after)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from referee.game.commands import Begin, Sight
+from referee.game.commands import Begin, JumpTo, Sight, Undo
 from tabletop.shapes import inches
 from tests.support.games import Table
 from tests.support.layouts import SIZE, exactly, moved, set_out
@@ -25,6 +25,10 @@ def test_a_layout_is_recognised_and_its_advice_clears_as_the_terrain_is_put_righ
     says(page, "#layout", "A ruin is missing here")
     expect(page.locator("#table .layout")).to_have_count(2)
     is_whole(page, "layout")
+    night.game.submit(JumpTo(round=1, phase="over"))
+    says(page, "#turn", "Game over")
+    expect(page.locator("#table .layout")).to_have_count(0)
+    night.game.submit(Undo())
     night.game.submit(Sight(terrain=exactly([pipes, home, *rest])))
     expect(page.locator("#table .layout")).to_have_count(1)
     press(page, "It is there: draw it in")

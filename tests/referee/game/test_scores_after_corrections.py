@@ -63,6 +63,14 @@ def test_a_game_that_goes_on_after_it_was_ended_scores_its_end_once(table):
     assert table.state.score == [13, 8]
 
 
+def test_undoing_the_reopening_of_a_game_that_has_gone_on_does_not_score_its_end(table):
+    table.do(JumpTo(round=1, side=0, phase="over"))
+    table.do(JumpTo(round=1, side=0, phase="movement"))
+    table.move(t2=(32, 30))
+    table.do(Undo())
+    assert (table.turn, table.state.score) == ((1, 1, "movement"), [5, 5])
+
+
 def test_points_are_added_to_the_score_that_is_shown(table):
     table.do(AddScore(side=0, points=-5))
     table.do(StrikeScore(score=max(table.state.scored)))

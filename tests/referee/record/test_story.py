@@ -70,6 +70,15 @@ def test_a_move_is_told_once_as_it_ended_and_a_fault_that_was_put_right_is_not(r
     assert [(fault.turn, fault.outcome) for fault in replay.faults] == [("Round 1", "Put right")]
 
 
+def test_the_maps_cross_out_the_dead_and_not_a_model_that_was_only_in_hand(replayed):
+    (table := armies("w10")).move(t1=(10, 14))
+    table.lift(4, 5)
+    table.do(EndTurn(side=0))
+    table.move(t4=(10, 40))
+    table.move(t6=(40, 36))
+    assert (table.state.losses, battle_report(replayed(table)).count('class="fallen')) == ((0, 1), 1)
+
+
 def test_every_fault_can_be_found_with_what_became_of_it(replayed):
     (table := armies("w10")).move(t1=(10, 24))
     table.do(AddRule(unit=1, rule="+3 Move"))

@@ -104,6 +104,9 @@ export const mayAct = (view) => !view.replay && !FOR_STREAM && view.viewer.role 
 /** @param {View} view */
 export const mayPlay = (view) => mayAct(view) && !view.paused;
 
+/** `setting_up` alone holds after the game too. @param {View} view */
+export const isBeingSetUp = ({ game }) => game.setting_up && !game.over;
+
 /** @param {View} view */
 export const isHost = (view) => view.viewer.role === "host";
 

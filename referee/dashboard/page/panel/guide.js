@@ -7,7 +7,7 @@ import { button, buttons, menu } from "../common/controls.js";
 import { html } from "../common/html.js";
 import { counted, marked } from "../common/words.js";
 import { act, command } from "../game/commands.js";
-import { mayPlay, store } from "../game/store.js";
+import { isBeingSetUp, mayPlay, store } from "../game/store.js";
 import { layoutItem } from "./layout.js";
 import { showMission } from "./mission.js";
 import { describePiece, drawPiece, unnamed } from "./terrain.js";
@@ -55,9 +55,6 @@ function armies({ units, sides }) {
 /** @param {View} view */
 export const gameMenu = ({ game }) =>
   menu("Which game", game.choices, game.rules, (rules) => command("set_rules", { rules }));
-
-/** @param {View} view */
-export const isBeingSetUp = ({ game }) => game.setting_up && !game.over;
 
 /** @param {View} view */
 const checklist = (view) =>

@@ -5,6 +5,7 @@
 import { button, buttons } from "../common/controls.js";
 import { html } from "../common/html.js";
 import { act } from "../game/commands.js";
+import { isBeingSetUp } from "../game/store.js";
 import { label } from "../table/labels.js";
 import { dot, line } from "../table/shapes.js";
 
@@ -32,9 +33,9 @@ export function layoutItem({ layout }) {
 }
 
 /** @param {View} view @returns {Marks} */
-export const layoutMarks = ({ layout, game }) =>
-  game.setting_up &&
-  layout?.advice.map(({ at, places, to }, index) => [
+export const layoutMarks = (view) =>
+  isBeingSetUp(view) &&
+  view.layout?.advice.map(({ at, places, to }, index) => [
     places.map((corners) => line([...corners, corners[0]], "dashed guide layout")),
     to && [line([at, to], "guide"), dot(to, DOT_MM, "marker")],
     index < MOST_LISTED && label(at, letter(index), "name", "guide"),

@@ -7,10 +7,10 @@ import { Dialog, button, buttons, field, fileButton, linkButton, menu, submittin
 import { h, html, useState } from "../common/html.js";
 import { LEEWAY, marked } from "../common/words.js";
 import { command } from "../game/commands.js";
-import { isHost, mayPlay, store } from "../game/store.js";
+import { isBeingSetUp, isHost, mayPlay, store } from "../game/store.js";
 import { AddACamera } from "../header/cameras.js";
 import { closeGameButton } from "./ending.js";
-import { gameMenu, isBeingSetUp } from "./guide.js";
+import { gameMenu } from "./guide.js";
 
 /** @type {Record<string, string>} */
 const SEATS = { blue: marked(0), red: marked(1), spectator: "Spectators" };
