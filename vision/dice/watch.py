@@ -112,6 +112,10 @@ class DiceWatch:
         self._hands.settle(self._glance(shot), grown(shot.changed, _AROUND_MM))
         cv2.copyTo(picture, in_pixels(zone).view(np.uint8), before)
 
+    def start_afresh(self) -> None:
+        """Whatever its next sighting shows is taken to have been lying there."""
+        self._before = None
+
     def _take_stock(self, shot: Shot, tracks: Sequence[Track]) -> None:
         """Nothing can be said of how these dice came to be here."""
         wanted = grown(differing(shot.picture, self._scanner.survey.reference), _AROUND_MM)

@@ -92,6 +92,8 @@ class DiceWatches:
     def __init__(self, scanners: Sequence[Scanner]) -> None:
         self._scanners, self._watches = scanners, [DiceWatch(scanner) for scanner in scanners]
         self._told = _Told()
+        self._looked_at = [-math.inf] * len(scanners)
+        self._away: set[int] = set()
         self.best_camera = 0  # for a picture of the last throw
 
     @property
@@ -104,7 +106,16 @@ class DiceWatches:
     def keep_glimpses(self, camera: int, glimpses: Sequence[Glimpse]) -> None:
         self._watches[camera].keep_glimpses(glimpses)
 
+    def lose(self, camera: int) -> None:
+        self._away.add(camera)
+
     def see(self, sighting: Sighting, t: float) -> None:
+        """A camera that was away while another told of a throw must not tell of those dice again."""
+        for camera in (shot.camera for shot in sighting.shots):
+            if camera in self._away and camera not in self._told.cameras and self._told.at > self._looked_at[camera]:
+                self._watches[camera].start_afresh()
+            self._away.discard(camera)
+            self._looked_at[camera] = t
         side_by_side(lambda shot: self._watches[shot.camera].see(shot, sighting.tracks, t), sighting.shots)
 
     def is_due(self, hands: bool, t: float) -> bool:

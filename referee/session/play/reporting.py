@@ -73,6 +73,7 @@ class Reporter:
 
     def lose(self, camera: int) -> None:
         self.tracker.lose(camera)
+        self._dice.lose(camera)
 
     def _brief(self, state: State) -> bool:
         """Whether anything that the players have said of the terrain was news."""

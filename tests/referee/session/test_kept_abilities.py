@@ -1,12 +1,13 @@
 from contextlib import closing
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from referee.armies.line import read_line
 from referee.armies.saved import Army
 from referee.game.commands import AddRule, EditUnit, Muster, Undo
-from referee.record.game_file import GameFile
+from referee.record.game_file import GameFile, NotSavedError
 from referee.session.game_night import GameNight
 from referee.session.play.game import LiveGame
 from referee.session.remembered.memory import saved_armies
@@ -72,3 +73,9 @@ def test_a_wrong_tap_is_forgotten_when_it_is_undone_after_a_restart(tmp_path):
     with Referee(*options) as referee:
         referee.press("undo")
     assert saved_rules() == [[(), (), ()]]
+
+
+def test_an_army_that_was_added_just_as_the_disk_filled_is_not_said_to_have_failed(night, monkeypatch):
+    monkeypatch.setattr(night.match.game.file, "save_setup", Mock(side_effect=NotSavedError("The disk is full.")))
+    night.submit(Muster(side=1, units=army("Unsaved", "Rippers").units))
+    assert len(night.match.game.state.units) == 4
