@@ -49,10 +49,8 @@ def _reopen(draft: Draft) -> None:
 def jump_to(draft: Draft, command: JumpTo) -> None:
     if command.first is not None:
         _change_who_went_first(draft, command)
-    if (
-        draft.state.turn.phase == OVER != command.phase
-        and turns.named(draft.state, command).index > draft.state.turn.index
-    ):
+    plays_on = draft.state.turn.phase == OVER and command.phase != OVER
+    if plays_on and turns.named(draft.state, command).index > draft.state.turn.index:
         _reopen(draft)
     before, turn = draft.state, turns.named(draft.state, command)
     if turn.phase == OVER and not before.setting_up and _VICTORY_COUNT in actions.offered(before, before.board(None)):

@@ -268,7 +268,7 @@ def _grounds(state: State) -> tuple[object, ...]:
 def _bears_on_later_play(action: Undoable, now: State) -> bool:
     """If not, the rulings are right as they are. To make an old one afresh is to judge it by today's table."""
     before, after = action.steps[0][0], action.steps[-1][1]
-    return _grounds(before) != _grounds(after) != _grounds(now)
+    return _grounds(after) not in (_grounds(before), _grounds(now))
 
 
 def undo(draft: Draft, command: commands.Undo) -> None:
