@@ -15,8 +15,10 @@ from tabletop.shapes import Array, Base, Footprint, Point, inches
 from vision.detect.afar import from_afar
 from vision.detect.bases import LIKELY, Found, Known, as_seen, find_bases, without_overlaps
 from vision.detect.company import Company
+from vision.detect.edges import by_their_edges
 from vision.detect.ends import Ends
 from vision.detect.in_cover import with_those_in_cover
+from vision.detect.parts import bodies_of
 from vision.detect.reading import Reading, differing, looked_at_again, read, read_from_afar
 from vision.detect.scale import ScaleCheck
 from vision.detect.scenery import Outlines, Scenery
@@ -63,6 +65,10 @@ class Scan:
     def models(self) -> list[Footprint]:
         """All but the bare discs."""
         return [each.footprint for each in self.found if not each.flat]
+
+
+def _monsters(found: Sequence[Found]) -> list[Footprint]:
+    return [each.footprint for each in found if each.footprint.base.length > LARGE_MM and each.confidence > _A_MONSTER]
 
 
 class Scanner:
@@ -175,7 +181,9 @@ class Scanner:
         readings = self._readings(picture, within)
         scan = self._find(picture, readings)
         models = self.cells_of(scan.footprints)
-        stale = self.survey.follow(picture, within, scan.reading, models, scan.scenery, self.overhead.camera)
+        camera = self.overhead.camera
+        bodies = bodies_of(_monsters(scan.found), scan.reading.covered, camera)
+        stale = self.survey.follow(picture, within, scan.reading, models, bodies, scan.scenery, camera)
         if stale is not None:
             if stale.any():
                 readings = self._readings(picture, None if within is None else within | stale)
@@ -205,13 +213,13 @@ class Scanner:
         found, scenery = self._scenery(picture, readings[0]).taken_from(
             find_bases([near, *readings[1:]], picture, known)
         )
+        found = by_their_edges(found, picture, near.covered, self.overhead.camera)
         found = Ends(picture, near.covered, self.calibration).made_whole(found)
         company = Company(picture, readings[0], self.overhead.camera, "terrain" in self.cameras)
         found = without_overlaps([*company.judged(found), *scenery.markers], self.overhead.camera)
         if not company.terrain_photographed:
             found = with_those_in_cover(found, picture, readings[0], known)
-        large = [f.footprint for f in found if f.footprint.base.length > LARGE_MM and f.confidence > _A_MONSTER]
-        arms = readings[0].arms(but_for=self.cells_of(large))
+        arms = readings[0].arms(but_for=self.cells_of(_monsters(found)))
         near_arms = grown(arms, _ARM_EDGE_MM)
         found = [each for each in found if self._in_play(each.footprint, near_arms)]
         likely = [each for each in found if each.confidence > LIKELY]

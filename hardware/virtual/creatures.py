@@ -156,6 +156,20 @@ def giant(rng: Generator, livery: Livery, span: float) -> Thing:
     return placed(_scaled(rng, body, span), (0, 0, 0), rng.uniform(0, 360))
 
 
+def flyer(rng: Generator, livery: Livery, span: float) -> Thing:
+    """An airship on a thin stand. From the side its hull and its round balloon show far beyond its base."""
+    keel, length, balloon = rng.uniform(14, 26), rng.uniform(14, 22), rng.uniform(14, 22)
+    moored = np.array([rng.normal(0, 3), 0, keel + rng.uniform(20, 30)])
+    body = [
+        limb((0, 0, 0), (0, 0, keel), 1.5, livery.metal),
+        limb((-length, 0, keel + 4), (length, 0, keel + 4), rng.uniform(11, 16), livery.armour, BALL),
+        standing(BOX, (-length / 3, 0, keel + 6), (length * 0.7, 9, 7), livery.trim),
+        ball(moored, balloon, livery.trim),
+        *(limb((x, y, keel + 6), moored, 1.2, livery.metal) for x in (-length / 2, length / 2) for y in (-5, 5)),
+    ]
+    return _scaled(rng, body, span)
+
+
 def chessman(rng: Generator, paint: Paint, across: float) -> Thing:
     """A turned playing piece that stands in for a model. Its own foot is its base."""
     paint = replace(paint, mottle=np.multiply(paint.colour, rng.uniform(0.85, 1.05)), relief=0, gloss=paint.gloss / 2)

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from referee.geometry.gaps import gap
 from tabletop.shapes import Footprint
 from tests.support.crowds import any_crowd, crowd_by_phones
-from tests.support.hard_tables import from_the_side, in_the_woods
+from tests.support.hard_tables import from_the_side, in_ranks, in_the_woods
 from tests.support.tables import any_battle, compare, outline_error
 from vision.detect.reading import differing
 from vision.network import CELL_PX
@@ -23,6 +23,7 @@ from vision.track.views import View
 
 SEEDS = range(200, 208)
 UNSTUDIED = range(220, 226)  # no threshold was chosen with these in view
+UNSTUDIED_RANKS = range(420, 436)  # nor these
 WALL_MM = 10  # a wall counts as found within this
 CROWDS = {
     "Crowded, 1440p": {},
@@ -95,14 +96,13 @@ def with_only_the_empty_mat(name, crowds):
     print(f"{name}: {found / counted:.1%} of {counted} found, {phantoms / len(SEEDS):.1f} phantoms a picture")
 
 
-def by_one_phone_at_the_side(seeds=range(300, 324)):
-    """No threshold or network was chosen with these in view."""
+def by_one_phone_at_the_side(name, crowds):
     told, untold = [], []
-    for crowd in map(from_the_side, seeds):
+    for crowd in crowds:
         sizes = tuple(dict.fromkeys(each.base for each in crowd.truth))
         told.append(crowded(crowd, replace(crowd.setup, bases=sizes).scanners()[0]))
         untold.append(crowded(crowd, crowd.setup.scanners()[0]))
-    report("From the side, on broad bevels", told)
+    report(name, told)
     report("  With no sizes given", untold)
 
 
@@ -142,7 +142,8 @@ def main():
     crowds = (any_crowd(seed, mats=2, **camera) for seed, camera in zip(SEEDS, cycle(CROWDS.values())))
     with_only_the_empty_mat("Only the empty mat", crowds)
     with_only_the_empty_mat("  In woods, on green and brown bases", map(in_the_woods, SEEDS))
-    by_one_phone_at_the_side()
+    by_one_phone_at_the_side("From the side, on broad bevels", map(from_the_side, range(300, 324)))
+    by_one_phone_at_the_side("From the side, in ranks and flying", map(in_ranks, UNSTUDIED_RANKS))
     by_two_phones()
 
 

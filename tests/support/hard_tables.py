@@ -1,17 +1,18 @@
-"""Virtual tables of two hard kinds: armies based like the woods that they stand in, and bevels seen from the side."""
+"""Virtual tables of hard kinds: armies based like the woods that they stand in, and tall models seen from the side."""
 
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from calibration.rig import Rig
 from hardware.virtual import clutter, creatures, miniatures, scenery
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat, plain_cloth
-from hardware.virtual.solids import Paint, placed
+from hardware.virtual.solids import Paint, placed, turned
 from hardware.virtual.table import VirtualTable
 from referee.session.setup.table import TableSetup
-from tabletop.shapes import Base
+from tabletop.shapes import Base, Footprint
 from tests.support.crowds import IN_VIEW, UNITS, Ground, crowd_on
 from tests.support.tables import true_calibration
 
@@ -29,6 +30,8 @@ BEVELLED_UNITS = [
     ("28", 5, creatures.crawler),
     ("25", 6, miniatures.trooper),
 ]
+RANKED_UNITS = [("75x42", 6, creatures.rider), ("60x35", 6, creatures.rider), ("32", 10, creatures.hero)]
+TOWERING_UNITS = [("120x92", 1, creatures.flyer), ("105x70", 1, creatures.flyer), ("130", 1, creatures.giant)]
 
 
 def blotched(rng, colour):
@@ -80,14 +83,39 @@ def _in_the_picture(footprint, setup):
     return ((pixels >= 0) & (pixels < camera.lens.size_px)).all(axis=1).mean() >= IN_VIEW
 
 
-def from_the_side(seed, size=(900, 640)):
+def _in_two_ranks(rng, ground, base, count):
+    """Base to base or nearly, and all facing about the same way."""
+    while True:
+        middle, facing = rng.uniform((0, 0), ground.size), rng.uniform(0, 360)
+        steps = np.array([divmod(n, count // 2) for n in range(count)]) * (base.length + 2, base.width + 3)
+        centres = middle + (steps + rng.uniform(-1, 1, steps.shape)) @ turned(facing)[:2, :2].T
+        places = [Footprint(base, *centre, facing + rng.normal(0, 4)) for centre in centres]
+        block = shapely.union_all([each.outline for each in places]).convex_hull
+        if shapely.box(0, 0, *ground.size).contains(block) and not shapely.intersects(block, ground.taken).any():
+            ground.taken.append(block)
+            return places
+
+
+def from_the_side(seed, size=(900, 640), ranked=(), loose=BEVELLED_UNITS):
     """Tall figures on broad bevels, from a phone that is held by the table. No sizes are given."""
     rng = np.random.default_rng([95, seed])
     eye = (size[0] / 2, -rng.uniform(150, 350), rng.uniform(520, 700))
     webcam, mat = Webcam((1920, 1440), 1400, eye, (size[0] / 2, size[1] * 0.4), 0, 0.01), any_mat(rng, size, 1.5)
     table, setup, ground = _bare_table(webcam, size, mat)
-    for unit in BEVELLED_UNITS:
-        livery = miniatures.bevelled(rng, miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))))
-        _add_unit(rng, table, ground, livery, unit)
+
+    def any_livery():
+        return miniatures.bevelled(rng, miniatures.any_livery(rng, mat.picture.mean(axis=(0, 1))))
+
+    for text, count, sculpt in ranked:
+        base, livery = Base.parse(text), any_livery()
+        for place in _in_two_ranks(rng, ground, base, count):
+            table.add_figure(miniatures.miniature(rng, livery, base, sculpt), place)
+    for unit in loose:
+        _add_unit(rng, table, ground, any_livery(), unit)
     crowd = crowd_on(table, setup, ground, eye)
     return replace(crowd, in_view=[each for each in crowd.in_view if _in_the_picture(each, setup)])
+
+
+def in_ranks(seed):
+    """Likewise, with riders and infantry in close order, two airships and a giant."""
+    return from_the_side(seed, ranked=RANKED_UNITS, loose=TOWERING_UNITS)

@@ -57,6 +57,19 @@ def test_a_vague_broad_base_with_no_edge_is_doubted_from_the_side(table, place, 
     assert any(each.confidence > LIKELY for each in checked) == believed
 
 
+@pytest.mark.parametrize(
+    ("place", "squadmates", "believed"),
+    [((600, 222), 0, False), ((600, 222), 1, True), ((300, 182), 0, True)],
+    ids=["on two riders", "hidden in a squad", "in the open"],
+)
+def test_a_small_base_with_no_edge_needs_a_squad_or_bare_ground_before_it(table, place, squadmates, believed):
+    scan, camera = table[0], table[1].camera.model_copy(update={"eye_mm": AT_THE_SIDE})
+    trooper, blank = replace(at(scan, 660), rim_doubt_mm=0.4), scan.picture * 0
+    guess = replace(trooper, footprint=Footprint(ROUND, *place), confidence=0.7, rim_doubt_mm=1.3)
+    checked = by_their_edges([guess, *[trooper] * squadmates], blank, scan.reading.covered, camera)
+    assert any(each.footprint == guess.footprint and each.confidence > LIKELY for each in checked) == believed
+
+
 def at(scan, x):
     return next(each for each in scan.found if abs(each.footprint.x - x) < 3)
 
@@ -81,6 +94,18 @@ def test_the_ends_of_a_riders_oval_are_made_one_oval_that_may_yet_be_round(table
     assert oval.footprint.angle == pytest.approx(90, abs=10)
     assert ROUND in [each.base for each in oval.otherwise]
     assert oval.footprint.error > RIDER.length - ROUND.length
+
+
+@pytest.mark.parametrize(("angle", "believed"), [(90, True), (130, False)], ids=["in rank", "askew"])
+def test_a_faint_oval_is_believed_only_in_rank_with_its_squad(table, angle, believed):
+    scan, calibration = table
+    sure, other = at(scan, 582), at(scan, 618)
+    sure, faint = (
+        replace(sure, footprint=Footprint(RIDER, 572, 200, angle)),
+        replace(other, confidence=0.2, paint=sure.paint),
+    )
+    found = Ends(scan.picture, scan.reading.covered, calibration).made_whole([sure, faint])
+    assert [each.confidence > LIKELY for each in found if each.footprint == other.footprint] == [believed]
 
 
 @pytest.mark.parametrize("changes", [{"rim_doubt_mm": 0.3}, {"paint": (0,) * 9}], ids=["crisp", "other paint"])

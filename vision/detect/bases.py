@@ -32,6 +32,7 @@ _NO_RIM_MM = 15  # doubt. A guess from afar has more where its rim would lie on 
 _MOST_OVERLAP = 0.22  # of the smaller base: more than the errors of two that touch
 _MOST_HIDDEN = 0.6  # of a base, by one on a higher floor
 _FOR_A_LARGE_OVAL = 0.2  # confidence. From close by, the end that a monster leaves in view passes for a round base
+_CLOSED_MM = 0.6  # doubt in the rim of a large round base. Such an end has more, since nothing closes it
 _OTHER_FLOOR_MM = 20  # more than a plate or a tray adds, and less than the lowest hill
 _STOREY_MM = 80  # the usual height of one, for a piece whose own is not known
 _UPSTAIRS = 0.5  # chance that a storey shows; one base in 25 on the ground of a virtual piece is given more
@@ -346,7 +347,8 @@ def without_overlaps(found: Sequence[Found], camera: Camera) -> list[Found]:
         base = each.footprint.base
         large = believed and each.looks_large
         known_oval = large and not (base.round or base.hull or each.weighing.measured)
-        return (large, believed and not each.flat, each.confidence + _FOR_A_LARGE_OVAL * known_oval)
+        no_end = known_oval or (large and base.round and each.rim_doubt_mm < _CLOSED_MM)
+        return (large, believed and not each.flat, each.confidence + _FOR_A_LARGE_OVAL * no_end)
 
     ranked = sorted(found, key=rank, reverse=True)
 

@@ -16,7 +16,7 @@ from tabletop.shapes import Array, Footprint, inches
 from vision import network
 from vision.detect.bases import LIKELY, Found, as_seen
 from vision.detect.colours import likeness
-from vision.detect.edges import VAGUE_MM, by_their_edges
+from vision.detect.edges import VAGUE_MM
 from vision.detect.paint import points_around
 from vision.detect.parts import is_part_of, is_the_body_of, lies_on_the_figure
 from vision.detect.reading import Reading
@@ -27,7 +27,7 @@ PLAINLY_A_MODEL = 0.8  # confidence
 _COHERENCY_MM = inches(2)
 _BEYOND_DOUBT = 0.95  # chance of a base with a figure, which a hatch or a barrel seldom reaches
 _STRANGER_ON_TERRAIN, _STRANGER = 0.7, 0.5  # the least chance among models that are not like it; and alone off terrain
-_JUST_LIKELY = LIKELY + 0.01
+JUST_LIKELY = LIKELY + 0.01
 _A_TOKEN = 0.8  # chance of no figure; a model that is given this much has squadmates that look like it
 _A_HUDDLE = 1.7  # a faint base that is this many times as wide as those beside it is likelier several of them
 _BESIDE_MM = 8  # from a base's rim to the ground that it stands on
@@ -70,7 +70,6 @@ class Company:
 
     def judged(self, found: Sequence[Found]) -> list[Found]:
         """Each with its confidence, and whether it is a bare disc, put right."""
-        found = by_their_edges(found, self.picture, self.reading.covered, self.camera)
         if not found:
             return []
         seen = [as_seen(each.footprint, self.camera) for each in found]
@@ -96,7 +95,7 @@ class Company:
             if parts[n]:
                 judged[n] = _doubted(found[n])
             elif vouched[n] and _is_one_of(seen[n], list(compress(seen, squads[n]))):
-                judged[n] = replace(found[n], confidence=max(found[n].confidence, _JUST_LIKELY), flat=False)
+                judged[n] = replace(found[n], confidence=max(found[n].confidence, JUST_LIKELY), flat=False)
             else:
                 judged[n] = self._as_a_stranger(found[n], seen[n], in_company[n])
         # A giant's body is in its army's colours too, so those vouch only for a base whose rim shows.

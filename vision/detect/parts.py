@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
+import cv2
 import numpy as np
+import shapely
 
 from calibration.camera import Camera
 from tabletop.shapes import Array, Footprint
 from vision.detect.bases import Found, as_seen
+from vision.detect.edges import VAGUE_MM
+from vision.detect.paint import spread_over
 from vision.detect.sizes import LARGE_MM
-from vision.overhead import cells_under
+from vision.overhead import cells_in, cells_under
 
 # In lengths of a model's base:
 _SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
 _TALLEST = 5  # how high a banner or a giant's head may be
 _IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
-_BODY, _BODY_IN_LINE = (0.4, 2.5), 0.45  # the same for a monster or a giant, whose wings and arms spread wider
+_BODY, _BODY_IN_LINE = (0.3, 2.5), 0.45  # the same for a monster or a giant, whose wings and arms spread wider
+_FAR_VAGUER = 1.4  # times the doubt in the rim of the base that it stands on
+_SPREAD = 2  # times its base: the span of its arms or wings
+_HIGHEST = 0.5  # of the camera's own height. Nothing on a table comes nearer to it
 _SURELY_NO_SHOULDERS, _SURELY_NO_HEAD = 0.8, 0.9  # chances of a base with a figure on it
 _A_MOULDED_RIM = 0.97  # confidence. A low stand of small-scale infantry has more, and no figure leans from it
 _NEARLY_AS_SURE = 0.7  # share of its end's confidence that an oval needs, since its rider hides more of the whole
 _JOINED_MM = 6  # from rim to rim. A head that showed further off would be seen to stand apart
-_UNBROKEN = 0.85  # share of the line from a base to its body that is covered. The ground shows between its legs
+_UNBROKEN = 0.8  # share of the line from a base to its body that is covered. The ground shows between its legs
 _PAST_THE_RIM_MM, _NO_FIGURE = 3, 0.25  # with less than this share covered just there, no figure leans from a base
 _FIGURE_MM, _ASTRAY_MM = (15, 50), 10  # the heights of a trooper's body, and how far it reaches to each side
 
@@ -58,13 +66,37 @@ def _is_the_same_oval(found: Found, model: Found) -> bool:
 
 def is_the_body_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
     """Of a model on a large base. From the side, a giant's knees and belly and a monster's wings all pass for bases."""
-    if model.flat or model.footprint.base.hull or found.chance >= min(model.chance, _SURELY_NO_HEAD):
+    if model.flat or model.footprint.base.hull:
         return False
     seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
     up, aside = np.divide(_up_the_figure(seen, foot, camera), foot.base.length)
     joined = cells_under(np.linspace(foot.centre, seen.centre, 20), covered).mean() > _UNBROKEN
     another_place = foot.beyond_rim(np.array(seen.centre)) > 0  # and no second reading of the same base
-    return bool(_BODY[0] < up < _BODY[1] and aside < _BODY_IN_LINE and joined and another_place)
+    fainter = found.chance < min(model.chance, _SURELY_NO_HEAD)
+    # The network can be sure of an airship's hull, but it finds no moulded rim on one.
+    rimless = aside < _IN_LINE and found.rim_doubt_mm > max(VAGUE_MM, _FAR_VAGUER * model.rim_doubt_mm)
+    return bool(
+        (fainter or rimless) and _BODY[0] < up < _BODY[1] and aside < _BODY_IN_LINE and joined and another_place
+    )
+
+
+def _where_it_leans(foot: Footprint, camera: Camera) -> shapely.Geometry:
+    """All that the body of a model on a large base may hide, as it shows."""
+    top = min(foot.z + _BODY[1] * foot.base.length, _HIGHEST * camera.eye_mm[2])
+    rim = foot.rim(16)
+    spread = foot.centre + (rim - foot.centre) * _SPREAD
+    return shapely.MultiPoint(np.vstack([camera.leant(rim, foot.z), camera.leant(spread, top)])).convex_hull
+
+
+def bodies_of(large: Iterable[Footprint], covered: Array, camera: Camera) -> Array:
+    """The cells of cover that join on to these bases, and lie where a giant or a monster on one would show."""
+    bodies = np.zeros_like(covered)
+    for foot in (each for each in large if not each.base.hull):
+        _, patches = cv2.connectedComponents(
+            (covered & cells_in(_where_it_leans(foot, camera), covered.shape)).view(np.uint8)
+        )
+        bodies |= (patches > 0) & np.isin(patches, cells_under(spread_over(as_seen(foot, camera)), patches))
+    return bodies
 
 
 def is_part_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:

@@ -44,6 +44,7 @@ _WELL_INSIDE_MM = 5  # a neighbour that only touches it has its centre a whole r
 A_SQUAD = 2  # models. A turret may pass for one, but nothing on a large model passes for two
 _FULL_TRAY = 0.3  # of a movement tray, at least, is under its bases
 _A_FIGURE = 0.2  # share of a disc that stands up. Virtual models on 160 mm bases have a quarter or more
+_FEET_AND_HIPS = (0, 0.5)  # heights, in widths of a base. From the side, only a giant's shins show on its base
 _MAY_BE_FLAT = 0.1  # chance. The network gives a large model next to none
 _ROUGH = 0.3  # of its radius, by which the first guess at a mat may be out
 _AN_ARMY = 10  # plain models, for their colours to say anything
@@ -133,7 +134,9 @@ class Scenery:
     def _is_bare(self, disc: Found) -> bool:
         if disc.flatness > _MAY_BE_FLAT:
             return True
-        return bool(cells_under(spread_over(self._seen(disc)), self._upright).mean() < _A_FIGURE)
+        points, foot = spread_over(disc.footprint), disc.footprint
+        at_heights = (self.camera.leant(points, foot.z + share * foot.base.width) for share in _FEET_AND_HIPS)
+        return all(cells_under(each, self._upright).mean() < _A_FIGURE for each in at_heights)
 
     def _disc(self, mat: Found) -> shapely.Polygon:
         """A mat is too large for the network to measure well, so its edge is traced where that shows."""

@@ -29,6 +29,7 @@ _AROUND_MM = 60  # is read again with a piece, since the network needs to see th
 _FRINGE_MM = 20  # rubble, twigs and shadows reach this far beyond what was surveyed
 _SHADOW_MM = 24  # beyond a silhouette
 _MOSTLY_MODELS = 0.6  # of a patch, for it to be a huddle of bases and not a piece
+_MOSTLY_A_BODY = 0.75  # of a patch. A wing may spread yet wider than is allowed for
 _STILL_THERE = 0.25  # of a surveyed outline is unlike the mat, even where the piece is painted to match it
 _FIGURE_MM = 16  # beyond its base, a figure hides the piece that it stands on
 _MOST_SHARED = 0.25  # of a new piece, with those that are known: a tall one leans over its neighbour
@@ -132,13 +133,16 @@ class TerrainChanges:
         within: Array | None,
         reading: Reading,
         models: Array,
+        bodies: Array,
         scenery: Outlines,
         camera: Camera,
     ) -> Array | None:
-        """If the terrain changed, the cells where the reference did. `models` are cells that bases already explain."""
+        """If the terrain changed, the cells where the reference did.
+
+        `models` are cells that bases already explain, and `bodies` those of giants and monsters."""
         laid = self._lay([*scenery.mats, *discs_in(reading, models)], picture, camera)
         likely = cells_in(shapely.union_all(scenery.pieces), models.shape)
-        stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, likely, camera)
+        stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, bodies, likely, camera)
         return np.zeros_like(models) if stale is None and laid else stale
 
     def _lay(self, mats: Sequence[shapely.Polygon], picture: Array, camera: Camera) -> bool:
@@ -150,14 +154,23 @@ class TerrainChanges:
         return len(self.pieces) > before
 
     def _follow_pieces(
-        self, picture: Array, within: Array | None, reading: Reading, models: Array, likely: Array, camera: Camera
+        self,
+        picture: Array,
+        within: Array | None,
+        reading: Reading,
+        models: Array,
+        bodies: Array,
+        likely: Array,
+        camera: Camera,
     ) -> Array | None:
         shape, gone = models.shape, self._disturbed(picture, within)
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
         fresh = [
             patch
             for patch in shapes_in(reading.footing - _SURE)
-            if _is_new(patch, known) and models[cells_in(patch, shape)].mean() < _MOSTLY_MODELS
+            if _is_new(patch, known)
+            and models[cells_in(patch, shape)].mean() < _MOSTLY_MODELS
+            and not _is_a_body(patch, bodies)
         ]
         if not gone and not fresh:
             return None
@@ -216,6 +229,11 @@ class TerrainChanges:
 
 def _is_new(shape: shapely.Polygon, known: shapely.Geometry) -> bool:
     return bool((shape & known).area < shape.area * _MOST_SHARED)
+
+
+def _is_a_body(patch: shapely.Polygon, bodies: Array) -> bool:
+    """A piece that is half hidden behind a monster is found once that has moved on."""
+    return bool(bodies[cells_in(patch, bodies.shape)].mean() > _MOSTLY_A_BODY)
 
 
 def _is_missing(piece: Piece, unlike_mat: Array, camera: Camera) -> bool:
