@@ -197,7 +197,7 @@ class Scanner:
         vague = not self.fielded and vague_rims(near.answers)
         near = looked_at_again(near, self._net, picture, self.survey.reference, self.overhead.eye_px, vague, within)
         smaller = partial(read_from_afar, self._net, picture, self.survey.reference, self.overhead.eye_px)
-        return [near, *from_afar(near, self.bases, smaller)]
+        return [near, *from_afar(near, self.bases, smaller, self.fielded)]
 
     def cells_of(self, footprints: Sequence[Footprint]) -> Array:
         outlines = [shapely.Polygon(as_seen(each, self.overhead.camera).rim(16)) for each in footprints]

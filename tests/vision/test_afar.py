@@ -45,6 +45,14 @@ def test_each_reading_that_the_sizes_call_for_puts_the_base_in_its_place(table, 
         assert surest(reading).width == pytest.approx(MONSTER.width, rel=0.12)
 
 
+@pytest.mark.parametrize(
+    ("fielded", "scales"), [([MONSTER, ROUND], [FAR]), ([MONSTER, Base(150, 120)], [MIDWAY, FAR])], ids=["one", "two"]
+)
+def test_in_a_game_a_monster_is_read_again_only_if_the_armies_leave_its_base_in_doubt(table, fielded, scales):
+    _, scan, read = table
+    assert [each.scale for each in from_afar(scan.reading, fielded, read, fielded)] == scales
+
+
 def test_a_large_round_base_that_reads_a_tenth_short_is_no_size_of_its_own(table):
     scanner, scan, read = table
     guess = replace(surest(read(np.ones_like(scan.arms), FAR)), length=116, width=116)
