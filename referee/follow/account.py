@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -117,9 +118,25 @@ class Account(Ledger):
         return next((each[0] for each in (sheet.order, sheet.earlier_order) if each and each[1] == round), None)
 
     def has_acted(self, unit: int, round: int) -> bool:
-        """Whether the unit has moved in that round, or made an arrival that is more than a guess at one base."""
         acts = (act for act in self.acts_of(unit) if act.turn.round == round and not act.unlisted)
-        return any(act.leaves and (not act.arrival or act.arrival.done or act.told) for act in acts)
+        return any(act.leaves and self._is_plainly_meant(act) for act in acts)
+
+    def _is_plainly_meant(self, act: Act) -> bool:
+        """Whether most of the unit has taken part, or one model has gone far. Less may be a knock or a phantom."""
+        if act.told or (act.arrival and act.arrival.done):
+            return True
+        models = self.party(act.unit).models
+        if act.arrival:
+            coming = [model for model in models if model.id in act.arrival.models]
+            return 2 * sum(model.is_seen for model in coming) > len(coming)
+        steps = [(m, math.dist(act.starts[m.id].centre, m.footprint.centre)) for m in models if m.id in act.starts]
+        if any(step > priors.NO_ACCIDENT and not self.may_be_mistaken(model) for model, step in steps):
+            return True
+        return 2 * sum(step >= priors.LONGEST_KNOCK for _, step in steps) > len(steps)
+
+    def may_be_mistaken(self, model: Model) -> bool:
+        """Only a model that the camera has lost, and that is not confirmed since, can have been given a wrong base."""
+        return self.camera.hidden > 0 and not model.is_confirmed
 
     def order_is_secret(self, unit: int, round: int) -> bool:
         """An Order is secret until both players have said that they are ready, or its own unit acts."""
@@ -170,15 +187,18 @@ class Account(Ledger):
     def board(self, unit: int | None, turn: Turn | None = None, before: int | None = None) -> Board:
         """The table as rules see it: now or at another `turn`, and with no memory of the acts from `before` on.
 
-        No secret Order is on it, so that no ruling can give one away, but for that of the unit whose act is `before`.
+        No secret Order is on it, so that no ruling can give one away.
         """
         turn = turn or replace(self.turn, phase=self.phase)
         own = None if unit is None else self.host_of(unit)
         moment = (turn.round, LEEWAY[self.leeway], self.house, turn.side, turn.phase, self.facts, turn.first or 0)
-        board = Board(self.size, self.landscape, self._squads_at(turn, before), self.markers, own, *moment)
-        if own and before and (order := self.order(own, turn.round)):
-            return board.with_own(board.squad.remembering(board.squad.status, order, board.squad.fallen))
-        return board
+        return Board(self.size, self.landscape, self._squads_at(turn, before), self.markers, own, *moment)
+
+    def board_for(self, act: Act) -> Board:
+        """The board that the act is ruled on. The unit's own Order is on it if this act shows that Order."""
+        board = self.board(act.unit, act.turn, before=act.id)
+        order = self.order(act.unit, act.turn.round)
+        return board.under(order) if order and self._is_plainly_meant(act) else board
 
     @cached_property
     def landscape(self) -> tuple[Terrain, ...]:

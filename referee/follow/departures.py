@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from referee.follow.acts.timing import Timing
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
-from referee.follow.records import Model
+from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES
@@ -34,6 +35,7 @@ _IN_ITS_SHADOW = inches(1)  # of tall terrain
 _PACKING_UP = 0.5  # of both armies, lifted in one go
 _EVEN_SO = 0.5  # of a model: a hidden one may outlive all that were in view
 _IN_HAND_FOR = 2  # looks
+_TELLING_TURNS = 3  # out of view, after which more of them say little
 
 
 def _on_blind_ground(account: Account, places: Sequence[Footprint], within: float) -> bool:
@@ -51,12 +53,24 @@ def dead_odds(account: Account, model: Model, look: Look) -> float:
         return _SURELY_DEAD if model.status == "casualty" else 0
     if model.is_a_guess:
         return model.dead_odds
-    places = [each.footprint for each in account.seen_of(account.host_of(model.unit or 0))] or [model.footprint]
+    mates = account.seen_of(account.host_of(model.unit or 0))
+    places = [each.footprint for each in mates] or [model.footprint]
     is_blind = look.once(("blind", model.id), lambda: _on_blind_ground(account, places, priors.BESIDE))
     rate = priors.STILL_ON_BLIND_GROUND if is_blind else priors.chance_of_finding(account.camera)
     chances = rate * (account.camera.looks - model.changed_at)
     not_found = priors.HIDING_PLACES * math.log1p(chances / priors.HIDING_PLACES)
-    return _with_its_squadmates_losses(account, model, model.dead_odds) + not_found
+    died_unseen = 0 if is_blind else _for_dying_unseen(account, model, is_alone=not mates)
+    return _with_its_squadmates_losses(account, model, model.dead_odds) + not_found + died_unseen
+
+
+def _for_dying_unseen(account: Account, model: Model, is_alone: bool) -> float:
+    """A hidden model can be shot like any other. With no squadmate in view, nothing at all would show that."""
+    if model.gone_in == BEFORE_PLAY:
+        return 0
+    turns = min(max(account.turn.index - model.gone_in, 0), _TELLING_TURNS)
+    return priors.FOR_EACH_TURN_UNSEEN * turns + priors.NONE_OF_IT_IN_VIEW * (
+        is_alone and not account.has_just_gone(model)
+    )
 
 
 def _with_its_squadmates_losses(account: Account, model: Model, odds: float) -> float:
@@ -262,11 +276,22 @@ def _recalled(account: Account, unit: int, going: Sequence[Model], text: str, co
     return away.saying(Remark(f"{text}. If it was destroyed, enter its Casualties", unit)).costing(cost)
 
 
+def _noting_a_double(account: Account, unit: int, last: Sequence[Model]) -> Account:
+    """Says so if bases just like the unit's came as it went, and were too far off to be taken for it."""
+    come = Counter(model.base for model in account.seen_of(None) if model.changed_at == account.camera.looks)
+    may_be_a_phantom = len(last) == 1 and account.camera.phantoms > 0
+    if may_be_a_phantom or not Counter(model.base for model in last) <= come:
+        return account
+    text = "It has gone, and bases like its own have turned up elsewhere. If they are its own, tap one and hand it over"
+    return account.saying(Remark(text, unit, amber=True))
+
+
 def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
     """The ways in which a unit that has wholly vanished may be alive, besides its being hidden."""
-    yield account
     if not (last := vanished(account, unit)) or account.seen_of(unit) or account.models_of(unit, "reserve"):
+        yield account
         return
+    yield _noting_a_double(account, unit, last)
     lifted = (m for m in account.models_of(unit, "unseen") if m.since == account.counts.changes or m in last)
     hidden, board = account.hidden_of(unit), account.board(unit)
     going = [*last, *hidden]  # a unit goes into Reserve after the shooting, so those lifted before are dead

@@ -18,7 +18,6 @@ from referee.follow.whereabouts import (
     is_among_look_alikes,
     is_beside,
     marked,
-    may_be_mistaken,
     never_found,
     released,
     together,
@@ -78,7 +77,7 @@ def _arrival_finished(account: Account, act: Act) -> Account:
     if arrival.done:
         return account
     if missing := placing.still_to_place(account, act):
-        odds = round(priors.miss(account.camera) - _LEFT_IN_THE_CASE, 2)
+        odds = round(priors.miss_on_the_move(account.camera) - _LEFT_IN_THE_CASE, 2)
         near = (down or missing)[0].footprint
         account = account.with_models(never_found(account, model, near, odds) for model in missing)
         fate = "count as lost unless they are" if odds > 0 else "are taken to be hidden"
@@ -90,7 +89,7 @@ def _has_another_reading(account: Account, act: Act, stray: Model, mates: Sequen
     """Whether the stray was never by its own unit, is by another's look-alikes, or has a loose base in its stead."""
     began = [act.starts[mate.id] for mate in mates if mate.id in act.starts]
     from_the_start = min((gap(stray.footprint, start) for start in began), default=0)
-    if not may_be_mistaken(account, stray):
+    if not account.may_be_mistaken(stray):
         return account.camera.hidden > 0 and from_the_start > _NEVER_WITH_THEM
     return (
         from_the_start > priors.BESIDE

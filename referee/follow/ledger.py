@@ -117,7 +117,7 @@ class Ledger:
         return self.but(cost=self.cost + more)
 
     def with_models(self, models: Iterable[Model], forget: Iterable[Model] = ()) -> Self:
-        changed = {model.id: model for model in models if model != self.models.get(model.id)}
+        changed = {m.id: m for m in models if m is not (known := self.models.get(m.id)) and m != known}
         forgotten = {model.id for model in forget}
         if not (changed or forgotten):
             return self

@@ -14,7 +14,21 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Look:
+class Memo:
+    """The accounts share their measurements, which are most of the cost."""
+
+    _measured: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def once(self, key: Hashable, measure: Callable[[], T]) -> T:
+        try:
+            result: T = self._measured[key]
+        except KeyError:
+            result = self._measured[key] = measure()
+        return result
+
+
+@dataclass(frozen=True)
+class Look(Memo):
     tracks: tuple[Track, ...] = ()  # only those that changed
     gone: tuple[int, ...] = ()
 
@@ -32,12 +46,3 @@ class Look:
     # What players have said since, when the past is read again.
     owners: Mapping[int, int] = field(default_factory=dict)  # the unit of each of these tracks
     no_later_than: Turn | None = None
-
-    _measured: dict[Hashable, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
-
-    def once(self, key: Hashable, measure: Callable[[], T]) -> T:
-        """The accounts share their measurements, which are most of the cost."""
-        if key not in self._measured:
-            self._measured[key] = measure()
-        result: T = self._measured[key]
-        return result

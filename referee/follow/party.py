@@ -40,6 +40,12 @@ class Party:
         }
 
     @cached_property
+    def may_lack_a_base(self) -> bool:
+        """Whether any of it is out of view, or has a base that may be mistaken."""
+        is_lost = (model.dead_odds is not None and model.dead_odds < priors.MAY_BE_HIDDEN for model in self.lost)
+        return bool(self.hidden) or any(is_lost) or not all(model.is_confirmed for model in self.seen)
+
+    @cached_property
     def shifted(self) -> list[Model]:
         """Those that have left the place where they were last accounted for."""
         return [model for model in self.seen if model.rest and has_shifted(model.rest, model.footprint)]

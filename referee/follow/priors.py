@@ -24,6 +24,7 @@ PLAYED_ON = 2  # changes since an act, after which the players are not about to 
 # Lengths
 KNOCK = inches(0.3)  # a smaller shift may be a sleeve or a jogged table
 LONGEST_KNOCK = inches(1.5)  # knocks that add up to more are a move
+NO_ACCIDENT = inches(3)  # no sleeve drags a base so far
 LONGEST_JUMP = inches(1)  # of a base whose rim was misread
 BESIDE = inches(2.5)  # coherency, and a little
 
@@ -78,6 +79,8 @@ MOVING_WENT_ON = -2.0  # added to the odds of a loss, when the same Movement pha
 MOVING_WAS_OVER = 1.5  # likewise, when the next act is in a later phase or turn
 STILL_HIDDEN_AFTER_A_MOVE = 1.7  # where a base stands is mostly what hides it
 HIDING_PLACES = 4.0  # how alike they are: the shape of a gamma distribution for the rate at which bases are found
+FOR_EACH_TURN_UNSEEN = 0.5  # added to the odds of being dead, since it may have been shot meanwhile
+NONE_OF_IT_IN_VIEW = 2.4  # likewise, with no squadmate in view. Both follow a regression on simulated games
 STILL_ON_BLIND_GROUND = 0.02
 NEVER_SEEN = -5.0  # the odds of being dead, for a model of a deployed unit that has not been found
 SHELTERING = 3.0  # this unit gets into a transport or a building just now
@@ -141,6 +144,7 @@ MADE_WORSE = 3.0  # a fault that has been called out
 SPLIT = 5.0  # the whole cost of a unit that finishes in two parts
 FORGOTTEN_BAR = 2.0  # players forget what a unit has done
 NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
+IGNORING_A_FIGHT = 7.5  # a unit that a charge left just inside engagement range acts as if it were outside
 CROWDING = 2.5  # they seldom stop by an enemy by accident
 TOUCHING = 5.0  # and never in base contact with one
 ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge

@@ -53,7 +53,9 @@ def engaged_units(account: Account) -> frozenset[int]:
 
 def accounted_for(account: Account, models: Iterable[Model]) -> Account:
     """Their next move is measured from where they stand."""
-    return account.with_models(replace(model, rest=model.footprint, anchor=model.footprint) for model in models)
+    return account.with_models(
+        m if m.rest is m.anchor is m.footprint else replace(m, rest=m.footprint, anchor=m.footprint) for m in models
+    )
 
 
 def gone(account: Account, model: Model) -> Model:
@@ -63,16 +65,11 @@ def gone(account: Account, model: Model) -> Model:
     return replace(model, status="unseen", since=changes, gone_in=when, changed_at=looks, is_a_guess=False)
 
 
-def may_be_mistaken(account: Account, model: Model) -> bool:
-    """Only a model that the camera has lost, and that is not `confirmed` since, can have been given the wrong base."""
-    return account.camera.hidden > 0 and not model.is_confirmed
-
-
 def is_among_look_alikes(account: Account, model: Model) -> bool:
-    """Whether it stands beside another unit's models of the same size."""
+    """Whether it stands beside models of the same size, in another unit that may be short of a base."""
     own = account.host_of(model.unit or 0)
-    others = (other for unit in account.hosts if unit != own for other in account.seen_of(unit))
-    return is_beside_its_like(model, others)
+    parties = (account.party(unit) for unit in account.hosts if unit != own)
+    return is_beside_its_like(model, (other for party in parties if party.may_lack_a_base for other in party.seen))
 
 
 def confirmed(model: Model) -> Model:
@@ -87,7 +84,7 @@ def doubted(account: Account, model: Model) -> Model:
 
 def with_doubts(account: Account, suspects: Iterable[Model]) -> Account:
     """The account in which each of those bases that may be mistaken is only a guess."""
-    return account.with_models(doubted(account, model) for model in suspects if may_be_mistaken(account, model))
+    return account.with_models(doubted(account, model) for model in suspects if account.may_be_mistaken(model))
 
 
 def guessed_wrongly(model: Model) -> Model:

@@ -77,7 +77,11 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
         is_where_it_began = model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint)
         return is_where_it_began and not is_among_look_alikes(state, model)
 
-    cautious = with_doubts(state, (model for model in state.seen_of(unit) if not was_plainly_left(model)))
+    left = [model for model in state.seen_of(unit) if was_plainly_left(model)]
+    others = [model for model in state.seen_of(unit) if model not in left]
+    if len(left) < len(others) and any(m.is_confirmed and not is_beside(m.footprint, others) for m in left):
+        return rulings, ""
+    cautious = with_doubts(state, others)
     without_them, doubt = _as_it_stands(cautious, unit)
     if doubt or not breaches(without_them):
         return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"

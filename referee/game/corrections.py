@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account
-from referee.follow.acts.move_costs import priced
+from referee.follow.acts.move_costs import Measuring, priced
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.ledger import Finding
@@ -21,8 +21,9 @@ from referee.game.draft import Draft, require
 from referee.game.events import Called
 from referee.game.state import State
 from referee.rules.core.ruling import breaches
+from referee.rules.core.units import Squad
 from referee.rules.movement.arrivals import Arrival
-from referee.rules.movement.kinds import Kind
+from referee.rules.movement.kinds import Kind, Trip
 
 
 def _beam(state: State) -> Beam:
@@ -39,8 +40,24 @@ def _faults(beam: Beam) -> int:
     return sum(finding.is_fault for number, finding in best.findings.items() if number in best.acts)
 
 
-def rule_afresh(draft: Draft, act: Act) -> None:
-    """Judges the act again after a change to the rules, terrain or unit, as any kind unless players named one."""
+def _among(trip: Trip, others: Sequence[Squad]) -> Trip:
+    """The trip, with those other units in place of the ones on its board."""
+    instead = {squad.id: squad for squad in others if squad.id != trip.board.own}
+    squads = tuple(instead.get(squad.id, squad) for squad in trip.board.squads)
+    return replace(trip, board=replace(trip.board, squads=squads))
+
+
+def _units_as_they_stood(state: State, act: Act) -> Sequence[Squad]:
+    """The units when a finished move was ruled on, if that is still known."""
+    finding = _beam(state).accounts[0].findings.get(act.id)
+    return finding.judged.trip.board.squads if act.finished and finding and finding.judged else ()
+
+
+def rule_afresh(draft: Draft, act: Act, others: Sequence[Squad] = ()) -> None:
+    """Judges the act again after a change to the rules, terrain or unit, as any kind unless players named one.
+
+    `others` are units to take as they stood at the time.
+    """
     state = draft.state
     if act.arrival:
         arrivals.advance(draft, act)
@@ -51,9 +68,9 @@ def rule_afresh(draft: Draft, act: Act) -> None:
     options: list[tuple[float, Act, Finding]] = []
     for kind in kinds or [own]:
         option = replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves)
-        trip, rarity = trip_of(state, option), kind.when.rarity or 0
+        trip, rarity = _among(trip_of(state, option), others), kind.when.rarity or 0
         if trip.places and (act.told or kind.offered(trip.board)) and all(rarity < each[0] for each in options):
-            *_, finding = priced(state, option, trip, look)
+            *_, finding = priced(state, option, Measuring(trip, look))
             assert isinstance(finding, Finding)
             options.append((finding.cost + rarity, option, finding))
     if not options:
@@ -65,7 +82,10 @@ def rule_afresh(draft: Draft, act: Act) -> None:
 
 
 def review(draft: Draft, units: Collection[int] | None = None) -> None:
-    """Rules afresh on what is open: every fault, and whatever is being moved. It says only what has changed."""
+    """Rules afresh on what is open: every fault, and whatever is being moved. It says only what has changed.
+
+    With no `units`, it is the rules or the terrain that changed, so later moves and casualties have no bearing.
+    """
     state = draft.state
     if state.paused or state.setting_up:
         return
@@ -73,7 +93,7 @@ def review(draft: Draft, units: Collection[int] | None = None) -> None:
         act = draft.state.latest_act(unit)
         call = act and draft.state.call_on(act)
         if act and (not act.finished or (call and call.is_fault)) and not (call and call.asks):
-            rule_afresh(draft, act)
+            rule_afresh(draft, act, _units_as_they_stood(state, act) if units is None else ())
         if (call := draft.state.last_call("coherency", unit)) and call.is_fault:
             coherency.judge(draft, unit)
 

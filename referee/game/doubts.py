@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.acts.placing import models_of
 from referee.follow.ledger import Finding
 from referee.follow.records import Act
 from referee.follow.tracker import Beam
@@ -44,6 +43,14 @@ def with_a_new_turn(beam: Beam, act: Act) -> tuple[Account, ...]:
     return tuple(filter(is_one, beam.accounts))
 
 
+def _other_owner(best: Account, rival: Account, unit: int) -> int | None:
+    """The one other unit that the rival gives all of this unit's bases to, if there is one."""
+    followed = rival.followed()
+    tracks = (model.track.id for model in best.models_of(unit) if model.track and model.track.id in followed)
+    owners = {rival.host_of(followed[track].unit or 0) for track in tracks}
+    return owners.pop() or None if len(owners) == 1 and unit not in owners else None
+
+
 def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     """What the verdict hangs on, where the accounts disagree about it."""
     best = beam.accounts[0]
@@ -58,6 +65,8 @@ def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     if legal.turn.index != broken.turn.index:
         whose = "" if best.system.alternating else f"{SIDE_NAMES[legal.turn.side]}'s turn in "
         return f"it is {whose}round {legal.turn.round}"
+    if owner := _other_owner(best, legal, act.unit):
+        return f"these are {legal.title(owner)}"
     other = legal.latest_act(act.unit)
     if other and other.unlisted:
         return "an ability allows it"
@@ -95,11 +104,7 @@ def of_a_lifted_bar(beam: Beam, act: Act, earlier: Act) -> str:
 
 def of_who_arrived(beam: Beam, act: Act) -> str:
     """Names another unit that these bases could as well be."""
-    best = beam.accounts[0]
-    tracks = [model.track.id for model in models_of(best, act, "on_table") if model.track]
     for rival in _rivals(beam, _AS_LIKELY) if not act.told else ():
-        followed = rival.followed()
-        owners = {followed[track].unit for track in tracks if track in followed}
-        if len(owners) == 1 and (other := owners.pop()) and rival.host_of(other) != act.unit:
+        if other := _other_owner(beam.accounts[0], rival, act.unit):
             return f"This may be {rival.title(other)} instead. If so, tap a model and hand it over"
     return ""

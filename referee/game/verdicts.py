@@ -46,7 +46,7 @@ def _rests_on_a_doubtful_base(best: Account, act: Act) -> bool:
     cautious, slot = with_doubts(best, (m for unit in units for m in best.seen_of(unit))), best.way_of(act).when.slot
     if cautious is best or not _is_broken(best, act):
         return False
-    board = best.board(act.unit, act.turn, before=act.id)
+    board = best.board_for(act)
     kinds = (way for way in best.ways(act.unit) if isinstance(way, Kind) and way.when.slot == slot)
     usual = (kind for kind in kinds if kind.when.rarity is not None and kind.offered(board) and not act.told)
     readings = (replace(act, kind=kind.id, uses=kind.uses) for kind in usual)

@@ -3,11 +3,13 @@
 The baseline only matches the camera's tracks with models, in one account, and rules on nothing.
 """
 
+import gc
 import sys
 import time
 
 import numpy as np
 
+from referee.cli.main import OBJECTS_BETWEEN_COLLECTIONS
 from referee.follow.identity.association import associations
 from referee.follow.look import Look
 from referee.game.decide import decide
@@ -44,6 +46,8 @@ def measure(rules, seed, missing):
 
 
 def main(seed=1000):
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)  # as the command does
+    gc.freeze()
     print("| Game | Bases missed | Models | Median, ms | 95th percentile | In its first half | Second | Baseline |")
     for rules in ("li", "w10"):
         for missing in (0, 0.05):

@@ -30,7 +30,7 @@ def _button(label: str, do: str, **fields: object) -> messages.Button:
 
 
 def _other_readings(state: State, act: Act) -> list[messages.Button]:
-    board = placing.board_before(state, act) if act.arrival else state.board(act.unit, act.turn, before=act.id)
+    board = placing.board_before(state, act) if act.arrival else state.board_for(act)
     if act.arrival:
         ways = [] if act.arrival.rolled else [way for way in state.system.arrivals if way.offered(board)]
         return [_button(way.name, "reread", act=act.id, kind=way.id) for way in ways if way.id != act.kind]

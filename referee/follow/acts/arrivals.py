@@ -117,7 +117,9 @@ def _is_setting_off(account: Account, act: Act, moved: Sequence[Model], hop: flo
 def placed_again(account: Account, act: Act, moved: Sequence[Model], hop: float, look: Look) -> Iterator[Explanation]:
     """An arrival can be tidied, or put somewhere else."""
     arrival, is_mending = placing.progress(act), act.unit in look.called_out
-    if not is_mending and placing.is_down(account, act) and _is_setting_off(account, act, moved, hop):
+    the_rest_are_hidden = account.camera.hidden > 0 and 2 * len(moved) > len(arrival.models) and hop > priors.BESIDE
+    is_down = the_rest_are_hidden or placing.is_down(account, act)
+    if not is_mending and is_down and _is_setting_off(account, act, moved, hop):
         return
     is_a_fresh_start = not (is_mending or arrival.origin.carrier) and len(moved) > 1 and hop > _TOGETHER
     is_moved_twice = not is_mending and len(moved) > 1 and hop > priors.LONGEST_KNOCK
@@ -164,9 +166,14 @@ def _paint_cost(account: Account, side: Side, base: Model) -> float:
     return priors.ENEMY_PAINT if nearest[False] < ALIKE < nearest[True] < math.inf else 0
 
 
+def _on_the_move(account: Account) -> list[int]:
+    """The units that have been carried somewhere at this very look."""
+    return [unit for unit in account.hosts if account.party(unit).hop > priors.LONGEST_JUMP]
+
+
 def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Iterator[Account]:
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
-    account = finishing.played_on(finishing.finished(account), act.turn, but=busy)
+    account = finishing.played_on(finishing.finished(account, but=_on_the_move(account)), act.turn, but=busy)
     bases = [account.models[base.id] for base in bases if base.id in account.models]
     is_noticed_late = any(_came_long_ago(account, base) for base in bases)  # and so not where it arrived
     yield with_the_arrival(*adopted(account, act, bases), look, rarity, is_noticed_late)
@@ -266,7 +273,7 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     latest = account.arriving or account.latest_act(account.acting)
     if latest and latest.arrival:
         yield from _more_of(account, latest, group, look)
-    is_busy = any(account.party(unit).hop > priors.LONGEST_JUMP for unit in account.hosts)
+    is_busy = bool(_on_the_move(account))
     for unit in account.hosts:
         is_awaited = account.party(unit).waiting or not account.party(unit).on_table
         if is_awaited and not (account.arriving and account.arriving.unit == unit):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.acts.trips import kind_of
 from referee.follow.departures import vanished
 from referee.follow.ledger import Finding
-from referee.follow.look import Look
+from referee.follow.look import Look, Memo
 from referee.follow.records import Act
-from referee.follow.whereabouts import is_among_look_alikes, may_be_mistaken
+from referee.follow.whereabouts import is_among_look_alikes
+from referee.rules.core.board import MOVEMENT
 from referee.rules.core.checks import near, nearness_test
 from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.core.units import Figure, Squad, footprints
@@ -26,6 +27,7 @@ _SIGMAS = 2.6  # a stated error holds 99 times in 100
 _IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
 _WITHIN_REACH = inches(3)  # past any engagement range
 _LONGEST_EXTRA = inches(12)  # that dice add to a Move
+_NEARLY_AN_INCH = inches(0.95)  # players who mean to move an inch may fall a hair short
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
 
 
@@ -58,7 +60,7 @@ def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], t
     if [*broken] != ["length"]:
         return False
     too_far = broken["length"]
-    doubtful = [account.models[number] for number in trip.places if may_be_mistaken(account, account.models[number])]
+    doubtful = [account.models[number] for number in trip.places if account.may_be_mistaken(account.models[number])]
     is_slight = 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP
     if is_slight and (squad.hidden or doubtful):
         return True
@@ -131,6 +133,19 @@ def _reliance(account: Account, kind: Kind, trip: Trip, passed: Collection[str])
     return priors.BY_A_HIDDEN_MODEL if needs_one else priors.NOT_THERE_AFTER_ALL
 
 
+def _ignoring_a_fight(account: Account, act: Act, measuring: Measuring) -> float:
+    """The cost of the move needing the leeway to begin unengaged, where it was a charge that closed the gap."""
+    board, melee = measuring.trip.board, account.system.melee
+    foes = measuring.once("foes", lambda: [] if melee.foes(board) else melee.foes(replace(board, leeway=0)))
+    if not foes:
+        return 0
+    earlier = (each for unit in (act.unit, *(foe.id for foe in foes)) for each in account.acts_of(unit))
+    closing = max((each for each in earlier if each.id < act.id), key=lambda each: each.touched, default=None)
+    is_a_fight = closing is not None and closing.turn.phase != MOVEMENT
+    is_barred = is_a_fight and breaches(kind_of(account, act).needs(replace(board, leeway=0)))
+    return priors.IGNORING_A_FIGHT if is_barred else 0
+
+
 def _luck(judged: Judged) -> float:
     """The cost of the roll that the move needs."""
     chance = judged.kind.dice(judged.trip.board).chances().get(roll_needed(judged), 1)
@@ -144,20 +159,32 @@ def far_beyond_any_move(account: Account, unit: int) -> float:
     return priors.FAULT + for_inches(over) if over > 0 else 0
 
 
-def _setting(trip: Trip) -> tuple[Hashable, Hashable]:
-    """What accounts may differ in that bears on a trip: who stands near it, and what those units have done."""
-    is_near, own = nearness_test([*trip.starts, *trip.ends], _WITHIN_REACH), trip.board.squad
-    nearby = [squad for squad in trip.board.squads if squad is own or any(map(is_near, squad.possible_things))]
-    models = tuple((squad.id, len(squad.standing), len(squad.lifted), footprints(squad.hidden)) for squad in nearby)
-    return (own.status, own.order, models), tuple(squad.status for squad in nearby)
+class Measuring:
+    """One trip, and what has been measured of it in any account that has the same models round it."""
+
+    def __init__(self, trip: Trip, look: Look) -> None:
+        board, places = trip.board, [*trip.starts, *trip.ends]
+        is_near = nearness_test(places, _WITHIN_REACH)
+        nearby = [squad for squad in board.squads if any(map(is_near, squad.possible_things))]
+        models = tuple((squad.id, len(squad.standing), len(squad.lifted), footprints(squad.hidden)) for squad in nearby)
+        course = (board.own, trip.roll, trip.reach, *(each.centre for each in places))
+        self.trip, self.deeds = trip, tuple(squad.status for squad in nearby)
+        self.once = look.once((course, board.squad.status, board.squad.order, models), Memo).once
+
+    @cached_property
+    def shortness(self) -> float:
+        """The cost of a unit setting off to go so little way."""
+        starts, ends = self.trip.starts, self.trip.ends
+        farthest = max(min(math.dist(start.centre, end.centre) for start in starts) for end in ends)
+        steps = [complex(*end.centre) - complex(*start.centre) for start, end in zip(starts, ends, strict=True)]
+        length = max(farthest, abs(sum(steps)) / len(steps))
+        return priors.SHORT_MOVE * (1 if length < _NEARLY_AN_INCH else 0.5 if length < priors.LONGEST_KNOCK else 0)
 
 
-def priced(
-    account: Account, act: Act, trip: Trip, look: Look, more: Sequence[Ruling] = ()
-) -> Iterator[float | Finding]:
+def priced(account: Account, act: Act, measuring: Measuring, more: Sequence[Ruling] = ()) -> Iterator[float | Finding]:
     """Ever closer bounds on the cost, the quickest checks first, and then the finding. `more` are further breaches."""
+    trip, once, deeds = measuring.trip, measuring.once, measuring.deeds
     kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
-    shape = (kind, act.unit, act.roll, act.reach, *(each.centre for each in (*trip.starts, *trip.ends)))
     # A move that is too long for any kind is held to the longest, however rare that is.
     too_far = priors.TOO_FAR - (max(min(kind.when.rarity or 0, 1), 0) if kind.slip_of else 0)
     sorts: dict[str, tuple[float, list[Ruling]]] = {}
@@ -175,25 +202,24 @@ def priced(
             jump = min(jump, priors.miss_on_the_move(account.camera) + priors.FOR_INCHES)
         return min(fault, jump), jump < fault
 
-    setting, deeds = _setting(trip)
-    over = look.once(("over", shape, setting), lambda: least_over(kind, trip))
+    over = once(("over", kind), lambda: least_over(kind, trip))
     sorts["length"] = (too_far, [Ruling("", "illegal", "", margin=-over)] if over > 0 else [])
     yield cost()[0]
     is_provoked = kind.when.either_side or any(each.does in ("move", "surge") for each in act.uses)
     needs = heeding([*kind.needs(board), *account.overuse(act), *more])
     sorts["needs"] = ((priors.NOT_FIGHTING if is_provoked else priors.FORGOTTEN_BAR) * len(breaches(needs)), needs)
     yield cost()[0]
-    ends = look.once(("ends", shape, setting, deeds), lambda: heeding(kind.ends(trip)))
+    ends = once(("ends", kind, deeds), lambda: heeding(kind.ends(trip)))
     is_nowhere_near = any(each.margin is None for each in breaches(ends))
     ends = [replace(each, awaits=False) if act.finished else each for each in ends]
     sorts["ends"] = (priors.ILL_ENDED * (1 + is_nowhere_near), _unless_misplaced(account, act, trip, ends))
     yield cost()[0]
-    places = look.once(("places", shape, setting), lambda: heeding(place_rulings(kind, trip)))
+    places = once(("places", kind), lambda: heeding(place_rulings(kind, trip)))
     places = _unless_misplaced(account, act, trip, places)
     is_touching = any(map(_is_in_contact, breaches(places)))
     sorts["places"] = (priors.CROWDING + priors.TOUCHING * is_touching, places)
     yield cost()[0]
-    lengths = look.once(("lengths", shape, setting), lambda: judge_lengths(kind, trip))
+    lengths = once(("lengths", kind), lambda: judge_lengths(kind, trip))
     sorts["length"] = (too_far, lengths.rulings)
     rulings = [ruling for _, each in sorts.values() for ruling in each]
     (now, is_a_jump), (at_the_end, _) = cost(), cost(awaited=True)
@@ -208,5 +234,6 @@ def priced(
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
     passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
-    unlikely += look.once(("reliance", shape, setting, deeds, passed), lambda: _reliance(account, kind, trip, passed))
+    unlikely += once(("reliance", kind, deeds, passed), lambda: _reliance(account, kind, trip, passed))
+    unlikely += _ignoring_a_fight(account, act, measuring) if "needs" in passed else 0
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)

@@ -18,7 +18,7 @@ from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, doubted, is_beside, may_be_mistaken
+from referee.follow.whereabouts import accounted_for, doubted, is_beside
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
@@ -115,8 +115,15 @@ class Shift:
         if len(far) == 1 and cost and self._moving - {self.unit}:
             account = account.but(camera=replace(account.camera, jumps=account.camera.jumps + 1))
         if min(self.hop, self.drift) > _AN_INCH and all(model.dead_odds is None for model in far):
-            account = account.saying(Remark(f"A model was knocked {tape(self.hop)}. Put it back", self.unit))
+            account = account.saying(Remark(self._asking_to_put_it_back(), self.unit))
+        elif self.hop > _AN_INCH and self.drift < priors.KNOCK:
+            account = account.saying(Remark("The model is back in its place", self.unit))
         yield account.with_models(replace(model, rest=model.footprint) for model in self.models).costing(cost)
+
+    def _asking_to_put_it_back(self) -> str:
+        if len(self._far) == len(self.starts) and self._timing.is_its_turn:  # so it may as well be a short move
+            return f"It has shifted {tape(self.hop)}. If that was a knock, put it back"
+        return f"A model was knocked {tape(self.hop)}. Put it back"
 
     def found_elsewhere(self) -> Iterator[Account]:
         """Models that were out of view may have moved at any time since. Those taken for dead may have been healed."""
@@ -141,7 +148,7 @@ class Shift:
         account = self.account
 
         is_new = (m for m in self.models if m.dead_odds is not None or m.changed_at == account.camera.looks)
-        suspects = [m for m in (self.models if len(self.models) == 1 else is_new) if may_be_mistaken(account, m)]
+        suspects = [m for m in (self.models if len(self.models) == 1 else is_new) if account.may_be_mistaken(m)]
         is_vouched_for = self._is_mending or self.unit in self.look.owners.values()
         if suspects and len(account.seen_of(self.unit)) > 1 and not is_vouched_for:
             farthest = max(suspects, key=lambda each: math.dist(self.starts[each.id].centre, each.footprint.centre))
@@ -196,6 +203,7 @@ class Shift:
         yield finishing.unmade(account, act)
         yield account.without_act(act).costing(priors.FADING)  # a move that was tried may show how far play has got
 
+    @cached_property
     def _kinds(self) -> list[Kind]:
         moves = [way for way in self.account.ways(self.unit) if isinstance(way, Kind)]
         if self._intent:
@@ -224,7 +232,7 @@ class Shift:
             if own.when.phases or not act.finished or self._is_mending:
                 yield self._pricing.priced(going_on, cost, "more")
             return
-        for kind in (each for each in self._kinds() if each.when.slot == own.when.slot):
+        for kind in (each for each in self._kinds if each.when.slot == own.when.slot):
             if kind.when.phases or not self._intent:  # an ability that is named again gives another move
                 as_kind = self._as(going_on, kind)
                 second = self._second_move(kind, act) if again else []
@@ -262,9 +270,10 @@ class Shift:
         return replace(act, told=True, roll=self._intent.roll, reach=self._intent.reach) if self._intent else act
 
     def _new_act(self, kind: Kind, turn: Turn) -> Act:
-        account = self.account
-        act = Act(self._number, self.unit, kind.id, turn, account.turn, kind.leaves, self.starts)
-        act = replace(act, uses=kind.uses, touched=account.counts.changes + 1)
+        before, touched = self.account.turn, self.account.counts.changes + 1
+        act = Act(
+            self._number, self.unit, kind.id, turn, before, kind.leaves, self.starts, uses=kind.uses, touched=touched
+        )
         return self._as(act, kind) if self._intent else act
 
     def after_a_slip(self, act: Act) -> Iterator[Explanation]:
@@ -290,7 +299,7 @@ class Shift:
             if reread := self._pricing.as_another_kind(act, kind):
                 yield from (each for each in self._instead(reread).new_acts() if each.turn == act.turn.index)
 
-        for kind in (each for each in self._kinds() if each.id == plain.id):
+        for kind in (each for each in self._kinds if each.id == plain.id):
             yield Explanation(account.cost, partial(going_on, kind), turn=act.turn.index)
 
     def after_scouting(self, act: Act) -> Iterator[Explanation]:
@@ -314,7 +323,7 @@ class Shift:
 
     def new_acts(self) -> Iterator[Explanation]:
         latest_slot = self.latest and not self.latest.arrival and self.account.way_of(self.latest).when.slot
-        for kind in self._kinds():
+        for kind in self._kinds:
             is_named_afresh = self._intent and not (kind.when.phases and kind.when.slot == latest_slot)
             for turn, cost in self._timing.of(kind.when):
                 if is_named_afresh or self._slot_is_free(kind, turn):
@@ -353,7 +362,7 @@ class Shift:
             return
         if opening_moves.players_have_begun(account, self.look):
             return
-        if any(kind.when.before_the_game and kind.offered(account.board(self.unit)) for kind in self._kinds()):
+        if any(kind.when.before_the_game and kind.offered(account.board(self.unit)) for kind in self._kinds):
             return
         for name, reach in opening_moves.reaches(account, self.unit).items():
             kind = account.system.kinds[name]
@@ -363,14 +372,14 @@ class Shift:
 
     def _has_a_listed_move(self) -> bool:
         """Whether an ability that the unit is known to have allows this move just now."""
-        for kind in (each for each in self._kinds() if each.uses and each.id in (EXTRA_MOVE, SURGE)):
+        for kind in (each for each in self._kinds if each.uses and each.id in (EXTRA_MOVE, SURGE)):
             for turn, cost in self._timing.of(kind.when):
                 if (
                     turn.index == self.account.turn.index
                     and cost < priors.GOING_BACK
                     and self._slot_is_free(kind, turn)
                 ):
-                    trip = self._pricing.trip(self._new_act(kind, turn))
+                    trip = self._pricing.measuring(self._new_act(kind, turn)).trip
                     if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
                         return True
         return False

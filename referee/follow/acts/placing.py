@@ -51,7 +51,7 @@ def is_down(account: Account, act: Act) -> bool:
 
 def board_before(account: Account, act: Act) -> Board:
     """The board with the unit still where it came from."""
-    board, arrival = account.board(act.unit, act.turn, before=act.id), progress(act)
+    board, arrival = account.board_for(act), progress(act)
     squad = board.squad
     everyone = (*squad.standing, *squad.hidden, *squad.lifted, *squad.waiting)
     coming = [figure for figure in everyone if figure.id in arrival.models]

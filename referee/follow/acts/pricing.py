@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account
-from referee.follow.acts.move_costs import overstep, priced
+from referee.follow.acts.move_costs import Measuring, overstep, priced
 from referee.follow.acts.trips import kind_of, trip_of, with_doubtful_enemies_hidden
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
@@ -21,9 +20,6 @@ from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.movement.kinds import FELL_BACK, Kind, Trip
 from referee.rules.movement.manoeuvres import SURGE
 from referee.rules.movement.rulings import least_over
-from tabletop.shapes import inches
-
-_NEARLY_AN_INCH = inches(0.95)  # players who mean to move an inch may fall a hair short
 
 
 class Pricing:
@@ -31,7 +27,7 @@ class Pricing:
 
     def __init__(self, account: Account, unit: int, look: Look, moving: set[int], hop: float) -> None:
         self._account, self._unit, self._look, self._moving, self._hop = account, unit, look, moving, hop
-        self._trips: dict[Hashable, Trip] = {}
+        self._trips: dict[Hashable, Measuring] = {}
 
     def rarity(self, act: Act) -> float:
         """The cost of the unit making such an act at all, whenever and however it does."""
@@ -79,10 +75,10 @@ class Pricing:
         before, after = (overstep(breaches(each.rulings)) for each in (was.judged, now.judged))
         return priors.MADE_WORSE if after > before + priors.KNOCK else 0
 
-    def trip(self, act: Act) -> Trip:
+    def measuring(self, act: Act) -> Measuring:
         key = (act.id, act.turn, act.roll, act.reach, act.kind if self._account.squad(self._unit).lifted else "")
         if key not in self._trips:
-            self._trips[key] = trip_of(self._account, act)
+            self._trips[key] = Measuring(trip_of(self._account, act), self._look)
         return self._trips[key]
 
     def _by_the_dice(self, act: Act, kind: Kind, trip: Trip) -> float:
@@ -108,14 +104,15 @@ class Pricing:
 
         def begin() -> list[Candidate]:
             nonlocal base, rarity
-            kind, trip = kind_of(account, act), self.trip(act)
+            kind, measuring = kind_of(account, act), self.measuring(act)
+            trip = measuring.trip
             if not trip.places or not (act.told or kind.offered(trip.board)):
                 return []
             if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
                 return []
-            shortness = 0 if act.told else _shortness(trip)
+            shortness = 0 if act.told else measuring.shortness
             base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
-            return go_on(priced(account, act, trip, self._look, more))
+            return go_on(priced(account, act, measuring, more))
 
         def go_on(steps: Iterator[float | Finding], known: float = 0) -> list[Candidate]:
             step = next(each for each in steps if isinstance(each, Finding) or each > known)
@@ -133,12 +130,14 @@ class Pricing:
         was = account.findings.get(act.id)
         if not (was and was.judged):
             return None
-        *_, finding = priced(account, other, with_doubtful_enemies_hidden(account, was.judged.trip), self._look)
-        assert isinstance(finding, Finding)
-        if finding.is_fault:
-            return None
-        finding = replace(finding, cost=finding.cost + self.rarity(other) + _shortness(was.judged.trip))
-        return account.with_act(replace(other, finished=act.finished), finding).costing(finding.cost - was.cost)
+        as_seen = was.judged.trip
+        for trip, doubt in ((as_seen, 0), (with_doubtful_enemies_hidden(account, as_seen), priors.MISTAKEN)):
+            *_, finding = priced(account, other, measuring := Measuring(trip, self._look))
+            assert isinstance(finding, Finding)
+            if not finding.is_fault:
+                finding = replace(finding, cost=finding.cost + self.rarity(other) + measuring.shortness + doubt)
+                return account.with_act(replace(other, finished=act.finished), finding).costing(finding.cost - was.cost)
+        return None
 
     def _made(self, act: Act, finding: Finding, cost: float) -> Account:
         """The account with the act in it. A new act shows that the other units have finished theirs."""
@@ -152,10 +151,3 @@ class Pricing:
         if act.told:
             account = account.with_sheet(self._unit, intent=None)
         return accounted_for(account.with_act(act, finding), account.seen_of(self._unit))
-
-
-def _shortness(trip: Trip) -> float:
-    farthest = max(min(math.dist(start.centre, end.centre) for start in trip.starts) for end in trip.ends)
-    steps = [complex(*end.centre) - complex(*start.centre) for start, end in zip(trip.starts, trip.ends, strict=True)]
-    length = max(farthest, abs(sum(steps)) / len(steps))
-    return priors.SHORT_MOVE * (1 if length < _NEARLY_AN_INCH else 0.5 if length < priors.LONGEST_KNOCK else 0)

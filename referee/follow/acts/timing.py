@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -65,6 +65,7 @@ class Timing:
         all_idle = priors.ALL_IDLE_ALTERNATING if account.system.alternating else priors.ALL_IDLE
         self._idle = self._excused * all_idle * idle / max(able, 1) + _standing_still(idle, able)
         self._share_left = (idle + 1) / (able + 1)
+        self._moments: dict[Hashable, list[tuple[Turn, float]]] = {}
 
     def being_next(self, when: When, turn: Turn) -> float:
         """The fewer units are left to move, the likelier it is that this one is next. That is a saving."""
@@ -74,7 +75,7 @@ class Timing:
             return 0
         return max(math.log(self._share_left), -priors.LAST_TO_MOVE)
 
-    @property
+    @cached_property
     def at_this_moment(self) -> Turn:
         return replace(self._account.turn, phase=self._account.phase)
 
@@ -184,4 +185,7 @@ class Timing:
                 if when.before_the_game and has_begun(self._account)
                 else [(self._account.turn if when.before_the_game else self.at_this_moment, 0)]
             )
-        return [each for each in self._all_of(when) if not self._latest or each[0].index <= self._latest.index]
+        if (key := (when.phases, when.either_side, when.only_enemy)) not in self._moments:
+            latest = self._latest.index if self._latest else math.inf
+            self._moments[key] = [(turn, cost) for turn, cost in self._all_of(when) if turn.index <= latest]
+        return self._moments[key]

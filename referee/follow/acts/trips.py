@@ -13,7 +13,6 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.party import has_shifted
 from referee.follow.records import Act, Model
-from referee.follow.whereabouts import may_be_mistaken
 from referee.geometry.pairing import kindest_pairing
 from referee.rules.core.board import Board
 from referee.rules.core.ruling import breaches
@@ -97,7 +96,7 @@ def with_doubtful_enemies_hidden(account: Account, trip: Trip) -> Trip:
     """The trip, if the enemy's bases that may be mistaken are not relied on."""
 
     def cautious(squad: Squad) -> Squad:
-        doubtful = {model.id for model in account.party(squad.id).models if may_be_mistaken(account, model)}
+        doubtful = {model.id for model in account.party(squad.id).models if account.may_be_mistaken(model)}
         hidden = tuple(figure for figure in squad.standing if figure.id in doubtful)
         standing = tuple(figure for figure in squad.standing if figure.id not in doubtful)
         return replace(squad, standing=standing, hidden=squad.hidden + hidden)
@@ -109,7 +108,7 @@ def with_doubtful_enemies_hidden(account: Account, trip: Trip) -> Trip:
 
 def trip_of(account: Account, act: Act) -> Trip:
     """The trip from where the act began to where its models stand now."""
-    board, kind = account.board(act.unit, act.turn, before=act.id), kind_of(account, act)
+    board, kind = account.board_for(act), kind_of(account, act)
     if account.camera.hidden:
         squads = (_with_doubtful_losses_hidden(account, squad, board) for squad in board.squads)
         board = replace(board, squads=tuple(squads))

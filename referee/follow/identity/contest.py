@@ -136,6 +136,14 @@ class Contest:
         track, rest = self.tracks[index], model.rest
         return rest is not None and from_its_place(model, track) <= math.hypot(rest.error, track.footprint.error)
 
+    def has_gone_off_with_others(self, unit: int | None, index: int) -> bool:
+        """Whether the base has moved along with another unit's look-alikes, while its own unit stood still."""
+        base = self.tracks[index].footprint.base
+        if (self.hops[index] or 0) <= priors.LONGEST_JUMP or self.is_carried(unit):
+            return False
+        alike = (other for other, pairs in self.movers.items() if any(model.base == base for model, _ in pairs))
+        return any(other and self.is_carried(other) and self.is_with(other, index) for other in alike)
+
     def may_be_anothers(self, unit: int, index: int) -> bool:
         """Whether the base is apart from the unit, or near another's look-alikes. Its staying then proves nothing."""
         account, place = self.account, self.tracks[index].footprint

@@ -73,8 +73,10 @@ class MatchCosts:
             if unit and is_dead and (contest.is_with(unit, index) or distance < priors.KNOCK):
                 elsewhere = min(elsewhere, self._returned(unit, is_standing=contest.holders[index] is model))
             cost = min(cost, elsewhere + self._for_being_there_first(model, index))
+        if is_its_own and model.is_a_guess:
+            return cost - priors.SECOND_THOUGHTS + priors.STRAGGLING * contest.has_gone_off_with_others(unit, index)
         if is_its_own:
-            return cost - priors.SECOND_THOUGHTS * model.is_a_guess
+            return cost
         is_crossed = bool(contest.owners[index]) and not (model.is_seen and model.base in contest.may_cross)
         return cost + _unlikeness(model, track, distance) + priors.CROSSED * is_crossed
 

@@ -11,7 +11,7 @@ from referee.follow.account import Account
 from referee.follow.identity.contest import apart
 from referee.follow.look import Look
 from referee.follow.records import Model
-from referee.follow.whereabouts import is_beside_its_like, may_be_mistaken
+from referee.follow.whereabouts import is_beside_its_like
 
 Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
 
@@ -65,4 +65,4 @@ def _stand_ins(account: Account, moved: Moved) -> Iterator[Model]:
         followers = [loose.base for loose in moved.get(None, ()) if unit and is_beside_its_like(loose, models)]
         gone = {model.id for model in models}
         stayed = (model for model in account.seen_of(unit) if model.id not in gone and model.base in followers)
-        yield from [model for model in stayed if may_be_mistaken(account, model)][: len(followers)]
+        yield from [model for model in stayed if account.may_be_mistaken(model)][: len(followers)]

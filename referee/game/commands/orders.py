@@ -73,7 +73,7 @@ def give_order(draft: Draft, command: GiveOrder) -> None:
         if side == state.units[unit].side and state.facts.get(READY[side]):
             draft.set_fact(READY[side], 0)
     moving = replace(state.turn, round=round, phase=MOVEMENT)
-    refuse(orders.allowed(draft.state.board(unit, moving, before=state.counts.acts + 1)), state.house)
+    refuse(orders.allowed(draft.state.board(unit, moving).under(command.order)), state.house)
 
 
 def say_ready(draft: Draft, command: Ready) -> None:

@@ -102,8 +102,8 @@ def reread(draft: Draft, command: Reread) -> None:
     if not act or not _is_queried(state, act):
         corrections.reread(draft, command)
         return
-    allows_it = command.at_fault is False or (act.unlisted and command.kind == act.kind)
-    if allows_it and not (_is_latest(state, act) and state.seen_of(act.unit)):
+    has_moved_on = not (_is_latest(state, act) and state.seen_of(act.unit))
+    if (act.unlisted and command.kind == act.kind) or (command.at_fault is False and has_moved_on):
         corrections.let_stand(draft, act)
     elif command.at_fault is not None:
         _give_the_verdict(draft, act, command.at_fault)

@@ -101,8 +101,8 @@ def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = Tru
         earlier = (model for unit in before.hosts if unit != act.unit for model in before.models_of(unit))
         others = (model for model in earlier if draft.state.models.get(model.id, model).status != "reserve")
         as_it_stood = draft.state.with_models(others)  # what showed that it had finished may be an enemy's move
-        if is_sure and not (call and call.amber) and not (judged := placing.judge(as_it_stood, act)).is_legal:
-            draft.call("arrival", act.unit, judged.rulings, act=act.id)
+        if is_sure and not (call and call.amber) and not (kindest := placing.kindest(as_it_stood, [act])).is_legal:
+            draft.call("arrival", act.unit, placing.judge(as_it_stood, kindest.act).rulings, act=act.id)
 
 
 def _say_remarks(draft: Draft, account: Account) -> None:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from referee.follow.account import Account
 from referee.follow.acts import placing
-from referee.follow.acts.move_costs import priced
+from referee.follow.acts.move_costs import Measuring, priced
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.ledger import Finding
@@ -37,7 +37,7 @@ def _is_legal_move(account: Account, act: Act, look: Look) -> bool:
     trip = trip_of(account, act)
     if not trip.places:
         return False
-    steps = priced(account, act, trip, look)
+    steps = priced(account, act, Measuring(trip, look))
     return not any(step.is_fault or step.may_be_a_jump if isinstance(step, Finding) else step > 0 for step in steps)
 
 

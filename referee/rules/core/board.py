@@ -114,6 +114,10 @@ class Board:
     def with_own(self, squad: Squad) -> Board:
         return replace(self, squads=tuple(squad if each.id == self.own else each for each in self.squads))
 
+    def under(self, order: str | None) -> Board:
+        """The board with its own unit given that Order."""
+        return self.with_own(self.squad.remembering(self.squad.status, order, self.squad.fallen))
+
     def as_profile(self, unit: Unit) -> Board:
         """The board with its own unit given that profile, since a character moves by its own."""
         return self if unit == self.unit else self.with_own(replace(self.squad, unit=unit))

@@ -51,11 +51,11 @@ class Trip:
     def movers(self) -> tuple[Figure, ...]:
         return tuple(figure for figure in self.board.squad.standing if figure.id in self.places)
 
-    @property
+    @cached_property
     def starts(self) -> tuple[Footprint, ...]:
         return footprints(self.movers)
 
-    @property
+    @cached_property
     def ends(self) -> tuple[Footprint, ...]:
         return tuple(self.places[figure.id] for figure in self.movers)
 

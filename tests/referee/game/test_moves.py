@@ -15,6 +15,7 @@ from referee.game.commands import (
     NextPhase,
     PickFloor,
     PlaceByHand,
+    Ready,
     SetLeeway,
     Sight,
     Waive,
@@ -143,6 +144,7 @@ def test_a_waived_fault_stays_waived_when_the_unit_is_knocked(table):
 
 
 def test_a_second_breach_is_not_hidden_by_a_longer_move_or_its_waiver(table):
+    table.do(Ready())
     table.move(t4=(3, 20))
     table.do(Waive(matter=table.last.matter))
     table.move(t5=(12, 18))
