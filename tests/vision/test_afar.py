@@ -53,10 +53,13 @@ def test_in_a_game_a_monster_is_read_again_only_if_the_armies_leave_its_base_in_
     assert [each.scale for each in from_afar(scan.reading, fielded, read, fielded)] == scales
 
 
-def test_a_large_round_base_that_reads_a_tenth_short_is_no_size_of_its_own(table):
+@pytest.mark.parametrize(
+    ("length", "width", "base"), [(116, 116, MONSTER), (174, 130, Base(174, 130))], ids=["short", "oblong"]
+)
+def test_a_large_round_base_may_read_a_tenth_short_but_not_oblong(table, length, width, base):
     scanner, scan, read = table
-    guess = replace(surest(read(np.ones_like(scan.arms), FAR)), length=116, width=116)
+    guess = replace(surest(read(np.ones_like(scan.arms), FAR)), length=length, width=width)
     answers = scan.reading.answers.copy()
     answers[network.RIM] += 7 / network.CELL_PX
     known = Known(scanner.calibration, scanner.bases, True, [], scanner.floors)
-    assert [each.footprint.base for each in weighed([(guess, [Reading(answers)])], scan.picture, known)] == [MONSTER]
+    assert [each.footprint.base for each in weighed([(guess, [Reading(answers)])], scan.picture, known)] == [base]

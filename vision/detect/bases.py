@@ -137,8 +137,9 @@ def _shown(guess: Guess, answers: Array) -> Array:
     return points[in_view] if in_view.any() else points
 
 
-def _is_that_size(option: Option) -> bool:
-    short_of_large = option.base.round and option.base.length > LARGE_MM and option.oversize < 0
+def _is_that_size(guess: Guess, option: Option) -> bool:
+    too_small = option.oversize < 0 and guess.length < option.fit.footprint.base.length  # and not merely narrower
+    short_of_large = option.base.round and option.base.length > LARGE_MM and too_small
     return option.misfit < (_READ_SHORT if short_of_large else OWN_SIZE)
 
 
@@ -149,7 +150,7 @@ def _candidate(guess: Guess, readings: Sequence[Reading], known: Known) -> _Cand
     on_unknown_height = floors is None or known.floors.has_no_height(shown, known.pieces)
     floors = floors or [_STOREY_MM if known.floors.chance_of_a_storey(shown) > _UPSTAIRS else 0]
     options = options_for(guess, answers, known.bases, floors, camera)
-    of_known_size = any(map(_is_that_size, options))
+    of_known_size = any(_is_that_size(guess, option) for option in options)
     possible = BASE_RANGE_MM[0] <= guess.width <= guess.length <= BASE_RANGE_MM[1]
     measured = known.any_size and possible and not of_known_size and guess.confidence > CLEAR
     if measured:
