@@ -5,8 +5,11 @@ from __future__ import annotations
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from typing import TypeVar
 
+T = TypeVar("T")
 _AFTER_FAILURE_S = 1  # so that a lasting fault neither spins nor floods the log
 
 log = logging.getLogger(__name__)
@@ -38,6 +41,20 @@ class Worker:
         self._stop.set()
         if self._thread.is_alive():
             self._thread.join()
+
+
+def in_background(name: str, work: Callable[[], T]) -> Future[T]:
+    """For work that may be abandoned. Python would wait for an executor's thread before it exits."""
+    future = Future[T]()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name=name, daemon=True).start()
+    return future
 
 
 @contextmanager

@@ -64,7 +64,7 @@ class Feed:
     @property
     def problem(self) -> str | None:
         frozen = time.monotonic() - self.newest.t > _STALE_S
-        return self._failure or ("The camera has stopped sending. Check its cable." if frozen else None)
+        return self._failure or ("The camera has stopped sending. Check its cable or Wi-Fi." if frozen else None)
 
     @property
     def hands(self) -> bool:

@@ -173,13 +173,14 @@ def _sheet_views(sheet: Sheet) -> SheetViews:
 def _camera(night: GameNight, camera: TableCamera) -> CameraView:
     table, preview, calibration = night.preparation, night.previewer.of(camera), camera.calibration
     hidden = found.hidden.get(camera) if (found := table.terrain.found) else None
+    sheet = table.calibrating.sheet  # no preview is renewed while it is shown
     return {
         "key": camera.key,
         "name": table.cameras.name_of(camera),
         "kind": "phone" if camera.phone else "usb" if names_a_device(camera.chosen.source) else "other",
         "size": preview.size_px,
         "picture": preview.made_at if preview.jpeg else 0,
-        "problem": preview.problem,
+        "problem": sheet.capture.camera_problem if sheet and sheet.camera is camera else preview.problem,
         "refusal": str(refusal) if (refusal := camera.refusal) else None,
         "is_being_placed": night.previewer.placing is camera or preview.calibration is not calibration,
         "outline": None if preview.outline_px is None else preview.outline_px.tolist(),

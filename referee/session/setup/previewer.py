@@ -61,7 +61,8 @@ class Previewer:
         cameras = self._table.cameras
         cameras.notice_arrivals()
         self._previews = {camera: renewed(self._previews.get(camera, Preview()), camera) for camera in cameras}
-        self._advice = {camera: advice_on(camera) for camera in cameras if not self.of(camera).problem}
+        seeing = (camera for camera, preview in self._previews.items() if preview.image and not preview.problem)
+        self._advice = {camera: advice_on(camera) for camera in seeing}
         for camera in cameras:
             if camera.phone:
                 self._settle_in(camera)

@@ -87,6 +87,8 @@ def _still_holds(preview: Preview, image: Image, calibration: Calibration | None
 
 def renewed(preview: Preview, camera: TableCamera) -> Preview:
     """Finding the mat is dear, so a picture that has not changed keeps its preview."""
+    if camera.is_connecting():
+        return Preview(preview.problem)
     try:
         (feed := camera.feed()).start()
         if feed.problem:

@@ -81,6 +81,10 @@ class SheetCapture:
         return outcome.report if outcome.views.cards is self.cards else None
 
     @property
+    def camera_problem(self) -> str | None:
+        return self._feed.problem
+
+    @property
     def advice(self) -> str:
         views, outcome = self._views, self._outcome
         if failure := self._capturer.failure:

@@ -11,6 +11,7 @@ from calibration.camera import Camera
 from calibration.table import Calibration
 from hardware.cameras import Feed, Film
 from hardware.cameras.addresses import is_address
+from hardware.cameras.connecting import Connection
 from hardware.cameras.devices import found_again
 from hardware.cameras.modes import Mode, modes_of
 from hardware.cameras.phone import Phone
@@ -39,6 +40,7 @@ class TableCamera:
         self.terrain: Array | None = None
         self.refusal: BadInputError | None = None  # why the mat was not found in its picture
         self._feed: Feed | None = phone.feed if phone else None
+        self._connection: Connection | None = None  # to a network camera, until it gives its feed
 
     def adopt(self, known: KnownCamera) -> None:
         self.calibration, self.empty, self.terrain = known.calibration, known.empty, known.terrain
@@ -61,6 +63,25 @@ class TableCamera:
     def made_by(self) -> CalibratedCamera:
         return CalibratedCamera(replace(self.chosen, size_px=None), self.focus)
 
+    def _connect(self) -> Connection:
+        if self._connection and self._connection.is_stale:
+            self.close()
+        self._connection = self._connection or Connection(self.chosen.source)
+        return self._connection
+
+    def is_connecting(self) -> bool:
+        """Whether `feed` would have to wait for a network camera. Asking sets the connection going."""
+        return not self._feed and is_address(self.chosen.source) and self._connect().is_pending
+
+    def _opened(self, calibration: Calibration | None) -> Feed:
+        if is_address(self.chosen.source):
+            connection, self._connection = self._connect(), None
+            return connection.feed()
+        source = self.chosen.open(calibration.camera.lens.size_px if calibration else None)
+        if isinstance(source, Film) and calibration:
+            source.turn_for(calibration)
+        return Feed(source)
+
     def feed(self, for_game: Calibration | None = None) -> Feed:
         """Opened when it is first needed. A game may bring its own calibration, and the picture then fits that."""
         if self._feed and for_game:
@@ -70,11 +91,7 @@ class TableCamera:
         if not self._feed:
             self.chosen = self.chosen.identified()
             calibrated_px = self.calibration.camera.lens.size_px if self.calibration else None
-            calibration = for_game or self.calibration
-            source = self.chosen.open(calibration.camera.lens.size_px if calibration else None)
-            if isinstance(source, Film) and calibration:
-                source.turn_for(calibration)
-            self._feed = Feed(source)
+            self._feed = self._opened(for_game or self.calibration)
             if self.calibrated_at and self._feed.newest.image.size_px != calibrated_px:
                 self.forget_calibration()  # it is another camera after all
         return self._feed
@@ -129,6 +146,9 @@ class TableCamera:
 
     def close(self) -> None:
         """It is opened again when it is next needed. A phone goes on sending."""
+        if connection := self._connection:
+            self._connection = None
+            connection.abandon()
         if (feed := self._feed) and not self.phone:
             self._feed = None
             feed.close()

@@ -5,7 +5,7 @@
 
 import { address, getPicture, pause } from "../common/api.js";
 import { classes, html, useEffect, useMemo, useRef, useState } from "../common/html.js";
-import { wizard } from "./wizard.js";
+import { showsTheRoom, wizard } from "./wizard.js";
 
 const MAGNIFIED = 5;
 const MAGNIFIER_PX = 220;
@@ -171,7 +171,7 @@ export function Picture({ camera, size, isAlone }) {
   const wanted = (step && POINTS[step]) ?? 0;
   const picking = usePicking(wanted, size, magnify);
   // Only calibrating by hand needs more than the table.
-  const path = step === "corners" || (step === "calibrate" && table.sheet) ? "setup/room" : "setup/picture";
+  const path = showsTheRoom({ step, table }) ? "setup/room" : "setup/picture";
   const picture = useNewest(camera, path);
   const still = useMemo(() => address(path, { camera: camera.key, whole: true, at: Date.now() }), [step, camera.key]);
   const border = isBordered ? BORDER * Math.max(...size) : 0;

@@ -8,7 +8,7 @@ import { h, html, useState } from "../common/html.js";
 import { Picture } from "./picture.js";
 import { TerrainFound } from "./table.js";
 import { Sizes } from "./webcams.js";
-import { cameraOf, choose, go, send, wizard } from "./wizard.js";
+import { cameraOf, choose, go, send, showsTheRoom, wizard } from "./wizard.js";
 
 const USUAL_PHONES = 2;
 /** @type {(StepId | null)[]} */
@@ -50,7 +50,7 @@ function View({ camera, isAlone }) {
   const trouble = problem ?? (!OF_ONE_CAMERA.includes(step) && refusal !== table.work?.problem && refusal);
   return html`<div class="camera">
     <div class="title">
-      <b>${name}</b><small>${standing(camera)}</small>
+      <b>${name}</b><small>${!showsTheRoom({ step, table }) && standing(camera)}</small>
       ${(step === "cameras" || trouble) && button("Remove", () => send("remove", { camera: key }), { ...LINK, "aria-label": `Remove ${name}` })}
     </div>
     ${size && h(Picture, { camera, size, isAlone })}

@@ -42,6 +42,9 @@ export function cameraOf({ table: { cameras, sheet }, camera }) {
   return cameras.find(({ key }) => key === (sheet?.camera ?? camera)) ?? cameras.at(0);
 }
 
+/** Whether the camera's picture is shown whole and sharp. @param {Pick<Wizard, "table" | "step">} now */
+export const showsTheRoom = ({ step, table }) => step === "corners" || (step === "calibrate" && Boolean(table.sheet));
+
 /** @param {StepId} step @param {number | null} [camera] */
 export const go = (step, camera = wizard.get().camera) =>
   wizard.set({ step, camera, picked: [], isBordered: false, doubt: null, ...(step === "check" && { checked: null }) });
