@@ -16,6 +16,7 @@ from referee.game.commands import Reread, Waive, agreements, arrivals, turns, un
 from referee.game.draft import Draft, require
 from referee.game.events import BeamKept, TurnSet
 from referee.game.state import State
+from referee.rules.core.board import OVER
 
 
 def _is_latest(state: State, act: Act) -> bool:
@@ -35,7 +36,7 @@ def _has_an_account_with_a_new_turn(state: State, act: Act) -> bool:
 
 def _turn_that_it_would_open(state: State, act: Act) -> Turn | None:
     """The turn in which the act would be the unit's plain move, if nothing has been done since."""
-    if act.arrival or state.last_touched != act or state.is_rolling:
+    if act.arrival or state.last_touched != act or state.is_rolling or state.setting_up:
         return None
     if state.turn.first is None:
         side = state.units[act.unit].side
@@ -45,6 +46,8 @@ def _turn_that_it_would_open(state: State, act: Act) -> Turn | None:
 
 
 def may_have_opened_a_turn(state: State, act: Act) -> bool:
+    if state.turn.phase == OVER:
+        return False
     return bool(_turn_that_it_would_open(state, act)) or _has_an_account_with_a_new_turn(state, act)
 
 

@@ -68,6 +68,13 @@ def test_an_answer_can_be_undone_and_given_again(reacted, label, side):
         assert reacted.story == queried
 
 
+def test_a_game_that_is_ended_with_a_query_open_is_still_shown(reacted):
+    reacted.do(JumpTo(round=2, side=0, phase="over"))
+    assert "No: the turn had changed" not in reacted.buttons
+    reacted.press("Allow it this once")
+    assert (reacted.state.phase, reacted.buttons) == ("over", {})
+
+
 @pytest.mark.parametrize("answer", ["Allow it this once", "naming the ability"])
 def test_a_query_is_answered_after_its_unit_has_moved_again(reacted, answer):
     for unit in (2, 3, 4, 6, 7, MOB, 8):

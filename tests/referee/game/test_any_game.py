@@ -217,12 +217,14 @@ class AnyGame(RuleBasedStateMachine):
         assert after(once, decide(once, again)).calls == once.calls
 
     def teardown(self):
-        """Replay equals live, and both can be shown."""
+        """Replay equals live, and the game can be shown, even if it is ended there and then."""
         state = State()
         for _, events in self.table.steps:
             state = after(state, stored.read(stored.written(events)))
         assert state == self.state
         assert view(state)["awaited"]
+        self.tap(commands.JumpTo(round=state.turn.round, side=state.turn.side, phase="over"))
+        assert view(self.state)["awaited"]
 
 
 @pytest.mark.parametrize("rules", SYSTEMS)
