@@ -13,6 +13,7 @@ from tabletop.shapes import in_inches, parse_length
 _MOST_HEIGHT_MM = 500  # of terrain
 # Not the space in `3 1/2` or `79 mm`, nor the comma in `7,5`.
 _BETWEEN_LENGTHS = re.compile(r"[;&]|\band\b|,(?!\d(?!\d))|(?<!\s)\s++(?=\d)(?!\d+/)", re.IGNORECASE)
+_LAST_UNIT = re.compile(r"(?<=\d)\s*+[^\d\s.,/]\D*$")
 
 
 def plain_word(text: object) -> object:
@@ -46,13 +47,19 @@ def _is_a_height(mm: float) -> float:
     return mm
 
 
+def _lengths_in(text: str) -> list[float]:
+    """A unit at the end covers the bare figures before it, as in `3, 6"`."""
+    parts = [part for part in _BETWEEN_LENGTHS.split(text.strip()) if part.strip()]
+    unit = next((found[0] for part in parts[-1:] if (found := _LAST_UNIT.search(part))), "")
+    return [_signed_length(part if _LAST_UNIT.search(part) else part + unit, "mm") for part in parts]
+
+
 def _each_length(given: object) -> object:
     """Several may be typed together, as in `79 155` or `3" and 6"`."""
     items = [given] if isinstance(given, str | int | float) else given
     if not isinstance(items, list | tuple):
         return given
-    parts = (_BETWEEN_LENGTHS.split(item.strip()) if isinstance(item, str) else [item] for item in items)
-    return tuple(part for each in parts for part in each if not isinstance(part, str) or part.strip())
+    return tuple(length for item in items for length in (_lengths_in(item) if isinstance(item, str) else [item]))
 
 
 Word = Annotated[str, BeforeValidator(plain_word), Field(min_length=1, max_length=40)]

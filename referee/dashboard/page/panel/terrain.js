@@ -4,7 +4,6 @@
 
 import { button, choiceField, field, submitting, tick, withValue } from "../common/controls.js";
 import { h, html, useState } from "../common/html.js";
-import { listOf } from "../common/words.js";
 import { command } from "../game/commands.js";
 import { letGo, store } from "../game/store.js";
 import { DangerMenus } from "../units/sight.js";
@@ -56,7 +55,7 @@ async function save(piece, { kind, height, floors, walls }) {
     piece: piece?.id,
     kind,
     height,
-    floors: listOf(floors),
+    floors,
     outline,
     seen_walls: hasWalls(piece) ? Boolean(walls) : null,
   };
