@@ -8,6 +8,7 @@ import time
 from concurrent.futures import Future, wait
 
 from hardware.cameras.addresses import without_secrets
+from hardware.cameras.errors import CameraError
 from hardware.cameras.feed import Feed
 from hardware.cameras.sources import open_source
 from hardware.workers import in_background
@@ -27,6 +28,7 @@ def _close(connected: Future[Feed]) -> None:
 class Connection:
     def __init__(self, address: str) -> None:
         self._address, self._ended_at = address, math.inf
+        self._is_abandoned = False
         self._feed = in_background("connection to a camera", self._connect)
 
     def _connect(self) -> Feed:
@@ -43,13 +45,23 @@ class Connection:
     def is_pending(self) -> bool:
         return not self._feed.done()
 
+    def _wait(self, seconds: float) -> None:
+        give_up = time.monotonic() + seconds
+        while self.is_pending and not self._is_abandoned and time.monotonic() < give_up:
+            wait([self._feed], _WAKE_S)
+
     def feed(self) -> Feed:
         """Waits for the first picture, or raises why there is none."""
-        if wait([self._feed], _USUAL_S).not_done:
-            log.warning("Waiting for a picture from %s", without_secrets(self._address))
-        while self.is_pending:
-            wait([self._feed], _WAKE_S)
+        name = without_secrets(self._address)
+        self._wait(_USUAL_S)
+        if self.is_pending and not self._is_abandoned:
+            log.warning("Waiting for a picture from %s", name)
+            self._wait(math.inf)
+        if self._is_abandoned:
+            raise CameraError(name, "The referee has stopped waiting for it.")
         return self._feed.result()
 
     def abandon(self) -> None:
+        """Any thread may, and whoever is waiting for the feed then stops."""
+        self._is_abandoned = True
         self._feed.add_done_callback(_close)

@@ -18,6 +18,8 @@ from referee.session.game_night import GameNight
 
 def night_dashboard(night: GameNight, access: Access, only: Replay | None = None) -> FastAPI:
     in_play = (watching_routes(night, only), playing_routes(night), army_routes(night))
-    return dashboard(
+    app = dashboard(
         access, *in_play, preparing_routes(night), past_game_routes(night), camera_code_routes(night, access)
     )
+    app.state.break_off = night.break_off
+    return app

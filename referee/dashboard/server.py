@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import errno
+import logging
 import mimetypes
 import socket
 import threading
@@ -82,6 +83,7 @@ def guarded_app(turned_away: Callable[[Request], Response | None], *routes: APIR
     """The page's files and these routes, for the requests that `turned_away` has no answer to."""
     app = FastAPI(openapi_url=None)
     app.state.stopping = threading.Event()
+    app.state.break_off = lambda: None  # ends the waits of requests that are being answered
 
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -118,6 +120,11 @@ def listen(port: int, lan: bool = False) -> socket.socket:
         raise BadInputError(f"Port {port} {why}. Close what is using it, or choose another with --port.") from error
 
 
+def _is_no_cancelling(record: logging.LogRecord) -> bool:
+    is_cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
+    return not (is_cancelled or "graceful shutdown" in record.getMessage())
+
+
 class Server(uvicorn.Server):
     """With a `certificate`, which holds its key too, it speaks HTTPS."""
 
@@ -127,6 +134,7 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._stopping: threading.Event = app.state.stopping
+        self._break_off: Callable[[], None] = app.state.break_off
 
     def serve_on(self, listener: socket.socket) -> None:
         # The loop that Windows would use closes the listener if a phone drops its connection before it is accepted.
@@ -139,6 +147,9 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Uvicorn waits for every response to end, and a stream of news would not end by itself."""
         self._stopping.set()
+        self._break_off()
+        # It logs each request that it has to cancel as a failure, with a traceback.
+        logging.getLogger("uvicorn.error").addFilter(_is_no_cancelling)
         await super().shutdown(sockets)
 
 

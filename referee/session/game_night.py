@@ -254,9 +254,15 @@ class GameNight:
             if key != LIVE:
                 replay.file.close()
 
+    def break_off(self) -> None:
+        """Ends the long steps and the waits for a camera, which hold the lock."""
+        self.preparation.tasks.stop()
+        for camera in self.preparation.cameras:
+            camera.stop_connecting()
+
     def close(self) -> None:
         """A game that has not ended is left on offer."""
-        self.preparation.tasks.stop()
+        self.break_off()
         self.previewer.close()
         with self._lock:
             if match := self._stop_playing():

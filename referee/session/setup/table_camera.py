@@ -65,7 +65,7 @@ class TableCamera:
 
     def _connect(self) -> Connection:
         if self._connection and self._connection.is_stale:
-            self.close()
+            self.stop_connecting()
         self._connection = self._connection or Connection(self.chosen.source)
         return self._connection
 
@@ -73,10 +73,17 @@ class TableCamera:
         """Whether `feed` would have to wait for a network camera. Asking sets the connection going."""
         return not self._feed and is_address(self.chosen.source) and self._connect().is_pending
 
+    def stop_connecting(self) -> None:
+        if connection := self._connection:
+            self._connection = None
+            connection.abandon()
+
     def _opened(self, calibration: Calibration | None) -> Feed:
         if is_address(self.chosen.source):
-            connection, self._connection = self._connect(), None
-            return connection.feed()
+            try:
+                return self._connect().feed()
+            finally:
+                self._connection = None
         source = self.chosen.open(calibration.camera.lens.size_px if calibration else None)
         if isinstance(source, Film) and calibration:
             source.turn_for(calibration)
@@ -146,9 +153,7 @@ class TableCamera:
 
     def close(self) -> None:
         """It is opened again when it is next needed. A phone goes on sending."""
-        if connection := self._connection:
-            self._connection = None
-            connection.abandon()
+        self.stop_connecting()
         if (feed := self._feed) and not self.phone:
             self._feed = None
             feed.close()

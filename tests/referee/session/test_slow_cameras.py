@@ -1,10 +1,12 @@
 """A network camera that is switched off, slow to start, or lost while the table is being set up."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import numpy as np
 
+from hardware.cameras import connecting
 from referee.dashboard.progress import progress
 from referee.session.game_night import GameNight
 from referee.session.setup.preparation import Preparation
@@ -52,3 +54,17 @@ def test_a_camera_that_drops_out_while_it_is_shown_the_sheet_is_reported():
         assert "No picture" in until(lambda: shown(night)["Camera 1"]["problem"], 10)
         camera.scene = noise
         until(lambda: not shown(night)["Camera 1"]["problem"])
+
+
+def test_closing_the_referee_breaks_off_the_wait_for_a_camera(caplog, monkeypatch):
+    monkeypatch.setattr(connecting, "_USUAL_S", 0)
+    with asleep() as camera, ThreadPoolExecutor(1) as page:
+        with closing(GameNight(Preparation())) as night:
+
+            def choose():
+                with night.between_games() as table:
+                    table.cameras.choose(camera.url)
+
+            chosen = page.submit(choose)
+            until(lambda: "Waiting for a picture" in caplog.text)
+        assert "stopped waiting" in str(chosen.exception())
