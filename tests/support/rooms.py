@@ -16,12 +16,12 @@ from hardware.virtual.solids import BOX, Paint, ball, limb, placed, standing
 from tests.support.tables import true_calibration
 
 _PX_PER_MM, _AROUND_MM = 0.8, 900
-_LAMPS = (Lamp((0.3, -0.35), 0.35, 1.6),)
+LAMPS = (Lamp((0.3, -0.35), 0.35, 1.6),)
 _CROP_PX = 16  # cut unevenly from the picture, which puts the lens off its middle
 STANDS = {"west": 0, "south": 90, "east": 180, "north": 270}  # and the way that a camera there looks
 
 
-def _paint(rng):
+def any_paint(rng):
     return Paint(any_colour(rng, 0.6), any_colour(rng, 0.6), rng.uniform(4, 30))
 
 
@@ -48,7 +48,7 @@ class _Ground:
 
     def colour_at(self, x, y):
         below = [at + (at - eye) * self.thickness_mm / self.eye[2] for at, eye in zip((x, y), self.eye, strict=False)]
-        shaded = [at - slant * self.thickness_mm for at, slant in zip(below, _LAMPS[0].slant, strict=True)]
+        shaded = [at - slant * self.thickness_mm for at, slant in zip(below, LAMPS[0].slant, strict=True)]
         light = self.around.colour_at(x, y) ** 2 * (1 - 0.4 * self._cover(*shaded))
         light += (0.03 - light) * self._cover(*below)
         light += (self.mat.colour_at(x, y) ** 2 - light) * self._cover(x, y)
@@ -69,12 +69,12 @@ def _ground(rng, size, mat, margins):
     return _Ground(mat, around, Mat(outside.astype(np.float32), _PX_PER_MM, -_AROUND_MM), rng.choice([0.5, 2]))
 
 
-def _terrain(rng, size, mirrored):
+def any_terrain(rng, size, mirrored):
     """A tournament's layout is the same from both ends, but for the players' sloppiness."""
     things = []
     for _ in range(4 if mirrored else 8):
         build = SCENERY[rng.integers(len(SCENERY))]
-        piece = build(rng, tuple(rng.uniform(90, 220, 2)), rng.uniform(30, 140), _paint(rng), _paint(rng)).solids
+        piece = build(rng, tuple(rng.uniform(90, 220, 2)), rng.uniform(30, 140), any_paint(rng), any_paint(rng)).solids
         at, angle = rng.uniform(0.07, 0.93, 2) * size, rng.uniform(0, 360)
         things.append(placed(piece, (*at, 0), angle))
         if mirrored:
@@ -85,12 +85,12 @@ def _terrain(rng, size, mirrored):
 def _bystanders(rng, size):
     """A book over one corner, cards along the edges, and a player who leans on the table."""
     corner = rng.integers(2, size=2) * size
-    things = [[standing(BOX, (*corner, 0), (280, 210, 25), _paint(rng), rng.uniform(0, 90))]]
+    things = [[standing(BOX, (*corner, 0), (280, 210, 25), any_paint(rng), rng.uniform(0, 90))]]
     for x in rng.uniform(0, size[0], 4):
         at = (x, rng.choice([-30, size[1] + 30]), 0)
         things.append([standing(BOX, at, (120, 70, 2), Paint.plain(0.9, 0.9, 0.9), rng.normal(0, 8))])
     x, (y, outwards) = rng.uniform(0.3, 0.7) * size[0], ((0, -1), (size[1], 1))[rng.integers(2)]
-    shoulder, shirt = (x, y + 300 * outwards, 250), _paint(rng)
+    shoulder, shirt = (x, y + 300 * outwards, 250), any_paint(rng)
     return [*things, [ball(shoulder, 340, shirt), limb(shoulder, (x + 120, y - 60 * outwards, 30), 80, shirt)]]
 
 
@@ -106,7 +106,7 @@ class Room:
         rng = np.random.default_rng(seed)
         mat = plain_cloth(rng, size, 0.2, any_colour(rng, 0.7) * 0.8 + 0.1) if plain else any_mat(rng, size, _PX_PER_MM)
         margins = np.append(rng.uniform(20, 280, 2), rng.uniform(0, 70, 2))
-        return cls(rng, size, _ground(rng, size, mat, margins), _terrain(rng, size, mirrored) + _bystanders(rng, size))
+        return cls(rng, size, _ground(rng, size, mat, margins), any_terrain(rng, size, mirrored) + _bystanders(rng, size))
 
     def camera_at(self, stand, size_px, askew_mm):
         """A camera on a stand that is aimed askew loses a near corner."""
@@ -126,7 +126,7 @@ class Room:
     def photo_from(self, stand, size_px=(1600, 1200), askew_mm=0):
         """A photo, and the camera that truly took it."""
         rng, webcam = self.rng, self.camera_at(stand, size_px, askew_mm)
-        picture = render(webcam.view(), replace(self.ground, eye=webcam.eye), self.things, _LAMPS).picture
+        picture = render(webcam.view(), replace(self.ground, eye=webcam.eye), self.things, LAMPS).picture
         off_middle = np.hypot(*np.meshgrid(*(np.linspace(-1, 1, side) for side in size_px)))
         picture = picture * (1 - 0.12 * off_middle**2)[..., None] * rng.uniform(0.9, 1.1, 3)
         noisy = photographed(picture.astype(np.float32), 0.8) + rng.normal(0, 2, picture.shape)
