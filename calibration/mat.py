@@ -12,13 +12,14 @@ from tabletop.shapes import Array, Point
 _WIDTH_PX = 1920
 _AROUND_MM = 20  # enough for the mat's edges to show
 _QUALITY = 70  # keeps the print's landmarks, in a file that is small enough to send
+_BLURRED_PX = 32  # across the whole picture: enough to aim by, and too few for a face
 _GRID_PX = 32  # rays bend slowly, so they are traced this far apart
 
 
-def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: float) -> Array:
-    """Files get sent to friends, and the camera hangs in someone's home."""
+def where_the_table_is(shape: tuple[int, ...], camera: Camera, size_mm: Point, margin_mm: float) -> Array:
+    """A mask for the camera's picture."""
     # This goes from the picture to the table, since the other way fails for ground that is behind or beside the lens.
-    height, width = photo.shape[:2]
+    height, width = shape
     grid = np.dstack(np.meshgrid(*((np.arange(-1, n // _GRID_PX + 2) + 0.5) * _GRID_PX - 0.5 for n in (width, height))))
     rays = camera.rays(grid).reshape(*grid.shape[:2], 3).astype(np.float32)
     eye, down = np.array(camera.eye_mm, np.float32), -rays[..., 2:]
@@ -28,7 +29,25 @@ def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: fl
     table = np.ones((height, width), bool)
     for inside in np.dstack([past_origin, before_end]).astype(np.float32).transpose(2, 0, 1):
         table &= cv2.resize(inside, None, fx=_GRID_PX, fy=_GRID_PX)[_GRID_PX:, _GRID_PX:][:height, :width] > 0
+    return table
+
+
+def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: float) -> Array:
+    """Files get sent to friends, and the camera hangs in someone's home."""
+    table = where_the_table_is(photo.shape[:2], camera, size_mm, margin_mm)
     return cv2.bitwise_and(photo, photo, mask=table.view(np.uint8))
+
+
+def within(outline_px: Array, shape: tuple[int, ...], around: float = 0) -> Array:
+    """A mask of the mat in a picture that has no calibration, with a share of its breadth `around` it."""
+    corners = outline_px + 2 * around * (outline_px - outline_px.mean(axis=0))
+    return cv2.fillPoly(np.zeros(shape[:2], np.uint8), [np.rint(corners).astype(np.int32)], (1,)) > 0
+
+
+def blurred(picture: Array, width_px: int) -> Array:
+    height, width = picture.shape[:2]
+    small = cv2.resize(picture, (_BLURRED_PX, max(_BLURRED_PX * height // width, 1)), interpolation=cv2.INTER_AREA)
+    return cv2.resize(small, (width_px, width_px * height // width), interpolation=cv2.INTER_CUBIC)
 
 
 def packed(photo: Array, camera: Camera, size_mm: Point) -> bytes:

@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -63,6 +64,13 @@ def program():
 @pytest.fixture(scope="session")
 def system_file():
     return lambda path, package: path if Path(path).exists() else missing(package)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def briefly_watched():
+    """The set-up watches for people for two seconds. A drawn one moves between any two pictures, or never."""
+    with patch("referee.session.setup.recent_pictures.APART_S", 0.01):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -90,6 +90,9 @@ class Feed:
                     raise
                 frame = self.after(frame, _STALE_S) or frame
 
+    def ask_again(self) -> None:
+        """For a new picture, though nothing seems to have changed. Only a phone needs asking."""
+
     def start(self) -> None:
         if not self._thread:
             self.newest = Frame(self.newest.image, time.monotonic())

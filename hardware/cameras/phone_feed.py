@@ -103,6 +103,7 @@ class PhoneFeed(Feed):
         self._heard_at: float | None = None
         self._receipt: str | None = None  # for the newest still
         self._shows_it = False  # whether that is the still which the phone compares its picture with
+        self._is_asked_again = False
         self._glimpses: deque[tuple[Array, float]] = deque(maxlen=_KEPT_GLIMPSES)
         super().__init__(_Sender(name))
 
@@ -134,8 +135,11 @@ class PhoneFeed(Feed):
 
     @property
     def wants_still(self) -> bool:
-        """After a restart, or if a still or its receipt was lost on the way."""
-        return not self._shows_it
+        """When it is asked again, after a restart, or if a still or its receipt was lost on the way."""
+        return self._is_asked_again or not self._shows_it
+
+    def ask_again(self) -> None:
+        self._is_asked_again = True
 
     def hear(self, doing: Doing, receipt: str | None = None) -> None:
         """A heartbeat, with the receipt for the last still that the phone sent."""
@@ -155,7 +159,7 @@ class PhoneFeed(Feed):
         """Gives its receipt. If it is not `settled`, something is still moving over part of the table."""
         _ = still.picture  # a damaged one is refused now, while the phone can send another
         with self._arrived:
-            self.source.image, self._receipt = still, secrets.token_hex(4)
+            self.source.image, self._receipt, self._is_asked_again = still, secrets.token_hex(4), False
             self.newest = Frame(still, time.monotonic(), settled, tuple(self._glimpses))
             self.hear("resting" if settled else "moving", self._receipt)
             return self._receipt

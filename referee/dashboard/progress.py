@@ -14,6 +14,7 @@ from typing_extensions import TypedDict  # pydantic cannot read the standard one
 
 from calibration.files import as_jpeg, narrowed
 from calibration.from_mat import HeightNeededError
+from calibration.mat import blurred
 from calibration.table import Calibration
 from hardware.cameras.devices import get_permission, names_a_device, plugged_in
 from hardware.cameras.usb import preview
@@ -29,7 +30,6 @@ from referee.session.remembered.terrain import is_correction
 from referee.session.setup.bystanders import InTheWayError
 from referee.session.setup.calibrating import DoubtError, Sheet
 from referee.session.setup.preparation import Preparation
-from referee.session.setup.previews import blurred
 from referee.session.setup.table_camera import TableCamera
 from referee.session.setup.task import Task
 from tabletop.errors import BadInputError
@@ -179,7 +179,7 @@ def _camera(night: GameNight, camera: TableCamera) -> CameraView:
         "name": table.cameras.name_of(camera),
         "kind": "phone" if camera.phone else "usb" if names_a_device(camera.chosen.source) else "other",
         "size": preview.size_px,
-        "picture": preview.made_at if preview.jpeg else 0,
+        "picture": preview.drawn_at if preview.jpeg else 0,
         "problem": sheet.capture.camera_problem if sheet and sheet.camera is camera else preview.problem,
         "refusal": str(refusal) if (refusal := camera.refusal) else None,
         "is_being_placed": night.previewer.placing is camera or preview.calibration is not calibration,

@@ -24,7 +24,7 @@ class VirtualPhone:
         if self._table.reaching:
             self._receipt = None
             self.feed.hear("moving")
-        elif self._receipt:
+        elif self._receipt and not self.feed.wants_still:
             self.feed.hear("resting", self._receipt)
         else:
             self._receipt = self.feed.take(Still(as_jpeg(self._table.photo(self._camera))), settled=True)

@@ -18,6 +18,7 @@ SKINS = ((0.72, 0.8, 0.95), (0.55, 0.68, 0.88), (0.4, 0.55, 0.75), (0.25, 0.36, 
 HAIRS = ((0.06, 0.06, 0.07), (0.12, 0.2, 0.3), (0.4, 0.62, 0.75), (0.7, 0.7, 0.7))
 _CLEAR_OF_A_STAND_MM = 550
 _SHADOW = 0.3  # of the light
+_WOBBLE = 0.0007  # in radians, which is most of a pixel
 
 
 def _oval(centre, size, paint, tilt=0.0):
@@ -52,8 +53,8 @@ def _body(rng, lean, back_mm, shirt):
     rest = [limb(hips * (1, 1, 0), hips, broad * 0.85, shirt, flat=0.65), limb(neck, neck + up * 80, 100, skin)]
     rest += [limb(hips, neck, broad * 0.85, shirt, flat=0.65), _oval(hips, np.array((220, broad * 0.85, 220)), shirt)]
     for side in (-1, 1):
-        shoulder = neck + (0, side * broad * 0.45, -30)
-        hand = hips + (0, side * broad * 0.55, 0)
+        shoulder = np.add(neck, (0, side * broad * 0.45, -30))
+        hand = np.add(hips, (0, side * broad * 0.55, 0))
         if lean > 0.3 and rng.random() < 0.6:  # they prop themselves on the table
             hand = np.array([rng.uniform(-40, max(neck[0], 0)), side * rng.uniform(200, 330), 20])
         elbow = (shoulder + hand) / 2 + (-40, side * 30, 0)
@@ -89,11 +90,11 @@ def tall_terrain(rng, size):
 
 
 def _moved(picture, matrix):
-    return cv2.warpAffine(picture, matrix, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpPerspective(picture, matrix, picture.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _shift(by_px):
-    return np.column_stack([np.eye(2), by_px])
+    return np.column_stack([np.eye(3, 2), (*by_px, 1)])
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,9 @@ class Drawn:
             cv2.fillConvexPoly(shadow, cv2.convexHull(webcam.to_pixels(cast).astype(np.int32)), _SHADOW)
         shifts = webcam.to_pixels(at + np.eye(3)) - webcam.to_pixels(at[None])
         body = (drawn.thing >= 0).astype(np.float32)
-        return cls(drawn.picture.astype(np.float32), body, drawn.thing == 0, cv2.GaussianBlur(shadow, (0, 0), 8), shifts)
+        return cls(
+            drawn.picture.astype(np.float32), body, drawn.thing == 0, cv2.GaussianBlur(shadow, (0, 0), 8), shifts
+        )
 
     def over(self, table, swayed_mm):
         """They sway as one, with no blink or turn of the head to give them away."""
@@ -131,15 +134,14 @@ def table_from(webcam, room, things):
 def filmed(rng, table, players, sway_mm, shaky, count=3):
     """Pictures a second or so apart, whose exposure drifts. A `shaky` camera also wobbles, hunts and flickers."""
     height, width = table.shape[:2]
+    lens = np.array([[0.7 * width, 0, width / 2], [0, 0.7 * width, height / 2], [0, 0, 1]])
     for number in range(count):
         picture = table
         for player in players:
             picture = player.over(picture, rng.normal(0, sway_mm / 3**0.5, 3) * bool(number))
         gain = rng.uniform(0.93, 1.07) * rng.uniform(0.98, 1.02, 3)
         if shaky:
-            wobble = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 0.03), rng.normal(1, 0.0005))
-            wobble[:, 2] += rng.normal(0, 0.7, 2)
-            picture = _moved(picture, wobble)
+            picture = _moved(picture, lens @ cv2.Rodrigues(rng.normal(0, _WOBBLE, 3))[0] @ np.linalg.inv(lens))
             gain = gain * (1 + 0.05 * np.sin(np.arange(height) / 35 + rng.uniform(0, 7)))[:, None, None]
         sharp = photographed((picture * gain).astype(np.float32), rng.uniform(0.7, 1.2) if shaky else 0.8)
         noise = rng.standard_normal(sharp.shape, np.float32) * (4 if shaky else 2)

@@ -103,6 +103,15 @@ def with_a_player(scene, gaze=0, from_the_side=False):
     return as_jpeg(picture, 92)
 
 
+def with_a_head(scene, sway_px, at=(560, 520)):
+    """From the west, as a JPEG. It hides none of the mat's edges, as when a shirt's stripes pass for one."""
+    picture, (x, y) = from_stored(seen_from("west", scene)), at
+    cv2.ellipse(picture, (x + sway_px, y), (45, 55), 0, 0, 360, _SKIN, -1)
+    for eye in (-18, 18):
+        cv2.circle(picture, (x + eye + sway_px, y), 7, FACE, -1)
+    return as_jpeg(picture, 92)
+
+
 class StandInPhone:
     """It does what the camera page does, with no browser."""
 

@@ -106,7 +106,9 @@ class Room:
         rng = np.random.default_rng(seed)
         mat = plain_cloth(rng, size, 0.2, any_colour(rng, 0.7) * 0.8 + 0.1) if plain else any_mat(rng, size, _PX_PER_MM)
         margins = np.append(rng.uniform(20, 280, 2), rng.uniform(0, 70, 2))
-        return cls(rng, size, _ground(rng, size, mat, margins), any_terrain(rng, size, mirrored) + _bystanders(rng, size))
+        return cls(
+            rng, size, _ground(rng, size, mat, margins), any_terrain(rng, size, mirrored) + _bystanders(rng, size)
+        )
 
     def camera_at(self, stand, size_px, askew_mm):
         """A camera on a stand that is aimed askew loses a near corner."""

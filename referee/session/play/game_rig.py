@@ -18,7 +18,8 @@ from referee.session.play.posts import Post, as_stored
 from referee.session.play.watching import TableWatcher
 from referee.session.remembered.table import KnownCamera, known_cameras
 from referee.session.setup.borrowed_mat import SAME_PLACE_MM, borrowed_mat
-from referee.session.setup.bystanders import without_bystanders
+from referee.session.setup.bystanders import Vetted, without_bystanders
+from referee.session.setup.recent_pictures import RecentPictures
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
@@ -97,8 +98,9 @@ class GameRig:
         own = [other for other, each in enumerate(self.posts) if each.in_use and each.phone == phone.id]
         near = next((setup.rig.calibrations[other] for other in (*own, *self._deserted())), None)
         calibration = joined(setup.rig, MatShot(frame, "its picture"), near, self._watcher.last_standing())
-        empty, terrain = self._borrowed_pictures(calibration, frame)
-        calibration = without_bystanders(calibration, frame, empty)
+        seen = Vetted.by_watching((frame, calibration.camera, calibration.size_mm), phone.feed, RecentPictures())
+        empty, terrain = self._borrowed_pictures(calibration, seen.photo)
+        calibration = without_bystanders(calibration, seen, empty)
         scanner = Scanner(calibration, setup.bases, empty, terrain, setup.notes)
         self._watcher.take_in(post, scanner)
         self._setup = setup.with_camera(post, calibration, empty, terrain)

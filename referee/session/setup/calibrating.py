@@ -16,7 +16,7 @@ from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import Calibration
 from referee.session.setup.borrowed_mat import borrowed_mat
-from referee.session.setup.bystanders import check_nobody_is_in, without_bystanders
+from referee.session.setup.bystanders import showing, vetted_for, with_a_second_try, with_nobody_in, without_bystanders
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.sheet_capture import SheetCapture
 from referee.session.setup.table_camera import TableCamera
@@ -77,6 +77,9 @@ class Calibrating:
     def find_mat(self, size_mm: Point, height_mm: float | None, progress: Progress, sure: bool = False) -> None:
         """In every camera's picture. A webcam that is calibrated for this mat stays so, and the others join it."""
         self.stop_sheet()
+        with_a_second_try(self._cameras, lambda: self._find_mat(size_mm, height_mm, progress, sure))
+
+    def _find_mat(self, size_mm: Point, height_mm: float | None, progress: Progress, sure: bool) -> None:
         kept = self._on_the_mat(self._cameras.wired, size_mm)
         rest = [camera for camera in self._cameras if camera not in kept]
         try:
@@ -87,15 +90,10 @@ class Calibrating:
             shots = {}
         shots = dict([*shots.items()][: MAX_CAMERAS - len(kept)])
         found = self._joined(_rig_of(kept), shots, progress) if kept else self._together(shots, size_mm, progress)
-        if not sure:
-            for camera, calibration in found.items():
-                self._check_nobody_is_in(shots[camera], camera, calibration)
         if found:
-            self._keep(found, kept)
-
-    def _check_nobody_is_in(self, shot: MatShot, camera: TableCamera, calibration: Calibration) -> None:
-        """A calibration keeps its picture of the mat."""
-        check_nobody_is_in(shot.photo, calibration.camera, calibration.size_mm, self._cameras.name_of(camera))
+            views = {camera: (shots[camera].photo, each.camera, each.size_mm) for camera, each in found.items()}
+            photos = with_nobody_in(self._cameras, views, sure)
+            self._keep({camera: showing(each, photos[camera]) for camera, each in found.items()}, kept)
 
     def _together(
         self, shots: dict[TableCamera, MatShot], size_mm: Point, progress: Progress
@@ -140,8 +138,9 @@ class Calibrating:
             calibration = joined(rig, MatShot(frame, "its picture"), camera.calibration or near)
         except OtherMatError as error:
             raise BadInputError("This is not the mat that was last found. Type its size, under Cameras.") from error
-        empty = borrowed_mat(known, calibration, frame)
-        camera.calibrate(without_bystanders(calibration, frame, empty))
+        seen = vetted_for(camera, frame, calibration)
+        empty = borrowed_mat(known, calibration, seen.photo)
+        camera.calibrate(without_bystanders(calibration, seen, empty))
         camera.empty = empty
 
     def tap_corners(
@@ -152,9 +151,9 @@ class Calibrating:
             calibration = calibrate_from_mat([shot], size_mm).rig.calibrations[0]
         else:
             calibration = calibrate_from_corners(shot.photo, in_order(corners_px), size_mm, height_mm)
-        if not sure:
-            self._check_nobody_is_in(shot, camera, calibration)
-        self._keep_one(camera, calibration, doubt_about_height(height_mm, calibration.camera), sure)
+        view = (shot.photo, calibration.camera, calibration.size_mm)
+        photo = with_nobody_in(self._cameras, {camera: view}, sure)[camera]
+        self._keep_one(camera, showing(calibration, photo), doubt_about_height(height_mm, calibration.camera), sure)
 
     def show_sheet(self, camera: TableCamera, size_mm: Point, height_mm: float | None) -> None:
         self.stop_sheet()
@@ -192,7 +191,9 @@ class Calibrating:
         for camera in self._cameras:
             if calibration := found.get(camera):
                 camera.calibrate(calibration)
-                camera.empty = borrowed_mat(self._cameras.known if kept else (), calibration, camera.feed().picture())
+                if kept:
+                    seen = vetted_for(camera, camera.frame(), calibration)
+                    camera.empty = borrowed_mat(self._cameras.known, calibration, seen.photo)
             elif camera not in kept:
                 camera.forget_calibration()
         self._forget_terrain()

@@ -42,6 +42,7 @@ class Cameras:
                 raise BadInputError("A size can be asked only of a USB camera, and a calibration brings its own.")
             chosen = [replace(camera, size_px=size_px) for camera in chosen]
         self._phones = phones
+        self.told_of_stirring = False  # whether the last pictures were refused because something moved in them
         self.known = tuple(handed_in) or kept_table.recalled()
         self._all = tuple(map(TableCamera, chosen))
         self._recall()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from calibration.camera import Camera
 from calibration.from_mat import is_turned_round, standing_in
 from referee.session.setup.borrowed_mat import borrowed_mat
+from referee.session.setup.bystanders import vetted_for
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
@@ -40,4 +41,4 @@ def face_one_way(cameras: Cameras) -> None:
     for camera, frame, pose in views[1:]:
         if camera.phone and camera.calibration and is_turned_round(frame, pose, size_mm, seen):
             camera.calibrate(turned := camera.calibration.half_turned())
-            camera.empty = borrowed_mat(cameras.known, turned, frame)
+            camera.empty = borrowed_mat(cameras.known, turned, vetted_for(camera, frame, turned).photo)

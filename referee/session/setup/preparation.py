@@ -57,6 +57,8 @@ class Preparation:
         self.tasks.stop()
         self.calibrating.stop_sheet()
         self.phones.stop_asking_for_walk()
+        for camera in self.cameras:
+            camera.recent.forget()
 
     def clear_the_table(self) -> None:
         """The next game may have other terrain, or another mat."""

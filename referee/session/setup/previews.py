@@ -1,4 +1,4 @@
-"""What the set-up page shows of each camera. The room is blacked out, or blurred until the mat is found."""
+"""What the set-up page shows of each camera. The room is blacked out, and whatever has lately moved is blurred."""
 
 from __future__ import annotations
 
@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-import cv2
-import numpy as np
-
 from calibration.camera import Camera
 from calibration.files import as_jpeg, narrowed
-from calibration.mat import without_the_room
+from calibration.mat import blurred, within, without_the_room
 from calibration.outline import find_outline
 from calibration.table import Calibration, table_corners
 from hardware.cameras.addresses import without_secrets
 from hardware.cameras.images import Image, Size
 from referee.session.setup.camera_advice import camera_advice
+from referee.session.setup.recent_pictures import RecentPictures
 from referee.session.setup.table_camera import TableCamera
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
@@ -28,20 +26,7 @@ from vision.register.registration import found_on_its_mat
 WIDTH_PX = 1280
 _AROUND_MM = 40  # beyond the mat, so that its edge shows, and most of what leans over it
 _AROUND_SHARE = 0.04  # about as much, while the mat's size is not known
-_BLURRED_PX = 32  # across the whole picture: enough to aim by, and too few for a face
 _REFRESH_S = 3  # a stream's picture that seems the same is looked at again this often, for its focus and light
-
-
-def blurred(picture: Array, width_px: int) -> Array:
-    small = narrowed(picture, _BLURRED_PX)
-    return cv2.resize(small, (width_px, width_px * picture.shape[0] // picture.shape[1]), interpolation=cv2.INTER_CUBIC)
-
-
-def _within(outline_px: Array, picture: Array) -> Array:
-    around = outline_px + 2 * _AROUND_SHARE * (outline_px - outline_px.mean(axis=0))
-    mask = np.zeros_like(picture)
-    cv2.fillPoly(mask, [np.rint(around).astype(np.int32)], (255, 255, 255))
-    return cv2.bitwise_and(picture, mask)
 
 
 @dataclass(frozen=True)
@@ -50,7 +35,7 @@ class Preview:
 
     problem: str | None = None
     size_px: Size | None = None
-    table: Array | None = None  # at full size, with nothing of the room
+    table: Array | None = None  # at full size, with nothing of the room or the players
     jpeg: bytes = b""
     outline_px: Array | None = None  # of the mat, if it shows
     pose: Camera | None = None  # if it is calibrated, and shows the mat that it was calibrated on
@@ -59,6 +44,8 @@ class Preview:
     image: Image | None = None
     calibration: Calibration | None = None
     made_at: float = field(default_factory=time.monotonic)
+    drawn_at: float = 0  # which is later, if it has come to rest since
+    is_at_rest: bool = False  # so that none of it is blurred, or none that another picture would clear
 
 
 def _made(image: Image, calibration: Calibration | None) -> Preview:
@@ -66,16 +53,25 @@ def _made(image: Image, calibration: Calibration | None) -> Preview:
     if calibration and calibration.camera.lens.size_px == image.size_px:
         with suppress(BadInputError):
             pose = found_on_its_mat(frame, calibration)[0].camera
-    outline_px: Array | None
-    if calibration and pose:
-        outline_px = pose.to_pixels(table_corners(calibration.size_mm))
-        table = without_the_room(frame, pose, calibration.size_mm, _AROUND_MM)
-    else:
-        outline_px = find_outline(frame)
-        table = blurred(frame, image.size_px[0]) if outline_px is None else _within(outline_px, frame)
+    outline_px = pose.to_pixels(table_corners(calibration.size_mm)) if calibration and pose else find_outline(frame)
     advice = advise(frame, calibration.model_copy(update={"camera": pose}) if calibration and pose else None)
+    return Preview(None, image.size_px, None, b"", outline_px, pose, advice, image, calibration)
+
+
+def _drawn(preview: Preview, image: Image, recent: RecentPictures) -> Preview:
+    """All of it is blurred until the mat is found, and has been watched for long enough to tell who is there."""
+    frame, outline_px = image.picture, preview.outline_px
+    stirring = None if outline_px is None else recent.stirring_in(frame)
+    table = stirring.blurred_in(frame) if stirring else blurred(frame, image.size_px[0])
+    is_at_rest = True
+    if outline_px is not None:
+        is_at_rest = bool(stirring and not stirring.reaches(within(outline_px, frame.shape)))
+        if preview.calibration and preview.pose:
+            table = without_the_room(table, preview.pose, preview.calibration.size_mm, _AROUND_MM)
+        else:
+            table = table * within(outline_px, frame.shape, _AROUND_SHARE)[..., None]
     jpeg = as_jpeg(narrowed(table, WIDTH_PX), 80)
-    return Preview(None, image.size_px, table, jpeg, outline_px, pose, advice, image, calibration)
+    return replace(preview, table=table, jpeg=jpeg, drawn_at=time.monotonic(), is_at_rest=is_at_rest)
 
 
 def _still_holds(preview: Preview, image: Image, calibration: Calibration | None) -> bool:
@@ -94,9 +90,12 @@ def renewed(preview: Preview, camera: TableCamera) -> Preview:
         if feed.problem:
             return replace(preview, problem=feed.problem)
         image = feed.newest.image
-        if _still_holds(preview, image, camera.calibration):
-            return replace(preview, problem=None)
-        return _made(image, camera.calibration)
+        has_more_to_go_by = camera.recent.look(feed, insist=not preview.is_at_rest)
+        if not _still_holds(preview, image, camera.calibration):
+            return _drawn(_made(image, camera.calibration), image, camera.recent)
+        if has_more_to_go_by and not preview.is_at_rest:
+            preview = _drawn(preview, image, camera.recent)
+        return replace(preview, problem=None)
     except BadInputError as error:
         return replace(preview, problem=str(error))
 

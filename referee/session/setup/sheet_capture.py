@@ -12,16 +12,20 @@ import numpy as np
 
 from calibration.from_photos import MAX_SHEETS, MIN_FLAT, MIRRORED, Report, Shot, calibrate_from_shots
 from calibration.leaning import is_leant_over
+from calibration.mat import within
 from calibration.targets import CARD_IDS
 from hardware.cameras import Feed, Frame
 from hardware.cameras.errors import DamagedImageError
 from hardware.workers import Worker
+from referee.session.setup.recent_pictures import RecentPictures
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 
 _LOOK_EVERY_S = 0.2
 _STILL = 0.0008  # of the picture's width
 _NEW_PLACE = 0.04  # likewise
+_BEYOND_THE_CARDS = 0.04  # of the mat: from their middles to its edges
+_LAY_CARDS = "Lay cards 1 to 4 flush in the mat's corners, counter-clockwise, with 1 and 2 on a long edge. Step back."
 _ENOUGH = "That is enough. More views make it finer."
 _STEP_BACK = "That is enough. Now take the sheet off the mat, leave the cards, and step back for a last picture."
 
@@ -63,6 +67,7 @@ class SheetCapture:
         self._frame: Frame | None = None  # the last that was looked at
         self._shot: Shot | None = None  # and what it showed
         self._mirrored = False
+        self._recent = RecentPictures()
         self._solver, self._capturer = ThreadPoolExecutor(1, "calibration"), Worker("sheet capture", self._look)
         self._capturer.start()
 
@@ -92,7 +97,7 @@ class SheetCapture:
         if self._mirrored:
             return MIRRORED
         if not views.cards:
-            return "Lay cards 1 to 4 flush in the mat's corners, counter-clockwise, with 1 and 2 on a long edge."
+            return _LAY_CARDS
         if len(views.sheets) < MIN_FLAT:
             return "Lay the sheet flat near each corner and the middle of each long edge, and let go each time."
         return outcome.advice if outcome.views is views else "Got it. Carry on while that view is worked out."
@@ -102,6 +107,7 @@ class SheetCapture:
         if frame := self._feed.after(self._frame, _LOOK_EVERY_S):
             self._frame = frame
             with suppress(DamagedImageError):
+                self._recent.look(self._feed)
                 shot = Shot.of(f"view {len(self.sheets) + 1}", frame.picture)
                 if shot.mirrored or shot.sheet or shot.cards:  # a picture with no targets in it cannot tell
                     self._mirrored = shot.mirrored
@@ -114,6 +120,7 @@ class SheetCapture:
         cards, sheet = replace(shot, sheet=None), replace(shot, cards={}, photo=None)
         have_moved = not (self.cards and _apart(cards, self.cards) < _STILL)
         laid = _apart(cards, replace(before, sheet=None)) < _STILL and (have_moved or self._has_stepped_back(shot))
+        laid = laid and self._is_at_rest(shot)
         held = _apart(sheet, before) < _STILL and all(_apart(sheet, old) > _NEW_PLACE for old in self.sheets)
         if laid or held:
             sheets = (*self.sheets, sheet)[-MAX_SHEETS:] if held else self.sheets
@@ -125,6 +132,13 @@ class SheetCapture:
         if not (report := self.report) or report.calibration.mat or shot.sheet or shot.photo is None:
             return False
         return not is_leant_over(shot.photo, report.calibration.camera, self._size_mm)
+
+    def _is_at_rest(self, cards: Shot) -> bool:
+        """Their picture is stored, so nobody may be moving in it."""
+        assert cards.photo is not None
+        mat = within(np.array([cards.cards[card] for card in CARD_IDS]), cards.photo.shape, _BEYOND_THE_CARDS)
+        stirring = self._recent.stirring_in(cards.photo)
+        return bool(stirring and not stirring.reaches(mat))
 
     def _solve(self) -> None:
         """From the newest views, however many have come since it was asked."""

@@ -24,8 +24,8 @@ from vision.terrain.survey.surveying import Stand, Survey, survey
 _MEASURING = "Measuring the terrain"
 _SURVEY_SHARE = 0.93  # of the wait. The rest is for working out what the pieces hide
 _STILL_IN_THE_WAY = (
-    "Something tall hid part of the mat's edge. If that was a person, they are in the picture of the terrain: "
-    "take it again under Terrain before you start, or it is stored with the game."
+    "Someone was over the table, so part of the terrain's picture is blurred, and models there may be missed. "
+    "Step back, and take it again under Terrain."
 )
 _STAND_WITHIN_S, _STEP_BACK_WITHIN_S = 20, 15
 _GLANCE_S, _RETRY_S = 0.1, 1
@@ -102,16 +102,18 @@ class Surveying:
         self.walks, self._wants_another_walk = self.walks + 1, False
 
     def _take_once_clear(self, progress: Progress) -> list[str]:
-        """Nobody is at the laptop to be asked, and the walk must not be lost. What will not step back is terrain."""
+        """Nobody is at the laptop to be asked, and the walk must not be lost. What has not moved by then is terrain."""
         give_up = time.monotonic() + _STEP_BACK_WITHIN_S
         try:
             while True:
-                is_late = time.monotonic() > give_up
                 with self._lock, suppress(InTheWayError):
                     progress(0)
-                    if not self._layout.is_among_models:
-                        self._layout.take(for_a_survey=True, sure=is_late)
-                    return [_STILL_IN_THE_WAY] if is_late and self.is_kept_waiting else []
+                    if self._layout.is_among_models:
+                        return []
+                    if time.monotonic() > give_up:
+                        return [_STILL_IN_THE_WAY] if self._layout.take_whoever_is_there() else []
+                    self._layout.take(for_a_survey=True)
+                    return []
                 self.is_kept_waiting = True
                 time.sleep(_RETRY_S)
         finally:

@@ -19,6 +19,7 @@ from hardware.cameras.usb import UsbCamera
 from referee.session.remembered.table import KnownCamera
 from referee.session.setup.borrowed_mat import SAME_PLACE_MM
 from referee.session.setup.chosen_camera import CalibratedCamera, ChosenCamera
+from referee.session.setup.recent_pictures import RecentPictures
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from vision.overhead import Overhead
@@ -39,6 +40,7 @@ class TableCamera:
         self.empty: Array | None = None
         self.terrain: Array | None = None
         self.refusal: BadInputError | None = None  # why the mat was not found in its picture
+        self.recent = RecentPictures()
         self._feed: Feed | None = phone.feed if phone else None
         self._connection: Connection | None = None  # to a network camera, until it gives its feed
 

@@ -11,7 +11,7 @@ from calibration.turning import Tagged
 from referee.session.play.terrain import still_standing
 from referee.session.remembered.memory import Choices
 from referee.session.remembered.pieces import keep_pieces, stood_there
-from referee.session.setup.bystanders import check_nobody_is_in
+from referee.session.setup.bystanders import View, vetted, with_a_second_try, with_nobody_in
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.facing import face_one_way
 from referee.session.setup.table import TableSetup
@@ -63,11 +63,11 @@ def _is_ready(camera: TableCamera) -> bool:
     return camera.empty is not None or camera.terrain is not None
 
 
-def _terrain_in(camera: TableCamera) -> tuple[Array, Overhead]:
-    view = camera.view()
+def _terrain_in(camera: TableCamera) -> View:
+    frame, overhead = camera.view()
     if camera.phone and not camera.feed().newest.settled:
         raise BadInputError(f"{camera.phone.name} is being held, or something is moving over the table. Try again.")
-    return view
+    return frame, overhead.camera, overhead.size_mm
 
 
 def setup_of(cameras: Sequence[TableCamera], bases: tuple[Base, ...], notes: tuple[PieceNote, ...]) -> TableSetup:
@@ -118,7 +118,16 @@ class TerrainLayout:
 
     def take(self, for_a_survey: bool = False, sure: bool = False) -> None:
         """Each camera's picture of the terrain, with no models. A survey that is to follow finds the pieces itself."""
-        frames = self._frames(self._cameras.calibrated, sure)
+        frames = with_a_second_try(self._cameras, lambda: self._frames(self._cameras.calibrated, sure))
+        self._take(frames, for_a_survey)
+
+    def take_whoever_is_there(self) -> bool:
+        """For a survey that can wait no longer. Says whether anything over the mat moved, and so had to be blurred."""
+        seen = vetted(self._views(self._cameras.calibrated))
+        self._take({camera: each.photo for camera, each in seen.items()}, for_a_survey=True)
+        return any(each.stirs for each in seen.values())
+
+    def _take(self, frames: Mapping[TableCamera, Array], for_a_survey: bool) -> None:
         is_unchanged = self.survey and any(map(_shows_the_same, frames))
         if for_a_survey and not is_unchanged:
             self.forget()
@@ -129,13 +138,12 @@ class TerrainLayout:
             self._cameras.confirm([*frames])
         self.is_among_models = False
 
-    def _frames(self, cameras: Sequence[TableCamera], sure: bool) -> dict[TableCamera, Array]:
+    def _views(self, cameras: Sequence[TableCamera]) -> dict[TableCamera, View]:
         face_one_way(self._cameras)
-        views = self._cameras.each(_terrain_in, cameras)
-        if not sure:
-            for camera, (frame, overhead) in views.items():
-                check_nobody_is_in(frame, overhead.camera, overhead.size_mm, self._cameras.name_of(camera))
-        return {camera: frame for camera, (frame, _) in views.items()}
+        return self._cameras.each(_terrain_in, cameras)
+
+    def _frames(self, cameras: Sequence[TableCamera], sure: bool) -> dict[TableCamera, Array]:
+        return with_nobody_in(self._cameras, self._views(cameras), sure)
 
     def look_among_models(self) -> None:
         face_one_way(self._cameras)
@@ -180,9 +188,10 @@ class TerrainLayout:
     def catch_up(self, camera: TableCamera) -> None:
         """A camera that has come late takes its picture too, if another shows that no model has been put down since."""
         if any(_shows_the_same(each) for each in self._cameras if each is not camera):
-            late = self._frames([camera], sure=False)
+            late = vetted(self._views([camera]))[camera]
+            late.check(self._cameras.name_of(camera))
             pictured = {each: each.terrain for each in self._cameras if each.terrain is not None}
-            self._change_to(pictured | late, self.survey)
+            self._change_to(pictured | {camera: late.photo}, self.survey)
 
     def _find_pieces(self, survey: Survey | None) -> None:
         surveyed, cameras = survey.notes if survey else (), self.ready()

@@ -7,6 +7,7 @@ import cv2
 from calibration.files import from_stored
 from calibration.mat import packed
 from calibration.rig import Rig
+from calibration.stirring import Glance, Stirring
 from hardware.cameras.phone_feed import Still
 from hardware.cameras.phones import Phones
 from referee.record.game_file import GameFile
@@ -14,7 +15,7 @@ from referee.record.replay import Replay, open_replay
 from referee.session.play.game import LiveGame
 from referee.session.play.match import playing
 from referee.session.play.reporting import Reporter
-from referee.session.setup.bystanders import without_bystanders
+from referee.session.setup.bystanders import Vetted, without_bystanders
 from referee.session.setup.table import TableSetup
 from tests.support.preparing import MOVED_TO, SIZE, STANDS, seen_from, shows_a_face, with_a_player
 from tests.support.seeing import reported
@@ -51,9 +52,9 @@ def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path)
 
 def test_a_phone_that_finds_its_place_while_a_player_leans_in_keeps_the_empty_mat_instead():
     calibration, leant_over = true_calibration(STANDS["west"], SIZE), from_stored(with_a_player("deployed"))
-    kept = without_bystanders(calibration, leant_over, photo("bare"))
-    assert kept.mat == packed(photo("bare"), calibration.camera, SIZE)
-    assert without_bystanders(calibration, photo("deployed"), photo("bare")) == calibration
+    for seen, kept in ((leant_over, photo("bare")), (photo("deployed"), photo("deployed"))):
+        vetted = Vetted.of((seen, calibration.camera, SIZE), Stirring.between(Glance(seen), []))
+        assert without_bystanders(calibration, vetted, photo("bare")).mat == packed(kept, calibration.camera, SIZE)
 
 
 def test_the_picture_from_a_slow_phone_is_kept_with_the_move_that_it_shows(tmp_path):

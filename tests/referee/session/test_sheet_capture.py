@@ -19,13 +19,19 @@ from tests.support.yard import SIZE, WEBCAM
 
 
 class Hand:
-    """A feed that shows each picture for two looks, and then rests on the last."""
+    """A feed that shows each picture for three looks, and then rests on the last."""
 
-    def __init__(self, pictures):
-        self.left = [picture for picture in pictures for _ in range(2)]
+    def __init__(self, pictures, looks=3):
+        self.left = [picture for picture in pictures for _ in range(looks)]
 
     def after(self, _frame, _timeout):
-        return Frame(Pixels(self.left.pop(0)), 0) if self.left else None
+        if not self.left:
+            return None
+        self.shown = self.left.pop(0).copy()
+        return Frame(Pixels(self.shown), 0)
+
+    def picture(self):
+        return self.shown
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +92,16 @@ def test_whoever_leans_over_the_cards_is_not_stored_and_they_are_taken_again(pho
     with closing(SheetCapture(hand := Hand([leant_over, *sheets]), SIZE, None)) as waving:
         until(lambda: not hand.left and "step back" in waving.advice)
         assert (waving.report.calibration.mat, "leaning" in waving.report.doubt) == (b"", True)
-        hand.left += [cards] * 2
+        hand.left += [cards] * 3
         until(lambda: "make it finer" in waving.advice)
         stored = unpacked(waving.report.calibration.mat, WEBCAM.size_px)
         assert (stored[700:800, 700:900].mean() < 200, waving.report.doubt) == (True, "")
+
+
+def test_the_cards_are_not_taken_while_a_head_moves_over_the_middle_of_the_mat(photos):
+    heads = [cv2.circle(photos[0].copy(), (800 + sway, 500), 90, (140, 170, 220), -1) for sway in (0, 2, 1, 3)]
+    with closing(SheetCapture(hand := Hand([*heads, cv2.flip(photos[1], 1)], looks=1), SIZE, None)) as waving:
+        until(lambda: "mirrored" in waving.advice)
+        assert waving.cards is None
+        hand.left += [photos[0]] * 3
+        assert (until(lambda: waving.cards).photo == photos[0]).all()

@@ -78,11 +78,14 @@ export async function send(path, body) {
   return answer;
 }
 
+/** A step may be doubted twice, for different reasons. @param {string} path */
+const surely = (path) => `${path.split("?")[0]}?sure=true`;
+
 /** Goes on to the next step, unless the referee doubts this one.
  * @param {string} path @param {StepId} next @param {object} [body] */
 export async function complete(path, next, body) {
   const answer = /** @type {{ doubt?: string, is_in_the_way?: boolean } | null} */ (await send(path, body));
-  const insist = () => complete(`${path}?sure=true`, next, body);
+  const insist = () => complete(surely(path), next, body);
   const retry = answer?.is_in_the_way ? () => complete(path, next, body) : undefined;
   if (answer?.doubt) wizard.set({ doubt: { text: answer.doubt, insist, retry } });
   else if (answer) go(next);
@@ -96,7 +99,7 @@ export async function work(path, next, body) {
   wizard.set({ doubt: null });
   while (wizard.get().table.work?.is_running) await pause(WORK_MS);
   const done = wizard.get().step === step ? wizard.get().table.work : null;
-  const [insist, retry] = [() => work(`${path}?sure=true`, next, body), () => work(path, next, body)];
+  const [insist, retry] = [() => work(surely(path), next, body), () => work(path, next, body)];
   if (done?.problem === null) go(next);
   else if (done?.is_in_the_way) wizard.set({ doubt: { text: done.problem, insist, retry } });
 }
