@@ -22,6 +22,7 @@ _DETAIL_AS_BYTES = 800  # so that a bold edge just fills one
 _CELL_PX, _PATCH_CELLS = 4, 3
 _UNEXPLAINED = 0.05  # of a patch's detail, if it has moved. Half a pixel leaves about this much
 _OVER_NOISE = 6  # times what is usually unexplained
+_LEAST_NOISE = 0.1  # in grey levels, squared. A video stream repeats most of a picture exactly, and refreshes the rest
 _FAINTEST = 0.006  # in logs. Fainter detail may be a shadow's edge, or lost and found by compression
 _MOST_MARKS, _FEWEST_MARKS, _WEAKEST_MARK = 400, 8, 0.002  # the last is of the strongest
 _MARKS_APART_PX = 48  # so that a patterned shirt has no more say than the room
@@ -72,7 +73,7 @@ def _moved(glance: Glance, other: Glance) -> Array:
     bolder, fainter = np.maximum(*strengths), np.minimum(*strengths)
     unexplained = bolder - np.maximum(shared, 0) ** 2 / (fainter + 1e-9)
     darkness = (_by_patch(glance.grey) + np.float32(_BLACK_LEVEL)) ** -2  # by which logs magnify the noise
-    noise = np.median(unexplained / darkness) * darkness
+    noise = max(np.median(unexplained / darkness), _LEAST_NOISE) * darkness
     return np.asarray(unexplained > _UNEXPLAINED * bolder + _OVER_NOISE * noise + _FAINTEST**2)
 
 
