@@ -172,3 +172,4 @@ class Reading:
     passed_over: list[str] = field(default_factory=list)  # its lines that were taken for headings
     unread: list[str] = field(default_factory=list)  # those of them that look like a unit
     says_who_leads: bool = False
+    gives_rules: bool = False  # as its player wrote them, so they are no guess even if no profile adds to them

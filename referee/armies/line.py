@@ -25,16 +25,34 @@ MOST_IN_BRACKETS = 30  # models; builders put points there, and few units cost l
 # A comma is a decimal point in `28,5mm` and `move 6,5`, and inside brackets it belongs to the rule.
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d ?mm)|(?<=[ m:]\d),(?=5(?![\d.]|\s*(?:\"|in|x|model)))", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;](?![^(]*\))")
-_POINTS = re.compile(r"[(\[]?\b(\d{1,4}) ?(?:pts?|points?)\b[)\]]?", re.IGNORECASE)
-_COUNT_FIRST = re.compile(r"(?P<models>\d{1,4}) ?[x\u00d7]? (?P<name>.+)", re.IGNORECASE)
+_COLUMN = re.compile(r"[\t|]")  # in a row of a spreadsheet or a table
+_BULLET = re.compile(r"^\s*(?:[\u2022\u00b7*\u2013-]|\d{1,2}[.)])\s+")
+_POINTS = re.compile(r"[(\[]?\b([1-9],\d{3}|\d{1,4}) ?(?:pts?|points?)\b[)\]]?", re.IGNORECASE)
+_COUNT_FIRST = re.compile(r"[x\u00d7]?(?P<models>\d{1,4})(?: ?[x\u00d7]? |[x\u00d7])(?P<name>.+)", re.IGNORECASE)
+_SEVERAL_UNITS = re.compile(r"(\d) ?[x\u00d7] ?(\d+ .+)", re.IGNORECASE)
 _COUNT_LAST = re.compile(r"(?P<name>.+?)(?: x| ?\u00d7| ?\((?=\d+ models?\))) ?(?P<models>\d{1,4})( models?\))?", re.I)
 _IN_BRACKETS = re.compile(r"(?P<name>.+?) ?\((?P<models>\d{1,4})\)")
 _MODELS = re.compile(
     r"(\d{1,4}) ?(?:models?|miniatures?|stands?|strong|[x\u00d7])|(?:[x\u00d7]|models:?) ?(\d{1,4})", re.I
 )
-_MOVE = re.compile(rf"(?:m|mv|moves?|movement)[:=]? ?(\d.*)|({INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I)
+_MOVE = re.compile(
+    rf"(?:m|mv|moves?|movement)[:=]? ?(\d[^a-z]*[a-z]*\W*)|({INCHES})(?: move(?:ment)?)?|([\d.]+) move(?:ment)?", re.I
+)
 _BASE_WORDS = re.compile(r"\b(?:on|round|oval|bases?)\b:?", re.IGNORECASE)
-_BASE = re.compile(r"(hull:? ?)?(\d(?:[\d. x*\u00d7]|mm|cm)*)( hull)?", re.IGNORECASE)
+_BASE = re.compile(r"(hull:? ?)?(\d(?:[\d. x*\u00d7]|by|mm|cm)*)( hull)?", re.IGNORECASE)
+# A figure that its unit or a word marks as one, so that it needs no comma before it.
+_MARKED = re.compile(
+    rf"""(?: (?:m|mv|moves?|movement)[:=]?\ ?{INCHES.replace(" ", "[ ]")} (?:\ move)?
+           | (?:mv|moves?|movement)[:=]?\ ?[\d.]+ | m[:=]?\ ?\d\d?$
+           | {INCHES.replace(" ", "[ ]")} (?:\ move(?:ment)?)?
+           | (?:on\ )?(?:hull:?\ ?)? (?:\d{{2,3}}\ ?[x\u00d7]\ ?\d{{2,3}}(?:\ ?mm)? | [\d.]+\ ?mm)
+             (?:\ (?:hull|round|oval|bases?))*
+           | \d{{1,4}}\ ?models?
+         )(?![\w+])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WORD_START = re.compile(r"(?<=[ (])")
+_BETWEEN = " :/-\u2013\u2014"  # what people put between figures, besides commas
 _TYPES: dict[str, UnitType] = {kind: kind for kind in get_args(UnitType)} | {
     "tank": "vehicle",
     "jump troop": "jump",
@@ -48,6 +66,8 @@ _TYPES: dict[str, UnitType] = {kind: kind for kind in get_args(UnitType)} | {
 
 
 def _name_and_count(text: str) -> dict[str, object]:
+    if several := _SEVERAL_UNITS.fullmatch(text):
+        raise BadInputError(f"Is that {several[1]} units? Then write {several[2]} once for each.")
     if counted := _COUNT_FIRST.fullmatch(text) or _COUNT_LAST.fullmatch(text):
         return dict(counted.groupdict())
     if not (counted := _IN_BRACKETS.fullmatch(text)):
@@ -61,12 +81,36 @@ def parts_of(line: str) -> list[str]:
     return [" ".join(part.split()) for part in _SEPARATOR.split(line)]
 
 
+def _peeled(text: str) -> list[str]:
+    """Parts `32mm move 6 Deep Strike` into its figures, and the words that are left."""
+    parts = []
+    while (text := text.strip(_BETWEEN)) and not is_an_ability(text) and (figure := _MARKED.match(text)):
+        parts.append(figure[0])
+        text = text[figure.end() :]
+    return [*parts, text] if text else parts
+
+
+def _name_and_parts(line: str) -> list[str]:
+    """The name ends at a comma, or at the first figure. After that, a part with any words in it is one rule."""
+    first, *later = parts_of(_COLUMN.sub(";", _BULLET.sub("", line).strip(" \t|").removesuffix(".")))
+    starts = (found.start() for found in _WORD_START.finditer(first))
+    parts = [first]
+    if start := next((at for at in starts if _MARKED.match(first, at)), 0):
+        name, rest = first[:start], first[start:]
+        inside = rest.replace(")", ",", 1) if name.endswith("(") else rest
+        parts = [name.rstrip(_BETWEEN + "("), *(piece for part in parts_of(inside) for piece in _peeled(part))]
+    for part in filter(None, later):
+        figures = _peeled(part)
+        parts += figures if all(map(_MARKED.fullmatch, figures)) else [part]
+    return parts
+
+
 def _figure(part: str) -> tuple[str, str] | None:
     """The field that this part of the line gives, with its value, unless it is a rule."""
     if is_an_ability(part):
         return None
     if part.isdecimal() and int(part) < _LEAST_BARE_BASE:
-        raise BadInputError(f'Is {part} the Move or the base? Write {part}" or {part}mm.')
+        raise BadInputError(f'Is {part} its Move or its models? Write {part}" or {part} models.')
     if models := _MODELS.fullmatch(part):
         return "models", models[1] or models[2]
     if move := _MOVE.fullmatch(part):
@@ -87,12 +131,14 @@ def read_unit(fields: Mapping[str, object]) -> ArmyUnit:
 def read_typed(line: str) -> ArmyUnit:
     if len(line) > MAX_LINE:
         raise BadInputError(f"A unit's line holds at most {MAX_LINE} characters.")
-    points = [f"Points ({found[1]})"] if (found := _POINTS.search(line)) else []
+    points = [f"Points ({found[1].replace(',', '')})"] if (found := _POINTS.search(line)) else []
     line = _DECIMAL_COMMA.sub(".", _POINTS.sub("", line, count=1))
-    first, *parts = parts_of(line)
+    first, *parts = _name_and_parts(line)
     unit, rules = _name_and_count(first), []
-    for part in filter(None, parts):
-        if not (figure := _figure(part)):
+    for part in sorted(parts, key=str.isdecimal):  # a bare figure last, since it is whichever the line still lacks
+        if part.isdecimal() and "models" not in unit and unit.keys() >= {"base", "move_inches"}:
+            unit["models"] = part
+        elif not (figure := _figure(part)):
             rules.append(part)
         elif unit.setdefault(*figure) != figure[1]:
             raise BadInputError(f"The line says both {unit[figure[0]]} and {part}. Leave one out.")
@@ -103,7 +149,7 @@ def read_typed(line: str) -> ArmyUnit:
     return read_unit({"models": 1, "base": usual_base, **unit, "rules": rules + points, "guessed": guessed})
 
 
-def _as_entry(unit: ArmyUnit) -> Entry:
+def as_entry(unit: ArmyUnit) -> Entry:
     base = None if "base" in unit.guessed else unit.base
     kind = None if "type" in unit.guessed else unit.type
     return Entry(unit.name, unit.models, kind, unit.move_inches, base, [*unit.rules], guessed={"rules"})
@@ -112,7 +158,7 @@ def _as_entry(unit: ArmyUnit) -> Entry:
 def read_line(line: str, rules: RuleSet | None = None, known: KnownUnits | None = None) -> ArmyUnit:
     """What the line leaves out is filled in, if that game has a unit of its name."""
     unit = read_typed(line)
-    reading = Reading("", [entry := _as_entry(unit)], SMALL if rules == "li" else LARGE)
+    reading = Reading("", [entry := as_entry(unit)], SMALL if rules == "li" else LARGE)
     if rules:
         fill_in(reading, rules, known)
     if not entry.sources:

@@ -13,6 +13,7 @@ from referee.armies.legion_builder import read_legion
 from referee.armies.saved import Army
 from referee.armies.selections import read_tree
 from referee.armies.text import read_text_list
+from referee.armies.typed_list import read_counts, read_profiles
 from referee.rules.core.units import MAX_UNITS
 from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
@@ -45,10 +46,12 @@ def _from_text(text: str) -> Reading:
     if len(written := text.splitlines()) > MAX_LINES:
         raise BadInputError(f"It is over the limit of {MAX_LINES} lines. Check that it is the right list.")
     lines = ["".join(letter for letter in line if letter.isprintable() or letter.isspace()) for line in written]
-    for reader in (read_legion, read_text_list):
+    for reader in (read_legion, read_profiles, read_text_list, read_counts):
         if (reading := reader(lines)).entries:
             return reading
-    raise BadInputError("No unit was found in it. In a list as text, each has its points: Scout Squad (70 points).")
+    raise BadInputError(
+        "No unit was found in it. Give each a line, like Scout Squad (70 points), or 10 Boyz, 32mm, move 6."
+    )
 
 
 def _against_its_total(reading: Reading) -> list[str]:
@@ -67,6 +70,8 @@ def read_roster(content: bytes, rules: RuleSet | None = None, known: KnownUnits 
     if len(reading.entries) > MAX_UNITS:
         raise BadInputError(f"It has {len(reading.entries)} units, and a game holds at most {MAX_UNITS}.")
     notes = _against_its_total(reading) + fill_in(reading, rules, known)
+    for entry in reading.entries if reading.gives_rules else ():
+        entry.guessed.discard("rules")
     if more := len(reading.unread[_MOST_UNREAD:]):
         notes.append(f"{more} more lines look like units, and were not read.")
     return Roster(

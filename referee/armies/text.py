@@ -143,6 +143,14 @@ def _is_of_the_unit(detail: _Detail, unit: _Block) -> bool:
     return bool(unit.details) or not stems.isdisjoint(word[:_STEM_LETTERS] for word in detail.text.casefold().split())
 
 
+def _is_marked_off(text: str) -> bool:
+    return bool(text.startswith(("+", "#", "&")) or _TOTAL.match(text) or _RULED.match(text))
+
+
+def is_a_heading(text: str) -> bool:
+    return _is_marked_off(text) or text.endswith(":") or bool(_SECTION.fullmatch(text))
+
+
 def _blocks(lines: Sequence[str]) -> tuple[list[_Block], list[str]]:
     """Splits the list into units, and also gives the lines that are no unit, no part of one and no heading."""
     blocks: list[_Block] = []
@@ -150,7 +158,7 @@ def _blocks(lines: Sequence[str]) -> tuple[list[_Block], list[str]]:
     heading, unit = "", None
     for detail in map(_detail, lines):
         text = detail.text
-        is_heading = bool(text.startswith(("+", "#", "&")) or _TOTAL.match(text) or _RULED.match(text))
+        is_heading = _is_marked_off(text)
         priced = None if is_heading or not text else _priced(detail)
         role = next((name for name, pattern in _ROLES.items() if pattern.match(text)), None)
         if blocks and not priced:

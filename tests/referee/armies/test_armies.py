@@ -183,9 +183,71 @@ def test_a_unit_in_one_line(line, read):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "10 Boyz 25mm move 5 Deep Strike",
+        "Boyz x10 - 25mm - M5, Deep Strike",
+        '10xBoyz (M 5", 25mm) Deep Strike',
+        'Boyz\t10\t25mm\t5"\tDeep Strike',
+        '| Boyz | 10 | 25 mm | 5" | Deep Strike |',
+        '- x10 Boyz: 25mm bases / 5", Deep Strike.',
+        '1. Boyz, 10 models 25mm 5", Deep Strike',
+    ],
+)
+def test_a_line_needs_no_commas_between_its_figures(line):
+    assert read_line(line) == read_line("10 Boyz, 25mm, move 5, Deep Strike")
+
+
+@pytest.mark.parametrize("rule", ["Move 6 after shooting", "Move 6 after fighting", '6" aura', 'Scouts 6"'])
+def test_a_figure_in_a_rule_is_not_the_units_move(rule):
+    unit = read_line(f"M4 Sherman, 80mm, {rule}")
+    assert (unit.name, unit.move_inches, unit.rules) == ("M4 Sherman", None, (rule,))
+
+
+def test_typed_units_can_be_pasted_together():
+    typed = 'Da Ladz\n\nHQ:\nWarboss, 50mm, 5", 65 pts\n10 Boyz 25mm move 6 (85 points)\nNobz, 5\nTrukk'
+    army = read_roster(typed.encode())
+    read = [(unit.name, unit.models, str(unit.base), unit.move_inches) for unit in army.units]
+    assert read[:2] == [("Warboss", 1, "50", 5), ("Boyz", 10, "25", 6)]
+    assert (army.name, read[2][0], army.unread) == ("Da Ladz", "Trukk", ("Nobz, 5",))
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Unit\tModels\tBase\tMove\tRules\tNotes\nBoyz\t10\t28.5\t5\tDeep Strike, Fly\tpainted\n\t\t\t\t\t",
+        'My army,,\nQty,Name,M,Base (mm),Rules\n10,Boyz,"5""",28.5,"Deep Strike, Fly"',
+        "Unit;Models;Base;Move;Rules\nBoyz;10,0;28,5;5;Deep Strike, Fly\nTotal;10;;;",
+    ],
+)
+def test_a_spreadsheet_is_read_by_its_headings(sheet):
+    (unit,) = read_roster(sheet.encode(), "w7").units
+    read = (unit.name, unit.models, str(unit.base), unit.move_inches, unit.rules)
+    assert read == ("Boyz", 10, "28.5", 5, ("Deep Strike", "Fly"))
+    assert unit.guessed == ("type",)
+
+
+def test_a_line_under_a_priced_unit_is_no_unit():
+    (unit,) = read_roster(b'Scouts (70 points)\nProfile: M 6"\nRifle: range 24"').units
+    assert unit.name == "Scouts"
+
+
+def test_a_pasted_list_needs_no_points():
+    units = read_roster(b"Warboss\n20 Boyz\nNobz x5", "w11").units
+    assert [(unit.name, unit.models, unit.guessed) for unit in units] == [
+        ("Warboss", 1, ()),
+        ("Boyz", 20, ()),
+        ("Nobz", 5, ()),
+    ]
+    with pytest.raises(BadInputError, match="No unit was found"):
+        read_roster(b"20x Boyz\n  19x Slugga\n  19x Choppa")
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("Boyz, 6", "Move or the base"),
+        ("Boyz, 6", "Move or its models"),
+        ("2x10 Boyz", "write 10 Boyz once for each"),
         ("0 Boyz", "Models: it must be 1 or more"),
         (", 32mm", "Name: it is empty"),
         ("Boyz, 2mm", "not a base"),

@@ -110,7 +110,7 @@ export function ArmyDialog() {
   );
   const body = html`<div id="army">
     ${buttons(
-      fileButton("Import from a file…", ".txt .ros .rosz .json", (file) => inTurn(() => importList(file))),
+      fileButton("Import from a file…", ".txt .csv .ros .rosz .json", (file) => inTurn(() => importList(file))),
       saved,
       catalogue,
       before && button("↶ Put the list back as it was", () => become(before, false)),
@@ -118,7 +118,7 @@ export function ArmyDialog() {
     ${shelf.problems.map((problem) => html`<small>${problem}</small>`)}
     <form onSubmit=${submitting(() => inTurn(readPasted))}>
       <label class="most">Or paste a list
-        <textarea required rows="2" placeholder="From the official app, New Recruit or Legion Builder" value=${draft.pasted}
+        <textarea required rows="2" placeholder="From the official app, New Recruit, Legion Builder or your notes" value=${draft.pasted}
           autofocus=${!draft.rows.length && HAS_A_MOUSE} onInput=${onPastedInput} />
       </label>
       <button>Read it</button>
