@@ -11,7 +11,7 @@ from typing import cast
 from hardware.workers import dead_thread_warning
 from referee.dashboard import messages
 from referee.dashboard.access import HOST, Viewer
-from referee.dashboard.view import view
+from referee.dashboard.view import served_view
 from referee.dashboard.view.turn import clock_view
 from referee.game.state import State
 from referee.rules.core.units import Side
@@ -87,7 +87,7 @@ class News:
         """That side's view of the game, with its version."""
         with self._lock:
             if side not in self._views or self._views[side][0] is not state:
-                self._views[side] = (state, view(state, side), secrets.token_hex(6))
+                self._views[side] = (state, served_view(state, side), secrets.token_hex(6))
             return self._views[side][1:]
 
     def told_to(self, viewer: Viewer, have: str = "") -> messages.State | messages.Unchanged | messages.Preparing:

@@ -21,7 +21,7 @@ from referee.dashboard.likely_actions import likely_actions
 from referee.dashboard.prospects import prospects
 from referee.dashboard.pushing import Broadcast
 from referee.dashboard.snapshots import Extras, News, seat_of
-from referee.dashboard.view import throws, view
+from referee.dashboard.view import served_view, throws
 from referee.dashboard.view.rulings import reason
 from referee.dashboard.view.table import rings_of
 from referee.dashboard.view.turn import clock_view
@@ -101,7 +101,7 @@ def watching_routes(night: GameNight, only: Replay | None = None, extras: Extras
             "cameras": now.replay.file.cameras,
         }
         beside = {"viewer": seat_of(viewer), "replay": place, "clock": clock_view(now.state, times[now.step - 1])}
-        return JSONResponse({**view(now.state, viewer.side), **beside})
+        return JSONResponse({**served_view(now.state, viewer.side), **beside})
 
     @router.get("/news", response_class=EventSourceResponse)
     async def pushed(viewer: Asking, request: Request) -> AsyncIterator[ServerSentEvent]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import cast
 
@@ -19,11 +21,30 @@ from referee.game.commands import actions
 from referee.game.commands.pauses import astray
 from referee.game.deployment.choices import likely_units
 from referee.game.queries.turn_names import phase_name, turn_name
+from referee.game.records import Call
 from referee.game.state import State
 from referee.rules.core.units import SIDE_NAMES, Side
 
+log = logging.getLogger(__name__)
 
-def view(state: State, side: Side | None = None) -> messages.View:
+
+def _card_at_any_cost(state: State, call: Call, number: int) -> messages.Call:
+    """A card's buttons are worked out by the rules. If one fails, the card is shown as a past one, which has none."""
+    try:
+        return call_view(state, call, number)
+    except Exception:
+        log.exception("Could not work out the buttons of a card")
+        return call_view(state.but(standing={}), call, number)
+
+
+def served_view(state: State, side: Side | None) -> messages.View:
+    """One card's failure must not leave every screen without the game, and so without Undo."""
+    return view(state, side, _card_at_any_cost)
+
+
+def view(
+    state: State, side: Side | None = None, card: Callable[[State, Call, int], messages.Call] = call_view
+) -> messages.View:
     """Hidden Orders are shown only to their `side`."""
     turn, loose = state.turn, unclaimed(state)
     return {
@@ -60,7 +81,7 @@ def view(state: State, side: Side | None = None) -> messages.View:
         ],
         "units": unit_views(state, side),
         "accords": accord_views(state),
-        "rulings": [call_view(state, call, number) for number, call in state.log],
+        "rulings": [card(state, call, number) for number, call in state.log],
         "question": question_view(state),
         "rolls": [{"text": str(t.roll), "source": t.source, "side": t.side, "why": t.why} for t in state.rolls],
         "throw": throws.latest(state),

@@ -9,11 +9,12 @@ import pytest
 
 from referee.dashboard import pushing, snapshots
 from referee.dashboard.access import HOST, SEATS
+from referee.dashboard.view import rulings, served_view
 from referee.game.commands import AddScore, GiveOrder, JumpTo, Muster
 from referee.record.game_file import GameFile
 from referee.session.play.game import LiveGame
 from tests.support.dashboards import unwatched
-from tests.support.games import SIZE
+from tests.support.games import SIZE, Table
 from tests.support.serving import serving
 
 PATIENCE_S = 60
@@ -61,13 +62,13 @@ def test_each_change_is_pushed_and_the_game_is_left_out_when_only_a_device_chang
 def test_pages_that_listen_together_each_get_their_own_view_which_is_worked_out_once(table, monkeypatch):
     table.game.submit(Muster(side=0, units=[{"name": "Squad", "models": 2, "base": "32", "move_inches": 6}]))
     table.game.submit(JumpTo(round=1, phase="orders"))
-    view, viewed = snapshots.view, []
+    view, viewed = snapshots.served_view, []
 
     async def script():
         pages = [table.page(seat) for seat in (SEATS["blue"], SEATS["red"], HOST, *[SEATS["spectator"]] * 5)]
         for page in pages:
             await next_news(page)
-        monkeypatch.setattr(snapshots, "view", lambda state, side: viewed.append(side) or view(state, side))
+        monkeypatch.setattr(snapshots, "served_view", lambda state, side: viewed.append(side) or view(state, side))
         table.game.submit(GiveOrder(unit=1, order="march", by=0))
         assert [(await next_news(page))["units"][0]["order"] for page in pages] == ["march"] + ["hidden"] * 7
 
@@ -90,7 +91,7 @@ def test_a_new_picture_is_announced_and_watching_ends_with_the_last_page(table):
 
 
 def test_a_view_that_fails_ends_the_stream_so_that_the_page_tries_again(table, monkeypatch, caplog):
-    monkeypatch.setattr(snapshots, "view", lambda state, side: 1 / 0)
+    monkeypatch.setattr(snapshots, "served_view", lambda state, side: 1 / 0)
 
     async def script():
         assert await next_news(table.page(HOST)) is None
@@ -107,3 +108,13 @@ def test_the_server_ends_its_streams_when_it_stops(capfd):
         list(lines)  # a stream that was cut off would raise
         client.process.wait()
     assert "graceful shutdown exceeded" not in capfd.readouterr().err
+
+
+def test_a_card_whose_buttons_fail_is_shown_without_them(monkeypatch, caplog):
+    (game := Table(rules="w10")).unit("Squad", 0, (10, 10))
+    game.move(t1=(10, 30))
+    (card,) = served_view(game.state, None)["rulings"]
+    monkeypatch.setattr(rulings, "abilities_that_would_do", lambda *_: 1 / 0)
+    (bare,) = served_view(game.state, None)["rulings"]
+    assert card["answers"] and (bare["text"], bare["answers"]) == (card["text"], [])
+    assert "ZeroDivisionError" in caplog.text
