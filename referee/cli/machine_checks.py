@@ -131,7 +131,11 @@ def camera_findings(source: str | None) -> Iterator[Finding]:
     names = ", ".join(f"{device.index} is {device.name}" for device in devices)
     yield Finding("Cameras plugged in", None, f"{models or 'None'}.", names and f"{names}.")
     try:
-        sources = [source or FIRST_CAMERA] if source or not Choices.recalled().last_chosen else []
+        chosen = Choices.recalled().last_chosen
+        if not (source or chosen or devices):
+            yield Finding("Camera", None, "There is no webcam to try. Phones need none: they join from `referee play`.")
+            return
+        sources = [source or FIRST_CAMERA] if source or not chosen else []
         with closing(Preparation(*sources)) as table:
             for camera in table.cameras:
                 yield from _tried(camera)
@@ -158,7 +162,9 @@ def dice_findings(name: str | None, plain: bool) -> Iterator[Finding]:
         return
     if not port:
         likely = sum(is_likely for _, _, is_likely in listed())
-        yield Finding("Dice", None, f"None are chosen, and none are needed. Ports that could be dice: {likely}.")
+        yield Finding(
+            "Dice", None, f"None are chosen, and none are needed. {likely} of the serial ports could be dice."
+        )
         return
     try:
         yield Finding("Dice", True, f"{_greeted(port)}.")

@@ -23,6 +23,7 @@ _LOG_BYTES = 2**20
 def show(app: FastAPI, listener: socket.socket, access: Access, no_browser: bool) -> None:
     file = RotatingFileHandler(data_folder() / "referee.log", "a", _LOG_BYTES, 1, "utf-8", delay=True)
     logging.basicConfig(format="%(asctime)s %(message)s", handlers=[logging.StreamHandler(), file])
+    logging.raiseExceptions = False  # on a full disk, each line that the file misses would print a traceback
     print(f"The dashboard is at {access.link()} (Ctrl+C stops it)", flush=True)
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(access.link(),), daemon=True).start()

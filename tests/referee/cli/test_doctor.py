@@ -66,6 +66,11 @@ def test_a_phone_is_timed_and_its_address_is_not_reported(doctor, monkeypatch):
     assert not any(private in text for private in ("secret", "127.0.0.1") for text in (printed, report, dead))
 
 
+def test_a_computer_with_no_webcam_has_nothing_to_fix(doctor, monkeypatch):
+    Computer(monkeypatch, "Linux")
+    assert "note  Camera: There is no webcam" in doctor(status=0)[0]
+
+
 def test_a_data_folder_that_cannot_be_made_is_a_finding(doctor, tmp_path, monkeypatch):
     Computer(monkeypatch, "Linux")
     (tmp_path / "data").write_text("in the way")
