@@ -43,8 +43,8 @@ class Film:
         except BadInputError:
             self.close()
             raise
-        self._first = first()
-        self._turns, self._frame = self._first.turns, self._first.shown
+        self.first = first()
+        self._turns, self._frame = self.first.turns, self.first.shown
         self.length_s = self._decoder.length_s
         self.length = round(self.length_s / self._decoder.interval_s)  # in frames
         self._due = 0.0
@@ -52,8 +52,8 @@ class Film:
 
     def turn_for(self, calibration: Calibration) -> None:
         """Before it is read, turns it the calibration's way round, whatever its tag says."""
-        self._turns = calibration.turns_for(self._first)
-        self._frame = turned(self._first.stored, self._turns)
+        self._turns = calibration.turns_for(self.first)
+        self._frame = turned(self.first.stored, self._turns)
 
     def _turned(self, picture: Callable[[], Tagged]) -> Array:
         return turned(picture().stored, self._turns)

@@ -30,6 +30,7 @@ from hardware.cameras import Film, open_source
 from hardware.cameras.modes import parse_size
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress, progress_bar, warn
 from referee.cli.saving import check_writable, save
+from referee.cli.table import ask_if_anyone_is_in
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point, in_inches
 
@@ -153,7 +154,9 @@ def calibrate(
         result = _from_sheet(sources[0], sheets, photos[0], size_mm)
     else:
         photos = [read_tagged(path) for path in paths]
-        result = _from_photo_each(list(map(_Source.shot, sources, photos)), size_mm)
+        result = _from_photo_each(shots := list(map(_Source.shot, sources, photos)), size_mm)
+        for path, shot, calibration in zip(paths, shots, result.rig.calibrations, strict=True):
+            ask_if_anyone_is_in(shot.photo, calibration.camera, calibration.size_mm, path)
     for doubt in filter(None, result.doubts):
         warn(doubt)
     calibrations = [

@@ -13,6 +13,7 @@ from typer import Option
 from calibration.files import MAX_PHOTO_MB, read_photo
 from calibration.plain_files import read_bytes
 from calibration.rig import Rig
+from calibration.table import Calibration
 from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size
 from referee.cli.dice import Plain
@@ -49,6 +50,7 @@ from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.preparation import Preparation
 from referee.session.setup.table import TableSetup
 from tabletop.errors import BadInputError
+from tabletop.shapes import Array
 
 CameraSources = Annotated[
     list[str] | None,
@@ -81,8 +83,12 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
 
 def _handed_in(calibration: Path, empty: Sequence[Path], terrain: Sequence[Path]) -> tuple[KnownCamera, ...]:
     rig = Rig.read(calibration)
-    bare = photos_for(rig, empty, "--empty photo") if empty else ()
-    return known_cameras(rig, bare, photos_for(rig, terrain, "--terrain photo") if terrain else ())
+    bare = photos_for(rig, empty, "--empty photo", to_store=True) if empty else ()
+    return known_cameras(rig, bare, photos_for(rig, terrain, "--terrain photo", to_store=True) if terrain else ())
+
+
+def _photo_for(calibration: Calibration | None, path: Path) -> Array:
+    return photos_for(Rig.of(calibration), [path], to_store=True)[0] if calibration else read_photo(path)
 
 
 def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]) -> None:
@@ -91,9 +97,9 @@ def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]
     if {len(empty), len(terrain)} - {0, len(cameras)}:
         raise BadInputError("With no --calibration, give --empty and --terrain once for each --camera.")
     for camera, path in zip(cameras, empty, strict=False):
-        camera.empty = read_photo(path)
+        camera.empty = _photo_for(camera.calibration, path)
     for camera, path in zip(cameras, terrain, strict=False):
-        camera.terrain = read_photo(path)
+        camera.terrain = _photo_for(camera.calibration, path)
 
 
 def _digest(files: Sequence[Path | None], words: list[str | None]) -> str | None:
@@ -128,8 +134,9 @@ def play(
         game = game or (game_to_go_on_with(options) if options and begins_at_once else None)
         saved, dice_port = _saved_setup(game), chosen_port(dice, plain)
         note = note_of(game) if game and saved else None
-        setup = table_setup(calibration, empty, terrain, pieces, bases, saved) if saved or begins_at_once else None
-        if setup:
+        setup = None
+        if saved or begins_at_once:
+            setup = table_setup(calibration, empty, terrain, pieces, bases, saved, to_store=True)
             known = known_cameras(setup.rig, setup.empty if empty else ()) if calibration else ()
         else:
             known = _handed_in(calibration, empty, terrain) if calibration else ()

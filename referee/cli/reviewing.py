@@ -145,7 +145,7 @@ def review(
             written = (
                 ",".join(dict.fromkeys(str(m.base) for unit in match.units for m in unit.models)) if match else None
             )
-            setup = table_setup(calibration, empty, terrain, pieces, bases or written)
+            setup = table_setup(calibration, empty, terrain, pieces, bases or written, to_store=bool(out))
             if match:
                 _require_same_table(match, setup.size_mm)
             frames, scanners = stack.enter_context(films_for(setup.rig, recordings, "Reviewing")), setup.scanners()

@@ -9,27 +9,41 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from typer import confirm
+
+from calibration.camera import Camera
 from calibration.files import read_tagged
+from calibration.leaning import is_leant_over
 from calibration.rig import Rig
-from calibration.table import Calibration
+from calibration.turning import Tagged
+from calibration.whose import in_rig_order
 from hardware.cameras import Film
 from referee.cli.options import items_of, progress, warn
 from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.table import MAX_BASES, TableSetup
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Base
+from tabletop.shapes import Array, Base, Point
+from vision.register.registration import hung_for
 from vision.track.films import Filmed
 
 _ENDS_EARLY_S = 10  # players stop their phones within about this long of each other
 
 
-def _one_for_each(rig: Rig, paths: Sequence[Path], what: str) -> Iterable[tuple[Calibration, Path]]:
+def _check_one_for_each(rig: Rig, paths: Sequence[Path], what: str) -> None:
     cameras = len(rig.calibrations)
     if len(paths) != cameras:
         has = "one camera" if cameras == 1 else f"{cameras} cameras"
         mend = f"Give one {what}" + (" from each, in its order" if cameras > 1 else "")
         raise BadInputError(f"The calibration is for {has}. {mend}, not {len(paths)} in all.")
-    return zip(rig.calibrations, paths, strict=True)
+
+
+def _put_in_order(rig: Rig, paths: Sequence[Path], pictures: Sequence[Tagged]) -> list[int]:
+    order = in_rig_order(rig, pictures)
+    if misplaced := [
+        f"{paths[given]} is camera {camera + 1}'s" for camera, given in enumerate(order) if given != camera
+    ]:
+        warn(f"These are not in the calibration's order, and have been put right: {', and '.join(misplaced)}.")
+    return order
 
 
 def _check_the_order(rig: Rig, camera: int, picture: Array, path: Path) -> None:
@@ -44,11 +58,26 @@ def _check_the_order(rig: Rig, camera: int, picture: Array, path: Path) -> None:
         )
 
 
-def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo") -> tuple[Array, ...]:
-    photos = []
-    for camera, (calibration, path) in enumerate(_one_for_each(rig, paths, what)):
-        _check_the_order(rig, camera, (photo := read_tagged(path)).stored, path)
-        photos.append(calibration.fitted(photo, path))
+def ask_if_anyone_is_in(photo: Array, pose: Camera, size_mm: Point, path: Path) -> None:
+    """For a photo that is to be stored. It cannot be watched as a camera is, and tall terrain may look the same."""
+    if not is_leant_over(photo, pose, size_mm):
+        return
+    doubt = f"Someone seems to be leaning over the table in {path}, and that part of it is stored."
+    if not (sys.stdin and sys.stdin.isatty()):
+        warn(f"{doubt} If it is not only terrain, take the photo again.")
+    elif not confirm(f"{doubt} Is it only terrain?", err=True):
+        raise BadInputError(f"Step back from the table, and take {path} again.")
+
+
+def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo", to_store: bool = False) -> tuple[Array, ...]:
+    _check_one_for_each(rig, paths, what)
+    tagged, photos = [read_tagged(path) for path in paths], []
+    for camera, given in enumerate(_put_in_order(rig, paths, tagged)):
+        calibration, path = rig.calibrations[camera], paths[given]
+        _check_the_order(rig, camera, tagged[given].stored, path)
+        photos.append(photo := calibration.fitted(tagged[given], path))
+        if to_store:
+            ask_if_anyone_is_in(photo, hung_for(photo, calibration)[0].camera, calibration.size_mm, path)
     return tuple(photos)
 
 
@@ -72,12 +101,13 @@ def films_for(rig: Rig, paths: Sequence[Path], doing: str) -> Iterator[Iterable[
         return (Filmed(t, camera, partial(checked, frame, camera)) for t, frame in frames)
 
     with ExitStack() as stack:
-        reels, films = [], []
-        for camera, (calibration, path) in enumerate(_one_for_each(rig, paths, "video")):
-            film = stack.enter_context(closing(Film(path, warn)))
+        _check_one_for_each(rig, paths, "video")
+        films = [stack.enter_context(closing(Film(path, warn))) for path in paths]
+        order = _put_in_order(rig, paths, [film.first for film in films])
+        paths, films, reels = [paths[given] for given in order], [films[given] for given in order], []
+        for camera, (calibration, film) in enumerate(zip(rig.calibrations, films, strict=True)):
             film.turn_for(calibration)
             reels.append(reel(stack.enter_context(closing(film.frames())), camera))
-            films.append(film)
         _warn_of_early_ends(paths, films)
         frames = heapq.merge(*reels, key=lambda filmed: filmed.t)
         yield frames if sys.stdout.isatty() else progress(frames, doing, sum(film.length for film in films) or None)
@@ -98,6 +128,7 @@ def table_setup(
     pieces: Path | None,
     bases: str | None,
     saved: TableSetup | None = None,
+    to_store: bool = False,
 ) -> TableSetup:
     """What is not given comes from the saved game, if there is one. A new calibration needs new photos."""
     if calibration_file:
@@ -107,7 +138,7 @@ def table_setup(
     else:
         raise _missing("--calibration. Make one with `referee calibrate`, or try `referee demo`")
     if empty:
-        empty_photos = photos_for(rig, empty, "--empty photo")
+        empty_photos = photos_for(rig, empty, "--empty photo", to_store)
     elif saved and saved.rig == rig:
         empty_photos = saved.empty
     else:
@@ -117,5 +148,5 @@ def table_setup(
         raise BadInputError(f"--bases holds {len(sizes)} sizes. Give at most {MAX_BASES}, or leave it out.")
     kept_terrain = saved.terrain if saved and saved.rig == rig else ()
     notes = read_pieces(pieces) if pieces else saved.notes if saved else ()
-    terrain_photos = photos_for(rig, terrain, "--terrain photo") if terrain else kept_terrain
+    terrain_photos = photos_for(rig, terrain, "--terrain photo", to_store) if terrain else kept_terrain
     return TableSetup(rig, sizes, empty_photos, terrain_photos, notes)

@@ -15,7 +15,10 @@ BROWSERS_OWN_TAPS = 3  # on each phone: two to pass the certificate's warning, a
 WALKING = """async ([pictures, stoodAgain]) => {
   for (const [taken, jpeg] of pictures.entries()) {
     await show(jpeg);
-    while (document.querySelector("progress")?.value <= taken) await new Promise((wake) => setTimeout(wake, 50));
+    for (let looks = 1; document.querySelector("progress")?.value <= taken; looks++) {
+      await new Promise((wake) => setTimeout(wake, 50));
+      if (looks === 200) await show(pictures.at(taken - 1)); // a page that was slow to start never saw it change
+    }
   }
   await show(stoodAgain);
 }"""
