@@ -30,7 +30,8 @@ _IN_PLACE_PX = 0.25
 _SPREAD = 0.3  # of the picture. Marks that move together and span less are a person, and not a shaken camera
 _GAPS_CELLS = 15  # a plain cheek or shirt shows no movement, so what stirs this near together is one thing
 _FEWEST_CELLS = 40  # a lamp that flickers on a model stirs fewer, and so does a fingertip
-_FRINGE_CELLS = 4
+_HEAD_CELLS = 20  # is blurred around what stirs, since only one side of a head may show against the mat
+_FRINGE_CELLS = 8  # in its place, where the rest is to be measured by
 
 
 class Glance:
@@ -113,7 +114,8 @@ class Stirring:
         whole = np.zeros(self.cells.shape, np.uint8)
         for number in range(1, count):
             cv2.fillConvexPoly(whole, cv2.convexHull(np.argwhere(self.cells & (thing == number))[:, ::-1]), (1,))
-        hidden = cv2.resize(_grown(whole, _FRINGE_CELLS), picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        whole = _grown(whole, _HEAD_CELLS if but_for is None else _FRINGE_CELLS)
+        hidden = cv2.resize(whole, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
         if but_for is not None:
             hidden[but_for] = 0
         return cv2.copyTo(blurred(picture, picture.shape[1]), hidden, picture.copy())
