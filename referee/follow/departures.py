@@ -319,6 +319,17 @@ def _lifted_with(account: Account, back: Sequence[Model]) -> Iterator[Model]:
                 yield replace(model, status="hidden", dead_odds=priors.NEVER_SEEN)
 
 
+def _with_passengers_spared(account: Account) -> Account:
+    """Those that were given up with a transport are aboard still, if it proves to have been only hidden."""
+    for unit in (each for each in account.hosts if account.sheet(each).posting.carrier):
+        lost = ((model, account.models.get(model.hull or 0)) for model in account.party(unit).lost)
+        there = ((model, hull) for model, hull in lost if hull and hull.status in ("on_table", "hidden"))
+        if spared := [model for model, hull in there if BEFORE_PLAY < hull.gone_in < model.gone_in]:
+            account = account.with_models(replace(model, status="reserve") for model in spared)
+            account = account.saying(Remark("Its transport was only hidden, so it is still aboard", unit))
+    return account
+
+
 def as_time_passes(account: Account, look: Look) -> Account:
     """Models that are back are no longer in doubt, and those that have been hidden for too long are dead.
 
@@ -330,4 +341,4 @@ def as_time_passes(account: Account, look: Look) -> Account:
     overdue = (model for model in doubted if model.is_overdue and account.host_of(model.unit or 0) in reunited)
     away = (*(model for model in doubted if model.status == "hidden"), *overdue)
     fates = (replace(m, status="casualty" if dead_odds(account, m, look) > 0 else "hidden") for m in away)
-    return account.with_models([*back, *fates, *_lifted_with(account, back)])
+    return _with_passengers_spared(account.with_models([*back, *fates, *_lifted_with(account, back)]))

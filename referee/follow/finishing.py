@@ -101,7 +101,8 @@ def _has_another_reading(account: Account, act: Act, stray: Model, mates: Sequen
 def _paying_for_a_split(account: Account, act: Act) -> Account:
     """Charges the account if the move has split the unit, by more than its hidden models could bridge."""
     seen, lost = account.seen_of(act.unit), account.models_of(act.unit, "unseen", "casualty")
-    links = len(account.hidden_of(act.unit)) + sum(model.since >= act.touched for model in lost)
+    doubtful = account.party(act.unit).doubtfully_lost
+    links = len(account.hidden_of(act.unit)) + sum(model.since >= act.touched or model in doubtful for model in lost)
     if not seen or len(group := together(seen[0], seen, priors.BESIDE * (1 + links))) == len(seen):
         return account
     strays, mates = sorted([group, [model for model in seen if model not in group]], key=len)

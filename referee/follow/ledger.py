@@ -86,6 +86,8 @@ class Ledger:
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
     owed: Mapping[int, float] = field(default_factory=dict, compare=False)  # if a unit's lifted models stay away
     kept_back: Mapping[int, float] = field(default_factory=dict, compare=False)  # by track: what it saves as a guess
+    # By act, and the change at which it was last touched: how much dearer the last account was that did without it.
+    unless_unmade: Mapping[tuple[int, int], float] = field(default_factory=dict, compare=False)
     engaged: frozenset[int] = field(default=frozenset(), compare=False)  # the units in a fight before the latest look
     acted: frozenset[int] = field(default=frozenset(), compare=False)  # the units that moved or arrived at that look
 

@@ -40,6 +40,15 @@ class Party:
         }
 
     @cached_property
+    def doubtfully_lost(self) -> list[Model]:
+        """Those that count as lost, though about half of such models are only hidden."""
+        return [model for model in self.lost if model.dead_odds is not None and model.dead_odds < priors.TELLING_LOSS]
+
+    @property
+    def perhaps_alive(self) -> list[Model]:
+        return [*self.seen, *self.hidden, *self.doubtfully_lost]
+
+    @cached_property
     def may_lack_a_base(self) -> bool:
         """Whether any of it is out of view, or has a base that may be mistaken."""
         is_lost = (model.dead_odds is not None and model.dead_odds < priors.MAY_BE_HIDDEN for model in self.lost)

@@ -19,6 +19,7 @@ from referee.follow.search import likeliest
 from referee.follow.whereabouts import engaged_units, is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn
+_UNDER_WAY = 2  # units that have moved in a turn
 _AGREED = ("size", "pieces", "blind", "markers", "facts", "rules", "house", "leeway", "units")
 Record = TypeVar("Record", Model, Sheet, Act)
 
@@ -177,6 +178,27 @@ def _faded(rival: Account, best: Account) -> Account:
     return rival.costing(priors.FADING * is_alike)
 
 
+def _is_only_miscounting(rival: Account, best: Account) -> bool:
+    """Whether it tells the same turn's story under another round's number, which nothing on the table can settle.
+
+    It could then only take the lead by luck. The first round is the exception, since nothing may arrive in it.
+    """
+    is_alike = rival.turn.side == best.turn.side and rival.moved_this_turn == best.moved_this_turn
+    is_under_way = len(best.moved_this_turn) >= _UNDER_WAY
+    return is_alike and is_under_way and 1 < best.turn.round != rival.turn.round
+
+
+def _noting_rivals(account: Account, accounts: Sequence[Account]) -> Account:
+    """Notes which of its moves others do without. Those may be dropped before the unit's next move bears them out."""
+    same_turn = [each for each in accounts if each.turn.index == account.turn.index]
+    noted = {key: cost for key, cost in account.unless_unmade.items() if key[0] in account.acts}
+    for unit in {unit for each in same_turn for unit in account.moved_this_turn - each.moved_this_turn}:
+        least = min(each.cost for each in same_turn if unit not in each.moved_this_turn)
+        if act := account.latest_act(unit):
+            noted[act.id, act.touched] = max(least - account.cost, 0)
+    return account.but(unless_unmade=noted)
+
+
 def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     look = replace(look)  # with no measurements, so that those kept with the past take no memory
     # No account uses an id that another has used.
@@ -184,8 +206,10 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     models = max(each.counts.models for each in accounts)
     notes = {"remarks": (), "acted": frozenset(), "kept_back": {}, "engaged": engaged_units(accounts[0])}
     fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
-    best, *others = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
-    return (best, *(_faded(other, best).sharing_with(best) for other in others))
+    carried = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
+    best, *others = (_noting_rivals(account, carried) for account in carried)
+    rivals = (other for other in others if not _is_only_miscounting(other, best))
+    return (best, *(_faded(rival, best).sharing_with(best) for rival in rivals))
 
 
 def advanced(beam: Beam, game: Account, look: Look) -> Beam:

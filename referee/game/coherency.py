@@ -43,6 +43,9 @@ def _as_it_stands(state: Account, unit: int) -> tuple[list[Ruling], str]:
     rulings = _rulings_on(state, unit, seen)
     if not breaches(rulings):
         return rulings, ""
+    as_put_down = _rulings_on(state, unit, [model.anchor or model.footprint for model in state.seen_of(unit)])
+    if not breaches(as_put_down):
+        return as_put_down, ""  # only a knock has parted it
     guesses = [model.footprint for model in state.hidden_of(unit) if model.is_a_guess]
     if guesses and not breaches(with_them := _rulings_on(state, unit, [*seen, *guesses])):
         return with_them, ""

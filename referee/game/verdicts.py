@@ -33,6 +33,15 @@ def _may_have_crossed(best: Account, act: Act, trip: Trip) -> bool:
     return any(is_beside_its_like(model, others) for model in suspects)
 
 
+def _may_be_a_stray(best: Account, unit: int) -> bool:
+    """Whether all that shows of the unit is one base, which arrived doubtfully or turned up as another unit moved."""
+    if len(seen := best.seen_of(unit)) != 1:
+        return False
+    came = (best.findings.get(act.id) for act in best.acts_of(unit) if act.arrival)
+    has_just_come = seen[0].changed_at == best.camera.looks and bool(best.acted - {unit})
+    return has_just_come or any(finding and finding.may_be_a_jump for finding in came)
+
+
 def _is_broken(account: Account, act: Act) -> bool:
     judged = move_calls.judge(account, act)
     return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
@@ -97,9 +106,8 @@ class Verdicts:
     def _may_be_misread(self, act: Act) -> bool:
         """Whether a slip of the camera is about as likely as what the act is taken for."""
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
-        is_muddled = finding.cost > priors.ABSURD or bool(
-            finding.judged and _may_have_crossed(best, act, finding.judged.trip)
-        )
+        is_muddled = finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit)
+        is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
         return finding.may_be_a_jump or (best.camera.hidden > 0 and not act.told and is_muddled)
 
     def _is_sure(self, act: Act) -> bool:
@@ -111,7 +119,8 @@ class Verdicts:
         is_long_past, is_late = best.is_long_past(act), self._is_a_second_thought(act, finding)
         is_unsure = is_late or self._may_be_misread(act)
         if finding.judged:
-            is_unsure = is_unsure or _is_out_of_sight(state, act)
+            is_new = not (call and call.is_fault)
+            is_unsure = is_unsure or _is_out_of_sight(state, act) or (is_new and not state.seen_of(act.unit))
             is_unsure = is_unsure or (not finding.judged.is_legal and _rests_on_a_doubtful_base(best, act))
             move_calls.say(draft, state.acts[act.id], finding.judged, "" if is_long_past else doubt, is_unsure)
             earlier = self._before.latest_act(act.unit)

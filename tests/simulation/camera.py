@@ -14,6 +14,7 @@ ERROR_MM = 2.5
 _FOUND_AGAIN = 0.25  # of the hidden bases, at each look
 _FOUND_AS_IT_STANDS = 0.04  # instead, where it is its place that hides a base
 _IN_THE_OPEN, _IN_A_SHADOW = 0.65, 2.5  # times the usual chance of being missed
+_IF_LARGE = 0.25  # likewise
 _SHADOW = 1.5  # inches, from terrain or a large model
 _PHANTOM_STAYS = 0.4
 _PHANTOMS, _OUTLIERS = 0.2, 0.05  # for each base that is missed
@@ -55,8 +56,8 @@ class Camera:
         placed = placed if self._by_place or not self.bases else set()
         self._places = {mini: mini.at for mini in minis}
         self.hidden = {m for m in minis if m in self.hidden and m not in placed and self._chance.random() > found}
-        for mini in (each for each in minis if each not in large):
-            usual = self._missing * (1 if mini in placed else found)
+        for mini in minis:
+            usual = self._missing * (1 if mini in placed else found) * (_IF_LARGE if mini in large else 1)
             if self._chance.random() < usual * (_IN_A_SHADOW if self._is_in_a_shadow(mini, large) else _IN_THE_OPEN):
                 self.hidden.add(mini)
         self.bases, self.missed = self.bases + len(minis), self.missed + len(self.hidden)

@@ -46,6 +46,16 @@ def _has_a_double(account: Account, act: Act, down: Sequence[Model]) -> bool:
     return account.camera.hidden > 0 and any(bases <= Counter(model.base for model in models) for models in away)
 
 
+def _may_be_strays(account: Account, act: Act, broken: Sequence[Ruling], missing: int) -> bool:
+    """Whether the breaches are of a sort that phantoms, or the bases of a unit on the move, would make."""
+    down = placing.models_of(account, act, "on_table")
+    if all(ruling.margin is None for ruling in broken):  # it may not arrive at all
+        moving = (model for unit in account.hosts if unit != act.unit for model in account.party(unit).shifted)
+        return bool(missing) or not {model.base for model in moving}.isdisjoint(model.base for model in down)
+    apart = account.system.coherency([model.footprint for model in down], account.board(act.unit))
+    return {ruling.rule for ruling in broken} <= {ruling.rule for ruling in apart}
+
+
 def with_the_arrival(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
     """The account with the act recorded, and paid for as it now stands. `is_unsure` if its bases may be strays."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
@@ -62,6 +72,7 @@ def with_the_arrival(account: Account, act: Act, look: Look, rarity: float, is_u
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
     is_unsure = is_unsure or 1 < len(down) <= missing or _is_a_lone_base(account, act)
     is_unsure = is_unsure or any(map(_is_impossible, broken))
+    is_unsure = is_unsure or (bool(broken) and _may_be_strays(account, act, broken, missing))
     is_unsure = is_unsure or (bool(broken) and overstep(broken) > priors.BESIDE and _has_a_double(account, act, down))
     if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases

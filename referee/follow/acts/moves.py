@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -23,6 +23,7 @@ from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.movement.kinds import CHARGED, FELL_BACK, Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
 from referee.rules.movement.rulings import least_over
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Footprint, inches
 
 _AN_INCH = inches(1)
@@ -65,7 +66,7 @@ class Shift:
         if (length := max(self.hop, self.drift)) < priors.KNOCK:
             return True
         is_slight = length <= priors.LONGEST_JUMP and len(self._far) <= max(len(self.starts) // _A_FEW, 1)
-        hands_are_elsewhere = len(self._moving) > 1 and not self._is_at_work
+        hands_are_elsewhere = len(self._moving) > 1
         return is_slight and not self._intent and (hands_are_elsewhere or priors.is_jumpy(self.account.camera))
 
     @cached_property
@@ -179,7 +180,7 @@ class Shift:
         misses = [min(math.dist(m.footprint.centre, at) for at in places) - m.footprint.error for m in standing]
         astray = sum(miss > (priors.LONGEST_JUMP if self._is_at_work else priors.KNOCK) for miss in misses)
         # Look-alikes swap places, so any of them may now stand where one began that nobody saw.
-        unseen_starts = sum(m.id not in act.starts for m in account.models_of(self.unit, "on_table", "hidden"))
+        unseen_starts = sum(m.id not in act.starts for m in account.party(self.unit).perhaps_alive)
         may_be_misplaced = bool(account.camera.hidden) and len(misses) > _A_FEW
         if astray > self._is_mending * min(max(unseen_starts, may_be_misplaced), len(misses) // 2):
             return
@@ -192,8 +193,7 @@ class Shift:
         if FELL_BACK in act.leaves and not self._is_at_work:
             said = replace(said, text=f"{said.text}, unless it has charged back in after falling back", amber=True)
         out_of_view = (*account.hidden_of(self.unit), *departures.vanished(account, self.unit))
-        away = (model for model in out_of_view if model.id in act.starts)
-        account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in away)
+        account = account.with_models(_on_vacant_starts(act, standing, out_of_view))
         if act.told and not act.unlisted and (act.roll or not self._is_mending):  # its dice stand
             account = account.with_sheet(self.unit, intent=act.intent)
         account = accounted_for(account, account.seen_of(self.unit)).busy_with(self.unit).saying(said)
@@ -277,15 +277,15 @@ class Shift:
         return self._as(act, kind) if self._intent else act
 
     def after_a_slip(self, act: Act) -> Iterator[Explanation]:
-        """A slight move must not use up the unit's turn, since it may never have been a move."""
+        """A slight or doubtful move must not use up the unit's turn, since it may never have been its move."""
         finding = self.account.findings.get(act.id)
         if not (finding and finding.judged and act.finished) or act.told or self._is_mending:
             return
         trip, length = finding.judged.trip, finding.judged.longest.measured or 0
         is_slight = length < (priors.BESIDE if len(trip.places) == 1 < len(self.starts) else priors.LONGEST_KNOCK)
-        if is_slight and act.turn.index == self.account.turn.index and self.hop >= priors.LONGEST_KNOCK:
-            without = self.account.without_act(act).costing(priors.ONLY_A_SLIP)
-            yield from self._instead(without).new_acts()
+        cost = priors.ONLY_A_SLIP if is_slight else self.account.unless_unmade.get((act.id, act.touched), math.inf)
+        if cost < math.inf and act.turn.index == self.account.turn.index and self.hop >= priors.LONGEST_KNOCK:
+            yield from self._instead(self.account.without_act(act).costing(cost)).new_acts()
 
     def after_a_plain_move(self, act: Act) -> Iterator[Explanation]:
         """What seemed a longer move or a retreat may have been a plain move, which leaves the unit free to charge."""
@@ -401,6 +401,16 @@ def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
     if math.dist(rest.centre, anchor.centre) < priors.KNOCK:
         return rest
     return min(rest, anchor, key=lambda start: math.dist(start.centre, model.footprint.centre))
+
+
+def _on_vacant_starts(act: Act, standing: Sequence[Model], out_of_view: Sequence[Model]) -> Iterator[Model]:
+    """Look-alikes swap places, so those that are out of view went back to whichever starts the rest did not."""
+    away = [model for model in out_of_view if model.id in act.starts]
+    starts = [act.starts[model.id] for model in (*standing, *away)]
+    taken = cheapest_pairs(distances([m.footprint.centre for m in standing], [start.centre for start in starts]) ** 2)
+    vacant = [start for index, start in enumerate(starts) if index not in taken.values()]
+    by_size = zip(sorted(away, key=lambda m: m.base.reach), sorted(vacant, key=lambda s: s.base.reach), strict=True)
+    return (replace(model, rest=start, anchor=start) for model, start in by_size)
 
 
 def _anchored(model: Model, starts: Collection[Footprint]) -> Model:

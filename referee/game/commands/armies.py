@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
 
@@ -24,11 +26,10 @@ from referee.rules.movement.transports import is_transport, places_in
 from referee.rules.systems.catalogue import unknown_rules
 from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Base, Footprint, in_inches, inches
-from tabletop.tracks import Paint
+from tabletop.tracks import NEXT_SIZE, Paint
 
 _AS_WRITTEN = inches(1.5)  # a match gives places to within an inch, and the camera has its own error
-_OTHER_BASE = inches(1)  # added to the distance, where the camera reads another size than was written
-_NOT_FOUND = 1e9  # costs more than all the distances together, so that as many models as can be are found
+_NOT_FOUND = inches(2.25) ** 2  # dearer than any one distance, but cheaper than shuffling a rank along to a phantom
 
 
 def _unit(profile: Profile, side: Side, was: Unit | None = None) -> Unit:
@@ -157,15 +158,29 @@ def add_rule(draft: Draft, command: AddRule) -> None:
         edit_unit(draft, EditUnit(unit=command.unit, name=unit.name, type=unit.type, move_inches=move, rules=rules))
 
 
+def _may_be_misread_as(written: Base, read: Base) -> bool:
+    return not written.round or abs(math.log(written.width / read.width)) < NEXT_SIZE
+
+
+def _paired(
+    places: Mapping[int, Footprint], loose: Sequence[Model], fits: Callable[[Base, Base], bool]
+) -> dict[int, Model]:
+    """The loose base at each of those places that has one."""
+    if not (places and loose):
+        return {}
+    apart = distances([place.centre for place in places.values()], [base.footprint.centre for base in loose])
+    is_its_size = np.array([[fits(place.base, base.base) for base in loose] for place in places.values()])
+    pairs = cheapest_pairs(np.where(is_its_size & (apart <= _AS_WRITTEN), apart**2, _NOT_FOUND), _NOT_FOUND)
+    return {number: loose[pairs[row]] for row, number in enumerate(places) if row in pairs}
+
+
 def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]]) -> None:
     """A model that is not found is hidden where it was written, and so is taken up when it turns up."""
-    loose = draft.state.models_of(None)
     found: dict[int, Model] = {}
-    if written and loose:
-        apart = distances([place.centre for _, place in written], [base.footprint.centre for base in loose])
-        costs = apart + _OTHER_BASE * np.array([[place.base != base.base for base in loose] for _, place in written])
-        pairs = cheapest_pairs(np.where(apart <= _AS_WRITTEN, costs**2, _NOT_FOUND), _NOT_FOUND)
-        found = {row: loose[column] for row, column in pairs.items()}
+    for fits in (operator.eq, _may_be_misread_as):
+        places = {row: place for row, (_, place) in enumerate(written) if row not in found}
+        taken = {base.id for base in found.values()}
+        found |= _paired(places, [base for base in draft.state.models_of(None) if base.id not in taken], fits)
     models = [
         replace(found[row], id=model.id, unit=model.unit)
         if row in found
