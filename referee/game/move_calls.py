@@ -73,9 +73,8 @@ def _close_call(judged: Judged) -> str:
 
 def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: bool = False) -> None:
     """Makes the call on a move. `doubt` is what would make it legal, where the accounts disagree on that."""
-    counted = [
-        ruling for ruling in judged.rulings if act.finished or not (ruling.awaits and ruling.verdict == "illegal")
-    ]
+    heeded = draft.state.house.heeding(judged.rulings)  # a rule may have been switched off since it was judged
+    counted = [ruling for ruling in heeded if act.finished or not (ruling.awaits and ruling.verdict == "illegal")]
     checked = thrown_rolls.checked(draft, act, replace(judged, rulings=counted))
     judged = checked.judged
     if not judged.is_legal:

@@ -8,7 +8,9 @@ import pytest
 import shapely
 
 from referee.follow.acts.placing import board_before
+from referee.game import move_calls
 from referee.game.commands import FinishUnit, GiveOrder, JumpTo, NextPhase, SetRules, Sight, SwitchRule
+from referee.game.draft import Draft
 from referee.game.queries import guidance
 from referee.rules.core.house import HouseRules
 from referee.rules.core.scene import Scene
@@ -174,3 +176,13 @@ def test_the_shaded_ground_goes_round_walls_and_through_woods_and_is_all_legal(g
 
 def test_they_read_the_same_when_copied_from_a_web_page_with_any_line_ends():
     assert parse_house_rules("[core]\rpile_in =\N{NO-BREAK SPACE}2\r\n", "It").core.pile_in == 2
+
+
+def test_a_breach_that_was_found_before_its_rule_was_switched_off_is_not_queried(game):
+    table = game("li", (10, 10))
+    table.move(t2=(10, 40))
+    act = table.state.latest_act(BLUE)
+    found_earlier = move_calls.judge(table.state, act)
+    table.do(SwitchRule(rule="LI-C-4", on=False))
+    move_calls.say(draft := Draft(table.state, 0), act, found_earlier, may_be_a_jump=True)
+    assert draft.state.call_on(act).verdict == "legal"
