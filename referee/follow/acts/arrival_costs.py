@@ -47,11 +47,13 @@ def _has_a_double(account: Account, act: Act, down: Sequence[Model]) -> bool:
 
 
 def _may_be_strays(account: Account, act: Act, broken: Sequence[Ruling], missing: int) -> bool:
-    """Whether the breaches are of a sort that phantoms, or the bases of a unit on the move, would make."""
+    """Whether the breaches are of a sort that phantoms, misses or another unit's bases would make."""
     down = placing.models_of(account, act, "on_table")
     if all(ruling.margin is None for ruling in broken):  # it may not arrive at all
         moving = (model for unit in account.hosts if unit != act.unit for model in account.party(unit).shifted)
         return bool(missing) or not {model.base for model in moving}.isdisjoint(model.base for model in down)
+    if missing and any(ruling.rule == placing.LANDS_ON_THE_SPOT for ruling in broken):  # the lead may be hidden
+        return True
     apart = account.system.coherency([model.footprint for model in down], account.board(act.unit))
     return {ruling.rule for ruling in broken} <= {ruling.rule for ruling in apart}
 

@@ -108,9 +108,10 @@ def _breaks(kind: Kind, trip: Trip, sorts: Collection[str]) -> bool:
     """Whether any check of those sorts fails, if the unit's hidden models began where the trip has them."""
     squad = trip.board.squad
     as_it_began = trip.board.with_own(replace(squad, standing=squad.standing + squad.hidden, hidden=()))
+    in_view = replace(trip, board=trip.board.with_own(replace(squad, hidden=())))  # nobody saw where the rest ended
     checks = {
         "needs": partial(kind.needs, as_it_began),
-        "ends": partial(kind.ends, trip),
+        "ends": partial(kind.ends, in_view),
         "places": partial(place_rulings, kind, trip),
     }
     broken = (breaches(check()) for sort, check in checks.items() if sort in sorts)

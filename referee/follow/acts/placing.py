@@ -15,6 +15,7 @@ from referee.rules.movement.arrivals import Arrival, Landing, judge_others
 from tabletop.shapes import inches
 
 ON_THE_SPOT = inches(0.5)  # as near as a hand puts a model to a place that it found with a tape
+LANDS_ON_THE_SPOT = "GEN-3"
 _MOST_LEADS_TRIED = 4
 
 
@@ -114,7 +115,7 @@ def _lead_rulings(account: Account, act: Act, board: Board, alone: bool, mends: 
         off_by = Distance(
             math.dist(lead.footprint.centre, spot.centre), lead.footprint.error, (lead.footprint.centre, spot.centre)
         )
-        ruling = at_most(ON_THE_SPOT, off_by, "GEN-3", "The lead model is {} from where it landed")
+        ruling = at_most(ON_THE_SPOT, off_by, LANDS_ON_THE_SPOT, "The lead model is {} from where it landed")
         return [*aimed, *(replace(each, mend=spot) for each in breaches([ruling.eased(board.leeway)]))]
     # With no dice entered, a lead that has been moved, or joined by the others, may have scattered.
     moved = any(aim.centre != lead.footprint.centre for aim in arrival.aims)
