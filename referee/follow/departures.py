@@ -16,7 +16,7 @@ from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import BEFORE_PLAY, Model
-from referee.follow.whereabouts import is_beside, marked, remembering, withdrawn
+from referee.follow.whereabouts import is_beside, marked, put_back, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES
 from referee.rules.actions import RECALLED
@@ -263,12 +263,16 @@ def _sheltering(account: Account, unit: int, going: Sequence[Model], look: Look)
         board = board.with_own(replace(board.squad, lifted=tuple(account.figure(m) for m in going if m.rest)))
         if not board.squad.lifted:
             return
-        if nearest := min(_shelters(account, board), key=lambda each: each[0], default=None):
+        shelters = [*_shelters(account, board)]
+        if account.stood:  # the transport may have driven off with it
+            shelters += _shelters(account, put_back(account, account.stood).board(unit, turn).with_own(board.squad))
+        if nearest := min(shelters, key=lambda each: each[0], default=None):
             _, posting, said = nearest
             inside = _off_the_table(account, unit, going, posting)
             inside = finishing.played_on(finishing.finished(inside, but=[unit]), turn, but=[unit])
             inside = remembering(inside, unit, EMBARKED, MOVED, *([GARRISONED] if posting.building else []))
-            yield inside.saying(said).costing(priors.SHELTERING + cost)
+            is_one_act = account.acted == {posting.carrier}  # it got in, and was driven off
+            yield inside.saying(said).costing(priors.SHELTERING + cost - priors.WHILE_OTHERS_MOVE * is_one_act)
 
 
 def _recalled(account: Account, unit: int, going: Sequence[Model], text: str, cost: float) -> Account:

@@ -16,7 +16,7 @@ from referee.rules.core.house import HouseRules
 from referee.rules.core.units import SIDE_NAMES, Unit
 from referee.rules.movement.rulings import Judged
 from referee.rules.systems.catalogue import USUAL, RuleSet
-from tabletop.shapes import Point
+from tabletop.shapes import Footprint, Point
 
 Leeway = Literal["friendly", "tournament"]
 _BLANK_SHEET = Sheet()
@@ -86,6 +86,7 @@ class Ledger:
     deposits: Mapping[int, float] = field(default_factory=dict, compare=False)  # for units yet to be explained
     owed: Mapping[int, float] = field(default_factory=dict, compare=False)  # if a unit's lifted models stay away
     kept_back: Mapping[int, float] = field(default_factory=dict, compare=False)  # by track: what it saves as a guess
+    stood: Mapping[int, Footprint] = field(default_factory=dict, compare=False)  # by model, until it was just carried
     # By act, and the change at which it was last touched: how much dearer the last account was that did without it.
     unless_unmade: Mapping[tuple[int, int], float] = field(default_factory=dict, compare=False)
     engaged: frozenset[int] = field(default=frozenset(), compare=False)  # the units in a fight before the latest look

@@ -117,7 +117,9 @@ def in_step(beam: Beam, game: Account) -> tuple[Beam, tuple[Account, Account]]:
 def _with_deposits(account: Account) -> Account:
     """Charges for wild moves in advance, or their account would crowd out those that have paid already."""
     deposits = {unit: cost for unit in account.hosts if (cost := far_beyond_any_move(account, unit))}
-    return account.but(deposits=deposits, cost=account.cost + sum(deposits.values()))
+    carried = (account.party(unit) for unit in account.hosts if account.party(unit).hop >= priors.LONGEST_KNOCK)
+    stood = {model.id: model.rest for party in carried for model in party.shifted if model.rest}
+    return account.but(deposits=deposits, stood=stood, cost=account.cost + sum(deposits.values()))
 
 
 def _with_newcomers(accounts: Sequence[Account], look: Look, numbers: Iterator[int]) -> list[Account]:

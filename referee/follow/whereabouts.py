@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, count
 
@@ -56,6 +56,12 @@ def accounted_for(account: Account, models: Iterable[Model]) -> Account:
     return account.with_models(
         m if m.rest is m.anchor is m.footprint else replace(m, rest=m.footprint, anchor=m.footprint) for m in models
     )
+
+
+def put_back(account: Account, places: Mapping[int, Footprint]) -> Account:
+    """The account with those models where they stood before. One look may hold several acts, made in any order."""
+    models = (account.models[number] for number in places if number in account.models)
+    return account.with_models(replace(model, pinned=places[model.id]) for model in models if model.is_seen)
 
 
 def gone(account: Account, model: Model) -> Model:

@@ -1,6 +1,7 @@
-"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted] [RULES...]
+"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted|hasty] [RULES...]
 
 How well simulated games with abilities are followed, with no taps, by a camera that misses that share of bases.
+Hasty players list their abilities, but often go from one act to the next without taking their hands away.
 """
 
 import sys
@@ -10,10 +11,13 @@ from functools import partial
 from tests.simulation.armies import BOOKS
 from tests.simulation.players import Players
 
+_HASTE = 0.3
+
 
 def played(rules, missing, abilities, seed):
     """Every other game is of full size."""
-    players = Players(rules, seed, large=bool(seed % 2), missing=missing, abilities=abilities)
+    haste, abilities = (_HASTE, "listed") if abilities == "hasty" else (0, abilities)
+    players = Players(rules, seed, large=bool(seed % 2), missing=missing, abilities=abilities, haste=haste)
     return players.play(), players.camera.missed, players.camera.bases
 
 

@@ -20,11 +20,25 @@ from tests.support.games import Table, block, dice
 
 _WOODS = [(8, 20, 13, 25), (24, 15, 29, 19), (33, 29, 38, 33), (48, 22, 53, 27)]
 _ROCKS = [(28, 23, 31, 25.5)]
+_MAY_BE_HASTY = {
+    "moves",
+    "makes a longer move",
+    "falls back",
+    "embarks",
+    "disembarks",
+    "charges",
+    "piles in",
+    "loses models",
+}
 
 
 class Players:
-    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False, missing=0.0, abilities=None):
-        """`abilities` is "listed" or "unlisted", if the armies have any."""
+    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False, missing=0.0, abilities=None, haste=0.0):
+        """`abilities` is "listed" or "unlisted", if the armies have any.
+
+        `haste` is the share of acts after which hands stay over the table, so that they are seen with the next.
+        """
+        self._haste, self._hurry, self._is_unseen = haste, random.Random(f"haste {rules} {seed}"), False
         self.chance = chance = random.Random(f"{rules} {seed}")
         self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
         self.troops = army(rules, 0, large) + army(rules, 1, large)
@@ -68,8 +82,15 @@ class Players:
 
     def step(self, what, troop=None, fault=None, may=None, sure=True, in_round=False):
         """The camera looks, and the referee is marked."""
-        self.table.do(self.camera.look())
-        self.marker.mark(self.round, what, troop, fault, may, sure, in_round)
+        self._is_unseen = what in _MAY_BE_HASTY and self._hurry.random() < self._haste
+        if not self._is_unseen:
+            self.table.do(self.camera.look())
+            self.marker.mark(self.round, what, troop, fault, may, sure, in_round)
+
+    def pause(self):
+        """Hands leave the table, as they do for dice and between phases."""
+        if self._is_unseen:
+            self.step("is seen")
 
     def _sometimes(self, share):
         return self.chance.random() < share
@@ -106,6 +127,7 @@ class Players:
         """It is called, and put back."""
         if not places:
             return
+        self.pause()
         before = {mini: mini.at for mini in places}
         self.put(places)
         self.step(what, troop, fault=troop)
@@ -113,6 +135,7 @@ class Players:
         self.step("is put back", troop)
 
     def _fidget(self):
+        self.pause()
         troop = self.chance.choice([each for each in self.hosts if each.standing])
         mini, what = (
             self.chance.choice(troop.standing),
@@ -270,6 +293,7 @@ class Players:
 
     def _go_on_too_far(self, troop, longest):
         """Straight on, so that the two hops add up."""
+        self.pause()
         first = self.table.state.latest_act(self.troops.index(troop) + 1)
         if not first or first.arrival or not first.starts:
             return
@@ -323,6 +347,7 @@ class Players:
 
     def _lose_models(self, troop):
         """Whether any stay dead."""
+        self.pause()
         self.dice.attack(1 - troop.side)
         if "Carrier" in troop.name:
             self._wreck(troop, troop.standing[-1])
@@ -350,6 +375,7 @@ class Players:
         return bool(fell)
 
     def _shoot(self, sides):
+        self.pause()
         targets = [troop for troop in self.hosts if troop.side in sides and troop.standing]
         for troop in self.chance.sample(targets, min(len(targets), self.chance.randint(0, 2 * len(sides)))):
             if troop.standing and self._lose_models(troop):
@@ -371,6 +397,7 @@ class Players:
             self._cheat(troop, places, "charges when it may not")
 
     def _fight(self):
+        self.pause()
         fighting = [troop for troop in self.hosts if troop.standing and self.hands.foes(troop)]
         blows = False
         for troop in fighting:
@@ -392,6 +419,7 @@ class Players:
                     self.carry(troop, places, "flees", in_round=False)
 
     def _movers(self, side):
+        self.pause()
         own = [troop for troop in self.hosts if troop.side == side and troop.living]
         for troop in own:
             troop.did = set()
@@ -407,6 +435,7 @@ class Players:
             self._drop(troop, in_round=False)
         self._shoot([1 - side])
         self.tricks.after_shooting(side)
+        self.pause()
         for troop in (each for each in self.hosts if each.side == side and each.standing):
             self._charge(troop)
         self._fight()

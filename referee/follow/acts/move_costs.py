@@ -161,14 +161,17 @@ def far_beyond_any_move(account: Account, unit: int) -> float:
 
 
 class Measuring:
-    """One trip, and what has been measured of it in any account that has the same models round it."""
+    """One trip, and what has been measured of it in any account that has the same models round it.
 
-    def __init__(self, trip: Trip, look: Look) -> None:
+    It `went_first` if it is measured among enemies as they stood before the look.
+    """
+
+    def __init__(self, trip: Trip, look: Look, went_first: bool = False) -> None:
         board, places = trip.board, [*trip.starts, *trip.ends]
         is_near = nearness_test(places, _WITHIN_REACH)
         nearby = [squad for squad in board.squads if any(map(is_near, squad.possible_things))]
         models = tuple((squad.id, len(squad.standing), len(squad.lifted), footprints(squad.hidden)) for squad in nearby)
-        course = (board.own, trip.roll, trip.reach, *(each.centre for each in places))
+        course = (board.own, went_first, trip.roll, trip.reach, *(each.centre for each in places))
         self.trip, self.deeds = trip, tuple(squad.status for squad in nearby)
         self.once = look.once((course, board.squad.status, board.squad.order, models), Memo).once
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from referee.follow.account import Account
 from referee.follow.records import Act, Arriving, Model
+from referee.follow.whereabouts import put_back
 from referee.rules.core.board import Board
 from referee.rules.core.limits import judge_places
 from referee.rules.core.ruling import Distance, Ruling, at_most, breaches
 from referee.rules.movement.arrivals import Arrival, Landing, judge_others
-from tabletop.shapes import inches
+from tabletop.shapes import Footprint, inches
 
 ON_THE_SPOT = inches(0.5)  # as near as a hand puts a model to a place that it found with a tape
 LANDS_ON_THE_SPOT = "GEN-3"
@@ -124,7 +125,23 @@ def _lead_rulings(account: Account, act: Act, board: Board, alone: bool, mends: 
     return judge_places([lead.footprint], way.others(None, board) if scattered else way.lead(board), board, mends)
 
 
+def _where_its_transport_stood(account: Account, act: Act) -> Mapping[int, Footprint]:
+    """Where the transport set off from, if it has been driven since the unit got out or at the same time."""
+    carrier = progress(act).origin.carrier
+    if later := next((each for each in account.acts_of(carrier) if each.id > act.id and each.starts), None):
+        return later.starts
+    return {hull.id: hull.rest for hull in account.party(carrier).shifted if hull.rest} if carrier else {}
+
+
 def judge(account: Account, act: Act, mends: bool = True) -> Placing:
+    placing = _as_things_stand(account, act, mends)
+    if placing.is_legal or not (stood := _where_its_transport_stood(account, act)):
+        return placing
+    earlier = _as_things_stand(put_back(account, stood), act, mends)
+    return min(placing, earlier, key=lambda each: (not each.is_legal, misfit(account, each)))
+
+
+def _as_things_stand(account: Account, act: Act, mends: bool) -> Placing:
     way, arrival, board = way_of(account, act), progress(act), board_before(account, act)
     landing, missing = as_landed(account, act), still_to_place(account, act)
     others = [

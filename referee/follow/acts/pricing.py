@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account
@@ -14,7 +14,7 @@ from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for
+from referee.follow.whereabouts import accounted_for, put_back
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.ruling import Ruling, breaches
 from referee.rules.movement.kinds import FELL_BACK, Kind, Trip
@@ -75,10 +75,21 @@ class Pricing:
         before, after = (overstep(breaches(each.rulings)) for each in (was.judged, now.judged))
         return priors.MADE_WORSE if after > before + priors.KNOCK else 0
 
-    def measuring(self, act: Act) -> Measuring:
-        key = (act.id, act.turn, act.roll, act.reach, act.kind if self._account.squad(self._unit).lifted else "")
+    @cached_property
+    def _before_the_enemy_moved(self) -> Account | None:
+        """The table as this unit found it, if it went first and an enemy has moved at the same look."""
+        account, side = self._account, self._account.units[self._unit].side
+        enemies = (
+            model for unit in self._moving if account.units[unit].side != side for model in account.seen_of(unit)
+        )
+        stood = {model.id: account.stood[model.id] for model in enemies if model.id in account.stood}
+        return put_back(account, stood) if stood else None
+
+    def measuring(self, act: Act, went_first: bool = False) -> Measuring:
+        account = (went_first and self._before_the_enemy_moved) or self._account
+        key = (act.id, act.turn, act.roll, act.reach, act.kind if account.squad(self._unit).lifted else "", went_first)
         if key not in self._trips:
-            self._trips[key] = Measuring(trip_of(self._account, act), self._look)
+            self._trips[key] = Measuring(trip_of(account, act), self._look, went_first)
         return self._trips[key]
 
     def _by_the_dice(self, act: Act, kind: Kind, trip: Trip) -> float:
@@ -102,27 +113,32 @@ class Pricing:
         def bound(cost: float, further: Callable[[], list[Candidate]]) -> Explanation:
             return Explanation(cost, further, group, turn)
 
-        def begin() -> list[Candidate]:
-            nonlocal base, rarity
-            kind, measuring = kind_of(account, act), self.measuring(act)
+        def in_either_order() -> list[Candidate]:
+            return [
+                *begin(self.measuring(act)),
+                *(begin(self.measuring(act, True)) if self._before_the_enemy_moved else ()),
+            ]
+
+        def begin(measuring: Measuring) -> list[Candidate]:
+            kind = kind_of(account, act)
             trip = measuring.trip
             if not trip.places or not (act.told or kind.offered(trip.board)):
                 return []
             if act.unlisted and (least_over(kind, trip) > 0 or account.system.melee.foes(trip.board)):
                 return []
             shortness = 0 if act.told else measuring.shortness
-            base, rarity = base + shortness + self._by_the_dice(act, kind, trip), rarity + shortness
-            return go_on(priced(account, act, measuring, more))
+            start = base + shortness + self._by_the_dice(act, kind, trip)
+            return go_on(priced(account, act, measuring, more), start, rarity + shortness)
 
-        def go_on(steps: Iterator[float | Finding], known: float = 0) -> list[Candidate]:
+        def go_on(steps: Iterator[float | Finding], start: float, rarity: float, known: float = 0) -> list[Candidate]:
             step = next(each for each in steps if isinstance(each, Finding) or each > known)
             if not isinstance(step, Finding):
-                return [bound(base + step, partial(go_on, steps, step))]
-            cost, finding = base + step.cost, replace(step, cost=step.cost + rarity)
+                return [bound(start + step, partial(go_on, steps, start, rarity, step))]
+            cost, finding = start + step.cost, replace(step, cost=step.cost + rarity)
             cost += self._worsening(act, step) if step.is_fault else self.unprompted(act)
             return [bound(cost, lambda: [self._made(act, finding, cost)])]
 
-        return bound(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), begin)
+        return bound(base + min(priors.ITS_DICE_THROWN * bool(self._look.dice), 0), in_either_order)
 
     def as_another_kind(self, act: Act, kind: Kind) -> Account | None:
         """The account in which an earlier move, as it was measured then, was of that kind. None if that is a fault."""

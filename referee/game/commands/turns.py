@@ -98,7 +98,8 @@ def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = Tru
             procedures.drop(draft)
         leave_origin(draft, act)
         call = draft.state.call_on(act)
-        earlier = (model for unit in before.hosts if unit != act.unit for model in before.models_of(unit))
+        own = (act.unit, act.arrival.origin.carrier)
+        earlier = (model for unit in before.hosts if unit not in own for model in before.models_of(unit))
         others = (model for model in earlier if draft.state.models.get(model.id, model).status != "reserve")
         as_it_stood = draft.state.with_models(others)  # what showed that it had finished may be an enemy's move
         if is_sure and not (call and call.amber) and not (kindest := placing.kindest(as_it_stood, [act])).is_legal:
