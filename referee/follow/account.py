@@ -123,12 +123,13 @@ class Account(Ledger):
 
     def _is_plainly_meant(self, act: Act) -> bool:
         """Whether most of the unit has taken part, or one model has gone far. Less may be a knock or a phantom."""
-        if act.told or (act.arrival and act.arrival.done):
+        if act.arrival.done if act.arrival else act.told:
             return True
         models = self.party(act.unit).models
         if act.arrival:
             coming = [model for model in models if model.id in act.arrival.models]
-            return 2 * sum(model.is_seen for model in coming) > len(coming)
+            down = sum(model.is_seen for model in coming)
+            return down > 0 if act.told else 2 * down > len(coming)  # players also name one just to see its ground
         steps = [(m, math.dist(act.starts[m.id].centre, m.footprint.centre)) for m in models if m.id in act.starts]
         if any(step > priors.NO_ACCIDENT and not self.may_be_mistaken(model) for model, step in steps):
             return True

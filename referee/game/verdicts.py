@@ -93,10 +93,16 @@ class Verdicts:
         was = self._before.acts.get(act.id)
         return act.told or act.unit in self._handled or (was is not None and not was.finished)
 
+    def _was_at_fault_as_another_act(self, act: Act) -> bool:
+        """Whether the same change to the table was called already, and is only being given another name."""
+        was = self._before.latest_act(act.unit)
+        call = was and self._before.call_on(was)
+        return bool(was and call and call.is_fault and was.id not in self._best.acts and was.touched == act.touched)
+
     def _is_a_second_thought(self, act: Act, finding: Finding) -> bool:
         """Where a move ends is settled only as its unit finishes, but how far it went shows at once."""
         state = self._draft.state
-        if act.told or ((call := state.call_on(act)) and call.is_fault):
+        if act.told or ((call := state.call_on(act)) and call.is_fault) or self._was_at_fault_as_another_act(act):
             return False
         broken = breaches(finding.judged.rulings) if finding.judged else []
         should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
@@ -108,7 +114,8 @@ class Verdicts:
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
         is_muddled = finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit)
         is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
-        return finding.may_be_a_jump or (best.camera.hidden > 0 and not act.told and is_muddled)
+        could_be_muddled = (best.camera.hidden > 0 or len(best.acted) > 1) and not act.told
+        return finding.may_be_a_jump or (could_be_muddled and is_muddled)
 
     def _is_sure(self, act: Act) -> bool:
         return self._is_timely(act) and not self._may_be_misread(act)

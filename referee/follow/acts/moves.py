@@ -39,6 +39,8 @@ class Shift:
         self.account, self.unit, self.look, self._moving, self._number = account, unit, look, {*moving, unit}, number
         self.models, self.latest = account.party(unit).shifted, account.latest_act(unit)
         own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if _has_a_start(model)]
+        if all(model.dead_odds is None for model in self.models):  # none has come back, so it had none in a hand
+            own = [model for model in own if not _has_plainly_died(model)]
         self.starts = {model.id: model.rest for model in own if model.rest}
         anchors = {model.id: model.anchor or self.starts[model.id] for model in own}
         self.hop, self.drift = longest_move(self.models, self.starts), longest_move(self.models, anchors)
@@ -225,7 +227,8 @@ class Shift:
             return
         again = (act.finished or bool(timing.losses)) and farther > priors.LONGEST_KNOCK
         cost = self._mending(act, is_this_turn) if self._is_mending else self._going_on(act, farther, again)
-        starts = {m.id: self.starts[m.id] for m in self.models if m.dead_odds is None} | dict(act.starts)
+        starts = {m.id: self.starts[m.id] for m in self.models if m.dead_odds is None or _has_plainly_died(m)}
+        starts |= act.starts
         touched = account.counts.changes + 1 if self.hop >= priors.KNOCK else act.touched
         going_on = replace(act, starts=starts, touched=touched)
         if act.unlisted or (act.told and not self._intent):
@@ -383,6 +386,11 @@ class Shift:
                     if trip.places and least_over(kind, trip) <= 0 and not breaches(kind.needs(trip.board)):
                         return True
         return False
+
+
+def _has_plainly_died(model: Model) -> bool:
+    """Whether it went as a casualty does, at an earlier look. Its place is then no squadmate's start."""
+    return model.dead_odds is not None and model.dead_odds > priors.MAY_BE_HIDDEN
 
 
 def _has_a_start(model: Model) -> bool:

@@ -112,3 +112,22 @@ def test_a_flight_that_was_taken_to_open_a_round_does_not_use_up_that_rounds_mov
         carry(table, 1 + 3 * n, row(5 + 9 * (n % 5), 17 if n < 5 else 23, count=3))
     carry(table, 1, row(1, 19, count=3))
     assert (table.state.turn.round, table.state.faults, table.last.amber) == (3, [], False)
+
+
+def test_a_fault_stays_red_when_what_follows_gives_it_another_name():
+    others = [listed(f"Squad {n}", 0, *row(6 + 12 * n, 12, count=2)) for n in range(2)]
+    table = match("w10", listed("Chargers", 0, (52, 14)), *others, listed("Reds", 1, (52, 25)))
+    table.move(t1=(52, 22))
+    carry(table, 2, row(6, 17, count=2))
+    table.move(t1=(52, 23.6))
+    carry(table, 4, row(18, 17, count=2))
+    assert [fault.unit for fault in table.state.faults] == [1]
+
+
+def test_a_unit_falls_back_though_the_models_behind_it_have_just_died():
+    blues = listed("Blues", 0, (10, 14.95), (10, 12.5), (11.5, 12.5))
+    table = match("w10", blues, BYSTANDERS, listed("Reds", 1, (10, 16)))
+    table.do(JumpTo(round=2, side=1, phase="fight"))
+    table.lift(2, 3)
+    table.move(t1=(10, 10))
+    assert table.did(1) == ["fall_back"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import GiveOrder, NextPhase, Ready, Undo
+from referee.game.commands import Arrive, GiveOrder, NextPhase, Ready, Undo
 from tabletop.errors import BadInputError
 from tests.support.games import BLUE, RED
 
@@ -82,3 +82,12 @@ def test_changing_a_shown_order_before_anything_moves_skips_no_round(table):
     table.do(GiveOrder(unit=BLUE, order="advance"))
     table.do(Ready())
     assert (table.state.turn.round, table.state.order(BLUE, 2)) == (2, "advance")
+
+
+def test_looking_at_where_a_unit_may_arrive_shows_no_order(game):
+    table = game("li", special=("Deep Strike",), reserve=3, phase="orders")
+    table.do(GiveOrder(unit=BLUE, order="march", by=0))
+    table.do(Arrive(unit=BLUE, way="deep_strike", by=1))
+    assert is_secret(table, BLUE)
+    table.put((10, 10))
+    assert not is_secret(table, BLUE)

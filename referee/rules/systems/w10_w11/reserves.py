@@ -84,7 +84,7 @@ class Reserves:
     def _by_an_edge(self, _lead: Footprint | None, board: Board) -> list[Limit]:
         rule, barred = self.edition.rule(7), board.zones(1 - board.unit.side) if board.round <= 2 else []
         # A hull too large to be wholly so near the edge need only touch it.
-        depth = max(_BY_THE_EDGE, *(2 * base.reach for base in board.squad.bases_waiting))
+        depth = max([_BY_THE_EDGE, *(2 * base.reach for base in board.squad.bases_waiting)])
         return [ByEdge(board.size, rule, depth, wholly=True), Away(barred, 0, rule), *self._clear_ground(board, 7)]
 
     @property
