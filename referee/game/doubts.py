@@ -29,6 +29,13 @@ def _is_at_fault(account: Account, unit: int) -> bool:
     return bool(act and act.id in account.findings and account.findings[act.id].is_fault)
 
 
+def _comes_no_better(account: Account, act: Act) -> bool:
+    """Whether that account has the unit arrive in another way, whose rules it breaks as well."""
+    other = account.latest_act(act.unit)
+    finding = other and other.arrival and other.kind != act.kind and account.findings.get(other.id)
+    return bool(act.arrival and finding and finding.may_be_a_jump)
+
+
 def agreeing(beam: Beam, unit: int, at_fault: bool) -> tuple[Account, ...]:
     return tuple(account for account in beam.accounts if _is_at_fault(account, unit) == at_fault)
 
@@ -54,7 +61,7 @@ def _other_owner(best: Account, rival: Account, unit: int) -> int | None:
 def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     """What the verdict hangs on, where the accounts disagree about it."""
     best = beam.accounts[0]
-    agreed = beam.share(lambda account: _is_at_fault(account, act.unit) == finding.is_fault)
+    agreed = beam.share(lambda each: (_is_at_fault(each, act.unit) or _comes_no_better(each, act)) == finding.is_fault)
     if (
         act.told
         or act != best.latest_act(act.unit)
