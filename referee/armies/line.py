@@ -12,7 +12,7 @@ from referee.armies.figures import ArmyUnit
 from referee.armies.filling import fill_in
 from referee.armies.guesses import LARGE, SMALL, Entry, Reading
 from referee.armies.known import KnownUnits
-from referee.armies.wording import INCHES, is_an_ability
+from referee.armies.wording import INCHES, continuing_an_ability, is_an_ability
 from referee.rules.core.units import UnitType
 from referee.rules.systems.catalogue import RuleSet
 from tabletop.errors import BadInputError
@@ -135,10 +135,12 @@ def read_typed(line: str) -> ArmyUnit:
     line = _DECIMAL_COMMA.sub(".", _POINTS.sub("", line, count=1))
     first, *parts = _name_and_parts(line)
     unit, rules = _name_and_count(first), []
-    for part in sorted(parts, key=str.isdecimal):  # a bare figure last, since it is whichever the line still lacks
+    continuing = continuing_an_ability(parts)
+    # A bare figure comes last, since it is whichever the line still lacks.
+    for place, part in sorted(enumerate(parts), key=lambda each: each[1].isdecimal()):
         if part.isdecimal() and "models" not in unit and unit.keys() >= {"base", "move_inches"}:
             unit["models"] = part
-        elif not (figure := _figure(part)):
+        elif place in continuing or not (figure := _figure(part)):
             rules.append(part)
         elif unit.setdefault(*figure) != figure[1]:
             raise BadInputError(f"The line says both {unit[figure[0]]} and {part}. Leave one out.")

@@ -11,7 +11,7 @@ from referee.armies import datasheets
 from referee.armies.guesses import Entry, Reading, type_in
 from referee.armies.line import MOST_IN_BRACKETS, parts_of
 from referee.armies.totals import FIGURE, POINTS, as_number, looks_priced, stated_total
-from referee.armies.wording import is_an_ability
+from referee.armies.wording import is_a_way_to_set_up, is_an_ability
 from referee.rules.abilities.writing import ability_rules
 
 _NAMED = (
@@ -116,10 +116,12 @@ def _detail(line: str) -> _Detail:
     return _Detail(text.removeprefix(bullet), depth, bool(bullet))
 
 
-def _abilities(text: str) -> list[str]:
+def _abilities(detail: _Detail) -> list[str]:
     """The abilities that the line gives in plain words, with any clauses that follow them."""
-    parts = parts_of(_RULES_LABEL.sub("", text))
+    parts = parts_of(_RULES_LABEL.sub("", detail.text))
     understood = ability_rules(parts) if any(map(is_an_ability, parts)) else set()
+    if detail.bulleted or _RULES_LABEL.match(detail.text):  # or else it may be a heading
+        understood |= set(filter(is_a_way_to_set_up, parts))
     return [part for part in parts if part in understood]
 
 
@@ -172,7 +174,7 @@ def _blocks(lines: Sequence[str]) -> tuple[list[_Block], list[str]]:
             blocks.append(unit := _Block(priced, heading, detail.depth if detail.bulleted else None))
         elif unit and role:
             unit.role = role
-        elif unit and (abilities := _abilities(text)):
+        elif unit and (abilities := _abilities(detail)):
             unit.abilities += abilities
         elif unit and not is_heading and _is_of_the_unit(detail, unit):
             unit.details.append(detail)

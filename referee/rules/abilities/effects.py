@@ -1,13 +1,12 @@
-"""Every kind of ability: the words for it, and what it changes. A new kind is one function and one row here."""
+"""Every kind of ability, and what it changes. A new kind is a function and a row here, and its words in `phrases`."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from referee.rules.abilities import triggers
-from referee.rules.core.ability import AMOUNT, Ability
+from referee.rules.core.ability import Ability
 from referee.rules.core.board import MOVEMENT, Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.limits import Away, Limit
@@ -23,7 +22,6 @@ from tabletop.shapes import inches
 
 TO_RESERVES, RETURN_MODELS = "to_reserves", "return_models"  # these two make no act, so they change no kind
 Way = Kind | Arrival
-_N = rf"(?P<amount>{AMOUNT})"
 _ESCAPE_FAILS_ON = 2
 
 
@@ -165,60 +163,32 @@ def _hinder(ability: Ability, way: Way, _system: System) -> Way | None:
 
 @dataclass(frozen=True)
 class Effect:
-    """`phrases` are patterns for what players type, each with the fields that it implies.
+    """`usual` are its commonest forms, in words. They are offered when an act needs an ability that no list named."""
 
-    `usual` are its commonest forms, in such words. They are offered when an act needs an ability that no list named.
-    """
-
-    phrases: Mapping[str, Mapping[str, Any]]
     changes: Callable[[Ability, Way, System], Way | None] = lambda _ability, _way, _system: None
     usual: tuple[str, ...] = ()
     is_by_degrees: bool = False  # each of those goes further than the last, so only the least that would do is offered
     changes_a_roll: bool = False  # so it is not offered for a move that has none
 
 
-_ADVANCING, _FALLING = r"(?:an )?advanc(?:e|ing)", r"(?:a )?fall(?:ing)? back"
-_THROUGH = r"(?:moves?|pass(?:es)?|walks?) (?:through|over)"
-_BOTH_BARS = {"when": "own_charge", "waives": ("advanced", "fell_back")}
-
-# A rule is read as the first of these that matches, so the plain `move` comes last.
 EFFECTS: dict[str, Effect] = {
     "add_move": Effect(
-        {rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?move(?:ment)?": {"when": "own_move"}},
         _add_move,
         ("+1 Move", "+2 Move", "+3 Move"),
         is_by_degrees=True,
     ),
     "fix_advance": Effect(
-        {rf"(?:always )?advances? {_N}(?: instead of rolling| without rolling)?": {"when": "own_advance"}},
         _fix_advance,
         ("Advance 6 instead of rolling",),
         changes_a_roll=True,
     ),
     "add_roll": Effect(
-        {
-            rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?advances?(?: rolls?)?": {"when": "own_advance"},
-            rf"(?:\+ ?|adds? ){_N} (?:to )?(?:its )?charges?(?: rolls?)?": {"when": "own_charge"},
-        },
         _add_roll,
         ("+1 to Advance rolls", "+2 to Advance rolls", "+1 to charge rolls", "+2 to charge rolls"),
         is_by_degrees=True,
         changes_a_roll=True,
     ),
     "permit": Effect(
-        {
-            r"assault ramp|passengers (?:can |may )?charge after it (?:has )?move[sd]": {
-                "when": "passengers_leave",
-                "waives": ("transport_moved",),
-            },
-            r"assault vehicle|passengers (?:can |may )?(?:get out|disembark) after it (?:has )?advance[sd]": {
-                "when": "passengers_leave",
-                "waives": ("transport_advanced",),
-            },
-            rf"charge after (?:{_ADVANCING} (?:or|and) {_FALLING}|{_FALLING} (?:or|and) {_ADVANCING})": _BOTH_BARS,
-            rf"advance and charge|charge after {_ADVANCING}": {"when": "own_charge", "waives": ("advanced",)},
-            rf"fall back and charge|charge after {_FALLING}": {"when": "own_charge", "waives": ("fell_back",)},
-        },
         _permit,
         (
             "Charge after advancing",
@@ -228,30 +198,12 @@ EFFECTS: dict[str, Effect] = {
         ),
     ),
     "pass_through": Effect(
-        {
-            rf"{_THROUGH} (?:models and terrain|terrain and models)": {
-                "when": "own_move",
-                "waives": ("models", "terrain"),
-            },
-            rf"{_THROUGH} (?:enemy )?models": {"when": "own_move", "waives": ("models",)},
-            rf"{_THROUGH} (?:terrain|walls)": {"when": "own_move", "waives": ("terrain",)},
-        },
         _pass_through,
         ("Move through models", "Move through terrain"),
     ),
-    TO_RESERVES: Effect(
-        {r"(?:go(?:es)? back|returns?|go(?:es)?) (?:in)?to (?:strategic )?reserves?": {"when": "end_of_enemy_turn"}}
-    ),
-    RETURN_MODELS: Effect(
-        {rf"(?:returns?|revives?|brings? back) {_N} (?:dead |destroyed )?models?": {"when": "command_phase"}}
-    ),
+    TO_RESERVES: Effect(),
+    RETURN_MODELS: Effect(),
     "set_up": Effect(
-        {
-            r"redeploys?": {"when": "before_battle"},
-            r"deploys? anywhere": {"when": "deployment"},
-            r"arrives? (?:in|from) (?:round|turn) 1": {"when": "arriving", "waives": ("first_round",)},
-            r"arrives?(?: anywhere)?": {"when": "arriving"},
-        },
         _set_up,
         (
             "Arrive anywhere",
@@ -262,19 +214,9 @@ EFFECTS: dict[str, Effect] = {
         ),
         is_by_degrees=True,
     ),
-    "hinder": Effect(
-        {
-            r"enemies cannot fall back": {"when": "enemy_falls_back", "forbids": ("fall_back",)},
-            r"enemies (?:must )?(?:roll|test) to fall back": {"when": "enemy_falls_back"},
-        },
-        _hinder,
-    ),
-    "surge": Effect({rf"surges? {_N}": {"when": "shot_and_lost_models"}}, _extra_move, ("Surge D6+2 when shot",)),
+    "hinder": Effect(_hinder),
+    "surge": Effect(_extra_move, ("Surge D6+2 when shot",)),
     "move": Effect(
-        {
-            rf"(?:extra )?moves? (?:up to )?{_N}": {"when": "any_time"},
-            r"extra move": {"when": "any_time", "amount": "6"},
-        },
         _extra_move,
         (
             "Move 6 before the battle",

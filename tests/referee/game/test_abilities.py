@@ -5,7 +5,7 @@ import pytest
 from referee.game.commands import AddRule, FinishUnit, Reread
 from referee.game.queries.abilities import abilities_that_would_do
 from referee.rules.abilities.effects import EFFECTS
-from referee.rules.abilities.writing import ability_in
+from referee.rules.abilities.writing import abilities_in
 from referee.rules.core.ability import UseLimit
 from tests.referee.game.test_real_armies import left, listed, match
 from tests.support.games import BLUE, block
@@ -38,17 +38,17 @@ def reds_go_to(table, y):
     ],
 )
 def test_plain_words(words, fields):
-    ability = ability_in(words)
+    (ability,) = abilities_in(words)
     assert {name: getattr(ability, name) for name in fields} == fields
 
 
 @pytest.mark.parametrize("words", ["Deep Strike", "Move 6 on a Tuesday", "Move Through Cover", ""])
 def test_half_understood_words_are_no_ability(words):
-    assert ability_in(words) is None
+    assert not abilities_in(words)
 
 
 def test_every_suggestion_reads_as_its_own_kind():
-    assert all(ability_in(words).does == does for does, effect in EFFECTS.items() for words in effect.usual)
+    assert all(abilities_in(words)[0].does == does for does, effect in EFFECTS.items() for words in effect.usual)
 
 
 @pytest.mark.parametrize("rules", ["w7", "w10", "w11"])
