@@ -11,6 +11,7 @@ from referee.armies.saved import ArmyUnits
 from referee.dashboard import messages
 from referee.dashboard.access import Asking, host_only, players_only
 from referee.game.commands import GiveAnswer, GiveOrder, Muster, PlayerCommand, SetRules
+from referee.game.secrecy import UnconfirmedError
 from referee.rules.core.units import SIDES
 from referee.session.game_night import GameNight
 from referee.session.play.dice import rolled_on_screen
@@ -35,12 +36,15 @@ def playing_routes(night: GameNight) -> APIRouter:
         if ordered and viewer.side not in (None, ordered.side):
             raise HTTPException(403, "That is the other player's unit.")
         vouched = {"by": viewer.side, "source": "typed"} if isinstance(command, GiveAnswer) else {"by": viewer.side}
-        night.submit(command.model_copy(update=vouched))
+        try:
+            night.submit(command.model_copy(update=vouched))
+        except UnconfirmedError as error:
+            return {"seen": game.state.counts.version, "to_confirm": str(error)}
         return {"seen": game.state.counts.version}
 
     @router.post("/muster", status_code=204)
-    def muster(command: ArmyMuster) -> None:
-        night.submit(Muster(**dict(command)))
+    def muster(command: ArmyMuster, viewer: Asking) -> None:
+        night.submit(Muster(**{**dict(command), "by": viewer.side}))
 
     @router.get("/muster")
     def army(side: Annotated[int, Query(ge=0, le=1)]) -> list[FieldedUnit]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from referee.game import commands, returned_models, undo_words, unknown_moves
+from referee.game import commands, returned_models, secrecy, undo_words, unknown_moves
 from referee.game.commands import (
     accords,
     actions,
@@ -129,6 +129,8 @@ def decide(state: State, command: commands.Command, now: float = 0) -> list[Even
     accords.keep_up(draft)
     clock.keep_up(draft, state)
     unknown_moves.keep_up(draft, state)
+    if isinstance(command, commands.Tap):
+        secrecy.keep_orders_secret(state, draft.state, command)
     if draft.undone_as:
         return [Tapped(key=key_of(command), what=draft.undone_as, joins=draft.joins), *draft.events]
     if isinstance(command, commands.Tap) and not all(isinstance(event, BeamKept) for event in draft.events):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
 from referee.dashboard.messages.rulings import Call, Reason
@@ -68,6 +70,7 @@ class Prospects(TypedDict):
 
 class Accepted(TypedDict):
     seen: int
+    to_confirm: NotRequired[str]  # nothing was done, since players must first agree to this
 
 
 class Seat(TypedDict):

@@ -32,6 +32,7 @@ class Tap(Message):
 
     seen: int | None = None
     by: Side | None = None
+    confirmed: bool = Field(default=False, exclude_if=lambda said: not said)  # though it shows a secret Order
 
 
 # What the session and the camera say

@@ -164,6 +164,8 @@ def next_phase(draft: Draft, command: NextPhase) -> None:
     procedures.drop(draft)
     giving = draft.state.system.orders
     if giving and draft.state.turn.phase == giving.phase and draft.state.orders_are_secret:
+        is_entered = any(draft.state.latest_order(unit)[1] for unit in draft.state.sheets)
+        require(not is_entered, "Secret Orders have been entered, so this phase ends when you are both ready.")
         orders.say_ready(draft, Ready(by=command.by))
         return
     learning.learn(draft, (), is_over=True)

@@ -67,7 +67,7 @@ def test_a_move_is_measured_from_where_it_began_and_afresh_next_round(table):
     assert table.broken == {"LI-C-4"}
     table.do(Waive(matter=table.last.matter))
     for _ in range(4):
-        table.do(NextPhase())
+        table.do(NextPhase(confirmed=True))
     table.move(t4=(10, 32), t5=(12, 32))
     assert (table.state.turn.round, table.last.text) == (2, 'Moved 4" of 6" allowed')
 
@@ -164,7 +164,7 @@ def test_a_stranger_in_other_paint_is_not_the_lifted_model(table):
     table.lift(2)
     (track,) = table.put((40, 40), paint=(90,))
     assert (table.model(track).unit, table.broken) == (None, set())
-    table.do(Assign(models=(table.model(track).id,), unit=1))
+    table.do(Assign(models=(table.model(track).id,), unit=1, by=0))
     assert (len(table.state.models), table.broken) == (5, {"LI-C-4"})
 
 
@@ -172,7 +172,7 @@ def test_nothing_is_ruled_on_in_deployment(table):
     table.do(JumpTo(round=1, phase="deployment"))
     table.move(t4=(40, 40), t5=(42, 40))
     table.do(NextPhase())
-    table.do(NextPhase())
+    table.do(Ready())
     table.move(t4=(40, 41))
     assert [call.text for call in table.state.calls] == ['Moved 1" of 6" allowed']
 
@@ -194,7 +194,7 @@ def test_correcting_a_unit_clears_its_fault(table, correct):
 def test_an_unseen_model_is_kept_and_can_be_placed_by_hand(table):
     table.lift(3)
     assert table.model(3).status == "unseen"
-    table.do(PlaceByHand(model=table.model(3).id, at=at(14, 14).centre))
+    table.do(PlaceByHand(model=table.model(3).id, at=at(14, 14).centre, by=0))
     assert table.last.text == 'Moved 4" of 6" allowed'
     assert table.state.models[3].footprint.error == 5
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from referee.game.commands import Arrive, GiveOrder, NextPhase, Ready, Undo
+from referee.game.commands import Arrive, GiveOrder, NextPhase, Ready, Reread, Undo
+from referee.game.secrecy import UnconfirmedError
 from tabletop.errors import BadInputError
 from tests.support.games import BLUE, RED
 
@@ -25,11 +26,28 @@ def test_the_other_side_moving_shows_nothing(table, shift):
     assert all("March" not in call.text for call in table.state.calls)
 
 
-@pytest.mark.parametrize("tap", [NextPhase(by=1), Ready(by=1)])
-def test_one_phone_cannot_show_the_others_orders(table, tap):
+def test_one_phone_cannot_show_the_others_orders(table):
     for _ in range(2):
-        table.do(tap)
+        table.do(Ready(by=1))
     assert is_secret(table, BLUE)
+
+
+@pytest.mark.parametrize("side", [None, 0, 1])
+def test_ending_the_phase_from_a_stale_page_is_not_being_ready(table, side):
+    with pytest.raises(BadInputError, match="when you are both ready"):
+        table.do(NextPhase(by=side))
+
+
+@pytest.mark.parametrize("said", [{"by": 0}, {"confirmed": True}])
+def test_a_knock_is_named_as_a_move_by_its_owner_or_once_confirmed(table, said):
+    table.move(t2=(10, 12))
+    naming = {"act": table.state.latest_act(BLUE).id, "kind": "march"}
+    with pytest.raises(BadInputError, match="for Blue to tap"):
+        table.do(Reread(**naming, by=1, confirmed=True))
+    with pytest.raises(UnconfirmedError):
+        table.do(Reread(**naming))
+    table.do(Reread(**naming, **said))
+    assert not is_secret(table, BLUE)
 
 
 def test_they_are_shown_when_both_are_ready(table):

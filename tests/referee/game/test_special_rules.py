@@ -13,6 +13,7 @@ from referee.game.commands import (
     GiveUpRest,
     JumpTo,
     NextPhase,
+    Ready,
     Sight,
     TakeAction,
 )
@@ -135,7 +136,7 @@ def test_orders_stay_hidden_until_the_phase_ends(game):
     table = game("li", (10, 10), phase="orders")
     table.do(GiveOrder(unit=BLUE, order="march"))
     assert view(table.state)["units"][1]["order"] == "hidden"
-    table.do(NextPhase())
+    table.do(Ready())
     assert view(table.state)["units"][1]["order"] == "march"
 
 

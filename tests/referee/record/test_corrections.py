@@ -10,7 +10,7 @@ from referee.dashboard.likely_actions import likely_actions
 from referee.dashboard.prospects import prospects
 from referee.dashboard.view import view
 from referee.dashboard.view.table import rings_of
-from referee.game.commands import AddRule, GiveOrder, JumpTo, NextPhase, Ready, SetMission, TakeAction, Undo
+from referee.game.commands import AddRule, GiveOrder, JumpTo, Ready, SetMission, TakeAction, Undo
 from referee.game.queries.guidance import ground_to_move_to
 from referee.record.event_lines import event_lines
 from referee.record.replay import open_replay
@@ -91,7 +91,7 @@ def test_nothing_that_others_can_see_depends_on_a_secret_order(told):
         (table := armies("li")).do(JumpTo(round=1, phase="orders"))
         steps = [
             lambda: table.do(GiveOrder(unit=1, order=order, by=0)),
-            lambda: table.do(NextPhase(by=1)),  # Red alone ends the phase
+            lambda: table.do(Ready(by=1)),  # Red alone is ready
             lambda: table.move(t4=(10, 39.4)),  # and shifts a stand
             lambda: table.move(t2=(25, 14)),
             lambda: table.do(GiveOrder(unit=2, order=order, by=0)),  # for the next round

@@ -8,9 +8,11 @@ import { store } from "./store.js";
 let seen = 0;
 store.watch(["view"], () => (seen = store.get().view.seen));
 
-/** Says whether it was accepted. @param {object} given */
+/** Says whether it was accepted. @param {object} given @returns {Promise<boolean>} */
 export async function send(given) {
   const answer = await post("command", { ...given, seen });
+  if (answer?.to_confirm)
+    return confirm(`${answer.to_confirm} Do you both agree?`) && send({ ...given, confirmed: true });
   if (answer) seen = Math.max(seen, answer.seen);
   return Boolean(answer);
 }
