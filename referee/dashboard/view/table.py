@@ -7,7 +7,8 @@ from typing import cast
 import shapely
 
 from referee.dashboard import messages
-from referee.follow.records import Model, Status
+from referee.follow.records import BEFORE_PLAY, Model, Status
+from referee.game.deployment.choices import never_named
 from referee.game.deployment.learning import loose_groups
 from referee.game.state import State
 from referee.geometry.ground import Ground
@@ -67,6 +68,7 @@ def rings_of(ground: Ground | None) -> messages.Rings:
 
 
 def unclaimed(state: State) -> list[list[int]]:
-    """Nobody is asked whose a token is."""
-    groups = loose_groups(state) if state.mustering else []
+    """Nobody is asked whose a token is. Bases that play began without are asked about until someone answers."""
+    is_open = state.mustering or (not state.setting_up and any(m.since == BEFORE_PLAY for m in state.models_of(None)))
+    groups = [each for each in loose_groups(state) if state.mustering or never_named(state, each)] if is_open else []
     return [[model.id for model in group] for group in groups if not all(m.track and m.track.flat for m in group)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from referee.follow.records import Model
+from referee.follow.records import BEFORE_PLAY, Model
 from referee.game.deployment.likeness import (
     gap_from_its_paint,
     is_begun,
@@ -33,8 +33,18 @@ def _label(state: State, squad: Squad) -> str:
     return title
 
 
+def never_named(state: State, models: Sequence[Model]) -> list[Squad]:
+    """The units that seem to be in Reserve, and may have been deployed as these bases with nobody saying so."""
+    if any(model.since != BEFORE_PLAY for model in models):
+        return []
+    off = (squad for squad in state.squads if squad.in_reserve and size_misfit(squad, models) is not None)
+    return [squad for squad in off if len(models) <= len(squad.waiting) < 2 * len(models)]
+
+
 def likely_units(state: State, models: Sequence[Model]) -> list[tuple[int, str]]:
     """The few that these bases are likeliest to be, the best first, each with its words for a button."""
+    if not models:
+        return []
 
     def doubt(squad: Squad) -> tuple[bool, bool, bool, int, int, float, bool]:
         misfit, painted = size_misfit(squad, models), gap_from_its_paint(squad, models, state)
@@ -49,5 +59,6 @@ def likely_units(state: State, models: Sequence[Model]) -> list[tuple[int, str]]
             not is_in_its_half,
         )
 
-    ranked = {sameness(squad): squad for squad in sorted(to_deploy(state), key=doubt)[::-1]} if models else {}
+    possible = to_deploy(state) if state.mustering else never_named(state, models)
+    ranked = {sameness(squad): squad for squad in sorted(possible, key=doubt)[::-1]}
     return [(squad.id, _label(state, squad)) for squad in sorted(ranked.values(), key=doubt)[:_MOST_OFFERED]]

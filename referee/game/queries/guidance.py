@@ -193,9 +193,10 @@ def spoken_way(state: State) -> str | None:
 
 
 def _while_setting_up(state: State) -> str:
-    if state.turn.phase == DEPLOYMENT and state.mustering:
+    is_guided = len(state.system.setup) > 1  # so each step says for itself who deploys
+    if state.turn.phase == DEPLOYMENT and state.mustering and not is_guided:
         names = [state.title(squad.id) for squad in opening.awaited(state)]
-        if not names and len(state.system.setup) == 1 and all(map(state.has_deployed, SIDES)):
+        if not names and all(map(state.has_deployed, SIDES)):
             return "Move a unit forward to begin. Any that you leave off start in Reserve."
         if 0 < len(names) <= _MOST_NAMED:
             return f"Put down {' and '.join(names)}, or start round 1."

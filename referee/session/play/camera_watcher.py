@@ -11,6 +11,7 @@ from hardware.cameras.errors import DamagedImageError
 from hardware.cameras.focus import BLURRED, Sharpness
 from hardware.cameras.phone_feed import PhoneFeed
 from hardware.workers import Worker
+from referee.record.game_file import NotSavedError
 from referee.session.play.game import LiveGame
 from referee.session.play.live_picture import TablePhoto
 from referee.session.play.pace import Pace
@@ -50,6 +51,7 @@ class CameraWatcher:
         self._is_phone = isinstance(feed, PhoneFeed)
         self._pace, self._state = Pace(), game.state
         self._failure: str | None = None
+        self._is_unsaved = False
         self._damaged = 0
         self._in_focus: Sharpness | None = None  # when the table first rested
         self._focus_checked_at, self._blurred = 0.0, False
@@ -58,7 +60,8 @@ class CameraWatcher:
 
     @property
     def problem(self) -> str | None:
-        failure = self.feed.problem or self._worker.failure or self._failure
+        own = None if self._is_unsaved else self._failure  # the game itself says why it cannot be saved
+        failure = self.feed.problem or self._worker.failure or own
         blind = _PHONE_ASTRAY if self._blind and self._is_phone else self._blind
         return failure or blind or (_OUT_OF_FOCUS if self._blurred else None)
 
@@ -97,8 +100,9 @@ class CameraWatcher:
         except DamagedImageError as error:
             self._damaged += 1
             self._failure = str(error) if self._damaged > _MOST_DAMAGED else None
+            self._is_unsaved = False
         except BadInputError as error:
-            self._failure = str(error)
+            self._failure, self._is_unsaved = str(error), isinstance(error, NotSavedError)
         return _AFTER_FAILURE_S if self._failure else self._pace.next_at - time.monotonic()
 
     def _pass_the_time(self) -> None:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from referee.game.commands import Assign, Muster, NextPhase, Sight
+from referee.dashboard.view import view
+from referee.game.commands import Assign, JumpTo, Muster, NextPhase, Sight
 from referee.game.deployment.choices import likely_units
 from referee.game.deployment.learning import loose_groups
 from referee.game.profiles import Listed
@@ -114,3 +115,22 @@ def test_it_offers_the_few_likely_units_and_tells_namesakes_apart():
     offered = likely_units(table.state, group)
     assert sorted(offered[:2]) == [(1, "Blue's Boyz (10 models)"), (4, "Blue's Nobz")]
     assert offered[2] == (3, "Blue's Boyz (20 models)")
+
+
+def test_it_goes_on_asking_whose_bases_are_once_the_game_has_begun():
+    put(table := mustered([("Guard", 5, "32"), ("Watch", 5, "32"), ("Tank", 1, "hull:115x75")]), 5, *["32"] * 5)
+    put(table, 30, "60")
+    table.do(NextPhase())
+    put(table, 40, "25", y=20)
+    shown = view(table.state)
+    assert [len(group) for group in shown["unclaimed"]] == [5], "the strays fit no unit"
+    assert {words for _, words in shown["claimants"]} == {"Blue's Guard", "Blue's Watch"}
+    table.do(Assign(models=shown["unclaimed"][0], unit=2))
+    assert (view(table.state)["unclaimed"], down(table)[1], table.did(2)) == ([], 5, [])
+
+
+def test_the_attacker_of_an_orbital_assault_is_not_asked_to_deploy():
+    (table := Table(rules="oa", guided=False)).put()
+    table.do(Muster(side=0, units=[Listed(name="Assault", models=5, base="32")]))
+    table.do(JumpTo(round=1, phase="deployment"))
+    assert "the Defender deploys" in view(table.state)["awaited"]

@@ -16,8 +16,10 @@ from referee.cli import serving
 from referee.dashboard.access import HOST, Access
 from referee.dashboard.snapshots import News
 from referee.game.commands import Sight
-from referee.record.game_file import GameFile
+from referee.record.game_file import GameFile, NotSavedError
+from referee.session.play.camera_watcher import CameraWatcher
 from referee.session.play.game import LiveGame
+from referee.session.play.vision_lock import VisionLock
 from tests.support.dashboards import unwatched
 from tests.support.games import SIZE
 from tests.support.waiting import until
@@ -79,3 +81,13 @@ def test_any_other_thread_that_dies_is_named_on_the_page_and_logged(game, monkey
     monkeypatch.setattr(serving.signal, "signal", lambda *_: None)
     serving.show(None, None, Access(8640), no_browser=True)
     assert ("stopped (terrain)" in told[0], "ZeroDivisionError" in caplog.text) == (True, True)
+
+
+def test_a_game_that_cannot_be_saved_is_not_blamed_on_the_camera(game):
+    watcher = CameraWatcher(0, SimpleNamespace(problem=None, after=lambda *_: None), VisionLock(), refusing, game)
+    watcher._watch()
+    assert watcher.problem is None
+
+
+def refusing():
+    raise NotSavedError("The disk is full.")

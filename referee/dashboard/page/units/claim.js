@@ -29,7 +29,7 @@ export function Claim() {
   const { view, selected } = store.use("view", "selected");
   const [group] = view.unclaimed;
   if (!group || !mayAct(view) || selected.length) return null;
-  const roomy = view.units.filter((unit) => unit.to_deploy && unit.reserve >= group.length);
+  const roomy = view.units.filter((unit) => (unit.to_deploy || !view.game.setting_up) && unit.reserve >= group.length);
   const likely = view.claimants.filter(([id]) => ids(roomy).includes(id));
   const others = roomy
     .filter((unit) => !likely.some(([id]) => id === unit.id))
