@@ -44,6 +44,7 @@ class Question(TypedDict):
     options: Sequence[tuple[str, str]]
     line: Line
     hit_stays: bool
+    so_far: str  # what the dice before it came to
     may_cancel: bool
 
 

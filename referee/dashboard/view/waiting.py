@@ -11,6 +11,7 @@ from referee.dashboard.view.score import score_view
 from referee.dashboard.view.table import place, rings_of
 from referee.follow.acts import placing
 from referee.game.queries import guidance
+from referee.game.queries.so_far import found_so_far
 from referee.game.state import State
 
 log = logging.getLogger(__name__)
@@ -50,4 +51,4 @@ def question_view(state: State) -> messages.Question | None:
     if not (state.procedure and state.procedure.question):
         return None
     about = {"number": state.counts.questions, "may_cancel": not state.procedure.has_rolled}
-    return cast(messages.Question, asdict(state.procedure.question) | about)
+    return cast(messages.Question, asdict(state.procedure.question) | about | {"so_far": found_so_far(state)})

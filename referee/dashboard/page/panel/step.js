@@ -82,6 +82,7 @@ export function Step() {
   return html`<section id="step" class="asking" aria-label="The next step">
     ${(arrival || step) && html`<h2>${arrival?.name ?? step?.name}</h2>`}
     ${arrival && odds && html`<p id="odds">${odds}</p>`}
+    ${question?.so_far && html`<p>${question.so_far}</p>`}
     ${question && html`<p class="question">${question.text}</p>`}
     ${question ? questionControls(question, view) : step ? stepControls(step, view) : buttons(atHand)}
     ${arrival && mayPlay(view) && arrivalControls(arrival)}
