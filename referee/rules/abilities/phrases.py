@@ -177,7 +177,8 @@ def _under(conditions: Fields, effect: Fields) -> Fields | None:
     does, conditions = effect["does"], dict(conditions)
     if conditions.get("when") == "command_phase" and does not in _HEEDED_BY["when"]:
         del conditions["when"]  # that is when it is declared, and not when it is used
-    if any(name in conditions and does not in heeding for name, heeding in _HEEDED_BY.items()):
+    unheeded = {name for name, heeding in _HEEDED_BY.items() if name in conditions and does not in heeding}
+    if unheeded - ({"within"} if conditions.get("when") == "enemy_ends_move" else set()):  # which is part of that
         return None
     if does == "hinder" and "forbids" in conditions:
         return None

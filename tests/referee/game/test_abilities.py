@@ -34,6 +34,7 @@ def reds_go_to(table, y):
         ('+2" Move', {"does": "add_move", "most": 2}),
         ("Charge after advancing once per battle", {"waives": ("advanced",), "limit": UseLimit(1, "battle", "unit")}),
         ("Arrive more than 3 from enemies", {"does": "set_up", "beyond": 3}),
+        ("Back into reserves when an enemy ends a move within 9", {"does": "to_reserves", "within": 9}),
         ("Returns D3 models", {"does": "return_models", "most": 3}),
     ],
 )
