@@ -1,4 +1,4 @@
-"""Players often stand their dead in a corner of the table, and do not take them off."""
+"""Players often stand their dead in a corner of the table, or along its edge, and do not take them off."""
 
 from __future__ import annotations
 
@@ -8,41 +8,64 @@ from collections.abc import Sequence
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.records import Model
+from referee.follow.sidelines import is_by_the_edge
 from referee.follow.whereabouts import destroyed, is_beside
 from referee.geometry.gaps import gap_to_edge
+from referee.rules.core.board import MOVEMENT
 from tabletop.shapes import Footprint, inches
 
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
+_BEYOND_A_MOVE = inches(12)  # a whole unit that goes less far, to an edge, has only moved
 
 
 def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
-    """The account in which those of the unit that have gone to a corner are dead, if any could be."""
-    if all(_from_a_corner(account, model.footprint) > _TOWARDS_A_CORNER for model in shifted):
+    """The account in which those of the unit that have gone to a corner or an edge are dead, if any could be."""
+    if not any(_is_aside(account, model.footprint) for model in shifted):
         return None
     own = account.models_of(unit)
-    in_a_corner = [model for model in own if _from_a_corner(account, model.footprint) <= _TOWARDS_A_CORNER]
-    elsewhere = [model for model in own if model not in in_a_corner]
+    aside = [model for model in own if _is_aside(account, model.footprint)]
+    elsewhere = [model for model in own if model not in aside]
 
     def may_have_been_put_there(model: Model) -> bool:
         is_apart = bool(elsewhere) and not is_beside(model.footprint, elsewhere)
         return model in shifted or (model.is_a_guess and is_apart)
 
-    near = list(filter(may_have_been_put_there, in_a_corner))
+    near = list(filter(may_have_been_put_there, aside))
     dead = [model for model in account.models.values() if model.lingers]
     staying = [model for model in account.seen_of(unit) if model not in near]
     on_the_pile = any(is_beside(model.footprint, dead, _IN_A_PILE) for model in near)
     has_a_start = on_the_pile or any(_from_a_corner(account, model.footprint) <= _IN_A_CORNER for model in near)
-    if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying):
+    has_come_far = account.party(unit).hop > _BEYOND_A_MOVE
+    if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying or has_come_far):
         return None
     cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
+    if not (staying and has_a_start) and _is_free_to_move(account, unit):  # so it is likelier to be moving, or parked
+        cost += priors.EARLY_IN_THE_TURN + priors.OUT_OF_HARMS_WAY
     return destroyed(account, near).costing(cost)
+
+
+def _is_free_to_move(account: Account, unit: int) -> bool:
+    if account.phase != MOVEMENT or unit in account.engaged:
+        return False
+    if account.system.alternating:
+        return unit == account.acting or unit not in account.moved_this_turn
+    return account.units[unit].side == account.turn.side
+
+
+def _is_aside(account: Account, place: Footprint) -> bool:
+    return is_by_the_edge(account, place) or _from_a_corner(account, place) <= _TOWARDS_A_CORNER
+
+
+def is_carried_into_play(account: Account, was: Footprint, now: Footprint) -> bool:
+    is_carried = math.dist(was.centre, now.centre) > priors.NO_ACCIDENT
+    return is_carried and _is_aside(account, was) and not _is_aside(account, now)
 
 
 def is_on_it(account: Account, place: Footprint) -> bool:
     """Whether a base stands among the dead, which the camera loses and finds again as it does the living."""
     dead = (model for model in account.models.values() if model.lingers)
-    return _from_a_corner(account, place) <= _TOWARDS_A_CORNER and is_beside(place, dead, _IN_A_PILE)
+    return _is_aside(account, place) and is_beside(place, dead, _IN_A_PILE)
 
 
 def _from_a_corner(account: Account, place: Footprint) -> float:

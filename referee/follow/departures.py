@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import shapely
 
-from referee.follow import finishing, priors
+from referee.follow import dead_pile, finishing, priors
 from referee.follow.account import Account
 from referee.follow.acts.timing import Timing
 from referee.follow.ledger import Remark
@@ -105,11 +105,14 @@ def absence_cost(account: Account, model: Model, look: Look) -> float:
 
 
 def dead_one_shifted(account: Account, before: Model, now: Model) -> Model:
-    """One of the dead that is carried from the pile to its unit is alive again."""
-    unit = account.models_of(account.host_of(now.unit)) if now.lingers and now.unit else []
-    if not is_beside(now.footprint, unit) or is_beside(before.footprint, unit):
+    """One of the dead that is carried from the pile to its unit is alive again. So is a whole unit that comes back."""
+    if not (now.lingers and now.unit):
         return now
-    return replace(now, status="on_table", lingers=False, rest=now.footprint, anchor=now.footprint)
+    if unit := account.models_of(account.host_of(now.unit)):
+        is_back = is_beside(now.footprint, unit) and not is_beside(before.footprint, unit)
+    else:
+        is_back = dead_pile.is_carried_into_play(account, before.footprint, now.footprint)
+    return replace(now, status="on_table", lingers=False, rest=now.footprint, anchor=now.footprint) if is_back else now
 
 
 def may_be_in_hand(account: Account, model: Model) -> bool:
@@ -291,11 +294,17 @@ def _noting_a_double(account: Account, unit: int, last: Sequence[Model]) -> Acco
 
 
 def leaving(account: Account, unit: int, look: Look) -> Iterator[Account]:
-    """The ways in which a unit that has wholly vanished may be alive, besides its being hidden."""
+    """The account, and one for each way in which the unit may have left the table, if it has wholly vanished."""
     if not (last := vanished(account, unit)) or account.seen_of(unit) or account.models_of(unit, "reserve"):
         yield account
         return
     yield _noting_a_double(account, unit, last)
+    yield from leaving_alive(account, unit, look)
+
+
+def leaving_alive(account: Account, unit: int, look: Look) -> Iterator[Account]:
+    """It has got into a transport or a building, or has gone into Reserve."""
+    last = vanished(account, unit)
     lifted = (m for m in account.models_of(unit, "unseen") if m.since == account.counts.changes or m in last)
     hidden, board = account.hidden_of(unit), account.board(unit)
     going = [*last, *hidden]  # a unit goes into Reserve after the shooting, so those lifted before are dead

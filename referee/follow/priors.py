@@ -87,6 +87,10 @@ SHELTERING = 3.0  # this unit gets into a transport or a building just now
 INTO_RESERVE = 3.0  # by an ability
 FLYING_OFF = 1.0
 LAID_ASIDE = 3.0  # the dead are stood in a corner, and not taken off
+PARKED = (
+    4.0  # a unit that is not in play stands along the table's edge. It is dearer than any legal act that ends there
+)
+ON_THE_ROOF = 1.0  # a passenger is stood on its transport, as a reminder
 LEFT_FAR_BEHIND = 3.5  # saved by that, where as a move it would have left the rest of the unit behind
 WRONG_ABOUT_LEAVING = 3.0  # a unit that was taken to have left turns out to have been in a hand
 

@@ -61,7 +61,9 @@ def _other_owner(best: Account, rival: Account, unit: int) -> int | None:
 def of_the_verdict(beam: Beam, act: Act, finding: Finding) -> str:
     """What the verdict hangs on, where the accounts disagree about it."""
     best = beam.accounts[0]
-    agreed = beam.share(lambda each: (_is_at_fault(each, act.unit) or _comes_no_better(each, act)) == finding.is_fault)
+    agreed = beam.share(lambda account: _is_at_fault(account, act.unit) == finding.is_fault)
+    if finding.is_fault:
+        agreed += beam.share(lambda account: _comes_no_better(account, act))
     if (
         act.told
         or act != best.latest_act(act.unit)

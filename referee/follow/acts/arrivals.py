@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import departures, finishing, priors
+from referee.follow import departures, finishing, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.acts import placing
 from referee.follow.acts.arrival_costs import by_its_best_way, with_the_arrival
@@ -20,15 +20,16 @@ from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, is_beside, joined, together
+from referee.follow.whereabouts import accounted_for, is_beside, joined, together, withdrawn
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.units import Side
+from referee.rules.core.units import Posting, Side
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import MOVED
 from tabletop.shapes import Base, inches
 from tabletop.tracks import ALIKE, paint_gap
 
 _TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
+_COMING_ON = priors.ARRIVING - priors.WITH_ITS_UNIT  # what any arrival costs, besides its bases
 _PUT_DOWN_WITHIN = 2  # changes
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
 
@@ -187,7 +188,7 @@ def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_bus
     is_a_lead = account.system.scatters and not is_busy and account.squad(unit).any_has(account.system.reserve_rule)
     if is_a_lead and sum(each.base == base.base for each in fresh_strangers(account)) > 1:
         return False  # either could be the lead model, and its dice must not be rolled for a phantom
-    least = priors.ARRIVING - priors.WITH_ITS_UNIT - _saving(account, [base], look)
+    least = _COMING_ON - _saving(account, [base], look)
     least += priors.BY_THE_HATCH * bool(account.sheet(unit).posting.carrier)
     if not account.party(unit).waiting:  # it was taken for dead
         least += priors.NEVER_DIED * (1 if account.squad(unit).any_has(account.system.reserve_rule) else 2)
@@ -226,8 +227,7 @@ def _new_arrivals(
                 act = replace(new_act(origin, unit, way, turn, number), unlisted=unlisted)
                 act = replace(act, arrival=replace(placing.progress(act), guessed_aboard=is_unnamed))
                 cost += (
-                    priors.ARRIVING
-                    - priors.WITH_ITS_UNIT
+                    _COMING_ON
                     - _saving(account, bases, look)
                     + look.once(("paint", side, bases[0].paint), partial(_paint_cost, account, side, bases[0]))
                     + (0 if board.squad.posting.carrier else timing.same_side_again())
@@ -252,11 +252,31 @@ def _new_arrivals(
                 yield Explanation(start.cost + rarity, further, (id(account), unit, turn.index), turn.index)
 
 
+def from_the_edge(account: Account, unit: int, look: Look, number: int) -> Iterator[Explanation]:
+    """The arrivals of a unit that seemed to be in play already. Those of it that have shifted are the first down."""
+    tracks = {model.track.id for model in account.party(unit).shifted if model.track}
+    for act in (each for each in account.acts_of(unit) if each.turn.index == account.turn.index):
+        account = account.without_act(act)
+    account = withdrawn(account, unit, account.models_of(unit, "on_table", "hidden"), Posting())
+    loose = (model for model in account.seen_of(None) if model.track and model.track.id in tracks)
+    bases = [replace(base, since=account.counts.changes, changed_at=account.camera.looks) for base in loose]
+    cost = priors.PARKED + _saving(account, bases, look) - _COMING_ON
+    as_told = replace(look, owners={**look.owners, **dict.fromkeys(tracks, unit)})
+    return _new_arrivals(account.with_models(bases).costing(cost), unit, bases, as_told, number, is_busy=False)
+
+
+def _set_out(account: Account, group: Sequence[Model], look: Look) -> Iterator[Account]:
+    """Bases that are stood along the table's edge may only be waiting there."""
+    if sidelines.are_set_out(account, [base.footprint for base in group]):
+        parked = account.with_models(replace(base, since=BEFORE_PLAY) for base in group)
+        yield parked.costing(priors.PARKED + _COMING_ON - _saving(account, group, look))
+
+
 def _least_for_an_arrival(account: Account, unit: int, group: Sequence[Model], look: Look) -> float:
     """The least that the account could cost, if the unit arrived on some of these bases."""
     sizes = {model.base for model in account.party(unit).models}
     saving = sum(max(_saving(account, [base], look), 0) for base in group if base.base in sizes)
-    return account.cost + priors.ARRIVING - priors.WITH_ITS_UNIT + priors.BY_THE_HATCH - saving
+    return account.cost + _COMING_ON + priors.BY_THE_HATCH - saving
 
 
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
@@ -270,6 +290,8 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
     tracks = frozenset(model.track.id for model in group if model.track)
     if look.once(("first of", tracks), lambda: track) != track:
         return  # they have all been tried together, as the first of them was
+    if track not in look.owners:
+        yield from _set_out(account, group, look)
     latest = account.arriving or account.latest_act(account.acting)
     if latest and latest.arrival:
         yield from _more_of(account, latest, group, look)

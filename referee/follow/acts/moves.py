@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from referee.follow import dead_pile, departures, finishing, priors
+from referee.follow import dead_pile, departures, finishing, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.acts import arrivals, opening_moves
 from referee.follow.acts.pricing import Pricing
@@ -85,6 +85,8 @@ class Shift:
             return
         yield from self.found_elsewhere()
         yield from self.laid_aside()
+        yield from self.parked()
+        yield from self.brought_on()
         yield from self.mistaken()
         if self.latest and self.latest.arrival:
             yield from arrivals.placed_again(self.account, self.latest, self.models, self.hop, self.look)
@@ -145,6 +147,24 @@ class Shift:
     def laid_aside(self) -> Iterator[Candidate]:
         if with_its_dead := dead_pile.added_to(self.account, self.unit, self.models):
             yield from self._instead(with_its_dead).explanations()
+
+    @property
+    def _is_beyond_its_move(self) -> bool:
+        return self.hop > (self.account.units[self.unit].move or 0) + priors.LONGEST_KNOCK
+
+    def parked(self) -> Iterator[Account]:
+        """The unit has left the table alive, though its bases are still in view."""
+        is_worth_trying = self._is_beyond_its_move or departures.vanished(self.account, self.unit)
+        if is_worth_trying and (off := sidelines.taken_off(self.account, self.unit, self.models)):
+            yield from departures.leaving_alive(off, self.unit, self.look)
+
+    def brought_on(self) -> Iterator[Explanation]:
+        """The unit was taken to be in play, but it was only waiting at the table's edge."""
+        account, is_on_its_way = self.account, self._is_at_work and self.latest and not self.latest.arrival
+        was_by_the_edge = (sidelines.is_by_the_edge(account, start) for start in self.starts.values())
+        if self._is_beyond_its_move and not is_on_its_way and all(was_by_the_edge):
+            from_the_edge = partial(arrivals.from_the_edge, account, self.unit, self.look, self._number)
+            yield Explanation(account.cost + priors.PARKED, from_the_edge)
 
     def mistaken(self) -> Iterator[Explanation]:
         """The base that went farthest may never have been this unit's, if the camera has ever lost that model."""

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.records import Act, Arriving, Model
 from referee.follow.whereabouts import put_back
@@ -125,17 +126,21 @@ def _lead_rulings(account: Account, act: Act, board: Board, alone: bool, mends: 
     return judge_places([lead.footprint], way.others(None, board) if scattered else way.lead(board), board, mends)
 
 
-def _where_its_transport_stood(account: Account, act: Act) -> Mapping[int, Footprint]:
-    """Where the transport set off from, if it has been driven since the unit got out or at the same time."""
-    carrier = progress(act).origin.carrier
-    if later := next((each for each in account.acts_of(carrier) if each.id > act.id and each.starts), None):
-        return later.starts
-    return {hull.id: hull.rest for hull in account.party(carrier).shifted if hull.rest} if carrier else {}
+def _where_the_others_stood(account: Account, act: Act) -> Mapping[int, Footprint]:
+    """Where its transport and the enemy set off from, if they have moved since it arrived or at the same time."""
+    side, carrier = account.units[act.unit].side, progress(act).origin.carrier
+    stood: dict[int, Footprint] = {}
+    for unit in (each for each in account.hosts if each == carrier or account.units[each].side != side):
+        if later := next((each for each in account.acts_of(unit) if each.id > act.id and each.starts), None):
+            stood.update(later.starts)
+        elif account.party(unit).hop >= priors.LONGEST_KNOCK:
+            stood.update({model.id: model.rest for model in account.party(unit).shifted if model.rest})
+    return stood
 
 
 def judge(account: Account, act: Act, mends: bool = True) -> Placing:
     placing = _as_things_stand(account, act, mends)
-    if placing.is_legal or not (stood := _where_its_transport_stood(account, act)):
+    if placing.is_legal or not (stood := _where_the_others_stood(account, act)):
         return placing
     earlier = _as_things_stand(put_back(account, stood), act, mends)
     return min(placing, earlier, key=lambda each: (not each.is_legal, misfit(account, each)))

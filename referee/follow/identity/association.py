@@ -8,13 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from referee.follow import dead_pile, departures, priors
+from referee.follow import dead_pile, departures, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
 from referee.follow.identity.mix_ups import mixed_up, proved_by_moving
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
+from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly
 from tabletop.tracks import NEXT_SIZE, Track
@@ -182,7 +183,13 @@ def _bound(
             continue
         if model.unit and model.status == "casualty" and not (model.is_overdue or _is_in_place(model, track)):
             returned[model.unit] += 1
-        found.append(_dated(account, model, _proved(model, track, holder, keeps_pins), holder, match))
+        now = _proved(model, track, holder, keeps_pins)
+        if not model.unit and model.since == BEFORE_PLAY and sidelines.is_brought_on(account, model, track, look):
+            # It is charged as any stranger is, less what was paid for carrying it, and an arrival gives that back.
+            account = account.costing(stranger_cost(account, track, look) - priors.WITH_ITS_UNIT - priors.PICKED_UP)
+            found.append(_newcomer(account, replace(now, rest=now.footprint, anchor=now.footprint)))
+        else:
+            found.append(_dated(account, model, now, holder, match))
     for unit, number in returned.items():
         account = account.saying(Remark(f"{number} {'is' if number == 1 else 'are'} back with the unit", unit))
     unpaired, taken = [m for m in left if m.id not in paired], {m.track.id: m for m in found if m.track}

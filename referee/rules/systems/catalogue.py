@@ -7,6 +7,7 @@ from typing import Literal
 
 from referee.rules.abilities.writing import ability_rules
 from referee.rules.core.units import Unit, name_and_value, rule_key
+from referee.rules.core.zones import INFILTRATING
 from referee.rules.movement.transports import TRANSPORTS
 from referee.rules.sight.answers import RANGE
 from referee.rules.system import System
@@ -32,6 +33,7 @@ _RULE_NAMES = {
 _SHARED_RULES = (
     *("Cool", "Initiative", "Leadership", "Morale", "Objective Control", "Points", "Save", "Toughness", "Wounds"),
     *TRANSPORTS,
+    *INFILTRATING,
     "May lead",
     RANGE,
 )

@@ -46,3 +46,10 @@ def test_a_unit_charges_and_the_enemy_intervenes():
 def test_two_enemies_in_turn_take_the_same_ground():
     table = match("li", listed("Blues", 0, (10, 10)), listed("Reds", 1, (10, 14)))
     assert at_once(table, t1=(10, 15), t2=(10, 19.5)) == []
+
+
+@pytest.mark.parametrize(("enemy_was_at", "is_at_fault"), [(31, False), (29, True)])
+def test_a_unit_arrives_and_the_enemy_closes_in(enemy_was_at, is_at_fault):
+    drop, reds = listed("Drop", 0, waiting=2, rules=("Deep Strike",)), listed("Reds", 1, (20, enemy_was_at))
+    table = match("w10", drop, reds, BYSTANDERS)
+    assert bool(at_once(table, t1=(20, 26), t98=(20, 20.5), t99=(21.5, 20.5))) == is_at_fault

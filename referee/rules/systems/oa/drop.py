@@ -95,7 +95,8 @@ def _is_disrupted(aim: Footprint, scene: Scene) -> bool:
     nearest = gravest_first(triggers)[-1] if triggers else None
     if not nearest or not scene.settle(nearest, f"is the lead model within {tape(nearest.allowed or 0)}?"):
         return False
-    scene.say(nearest.rule, f"The drop is disrupted: {nearest.text}", nearest.line)
+    cause = gap_to_nearest(aim, officers if nearest.rule == "OA-DD-1" else webs)
+    scene.say(nearest.rule, f"The drop is disrupted by {cause.to}, {tape(cause.length)} away", nearest.line)
     if beacon.length <= inches(3) or sum(trigger.verdict == "legal" for trigger in triggers) > 1:
         scene.say("OA-DD-4", "Nothing prevents the scatter, and it scatters only once")
     return True
