@@ -11,11 +11,11 @@ import shapely
 
 from referee.follow import dead_pile, finishing, priors
 from referee.follow.account import Account
-from referee.follow.acts.timing import Timing
+from referee.follow.acts.timing import Timing, has_begun
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
-from referee.follow.records import BEFORE_PLAY, Model
+from referee.follow.records import BEFORE_PLAY, Model, Turn
 from referee.follow.whereabouts import is_beside, marked, put_back, remembering, withdrawn
 from referee.geometry.gaps import least_gap
 from referee.rules.abilities.effects import TO_RESERVES
@@ -127,6 +127,8 @@ def put_down_again(account: Account, model: Model, found: Collection[int]) -> Ac
         return account
     guessed = {(deed, account.turn.index) for deed in (EMBARKED, MOVED, GARRISONED)}
     deeds = tuple(each for each in account.sheet(unit).deeds if (each[0], each[1].index) not in guessed)
+    if deeds != account.sheet(unit).deeds and not has_begun(account):  # that guess was all that said who went first
+        account = account.but(turn=Turn(phase=account.turn.phase))
     account = account.with_models(replace(each, status="unseen", hull=None) for each in back)
     account = marked(account.with_sheet(unit, posting=Posting(), deeds=deeds), unit, RECALLED, on=False)
     return account.costing(priors.VANISHING * sum(m.id not in found for m in back))

@@ -84,7 +84,7 @@ def _drop_what_it_lacks(draft: Draft, best: Account) -> None:
     for act in (each for each in state.acts.values() if not _is_the_same_act(each, best.acts.get(each.id))):
         call, broken = state.call_on(act), state.last_call("coherency", act.unit)
         if remark := taken_back.get(act.id):
-            draft.clear(broken, remark.text)
+            draft.clear(broken, "It stands as it did before")
             draft.clear(call if act.arrival else None, remark.text)
         else:
             misread += [each for each in (call, broken if act == state.latest_act(act.unit) else None) if each]

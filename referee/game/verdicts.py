@@ -97,7 +97,8 @@ class Verdicts:
 
     def _is_timely(self, act: Act) -> bool:
         was = self._before.acts.get(act.id)
-        return act.told or act.unit in self._handled or (was is not None and not was.finished)
+        was_under_way = was is not None and not was.finished and was.turn.index == act.turn.index
+        return act.told or act.unit in self._handled or was_under_way
 
     def _was_at_fault_as_another_act(self, act: Act) -> bool:
         """Whether the same change to the table was called already, and is only being given another name."""

@@ -107,7 +107,7 @@ class Placing:
 
 def _lead_rulings(account: Account, act: Act, board: Board, alone: bool, mends: bool) -> list[Ruling]:
     way, arrival, lead = way_of(account, act), progress(act), lead_of(account, act)
-    if not (way.lead and lead):
+    if not (way.lead and lead) or lead.is_a_guess:
         return []
     if arrival.landing:
         aimed = judge_places(arrival.aims[-1:], way.lead(board), board, mends=False)
@@ -149,9 +149,8 @@ def judge(account: Account, act: Act, mends: bool = True) -> Placing:
 def _as_things_stand(account: Account, act: Act, mends: bool) -> Placing:
     way, arrival, board = way_of(account, act), progress(act), board_before(account, act)
     landing, missing = as_landed(account, act), still_to_place(account, act)
-    others = [
-        model.footprint for model in models_of(account, act, "on_table") if model.id != arrival.lead or not way.lead
-    ]
+    down = (model for model in models_of(account, act, "on_table") if not model.is_a_guess)
+    others = [model.footprint for model in down if model.id != arrival.lead or not way.lead]
     rulings = way.may(board) + account.overuse(act) + _lead_rulings(account, act, board, alone=not others, mends=mends)
     if way.offered(board) or act.told:
         lost = [model.footprint for model in missing] if arrival.gave_up or not missing else None

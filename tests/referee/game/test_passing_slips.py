@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from referee.follow.acts import placing
 from referee.follow.tracker import Beam
 from referee.game.commands import FieldArmies, FinishUnit, JumpTo, Sight
 from tabletop.shapes import Base
@@ -131,3 +132,26 @@ def test_a_unit_falls_back_though_the_models_behind_it_have_just_died():
     table.lift(2, 3)
     table.move(t1=(10, 10))
     assert table.did(1) == ["fall_back"]
+
+
+def test_a_scout_in_a_hand_beside_a_transport_does_not_decide_who_goes_first():
+    rhino = listed("Rhino", 1, (10, 40), kind="vehicle", rules=("Transport (12)",))
+    scouts = listed("Scouts", 1, *row(9, 38, count=2), rules=("Scouts (6)",))
+    table, units = Table(rules="w10"), (rhino, scouts, BYSTANDERS)
+    table.put((10, 40), *row(9, 38, count=2), (50, 5), (51.5, 5))
+    table.do(FieldArmies(units=units))
+    table.lift(2, 3)
+    assert table.state.sheet(2).posting.carrier == 1
+    forget_the_rivals(table)
+    carry(table, 2, row(9, 33, count=2))
+    carry(table, 4, row(50, 9, count=2))
+    assert (table.did(2), table.state.turn.first, table.last.amber) == (["scout"], 0, False)
+
+
+def test_no_fault_rests_on_a_base_that_is_only_guessed_to_be_a_passenger():
+    rhino = listed("Rhino", 0, (10, 10), kind="vehicle", rules=("Transport (12)",))
+    table = fallible(match("w10", rhino, listed("Squad", 0, waiting=3, aboard=0)))
+    table.put(*row(8.5, 12, count=3))
+    first, *_ = table.state.seen_of(2)
+    far_off = replace(first, is_a_guess=True, track=table.tracks(t99=(40, 5))[0])
+    assert placing.judge(table.state.with_models([far_off]), table.state.latest_act(2)).is_legal
