@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from itertools import count
 from typing import TypeVar
 
-from referee.follow import departures, priors
+from referee.follow import departures, leaving, priors
 from referee.follow.account import Account
 from referee.follow.acts import arrivals, moves
 from referee.follow.acts.move_costs import far_beyond_any_move
@@ -169,7 +169,7 @@ def _with_departures(accounts: list[Account], look: Look) -> list[Account]:
     accounts = [arrivals.taken_off_again(account, look) for account in accounts]
     emptied = {u for a in accounts for u in a.hosts if departures.vanished(a, u) and not a.seen_of(u)}
     for unit in sorted(emptied):
-        accounts = [each for account in accounts for each in departures.leaving(account, unit, look)]
+        accounts = [each for account in accounts for each in leaving.explanations(account, unit, look)]
         accounts = sorted(accounts, key=lambda each: each.cost)[: 2 * priors.MOST_ACCOUNTS]
     return likeliest(departures.as_time_passes(departures.hidden_or_dead(each), look) for each in accounts)
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from referee.follow import dead_pile, departures, finishing, priors, sidelines
+from referee.follow import dead_pile, departures, finishing, leaving, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.acts import arrivals, opening_moves
 from referee.follow.acts.pricing import Pricing
@@ -156,7 +156,7 @@ class Shift:
         """The unit has left the table alive, though its bases are still in view."""
         is_worth_trying = self._is_beyond_its_move or departures.vanished(self.account, self.unit)
         if is_worth_trying and (off := sidelines.taken_off(self.account, self.unit, self.models)):
-            yield from departures.leaving_alive(off, self.unit, self.look)
+            yield from leaving.alive(off, self.unit, self.look)
 
     def brought_on(self) -> Iterator[Explanation]:
         """The unit was taken to be in play, but it was only waiting at the table's edge."""

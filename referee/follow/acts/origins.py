@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from referee.follow import departures, priors
+from referee.follow import leaving, priors
 from referee.follow.account import Account
 from referee.follow.records import Model
 from referee.follow.whereabouts import marked, withdrawn
@@ -65,7 +65,7 @@ def origins_of(account: Account, unit: int, group: Sequence[Model], is_told: boo
         return
     has_its_own_way = account.squad(unit).any_has(account.system.reserve_rule)
     yield account.costing(priors.NEVER_DIED) if was_taken_for_dead and not has_its_own_way else account, False
-    was_taken_to_embark = any(deed == departures.EMBARKED for deed, _ in account.sheet(unit).deeds)
+    was_taken_to_embark = any(deed == leaving.EMBARKED for deed, _ in account.sheet(unit).deeds)
     if was_taken_to_embark and has_its_own_way and account.sheet(unit).posting.carrier:  # it may have gone to Reserve
         recalled = marked(withdrawn(account, unit, waiting, Posting()), unit, RECALLED)
         yield recalled.costing(priors.WRONG_ABOUT_LEAVING), False

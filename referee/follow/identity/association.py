@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from referee.follow import dead_pile, departures, priors, sidelines
+from referee.follow import dead_pile, departures, leaving, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
@@ -57,7 +57,7 @@ def seen_as(model: Model, track: Track, keeps_its_pin: bool = False) -> Model:
 
 def _is_missing(account: Account, model: Model) -> bool:
     if model.status == "reserve":
-        return departures.may_be_in_hand(account, model)
+        return leaving.may_be_in_hand(account, model)
     return bool(model.track) and not model.lingers and (model.is_hidden or model.status in ("unseen", "casualty"))
 
 
@@ -173,7 +173,7 @@ def _bound(
     for match in matches:
         number, track = match.model, match.track
         if account.models[number].status == "reserve":
-            account = departures.put_down_again(account, account.models[number], paired)
+            account = leaving.put_down_again(account, account.models[number], paired)
         model, holder = account.models[number], holders.get(track.id)
         if model.track and model.is_followed and model.track.id not in (*holders, track.id):
             covered.append(model.track)
