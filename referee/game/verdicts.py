@@ -42,12 +42,6 @@ def _may_be_a_stray(best: Account, unit: int) -> bool:
     return has_just_come or any(finding and finding.may_be_a_jump for finding in came)
 
 
-def _follows_a_doubtful_act(best: Account, act: Act) -> bool:
-    """Whether the unit's last act in this turn made sense only if a base was mistaken, as that base may be still."""
-    earlier = (each for each in best.acts_of(act.unit) if each.id < act.id and each.turn.index == act.turn.index)
-    return any(each.id in best.findings and best.findings[each.id].may_be_a_jump for each in earlier)
-
-
 def _is_broken(account: Account, act: Act) -> bool:
     judged = move_calls.judge(account, act)
     return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
@@ -120,7 +114,6 @@ class Verdicts:
         """Whether a slip of the camera is about as likely as what the act is taken for."""
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
         is_muddled = finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit)
-        is_muddled = is_muddled or _follows_a_doubtful_act(best, act)
         is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
         could_be_muddled = (best.camera.hidden > 0 or len(best.acted) > 1) and not act.told
         return finding.may_be_a_jump or (could_be_muddled and is_muddled)
