@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import count
+from itertools import count, islice
 from typing import TypeVar
 
 from referee.follow import departures, leaving, priors
@@ -156,7 +156,7 @@ def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> 
                 hops[unit] = max(hops.get(unit, 0), hop if model.dead_odds is None else min(hop, priors.KNOCK))
     moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]
     for unit in sorted(hops, key=lambda u: (u in moving, u != best.acting, best.units[u].side != best.turn.side)):
-        number = next(numbers)
+        number, _ = islice(numbers, 2)  # the second is for an arrival, which may not share its id with a move
         shifts = [
             moves.Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, number)
             for account in accounts

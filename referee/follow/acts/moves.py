@@ -35,7 +35,7 @@ class Shift:
     """One unit's shifted bases, in one account. Each public method is one explainer."""
 
     def __init__(self, account: Account, unit: int, look: Look, moving: Collection[int], number: int) -> None:
-        """`moving` are all the units that are on the move at this look, and `number` is the id for a new act."""
+        """`moving` are all the units that are on the move at this look, and `number` is the id for a new move."""
         self.account, self.unit, self.look, self._moving, self._number = account, unit, look, {*moving, unit}, number
         self.models, self.latest = account.party(unit).shifted, account.latest_act(unit)
         own = [model for model in account.models_of(unit, "on_table", "hidden", "unseen") if _has_a_start(model)]
@@ -163,7 +163,7 @@ class Shift:
         account, is_on_its_way = self.account, self._is_at_work and self.latest and not self.latest.arrival
         was_by_the_edge = (sidelines.is_by_the_edge(account, start) for start in self.starts.values())
         if self._is_beyond_its_move and not is_on_its_way and all(was_by_the_edge):
-            from_the_edge = partial(arrivals.from_the_edge, account, self.unit, self.look, self._number)
+            from_the_edge = partial(arrivals.from_the_edge, account, self.unit, self.look, self._number + 1)
             yield Explanation(account.cost + priors.PARKED, from_the_edge)
 
     def mistaken(self) -> Iterator[Explanation]:

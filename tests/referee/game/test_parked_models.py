@@ -130,3 +130,11 @@ def test_a_unit_that_really_arrives_on_the_edge_then_makes_an_ordinary_move():
     table.do(Sight(tracks=table.tracks(t3=(30, 35))))
     carry(table, 4, row(31, 7, count=5))
     assert table.did(2)[-1] == "normal"
+
+
+def test_an_arrival_from_the_edge_never_shares_its_id_with_the_move_that_it_may_be():
+    table = game("w10", listed("Drop", 0, *ON_THE_EDGE, rules=("Deep Strike",)))
+    carry(table, 3, row(31, 15, count=3))
+    acts = [account.latest_act(2) for account in table.state.beam.accounts if account.latest_act(2)]
+    arrivals, moves = ({act.id for act in acts if bool(act.arrival) == is_one} for is_one in (True, False))
+    assert arrivals and moves and arrivals.isdisjoint(moves)
