@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from referee.follow import sidelines
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.game.deployment.likeness import (
     gap_from_its_paint,
@@ -33,9 +34,17 @@ def _label(state: State, squad: Squad) -> str:
     return title
 
 
+def _are_parked(state: State, models: Sequence[Model]) -> bool:
+    """Whether they stand as models do that only wait to come on: along the table's edge, or on a transport."""
+    places = [model.footprint for model in models]
+    is_alone_by_the_edge = len(places) == 1 and sidelines.is_by_the_edge(state, places[0])
+    are_on_a_roof = all(sidelines.is_on_a_roof(state, place) for place in places)
+    return is_alone_by_the_edge or are_on_a_roof or sidelines.are_set_out(state, places)
+
+
 def never_named(state: State, models: Sequence[Model]) -> list[Squad]:
     """The units that seem to be in Reserve, and may have been deployed as these bases with nobody saying so."""
-    if any(model.since != BEFORE_PLAY for model in models):
+    if any(model.since != BEFORE_PLAY for model in models) or _are_parked(state, models):
         return []
     off = (squad for squad in state.squads if squad.in_reserve and size_misfit(squad, models) is not None)
     return [squad for squad in off if len(models) <= len(squad.waiting) < 2 * len(models)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from referee.dashboard.view import view
 from referee.game.commands import FieldArmies, JumpTo, Sight
 from tabletop.shapes import Base, in_inches
 from tests.referee.game.test_fallible_camera import BYSTANDERS
@@ -38,6 +39,23 @@ def test_reserves_that_have_stood_on_the_edge_all_along_arrive(rules, at_a_time)
         carry(table, 4 + first, MID_TABLE[first : first + at_a_time])
     play_on(table)
     assert table.did(2) == ["deep_strike"]
+
+
+@pytest.mark.parametrize(
+    ("places", "is_asked"),
+    [(ON_THE_EDGE, False), (ON_THE_EDGE[:1], False), ([(10, 10)], False), (MID_TABLE, True), (MID_TABLE[:1], True)],
+    ids=["on the edge", "one on the edge", "on a roof", "in the open", "one in the open"],
+)
+def test_nobody_is_asked_whose_parked_models_are(places, is_asked):
+    table = game("w10", RHINO, listed("Drop", 0, waiting=len(places), rules=("Deep Strike",)), loose=places)
+    assert bool(view(table.state)["unclaimed"]) == is_asked
+
+
+def test_nobody_is_asked_whose_models_are_that_are_set_out_during_play():
+    table = game("w10", DROP, round=1)
+    table.put(*ON_THE_EDGE)
+    play_on(table)
+    assert view(table.state)["unclaimed"] == []
 
 
 def test_reserves_that_are_shoved_along_the_edge_do_not():
