@@ -30,6 +30,7 @@ from tests.support.tables import true_calibration
 
 _WEBCAM = Webcam((96, 64), 80, (760, 500, 1800), (760, 600), roll=0, barrel=0)
 _MAT = np.full((64, 96, 3), 120, np.uint8)
+_PATIENCE_S = 120
 
 
 def quick_processes():
@@ -91,10 +92,14 @@ class Referee:
         self._process = context.Process(target=_play, args=given, daemon=True)
         self._process.start()
         theirs.close()
-        self.link = self._pipe.recv()
+        self.link = self._reply()
         address = httpx.URL(self.link)
         self.port, self._host = address.port, dict(address.params)
         self._client = httpx.Client(base_url=f"http://127.0.0.1:{self.port}/api", trust_env=False, verify=False)
+
+    def _reply(self):
+        assert self._pipe.poll(_PATIENCE_S), "The referee does not answer"
+        return self._pipe.recv()
 
     def ask(self, path, token=None):
         return self._client.get(httpx.URL(path).copy_merge_params({"token": token} if token else self._host))
@@ -111,7 +116,7 @@ class Referee:
 
     def see(self, *tracks):
         self._pipe.send(tracks)
-        self._pipe.recv()
+        self._reply()
 
     def stop(self, how="kill"):
         if how == "Ctrl+C":
@@ -119,8 +124,11 @@ class Referee:
             os.kill(self._process.pid, signal.SIGINT)
         else:
             self._process.kill()
-        self._process.join()
+        self._process.join(_PATIENCE_S)
+        has_stopped = not self._process.is_alive()
+        self._process.kill()
         self._client.close()
+        assert has_stopped
 
     def __enter__(self):
         return self

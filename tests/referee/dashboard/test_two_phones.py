@@ -12,12 +12,16 @@ from tests.support.serving import serving, state_when
 
 BROWSERS_OWN_TAPS = 3  # on each phone: two to pass the certificate's warning, and one to allow the camera
 # The page takes each step itself. On a busy computer the test would dawdle, and the phone would think itself stood.
-WALKING = """async ([pictures, stoodAgain]) => {
+# Playwright sets no time limit on a script, so it keeps its own.
+WALKING = """async ([pictures, stoodAgain, patienceMs]) => {
   for (const [taken, jpeg] of pictures.entries()) {
+    const giveUp = performance.now() + patienceMs;
     await show(jpeg);
     for (let looks = 1; document.querySelector("progress")?.value <= taken; looks++) {
+      if (performance.now() > giveUp) throw new Error(`Picture ${taken + 1} of the walk was never taken`);
       await new Promise((wake) => setTimeout(wake, 50));
-      if (looks === 200) await show(pictures.at(taken - 1)); // a page that was slow to start never saw it change
+      // A page that was slow to start, or starved, never saw the picture change. So the walker steps to and fro.
+      if (looks % 100 === 0) await show(pictures.at(taken - ((looks / 100) % 2)));
     }
   }
   await show(stoodAgain);
@@ -58,7 +62,7 @@ def walk_round(phone, laptop, stood_again):
     says(laptop, "#step", "Phone 2 is being walked round")
     phone.wait_for_selector("progress")
     is_whole(phone, "phones-5-walking")
-    phone.evaluate(WALKING, [pictures, encoded(stood_again)])
+    phone.evaluate(WALKING, [pictures, encoded(stood_again), PATIENCE_MS])
 
 
 def test_two_phones_from_the_code_to_a_ruling(devices):
