@@ -61,7 +61,7 @@ def run(draft: Draft, procedure: Procedure, board: Board, body: Callable[[Scene]
 
 def run_unasked(draft: Draft, board: Board, body: Callable[[Scene], object], unit: int | None = None) -> Scene:
     """Runs a procedure as far as it goes with nobody at the screen."""
-    scene = Scene(board)
+    scene = Scene(board, is_attended=False)
     try:
         body(scene)
     except UnansweredError as stop:

@@ -132,6 +132,8 @@ class System:
     terrain_objectives: bool = False  # one that is put on a piece is that whole piece
     setup: tuple[SetupStep, ...] = (DEPLOYING,)
     end_phase: Callable[[Scene], None] = lambda _scene: None
+    # What a D6 must show as that round ends for the game to go on, if it is rolled for then.
+    goes_on_with: Callable[[HouseRules, int], int | None] = lambda _house, _round: None
     reminder: Callable[[Board], str | None] = lambda _board: None  # of something that is due
     at_hand: Callable[[Board], tuple[str, ...]] = lambda _board: ()  # the table's actions that are wanted just now
     sight_remarks: Remarks = lambda _look: []

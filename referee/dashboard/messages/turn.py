@@ -50,6 +50,7 @@ class Game(TypedDict):
     over: bool
     moving_on: str | None
     may_end: bool  # the last turn has come
+    goes_on_with: int | None  # the roll that is needed after this turn, if that may be the last
     may_end_turn: bool
     rounds: int
     off: Sequence[str]

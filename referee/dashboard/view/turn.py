@@ -49,6 +49,11 @@ def _is_the_last_turn(state: State) -> bool:
     return not state.setting_up and next_turn(state, state.turn).round > state.system.rounds(state.house)
 
 
+def _goes_on_with(state: State) -> int | None:
+    ends_the_round = not state.setting_up and next_turn(state, state.turn).round > state.turn.round
+    return state.system.goes_on_with(state.house, state.turn.round) if ends_the_round and not state.procedure else None
+
+
 def only_measures(state: State) -> bool:
     return not (state.units or state.setting_up)
 
@@ -104,6 +109,7 @@ def game_view(state: State) -> messages.Game:
         "over": state.turn.phase == OVER,
         "moving_on": _moving_on(state),
         "may_end": _is_the_last_turn(state) and not state.is_rolling,
+        "goes_on_with": _goes_on_with(state),
         "may_end_turn": not (state.setting_up or state.is_rolling or only_measures(state)),
         "rounds": system.rounds(state.house),
         "off": state.house.core.off,

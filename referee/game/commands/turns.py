@@ -206,6 +206,10 @@ def _step_to(draft: Draft, turn: Turn) -> None:
             draft.call("due", squad.id, [ruling])
     if any(marker.kind == "blast" for marker in before.markers):
         draft.emit(MarkersSet(markers=tuple(marker for marker in before.markers if marker.kind != "blast")))
+    is_rolled_for = before.system.goes_on_with(before.house, before.turn.round)
+    is_asking = before.procedure and before.procedure.action == procedures.END_PHASE
+    if is_rolled_for and is_asking and turn.round > before.turn.round:
+        procedures.drop(draft)  # playing on answers whether the game goes on
     draft.emit(TurnSet(turn=turn))
     if turn.index > before.turn.index or turn.phase == OVER:
         _let_stand(draft)

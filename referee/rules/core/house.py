@@ -60,7 +60,9 @@ class Li(_Section):
 
 
 class W7(_Section):
-    rounds: Rounds = 7
+    rounds: Rounds = 7  # W7-C-3: at most
+    sure_rounds: Rounds = 5  # after which it is rolled for
+    goes_on_with: Need = 3  # the first time
     reserves_arrive_on: Need = 3  # W7-C-1
     reserves_all_arrive_in: Annotated[int, Field(ge=2, le=99)] = 4
     move: Reach = 6  # W7-C-4

@@ -62,6 +62,7 @@ class CalledOffError(Exception):
 class Scene:
     board: Board
     answers: Sequence[Answer] = ()
+    is_attended: bool = True  # or else the table has moved the game on, and nobody is at the screen
     used: int = 0  # of the answers
     rulings: list[Ruling] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)

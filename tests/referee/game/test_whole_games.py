@@ -161,7 +161,7 @@ def test_orbital_assault(mission, secondaries, result, rule):
     strike(table, (30, 12), unit=ASSAULT)
     for turn, roll in ((5, 3), (6, 2)):
         play_until(table, turn, 1, "assault")
-        move_on(table, dice(roll), *secondaries * (turn == 6))
+        move_on(table, dice(roll), *(True, *secondaries) * (turn == 6))
     assert table.state.phase == "over"
     assert table.last.text.endswith(result)
     assert {

@@ -21,6 +21,7 @@ function cause({ game, round, units }) {
   const total = (key) => units.reduce((sum, unit) => sum + unit[key], 0);
   if (game.setting_up) return null;
   if (2 * total("hidden") > total("on_table")) return "Is the table being cleared? The score stands as it was.";
+  if (game.goes_on_with) return `This may be the last turn. After it, the game goes on with a ${game.goes_on_with}+.`;
   if (!game.may_end) return null;
   return `${round > game.rounds ? `Round ${game.rounds} was the last` : "This is the last turn"}. End the game before you clear the table.`;
 }

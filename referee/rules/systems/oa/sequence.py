@@ -10,6 +10,8 @@ from referee.rules.actions import PLACE_OBJECTIVE
 from referee.rules.core.board import DEPLOYMENT, EDGES_SWAPPED, Board
 from referee.rules.core.checks import TOUCHING
 from referee.rules.core.effects import GoFirst, Mark, SetFact
+from referee.rules.core.game_length import goes_on
+from referee.rules.core.house import HouseRules
 from referee.rules.core.ruling import holds
 from referee.rules.core.scene import Scene
 from referee.rules.core.units import opponent
@@ -19,7 +21,7 @@ from referee.rules.systems.oa.barrage import relay_may_strike, strikes_left
 from referee.rules.systems.oa.drop import ATTACKER, DEFENDER
 from referee.rules.systems.oa.movement import end_of_turn_checks
 
-LAST_TURN = 7
+_SURE_TURNS, LAST_TURN = 5, 7
 CHOOSE_EDGE, ORBITAL_STRIKE = "choose_edge", "orbital_strike"  # actions
 _POINTS = "points"  # a fact
 _POINTS_FOR_A_RESERVE = 500
@@ -208,6 +210,10 @@ def at_hand(board: Board) -> tuple[str, ...]:
     return (ORBITAL_STRIKE,) if relay_may_strike(board) else ()
 
 
+def goes_on_with(_house: HouseRules, round: int) -> int | None:
+    return 3 if _SURE_TURNS <= round < LAST_TURN else None
+
+
 def end_phase(scene: Scene) -> None:
     board = scene.board
     if board.side == DEFENDER:
@@ -223,9 +229,8 @@ def end_phase(scene: Scene) -> None:
         return
     if board.round < LAST_TURN:
         assets.burn_out(scene)
-    if board.round < 5:
-        return
-    goes_on = board.round < LAST_TURN and scene.d6("Does the battle go on? It does on a 3+")[0] >= 3
-    scene.say("OA-GL-1", "The battle goes on" if goes_on else "The battle ends")
-    if not goes_on:
+    if board.round >= LAST_TURN:
+        scene.say("OA-GL-1", "The battle ends")
+        missions.decide_the_victor(scene)
+    elif (need := goes_on_with(board.house, board.round)) and not goes_on(scene, "OA-GL-1", need):
         missions.decide_the_victor(scene)

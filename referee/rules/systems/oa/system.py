@@ -88,6 +88,7 @@ OA = System(
     markers=assets.KINDS,
     setup=sequence.STEPS,
     end_phase=sequence.end_phase,
+    goes_on_with=sequence.goes_on_with,
     reminder=assets.reminder,
     at_hand=sequence.at_hand,
     written={"barrage": barrage.written},

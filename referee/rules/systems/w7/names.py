@@ -27,7 +27,7 @@ RULE_NAMES = {
     "W7-DS-5": "After a Deep Strike",
     "W7-C-1": "Reserve rolls",
     "W7-C-2": "Ongoing Reserves",
-    "W7-C-3": "Phases of a turn",
+    "W7-C-3": "Phases and game length",
     "W7-C-4": "Move distance",
     "W7-C-5": "Coherency and keeping from enemies",
     "W7-C-6": "Running and charging",

@@ -6,6 +6,9 @@ from dataclasses import replace
 
 from referee.rules.core.blasts import aimed_blast, land_blast
 from referee.rules.core.board import MOVEMENT, Board
+from referee.rules.core.effects import EndGame
+from referee.rules.core.game_length import goes_on
+from referee.rules.core.house import HouseRules
 from referee.rules.core.objectives import Claim
 from referee.rules.core.ruling import Ruling, holds
 from referee.rules.core.scene import Scene
@@ -71,6 +74,19 @@ def _fire_a_blast(scene: Scene) -> None:
 def _deploy(scene: Scene) -> None:
     DEPLOYING.finish(scene)
     chapters.one_chapter_each(scene)
+
+
+def _goes_on_with(house: HouseRules, round: int) -> int | None:
+    """It is harder by one after each further round."""
+    rules = house.w7
+    return min(rules.goes_on_with + round - rules.sure_rounds, 6) if rules.sure_rounds <= round < rules.rounds else None
+
+
+def _end_phase(scene: Scene) -> None:
+    board = scene.board
+    ends_the_round = board.phase == "assault" and board.side != board.first
+    if ends_the_round and (need := _goes_on_with(board.house, board.round)) and not goes_on(scene, "W7-C-3", need):
+        scene.effects.append(EndGame())
 
 
 def _may_ride(board: Board, carrier: Squad) -> list[Ruling]:
@@ -153,4 +169,6 @@ W7 = System(
     characters=("Independent Character",),
     roaming_rule="W7-C-11",
     setup=(replace(DEPLOYING, finish=_deploy),),
+    end_phase=_end_phase,
+    goes_on_with=_goes_on_with,
 )
