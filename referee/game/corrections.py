@@ -19,7 +19,7 @@ from referee.game import coherency, doubts, following, move_calls
 from referee.game.commands import Reread, arrivals
 from referee.game.draft import Draft, require
 from referee.game.events import Called
-from referee.game.state import State
+from referee.game.state import State, Undoable
 from referee.rules.core.ruling import breaches
 from referee.rules.core.units import Squad
 from referee.rules.movement.arrivals import Arrival
@@ -245,3 +245,25 @@ def as_theirs(draft: Draft, models: Collection[Model], unit: int) -> bool:
         return False  # a model that fell later cannot be the base that was there already
     following.adopt(draft, again)
     return True
+
+
+def as_if_never_done(rewound: State, action: Undoable, seen: State) -> Beam | None:
+    """The accounts from before an action that is being undone, carried through all that the camera has `seen` since.
+
+    None if they, or some of that, are forgotten.
+    """
+    before, after = action.steps[0][0], action.steps[-1][1]
+    if not action.beam.accounts or before.setting_up or rewound.setting_up or before.rules != after.rules:
+        return None
+    sightings = (past for past in seen.beam.recent if past.look.tracks or past.look.gone)
+    since = [past for past in sightings if past.accounts[0].camera.looks >= after.camera.looks]
+    if len(since) != seen.camera.looks - after.camera.looks:
+        return None
+    then, edit = tracker.in_step(action.beam, before)
+    if not since:
+        return Beam(tuple(each.but(remarks=()) for each in then.accounts), then.recent)
+    recent = (*then.recent, replace(since[0], accounts=then.accounts, edit=edit), *since[1:])
+    has_placed_none = before.followed().keys() == after.followed().keys()
+    game = rewound.but(models=seen.models) if has_placed_none else rewound  # with the bases that the looks lead to
+    now, _ = tracker.in_step(Beam(), game)
+    return tracker.read_again(replace(now, recent=recent), game, len(then.recent))

@@ -22,6 +22,7 @@ from referee.rules.systems.catalogue import RuleSet
 from tabletop.shapes import Footprint, Point
 
 MOST_UNDONE = 20
+_LOOKS_FOR_A_BEAM = 40  # as many as the follower can read again
 TURN_KEY, UNDO_KEY = "next_phase", "undo"  # of `State.tapped`
 Kept = TypeVar("Kept", Model, Act, PieceOfTerrain, Scored)
 
@@ -46,6 +47,10 @@ def _one_more(state: State, name: str) -> State:
 def _stamped(state: State, *keys: str) -> State:
     state = _one_more(state, "version")
     return state.but(tapped={**state.tapped, **dict.fromkeys(keys, state.counts.version)})
+
+
+def _without_its_beam(action: Undoable) -> Undoable:
+    return replace(action, beam=Beam()) if action.beam.accounts else action
 
 
 class TableSet(Message):
@@ -301,7 +306,7 @@ class PauseSet(Message):
     keeps_undo: bool = False  # undoing across a pause would turn whatever was shifted during it into moves
 
     def apply(self, state: State) -> State:
-        past = state.past if self.keeps_undo else ()
+        past = tuple(map(_without_its_beam, state.past)) if self.keeps_undo else ()
         return state.but(paused=self.paused, left=self.left, past=past, beam=Beam())
 
 
@@ -374,6 +379,12 @@ def bare(state: State) -> State:
     return state.but(past=(), began=None, beam=Beam())
 
 
+def _lightened(action: Undoable, now: State) -> Undoable:
+    """A beam takes much memory, and is of no use once the looks that came after it are forgotten."""
+    is_old = action.beam.accounts and now.camera.looks - action.steps[-1][1].camera.looks > _LOOKS_FOR_A_BEAM
+    return _without_its_beam(action) if is_old else action
+
+
 def after(state: State, events: Sequence[Event]) -> State:
     """The state after one step's events."""
     now = state
@@ -385,4 +396,5 @@ def after(state: State, events: Sequence[Event]) -> State:
     step = (bare(state), bare(now))
     if tap.joins and now.past:
         return now.but(past=(*now.past[:-1], replace(now.past[-1], steps=(*now.past[-1].steps, step))))
-    return now.but(past=(*now.past[1 - MOST_UNDONE :], Undoable(tap.what, tap.secret_of, (step,))))
+    earlier = (_lightened(action, now) for action in now.past[1 - MOST_UNDONE :])
+    return now.but(past=(*earlier, Undoable(tap.what, tap.secret_of, (step,), state.beam)))

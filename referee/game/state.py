@@ -30,6 +30,7 @@ class Undoable:
     what: str
     secret_of: Side | None
     steps: tuple[Sequence[State], ...]
+    beam: Beam = field(default=Beam(), compare=False, repr=False)  # before it, for as long as that is of use
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Players answer an amber query.
 
 The reading that they choose is usually one of the follower's rival accounts. Rivals fade as play goes on, and none
-outlasts an Undo, a pause or a restart, so each answer also has a meaning without them.
+outlasts a pause or a restart, so each answer also has a meaning without them.
 """
 
 from __future__ import annotations

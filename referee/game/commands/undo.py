@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import TypeVar
 
-from referee.follow.account import REVEALED
+from referee.follow.account import REVEALED, TOLD
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet
 from referee.follow.tracker import Beam
-from referee.game import commands, corrections, events, procedures
+from referee.game import commands, corrections, events, following, procedures
 from referee.game.commands import agreements, clock, scoring, sightings, turns, units
 from referee.game.draft import Draft, require
 from referee.game.records import Procedure, Scored, SeenThrow
@@ -214,13 +214,17 @@ def _revert(draft: Draft, before: State, after: State) -> None:
     if moves_the_turn or before.turn == after.turn or before.system.step(before.turn.phase):
         _restore_the_facts(draft, before, after)
         _restore_the_score(draft, before, after)
+    elif TOLD in before.facts:
+        draft.set_fact(TOLD, before.facts[TOLD])
+    else:
+        draft.drop_facts(TOLD)
     _restore_the_throws(draft, before, after)
     clock.restore(draft, before.clock, after.clock)
     _restore_the_units(draft, before, after)
     if moves_the_turn:
         draft.emit(events.TurnSet(turn=before.turn))
     _restore_the_acts(draft, before, after)
-    if _reads_the_past_again(before, after):  # the accounts that it ruled out are gone, and the rest all agree with it
+    if _reads_the_past_again(before, after):  # the accounts that are left all agree with it
         draft.emit(events.BeamKept(Beam()))
     if before.procedure != after.procedure and is_as_it_was_left(draft.state.procedure, after.procedure):
         # Under a new number, so that its dice are rolled afresh.
@@ -287,7 +291,12 @@ def undo(draft: Draft, command: commands.Undo) -> None:
     draft.note(f"Undid {action.what}")
     scoring.go_back(draft, state)
     rewound = draft.state
-    sightings.sight(draft, since)
-    if _bears_on_later_play(action, state):
+    if again := corrections.as_if_never_done(rewound, action, state):
+        draft.emit(events.BeamKept(action.beam))  # whatever that had found has been said
+        following.adopt(draft, again)
+        since = catching_up(draft.state, state)
+    if not again or since.tracks or since.gone:
+        sightings.sight(draft, since)
+    if not again and _bears_on_later_play(action, state):
         corrections.review(draft)
     scoring.keep_up(draft, rewound)

@@ -28,7 +28,7 @@ def test_undoing_a_jump_back_after_play_has_gone_on_gives_nothing_twice_or_early
     table.do(JumpTo(round=1, side=0, phase="movement"))
     table.move(t2=(32, 30))
     table.do(Undo())
-    assert (table.turn, table.state.score) == ((1, 1, "movement"), [5, 5])
+    assert (table.turn, table.state.score) == ((2, 1, "movement"), [10, 10])
 
 
 def test_undoing_a_jump_back_within_the_turn_keeps_one_score_for_it(table):

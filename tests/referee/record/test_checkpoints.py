@@ -8,7 +8,7 @@ from itertools import accumulate
 
 import pytest
 
-from referee.game.commands import AddScore, JumpTo, TakeAction, Undo
+from referee.game.commands import AddScore, JumpTo, SetPause, TakeAction, Undo
 from referee.game.state import State
 from referee.record import checkpoints, history, stored
 from referee.record.game_file import GameFile
@@ -85,6 +85,8 @@ def test_opening_reads_only_the_last_few_steps(table, recorded, played_on, monke
 
 
 def test_taps_from_long_before_it_are_undone_in_turn(table, recorded, played_on):
+    for paused in ("resumed", ""):  # as after any restart, which no rival account outlasts
+        table.do(SetPause(paused=paused))
     game = played_on(recorded(table))
     while table.state.score[0]:
         table.do(Undo(agreed=True))
