@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import product
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account
@@ -62,15 +63,16 @@ def rule_afresh(draft: Draft, act: Act, others: Sequence[Squad] = ()) -> None:
     if act.arrival:
         arrivals.advance(draft, act)
         return
-    own, look = kind_of(state, act), Look()
+    own = kind_of(state, act)
     alike = (way for way in state.ways(act.unit) if isinstance(way, Kind) and way.when.slot == own.when.slot)
     kinds = [k for k in alike if (k.id == own.id if act.told or act.unlisted else k.when.rarity is not None)]
     options: list[tuple[float, Act, Finding]] = []
-    for kind in kinds or [own]:
+    whole = move_calls.before_its_casualties(state, act) if trip_of(state, act).places else None
+    for table, kind in product([state, whole] if whole else [state], kinds or [own]):
         option = replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves)
-        trip, rarity = _among(trip_of(state, option), others), kind.when.rarity or 0
+        trip, rarity = _among(trip_of(table, option), others), kind.when.rarity or 0
         if trip.places and (act.told or kind.offered(trip.board)) and all(rarity < each[0] for each in options):
-            *_, finding = priced(state, option, Measuring(trip, look))
+            *_, finding = priced(table, option, Measuring(trip, Look()))
             assert isinstance(finding, Finding)
             options.append((finding.cost + rarity, option, finding))
     if not options:

@@ -71,10 +71,22 @@ def _close_call(judged: Judged) -> str:
     return next((r.text for r in close if -(r.margin or 0) > leeway + _WORTH_A_TAPE), "")
 
 
+def _so_far(kind: Kind, rulings: list[Ruling]) -> list[Ruling]:
+    """Passes over the breaches that the rest of the unit may yet put right. How far it has gone is still said."""
+    counted = []
+    for ruling in rulings:
+        if not (ruling.awaits and ruling.verdict == "illegal"):
+            counted.append(ruling)
+        elif ruling.travelled:
+            text = f"{kind.verb} {tape(ruling.measured or 0)}, so it must end in base contact"
+            counted.append(replace(ruling, verdict="legal", text=text, margin=None, mend=None))
+    return counted
+
+
 def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: bool = False) -> None:
     """Makes the call on a move. `doubt` is what would make it legal, where the accounts disagree on that."""
     heeded = draft.state.house.heeding(judged.rulings)  # a rule may have been switched off since it was judged
-    counted = [ruling for ruling in heeded if act.finished or not (ruling.awaits and ruling.verdict == "illegal")]
+    counted = heeded if act.finished else _so_far(judged.kind, heeded)
     checked = thrown_rolls.checked(draft, act, replace(judged, rulings=counted))
     judged = checked.judged
     if not judged.is_legal:
@@ -102,10 +114,28 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     draft.call("move", act.unit, shown, text, act=act.id, offers=offers, amber=amber, asks=asks)
 
 
-def judge(account: Account, act: Act) -> Judged | None:
-    """The rulings on the move, or None if none of the models that are left has moved."""
+def before_its_casualties(account: Account, act: Act) -> Account | None:
+    """The account in which the models that have fallen since the move, on either side, still stand. If any have."""
+    lost = (model for model in account.models.values() if model.status in ("unseen", "casualty"))
+    since = [model for model in lost if model.unit and model.track and model.since >= act.touched]
+    return account.with_models(replace(model, status="on_table") for model in since) if since else None
+
+
+def _judged_on(account: Account, act: Act) -> Judged | None:
     trip = trip_of(account, act)
     return judge_move(kind_of(account, act), trip) if trip.places else None
+
+
+def judge(account: Account, act: Act) -> Judged | None:
+    """The rulings on the move, or None if none of the models that are left has moved.
+
+    No fault comes of casualties that were taken off afterwards, such as those that a charge had reached.
+    """
+    judged = _judged_on(account, act)
+    if judged and not judged.is_legal and (whole := before_its_casualties(account, act)):
+        as_made = _judged_on(whole, act)
+        return as_made if as_made and len(breaches(as_made.rulings)) < len(breaches(judged.rulings)) else judged
+    return judged
 
 
 def outruns_its_throw(state: State, act: Act) -> Judged | None:

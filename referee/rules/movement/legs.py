@@ -15,7 +15,7 @@ from referee.geometry.paths import Clearance, Course, Going, Path
 from referee.rules.core.board import OBSTACLES, Board, level_with
 from referee.rules.core.checks import gap_to_nearest, near
 from referee.rules.core.limits import Away, Inside, Limit, off
-from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, verdict_of
+from referee.rules.core.ruling import ON_THE_BOUND, Distance, Ruling, at_least, at_most, tape, verdict_of
 from referee.rules.core.units import Thing
 from referee.rules.movement.gait import Gait
 from tabletop.pairing import distances
@@ -226,6 +226,8 @@ def length_ruling(gait: Gait, leg: Leg, verb: str, leeway: float) -> Ruling:
     ruling = replace(ruling, travelled=True).eased(leeway)
     if ruling.verdict != "illegal":
         return ruling
+    if not gait.reach:
+        ruling = replace(ruling, text=f"{what.format(tape(leg.cost))}, but it may not move")
     return replace(ruling, mend=leg.end.at(path.point_at(max(gait.reach - path.toll - leg.extra, 0))))
 
 

@@ -136,6 +136,8 @@ class Melee:
                     ruling, verdict="too_close", text="No model in view is in engagement range, so check a hidden one"
                 )
             ]
+        if self.reach <= TOUCHING and gap.length < math.inf:
+            ruling = replace(ruling, text=f"Ends {tape(gap.length)} from {gap.to}; it must be in base contact")
         return [replace(ruling, awaits=trip.has_stragglers and gap.length < math.inf)]
 
     def engages_only_the_nearest(self, trip: Trip, rule: str) -> list[Ruling]:

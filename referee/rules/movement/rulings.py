@@ -120,6 +120,12 @@ def _past_bystanders(gait: Gait, trip: Trip) -> Gait:
     return replace(gait, shunned=tuple(level_with(trip.ends[0], shunned, gait.zone_height)))
 
 
+def _until_contact(length: Ruling, most: float) -> Ruling:
+    """Where contact lengthens a move, the first models down need not be the ones that make it."""
+    is_in_reach = length.measured is not None and length.measured - length.error <= most
+    return replace(length, awaits=True) if length.verdict == "illegal" and is_in_reach else length
+
+
 def judge_lengths(kind: Kind, trip: Trip) -> Judged:
     """Rules on how far each model went, and on nothing else."""
     lengths, behind, hard_pressed = list[Ruling](), list[Ruling](), 0
@@ -134,6 +140,8 @@ def judge_lengths(kind: Kind, trip: Trip) -> Judged:
                 hard_pressed, too_far = hard_pressed + too_far, 0
                 gait, rulings, own = other, other_rulings, other_legs
             other = other.otherwise
+        if trip.has_stragglers and gait.into_contact is not None and trip.reach is None:
+            rulings = [_until_contact(ruling, gait.into_contact + trip.board.leeway) for ruling in rulings]
         lengths, behind = lengths + rulings, behind + rules_behind(gait, own)
         legs += [(gait, leg) for leg in own]
     lengths.sort(key=lambda ruling: (ruling.verdict != "illegal", -(ruling.measured or 0)))
