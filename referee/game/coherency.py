@@ -20,6 +20,8 @@ from referee.rules.core.ruling import Ruling, breaches
 from tabletop.shapes import Footprint, inches
 
 _LINK = inches(2)  # that a hidden model adds to a chain, besides its own base
+_YET_TO_MOVE = 1 / 3  # of a unit: more than are overlooked behind a ruin
+_HALF_MOVED = "Part of it has yet to move, so it is out of coherency"
 
 
 def _rulings_on(state: Account, unit: int, places: Sequence[Footprint]) -> list[Ruling]:
@@ -91,13 +93,38 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     return rulings, ""
 
 
-def judge(draft: Draft, unit: int, is_sure: bool = True) -> None:
-    """Unless the reading of its move `is_sure`, a new breach is only a doubt."""
+def _is_half_moved(state: State, unit: int) -> bool:
+    """Whether too many of its models stand where they began to have been left behind by an oversight."""
+    act, seen = state.latest_act(unit), state.seen_of(unit)
+    if not act or act.arrival or (act.turn.index, act.turn.phase) != (state.turn.index, state.turn.phase):
+        return False
+    unmoved = sum(model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint) for model in seen)
+    return min(unmoved, len(seen) - unmoved) > 1 and unmoved >= _YET_TO_MOVE * len(seen)
+
+
+def judge_the_half_moved(draft: Draft) -> None:
+    """The phase is over, so those that were left half moved have finished after all."""
+    for call in [each for each in draft.state.standing.values() if each.text == _HALF_MOVED]:
+        judge(draft, call.unit or 0)
+
+
+def judge(draft: Draft, unit: int, is_sure: bool = True, may_go_on: bool = False) -> None:
+    """Unless the reading of its move `is_sure`, a new breach is only a doubt.
+
+    Players often break off to move another unit, so one that nobody has said is finished `may_go_on`.
+    """
     if draft.state.system.roaming_rule:
         _parts_from_its_characters(draft, unit)
     last, (rulings, doubt) = draft.state.last_call("coherency", unit), _as_it_finished(draft.state, unit)
     if breaches(rulings) and not (doubt or is_sure or (last and last.is_fault)):
         doubt = "Coherency cannot be told: the referee is not sure how this unit stood"
+    if (
+        breaches(rulings)
+        and may_go_on
+        and not (doubt or (last and last.is_fault))
+        and _is_half_moved(draft.state, unit)
+    ):
+        doubt = _HALF_MOVED
     if doubt:
         draft.call("coherency", unit, [replace(breaches(rulings)[0], verdict="too_close", text=doubt)], amber=True)
     elif breaches(rulings) or (last and last.is_fault):
@@ -112,7 +139,8 @@ def judge_again(draft: Draft, unit: int, is_sure: bool) -> None:
     if call and (call.is_fault or (call.amber and call.turn.index == state.turn.index)):
         act = state.latest_act(unit)
         if not act or act.finished or not breaches(_as_it_finished(state, unit)[0]):
-            judge(draft, unit, is_sure)
+            was_half_moved = call.text == _HALF_MOVED
+            judge(draft, unit, is_sure or was_half_moved, may_go_on=was_half_moved)
 
 
 def point_out_gaps(draft: Draft, before: State, after: Account) -> None:

@@ -165,6 +165,6 @@ class Verdicts:
                 if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
                     self.say(act, finding)
                 if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):
-                    coherency.judge(draft, act.unit, self._is_sure(act))
+                    coherency.judge(draft, act.unit, self._is_sure(act), may_go_on=True)
         for unit in touched:
             coherency.judge_again(draft, unit, unit in self._handled)

@@ -79,17 +79,17 @@ def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
         draft.note(text, squad.id, [Ruling(rule, "legal", text)])
 
 
-def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = True) -> None:
+def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = True, is_told: bool = False) -> None:
     """Rules on what could not be told while the unit was moving. `before` is the game as the unit left it.
 
-    Unless the reading of the act `is_sure`, no new fault is called.
+    Unless the reading of the act `is_sure`, no new fault is called. It `is_told` if players said that it finished.
     """
     state, was = draft.state, before.acts.get(act.id)
     if state.latest_act(act.unit) != act:
         return
     if not act.arrival:
         move_calls.rule_again(draft, act)
-        coherency.judge(draft, act.unit, is_sure)
+        coherency.judge(draft, act.unit, is_sure, may_go_on=not is_told)
         call = draft.state.call_on(act)
         if (rule := state.system.roaming_rule) and act.turn.phase == MOVEMENT and not (call and call.is_fault):
             _joins_a_unit(draft, draft.state.squad(act.unit), rule)
@@ -125,7 +125,7 @@ def finish(draft: Draft) -> None:
         was_put_off = act.id in findings and findings[act.id].debt > 0
         if judged and any(ruling.awaits or was_put_off for ruling in breaches(judged.rulings)):
             move_calls.say(draft, now, judged)
-        rule_on_finishing(draft, now, before)
+        rule_on_finishing(draft, now, before, is_told=True)
 
 
 def finish_unit(draft: Draft, _command: FinishUnit) -> None:
@@ -138,12 +138,8 @@ def _let_stand(draft: Draft) -> None:
         played_past = state.turn.index - call.turn.index >= _PLAYED_PAST or state.turn.phase == OVER
         if call.is_fault and played_past:
             draft.emit(Called(call=replace(call, fate="let_stand")))
-        elif unknown_moves.GIVE_MOVE in call.offers and played_past:  # it stays among the unit's actions
-            draft.close(call)
-        elif call.topic == "due" and not call.fate and played_past:
-            draft.emit(
-                Called(call=replace(call, text=f"{call.text}: no roll was entered", offers=(), fate="let_stand"))
-            )
+        elif played_past and not call.fate and (call.topic == "due" or unknown_moves.GIVE_MOVE in call.offers):
+            draft.close(call)  # players rolled for it by themselves, and it stays among the unit's actions
     old = (act for act in state.acts.values() if act.turn.round < state.turn.round - 1)
     draft.forget(*(act for act in old if not any(each.limit and each.limit.per == "battle" for each in act.uses)))
 
@@ -206,6 +202,8 @@ def _step_to(draft: Draft, turn: Turn) -> None:
             draft.call("due", squad.id, [ruling])
     if any(marker.kind == "blast" for marker in before.markers):
         draft.emit(MarkersSet(markers=tuple(marker for marker in before.markers if marker.kind != "blast")))
+    if position(before, turn) > position(before, before.turn):
+        coherency.judge_the_half_moved(draft)
     is_rolled_for = before.system.goes_on_with(before.house, before.turn.round)
     is_asking = before.procedure and before.procedure.action == procedures.END_PHASE
     if is_rolled_for and is_asking and turn.round > before.turn.round:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import Assign, FinishUnit, JumpTo, Reread, Sight
+from referee.game.commands import Assign, EndTurn, FinishUnit, JumpTo, NextPhase, Reread, Sight
 from tabletop.shapes import Base, inches
 from tests.referee.game.test_abilities import SQUADS, armies, reds_go_to
 from tests.referee.game.test_following import carry, row
@@ -195,3 +195,40 @@ def test_an_unlisted_move_before_the_battle_is_queried_and_does_not_settle_who_g
         table.move(**{f"t{number + 1}": (10 + 4 * (number - 8), 35)})
     assert (table.turn[:2], table.state.turn.first, table.state.faults) == ((1, 1), 1, [])
     assert "before the first turn. Does an ability allow it?" in table.state.last_call("move", 1).text
+
+
+def half_moved(game, rules):
+    """Two of Blue's five have moved, and then another unit."""
+    table = game(rules, *row(10, 10))
+    table.unit("Others", 0, (40, 10))
+    carry(table, 2, row(10, 15, count=2))
+    table.move(t7=(40, 14))
+    return table
+
+
+@pytest.mark.parametrize("rules", ["li", "w7", "w10"])
+def test_a_unit_that_is_finished_after_another_has_moved_is_never_at_fault(game, rules):
+    table = half_moved(game, rules)
+    assert table.state.last_call("coherency", BLUE).amber
+    table.move(t4=(13, 15))
+    carry(table, 5, row(14.5, 15, count=2))
+    table.do(NextPhase())
+    assert not any(call.is_fault for call in table.state.calls)
+    assert table.state.last_call("coherency", BLUE) is None
+
+
+@pytest.mark.parametrize("taps", [True, False])
+def test_one_that_is_left_half_moved_is_at_fault_as_the_phase_ends(game, taps):
+    table = half_moved(game, "w10")
+    table.do(NextPhase()) if taps else table.move(t1=(30, 35))
+    assert [(fault.unit, fault.topic) for fault in table.state.faults] == [(BLUE, "coherency")]
+
+
+def test_a_roll_that_players_made_by_themselves_is_not_brought_up_again(game):
+    table = game("w10", *row(10, 10))
+    table.lift(2, 3, 4)
+    for side in (0, 1, 0, 1):
+        table.do(EndTurn(side=side))
+    due = [call for call in table.state.calls if call.topic == "due"]
+    assert [call.text for call in due] == ["It takes a Battle-shock test"] * 2
+    assert sum(call.topic == "due" for call in table.state.standing.values()) == 1
