@@ -14,6 +14,7 @@ _AROUND_MM = 20  # enough for the mat's edges to show
 _QUALITY = 70  # keeps the print's landmarks, in a file that is small enough to send
 _BLURRED_PX = 32  # across the whole picture: enough to aim by, and too few for a face
 _GRID_PX = 32  # rays bend slowly, so they are traced this far apart
+_FINE_GRID_PX = 8  # and where they land, this far
 
 
 def where_the_table_is(shape: tuple[int, ...], camera: Camera, size_mm: Point, margin_mm: float) -> Array:
@@ -30,6 +31,16 @@ def where_the_table_is(shape: tuple[int, ...], camera: Camera, size_mm: Point, m
     for inside in np.dstack([past_origin, before_end]).astype(np.float32).transpose(2, 0, 1):
         table &= cv2.resize(inside, None, fx=_GRID_PX, fy=_GRID_PX)[_GRID_PX:, _GRID_PX:][:height, :width] > 0
     return table
+
+
+def on_the_mat(shape: tuple[int, ...], camera: Camera, size_mm: Point) -> Array:
+    """For each pixel, the point of the table that it shows. Far from the mat that is only rough."""
+    height, width = shape
+    axes = ((np.arange(-1, side // _FINE_GRID_PX + 2) + 0.5) * _FINE_GRID_PX - 0.5 for side in (width, height))
+    grid = np.dstack(np.meshgrid(*axes))
+    places = camera.to_table(grid.reshape(-1, 2)).clip(np.negative(size_mm), np.multiply(size_mm, 2))
+    fine = cv2.resize(places.reshape(grid.shape).astype(np.float32), None, fx=_FINE_GRID_PX, fy=_FINE_GRID_PX)
+    return fine[_FINE_GRID_PX:, _FINE_GRID_PX:][:height, :width]
 
 
 def without_the_room(photo: Array, camera: Camera, size_mm: Point, margin_mm: float) -> Array:

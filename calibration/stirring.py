@@ -103,19 +103,36 @@ class Stirring:
         return cls(cells)
 
     def reaches(self, part: Array) -> bool:
-        within = cv2.resize(part.view(np.uint8), self.cells.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
-        return bool(_without_specks(self.cells & within).any())
+        return bool(_without_specks(self.within(part).cells).any())
+
+    def _cells_of(self, part: Array) -> Array:
+        return cv2.resize(part.view(np.uint8), self.cells.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+
+    def _things(self) -> list[Array]:
+        count, thing = cv2.connectedComponents(_grown(self.cells, _GAPS_CELLS // 2))
+        return [self.cells & (thing == number) for number in range(1, count)]
+
+    def within(self, part: Array) -> Stirring:
+        return Stirring(self.cells & self._cells_of(part))
+
+    def coming_from(self, part: Array, broader_than: float) -> Stirring:
+        """Only the things that come near it, and are broader than that share of the picture's width."""
+        near, kept = _grown(self._cells_of(part), _GAPS_CELLS // 2) > 0, np.zeros_like(self.cells)
+        for thing in self._things():
+            if near[thing].any() and min(cv2.minAreaRect(np.argwhere(thing))[1]) > broader_than * thing.shape[1]:
+                kept |= thing
+        return Stirring(kept)
+
+    def around(self, shape: tuple[int, ...], closely: bool = False) -> Array:
+        """A mask of each thing whole, though only its outline may have been seen to move."""
+        whole = np.zeros(self.cells.shape, np.uint8)
+        for thing in self._things():
+            cv2.fillConvexPoly(whole, cv2.convexHull(np.argwhere(thing)[:, ::-1]), (1,))
+        whole = _grown(whole, _FRINGE_CELLS if closely else _HEAD_CELLS)
+        return cv2.resize(whole, shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
 
     def blurred_in(self, picture: Array, but_for: Array | None = None) -> Array:
-        """Each thing is blurred whole, though only its outline may have been seen to move."""
         if not self.cells.any():
             return picture
-        count, thing = cv2.connectedComponents(_grown(self.cells, _GAPS_CELLS // 2))
-        whole = np.zeros(self.cells.shape, np.uint8)
-        for number in range(1, count):
-            cv2.fillConvexPoly(whole, cv2.convexHull(np.argwhere(self.cells & (thing == number))[:, ::-1]), (1,))
-        whole = _grown(whole, _HEAD_CELLS if but_for is None else _FRINGE_CELLS)
-        hidden = cv2.resize(whole, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-        if but_for is not None:
-            hidden[but_for] = 0
-        return cv2.copyTo(blurred(picture, picture.shape[1]), hidden, picture.copy())
+        hidden = self.around(picture.shape) if but_for is None else self.around(picture.shape, closely=True) & ~but_for
+        return cv2.copyTo(blurred(picture, picture.shape[1]), hidden.view(np.uint8), picture.copy())

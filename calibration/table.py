@@ -34,6 +34,7 @@ class Calibration(Frozen):
     error_mm: tuple[tuple[NonNegativeFloat, ...], ...]  # on ERROR_GRID; holds 99 times in 100
     height_doubt: NonNegativeFloat  # the share by which the camera's height may be wrong
     mat: bytes = b""  # a JPEG, written as base64
+    mat_in_part: bool = False  # much of that is blurred, since a person may have been in it
     ignores_tags: bool = False  # it is known to be for photos as they are stored, and not as their tags turn them
 
     @field_validator("error_mm")

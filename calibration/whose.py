@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from calibration.files import narrowed
 from calibration.mat import unpacked, where_the_table_is
 from calibration.rig import Rig
 from calibration.table import Calibration
 from calibration.turning import Tagged, turned
+from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Array
 
 _WIDTH_PX = 240  # shows the mat's outline and the bolder part of its print
@@ -53,6 +53,6 @@ def in_rig_order(rig: Rig, pictures: Sequence[Tagged]) -> list[int]:
     alike = np.array([_likenesses(pictures, calibration) for calibration in rig.calibrations])
     if not np.isfinite(alike.diagonal()).all():
         return as_given
-    cameras, order = linear_sum_assignment(alike, maximize=True)
+    cameras, order = np.array([*cheapest_pairs(-alike).items()]).T
     gains = (alike[cameras, order] - alike.diagonal())[order != cameras]
     return order.tolist() if gains.size and gains.mean() > _CLEARLY_MORE_ALIKE else as_given

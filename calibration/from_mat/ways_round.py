@@ -120,7 +120,8 @@ def as_in_rig(
     ]
     if tied:
         return max(tied, key=lambda each: len(each[1]))
-    if stored and (options[0].is_boldly_printed or all(theirs.is_boldly_printed for theirs in stored)):
+    kept_whole = any(calibration.mat and not calibration.mat_in_part for calibration in rig.calibrations)
+    if kept_whole and (options[0].is_boldly_printed or all(theirs.is_boldly_printed for theirs in stored)):
         raise OtherMatError(
             "This camera does not see the mat that the table was calibrated with. Calibrate again.",
             len(rig.calibrations),

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -20,22 +20,30 @@ from calibration.from_corners import calibrate_from_corners, parse_corners
 from calibration.from_mat import CameraError, HeightNeededError, MatShot, calibrate_from_mat
 from calibration.from_photos import calibrate_from_photos
 from calibration.lens import measure_lens, parse_board, read_lens
+from calibration.mat import blurred, within
+from calibration.outline import find_outline
 from calibration.plain_files import write_bytes
 from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
+from calibration.stirring import Glance, Stirring
 from calibration.table import parse_camera_height, parse_table_size
 from calibration.targets import targets_pdf
 from calibration.turning import Tagged, lined_up
+from calibration.vouching import rig_with_only_the_mat, sheet_with_only_the_mat
 from hardware.cameras import Film, open_source
+from hardware.cameras.feed import Source
 from hardware.cameras.modes import parse_size
+from referee.cli.clearing import early_frames
 from referee.cli.options import AsJson, CameraSize, CameraSource, progress, progress_bar, warn
 from referee.cli.saving import check_writable, save
-from referee.cli.table import ask_if_anyone_is_in
+from referee.session.setup.recent_pictures import APART_S
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point, in_inches
 
 T = TypeVar("T")
 Out = Annotated[Path, Option(help="The file to write.")]
+_SHEETS_COMPARED = 4  # at least; a calibration takes more views than that
+_AROUND_SHARE = 0.1  # of the mat's breadth: as much of the room as vision looks at
 _SETTLE_S = 2  # for the camera to find its exposure
 
 
@@ -45,16 +53,41 @@ def targets(out: Out) -> None:
     print(f"Wrote {out}. Print both pages at the same scale, on A4 or Letter.")
 
 
+def _taken(source: Source) -> list[Array]:
+    """A film's first frame, or a camera's picture once it has settled; and then two more, a second apart."""
+    if isinstance(source, Film):
+        return early_frames(source)
+    pictures, started = [], time.monotonic()
+    for wait_s in (_SETTLE_S, _SETTLE_S + APART_S, _SETTLE_S + 2 * APART_S):
+        picture = source.read()
+        while time.monotonic() < started + wait_s:
+            picture = source.read()
+        pictures.append(picture)
+    return pictures
+
+
 def photo(
-    out: Annotated[Path, Argument(metavar="FILE")], camera: CameraSource = "0", camera_size: CameraSize = None
+    out: Annotated[Path, Argument(metavar="FILE")],
+    camera: CameraSource = "0",
+    camera_size: CameraSize = None,
+    whole: Annotated[bool, Option("--whole", help="Blur nothing, as for a sheet that is held up.")] = False,
 ) -> None:
     """Take one photo at the camera's best size."""
     with closing(open_source(camera, parse_size(camera_size) if camera_size else None)) as source:
-        picture, settled = source.read(), time.monotonic() + _SETTLE_S
-        while not isinstance(source, Film) and time.monotonic() < settled:
-            picture = source.read()
+        picture, *later = _taken(source)
+    notes = []
+    if not whole:
+        stirring = Stirring.between(Glance(picture), [*map(Glance, later)])
+        hidden = stirring.around(picture.shape)
+        if hidden.any():
+            notes.append("Something moved, and is blurred. Step back, or for a sheet that is held up, add --whole.")
+        if (outline_px := find_outline(picture)) is None:
+            notes.append("The mat was not found, so the room shows.")
+        else:
+            hidden |= ~within(outline_px, picture.shape, _AROUND_SHARE)
+        picture = np.where(hidden[..., None], blurred(picture, picture.shape[1]), picture)
     write_photo(out, picture)
-    print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.")
+    print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.", *notes)
 
 
 @dataclass(frozen=True)
@@ -98,7 +131,8 @@ def _for_each(option: str, given: list[str] | None, cameras: int, parse: Callabl
 
 
 def _from_sheet(source: _Source, paths: list[Path], first: Tagged, size_mm: Point) -> _Result:
-    pictures = lined_up(map(read_tagged, progress(paths, "Reading")), first.turns if source.is_as_shown(first) else 0)
+    turns = first.turns if source.is_as_shown(first) else 0
+    pictures = lined_up(map(read_tagged, progress(paths, "Reading")), turns)
     named = zip((path.name for path in paths), pictures, strict=True)
     report = calibrate_from_photos(named, size_mm, source.height_mm, source.lens)
     details = {name: value for name, value in vars(report).items() if name not in ("calibration", "doubt")}
@@ -107,7 +141,8 @@ def _from_sheet(source: _Source, paths: list[Path], first: Tagged, size_mm: Poin
         f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
         *(f"Not used: {name}" for name in report.unused),
     ]
-    return _Result(Rig.of(report.calibration), [report.doubt], lines, details)
+    others = lined_up(map(read_tagged, paths[:: len(paths) // _SHEETS_COMPARED]), turns)
+    return _Result(Rig.of(sheet_with_only_the_mat(report.calibration, others)), [report.doubt], lines, details)
 
 
 def _from_photo_each(shots: list[MatShot], size_mm: Point) -> _Result:
@@ -155,8 +190,7 @@ def calibrate(
     else:
         photos = [read_tagged(path) for path in paths]
         result = _from_photo_each(shots := list(map(_Source.shot, sources, photos)), size_mm)
-        for path, shot, calibration in zip(paths, shots, result.rig.calibrations, strict=True):
-            ask_if_anyone_is_in(shot.photo, calibration.camera, calibration.size_mm, path)
+        result = replace(result, rig=rig_with_only_the_mat(result.rig, [shot.photo for shot in shots]))
     for doubt in filter(None, result.doubts):
         warn(doubt)
     calibrations = [

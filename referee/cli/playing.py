@@ -16,6 +16,7 @@ from calibration.rig import Rig
 from calibration.table import Calibration
 from hardware.cameras.devices import FIRST_CAMERA
 from hardware.cameras.modes import parse_size
+from referee.cli.clearing import frames_from, setup_without_people, without_people
 from referee.cli.dice import Plain
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import (
@@ -44,7 +45,7 @@ from referee.session.play.posts import Post
 from referee.session.remembered.interrupted import game_to_go_on_with, note_of
 from referee.session.remembered.memory import Choices, chosen_port, new_game_path, remember_if_possible
 from referee.session.remembered.table import KnownCamera, known_cameras
-from referee.session.setup.feeds import posts_of
+from referee.session.setup.feeds import at_posts, posts_of
 from referee.session.setup.opening import opening_as_remembered
 from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.preparation import Preparation
@@ -83,12 +84,12 @@ def _saved_setup(game: Path | None) -> TableSetup | None:
 
 def _handed_in(calibration: Path, empty: Sequence[Path], terrain: Sequence[Path]) -> tuple[KnownCamera, ...]:
     rig = Rig.read(calibration)
-    bare = photos_for(rig, empty, "--empty photo", to_store=True) if empty else ()
-    return known_cameras(rig, bare, photos_for(rig, terrain, "--terrain photo", to_store=True) if terrain else ())
+    bare = photos_for(rig, empty, "--empty photo") if empty else ()
+    return known_cameras(rig, bare, photos_for(rig, terrain, "--terrain photo") if terrain else ())
 
 
 def _photo_for(calibration: Calibration | None, path: Path) -> Array:
-    return photos_for(Rig.of(calibration), [path], to_store=True)[0] if calibration else read_photo(path)
+    return photos_for(Rig.of(calibration), [path])[0] if calibration else read_photo(path)
 
 
 def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]) -> None:
@@ -100,6 +101,15 @@ def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]
         camera.empty = _photo_for(camera.calibration, path)
     for camera, path in zip(cameras, terrain, strict=False):
         camera.terrain = _photo_for(camera.calibration, path)
+    for camera in cameras:
+        if (empty or terrain) and (calibration := camera.calibration):
+            given = KnownCamera(calibration, camera.empty, camera.terrain)
+            (kept,) = without_people([given], [frames_from(camera, calibration)])
+            camera.empty, camera.terrain = kept.empty, kept.terrain
+
+
+def _seen_now(table: Preparation, rig: Rig, game: Path | None) -> list[list[Array]]:
+    return list(map(frames_from, at_posts(table.cameras.wired, posts_of(game, rig)), rig.calibrations))
 
 
 def _digest(files: Sequence[Path | None], words: list[str | None]) -> str | None:
@@ -136,7 +146,7 @@ def play(
         note = note_of(game) if game and saved else None
         setup = None
         if saved or begins_at_once:
-            setup = table_setup(calibration, empty, terrain, pieces, bases, saved, to_store=True)
+            setup = table_setup(calibration, empty, terrain, pieces, bases, saved)
             known = known_cameras(setup.rig, setup.empty if empty else ()) if calibration else ()
         else:
             known = _handed_in(calibration, empty, terrain) if calibration else ()
@@ -153,6 +163,13 @@ def play(
             night.options, night.bases = options, parse_bases(bases) if bases else ()
             if noted:
                 table.cameras.borrow(noted)
+            if setup and (empty or terrain):
+                setup = setup_without_people(setup, _seen_now(table, setup.rig, game))
+                if known and empty:
+                    table.cameras.hand_in(known_cameras(setup.rig, setup.empty))
+            elif known and (empty or terrain):
+                rig = Rig.of(*(each.calibration for each in known))
+                table.cameras.hand_in(without_people(known, _seen_now(table, rig, None)))
             if not setup:
                 if not calibration:
                     _hand_out(table, empty, terrain)

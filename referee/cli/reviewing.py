@@ -15,9 +15,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from calibration.plain_files import read_json, write_bytes
+from referee.cli.clearing import setup_without_people
 from referee.cli.house import HouseFile, read_house_rules
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
-from referee.cli.table import films_for, table_setup
+from referee.cli.table import early_frames_of, films_for, table_setup
 from referee.game.commands import SetRules, Sight
 from referee.game.records import Call
 from referee.game.state import State
@@ -145,9 +146,11 @@ def review(
             written = (
                 ",".join(dict.fromkeys(str(m.base) for unit in match.units for m in unit.models)) if match else None
             )
-            setup = table_setup(calibration, empty, terrain, pieces, bases or written, to_store=bool(out))
+            setup = table_setup(calibration, empty, terrain, pieces, bases or written)
             if match:
                 _require_same_table(match, setup.size_mm)
+            if out:
+                setup = setup_without_people(setup, early_frames_of(setup.rig, recordings))
             frames, scanners = stack.enter_context(films_for(setup.rig, recordings, "Reviewing")), setup.scanners()
             game = stack.enter_context(closing(LiveGame(file, setup.size_mm, keeps_pictures=bool(out))))
             if out:

@@ -14,8 +14,11 @@ from typer import Argument, Option
 from calibration.files import write_photo
 from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
 from referee.cli.table import films_for, photos_for, table_setup
-from tabletop.shapes import Footprint, in_inches
+from referee.session.setup.given_photos import Shot, cleared
+from referee.session.setup.table import TableSetup
+from tabletop.shapes import Array, Footprint, in_inches
 from vision.drawing import outlined, shaded
+from vision.scanner import Scanner
 from vision.terrain.hidden import hidden_from_all
 from vision.terrain.pieces import RUIN, Piece
 from vision.track.films import shown_to
@@ -47,6 +50,14 @@ def _in_words(footprint: Footprint, flat: bool) -> str:
     return ", ".join(words)
 
 
+def _without_people(frame: Array, setup: TableSetup, scanner: Scanner) -> Array:
+    """The first camera's photo from above. Its reference is the witness."""
+    terrain = setup.terrain[0] if setup.terrain else None
+    name, reference = ("empty", setup.empty[0]) if terrain is None else ("terrain", terrain)
+    witness = Shot(reference, scanner.calibration.model_copy(update={"camera": scanner.cameras[name]}))
+    return scanner.overhead.picture(cleared(Shot(frame, scanner.calibration), (), [witness]).shot.picture)
+
+
 def scan(
     photos: Annotated[list[Path], Argument(help="A photo from each camera.")],
     calibration: CalibrationFile = None,
@@ -65,13 +76,13 @@ def scan(
     scans = [scanner.scan(scanner.look(frame)) for scanner, frame in zip(scanners, frames, strict=True)]
     views = dict(enumerate(map(View.of_a_scan, scanners, scans)))
     found = sorted(believed(views), key=lambda each: each.footprint.centre)
-    scanner, picture = scanners[0], scans[0].picture
+    scanner = scanners[0]
     footprints = [each.footprint for each in found]
     terrain_found = pieces_by_all(scanner, scanners)
     if warning := next(filter(None, (each.scale.warning for each in scanners)), None):
         warn(warning)
     if draw:
-        picture = shaded(picture, hidden_from_all(scanners))
+        picture = shaded(_without_people(frames[0], setup, scanner), hidden_from_all(scanners))
         write_photo(draw, outlined(picture, footprints, terrain_found, scanner.overhead.camera))
     if as_json:
         outlines = [_piece_as_json(piece) for piece in terrain_found]

@@ -69,7 +69,7 @@ def survey(
     stands = [surveying.Stand(*each) for each in zip(rig.calibrations, empties, terrains, strict=True)]
     known = read_pieces(pieces) if pieces else ()
     with progress_bar("Surveying") as show:
-        found = surveying.survey(_pictures_in(walk) if walk else (), stands, show, known)
+        found = surveying.survey(_pictures_in(walk) if walk else (), stands, show, known, watched=False)
     save(out, as_pieces_file(found.notes))
     if draw:
         write_photo(draw, found.picture)

@@ -9,21 +9,17 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from typer import confirm
-
-from calibration.camera import Camera
 from calibration.files import read_tagged
-from calibration.leaning import is_leant_over
 from calibration.rig import Rig
 from calibration.turning import Tagged
 from calibration.whose import in_rig_order
 from hardware.cameras import Film
+from referee.cli.clearing import early_frames
 from referee.cli.options import items_of, progress, warn
 from referee.session.setup.pieces_file import read_pieces
 from referee.session.setup.table import MAX_BASES, TableSetup
 from tabletop.errors import BadInputError
-from tabletop.shapes import Array, Base, Point
-from vision.register.registration import hung_for
+from tabletop.shapes import Array, Base
 from vision.track.films import Filmed
 
 _ENDS_EARLY_S = 10  # players stop their phones within about this long of each other
@@ -58,26 +54,13 @@ def _check_the_order(rig: Rig, camera: int, picture: Array, path: Path) -> None:
         )
 
 
-def ask_if_anyone_is_in(photo: Array, pose: Camera, size_mm: Point, path: Path) -> None:
-    """For a photo that is to be stored. It cannot be watched as a camera is, and tall terrain may look the same."""
-    if not is_leant_over(photo, pose, size_mm):
-        return
-    doubt = f"Someone seems to be leaning over the table in {path}, and that part of it is stored."
-    if not (sys.stdin and sys.stdin.isatty()):
-        warn(f"{doubt} If it is not only terrain, take the photo again.")
-    elif not confirm(f"{doubt} Is it only terrain?", err=True):
-        raise BadInputError(f"Step back from the table, and take {path} again.")
-
-
-def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo", to_store: bool = False) -> tuple[Array, ...]:
+def photos_for(rig: Rig, paths: Sequence[Path], what: str = "photo") -> tuple[Array, ...]:
     _check_one_for_each(rig, paths, what)
     tagged, photos = [read_tagged(path) for path in paths], []
     for camera, given in enumerate(_put_in_order(rig, paths, tagged)):
         calibration, path = rig.calibrations[camera], paths[given]
         _check_the_order(rig, camera, tagged[given].stored, path)
-        photos.append(photo := calibration.fitted(tagged[given], path))
-        if to_store:
-            ask_if_anyone_is_in(photo, hung_for(photo, calibration)[0].camera, calibration.size_mm, path)
+        photos.append(calibration.fitted(tagged[given], path))
     return tuple(photos)
 
 
@@ -86,6 +69,15 @@ def _warn_of_early_ends(paths: Sequence[Path], films: Sequence[Film]) -> None:
     for path, film in zip(paths, films, strict=True):
         if 0 < film.length_s < longest_s - _ENDS_EARLY_S:
             warn(f"{path} ends after {film.length_s:.0f} s of {longest_s:.0f} s. The rest is followed without it.")
+
+
+def early_frames_of(rig: Rig, paths: Sequence[Path]) -> list[list[Array]]:
+    """From each camera's film. What is amiss with the films is told when they are read whole."""
+    _check_one_for_each(rig, paths, "video")
+    with ExitStack() as stack:
+        films = [stack.enter_context(closing(Film(path, lambda _: None))) for path in paths]
+        order = in_rig_order(rig, [film.first for film in films])
+        return [early_frames(films[given], each) for given, each in zip(order, rig.calibrations, strict=True)]
 
 
 @contextmanager
@@ -128,7 +120,6 @@ def table_setup(
     pieces: Path | None,
     bases: str | None,
     saved: TableSetup | None = None,
-    to_store: bool = False,
 ) -> TableSetup:
     """What is not given comes from the saved game, if there is one. A new calibration needs new photos."""
     if calibration_file:
@@ -138,7 +129,7 @@ def table_setup(
     else:
         raise _missing("--calibration. Make one with `referee calibrate`, or try `referee demo`")
     if empty:
-        empty_photos = photos_for(rig, empty, "--empty photo", to_store)
+        empty_photos = photos_for(rig, empty, "--empty photo")
     elif saved and saved.rig == rig:
         empty_photos = saved.empty
     else:
@@ -148,5 +139,5 @@ def table_setup(
         raise BadInputError(f"--bases holds {len(sizes)} sizes. Give at most {MAX_BASES}, or leave it out.")
     kept_terrain = saved.terrain if saved and saved.rig == rig else ()
     notes = read_pieces(pieces) if pieces else saved.notes if saved else ()
-    terrain_photos = photos_for(rig, terrain, "--terrain photo", to_store) if terrain else kept_terrain
+    terrain_photos = photos_for(rig, terrain, "--terrain photo") if terrain else kept_terrain
     return TableSetup(rig, sizes, empty_photos, terrain_photos, notes)

@@ -36,8 +36,8 @@ class Scene:
         self.pose = true_calibration(self.webcam, room.size).camera
         self.kept, self.mat = (where_the_table_is((1200, 1600), self.pose, room.size, mm) for mm in (KEPT_MM, 0))
         terrain = any_terrain(room.rng, room.size, mirrored=False)
-        layouts = {"bare": [], "terrain": terrain, "tall terrain": terrain + tall_terrain(room.rng, room.size)}
-        self.tables = {name: table_from(self.webcam, room, things) for name, things in layouts.items()}
+        self.layouts = {"bare": [], "terrain": terrain, "tall terrain": terrain + tall_terrain(room.rng, room.size)}
+        self.tables = {name: table_from(self.webcam, room, things) for name, things in self.layouts.items()}
 
     def _player(self, leaning):
         eye = None if self.stand == "overhead" else np.array(self.webcam.eye)
@@ -65,7 +65,8 @@ class Scene:
         """What the set-up makes of it, and where that is left as it was taken."""
         rng = self.room.rng
         photo, *others = filmed(rng, self.tables[layout], players, sway_mm, shaky=rng.random() < 0.5)
-        seen = Vetted.of((photo, self.pose, self.room.size), Stirring.between(Glance(photo), [*map(Glance, others)]))
+        stirring = Stirring.between(Glance(photo), [*map(Glance, others)])
+        seen = Vetted.of((photo, self.pose, self.room.size), lambda _: stirring)
         untouched = cv2.blur((seen.photo == photo).all(axis=2).astype(np.float32), (5, 5)) > 0.99
         return seen, self.kept & untouched
 

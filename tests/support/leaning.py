@@ -101,6 +101,7 @@ def _shift(by_px):
 class Drawn:
     """A player alone, to be laid over a picture of the table."""
 
+    solids: list
     picture: np.ndarray
     body: np.ndarray
     head: np.ndarray
@@ -117,7 +118,12 @@ class Drawn:
         shifts = webcam.to_pixels(at + np.eye(3)) - webcam.to_pixels(at[None])
         body = (drawn.thing >= 0).astype(np.float32)
         return cls(
-            drawn.picture.astype(np.float32), body, drawn.thing == 0, cv2.GaussianBlur(shadow, (0, 0), 8), shifts
+            player,
+            drawn.picture.astype(np.float32),
+            body,
+            drawn.thing == 0,
+            cv2.GaussianBlur(shadow, (0, 0), 8),
+            shifts,
         )
 
     def over(self, table, swayed_mm):

@@ -17,7 +17,7 @@ from tabletop.errors import BadInputError
 from tabletop.shapes import Array
 from vision.overhead import MARGIN, Overhead, cells_in
 from vision.register.landmarks import Edges, Matches, Outlines, Spots
-from vision.register.searching import by_features, by_outlines
+from vision.register.searching import by_features, by_outlines, by_patches
 
 STILL_MM = 0.2  # a smaller drift is the scatter of the marks themselves
 _PLAINLY_STILL = 0.5  # of that: no pose need be fitted, which is most of the time
@@ -176,7 +176,12 @@ def _on_its_mat(photo: Array, calibration: Calibration) -> tuple[Overhead, bool]
     as_calibrated = overhead.picture(unpacked(calibration.mat, calibration.camera.lens.size_px))
     mat = Registration(as_calibrated, overhead, passing=cells_in(corners, overhead.on_table.shape))
     grey = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)  # as the mat is kept
-    if aligned := mat.find(grey, overhead, 3 * STILL_MM):
+    aligned = mat.find(grey, overhead, 3 * STILL_MM)
+    if not aligned and calibration.mat_in_part:
+        homography = by_patches(as_calibrated, overhead.picture(grey))
+        if homography is not None and (camera := _camera_after(homography, overhead)):
+            aligned = mat.follow(grey, Overhead(camera, overhead.size_mm))
+    if aligned:
         return aligned.overhead, not mat.spots.printed or mat.shows_its_print(aligned.picture)
     return overhead, not (mat.spots.printed or mat.edges.show)
 

@@ -142,7 +142,9 @@ class TerrainChanges:
         `models` are cells that bases already explain, and `bodies` those of giants and monsters."""
         laid = self._lay([*scenery.mats, *discs_in(reading, models)], picture, camera)
         likely = cells_in(shapely.union_all(scenery.pieces), models.shape)
-        stale = self._follow_pieces(picture, within, reading.favouring_terrain(likely), models, bodies, likely, camera)
+        reading = reading.favouring_terrain(likely)
+        plain = [patch for patch in shapes_in(reading.footing - _SURE) if not _is_of_models(patch, models, bodies)]
+        stale = self._follow_pieces(picture, within, reading, plain, models, likely, camera)
         return np.zeros_like(models) if stale is None and laid else stale
 
     def _lay(self, mats: Sequence[shapely.Polygon], picture: Array, camera: Camera) -> bool:
@@ -158,20 +160,14 @@ class TerrainChanges:
         picture: Array,
         within: Array | None,
         reading: Reading,
+        plain: Sequence[shapely.Polygon],
         models: Array,
-        bodies: Array,
         likely: Array,
         camera: Camera,
     ) -> Array | None:
         shape, gone = models.shape, self._disturbed(picture, within)
         known = shapely.union_all([piece.silhouette for piece in self.pieces if piece not in gone])
-        fresh = [
-            patch
-            for patch in shapes_in(reading.footing - _SURE)
-            if _is_new(patch, known)
-            and models[cells_in(patch, shape)].mean() < _MOSTLY_MODELS
-            and not _is_a_body(patch, bodies)
-        ]
+        fresh = [patch for patch in plain if _is_new(patch, known)]
         if not gone and not fresh:
             return None
 
@@ -231,9 +227,10 @@ def _is_new(shape: shapely.Polygon, known: shapely.Geometry) -> bool:
     return bool((shape & known).area < shape.area * _MOST_SHARED)
 
 
-def _is_a_body(patch: shapely.Polygon, bodies: Array) -> bool:
+def _is_of_models(patch: shapely.Polygon, models: Array, bodies: Array) -> bool:
     """A piece that is half hidden behind a monster is found once that has moved on."""
-    return bool(bodies[cells_in(patch, bodies.shape)].mean() > _MOSTLY_A_BODY)
+    cells = cells_in(patch, models.shape)
+    return bool(models[cells].mean() >= _MOSTLY_MODELS or bodies[cells].mean() > _MOSTLY_A_BODY)
 
 
 def _is_missing(piece: Piece, unlike_mat: Array, camera: Camera) -> bool:

@@ -17,7 +17,7 @@ from referee.record.game_file import GameFile
 from referee.session.play.posts import Post, as_stored
 from referee.session.play.watching import TableWatcher
 from referee.session.remembered.table import KnownCamera, known_cameras
-from referee.session.setup.borrowed_mat import SAME_PLACE_MM, borrowed_mat
+from referee.session.setup.borrowed_mat import SAME_PLACE_MM, borrowed_mat, rig_to_join
 from referee.session.setup.bystanders import Vetted, without_bystanders
 from referee.session.setup.recent_pictures import RecentPictures
 from referee.session.setup.table import TableSetup
@@ -97,7 +97,8 @@ class GameRig:
         # If the table looks the same from both ends, it is taken to stand where it did, or where one is missing.
         own = [other for other, each in enumerate(self.posts) if each.in_use and each.phone == phone.id]
         near = next((setup.rig.calibrations[other] for other in (*own, *self._deserted())), None)
-        calibration = joined(setup.rig, MatShot(frame, "its picture"), near, self._watcher.last_standing())
+        rig = rig_to_join(known_cameras(setup.rig, setup.empty))
+        calibration = joined(rig, MatShot(frame, "its picture"), near, self._watcher.last_standing())
         seen = Vetted.by_watching((frame, calibration.camera, calibration.size_mm), phone.feed, RecentPictures())
         empty, terrain = self._borrowed_pictures(calibration, seen.photo)
         calibration = without_bystanders(calibration, seen, empty)

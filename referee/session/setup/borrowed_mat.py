@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
 from calibration.camera import Camera
-from calibration.mat import without_the_room
+from calibration.mat import packed, without_the_room
+from calibration.rig import Rig
 from calibration.sampling import sampled
 from calibration.table import Calibration
 from referee.session.remembered.table import KnownCamera
@@ -32,6 +33,13 @@ def _places_in(other: Camera, calibration: Calibration) -> Array:
     return cv2.resize(coarse, None, fx=_STEP_PX, fy=_STEP_PX)[_STEP_PX:, _STEP_PX:][:height, :width]
 
 
+def seen_from(picture: Array, taken_by: Camera, calibration: Calibration, behind: Array) -> Array:
+    """A picture of the table as this camera would see it. What that picture does not hold is as in `behind`."""
+    places = _places_in(taken_by, calibration)
+    shows = cv2.inRange(places, np.zeros(2), np.subtract(taken_by.lens.size_px, 1.0))
+    return cv2.copyTo(sampled(picture, places, cv2.INTER_CUBIC), shows, behind.copy())
+
+
 def borrowed_mat(known: Sequence[KnownCamera], calibration: Calibration, frame: Array | None = None) -> Array | None:
     """The empty mat as this camera would see it. The nearest camera lends most, and what none saw is as in `frame`."""
 
@@ -41,9 +49,20 @@ def borrowed_mat(known: Sequence[KnownCamera], calibration: Calibration, frame: 
     lenders = [(each.calibration, each.empty) for each in sorted(known, key=distance) if each.empty is not None]
     if not lenders:
         return None
-    mat = np.zeros((*calibration.camera.lens.size_px[::-1], 3), np.uint8) if frame is None else frame.copy()
+    mat = np.zeros((*calibration.camera.lens.size_px[::-1], 3), np.uint8) if frame is None else frame
     for theirs, empty in reversed(lenders):
-        places = _places_in(hung_for(empty, theirs)[0].camera, calibration)
-        shows = cv2.inRange(places, np.zeros(2), np.subtract(theirs.camera.lens.size_px, 1.0))
-        cv2.copyTo(sampled(empty, places, cv2.INTER_CUBIC), shows, mat)
+        mat = seen_from(empty, hung_for(empty, theirs)[0].camera, calibration, mat)
     return without_the_room(mat, calibration.camera, calibration.size_mm, KEPT_MM)
+
+
+def rig_to_join(known: Iterable[KnownCamera]) -> Rig:
+    """Another camera finds its place by the print. Where a calibration kept little of that, the empty mat shows it."""
+
+    def with_its_print(calibration: Calibration, empty: Array | None) -> Calibration:
+        if empty is None or not calibration.mat_in_part:
+            return calibration
+        camera = hung_for(empty, calibration)[0].camera
+        mat = packed(empty, camera, calibration.size_mm)
+        return calibration.model_copy(update={"camera": camera, "mat": mat, "mat_in_part": False})
+
+    return Rig.of(*(with_its_print(each.calibration, each.empty) for each in known))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from calibration.camera import Camera
@@ -46,13 +47,15 @@ class Vetted:
     hides_the_edge: bool
 
     @classmethod
-    def of(cls, view: View, stirring: Stirring) -> Vetted:
-        stirs = stirring.reaches(mat := over_the_mat(*view))
+    def of(cls, view: View, stirring_over: Callable[[Array], Stirring]) -> Vetted:
+        """`stirring_over` is given the mat's mask."""
+        mat = over_the_mat(*view)
+        stirs = (stirring := stirring_over(mat)).reaches(mat)
         return cls(stirring.blurred_in(view[0], but_for=None if stirs else mat), stirs, is_leant_over(*view))
 
     @classmethod
     def by_watching(cls, view: View, feed: Feed, recent: RecentPictures) -> Vetted:
-        return cls.of(view, recent.watched(feed, view[0], over_the_mat(*view)))
+        return cls.of(view, partial(recent.watched, feed, view[0]))
 
     def check(self, camera_name: str) -> None:
         if self.stirs or self.hides_the_edge:
@@ -95,7 +98,8 @@ def with_a_second_try(cameras: Cameras, step: Callable[[], T]) -> T:
 
 def showing(calibration: Calibration, photo: Array) -> Calibration:
     """With this as its picture of the mat."""
-    return calibration.model_copy(update={"mat": packed(photo, calibration.camera, calibration.size_mm)})
+    mat = packed(photo, calibration.camera, calibration.size_mm)
+    return calibration.model_copy(update={"mat": mat, "mat_in_part": False})
 
 
 def without_bystanders(calibration: Calibration, seen: Vetted, empty: Array | None) -> Calibration:

@@ -15,7 +15,8 @@ from calibration.from_mat import MatShot, OtherMatError, calibrate_from_mat, joi
 from calibration.plausibility import doubt_about_height
 from calibration.rig import MAX_CAMERAS, Rig
 from calibration.table import Calibration
-from referee.session.setup.borrowed_mat import borrowed_mat
+from referee.session.remembered.table import KnownCamera
+from referee.session.setup.borrowed_mat import borrowed_mat, rig_to_join
 from referee.session.setup.bystanders import showing, vetted_for, with_a_second_try, with_nobody_in, without_bystanders
 from referee.session.setup.cameras import Cameras
 from referee.session.setup.sheet_capture import SheetCapture
@@ -40,7 +41,7 @@ class Sheet:
 
 
 def _rig_of(cameras: Sequence[TableCamera]) -> Rig:
-    return Rig.of(*(camera.calibration for camera in cameras if camera.calibration))
+    return rig_to_join(KnownCamera(camera.calibration, camera.empty) for camera in cameras if camera.calibration)
 
 
 def _doubt_if_far_worse(new: Calibration, old: Calibration | None) -> None:
@@ -130,7 +131,7 @@ class Calibrating:
         others = [each for each in self._cameras.calibrated if each is not camera]
         if len(others) >= MAX_CAMERAS:
             raise BadInputError(f"The table has its {MAX_CAMERAS} cameras. This phone can still be walked round it.")
-        rig = _rig_of(others) if others else Rig.of(*(each.calibration for each in known))
+        rig = _rig_of(others) if others else rig_to_join(known)
         # A plain cloth does not tell its ends apart, so the first phone is taken to stand where it did last time.
         last_time = (each for each in known if each.made_by and each.made_by.camera.source == camera.chosen.source)
         near = None if others else next(last_time, known[0]).calibration

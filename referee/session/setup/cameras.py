@@ -170,6 +170,12 @@ class Cameras:
     def _remember(self) -> None:
         remember(cameras=tuple(camera.chosen for camera in self.wired))
 
+    def hand_in(self, known: Sequence[KnownCamera]) -> None:
+        """In place of what was handed in at first."""
+        self.known = tuple(known)
+        for camera, each in zip(self.wired, known, strict=False):
+            camera.adopt(each)
+
     def store(self, on_disk: bool = True) -> None:
         """Their calibrations and empty mats become the known table."""
         known = tuple(KnownCamera(c.calibration, c.empty, None, c.made_by) for c in self._all if c.calibration)

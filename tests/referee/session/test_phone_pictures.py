@@ -53,7 +53,8 @@ def test_a_player_who_leans_over_the_table_is_neither_shown_nor_stored(tmp_path)
 def test_a_phone_that_finds_its_place_while_a_player_leans_in_keeps_the_empty_mat_instead():
     calibration, leant_over = true_calibration(STANDS["west"], SIZE), from_stored(with_a_player("deployed"))
     for seen, kept in ((leant_over, photo("bare")), (photo("deployed"), photo("deployed"))):
-        vetted = Vetted.of((seen, calibration.camera, SIZE), Stirring.between(Glance(seen), []))
+        still = Stirring.between(Glance(seen), [])
+        vetted = Vetted.of((seen, calibration.camera, SIZE), lambda _, still=still: still)
         assert without_bystanders(calibration, vetted, photo("bare")).mat == packed(kept, calibration.camera, SIZE)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from pydantic import ValidationError
 
+from calibration.mat import blurred
 from tabletop.errors import BadInputError
 from tabletop.shapes import Array, Point
 from vision.terrain.notes import MAX_PIECES, PieceNote
@@ -88,7 +89,12 @@ def _from_a_walk(
 
 
 def _from_the_stands(
-    both: Sequence[tuple[View, View]], bare: Array, size_mm: Point, known: Sequence[PieceNote], progress: Progress
+    both: Sequence[tuple[View, View]],
+    bare: Array,
+    size_mm: Point,
+    known: Sequence[PieceNote],
+    progress: Progress,
+    watched: bool,
 ) -> Survey:
     """One camera gives no depth, so it only knows pieces again. The rest are left to the scanner."""
     grid, views = table_grid(size_mm), [terrain for _, terrain in both]
@@ -110,13 +116,20 @@ def _from_the_stands(
     notes = (*again, *rough)
     measured = shapely.MultiPoint([note.at for note in notes])
     traced = [site.footprint for site in strangers if site.footprint.disjoint(measured)]
-    return Survey(notes, plan_of(ground, notes, size_mm, traced), doubts, len(again), len(strangers))
+    shown = ground if watched else blurred(ground, ground.shape[1])
+    return Survey(notes, plan_of(shown, notes, size_mm, traced), doubts, len(again), len(strangers))
 
 
 def survey(
-    walk: Iterable[Array], stands: Sequence[Stand], progress: Progress | None = None, known: Sequence[PieceNote] = ()
+    walk: Iterable[Array],
+    stands: Sequence[Stand],
+    progress: Progress | None = None,
+    known: Sequence[PieceNote] = (),
+    watched: bool = True,
 ) -> Survey:
-    """`walk` may be empty. `known` are surveyed pieces of past games, as the players left them."""
+    """`walk` may be empty. `known` are surveyed pieces of past games, as the players left them.
+
+    Unless the stands were `watched`, a person may be in their pictures, and only a walk outvotes one in the plan."""
     report, size_mm = progress or (lambda _: None), stands[0].calibration.size_mm
     views, photos = each_of(stands, Stand.views, part_of(report, 0, 0.05)), best_of(walk)
     bare = bare_mat([empty for empty, _ in views if empty], table_grid(size_mm))
@@ -131,6 +144,6 @@ def survey(
     elif bare is None or not (both := [(empty, terrain) for empty, terrain in views if empty and terrain]):
         raise BadInputError("With no walk, the survey needs photos both of the bare mat and of the terrain.")
     else:
-        result = _from_the_stands(both, bare, size_mm, known, report)
+        result = _from_the_stands(both, bare, size_mm, known, report, watched)
     report(1)
     return result
