@@ -140,4 +140,5 @@ def test_play_turns_its_photos_though_the_rest_is_left_to_the_page(table, calibr
     )
     monkeypatch.setattr("referee.cli.playing.show", lambda *_: None)
     referee("play", "--calibration", calibrated, "--empty", photo, "--terrain", photo, "--port", 0)
-    assert is_like(tables[0].empty, table.photo()) and is_like(tables[0].terrain, table.photo())
+    (kept,), middle = tables, np.s_[250:750, 400:1200]  # the room is blacked out
+    assert is_like(kept.empty[middle], table.photo()[middle]) and is_like(kept.terrain[middle], table.photo()[middle])
