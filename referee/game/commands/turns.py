@@ -122,8 +122,10 @@ def finish(draft: Draft) -> None:
     for act in (each for each in before.acts.values() if not each.finished):
         now = draft.state.acts[act.id]
         judged = move_calls.judge(draft.state, now) if not now.arrival and before.latest_act(act.unit) == act else None
+        as_made = findings[act.id].judged if act.id in findings else None
+        had_passed = as_made and as_made.is_legal and as_made.kind.id == act.kind  # whatever has been learnt since
         was_put_off = act.id in findings and findings[act.id].debt > 0
-        if judged and any(ruling.awaits or was_put_off for ruling in breaches(judged.rulings)):
+        if judged and not had_passed and any(ruling.awaits or was_put_off for ruling in breaches(judged.rulings)):
             move_calls.say(draft, now, judged)
         rule_on_finishing(draft, now, before, is_told=True)
 

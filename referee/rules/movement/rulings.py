@@ -26,6 +26,8 @@ from referee.rules.movement.legs import (
 from referee.rules.movement.melee import Melee
 from tabletop.shapes import Footprint, in_inches, inches
 
+_A_HIDDEN_LINK = inches(3.5)  # coherency and a base
+
 
 @dataclass(frozen=True)
 class _Party:
@@ -59,10 +61,13 @@ def _allowed(kind: Kind, trip: Trip, gait: Gait) -> Gait:
     dice = kind.dice(trip.board)
     reach = gait.reach + inches(dice.total(trip.roll) if trip.roll else dice.most)
     if gait.into_contact is not None:
-        enemies = near(trip.board.enemies + trip.board.hidden_enemies, trip.ends, inches(1))
+        enemies_about = trip.board.enemies + trip.board.hidden_enemies
+        enemies = near(enemies_about, trip.ends, inches(1))
         contact = unit_gap([Thing.model("", end) for end in trip.ends], enemies)
         if at_most(TOUCHING, contact, gait.rule, "{}").eased(trip.board.leeway).verdict != "illegal":
             reach = gait.into_contact
+        elif trip.board.squad.order and trip.board.squad.hidden and near(enemies_about, trip.ends, _A_HIDDEN_LINK):
+            reach = gait.into_contact  # it was ordered to, and the model that made contact may be the hidden one
     otherwise = gait.otherwise and _allowed(kind, trip, gait.otherwise)
     return replace(gait, reach=reach if trip.reach is None else trip.reach, otherwise=otherwise)
 

@@ -2,9 +2,21 @@
 
 import pytest
 
-from referee.game.commands import EndTurn, FinishUnit, GiveOrder, JumpTo, NextPhase, Ready, Reread, SetLeeway, SetPause
+from referee.game.commands import (
+    EndTurn,
+    FinishUnit,
+    GiveOrder,
+    JumpTo,
+    NextPhase,
+    Ready,
+    Reread,
+    SetLeeway,
+    SetPause,
+    Sight,
+)
 from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import listed, match
+from tests.support.games import block
 
 TAPS = [EndTurn(side=0), NextPhase(), FinishUnit(), JumpTo(round=2, side=1, phase="movement")]
 
@@ -51,3 +63,14 @@ def test_a_charge_order_waits_for_the_model_that_makes_contact(last, faults):
         table.move(t2=last)
     table.do(FinishUnit())
     assert sum(fault.topic == "move" for fault in table.state.faults) == faults
+
+
+def test_under_a_charge_order_the_model_that_makes_contact_may_be_hidden():
+    table = match("li", listed("Chargers", 0, *row(10, 10, count=3)), listed("Foes", 1, (11.5, 21)))
+    table.do(JumpTo(round=3, phase="orders"))
+    table.do(GiveOrder(unit=1, order="charge"))
+    table.do(Ready())
+    table.do(Sight(blind=(block("ruin", 10.5, 19.2, 12.5, 20.4).outline,)))
+    table.do(Sight(tracks=table.tracks(t1=(10, 18.5), t3=(13, 18.5)), gone=(2,)))
+    table.do(FinishUnit())
+    assert (len(table.state.hidden_of(1)), table.state.faults) == (1, [])
