@@ -21,7 +21,7 @@ from referee.rules.core.board import DEPLOYMENT, MOVEMENT
 from referee.rules.core.limits import EDGE_NAMES, among, ground_for
 from referee.rules.core.ruling import tape
 from referee.rules.core.scene import Question, Scene, UnansweredError
-from referee.rules.core.units import SIDE_NAMES, SIDES
+from referee.rules.core.units import SIDE_NAMES, SIDES, Side
 from referee.rules.movement.arrivals import limits_for_others
 from referee.rules.movement.gait import Gait
 from referee.rules.movement.kinds import Kind
@@ -31,7 +31,6 @@ from tabletop.shapes import Footprint, Point, in_inches, inches
 Stage = Literal["lead", "dice", "landing", "others"]
 _NEAR_ENOUGH = inches(0.15)  # how far from the spot a tape laid towards a landmark may end
 _MOST_NAMED = 2  # units, in the line at the top
-_EDGES = (EDGE_NAMES[2:], EDGE_NAMES[:2])  # across x, and across y
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,15 @@ def _landmarks(state: State) -> Iterator[tuple[str, Point]]:
             yield f"the marked model of {state.title(model.unit)}", model.footprint.centre
 
 
-def tape_direction(state: State, start: Point, end: Point) -> TapeDirection:
+def _edge_names(state: State, side: Side) -> tuple[list[str], list[str]]:
+    """The edges across x and those across y. Left and right are as that side's player sees them from their own edge."""
+    board = state.board(None)
+    hands = ("right", "left") if board.edge_of(side) else ("left", "right")
+    owners = sorted(SIDES, key=board.edge_of)
+    return [f"the edge on {SIDE_NAMES[side]}'s {hand}" for hand in hands], [EDGE_NAMES[owner] for owner in owners]
+
+
+def tape_direction(state: State, start: Point, end: Point, side: Side = 0) -> TapeDirection:
     """Says where to point the tape: at something on the table that lies on the line, or else at an edge."""
     length = math.dist(start, end)
     heading = np.subtract(end, start) / length
@@ -69,7 +76,8 @@ def tape_direction(state: State, start: Point, end: Point) -> TapeDirection:
         along = (y, x)[axis]
         far = along > state.size[1 - axis] / 2
         from_end = tape(round((state.size[1 - axis] - along if far else along) / inches(0.25)) * inches(0.25))
-        best = (f"{_EDGES[axis][int(heading[axis] > 0)]}, {from_end} from {_EDGES[1 - axis][far]}", (x, y))
+        edges = _edge_names(state, side)
+        best = (f"{edges[axis][int(heading[axis] > 0)]}, {from_end} from {edges[1 - axis][far]}", (x, y))
     return TapeDirection(start, end, best[1], f"{tape(length)} towards {best[0]}")
 
 
@@ -92,7 +100,7 @@ def way_to_land(state: State) -> TapeDirection | None:
     if not (act and arrival and arrival.landing and arrival.lead in state.models and stage_of(state, act) == "landing"):
         return None
     start, end = state.models[arrival.lead or 0].footprint.centre, arrival.landing.lead.centre
-    return tape_direction(state, start, end) if start != end else None
+    return tape_direction(state, start, end, state.units[act.unit].side) if start != end else None
 
 
 def legal_ground(state: State) -> Ground | None:

@@ -14,7 +14,7 @@ from referee.geometry.ground import Ground, clear_of, nearest_spot, on_table, wh
 from referee.rules.core.board import Board, level_with
 from referee.rules.core.checks import farthest_from, gap_to_nearest, near, squadmates
 from referee.rules.core.ruling import NOTHING_NEAR, Distance, Ruling, at_least, at_most
-from referee.rules.core.units import SIDE_NAMES, Thing
+from referee.rules.core.units import SIDE_NAMES, Side, Thing
 from tabletop.shapes import Footprint, Point, inches
 
 JUST_CLEAR = inches(0.01)  # a strict bound has no nearest legal spot
@@ -24,7 +24,7 @@ _WORTH_MEASURING = inches(4)  # past a limit, so that a legal ruling can say wha
 _MEND_SEARCHES = (inches(1.5), inches(12), inches(200))  # a small search is quick, and usually enough
 _MOST_MENDS = 3  # each takes some milliseconds, and the next appear as these are mended
 ALL_EDGES = (0, 1, 2, 3)
-EDGE_NAMES = (*(f"{side}'s edge" for side in SIDE_NAMES), "the left edge", "the right edge")
+EDGE_NAMES = (*(f"{side}'s edge" for side in SIDE_NAMES), "a side edge", "a side edge")
 
 
 class Limit(Protocol):
@@ -122,11 +122,13 @@ class ByEdge:
     distance: float
     wholly: bool = False
     edges: Sequence[int] = ALL_EDGES
+    whose: Side | None = None  # the edge is, since the sides may have changed ends
 
     def check(self, footprint: Footprint) -> Ruling:
         distance = _to_edges(footprint, self.size, self.edges, self.wholly)
         what = "Reaches {}" if self.wholly else "Stands {}"
-        return at_most(self.distance, replace(distance, to=f" from {distance.to}"), self.rule, what)
+        name = distance.to if self.whose is None else EDGE_NAMES[self.whose]
+        return at_most(self.distance, replace(distance, to=f" from {name}"), self.rule, what)
 
     def narrow(self, ground: Ground, footprint: Footprint) -> Ground:
         spans = [2 * self.wholly * half for half in half_extent(footprint)]

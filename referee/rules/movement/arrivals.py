@@ -73,9 +73,9 @@ def walk_on(rule: str, gait: Callable[[Board], Gait], coherency: Coherency) -> A
     """An arrival from the owner's edge, which counts as the unit's move."""
 
     def limits(_lead: Footprint | None, board: Board) -> list[Limit]:
-        usual = gait(board)
+        usual, side = gait(board), board.unit.side
         return [
-            ByEdge(board.size, rule, usual.reach, wholly=True, edges=[board.edge_of(board.unit.side)]),
+            ByEdge(board.size, rule, usual.reach, wholly=True, edges=[board.edge_of(side)], whose=side),
             *end_limits(usual, board),
         ]
 

@@ -16,6 +16,7 @@ from referee.game.commands import (
     Waive,
 )
 from referee.game.queries import guidance
+from referee.rules.core.board import EDGES_SWAPPED
 from referee.rules.core.dice import Roll, Scatter
 from tabletop.errors import BadInputError
 from tabletop.shapes import inches
@@ -74,7 +75,7 @@ def test_the_whole_strike_and_li_ds_10_the_move_after_it():
     assert (table.broken, table.state.procedure) == ({"LI-DS-4"}, None)
     table.move(t2=(20, 30))
     roll(table, 90, 4)
-    assert guidance.awaited(table.state).endswith('4" towards Red\'s edge, 20" from the left edge.')
+    assert guidance.awaited(table.state).endswith("""4" towards Red's edge, 20" from the edge on Blue's left.""")
     table.move(t2=(20, 33.4))
     assert table.stage == "landing"
     table.lift(2)
@@ -188,3 +189,16 @@ def test_a_hit_needs_no_distance_and_an_arrow_waits_for_one(game, rules):
     strike(table, (10, 10), dice(arrow=0))
     table.answer(dice(*[1] * table.state.procedure.question.d6))
     assert table.landing.lead.x > inches(10.9)
+
+
+@pytest.mark.parametrize(
+    ("side", "swapped", "words"),
+    [
+        (0, 0, """the edge on Blue's right, 10" from Blue's edge"""),
+        (1, 0, """the edge on Red's left, 10" from Blue's edge"""),
+        (1, 1, """the edge on Red's right, 10" from Red's edge"""),
+    ],
+)
+def test_edges_are_named_as_the_units_owner_sees_them(side, swapped, words):
+    state = Table().state.but(facts={EDGES_SWAPPED: swapped})
+    assert guidance.tape_direction(state, at(10, 10).centre, at(14, 10).centre, side).text == f'4" towards {words}'

@@ -34,7 +34,8 @@ def purse_of(side: int) -> str:
 
 
 def in_defenders_zone(footprint: Footprint, board: Board, rule: str) -> list[Ruling]:
-    zone = ByEdge(board.size, rule, inches(18), board.house.oa.deploy_wholly_within, edges=[board.edge_of(DEFENDER)])
+    wholly = board.house.oa.deploy_wholly_within
+    zone = ByEdge(board.size, rule, inches(18), wholly, edges=[board.edge_of(DEFENDER)], whose=DEFENDER)
     return [zone.check(footprint).eased(board.leeway)] if mission(board) == BREAK_THE_LINE else []
 
 
@@ -52,7 +53,7 @@ def _in_the_zone(marker: Marker, board: Board, rule: str) -> list[Ruling]:
 
 def _in_attackers_half(marker: Marker, board: Board, rule: str) -> list[Ruling]:
     return [
-        ByEdge(board.size, rule, board.size[1] / 2, wholly=True, edges=[board.edge_of(ATTACKER)]).check(
+        ByEdge(board.size, rule, board.size[1] / 2, wholly=True, edges=[board.edge_of(ATTACKER)], whose=ATTACKER).check(
             marker.footprint
         )
     ]
