@@ -7,6 +7,7 @@ from referee.game.commands import actions, secondaries
 from referee.game.queries.turn_names import phase_name, turn_name
 from referee.game.state import State
 from referee.rules.core.board import OVER
+from referee.rules.core.dice import Roll
 from referee.rules.core.units import SIDE_NAMES, Side
 
 _OF_A_UNIT: dict[type, str] = {
@@ -42,6 +43,10 @@ def of(command: commands.Command, before: State, after: State) -> str:
             return _of_the_turn(command, before, after)
         case commands.TakeAction():
             return actions.name_of(before, command.action) + (f" for {title}" if title else "")
+        case commands.GiveAnswer() if isinstance(command.answer, Roll):
+            return "the roll"
+        case commands.Ready() if command.by is not None:
+            return f"{SIDE_NAMES[command.by]}'s being ready"
         case commands.AddScore() if command.points < 0:
             return f"taking back {_points(command.side, before.score[command.side] - after.score[command.side])}"
         case commands.AddScore():

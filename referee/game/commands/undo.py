@@ -28,9 +28,9 @@ def began_the_procedure(state: State) -> bool:
     return not opened_itself and state.past[-1].steps[-1][1].procedure == procedure
 
 
-def needs_consent(state: State) -> str:
+def _seen_by_both(state: State) -> str:
     """What undoing the last action would take back that both players have seen, if anything."""
-    for before, after in state.past[-1].steps if state.past else ():
+    for before, after in state.past[-1].steps:
         if before.counts.rolls != after.counts.rolls:
             return "dice that have been rolled"
         has_orders = any(after.order(unit, before.turn.round) for unit in after.units)
@@ -40,6 +40,19 @@ def needs_consent(state: State) -> str:
         if any(after.latest_order(unit)[1] and not state.latest_order(unit)[1] for unit in ordered):
             return "an Order that has been shown"
     return ""
+
+
+def _long_ago(state: State) -> str:
+    """Players who seldom tap take Undo for undoing a move, and would lose an army or the mission by it."""
+    before, after = state.past[-1].steps[-1]
+    if before.system.step(before.turn.phase) and state.acts:
+        return "part of the set-up"
+    return "a tap from an earlier round" if state.turn.index - after.turn.index >= scoring.A_ROUND else ""
+
+
+def needs_consent(state: State) -> str:
+    """What undoing the last action would take back that both players must agree to lose, if anything."""
+    return (_seen_by_both(state) or _long_ago(state)) if state.past else ""
 
 
 def _reverted(now: Record, before: Record, after: Record) -> Record:
@@ -240,7 +253,7 @@ def _as_the_camera_has_it(now: Track, then: Track | None) -> bool:
 
 def _is_agreed(draft: Draft, command: commands.Undo, action: Undoable) -> bool:
     state, shown = draft.state, needs_consent(draft.state)
-    if action.secret_of is not None and state.orders_are_secret and not shown:
+    if action.secret_of is not None and state.orders_are_secret and not _seen_by_both(state):
         require(command.by == action.secret_of, f"That is {SIDE_NAMES[action.secret_of]}'s secret Order to undo.")
     if not shown or (command.by is not None and state.undo_asked_by not in (None, command.by)):
         return True

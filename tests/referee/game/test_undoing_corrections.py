@@ -2,9 +2,11 @@
 
 import pytest
 
-from referee.game.commands import Assign, Dismiss, EndTurn, JumpTo, MarkCasualties, NextPhase, Reread, Undo
+from referee.game.commands import AddScore, Assign, Dismiss, EndTurn, JumpTo, MarkCasualties, NextPhase, Reread, Undo
+from tabletop.errors import BadInputError
 from tests.referee.game.test_abilities import armies
 from tests.referee.game.test_untidy_games import a_turn_too_soon
+from tests.support.games import Table
 
 TAPS = {
     "another kind": lambda table: Reread(act=table.state.latest_act(5).id, kind="extra_move"),
@@ -73,3 +75,21 @@ def test_the_readings_from_before_an_old_tap_are_let_go():
         table.lift(*table.put((55, 24)))
     table.do(NextPhase())
     assert not table.state.past[-2].beam.accounts
+
+
+def test_a_stray_undo_in_the_middle_of_a_game_takes_back_nothing_from_long_ago():
+    (table := Table(rules="w10")).put()
+    for side, y in enumerate((10, 38)):
+        for x in (20, 40):
+            table.unit(f"Squad {side}{x}", side, (x, y))
+    table.do(NextPhase())
+    table.move(t1=(20, 14), t2=(40, 14))
+    with pytest.raises(BadInputError, match="part of the set-up"):
+        table.do(Undo())
+    table.do(AddScore(side=0, points=5))
+    table.move(t3=(20, 34), t4=(40, 34))
+    table.move(t1=(20, 18), t2=(40, 18))
+    table.do(Undo(by=0))
+    assert table.state.score == [5, 0]
+    table.do(Undo(by=1))
+    assert table.state.score == [0, 0]
