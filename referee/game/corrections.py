@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -139,6 +139,14 @@ def apply_intent(draft: Draft, unit: int) -> None:
         draft.note(f"That would be a fault. {unmet[0][0].text}", unit, unmet[0])
 
 
+def _remembering(beam: Beam, index: int, tap: Callable[[Account], Account]) -> Beam:
+    """Notes the tap as one that came before that look, so that reading again from an earlier one does not lose it."""
+    past = beam.recent[index]
+    before, after = past.edit
+    noted = replace(past, edit=(before, tap(after)))
+    return replace(beam, recent=(*beam.recent[:index], noted, *beam.recent[index + 1 :]))
+
+
 def _named_from_the_start(state: State, act: Act, intent: Intent) -> Beam | None:
     """Reads the act as if named before it began; or, if that makes it a fault, before the last part of it."""
     beam = _beam(state)
@@ -154,7 +162,8 @@ def _named_from_the_start(state: State, act: Act, intent: Intent) -> Beam | None
         if index == first or any(_is_moved(model, beam.recent[index].look) for model in before):
             again = tracker.read_again(beam, state, index, tap=named)
             latest = again and again.accounts[0].latest_act(act.unit)
-            readings += [again] if again and latest and latest.told and latest.kind == intent.kind else []
+            if again and latest and latest.told and latest.kind == intent.kind:
+                readings.append(_remembering(again, index, named))
             if readings and not doubts.agreeing(Beam(readings[-1].accounts[:1]), act.unit, at_fault=True):
                 return readings[-1]
     return readings[0] if readings else None
