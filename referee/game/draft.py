@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -30,6 +32,7 @@ from tabletop.shapes import inches
 
 _WORTH_SAYING = inches(0.1)  # a figure that changes by less is not said again
 _MOST_REASONS = 30
+_ALONGSIDE = math.radians(45)  # between the ways that two models of a unit go, as it fans out
 
 
 class Draft:
@@ -144,26 +147,37 @@ class Draft:
         return self.state.host_of(unit)
 
 
+def _wording(text: str) -> str:
+    """The text without its distances."""
+    return re.sub(r"[\d.]+\"", "", text)
+
+
 def _is_the_same(call: Call, last: Call) -> bool:
     def gist(each: Call) -> object:
-        wording = re.sub(r"[\d.]+\"", "", each.text)
         told = [ruling.rule for ruling in each.rulings if ruling.travelled or ruling.verdict == "illegal"]
-        return wording, told, each.verdict == "illegal", each.amber, each.asks, each.offers
+        return _wording(each.text), told, each.verdict == "illegal", each.amber, each.asks, each.offers
 
     shifts = (abs((a.measured or 0) - (b.measured or 0)) for a, b in zip(call.rulings, last.rulings, strict=False))
     bounds = (abs((a.allowed or 0) - (b.allowed or 0)) for a, b in zip(call.rulings[:1], last.rulings, strict=False))
     return gist(call) == gist(last) and max((*shifts, *bounds), default=0) < _WORTH_SAYING
 
 
-def _is_no_worse(call: Call, forgiven: Call) -> bool:
-    def margins(each: Call, rule: str) -> list[float]:
-        return sorted(ruling.margin or 0 for ruling in breaches(each.rulings) if ruling.rule == rule)
+def _goes_the_same_way(one: Ruling, other: Ruling) -> bool:
+    first, second = (complex(*each.line[-1]) - complex(*each.line[0]) if each.line else 0j for each in (one, other))
+    return abs(cmath.phase(first * second.conjugate())) <= _ALONGSIDE
 
-    for rule in {ruling.rule for ruling in breaches(call.rulings)}:
-        now, then = margins(call, rule), margins(forgiven, rule)
-        if len(now) > len(then) or any(a < b - KNOCK for a, b in zip(now, then, strict=False)):
+
+def _is_no_worse(call: Call, forgiven: Call) -> bool:
+    """The rest of a unit may follow the models that were allowed, as far as those went."""
+
+    def is_covered(breach: Ruling, allowed: Ruling) -> bool:
+        if (breach.rule, breach.travelled) != (allowed.rule, allowed.travelled):
             return False
-    return True
+        if breach.margin is None or allowed.margin is None:
+            return breach.margin is allowed.margin and _wording(breach.text) == _wording(allowed.text)
+        return breach.margin >= allowed.margin - KNOCK and (not breach.travelled or _goes_the_same_way(breach, allowed))
+
+    return all(any(is_covered(now, then) for then in breaches(forgiven.rulings)) for now in breaches(call.rulings))
 
 
 def refuse(rulings: Iterable[Ruling], house: HouseRules) -> None:

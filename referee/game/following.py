@@ -70,15 +70,15 @@ def _is_the_same_act(act: Act, other: Act | None) -> bool:
     return other is not None and (act.unit, bool(act.arrival)) == (other.unit, bool(other.arrival))
 
 
-def _withdraw(draft: Draft, calls: list[Call]) -> None:
+def _withdraw(draft: Draft, calls: list[Call], is_a_sighting: bool) -> None:
     """What was said of something that never happened leaves the cards and the report."""
     if calls:
         draft.emit(CallsWithdrawn(matters=tuple(call.matter for call in calls)))
-    for call in (each for each in calls if each.is_fault):
+    for call in (each for each in calls if each.is_fault and is_a_sighting):
         draft.note("What followed shows that this was no fault after all", call.unit)
 
 
-def _drop_what_it_lacks(draft: Draft, best: Account) -> None:
+def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> None:
     state, taken_back = draft.state, {remark.takes_back: remark for remark in best.remarks}
     misread = [call for call in state.standing.values() if call.turn.index > best.turn.index and call.act is None]
     for act in (each for each in state.acts.values() if not _is_the_same_act(each, best.acts.get(each.id))):
@@ -91,7 +91,7 @@ def _drop_what_it_lacks(draft: Draft, best: Account) -> None:
         if state.procedure and (state.procedure.action, state.procedure.unit) == (procedures.SCATTER, act.unit):
             procedures.drop(draft)
         draft.forget(act)
-    _withdraw(draft, [call for call in dict.fromkeys(misread) if call.topic != "outcome"])
+    _withdraw(draft, [call for call in dict.fromkeys(misread) if call.topic != "outcome"], is_a_sighting)
 
 
 def _with_the_games_statuses(best: Account, state: State) -> Account:
@@ -114,7 +114,7 @@ def adopt(draft: Draft, beam: Beam, is_a_sighting: bool = False) -> None:
     """The game becomes the beam's best account, whether that follows on from the last or overturns it."""
     before, best = draft.state, beam.accounts[0]
     known = before.beam.accounts[0].findings if before.beam.accounts else {}
-    _drop_what_it_lacks(draft, best)
+    _drop_what_it_lacks(draft, best, is_a_sighting)
     if best.counts.changes != before.counts.changes:
         coherency.point_out_gaps(draft, before, best)
     draft.take(_with_the_games_statuses(best, before))
@@ -126,7 +126,7 @@ def adopt(draft: Draft, beam: Beam, is_a_sighting: bool = False) -> None:
         if act.touched > before.counts.changes:
             draft.record(thrown_rolls.noted_on(act, before, is_alone=best.counts.changes == before.counts.changes + 1))
         elif was and (call := before.call_on(was)) and call.is_fault and not found[act.id].is_fault:
-            _withdraw(draft, [call])
+            _withdraw(draft, [call], is_a_sighting)
     verdicts = Verdicts(draft, beam, before, is_a_sighting)
     were_finished = {act.id for act in before.acts.values() if act.finished}
     for act in (best.acts[number] for number in sorted(best.acts.keys() - were_finished)):

@@ -87,6 +87,18 @@ def drop(draft: Draft) -> None:
         draft.emit(ProcedureSet(procedure=None))
 
 
+def lapse(draft: Draft) -> None:
+    """A question that play has left behind is dropped, or it would stay on the screen and take another unit's dice.
+
+    One other unit's move may be a reaction, unless the unit that was asked about has moved too.
+    """
+    state, procedure = draft.state, draft.state.procedure
+    if not (procedure and state.began) or procedure.has_rolled or procedure.action == SCATTER or state.setting_up:
+        return
+    if len({act.unit for act in state.acts.values() if act.touched > state.began.counts.changes}) > 1:
+        drop(draft)
+
+
 def offer(draft: Draft, unit: int, action: str, rule: str, text: str) -> None:
     ruling = Ruling(rule, "legal", text, decisive=True)
     draft.emit(Called(call=Call("due", draft.state.turn, unit, "legal", text, (ruling,), offers=(action,))))

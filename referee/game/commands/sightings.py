@@ -11,7 +11,7 @@ from referee.follow.look import Look
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model
 from referee.follow.whereabouts import accounted_for
-from referee.game import corrections, following, opening
+from referee.game import corrections, following, opening, procedures
 from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight, pauses, terrain, turns
 from referee.game.deployment import learning
 from referee.game.draft import Draft, require
@@ -68,6 +68,7 @@ def sight(draft: Draft, command: Sight) -> None:
         draft.emit(BlindGroundSet(outlines=command.blind))
     if before.sighted and not (before.setting_up or before.paused or command.unruled):
         following.follow(draft, command.tracks, command.gone)
+        procedures.lapse(draft)
     else:
         _only_match(draft, command)
     if not before.sighted:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import Assign, EndTurn, FinishUnit, JumpTo, NextPhase, Reread, Sight
+from referee.game.commands import Assign, EndTurn, FinishUnit, JumpTo, NextPhase, Reread, Sight, TakeAction, Waive
 from tabletop.shapes import Base, inches
 from tests.referee.game.test_abilities import SQUADS, armies, reds_go_to
 from tests.referee.game.test_following import carry, row
@@ -232,3 +232,29 @@ def test_a_roll_that_players_made_by_themselves_is_not_brought_up_again(game):
     due = [call for call in table.state.calls if call.topic == "due"]
     assert [call.text for call in due] == ["It takes a Battle-shock test"] * 2
     assert sum(call.topic == "due" for call in table.state.standing.values()) == 1
+
+
+def test_correcting_an_earlier_move_keeps_the_correction_of_a_later_one():
+    table = armies()
+    for track, (x, _) in enumerate(SQUADS, 1):
+        table.move(**{f"t{track}": (x, 14)})
+    for unit in (3, 2, 1):
+        table.do(Reread(act=table.state.latest_act(unit).id, kind="advance"))
+    assert [table.did(unit) for unit in (1, 2, 3, 4)] == [["advance"]] * 3 + [["normal"]]
+
+
+@pytest.mark.parametrize(("y", "faults"), [(24, 0), (25, 1)])
+def test_the_rest_of_a_unit_may_follow_the_models_that_were_allowed(game, y, faults):
+    table = game("w10", *row(10, 10))
+    carry(table, 2, row(10, 24, count=2))
+    table.do(Waive(matter=table.last.matter))
+    carry(table, 4, row(13, y, count=3))
+    assert len(table.state.faults) == faults
+
+
+@pytest.mark.parametrize(("tracks", "is_asking"), [((1,), True), ((2,), True), ((1, 2), False), ((2, 3), False)])
+def test_a_question_that_nobody_answers_lapses_as_play_goes_on(tracks, is_asking):
+    (table := armies()).do(TakeAction(action="advance", unit=1))
+    for track in tracks:
+        table.move(**{f"t{track}": (10 * track, 14)})
+    assert bool(table.state.dice_awaited) == is_asking
