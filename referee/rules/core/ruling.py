@@ -88,11 +88,11 @@ def at_most(bound: float, distance: Distance, rule: str, what: str) -> Ruling:
 
 
 def at_least(bound: float, distance: Distance, rule: str, strict: bool = False) -> Ruling:
-    if distance.length < 0:
+    if distance.length < -(max(distance.error, ON_THE_BOUND) if bound else 0):
         text = f"Overlaps {distance.to} by {tape(-distance.length)}"
     else:
         need = f"; it must be {'more than' if strict else 'at least'} {tape(bound)}" if bound else ""
-        text = f"{tape(distance.length)} from {distance.to}{need}"
+        text = f"{tape(max(distance.length, 0))} from {distance.to}{need}"
     return _ruled(bound, distance, distance.length - bound, rule, text, strict)
 
 
