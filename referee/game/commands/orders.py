@@ -30,8 +30,13 @@ def corrects_a_move(state: State, command: GiveOrder) -> bool:
 
 
 def _round_of(state: State, unit: int, command: GiveOrder) -> int:
-    """Nobody need say that a round has ended, so an Order for a unit that has had its turn is for the next."""
+    """Nobody need say that a round has ended, so an Order for a unit that has had its turn is for the next.
+
+    It ends no round: one player often gives Orders while the other is still fighting, or falling back.
+    """
     now = state.turn.round
+    if _is_past_movement(state):
+        return now + 1
     is_bound = command.by is not None and state.order(unit, now) and not state.order_is_secret(unit, now)
     # Until something has moved, it is a change of mind about this round and no Order for the next.
     require(not is_bound or any(state.has_acted(each, now) for each in state.hosts), _SHOWN)
@@ -57,9 +62,6 @@ def give_order(draft: Draft, command: GiveOrder) -> None:
     if corrects_a_move(draft.state, command):
         _correct(draft, unit, command)
         return
-    if _is_past_movement(draft.state):
-        turns.finish(draft)
-        turns.play_on_to(draft, next_turn(draft.state, draft.state.turn))
     state, sheet = draft.state, draft.state.sheet(unit)
     round = _round_of(state, unit, command)
     draft.write(

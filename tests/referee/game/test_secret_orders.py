@@ -5,6 +5,8 @@ import pytest
 from referee.game.commands import Arrive, GiveOrder, NextPhase, Ready, Reread, Undo
 from referee.game.secrecy import UnconfirmedError
 from tabletop.errors import BadInputError
+from tests.referee.game.test_following import carry, row
+from tests.referee.game.test_real_armies import listed, match
 from tests.support.games import BLUE, RED
 
 
@@ -109,3 +111,18 @@ def test_looking_at_where_a_unit_may_arrive_shows_no_order(game):
     assert is_secret(table, BLUE)
     table.put((10, 10))
     assert not is_secret(table, BLUE)
+
+
+@pytest.mark.parametrize("ordered", [1, 3], ids=["the other side's", "its own"])
+def test_an_order_that_is_given_early_leaves_the_round_to_be_finished(ordered):
+    table = match("li", listed("Chargers", 0, (10, 20)), listed("Others", 0, (40, 10)), listed("Foes", 1, *row(10, 29)))
+    table.move(t1=(10, 27.98))
+    table.move(t2=(40, 14))
+    table.move(t8=(30, 36), t9=(31.5, 36))
+    table.lift(6, 7)
+    table.do(GiveOrder(unit=ordered, order="first_fire", by=table.state.units[ordered].side))
+    carry(table, 3, row(10, 37, count=3))
+    assert (table.turn[0], table.state.faults, table.state.latest_order(ordered)) == (2, [], ("first_fire", True))
+    for side in (0, 1):
+        table.do(Ready(by=side))
+    assert (table.turn[0], table.state.latest_order(ordered)) == (3, ("first_fire", False))
