@@ -15,6 +15,7 @@ from referee.game.queries.abilities import abilities_that_would_do
 from referee.game.records import Call
 from referee.game.state import State
 from referee.rules.actions import SPECIAL_MOVE
+from referee.rules.core.board import DEPLOYMENT
 from referee.rules.core.ruling import Ruling, why_it_passes
 from referee.rules.systems.catalogue import rule_name
 
@@ -47,6 +48,12 @@ def _other_readings(state: State, act: Act) -> list[messages.Button]:
     return buttons
 
 
+def _may_still_be_deploying(state: State) -> bool:
+    """Whether nothing has happened since round 1 began, but that units have been put down. A guided set-up is surer."""
+    is_early = state.turn.round == 1 and len(state.system.setup) == 1 and not (state.setting_up or state.is_rolling)
+    return is_early and all(act.arrival for act in state.acts.values())
+
+
 def _answers(state: State, call: Call, act: Act | None) -> list[messages.Button]:
     """What players are likeliest to want next."""
     open_to_it = open_actions(state, state.board(call.unit)) if call.offers else {}
@@ -55,6 +62,8 @@ def _answers(state: State, call: Call, act: Act | None) -> list[messages.Button]
     ]
     if call.is_fault:
         buttons.append(_button("Allow it", "waive", matter=call.matter))
+    if act and (call.is_fault or call.asks) and _may_still_be_deploying(state):
+        buttons.append(_button("We are still deploying", "jump_to", round=1, phase=DEPLOYMENT))
     if act and state.latest_act(act.unit) == act and (call.is_fault or call.asks):
         buttons += [
             _button(words, "add_rule", unit=unit, rule=words) for unit, words in abilities_that_would_do(state, act)

@@ -13,7 +13,7 @@ from referee.game.draft import Draft, require
 from referee.game.events import BeamKept, TurnSet
 from referee.game.state import State
 from referee.rules.core.board import OVER
-from referee.rules.core.units import SIDE_NAMES, SIDES, Side, opponent
+from referee.rules.core.units import SIDE_NAMES, SIDES, Posting, Side, opponent
 
 _OUT_OF_TURN = 3  # units. More than that, or than a quarter of all, are a turn, and not abilities
 _VICTORY_COUNT = "decide_victor"  # the action that ends a game, where its rules count the points then
@@ -46,6 +46,15 @@ def _reopen(draft: Draft) -> None:
     scoring.keep_up(draft, ended)
 
 
+def _go_on_deploying(draft: Draft) -> None:
+    """What has come on since counts as deployed, and whatever is still off the table is looked for again."""
+    for act in [each for each in draft.state.acts.values() if each.arrival]:
+        turns.take_as_deployed(draft, act)
+    for squad in draft.state.squads:
+        if squad.waiting and squad.posting == Posting():
+            draft.write(squad.id, to_deploy=True)
+
+
 def jump_to(draft: Draft, command: JumpTo) -> None:
     if command.first is not None:
         _change_who_went_first(draft, command)
@@ -70,6 +79,8 @@ def jump_to(draft: Draft, command: JumpTo) -> None:
         if draft.state.turn.index == turn.index:
             turn = max(turn, draft.state.turn, key=lambda each: position(before, each))
     read = draft.state
+    if before.system.step(turn.phase) and not before.setting_up:
+        _go_on_deploying(draft)
     turns.finish(draft)
     if command.phase != OVER:  # what was done later than that is called off
         later = [act for act in draft.state.acts.values() if position(before, act.turn) > position(before, turn)]

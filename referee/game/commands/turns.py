@@ -59,6 +59,13 @@ def leave_origin(draft: Draft, act: Act) -> None:
         draft.clear(draft.state.last_call("due", act.unit), "It is out")
 
 
+def take_as_deployed(draft: Draft, act: Act) -> None:
+    """The game had not begun after all, so what seemed to arrive was only being deployed."""
+    draft.withdraw(draft.state.call_on(act))
+    draft.forget(act)
+    draft.take(finishing.out_of_its_origin(draft.state, act))
+
+
 def _joins_a_unit(draft: Draft, squad: Squad, rule: str) -> None:
     """A character that stands with one unit of its own side is part of it."""
     state = draft.state
@@ -254,6 +261,8 @@ def play_on_to(draft: Draft, turn: Turn, but: Collection[int] = ()) -> None:
 def named(state: State, command: JumpTo) -> Turn:
     require(command.phase in (*stages(state), OVER), "This game has no such phase.")
     require(not state.is_rolling, "Finish what is being rolled for first.")
+    if state.system.step(command.phase):
+        return Turn(command.round, phase=command.phase)  # who goes first is still to be seen
     first = state.turn.first
     if command.round == 1 and not has_begun(state) and (first is None or command.side is not None):
         first = None if state.system.alternating else command.side

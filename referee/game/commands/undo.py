@@ -185,6 +185,8 @@ def _call_off_what_followed(draft: Draft, before: State, after: State, moves_the
             _drop_the_second_reading(draft, act, before, after)
         elif is_its_own or was_named or (is_later and moves_the_turn and not act.arrival):
             _call_off(draft, act)
+        elif is_later and moves_the_turn and before.system.step(before.turn.phase):
+            turns.take_as_deployed(draft, act)
         elif is_later and moves_the_turn:
             draft.record(replace(act, turn=before.turn, before=before.turn))
 

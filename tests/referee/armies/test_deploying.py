@@ -3,7 +3,7 @@
 import pytest
 
 from referee.dashboard.view import view
-from referee.game.commands import Assign, JumpTo, Muster, NextPhase, Sight
+from referee.game.commands import Assign, JumpTo, Muster, NextPhase, Sight, Undo
 from referee.game.deployment.choices import likely_units
 from referee.game.deployment.learning import loose_groups
 from referee.game.profiles import Listed
@@ -134,3 +134,18 @@ def test_the_attacker_of_an_orbital_assault_is_not_asked_to_deploy():
     table.do(Muster(side=0, units=[Listed(name="Assault", models=5, base="32")]))
     table.do(JumpTo(round=1, phase="deployment"))
     assert "the Defender deploys" in view(table.state)["awaited"]
+
+
+@pytest.mark.parametrize("how", ["the card", "undo"])
+def test_players_who_started_round_1_too_soon_go_on_deploying(how):
+    table = mustered([("Guard", 5, "32")], [("Raiders", 3, "50"), ("Boyz", 4, "25")])
+    put(table, 5, *["32"] * 5)
+    table.do(NextPhase())
+    table.put(*((5 + 2.5 * n, 42, Base.parse("50")) for n in range(3)))
+    (card,) = (each for each in view(table.state)["rulings"] if each["open"])
+    (back,) = (each["command"] for each in card["answers"] if each["label"] == "We are still deploying")
+    table.do(JumpTo(**back) if how == "the card" else Undo(agreed=True))
+    put(table, 30, *["25"] * 4, y=42)
+    table.do(NextPhase())
+    assert down(table) == [5, 3, 4, 0]
+    assert (table.state.faults, table.state.acts, table.state.turn.first) == ([], {}, None)
