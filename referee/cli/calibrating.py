@@ -70,7 +70,7 @@ def photo(
     out: Annotated[Path, Argument(metavar="FILE")],
     camera: CameraSource = "0",
     camera_size: CameraSize = None,
-    whole: Annotated[bool, Option("--whole", help="Blur nothing, as for a sheet that is held up.")] = False,
+    whole: Annotated[bool, Option("--whole", help="Blur nothing, as for the printed sheet or a lens board.")] = False,
 ) -> None:
     """Take one photo at the camera's best size."""
     with closing(open_source(camera, parse_size(camera_size) if camera_size else None)) as source:
@@ -85,6 +85,8 @@ def photo(
             notes.append("The mat was not found, so the room shows.")
         else:
             hidden |= ~within(outline_px, picture.shape, _AROUND_SHARE)
+            # A sheet on a plain cloth, or a road that is printed on a mat, can be taken for the mat itself.
+            notes.append("All but the mat is blurred. If that took any of the mat too, add --whole.")
         picture = np.where(hidden[..., None], blurred(picture, picture.shape[1]), picture)
     write_photo(out, picture)
     print(f"Wrote {out}, {picture.shape[1]}x{picture.shape[0]} pixels.", *notes)

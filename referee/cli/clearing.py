@@ -52,10 +52,13 @@ def _checked(result: Cleared, what: str) -> Shot:
     if result.lost > _MOST_LOST:
         raise BadInputError(
             f"{what} would be stored, and no other picture shows that nobody is leaning over the table in it. "
-            "Take it again with the mat's edge clear all round, or give a --camera that sees the table as it does."
+            "Look at it, and if nobody is, add --nobody-there."
         )
     if result.lost:
-        warn(f"{what} has something over the mat's edge that may be a person. {result.lost:.0%} of it is left out.")
+        warn(
+            f"{what} has something over the mat's edge that may be a person. {result.lost:.0%} of it is left out. "
+            "If that is only terrain, add --nobody-there."
+        )
     return result.shot
 
 
@@ -74,16 +77,28 @@ def _cleared(known: KnownCamera, frames: Sequence[Array], whose: str) -> KnownCa
     return known
 
 
-def without_people(known: Sequence[KnownCamera], frames: Sequence[Sequence[Array]]) -> list[KnownCamera]:
-    """`frames` are what each camera has seen since, if anything."""
+def _only_the_table(known: KnownCamera) -> KnownCamera:
+    empty, terrain = (
+        None if each is None else Shot.of(each, known.calibration).without_the_room()
+        for each in (known.empty, known.terrain)
+    )
+    return replace(known, empty=empty, terrain=terrain)
+
+
+def without_people(
+    known: Sequence[KnownCamera], frames: Sequence[Sequence[Array]], nobody_there: bool = False
+) -> list[KnownCamera]:
+    """`frames` are what each camera has seen since, if anything. The room is blacked out even if nobody is there."""
 
     def one(camera: int) -> KnownCamera:
+        if nobody_there:
+            return _only_the_table(known[camera])
         return _cleared(known[camera], frames[camera], f"Camera {camera + 1}'s" if known[1:] else "The")
 
     return side_by_side(one, range(len(known)))
 
 
-def setup_without_people(setup: TableSetup, frames: Sequence[Sequence[Array]]) -> TableSetup:
-    known = without_people(known_cameras(setup.rig, setup.empty, setup.terrain), frames)
+def setup_without_people(setup: TableSetup, frames: Sequence[Sequence[Array]], nobody_there: bool) -> TableSetup:
+    known = without_people(known_cameras(setup.rig, setup.empty, setup.terrain), frames, nobody_there)
     empty = tuple(each.empty for each in known if each.empty is not None)
     return replace(setup, empty=empty, terrain=tuple(each.terrain for each in known) if setup.terrain else ())

@@ -23,6 +23,9 @@ EmptyPhotos = Annotated[list[Path] | None, Option("--empty", help="A photo of th
 TerrainPhotos = Annotated[
     list[Path] | None, Option("--terrain", help="A photo with the terrain set up and no models; one for each camera.")
 ]
+NobodyThere = Annotated[
+    bool, Option("--nobody-there", help="Store the table as --empty and --terrain show it: nobody is in them.")
+]
 PiecesFile = Annotated[Path | None, Option("--pieces", help="JSON: each piece's kind, a point on it and its height.")]
 BaseList = Annotated[str | None, Option("--bases", help="The bases in play, in mm: 25,32,75x42,hull:115x75.")]
 Port = Annotated[int, Option(min=0, max=65535, help="The dashboard's port; 0 takes any that is free.")]

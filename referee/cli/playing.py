@@ -26,6 +26,7 @@ from referee.cli.options import (
     CameraSize,
     EmptyPhotos,
     Lan,
+    NobodyThere,
     NoBrowser,
     PiecesFile,
     Port,
@@ -92,7 +93,7 @@ def _photo_for(calibration: Calibration | None, path: Path) -> Array:
     return photos_for(Rig.of(calibration), [path])[0] if calibration else read_photo(path)
 
 
-def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]) -> None:
+def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path], nobody_there: bool) -> None:
     """Photos that come with no calibration go to the remembered cameras, in their order."""
     cameras = table.cameras.wired
     if {len(empty), len(terrain)} - {0, len(cameras)}:
@@ -104,7 +105,7 @@ def _hand_out(table: Preparation, empty: Sequence[Path], terrain: Sequence[Path]
     for camera in cameras:
         if (empty or terrain) and (calibration := camera.calibration):
             given = KnownCamera(calibration, camera.empty, camera.terrain)
-            (kept,) = without_people([given], [frames_from(camera, calibration)])
+            (kept,) = without_people([given], [frames_from(camera, calibration)], nobody_there)
             camera.empty, camera.terrain = kept.empty, kept.terrain
 
 
@@ -130,6 +131,7 @@ def play(
     calibration: CalibrationFile = None,
     empty: EmptyPhotos = None,
     terrain: TerrainPhotos = None,
+    nobody_there: NobodyThere = False,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     rules: Annotated[RuleSet | None, Option(case_sensitive=False, help="The game.")] = None,
@@ -164,15 +166,15 @@ def play(
             if noted:
                 table.cameras.borrow(noted)
             if setup and (empty or terrain):
-                setup = setup_without_people(setup, _seen_now(table, setup.rig, game))
+                setup = setup_without_people(setup, _seen_now(table, setup.rig, game), nobody_there)
                 if known and empty:
                     table.cameras.hand_in(known_cameras(setup.rig, setup.empty))
             elif known and (empty or terrain):
                 rig = Rig.of(*(each.calibration for each in known))
-                table.cameras.hand_in(without_people(known, _seen_now(table, rig, None)))
+                table.cameras.hand_in(without_people(known, _seen_now(table, rig, None), nobody_there))
             if not setup:
                 if not calibration:
-                    _hand_out(table, empty, terrain)
+                    _hand_out(table, empty, terrain, nobody_there)
                 night.rules, night.house, night.notes = rules, choice.house, read_pieces(pieces) if pieces else ()
             elif saved:
                 # Options that this game has had already are not applied again, over what players have changed since.

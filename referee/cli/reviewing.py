@@ -17,7 +17,16 @@ from typer import Argument, Option
 from calibration.plain_files import read_json, write_bytes
 from referee.cli.clearing import setup_without_people
 from referee.cli.house import HouseFile, read_house_rules
-from referee.cli.options import AsJson, BaseList, CalibrationFile, EmptyPhotos, PiecesFile, TerrainPhotos, warn
+from referee.cli.options import (
+    AsJson,
+    BaseList,
+    CalibrationFile,
+    EmptyPhotos,
+    NobodyThere,
+    PiecesFile,
+    TerrainPhotos,
+    warn,
+)
 from referee.cli.table import early_frames_of, films_for, table_setup
 from referee.game.commands import SetRules, Sight
 from referee.game.records import Call
@@ -126,6 +135,7 @@ def review(
     calibration: CalibrationFile = None,
     empty: EmptyPhotos = None,
     terrain: TerrainPhotos = None,
+    nobody_there: NobodyThere = False,
     pieces: PiecesFile = None,
     bases: BaseList = None,
     out: Annotated[Path | None, Option("--game", help="Save the game here, for `referee replay`.")] = None,
@@ -150,7 +160,7 @@ def review(
             if match:
                 _require_same_table(match, setup.size_mm)
             if out:
-                setup = setup_without_people(setup, early_frames_of(setup.rig, recordings))
+                setup = setup_without_people(setup, early_frames_of(setup.rig, recordings), nobody_there)
             frames, scanners = stack.enter_context(films_for(setup.rig, recordings, "Reviewing")), setup.scanners()
             game = stack.enter_context(closing(LiveGame(file, setup.size_mm, keeps_pictures=bool(out))))
             if out:

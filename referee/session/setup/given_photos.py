@@ -44,6 +44,9 @@ class Shot:
     def table(self, margin_mm: float) -> Array:
         return where_the_table_is(self.picture.shape[:2], self.calibration.camera, self.calibration.size_mm, margin_mm)
 
+    def without_the_room(self) -> Array:
+        return without_the_room(self.picture, self.calibration.camera, self.calibration.size_mm, KEPT_MM)
+
     @cached_property
     def glance(self) -> Glance:
         return Glance(self.picture)

@@ -17,6 +17,7 @@ from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import printed_mat
 from hardware.virtual.table import VirtualTable
 from referee.cli.clearing import without_people
+from referee.cli.main import run
 from referee.cli.table import films_for, photos_for
 from referee.record.game_file import GameFile
 from referee.session.remembered.table import KnownCamera
@@ -153,6 +154,23 @@ def test_a_reviewed_game_stores_no_face_from_its_photos(tmp_path, referee, optio
     assert not any(map(shows_a_face, [*setup.empty, *setup.terrain]))
 
 
+def test_terrain_that_hides_the_edge_is_kept_once_a_player_says_that_nobody_is_there(tmp_path, refusal, monkeypatch):
+    monkeypatch.setattr("referee.cli.playing.show", lambda *_: None)
+    calibration, photo = rig_on(plain=False).calibrations[0], photo_of("terrain")
+    corners = calibration.camera.to_pixels(np.array([(0, 0), (SIZE[0], 0)], float)).astype(int)
+    cv2.line(photo, *corners.tolist(), (90, 90, 90), 60)  # a wall along one edge
+    Rig.of(calibration).write(tmp_path / "table.json")
+    cv2.imwrite(str(tmp_path / "empty.png"), photo)
+    words = ["play", "--port", "0", "--calibration", f"{tmp_path}/table.json", "--empty", f"{tmp_path}/empty.png"]
+    assert "--nobody-there" in refusal(*words)
+    assert run([*words, "--nobody-there"]) == 0
+    (kept,) = without_people([KnownCamera(calibration, photo)], [[]], nobody_there=True)
+    mat, around = (where_the_table_is(photo.shape[:2], calibration.camera, SIZE, mm) for mm in (0, 150))
+    assert np.array_equal(kept.empty[mat], photo[mat])
+    assert photo[~around].any()
+    assert not kept.empty[~around].any()
+
+
 def test_no_face_is_drawn(tmp_path, referee, options):
     (tmp_path / "now.jpg").write_bytes(with_a_player("deployed"))
     referee("scan", tmp_path / "now.jpg", *options[:4], "--draw", tmp_path / "scan.png")
@@ -165,5 +183,6 @@ def test_no_face_is_drawn(tmp_path, referee, options):
 def test_a_photo_that_is_taken_shows_only_the_table_unless_it_is_wanted_whole(tmp_path, referee):
     film = film_of(tmp_path / "a.avi", [from_stored(with_a_head("bare", sway)) for sway in (0, 4, 8)])
     for words, shown in (((), False), (("--whole",), True)):
-        referee("photo", tmp_path / "a.png", "--camera", film, *words)
+        told = referee("photo", tmp_path / "a.png", "--camera", film, *words)
+        assert ("All but the mat is blurred" in told) != shown
         assert shows_a_face(read_photo(tmp_path / "a.png")) == shown
