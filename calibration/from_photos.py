@@ -38,6 +38,7 @@ _LEANT_OVER = (
 @dataclass(frozen=True)
 class Report:
     calibration: Calibration
+    cards_photo: Array  # from which the calibration has its picture of the mat
     flat_views: int
     held_views: int
     unused: list[str]
@@ -111,7 +112,7 @@ def calibrate_from_shots(
     doubt = "" if held or lens else doubt_about_height(height_mm, fit.camera)
     if is_leant_over(cards_photo, fit.camera, size_mm):
         calibration, doubt = calibration.model_copy(update={"mat": b""}), f"{_LEANT_OVER} {doubt}".strip()
-    return Report(calibration, len(flat), held, unused, fit.print_scale, left_out, doubt)
+    return Report(calibration, cards_photo, len(flat), held, unused, fit.print_scale, left_out, doubt)
 
 
 def _gather(shots: Iterable[Shot], size_mm: Point) -> tuple[Evidence, Array, list[str]]:

@@ -13,7 +13,7 @@ import numpy as np
 from calibration.camera import Camera
 from calibration.from_mat.matching import Flattened
 from calibration.leaning import ways_in
-from calibration.mat import blurred, on_the_mat, packed, unpacked, where_the_table_is
+from calibration.mat import blurred, on_the_mat, packed, where_the_table_is
 from calibration.rig import Rig
 from calibration.sampling import sampled
 from calibration.table import Calibration
@@ -40,7 +40,9 @@ def _agreed(ours: Flattened, theirs: Flattened) -> Array:
     one, other = (each.detail - cv2.GaussianBlur(each.detail, (0, 0), _SHADING_PX) for each in (ours, theirs))
     strength = np.sqrt((nearby(one**2) + _FAINTEST**2) * (nearby(other**2) + _FAINTEST**2))
     alike = (nearby(one * other) > _ALIKE * strength) & theirs.in_view
-    return cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, np.ones((_BROAD_PX, _BROAD_PX), np.uint8))
+    cores = cv2.erode(alike.view(np.uint8), np.ones((_BROAD_PX, _BROAD_PX), np.uint8))
+    # A window agrees while any of it has the print, so half a window round each patch may be a head.
+    return cv2.dilate(cores, np.ones((_BROAD_PX - _WINDOW_PX + 1,) * 2, np.uint8))
 
 
 def _in_peepholes(places_mm: Array, size_mm: Point) -> Array:
@@ -100,9 +102,9 @@ def rig_with_only_the_mat(rig: Rig, photos: Sequence[Array]) -> Rig:
     return Rig.of(*(_with_only_the_mat(each, photo, from_elsewhere(each.camera), 1) for each, photo in shots))
 
 
-def sheet_with_only_the_mat(calibration: Calibration, photos: Iterable[Array]) -> Calibration:
-    """The photo of the cards is vouched for by others in its folder."""
+def sheet_with_only_the_mat(calibration: Calibration, cards_photo: Array, photos: Iterable[Array]) -> Calibration:
+    """The photo of the cards is vouched for by others in its folder, unless it has been left out altogether."""
+    if not calibration.mat:
+        return calibration
     others = (Flattened.of(photo, calibration.camera, calibration.size_mm) for photo in photos)
-    return _with_only_the_mat(
-        calibration, unpacked(calibration.mat, calibration.camera.lens.size_px), others, SHEETS_AGREEING
-    )
+    return _with_only_the_mat(calibration, cards_photo, others, SHEETS_AGREEING)

@@ -137,14 +137,16 @@ def _from_sheet(source: _Source, paths: list[Path], first: Tagged, size_mm: Poin
     pictures = lined_up(map(read_tagged, progress(paths, "Reading")), turns)
     named = zip((path.name for path in paths), pictures, strict=True)
     report = calibrate_from_photos(named, size_mm, source.height_mm, source.lens)
-    details = {name: value for name, value in vars(report).items() if name not in ("calibration", "doubt")}
+    left_out = ("calibration", "cards_photo", "doubt")
+    details = {name: value for name, value in vars(report).items() if name not in left_out}
     lines = [
         f"Used {report.flat_views} flat and {report.held_views} held views, printed at {report.print_scale:.1%}.",
         f"Sheets left out of the fit measure true to {report.left_out_error_mm:.2f} mm.",
         *(f"Not used: {name}" for name in report.unused),
     ]
     others = lined_up(map(read_tagged, paths[:: len(paths) // _SHEETS_COMPARED]), turns)
-    return _Result(Rig.of(sheet_with_only_the_mat(report.calibration, others)), [report.doubt], lines, details)
+    calibration = sheet_with_only_the_mat(report.calibration, report.cards_photo, others)
+    return _Result(Rig.of(calibration), [report.doubt], lines, details)
 
 
 def _from_photo_each(shots: list[MatShot], size_mm: Point) -> _Result:

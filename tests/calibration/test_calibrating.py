@@ -12,7 +12,7 @@ from calibration.from_corners import calibrate_from_corners
 from calibration.from_photos import Shot, calibrate_from_photos, calibrate_from_shots
 from calibration.lens import measure_lens, parse_board, read_lens
 from calibration.markers import find_cards, find_markers, find_sheet, in_linear_light
-from calibration.table import error_grid_points, parse_camera_height, table_corners
+from calibration.table import Calibration, error_grid_points, parse_camera_height, table_corners
 from calibration.targets import CARD_IDS, targets_pdf
 from hardware.virtual.lens import Webcam
 from hardware.virtual.mats import any_mat
@@ -56,6 +56,16 @@ def test_photos_give_the_true_camera_within_the_stated_error(table, photos):
     assert (errors < np.ravel(report.calibration.error_mm)).all()
     assert report.calibration.camera.eye_mm == pytest.approx(WEBCAM.eye, abs=8)
     assert report.left_out_error_mm < 0.2
+
+
+def test_a_folder_calibrates_with_no_picture_of_the_mat_if_someone_leans_over_the_cards(tmp_path, referee, photos):
+    (_, cards), *sheets = photos
+    shoulders = WEBCAM.to_pixels(np.array([(330, -80, 0), (770, -80, 0), (770, 150, 0), (330, 150, 0)], float))
+    cv2.imwrite(str(tmp_path / "0.bmp"), cv2.fillPoly(cards.copy(), [shoulders.astype(np.int32)], (60, 60, 60)))
+    for number, (_, photo) in enumerate(sheets, 1):
+        cv2.imwrite(str(tmp_path / f"{number}.bmp"), photo)
+    referee("calibrate", tmp_path, "--size", "1100x760mm", "--out", tmp_path / "table.json")
+    assert not Calibration.read(tmp_path / "table.json").mat
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,14 @@ def test_two_cameras_keep_the_print_that_they_agree_on_and_no_face():
     assert agreed[380:520, 640:760].mean() < 0.1
 
 
+def test_the_print_beside_a_head_does_not_vouch_for_the_rim_of_that_head():
+    west, bare = rig_on(plain=False).calibrations[0], photo_of("bare", from_the_side=True)
+    head = cv2.circle(np.zeros(bare.shape[:2], np.uint8), (420, 520), 70, (1,), -1) > 0
+    photo = np.where(head[..., None], bare[head].mean(axis=0).astype(np.uint8), bare)
+    alone, agreed = (vouched_for(west, photo, others) for others in ([], [Flattened.of(bare, west.camera, SIZE)]))
+    assert agreed[head].mean() - alone[head].mean() < 0.02
+
+
 @pytest.mark.parametrize("leant_over", ["bare", "terrain"])
 @pytest.mark.parametrize("frames", [0, 1])
 def test_a_player_is_taken_out_of_a_photo_for_a_game_and_the_terrain_stays(leant_over, frames, capfd):
