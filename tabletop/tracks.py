@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from tabletop.shapes import Footprint
+from tabletop.shapes import Base, Footprint
 
 Paint = tuple[int, ...]  # a few numbers that sum up a model's colours
 ALIKE = 14  # paints nearer than this could be the same model's
@@ -24,6 +24,13 @@ class Track:
     by_hand: bool = False
     flat: bool = False  # a token or other bare disc, with no figure on it
     confidence: float = 1  # that it is a base at all
+
+
+def may_be_read_as(base: Base, read: Base) -> bool:
+    """Whether they are the same, or are round and of neighbouring sizes."""
+    if base.round and read.round:
+        return abs(math.log(base.width / read.width)) < NEXT_SIZE
+    return base == read
 
 
 def paint_gap(first: Paint, second: Paint) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +16,7 @@ from referee.rules.core.ruling import Ruling
 from referee.rules.core.units import SIDES, Figure, Squad
 from referee.rules.system import System
 from referee.rules.systems.catalogue import SYSTEMS
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import inches
 
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
@@ -72,7 +72,8 @@ class Account(Ledger):
         busy = self.moved_this_turn
         sides = SIDES if self.system.alternating else (self.turn.side,)
         standing = (unit for unit, party in self._by_host.items() if unit and party.on_table)
-        held = self.engaged - busy if self.has_lost_any() else ()  # once blows are struck, these were never free
+        is_too_late = self.has_lost_any() or not self.system.alternating
+        held = self.engaged - busy if is_too_late else ()  # once blows are struck, these were never free
         free = (unit for unit in standing if unit not in held)
         able = [unit for unit in free if self.units[unit].side in sides and unit != but]
         return sum(unit not in busy for unit in able), len(able)
@@ -122,7 +123,10 @@ class Account(Ledger):
         return any(act.leaves and self._is_plainly_meant(act) for act in acts)
 
     def _is_plainly_meant(self, act: Act) -> bool:
-        """Whether most of the unit has taken part, or one model has gone far. Less may be a knock or a phantom."""
+        """Whether most of the unit has taken part, or one model has gone far. Less may be a knock or a phantom.
+
+        Look-alikes that were lifted and put back may have swapped places, which is no move.
+        """
         if act.arrival.done if act.arrival else act.told:
             return True
         models = self.party(act.unit).models
@@ -130,7 +134,9 @@ class Account(Ledger):
             coming = [model for model in models if model.id in act.arrival.models]
             down = sum(model.is_seen for model in coming)
             return down > 0 if act.told else 2 * down > len(coming)  # players also name one just to see its ground
-        steps = [(m, math.dist(act.starts[m.id].centre, m.footprint.centre)) for m in models if m.id in act.starts]
+        models = [model for model in models if model.id in act.starts]
+        apart = distances([m.footprint.centre for m in models], [act.starts[m.id].centre for m in models])
+        steps = [(models[end], apart[end, start]) for end, start in cheapest_pairs(apart**2).items()]
         if any(step > priors.NO_ACCIDENT and not self.may_be_mistaken(model) for model, step in steps):
             return True
         return 2 * sum(step >= priors.LONGEST_KNOCK for _, step in steps) > len(steps)

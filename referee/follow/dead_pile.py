@@ -1,4 +1,4 @@
-"""Players often stand their dead in a corner of the table, or along its edge, and do not take them off."""
+"""Players often leave their dead on the table: in a corner, along its edge or on empty ground."""
 
 from __future__ import annotations
 
@@ -16,13 +16,14 @@ from tabletop.shapes import Footprint, inches
 
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
+_OUT_OF_THE_WAY = inches(4)  # from every living model
 _BEYOND_A_MOVE = inches(12)  # a whole unit that goes less far, to an edge, has only moved
 
 
 def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
     """The account in which those of the unit that have gone to a corner or an edge are dead, if any could be."""
     if not any(_is_aside(account, model.footprint) for model in shifted):
-        return None
+        return _in_the_open(account, unit, shifted)
     own = account.models_of(unit)
     aside = [model for model in own if _is_aside(account, model.footprint)]
     elsewhere = [model for model in own if model not in aside]
@@ -43,6 +44,21 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
     if not (staying and has_a_start) and _is_free_to_move(account, unit):  # so it is likelier to be moving, or parked
         cost += priors.EARLY_IN_THE_TURN + priors.OUT_OF_HARMS_WAY
     return destroyed(account, near).costing(cost)
+
+
+def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
+    """Likewise, for a part of the unit that has gone beyond its Move, to ground that nobody is near."""
+    if account.party(unit).hop <= (account.units[unit].move or 0) + priors.LONGEST_KNOCK:
+        return None
+    carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.LONGEST_KNOCK]
+    living = [model for host in account.hosts for model in account.seen_of(host) if model not in carried]
+    if _is_free_to_move(account, unit) or any(is_beside(m.footprint, living, _OUT_OF_THE_WAY) for m in carried):
+        return None
+    dead = [model for model in account.models.values() if model.lingers]
+    if any(is_beside(model.footprint, dead, _IN_A_PILE) for model in carried):
+        return destroyed(account, carried).costing(priors.LAID_ASIDE)
+    is_a_part = len(carried) < len(account.seen_of(unit))
+    return destroyed(account, carried).costing(priors.LAID_ASIDE + priors.IN_THE_OPEN) if is_a_part else None
 
 
 def _is_free_to_move(account: Account, unit: int) -> bool:

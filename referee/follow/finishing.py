@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.acts import placing
+from referee.follow.arriving import placing
 from referee.follow.ledger import Remark
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
@@ -60,8 +60,12 @@ def is_abandoned(account: Account, act: Act) -> bool:
     if not arrival or arrival.done or arrival.rolled:
         return False
     down, missing = placing.models_of(account, act, "on_table"), placing.still_to_place(account, act)
-    is_little_of_it = len(down) == 1 or (account.camera.hidden and len(down) < len(missing) and not act.told)
-    return not down or bool(is_little_of_it and len(missing) * priors.miss(account.camera) > _LEFT_IN_THE_CASE)
+    camera = account.camera
+    if len(down) <= 1:
+        return not down or len(missing) * priors.miss(camera) > _LEFT_IN_THE_CASE
+    is_little_of_it = camera.hidden > 0 and len(down) < len(missing) and not act.told
+    as_phantoms = _LEFT_IN_THE_CASE + len(down) * priors.phantom(camera)
+    return is_little_of_it and len(missing) * priors.miss_on_the_move(camera) > as_phantoms
 
 
 def out_of_its_origin(account: Account, act: Act) -> Account:

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from referee.follow import priors
 from referee.follow.party import NOBODY, Party
-from referee.follow.records import Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
+from referee.follow.records import BEFORE_PLAY, Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.rules.core.board import Marker
 from referee.rules.core.house import HouseRules
 from referee.rules.core.units import SIDE_NAMES, Unit
@@ -202,6 +202,11 @@ class Ledger:
 
     def hidden_of(self, unit: int | None) -> Sequence[Model]:
         return self.party(unit).hidden
+
+    @property
+    def strangers(self) -> list[Model]:
+        """Loose bases that came during play."""
+        return [model for model in self.seen_of(None) if model.since != BEFORE_PLAY]
 
     @property
     def head_count(self) -> frozenset[tuple[int, tuple[int, int]]]:

@@ -41,12 +41,12 @@ NEW_TRACK = 4.0  # vision seldom loses the track of a base that it sees go and c
 PICKED_UP = 4.0  # a unit that vanishes and turns up elsewhere: which unit it was, and where it went
 VANISHING = 3.0  # a base that goes, until it is decided whether it is hidden or dead
 REAPPEARING = 1.2  # a base that was in a hand, or that is hidden while its unit moves
-OTHER_SIZE = 3.0  # a base that is read as the next size
 OTHER_PAINT = 1.5  # for paint that is only just alike
 ENEMY_PAINT = 8.0  # an arrival that looks like the other army
 MOST_RESHAPING = 4.0  # a base that goes another way than its squadmates
 WITHIN_ITS_MOVE = 2.5  # more, for the first base of a unit that could have gone anywhere within its move
 MISTAKEN = 3.0  # a base that seemed sure to be one unit's is the next one's
+LEAPING = -4.0  # a base that goes and a phantom that comes at once share a track for nothing, and need no move
 CROSSED = 4.0  # vision hands a track from one unit's base to another's
 FOR_EACH_INCH_APART = 0.7  # a base that turns up, from the nearest two of the unit that it is taken for
 SECOND_THOUGHTS = 0.7  # a guess is changed, so that two that are as good do not take turns
@@ -54,7 +54,6 @@ LIKELIER = 2.5  # than any other reading, for a guess to be proved as its unit m
 FAR_LIKELIER = 7.5  # likewise, as it stands
 TAKING_ITS_PLACE = 5.0  # likelier still, than a reading that gives it to a unit on the move
 LONGEST_MIX_UP = inches(3)  # that is added to a move by pairing a start with the wrong model
-STILL_THERE = 0.5  # for each further look that a phantom lasts
 RETURNED, RETURNED_UNLISTED = 7.0, 10.5  # a dead model beside its unit, with an ability for that and without
 
 # Models that vanish
@@ -87,9 +86,9 @@ SHELTERING = 3.0  # this unit gets into a transport or a building just now
 INTO_RESERVE = 3.0  # by an ability
 FLYING_OFF = 1.0
 LAID_ASIDE = 3.0  # the dead are stood in a corner, and not taken off
-PARKED = (
-    4.0  # a unit that is not in play stands along the table's edge. It is dearer than any legal act that ends there
-)
+IN_THE_OPEN = 3.0  # more, for a pile of them that is begun on empty ground, away from any edge
+OTHER_CASUALTY = 2.0  # a player puts a dead model back, and takes off a squadmate instead
+PARKED = 4.0  # a unit that is not in play stands along the table's edge: dearer than any legal act that ends there
 ON_THE_ROOF = 1.0  # a passenger is stood on its transport, as a reminder
 LEFT_FAR_BEHIND = 3.5  # saved by that, where as a move it would have left the rest of the unit behind
 WRONG_ABOUT_LEAVING = 3.0  # a unit that was taken to have left turns out to have been in a hand
@@ -98,6 +97,7 @@ WRONG_ABOUT_LEAVING = 3.0  # a unit that was taken to have left turns out to hav
 KNOCKED = 2.0  # one base, by up to an inch
 KNOCKED_HARD = 1.2  # more for each, if that is beyond an inch
 EACH_FURTHER_KNOCKED = 1.0
+JOLTED = 5.0  # several units at once, however many bases: about once in a game
 SHORT_MOVE = 2.5  # a unit seldom sets off to go less than an inch; half as much up to the longest knock
 TWO_AT_ONCE = 2.0  # more, while another unit is on the move
 ONLY_A_SLIP = 1.5  # what seemed a unit's slight move was a knock, or the camera's slip
@@ -132,6 +132,7 @@ SAME_SIDE_AGAIN = 1.0  # where players take it in turns to move a unit
 ONLY_ITS_FIRST, LITTLE_OF_IT, MOST_OF_IT = 2.0, 3.0, 1.0  # of an arriving unit
 THERE_ALREADY = 5.0  # a base of an arriving unit that has stood there while other units moved
 A_LEAD_MODEL = 3.0  # comes at about one look in twenty, so where phantoms are commoner, a lone base is one
+TAKEN_OFF_AGAIN = 5.0  # a legal arrival is thought better of: a little rarer than its being picked up to move
 A_LONG_SHOT = 3.0  # dearer than a phantom, beyond which a lone base is not tried as an arrival
 BY_THE_HATCH = -2.0  # passengers have little room to choose from
 UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
@@ -150,7 +151,7 @@ FORGOTTEN_BAR = 2.0  # players forget what a unit has done
 NOT_FIGHTING = 5.0  # but not whether it is in a fight, or what sets an ability off
 IGNORING_A_FIGHT = 7.5  # a unit that a charge left just inside engagement range acts as if it were outside
 CROWDING = 2.5  # they seldom stop by an enemy by accident
-TOUCHING = 5.0  # and never in base contact with one
+TOUCHING = 7.5  # and never in base contact with one
 ILL_ENDED = 3.5  # a charge that reaches nobody was hardly a charge
 MISPLACED = 1.5  # an arrival that is too near, or too far in
 NEAR_THE_LINE = 1.5  # a move that ends by an enemy, and passes only by the leeway
@@ -164,6 +165,8 @@ LAST_TO_MOVE = 2.0  # the most that is saved by a unit that moves when few other
 ALL_IDLE, ALL_IDLE_ALTERNATING = 5.0, 11.0  # leaving a Movement phase in which nobody has moved
 EACH_IDLE, MOST_FOR_IDLING = 1.5, 10.0  # more, for each unit that stood still past half of them
 IDLE_AFTER_LOSSES = (1.0, 0.7, 0.4)  # shares of that, by how many units lost models: the moving was over
+MOST_IDLE_AFTER_LOSSES = (math.inf, 7.0, 4.0, 2.5)  # likewise, in all: an army that holds its ground is no rarity
+MOST_IDLE_WITHIN_A_TURN = 6.0  # if it goes on to charge, since a wrong guess at that costs no round
 NOBODY_DIED, MODELS_FOR_A_DEATH = 2.5, 80  # in a whole turn; in proportion, with fewer models than that on the table
 OF_DEATHS_BY_SHOOTING = 0.5  # the share of that which is paid on reaching the charges with nobody shot
 TURN_UNSEEN = 7.0  # a player's whole turn that left no trace on the table
@@ -179,8 +182,10 @@ PAST_THE_LAST_ROUND = 3.5
 
 # A camera is trusted until it slips: each rate starts as if it had slipped once in so many chances.
 _BASES_FOR_A_MISS, _LOOKS_FOR_A_PHANTOM, _BASES_FOR_A_JUMP = 3000, 12, 5000
-_LOOKS_FOR_A_FIND = 8
+_LOOKS_FOR_A_FIND, _FINDS_FOR_A_MISREAD = 8, 400
 _LEAST_CHANCE_OF_A_FIND = 0.03  # or dead models that are taken for hidden would teach that nothing is ever found
+_FLEETING_PHANTOMS, _LOOKS_THAT_THEY_LAST = 2, 3  # likewise, as if so many had gone after so many looks between them
+_SELDOM = 0.1  # of the looks
 _JUMPY = math.log(5)  # a jump at one look in five
 _FIRST_IMPRESSION = 0.3  # of a slip, so that a few real ones outweigh it
 
@@ -204,9 +209,27 @@ def chance_of_finding(camera: CameraRecord) -> float:
     return max((camera.found + 1) / (camera.hidden + camera.found + _LOOKS_FOR_A_FIND), _LEAST_CHANCE_OF_A_FIND)
 
 
+def other_size(camera: CameraRecord) -> float:
+    """The cost of a base that comes into view being read as the next size."""
+    return _learnt(camera.misreads, camera.found, _FINDS_FOR_A_MISREAD)
+
+
 def phantom(camera: CameraRecord) -> float:
     """The cost of a base that is nobody's turning up somewhere at one look."""
     return _learnt(camera.phantoms, camera.looks, _LOOKS_FOR_A_PHANTOM)
+
+
+def still_there(camera: CameraRecord) -> float:
+    """The cost of a phantom lasting one more look. Some cameras' flicker, and others' stay until a model is moved."""
+    at_first = _FLEETING_PHANTOMS / _LOOKS_THAT_THEY_LAST
+    return math.log1p(
+        min((camera.phantoms + _FLEETING_PHANTOMS) / (camera.strangers + _LOOKS_THAT_THEY_LAST), at_first)
+    )
+
+
+def passes_ids_on(camera: CameraRecord) -> bool:
+    """Whether a base that is lost gives its id to any like it that comes, as vision's do. A recording's may not."""
+    return camera.hidden > 0 and camera.renamed <= _SELDOM * camera.looks
 
 
 def is_jumpy(camera: CameraRecord) -> bool:

@@ -210,4 +210,7 @@ class CameraRecord:
     misses: int = 0  # bases that vanished as they stood, and were there still
     found: int = 0  # hidden bases that came back into view as they stood
     phantoms: int = 0  # that came from nowhere, and went again
+    strangers: int = 0  # bases that came during play and were nobody's, added up over the looks
+    misreads: int = 0  # bases that were given the next size
+    renamed: int = 0  # looks at which a base went, and its like came under a new id
     jumps: int = 0  # single bases that shifted while the players were busy elsewhere

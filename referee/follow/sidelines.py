@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.look import Look
 from referee.follow.records import Model
-from referee.follow.whereabouts import gone, released
+from referee.follow.whereabouts import parted_from_their_bases
 from referee.geometry.gaps import gap, gap_to_edges
 from referee.rules.movement.transports import is_transport
 from tabletop.shapes import Footprint, inches
@@ -61,6 +60,4 @@ def taken_off(account: Account, unit: int, shifted: Sequence[Model]) -> Account 
         cost = priors.PARKED
     else:
         return None
-    where_they_were = (replace(m, track=replace(m.track, footprint=m.rest)) for m in shifted if m.track and m.rest)
-    vanished = [replace(gone(account, model), dead_odds=None) for model in where_they_were]
-    return released(account, shifted).with_models(vanished).costing(cost + priors.VANISHING * len(vanished))
+    return parted_from_their_bases(account, shifted).costing(cost)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import count, islice
+from itertools import count
 from typing import TypeVar
 
-from referee.follow import departures, leaving, priors
+from referee.follow import departures, jolts, leaving, priors
 from referee.follow.account import Account
-from referee.follow.acts import arrivals, moves
+from referee.follow.acts import explainers, take_backs
 from referee.follow.acts.move_costs import far_beyond_any_move
+from referee.follow.acts.shift import Shift
+from referee.follow.arriving import arrivals, second_thoughts
 from referee.follow.identity.association import associations
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
@@ -156,17 +158,24 @@ def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> 
                 hops[unit] = max(hops.get(unit, 0), hop if model.dead_odds is None else min(hop, priors.KNOCK))
     moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]
     for unit in sorted(hops, key=lambda u: (u in moving, u != best.acting, best.units[u].side != best.turn.side)):
-        number, _ = islice(numbers, 2)  # the second is for an arrival, which may not share its id with a move
+        ids = next(numbers), next(numbers)
         shifts = [
-            moves.Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, number)
-            for account in accounts
+            Shift(account.costing(-account.deposits.get(unit, 0)), unit, look, moving, ids) for account in accounts
         ]
-        accounts = likeliest(each for shift in shifts for each in shift.explanations())
+        accounts = likeliest(each for shift in shifts for each in explainers.explanations(shift))
     return accounts
 
 
+def _with_shifts(accounts: list[Account], look: Look, numbers: Iterator[int]) -> list[Account]:
+    """A jolt pays for all its units at once, so it competes only when the other accounts have paid for them too."""
+    jolted = [each for account in accounts for each in jolts.explanations(account)]
+    moved = _with_moves(accounts, look, numbers)
+    return likeliest([*moved, *_with_moves(jolted, look, numbers)]) if jolted else moved
+
+
 def _with_departures(accounts: list[Account], look: Look) -> list[Account]:
-    accounts = [arrivals.taken_off_again(account, look) for account in accounts]
+    accounts = [each for account in accounts for each in second_thoughts.taken_off_again(account, look)]
+    accounts = [take_backs.if_its_movers_vanish(second_thoughts.out_of_a_wreck(each, look)) for each in accounts]
     emptied = {u for a in accounts for u in a.hosts if departures.vanished(a, u) and not a.seen_of(u)}
     for unit in sorted(emptied):
         accounts = [each for account in accounts for each in leaving.explanations(account, unit, look)]
@@ -208,7 +217,7 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     models = max(each.counts.models for each in accounts)
     notes = {"remarks": (), "acted": frozenset(), "kept_back": {}, "engaged": engaged_units(accounts[0])}
     fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
-    carried = _with_departures(_with_moves(_with_newcomers(fresh, look, numbers), look, numbers), look)
+    carried = _with_departures(_with_shifts(_with_newcomers(fresh, look, numbers), look, numbers), look)
     best, *others = (_noting_rivals(account, carried) for account in carried)
     rivals = (other for other in others if not _is_only_miscounting(other, best))
     return (best, *(_faded(rival, best).sharing_with(best) for rival in rivals))

@@ -17,7 +17,7 @@ from referee.geometry.gaps import gap
 from referee.geometry.grouping import grouped
 from referee.rules.core.units import Posting
 from tabletop.shapes import Footprint
-from tabletop.tracks import Track
+from tabletop.tracks import Track, may_be_read_as
 
 
 def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.BESIDE) -> bool:
@@ -51,11 +51,34 @@ def engaged_units(account: Account) -> frozenset[int]:
     return frozenset(account.host_of(model.unit) for model in fighting if model.unit)
 
 
+def on_its_own_base(model: Model, track: Track) -> Track:
+    """A unit's model keeps its size, unless the camera has had a sharper view of it."""
+    read, known = track.footprint, model.track
+    if read.base == model.base or not (model.unit and may_be_read_as(model.base, read.base)):
+        return track
+    if known and read.error < known.footprint.error:
+        return track
+    floors = tuple(replace(floor, base=model.base) for floor in track.floors)
+    return replace(track, footprint=replace(read, base=model.base), floors=floors)
+
+
 def accounted_for(account: Account, models: Iterable[Model]) -> Account:
     """Their next move is measured from where they stand."""
     return account.with_models(
         m if m.rest is m.anchor is m.footprint else replace(m, rest=m.footprint, anchor=m.footprint) for m in models
     )
+
+
+def with_starts_shifted(account: Account, shifted: Iterable[Model]) -> Account:
+    """Moves where those models began their last act, so that the shift uses up none of it."""
+    for model in shifted:
+        act = account.latest_act(model.unit and account.host_of(model.unit))
+        if act and model.rest and (start := act.starts.get(model.id)):
+            x, y = model.footprint.x - model.rest.x, model.footprint.y - model.rest.y
+            account = account.with_act(
+                replace(act, starts={**act.starts, model.id: start.at((start.x + x, start.y + y))})
+            )
+    return account
 
 
 def put_back(account: Account, places: Mapping[int, Footprint]) -> Account:
@@ -129,11 +152,19 @@ def released(account: Account, models: Sequence[Model], since: int = BEFORE_PLAY
         for model in models
         if model.status == "on_table"
     ]
+    left = left if since == BEFORE_PLAY else [replace(base, changed_at=account.camera.looks) for base in left]
     off = (
         replace(model, status="reserve", pinned=None, rest=None, anchor=None, dead_odds=None, is_a_guess=False)
         for model in models
     )
     return account.with_models([*off, *left])
+
+
+def parted_from_their_bases(account: Account, shifted: Sequence[Model], since: int = BEFORE_PLAY) -> Account:
+    """They have vanished from where they stood, and the bases that they seemed to move to are loose, as of `since`."""
+    where_they_were = (replace(m, track=replace(m.track, footprint=m.rest)) for m in shifted if m.track and m.rest)
+    vanished = [replace(gone(account, model), dead_odds=None) for model in where_they_were]
+    return released(account, shifted, since).with_models(vanished).costing(priors.VANISHING * len(vanished))
 
 
 def withdrawn(account: Account, unit: int, models: Sequence[Model], posting: Posting) -> Account:

@@ -21,6 +21,7 @@ from tabletop.shapes import Footprint, inches
 
 _LINK = inches(2)  # that a hidden model adds to a chain, besides its own base
 _YET_TO_MOVE = 1 / 3  # of a unit: more than are overlooked behind a ruin
+_MAY_BE_ANOTHERS = "Coherency cannot be told: a base by the unit may not be one of its models"
 _HALF_MOVED = "Part of it has yet to move, so it is out of coherency"
 
 
@@ -86,14 +87,17 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     others = [model for model in state.seen_of(unit) if model not in left]
     if len(left) < len(others) and any(m.is_confirmed and not is_beside(m.footprint, others) for m in left):
         return rulings, ""
+    have_all_moved = all(m.id in act.starts and has_shifted(act.starts[m.id], m.footprint) for m in state.seen_of(unit))
+    if state.camera.hidden and have_all_moved and overstep(breaches(rulings)) > priors.BESIDE:
+        return rulings, _MAY_BE_ANOTHERS  # players leave a model behind, but seldom carry one far from the rest
     cautious = with_doubts(state, others)
     without_them, doubt = _as_it_stands(cautious, unit)
     if doubt or not breaches(without_them):
-        return rulings, "Coherency cannot be told: a base by the unit may not be one of its models"
+        return rulings, _MAY_BE_ANOTHERS
     return rulings, ""
 
 
-def _is_half_moved(state: State, unit: int) -> bool:
+def is_half_moved(state: State, unit: int) -> bool:
     """Whether too many of its models stand where they began to have been left behind by an oversight."""
     act, seen = state.latest_act(unit), state.seen_of(unit)
     if not act or act.arrival or (act.turn.index, act.turn.phase) != (state.turn.index, state.turn.phase):
@@ -105,25 +109,23 @@ def _is_half_moved(state: State, unit: int) -> bool:
 def judge_the_half_moved(draft: Draft) -> None:
     """The phase is over, so those that were left half moved have finished after all."""
     for call in [each for each in draft.state.standing.values() if each.text == _HALF_MOVED]:
-        judge(draft, call.unit or 0)
+        if (act := draft.state.latest_act(call.unit)) and not act.finished:
+            draft.close(call)  # it has begun another act, which is judged as it finishes
+        else:
+            judge(draft, call.unit or 0)
 
 
 def judge(draft: Draft, unit: int, is_sure: bool = True, may_go_on: bool = False) -> None:
     """Unless the reading of its move `is_sure`, a new breach is only a doubt.
 
-    Players often break off to move another unit, so one that nobody has said is finished `may_go_on`.
+    Players break off to move another unit, and take a move up again. It waits if the unit `may_go_on`.
     """
     if draft.state.system.roaming_rule:
         _parts_from_its_characters(draft, unit)
     last, (rulings, doubt) = draft.state.last_call("coherency", unit), _as_it_finished(draft.state, unit)
     if breaches(rulings) and not (doubt or is_sure or (last and last.is_fault)):
         doubt = "Coherency cannot be told: the referee is not sure how this unit stood"
-    if (
-        breaches(rulings)
-        and may_go_on
-        and not (doubt or (last and last.is_fault))
-        and _is_half_moved(draft.state, unit)
-    ):
+    if breaches(rulings) and may_go_on and not (doubt or (last and last.is_fault)):
         doubt = _HALF_MOVED
     if doubt:
         draft.call("coherency", unit, [replace(breaches(rulings)[0], verdict="too_close", text=doubt)], amber=True)
@@ -140,7 +142,10 @@ def judge_again(draft: Draft, unit: int, is_sure: bool) -> None:
         act = state.latest_act(unit)
         if not act or act.finished or not breaches(_as_it_finished(state, unit)[0]):
             was_half_moved = call.text == _HALF_MOVED
-            judge(draft, unit, is_sure or was_half_moved, may_go_on=was_half_moved)
+            is_taken_up = act is not None and act.touched == state.counts.changes
+            judge(
+                draft, unit, is_sure or was_half_moved, was_half_moved and (is_taken_up or is_half_moved(state, unit))
+            )
 
 
 def point_out_gaps(draft: Draft, before: State, after: Account) -> None:

@@ -11,13 +11,14 @@ from referee.follow.account import Account
 from referee.follow.ledger import Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_beside_its_like, with_doubts
+from referee.follow.whereabouts import is_beside, is_beside_its_like, with_doubts
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.kinds import Kind, Trip
+from tabletop.tracks import may_be_read_as
 
 
 def _is_out_of_sight(state: State, act: Act) -> bool:
@@ -40,6 +41,16 @@ def _may_be_a_stray(best: Account, unit: int) -> bool:
     came = (best.findings.get(act.id) for act in best.acts_of(unit) if act.arrival)
     has_just_come = seen[0].changed_at == best.camera.looks and bool(best.acted - {unit})
     return has_just_come or any(finding and finding.may_be_a_jump for finding in came)
+
+
+def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
+    """Whether a loose base came beside the unit as it acted, so that the one model at fault may be a phantom."""
+    if finding.judged and not (len(breaches(finding.judged.rulings)) == 1 and priors.passes_ids_on(best.camera)):
+        return False
+    own = best.seen_of(act.unit)
+    spare = (base for base in best.strangers if base.since >= act.touched - priors.PLAYED_ON)
+    alike = ((base, [model for model in own if may_be_read_as(model.base, base.base)]) for base in spare)
+    return len(own) > 1 and any(is_beside(base.footprint, models) for base, models in alike)
 
 
 def _is_broken(account: Account, act: Act) -> bool:
@@ -105,6 +116,8 @@ class Verdicts:
         state = self._draft.state
         if act.told or ((call := state.call_on(act)) and call.is_fault) or self._was_at_fault_as_another_act(act):
             return False
+        if call and call.asks and act.unit not in self._handled:
+            return True  # it was queried, and only other units have acted since
         broken = breaches(finding.judged.rulings) if finding.judged else []
         should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
         has_passed = act.touched < self._best.counts.changes
@@ -113,7 +126,9 @@ class Verdicts:
     def _may_be_misread(self, act: Act) -> bool:
         """Whether a slip of the camera is about as likely as what the act is taken for."""
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
-        is_muddled = finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit)
+        is_muddled = (
+            finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit) or _has_a_base_to_spare(best, act, finding)
+        )
         is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
         could_be_muddled = (best.camera.hidden > 0 or len(best.acted) > 1) and not act.told
         return finding.may_be_a_jump or (could_be_muddled and is_muddled)
@@ -165,6 +180,10 @@ class Verdicts:
                 if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
                     self.say(act, finding)
                 if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):
-                    coherency.judge(draft, act.unit, self._is_sure(act), may_go_on=True)
+                    is_taken_up = act.touched > before.counts.changes and act.touched == best.counts.changes
+                    may_go_on = (is_taken_up and act.turn == best.turn) or coherency.is_half_moved(
+                        draft.state, act.unit
+                    )
+                    coherency.judge(draft, act.unit, self._is_sure(act), may_go_on)
         for unit in touched:
             coherency.judge_again(draft, unit, unit in self._handled)

@@ -1,8 +1,8 @@
-"""Format 5: the events as a game file holds them.
+"""Format 6: the events as a game file holds them.
 
 These types change only with the format's number. Every event is checked against them as it is written, so a change to
 the game's own types cannot change the format unnoticed. A key that is left out has its default.
-Formats 3 and 4 had fewer events and keys, and are read as they are.
+Formats 3 to 5 had fewer events and keys, and are read as they are.
 """
 
 from __future__ import annotations
@@ -248,6 +248,9 @@ class _CameraRecord(_Stored, total=False):
     misses: int
     found: int
     phantoms: int
+    strangers: int
+    misreads: int
+    renamed: int
     jumps: int
 
 

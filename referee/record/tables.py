@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-FORMAT = 5
+FORMAT = 6
 _PAGE_BYTES = 1024  # most rows are of 2 or 3 kB, and would waste a quarter of SQLite's usual page
 APPLICATION_ID = int.from_bytes(b"TRef")
 _FIRST_TABLES = (  # all that formats 1 to 4 had
@@ -13,20 +13,24 @@ _FIRST_TABLES = (  # all that formats 1 to 4 had
     "CREATE INDEX patches_by_step ON patches (whole, step)",
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
-TO_FORMAT_5 = (
+_TO_FORMAT_5 = (
     "ALTER TABLE patches ADD COLUMN camera INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE patches ADD COLUMN blocks BLOB",
     "DROP INDEX patches_by_step",
     "CREATE INDEX patches_by_camera ON patches (camera, whole, step)",
     "CREATE INDEX patches_by_step ON patches (step)",
     "CREATE TABLE checkpoints (step INTEGER PRIMARY KEY, shape TEXT NOT NULL, state BLOB NOT NULL, timeline BLOB)",
-    f"PRAGMA user_version = {FORMAT}",
 )
+
+
+def upgrade(version: int) -> tuple[str, ...]:
+    """Makes a file of that format one of today's. Format 6 has the tables of format 5."""
+    return (*(_TO_FORMAT_5 if version < 5 else ()), f"PRAGMA user_version = {FORMAT}")
 
 
 def script(version: int) -> str:
     """Makes an empty file of that format."""
-    statements = (*_FIRST_TABLES, *TO_FORMAT_5) if version >= 5 else _FIRST_TABLES
+    statements = (*_FIRST_TABLES, *upgrade(0)) if version >= 5 else _FIRST_TABLES
     return f"PRAGMA page_size = {_PAGE_BYTES}; BEGIN; {'; '.join(statements)}; COMMIT;"
 
 

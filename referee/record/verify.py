@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.follow.acts import placing
+from referee.follow.arriving import placing
 from referee.game import events, move_calls
 from referee.game.decide import decide
 from referee.game.events import Called, Event, ExcerptBegun

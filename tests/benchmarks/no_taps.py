@@ -1,7 +1,8 @@
-"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted|hasty] [RULES...]
+"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted|hasty|live|static] [RULES...]
 
 How well simulated games with abilities are followed, with no taps, by a camera that misses that share of bases.
 Hasty players list their abilities, but often go from one act to the next without taking their hands away.
+A live camera errs as the product's own vision does. In static armies, most units hold their ground.
 """
 
 import sys
@@ -11,13 +12,18 @@ from functools import partial
 from tests.simulation.armies import BOOKS
 from tests.simulation.players import Players
 
-_HASTE = 0.3
+_SORTS = {
+    "listed": {},
+    "unlisted": {"abilities": "unlisted"},
+    "hasty": {"haste": 0.3},
+    "live": {"live": True},
+    "static": {"moving": 0.3},
+}
 
 
-def played(rules, missing, abilities, seed):
+def played(rules, missing, sort, seed):
     """Every other game is of full size."""
-    haste, abilities = (_HASTE, "listed") if abilities == "hasty" else (0, abilities)
-    players = Players(rules, seed, large=bool(seed % 2), missing=missing, abilities=abilities, haste=haste)
+    players = Players(rules, seed, large=bool(seed % 2), missing=missing, **{"abilities": "listed", **_SORTS[sort]})
     return players.play(), players.camera.missed, players.camera.bases
 
 
@@ -35,12 +41,12 @@ def row(name, games):
     )
 
 
-def main(first_seed=1000, games=8, missing=0.05, abilities="listed", *systems):
+def main(first_seed=1000, games=8, missing=0.05, sort="listed", *systems):
     print("| Game | Games | Bases missed | Faults called | False faults | Questions | Round right | Counts right |")
     seeds, every = range(int(first_seed), int(first_seed) + int(games)), []
     with ProcessPoolExecutor() as pool:
         for rules in systems or BOOKS:
-            every += (results := list(pool.map(partial(played, rules, float(missing), abilities), seeds)))
+            every += (results := list(pool.map(partial(played, rules, float(missing), sort), seeds)))
             print(row(rules, results), flush=True)
     print(row("All", every))
 

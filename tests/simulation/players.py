@@ -3,6 +3,7 @@
 import cmath
 import random
 from contextlib import nullcontext
+from functools import partial
 
 import shapely
 
@@ -12,6 +13,7 @@ from tabletop.shapes import Base, Footprint, inches
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.camera import Camera
 from tests.simulation.hands import Hands
+from tests.simulation.live_camera import LiveCamera
 from tests.simulation.marking import Marker
 from tests.simulation.tabletop import DEPTH, nearest
 from tests.simulation.throws import Thrower
@@ -33,11 +35,25 @@ _MAY_BE_HASTY = {
 
 
 class Players:
-    def __init__(self, rules, seed, large=False, cheating=0.12, throws=False, missing=0.0, abilities=None, haste=0.0):
+    def __init__(
+        self,
+        rules,
+        seed,
+        large=False,
+        cheating=0.12,
+        throws=False,
+        missing=0.0,
+        abilities=None,
+        haste=0.0,
+        live=False,
+        moving=0.85,
+    ):
         """`abilities` is "listed" or "unlisted", if the armies have any.
 
         `haste` is the share of acts after which hands stay over the table, so that they are seen with the next.
+        A `live` camera errs as the product's own vision does. `moving` is the share of units that move in a turn.
         """
+        self._moving = moving
         self._haste, self._hurry, self._is_unseen = haste, random.Random(f"haste {rules} {seed}"), False
         self.chance = chance = random.Random(f"{rules} {seed}")
         self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
@@ -48,7 +64,8 @@ class Players:
             Hands(chance, rules, self.book, self.troops, woods, rocks),
             Table(rules=rules, guided=False),
         )
-        self.camera = Camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing, by_place=seed % 4 >= 2)
+        camera = LiveCamera if live else partial(Camera, by_place=seed % 4 >= 2)
+        self.camera = camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing)
         self.marker, self.tricks = Marker(self.table, self.hosts), Tricks(self)
         if abilities:
             deal(chance, rules, self.troops, listed=abilities == "listed")
@@ -424,7 +441,7 @@ class Players:
         for troop in own:
             troop.did = set()
         self.chance.shuffle(own)
-        return [troop for troop in own if not troop.standing or self._sometimes(0.85)]
+        return [troop for troop in own if not troop.standing or self._sometimes(self._moving)]
 
     def _turn(self, side):
         self.tricks.in_the_command_phase(side)

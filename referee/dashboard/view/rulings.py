@@ -7,8 +7,8 @@ from typing import cast
 from referee.dashboard import messages
 from referee.dashboard.view.table import place
 from referee.dashboard.view.units import open_actions
-from referee.follow.acts import placing
 from referee.follow.acts.trips import trip_of
+from referee.follow.arriving import placing
 from referee.follow.records import Act
 from referee.game.commands import queried
 from referee.game.queries.abilities import abilities_that_would_do

@@ -9,7 +9,7 @@ from typing import cast
 from referee.dashboard import messages
 from referee.dashboard.view.score import score_view
 from referee.dashboard.view.table import place, rings_of
-from referee.follow.acts import placing
+from referee.follow.arriving import placing
 from referee.game.queries import guidance
 from referee.game.queries.so_far import found_so_far
 from referee.game.state import State

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -44,6 +44,11 @@ def _standing_still(idle: int, able: int) -> float:
     return min(priors.EACH_IDLE * max(idle - (able + 1) // 2, 0), priors.MOST_FOR_IDLING)
 
 
+def _by_count(costs: Sequence[float], count: int) -> float:
+    """The last stands for any higher count."""
+    return costs[min(count, len(costs) - 1)]
+
+
 class Timing:
     """The moments at which one unit could act, as the account stands."""
 
@@ -58,12 +63,13 @@ class Timing:
             if self._latest and self._latest.first is not None:
                 first = self._latest.first
             self.now = replace(self.now, side=first, first=first)
-        self._excused = priors.IDLE_AFTER_LOSSES[min(len(self.losses), len(priors.IDLE_AFTER_LOSSES) - 1)]
+        self._excused = _by_count(priors.IDLE_AFTER_LOSSES, len(self.losses))
         idle, able = account.idle_units(but=unit) if account.turn.first is not None else (1, 1)
         if account.system.alternating and idle > _TOO_EARLY * able:
             self._excused = 1
         all_idle = priors.ALL_IDLE_ALTERNATING if account.system.alternating else priors.ALL_IDLE
         self._idle = self._excused * all_idle * idle / max(able, 1) + _standing_still(idle, able)
+        self._idle = min(self._idle, _by_count(priors.MOST_IDLE_AFTER_LOSSES, len(self.losses)))
         self._share_left = (idle + 1) / (able + 1)
         self._moments: dict[Hashable, list[tuple[Turn, float]]] = {}
 
@@ -116,6 +122,7 @@ class Timing:
         if not self.is_past_movement(phase):
             return min(priors.MOVING_AFTER_LOSSES * len(self.losses), priors.MOST_AFTER_LOSSES)
         cost = self.ending_the_turn - priors.NEW_TURN
+        cost = cost if self._account.system.alternating else min(cost, priors.MOST_IDLE_WITHIN_A_TURN)
         if phase != self._account.system.deadly_phases[0] and not self.is_past_movement(self.now.phase):
             cost += priors.OF_DEATHS_BY_SHOOTING * self._bloodless
         return cost

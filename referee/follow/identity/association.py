@@ -12,13 +12,13 @@ from referee.follow import dead_pile, departures, leaving, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
-from referee.follow.identity.mix_ups import mixed_up, proved_by_moving
+from referee.follow.identity.mix_ups import has_a_new_id, leaps, mixed_up, proved_by_moving
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.phantoms import stranger_cost
-from referee.follow.records import BEFORE_PLAY, Model
-from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly
-from tabletop.tracks import NEXT_SIZE, Track
+from referee.follow.records import BEFORE_PLAY, NO_TRACK, Model
+from referee.follow.whereabouts import confirmed, doubted, gone, guessed_wrongly, on_its_own_base
+from tabletop.tracks import Track, may_be_read_as
 
 _DUBIOUS = 7.0  # a match that saves less than this may lose it again as a fault, so the other reading is kept too
 _A_FEW_LOOKS = 3  # most phantoms are gone by then
@@ -35,11 +35,19 @@ def _is_only_noise(old: Track, new: Track) -> bool:
 
 def news(account: Account, tracks: Sequence[Track]) -> list[Track]:
     """The tracks that say more than was known."""
-    known = {number: model.track for number, model in account.followed().items() if model.track}
-    return [track for track in tracks if not (track.id in known and _is_only_noise(known[track.id], track))]
+    followed = account.followed()
+
+    def is_known(track: Track) -> bool:
+        if not ((model := followed.get(track.id)) and model.track):
+            return False
+        return _is_only_noise(model.track, track if model.is_a_guess else on_its_own_base(model, track))
+
+    return [track for track in tracks if not is_known(track)]
 
 
 def seen_as(model: Model, track: Track, keeps_its_pin: bool = False) -> Model:
+    """A guess is left on the base that was read, since that may yet prove to be another unit's."""
+    track = track if model.is_a_guess else on_its_own_base(model, track)
     if model.track and track.floors == model.track.floors and model.track.footprint in track.floors:
         track = replace(track, footprint=model.track.footprint)  # the floor that the players picked
     stayed = model.track and apart(model, track) < priors.KNOCK
@@ -50,9 +58,8 @@ def seen_as(model: Model, track: Track, keeps_its_pin: bool = False) -> Model:
     rest, anchor = (None, None) if is_only_a_floor and model.rest == before else (model.rest, model.anchor)
     if not model.is_a_guess:
         rest, anchor = rest or now, anchor or now
-    return replace(
-        model, base=track.footprint.base, status=status, track=track, pinned=pinned, rest=rest, anchor=anchor
-    )
+    base = model.base if model.is_a_guess else track.footprint.base
+    return replace(model, base=base, status=status, track=track, pinned=pinned, rest=rest, anchor=anchor)
 
 
 def _is_missing(account: Account, model: Model) -> bool:
@@ -63,8 +70,10 @@ def _is_missing(account: Account, model: Model) -> bool:
 
 def _with_the_bystanders(account: Account, look: Look, keeps_pins: bool) -> tuple[Account, list[Model], list[Track]]:
     """Takes in what needs no matching. It also gives the models and the tracks that do."""
+    parted = [replace(m, track=replace(m.track, id=NO_TRACK)) for m in leaps(account, look) if m.track]
+    account = account.with_models(parted)
     followed = account.followed()
-    changed, forgotten, models, tracks = [], [], [], []
+    changed, forgotten, models, tracks = [], [], parted, []
 
     for track in look.once("news", lambda: news(account, look.tracks)):
         model = followed.get(track.id)
@@ -113,7 +122,9 @@ def _lost(account: Account, model: Model, taker: Model | None) -> Model:
     if model.is_a_guess:
         is_anothers = taker and account.host_of(taker.unit or 0) != account.host_of(model.unit or 0)
         outlasted = account.camera.looks - model.changed_at - _A_FEW_LOOKS
-        if is_anothers or priors.STILL_THERE * outlasted < min(max(model.dead_odds or 0, 0), priors.TELLING_LOSS):
+        if is_anothers or priors.still_there(account.camera) * outlasted < min(
+            max(model.dead_odds or 0, 0), priors.TELLING_LOSS
+        ):
             return guessed_wrongly(model)
         model = replace(model, rest=model.footprint, anchor=model.footprint)
     return replace(gone(account, model), dead_odds=None)
@@ -126,6 +137,9 @@ def _is_in_place(model: Model, track: Track) -> bool:
 def _with_the_find_noted(account: Account, model: Model, match: Match) -> Account:
     """Notes it in the camera's record. Those that were taken to be hidden were counted as misses when they went."""
     camera, is_in_place = account.camera, match.is_proved and _is_in_place(model, match.track)
+    is_new = model.unit and not (model.track and model.track.id == match.track.id)
+    if is_new and model.base != match.track.footprint.base and _is_in_place(model, match.track):
+        account = account.but(camera=(camera := replace(camera, misreads=camera.misreads + 1)))
     if model.status == "hidden" and (is_in_place or (not match.is_proved and match.saving > priors.LIKELIER)):
         return account.but(camera=replace(camera, found=camera.found + 1))
     was_missed = model.unit and model.status in ("unseen", "casualty") and is_in_place
@@ -212,27 +226,44 @@ def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iter
         yield next(_associations(in_doubt.costing(priors.MISTAKEN * len(suspects)), look, keeps_pins))
 
 
+def _with_the_look_counted(account: Account, look: Look) -> Account:
+    was, statuses = account.camera, Counter(model.status for model in account.models.values())
+    camera = replace(
+        was,
+        looks=was.looks + 1,
+        bases=was.bases + statuses["on_table"],
+        hidden=was.hidden + statuses["hidden"],
+        strangers=was.strangers + len(account.strangers),
+        renamed=was.renamed + look.once("renamed", lambda: has_a_new_id(account, look)),
+    )
+    return account.but(camera=camera)
+
+
 def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tuple[Account, bool]]:
-    if look.tracks or look.gone:
-        camera, statuses = account.camera, Counter(model.status for model in account.models.values())
-        bases, hidden = camera.bases + statuses["on_table"], camera.hidden + statuses["hidden"]
-        account = account.but(camera=replace(camera, looks=camera.looks + 1, bases=bases, hidden=hidden))
+    account = _with_the_look_counted(account, look) if look.tracks or look.gone else account
     account, left, tracks = _with_the_bystanders(account.with_models(proved_by_moving(account, look)), look, keeps_pins)
     busy = {model.id for model in left}
-    strangers = (m for m in account.seen_of(None) if m.since != BEFORE_PLAY and m.track and not m.track.flat)
+    strangers = (model for model in account.strangers if model.track and not model.track.flat)
     guesses = (model for unit in account.hosts for model in account.hidden_of(unit) if model.is_a_guess)
     waiting = [model for model in (*strangers, *guesses) if model.id not in busy and (look.tracks or look.gone)]
     left, tracks = [*left, *waiting], [*tracks, *(model.track for model in waiting if model.track)]
-    numbers, widths = {model.id for model in left}, {track.footprint.base.width for track in tracks}
-    sizes = {
-        base
-        for base in look.once("bases", lambda: {m.base for m in account.models.values()})
-        if any(abs(math.log(base.width / width)) < NEXT_SIZE for width in widths)
-    }
+    numbers, read = {model.id for model in left}, {track.footprint.base for track in tracks}
+    bases = look.once("bases", lambda: {model.base for model in account.models.values()})
+    sizes = {base for base in bases if any(may_be_read_as(base, each) for each in read)}
     away = (model for model in account.models.values() if not model.is_seen and model.id not in numbers)
     models = [*left, *(model for model in away if model.base in sizes and _is_missing(account, model))]
     gist = tuple(
-        (m.id, m.unit, m.status, m.is_a_guess, m.rest is None, m.dead_odds, account.has_just_gone(m)) for m in models
+        (
+            m.id,
+            m.unit,
+            m.status,
+            m.is_a_guess,
+            m.rest is None,
+            m.dead_odds,
+            account.has_just_gone(m),
+            m.track and m.track.id,
+        )
+        for m in models
     )
     sure = {model.track.id for model in left if model.track and model.unit and not model.is_a_guess}
 

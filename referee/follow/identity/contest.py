@@ -17,7 +17,7 @@ from referee.follow.records import NO_TRACK, Model
 from referee.follow.whereabouts import is_beside
 from referee.geometry.gaps import gap
 from tabletop.shapes import Array, Footprint, inches
-from tabletop.tracks import Track
+from tabletop.tracks import Track, may_be_read_as
 
 _ONE_UNIT_ACROSS = inches(8)
 
@@ -36,7 +36,7 @@ def from_its_place(model: Model, track: Track) -> float:
 
 def go_together(track: Track, other: Track) -> bool:
     first, second = track.footprint, other.footprint
-    return first.base == second.base and math.dist(first.centre, second.centre) < _ONE_UNIT_ACROSS
+    return may_be_read_as(first.base, second.base) and math.dist(first.centre, second.centre) < _ONE_UNIT_ACROSS
 
 
 def _as_circles(tracks: Sequence[Track]) -> Array:

@@ -8,10 +8,10 @@ from statistics import median
 from referee.follow import departures, priors
 from referee.follow.identity.contest import Contest, from_its_place
 from referee.follow.phantoms import stranger_cost
-from referee.follow.records import BEFORE_PLAY, Model
+from referee.follow.records import BEFORE_PLAY, NO_TRACK, Model
 from referee.rules.abilities.effects import RETURN_MODELS
 from tabletop.shapes import in_inches, inches
-from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
+from tabletop.tracks import ALIKE, Track, may_be_read_as, paint_gap
 
 NEVER = 1e6
 _PUT_BACK_SPREAD = inches(0.25)  # of a base about the spot that it was lifted from
@@ -25,12 +25,9 @@ _A_PAIR = 2
 _ENOUGH_FOR_A_SHAPE = 3  # bases that kept their tracks
 
 
-def _unlikeness(model: Model, track: Track, distance: float) -> float:
-    base, paint = track.footprint.base, paint_gap(model.paint, track.paint) / ALIKE
-    is_next_size = base.round and model.base.round and abs(math.log(base.width / model.base.width)) < NEXT_SIZE
-    if paint > 2 or (base != model.base and not (is_next_size and distance < priors.KNOCK)):
-        return NEVER
-    return priors.OTHER_PAINT * max(2 * paint - 1, 0) ** 2 + (priors.OTHER_SIZE if base != model.base else 0)
+def _for_its_paint(model: Model, track: Track) -> float:
+    unlikeness = paint_gap(model.paint, track.paint) / ALIKE
+    return NEVER if unlikeness > 2 else priors.OTHER_PAINT * max(2 * unlikeness - 1, 0) ** 2
 
 
 class MatchCosts:
@@ -46,8 +43,9 @@ class MatchCosts:
         holder, hop = contest.holders[index], contest.hops[index]
         cost = stranger_cost(contest.account, track, contest.look)
         if holder and hop == 0:
-            return cost + priors.STILL_THERE * (contest.account.camera.looks - holder.changed_at)
-        return cost + priors.PICKED_UP * bool(hop)  # phantoms stay where they are
+            camera = contest.account.camera
+            return cost + priors.still_there(camera) * (camera.looks - holder.changed_at)
+        return cost + priors.PICKED_UP * bool(hop and not contest.owners[index])  # phantoms stay where they are
 
     def of(self, model: Model, index: int, only_in_place: bool = False) -> float:
         """The cost of the track being that model. With `only_in_place`, the model cannot have been carried there."""
@@ -74,29 +72,38 @@ class MatchCosts:
                 elsewhere = min(elsewhere, self._returned(unit, is_standing=contest.holders[index] is model))
             cost = min(cost, elsewhere + self._for_being_there_first(model, index))
         if is_its_own and model.is_a_guess:
-            return cost - priors.SECOND_THOUGHTS + priors.STRAGGLING * contest.has_gone_off_with_others(unit, index)
+            cost += self._for_its_size(model, track) - priors.SECOND_THOUGHTS
+            return cost + priors.STRAGGLING * contest.has_gone_off_with_others(unit, index)
         if is_its_own:
             return cost
         is_crossed = bool(contest.owners[index]) and not (model.is_seen and model.base in contest.may_cross)
-        return cost + _unlikeness(model, track, distance) + priors.CROSSED * is_crossed
+        return cost + self._for_its_size(model, track) + _for_its_paint(model, track) + priors.CROSSED * is_crossed
+
+    def _for_its_size(self, model: Model, track: Track) -> float:
+        if track.footprint.base == model.base:
+            return 0
+        is_misread = may_be_read_as(model.base, track.footprint.base)
+        return priors.other_size(self._contest.account.camera) if is_misread else NEVER
 
     def _as_told(self, model: Model, track: Track, owner: int, distance: float) -> float:
         """Players have said whose the track is, wherever it stands."""
         contest = self._contest
         account = contest.account
         is_dead = model.status == "casualty" and departures.dead_odds(account, model, contest.look) > _HANDED_BACK
-        if is_dead or account.host_of(owner) != contest.unit(model) or model.base != track.footprint.base:
+        if is_dead or account.host_of(owner) != contest.unit(model):
             return NEVER
-        return min((distance / _USUAL_MOVE) ** 2, _MOST_FOR_DISTANCE)
+        return min((distance / _USUAL_MOVE) ** 2, _MOST_FOR_DISTANCE) + self._for_its_size(model, track)
 
     def _is_worth_costing(self, model: Model, index: int, distance: float) -> bool:
         """A quick test. A model that is missing from a unit which stands still can only turn up by that unit."""
         contest = self._contest
-        unit, is_its_size = contest.unit(model), model.base == contest.tracks[index].footprint.base
+        unit, base = contest.unit(model), contest.tracks[index].footprint.base
         if contest.holders[index] is model or distance < priors.KNOCK:
             return True
-        if not is_its_size or not unit or model.is_seen or distance < priors.LONGEST_KNOCK:
-            return is_its_size
+        if base != model.base:  # only its squadmates can speak for a base of another size
+            return bool(unit and may_be_read_as(model.base, base) and contest.is_with(unit, index) is not False)
+        if not unit or model.is_seen or distance < priors.LONGEST_KNOCK:
+            return True
         if contest.is_with(unit, index) is not False:
             return True
         is_on_its_way = not contest.account.camera.hidden or contest.is_moving(unit) or contest.is_in_hand(model)
@@ -138,7 +145,8 @@ class MatchCosts:
             return 0
         act, is_old = account.latest_act(unit), account.counts.changes - holder.since > _SENT_AHEAD
         has_come_since = contest.is_carried(unit) or (act and act.touched > holder.since)
-        if model.is_seen or (has_come_since and is_old and not holder.unit):
+        came_as_it_went = holder.changed_at == model.changed_at
+        if model.is_seen or (has_come_since and is_old and not holder.unit and not came_as_it_went):
             return NEVER
         return priors.MISTAKEN * (not model.is_a_guess and model.changed_at > holder.changed_at)
 
@@ -202,7 +210,8 @@ class MatchCosts:
             if not (is_moving or is_in_hand):
                 went_first_unseen = bool(model.is_hidden and contest.account.seen_of(unit))
                 shared += priors.PICKED_UP + priors.MOVED_UNSEEN * went_first_unseen
-            if model.is_seen and not contest.owners[index]:  # squadmates that kept their tracks do not share in that
+            had_a_track = model.is_seen and model.track and model.track.id != NO_TRACK
+            if had_a_track and not contest.owners[index]:  # squadmates that kept their tracks do not share in that
                 own, shared = (own + priors.NEW_TRACK, shared) if movers else (own, shared + priors.NEW_TRACK)
         if model.is_hidden:
             own += contest.absence(model.id)

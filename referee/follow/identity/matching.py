@@ -80,7 +80,7 @@ def best_matches(contest: Contest, kept_back: frozenset[int]) -> tuple[list[Matc
         if contest.hops[index] != 0:
             total += unexplained[index] - saving
         elif holder and not holder.unit:  # it has been paid for as a stranger until now
-            total += priors.STILL_THERE - saving
+            total += priors.still_there(contest.account.camera) - saving
         elif holder and index not in rows:  # a guess was paid for when it came, whoever has it now
             total += max(unexplained[index] - cost.of(holder, index), 0)
     return list(_matches(contest, rows, savings, vanishing)), float(total)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,9 +11,11 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.identity.contest import apart
 from referee.follow.look import Look
-from referee.follow.records import Model
-from referee.follow.whereabouts import is_beside_its_like
+from referee.follow.records import BEFORE_PLAY, Model
+from referee.follow.whereabouts import is_beside, is_beside_its_like
+from tabletop.tracks import ALIKE, paint_gap
 
+_IN_ONE_UNIT = 2 * priors.BESIDE  # between two of its bases, with a hidden one between them
 Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
 
 
@@ -41,6 +44,41 @@ def proved_by_moving(account: Account, look: Look) -> Iterator[Model]:
         if joined == [account.host_of(guess.unit or 0)]:
             was = account.models[guess.id]
             yield replace(was, is_a_guess=False, dead_odds=None, rest=was.footprint, anchor=was.footprint)
+
+
+def has_a_new_id(account: Account, look: Look) -> bool:
+    """Whether a base has gone as its like came, and the camera did not take the one for the other."""
+    followed = account.followed()
+    went = [followed[number] for number in look.gone if number in followed]
+    came = (track for track in look.tracks if track.id not in followed)
+    return any(t.footprint.base == m.base and paint_gap(t.paint, m.paint) < ALIKE for t in came for m in went)
+
+
+def leaps(account: Account, look: Look) -> list[Model]:
+    """The models and loose bases whose tracks may well have passed to other bases at this look."""
+    carried, was = _carried(account, look) if priors.passes_ids_on(account.camera) else [], account.models
+
+    def has_company(model: Model) -> bool:
+        others = [each for each in carried if each is not model]
+        fellows = (each for each in others if is_beside(was[model.id].footprint, [was[each.id]], 2 * _IN_ONE_UNIT))
+        return is_beside(model.footprint, fellows, _IN_ONE_UNIT)
+
+    def is_trusted(model: Model) -> bool:
+        unit = model.unit and account.host_of(model.unit)
+        if math.dist(model.footprint.centre, was[model.id].footprint.centre) < priors.LONGEST_KNOCK:
+            return True
+        if has_company(model):
+            return True
+        if not unit:
+            return model.since == BEFORE_PLAY
+        mates = [mate for mate in account.seen_of(unit) if mate.id != model.id]
+        if unit == account.acting and is_beside(model.footprint, mates):
+            return True
+        if model.is_a_guess:
+            return False
+        return not mates or len(carried) == 1
+
+    return [was[model.id] for model in carried if not is_trusted(model)]
 
 
 def mixed_up(account: Account, look: Look) -> list[Model]:

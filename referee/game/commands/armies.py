@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from referee.follow import priors
+from referee.follow.identity.association import seen_as
 from referee.follow.records import Model, Turn
 from referee.follow.whereabouts import never_found, withdrawn
 from referee.game import corrections, procedures
@@ -26,7 +26,7 @@ from referee.rules.movement.transports import is_transport, places_in
 from referee.rules.systems.catalogue import unknown_rules
 from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Base, Footprint, in_inches, inches
-from tabletop.tracks import NEXT_SIZE, Paint
+from tabletop.tracks import Paint, may_be_read_as
 
 _AS_WRITTEN = inches(1.5)  # a match gives places to within an inch, and the camera has its own error
 _NOT_FOUND = inches(2.25) ** 2  # dearer than any one distance, but cheaper than shuffling a rank along to a phantom
@@ -159,7 +159,7 @@ def add_rule(draft: Draft, command: AddRule) -> None:
 
 
 def _may_be_misread_as(written: Base, read: Base) -> bool:
-    return not written.round or abs(math.log(written.width / read.width)) < NEXT_SIZE
+    return not written.round or may_be_read_as(written, read)
 
 
 def _paired(
@@ -174,6 +174,12 @@ def _paired(
     return {number: loose[pairs[row]] for row, number in enumerate(places) if row in pairs}
 
 
+def _standing_on(base: Model, model: Model) -> Model:
+    assert base.track
+    listed = replace(base, id=model.id, unit=model.unit, base=model.base, rest=None, anchor=None)
+    return seen_as(listed, base.track)
+
+
 def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]]) -> None:
     """A model that is not found is hidden where it was written, and so is taken up when it turns up."""
     found: dict[int, Model] = {}
@@ -182,16 +188,19 @@ def _find_on_the_table(draft: Draft, written: Sequence[tuple[Model, Footprint]])
         taken = {base.id for base in found.values()}
         found |= _paired(places, [base for base in draft.state.models_of(None) if base.id not in taken], fits)
     models = [
-        replace(found[row], id=model.id, unit=model.unit)
+        _standing_on(found[row], model)
         if row in found
         else replace(never_found(draft.state, model, place, priors.NEVER_SEEN), rest=place, anchor=place)
         for row, (model, place) in enumerate(written)
     ]
     draft.change(models, forget=found.values())
-    if missing := len(written) - len(found):
-        camera = draft.state.camera
-        camera = replace(camera, hidden=camera.hidden + missing, bases=camera.bases + len(written))
+    misread = sum(models[row].base != base.base for row, base in found.items())
+    camera, missing = draft.state.camera, len(written) - len(found)
+    if missing or misread:
+        slips = {"hidden": camera.hidden + missing, "misreads": camera.misreads + misread}
+        camera = replace(camera, bases=camera.bases + len(written), **slips)
         draft.emit(Looked(camera=camera, changes=draft.state.counts.changes))
+    if missing:
         draft.note(f"{missing} of the match's {len(written)} models are not where it says that they stand")
 
 

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from referee.follow.acts import placing
-from referee.follow.acts.arrivals import adopted, new_act
-from referee.follow.acts.placing import ON_THE_SPOT, progress, way_of
 from referee.follow.acts.timing import Timing
+from referee.follow.arriving import placing
+from referee.follow.arriving.arrivals import adopted, new_act
+from referee.follow.arriving.placing import ON_THE_SPOT, progress, way_of
 from referee.follow.records import BEFORE_PLAY, Act, Model
 from referee.follow.whereabouts import destroyed
 from referee.game import procedures

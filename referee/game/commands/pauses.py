@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model
+from referee.follow.whereabouts import with_starts_shifted
 from referee.game import following
 from referee.game.commands import SetPause
 from referee.game.draft import Draft
@@ -34,13 +35,7 @@ def play_on_if_in_place(draft: Draft) -> None:
 
 
 def _excuse(draft: Draft, models: list[Model]) -> None:
-    """Moves where those models began, so that the shift uses up none of their move."""
-    for model in (each for each in models if each.unit and each.rest):
-        assert model.unit and model.rest
-        act = draft.state.latest_act(draft.state.host_of(model.unit))
-        if act and (start := act.starts.get(model.id)):
-            x, y = model.footprint.x - model.rest.x, model.footprint.y - model.rest.y
-            draft.record(replace(act, starts={**act.starts, model.id: start.at((start.x + x, start.y + y))}))
+    draft.take(with_starts_shifted(draft.state, models))
     draft.account_for(models)
 
 

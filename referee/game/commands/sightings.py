@@ -10,7 +10,7 @@ from referee.follow.identity.association import associations, seen_as
 from referee.follow.look import Look
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model
-from referee.follow.whereabouts import accounted_for
+from referee.follow.whereabouts import accounted_for, is_beside
 from referee.game import corrections, following, opening, procedures
 from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight, pauses, terrain, turns
 from referee.game.deployment import learning
@@ -47,7 +47,8 @@ def _report_loose(draft: Draft, before: Model, now: Model) -> None:
     length = math.dist(start.centre, end.centre)
     is_its_own_track = before.track and now.track and before.track.id == now.track.id
     least = KNOCK if is_its_own_track else start.base.width / 2  # it may only have been found again
-    is_a_guess = draft.state.units and not is_its_own_track  # among armies, most loose bases are phantoms
+    is_by_a_unit = is_beside(end, (model for unit in draft.state.hosts for model in draft.state.seen_of(unit)))
+    is_a_guess = draft.state.units and (is_by_a_unit or not is_its_own_track)  # most such bases are phantoms
     if (
         not is_a_guess
         and now.unit is None

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account
-from referee.follow.acts import placing
 from referee.follow.acts.timing import has_begun, next_turn, position
+from referee.follow.arriving import placing
 from referee.follow.records import BEFORE_PLAY, Act, Turn
 from referee.follow.whereabouts import never_found
 from referee.game import coherency, move_calls, procedures, unknown_moves
@@ -96,7 +96,9 @@ def rule_on_finishing(draft: Draft, act: Act, before: State, is_sure: bool = Tru
         return
     if not act.arrival:
         move_calls.rule_again(draft, act)
-        coherency.judge(draft, act.unit, is_sure, may_go_on=not is_told)
+        coherency.judge(
+            draft, act.unit, is_sure, may_go_on=not is_told and coherency.is_half_moved(draft.state, act.unit)
+        )
         call = draft.state.call_on(act)
         if (rule := state.system.roaming_rule) and act.turn.phase == MOVEMENT and not (call and call.is_fault):
             _joins_a_unit(draft, draft.state.squad(act.unit), rule)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from referee.follow.acts import placing
 from referee.follow.acts.trips import trip_of
+from referee.follow.arriving import placing
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import destroyed, is_beside, withdrawn
 from referee.game import corrections, following, procedures
@@ -14,6 +14,7 @@ from referee.game.commands import Assign, Detach, Disband, Dismiss, MarkCasualti
 from referee.game.draft import Draft, require
 from referee.game.state import State
 from referee.rules.core.units import MAX_MODELS_IN_UNIT, Posting
+from tabletop.tracks import may_be_read_as
 
 
 def tidy(draft: Draft) -> None:
@@ -77,7 +78,7 @@ def _stand_in(state: State, unit: int, model: Model, taken: Sequence[int]) -> Mo
     missing = [m for m in state.models.values() if m.unit == unit and not m.is_followed and m.id not in taken]
     missing = [each for each in missing if each.status != "casualty"]
     guessed = state.sheet(unit).to_deploy  # a list only guesses at bases, and the camera measures them
-    spare = [each for each in missing if each.base == model.base or guessed]
+    spare = [each for each in missing if may_be_read_as(each.base, model.base) or guessed]
     order = ("hidden", "unseen", "reserve")
     return min(spare, key=lambda each: (each.base != model.base, order.index(each.status)), default=None)
 

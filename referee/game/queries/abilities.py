@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice
 
 from referee.follow.account import Account
-from referee.follow.acts import placing
 from referee.follow.acts.move_costs import Measuring, priced
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import kind_of, trip_of
+from referee.follow.arriving import placing
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act

@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from referee.follow.acts import placing
-from referee.follow.acts.placing import progress
+from referee.follow.arriving import placing
+from referee.follow.arriving.placing import progress
 from referee.follow.records import Act
 from referee.game import opening, procedures
 from referee.game.commands import actions, arrivals, throws

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from referee.follow.acts import placing
+from referee.follow.arriving import placing
 from referee.game import procedures
 from referee.game.commands import actions
 from referee.game.state import State

@@ -7,7 +7,7 @@ import re
 import pytest
 import shapely
 
-from referee.follow.acts.placing import board_before
+from referee.follow.arriving.placing import board_before
 from referee.game import move_calls
 from referee.game.commands import FinishUnit, GiveOrder, JumpTo, NextPhase, SetRules, Sight, SwitchRule
 from referee.game.draft import Draft

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from referee.follow.acts import placing
+from referee.follow.arriving import placing
 from referee.follow.tracker import Beam
 from referee.game.commands import FieldArmies, FinishUnit, JumpTo, Sight
 from tabletop.shapes import Base

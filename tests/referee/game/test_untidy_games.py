@@ -6,6 +6,7 @@ from referee.game.commands import Assign, EndTurn, FinishUnit, JumpTo, NextPhase
 from tabletop.shapes import Base, inches
 from tests.referee.game.test_abilities import SQUADS, armies, reds_go_to
 from tests.referee.game.test_following import carry, row
+from tests.referee.game.test_jolts import is_untroubled, slide, three_a_side
 from tests.referee.game.test_real_armies import left, listed, match
 from tests.support.games import BLUE, INCH, Table, block, dice
 
@@ -258,3 +259,23 @@ def test_a_question_that_nobody_answers_lapses_as_play_goes_on(tracks, is_asking
     for track in tracks:
         table.move(**{f"t{track}": (10 * track, 14)})
     assert bool(table.state.dice_awaited) == is_asking
+
+
+def test_a_finished_move_that_is_taken_up_again_is_not_out_of_coherency_after_one_model():
+    table = three_a_side("w10")
+    slide(table, [1], up=2)
+    slide(table, [2], up=5)
+    table.move(t1=(8, 15.9))
+    assert table.state.faults == []
+    table.do(NextPhase())
+    assert [fault.unit for fault in table.state.faults] == [1]
+
+
+def test_an_army_that_holds_its_ground_has_had_its_turn_once_it_has_shot():
+    gunline = (listed(f"Guns {x}", 0, (x, 3)) for x in range(5, 55, 5))
+    table = three_a_side("w10", *gunline)
+    slide(table, [1], up=5)
+    for track in (20, 25, 30):
+        table.lift(track)
+    slide(table, [4], up=-5)
+    assert (table.turn, is_untroubled(table)) == ((2, 1, "movement"), True)

@@ -1,6 +1,7 @@
 """Games that 0.4.0, 0.5.0 and 0.6.0 saved. Beside each in the archive is what that release believed of it."""
 
 import json
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from referee.record.excerpts import complaint_in
 from referee.record.game_file import GameFile
 from referee.record.replay import Replay
 from referee.record.report import battle_report
+from referee.record.tables import FORMAT
 from referee.record.verify import verify
 from referee.session.play.game import LiveGame
 from tests.support.games import SIZE, dice
@@ -67,6 +69,15 @@ def test_only_the_steps_of_this_release_are_followed_again(unpacked):
         with closing(GameFile(path)) as file:
             *earlier, last = [step.is_old for step in file.steps()]
         assert (earlier[0], last, earlier.count(False)) == (True, False, steps_added - 1)
+
+
+@pytest.mark.parametrize("name", ["0.5.0-orders-secret", "0.6.0-orders-secret"])
+def test_once_it_is_played_on_older_releases_see_that_it_is_too_new_for_them(name, unpacked):
+    with closing(GameFile(path := unpacked(name), writing=True)) as file, closing(LiveGame(file, SIZE)) as game:
+        game.submit(Ready())
+    with closing(sqlite3.connect(path)) as db, closing(GameFile(path)) as file:
+        assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+        assert Replay(file).latest.latest_order(1) == ("march", False)
 
 
 def test_a_scatter_that_was_awaited_is_rolled(unpacked, played_on):

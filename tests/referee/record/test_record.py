@@ -121,7 +121,7 @@ def test_a_second_referee_cannot_write_to_the_same_game(played):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "cause"), [("user_version = 6", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
+    ("pragma", "cause"), [("user_version = 7", "newer"), ("application_id = 0", "not a Table"), ("", "not a game")]
 )
 def test_a_foreign_or_newer_file_is_left_untouched(played, pragma, cause):
     path = played[0]

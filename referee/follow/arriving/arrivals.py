@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import departures, finishing, priors, sidelines
+from referee.follow import finishing, priors, sidelines
 from referee.follow.account import Account
-from referee.follow.acts import placing
-from referee.follow.acts.arrival_costs import by_its_best_way, with_the_arrival
-from referee.follow.acts.origins import origins_of, with_its_missing
+from referee.follow.acts.move_costs import far_beyond_any_move
 from referee.follow.acts.timing import Timing
+from referee.follow.arriving import placing
+from referee.follow.arriving.arrival_costs import by_its_best_way, with_the_arrival
+from referee.follow.arriving.origins import origins_of, with_its_missing
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, is_beside, joined, together, withdrawn
+from referee.follow.whereabouts import accounted_for, is_beside, joined, on_its_own_base, together, withdrawn
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Posting, Side
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import MOVED
 from tabletop.shapes import Base, inches
-from tabletop.tracks import ALIKE, paint_gap
+from tabletop.tracks import ALIKE, may_be_read_as, paint_gap
 
 _TOGETHER = inches(4.5)  # between the bases of one arriving unit, with a hidden one between them
 _COMING_ON = priors.ARRIVING - priors.WITH_ITS_UNIT  # what any arrival costs, besides its bases
@@ -34,31 +35,37 @@ _PUT_DOWN_WITHIN = 2  # changes
 _SAME_ARRIVAL = inches(12)  # from those that are down already: a base that far off is badly placed, not a stranger
 
 
-def _strangers(account: Account) -> list[Model]:
-    """Loose bases that came during play."""
-    return [model for model in account.seen_of(None) if model.since != BEFORE_PLAY]
-
-
 def fresh_strangers(account: Account) -> list[Model]:
-    return [model for model in _strangers(account) if model.changed_at == account.camera.looks]
+    return [model for model in account.strangers if model.changed_at == account.camera.looks]
+
+
+def _paired(loose: Sequence[Model], waiting: Sequence[Base]) -> list[tuple[Model, int]]:
+    """Each loose base that fits, with an index into `waiting`. Those of just the right size choose first."""
+    free, indices = dict(enumerate(waiting)), dict[int, int]()
+    for fits in (operator.eq, may_be_read_as):
+        for base in (each for each in loose if each.id not in indices):
+            if fitting := [index for index, size in free.items() if fits(size, base.base)]:
+                indices[base.id] = fitting[0]
+                del free[fitting[0]]
+    return [(base, indices[base.id]) for base in loose if base.id in indices]
 
 
 def _fitting(account: Account, loose: Sequence[Model], waiting: Sequence[Base]) -> list[Model]:
     """The loose bases that can be matched, one for one, with those that are waiting.
 
-    Any spare are those that are likeliest to be another unit's, and then the outermost.
+    Any spare are those that are likeliest to be another unit's, and then the outermost. A base of the next size is
+    one of them only if it stands with those that fit, and they outnumber it.
     """
 
     def spareness(model: Model) -> tuple[float, float]:
         remoteness = sum(math.dist(model.footprint.centre, other.footprint.centre) for other in loose)
         return account.kept_back.get(model.track.id, 0) if model.track else 0, remoteness
 
-    left, chosen = Counter(waiting), set()
     has_spares = len(loose) > len(waiting) > 1
-    for model in sorted(loose, key=spareness) if has_spares else loose:
-        if left[model.base] > 0:
-            left[model.base] -= 1
-            chosen.add(model.id)
+    pairs = _paired(sorted(loose, key=spareness) if has_spares else loose, waiting)
+    exact = [base for base, index in pairs if base.base == waiting[index]]
+    misread = [base for base, index in pairs if base.base != waiting[index] and is_beside(base.footprint, exact)]
+    chosen = {base.id for base in (*exact, *(misread if len(misread) < len(exact) else ()))}
     return [model for model in loose if model.id in chosen]
 
 
@@ -71,11 +78,11 @@ def new_act(account: Account, unit: int, way: Arrival, turn: Turn, number: int) 
 def adopted(account: Account, act: Act, bases: Sequence[Model]) -> tuple[Account, Act]:
     """Each loose base is one of the models that are still to come. The first down is the lead."""
     waiting, pairs = placing.still_to_place(account, act), []
-    for base in bases:
-        if model := next((each for each in waiting if each.base == base.base), None):
-            waiting.remove(model)
-            down = replace(model, status="on_table", track=base.track, pinned=base.pinned, changed_at=base.changed_at)
-            pairs.append((down, base))
+    for base, index in _paired(bases, [model.base for model in waiting]):
+        model = replace(waiting[index], status="on_table", track=None, pinned=base.pinned, changed_at=base.changed_at)
+        pairs.append((replace(model, track=base.track and on_its_own_base(model, base.track)), base))
+    misread = sum(model.base != base.base for model, base in pairs)
+    account = account.costing(priors.other_size(account.camera) * misread)
     account = accounted_for(account.with_models((), forget=(base for _, base in pairs)), (model for model, _ in pairs))
     arrival = placing.progress(act)
     if pairs and arrival.lead is None:  # it may have been aimed, and moved to its spot, before it was known for a lead
@@ -101,8 +108,10 @@ def _came_long_ago(account: Account, base: Model) -> bool:
 def _is_setting_off(account: Account, act: Act, moved: Sequence[Model], hop: float) -> bool:
     """Whether a unit that has arrived can only be making a move now, and not being put down somewhere else."""
     way, finding = placing.way_of(account, act), account.findings.get(act.id)
-    if act.finished or account.sheet(act.unit).intent:
+    if account.sheet(act.unit).intent:
         return True
+    if act.finished:
+        return act.turn != account.turn or not far_beyond_any_move(account, act.unit)
     if act.unit in account.acted or (finding and finding.is_fault):  # more of it has just come, or it needs mending
         return False
     if MOVED not in act.leaves:  # and so it is free to move, unless it came in the opponent's turn
@@ -218,9 +227,9 @@ def _new_arrivals(
                 and account.turn.first is not None
             ):
                 moments.append((timing.now, priors.UNLISTED, True))
-            for turn, cost, unlisted in moments:
+            for turn, for_its_moment, unlisted in moments:
                 board = origin.board(unit, turn)
-                cost += priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
+                cost = for_its_moment + priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
                 sizes = [figure.footprint.base for figure in way.who(board)] if way.offered(board) else []
                 if not (bases := _fitting(account, own, sizes)):
                     continue
@@ -233,17 +242,17 @@ def _new_arrivals(
                     + (0 if board.squad.posting.carrier else timing.same_side_again())
                 )
                 hulls = origin.models_of(board.squad.posting.carrier or 0, "on_table", "hidden", "unseen")
-                cost += priors.BY_THE_HATCH * (
-                    way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
-                )
+                is_by_the_hatch = way.when.slot != MOVEMENT and is_beside(bases[0].footprint, hulls, _TOGETHER)
+                cost += priors.BY_THE_HATCH * is_by_the_hatch
                 rarity, start = way.when.rarity or 0, origin.costing(cost)
                 coming = len(sizes)
                 among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                 is_distracted = is_busy and account.camera.phantoms > 0
                 if len(bases) == 1 and (coming > 1 or is_distracted) and not is_told:
-                    is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
+                    may_lead = way.scatters(bases[0].footprint, board) or (is_by_the_hatch and account.system.scatters)
+                    is_a_lead = may_lead and not is_busy
                     start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)
-                    if start.cost + rarity + priors.ONLY_ITS_FIRST > account.cost:
+                    if start.cost - for_its_moment + rarity + priors.ONLY_ITS_FIRST > account.cost:
                         continue  # it can still be taken up when the rest come
                 elif len(bases) < coming and not is_told:
                     is_little_of_it = 2 * len(bases) <= coming
@@ -281,7 +290,7 @@ def _least_for_an_arrival(account: Account, unit: int, group: Sequence[Model], l
 
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
     """The explanations of the stranger on that track, and those that stand with it. `number` is a new act's id."""
-    strangers = _strangers(account)
+    strangers = account.strangers
     first = next((model for model in strangers if model.track and model.track.id == track), None)
     yield account.costing(priors.INEXPLICABLE) if first and track in look.owners else account
     group = together(first, strangers, _TOGETHER) if first else []
@@ -301,18 +310,3 @@ def explanations(account: Account, track: int, look: Look, number: int) -> Itera
         if is_awaited and not (account.arriving and account.arriving.unit == unit):
             further = partial(_new_arrivals, account, unit, group, look, number, is_busy)
             yield Explanation(_least_for_an_arrival(account, unit, group, look), further)
-
-
-def taken_off_again(account: Account, look: Look) -> Account:
-    """An arrival that was only a guess, or a fault, is called off when none of it is left on the table."""
-    for act in [each for each in account.acts.values() if each.arrival and not each.finished]:
-        arrival = placing.progress(act)
-        is_part_made = not placing.is_down(account, act)
-        is_open = is_part_made or act.unit in look.called_out | look.queried
-        is_meant = act.told or arrival.rolled or act.unit == look.scattering
-        if is_open and not is_meant and not placing.models_of(account, act, "on_table"):
-            said = Remark("It did not arrive", act.unit, takes_back=act.id)
-            refund = account.findings[act.id].cost if act.id in account.findings and not is_part_made else 0
-            refund += priors.VANISHING * len(departures.vanished(account, act.unit))
-            account = finishing.arrival_called_off(account, act).saying(said).costing(-refund)
-    return account

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.acts import placing
 from referee.follow.acts.move_costs import as_a_jump, for_inches, overstep
+from referee.follow.arriving import placing
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act, Model
@@ -76,7 +76,8 @@ def with_the_arrival(account: Account, act: Act, look: Look, rarity: float, is_u
     is_unsure = is_unsure or any(map(_is_impossible, broken))
     is_unsure = is_unsure or (bool(broken) and _may_be_strays(account, act, broken, missing))
     is_unsure = is_unsure or (bool(broken) and overstep(broken) > priors.BESIDE and _has_a_double(account, act, down))
-    if (is_unsure or (is_wild and not is_whole)) and account.camera.phantoms and not act.told:
+    is_fallible = account.camera.phantoms or account.camera.hidden
+    if (is_unsure or (is_wild and not is_whole)) and is_fallible and not act.told:
         jump = min(jump, cost - priors.FADING)  # they may be phantoms, or another unit's bases
     incomplete = _incompleteness(len(down), missing)
     debt = max(missing * min(priors.miss(account.camera), priors.VANISHING) - incomplete, 0)

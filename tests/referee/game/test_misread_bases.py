@@ -1,0 +1,54 @@
+"""Vision gives some bases the next size, and hands a lost model's track to whatever like it turns up."""
+
+import pytest
+
+from referee.game.commands import FinishUnit, Sight
+from tabletop.shapes import Base
+from tests.referee.game.test_fallible_camera import BYSTANDERS, fallible
+from tests.referee.game.test_following import carry, row
+from tests.referee.game.test_real_armies import left, listed, match
+from tests.support.games import INCH
+
+NEXT_SIZE = Base(28, 28)
+
+
+def squad_of_five(*more):
+    return fallible(match("w10", listed("Squad", 0, *row(10, 10)), BYSTANDERS, *more))
+
+
+def test_a_model_that_is_put_down_as_the_next_size_keeps_its_base():
+    table = squad_of_five()
+    table.move(**{f"t{n + 1}": (*place, NEXT_SIZE if n == 2 else INCH) for n, place in enumerate(row(10, 15))})
+    table.do(FinishUnit())
+    assert [model.base for model in table.state.seen_of(1)] == [INCH] * 5
+    assert (table.did(1), table.state.faults, table.state.strangers) == (["normal"], [], [])
+
+
+def test_an_arrival_with_one_base_misread_is_whole():
+    table = squad_of_five(listed("Strikers", 0, waiting=4, rules=("Deep Strike",)))
+    table.put(*row(40, 20, count=3), (44.5, 20, NEXT_SIZE))
+    assert [model.base for model in table.state.seen_of(3)] == [INCH] * 4
+    assert table.state.latest_act(3).arrival.done
+
+
+@pytest.mark.parametrize("phantom", [(51, 10.5), (30, 25)], ids=["by the unit that moves", "anywhere"])
+def test_a_lost_models_track_that_leaps_to_a_phantom_is_no_move(phantom):
+    table = squad_of_five()
+    table.move(t6=(50, 9), t7=(51.5, 9), t3=phantom)
+    table.do(FinishUnit())
+    assert (table.did(1), left(table, 1), table.state.faults) == ([], 5, [])
+
+
+def test_a_model_that_is_carried_too_far_by_itself_is_still_at_fault():
+    table = fallible(match("w10", listed("Walker", 0, (10, 10)), BYSTANDERS))
+    table.move(t1=(10, 24))
+    assert [fault.unit for fault in table.state.faults] == [1]
+
+
+def test_a_recording_whose_ids_never_leap_is_taken_at_its_word():
+    table = squad_of_five()
+    for number in range(100, 120):
+        table.do(Sight(tracks=table.tracks(**{f"t{number + 1}": (5 + 2 * (number - 100), 25)}), gone=(number,)))
+    table.lift(120)
+    carry(table, 1, [*row(10, 20, count=4), (16, 24)])
+    assert [fault.unit for fault in table.state.faults] == [1]
