@@ -23,7 +23,7 @@ from vision.track.views import View
 
 SEEDS = range(200, 208)
 UNSTUDIED = range(220, 226)  # no threshold was chosen with these in view
-UNSTUDIED_RANKS = range(420, 436)  # nor these
+UNSTUDIED_RANKS = range(500, 524)  # nor these
 WALL_MM = 10  # a wall counts as found within this
 CROWDS = {
     "Crowded, 1440p": {},

@@ -8,10 +8,11 @@ from tests.support.hard_tables import in_ranks
 from tests.support.tables import compare
 
 
-def scanned(seed):
-    """With the sizes given, and only the empty mat. Gives what is missed in plain view, phantoms and pieces."""
+def scanned(seed, sizes_given=True):
+    """With only the empty mat. Gives what is missed in plain view, phantoms and pieces."""
     crowd = in_ranks(seed)
-    scanner = replace(crowd.setup, bases=tuple(dict.fromkeys(each.base for each in crowd.truth))).scanners()[0]
+    sizes = tuple(dict.fromkeys(each.base for each in crowd.truth)) if sizes_given else ()
+    scanner = replace(crowd.setup, bases=sizes).scanners()[0]
     _, missed, phantoms = compare(crowd.truth, scanner.scan(scanner.look(crowd.photo)).models)
     return [each for each in missed if each in crowd.in_view], phantoms, scanner.pieces
 
@@ -25,6 +26,10 @@ def close_order():
 def test_riders_in_ranks_are_found_from_their_ends(close_order):
     missed, _, _ = close_order
     assert [each for each in missed if each.base.length == 60] == []
+
+
+def test_a_rider_who_is_seen_broadside_is_on_no_round_base_of_that_length():
+    assert scanned(434, sizes_given=False)[:2] == ([], [])
 
 
 def test_a_giant_is_no_piece_of_terrain_on_an_objective_mat(close_order):

@@ -14,6 +14,7 @@ from tests.support.yard import BLUE, MOSS, OVAL, ROUND, SMALL, Yard
 from vision import network
 from vision import scanner as scanning
 from vision.detect.bases import LIKELY, Known, find_bases
+from vision.detect.company import Company
 from vision.detect.parts import is_part_of
 from vision.detect.reading import FAR, Reading
 from vision.detect.scenery import Scenery
@@ -70,6 +71,24 @@ def test_an_armys_colours_do_not_vouch_for_part_of_its_giant(monkeypatch, doubt_
         return [giant, elbow, replace(giant, footprint=Footprint(ROUND, 870, 250))]
 
     assert len(seen_with(monkeypatch, yard, with_an_elbow, bases=(foot.base,))) == models
+
+
+@pytest.mark.parametrize(
+    ("base", "aside", "doubt_mm", "is_its_bulk"),
+    [(OVAL, 0, 1, True), (OVAL, 30, 1, False), (OVAL, 0, 0.5, False), (Base(115, 75, hull=True), 0, 1, False)],
+    ids=["right over it", "to one side", "a crisp rim", "a tank"],
+)
+def test_an_oval_right_over_a_large_base_is_its_bulk_however_sure_the_network_is(base, aside, doubt_mm, is_its_bulk):
+    yard = Yard()
+    yard.add(300, 200, OVAL)
+    scanner = yard.setup.scanners()[0]
+    scan = scanner.scan(scanner.look(yard.table.photo()))
+    airship = replace(scan.found[0], footprint=Footprint(Base(120, 92), 300, 200), confidence=0.99, flatness=0)
+    other = replace(airship, footprint=Footprint(base, 400, 200 + aside, 90), rim_doubt_mm=doubt_mm)
+    at_the_side = scanner.overhead.camera.model_copy(update={"eye_mm": (-350, 200, 650)})
+    scan.reading.answers[network.COVER] = 1
+    judged = Company(scan.picture, scan.reading, at_the_side, True).judged([airship, other])
+    assert [each.confidence > LIKELY for each in judged] == [True, not is_its_bulk]
 
 
 def test_a_huddle_that_is_only_nearest_in_size_to_a_large_base_does_not_swallow_its_riders(monkeypatch):

@@ -18,7 +18,7 @@ from vision.detect.bases import LIKELY, Found, as_seen
 from vision.detect.colours import likeness
 from vision.detect.edges import VAGUE_MM
 from vision.detect.paint import points_around
-from vision.detect.parts import is_part_of, is_the_body_of, lies_on_the_figure
+from vision.detect.parts import is_part_of, is_the_body_of, is_the_bulk_of, lies_on_the_figure
 from vision.detect.reading import Reading
 from vision.detect.sizes import LARGE_MM
 from vision.overhead import cells_under
@@ -104,6 +104,9 @@ class Company:
         large = np.flatnonzero(models & ~small).tolist()
         for n, m in product(unproven, large):
             if is_the_body_of(found[n], found[m], self.reading.covered, self.camera):
+                judged[n] = _doubted(found[n])
+        for n, m in product(np.flatnonzero(models).tolist(), large):
+            if is_the_bulk_of(found[n], found[m], self.reading.covered, self.camera):
                 judged[n] = _doubted(found[n])
         return judged
 

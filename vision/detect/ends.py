@@ -6,11 +6,11 @@ import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import numpy as np
 import shapely
 
+from calibration.camera import Camera
 from calibration.table import Calibration
 from tabletop.shapes import Array, Base, Footprint, inches
 from vision.detect.bases import LIKELY, Found, as_seen, overlap, placed, without_overlaps
@@ -26,9 +26,11 @@ _SAME_PAINT = 8  # less than one model's may differ by, since an army's infantry
 _PAINT_OF_AN_END = 14  # an end shows more of the basing, and less of the rider, than a whole oval does
 _CRISP_MM = 0.48  # doubt in a rim. An oval's end has more, since nothing closes it
 _SIZE_OF_AN_END = (0.55, 1.15)  # of an oval's width
+_SIZE_OF_A_SIDE = (0.8, 1.2)  # of its length
 _HEADINGS = range(0, 360, 10)
 _ENOUGH_EDGE, _EDGE_IN_A_RANK = 0.35, 0.15  # shares of the near rim. In a rank, squadmates hide most of it
 _AS_GOOD_AS_ITS_END = 0.7  # of the end's share. With less, the rim plainly curves on round a smaller base
+_BROADSIDE = 0.5  # cosine of the angle from straight across the line of sight
 _PARALLEL = 15  # degrees
 _IN_LINE, _NEXT_IN_RANK = 0.3, 1.4  # from centre to centre, in an oval's lengths along it and its widths across it
 _COVERED = 0.95  # share of an oval. Its rim may be a little out, but no more of it can be bare ground
@@ -59,12 +61,35 @@ def _may_be_an_end(found: Found, oval: Base) -> bool:
     return base.round and vague and _SIZE_OF_AN_END[0] < base.width / oval.width < _SIZE_OF_AN_END[1]
 
 
+def _may_be_a_side(found: Found, oval: Base) -> bool:
+    """Seen broadside, an oval's near rim and the rider who leans beyond it make a round base of its length."""
+    base, vague = found.footprint.base, found.rim_doubt_mm >= _CRISP_MM
+    return base.round and vague and _SIZE_OF_A_SIDE[0] < found.measured.length / oval.length < _SIZE_OF_A_SIDE[1]
+
+
+def _may_be_part_of(found: Found, oval: Base) -> bool:
+    return _may_be_an_end(found, oval) or _may_be_a_side(found, oval)
+
+
 def _ovals_for(end: Found, riders: Sequence[Found], models: Sequence[Found]) -> set[Base]:
-    """The squad's ovals that it could be an end of. A squadmate on a crisp round base of its size rules that out."""
-    possible = [each for each in riders if _may_be_an_end(end, each.footprint.base)]
+    """The squad's ovals that it could be part of. A squadmate on a crisp round base of its size rules that out."""
+    possible = [each for each in riders if _may_be_part_of(end, each.footprint.base)]
     ovals = {each.footprint.base for each in _squadmates(end, possible, _PAINT_OF_AN_END)}
     crisp = [each for each in models if each.rim_doubt_mm < _CRISP_MM and each.footprint.base == end.footprint.base]
     return set() if ovals and _squadmates(end, crisp, _PAINT_OF_AN_END) else ovals
+
+
+def _places_in(seen: Footprint, oval: Base, camera: Camera) -> Iterator[Footprint]:
+    """Where an oval may lie, of which this is one end; or if it is too broad for that, whose near side it shares."""
+    towards = cmath.phase(complex(*camera.eye_mm[:2]) - complex(*seen.centre))
+    for heading in _HEADINGS:
+        if seen.base.width < _SIZE_OF_AN_END[1] * oval.width:
+            step = cmath.rect(oval.reach - seen.base.reach, math.radians(heading))
+        elif math.cos(across := math.radians(heading + 90) - towards) > _BROADSIDE:
+            step = cmath.rect(seen.base.reach - oval.width / 2, across + towards)
+        else:
+            continue
+        yield Footprint(oval, seen.x + step.real, seen.y + step.imag, heading)
 
 
 def _has_room(oval: Found, models: Sequence[Found]) -> bool:
@@ -124,10 +149,13 @@ class Ends:
         """The one whose rim shows best, of those that are painted like their squad and that there is room for."""
         for share, oval in self._readings(suspect, riders, models):
             same_base = [each for each in riders if each.footprint.base == oval.footprint.base]
-            squad = _squadmates(oval, same_base, _SAME_PAINT) or _squadmates(suspect, same_base, _SAME_PAINT)
+            paint = _SAME_PAINT if _may_be_an_end(suspect, oval.footprint.base) else _PAINT_OF_AN_END
+            squad = _squadmates(oval, same_base, paint) or _squadmates(suspect, same_base, paint)
             plain = share >= _ENOUGH_EDGE and suspect.confidence > LIKELY
             in_rank = any(_in_rank_with(oval.footprint, each.footprint) for each in squad)
-            if squad and (plain or in_rank) and _has_room(oval, models):
+            is_a_side = _may_be_a_side(suspect, oval.footprint.base)
+            in_the_way = [each for each in models if not (is_a_side and each is suspect)]
+            if squad and (plain or in_rank) and _has_room(oval, in_the_way):
                 return oval
         return None
 
@@ -146,13 +174,12 @@ class Ends:
             if own_share >= _EDGE_IN_A_RANK and not suspect.measured.round:
                 yield own_share, suspect
             return
-        for base, heading in product(bases, _HEADINGS):
-            oval, turn = as_seen_at(base, z, camera), np.radians(heading)
-            centre = seen.centre + np.array([np.cos(turn), np.sin(turn)]) * (oval.reach - seen.base.reach)
-            place = Footprint(oval, centre[0], centre[1], heading)
-            if cells_under(spread_over(place), self.covered).mean() > _COVERED:
-                places.append((*edges.snapped(place), base))
+        for base in bases:
+            for place in _places_in(seen, as_seen_at(base, z, camera), camera):
+                if cells_under(spread_over(place), self.covered).mean() > _COVERED:
+                    places.append((*edges.snapped(place), base))
         for share, place, base in sorted(places, key=lambda each: each[0], reverse=True):
-            if share >= max(_EDGE_IN_A_RANK, _AS_GOOD_AS_ITS_END * own_share):
+            to_beat = own_share * _AS_GOOD_AS_ITS_END if _may_be_an_end(suspect, base) else own_share
+            if share >= max(_EDGE_IN_A_RANK, to_beat):
                 whole = _as_an_oval(suspect, base, place, self.calibration)
                 yield share, replace(whole, paint=paint_of(whole.footprint, self.picture, camera))

@@ -22,6 +22,7 @@ _SHOULDERS = (0.6, 1.5)  # how high the bulk of its figure is
 _TALLEST = 5  # how high a banner or a giant's head may be
 _IN_LINE = 0.2  # how far to one side. A squadmate is seldom so well in line
 _BODY, _BODY_IN_LINE = (0.3, 2.5), 0.45  # the same for a monster or a giant, whose wings and arms spread wider
+_BULK, _RIGHT_OVER = (0.4, 1.2), 0.12  # the same for the middle of its body, which must be over its base to stay up
 _FAR_VAGUER = 1.4  # times the doubt in the rim of the base that it stands on
 _SPREAD = 2  # times its base: the span of its arms or wings
 _HIGHEST = 0.5  # of the camera's own height. Nothing on a table comes nearer to it
@@ -30,6 +31,10 @@ _A_MOULDED_RIM = 0.97  # confidence. A low stand of small-scale infantry has mor
 _NEARLY_AS_SURE = 0.7  # share of its end's confidence that an oval needs, since its rider hides more of the whole
 _JOINED_MM = 6  # from rim to rim. A head that showed further off would be seen to stand apart
 _UNBROKEN = 0.8  # share of the line from a base to its body that is covered. The ground shows between its legs
+_BUT_FOR_A_STAND = 0.65  # the same for a flying model, whose stand is too thin to cover much
+_NO_RIDER_MM = 100  # on shorter bases, models stand in files
+_A_BODY_MM = 60  # the bulk of a monster passes for no smaller base
+_NO_MOULDING_MM = 0.8  # doubt in a rim. A large base that is in view has less
 _PAST_THE_RIM_MM, _NO_FIGURE = 3, 0.25  # with less than this share covered just there, no figure leans from a base
 _FIGURE_MM, _ASTRAY_MM = (15, 50), 10  # the heights of a trooper's body, and how far it reaches to each side
 
@@ -78,6 +83,23 @@ def is_the_body_of(found: Found, model: Found, covered: Array, camera: Camera) -
     return bool(
         (fainter or rimless) and _BODY[0] < up < _BODY[1] and aside < _BODY_IN_LINE and joined and another_place
     )
+
+
+def is_the_bulk_of(found: Found, model: Found, covered: Array, camera: Camera) -> bool:
+    """Of a model on a large base, however sure the network is. An airship's hull has just the shape of an oval.
+
+    Whatever stood right there would be hidden by that model, so only a crisp rim is believed, or a tank,
+    which has none."""
+    ours, theirs = found.footprint.base, model.footprint.base
+    if ours.hull or theirs.hull or found.rim_doubt_mm < _NO_MOULDING_MM:
+        return False
+    if ours.length < _A_BODY_MM or theirs.length < _NO_RIDER_MM:
+        return False
+    seen, foot = as_seen(found.footprint, camera), as_seen(model.footprint, camera)
+    up, aside = np.divide(_up_the_figure(seen, foot, camera), foot.base.length)
+    joined = cells_under(np.linspace(foot.centre, seen.centre, 20), covered).mean() > _BUT_FOR_A_STAND
+    another_place = foot.beyond_rim(np.array(seen.centre)) > 0
+    return bool(_BULK[0] < up < _BULK[1] and aside < _RIGHT_OVER and joined and another_place)
 
 
 def _where_it_leans(foot: Footprint, camera: Camera) -> shapely.Geometry:
