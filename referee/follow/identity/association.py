@@ -287,9 +287,14 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
         if model.track and model.is_seen and model.rest != model.footprint
     }
     loose = {m.track.id for m in likeliest.seen_of(None) if m.track and m.changed_at == likeliest.camera.looks}
-    if dubious := frozenset(m.track.id for m in carried if m.saving < _DUBIOUS and m.track.id in moved):
-        yield matched(dubious | loose)[0], False
     awaited = {model.base for model in account.models.values() if model.status == "reserve"}
+    raised = (m.track for m in carried if m.is_proved and account.models[m.model].status == "casualty")
+    may_be_arriving = {track.id for track in raised if track.footprint.base in awaited}
+    if (
+        dubious := frozenset(m.track.id for m in carried if m.saving < _DUBIOUS and m.track.id in moved)
+        | may_be_arriving
+    ):
+        yield matched(dubious | loose)[0], False
     known = {model.track.id for model in left if model.track}
     newcomers = [t for t in tracks if t.id not in known and t.footprint.base in awaited]
     settled_in = {m.track.id for m in left if m.track and account.camera.looks - m.changed_at > _A_FEW_LOOKS}

@@ -71,3 +71,15 @@ def test_an_arrival_is_put_somewhere_else_after_another_unit_has_moved():
     slide(table, [2], up=5)
     slide(table, [7], right=-20)
     assert (table.did(7), is_untroubled(table)) == (["deep_strike"], True)
+
+
+def test_the_first_passenger_out_is_no_dead_neighbour_come_back():
+    neighbours = listed("Neighbours", 0, *row(46, 17, count=4), rules=("Return D3 models in its Command phase",))
+    transport = listed("Transport", 0, (52, 20), kind="vehicle", move=12, rules=("Transport (10)",))
+    table = three_a_side("w10", transport, listed("Riders", 0, waiting=5, aboard=6), neighbours)
+    table.lift(32)
+    for unit in (1, 2, 3):
+        slide(table, [unit], up=5)
+    table.put((51.5, 18.5))
+    table.put(*around(52, 20)[:4])
+    assert (len(table.state.seen_of(8)), left(table, 9), is_untroubled(table)) == (5, 3, True)
