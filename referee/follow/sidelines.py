@@ -45,7 +45,8 @@ def is_brought_on(account: Account, base: Model, track: Track, look: Look) -> bo
     if account.setting_up or not any(account.party(unit).waiting for unit in account.hosts):
         return False
     was_parked = is_by_the_edge(account, was) or is_on_a_roof(account, was)
-    least = _TIDYING if is_by_the_edge(account, now) else priors.KNOCK
+    has_just_come = base.changed_at >= max(account.camera.looks - priors.PLAYED_ON, 0)  # so it may be being placed
+    least = priors.KNOCK if has_just_come or not is_by_the_edge(account, now) else _TIDYING
     rides_on = is_on_a_roof(account, now) or any(_stands_on(now, other.footprint) for other in look.tracks)
     return was_parked and math.dist(was.centre, now.centre) > least and not rides_on
 

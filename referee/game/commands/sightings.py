@@ -10,6 +10,7 @@ from referee.follow.identity.association import associations, seen_as
 from referee.follow.look import Look
 from referee.follow.priors import KNOCK
 from referee.follow.records import Model
+from referee.follow.sidelines import is_by_the_edge
 from referee.follow.whereabouts import accounted_for, is_beside
 from referee.game import corrections, following, opening, procedures
 from referee.game.commands import CountAsHere, PickFloor, PlaceByHand, Sight, pauses, terrain, turns
@@ -48,13 +49,9 @@ def _report_loose(draft: Draft, before: Model, now: Model) -> None:
     is_its_own_track = before.track and now.track and before.track.id == now.track.id
     least = KNOCK if is_its_own_track else start.base.width / 2  # it may only have been found again
     is_by_a_unit = is_beside(end, (model for unit in draft.state.hosts for model in draft.state.seen_of(unit)))
-    is_a_guess = draft.state.units and (is_by_a_unit or not is_its_own_track)  # most such bases are phantoms
-    if (
-        not is_a_guess
-        and now.unit is None
-        and now.status == "on_table"
-        and length > max(least, start.error + end.error)
-    ):
+    may_be_a_phantom = is_by_a_unit or not is_its_own_track
+    is_of_no_interest = draft.state.units and (may_be_a_phantom or is_by_the_edge(draft.state, end))  # or parked
+    if not is_of_no_interest and length > max(least, start.error + end.error):
         moved = "A vehicle" if end.base.hull else f"A {end.base} mm base"
         text, line = f"{moved} moved {tape(length)}", (start.centre, end.centre)
         ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)

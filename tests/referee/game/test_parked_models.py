@@ -3,7 +3,9 @@
 import pytest
 
 from referee.dashboard.view import view
+from referee.follow.tracker import Beam
 from referee.game.commands import FieldArmies, JumpTo, Sight
+from referee.game.events import BeamKept, after
 from tabletop.shapes import Base, in_inches
 from tests.referee.game.test_fallible_camera import BYSTANDERS
 from tests.referee.game.test_following import carry, row
@@ -61,7 +63,16 @@ def test_nobody_is_asked_whose_models_are_that_are_set_out_during_play():
 def test_reserves_that_are_shoved_along_the_edge_do_not():
     table = game("w10", DROP, loose=ON_THE_EDGE)
     carry(table, 4, row(35, 1, count=3))
-    assert table.did(2) == []
+    assert (table.did(2), table.state.calls) == ([], ())
+
+
+def test_reserves_that_are_put_down_too_near_the_enemy_and_then_put_right_along_the_edge_have_arrived():
+    table = game("w10", DROP, listed("Pickets", 1, (25, 7)))
+    first, *_ = table.put(*ON_THE_EDGE)
+    table.state = after(table.state, [BeamKept(Beam())])  # as after a resume, there is no rival reading to fall back on
+    carry(table, first, row(34, 1, count=3))
+    play_on(table)
+    assert table.did(2) == ["deep_strike"]
 
 
 @pytest.mark.parametrize("round", [1, 2])

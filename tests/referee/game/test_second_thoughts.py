@@ -2,7 +2,9 @@
 
 import pytest
 
+from referee.follow.records import CameraRecord
 from referee.game.commands import JumpTo
+from referee.game.events import Looked, after
 from tests.referee.game.test_following import row
 from tests.referee.game.test_jolts import is_untroubled, slide, three_a_side
 from tests.referee.game.test_real_armies import left, listed
@@ -76,10 +78,11 @@ def test_an_arrival_is_put_somewhere_else_after_another_unit_has_moved():
 def test_the_first_passenger_out_is_no_dead_neighbour_come_back():
     neighbours = listed("Neighbours", 0, *row(46, 17, count=4), rules=("Return D3 models in its Command phase",))
     transport = listed("Transport", 0, (52, 20), kind="vehicle", move=12, rules=("Transport (10)",))
-    table = three_a_side("w10", transport, listed("Riders", 0, waiting=5, aboard=6), neighbours)
+    table = three_a_side("w10", transport, listed("Riders", 0, waiting=5), neighbours)
+    table.state = after(table.state, [Looked(camera=CameraRecord(looks=200, bases=9000), changes=0)])
     table.lift(32)
-    for unit in (1, 2, 3):
-        slide(table, [unit], up=5)
+    table.do(JumpTo(round=3, side=0, phase="movement"))
+    slide(table, [1], up=5)
     table.put((51.5, 18.5))
     table.put(*around(52, 20)[:4])
     assert (len(table.state.seen_of(8)), left(table, 9), is_untroubled(table)) == (5, 3, True)
