@@ -21,7 +21,6 @@ from referee.follow.search import likeliest
 from referee.follow.whereabouts import engaged_units, is_beside
 
 _REMEMBERED_LOOKS = 40  # more than a player's turn
-_UNDER_WAY = 2  # units that have moved in a turn
 _AGREED = ("size", "pieces", "blind", "markers", "facts", "rules", "house", "leeway", "units")
 Record = TypeVar("Record", Model, Sheet, Act)
 
@@ -195,8 +194,7 @@ def _is_only_miscounting(rival: Account, best: Account) -> bool:
     It could then only take the lead by luck. The first round is the exception, since nothing may arrive in it.
     """
     is_alike = rival.turn.side == best.turn.side and rival.moved_this_turn == best.moved_this_turn
-    is_under_way = len(best.moved_this_turn) >= _UNDER_WAY
-    return is_alike and is_under_way and 1 < best.turn.round != rival.turn.round
+    return is_alike and bool(best.moved_this_turn) and 1 < best.turn.round != rival.turn.round
 
 
 def _noting_rivals(account: Account, accounts: Sequence[Account]) -> Account:
