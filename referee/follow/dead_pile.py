@@ -47,14 +47,16 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
 
 
 def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
-    """Likewise, for a part of the unit that has gone beyond its Move, to ground that nobody is near."""
-    if account.party(unit).hop <= (account.units[unit].move or 0) + priors.LONGEST_KNOCK:
+    """Likewise, for those that have gone beyond the unit's Move, to ground that nobody is near."""
+    beyond = (account.units[unit].move or 0) + priors.LONGEST_KNOCK
+    carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > beyond]
+    if not carried or _is_free_to_move(account, unit):
         return None
-    carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.LONGEST_KNOCK]
     living = [model for host in account.hosts for model in account.seen_of(host) if model not in carried]
-    if _is_free_to_move(account, unit) or any(is_beside(m.footprint, living, _OUT_OF_THE_WAY) for m in carried):
+    if any(is_beside(model.footprint, living, _OUT_OF_THE_WAY) for model in carried):
         return None
-    dead = [model for model in account.models.values() if model.lingers]
+    # Squadmates that went ahead are no pile, or the rest of a long move would die as it joined them.
+    dead = [model for model in account.models.values() if model.lingers and model not in account.party(unit).models]
     if any(is_beside(model.footprint, dead, _IN_A_PILE) for model in carried):
         return destroyed(account, carried).costing(priors.LAID_ASIDE)
     is_a_part = len(carried) < len(account.seen_of(unit))
@@ -73,9 +75,13 @@ def _is_aside(account: Account, place: Footprint) -> bool:
     return is_by_the_edge(account, place) or _from_a_corner(account, place) <= _TOWARDS_A_CORNER
 
 
-def is_carried_into_play(account: Account, was: Footprint, now: Footprint) -> bool:
-    is_carried = math.dist(was.centre, now.centre) > priors.NO_ACCIDENT
-    return is_carried and _is_aside(account, was) and not _is_aside(account, now)
+def is_carried_into_play(account: Account, dead: Model, to: Footprint) -> bool:
+    """Whether one that had been laid aside is carried to where no dead are kept."""
+    was, fell = dead.footprint, dead.rest or dead.footprint
+    was_laid_aside = _is_aside(account, was) or math.dist(fell.centre, was.centre) > priors.NO_ACCIDENT
+    if not was_laid_aside or math.dist(was.centre, to.centre) <= priors.NO_ACCIDENT or _is_aside(account, to):
+        return False
+    return not is_beside(to, (model for model in account.models.values() if model.lingers), _IN_A_PILE)
 
 
 def is_on_it(account: Account, place: Footprint) -> bool:

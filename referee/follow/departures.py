@@ -94,13 +94,12 @@ def absence_cost(account: Account, model: Model, look: Look) -> float:
 
 
 def dead_one_shifted(account: Account, before: Model, now: Model) -> Model:
-    """One of the dead that is carried from the pile to its unit is alive again. So is a whole unit that comes back."""
+    """One of the dead that is carried from the pile to its unit, or back into play, is alive again."""
     if not (now.lingers and now.unit):
         return now
-    if unit := account.models_of(account.host_of(now.unit)):
-        is_back = is_beside(now.footprint, unit) and not is_beside(before.footprint, unit)
-    else:
-        is_back = dead_pile.is_carried_into_play(account, before.footprint, now.footprint)
+    unit = account.models_of(account.host_of(now.unit))
+    has_rejoined = is_beside(now.footprint, unit) and not is_beside(before.footprint, unit)
+    is_back = has_rejoined or dead_pile.is_carried_into_play(account, before, now.footprint)
     return replace(now, status="on_table", lingers=False, rest=now.footprint, anchor=now.footprint) if is_back else now
 
 

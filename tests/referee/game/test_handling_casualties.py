@@ -65,3 +65,10 @@ def test_the_first_models_of_a_long_move_to_empty_ground_are_not_dead(table):
     table.move(t18=(11, 41), t19=(12.5, 41), t20=(14, 41))
     slide(table, [5], up=-5)
     assert (table.turn[:2], left(table, SHOT_AT), is_untroubled(table)) == ((2, 1), 5, True)
+
+
+def test_those_that_were_taken_for_dead_on_the_edge_are_alive_once_they_are_carried_into_play(table):
+    table.move(t16=(2, 46.5), t17=(3.5, 46.5))
+    assert left(table, SHOT_AT) == 3
+    table.move(t16=(8, 24), t17=(9.5, 24))
+    assert left(table, SHOT_AT) == 5
