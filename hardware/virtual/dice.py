@@ -32,7 +32,7 @@ _MARBLINGS: tuple[Pattern, ...] = (
     *("clouds", "halves", "swirls") * 2,
     *("ribbons", "streaks", "threads", "speckles", "flecks"),
 )
-_LUMA = np.array([0.11, 0.59, 0.3])
+LUMA = np.array([0.11, 0.59, 0.3])
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Plastic:
     mirror: float = 0  # how brightly a lamp or a window shows in the uppermost face
     glow: float = 0  # how much light passes through, which evens out the shading
     clear: float = 0  # how well the far side's pips, and the table, show through
+    fire: float = 0  # how much light is caught inside clear plastic, in bands and along its edges
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,8 @@ def lying(
 
 
 def _contrast(ink: Array, plastic: Array) -> float:
-    brighter = (ink - plastic) @ _LUMA
-    hue_counts = _HUE_COUNTS * (2 if max(ink @ _LUMA, plastic @ _LUMA) < _DARK else 1)
+    brighter = (ink - plastic) @ LUMA
+    hue_counts = _HUE_COUNTS * (2 if max(ink @ LUMA, plastic @ LUMA) < _DARK else 1)
     return float(np.hypot(brighter, hue_counts * np.linalg.norm(ink - plastic - brighter)))
 
 
@@ -161,7 +162,7 @@ def any_plastic(rng: Generator) -> Plastic:
         pattern=pattern,
         swirl=rng.uniform(0.8 if pattern in ("speckles", "flecks") else 0.3, 1.5),
         third=_any_marbling(rng, colour, ink) if marbled and rng.random() < 0.3 else None,
-        veins=now_and_then(0.3, 0.2, 0.75) * (ink @ _LUMA > colour @ _LUMA),
+        veins=now_and_then(0.3, 0.2, 0.75) * (ink @ LUMA > colour @ LUMA),
         pearl=now_and_then(0.5 if marbled else 0.15, 0.2, 0.9),
         glitter=now_and_then(0.08, 0.3, 0.9),
         corner=1.74 if rng.random() < 0.28 else rng.uniform(1.33, 1.65),

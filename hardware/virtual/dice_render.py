@@ -104,6 +104,8 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequ
     colour = _plastic_at(die, points)
     if plastic.clear:
         colour = _seen_through(die.make, colour, points, _refracted(rays, outwards), floor)
+    if plastic.fire:
+        colour = _lit_from_within(die, colour, points, outwards)
     if plastic.wear:
         ink *= 1 - plastic.wear * _pattern_at(die, points, "clouds", 3)[:, 0]
     inks = np.array([plastic.ink if face.colour is None else face.colour for face in die.make.faces])
@@ -135,6 +137,16 @@ def _seen_through(make: Make, colour: Array, points: Array, rays: Array, floor: 
     tinted_ink = make.plastic.ink * np.sqrt(colour)  # so little shows through black
     colour = colour * (1 + (behind - 1) * make.plastic.clear)
     return np.asarray(colour + (tinted_ink - colour) * _print_at(make, far)[0][:, None] * make.plastic.clear)
+
+
+def _lit_from_within(die: VirtualDie, colour: Array, points: Array, outwards: Array) -> Array:
+    """Light is mirrored to and fro in clear plastic. It leaves by the rounded edges, with a dark line inside them."""
+    from_middle = np.sqrt((points**2).sum(axis=0) - np.abs(points).max(axis=0) ** 2)[:, None]
+    on_edge = np.clip((1 - np.abs(outwards).max(axis=0)) * 8, 0, 1)[:, None]
+    patchy, bands = _pattern_at(die, points, "clouds", 1), _pattern_at(die, -points, "ribbons", 1.3) - 0.5
+    dark_line = np.exp(-(((from_middle - 0.75) / 0.12) ** 2)) * (1 - patchy)
+    lit = (on_edge * patchy * 1.2 + bands * 0.7 - dark_line * 0.9) * die.make.plastic.fire
+    return np.asarray(np.clip(colour * (1 + lit) + lit.clip(0) * 0.25, 0, 1), np.float32)
 
 
 def _glare_on(die: VirtualDie, points: Array, hollow: Array, outwards: Array) -> Array:

@@ -25,6 +25,12 @@ THROWS, DICE = 4, 30  # on each table, and in each throw
 PIXELS = (12, 14, 16, 20, 28)  # along a die's side
 TILTS = (10, 15, 20, 30)
 SLANT = 42  # degrees from overhead
+TRAYS = {
+    "": {},
+    " by a wall": {"by_a_wall": True},
+    f" at {SLANT} degrees": {"slant": SLANT},
+    " from shops' blocks, shrunk, at 30 degrees": {"slant": 30, "snapshot": True},
+}
 FIRST_SEED = 900
 
 
@@ -158,7 +164,7 @@ def main(tables=6):
         by_pixels(nets, pixels, tables)
     cocked(nets, tables)
     against_bases(nets, tables)
-    for how, options in (("", {}), (" by a wall", {"by_a_wall": True}), (f" at {SLANT} degrees", {"slant": SLANT})):
+    for how, options in TRAYS.items():
         trays = marks_in_trays(nets, range(FIRST_SEED, FIRST_SEED + 10 * tables), **options)
         print(
             f"Close photos of felt trays, {trays['dice']} dice{how}: "

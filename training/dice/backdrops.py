@@ -37,8 +37,10 @@ def view_from(eye: Array, side_px: int, px_per_mm: float) -> View:
     return View(eye, np.array(np.meshgrid(axis, axis)), to_pixels)
 
 
-def any_eye(rng: Generator, middle_mm: float, most_lean: float = 0.85) -> Array:
-    height, bearing, lean = rng.uniform(700, 2000), rng.uniform(0, 2 * np.pi), rng.beta(1.4, 1.8) * most_lean
+def any_eye(
+    rng: Generator, middle_mm: float, most_lean: float = 0.85, heights_mm: tuple[int, int] = (700, 2000)
+) -> Array:
+    height, bearing, lean = rng.uniform(*heights_mm), rng.uniform(0, 2 * np.pi), rng.beta(1.4, 1.8) * most_lean
     return np.array([*(middle_mm + lean * height * np.array([np.cos(bearing), np.sin(bearing)])), height])
 
 
@@ -78,6 +80,14 @@ def felt(rng: Generator, side_px: int) -> Array:
         thread = rng.uniform(0, side_px, 2) + rng.normal(0, rng.choice([0.5, 3]), (4, 2)).cumsum(axis=0)
         cv2.polylines(lint, [thread.astype(np.int32)], False, (int(rng.integers(30, 180)),), 1, cv2.LINE_AA)
     return np.asarray(picture + (1 - picture) * (lint / np.float32(255))[..., None])
+
+
+def carpet(rng: Generator, side_px: int) -> Array:
+    """Tufts of several colours, or a gravelly mat. By chance, a few of them lie as pips do."""
+    shape, tuft_px, strength = (side_px, side_px), np.exp(rng.uniform(0.6, 2.2)), rng.uniform(0.12, 0.45)
+    light, *hues = (clouds(rng, shape, tuft_px, int(rng.integers(1, 3))) for _ in range(4))
+    shade = (light[..., None] + np.dstack(hues) * rng.uniform(0, 0.7)) * strength
+    return np.asarray((np.exp(shade) * any_colour(rng)).clip(0, 1), np.float32)
 
 
 def _surface(rng: Generator, side_px: int) -> Array:

@@ -23,13 +23,14 @@ Example = tuple[Array, Array, Array]
 _FINDER_PX = 96
 _SHUFFLED_SCENES = 150  # so that a batch does not hold one scene's dice alone
 _UNMARBLED_SHARE = 0.3  # of dice, which are shown as for a second opinion and marked on the face alone
+_FLAT = 1  # degrees
 _SEARCHED_SHARE, _MOST_FALSE_SPOTS = 0.4, 8  # the finder is slow, so it searches only some scenes
 
 
 def _any_scene(rng: Generator, files: Sequence[Path]) -> tuple[Array, list[Truth]]:
     scene: Scene = pickle.loads(files[int(rng.integers(len(files)))].read_bytes())
     grey = rng.uniform(-0.4, 0.3) if rng.random() < 0.95 else 0.95
-    colours = np.eye(3)[rng.permutation(3)] if rng.random() < 0.5 else np.eye(3)
+    colours = np.eye(3)[rng.permutation(3)] if rng.random() < 0.25 else np.eye(3)
     mix = (colours * (1 - grey) + grey / 3) * np.exp(rng.normal(0, 0.1))
     curve = (255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.25))).round().astype(np.uint8)
     return cv2.LUT(cv2.transform(scene.picture(), mix), curve), scene.dice
@@ -39,6 +40,11 @@ def _finder_scale(rng: Generator, picture: Array) -> float:
     """Now and then it is far too large, as it is when a photo is searched at every size."""
     px_per_mm = rng.uniform(0.65, 1.1) if rng.random() < 0.95 else rng.uniform(1.5, 4)
     return float(px_per_mm * SIDE_MM / len(picture))
+
+
+def _must_be_found(face: Truth) -> bool:
+    """The top of a flat die, even where a side shows as well. Of any other, only the face that shows best."""
+    return face.tilt < _FLAT or face.rival < 0.95
 
 
 def finder_examples(rng: Generator, files: Sequence[Path]) -> Iterator[Example]:
@@ -58,7 +64,7 @@ def finder_examples(rng: Generator, files: Sequence[Path]) -> Iterator[Example]:
             offset, side = (centre[::-1] if transposed else centre) - middles, die.side_px * scale
             apart = np.linalg.norm(offset, axis=-1)
             weights[networks.CENTRE][apart < 1.25] = 0
-            if die.in_view > 0.5 and least * 0.9 < side < most * 1.15:
+            if die.in_view > 0.5 and (die.rival <= 1 or _must_be_found(die)) and least * 0.9 < side < most * 1.15:
                 wanted[networks.CENTRE][apart < 0.75], weights[networks.CENTRE][apart < 0.75] = 1, 2
                 wanted[networks.OFFSET, apart < 1.1] = offset[apart < 1.1].T
                 wanted[networks.SIZE, apart < 1.1] = math.log(side / networks.USUAL_PX)
@@ -68,12 +74,13 @@ def finder_examples(rng: Generator, files: Sequence[Path]) -> Iterator[Example]:
 
 def _kinds(die: Truth) -> list[int]:
     """The right answers for a close-up that is centred on it."""
-    if die.in_view < 0.4 or die.rival > 0.95:
+    if die.in_view < 0.4:
         return [UNREADABLE, NO_DIE]
+    passed_over = [NO_DIE] * (not _must_be_found(die))
     if die.showing is None or die.in_view < 0.7:
-        return [UNREADABLE]
+        return [UNREADABLE, *passed_over]
     face = networks.FACES.index(die.showing)
-    return [face] if die.in_view > 0.9 and die.rival < 0.88 else [face, UNREADABLE]
+    return [face] if die.in_view > 0.9 and not passed_over else [face, UNREADABLE, *passed_over]
 
 
 def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth]) -> Example:
@@ -88,7 +95,7 @@ def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth])
             kinds = _kinds(die) + [NO_DIE] * (astray > 0.7)
             wanted[networks.OFFSET], wanted[networks.SIZE] = offset @ turn * FACE_PX / networks.OFFSET_PX, size
             wanted[networks.ARROW], wanted[networks.LEAN] = die.arrow @ turn, die.lean @ turn
-            weights[:] = die.in_view > 0.5 and die.rival < 0.95
+            weights[:] = die.in_view > 0.5
             weights[networks.ARROW] *= 3 if die.showing in ("arrow", "hit") else 0
     wanted[networks.KINDS][kinds] = 1
     close_up = networks.close_up(picture, spot.centre, turn * spot.side / FACE_PX)
@@ -99,7 +106,7 @@ def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth])
 
 def _worth(die: Truth) -> float:
     """The chance that it is shown. Little is learnt from a blur, or from the commonest faces."""
-    if die.side_px < FEWEST_PX or die.in_view < 0.7:
+    if die.side_px < FEWEST_PX or die.in_view < 0.7 or not _must_be_found(die):
         return 0.25
     return 0.7 if isinstance(die.showing, int) and die.showing > 1 else 1
 
@@ -109,7 +116,7 @@ def _spots(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dn
     for die in dice:
         if rng.random() > _worth(die):
             continue
-        slip = rng.choice([0.03, 0.09, 0.4], p=[0.5, 0.45, 0.05])
+        slip = rng.choice([0.03, 0.09, 0.4], p=[0.46, 0.46, 0.08])
         yield Spot(die.centre_px + rng.normal(0, slip * die.side_px, 2), die.side_px * math.exp(rng.normal(0, slip)))
     if rng.random() < 0.3:
         yield Spot(rng.uniform(0, len(picture), 2), rng.uniform(10, 35))

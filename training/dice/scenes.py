@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from hardware.virtual import dice_faces
 from hardware.virtual.dice import FRAMES, Make, VirtualDie, any_make, lying
+from hardware.virtual.dice_blocks import any_block_make
 from hardware.virtual.dice_render import draw_dice
 from hardware.virtual.lens import View
 from hardware.virtual.mats import any_colour, clouds
@@ -24,6 +25,7 @@ from training.dice.backdrops import (
     any_eye,
     any_lamps,
     beyond_a_wall,
+    carpet,
     tray_floor,
     view_from,
     wall_in,
@@ -33,14 +35,17 @@ from training.dice.backdrops import (
 _PX_PER_MM = 2.2
 _SIDE_PX = 352
 SIDE_MM = _SIDE_PX / _PX_PER_MM
-_TRAY_SHARE = 0.5
+_TRAY_SHARE = 0.35  # of the scenes that are not snapshots
+_CARPET_SHARE = 0.12  # of trays' floors
 _COCKED_SHARE = 0.22  # far more than in play, or the reader would learn to take every die for flat
+_SNAPSHOT_SHARE, _COCKED_IN_SNAPSHOTS = 0.45, 0.06
+_PLAIN_FACE = 0.75  # how much it is turned to the camera, beside the face that is most so
 _FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
 
 
 @dataclass(frozen=True)
 class Truth:
-    """Of the face that is turned most towards the camera."""
+    """Of a face that shows plainly. From far to one side, a die has two or three."""
 
     showing: Showing | None
     centre_px: Array
@@ -48,7 +53,7 @@ class Truth:
     arrow: Array  # of length 1, or zeros
     lean: Array  # from this face to the one behind it, in sides
     in_view: float  # the share of its print that nothing hides
-    rival: float  # how much the next face is turned to the camera, where this one is 1
+    rival: float  # the most that another face is turned to the camera, where this one is 1
     tilt: float  # degrees from lying flat
 
 
@@ -81,7 +86,7 @@ def _table(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]
 
 def _tray(rng: Generator) -> tuple[Array, Array]:
     """A picture of part of one, and the share of the light that its wall leaves."""
-    picture = tray_floor(rng, _SIDE_PX)
+    picture = carpet(rng, _SIDE_PX) if rng.random() < _CARPET_SHARE else tray_floor(rng, _SIDE_PX)
     if rng.random() < 0.4:
         return picture, np.ones(1, np.float32)
     outside = beyond_a_wall(rng, _SIDE_PX, rng.uniform(0, _SIDE_PX, 2), rng.uniform(80, 130) * _PX_PER_MM)
@@ -126,13 +131,12 @@ def any_face(rng: Generator, make: Make) -> Showing | None:
     return make.faces[rng.choice(6, p=weights / weights.sum())].showing
 
 
-def _throw(rng: Generator, models: Array) -> list[VirtualDie]:
-    makes = [any_make(rng, rng.uniform(11.5, 17)) for _ in range(rng.choice([4, 9, 14]))]
+def _throw(rng: Generator, models: Array, makes: Sequence[Make], tries: int, cocked_share: float) -> list[VirtualDie]:
     dice: list[VirtualDie] = []
     feet: list[tuple[tuple[float, float], tuple[float, float], float]] = []
     huddle, last = rng.choice([0.1, 0.4, 0.8]), 0.0
-    for _ in range(rng.choice([0, 15, 40, 55, 70], p=[0.04, 0.16, 0.3, 0.3, 0.2])):
-        make, at, angle = makes[rng.integers(len(makes))], rng.uniform(6, SIDE_MM - 6, 2), rng.uniform(0, 360)
+    for _ in range(tries):
+        make, at, angle = makes[int(rng.integers(len(makes)))], rng.uniform(6, SIDE_MM - 6, 2), rng.uniform(0, 360)
         if dice and rng.random() < huddle:
             make, bearing, apart = dice[-1].make if rng.random() < 0.7 else make, rng.uniform(0, 360), 1.4
             if rng.random() < 0.4:  # face to face
@@ -149,18 +153,24 @@ def _throw(rng: Generator, models: Array) -> list[VirtualDie]:
         foot = ((x, y), (make.side_mm * 0.96,) * 2, float(angle))
         if any(math.dist((x, y), other[0]) < 25 and cv2.rotatedRectangleIntersection(foot, other)[0] for other in feet):
             continue
-        tilt = rng.triangular(5, 15, 45) if rng.random() < _COCKED_SHARE else 0
+        tilt = rng.triangular(5, 15, 45) if rng.random() < cocked_share else 0
         dice.append(lying(make, (x, y), any_face(rng, make), angle, tilt, angle + rng.normal(0, 40)))
         feet.append(foot)
         last = angle
     return dice
 
 
-def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
-    frames = FRAMES @ die.turn.T
-    facing = frames[:, 2] @ (view.eye - die.centre)
-    second, first = np.argsort(facing)[-2:]
-    along, across, outwards = frames[first] * die.make.side_mm / 2
+def _truths(die: VirtualDie, view: View, own: Array, warp: Array) -> list[Truth]:
+    facing = FRAMES[:, 2] @ die.turn.T @ (view.eye - die.centre)
+    return [
+        _truth(die, index, np.delete(facing, index).max() / facing[index], view, own, warp)
+        for index in np.flatnonzero(facing > _PLAIN_FACE * facing.max()).tolist()
+    ]
+
+
+def _truth(die: VirtualDie, index: int, rival: float, view: View, own: Array, warp: Array) -> Truth:
+    frame = FRAMES[index] @ die.turn.T
+    along, across, outwards = frame * die.make.side_mm / 2
     middle = die.centre + outwards
     spots = np.array([middle, middle + along, middle + across, die.centre - outwards])
     centre, *others = view.to_pixels(spots) @ warp[:, :2].T + warp[:, 2]
@@ -168,7 +178,7 @@ def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
     side = float(2 * np.linalg.norm([arrow, other], 2))  # as it is not foreshortened
     column, row = np.rint(view.to_pixels(middle + _FACE_GRID @ [along, across])).astype(int).T
     inside = (np.minimum(row, column) >= 0) & (np.maximum(row, column) < _SIDE_PX)
-    face = die.make.faces[first]
+    face = die.make.faces[index]
     return Truth(
         face.showing,
         centre,
@@ -176,8 +186,8 @@ def _truth(die: VirtualDie, view: View, own: Array, warp: Array) -> Truth:
         arrow / np.linalg.norm(arrow) * face.points,
         behind / side,
         float(own[row[inside], column[inside]].sum() / len(inside)),
-        float(facing[second] / facing[first]),
-        float(np.degrees(np.arccos(min(frames[first, 2, 2], 1)))),
+        float(rival),
+        float(np.degrees(np.arccos(min(frame[2, 2], 1)))),
     )
 
 
@@ -214,8 +224,35 @@ def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int, 
     return cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), quality)[1]
 
 
-def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
+def _to_the_sensor(view: View, squashed: float, scale: float) -> tuple[Array, int]:
+    """And its side. A photo with no calibration is not flattened, so it is `squashed` along the line to the camera."""
+    lean, side_px = (view.eye[:2] - SIDE_MM / 2) / view.eye[2], int(_SIDE_PX * scale)
+    squash = (1 - (1 + lean @ lean) ** -0.5) * squashed
+    linear = (np.eye(2) - squash * np.outer(lean, lean) / (lean @ lean)) * scale
+    return np.column_stack([linear, side_px / 2 - linear @ np.full(2, _SIDE_PX / 2)]), side_px
+
+
+def _snapshot(rng: Generator) -> Scene:
+    """A trayful of shop dice under a lamp, from a phone in the hand. The photo has been shrunk, as for a message."""
+    picture, light = _tray(rng)
+    eye = any_eye(rng, SIDE_MM / 2, most_lean=1.4, heights_mm=(250, 600))
+    makes = [any_block_make(rng, rng.choice([13, 16])) for _ in range(16)]
+    dice = _throw(rng, np.zeros((_SIDE_PX,) * 2, bool), makes, rng.choice([25, 50, 90]), _COCKED_IN_SNAPSHOTS)
+    view = view_from(eye, _SIDE_PX, _PX_PER_MM)
+    shown = draw_dice(picture, view, dice, any_lamps(rng), sheen=rng.choice([0, 0, 0.15]) * rng.random())
+    picture *= light * np.float32(rng.uniform(0.7, 1.2))
+    picture += rng.uniform(0, 0.25) * (picture - cv2.GaussianBlur(picture, (0, 0), rng.uniform(1.5, 5)))
+    scale = np.exp(rng.uniform(np.log(0.42), np.log(0.75)))
+    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=[0.2, 0.3, 0.5]), scale)
+    truths = [truth for index, die in enumerate(dice) for truth in _truths(die, view, shown == index, warp)]
+    return Scene(through_a_camera(rng, picture.clip(0), warp, side_px, by_phone=True), truths)
+
+
+def make_scene(seed: int, backdrops: Sequence[Backdrop], snapshots: bool = False) -> Scene:
+    """The photo reader is taught with `snapshots` among the rest."""
     rng = np.random.default_rng(seed)
+    if snapshots and rng.random() < _SNAPSHOT_SHARE:
+        return _snapshot(rng)
     in_a_tray = rng.random() < _TRAY_SHARE
     by_phone = in_a_tray and rng.random() < 0.7
     if in_a_tray:
@@ -223,7 +260,9 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     else:
         (picture, models), light = _table(rng, backdrops), np.ones(1, np.float32)
     _print_lookalikes(rng, picture)
-    view, dice = view_from(any_eye(rng, SIDE_MM / 2), _SIDE_PX, _PX_PER_MM), _throw(rng, models)
+    view = view_from(any_eye(rng, SIDE_MM / 2), _SIDE_PX, _PX_PER_MM)
+    makes = [any_make(rng, rng.uniform(11.5, 17)) for _ in range(rng.choice([4, 9, 14]))]
+    dice = _throw(rng, models, makes, rng.choice([0, 15, 40, 55, 70], p=[0.04, 0.16, 0.3, 0.3, 0.2]), _COCKED_SHARE)
     bare = picture.copy()
     shown = draw_dice(picture, view, dice, any_lamps(rng), sheen=rng.choice([0, 0, 0.1, 0.35]) * rng.random())
     if rng.random() < 0.5:  # models lean over the dice
@@ -231,12 +270,7 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop]) -> Scene:
     shadow = np.clip(clouds(rng, picture.shape, 200, 1) * rng.uniform(0.5, 5), 0, 1) * rng.choice([0, 0, 0.25, 0.55])
     picture *= light * (1 - shadow[..., None]) * (rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3)).astype(np.float32)
 
-    # A photo with no calibration is not flattened, so it is squashed along the line to the camera.
-    lean = (view.eye[:2] - SIDE_MM / 2) / view.eye[2]
-    squash = (1 - (1 + lean @ lean) ** -0.5) * rng.choice([0, rng.random(), 1], p=[0.5, 0.25, 0.25])
     scale = rng.uniform(0.4, 0.6) if rng.random() < (0.08 if by_phone else 0.25) else rng.uniform(0.6, 1.1)
-    side_px = int(_SIDE_PX * scale)
-    linear = (np.eye(2) - squash * np.outer(lean, lean) / (lean @ lean)) * scale
-    warp = np.column_stack([linear, side_px / 2 - linear @ np.full(2, _SIDE_PX / 2)])
-    truths = [_truth(die, view, shown == index, warp) for index, die in enumerate(dice)]
+    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=[0.6, 0.2, 0.2]), scale)
+    truths = [truth for index, die in enumerate(dice) for truth in _truths(die, view, shown == index, warp)]
     return Scene(through_a_camera(rng, picture, warp, side_px, by_phone), truths)

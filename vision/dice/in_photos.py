@@ -14,6 +14,7 @@ from tabletop.throws import Die
 from vision.dice.faces import FEWEST_PX, Plane, Seen, read_faces, usual_side
 from vision.dice.finding import Spot, shrunk_by, spots_in
 from vision.dice.networks import USUAL_PX, DiceNetworks, turned_by
+from vision.dice.viewpoint import Viewpoint, viewpoint_of
 
 _STEP = 1.5  # between the sizes that are tried; the finder knows dice over a range of two
 _SMALLEST_DIE_PX = 1.2 * FEWEST_PX  # sought first. The finder's range then takes in the least that can be read
@@ -21,9 +22,10 @@ _MOST_PIXELS = 4e6  # searched at once. In a larger photo, the dice are large to
 _FEWEST_TO_COMPARE = 3
 _MOST_UNLIKE = 1.7  # in size, from the usual die of a photo: 16 mm against 12, and nearer the lens
 _SMALLEST_PX = 24  # a shrunken photo's side, which still holds a die
-_SLANTED = 0.45  # the usual lean 30 degrees from overhead, where the far dice begin to be too squashed to read
+_A_DIE_WITH_A_LOGO = 0.95  # the chance that it is a die. Any printed token or square may pass for one with less
+_SLANTED = 0.33  # the usual lean 22 degrees from overhead. In a close photo, the far dice are then seen from 40
 _STRETCH = 1.35  # makes a top square again at 42 degrees, and nearly so from 30 to 50
-_LEAST_LEAN_OF_A_TOP = 0.15  # the same way as the other dice. A side leans the opposite way
+_SURELY_A_TOP, _SURELY_A_SIDE = 0.4, 0.65  # how far astray a lean is. Between them, a face that lies alone is a top
 _SAME_TOP, _SAME_DIE = 0.5, 1.1  # sides between two readings of one top, and at most from a top to its own side
 
 
@@ -37,6 +39,8 @@ def _spots(nets: DiceNetworks, photo: Array) -> list[Spot]:
 
 def _as_die(seen: Seen) -> Die:
     x, y = seen.centre.tolist()
+    if seen.face == "symbol" and seen.confidence < _A_DIE_WITH_A_LOGO:
+        return Die((x, y), None)
     return Die((x, y), seen.face, None if seen.angle is None else -seen.angle % 360)
 
 
@@ -49,12 +53,6 @@ def _of_the_usual_size(seen: Sequence[Seen]) -> list[Seen]:
         return list(seen)
     usual = usual_side(seen)
     return [each for each in seen if 1 / _MOST_UNLIKE < each.side / usual < _MOST_UNLIKE]
-
-
-def _usual_lean(seen: Sequence[Seen]) -> Array:
-    """Faces that lean far up the photo are left out: in a slanted photo that is held upright, they are sides."""
-    leans = [each.lean for each in seen if each.lean[1] > -_SLANTED]
-    return np.asarray(np.median(leans, axis=0)) if len(leans) >= _FEWEST_TO_COMPARE else np.zeros(2)
 
 
 def _read_stretched(nets: DiceNetworks, photo: Array, towards: Array) -> list[Seen]:
@@ -74,25 +72,42 @@ def _read_stretched(nets: DiceNetworks, photo: Array, towards: Array) -> list[Se
     return [in_the_photo(each) for each in _read(nets, stretched)]
 
 
-def _one_for_each_die(readings: Sequence[Seen], towards: Array) -> list[Seen]:
-    """Its top, read if it can be. A die of which only a side was found is left unread."""
-
-    def is_a_top(seen: Seen) -> bool:
-        return bool(seen.lean @ towards > _LEAST_LEAN_OF_A_TOP)
-
+def _one_for_each_die(readings: Sequence[Seen], viewpoint: Viewpoint) -> list[Seen]:
+    """Its top, read if it can be. It is left unread if only a side was found, or if two readings differ."""
+    tops = [each for each in readings if viewpoint.astray(each) < _SURELY_A_SIDE]
+    sides = [each for each in readings if viewpoint.astray(each) >= _SURELY_A_SIDE]
     dice: list[Seen] = []
-    for seen in sorted(readings, key=lambda each: (not is_a_top(each), each.face is None)):
-        apart = (_SAME_TOP if is_a_top(seen) else _SAME_DIE) * seen.side
-        if all(math.dist(seen.centre, die.centre) > apart for die in dice):
-            dice.append(seen if is_a_top(seen) else replace(seen, face=None, angle=None))
+
+    def is_near(one: Seen, other: Seen, sides_apart: float) -> bool:
+        return math.dist(one.centre, other.centre) < sides_apart * one.side
+
+    def may_be_a_side(top: Seen) -> bool:
+        return viewpoint.astray(top) > _SURELY_A_TOP
+
+    for top in sorted(tops, key=may_be_a_side):
+        if not any(is_near(top, die, _SAME_DIE if may_be_a_side(top) else _SAME_TOP) for die in dice):
+            read = [each for each in tops if each.face is not None and is_near(top, each, _SAME_TOP)]
+            agreed = len({each.face for each in read}) == 1
+            dice.append(read[0] if agreed else replace(top, face=None, angle=None))
+    for side in sides:
+        if not any(is_near(side, die, _SAME_DIE) for die in dice):
+            dice.append(replace(side, face=None, angle=None))
     return dice
+
+
+def _read_again_if_slanted(nets: DiceNetworks, photo: Array, seen: list[Seen]) -> list[Seen]:
+    viewpoint = viewpoint_of(seen, photo.shape[1::-1])
+    lean = viewpoint.flat_lean(np.median([each.centre for each in seen], axis=0))
+    if (slant := np.linalg.norm(lean)) <= _SLANTED:
+        return seen
+    again = _read_stretched(nets, photo, lean / slant)
+    return _one_for_each_die(_of_the_usual_size(seen + again), viewpoint)
 
 
 def dice_in_photo(nets: DiceNetworks, photo: Array) -> list[Die]:
     """Centres are in pixels. Angles turn counter-clockwise from the right, as the photo is seen."""
+    nets = nets.for_photos()
     seen = _of_the_usual_size(_read(nets, photo))
-    lean = _usual_lean(seen)
-    if (slant := np.linalg.norm(lean)) > _SLANTED:
-        readings = _of_the_usual_size(seen + _read_stretched(nets, photo, lean / slant))
-        seen = _one_for_each_die(readings, lean / slant)
+    if len(seen) >= _FEWEST_TO_COMPARE:
+        seen = _read_again_if_slanted(nets, photo, seen)
     return [_as_die(each) for each in seen]

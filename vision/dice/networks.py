@@ -1,10 +1,11 @@
-"""Runs the two small networks that see dice. training/dice/ makes them.
+"""Runs the small networks that see dice. training/dice/ makes them.
 
-The finder marks where dice may be in a shrunken picture. The reader looks closely at each of those places."""
+The finder marks where dice may be in a shrunken picture. The reader looks closely at each of those places.
+Photos with no calibration have a reader of their own. It knows more dice, but judges a lean less finely."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -77,10 +78,14 @@ class DiceNetworks:
 
     finder: cv2.dnn.Net
     reader: cv2.dnn.Net
+    photo_reader: cv2.dnn.Net
 
     @classmethod
     def load(cls) -> DiceNetworks:
-        return cls(shipped("dice/finder.onnx"), shipped("dice/reader.onnx"))
+        return cls(shipped("dice/finder.onnx"), shipped("dice/reader.onnx"), shipped("dice/photo_reader.onnx"))
+
+    def for_photos(self) -> DiceNetworks:
+        return replace(self, reader=self.photo_reader)
 
     def find(self, picture: Array) -> Array:
         """(outputs, rows, columns)"""

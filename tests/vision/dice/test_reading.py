@@ -39,6 +39,12 @@ def test_in_a_slanted_photo_tops_are_read_and_sides_are_not():
     assert counts["misread"] + counts["invented"] == 0
 
 
+def test_shop_dice_are_read_in_a_shrunken_snapshot():
+    counts = marks_in_trays(DiceNetworks.load(), range(100, 110), slant=30, snapshot=True)
+    assert counts["read"] >= 0.87 * counts["dice"]  # the table's reader gives 0.82
+    assert counts["misread"] + counts["invented"] <= 0.01 * counts["dice"]
+
+
 def faces_in_a_photo(makes, faces):
     """A close one, of dice in rows on green felt."""
     rng, photo = np.random.default_rng(0), np.full((400, 400, 3), (0.2, 0.4, 0.1), np.float32)

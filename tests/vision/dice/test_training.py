@@ -39,6 +39,15 @@ def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
     assert right[chances.max(axis=1) > 0.9].mean() > 0.95
 
 
+def test_only_snapshots_hold_tops_that_show_less_plainly_than_a_side():
+    def most_rivalled(snapshots):
+        scenes = (make_scene(seed, backdrops, snapshots) for seed in range(10**6, 10**6 + 16))
+        return max(face.rival for scene in scenes for face in scene.dice if face.tilt < 1)
+
+    backdrops = [table_backdrop(10**6)]
+    assert most_rivalled(snapshots=False) < 1 < most_rivalled(snapshots=True)
+
+
 @pytest.mark.parametrize("name", ["finder", "reader"])
 def test_a_shipped_network_loads_back_into_its_model_unchanged(examples, name):
     torch = pytest.importorskip("torch", reason="only installed to train the networks")
