@@ -16,7 +16,7 @@ from tabletop.shapes import Footprint, inches
 
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
-_OUT_OF_THE_WAY = inches(4)  # from every living model
+_APART = inches(1)  # from its squadmates: any nearer, and a casualty could not be told from them
 _BEYOND_A_MOVE = inches(12)  # a whole unit that goes less far, to an edge, has only moved
 
 
@@ -47,20 +47,21 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
 
 
 def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
-    """Likewise, for those that have gone beyond the unit's Move, to ground that nobody is near."""
-    beyond = (account.units[unit].move or 0) + priors.LONGEST_KNOCK
-    carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > beyond]
+    """Likewise, for those that are stood apart from the rest and from the enemy, when the unit is not due to move."""
+    carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.BESIDE]
     if not carried or _is_free_to_move(account, unit):
         return None
-    living = [model for host in account.hosts for model in account.seen_of(host) if model not in carried]
-    if any(is_beside(model.footprint, living, _OUT_OF_THE_WAY) for model in carried):
+    side, staying = account.units[unit].side, [model for model in account.seen_of(unit) if model not in carried]
+    enemies = [m for host in account.hosts if account.units[host].side != side for m in account.seen_of(host)]
+    is_in_a_fight = any(is_beside(model.footprint, enemies, account.system.melee.reach) for model in carried)
+    if is_in_a_fight or all(is_beside(model.footprint, staying, _APART) for model in carried):
         return None
     # Squadmates that went ahead are no pile, or the rest of a long move would die as it joined them.
     dead = [model for model in account.models.values() if model.lingers and model not in account.party(unit).models]
     if any(is_beside(model.footprint, dead, _IN_A_PILE) for model in carried):
         return destroyed(account, carried).costing(priors.LAID_ASIDE)
-    is_a_part = len(carried) < len(account.seen_of(unit))
-    return destroyed(account, carried).costing(priors.LAID_ASIDE + priors.IN_THE_OPEN) if is_a_part else None
+    may_be_left_behind = len(staying) < min(len(carried), 2)
+    return None if may_be_left_behind else destroyed(account, carried).costing(priors.LAID_ASIDE + priors.IN_THE_OPEN)
 
 
 def _is_free_to_move(account: Account, unit: int) -> bool:

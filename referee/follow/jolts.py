@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.acts.trips import longest_move
 from referee.follow.ledger import Remark
-from referee.follow.records import Model
-from referee.follow.whereabouts import with_starts_shifted
+from referee.follow.whereabouts import mean_step, with_starts_shifted
 
 _FEWEST_BASES = 4  # fewer are explained well enough as knocks
 _MANY_UNITS = 4  # which nobody moves in one go, so they may have slid farther than any knock
-_ONE_WAY = 0.6  # the length of the mean step, as a share of the mean length, for bases that slid together
+_ONE_WAY = 0.6  # the length of the mean step, as a share of the mean length, for units that slid together
 
 
-def _slid_one_way(models: Sequence[Model]) -> bool:
-    steps = [complex(*model.footprint.centre) - complex(*model.rest.centre) for model in models if model.rest]
+def _slid_one_way(account: Account, units: Iterable[int]) -> bool:
+    steps = [mean_step(account.party(unit).shifted) for unit in units]
     return abs(sum(steps)) > _ONE_WAY * sum(map(abs, steps))
 
 
@@ -42,7 +41,7 @@ def explanations(account: Account) -> Iterator[Account]:
     if len(jolted) < 2 or len(models) < _FEWEST_BASES:
         return
     if (farthest := max(jolted.values())) > priors.LONGEST_JUMP:
-        if not _slid_one_way(models):
+        if not _slid_one_way(account, jolted):
             return
         account = account.saying(Remark("Several units slid at once, as if the table was jogged. That is no move", 0))
     # A slight jolt may be put right, so their next move may still be measured from where they were.

@@ -16,6 +16,7 @@ from referee.follow.records import BEFORE_PLAY, NO_TRACK, Model, Status
 from referee.geometry.gaps import gap
 from referee.geometry.grouping import grouped
 from referee.rules.core.units import Posting
+from tabletop.pairing import cheapest_pairs, distances
 from tabletop.shapes import Footprint
 from tabletop.tracks import Track, may_be_read_as
 
@@ -69,15 +70,23 @@ def accounted_for(account: Account, models: Iterable[Model]) -> Account:
     )
 
 
-def with_starts_shifted(account: Account, shifted: Iterable[Model]) -> Account:
+def mean_step(models: Sequence[Model]) -> complex:
+    """How far they have gone as a group, which does not depend on which of them is which."""
+    steps = [complex(*model.footprint.centre) - complex(*model.rest.centre) for model in models if model.rest]
+    return sum(steps) / max(len(steps), 1)
+
+
+def with_starts_shifted(account: Account, shifted: Sequence[Model]) -> Account:
     """Moves where those models began their last act, so that the shift uses up none of it."""
-    for model in shifted:
-        act = account.latest_act(model.unit and account.host_of(model.unit))
-        if act and model.rest and (start := act.starts.get(model.id)):
-            x, y = model.footprint.x - model.rest.x, model.footprint.y - model.rest.y
-            account = account.with_act(
-                replace(act, starts={**act.starts, model.id: start.at((start.x + x, start.y + y))})
-            )
+    for act in filter(None, map(account.latest_act, {account.host_of(m.unit) for m in shifted if m.unit})):
+        own = [(model, model.rest) for model in shifted if model.rest and model.id in act.starts]
+        apart = distances([rest.centre for _, rest in own], [model.footprint.centre for model, _ in own])
+        starts = dict(act.starts)
+        for was, now in cheapest_pairs(apart**2).items():  # look-alikes may have been swapped
+            (model, rest), end = own[was], own[now][0].footprint
+            start = starts[model.id]
+            starts[model.id] = start.at((start.x + end.x - rest.x, start.y + end.y - rest.y))
+        account = account.with_act(replace(act, starts=starts))
     return account
 
 

@@ -1,8 +1,10 @@
-"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [listed|unlisted|hasty|live|static] [RULES...]
+"""python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [SORT] [RULES...]
 
 How well simulated games with abilities are followed, with no taps, by a camera that misses that share of bases.
+SORT is listed, unlisted, hasty, live, static or clumsy.
 Hasty players list their abilities, but often go from one act to the next without taking their hands away.
 A live camera errs as the product's own vision does. In static armies, most units hold their ground.
+Clumsy players jog the table, lift units and change their minds about casualties.
 """
 
 import sys
@@ -18,6 +20,7 @@ _SORTS = {
     "hasty": {"haste": 0.3},
     "live": {"live": True},
     "static": {"moving": 0.3},
+    "clumsy": {"fumbling": 0.15},
 }
 
 

@@ -12,6 +12,7 @@ from referee.rules.core.units import Unit
 from tabletop.shapes import Base, Footprint, inches
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.camera import Camera
+from tests.simulation.fumbles import Fumbles
 from tests.simulation.hands import Hands
 from tests.simulation.live_camera import LiveCamera
 from tests.simulation.marking import Marker
@@ -47,13 +48,14 @@ class Players:
         haste=0.0,
         live=False,
         moving=0.85,
+        fumbling=0.0,
     ):
         """`abilities` is "listed" or "unlisted", if the armies have any.
 
         `haste` is the share of acts after which hands stay over the table, so that they are seen with the next.
         A `live` camera errs as the product's own vision does. `moving` is the share of units that move in a turn.
         """
-        self._moving = moving
+        self._moving, self.fumbles = moving, Fumbles(self, f"{rules} {seed}", fumbling)
         self._haste, self._hurry, self._is_unseen = haste, random.Random(f"haste {rules} {seed}"), False
         self.chance = chance = random.Random(f"{rules} {seed}")
         self.rules, self.book, self.cheating, self.round = rules, BOOKS[rules], cheating, 1
@@ -259,6 +261,8 @@ class Players:
             self.step("drops too near the enemy", troop, fault=troop)
             self.put(dict.fromkeys(near))
             self.step("is taken off again", troop, may=troop, sure=False)
+        if in_round:
+            self.fumbles.try_an_arrival(troop)
         if not (places := self.hands.spot_to_drop(troop)):
             return
         officers = [m for each in self.troops if each.side != troop.side and each.leads for m in each.standing]
@@ -337,6 +341,7 @@ class Players:
             self._walk(troop)
         if self._sometimes(0.15):
             self._fidget()
+        self.fumbles.between_acts()
 
     def _take_off(self, troop, mini):
         mini.dead, mini.at = True, None
@@ -356,7 +361,11 @@ class Players:
         if riders and not places:
             hull.dead, hull.at = False, at
             return
-        self.step("loses a transport", carrier)
+        if riders and self.fumbles.happens(4):
+            self.put({hull: at, **places})
+            self.step("is stood round the wreck", riders, sure=False)
+            hull.at = None
+        self.step("loses a transport", carrier, sure=not (riders and riders.standing))
         if riders:
             self.put(places)
             riders.carrier = None
@@ -381,7 +390,9 @@ class Players:
                 fell[mini] = mini.at
                 self._take_off(troop, mini)
         if fell:
+            self.fumbles.set_down(troop, fell)
             self.step("loses models", troop)
+            self.fumbles.exchange(troop, fell)
         if fell and troop.standing and self._sometimes(0.1):
             mini = list(fell)[-1]
             there = fell[mini] + cmath.rect(0.5, self.chance.uniform(0, 6.3))

@@ -15,7 +15,14 @@ from referee.follow.ledger import Remark
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import Model
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, doubted, is_among_look_alikes, is_beside, parted_from_their_bases
+from referee.follow.whereabouts import (
+    accounted_for,
+    doubted,
+    is_among_look_alikes,
+    is_beside,
+    mean_step,
+    parted_from_their_bases,
+)
 from referee.rules.core.ruling import tape
 from tabletop.shapes import inches
 
@@ -57,8 +64,7 @@ def put_back_roughly(shift: Shift) -> Iterator[Account]:
     """Models that were off the table are stood about where they were. As a group, they have gone nowhere."""
     if shift.is_mending or shift.hop > priors.BESIDE or any(model.dead_odds is None for model in shift.far):
         return
-    steps = [complex(*m.footprint.centre) - complex(*shift.starts[m.id].centre) for m in shift.models]
-    if len(steps) > 1 and abs(sum(steps)) / len(steps) < _BY_EYE:
+    if len(shift.models) > 1 and abs(mean_step(shift.models)) < _BY_EYE:
         yield accounted_for(shift.account, shift.models).costing(priors.SLOPPILY_PUT_BACK)
 
 

@@ -116,7 +116,7 @@ def _is_setting_off(account: Account, act: Act, moved: Sequence[Model], hop: flo
         return False
     if MOVED not in act.leaves:  # and so it is free to move, unless it came in the opponent's turn
         return Timing(account, act.unit).is_its_turn
-    if not way.lead:
+    if not (way.lead and account.system.scatters):  # so it gains nothing that it could not have had by arriving there
         return False
     board = placing.board_before(account, act)
     may_have_scattered = not placing.progress(act).rolled and way.scatters(moved[0].footprint, board)

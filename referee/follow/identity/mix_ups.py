@@ -13,7 +13,7 @@ from referee.follow.identity.contest import apart
 from referee.follow.look import Look
 from referee.follow.records import BEFORE_PLAY, Model
 from referee.follow.whereabouts import is_beside, is_beside_its_like
-from tabletop.tracks import ALIKE, paint_gap
+from tabletop.tracks import ALIKE, Track, paint_gap
 
 _IN_ONE_UNIT = 2 * priors.BESIDE  # between two of its bases, with a hidden one between them
 Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands now
@@ -21,12 +21,14 @@ Moved = Mapping[int | None, Sequence[Model]]  # by unit, each where it stands no
 
 def _carried(account: Account, look: Look) -> list[Model]:
     """The models and guesses whose tracks have been carried off at this look, each where it stands now."""
-    followed, carried = account.followed(), []
-    for track in (each for each in look.tracks if each.id in followed and each.id not in look.owners):
-        model = followed[track.id]
-        if (model.is_seen or model.is_a_guess) and apart(model, track) > priors.LONGEST_JUMP:
-            carried.append(replace(model, track=track, pinned=None))
-    return carried
+    followed = account.followed()
+
+    def has_hopped(track: Track) -> bool:
+        return track.id in followed and apart(followed[track.id], track) > priors.LONGEST_JUMP
+
+    hopped = look.once("hopped", lambda: list(filter(has_hopped, look.tracks)))
+    own = ((followed[track.id], track) for track in hopped if track.id in followed and track.id not in look.owners)
+    return [replace(model, track=track, pinned=None) for model, track in own if model.is_seen or model.is_a_guess]
 
 
 def _by_unit(account: Account, carried: Sequence[Model]) -> Moved:

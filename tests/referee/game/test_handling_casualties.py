@@ -50,6 +50,17 @@ def test_casualties_are_put_down_on_their_way_off_the_table(table):
     assert left(table, SHOT_AT) == 3
 
 
+def test_casualties_that_are_lifted_out_of_a_fight_and_set_down_are_no_fault(table):
+    slide(table, [SHOT_AT], up=-6)
+    table.lift(15)
+    slide(table, [SHOT_AT], up=-7.98)
+    table.lift(5)
+    table.move(t16=(8, 22), t17=(9.5, 22))
+    assert table.state.faults == []
+    table.lift(16, 17)
+    assert (table.turn[:2], left(table, SHOT_AT), table.state.faults) == ((2, 1), 3, [])
+
+
 def test_casualties_are_left_on_empty_ground(table):
     table.move(t16=(8, 41), t17=(9.5, 41))
     table.lift(30)

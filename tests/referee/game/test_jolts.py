@@ -4,7 +4,7 @@ import pytest
 
 from referee.game.commands import GiveOrder, JumpTo
 from tabletop.shapes import in_inches
-from tests.referee.game.test_following import row
+from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import listed, match
 
 
@@ -42,6 +42,15 @@ def test_a_move_that_is_under_way_goes_on_from_where_the_jolt_left_it():
     slide(table, table.state.hosts, up=1.2)
     slide(table, [1], up=2)
     assert table.last.text == 'Moved 6" of 6" allowed'
+
+
+def test_it_is_a_jolt_however_the_camera_has_swapped_look_alikes():
+    table = three_a_side("li")
+    slide(table, [1], up=4)
+    rows = (row(x, y + 1.2)[::-1] for x, y in ((8, 14), (24, 10), (40, 10), (8, 30), (24, 30), (40, 30)))
+    carry(table, 1, [place for each in rows for place in each])
+    slide(table, [1], up=2)
+    assert (len(table.state.acts), table.last.text) == (1, 'Moved 6" of 6" allowed')
 
 
 def test_a_sleeve_over_two_units_does_not_give_their_side_the_turn():

@@ -67,6 +67,13 @@ def test_passengers_that_are_picked_up_to_move_on_have_still_got_out():
     assert (table.did(8), is_untroubled(table)) == (["disembark", "normal"], True)
 
 
+def test_a_deep_strike_that_is_shifted_before_anything_else_happens_is_only_placed_anew():
+    table = three_a_side("w10", STRIKERS)
+    table.put(*row(50, 18))
+    slide(table, [7], up=-3)
+    assert (table.did(7), is_untroubled(table)) == (["deep_strike"], True)
+
+
 def test_an_arrival_is_put_somewhere_else_after_another_unit_has_moved():
     table = three_a_side("w10", STRIKERS)
     table.put(*row(50, 18))

@@ -1,0 +1,78 @@
+"""What clumsy players do besides playing. It has its own luck, and none of it is a move or a fault."""
+
+import cmath
+import math
+import random
+
+
+class Fumbles:
+    def __init__(self, players, seed, share):
+        """They fumble at that `share` of their chances to."""
+        self._players, self._chance, self._share = players, random.Random(f"fumbles {seed}"), share
+
+    def happens(self, times=1):
+        return self._chance.random() < self._share * times
+
+    def _step(self, least, most):
+        return cmath.rect(self._chance.uniform(least, most), self._chance.uniform(0, math.tau))
+
+    def _is_clear(self, troop, places):
+        hands = self._players.hands
+        return not hands.foes(troop) and hands.fits(troop, places, away=1.5)
+
+    def between_acts(self):
+        if self.happens(0.5):
+            self._players.pause()
+            self._chance.choice([self._jog_the_table, self._lift_a_unit])()
+
+    def _jog_the_table(self):
+        players, step = self._players, self._step(0.4, 1.3)
+        before = {mini: mini.at for troop in players.hosts for mini in troop.standing}
+        players.put({mini: at + step for mini, at in before.items()})
+        places = ((troop, {mini: mini.at for mini in troop.standing}) for troop in players.hosts)
+        if all(players.hands.fits(troop, own, away=0, whole=False) for troop, own in places):
+            players.step("the table is jogged")
+        else:
+            players.put(before)
+
+    def _lift_a_unit(self):
+        """To get at something else."""
+        players = self._players
+        troop = self._chance.choice([each for each in players.hosts if each.standing])
+        places = {mini: mini.at + self._step(0, 0.4) for mini in troop.standing}
+        if self._is_clear(troop, places):
+            players.put(dict.fromkeys(places))
+            players.step("is lifted out of the way", troop, sure=False)
+            players.put(places)
+            players.step("is put back by eye", troop)
+
+    def set_down(self, troop, fell):
+        """Casualties, on their way off the table. `fell` is where each stood."""
+        players, step = self._players, self._step(3, 8)
+        places, kept = {mini: at + step for mini, at in fell.items()}, {mini: mini.at for mini in fell}
+        if self.happens() and troop.standing and players.hands.fits(troop, places, away=1.5, whole=False):
+            players.put(places)
+            players.step("has its casualties set down", troop, sure=False)
+            players.put(kept)
+
+    def exchange(self, troop, fell):
+        """One casualty is put back, and a squadmate takes its place among the dead."""
+        players, (back, place) = self._players, self._chance.choice(list(fell.items()))
+        mates = [mini for mini in troop.minis if mini in troop.standing]
+        if not (self.happens() and len(mates) > 1):
+            return
+        mate, place = self._chance.choice(mates), place + self._step(0, 0.3)
+        if self._is_clear(troop, {mate: place}):
+            stood = mate.at
+            mate.at, mate.dead, back.at, back.dead = back.at, True, place, False
+            players.step("has another model taken off instead", troop)
+            fell[mate] = stood
+            del fell[back]
+
+    def try_an_arrival(self, troop):
+        players = self._players
+        if self.happens(2) and not players.book.scatter_dice and (places := players.hands.spot_to_drop(troop)):
+            players.put(places)
+            players.step("is tried in one place", troop)
+            players.put(dict.fromkeys(places))
+            players.step("is taken off again", troop, sure=False)
