@@ -9,7 +9,7 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.acts.trips import longest_move
 from referee.follow.ledger import Remark
-from referee.follow.whereabouts import mean_step, with_starts_shifted
+from referee.follow.whereabouts import accounted_for, mean_step, with_starts_shifted
 
 _FEWEST_BASES = 4  # fewer are explained well enough as knocks
 _MANY_UNITS = 4  # which nobody moves in one go, so they may have slid farther than any knock
@@ -31,6 +31,16 @@ def _hops(account: Account) -> dict[int, float]:
     return {unit: hop for unit, hop in hops.items() if hop >= priors.KNOCK}
 
 
+def _with_their_unit(account: Account, unit: int) -> Iterator[Model]:
+    """Those that are hidden have slid too, and the places where others fell must stay among the rest."""
+    party = account.party(unit)
+    step = mean_step(party.shifted)
+    for model in (each for each in (*party.hidden, *party.lost) if not each.is_followed):
+        if model.track and model.rest:
+            place = model.rest.at((model.rest.x + step.real, model.rest.y + step.imag))
+            yield replace(model, track=replace(model.track, footprint=place), rest=place, anchor=place)
+
+
 def explanations(account: Account) -> Iterator[Account]:
     """The account in which one jolt shifted them all, if it could have. That uses up nobody's move."""
     hops = _hops(account)
@@ -40,12 +50,11 @@ def explanations(account: Account) -> Iterator[Account]:
     models = [model for unit in jolted for model in account.party(unit).shifted]
     if len(jolted) < 2 or len(models) < _FEWEST_BASES:
         return
-    if (farthest := max(jolted.values())) > priors.LONGEST_JUMP:
+    if max(jolted.values()) > priors.LONGEST_JUMP:
         if not _slid_one_way(account, jolted):
             return
         account = account.saying(Remark("Several units slid at once, as if the table was jogged. That is no move", 0))
-    # A slight jolt may be put right, so their next move may still be measured from where they were.
-    is_slight = farthest < priors.LONGEST_KNOCK
-    settled = (replace(m, rest=m.footprint, anchor=m.rest if is_slight else m.footprint) for m in models)
+    out_of_view = [model for unit in jolted for model in _with_their_unit(account, unit)]
+    account = accounted_for(with_starts_shifted(account, models), models).with_models(out_of_view)
     cost = priors.JOLTED - priors.TWO_AT_ONCE * (len(jolted) - 2)  # each further unit makes moves less likely
-    yield with_starts_shifted(account, models).with_models(settled).costing(cost)
+    yield account.costing(cost)

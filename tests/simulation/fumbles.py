@@ -50,7 +50,7 @@ class Fumbles:
         """Casualties, on their way off the table. `fell` is where each stood."""
         players, step = self._players, self._step(3, 8)
         places, kept = {mini: at + step for mini, at in fell.items()}, {mini: mini.at for mini in fell}
-        if self.happens() and troop.standing and players.hands.fits(troop, places, away=1.5, whole=False):
+        if self.happens() and troop.standing and players.hands.fits(troop, places, whole=False):
             players.put(places)
             players.step("has its casualties set down", troop, sure=False)
             players.put(kept)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from referee.game.commands import GiveOrder, JumpTo
+from referee.game.commands import GiveOrder, JumpTo, Sight
 from tabletop.shapes import in_inches
+from tests.referee.game.test_fallible_camera import fallible
 from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import listed, match
 
@@ -51,6 +52,21 @@ def test_it_is_a_jolt_however_the_camera_has_swapped_look_alikes():
     carry(table, 1, [place for each in rows for place in each])
     slide(table, [1], up=2)
     assert (len(table.state.acts), table.last.text) == (1, 'Moved 6" of 6" allowed')
+
+
+def test_a_jolt_and_a_knock_do_not_add_up_to_a_move():
+    table = three_a_side("w10")
+    slide(table, table.state.hosts, up=1.2)
+    table.move(t16=(8, 32))
+    assert table.state.acts == {}
+
+
+def test_a_hidden_model_is_looked_for_where_the_jolt_left_it():
+    table = fallible(three_a_side("w10"))
+    table.do(Sight(tracks=table.tracks(t31=(30, 38), t32=(31.5, 38)), gone=(3,)))
+    slide(table, table.state.hosts, up=1.2)
+    table.put((11, 11.2))
+    assert (len(table.state.seen_of(1)), table.did(1)) == (5, [])
 
 
 def test_a_sleeve_over_two_units_does_not_give_their_side_the_turn():
