@@ -16,7 +16,6 @@ from tabletop.shapes import Footprint, inches
 
 _IN_A_CORNER, _TOWARDS_A_CORNER = inches(2), inches(6)  # from both edges: where a pile of the dead starts, and ends
 _IN_A_PILE = inches(2.5)  # from the next of the dead
-_APART = inches(1)  # from its squadmates: any nearer, and a casualty could not be told from them
 _BEYOND_A_MOVE = inches(12)  # a whole unit that goes less far, to an edge, has only moved
 
 
@@ -53,8 +52,7 @@ def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Accou
         return None
     side, staying = account.units[unit].side, [model for model in account.seen_of(unit) if model not in carried]
     enemies = [m for host in account.hosts if account.units[host].side != side for m in account.seen_of(host)]
-    is_in_a_fight = any(is_beside(model.footprint, enemies, account.system.melee.reach) for model in carried)
-    if is_in_a_fight or all(is_beside(model.footprint, staying, _APART) for model in carried):
+    if any(is_beside(model.footprint, (*staying, *enemies)) for model in carried):
         return None
     # Squadmates that went ahead are no pile, or the rest of a long move would die as it joined them.
     dead = [model for model in account.models.values() if model.lingers and model not in account.party(unit).models]
