@@ -94,9 +94,13 @@ def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> Non
     _withdraw(draft, [call for call in dict.fromkeys(misread) if call.topic != "outcome"], is_a_sighting)
 
 
-def _with_the_games_statuses(best: Account, state: State) -> Account:
-    """Rules set statuses as phases end, which only the game itself has been through, unless that is taken back."""
-    if best.turn.index < state.turn.index:
+def _with_the_games_statuses(best: Account, game: State) -> Account:
+    """Rules set statuses as phases end, which only the game itself has been through.
+
+    If the turn is taken back, they are as the game last had them in the earlier one.
+    """
+    history = (game, *(past.edit[1] for past in reversed(game.beam.recent)))
+    if not (state := next((each for each in history if each.turn.index <= best.turn.index), None)):
         return best
     for unit in (each for each in best.sheets if best.sheet(each).status != state.sheet(each).status):
         own = (RECALLED, *state.system.while_in_reserve)

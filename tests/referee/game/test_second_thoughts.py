@@ -8,6 +8,7 @@ from referee.game.events import Looked, after
 from tests.referee.game.test_following import row
 from tests.referee.game.test_jolts import is_untroubled, slide, three_a_side
 from tests.referee.game.test_real_armies import left, listed
+from tests.support.games import dice
 
 STRIKERS = listed("Strikers", 0, waiting=5, rules=("Deep Strike",))
 HULL_TRACK = 31
@@ -93,3 +94,15 @@ def test_the_first_passenger_out_is_no_dead_neighbour_come_back():
     table.put((51.5, 18.5))
     table.put(*around(52, 20)[:4])
     assert (len(table.state.seen_of(8)), left(table, 9), is_untroubled(table)) == (5, 3, True)
+
+
+def test_a_turn_that_is_taken_back_has_ended_no_battle_shock():
+    table = three_a_side("w10")
+    table.lift(28, 29, 30)
+    table.act("shock_test", 6, 7, dice(1, 2))
+    for unit in (1, 2, 3):
+        slide(table, [unit], up=5)
+    slide(table, [4], up=-5)
+    assert (table.turn[1], table.state.squad(6).is_("battle_shocked")) == (1, False)
+    slide(table, [4], up=5)
+    assert (table.turn[1], table.state.squad(6).is_("battle_shocked")) == (0, True)
