@@ -49,8 +49,7 @@ def if_its_movers_vanish(account: Account) -> Account:
         return account
     refund = finding.cost + priors.NEW_TURN * (act.turn.index > act.before.index)
     account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in movers)
-    said = Remark("The move is taken back", act.unit, takes_back=act.id)
-    return finishing.unmade(account, act).saying(said).costing(-refund)
+    return finishing.unmade(account, act).costing(-refund)
 
 
 def taken_back(shift: Shift, act: Act) -> Iterator[Account]:

@@ -42,3 +42,19 @@ def test_armies_with_abilities_under_a_camera_that_misses(rules, seed):
     assert players.camera.missed > 0.02 * players.camera.bases
     assert (players.table.state.turn.round, len(tally.false) <= 1) == (3, True)
     assert 2 * len(tally.missed) < tally.faults
+
+
+@pytest.mark.parametrize("rules", ["li", "w10"])
+def test_a_camera_that_errs_as_vision_does(rules):
+    players = Players(rules, seed=0, missing=0.05, abilities="listed", live=True)
+    tally = players.play(3)
+    assert players.camera.missed > 0.02 * players.camera.bases
+    assert (players.table.state.turn.round, tally.false) == (3, [])
+
+
+@pytest.mark.parametrize("rules", ["li", "w7", "w10"])
+def test_clumsy_players(rules):
+    players = Players(rules, seed=0, fumbling=0.3)
+    tally = players.play(3)
+    assert {"the table is jogged", "is put back by eye"} & tally.seen
+    assert (players.table.state.turn.round, tally.false) == (3, [])
