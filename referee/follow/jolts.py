@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from statistics import median
 
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.acts.trips import longest_move
 from referee.follow.ledger import Remark
-from referee.follow.whereabouts import accounted_for, mean_step, with_starts_shifted
+from referee.follow.records import Model
+from referee.follow.whereabouts import accounted_for, doubted, mean_step, with_starts_shifted
 
 _FEWEST_BASES = 4  # fewer are explained well enough as knocks
 _MANY_UNITS = 4  # which nobody moves in one go, so they may have slid farther than any knock
 _ONE_WAY = 0.6  # the length of the mean step, as a share of the mean length, for units that slid together
-
-
-def _slid_one_way(account: Account, units: Iterable[int]) -> bool:
-    steps = [mean_step(account.party(unit).shifted) for unit in units]
-    return abs(sum(steps)) > _ONE_WAY * sum(map(abs, steps))
 
 
 def _hops(account: Account) -> dict[int, float]:
@@ -31,14 +28,30 @@ def _hops(account: Account) -> dict[int, float]:
     return {unit: hop for unit, hop in hops.items() if hop >= priors.KNOCK}
 
 
-def _with_their_unit(account: Account, unit: int) -> Iterator[Model]:
+def _out_of_view(account: Account, unit: int, step: complex) -> Iterator[Model]:
     """Those that are hidden have slid too, and the places where others fell must stay among the rest."""
     party = account.party(unit)
-    step = mean_step(party.shifted)
     for model in (each for each in (*party.hidden, *party.lost) if not each.is_followed):
         if model.track and model.rest:
             place = model.rest.at((model.rest.x + step.real, model.rest.y + step.imag))
             yield replace(model, track=replace(model.track, footprint=place), rest=place, anchor=place)
+
+
+def _settled(account: Account, unit: int, slid: list[Model], step: complex) -> Account:
+    account = with_starts_shifted(account, slid).with_models(_out_of_view(account, unit, step))
+    return accounted_for(account, slid).busy_with(unit)
+
+
+def _settled_but_for_strays(account: Account, unit: int, step: complex) -> Account:
+    """The camera reads the whole table afresh, so a few of the unit's tracks may have passed to other bases."""
+    party = account.party(unit)
+    places = [complex(*model.rest.centre) + step for model in (*party.seen, *party.hidden, *party.lost) if model.rest]
+    near = (m for m in party.shifted for at in places if abs(complex(*m.footprint.centre) - at) < priors.LONGEST_JUMP)
+    slid = list({model.id: model for model in near}.values())
+    strays = [model for model in party.shifted if model not in slid]
+    if not slid or len(strays) > len(slid):
+        return account
+    return _settled(account, unit, slid, step).with_models(doubted(account, model) for model in strays)
 
 
 def explanations(account: Account) -> Iterator[Account]:
@@ -46,15 +59,16 @@ def explanations(account: Account) -> Iterator[Account]:
     hops = _hops(account)
     is_general = sum(hop < priors.NO_ACCIDENT for hop in hops.values()) >= _MANY_UNITS
     longest = priors.NO_ACCIDENT if is_general else priors.LONGEST_KNOCK
-    jolted = {unit: hop for unit, hop in hops.items() if hop < longest}
-    models = [model for unit in jolted for model in account.party(unit).shifted]
-    if len(jolted) < 2 or len(models) < _FEWEST_BASES:
+    steps = {unit: mean_step(account.party(unit).shifted) for unit, hop in hops.items() if hop < longest}
+    if len(steps) < 2 or sum(len(account.party(unit).shifted) for unit in steps) < _FEWEST_BASES:
         return
-    if max(jolted.values()) > priors.LONGEST_JUMP:
-        if not _slid_one_way(account, jolted):
+    if any(hops[unit] > priors.LONGEST_JUMP for unit in steps):
+        if abs(sum(steps.values())) <= _ONE_WAY * sum(map(abs, steps.values())):
             return
         account = account.saying(Remark("Several units slid at once, as if the table was jogged. That is no move", 0))
-    out_of_view = [model for unit in jolted for model in _with_their_unit(account, unit)]
-    account = accounted_for(with_starts_shifted(account, models), models).with_models(out_of_view)
-    cost = priors.JOLTED - priors.TWO_AT_ONCE * (len(jolted) - 2)  # each further unit makes moves less likely
-    yield account.costing(cost)
+    for unit, step in steps.items():
+        account = _settled(account, unit, account.party(unit).shifted, step)
+    usual = complex(median(step.real for step in steps.values()), median(step.imag for step in steps.values()))
+    for unit in account.hosts if is_general and account.camera.hidden else ():
+        account = _settled_but_for_strays(account, unit, usual)
+    yield account.costing(priors.JOLTED - priors.TWO_AT_ONCE * (len(steps) - 2))  # each makes moves less likely
