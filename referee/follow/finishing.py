@@ -8,7 +8,8 @@ from dataclasses import replace
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.arriving import placing
-from referee.follow.ledger import Remark
+from referee.follow.ledger import Finding, Remark
+from referee.follow.party import has_shifted
 from referee.follow.records import BEFORE_PLAY, Act, Model, Turn
 from referee.follow.whereabouts import (
     accounted_for,
@@ -44,6 +45,18 @@ def unmade(account: Account, act: Act) -> Account:
     account = account.without_act(act)
     is_last = all(other.id < act.id for other in account.acts.values())
     return account.but(turn=act.before) if is_last and account.turn == act.turn and not act.told else account
+
+
+def without_its_movers(account: Account, act: Act) -> Account | None:
+    """Casualties are often put down on their way off the table. If only they had moved, nothing of the move is left."""
+    own = [model for model in account.party(act.unit).models if model.id in act.starts]
+    movers = [model for model in own if not model.rest or has_shifted(act.starts[model.id], model.rest)]
+    finding = account.findings.get(act.id, Finding(0, False))  # a fault may have been put right out of sight
+    have_gone = not any(model.is_seen or (model.is_hidden and not finding.is_fault) for model in movers)
+    if act.told or not (movers and have_gone and account.seen_of(act.unit)):
+        return None
+    account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in movers)
+    return account.without_act(act).costing(-finding.cost)
 
 
 def arrival_called_off(account: Account, act: Act, since: int = BEFORE_PLAY) -> Account:
@@ -157,6 +170,9 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
     owed = sum(cost for unit, cost in account.owed.items() if unit not in but and account.models_of(unit, "unseen"))
     account = _settled(account.but(owed={}, cost=account.cost + owed), but, _HELD_THROUGH)
     for act in [each for each in account.acts.values() if not each.finished and each.unit not in but]:
+        if without_them := without_its_movers(account, act):
+            account = without_them
+            continue
         if finding := account.findings.get(act.id):
             paid = replace(
                 finding,

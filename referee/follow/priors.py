@@ -102,6 +102,7 @@ SHORT_MOVE = 2.5  # a unit seldom sets off to go less than an inch; half as much
 TWO_AT_ONCE = 2.0  # more, while another unit is on the move
 ONLY_A_SLIP = 1.5  # what seemed a unit's slight move was a knock, or the camera's slip
 MIXED_UP, EACH_FURTHER_MIXED_UP = 11.5, 1.0  # the referee has lost track of which unit these bases are
+MOST_FURTHER_MIXED_UP = 2.0  # or skipping a round, which nothing later puts right, would be the cheaper way out
 INEXPLICABLE = 60.0  # so that an account can always go on
 FOUND_ELSEWHERE = 2.5  # a model moved while it was hidden, or was healed
 

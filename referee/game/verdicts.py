@@ -180,7 +180,7 @@ class Verdicts:
                 if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
                     self.say(act, finding)
                 if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):
-                    is_taken_up = act.touched > before.counts.changes and act.touched == best.counts.changes
+                    is_taken_up = act.unit in self._handled and act.touched == best.counts.changes
                     may_go_on = (is_taken_up and act.turn == best.turn) or coherency.is_half_moved(
                         draft.state, act.unit
                     )

@@ -4,6 +4,10 @@ import cmath
 import math
 import random
 
+from tests.simulation.tabletop import nearest
+
+_CLEAR = 3  # inches from the living, at which the dead are set down
+
 
 class Fumbles:
     def __init__(self, players, seed, share):
@@ -50,7 +54,8 @@ class Fumbles:
         """Casualties, on their way off the table. `fell` is where each stood."""
         players, step = self._players, self._step(3, 8)
         places, kept = {mini: at + step for mini, at in fell.items()}, {mini: mini.at for mini in fell}
-        if self.happens() and troop.standing and players.hands.fits(troop, places, whole=False):
+        is_clear = all(nearest(mini, troop.standing, at) > _CLEAR for mini, at in places.items())
+        if self.happens() and troop.standing and is_clear and players.hands.fits(troop, places, _CLEAR, whole=False):
             players.put(places)
             players.step("has its casualties set down", troop, sure=False)
             players.put(kept)

@@ -164,5 +164,5 @@ def beyond_telling(shift: Shift) -> Account:
     if not account.camera.hidden or shift.unit in shift.look.owners.values():
         return accounted_for(account, shift.models).costing(priors.INEXPLICABLE)
     said = Remark("The referee cannot tell what this move was, and has not ruled on it", shift.unit, amber=True)
-    cost = priors.MIXED_UP + priors.EACH_FURTHER_MIXED_UP * (len(shift.models) - 1)
+    cost = priors.MIXED_UP + min(priors.EACH_FURTHER_MIXED_UP * (len(shift.models) - 1), priors.MOST_FURTHER_MIXED_UP)
     return account.with_models(doubted(account, m) for m in shift.models).saying(said).costing(cost)

@@ -37,19 +37,14 @@ def _anchored(model: Model, starts: Collection[Footprint]) -> Model:
 
 
 def if_its_movers_vanish(account: Account) -> Account:
-    """Casualties are often put down on their way off the table. Once they have gone, nothing of the move is left."""
+    """A fault waits until its unit has finished, since the models may only have been lifted to put it right."""
     act = account.last_touched
     finding = act and account.findings.get(act.id)
-    if not (act and finding) or act.arrival or act.finished or act.told or finding.is_fault:
+    if not (act and finding) or act.finished or finding.is_fault or not departures.vanished(account, act.unit):
         return account
-    own = [model for model in account.party(act.unit).models if model.id in act.starts]
-    movers = [model for model in own if model.rest and has_shifted(act.starts[model.id], model.rest)]
-    have_gone = all(model.status == "unseen" for model in movers) and departures.vanished(account, act.unit)
-    if not (movers and have_gone and account.seen_of(act.unit)):
+    if not (without_them := finishing.without_its_movers(account, act)):
         return account
-    refund = finding.cost + priors.NEW_TURN * (act.turn.index > act.before.index)
-    account = account.with_models(replace(m, rest=act.starts[m.id], anchor=act.starts[m.id]) for m in movers)
-    return finishing.unmade(account, act).costing(-refund)
+    return finishing.unmade(without_them, act).costing(-priors.NEW_TURN * (act.turn.index > act.before.index))
 
 
 def taken_back(shift: Shift, act: Act) -> Iterator[Account]:

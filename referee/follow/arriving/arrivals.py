@@ -249,8 +249,7 @@ def _new_arrivals(
                 among_phantoms = max(priors.A_LEAD_MODEL - priors.phantom(account.camera), 0)
                 is_distracted = is_busy and account.camera.phantoms > 0
                 if len(bases) == 1 and (coming > 1 or is_distracted) and not is_told:
-                    may_lead = way.scatters(bases[0].footprint, board) or (is_by_the_hatch and account.system.scatters)
-                    is_a_lead = may_lead and not is_busy
+                    is_a_lead = way.scatters(bases[0].footprint, board) and not is_busy
                     start = start.costing(among_phantoms if is_a_lead else priors.WHILE_OTHERS_MOVE)
                     if start.cost - for_its_moment + rarity + priors.ONLY_ITS_FIRST > account.cost:
                         continue  # it can still be taken up when the rest come

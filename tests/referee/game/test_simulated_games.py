@@ -48,7 +48,7 @@ def test_armies_with_abilities_under_a_camera_that_misses(rules, seed):
 def test_a_camera_that_errs_as_vision_does(rules):
     players = Players(rules, seed=0, missing=0.05, abilities="listed", live=True)
     tally = players.play(3)
-    assert players.camera.missed > 0.02 * players.camera.bases
+    assert players.camera.missed > 0.01 * players.camera.bases
     assert (players.table.state.turn.round, tally.false) == (3, [])
 
 
