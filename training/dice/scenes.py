@@ -35,12 +35,23 @@ from training.dice.backdrops import (
 _PX_PER_MM = 2.2
 _SIDE_PX = 352
 SIDE_MM = _SIDE_PX / _PX_PER_MM
-_TRAY_SHARE = 0.35  # of the scenes that are not snapshots
-_CARPET_SHARE = 0.12  # of trays' floors
 _COCKED_SHARE = 0.22  # far more than in play, or the reader would learn to take every die for flat
 _SNAPSHOT_SHARE, _COCKED_IN_SNAPSHOTS = 0.45, 0.06
 _PLAIN_FACE = 0.75  # how much it is turned to the camera, beside the face that is most so
 _FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
+
+
+@dataclass(frozen=True)
+class _Mix:
+    """How often each sort of scene comes, besides snapshots."""
+
+    trays: float
+    carpets: float  # of trays' floors
+    squashed: tuple[float, float, float]  # not at all, in part, and wholly
+
+
+_FOR_THE_TABLE = _Mix(trays=0.5, carpets=0, squashed=(0.5, 0.25, 0.25))
+_FOR_PHOTOS = _Mix(trays=0.35, carpets=0.12, squashed=(0.6, 0.2, 0.2))  # snapshots add more trays, mostly squashed
 
 
 @dataclass(frozen=True)
@@ -84,9 +95,9 @@ def _table(rng: Generator, backdrops: Sequence[Backdrop]) -> tuple[Array, Array]
     return np.ascontiguousarray(picture * np.float32(rng.uniform(0.8, 1.3) / 255)), models > 0
 
 
-def _tray(rng: Generator) -> tuple[Array, Array]:
+def _tray(rng: Generator, mix: _Mix) -> tuple[Array, Array]:
     """A picture of part of one, and the share of the light that its wall leaves."""
-    picture = carpet(rng, _SIDE_PX) if rng.random() < _CARPET_SHARE else tray_floor(rng, _SIDE_PX)
+    picture = carpet(rng, _SIDE_PX) if rng.random() < mix.carpets else tray_floor(rng, _SIDE_PX)
     if rng.random() < 0.4:
         return picture, np.ones(1, np.float32)
     outside = beyond_a_wall(rng, _SIDE_PX, rng.uniform(0, _SIDE_PX, 2), rng.uniform(80, 130) * _PX_PER_MM)
@@ -234,7 +245,7 @@ def _to_the_sensor(view: View, squashed: float, scale: float) -> tuple[Array, in
 
 def _snapshot(rng: Generator) -> Scene:
     """A trayful of shop dice under a lamp, from a phone in the hand. The photo has been shrunk, as for a message."""
-    picture, light = _tray(rng)
+    picture, light = _tray(rng, _FOR_PHOTOS)
     eye = any_eye(rng, SIDE_MM / 2, most_lean=1.4, heights_mm=(250, 600))
     makes = [any_block_make(rng, rng.choice([13, 16])) for _ in range(16)]
     dice = _throw(rng, np.zeros((_SIDE_PX,) * 2, bool), makes, rng.choice([25, 50, 90]), _COCKED_IN_SNAPSHOTS)
@@ -253,10 +264,11 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop], snapshots: bool = False
     rng = np.random.default_rng(seed)
     if snapshots and rng.random() < _SNAPSHOT_SHARE:
         return _snapshot(rng)
-    in_a_tray = rng.random() < _TRAY_SHARE
+    mix = _FOR_PHOTOS if snapshots else _FOR_THE_TABLE
+    in_a_tray = rng.random() < mix.trays
     by_phone = in_a_tray and rng.random() < 0.7
     if in_a_tray:
-        (picture, light), models = _tray(rng), np.zeros((_SIDE_PX,) * 2, bool)
+        (picture, light), models = _tray(rng, mix), np.zeros((_SIDE_PX,) * 2, bool)
     else:
         (picture, models), light = _table(rng, backdrops), np.ones(1, np.float32)
     _print_lookalikes(rng, picture)
@@ -271,6 +283,6 @@ def make_scene(seed: int, backdrops: Sequence[Backdrop], snapshots: bool = False
     picture *= light * (1 - shadow[..., None]) * (rng.uniform(0.65, 1.2) * rng.normal(1, 0.05, 3)).astype(np.float32)
 
     scale = rng.uniform(0.4, 0.6) if rng.random() < (0.08 if by_phone else 0.25) else rng.uniform(0.6, 1.1)
-    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=[0.6, 0.2, 0.2]), scale)
+    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=mix.squashed), scale)
     truths = [truth for index, die in enumerate(dice) for truth in _truths(die, view, shown == index, warp)]
     return Scene(through_a_camera(rng, picture, warp, side_px, by_phone), truths)

@@ -27,8 +27,9 @@ def examples(tmp_path_factory):
     return {name: [np.stack(part) for part in zip(*each, strict=True)] for name, each in sources.items()}
 
 
-def test_the_shipped_reader_agrees_with_what_training_asks_of_it(examples):
-    (pictures, wanted, _), reader = examples["reader"], DiceNetworks.load().reader
+@pytest.mark.parametrize("name", ["reader", "photo_reader"])
+def test_a_shipped_reader_agrees_with_what_training_asks_of_it(examples, name):
+    (pictures, wanted, _), reader = examples["reader"], getattr(DiceNetworks.load(), name)
     answers = []
     for batch in np.array_split(pictures, 10):
         reader.setInput(batch)
