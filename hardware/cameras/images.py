@@ -7,10 +7,14 @@ from abc import ABC, abstractmethod
 
 import cv2
 import numpy as np
+import PIL.Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from hardware.cameras.errors import DamagedImageError
 from tabletop.shapes import Array
+
+# Pillow only reads headers here. The limits on a picture's size are the referee's own, whose messages name that size.
+PIL.Image.MAX_IMAGE_PIXELS = None
 
 Size = tuple[int, int]
 
