@@ -136,7 +136,7 @@ class Account(Ledger):
             return down > 0 if act.told else 2 * down > len(coming)  # players also name one just to see its ground
         models = [model for model in models if model.id in act.starts]
         apart = distances([m.footprint.centre for m in models], [act.starts[m.id].centre for m in models])
-        steps = [(models[end], apart[end, start]) for end, start in cheapest_pairs(apart**2).items()]
+        steps = [(models[end], apart[end, start]) for end, start in cheapest_pairs(apart).items()]
         if any(step > priors.NO_ACCIDENT and not self.may_be_mistaken(model) for model, step in steps):
             return True
         return 2 * sum(step >= priors.LONGEST_KNOCK for _, step in steps) > len(steps)

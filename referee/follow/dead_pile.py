@@ -48,7 +48,8 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
 def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Account | None:
     """Likewise, for those that are stood apart from the rest and from the enemy, when the unit is not due to move."""
     carried = [m for m in shifted if m.rest and math.dist(m.rest.centre, m.footprint.centre) > priors.BESIDE]
-    if not carried or _is_free_to_move(account, unit):
+    has_a_leader = any(model.unit != unit for model in carried)  # who dies last
+    if not carried or has_a_leader or _is_free_to_move(account, unit):
         return None
     side, staying = account.units[unit].side, [model for model in account.seen_of(unit) if model not in carried]
     enemies = [m for host in account.hosts if account.units[host].side != side for m in account.seen_of(host)]
@@ -59,15 +60,18 @@ def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Accou
     if any(is_beside(model.footprint, dead, _IN_A_PILE) for model in carried):
         return destroyed(account, carried).costing(priors.LAID_ASIDE)
     may_be_left_behind = len(staying) < min(len(carried), 2)
-    return None if may_be_left_behind else destroyed(account, carried).costing(priors.LAID_ASIDE + priors.IN_THE_OPEN)
+    if may_be_left_behind or not any(is_beside(model.rest, staying) for model in carried if model.rest):
+        return None
+    return destroyed(account, carried).costing(priors.LAID_ASIDE + priors.IN_THE_OPEN)
 
 
 def _is_free_to_move(account: Account, unit: int) -> bool:
-    if account.phase != MOVEMENT or unit in account.engaged:
+    phases = account.system.phases
+    if account.phase not in phases[: phases.index(MOVEMENT) + 1] or unit in account.engaged:
         return False
     if account.system.alternating:
         return unit == account.acting or unit not in account.moved_this_turn
-    return account.units[unit].side == account.turn.side
+    return account.turn.first is None or account.units[unit].side == account.turn.side
 
 
 def _is_aside(account: Account, place: Footprint) -> bool:

@@ -130,6 +130,7 @@ def test_no_move_after_a_drop(game, rules):
         table.answer(dice(1, 1, arrow=0, hit=True))
     table.put((11.01, 10))
     assert (table.did(BLUE), table.state.faults) == (["deep_strike"], [])
+    table.move(t2=(50, 9))  # until then, a unit that does not scatter may be placed anew
     carry(table, first, [(10, 17), (11.01, 17)] if rules == "w7" else [(10, 15), (11.01, 15)])
     assert [fault.unit for fault in table.state.faults] == [BLUE]
 
