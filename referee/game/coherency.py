@@ -12,7 +12,7 @@ from referee.follow.departures import dead_odds
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
 from referee.follow.records import Model
-from referee.follow.whereabouts import is_among_look_alikes, is_beside, with_doubts
+from referee.follow.whereabouts import doubted, is_among_look_alikes, is_beside, with_doubts
 from referee.game.draft import Draft
 from referee.game.state import State
 from referee.rules.core.board import MOVEMENT
@@ -91,6 +91,8 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     if state.camera.hidden and have_all_moved and overstep(breaches(rulings)) > priors.BESIDE:
         return rulings, _MAY_BE_ANOTHERS  # players leave a model behind, but seldom carry one far from the rest
     cautious = with_doubts(state, others)
+    if priors.passes_ids_on(state.camera):  # so that even a base which was never lost may be the next unit's
+        cautious = cautious.with_models(doubted(state, m) for m in others if is_among_look_alikes(state, m))
     without_them, doubt = _as_it_stands(cautious, unit)
     if doubt or not breaches(without_them):
         return rulings, _MAY_BE_ANOTHERS

@@ -11,7 +11,7 @@ from referee.follow.account import Account
 from referee.follow.ledger import Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
-from referee.follow.whereabouts import is_beside, is_beside_its_like, with_doubts
+from referee.follow.whereabouts import is_among_look_alikes, is_beside, is_beside_its_like, with_doubts
 from referee.game import coherency, doubts, move_calls
 from referee.game.commands import arrivals, turns
 from referee.game.draft import Draft
@@ -51,6 +51,14 @@ def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
     spare = (base for base in best.strangers if base.since >= act.touched - priors.PLAYED_ON)
     alike = ((base, [model for model in own if may_be_read_as(model.base, base.base)]) for base in spare)
     return len(own) > 1 and any(is_beside(base.footprint, models) for base, models in alike)
+
+
+def _may_hold_anothers_tracks(best: Account, act: Act) -> bool:
+    """Where tracks pass between look-alikes, most faults are false that come with another act, or arrive among them."""
+    if not priors.passes_ids_on(best.camera):
+        return False
+    is_in_a_crowd = act.arrival and any(is_among_look_alikes(best, model) for model in best.seen_of(act.unit))
+    return bool(is_in_a_crowd) or (act.unit in best.acted and len(best.acted) > 1)
 
 
 def _is_broken(account: Account, act: Act) -> bool:
@@ -130,6 +138,7 @@ class Verdicts:
             finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit) or _has_a_base_to_spare(best, act, finding)
         )
         is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
+        is_muddled = is_muddled or _may_hold_anothers_tracks(best, act)
         could_be_muddled = (best.camera.hidden > 0 or len(best.acted) > 1) and not act.told
         return finding.may_be_a_jump or (could_be_muddled and is_muddled)
 

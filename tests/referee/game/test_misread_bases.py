@@ -52,3 +52,18 @@ def test_a_recording_whose_ids_never_leap_is_taken_at_its_word():
     table.lift(120)
     carry(table, 1, [*row(10, 20, count=4), (16, 24)])
     assert [fault.unit for fault in table.state.faults] == [1]
+
+
+def test_a_fault_that_comes_at_one_look_with_another_move_is_only_queried():
+    table = squad_of_five()
+    carry(table, 1, [*row(10, 24), (50, 9), (51.5, 9)])
+    call = table.state.last_call("move", 1)
+    assert (table.state.faults, call.amber, "over the" in call.text) == ([], True, True)
+
+
+def test_a_base_that_stays_by_a_unit_which_is_short_of_one_may_be_theirs():
+    table = squad_of_five(listed("Neighbours", 0, *row(17.5, 10, count=4)))
+    table.do(Sight(tracks=table.tracks(t6=(50, 9), t7=(51.5, 9)), gone=(11,)))
+    carry(table, 1, row(10, 16, count=4))
+    table.do(FinishUnit())
+    assert table.state.faults == []
