@@ -39,6 +39,8 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
     has_come_far = account.party(unit).hop > _BEYOND_A_MOVE
     if all(is_beside(model.footprint, staying) for model in near) or not (has_a_start or staying or has_come_far):
         return None
+    if any(is_beside(model.footprint, (mate for mate in staying if mate in shifted)) for model in near):
+        return None  # the unit has moved as one, and only reaches to the edge
     cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
     if not (staying and has_a_start) and _is_free_to_move(account, unit):  # so it is likelier to be moving, or parked
         cost += priors.EARLY_IN_THE_TURN + priors.OUT_OF_HARMS_WAY
@@ -84,7 +86,8 @@ def is_carried_into_play(account: Account, dead: Model, to: Footprint) -> bool:
     was_laid_aside = _is_aside(account, was) or math.dist(fell.centre, was.centre) > priors.NO_ACCIDENT
     if not was_laid_aside or math.dist(was.centre, to.centre) <= priors.NO_ACCIDENT or _is_aside(account, to):
         return False
-    return not is_beside(to, (model for model in account.models.values() if model.lingers), _IN_A_PILE)
+    others = (model for model in account.models.values() if model.lingers and model.id != dead.id)
+    return not is_beside(to, others, _IN_A_PILE)
 
 
 def is_on_it(account: Account, place: Footprint) -> bool:

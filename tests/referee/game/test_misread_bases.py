@@ -56,7 +56,8 @@ def test_a_recording_whose_ids_never_leap_is_taken_at_its_word():
 
 def test_a_fault_that_comes_at_one_look_with_another_move_is_only_queried():
     table = squad_of_five()
-    carry(table, 1, [*row(10, 24), (50, 9), (51.5, 9)])
+    carry(table, 6, row(50, 8, count=2))
+    carry(table, 1, [*row(10, 24), (50, 10.5), (51.5, 10.5)])
     call = table.state.last_call("move", 1)
     assert (table.state.faults, call.amber, "over the" in call.text) == ([], True, True)
 

@@ -167,3 +167,11 @@ def test_an_arrival_from_the_edge_never_shares_its_id_with_the_move_that_it_may_
     acts = [account.latest_act(2) for account in table.state.beam.accounts if account.latest_act(2)]
     arrivals, moves = ({act.id for act in acts if bool(act.arrival) == is_one} for is_one in (True, False))
     assert arrivals and moves and arrivals.isdisjoint(moves)
+
+
+def test_no_reading_has_part_of_a_unit_die_for_reaching_the_edge_as_it_moves():
+    column = [(20, 4 + 1.2 * n) for n in range(6)]
+    table = game("w10", listed("Reds", 1, *column))
+    play_on(table)
+    carry(table, 3, [(x + 2, y - 3.3) for x, y in column])
+    assert {len(account.models_of(2)) for account in table.state.beam.accounts} == {6}
