@@ -72,8 +72,9 @@ class Account(Ledger):
         busy = self.moved_this_turn
         sides = SIDES if self.system.alternating else (self.turn.side,)
         standing = (unit for unit, party in self._by_host.items() if unit and party.on_table)
+        # Units in a fight mostly stay in it. Where players alternate, they may only just have been charged.
         is_too_late = self.has_lost_any() or not self.system.alternating
-        held = self.engaged - busy if is_too_late else ()  # once blows are struck, these were never free
+        held = self.engaged - busy if is_too_late else ()
         free = (unit for unit in standing if unit not in held)
         able = [unit for unit in free if self.units[unit].side in sides and unit != but]
         return sum(unit not in busy for unit in able), len(able)

@@ -37,7 +37,10 @@ def _anchored(model: Model, starts: Collection[Footprint]) -> Model:
 
 
 def if_its_movers_vanish(account: Account) -> Account:
-    """A fault waits until its unit has finished, since the models may only have been lifted to put it right."""
+    """Calls off the latest move, if all the models that made it have gone.
+
+    A fault waits until its unit has finished, since the models may only have been lifted to put it right.
+    """
     act = account.last_touched
     finding = act and account.findings.get(act.id)
     if not (act and finding) or act.finished or finding.is_fault or not departures.vanished(account, act.unit):
