@@ -1,9 +1,10 @@
-"""What clumsy players do besides playing. It has its own luck, and none of it is a move or a fault."""
+"""What players do besides playing, none of which is a move or a fault. Clumsiness has its own luck."""
 
 import cmath
 import math
 import random
 
+from referee.game.commands import Sight
 from tests.simulation.tabletop import nearest
 
 _CLEAR = 3  # inches from the living, at which the dead are set down
@@ -23,6 +24,36 @@ class Fumbles:
     def _is_clear(self, troop, places):
         hands = self._players.hands
         return not hands.foes(troop) and hands.fits(troop, places, away=1.5)
+
+    def fidget(self):
+        """All players do this, on the game's own luck."""
+        players = self._players
+        players.pause()
+        troop = players.chance.choice([each for each in players.hosts if each.standing])
+        mini, what = (
+            players.chance.choice(troop.standing),
+            players.chance.choice(["admired", "knocked", "knocked hard", "phantom"]),
+        )
+        there = mini.at + cmath.rect(players.chance.uniform(0.05, 0.2), players.chance.uniform(0, 6.3))
+        there = there if players.hands.fits(troop, {mini: there}) else mini.at
+        if what == "phantom":
+            spot = complex(players.chance.uniform(10, 50), players.chance.uniform(4, 44))
+            ghost = players.camera.new_track(mini.base_mm, spot, (players.chance.randrange(255), 128, 128))
+            players.table.do(Sight(tracks=(ghost,)))
+            players.marker.mark(players.round, "has a phantom", troop, sure=False)
+            players.table.do(Sight(gone=(ghost.id,)))
+            players.marker.mark(players.round, "has lost its phantom", troop)
+            return
+        astray = mini.at + cmath.rect(players.chance.uniform(0.4, 1.3), players.chance.uniform(0, 6.3))
+        if what == "knocked hard" and players.hands.fits(troop, {mini: astray}, away=0, whole=False):
+            mini.at = astray
+            players.step("has a model knocked hard", troop)
+            what = "put back"
+        elif what == "admired":
+            mini.at = None
+            players.step("has a model picked up", troop, sure=False)
+        mini.at = there
+        players.step(f"has a model {what}", troop)
 
     def between_acts(self):
         if self.happens(0.5):

@@ -7,11 +7,12 @@ from functools import partial
 
 import shapely
 
-from referee.game.commands import FieldArmies, Fielded, Sight
+from referee.game.commands import FieldArmies, Fielded
 from referee.rules.core.units import Unit
 from tabletop.shapes import Base, Footprint, inches
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.camera import Camera
+from tests.simulation.cheats import Cheats
 from tests.simulation.fumbles import Fumbles
 from tests.simulation.hands import Hands
 from tests.simulation.live_camera import LiveCamera
@@ -68,7 +69,7 @@ class Players:
         )
         camera = LiveCamera if live else partial(Camera, by_place=seed % 4 >= 2)
         self.camera = camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing)
-        self.marker, self.tricks = Marker(self.table, self.hosts), Tricks(self)
+        self.marker, self.tricks, self.cheats = Marker(self.table, self.hosts), Tricks(self), Cheats(self)
         if abilities:
             deal(chance, rules, self.troops, listed=abilities == "listed")
         self.dice = Thrower(self.table, f"{rules} {seed}", throws)
@@ -142,45 +143,6 @@ class Players:
         self.put(places)
         self.step(what, troop, in_round=in_round)
 
-    def _cheat(self, troop, places, what):
-        """It is called, and put back."""
-        if not places:
-            return
-        self.pause()
-        before = {mini: mini.at for mini in places}
-        self.put(places)
-        self.step(what, troop, fault=troop)
-        self.put({mini: at and at + complex(self.chance.gauss(0, 0.03)) for mini, at in before.items()})
-        self.step("is put back", troop)
-
-    def _fidget(self):
-        self.pause()
-        troop = self.chance.choice([each for each in self.hosts if each.standing])
-        mini, what = (
-            self.chance.choice(troop.standing),
-            self.chance.choice(["admired", "knocked", "knocked hard", "phantom"]),
-        )
-        there = mini.at + cmath.rect(self.chance.uniform(0.05, 0.2), self.chance.uniform(0, 6.3))
-        there = there if self.hands.fits(troop, {mini: there}) else mini.at
-        if what == "phantom":
-            spot = complex(self.chance.uniform(10, 50), self.chance.uniform(4, 44))
-            ghost = self.camera.new_track(mini.base_mm, spot, (self.chance.randrange(255), 128, 128))
-            self.table.do(Sight(tracks=(ghost,)))
-            self.marker.mark(self.round, "has a phantom", troop, sure=False)
-            self.table.do(Sight(gone=(ghost.id,)))
-            self.marker.mark(self.round, "has lost its phantom", troop)
-            return
-        astray = mini.at + cmath.rect(self.chance.uniform(0.4, 1.3), self.chance.uniform(0, 6.3))
-        if what == "knocked hard" and self.hands.fits(troop, {mini: astray}, away=0, whole=False):
-            mini.at = astray
-            self.step("has a model knocked hard", troop)
-            what = "put back"
-        elif what == "admired":
-            mini.at = None
-            self.step("has a model picked up", troop, sure=False)
-        mini.at = there
-        self.step(f"has a model {what}", troop)
-
     def _usual(self, troop):
         return troop.move + 2 * ("is swift" in troop.tricks)
 
@@ -219,7 +181,7 @@ class Players:
             troop.carrier, troop.did = None, {"no charge"} if is_barred else {"got out"}
             self.step("disembarks", troop, in_round=True)
             if self.rules == "li" and self._sometimes(self.cheating * 3):
-                self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its transport")
+                self.cheats.make(troop, self.hands.charge(troop, troop.move * 2), "charges out of its transport")
             if self.book.moves_on and (self.rules == "li" or not carrier.did):
                 self._walk(troop)
 
@@ -279,18 +241,18 @@ class Players:
             troop.did = {"moved", "no charge"} if forbids else {"moved"}
             self.step("arrives" if in_round else "arrives in the enemy turn", troop, in_round=in_round)
             if self.rules == "li" and self._sometimes(self.cheating * 3):
-                self._cheat(troop, self.hands.charge(troop, troop.move * 2), "charges out of its Deep Strike")
+                self.cheats.make(troop, self.hands.charge(troop, troop.move * 2), "charges out of its Deep Strike")
 
     def _walk(self, troop):
         hands, longest = self.hands, self._longest(troop)
         if self._sometimes(self.cheating):
-            self._cheat(troop, hands.move(troop, longest + 1.5, longest + 4), "goes farther than any move allows")
+            self.cheats.make(troop, hands.move(troop, longest + 1.5, longest + 4), "goes farther than any move allows")
         elif self._sometimes(0.08) and (tried := hands.move(troop, 2, troop.move)):
             before = {mini: mini.at for mini in tried}
             self.carry(troop, tried, "tries a move")
             self.carry(troop, before, "changes its mind", in_round=False)
         elif self._sometimes(self.cheating / 2):
-            self._leave_one_behind(troop)
+            self.cheats.leave_one_behind(troop)
         usual = self._usual(troop)
         goes_on = longest > usual + 1.5 and self._sometimes(0.25)
         places = hands.move(troop, usual + 1.5, longest - 0.1) if goes_on else hands.move(troop, 2, usual)
@@ -299,30 +261,8 @@ class Players:
             troop.did |= {"moved", "longer"} if goes_on else {"moved"}
             troop.did |= {"no charge"} if goes_on and "leaps" not in troop.tricks else set()
             if self._sometimes(self.cheating / 2):
-                self._go_on_too_far(troop, longest)
+                self.cheats.go_on_too_far(troop, longest)
             self.tricks.after_a_move(troop)
-
-    def _leave_one_behind(self, troop):
-        places = (
-            self.hands.move(troop, troop.move - 1, troop.move) if len(troop.minis) > 2 < len(troop.standing) else None
-        )
-        if places:
-            last = max(places, key=lambda mini: nearest(mini, self.hands.enemies(troop)))
-            del places[last]
-            if min(abs(at - last.at) - last.radius - mini.radius for mini, at in places.items()) > 3:
-                self._cheat(troop, places, "leaves a model behind")
-
-    def _go_on_too_far(self, troop, longest):
-        """Straight on, so that the two hops add up."""
-        self.pause()
-        first = self.table.state.latest_act(self.troops.index(troop) + 1)
-        if not first or first.arrival or not first.starts:
-            return
-        began = sum(complex(each.x, each.y) for each in first.starts.values()) / len(first.starts) / 25.4
-        more = longest + 2 - abs(troop.middle - began)
-        places = self.hands.move(troop, more, more + 1, towards=2 * troop.middle - began, spread=0.05)
-        if places and abs(sum(places.values()) / len(places) - began) > longest + 1:
-            self._cheat(troop, places, "goes on too far")
 
     def _activate(self, troop):
         if not troop.standing:
@@ -340,7 +280,7 @@ class Players:
         elif not (self._sometimes(0.5) and self._embark(troop)):
             self._walk(troop)
         if self._sometimes(0.15):
-            self._fidget()
+            self.fumbles.fidget()
         self.fumbles.between_acts()
 
     def _take_off(self, troop, mini):
@@ -422,7 +362,7 @@ class Players:
         elif self._sometimes(self.cheating * 4) and (
             troop.did & {"longer", "fell back", "faded"} or ("Drop" in troop.name and "plunges" not in troop.tricks)
         ):
-            self._cheat(troop, places, "charges when it may not")
+            self.cheats.make(troop, places, "charges when it may not")
 
     def _fight(self):
         self.pause()
@@ -433,7 +373,7 @@ class Players:
                 continue
             # Until a blow is struck, the table cannot tell this from a charge that is being put down again.
             if self.book.piles_in and ("charged" not in troop.did or blows) and self._sometimes(self.cheating):
-                self._cheat(troop, self.hands.pile_in(troop, backwards=True), "piles in away from the enemy")
+                self.cheats.make(troop, self.hands.pile_in(troop, backwards=True), "piles in away from the enemy")
             if self.book.piles_in and self._sometimes(0.7) and (places := self.hands.pile_in(troop)):
                 self.carry(troop, places, "piles in", in_round=False)
             if self._sometimes(0.6):
