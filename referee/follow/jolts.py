@@ -46,8 +46,11 @@ def _settled_but_for_strays(account: Account, unit: int, step: complex) -> Accou
     """The camera reads the whole table afresh, so a few of the unit's tracks may have passed to other bases."""
     party = account.party(unit)
     places = [complex(*model.rest.centre) + step for model in (*party.seen, *party.hidden, *party.lost) if model.rest]
-    near = (m for m in party.shifted for at in places if abs(complex(*m.footprint.centre) - at) < priors.LONGEST_JUMP)
-    slid = list({model.id: model for model in near}.values())
+
+    def has_slid(model: Model) -> bool:
+        return any(abs(complex(*model.footprint.centre) - place) < priors.LONGEST_JUMP for place in places)
+
+    slid = list(filter(has_slid, party.shifted))
     strays = [model for model in party.shifted if model not in slid]
     if not slid or len(strays) > len(slid):
         return account
@@ -68,7 +71,8 @@ def explanations(account: Account) -> Iterator[Account]:
         account = account.saying(Remark("Several units slid at once, as if the table was jogged. That is no move", 0))
     for unit, step in steps.items():
         account = _settled(account, unit, account.party(unit).shifted, step)
-    usual = complex(median(step.real for step in steps.values()), median(step.imag for step in steps.values()))
-    for unit in account.hosts if is_general and account.camera.hidden else ():
-        account = _settled_but_for_strays(account, unit, usual)
+    if is_general and account.camera.hidden:
+        usual = complex(median(step.real for step in steps.values()), median(step.imag for step in steps.values()))
+        for unit in account.hosts:
+            account = _settled_but_for_strays(account, unit, usual)
     yield account.costing(priors.JOLTED - priors.TWO_AT_ONCE * (len(steps) - 2))  # each makes moves less likely

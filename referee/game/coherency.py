@@ -11,7 +11,7 @@ from referee.follow.acts.move_costs import as_a_jump, overstep
 from referee.follow.departures import dead_odds
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
-from referee.follow.records import Model
+from referee.follow.records import Act, Model
 from referee.follow.whereabouts import doubted, is_among_look_alikes, is_beside, with_doubts
 from referee.game.draft import Draft
 from referee.game.state import State
@@ -73,6 +73,10 @@ def _as_it_stands(state: Account, unit: int) -> tuple[list[Ruling], str]:
     return rulings, "Coherency is too close to call" if is_a_jump else ""
 
 
+def _is_where_it_began(model: Model, act: Act) -> bool:
+    return model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint)
+
+
 def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
     """The rulings and any doubt, which includes a breach that rests on a base which may not be the unit's."""
     (rulings, doubt), act = _as_it_stands(state, unit), state.latest_act(unit)
@@ -80,8 +84,7 @@ def _as_it_finished(state: State, unit: int) -> tuple[list[Ruling], str]:
         return rulings, doubt
 
     def was_plainly_left(model: Model) -> bool:
-        is_where_it_began = model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint)
-        return is_where_it_began and not is_among_look_alikes(state, model)
+        return _is_where_it_began(model, act) and not is_among_look_alikes(state, model)
 
     left = [model for model in state.seen_of(unit) if was_plainly_left(model)]
     others = [model for model in state.seen_of(unit) if model not in left]
@@ -104,7 +107,7 @@ def is_half_moved(state: State, unit: int) -> bool:
     act, seen = state.latest_act(unit), state.seen_of(unit)
     if not act or act.arrival or (act.turn.index, act.turn.phase) != (state.turn.index, state.turn.phase):
         return False
-    unmoved = sum(model.id in act.starts and not has_shifted(act.starts[model.id], model.footprint) for model in seen)
+    unmoved = sum(_is_where_it_began(model, act) for model in seen)
     return min(unmoved, len(seen) - unmoved) > 1 and unmoved >= _YET_TO_MOVE * len(seen)
 
 
@@ -145,9 +148,8 @@ def judge_again(draft: Draft, unit: int, is_sure: bool) -> None:
         if not act or act.finished or not breaches(_as_it_finished(state, unit)[0]):
             was_half_moved = call.text == _HALF_MOVED
             is_taken_up = act is not None and act.touched == state.counts.changes
-            judge(
-                draft, unit, is_sure or was_half_moved, was_half_moved and (is_taken_up or is_half_moved(state, unit))
-            )
+            may_go_on = was_half_moved and (is_taken_up or is_half_moved(state, unit))
+            judge(draft, unit, is_sure or was_half_moved, may_go_on)
 
 
 def point_out_gaps(draft: Draft, before: State, after: Account) -> None:

@@ -61,6 +61,17 @@ def _may_hold_anothers_tracks(best: Account, act: Act) -> bool:
     return bool(is_in_a_crowd) or (act.unit in best.acted and len(best.acted) > 1)
 
 
+def _is_muddled(best: Account, act: Act, finding: Finding) -> bool:
+    """Whether there is any sign that the act's bases have been mixed up with others."""
+    return (
+        finding.cost > priors.ABSURD
+        or _may_be_a_stray(best, act.unit)
+        or _has_a_base_to_spare(best, act, finding)
+        or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
+        or _may_hold_anothers_tracks(best, act)
+    )
+
+
 def _is_broken(account: Account, act: Act) -> bool:
     judged = move_calls.judge(account, act)
     return bool(judged and any(act.finished or not each.awaits for each in breaches(judged.rulings)))
@@ -134,13 +145,8 @@ class Verdicts:
     def _may_be_misread(self, act: Act) -> bool:
         """Whether a slip of the camera is about as likely as what the act is taken for."""
         finding, best = self._best.findings.get(act.id, Finding(0, False)), self._best
-        is_muddled = (
-            finding.cost > priors.ABSURD or _may_be_a_stray(best, act.unit) or _has_a_base_to_spare(best, act, finding)
-        )
-        is_muddled = is_muddled or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
-        is_muddled = is_muddled or _may_hold_anothers_tracks(best, act)
         could_be_muddled = (best.camera.hidden > 0 or len(best.acted) > 1) and not act.told
-        return finding.may_be_a_jump or (could_be_muddled and is_muddled)
+        return finding.may_be_a_jump or (could_be_muddled and _is_muddled(best, act, finding))
 
     def _is_sure(self, act: Act) -> bool:
         return self._is_timely(act) and not self._may_be_misread(act)
@@ -176,6 +182,10 @@ class Verdicts:
             is_sure = self._is_sure(act) and not has_gaps
             turns.rule_on_finishing(self._draft, self._draft.state.acts[act.id], self._before, is_sure)
 
+    def _may_go_on(self, act: Act) -> bool:
+        is_taken_up = act.unit in self._handled and act.touched == self._best.counts.changes
+        return (is_taken_up and act.turn == self._best.turn) or coherency.is_half_moved(self._draft.state, act.unit)
+
     def on_the_rest(self, found: Collection[int]) -> None:
         """Rules on the acts that were `found` afresh or are in doubt, and on open matters whose models have changed."""
         draft, best, before = self._draft, self._best, self._before
@@ -189,10 +199,6 @@ class Verdicts:
                 if finding := best.findings.get(act.id, Finding(0, False) if act.arrival else None):
                     self.say(act, finding)
                 if act.id in found and act.finished and not act.arrival and act == best.latest_act(act.unit):
-                    is_taken_up = act.unit in self._handled and act.touched == best.counts.changes
-                    may_go_on = (is_taken_up and act.turn == best.turn) or coherency.is_half_moved(
-                        draft.state, act.unit
-                    )
-                    coherency.judge(draft, act.unit, self._is_sure(act), may_go_on)
+                    coherency.judge(draft, act.unit, self._is_sure(act), self._may_go_on(act))
         for unit in touched:
             coherency.judge_again(draft, unit, unit in self._handled)

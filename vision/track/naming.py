@@ -10,7 +10,7 @@ import numpy as np
 
 from tabletop.pairing import cheapest_pairs
 from tabletop.shapes import Footprint, inches
-from tabletop.tracks import ALIKE, NEXT_SIZE, Track, paint_gap
+from tabletop.tracks import ALIKE, Track, may_be_read_as, paint_gap
 from vision.detect.bases import LIKELY, furthest_from
 
 _SAME_PLACE_MM = 1  # two readings of a model that stood still differ by less
@@ -126,7 +126,7 @@ def _resized(new: Seen, gone: Sequence[Track]) -> Track | None:
 
     def same(old: Track) -> bool:
         before, now, unlike = old.footprint.base, new.footprint.base, paint_gap(old.paint, new.track.paint)
-        next_size = before.round and now.round and abs(math.log(before.width / now.width)) < NEXT_SIZE
+        next_size = before.round and may_be_read_as(before, now)
         might_be = next_size or any(other.base == before for other in new.otherwise)
         return might_be and unlike < _UNLIKE and not _too_far(old, new.track)
 

@@ -122,9 +122,8 @@ def _lost(account: Account, model: Model, taker: Model | None) -> Model:
     if model.is_a_guess:
         is_anothers = taker and account.host_of(taker.unit or 0) != account.host_of(model.unit or 0)
         outlasted = account.camera.looks - model.changed_at - _A_FEW_LOOKS
-        if is_anothers or priors.still_there(account.camera) * outlasted < min(
-            max(model.dead_odds or 0, 0), priors.TELLING_LOSS
-        ):
+        as_a_phantom = priors.still_there(account.camera) * outlasted
+        if is_anothers or as_a_phantom < min(max(model.dead_odds or 0, 0), priors.TELLING_LOSS):
             return guessed_wrongly(model)
         model = replace(model, rest=model.footprint, anchor=model.footprint)
     return replace(gone(account, model), dead_odds=None)
@@ -290,10 +289,8 @@ def _associations(account: Account, look: Look, keeps_pins: bool) -> Iterator[tu
     awaited = {model.base for model in account.models.values() if model.status == "reserve"}
     raised = (m.track for m in carried if m.is_proved and account.models[m.model].status == "casualty")
     may_be_arriving = {track.id for track in raised if track.footprint.base in awaited}
-    if (
-        dubious := frozenset(m.track.id for m in carried if m.saving < _DUBIOUS and m.track.id in moved)
-        | may_be_arriving
-    ):
+    may_be_at_fault = frozenset(m.track.id for m in carried if m.saving < _DUBIOUS and m.track.id in moved)
+    if dubious := may_be_at_fault | may_be_arriving:
         yield matched(dubious | loose)[0], False
     known = {model.track.id for model in left if model.track}
     newcomers = [t for t in tracks if t.id not in known and t.footprint.base in awaited]

@@ -48,14 +48,16 @@ def _report_loose(draft: Draft, before: Model, now: Model) -> None:
     length = math.dist(start.centre, end.centre)
     is_its_own_track = before.track and now.track and before.track.id == now.track.id
     least = KNOCK if is_its_own_track else start.base.width / 2  # it may only have been found again
-    is_by_a_unit = is_beside(end, (model for unit in draft.state.hosts for model in draft.state.seen_of(unit)))
-    may_be_a_phantom = is_by_a_unit or not is_its_own_track
-    is_of_no_interest = draft.state.units and (may_be_a_phantom or is_by_the_edge(draft.state, end))  # or parked
-    if not is_of_no_interest and length > max(least, start.error + end.error):
-        moved = "A vehicle" if end.base.hull else f"A {end.base} mm base"
-        text, line = f"{moved} moved {tape(length)}", (start.centre, end.centre)
-        ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
-        draft.note(text, rulings=[ruling])
+    if length <= max(least, start.error + end.error):
+        return
+    state = draft.state
+    is_by_a_unit = is_beside(end, (model for unit in state.hosts for model in state.seen_of(unit)))
+    if state.units and (is_by_a_unit or not is_its_own_track or is_by_the_edge(state, end)):
+        return  # among armies, it is likely to be a phantom, or parked
+    moved = "A vehicle" if end.base.hull else f"A {end.base} mm base"
+    text, line = f"{moved} moved {tape(length)}", (start.centre, end.centre)
+    ruling = Ruling("GEN-2", "legal", text, length, error=start.error + end.error, line=line, travelled=True)
+    draft.note(text, rulings=[ruling])
 
 
 def sight(draft: Draft, command: Sight) -> None:
