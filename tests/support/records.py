@@ -4,7 +4,7 @@ from pathlib import Path
 from zipfile import Path as InArchive
 
 ARCHIVES = {
-    number: InArchive(Path(__file__).parents[1] / f"referee/record/format-{number}.zip") for number in (2, 3, 4, 5)
+    number: InArchive(Path(__file__).parents[1] / f"referee/record/format-{number}.zip") for number in (2, 3, 4, 5, 6)
 }
 
 

@@ -1,4 +1,4 @@
-"""Games that 0.4.0, 0.5.0 and 0.6.0 saved. Beside each in the archive is what that release believed of it."""
+"""Games that 0.4.0, 0.5.0, 0.6.0 and 0.11.0 saved. Beside each in the archive is what that release believed of it."""
 
 import json
 import sqlite3
@@ -18,7 +18,7 @@ from tests.support.games import SIZE, dice
 from tests.support.records import as_released, beliefs, games_of_format
 
 
-@pytest.mark.parametrize("name", [name for number in (3, 4, 5) for name in games_of_format(number)])
+@pytest.mark.parametrize("name", [name for number in (3, 4, 5, 6) for name in games_of_format(number)])
 def test_it_opens_whole_verifies_and_is_left_untouched(name, unpacked):
     with closing(GameFile(path := unpacked(name))) as file:
         replay = Replay(file)
