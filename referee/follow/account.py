@@ -177,7 +177,7 @@ class Account(Ledger):
 
     def _squads_at(self, turn: Turn, before: int | None) -> tuple[Squad, ...]:
         if (key := (turn.index, turn.round, before)) not in self._boards:
-            acts = (act for act in self.acts.values() if before is None or act.id < before)
+            acts = [act for act in self.acts.values() if before is None or act.id < before]
             deeds = boards.deeds_remembered(turn, acts, self.sheets, self.units, self.host_of)
             self._boards[key] = tuple(
                 squad.remembering(
@@ -185,7 +185,7 @@ class Account(Ledger):
                     order if (order := self.order(squad.id, turn.round)) and self._is_shown(squad, turn) else None,
                     squad.fallen if turn.index == self.turn.index else (),
                 )
-                for squad in self.squads
+                for squad in boards.with_flights(self.squads, acts, turn)
             )
         return self._boards[key]
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet, Turn
-from referee.rules.core.board import Terrain
+from referee.rules.core.board import MOVEMENT, Terrain
 from referee.rules.core.units import Figure, Squad, Unit, somewhere_among
 from referee.rules.layouts.comparing import furnished
 from referee.rules.layouts.plan import WITHOUT_WALLS
+from referee.rules.movement.kinds import FELL_BACK
 from referee.rules.system import System
 from tabletop.shapes import Point
 
@@ -65,6 +66,14 @@ def deeds_remembered(
         if age == 0 or (age == 1 and when.side == units[unit].side):
             deeds[host_of(unit)].append(deed)
     return deeds
+
+
+def with_flights(squads: Sequence[Squad], acts: Iterable[Act], turn: Turn) -> Iterator[Squad]:
+    """The squads, with where each stood that has fled in that turn. Its enemies have fought, though it is gone."""
+    flights = {act.unit: act for act in acts if FELL_BACK in act.leaves and act.turn.phase != MOVEMENT}
+    for squad in squads:
+        act = flights.get(squad.id)
+        yield replace(squad, fled_from=tuple(act.starts.values())) if act and act.turn.index == turn.index else squad
 
 
 def landscape_of(

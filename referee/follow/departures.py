@@ -129,7 +129,10 @@ def _as_misses(account: Account, unit: int, models: Sequence[Model]) -> float:
         return number * min(priors.miss(account.camera), priors.AT_THE_EDGE_OF_SIGHT)
     tall = [piece.polygon for piece in account.landscape if piece.kind in ("ruin", *BUILDINGS)]
     shadowed = sum(any(least_gap(place, piece) < _IN_ITS_SHADOW for piece in tall) for place in places)
-    return number * priors.miss(account.camera) + shadowed * priors.BY_TALL_TERRAIN
+    miss, put_down = priors.miss(account.camera), [m for other in account.acted for m in account.seen_of(other)]
+    if all(is_beside(place, put_down) for place in places):
+        miss = min(miss, priors.miss_on_the_move(account.camera) + priors.SCREENED)
+    return number * miss + shadowed * priors.BY_TALL_TERRAIN
 
 
 def _as_moved_out_of_sight(account: Account, unit: int, models: Sequence[Model]) -> float:

@@ -187,8 +187,10 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
         account = account.with_act(act := replace(act, finished=True))
         if act.arrival:
             account = _arrival_finished(account, act)
-        else:  # those that were not seen on the way could now be anywhere among the rest
-            account = _vouching_for_each_other(_paying_for_a_split(account, act), act.unit)
+        else:
+            if not account.party(act.unit).shifted:  # or it has begun its next act, and no longer stands as it finished
+                account = _vouching_for_each_other(_paying_for_a_split(account, act), act.unit)
+            # Those that were not seen on the way could now be anywhere among the rest.
             overdue = (m for m in account.models_of(act.unit, "casualty") if m.is_overdue)
             unseen = (*account.hidden_of(act.unit), *overdue)
             account = account.with_models(_left_unseen(model, act) for model in unseen)

@@ -66,6 +66,7 @@ EARLY_IN_THE_TURN = 3.5  # times the share of units that are still to move
 NOTHING_HAPPENED = 1.5  # the camera is seldom the only thing that changed
 HIDDEN_TOGETHER = 0.6  # of a miss, for each further base that is lost as things move: one thing hides several
 MOVING_JUST_NOW = 1.0  # this unit is the next to move, less what is saved by that being why the camera looked
+SCREENED = 1.5  # more than a miss on the move, for a base that goes as another unit is put down beside it
 BY_TALL_TERRAIN = -0.7  # misses are twice as common there
 IN_HAND = 4.5  # some or all of this unit is picked up just now
 MOST_OWED = 5.0  # more, once it is clear that they were not, however untimely their deaths
@@ -111,6 +112,7 @@ ADJUSTING = 2.5  # a unit that has finished is tidied, or a forgotten model is b
 LONG_AFTERWARDS = 1.5  # more, once several other units have acted
 GOING_ON_AGAIN = 4.0  # models that had finished their move go on with it
 MOVED_TWICE = 0.7  # a model is mostly put down once in a move
+JUST_ITS_MOVE = 1.5  # players mostly use all of a Move, so another kind of act seldom comes to just that length
 MOST_FOR_LUCK = 1.5  # a move that needs a high roll
 TAKEN_BACK_LATE = 1.5  # after something else has happened
 ONCE_DICE_HAVE_DECIDED = 2.5  # more, after a later phase has been played on the strength of the move
@@ -186,6 +188,7 @@ _BASES_FOR_A_MISS, _LOOKS_FOR_A_PHANTOM, _BASES_FOR_A_JUMP = 3000, 12, 5000
 _LOOKS_FOR_A_FIND, _FINDS_FOR_A_MISREAD = 8, 400
 _LEAST_CHANCE_OF_A_FIND = 0.03  # or dead models that are taken for hidden would teach that nothing is ever found
 _FLEETING_PHANTOMS, _LOOKS_THAT_THEY_LAST = 2, 3  # likewise, as if so many had gone after so many looks between them
+_MISPLACED_RATHER_THAN_MISSED = math.log(15)  # one to five misses, and one in three of those is the way that matters
 _SELDOM = 0.1  # of the looks
 _JUMPY = math.log(5)  # a jump at one look in five
 _FIRST_IMPRESSION = 0.3  # of a slip, so that a few real ones outweigh it
@@ -230,12 +233,19 @@ def still_there(camera: CameraRecord) -> float:
 
 def passes_ids_on(camera: CameraRecord) -> bool:
     """Whether a base that is lost gives its id to any like it that comes, as vision's do. A recording's may not."""
-    return camera.hidden > 0 and camera.renamed <= _SELDOM * camera.looks
+    unexplained = camera.renamed - camera.misreads  # any camera gives a new id to a base whose size it misreads
+    return camera.hidden > 0 and unexplained <= _SELDOM * camera.looks
 
 
 def is_jumpy(camera: CameraRecord) -> bool:
     """Whether single bases are misplaced so often that one shifting a little says nothing."""
     return _learnt(camera.jumps, camera.looks, _LOOKS_FOR_A_PHANTOM) < _JUMPY
+
+
+def misplaced(camera: CameraRecord, among: int) -> float:
+    """The cost of one of so many bases being misplaced as it is put down. Whatever hides some rims spoils others."""
+    as_put_down = miss_on_the_move(camera) + _MISPLACED_RATHER_THAN_MISSED - math.log(max(among, 1))
+    return min(jump(camera, among), as_put_down)
 
 
 def jump(camera: CameraRecord, among: int) -> float:

@@ -110,6 +110,15 @@ def is_among_look_alikes(account: Account, model: Model) -> bool:
     return is_beside_its_like(model, (other for party in parties if party.may_lack_a_base for other in party.seen))
 
 
+def hidden_look_alike(account: Account, model: Model) -> Model | None:
+    """A hidden model of the same size, from a unit that this one stands beside."""
+    for unit in account.hosts:
+        alike = [each for each in account.models_of(unit, "hidden") if each.base == model.base]
+        if alike and is_beside(model.footprint, (mate for mate in account.seen_of(unit) if mate.id != model.id)):
+            return alike[0]
+    return None
+
+
 def confirmed(model: Model) -> Model:
     """The model, whose base is surely its own: it was found on its very spot, or has moved with its squadmates."""
     return replace(model, changed_at=BEFORE_PLAY)

@@ -63,7 +63,8 @@ def _as_it_stands(state: Account, unit: int) -> tuple[list[Ruling], str]:
         return [], ""  # casualties had broken it before the move began
     up_to = priors.MAY_BE_HIDDEN if state.camera.hidden else priors.MAY_BE_HIDDEN_UNTIL_MISSES
     doubtful = (m for m in away if m.is_hidden or (m.dead_odds is not None and dead_odds(state, m, Look()) < up_to))
-    links = sum(_LINK + model.base.length for model in doubtful if model not in since)
+    anywhere = (m for m in doubtful if not (m.is_a_guess and is_beside(m.footprint, state.seen_of(unit))))
+    links = sum(_LINK + model.base.length for model in anywhere if model not in since)
     if links and min(overstep(breaches(rulings)), inches(99)) <= links:
         return rulings, "Coherency cannot be told while part of the unit is hidden"
     is_a_jump = (

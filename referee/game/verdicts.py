@@ -45,7 +45,7 @@ def _may_be_a_stray(best: Account, unit: int) -> bool:
 
 def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
     """Whether a loose base came beside the unit as it acted, so that the one model at fault may be a phantom."""
-    if finding.judged and not (len(breaches(finding.judged.rulings)) == 1 and priors.passes_ids_on(best.camera)):
+    if finding.judged and len(breaches(finding.judged.rulings)) > 1:
         return False
     own = best.seen_of(act.unit)
     spare = (base for base in best.strangers if base.since >= act.touched - priors.PLAYED_ON)
@@ -53,22 +53,31 @@ def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
     return len(own) > 1 and any(is_beside(base.footprint, models) for base, models in alike)
 
 
+def _is_the_whole_units(best: Account, act: Act, finding: Finding) -> bool:
+    """Whether more of its models went too far than a mix-up would account for."""
+    too_far = sum(ruling.travelled for ruling in breaches(finding.judged.rulings)) if finding.judged else 0
+    return too_far > max(len(best.seen_of(act.unit)) // 2, 1)
+
+
 def _may_hold_anothers_tracks(best: Account, act: Act) -> bool:
-    """Where tracks pass between look-alikes, most faults are false that come with another act, or arrive among them."""
+    """Where tracks pass between look-alikes, most faults are false that come with their act, or arrive among them."""
     if not priors.passes_ids_on(best.camera):
         return False
-    is_in_a_crowd = act.arrival and any(is_among_look_alikes(best, model) for model in best.seen_of(act.unit))
-    return bool(is_in_a_crowd) or (act.unit in best.acted and len(best.acted) > 1)
+    own = best.seen_of(act.unit)
+    is_in_a_crowd = act.arrival and any(is_among_look_alikes(best, model) for model in own)
+    others = {model.base for unit in best.acted - {act.unit} for model in best.party(unit).models}
+    return bool(is_in_a_crowd) or (act.unit in best.acted and any(model.base in others for model in own))
 
 
 def _is_muddled(best: Account, act: Act, finding: Finding) -> bool:
     """Whether there is any sign that the act's bases have been mixed up with others."""
-    return (
-        finding.cost > priors.ABSURD
-        or _may_be_a_stray(best, act.unit)
+    return finding.cost > priors.ABSURD or (
+        not _is_the_whole_units(best, act, finding)
+        and (
+        _may_be_a_stray(best, act.unit)
         or _has_a_base_to_spare(best, act, finding)
         or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
-        or _may_hold_anothers_tracks(best, act)
+        or _may_hold_anothers_tracks(best, act))
     )
 
 
@@ -139,6 +148,7 @@ class Verdicts:
             return True  # it was queried, and only other units have acted since
         broken = breaches(finding.judged.rulings) if finding.judged else []
         should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
+        should_have_shown = should_have_shown or act.unit in self._before.fresh_losses()  # which reopen nothing
         has_passed = act.touched < self._best.counts.changes
         return not self._is_timely(act) or self._best.is_long_past(act) or bool(should_have_shown and has_passed)
 

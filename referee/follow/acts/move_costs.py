@@ -28,6 +28,7 @@ _IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
 _WITHIN_REACH = inches(3)  # past any engagement range
 _LONGEST_EXTRA = inches(12)  # that dice add to a Move
 _NEARLY_AN_INCH = inches(0.95)  # players who mean to move an inch may fall a hair short
+_BY_A_TAPE = inches(0.35)  # that a move of full length may seem short by, with the camera's error in its favour
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
 
 
@@ -45,7 +46,8 @@ def for_inches(length: float) -> float:
 def as_a_jump(account: Account, broken: Sequence[Ruling], among: int) -> float:
     """The cost of one misplaced base being all that is wrong."""
     is_small = len(broken) <= _MOST_JUMPED and overstep(broken) <= priors.LONGEST_JUMP
-    return priors.jump(account.camera, among) if is_small else math.inf
+    cost = priors.misplaced if all(ruling.travelled for ruling in broken) else priors.jump
+    return cost(account.camera, among) if is_small else math.inf
 
 
 def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], trip: Trip) -> bool:
@@ -55,8 +57,9 @@ def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], t
     """
     squad = trip.board.squad
     if [*broken] == ["ends"]:
-        own = [ruling for ruling in broken["ends"] if ruling.margin is None and not ruling.awaits]
-        return len(own) == len(broken["ends"]) <= len(squad.hidden) + len(vanished(account, squad.id))
+        is_by_inches = any(ruling.margin is not None for ruling in broken["ends"])
+        out_of_view = len(vanished(account, squad.id)) + (0 if is_by_inches else len(squad.hidden))
+        return len(broken["ends"]) <= out_of_view and not any(ruling.awaits for ruling in broken["ends"])
     if [*broken] != ["length"]:
         return False
     too_far = broken["length"]
@@ -153,6 +156,18 @@ def _luck(judged: Judged) -> float:
     return min(-math.log(chance), priors.MOST_FOR_LUCK) * (not judged.kind.slip_of)
 
 
+def _coincidence(account: Account, act: Act, measuring: Measuring, over: float) -> float:
+    """The cost of a move coming to just the unit's Move, when that is not what limits it. It is `over` its own limit."""
+    plain, trip = account.system.plain_move, measuring.trip
+
+    def is_all_of_it(length_over: float) -> bool:
+        return -trip.board.leeway - _BY_A_TAPE < length_over <= 0
+
+    if act.told or act.unlisted or kind_of(account, act).when.slot == plain.when.slot or is_all_of_it(over):
+        return 0
+    return priors.JUST_ITS_MOVE * is_all_of_it(measuring.once(("over", plain), lambda: least_over(plain, trip)))
+
+
 def far_beyond_any_move(account: Account, unit: int) -> float:
     """Roughly what the unit's shifted bases will cost to explain, if that is a great deal. It is quick to work out."""
     usual = account.units[unit].move or 0
@@ -190,7 +205,9 @@ def priced(account: Account, act: Act, measuring: Measuring, more: Sequence[Ruli
     trip, once, deeds = measuring.trip, measuring.once, measuring.deeds
     kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
     # A move that is too long for any kind is held to the longest, however rare that is.
-    too_far = priors.TOO_FAR - (max(min(kind.when.rarity or 0, 1), 0) if kind.slip_of else 0)
+    without_abilities = account.system.kinds[kind.id].when.rarity or 0
+    too_far = priors.TOO_FAR - (max(min(without_abilities, 1), 0) if kind.slip_of else 0)
+    too_far -= (kind.when.rarity or 0) - without_abilities if kind.when.slot == MOVEMENT else 0
     sorts: dict[str, tuple[float, list[Ruling]]] = {}
 
     def cost(awaited: bool = False) -> tuple[float, bool]:
@@ -236,6 +253,7 @@ def priced(account: Account, act: Act, measuring: Measuring, more: Sequence[Ruli
     judged = replace(lengths, trip=trip, rulings=rulings)
     debt = max(at_the_end - now - unfinished, 0)
     unlikely = _doubt(rulings, board.leeway) + (0 if breaches(lengths.rulings) else _luck(judged))
+    unlikely += _coincidence(account, act, measuring, over)
     unlikely += priors.NEAR_THE_LINE * any(r.allowed and (r.margin or 0) < 0 for r in places if not breaches(places))
     passed = frozenset(sort for sort, (_, each) in sorts.items() if not breaches(each))
     unlikely += once(("reliance", kind, deeds, passed), lambda: _reliance(account, kind, trip, passed))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import dead_pile, departures, leaving, priors, sidelines
+from referee.follow import dead_pile, departures, finishing, leaving, priors, sidelines
 from referee.follow.account import Account
 from referee.follow.acts.shift import AN_INCH, Shift
 from referee.follow.arriving import arrivals
@@ -18,7 +18,7 @@ from referee.follow.search import Candidate, Explanation
 from referee.follow.whereabouts import (
     accounted_for,
     doubted,
-    is_among_look_alikes,
+    hidden_look_alike,
     is_beside,
     mean_step,
     parted_from_their_bases,
@@ -136,7 +136,7 @@ def mistaken(shift: Shift, explain: Explain) -> Iterator[Explanation]:
 
 
 def leapt(shift: Shift, explain: Explain) -> Iterator[Explanation]:
-    """A model went from view as a phantom or another unit's came, and vision took the one for the other."""
+    """A model went from view as a phantom or a hidden one came, and vision took the one for the other."""
     account, seen = shift.account, shift.account.seen_of(shift.unit)
     carried = [m for m in shift.far if m.track and m.track.id not in shift.look.owners]
     is_all_that_happened = len(seen) == 1 and shift.moving == {shift.unit}  # and something made the camera look
@@ -149,20 +149,24 @@ def leapt(shift: Shift, explain: Explain) -> Iterator[Explanation]:
 
     stray = max(carried, key=oddness)
     assert stray.track
-    cost = stranger_cost(account, stray.track, shift.look)
-    if is_among_look_alikes(account, stray):
-        cost = min(cost, priors.WITH_ITS_UNIT + priors.REAPPEARING)
-    cost += priors.LEAPING
-
-    without_it = parted_from_their_bases(account, [stray], account.counts.changes).costing(cost)
+    without_it = parted_from_their_bases(account, [stray], account.counts.changes).costing(priors.LEAPING)
+    if found := hidden_look_alike(account, stray):
+        guess = replace(found, status="on_table", track=stray.track, is_a_guess=True, changed_at=account.camera.looks)
+        without_it = without_it.with_models([guess], forget=[without_it.followed()[stray.track.id]])
+        without_it = without_it.costing(priors.WITH_ITS_UNIT + departures.absence_cost(account, found, shift.look))
+    else:
+        without_it = without_it.costing(stranger_cost(account, stray.track, shift.look))
     yield Explanation(without_it.cost, lambda: explain(shift.instead(without_it)))
 
 
 def beyond_telling(shift: Shift) -> Account:
     """Where bases are missed, a move that makes no sense more likely shows that models have been mixed up."""
     account = shift.account
+    if shift.hop >= priors.LONGEST_KNOCK:  # as for any act, or this would be a way round what the last unit owes
+        account = finishing.finished(account, but=shift.moving)
     if not account.camera.hidden or shift.unit in shift.look.owners.values():
         return accounted_for(account, shift.models).costing(priors.INEXPLICABLE)
     said = Remark("The referee cannot tell what this move was, and has not ruled on it", shift.unit, amber=True)
     cost = priors.MIXED_UP + min(priors.EACH_FURTHER_MIXED_UP * (len(shift.models) - 1), priors.MOST_FURTHER_MIXED_UP)
+    cost += priors.MISTAKEN * all(model.is_confirmed for model in shift.models)
     return account.with_models(doubted(account, m) for m in shift.models).saying(said).costing(cost)

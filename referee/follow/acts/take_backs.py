@@ -57,14 +57,15 @@ def taken_back(shift: Shift, act: Act) -> Iterator[Account]:
     if not standing or (act.turn.index != account.turn.index and not shift.is_mending):
         return
     lifted = [model for model in account.models_of(shift.unit, "unseen") if model.id in act.starts]
-    if shift.is_mending and 0 < len(shift.models) <= sum(has_shifted(act.starts[m.id], m.footprint) for m in lifted):
+    offenders = sum(has_shifted(act.starts[model.id], model.footprint) for model in lifted)
+    if shift.is_mending and shift.hop < priors.LONGEST_KNOCK and len(shift.models) <= offenders:
         return
     misses = [min(math.dist(m.footprint.centre, at) for at in places) - m.footprint.error for m in standing]
     astray = sum(miss > (priors.LONGEST_JUMP if shift.is_at_work else priors.KNOCK) for miss in misses)
     # Look-alikes swap places, so any of them may now stand where one began that nobody saw.
     unseen_starts = sum(m.id not in act.starts for m in account.party(shift.unit).perhaps_alive)
-    may_be_misplaced = bool(account.camera.hidden) and len(misses) > _A_FEW
-    if astray > shift.is_mending * min(max(unseen_starts, may_be_misplaced), len(misses) // 2):
+    may_be_misplaced = shift.is_mending and bool(account.camera.hidden) and len(misses) > _A_FEW
+    if astray > min(max(unseen_starts, may_be_misplaced), len(misses) // 2):
         return
     cost = priors.SLOPPILY_PUT_BACK if sum(miss > priors.KNOCK for miss in misses) * 2 >= len(misses) else 0
     cost += 0 if shift.is_at_work else priors.TAKEN_BACK_LATE + shift.timing.within_the_turn(act.turn.phase)

@@ -15,6 +15,7 @@ from referee.follow.acts.timing import Timing
 from referee.follow.arriving import placing
 from referee.follow.arriving.arrival_costs import by_its_best_way, with_the_arrival
 from referee.follow.arriving.origins import origins_of, with_its_missing
+from referee.follow.leaving import EMBARKED
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.party import has_shifted
@@ -213,7 +214,9 @@ def _new_arrivals(
     own = [base for base in group if look.owners.get(base.track.id if base.track else 0, unit) == unit]
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
-    has_been_down = unit in account.moved_this_turn and not account.sheet(unit).posting.carrier
+    sheet = account.sheet(unit)
+    has_just_got_in = any(deed == EMBARKED and turn.index == account.turn.index for deed, turn in sheet.deeds)
+    has_been_down = has_just_got_in if sheet.posting.carrier else unit in account.moved_this_turn
     is_told, side = unit in look.owners.values(), account.units[unit].side
     origins = (each for able in with_its_missing(account, unit, own) for each in origins_of(able, unit, own, is_told))
     for origin, is_unnamed in origins:

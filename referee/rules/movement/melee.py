@@ -110,10 +110,10 @@ class Melee:
         return holds(self.may_be_engaged(board), rule, otherwise)
 
     def has_fought(self, board: Board) -> bool:
-        """Whether the unit charged, or is engaged, or was until casualties parted it from the enemy."""
+        """Whether the unit charged, or is engaged, or was until casualties or flight parted it from the enemy."""
         squad = board.squad
-        fallen = [Thing.model("", each) for enemy in board.others(friendly=False) for each in enemy.fallen]
-        own, enemies = squad.models + squad.fallen, [*board.enemies, *fallen]
+        gone = (place for enemy in board.others(friendly=False) for place in enemy.fallen + enemy.fled_from)
+        own, enemies = squad.models + squad.fallen, [*board.enemies, *(Thing.model("", place) for place in gone)]
         if squad.is_(CHARGED):
             return True
         is_its_turn = board.side == squad.unit.side  # and then the enemy's charges were made before it moved

@@ -12,7 +12,7 @@ from referee.rules.core.ruling import Ruling, holds
 from referee.rules.core.scene import Scene
 from referee.rules.movement import manoeuvres
 from referee.rules.movement.gait import Gait, Risk
-from referee.rules.movement.kinds import CHARGED, MOVED, Kind, When
+from referee.rules.movement.kinds import CHARGED, FELL_BACK, MOVED, Kind, When
 from referee.rules.movement.melee import Melee
 from referee.rules.system import Action, System
 from referee.rules.systems.w3.names import RULE_NAMES
@@ -87,8 +87,8 @@ def _pursuit_dice(board: Board) -> Dice:
 
 
 def _has_won(board: Board) -> list[Ruling]:
-    """Whether the unit's enemies are dead, or have fallen back."""
-    routed = any(enemy.is_("fell_back") for enemy in board.others(friendly=False))
+    """Whether the unit's enemies are dead, or have fallen back. One that nobody saw flee may have been its own."""
+    routed = any(enemy.is_(FELL_BACK) and not enemy.fled_from for enemy in board.others(friendly=False))
     won = (routed or _MELEE.has_fought(board)) and not _MELEE.foes(board)
     return holds(won, _troops(board).pursuit_rule, "It has won no combat to advance from")
 
