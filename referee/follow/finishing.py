@@ -20,6 +20,7 @@ from referee.follow.whereabouts import (
     is_beside,
     marked,
     never_found,
+    put_back,
     released,
     together,
 )
@@ -138,6 +139,13 @@ def _vouching_for_each_other(account: Account, unit: int) -> Account:
     return account.with_models(map(confirmed, group)) if 2 * len(group) > max(len(seen), 2) else account
 
 
+def _weighing_how_it_stood(account: Account, act: Act) -> Account:
+    """A unit that has begun its next act no longer stands as it finished this one, and so vouches for no base."""
+    if stood := {model.id: model.rest for model in account.party(act.unit).shifted if model.rest}:
+        return account.but(cost=_paying_for_a_split(put_back(account, stood), act).cost)
+    return _vouching_for_each_other(_paying_for_a_split(account, act), act.unit)
+
+
 def _left_unseen(model: Model, act: Act) -> Model:
     """One that was hidden before the move would most likely have come into view by its end."""
     odds = model.dead_odds
@@ -187,10 +195,8 @@ def finished(account: Account, but: Collection[int] = ()) -> Account:
         account = account.with_act(act := replace(act, finished=True))
         if act.arrival:
             account = _arrival_finished(account, act)
-        else:
-            if not account.party(act.unit).shifted:  # or it has begun its next act, and no longer stands as it finished
-                account = _vouching_for_each_other(_paying_for_a_split(account, act), act.unit)
-            # Those that were not seen on the way could now be anywhere among the rest.
+        else:  # those that were not seen on the way could now be anywhere among the rest
+            account = _weighing_how_it_stood(account, act)
             overdue = (m for m in account.models_of(act.unit, "casualty") if m.is_overdue)
             unseen = (*account.hidden_of(act.unit), *overdue)
             account = account.with_models(_left_unseen(model, act) for model in unseen)

@@ -207,6 +207,13 @@ def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_bus
     return least + priors.ONLY_ITS_FIRST + (0 if is_a_lead else priors.WHILE_OTHERS_MOVE) < 0
 
 
+def _has_been_down(account: Account, unit: int) -> bool:
+    """Whether the unit has been on the table in this turn. If so, it is more likely to be there still."""
+    sheet = account.sheet(unit)
+    has_just_got_in = any(deed == EMBARKED and turn.index == account.turn.index for deed, turn in sheet.deeds)
+    return has_just_got_in if sheet.posting.carrier else unit in account.moved_this_turn
+
+
 def _new_arrivals(
     account: Account, unit: int, group: Sequence[Model], look: Look, number: int, is_busy: bool
 ) -> Iterator[Explanation]:
@@ -214,13 +221,10 @@ def _new_arrivals(
     own = [base for base in group if look.owners.get(base.track.id if base.track else 0, unit) == unit]
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
-    sheet = account.sheet(unit)
-    has_just_got_in = any(deed == EMBARKED and turn.index == account.turn.index for deed, turn in sheet.deeds)
-    has_been_down = has_just_got_in if sheet.posting.carrier else unit in account.moved_this_turn
     is_told, side = unit in look.owners.values(), account.units[unit].side
     origins = (each for able in with_its_missing(account, unit, own) for each in origins_of(able, unit, own, is_told))
     for origin, is_unnamed in origins:
-        timing = Timing(origin, unit, look)
+        timing, has_been_down = Timing(origin, unit, look), _has_been_down(origin, unit)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
             moments = [(turn, cost, False) for turn, cost in timing.of(way.when)]
             if (

@@ -211,7 +211,8 @@ class MatchCosts:
                 went_first_unseen = bool(model.is_hidden and contest.account.seen_of(unit))
                 shared += priors.PICKED_UP + priors.MOVED_UNSEEN * went_first_unseen
             had_a_track = model.is_seen and model.track and model.track.id != NO_TRACK
-            if had_a_track and not contest.owners[index]:  # squadmates that kept their tracks do not share in that
+            is_misread = contest.tracks[index].footprint.base != model.base  # which gives it a new track anyway
+            if had_a_track and not (contest.owners[index] or is_misread):  # those that kept theirs do not share in that
                 own, shared = (own + priors.NEW_TRACK, shared) if movers else (own, shared + priors.NEW_TRACK)
         if model.is_hidden:
             own += contest.absence(model.id)

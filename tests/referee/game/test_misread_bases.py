@@ -54,12 +54,19 @@ def test_a_recording_whose_ids_never_leap_is_taken_at_its_word():
     assert [fault.unit for fault in table.state.faults] == [1]
 
 
-def test_a_fault_that_comes_at_one_look_with_another_move_is_only_queried():
+def test_one_models_fault_that_comes_at_one_look_with_its_look_alikes_move_is_only_queried():
+    table = squad_of_five()
+    carry(table, 6, row(50, 8, count=2))
+    carry(table, 1, [*row(10, 21.5, count=4), (16, 23.5), (50, 10.5), (51.5, 10.5)])
+    call = table.state.last_call("move", 1)
+    assert (table.state.faults, call.amber, "over the" in call.text) == ([], True, True)
+
+
+def test_a_whole_unit_that_goes_too_far_is_at_fault_whatever_moves_with_it():
     table = squad_of_five()
     carry(table, 6, row(50, 8, count=2))
     carry(table, 1, [*row(10, 24), (50, 10.5), (51.5, 10.5)])
-    call = table.state.last_call("move", 1)
-    assert (table.state.faults, call.amber, "over the" in call.text) == ([], True, True)
+    assert [fault.unit for fault in table.state.faults] == [1]
 
 
 def test_a_base_that_stays_by_a_unit_which_is_short_of_one_may_be_theirs():
