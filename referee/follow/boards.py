@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from referee.follow.records import Act, Model, PieceOfTerrain, Sheet, Turn
 from referee.rules.core.board import MOVEMENT, Terrain
-from referee.rules.core.units import Figure, Squad, Unit, somewhere_among
+from referee.rules.core.units import Figure, Side, Squad, Unit, somewhere_among
 from referee.rules.layouts.comparing import furnished
 from referee.rules.layouts.plan import WITHOUT_WALLS
 from referee.rules.movement.kinds import FELL_BACK
@@ -50,6 +50,12 @@ def squad_of(
     )
 
 
+def _is_remembered(when: Turn, now: Turn, side: Side) -> bool:
+    """Whether that was in this turn, or in the side's own if that was the one before."""
+    age = now.index - when.index
+    return age == 0 or (age == 1 and when.side == side)
+
+
 def deeds_remembered(
     turn: Turn,
     acts: Iterable[Act],
@@ -57,23 +63,23 @@ def deeds_remembered(
     units: Mapping[int, Unit],
     host_of: Callable[[int], int],
 ) -> Mapping[int, list[str]]:
-    """What each unit, with its characters, has done: in that turn, or in its own if that was the one before."""
+    """What each unit, with its characters, is remembered to have done."""
     done = [(act.unit, deed, act.turn) for act in acts for deed in act.leaves]
     done += [(unit, deed, when) for unit, sheet in sheets.items() for deed, when in sheet.deeds]
     deeds = defaultdict(list)
     for unit, deed, when in done:
-        age = turn.index - when.index
-        if age == 0 or (age == 1 and when.side == units[unit].side):
+        if _is_remembered(when, turn, units[unit].side):
             deeds[host_of(unit)].append(deed)
     return deeds
 
 
 def with_flights(squads: Sequence[Squad], acts: Iterable[Act], turn: Turn) -> Iterator[Squad]:
-    """The squads, with where each stood that has fled in that turn. Its enemies have fought, though it is gone."""
+    """The squads, with where each stood that has just fled. Its enemies have fought, though it is gone."""
     flights = {act.unit: act for act in acts if FELL_BACK in act.leaves and act.turn.phase != MOVEMENT}
     for squad in squads:
         act = flights.get(squad.id)
-        yield replace(squad, fled_from=tuple(act.starts.values())) if act and act.turn.index == turn.index else squad
+        is_remembered = act and _is_remembered(act.turn, turn, squad.unit.side)
+        yield replace(squad, fled_from=tuple(act.starts.values())) if act and is_remembered else squad
 
 
 def landscape_of(

@@ -144,8 +144,8 @@ class Verdicts:
         state = self._draft.state
         if act.told or ((call := state.call_on(act)) and call.is_fault) or self._was_at_fault_as_another_act(act):
             return False
-        if call and call.asks and act.unit not in self._handled:
-            return True  # it was queried, and only other units have acted since
+        if call and call.asks and not self._is_timely(act):
+            return True  # it was queried as it finished, and only other units have acted since
         broken = breaches(finding.judged.rulings) if finding.judged else []
         should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
         should_have_shown = should_have_shown or act.unit in self._before.fresh_losses()  # which reopen nothing

@@ -91,8 +91,7 @@ def new_acts(shift: Shift) -> Iterator[Explanation]:
         for turn, cost in shift.timing.of(kind.when):
             if is_named_afresh or shift.slot_is_free(kind, turn):
                 act = shift.new_act(kind, turn)
-                is_after_scouting = shift.latest and shift.latest.unlisted and shift.account.turn.first is None
-                cost += shift.timing.straight_again() if is_after_scouting else 0
+                cost += shift.timing.straight_again() if shift.latest and shift.latest.unlisted else 0
                 cost += shift.timing.being_next(kind.when, turn) if shift.hop >= priors.LONGEST_KNOCK else 0
                 yield shift.pricing.priced(act, cost + shift.faintness, (kind.when.slot, turn))
 

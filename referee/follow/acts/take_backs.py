@@ -84,4 +84,5 @@ def taken_back(shift: Shift, act: Act) -> Iterator[Account]:
     refund = max(shift.pricing.paid(act) - shift.pricing.rarity(act), 0)  # it was tried, however rare
     account = account.costing(cost + shift.pricing.unprompted(act) - refund)
     yield finishing.unmade(account, act)
-    yield account.without_act(act).costing(priors.FADING)  # a move that was tried may show how far play has got
+    if shift.hop >= priors.BESIDE:  # a move that was plainly tried may show how far play has got
+        yield account.without_act(act).costing(priors.FADING)

@@ -127,9 +127,17 @@ class Timing:
             cost += priors.OF_DEATHS_BY_SHOOTING * self._bloodless
         return cost
 
+    @cached_property
+    def _bloodied(self) -> set[int]:
+        """The units that have just lost models. This one counts if all the rest of it has moved on without them."""
+        party = self._account.party(self._unit)
+        has_left_them = len(party.shifted) == len(party.seen) and all(m.dead_odds is None for m in party.shifted)
+        went_earlier = all(model.dead_odds is not None or model.status == "casualty" for model in party.lost)
+        return self._account.fresh_losses() if party.seen and has_left_them and went_earlier else self.losses
+
     def straight_again(self) -> float:
         last = self._account.last_touched
-        return priors.STRAIGHT_AGAIN if last and last.unit == self._unit and not self.losses else 0
+        return priors.STRAIGHT_AGAIN if last and last.unit == self._unit and not self._bloodied else 0
 
     def same_side_again(self) -> float:
         account = self._account
@@ -147,7 +155,7 @@ class Timing:
     def _skipping(self, turn: Turn) -> float:
         """The cost of that whole turn having passed with no move."""
         account, standing = self._account, self._standing(turn.side)
-        has_shot = any(account.units[unit].side != turn.side for unit in self.losses)
+        has_shot = any(account.units[unit].side != turn.side for unit in self._bloodied)
         is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
         cost = priors.TURN_OF_SHOOTING if has_shot or is_off_the_table else priors.TURN_UNSEEN
         return cost + _standing_still(standing, standing) + self.straight_again()

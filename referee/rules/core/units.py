@@ -161,7 +161,7 @@ class Squad:
     dead: tuple[Figure, ...] = ()
     hidden: tuple[Figure, ...] = ()  # on the table, and out of sight: they may excuse a breach, and never make one
     fallen: tuple[Footprint, ...] = ()  # where models stood that it has lost in this turn
-    fled_from: tuple[Footprint, ...] = ()  # where its models stood, if it has lost its nerve in this turn
+    fled_from: tuple[Footprint, ...] = ()  # where its models stood, if it has just lost its nerve
     status: tuple[str, ...] = ()  # with what it has done in its latest turn
     order: str | None = None  # unless it is known only to a token
     posting: Posting = Posting()
