@@ -109,7 +109,7 @@ def is_half_moved(state: State, unit: int) -> bool:
     if not act or act.arrival or (act.turn.index, act.turn.phase) != (state.turn.index, state.turn.phase):
         return False
     unmoved = sum(_is_where_it_began(model, act) for model in seen)
-    return min(unmoved, len(seen) - unmoved) > 1 and unmoved >= _YET_TO_MOVE * len(seen)
+    return 1 < unmoved < len(seen) and unmoved >= _YET_TO_MOVE * len(seen)
 
 
 def judge_the_half_moved(draft: Draft) -> None:

@@ -14,6 +14,7 @@ from referee.game.state import State
 from referee.rules.core.ruling import Ruling, breaches, tape
 from referee.rules.core.scene import Scene, UnansweredError
 from referee.rules.movement.kinds import DIFFICULT_TERRAIN, Kind
+from referee.rules.movement.manoeuvres import FREE_MOVE
 from referee.rules.movement.rulings import (
     Judged,
     described,
@@ -83,6 +84,12 @@ def _so_far(kind: Kind, rulings: list[Ruling]) -> list[Ruling]:
     return counted
 
 
+def _unlisted(act: Act, length: str) -> str:
+    if act.turn.first is None:
+        return f"Moved {length} before the first turn"
+    return f"Was set up again {length} away" if act.kind == FREE_MOVE else f"Moved {length} out of turn"
+
+
 def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: bool = False) -> None:
     """Makes the call on a move. `doubt` is what would make it legal, where the accounts disagree on that."""
     heeded = draft.state.house.heeding(judged.rulings)  # a rule may have been switched off since it was judged
@@ -100,8 +107,7 @@ def say(draft: Draft, act: Act, judged: Judged, doubt: str = "", may_be_a_jump: 
     slip, (due, offers), close = _slip(draft.state, act, judged), _dice_due(judged), _close_call(judged)
     text, is_queried = slip or described(judged) + checked.remark, act.unlisted and not act.told
     if act.unlisted:
-        when = "before the first turn" if act.turn.first is None else "out of turn"
-        text = f"Moved {tape(judged.longest.measured or 0)} {when}"
+        text = _unlisted(act, tape(judged.longest.measured or 0))
     elif doubt:
         text = f"{text}, if {doubt}"
     elif act.uses:

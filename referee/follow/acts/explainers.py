@@ -48,5 +48,6 @@ def explanations(shift: Shift) -> Iterator[Candidate]:
     if max(shift.hop, shift.drift) >= priors.KNOCK:
         yield from moves.new_acts(shift)
         yield from unlisted.during_the_battle(shift)
+        yield from unlisted.teleported(shift)
         yield from unlisted.before_the_battle(shift)
     yield Explanation(shift.account.cost + priors.MIXED_UP, lambda: [non_moves.beyond_telling(shift)])

@@ -168,10 +168,15 @@ def _coincidence(account: Account, act: Act, measuring: Measuring, over: float) 
     return priors.JUST_ITS_MOVE * is_all_of_it(measuring.once(("over", plain), lambda: least_over(plain, trip)))
 
 
+def longest_likely_move(account: Account, unit: int) -> float:
+    """Roughly the farthest that the unit goes in any one act, in any of the games."""
+    usual = account.units[unit].move or 0
+    return max(2 * usual, usual + _LONGEST_EXTRA)
+
+
 def far_beyond_any_move(account: Account, unit: int) -> float:
     """Roughly what the unit's shifted bases will cost to explain, if that is a great deal. It is quick to work out."""
-    usual = account.units[unit].move or 0
-    over = account.party(unit).hop - max(2 * usual, usual + _LONGEST_EXTRA)
+    over = account.party(unit).hop - longest_likely_move(account, unit)
     return priors.FAULT + for_inches(over) if over > 0 else 0
 
 

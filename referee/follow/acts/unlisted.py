@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.acts import opening_moves
+from referee.follow.acts.move_costs import longest_likely_move
 from referee.follow.acts.shift import Shift
 from referee.follow.acts.timing import has_begun
 from referee.follow.search import Explanation
@@ -46,6 +47,17 @@ def during_the_battle(shift: Shift) -> Iterator[Explanation]:
         reach = max(account.units[shift.unit].move or 0, _LONGEST_UNLISTED)
         act = replace(shift.new_act(kind, timing.at_this_moment), unlisted=True, reach=reach)
         yield shift.pricing.priced(act, untimely + (name == SURGE), "unlisted")
+
+
+def teleported(shift: Shift) -> Iterator[Explanation]:
+    """The whole unit has gone so far that no slip explains it, and no cheat would try it."""
+    account, kind = shift.account, shift.account.system.kinds[FREE_MOVE]
+    assert isinstance(kind, Kind)
+    is_all_of_it = len(shift.models) == len(account.seen_of(shift.unit))
+    is_far = shift.hop > longest_likely_move(account, shift.unit) + inches(priors.WILDLY_OUT)
+    if is_all_of_it and is_far and account.turn.first is not None and not shift.intent:
+        act = replace(shift.new_act(kind, shift.timing.at_this_moment), unlisted=True)
+        yield shift.pricing.priced(act, priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED, "teleported")
 
 
 def before_the_battle(shift: Shift) -> Iterator[Explanation]:

@@ -18,6 +18,7 @@ from referee.rules.abilities.effects import EFFECTS
 from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
+from referee.rules.movement.manoeuvres import FREE_MOVE
 
 _MOST = 3  # more buttons than this are read, not glanced at
 
@@ -26,6 +27,8 @@ def _is_timely(account: Account, act: Act, kind: Kind) -> bool:
     """Whether an ability's own move could be made at the point in the game that the act was."""
     if act.turn.first is None:
         return kind.when.before_the_game
+    if kind.id == FREE_MOVE and act.kind != FREE_MOVE:
+        return False  # it would allow any move at all
     earlier = account.without_act(act).but(turn=act.turn)
     made = (each for each in earlier.acts_of(act.unit) if each.turn.index == act.turn.index and not each.unlisted)
     if kind.when.phases and any(earlier.way_of(each).when.slot == kind.when.slot for each in made):

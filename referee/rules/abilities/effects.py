@@ -211,6 +211,8 @@ EFFECTS: dict[str, Effect] = {
             "Arrive more than 6 from enemies",
             "Arrive more than 3 from enemies",
             "Redeploy",
+            "Teleport more than 9 from enemies",
+            "Teleport anywhere",
         ),
         is_by_degrees=True,
     ),

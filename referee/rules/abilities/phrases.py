@@ -82,6 +82,7 @@ _EFFECTS: dict[str, Fields] = {
     },
     r"N (?:revive(?: models)?|return models|models return)": {"does": "return_models", "when": "command_phase"},
     r"redeploy": {"does": "set_up", "when": "before_battle"},
+    r"teleport(?: anywhere)?": {"does": "set_up", "when": "any_time"},
     r"deploy anywhere": {"does": "set_up", "when": "deployment"},
     rf"{_ARRIVES} (?:from reserve )?(?:in |from )?turn_1|turn_1 {_ARRIVES}": {
         "does": "set_up",
@@ -146,6 +147,8 @@ def _effect(terms: str, is_conditional: bool) -> list[Fields]:
         return bonuses
     if terms in ("N move", "extra N move", "N extra move") and not is_conditional:
         return []  # as likely the unit's own Move, or a bonus to it
+    if terms == "teleport" and not is_conditional:
+        return []  # as likely a way to arrive
     if terms == "N" and is_conditional:  # as in `reactive D6`
         terms = "move N"
     words = [word for word in terms.split() if word != "N"]

@@ -33,6 +33,7 @@ _SAYINGS = {
     "reserve": "(?:strat(?:egic)? )?reserves?",
     "arrive": "arriv(?:es|ing)|comes? (?:in|on|down)",
     "redeploy": "re ?deploy(?:s|ed)?",
+    "teleport": "teleport(?:s|ing)|sets? up again",
     "deploy": "deploys",
     "infiltrate": "infiltrat(?:es|ors?|ion)",
     "scout": "scouts",

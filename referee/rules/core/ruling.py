@@ -83,7 +83,8 @@ def at_most(bound: float, distance: Distance, rule: str, what: str) -> Ruling:
     text = f"{what.format(tape(distance.length))}{distance.to}"
     if not is_a_limit(bound):
         return replace(_ruled(bound, distance, -over, rule, text), allowed=None)
-    text += f", {tape(over)} over the {tape(bound)} allowed" if over > ON_THE_BOUND else f" of {tape(bound)} allowed"
+    shows_on_a_tape = over > 0 and tape(over) != tape(0)
+    text += f", {tape(over)} over the {tape(bound)} allowed" if shows_on_a_tape else f" of {tape(bound)} allowed"
     return _ruled(bound, distance, -over, rule, text)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from referee.rules.core.board import Board
 from referee.rules.core.dice import Dice
 from referee.rules.core.ruling import ANY_DISTANCE, Ruling, holds
 from referee.rules.movement.gait import Gait
-from referee.rules.movement.kinds import DIFFICULT_TERRAIN, FELL_BACK, Kind, Trip, When
+from referee.rules.movement.kinds import CHARGED, DIFFICULT_TERRAIN, FELL_BACK, MOVED, Kind, Trip, When
 from referee.rules.movement.melee import Melee
 from tabletop.shapes import inches
 
@@ -44,6 +44,31 @@ def slowed(gait: GaitOf, needs: Callable[[Board], list[Ruling]]) -> Kind:
         offered=lambda board: gait(board).risk == "slowed",
         needs=needs,
     )
+
+
+def move_and_charge(move: Kind, charge: Kind, melee: Melee) -> Kind:
+    """A move and then a charge, for which players who are short of time lift each model only once."""
+
+    def farther(gait: Gait, length: float) -> Gait:
+        return replace(gait, reach=gait.reach + length, otherwise=gait.otherwise and farther(gait.otherwise, length))
+
+    return Kind(
+        "move_and_charge",
+        "Move and charge in one",
+        "Moved and charged",
+        lambda board: farther(charge.gait(board), move.gait(board).reach),
+        replace(charge.when, rarity=3),
+        charge.dice,
+        offered=lambda board: charge.offered(board) and not board.squad.is_(MOVED),
+        needs=lambda board: [*dict.fromkeys(move.needs(board) + charge.needs(board))],
+        ends=lambda trip: melee.ends_engaged(trip, charge.gait(trip.board).rule),
+        leaves=(MOVED, CHARGED),
+    )
+
+
+def with_a_move_and_charge(kinds: Sequence[Kind], melee: Melee) -> list[Kind]:
+    """A game's kinds, of which the first is its plain move, and that and its charge as one."""
+    return [*kinds, move_and_charge(kinds[0], next(kind for kind in kinds if CHARGED in kind.leaves), melee)]
 
 
 def pile_in(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:

@@ -75,7 +75,7 @@ def _has_cause_to_react(board: Board) -> list[Ruling]:
 
 
 _REACTION = manoeuvres.reaction(gait)
-MOVES = [
+_MOVES = [
     Kind("move", "Move", "Moved", gait, needs=_may_move),
     Kind(
         "rush",
@@ -121,6 +121,7 @@ MOVES = [
     replace(_REACTION, when=replace(_REACTION.when, rarity=4.5), needs=_has_cause_to_react),
     *manoeuvres.by_ability(gait, "GEN-2"),
 ]
+MOVES = manoeuvres.with_a_move_and_charge(_MOVES, MELEE)
 
 
 def _check(scene: Scene, status: str) -> bool:

@@ -123,8 +123,7 @@ class _Game:
             deadly_phases=("shooting", "fight"),
             rounds=lambda house: house.current.rounds,
             moves=[
-                *Movement(edition).kinds,
-                *Charges(edition).kinds,
+                *manoeuvres.with_a_move_and_charge([*Movement(edition).kinds, *Charges(edition).kinds], edition.melee),
                 *Fighting(edition).kinds,
                 manoeuvres.reaction(edition.gait),
                 *manoeuvres.by_ability(edition.gait, edition.rule(38)),

@@ -96,7 +96,7 @@ def _fall_back_dice(board: Board) -> Dice:
     return Dice(board.house.w7.fast_fall_back_dice if _is_fast(board) else board.house.w7.fall_back_dice)
 
 
-MOVES = [
+_MOVES = [
     Kind("move", "Move", "Moved", gait, needs=_may_move),
     manoeuvres.slowed(lambda board: replace(gait(board), rule="W7-C-7"), _may_move),
     Kind(
@@ -130,3 +130,4 @@ MOVES = [
     manoeuvres.reaction(gait),
     *manoeuvres.by_ability(gait, "GEN-2"),
 ]
+MOVES = manoeuvres.with_a_move_and_charge(_MOVES, MELEE)
