@@ -24,6 +24,7 @@ _IN_ITS_SHADOW = inches(1)  # of tall terrain
 _PACKING_UP = 0.5  # of both armies, lifted in one go
 _EVEN_SO = 0.5  # of a model: a hidden one may outlive all that were in view
 _IN_HAND_FOR = 2  # looks
+_A_WHOLE_PHASE = 3  # units that have moved at one look: the table was out of view for long enough to shoot as well
 _TELLING_TURNS = 3  # out of view, after which more of them say little
 
 
@@ -164,7 +165,7 @@ def with_misses(account: Account, more: int) -> Account:
 def hidden_or_dead(account: Account) -> Account:
     """Each model carries its own odds, since an account for every choice would swamp the beam."""
     going = {unit: models for unit in account.hosts if (models := vanished(account, unit))}
-    busy = bool(account.acted)
+    busy = 0 < len(account.acted) < _A_WHOLE_PHASE
     if _is_packing_up(account, going):
         kept = (replace(m, status="hidden", dead_odds=-_SURELY_DEAD) for models in going.values() for m in models)
         text = "The table is being cleared. End the game to count the score as it stood"

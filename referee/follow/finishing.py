@@ -94,12 +94,14 @@ def _arrival_finished(account: Account, act: Act) -> Account:
     arrival, down = placing.progress(act), placing.models_of(account, act, "on_table")
     if arrival.done:
         return account
-    if missing := placing.still_to_place(account, act):
+    if not placing.is_down(account, act) and (missing := placing.still_to_place(account, act)):
         odds = round(priors.miss_on_the_move(account.camera) - _LEFT_IN_THE_CASE, 2)
         near = (down or missing)[0].footprint
         account = account.with_models(never_found(account, model, near, odds) for model in missing)
-        fate = "count as lost unless they are" if odds > 0 else "are taken to be hidden"
-        account = account.saying(Remark(f"{len(missing)} of it have not been seen, and {fate}", act.unit))
+        fate = "lost" if odds > 0 else "hidden"
+        account = account.saying(
+            Remark(f"Not all of it has been seen, so {len(missing)} will count as {fate}", act.unit)
+        )
     return out_of_its_origin(account.with_act(replace(act, arrival=replace(arrival, done=True))), act)
 
 

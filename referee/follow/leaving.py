@@ -24,7 +24,7 @@ from referee.rules.core.units import Posting
 from referee.rules.movement.garrisons import GARRISONED
 from referee.rules.movement.kinds import MOVED, When
 from referee.rules.movement.transports import is_transport, may_be_a_passenger
-from tabletop.shapes import inches
+from tabletop.shapes import Footprint, inches
 
 EMBARKED = "embarked"  # a deed: the referee guessed that it got in
 
@@ -55,6 +55,13 @@ def _off_the_table(account: Account, unit: int, models: Sequence[Model], posting
     return account.with_models(kept)
 
 
+def _before_they_drove_off(account: Account, turn: Turn) -> dict[int, Footprint]:
+    """Where models stood before this look, and a transport before it moved just now. Passengers are lifted late."""
+    drive = account.last_touched
+    has_just_left = drive and drive.turn.index == turn.index and is_transport(account.squad(drive.unit))
+    return {**account.stood, **(drive.starts if drive and has_just_left else {})}
+
+
 def _sheltering(account: Account, unit: int, going: Sequence[Model], look: Look) -> Iterator[Account]:
     for turn, cost in Timing(account, unit, look).of(When()):
         board = account.board(unit, turn)
@@ -62,8 +69,8 @@ def _sheltering(account: Account, unit: int, going: Sequence[Model], look: Look)
         if not board.squad.lifted:
             return
         shelters = [*_shelters(account, board)]
-        if account.stood:  # the transport may have driven off with it
-            shelters += _shelters(account, put_back(account, account.stood).board(unit, turn).with_own(board.squad))
+        if stood := _before_they_drove_off(account, turn):
+            shelters += _shelters(account, put_back(account, stood).board(unit, turn).with_own(board.squad))
         if nearest := min(shelters, key=lambda each: each[0], default=None):
             _, posting, said = nearest
             inside = _off_the_table(account, unit, going, posting)

@@ -138,6 +138,7 @@ A_LEAD_MODEL = 3.0  # comes at about one look in twenty, so where phantoms are c
 TAKEN_OFF_AGAIN = 5.0  # a legal arrival is thought better of: a little rarer than its being picked up to move
 A_LONG_SHOT = 3.0  # dearer than a phantom, beyond which a lone base is not tried as an arrival
 BY_THE_HATCH = -2.0  # passengers have little room to choose from
+OUT_OF_ORDER = 4.0  # they are put down after their transport has driven off, as if they had got out first
 UNDECLARED_ABOARD = 1.5  # nobody said that it was in that transport
 NEVER_DIED = 4.0  # a unit that was taken for dead had left the table alive; twice that, with no way to come back
 

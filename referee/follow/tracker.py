@@ -137,7 +137,7 @@ def _with_newcomers(accounts: Sequence[Account], look: Look, numbers: Iterator[i
         return not is_beside(strangers[track].footprint, others, 2 * priors.BESIDE), -strangers[track].base.reach
 
     for track in sorted(strangers, key=urgency):
-        number = next(numbers)
+        number, _ = next(numbers), next(numbers)  # for an arrival, and for a move that proves to have come after it
         candidates = [each for account in accounts for each in arrivals.explanations(account, track, look, number)]
         if len(candidates) == len(accounts) and track not in look.owners:
             continue

@@ -74,10 +74,11 @@ def _is_muddled(best: Account, act: Act, finding: Finding) -> bool:
     return finding.cost > priors.ABSURD or (
         not _is_the_whole_units(best, act, finding)
         and (
-        _may_be_a_stray(best, act.unit)
-        or _has_a_base_to_spare(best, act, finding)
-        or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
-        or _may_hold_anothers_tracks(best, act))
+            _may_be_a_stray(best, act.unit)
+            or _has_a_base_to_spare(best, act, finding)
+            or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
+            or _may_hold_anothers_tracks(best, act)
+        )
     )
 
 
@@ -178,6 +179,7 @@ class Verdicts:
             has_passed = not finding.is_fault and act.touched < best.counts.changes
             if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
                 return  # the table that it came on to has changed since
+            doubt = doubt or doubts.of_a_charge_on_arriving(best, act)
             arrivals.advance(draft, state.acts[act.id], "" if is_late and is_long_past else doubt, is_unsure)
             if not _is_complete(state, act) and _is_complete(draft.state, act):
                 self._point_out(doubts.of_who_arrived(self._beam, act), act.unit)

@@ -57,6 +57,13 @@ def _second_move(shift: Shift, kind: Kind, act: Act) -> list[Ruling]:
     return [Ruling("GEN-2", "illegal", "It has made its move already in this turn")]
 
 
+def _is_pulled_back(shift: Shift, act: Act) -> bool:
+    """Whether the unit is now nearer to where the act began. It has thought better of some of it, and gains nothing."""
+    own = [model for model in shift.models if model.id in act.starts]
+    before = [replace(model, pinned=shift.starts[model.id]) for model in own]
+    return longest_move(own, act.starts) < longest_move(before, act.starts) - priors.KNOCK
+
+
 def more_of(shift: Shift, act: Act) -> Iterator[Explanation]:
     account, own, timing = shift.account, kind_of(shift.account, act), shift.timing
     is_this_turn = act.turn.index == account.turn.index
@@ -77,10 +84,11 @@ def more_of(shift: Shift, act: Act) -> Iterator[Explanation]:
         if own.when.phases or not act.finished or shift.is_mending:
             yield shift.pricing.priced(going_on, cost, "more")
         return
+    goes_on_again = again and not _is_pulled_back(shift, act)
     for kind in (each for each in shift.kinds if each.when.slot == own.when.slot):
         if kind.when.phases or not shift.intent:  # an ability that is named again gives another move
             as_kind = shift.as_kind(going_on, kind)
-            second = _second_move(shift, kind, act) if again else []
+            second = _second_move(shift, kind, act) if goes_on_again else []
             yield shift.pricing.priced(as_kind, cost, "more", second)
 
 

@@ -11,6 +11,7 @@ from referee.follow.acts.move_costs import longest_likely_move
 from referee.follow.acts.shift import Shift
 from referee.follow.acts.timing import has_begun
 from referee.follow.search import Explanation
+from referee.follow.whereabouts import is_beside
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE
@@ -18,6 +19,7 @@ from referee.rules.movement.rulings import least_over
 from tabletop.shapes import inches
 
 _LONGEST_UNLISTED = inches(8)  # of the usual abilities' moves, unless the unit's Move is more
+_TELEPORTS_BEYOND = inches(8)  # from the enemy, by nearly every such ability
 
 
 def _has_a_listed_move(shift: Shift) -> bool:
@@ -53,11 +55,18 @@ def teleported(shift: Shift) -> Iterator[Explanation]:
     """The whole unit has gone so far that no slip explains it, and no cheat would try it."""
     account, kind = shift.account, shift.account.system.kinds[FREE_MOVE]
     assert isinstance(kind, Kind)
-    is_all_of_it = len(shift.models) == len(account.seen_of(shift.unit))
+    may_have_leapt = len(shift.models) == 1 and account.camera.hidden > 0
+    is_all_of_it = len(shift.models) == len(account.seen_of(shift.unit)) and not may_have_leapt
     is_far = shift.hop > longest_likely_move(account, shift.unit) + inches(priors.WILDLY_OUT)
     if is_all_of_it and is_far and account.turn.first is not None and not shift.intent:
         act = replace(shift.new_act(kind, shift.timing.at_this_moment), unlisted=True)
-        yield shift.pricing.priced(act, priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED, "teleported")
+        side = account.units[shift.unit].side
+        enemies = [
+            model for unit in account.hosts if account.units[unit].side != side for model in account.seen_of(unit)
+        ]
+        is_near = any(is_beside(model.footprint, enemies, _TELEPORTS_BEYOND) for model in shift.models)
+        cost = priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED + priors.MISPLACED * is_near
+        yield shift.pricing.priced(act, cost, "teleported")
 
 
 def before_the_battle(shift: Shift) -> Iterator[Explanation]:

@@ -61,7 +61,7 @@ def _may_be_strays(account: Account, act: Act, broken: Sequence[Ruling], missing
 def with_the_arrival(account: Account, act: Act, look: Look, rarity: float, is_unsure: bool = False) -> Account:
     """The account with the act recorded, and paid for as it now stands. `is_unsure` if its bases may be strays."""
     down, missing = placing.models_of(account, act, "on_table"), len(placing.still_to_place(account, act))
-    carried = tuple(each.leaves for each in account.acts_of(placing.progress(act).origin.carrier))
+    carried = tuple((each.leaves, each.id < act.id) for each in account.acts_of(placing.progress(act).origin.carrier))
     key = (account.way_of(act), act.unit, act.turn.index, act.arrival, carried, *(m.footprint.centre for m in down))
     broken = look.once(key, lambda: breaches(placing.kindest(account, [act]).rulings))
     cost, jump = 0.0, as_a_jump(account, broken, len(down))

@@ -14,7 +14,7 @@ from referee.follow.acts.move_costs import far_beyond_any_move
 from referee.follow.acts.timing import Timing
 from referee.follow.arriving import placing
 from referee.follow.arriving.arrival_costs import by_its_best_way, with_the_arrival
-from referee.follow.arriving.origins import origins_of, with_its_missing
+from referee.follow.arriving.origins import before_its_transport_moved, origins_of, with_its_missing
 from referee.follow.leaving import EMBARKED
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
@@ -71,7 +71,7 @@ def _fitting(account: Account, loose: Sequence[Model], waiting: Sequence[Base]) 
 
 
 def new_act(account: Account, unit: int, way: Arrival, turn: Turn, number: int) -> Act:
-    board = account.board(unit, turn)
+    board = account.board(unit, turn, before=number)
     arrival = Arriving(tuple(figure.id for figure in way.who(board)), board.squad.posting)
     return Act(number, unit, way.id, turn, account.turn, way.leaves(board), arrival=arrival, uses=way.uses)
 
@@ -222,7 +222,8 @@ def _new_arrivals(
     if len(own) == 1 and unit not in look.owners.values() and not _may_come_alone(account, unit, own[0], look, is_busy):
         return
     is_told, side = unit in look.owners.values(), account.units[unit].side
-    origins = (each for able in with_its_missing(account, unit, own) for each in origins_of(able, unit, own, is_told))
+    pasts = (*with_its_missing(account, unit, own), *before_its_transport_moved(account, unit, own, number + 1))
+    origins = (each for past in pasts for each in origins_of(past, unit, own, is_told))
     for origin, is_unnamed in origins:
         timing, has_been_down = Timing(origin, unit, look), _has_been_down(origin, unit)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
@@ -235,7 +236,7 @@ def _new_arrivals(
             ):
                 moments.append((timing.now, priors.UNLISTED, True))
             for turn, for_its_moment, unlisted in moments:
-                board = origin.board(unit, turn)
+                board = origin.board(unit, turn, before=number)
                 cost = for_its_moment + priors.GOING_BACK * (has_been_down and turn.index == account.turn.index)
                 sizes = [figure.footprint.base for figure in way.who(board)] if way.offered(board) else []
                 if not (bases := _fitting(account, own, sizes)):
@@ -295,7 +296,7 @@ def _least_for_an_arrival(account: Account, unit: int, group: Sequence[Model], l
 
 
 def explanations(account: Account, track: int, look: Look, number: int) -> Iterator[Candidate]:
-    """The explanations of the stranger on that track, and those that stand with it. `number` is a new act's id."""
+    """The explanations of the stranger on that track, and those that stand with it. Ids are free from `number` on."""
     strangers = account.strangers
     first = next((model for model in strangers if model.track and model.track.id == track), None)
     yield account.costing(priors.INEXPLICABLE) if first and track in look.owners else account

@@ -8,8 +8,10 @@ from dataclasses import replace
 
 from referee.follow import leaving, priors
 from referee.follow.account import Account
+from referee.follow.ledger import Remark
 from referee.follow.records import Model
-from referee.follow.whereabouts import marked, withdrawn
+from referee.follow.whereabouts import is_beside, marked, withdrawn
+from referee.geometry.gaps import gap
 from referee.rules.actions import RECALLED
 from referee.rules.core.board import DEPLOYMENT
 from referee.rules.core.ruling import breaches
@@ -46,6 +48,21 @@ def with_its_missing(account: Account, unit: int, group: Sequence[Model]) -> Ite
     if alive and party.waiting and not party.on_table and account.camera.hidden:
         cost = sum(priors.REAPPEARING + max(model.dead_odds or 0, 0) for model in alive)
         yield withdrawn(account, unit, alive, account.sheet(unit).posting).costing(cost)
+
+
+def before_its_transport_moved(account: Account, unit: int, group: Sequence[Model], number: int) -> Iterator[Account]:
+    """Players drive a transport off, and then put its passengers where it stood. Its move is made act `number`."""
+    carrier = account.sheet(unit).posting.carrier
+    drive = account.latest_act(carrier)
+    if not (carrier and drive and drive.turn.index == account.turn.index and drive.id in account.findings):
+        return
+    was_by_the_hatch = any(
+        gap(base.footprint, start) <= priors.BESIDE for base in group for start in drive.starts.values()
+    )
+    if was_by_the_hatch and not any(is_beside(base.footprint, account.seen_of(carrier)) for base in group):
+        reordered = account.without_act(drive).with_act(replace(drive, id=number), account.findings[drive.id])
+        said = Remark(f"It is taken to have got out before {account.units[carrier].name} moved", unit, amber=True)
+        yield reordered.saying(said).costing(priors.OUT_OF_ORDER)
 
 
 def origins_of(account: Account, unit: int, group: Sequence[Model], is_told: bool) -> Iterator[tuple[Account, bool]]:

@@ -147,8 +147,6 @@ def _effect(terms: str, is_conditional: bool) -> list[Fields]:
         return bonuses
     if terms in ("N move", "extra N move", "N extra move") and not is_conditional:
         return []  # as likely the unit's own Move, or a bonus to it
-    if terms == "teleport" and not is_conditional:
-        return []  # as likely a way to arrive
     if terms == "N" and is_conditional:  # as in `reactive D6`
         terms = "move N"
     words = [word for word in terms.split() if word != "N"]
@@ -190,6 +188,8 @@ def _under(conditions: Fields, effect: Fields) -> Fields | None:
 
 def read(terms: str) -> list[Fields]:
     """The fields of each ability that the terms give."""
+    if terms == "teleport":
+        return []  # as likely a way to arrive
     conditions, rest = conditions_in(terms)
     abilities = [_under(conditions, effect) for effect in _effects(rest, "when" in conditions)]
     return [each for each in abilities if each] if all(abilities) else []

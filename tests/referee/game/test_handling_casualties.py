@@ -87,7 +87,7 @@ def test_those_that_were_taken_for_dead_on_the_edge_are_alive_once_they_are_carr
 
 def test_a_fault_that_only_a_casualty_made_clears_once_it_has_gone_and_play_goes_on(table):
     table.move(t16=(8, 16.5))
-    table.lift(16)
     assert table.state.faults
+    table.lift(16)
     slide(table, [5], up=-5)
     assert (table.did(SHOT_AT), table.state.faults) == ([], [])

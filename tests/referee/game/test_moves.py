@@ -126,11 +126,11 @@ def test_a_knock_is_no_move_and_uses_none(table):
     "finish", [lambda t: t.move(t4=(10, 24), t5=(12, 24)), lambda t: t.do(FinishUnit()), lambda t: t.do(NextPhase())]
 )
 def test_coherency_is_ruled_on_when_the_unit_has_finished(table, finish):
-    table.move(t3=(19, 10))
+    table.move(t1=(6.5, 10), t2=(8.5, 10))
     assert not table.broken
     finish(table)
     assert table.broken == {"LI-C-5"}
-    table.move(t3=(14.8, 10))
+    table.move(t3=(10.8, 10))
     assert not table.broken
 
 
