@@ -112,7 +112,7 @@ def of_a_lifted_bar(beam: Beam, act: Act, earlier: Act) -> str:
 
 
 def of_a_charge_on_arriving(best: Account, act: Act) -> str:
-    """Nobody arrives in a fight by mistake, but players who have rolled for the charge put their models straight there."""
+    """Nobody arrives in a fight by mistake, but players who have rolled the charge put models straight there."""
     may_charge_on_arriving = not (best.system.scatters or act.told)
     return "it has charged as well" if may_charge_on_arriving and best.system.melee.foes(best.board(act.unit)) else ""
 

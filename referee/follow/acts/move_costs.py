@@ -157,7 +157,7 @@ def _luck(judged: Judged) -> float:
 
 
 def _coincidence(account: Account, act: Act, measuring: Measuring, over: float) -> float:
-    """The cost of a move coming to just the unit's Move, when that is not what limits it. It is `over` its own limit."""
+    """The cost of a move coming to just the unit's Move, if that is not what limits it. It is `over` its limit."""
     plain, trip = account.system.plain_move, measuring.trip
 
     def is_all_of_it(length_over: float) -> bool:
