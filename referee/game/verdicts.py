@@ -148,8 +148,8 @@ class Verdicts:
         if call and call.asks and not self._is_timely(act):
             return True  # it was queried as it finished, and only other units have acted since
         broken = breaches(finding.judged.rulings) if finding.judged else []
-        should_have_shown = any(each.travelled for each in broken) or (broken and state.hidden_of(act.unit))
-        should_have_shown = should_have_shown or act.unit in self._before.fresh_losses()  # which reopen nothing
+        is_short_of_models = state.hidden_of(act.unit) or act.unit in self._before.fresh_losses()
+        should_have_shown = any(each.travelled for each in broken) or (broken and is_short_of_models)
         has_passed = act.touched < self._best.counts.changes
         return not self._is_timely(act) or self._best.is_long_past(act) or bool(should_have_shown and has_passed)
 

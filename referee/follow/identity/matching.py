@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -60,6 +61,13 @@ def _table_of_costs(contest: Contest, cost: MatchCosts, kept_back: frozenset[int
     return costs
 
 
+def _refunds_for_a_handful(contest: Contest, present: Collection[int]) -> list[float]:
+    """What each model would get back of the cost of vanishing. Several that are picked up together share one cost."""
+    units = [m.is_seen and m.track and m.track.id not in present and contest.unit(m) for m in contest.models]
+    lifted = Counter(filter(None, units))
+    return [max(priors.VANISHING - priors.IN_HAND / lifted[unit], 0) if unit else 0 for unit in units]
+
+
 def best_matches(contest: Contest, kept_back: frozenset[int]) -> tuple[list[Match], float]:
     """The likeliest matches, and the cost of all that has changed.
 
@@ -69,9 +77,11 @@ def best_matches(contest: Contest, kept_back: frozenset[int]) -> tuple[list[Matc
     unexplained = [cost.of_nobody(index) for index in range(len(tracks))]
     vanishing = [priors.VANISHING if model.unit and model.is_seen else 0 for model in models]
     savings = np.reshape(vanishing, (-1, 1)) + unexplained - _table_of_costs(contest, cost, kept_back)
-    rows = {index: row for row, index in cheapest_pairs(-savings, 0).items()}
+    present = {track.id for track in tracks}
+    refunds = np.reshape(_refunds_for_a_handful(contest, present), (-1, 1))
+    rows = {index: row for row, index in cheapest_pairs(refunds - savings, 0).items()}
 
-    present = {track.id for track in tracks}  # a guess whose base has gone gives back some of what it saved
+    # A guess whose base has gone gives back some of what it saved.
     total = sum(vanishing) + priors.VANISHING * sum(
         m.is_a_guess and m.track.id not in present for m in models if m.track
     )

@@ -81,3 +81,11 @@ def test_only_the_unit_that_an_enemy_fled_from_has_won_a_combat(unit, x, has_won
     assert table.did(3) == ["fall_back"]
     table.move(**{f"t{unit}": (x, 36.5)})
     assert ("sweeping_advance" in table.did(unit)) == has_won
+
+
+def test_one_unit_may_be_picked_up_as_the_rest_of_another_is_put_down():
+    table = match("w10", listed("Ten", 0, *row(10, 10), *row(10, 11.5)), listed("Five", 0, *row(12, 22)))
+    table.lift(6, 7, 8, 9, 10)
+    places = dict(zip((1, 2, 3, 4, 5, 50, 51, 52, 53, 54), [*row(10, 15), *row(10.5, 17.5)], strict=True))
+    table.do(Sight(tracks=table.tracks(**{f"t{n}": at for n, at in places.items()}), gone=(11, 12, 13, 14, 15)))
+    assert [len(table.state.seen_of(unit)) for unit in (1, 2)] == [10, 0]
