@@ -9,7 +9,7 @@ from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.records import Model
 from referee.follow.sidelines import is_by_the_edge
-from referee.follow.whereabouts import destroyed, is_beside
+from referee.follow.whereabouts import destroyed, is_beside, longest_likely_move
 from referee.geometry.gaps import gap_to_edge
 from referee.rules.core.board import MOVEMENT
 from tabletop.shapes import Footprint, inches
@@ -42,7 +42,9 @@ def added_to(account: Account, unit: int, shifted: Sequence[Model]) -> Account |
     if any(is_beside(model.footprint, (mate for mate in staying if mate in shifted)) for model in near):
         return None  # the unit has moved as one, and only reaches to the edge
     cost = priors.LAID_ASIDE * (2 - has_a_start) - (priors.LEFT_FAR_BEHIND if staying else 0)
-    if not (staying and has_a_start) and _is_free_to_move(account, unit):  # so it is likelier to be moving, or parked
+    is_no_move = account.party(unit).hop > longest_likely_move(account, unit)
+    is_plain = (staying and has_a_start) or (is_no_move and (staying or on_the_pile))
+    if not is_plain and _is_free_to_move(account, unit):  # so it is likelier to be moving, or parked
         cost += priors.EARLY_IN_THE_TURN + priors.OUT_OF_HARMS_WAY
     return destroyed(account, near).costing(cost)
 

@@ -175,10 +175,17 @@ def with_hindsight(account: Account, act: Act, but: Collection[int]) -> Account:
     return account.with_models(revised)
 
 
+def paying_for_the_dead(account: Account, but: Collection[int]) -> Account:
+    """Hands are on those units, so what the others have lost was in no hand, and costs what casualties do."""
+    due = {unit: cost for unit, cost in account.owed.items() if unit not in but}
+    cost = sum(cost for unit, cost in due.items() if account.models_of(unit, "unseen"))
+    owed = {unit: cost for unit, cost in account.owed.items() if unit not in due}
+    return account.but(owed=owed, cost=account.cost + cost) if due else account
+
+
 def finished(account: Account, but: Collection[int] = ()) -> Account:
     """Every other unit has finished what it was doing, and the account pays for whatever they left undone."""
-    owed = sum(cost for unit, cost in account.owed.items() if unit not in but and account.models_of(unit, "unseen"))
-    account = _settled(account.but(owed={}, cost=account.cost + owed), but, _HELD_THROUGH)
+    account = _settled(paying_for_the_dead(account, but).but(owed={}), but, _HELD_THROUGH)
     for act in [each for each in account.acts.values() if not each.finished and each.unit not in but]:
         if without_them := without_its_movers(account, act):
             account = without_them

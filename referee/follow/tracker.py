@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 from itertools import count
 from typing import TypeVar
 
-from referee.follow import departures, jolts, leaving, priors
+from referee.follow import departures, finishing, jolts, leaving, priors
 from referee.follow.account import Account
 from referee.follow.acts import explainers, take_backs
 from referee.follow.acts.move_costs import far_beyond_any_move
@@ -156,6 +156,8 @@ def _with_moves(accounts: list[Account], look: Look, numbers: Iterator[int]) -> 
                 hop = math.dist((model.rest or model.footprint).centre, model.footprint.centre)
                 hops[unit] = max(hops.get(unit, 0), hop if model.dead_odds is None else min(hop, priors.KNOCK))
     moving = [unit for unit, hop in hops.items() if hop >= priors.LONGEST_KNOCK]
+    if moving:  # before any is explained, or only the readings that begin a new act would pay
+        accounts = [finishing.paying_for_the_dead(account, but=moving) for account in accounts]
     for unit in sorted(hops, key=lambda u: (u in moving, u != best.acting, best.units[u].side != best.turn.side)):
         ids = next(numbers), next(numbers)
         shifts = [

@@ -17,8 +17,10 @@ from referee.geometry.gaps import gap
 from referee.geometry.grouping import grouped
 from referee.rules.core.units import Posting
 from tabletop.pairing import cheapest_pairs, distances
-from tabletop.shapes import Footprint
+from tabletop.shapes import Footprint, inches
 from tabletop.tracks import Track, may_be_read_as
+
+_LONGEST_EXTRA = inches(12)  # that dice add to a Move
 
 
 def is_beside(place: Footprint, others: Iterable[Model], within: float = priors.BESIDE) -> bool:
@@ -68,6 +70,12 @@ def accounted_for(account: Account, models: Iterable[Model]) -> Account:
     return account.with_models(
         m if m.rest is m.anchor is m.footprint else replace(m, rest=m.footprint, anchor=m.footprint) for m in models
     )
+
+
+def longest_likely_move(account: Account, unit: int) -> float:
+    """Roughly the farthest that the unit goes in any one act, in any of the games."""
+    usual = account.units[unit].move or 0
+    return max(2 * usual, usual + _LONGEST_EXTRA)
 
 
 def mean_step(models: Sequence[Model]) -> complex:

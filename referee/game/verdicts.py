@@ -53,7 +53,7 @@ def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
     return len(own) > 1 and any(is_beside(base.footprint, models) for base, models in alike)
 
 
-def _is_the_whole_units(best: Account, act: Act, finding: Finding) -> bool:
+def _most_went_too_far(best: Account, act: Act, finding: Finding) -> bool:
     """Whether more of its models went too far than a mix-up would account for."""
     too_far = sum(ruling.travelled for ruling in breaches(finding.judged.rulings)) if finding.judged else 0
     return too_far > max(len(best.seen_of(act.unit)) // 2, 1)
@@ -71,14 +71,13 @@ def _may_hold_anothers_tracks(best: Account, act: Act) -> bool:
 
 def _is_muddled(best: Account, act: Act, finding: Finding) -> bool:
     """Whether there is any sign that the act's bases have been mixed up with others."""
-    return finding.cost > priors.ABSURD or (
-        not _is_the_whole_units(best, act, finding)
-        and (
-            _may_be_a_stray(best, act.unit)
-            or _has_a_base_to_spare(best, act, finding)
-            or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
-            or _may_hold_anothers_tracks(best, act)
-        )
+    if finding.cost > priors.ABSURD:
+        return True
+    return not _most_went_too_far(best, act, finding) and (
+        _may_be_a_stray(best, act.unit)
+        or _has_a_base_to_spare(best, act, finding)
+        or bool(finding.judged and _may_have_crossed(best, act, finding.judged.trip))
+        or _may_hold_anothers_tracks(best, act)
     )
 
 

@@ -14,7 +14,7 @@ from referee.follow.departures import vanished
 from referee.follow.ledger import Finding
 from referee.follow.look import Look, Memo
 from referee.follow.records import Act
-from referee.follow.whereabouts import is_among_look_alikes
+from referee.follow.whereabouts import is_among_look_alikes, longest_likely_move
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.checks import near, nearness_test
 from referee.rules.core.ruling import Ruling, breaches
@@ -26,7 +26,6 @@ from tabletop.shapes import in_inches, inches
 _SIGMAS = 2.6  # a stated error holds 99 times in 100
 _IN_CONTACT, _AN_INCH = inches(0.15), inches(1)
 _WITHIN_REACH = inches(3)  # past any engagement range
-_LONGEST_EXTRA = inches(12)  # that dice add to a Move
 _NEARLY_AN_INCH = inches(0.95)  # players who mean to move an inch may fall a hair short
 _BY_A_TAPE = inches(0.35)  # that a move of full length may seem short by, with the camera's error in its favour
 _MOST_JUMPED = 2  # breaches that one misplaced base can make
@@ -168,10 +167,11 @@ def _coincidence(account: Account, act: Act, measuring: Measuring, over: float) 
     return priors.JUST_ITS_MOVE * is_all_of_it(measuring.once(("over", plain), lambda: least_over(plain, trip)))
 
 
-def longest_likely_move(account: Account, unit: int) -> float:
-    """Roughly the farthest that the unit goes in any one act, in any of the games."""
-    usual = account.units[unit].move or 0
-    return max(2 * usual, usual + _LONGEST_EXTRA)
+def _refund_if_too_far(account: Account, kind: Kind) -> float:
+    """A move that is too long for any kind is held to the longest, however rare that is and whatever it uses."""
+    without_abilities = account.system.kinds[kind.id].when.rarity or 0
+    for_its_abilities = (kind.when.rarity or 0) - without_abilities if kind.when.slot == MOVEMENT else 0
+    return for_its_abilities + (max(min(without_abilities, 1), 0) if kind.slip_of else 0)
 
 
 def far_beyond_any_move(account: Account, unit: int) -> float:
@@ -209,10 +209,7 @@ def priced(account: Account, act: Act, measuring: Measuring, more: Sequence[Ruli
     """Ever closer bounds on the cost, the quickest checks first, and then the finding. `more` are further breaches."""
     trip, once, deeds = measuring.trip, measuring.once, measuring.deeds
     kind, board, heeding = kind_of(account, act), trip.board, account.house.heeding
-    # A move that is too long for any kind is held to the longest, however rare that is.
-    without_abilities = account.system.kinds[kind.id].when.rarity or 0
-    too_far = priors.TOO_FAR - (max(min(without_abilities, 1), 0) if kind.slip_of else 0)
-    too_far -= (kind.when.rarity or 0) - without_abilities if kind.when.slot == MOVEMENT else 0
+    too_far = priors.TOO_FAR - _refund_if_too_far(account, kind)
     sorts: dict[str, tuple[float, list[Ruling]]] = {}
 
     def cost(awaited: bool = False) -> tuple[float, bool]:

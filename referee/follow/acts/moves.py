@@ -59,6 +59,8 @@ def _second_move(shift: Shift, kind: Kind, act: Act) -> list[Ruling]:
 
 def _is_pulled_back(shift: Shift, act: Act) -> bool:
     """Whether the unit is now nearer to where the act began. It has thought better of some of it, and gains nothing."""
+    if shift.timing.losses:
+        return False  # it may have shot from where it stood
     own = [model for model in shift.models if model.id in act.starts]
     before = [replace(model, pinned=shift.starts[model.id]) for model in own]
     return longest_move(own, act.starts) < longest_move(before, act.starts) - priors.KNOCK

@@ -169,6 +169,11 @@ class Timing:
         is_untold = bool(told) and self.now.index - (told or 0) in (0, 1)
         return priors.CLOCK_NOT_PRESSED * is_off_the_clock + priors.NOT_TOLD * is_untold
 
+    @property
+    def _ending_the_round(self) -> float:
+        """The cost of that, where players alternate."""
+        return min(self.ending_the_turn + self._bloodless + self.straight_again(), priors.MOST_FOR_A_ROUND)
+
     def _suits(self, when: When, turn: Turn) -> bool:
         if self._account.system.alternating:
             return True
@@ -183,7 +188,7 @@ class Timing:
         later, cost = next_turn(account, now), self.ending_the_turn + self._bloodless
         if account.system.alternating:
             ordered = {sheet.order[1] for sheet in account.sheets.values() if sheet.order}
-            cost += self.straight_again() + priors.NO_NEW_ORDERS * (max(ordered, default=0) == now.round)
+            cost = self._ending_the_round + priors.NO_NEW_ORDERS * (max(ordered, default=0) == now.round)
         elif not self._suits(when, later):
             later, cost = next_turn(account, later), cost + self._skipping(later)
         cost += self._with_no_tap
@@ -191,6 +196,12 @@ class Timing:
             cost += priors.ALL_IDLE * self._excused + _standing_still(*[self._standing(later.side)] * 2)
         cost += priors.PAST_THE_LAST_ROUND if later.round > account.system.rounds(account.house) else 0
         yield replace(later, phase=when.phases[0]), cost
+
+    def of_an_arrival(self, when: When) -> list[tuple[Turn, float]]:
+        """Reserves mostly wait for round 2, so where players alternate, they suggest it however little has moved."""
+        may_be_over = self._account.system.alternating and self.now.round == 1 and self._account.moved_this_turn
+        saving = max(self._ending_the_round - priors.MOST_BEFORE_RESERVES, 0) if may_be_over else 0
+        return [(turn, cost - saving * (turn.round > 1)) for turn, cost in self.of(when)]
 
     def of(self, when: When) -> list[tuple[Turn, float]]:
         """Each moment for such an act, with its cost: in this turn if it can be, and in the next in which it can."""

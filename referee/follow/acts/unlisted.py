@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from referee.follow import priors
 from referee.follow.acts import opening_moves
-from referee.follow.acts.move_costs import longest_likely_move
 from referee.follow.acts.shift import Shift
 from referee.follow.acts.timing import has_begun
 from referee.follow.search import Explanation
-from referee.follow.whereabouts import is_beside
+from referee.follow.whereabouts import is_beside, longest_likely_move
 from referee.rules.core.ruling import breaches
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.manoeuvres import EXTRA_MOVE, FREE_MOVE, SURGE

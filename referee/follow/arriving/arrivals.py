@@ -227,7 +227,7 @@ def _new_arrivals(
     for origin, is_unnamed in origins:
         timing, has_been_down = Timing(origin, unit, look), _has_been_down(origin, unit)
         for way in (each for each in origin.ways(unit) if isinstance(each, Arrival) and each.when.rarity is not None):
-            moments = [(turn, cost, False) for turn, cost in timing.of(way.when)]
+            moments = [(turn, cost, False) for turn, cost in timing.of_an_arrival(way.when)]
             if (
                 not timing.is_its_turn
                 and way.when.phases

@@ -33,7 +33,7 @@ def _with_gait(kind: Kind, change: Callable[[Gait], Gait]) -> Kind:
 
 
 def _farther(kind: Kind, length: float) -> Kind:
-    return _with_gait(kind, lambda gait: replace(gait, reach=gait.reach + length))
+    return replace(kind, gait=lambda board: kind.gait(board).farther(length))
 
 
 def _forgetting(squad: Squad, bars: tuple[str, ...], system: System) -> Squad:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from referee.rules.core.board import IMPASSABLE
@@ -53,3 +53,6 @@ class Gait:
 
     also: str = ""  # a further rule that the move rests on
     otherwise: Gait | None = None  # what the unit may choose instead
+
+    def farther(self, length: float) -> Gait:
+        return replace(self, reach=self.reach + length, otherwise=self.otherwise and self.otherwise.farther(length))

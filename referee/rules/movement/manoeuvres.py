@@ -46,17 +46,13 @@ def slowed(gait: GaitOf, needs: Callable[[Board], list[Ruling]]) -> Kind:
     )
 
 
-def move_and_charge(move: Kind, charge: Kind, melee: Melee) -> Kind:
+def _move_and_charge(move: Kind, charge: Kind, melee: Melee) -> Kind:
     """A move and then a charge, for which players who are short of time lift each model only once."""
-
-    def farther(gait: Gait, length: float) -> Gait:
-        return replace(gait, reach=gait.reach + length, otherwise=gait.otherwise and farther(gait.otherwise, length))
-
     return Kind(
         "move_and_charge",
         "Move and charge in one",
         "Moved and charged",
-        lambda board: farther(charge.gait(board), move.gait(board).reach),
+        lambda board: charge.gait(board).farther(move.gait(board).reach),
         replace(charge.when, rarity=3),
         charge.dice,
         offered=lambda board: charge.offered(board) and not board.squad.is_(MOVED),
@@ -67,8 +63,8 @@ def move_and_charge(move: Kind, charge: Kind, melee: Melee) -> Kind:
 
 
 def with_a_move_and_charge(kinds: Sequence[Kind], melee: Melee) -> list[Kind]:
-    """A game's kinds, of which the first is its plain move, and that and its charge as one."""
-    return [*kinds, move_and_charge(kinds[0], next(kind for kind in kinds if CHARGED in kind.leaves), melee)]
+    """Those kinds, and one more that joins the first of them, which is the plain move, to the charge."""
+    return [*kinds, _move_and_charge(kinds[0], next(kind for kind in kinds if CHARGED in kind.leaves), melee)]
 
 
 def pile_in(gait: GaitOf, melee: Melee, phase: str, rule: str) -> Kind:

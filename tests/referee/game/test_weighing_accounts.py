@@ -89,3 +89,35 @@ def test_one_unit_may_be_picked_up_as_the_rest_of_another_is_put_down():
     places = dict(zip((1, 2, 3, 4, 5, 50, 51, 52, 53, 54), [*row(10, 15), *row(10.5, 17.5)], strict=True))
     table.do(Sight(tracks=table.tracks(**{f"t{n}": at for n, at in places.items()}), gone=(11, 12, 13, 14, 15)))
     assert [len(table.state.seen_of(unit)) for unit in (1, 2)] == [10, 0]
+
+
+def legions(round):
+    """Ten tanks a side, at tracks 1 to 20, and a detachment in Reserve. Four have moved."""
+    tanks = [listed(f"Tank {n}", n % 2, (8 + 2.3 * n, 10 + 22 * (n % 2)), kind="vehicle") for n in range(20)]
+    table = match("li", *tanks, listed("Drop", 0, waiting=3, rules=("Deep Strike",)), round=round)
+    for n in range(4):
+        table.move(**{f"t{n + 1}": (8 + 2.3 * n, 14 + 14 * (n % 2))})
+    return table
+
+
+def test_an_arrival_in_what_only_seems_the_first_round_is_queried():
+    table = legions(round=1)
+    table.put(*row(40, 21, count=3, step=1.05))
+    assert (table.state.faults, table.last.asks, table.last.text.endswith("unless it is round 2")) == ([], True, True)
+
+
+def test_going_on_with_a_move_does_not_spare_an_account_the_cost_of_its_casualties():
+    squads = [listed(f"Squad {n}", n % 2, *row(4 + 4.5 * n, 10 + 22 * (n % 2), count=3)) for n in range(11)]
+    table = match("li", *squads)
+    for n in range(3):
+        carry(table, 3 * n + 1, row(4 + 4.5 * n, 14 + 14 * (n % 2), count=3))
+    for n in range(4, 11):
+        table.lift(3 * n + 2)
+    carry(table, 1, row(4, 20, count=3))
+    assert (table.turn[0], table.state.faults) == (3, [])
+
+
+def test_casualties_that_are_carried_far_to_the_edge_are_no_march():
+    table = match("li", listed("Squad", 0, *row(28, 5, count=8)), BYSTANDERS)
+    carry(table, 1, row(3, 1.1, count=3))
+    assert (table.did(1), table.state.faults, left(table, 1)) == ([], [], 5)
