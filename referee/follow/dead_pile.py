@@ -98,6 +98,10 @@ def is_on_it(account: Account, place: Footprint) -> bool:
     return _is_aside(account, place) and is_beside(place, dead, _IN_A_PILE)
 
 
+def is_where_the_dead_go(account: Account, place: Footprint) -> bool:
+    return is_on_it(account, place) or _from_a_corner(account, place) <= _TOWARDS_A_CORNER
+
+
 def _from_a_corner(account: Account, place: Footprint) -> float:
     width, depth = account.size
     if max(min(place.x, width - place.x), min(place.y, depth - place.y)) > _TOWARDS_A_CORNER + place.base.reach:

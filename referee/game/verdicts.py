@@ -6,8 +6,9 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from referee.follow import priors
+from referee.follow import dead_pile, priors
 from referee.follow.account import Account
+from referee.follow.arriving import placing
 from referee.follow.ledger import Finding
 from referee.follow.records import Act, Model
 from referee.follow.tracker import Beam
@@ -53,6 +54,14 @@ def _has_a_base_to_spare(best: Account, act: Act, finding: Finding) -> bool:
     return len(own) > 1 and any(is_beside(base.footprint, models) for base, models in alike)
 
 
+def _may_not_have_moved(best: Account, act: Act, trip: Trip) -> bool:
+    """Whether its one mover may be a hidden squadmate or another unit's, or its movers may be casualties."""
+    is_one_of_several = len(trip.places) == 1 < len(best.seen_of(act.unit))
+    if is_one_of_several and (best.hidden_of(act.unit) or best.acted - {act.unit}):
+        return True
+    return trip.has_stragglers and any(dead_pile.is_where_the_dead_go(best, end) for end in trip.ends)
+
+
 def _most_went_too_far(best: Account, act: Act, finding: Finding) -> bool:
     """Whether more of its models went too far than a mix-up would account for."""
     too_far = sum(ruling.travelled for ruling in breaches(finding.judged.rulings)) if finding.judged else 0
@@ -71,7 +80,7 @@ def _may_hold_anothers_tracks(best: Account, act: Act) -> bool:
 
 def _is_muddled(best: Account, act: Act, finding: Finding) -> bool:
     """Whether there is any sign that the act's bases have been mixed up with others."""
-    if finding.cost > priors.ABSURD:
+    if finding.cost > priors.ABSURD or (finding.judged and _may_not_have_moved(best, act, finding.judged.trip)):
         return True
     return not _most_went_too_far(best, act, finding) and (
         _may_be_a_stray(best, act.unit)
@@ -99,6 +108,12 @@ def _rests_on_a_doubtful_base(best: Account, act: Act) -> bool:
     usual = (kind for kind in kinds if kind.when.rarity is not None and kind.offered(board) and not act.told)
     readings = (replace(act, kind=kind.id, uses=kind.uses) for kind in usual)
     return not all(_is_broken(cautious, each) for each in (act, *readings) if not best.overuse(each))
+
+
+def _arrives_by_a_doubtful_base(best: Account, act: Act) -> bool:
+    """Whether the arrival would pass, but for other units' bases that may not be the models that they are taken for."""
+    cautious = with_doubts(best, (model for unit in best.hosts if unit != act.unit for model in best.seen_of(unit)))
+    return cautious is not best and placing.kindest(cautious, [act]).is_legal
 
 
 def _is_complete(state: State, act: Act) -> bool:
@@ -178,6 +193,7 @@ class Verdicts:
             has_passed = not finding.is_fault and act.touched < best.counts.changes
             if (is_long_past or has_passed) and act.finished and not (call and (call.is_fault or call.asks)):
                 return  # the table that it came on to has changed since
+            is_unsure = is_unsure or (finding.is_fault and _arrives_by_a_doubtful_base(best, act))
             doubt = doubt or doubts.of_a_charge_on_arriving(best, act)
             arrivals.advance(draft, state.acts[act.id], "" if is_late and is_long_past else doubt, is_unsure)
             if not _is_complete(state, act) and _is_complete(draft.state, act):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.game.commands import FinishUnit, Sight
+from referee.game.commands import FinishUnit, JumpTo, Sight
 from tabletop.shapes import Base
 from tests.referee.game.test_fallible_camera import BYSTANDERS, fallible
 from tests.referee.game.test_following import carry, row
@@ -75,3 +75,30 @@ def test_a_base_that_stays_by_a_unit_which_is_short_of_one_may_be_theirs():
     carry(table, 1, row(10, 16, count=4))
     table.do(FinishUnit())
     assert table.state.faults == []
+
+
+def test_a_lone_mover_that_may_be_its_hidden_squadmate_is_amber_until_the_rest_follow():
+    table = squad_of_five()
+    table.do(Sight(tracks=table.tracks(t6=(50, 9), t7=(51.5, 9)), gone=(5,)))
+    table.move(t1=(10, 25))
+    assert (table.state.faults, table.last.amber) == ([], True)
+    carry(table, 2, row(11.5, 25, count=3))
+    assert [fault.unit for fault in table.state.faults] == [1]
+
+
+def test_a_few_models_that_are_carried_to_a_corner_may_be_casualties():
+    table = fallible(match("li", listed("Squad", 0, *row(24, 8, count=6)), BYSTANDERS))
+    carry(table, 1, [(4.5, 5), (7, 6.5)])
+    assert (table.state.faults, table.last.amber) == ([], True)
+
+
+@pytest.mark.parametrize(("y", "is_fault"), [(16.6, False), (17.5, True)])
+def test_an_arrival_is_not_at_fault_for_an_enemy_base_that_may_be_mistaken(y, is_fault):
+    drop, foe = listed("Drop", 0, waiting=3, rules=("Deep Strike",)), listed("Foe", 1, *row(10, 30, count=3))
+    table = fallible(match("w10", drop, BYSTANDERS, foe))
+    table.do(Sight(tracks=table.tracks(t1=(50, 7), t2=(51.5, 7)), gone=(3,)))
+    table.do(JumpTo(round=2, side=1, phase="movement"))
+    table.move(t4=(11.5, 27), t5=(13, 27), t30=(11.5, 24.8))
+    table.do(JumpTo(round=3, side=0, phase="movement"))
+    table.put(*row(10, y, count=3))
+    assert (table.did(1), bool(table.state.faults)) == (["deep_strike"], is_fault)
