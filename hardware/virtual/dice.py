@@ -70,6 +70,8 @@ class Plastic:
     glow: float = 0  # how much light passes through, which evens out the shading
     clear: float = 0  # how well the far side's pips, and the table, show through
     fire: float = 0  # how much light is caught inside clear plastic, in bands and along its edges
+    echo: float = 0  # how plainly other pips show inside clear plastic, standing proud and mirrored in its sides
+    lacquer: float = 0  # how well its sides mirror the table, and its edges the room
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ _COARSE_PX = 36  # a die that spans fewer pixels would show jagged edges, so it 
 _BOUNCE = 0.6  # how much of the table's hue a die's sides take on
 _REFRACTION = 1.5  # of acrylic
 _GAMMA = 0.6  # as in render.py
+_ESCAPES = (1 - _REFRACTION**-2) ** 0.5  # the cosine at which a ray inside just gets out, and is not mirrored back
+_PIP_DEPTH = 0.17  # where a face is 1 from the middle
 
 
 def draw_dice(picture: Array, view: View, dice: Sequence[VirtualDie], lamps: Sequence[Lamp], sheen: float = 0) -> Array:
@@ -106,6 +108,9 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequ
         colour = _seen_through(die.make, colour, points, _refracted(rays, outwards), floor)
     if plastic.fire:
         colour = _lit_from_within(die, colour, points, outwards)
+    if plastic.echo:
+        echoes = _echoes(die.make, points, _refracted(rays, outwards)) * _pattern_at(die, points, "clouds", 0.5) ** 0.5
+        colour += (plastic.ink * colour**0.35 - colour) * echoes * plastic.echo
     if plastic.wear:
         ink *= 1 - plastic.wear * _pattern_at(die, points, "clouds", 3)[:, 0]
     inks = np.array([plastic.ink if face.colour is None else face.colour for face in die.make.faces])
@@ -119,6 +124,8 @@ def _drawn(die: VirtualDie, eye: Array, ground: Array, floor: Array, lamps: Sequ
     if plastic.mirror:
         veil += plastic.mirror * _glare_on(die, points, hollow, outwards) * (1 - ink)
     drawn[hit, :3] = np.sqrt((colour * light[:, None] ** _GAMMA) ** 2 + veil[:, None])
+    if plastic.lacquer:
+        drawn[hit, :3] = _lacquered(die, drawn[hit, :3], turn @ rays, turn @ outwards, floor)
     drawn[hit, 3] = 1
     return drawn.reshape(*ground.shape[:2], 4)
 
@@ -137,6 +144,31 @@ def _seen_through(make: Make, colour: Array, points: Array, rays: Array, floor: 
     tinted_ink = make.plastic.ink * np.sqrt(colour)  # so little shows through black
     colour = colour * (1 + (behind - 1) * make.plastic.clear)
     return np.asarray(colour + (tinted_ink - colour) * _print_at(make, far)[0][:, None] * make.plastic.clear)
+
+
+def _echoes(make: Make, points: Array, rays: Array) -> Array:
+    """A column. From inside, each pip is a painted bump. A ray that grazes a side is mirrored, and meets more."""
+    far = points + np.nan_to_num(_meet(points, rays, float(make.plastic.corner))[1]) * rays
+    outwards = FRAMES[_face_at(far), 2].T
+    facing = (rays * outwards).sum(axis=0)
+    mirrored = rays - 2 * facing * outwards
+    farther = far + np.nan_to_num(_meet(far, mirrored, float(make.plastic.corner))[1]) * mirrored * (facing < _ESCAPES)
+    passed = [far + (points - far) * share for share in (0, 0.2, 0.4, 0.6)] + [(far + farther) / 2, farther]
+    bumps = [_print_at(make, at.astype(np.float32))[0] * (np.abs(at).max(axis=0) > 1 - _PIP_DEPTH) for at in passed]
+    return np.asarray(np.max(bumps, axis=0)[:, None])
+
+
+def _lacquered(die: VirtualDie, colour: Array, rays: Array, outwards: Array, floor: Array) -> Array:
+    """Polish mirrors most at a graze: the table in a die's sides, and the room's lights in its rounded edges."""
+    rng = np.random.default_rng(np.abs(die.centre * 70).astype(int))
+    facing = -(rays * outwards).sum(axis=0)
+    mirrored = rays + 2 * facing * outwards
+    table = ((1 - facing.clip(0, 1)) ** 2 * (mirrored[2] < 0))[:, None]
+    lights = rng.normal((0, 0, 0.5), 0.6, (4, 3))
+    lights /= np.linalg.norm(lights, axis=1, keepdims=True)
+    on_edge = np.abs(die.turn.T @ outwards).max(axis=0) < 0.99
+    glints = (np.clip(((lights @ mirrored).max(axis=0) - 0.93) * 25, 0, 1) * on_edge)[:, None]
+    return np.asarray(colour + ((floor - colour) * table + (1 - colour) * glints) * die.make.plastic.lacquer)
 
 
 def _lit_from_within(die: VirtualDie, colour: Array, points: Array, outwards: Array) -> Array:

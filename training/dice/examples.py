@@ -21,10 +21,10 @@ from vision.dice.networks import CELL_PX, FACE_PX, NO_DIE, UNREADABLE
 
 Example = tuple[Array, Array, Array]
 _FINDER_PX = 96
-_SHUFFLED_SCENES = 150  # so that a batch does not hold one scene's dice alone
+SHUFFLED_SCENES = 150  # so that a batch does not hold one scene's dice alone
 _UNMARBLED_SHARE = 0.3  # of dice, which are shown as for a second opinion and marked on the face alone
 _FLAT = 1  # degrees
-_SEARCHED_SHARE, _MOST_FALSE_SPOTS = 0.4, 8  # the finder is slow, so it searches only some scenes
+_SEARCHED_SHARE, _MOST_FALSE_SPOTS = 0.4, 8  # the finder is slow, so it searches only some of the scenes with dice
 
 
 def _any_scene(rng: Generator, files: Sequence[Path]) -> tuple[Array, list[Truth]]:
@@ -83,12 +83,20 @@ def _kinds(die: Truth) -> list[int]:
     return [face] if die.in_view > 0.9 and not passed_over else [face, UNREADABLE, *passed_over]
 
 
-def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth]) -> Example:
-    turn = networks.turned_by(rng.uniform(0, math.tau), mirrored=rng.random() < 0.5)
+def any_turn(rng: Generator) -> Array:
+    return networks.turned_by(rng.uniform(0, math.tau), mirrored=rng.random() < 0.5)
+
+
+def nearest(spot: Spot, dice: Sequence[Truth]) -> Truth | None:
+    centre = spot.centre.tolist()
+    return min(dice, key=lambda die: math.dist(die.centre_px.tolist(), centre), default=None)
+
+
+def answers_at(spot: Spot, die: Truth | None, turn: Array) -> tuple[Array, Array]:
+    """And their weights. A row of the picture's steps, times `turn`, is in the close-up's directions."""
     wanted, weights = np.zeros((2, networks.READER_OUTPUTS), np.float32)
     kinds = [NO_DIE]
-    if dice:
-        die = dice[np.hypot(*(np.array([each.centre_px for each in dice]) - spot.centre).T).argmin()]
+    if die:
         offset, size = (die.centre_px - spot.centre) / spot.side, math.log(die.side_px / spot.side)
         astray = max(math.hypot(*offset) / 0.55, abs(size) / 0.7)
         if astray < 1:
@@ -98,8 +106,14 @@ def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth])
             weights[:] = die.in_view > 0.5
             weights[networks.ARROW] *= 3 if die.showing in ("arrow", "hit") else 0
     wanted[networks.KINDS][kinds] = 1
+    return wanted, weights
+
+
+def _close_up(rng: Generator, picture: Array, spot: Spot, dice: Sequence[Truth]) -> Example:
+    turn = any_turn(rng)
+    wanted, weights = answers_at(spot, nearest(spot, dice), turn)
     close_up = networks.close_up(picture, spot.centre, turn * spot.side / FACE_PX)
-    if NO_DIE not in kinds and rng.random() < _UNMARBLED_SHARE:
+    if not wanted[networks.KINDS][NO_DIE] and rng.random() < _UNMARBLED_SHARE:
         return without_marbling(close_up[None])[0], wanted, weights * 0
     return close_up, wanted, weights
 
@@ -111,7 +125,7 @@ def _worth(die: Truth) -> float:
     return 0.7 if isinstance(die.showing, int) and die.showing > 1 else 1
 
 
-def _spots(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dnn.Net) -> Iterator[Spot]:
+def spots_to_show(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dnn.Net) -> Iterator[Spot]:
     """Each die, a few near misses, and whatever else the finder takes for a die."""
     for die in dice:
         if rng.random() > _worth(die):
@@ -120,7 +134,7 @@ def _spots(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dn
         yield Spot(die.centre_px + rng.normal(0, slip * die.side_px, 2), die.side_px * math.exp(rng.normal(0, slip)))
     if rng.random() < 0.3:
         yield Spot(rng.uniform(0, len(picture), 2), rng.uniform(10, 35))
-    if rng.random() > _SEARCHED_SHARE:
+    if rng.random() > _SEARCHED_SHARE and dice:
         return
     finder.setInput(networks.finder_input(shrunk_by(picture, scale := _finder_scale(rng, picture)))[None])
     answers = finder.forward()[0]
@@ -132,11 +146,11 @@ def _spots(rng: Generator, picture: Array, dice: Sequence[Truth], finder: cv2.dn
 
 def reader_examples(rng: Generator, files: Sequence[Path], finder: cv2.dnn.Net) -> Iterator[Example]:
     while True:
-        scenes = (_any_scene(rng, files) for _ in range(_SHUFFLED_SCENES))
+        scenes = (_any_scene(rng, files) for _ in range(SHUFFLED_SCENES))
         examples = [
             _close_up(rng, picture, spot, dice)
             for picture, dice in scenes
-            for spot in _spots(rng, picture, dice, finder)
+            for spot in spots_to_show(rng, picture, dice, finder)
         ]
         close_ups, wanted, weights = zip(*examples, strict=True)
         inputs = networks.reader_input(np.array(close_ups, np.float32))

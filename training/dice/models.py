@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, log_softmax, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, log_softmax, pixel_shuffle, smooth_l1_loss
 
 from training.model import Block, halving, layer
 from vision.dice import networks
@@ -59,3 +59,35 @@ class Reader(nn.Module):
             "lean": (errors[:, networks.LEAN].sum(1) * care).mean() * 5,
             "doubt": ((astray * (-doubt).exp() + doubt) * weights[:, networks.LEAN_DOUBT]).mean() * 0.1,
         }
+
+
+class PhotoReader(nn.Module):
+    """A reader with more inputs and one more block, which at first change none of its answers.
+
+    In training it also draws the face's print. That tells it which spots are pips, where a count alone would not."""
+
+    def __init__(self, reader: Reader) -> None:
+        super().__init__()
+        first, block = halving(networks.PHOTO_PLANES, 32), Block(48)
+        with torch.no_grad():
+            first[0][0].weight.zero_()[:, :3] = reader.body[0][0][0].weight
+            block.second[1].weight.zero_()
+        first[0][1] = reader.body[0][0][1]
+        self.fine = nn.Sequential(first, *reader.body[1:3], block)
+        self.coarse, self.head = reader.body[3:], reader.head
+        self.ink = nn.Conv2d(48, 4, 1)
+        nn.init.constant_(self.ink.bias, -2)
+
+    def forward(self, x: Tensor) -> Tensor:
+        fine = self.fine(x)
+        answers = self.head(self.coarse(fine))
+        if not self.training:
+            return answers
+        return torch.cat([answers.flatten(1), pixel_shuffle(self.ink(fine), 2).flatten(1)], 1)
+
+    @staticmethod
+    def losses(given: Tensor, wanted: Tensor, weights: Tensor, ink: Tensor) -> dict[str, Tensor]:
+        """The face counts for more than it does on a table, where the lean must tell a cocked die."""
+        parts = Reader.losses(given[:, : networks.READER_OUTPUTS], wanted, weights)
+        drawn = binary_cross_entropy_with_logits(given[:, networks.READER_OUTPUTS :], ink.flatten(1), reduction="none")
+        return parts | {"kind": parts["kind"] * 1.5, "ink": (drawn.mean(1) * weights[:, networks.SIZE]).mean() * 15}

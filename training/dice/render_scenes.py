@@ -1,6 +1,6 @@
 """python -m training.dice.render_scenes FOLDER FIRST COUNT: renders the scenes with those seeds.
 
-With --snapshots, nearly half are small photos of shop dice in trays, for the photo reader."""
+With --snapshots, more than half are photos of shop dice in trays, for the photo reader."""
 
 import pickle
 from pathlib import Path

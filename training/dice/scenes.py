@@ -36,8 +36,11 @@ _PX_PER_MM = 2.2
 _SIDE_PX = 352
 SIDE_MM = _SIDE_PX / _PX_PER_MM
 _COCKED_SHARE = 0.22  # far more than in play, or the reader would learn to take every die for flat
-_SNAPSHOT_SHARE, _COCKED_IN_SNAPSHOTS = 0.45, 0.06
+_SNAPSHOT_SHARE, _COCKED_IN_SNAPSHOTS = 0.65, 0.06
+_LARGE_PHOTO_SHARE = 0.6  # of snapshots. Most are shrunk and compressed again as they are used
+_BARE_SHARE = 0.12  # of snapshots
 _PLAIN_FACE = 0.75  # how much it is turned to the camera, beside the face that is most so
+_INK_PX = 16
 _FACE_GRID = np.dstack(np.meshgrid(*[np.linspace(-0.62, 0.62, 5)] * 2)).reshape(-1, 2)  # where pips can be
 
 
@@ -66,6 +69,8 @@ class Truth:
     in_view: float  # the share of its print that nothing hides
     rival: float  # the most that another face is turned to the camera, where this one is 1
     tilt: float  # degrees from lying flat
+    axes: Array  # its columns go from the middle to two edges, in pixels: along the print's rows, and its columns
+    ink: Array  # its print, in 8 bits
 
 
 @dataclass(frozen=True)
@@ -199,6 +204,8 @@ def _truth(die: VirtualDie, index: int, rival: float, view: View, own: Array, wa
         float(own[row[inside], column[inside]].sum() / len(inside)),
         float(rival),
         float(np.degrees(np.arccos(min(frame[2, 2], 1)))),
+        np.column_stack([arrow, other]),
+        cv2.convertScaleAbs(cv2.resize(face.ink, (_INK_PX, _INK_PX), interpolation=cv2.INTER_AREA), alpha=255),
     )
 
 
@@ -235,6 +242,14 @@ def through_a_camera(rng: Generator, picture: Array, warp: Array, side_px: int, 
     return cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), quality)[1]
 
 
+def _from_a_large_photo(rng: Generator, picture: Array, warp: Array, side_px: int) -> Array:
+    """As a JPEG file. Shrinking has averaged away the noise, and left colours as sharp as brightness."""
+    soft = photographed(_as_a_phone_shows_it(rng, picture), rng.uniform(0.15, 0.5))
+    sensed = cv2.warpAffine(soft, warp, (side_px, side_px), borderValue=cv2.mean(soft))
+    whole_colours = (cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+    return cv2.imencode(".jpg", np.clip(sensed, 0, 255).astype(np.uint8), whole_colours)[1]
+
+
 def _to_the_sensor(view: View, squashed: float, scale: float) -> tuple[Array, int]:
     """And its side. A photo with no calibration is not flattened, so it is `squashed` along the line to the camera."""
     lean, side_px = (view.eye[:2] - SIDE_MM / 2) / view.eye[2], int(_SIDE_PX * scale)
@@ -244,26 +259,33 @@ def _to_the_sensor(view: View, squashed: float, scale: float) -> tuple[Array, in
 
 
 def _snapshot(rng: Generator) -> Scene:
-    """A trayful of shop dice under a lamp, from a phone in the hand. The photo has been shrunk, as for a message."""
+    """A trayful of shop dice under a lamp, from a phone in the hand."""
     picture, light = _tray(rng, _FOR_PHOTOS)
-    eye = any_eye(rng, SIDE_MM / 2, most_lean=1.4, heights_mm=(250, 600))
+    eye = any_eye(rng, SIDE_MM / 2, most_lean=1.3, heights_mm=(250, 600))
     makes = [any_block_make(rng, rng.choice([13, 16])) for _ in range(16)]
     dice = _throw(rng, np.zeros((_SIDE_PX,) * 2, bool), makes, rng.choice([25, 50, 90]), _COCKED_IN_SNAPSHOTS)
     view = view_from(eye, _SIDE_PX, _PX_PER_MM)
     shown = draw_dice(picture, view, dice, any_lamps(rng), sheen=rng.choice([0, 0, 0.15]) * rng.random())
     picture *= light * np.float32(rng.uniform(0.7, 1.2))
-    picture += rng.uniform(0, 0.25) * (picture - cv2.GaussianBlur(picture, (0, 0), rng.uniform(1.5, 5)))
-    scale = np.exp(rng.uniform(np.log(0.42), np.log(0.75)))
-    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=[0.2, 0.3, 0.5]), scale)
+    picture += rng.uniform(0, 0.3) * (picture - cv2.GaussianBlur(picture, (0, 0), rng.uniform(1.5, 5)))
+    warp, side_px = _to_the_sensor(view, rng.choice([0, rng.random(), 1], p=[0.2, 0.3, 0.5]), 1)
     truths = [truth for index, die in enumerate(dice) for truth in _truths(die, view, shown == index, warp)]
+    if rng.random() < _LARGE_PHOTO_SHARE:
+        return Scene(_from_a_large_photo(rng, picture.clip(0), warp, side_px), truths)
     return Scene(through_a_camera(rng, picture.clip(0), warp, side_px, by_phone=True), truths)
+
+
+def _bare_carpet(rng: Generator) -> Scene:
+    """A reader that is taught faint, blurred dice would otherwise see them in any busy mat."""
+    picture = carpet(rng, _SIDE_PX) * np.float32(rng.uniform(0.7, 1.3))
+    return Scene(through_a_camera(rng, picture, np.eye(2, 3), _SIDE_PX, by_phone=True), [])
 
 
 def make_scene(seed: int, backdrops: Sequence[Backdrop], snapshots: bool = False) -> Scene:
     """The photo reader is taught with `snapshots` among the rest."""
     rng = np.random.default_rng(seed)
     if snapshots and rng.random() < _SNAPSHOT_SHARE:
-        return _snapshot(rng)
+        return _bare_carpet(rng) if rng.random() < _BARE_SHARE else _snapshot(rng)
     mix = _FOR_PHOTOS if snapshots else _FOR_THE_TABLE
     in_a_tray = rng.random() < mix.trays
     by_phone = in_a_tray and rng.random() < 0.7

@@ -38,8 +38,10 @@ _PLAIN_ARROW = 0.75  # how well the looks must agree on an arrow, where 1 is who
 
 # The reader errs differently in each of these. Steps of the golden angle spread any number of them evenly.
 _LOOKS = np.array([turned_by(2.4 * index, mirrored=index % 2 == 1) for index in range(8)])
+_NEARER_AND_FARTHER = _LOOKS @ turned_by(1) * np.repeat([0.92, 1.08], len(_LOOKS) // 2)[:, None, None]
 _FIRST_LOOKS, _UNMARBLED_LOOKS = 2, 4
 _EACH_OPINION = 0.8  # the weight of a face's plain and unmarbled looks: more than half, as they seldom err alike
+_EACH_OPINION_OF_A_PHOTO = 0.65  # less, since looks that differ only in turn and size err alike more often
 
 
 @dataclass(frozen=True)
@@ -117,9 +119,13 @@ def _looked_at(nets: DiceNetworks, plane: Plane, spots: Sequence[Spot], looks: A
 
 def _second_opinion(nets: DiceNetworks, plane: Plane, answer: _Answer) -> _Answer:
     """On the face alone. Whether it is a die, and how it leans, show better as it is."""
-    given = nets.read(without_marbling(plane.close_ups(answer.spot, _LOOKS[:_UNMARBLED_LOOKS])))
+    if nets.in_photos:  # this reader's inputs already bring ink out of marbling, so it is only given other looks
+        close_ups, weight = plane.close_ups(answer.spot, _NEARER_AND_FARTHER), _EACH_OPINION_OF_A_PHOTO
+    else:
+        close_ups, weight = without_marbling(plane.close_ups(answer.spot, _LOOKS[:_UNMARBLED_LOOKS])), _EACH_OPINION
+    given = nets.read(close_ups)
     opinions = np.log(answer.if_a_die + np.finfo(float).tiny) + given[:, networks.KINDS][:, :NO_DIE].mean(axis=0)
-    return replace(answer, if_a_die=softmax(_EACH_OPINION * opinions))
+    return replace(answer, if_a_die=softmax(weight * opinions))
 
 
 def usual_side(dice: Sequence[Spot] | Sequence[Seen]) -> float:

@@ -23,6 +23,7 @@ _FEWEST_TO_COMPARE = 3
 _MOST_UNLIKE = 1.7  # in size, from the usual die of a photo: 16 mm against 12, and nearer the lens
 _SMALLEST_PX = 24  # a shrunken photo's side, which still holds a die
 _A_DIE_WITH_A_LOGO = 0.95  # the chance that it is a die. Any printed token or square may pass for one with less
+_A_DIE_WITH_NO_FACE = 0.8  # the same. With less, it is far more often a patch of a busy mat
 _SLANTED = 0.33  # the usual lean 22 degrees from overhead. In a close photo, the far dice are then seen from 40
 _STRETCH = 1.35  # makes a top square again at 42 degrees, and nearly so from 30 to 50
 _SURELY_A_TOP, _SURELY_A_SIDE = 0.4, 0.65  # how far astray a lean is. Between them, a face that lies alone is a top
@@ -110,4 +111,4 @@ def dice_in_photo(nets: DiceNetworks, photo: Array) -> list[Die]:
     seen = _of_the_usual_size(_read(nets, photo))
     if len(seen) >= _FEWEST_TO_COMPARE:
         seen = _read_again_if_slanted(nets, photo, seen)
-    return [_as_die(each) for each in seen]
+    return [_as_die(each) for each in seen if each.face is not None or each.confidence > _A_DIE_WITH_NO_FACE]

@@ -22,6 +22,7 @@ USUAL_PX = 12
 # The reader is shown a square with one face in the middle.
 CLOSE_UP_PX, FACE_PX = 40, 22
 FACE = slice((CLOSE_UP_PX - FACE_PX) // 2, (CLOSE_UP_PX + FACE_PX) // 2)  # its rows, or its columns
+PHOTO_PLANES = 9  # the photo reader is shown its three colours in three ways
 
 # What each output holds. Both networks begin with the same three.
 OFFSET = slice(0, 2)  # to the middle of the face: in cells, or in tenths of FACE_PX
@@ -41,6 +42,7 @@ USUAL_DOUBT = 0.08
 
 _LOG = ((np.log(np.arange(256) + 20) - np.log(120)) * 2).astype(np.float32)
 _LEAST_SPREAD = 4  # of grey levels; or a blank patch's noise would be stretched into pips
+_MOST_EVENED = 2.5  # or the felt, whose colour is far from any on the face, would drown the pips
 
 
 def finder_input(picture: Array) -> Array:
@@ -55,6 +57,20 @@ def reader_input(close_ups: Array) -> Array:
     planes -= face.mean(axis=(2, 3), keepdims=True)
     planes /= np.sqrt((face**2).mean(axis=(1, 2, 3), keepdims=True)) + _LEAST_SPREAD
     return np.asarray(np.arcsinh(planes))
+
+
+def photo_reader_input(close_ups: Array) -> Array:
+    """As for the reader, then with the face's colours spread alike in every direction, and then as they are.
+
+    The second brings out ink that differs from marbling in hue alone. The third tells gold and white from the rest."""
+    colours = close_ups.reshape(len(close_ups), -1, 3).swapaxes(1, 2).astype(np.float32, order="C")
+    face = close_ups[:, FACE, FACE].reshape(len(close_ups), -1, 3).swapaxes(1, 2).astype(np.float32, order="C")
+    face -= (mean := face.mean(axis=2, keepdims=True))
+    variances, axes = np.linalg.eigh(face @ face.swapaxes(1, 2) / FACE_PX**2)
+    evening = axes / np.sqrt(variances[:, None] + _LEAST_SPREAD**2) @ axes.swapaxes(1, 2)
+    evened = np.clip(evening @ (colours - mean) / 2, -_MOST_EVENED, _MOST_EVENED)
+    more = np.concatenate([evened, colours / 64 - 2], axis=1).reshape(len(close_ups), -1, CLOSE_UP_PX, CLOSE_UP_PX)
+    return np.concatenate([reader_input(close_ups), more], axis=1)
 
 
 def close_up(picture: Array, centre_px: Array, axes: Array) -> Array:
@@ -79,13 +95,14 @@ class DiceNetworks:
     finder: cv2.dnn.Net
     reader: cv2.dnn.Net
     photo_reader: cv2.dnn.Net
+    in_photos: bool = False
 
     @classmethod
     def load(cls) -> DiceNetworks:
         return cls(shipped("dice/finder.onnx"), shipped("dice/reader.onnx"), shipped("dice/photo_reader.onnx"))
 
     def for_photos(self) -> DiceNetworks:
-        return replace(self, reader=self.photo_reader)
+        return replace(self, in_photos=True)
 
     def find(self, picture: Array) -> Array:
         """(outputs, rows, columns)"""
@@ -94,5 +111,6 @@ class DiceNetworks:
 
     def read(self, close_ups: Array) -> Array:
         """(close-ups, outputs)"""
-        self.reader.setInput(reader_input(close_ups))
-        return np.array(self.reader.forward()).reshape(len(close_ups), READER_OUTPUTS)
+        reader, as_input = (self.photo_reader, photo_reader_input) if self.in_photos else (self.reader, reader_input)
+        reader.setInput(as_input(close_ups))
+        return np.array(reader.forward()).reshape(len(close_ups), READER_OUTPUTS)

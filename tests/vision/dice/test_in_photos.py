@@ -51,3 +51,12 @@ def test_a_top_that_is_read_in_two_ways_is_left_unread(faces_of):
 def test_a_logo_counts_only_on_what_is_surely_a_die(faces_of):
     seen = [face("symbol", (100, 100), (0, 0), 0.999), face("symbol", (200, 100), (0, 0), 0.92)]
     assert faces_of(seen) == ["symbol", None]
+
+
+def test_what_has_no_face_and_is_barely_a_die_is_left_out(faces_of):
+    seen = [
+        face(None, (100, 100), (0, 0), 0.75),
+        face(None, (200, 100), (0, 0), 0.85),
+        face(2, (300, 100), (0, 0), 0.75),
+    ]
+    assert faces_of(seen) == [None, 2]

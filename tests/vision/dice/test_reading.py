@@ -41,7 +41,7 @@ def test_in_a_slanted_photo_tops_are_read_and_sides_are_not():
 
 def test_shop_dice_are_read_in_a_shrunken_snapshot():
     counts = marks_in_trays(DiceNetworks.load(), range(100, 110), slant=30, snapshot=True)
-    assert counts["read"] >= 0.87 * counts["dice"]  # the table's reader gives 0.82
+    assert counts["read"] >= 0.87 * counts["dice"]
     assert counts["misread"] + counts["invented"] <= 0.01 * counts["dice"]
 
 
