@@ -163,7 +163,10 @@ class Verdicts:
             return True  # it was queried as it finished, and only other units have acted since
         broken = breaches(finding.judged.rulings) if finding.judged else []
         is_short_of_models = state.hidden_of(act.unit) or act.unit in self._before.fresh_losses()
-        should_have_shown = any(each.travelled for each in broken) or (broken and is_short_of_models)
+        has_acted_again = self._best.latest_act(act.unit) != act
+        should_have_shown = any(each.travelled for each in broken) or (
+            broken and (is_short_of_models or has_acted_again)
+        )
         has_passed = act.touched < self._best.counts.changes
         return not self._is_timely(act) or self._best.is_long_past(act) or bool(should_have_shown and has_passed)
 

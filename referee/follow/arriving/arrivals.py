@@ -208,10 +208,11 @@ def _may_come_alone(account: Account, unit: int, base: Model, look: Look, is_bus
 
 
 def _has_been_down(account: Account, unit: int) -> bool:
-    """Whether the unit has been on the table in this turn. If so, it is more likely to be there still."""
-    sheet = account.sheet(unit)
-    has_just_got_in = any(deed == EMBARKED and turn.index == account.turn.index for deed, turn in sheet.deeds)
-    return has_just_got_in if sheet.posting.carrier else unit in account.moved_this_turn
+    """Whether the unit, or any in its transport, has been on the table in this turn. It may be there still."""
+    if not (carrier := account.sheet(unit).posting.carrier):
+        return unit in account.moved_this_turn
+    deeds = (deed for sheet in account.sheets.values() if sheet.posting.carrier == carrier for deed in sheet.deeds)
+    return any(deed == EMBARKED and turn.index == account.turn.index for deed, turn in deeds)
 
 
 def _new_arrivals(

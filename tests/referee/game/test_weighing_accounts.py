@@ -121,3 +121,12 @@ def test_casualties_that_are_carried_far_to_the_edge_are_no_march():
     table = match("li", listed("Squad", 0, *row(28, 5, count=8)), BYSTANDERS)
     carry(table, 1, row(3, 1.1, count=3))
     assert (table.did(1), table.state.faults, left(table, 1)) == ([], [], 5)
+
+
+def test_a_unit_that_is_lifted_by_a_transport_and_put_down_is_not_its_passengers():
+    rhino = listed("Rhino", 0, (10, 10), kind="vehicle", rules=("Transport (12)",))
+    riders, squad = listed("Riders", 0, waiting=5, aboard=0), listed("Squad", 0, *row(7, 6))
+    table = match("w10", rhino, riders, squad, BYSTANDERS)
+    table.lift(2, 3, 4, 5, 6)
+    table.put(*row(7.6, 11.5, step=1.2))
+    assert (table.did(2), table.did(3)) == ([], ["normal"])
