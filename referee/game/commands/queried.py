@@ -17,6 +17,7 @@ from referee.game.draft import Draft, require
 from referee.game.events import BeamKept, TurnSet
 from referee.game.state import State
 from referee.rules.core.board import OVER
+from referee.rules.movement.manoeuvres import FREE_MOVE
 
 
 def _is_latest(state: State, act: Act) -> bool:
@@ -46,7 +47,8 @@ def _turn_that_it_would_open(state: State, act: Act) -> Turn | None:
 
 
 def may_have_opened_a_turn(state: State, act: Act) -> bool:
-    if state.turn.phase == OVER:
+    is_a_teleport = act.kind == FREE_MOVE and act.turn.first is not None  # too far for a plain move in any turn
+    if state.turn.phase == OVER or is_a_teleport:
         return False
     return bool(_turn_that_it_would_open(state, act)) or _has_an_account_with_a_new_turn(state, act)
 

@@ -38,7 +38,7 @@ def test_a_unit_that_goes_back_into_its_fight_after_the_shooting_has_more_likely
     table.lift(7, 8)
     table.lift(10)
     table.move(t1=(30.25, 28.6))
-    assert table.last.asks and table.last.text.startswith("It cannot charge after Falling Back, unless")
+    assert [fault.text for fault in table.state.faults] == ["It cannot charge after Falling Back"]
 
 
 def test_models_that_an_unlisted_ability_returns_are_not_another_units_dead():

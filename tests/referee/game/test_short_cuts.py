@@ -3,6 +3,7 @@
 import pytest
 
 from referee.game.commands import AddRule, JumpTo, NextPhase, Reread, Sight
+from referee.game.commands.queried import may_have_opened_a_turn
 from referee.game.queries.abilities import abilities_that_would_do
 from tests.referee.game.test_following import carry, row
 from tests.referee.game.test_real_armies import left, listed, match
@@ -86,6 +87,7 @@ def test_a_teleport_that_no_list_named_costs_one_query_and_one_tap():
     carry(table, 4, row(50, 9, count=2))
     carry(table, 1, row(5, 43, count=3))
     assert is_queried(table, 1) and "set up again" in table.last.text
+    assert not may_have_opened_a_turn(table.state, table.state.latest_act(1))
     (unit, words), *_ = abilities_that_would_do(table.state, table.state.latest_act(1))
     table.do(AddRule(unit=unit, rule=words))
     assert (words, table.state.last_call("move", 1).amber) == ("Teleport more than 9 from enemies", False)
