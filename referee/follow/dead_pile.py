@@ -55,8 +55,8 @@ def _in_the_open(account: Account, unit: int, shifted: Sequence[Model]) -> Accou
     has_a_leader = any(model.unit != unit for model in carried)  # who dies last
     if not carried or has_a_leader or _is_free_to_move(account, unit):
         return None
-    side, staying = account.units[unit].side, [model for model in account.seen_of(unit) if model not in carried]
-    enemies = [m for host in account.hosts if account.units[host].side != side for m in account.seen_of(host)]
+    staying = [model for model in account.seen_of(unit) if model not in carried]
+    enemies = account.seen_enemies_of(unit)
     if any(is_beside(model.footprint, (*staying, *enemies)) for model in carried):
         return None
     # Squadmates that went ahead are no pile, or the rest of a long move would die as it joined them.

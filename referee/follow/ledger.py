@@ -200,6 +200,10 @@ class Ledger:
     def seen_of(self, unit: int | None) -> Sequence[Model]:
         return self.party(unit).seen
 
+    def seen_enemies_of(self, unit: int) -> list[Model]:
+        side = self.units[unit].side
+        return [model for host in self.hosts if self.units[host].side != side for model in self.seen_of(host)]
+
     def hidden_of(self, unit: int | None) -> Sequence[Model]:
         return self.party(unit).hidden
 

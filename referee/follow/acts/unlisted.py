@@ -59,10 +59,7 @@ def teleported(shift: Shift) -> Iterator[Explanation]:
     is_far = shift.hop > longest_likely_move(account, shift.unit) + inches(priors.WILDLY_OUT)
     if is_all_of_it and is_far and account.turn.first is not None and not shift.intent:
         act = replace(shift.new_act(kind, shift.timing.at_this_moment), unlisted=True)
-        side = account.units[shift.unit].side
-        enemies = [
-            model for unit in account.hosts if account.units[unit].side != side for model in account.seen_of(unit)
-        ]
+        enemies = account.seen_enemies_of(shift.unit)
         is_near = any(is_beside(model.footprint, enemies, _TELEPORTS_BEYOND) for model in shift.models)
         cost = priors.UNLISTED_AND_UNTIMELY - priors.UNLISTED + priors.MISPLACED * is_near
         yield shift.pricing.priced(act, cost, "teleported")
