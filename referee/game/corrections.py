@@ -9,7 +9,7 @@ from itertools import product
 
 from referee.follow import priors, tracker
 from referee.follow.account import Account
-from referee.follow.acts.move_costs import Measuring, priced
+from referee.follow.acts.move_costs import Measuring, found
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.ledger import Finding
@@ -72,8 +72,7 @@ def rule_afresh(draft: Draft, act: Act, others: Sequence[Squad] = ()) -> None:
         option = replace(act, kind=kind.id, uses=kind.uses, leaves=kind.leaves)
         trip, rarity = _among(trip_of(table, option), others), kind.when.rarity or 0
         if trip.places and (act.told or kind.offered(trip.board)) and all(rarity < each[0] for each in options):
-            *_, finding = priced(table, option, Measuring(trip, Look()))
-            assert isinstance(finding, Finding)
+            finding = found(table, option, Measuring(trip, Look()))
             options.append((finding.cost + rarity, option, finding))
     if not options:
         draft.clear(state.call_on(act), "The models that moved are no longer there")
@@ -112,7 +111,8 @@ def with_new_abilities(draft: Draft, unit: int) -> None:
     state, beam = draft.state, _beam(draft.state)
     own = (act for act in state.acts.values() if state.units[act.unit].side == state.units[unit].side)
     queried = [act for act in own if (call := state.call_on(act)) and (call.asks or call.is_fault or call.amber)]
-    looks = [index for act in queried if (index := _look_that_began(beam, act)) is not None]
+    leading_up = (each for act in queried for each in state.acts_of(act.unit) if each.turn.index == act.turn.index)
+    looks = [index for act in leading_up if (index := _look_that_began(beam, act)) is not None]
     if looks and (again := tracker.read_again(beam, state, min(looks))):
         following.adopt(draft, again)
     elif (latest := state.latest_act(state.host_of(unit))) and latest in queried and not latest.unlisted:

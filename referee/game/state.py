@@ -74,6 +74,11 @@ class State(Account):
         calls = (self.standing.get(matter(topic, act.id)) for act in reversed(self.acts_of(unit)))
         return next(filter(None, calls), None)
 
+    def namesakes(self, unit: int) -> list[int]:
+        """The unit, and any others of its name in its army. They are from one datasheet."""
+        own = self.units[unit]
+        return [number for number, other in self.units.items() if (other.name, other.side) == (own.name, own.side)]
+
     def call_on(self, act: Act) -> Call | None:
         return self.standing.get(matter("arrival" if act.arrival else "move", act.id))
 

@@ -26,8 +26,7 @@ def _lacking(state: State, host: int) -> list[int]:
 
 
 def _namesakes(state: State, number: int) -> list[int]:
-    its = state.units[number]
-    return [n for n, unit in state.units.items() if (unit.name, unit.side, unit.move) == (its.name, its.side, None)]
+    return [each for each in state.namesakes(number) if state.units[each].move is None]
 
 
 def giving(state: State, host: int) -> Action | None:

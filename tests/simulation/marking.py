@@ -20,6 +20,7 @@ class Tally:
     false: list = field(default_factory=list)
     wrong_rounds: list = field(default_factory=list)
     wrong_counts: list = field(default_factory=list)
+    answers: list = field(default_factory=list)  # the taps of players who put the referee right
     seen: set = field(default_factory=set)  # the sorts of thing that happened
 
 
@@ -47,6 +48,10 @@ class Marker:
             counts = {state.units[unit].name: len(state.models_of(unit, "on_table", "hidden")) for unit in state.hosts}
             tally.counts += len(self._hosts)
             tally.wrong_counts += [f"{told} ({t.name})" for t in self._hosts if counts.get(t.name) != len(t.standing)]
+
+    @property
+    def latest(self):
+        return self._story[-1][0]
 
     def _called_on_finishing(self):
         """Some faults cannot be told from a move that is half made, until play goes on."""

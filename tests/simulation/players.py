@@ -10,6 +10,7 @@ import shapely
 from referee.game.commands import FieldArmies, Fielded
 from referee.rules.core.units import Unit
 from tabletop.shapes import Base, Footprint, inches
+from tests.simulation.answers import Answers
 from tests.simulation.armies import BOOKS, army
 from tests.simulation.camera import Camera
 from tests.simulation.cheats import Cheats
@@ -50,11 +51,13 @@ class Players:
         live=False,
         moving=0.85,
         fumbling=0.0,
+        answering=False,
     ):
         """`abilities` is "listed" or "unlisted", if the armies have any.
 
         `haste` is the share of acts after which hands stay over the table, so that they are seen with the next.
         A `live` camera errs as the product's own vision does. `moving` is the share of units that move in a turn.
+        Players who are `answering` tap the cards that query or wrong them, and the header if it stays wrong.
         """
         self._moving, self.fumbles = moving, Fumbles(self, f"{rules} {seed}", fumbling)
         self._haste, self._hurry, self._is_unseen = haste, random.Random(f"haste {rules} {seed}"), False
@@ -70,6 +73,8 @@ class Players:
         camera = LiveCamera if live else partial(Camera, by_place=seed % 4 >= 2)
         self.camera = camera(f"{rules} {seed}", self.troops, _WOODS + _ROCKS, missing)
         self.marker, self.tricks, self.cheats = Marker(self.table, self.hosts), Tricks(self), Cheats(self)
+        self.answers = Answers(self) if answering else None
+        self.side = self.first = None  # whose turn it is, and who had the first, where players take whole turns
         if abilities:
             deal(chance, rules, self.troops, listed=abilities == "listed")
         self.dice = Thrower(self.table, f"{rules} {seed}", throws)
@@ -106,6 +111,10 @@ class Players:
         if not self._is_unseen:
             self.table.do(self.camera.look())
             self.marker.mark(self.round, what, troop, fault, may, sure, in_round)
+        if self.answers:
+            self.answers.note(what, troop)
+            if not self._is_unseen:
+                self.answers.after(what, fault or may, in_round)
 
     def pause(self):
         """Hands leave the table, as they do for dice and between phases."""
@@ -395,6 +404,7 @@ class Players:
         return [troop for troop in own if not troop.standing or self._sometimes(self._moving)]
 
     def _turn(self, side):
+        self.side = side
         self.tricks.in_the_command_phase(side)
         for troop in self._movers(side):
             self._activate(troop)
@@ -426,6 +436,7 @@ class Players:
             if self.rules == "li":
                 self._alternating_round()
             else:
+                self.first = first
                 self._turn(first)
                 self._turn(1 - first)
         return self.marker.total()

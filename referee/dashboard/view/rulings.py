@@ -64,7 +64,7 @@ def _answers(state: State, call: Call, act: Act | None) -> list[messages.Button]
         buttons.append(_button("Allow it", "waive", matter=call.matter))
     if act and (call.is_fault or call.asks) and _may_still_be_deploying(state):
         buttons.append(_button("We are still deploying", "jump_to", round=1, phase=DEPLOYMENT))
-    if act and state.latest_act(act.unit) == act and (call.is_fault or call.asks):
+    if act and (call.is_fault or call.asks) and (state.latest_act(act.unit) == act or act.unlisted):
         buttons += [
             _button(words, "add_rule", unit=unit, rule=words) for unit, words in abilities_that_would_do(state, act)
         ]

@@ -44,10 +44,10 @@ def explanations(shift: Shift) -> Iterator[Candidate]:
         yield from moves.more_of(shift, shift.latest)
         yield from moves.after_a_slip(shift, shift.latest)
         yield from moves.after_a_plain_move(shift, shift.latest)
-        yield from moves.after_scouting(shift, shift.latest)
     if max(shift.hop, shift.drift) >= priors.KNOCK:
         yield from moves.new_acts(shift)
         yield from unlisted.during_the_battle(shift)
         yield from unlisted.teleported(shift)
         yield from unlisted.before_the_battle(shift)
+        yield from unlisted.after_opening_moves(shift)
     yield Explanation(shift.account.cost + priors.MIXED_UP, lambda: [non_moves.beyond_telling(shift)])

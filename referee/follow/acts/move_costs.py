@@ -62,7 +62,8 @@ def _may_be_a_mix_up(account: Account, broken: Mapping[str, Sequence[Ruling]], t
     if [*broken] != ["length"]:
         return False
     too_far = broken["length"]
-    doubtful = [account.models[number] for number in trip.places if account.may_be_mistaken(account.models[number])]
+    movers = (account.models[number] for number in trip.places if number in account.models)
+    doubtful = [model for model in movers if account.may_be_mistaken(model)]
     is_slight = 2 * len(too_far) <= len(trip.places) and overstep(too_far) <= priors.LONGEST_MIX_UP
     if is_slight and (squad.hidden or doubtful):
         return True
@@ -261,3 +262,8 @@ def priced(account: Account, act: Act, measuring: Measuring, more: Sequence[Ruli
     unlikely += once(("reliance", kind, deeds, passed), lambda: _reliance(account, kind, trip, passed))
     unlikely += _ignoring_a_fight(account, act, measuring) if "needs" in passed else 0
     yield Finding(now + unfinished + unlikely, is_fault, judged, debt, is_a_jump)
+
+
+def found(account: Account, act: Act, measuring: Measuring) -> Finding:
+    """The finding, for a caller that has no use for the bounds."""
+    return next(step for step in priced(account, act, measuring) if isinstance(step, Finding))

@@ -9,7 +9,6 @@ from functools import partial
 
 from referee.follow import priors
 from referee.follow.account import Account
-from referee.follow.acts import opening_moves
 from referee.follow.acts.shift import AN_INCH, Shift, has_plainly_died
 from referee.follow.acts.timing import has_begun
 from referee.follow.acts.trips import kind_of, longest_move
@@ -132,15 +131,3 @@ def after_a_plain_move(shift: Shift, act: Act) -> Iterator[Explanation]:
 
     for kind in (each for each in shift.kinds if each.id == plain.id):
         yield Explanation(account.cost, partial(going_on, kind), turn=act.turn.index)
-
-
-def after_scouting(shift: Shift, act: Act) -> Iterator[Explanation]:
-    """A unit that moves again in the first round may have made its first move before the battle."""
-    account = shift.account
-    is_a_second_move = act.finished and not (act.unlisted or shift.is_mending) and shift.hop >= priors.LONGEST_KNOCK
-    is_in_time = account.system.alternating and account.turn.index == 0 and account.idle_share() > 0
-    is_too_late = bool(shift.timing.losses) or opening_moves.players_have_begun(account, shift.look)
-    if is_too_late or not (is_a_second_move and is_in_time):
-        return
-    if earlier := opening_moves.made_before_the_battle(account, act):
-        yield from new_acts(shift.instead(earlier))

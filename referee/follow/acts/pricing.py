@@ -8,7 +8,8 @@ from functools import cached_property, partial
 
 from referee.follow import finishing, priors
 from referee.follow.account import Account
-from referee.follow.acts.move_costs import Measuring, overstep, priced
+from referee.follow.acts import opening_moves
+from referee.follow.acts.move_costs import Measuring, found, overstep, priced
 from referee.follow.acts.trips import kind_of, trip_of, with_doubtful_enemies_hidden
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
@@ -37,10 +38,10 @@ class Pricing:
             usual = kind_of(self._account, act).when.rarity or 0
             return usual - priors.PROMPTED_BY_LOSSES if self._answers_its_losses(act) else usual
         account = self._account
+        if act.turn.first is None:
+            return opening_moves.rarity(account, self._unit, but=act.id)
         army = [unit for unit in account.hosts if account.units[unit].side == account.units[self._unit].side]
         earlier = [each for each in account.acts.values() if each.unit in army and each.id != act.id]
-        if act.turn.first is None:
-            return priors.SCOUTING + priors.ALL_SCOUTING * (1 + len(earlier)) / len(army)
         users = {each.unit for each in earlier if each.unlisted and each.turn.first is not None}
         if self._unit in users:
             return priors.UNLISTED - priors.USED_BEFORE
@@ -148,8 +149,7 @@ class Pricing:
             return None
         as_seen = was.judged.trip
         for trip, doubt in ((as_seen, 0), (with_doubtful_enemies_hidden(account, as_seen), priors.MISTAKEN)):
-            *_, finding = priced(account, other, measuring := Measuring(trip, self._look))
-            assert isinstance(finding, Finding)
+            finding = found(account, other, measuring := Measuring(trip, self._look))
             if not finding.is_fault:
                 finding = replace(finding, cost=finding.cost + self.rarity(other) + measuring.shortness + doubt)
                 return account.with_act(replace(other, finished=act.finished), finding).costing(finding.cost - was.cost)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from referee.follow import priors
-from referee.follow.acts import opening_moves
+from referee.follow.acts import moves, opening_moves
 from referee.follow.acts.shift import Shift
 from referee.follow.acts.timing import has_begun
 from referee.follow.search import Explanation
@@ -70,12 +70,29 @@ def before_the_battle(shift: Shift) -> Iterator[Explanation]:
     account = shift.account
     if shift.intent or has_begun(account) or (shift.latest and not shift.latest.finished):
         return
-    if opening_moves.players_have_begun(account, shift.look):
+    if opening_moves.players_have_begun(account, shift.look) or opening_moves.listed(account, shift.unit):
         return
-    if any(kind.when.before_the_game and kind.offered(account.board(shift.unit)) for kind in shift.kinds):
-        return
-    for name, reach in opening_moves.reaches(account, shift.unit).items():
+    ends = [model.footprint for model in account.seen_of(shift.unit)]
+    for name, reach in opening_moves.reaches(account, shift.unit, ends).items():
         kind = account.system.kinds[name]
         assert isinstance(kind, Kind)
         act = replace(shift.new_act(kind, account.turn), unlisted=True, reach=reach)
         yield shift.pricing.priced(act, shift.faintness + priors.REDEPLOYING * (name == FREE_MOVE), "unlisted")
+
+
+def after_opening_moves(shift: Shift) -> Iterator[Explanation]:
+    """What seemed to begin the battle may have come before it, which shows as a unit moves again or the enemy does."""
+    account, is_under_way = shift.account, shift.latest and not shift.latest.finished
+    if account.turn.round > 1 or is_under_way or shift.is_mending or shift.hop < priors.LONGEST_KNOCK:
+        return
+    if shift.timing.losses or account.has_lost_any() or opening_moves.players_have_begun(account, shift.look):
+        return
+
+    def going_on() -> Iterator[Explanation]:
+        side = account.units[shift.unit].side
+        if earlier := opening_moves.made_before_the_battle(account, opening, side, shift.look):
+            yield from moves.new_acts(shift.instead(earlier))
+            yield from before_the_battle(shift.instead(earlier))
+
+    if (opening := opening_moves.before_its_first_move(account, shift.unit)) and account.idle_share():
+        yield Explanation(account.cost + opening_moves.least_cost(account, opening), going_on)

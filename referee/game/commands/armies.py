@@ -149,13 +149,17 @@ def edit_unit(draft: Draft, command: EditUnit) -> None:
 
 
 def add_rule(draft: Draft, command: AddRule) -> None:
+    """Its namesakes get the rule too, or each of them would be faulted in its turn for the same ability."""
     draft.require_unit(command.unit)
-    unit = draft.state.units[command.unit]
-    if command.rule not in unit.rules:
-        require(len(unit.rules) < MAX_RULES, f"A unit has at most {MAX_RULES} rules. Edit it, and take one out.")
+    state = draft.state
+    lacking = [number for number in state.namesakes(command.unit) if command.rule not in state.units[number].rules]
+    has_room = all(len(state.units[number].rules) < MAX_RULES for number in lacking)
+    require(has_room, f"A unit has at most {MAX_RULES} rules. Edit it, and take one out.")
+    for number in lacking:
+        unit = state.units[number]
         move = None if unit.move is None else in_inches(unit.move)
         rules = (*unit.rules, command.rule)
-        edit_unit(draft, EditUnit(unit=command.unit, name=unit.name, type=unit.type, move_inches=move, rules=rules))
+        edit_unit(draft, EditUnit(unit=number, name=unit.name, type=unit.type, move_inches=move, rules=rules))
 
 
 def _may_be_misread_as(written: Base, read: Base) -> bool:

@@ -79,9 +79,12 @@ def _settle(draft: Draft, unit: int, at_fault: bool) -> None:
     """Rules on the unit's latest act as it is now read, with no more doubt. If that is a fault, they may allow it."""
     act = draft.state.latest_act(unit)
     call = act and draft.state.call_on(act)
-    if not act or not call or act.unlisted or not (call.asks or (at_fault and call.amber)):
+    if not act or not call or not (call.asks or (at_fault and call.amber)):
         return
-    if act.arrival:
+    if act.unlisted:
+        if not at_fault:
+            corrections.let_stand(draft, act)
+    elif act.arrival:
         arrivals.advance(draft, act)
     elif judged := move_calls.judge(draft.state, act):
         move_calls.say(draft, act, judged)

@@ -129,7 +129,9 @@ def finish(draft: Draft) -> None:
     _say_remarks(draft, done)
     findings = before.beam.accounts[0].findings if before.beam.accounts else {}
     for act in (each for each in before.acts.values() if not each.finished):
-        now = draft.state.acts[act.id]
+        if not (now := draft.state.acts.get(act.id)):  # all that moved in it were casualties, on their way off
+            draft.withdraw(before.call_on(act))
+            continue
         judged = move_calls.judge(draft.state, now) if not now.arrival and before.latest_act(act.unit) == act else None
         as_made = findings[act.id].judged if act.id in findings else None
         had_passed = as_made and as_made.is_legal and as_made.kind.id == act.kind  # whatever has been learnt since

@@ -6,21 +6,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from referee.follow import tracker
 from referee.follow.account import Account
+from referee.follow.acts import opening_moves
 from referee.follow.acts.move_costs import Measuring, priced
+from referee.follow.acts.pricing import Pricing
 from referee.follow.acts.timing import Timing
 from referee.follow.acts.trips import kind_of, trip_of
 from referee.follow.arriving import placing
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
 from referee.follow.records import Act
-from referee.rules.abilities.effects import EFFECTS
+from referee.game.state import State
+from referee.rules.abilities.effects import EFFECTS, Effect, Way
 from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.movement.arrivals import Arrival
 from referee.rules.movement.kinds import Kind
 from referee.rules.movement.manoeuvres import FREE_MOVE
 
-_MOST = 3  # more buttons than this are read, not glanced at
+_MOST = 4  # more buttons than this are read, not glanced at
+Offer = tuple[int, str]  # a unit, and an ability in words
 
 
 def _is_timely(account: Account, act: Act, kind: Kind) -> bool:
@@ -37,59 +42,113 @@ def _is_timely(account: Account, act: Act, kind: Kind) -> bool:
 
 
 def _is_legal_move(account: Account, act: Act, look: Look) -> bool:
-    trip = trip_of(account, act)
+    was, has_acted_since = account.findings.get(act.id), account.acts_of(act.unit)[-1].id != act.id
+    if has_acted_since and not (was and was.judged):
+        return False
+    trip = replace(was.judged.trip, reach=None) if has_acted_since and was and was.judged else trip_of(account, act)
     if not trip.places:
         return False
     steps = priced(account, act, Measuring(trip, look))
     return not any(step.is_fault or step.may_be_a_jump if isinstance(step, Finding) else step > 0 for step in steps)
 
 
-def _needs_the_ability(account: Account, act: Act, kind: Kind, look: Look) -> bool:
+def _but_for(words: str, act: Act, way: Way) -> Act:
+    """The act as that way, with all the way's abilities but the one that is being tried."""
+    return replace(act, kind=way.id, uses=tuple(each for each in way.uses if each.name != words), reach=None)
+
+
+def _allows_the_move(account: Account, act: Act, kind: Kind, words: str, look: Look) -> bool:
     """Whether the move is legal as that kind, and would not be but for the ability."""
-    able = replace(act, kind=kind.id, uses=kind.uses, reach=None)
-    plain = replace(able, uses=())
+    fits = _is_timely(account, act, kind) if act.unlisted else kind.when.slot == account.way_of(act).when.slot
+    if not fits or (act.told and kind.id != act.kind):
+        return False
+    plain = _but_for(words, act, kind)
     is_rolled = kind_of(account, plain).dice(account.board(act.unit)).count > 0
     if not is_rolled and any(EFFECTS[ability.does].changes_a_roll for ability in kind.uses):
         return False
     gives_the_move = kind_of(account, plain).when.rarity is None
-    return _is_legal_move(account, able, look) and (gives_the_move or not _is_legal_move(account, plain, look))
+    is_legal = _is_legal_move(account, replace(plain, uses=kind.uses), look)
+    return is_legal and (gives_the_move or not _is_legal_move(account, plain, look))
 
 
-def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
-    for way in account.ways(act.unit):
-        if not any(ability.name == words for ability in way.uses):
-            continue
-        if act.unlisted and way.when.rarity is None:  # it changes a move, but does not give one
-            continue
-        if isinstance(way, Arrival):
-            is_alike = act.arrival and way.when.either_side == account.way_of(act).when.either_side
-            is_alike = is_alike and way.offered(placing.board_before(account, act))
-            if is_alike and placing.kindest(account, [replace(act, kind=way.id, uses=way.uses)]).is_legal:
-                return True
-        elif not act.arrival:
-            fits = _is_timely(account, act, way) if act.unlisted else way.when.slot == account.way_of(act).when.slot
-            if fits and (way.id == act.kind or not act.told) and _needs_the_ability(account, act, way, look):
-                return True
+def _allows_the_arrival(account: Account, act: Act, way: Arrival, words: str) -> bool:
+    is_alike = way.when.either_side == account.way_of(act).when.either_side
+    if not (is_alike and way.offered(placing.board_before(account, act))):
+        return False
+    plain = _but_for(words, act, way)
+    is_legal = placing.kindest(account, [replace(plain, uses=way.uses)]).is_legal
+    return is_legal and not placing.kindest(account, [plain]).is_legal
+
+
+def _lifts_its_bar(account: Account, act: Act, kind: Kind, look: Look) -> bool:
+    """Whether the unit's move before would have been one that leaves it free to make this."""
+    for earlier in (each for each in account.acts_of(act.unit) if each.id < act.id and not each.arrival):
+        is_alike = earlier.turn.index == act.turn.index and account.way_of(earlier).when.slot == kind.when.slot
+        if is_alike and not earlier.told and set(kind.leaves) < set(earlier.leaves):
+            reread = Pricing(account, act.unit, look, set(), 0).as_another_kind(earlier, kind)
+            return bool(reread and not _is_legal_move(account, act, look) and _is_legal_move(reread, act, look))
     return False
 
 
-def _all_that_would_do(account: Account, act: Act) -> Iterator[tuple[int, str]]:
-    look, arrivals = Look(), (each.arrival for each in account.acts_of(act.unit) if each.arrival)
+def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
+    for way in (each for each in account.ways(act.unit) if any(ability.name == words for ability in each.uses)):
+        if way.when.rarity is None and act.unlisted:  # it changes a move, but does not give one
+            continue
+        if isinstance(way, Arrival):
+            if act.arrival and _allows_the_arrival(account, act, way, words):
+                return True
+        elif not act.arrival and (
+            _allows_the_move(account, act, way, words, look) or _lifts_its_bar(account, act, way, look)
+        ):
+            return True
+    return False
+
+
+def _readings(state: State, act: Act) -> Iterator[tuple[Account, Act]]:
+    """The act as it is taken now, and then in each other way in which an ability could come into it."""
+    best, *rivals = tracker.in_step(state.beam, state)[0].accounts
+    yield best, act
+    if best.latest_act(act.unit) != act:
+        return
+    tried = {(act.kind, act.turn, act.unlisted)}
+    for account in (*rivals, _before_the_battle(best, act)):
+        other = account and account.latest_act(act.unit)
+        is_the_same_move = other and other.touched >= min(act.touched, account.counts.changes)
+        if account and other and is_the_same_move and other.unlisted and (other.kind, other.turn, True) not in tried:
+            tried.add((other.kind, other.turn, True))
+            yield account, other
+
+
+def _before_the_battle(account: Account, act: Act) -> Account | None:
+    if account.turn.round > 1 or account.has_lost_any() or opening_moves.players_have_begun(account, Look()):
+        return None
+    opening = opening_moves.before_its_first_move(account, act.unit)
+    return opening_moves.made_before_the_battle(account, opening, account.units[act.unit].side, Look())
+
+
+def _of_one_effect(account: Account, act: Act, effect: Effect, look: Look) -> Iterator[Offer]:
+    arrivals = (each.arrival for each in account.acts_of(act.unit) if each.arrival)
     carrier = next((arrival.origin.carrier for arrival in arrivals if arrival.origin.carrier), None)
-    for effect in EFFECTS.values():
-        for words in effect.usual:
-            if not (owner := carrier if words.startswith("Passengers") else act.unit):
-                continue
-            unit = account.units[owner]
+    for words in effect.usual:
+        owner = carrier if words.startswith("Passengers") else act.unit
+        if owner and words not in (unit := account.units[owner]).rules:
             able = with_its_abilities(replace(unit, rules=(*unit.rules, words)))
-            if words not in unit.rules and _would_do(
-                account.but(units={**account.units, owner: able}), act, words, look
-            ):
+            if _would_do(account.but(units={**account.units, owner: able}), act, words, look):
                 yield owner, words
-                if effect.is_by_degrees:
-                    break
 
 
-def abilities_that_would_do(account: Account, act: Act) -> list[tuple[int, str]]:
+def _all_that_would_do(state: State, act: Act) -> Iterator[Offer]:
+    """Of an ability that comes by degrees, the least that would do. The next is offered if there is room."""
+    greater: list[Offer] = []
+    for account, reading in _readings(state, act):
+        look = Look()
+        for effect in EFFECTS.values():
+            offers = _of_one_effect(account, reading, effect, look)
+            yield from islice(offers, 1 if effect.is_by_degrees else None)
+            greater += islice(offers, 1)
+    yield from greater
+
+
+def abilities_that_would_do(state: State, act: Act) -> list[Offer]:
     """The abilities that would make the act legal, each in words and with the unit that would have it."""
-    return list(islice(_all_that_would_do(account, act), _MOST))
+    return list(dict.fromkeys(_all_that_would_do(state, act)))[:_MOST]

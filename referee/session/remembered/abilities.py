@@ -41,7 +41,7 @@ def _listings(state: State, number: int, rule: str) -> Iterator[tuple[_Kept, Arm
     """The unit in each saved army that it may have come from. Namesakes are paired in order."""
     unit = state.units[number]
     own = {n: each for n, each in state.units.items() if each.side == unit.side}
-    nth = [n for n, each in own.items() if each.name == unit.name].index(number)
+    nth = state.namesakes(number).index(number)
     for army in _likeliest([*own.values()], saved_armies().all()[0]):
         namesakes = [(place, each) for place, each in enumerate(army.units) if each.name == unit.name]
         for place, listed in namesakes[nth : nth + 1]:
@@ -53,8 +53,8 @@ def _named_lately(state: State) -> Iterator[tuple[int, str]]:
     for before, after in (step for action in state.past for step in action.steps):
         for number, unit in before.units.items():
             for rule in set(after.units[number].rules) - set(unit.rules):
-                tap = key_of(AddRule(unit=number, rule=rule))
-                if before.tapped.get(tap) != after.tapped.get(tap):
+                taps = (key_of(AddRule(unit=each, rule=rule)) for each in before.namesakes(number))
+                if any(before.tapped.get(tap) != after.tapped.get(tap) for tap in taps):
                     yield number, rule
 
 
@@ -81,7 +81,8 @@ class KeptAbilities:
         """The game has accepted this command from its players."""
         with suppress(BadInputError):  # on a full disk, the game comes first
             if isinstance(command, AddRule):
-                for kept, listed in _listings(state, command.unit, command.rule):
+                namesakes = state.namesakes(command.unit)
+                for kept, listed in (each for unit in namesakes for each in _listings(state, unit, command.rule)):
                     if kept.rule not in listed.rules and len(listed.rules) < MAX_RULES:
                         self._kept[kept] = False
             for kept, is_saved in self._kept.items():
