@@ -29,7 +29,7 @@ _MADE_FROM = {  # each cached property, and the fields that it is worked out fro
     "_boards": _OF_SQUADS | {"turn", "acts", "facts"},
     "phase": _OF_SQUADS | {"turn", "acts", "counts", "engaged"},
     "moved_this_turn": {"acts", "turn"},
-    **{name: {"acts"} for name in ("_acts_by_unit", "last_touched", "acting", "arriving")},
+    **{name: {"acts"} for name in ("_acts_by_unit", "_movers_by_turn", "last_touched", "acting", "arriving")},
 }
 _SPOILT_BY = {
     part: [name for name, parts in _MADE_FROM.items() if part in parts] for part in set().union(*_MADE_FROM.values())
@@ -255,8 +255,18 @@ class Ledger:
         return max(under_way, key=lambda act: act.touched, default=None)
 
     @cached_property
+    def _movers_by_turn(self) -> dict[int, set[int]]:
+        movers = defaultdict(set)
+        for act in (each for each in self.acts.values() if each.leaves):
+            movers[act.turn.index].add(act.unit)
+        return movers
+
+    def moved_in(self, index: int) -> frozenset[int]:
+        return frozenset(self._movers_by_turn.get(index, ()))
+
+    @cached_property
     def moved_this_turn(self) -> frozenset[int]:
-        return frozenset(act.unit for act in self.acts.values() if act.turn.index == self.turn.index and act.leaves)
+        return self.moved_in(self.turn.index)
 
     def title(self, unit: int) -> str:
         return f"{SIDE_NAMES[self.units[unit].side]}'s {self.units[unit].name}"

@@ -12,7 +12,7 @@ from referee.follow.account import TOLD, Account
 from referee.follow.look import Look
 from referee.follow.records import Turn
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.units import Side, opponent
+from referee.rules.core.units import SIDES, Side, opponent
 from referee.rules.movement.kinds import CHARGED, When
 
 _TOO_EARLY = 0.7  # where both armies move in one phase, losses with so many units idle do not show that it is over
@@ -70,7 +70,7 @@ class Timing:
         all_idle = priors.ALL_IDLE_ALTERNATING if account.system.alternating else priors.ALL_IDLE
         self._idle = self._excused * all_idle * idle / max(able, 1) + _standing_still(idle, able)
         self._idle = min(self._idle, _by_count(priors.MOST_IDLE_AFTER_LOSSES, len(self.losses)))
-        self._share_left = (idle + 1) / (able + 1)
+        self._share_left, self._idle_units = (idle + 1) / (able + 1), (idle, able)
         self._moments: dict[Hashable, list[tuple[Turn, float]]] = {}
 
     def being_next(self, when: When, turn: Turn) -> float:
@@ -152,13 +152,23 @@ class Timing:
             self._account.units[unit].side == side and bool(self._account.seen_of(unit)) for unit in self._account.hosts
         )
 
+    def _coming_to_a_halt(self, turn: Turn, idle: int, able: int) -> float:
+        """The cost of so many units standing still in that turn, if most were on the move a round before."""
+        account = self._account
+        sides = SIDES if account.system.alternating else (turn.side,)
+        movers = sum(account.units[unit].side in sides for unit in account.moved_in(turn.index - len(SIDES)))
+        share_before = min(movers / max(sum(map(self._standing, sides)), 1), 1)
+        fall = share_before - (1 - idle / max(able, 1))
+        return priors.HALTING * max(fall - priors.USUAL_FALL, 0) * min(able / priors.UNITS_FOR_A_SHARE, 1)
+
     def _skipping(self, turn: Turn) -> float:
         """The cost of that whole turn having passed with no move."""
         account, standing = self._account, self._standing(turn.side)
         has_shot = any(account.units[unit].side != turn.side for unit in self._bloodied)
         is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
         cost = priors.TURN_OF_SHOOTING if has_shot or is_off_the_table else priors.TURN_UNSEEN
-        return cost + _standing_still(standing, standing) + self.straight_again()
+        cost += _standing_still(standing, standing) + self._coming_to_a_halt(turn, standing, standing)
+        return cost + self.straight_again()
 
     @property
     def _with_no_tap(self) -> float:
@@ -174,6 +184,14 @@ class Timing:
         """The cost of that, where players alternate."""
         return min(self.ending_the_turn + self._bloodless + self.straight_again(), priors.MOST_FOR_A_ROUND)
 
+    @cached_property
+    def _on_to_the_next_turn(self) -> float:
+        account, cost = self._account, self._with_no_tap + self._coming_to_a_halt(self.now, *self._idle_units)
+        if not account.system.alternating:
+            return cost + self.ending_the_turn + self._bloodless
+        ordered = {sheet.order[1] for sheet in account.sheets.values() if sheet.order}
+        return cost + self._ending_the_round + priors.NO_NEW_ORDERS * (max(ordered, default=0) == self.now.round)
+
     def _suits(self, when: When, turn: Turn) -> bool:
         if self._account.system.alternating:
             return True
@@ -185,13 +203,9 @@ class Timing:
             still_to_come = self._phases[self._phases.index(now.phase) :]
             phase = next((each for each in when.phases if each in still_to_come), when.phases[-1])
             yield replace(now, phase=phase), self.within_the_turn(phase)
-        later, cost = next_turn(account, now), self.ending_the_turn + self._bloodless
-        if account.system.alternating:
-            ordered = {sheet.order[1] for sheet in account.sheets.values() if sheet.order}
-            cost = self._ending_the_round + priors.NO_NEW_ORDERS * (max(ordered, default=0) == now.round)
-        elif not self._suits(when, later):
+        later, cost = next_turn(account, now), self._on_to_the_next_turn
+        if not self._suits(when, later):
             later, cost = next_turn(account, later), cost + self._skipping(later)
-        cost += self._with_no_tap
         if self.is_past_movement(when.phases[0]) or when.only_enemy:
             cost += priors.ALL_IDLE * self._excused + _standing_still(*[self._standing(later.side)] * 2)
         cost += priors.PAST_THE_LAST_ROUND if later.round > account.system.rounds(account.house) else 0
