@@ -17,8 +17,10 @@ MOST_ACCOUNTS = 8
 MOST_IN_ONE_TURN = 4  # so that small variations on one turn cannot crowd out the accounts that doubt it
 MOST_ALIKE = 3  # likewise, of those that read the latest act alike, while others want the room
 WORTH_KEEPING = 9.0  # behind the best account: what follows seldom makes up for more
+FOR_AN_EARLIER_TURN = 5.0  # more, for the best that has not gone on to a new turn
 FADING = 0.15  # at each look, for a rival that nothing is likely to settle
 SURE_ENOUGH, FAIR = 0.8, 0.6  # of the weight: for a fault to be called, and for a move to pass with no question
+WORTH_SAYING = 2.5  # behind the best account, for a doubt about the round: one chance in thirteen
 PLAYED_ON = 2  # changes since an act, after which the players are not about to mend it
 
 # Lengths

@@ -57,11 +57,15 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
             by_turn[account.turn.index] += 1
             by_reading[_latest_reading(account)] += 1
 
-    while queue and queue[0][0] <= limit and len(kept) < priors.MOST_ACCOUNTS:
-        _, _, group, candidate = heapq.heappop(queue)
+    def is_too_dear(cost: float, turn: int | None) -> bool:
+        """A doubt about the turn is worth more patience, since every later act in it is more evidence."""
+        return cost > limit and (turn is None or by_turn[turn] > 0 or turn > max(+by_turn))
+
+    while queue and queue[0][0] <= limit + priors.FOR_AN_EARLIER_TURN and len(kept) < priors.MOST_ACCOUNTS:
+        cost, _, group, candidate = heapq.heappop(queue)
         turn = candidate.turn.index if isinstance(candidate, Account) else candidate.turn
         is_beaten = group in filled and isinstance(candidate, Explanation)
-        if is_beaten or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
+        if is_beaten or is_too_dear(cost, turn) or by_turn[turn] >= priors.MOST_IN_ONE_TURN:
             continue
         if isinstance(candidate, Explanation):
             for further in candidate.further():

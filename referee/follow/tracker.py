@@ -15,6 +15,7 @@ from referee.follow.acts.move_costs import far_beyond_any_move
 from referee.follow.acts.shift import Shift
 from referee.follow.arriving import arrivals, second_thoughts
 from referee.follow.identity.association import associations
+from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Sheet
 from referee.follow.search import likeliest
@@ -199,6 +200,15 @@ def _is_only_miscounting(rival: Account, best: Account) -> bool:
     return is_alike and bool(best.moved_this_turn) and 1 < best.turn.round != rival.turn.round
 
 
+def _doubting_the_round(best: Account, rivals: Sequence[Account]) -> Account:
+    """Only the players can settle that, so they are told."""
+    credible = (rival for rival in rivals if rival.cost < best.cost + priors.WORTH_SAYING)
+    if not (rival := next((each for each in credible if _is_only_miscounting(each, best)), None)):
+        return best
+    text = f"This may be round {rival.turn.round}, and not round {best.turn.round}. If so, tap the turn to correct it"
+    return best.saying(Remark(text, 0, amber=True))
+
+
 def _noting_rivals(account: Account, accounts: Sequence[Account]) -> Account:
     """Notes which of its moves others do without. Those may be dropped before the unit's next move bears them out."""
     same_turn = [each for each in accounts if each.turn.index == account.turn.index]
@@ -219,7 +229,8 @@ def _through(accounts: Sequence[Account], look: Look) -> tuple[Account, ...]:
     fresh = [each.but(counts=replace(each.counts, models=models), **notes) for each in accounts]
     carried = _with_departures(_with_shifts(_with_newcomers(fresh, look, numbers), look, numbers), look)
     best, *others = (_noting_rivals(account, carried) for account in carried)
-    rivals = (other for other in others if not _is_only_miscounting(other, best))
+    rivals = [other for other in others if not _is_only_miscounting(other, best)]
+    best = _doubting_the_round(best, others)
     return (best, *(_faded(rival, best).sharing_with(best) for rival in rivals))
 
 
