@@ -49,6 +49,7 @@ MOST_RESHAPING = 4.0  # a base that goes another way than its squadmates
 WITHIN_ITS_MOVE = 2.5  # more, for the first base of a unit that could have gone anywhere within its move
 MISTAKEN = 3.0  # a base that seemed sure to be one unit's is the next one's
 LEAPING = -4.0  # a base that goes and a phantom that comes at once share a track for nothing, and need no move
+IN_FORMATION = -1.0  # of two bases that could be one model, it is the one that has kept its place in the unit
 CROSSED = 4.0  # vision hands a track from one unit's base to another's
 FOR_EACH_INCH_APART = 0.7  # a base that turns up, from the nearest two of the unit that it is taken for
 SECOND_THOUGHTS = 0.7  # a guess is changed, so that two that are as good do not take turns

@@ -78,6 +78,20 @@ def _withdraw(draft: Draft, calls: list[Call], is_a_sighting: bool) -> None:
         draft.note("What followed shows that this was no fault after all", call.unit)
 
 
+def _when_last_in(game: State, index: int) -> Account | None:
+    """The game as it last stood in that turn or an earlier one, if that is remembered."""
+    history = (game, *(past.edit[1] for past in reversed(game.beam.recent)))
+    return next((each for each in history if each.turn.index <= index), None)
+
+
+def _said_as_it_ended(game: State, index: int) -> list[Call]:
+    """What the rules said as that turn ended, such as who must test, if it turns out not to have."""
+    if game.turn.index <= index or not (then := _when_last_in(game, index)):
+        return []
+    since = (call for number, call in game.log if number > then.counts.calls and call.turn.index == index)
+    return [call for call in since if call.topic in ("due", "outcome") and game.standing.get(call.matter) is call]
+
+
 def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> None:
     state, taken_back = draft.state, {remark.takes_back: remark for remark in best.remarks}
     misread = [call for call in state.standing.values() if call.turn.index > best.turn.index and call.act is None]
@@ -91,7 +105,8 @@ def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> Non
         if state.procedure and (state.procedure.action, state.procedure.unit) == (procedures.SCATTER, act.unit):
             procedures.drop(draft)
         draft.forget(act)
-    _withdraw(draft, [call for call in dict.fromkeys(misread) if call.topic != "outcome"], is_a_sighting)
+    misread = [call for call in dict.fromkeys(misread) if call.topic != "outcome"]
+    _withdraw(draft, misread + _said_as_it_ended(state, best.turn.index), is_a_sighting)
 
 
 def _with_the_games_statuses(best: Account, game: State) -> Account:
@@ -99,8 +114,7 @@ def _with_the_games_statuses(best: Account, game: State) -> Account:
 
     If the turn is taken back, they are as the game last had them in the earlier one.
     """
-    history = (game, *(past.edit[1] for past in reversed(game.beam.recent)))
-    if not (state := next((each for each in history if each.turn.index <= best.turn.index), None)):
+    if not (state := _when_last_in(game, best.turn.index)):
         return best
     for unit in (each for each in best.sheets if best.sheet(each).status != state.sheet(each).status):
         own = (RECALLED, *state.system.while_in_reserve)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from referee.follow import priors
-from referee.follow.acts import moves, non_moves, take_backs, unlisted
+from referee.follow.acts import moves, non_moves, slips, take_backs, unlisted
 from referee.follow.acts.shift import Shift
 from referee.follow.arriving import arrivals
 from referee.follow.search import Candidate, Explanation
@@ -35,8 +35,9 @@ def explanations(shift: Shift) -> Iterator[Candidate]:
     yield from non_moves.laid_aside(shift, explanations)
     yield from non_moves.parked(shift)
     yield from non_moves.brought_on(shift)
-    yield from non_moves.mistaken(shift, explanations)
-    yield from non_moves.leapt(shift, explanations)
+    yield from slips.mistaken(shift, explanations)
+    yield from slips.leapt(shift, explanations)
+    yield from slips.displaced(shift, explanations)
     if shift.latest and shift.latest.arrival:
         yield from arrivals.placed_again(shift.account, shift.latest, shift.models, shift.hop, shift.look)
     elif shift.latest:
@@ -50,4 +51,4 @@ def explanations(shift: Shift) -> Iterator[Candidate]:
         yield from unlisted.teleported(shift)
         yield from unlisted.before_the_battle(shift)
         yield from unlisted.after_opening_moves(shift)
-    yield Explanation(shift.account.cost + priors.MIXED_UP, lambda: [non_moves.beyond_telling(shift)])
+    yield Explanation(shift.account.cost + priors.MIXED_UP, lambda: [slips.beyond_telling(shift)])

@@ -1,33 +1,28 @@
-"""Explains shifted bases that are no move: a knock, a model put aside, or a slip of the camera."""
+"""Explains shifted bases that are no move: a knock, or a model that is put aside or brought back."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from referee.follow import dead_pile, departures, finishing, leaving, priors, sidelines
+from referee.follow import dead_pile, departures, leaving, priors, sidelines
 from referee.follow.account import Account
-from referee.follow.acts.shift import AN_INCH, Shift
+from referee.follow.acts.shift import AN_INCH, Explain, Shift
 from referee.follow.arriving import arrivals
 from referee.follow.ledger import Remark
-from referee.follow.phantoms import stranger_cost
 from referee.follow.records import Model
 from referee.follow.search import Candidate, Explanation
 from referee.follow.whereabouts import (
     accounted_for,
-    doubted,
-    hidden_look_alike,
     is_beside,
     mean_step,
-    parted_from_their_bases,
 )
 from referee.rules.core.ruling import tape
 from tabletop.shapes import inches
 
 _BY_EYE = inches(0.6)  # as near as a model is put to where one stood, with nothing to mark the spot
-Explain = Callable[[Shift], Iterator[Candidate]]  # for whatever an explainer leaves over
 
 
 def _asking_to_put_it_back(shift: Shift) -> str:
@@ -120,53 +115,3 @@ def brought_on(shift: Shift) -> Iterator[Explanation]:
     if _is_beyond_its_move(shift) and not is_on_its_way and all(was_by_the_edge):
         from_the_edge = partial(arrivals.from_the_edge, account, shift.unit, shift.look, shift.arrival_id)
         yield Explanation(account.cost + priors.PARKED, from_the_edge)
-
-
-def mistaken(shift: Shift, explain: Explain) -> Iterator[Explanation]:
-    """The base that went farthest may never have been this unit's, if the camera has ever lost that model."""
-    account = shift.account
-
-    is_new = (m for m in shift.models if m.dead_odds is not None or m.changed_at == account.camera.looks)
-    suspects = [m for m in (shift.models if len(shift.models) == 1 else is_new) if account.may_be_mistaken(m)]
-    is_vouched_for = shift.is_mending or shift.unit in shift.look.owners.values()
-    if suspects and len(account.seen_of(shift.unit)) > 1 and not is_vouched_for:
-        farthest = max(suspects, key=lambda each: math.dist(shift.starts[each.id].centre, each.footprint.centre))
-        without = account.with_models([doubted(account, farthest)]).costing(priors.MISTAKEN)
-        yield Explanation(without.cost, lambda: explain(shift.instead(without)))
-
-
-def leapt(shift: Shift, explain: Explain) -> Iterator[Explanation]:
-    """A model went from view as a phantom or a hidden one came, and vision took the one for the other."""
-    account, seen = shift.account, shift.account.seen_of(shift.unit)
-    carried = [m for m in shift.far if m.track and m.track.id not in shift.look.owners]
-    is_all_that_happened = len(seen) == 1 and shift.moving == {shift.unit}  # and something made the camera look
-    if is_all_that_happened or not (carried and priors.passes_ids_on(account.camera)):
-        return
-
-    def oddness(model: Model) -> tuple[bool, float]:
-        is_apart = not is_beside(model.footprint, (mate for mate in seen if mate is not model))
-        return is_apart, min(math.dist(start.centre, model.footprint.centre) for start in shift.starts.values())
-
-    stray = max(carried, key=oddness)
-    assert stray.track
-    without_it = parted_from_their_bases(account, [stray], account.counts.changes).costing(priors.LEAPING)
-    if found := hidden_look_alike(account, stray):
-        guess = replace(found, status="on_table", track=stray.track, is_a_guess=True, changed_at=account.camera.looks)
-        without_it = without_it.with_models([guess], forget=[without_it.followed()[stray.track.id]])
-        without_it = without_it.costing(priors.WITH_ITS_UNIT + departures.absence_cost(account, found, shift.look))
-    else:
-        without_it = without_it.costing(stranger_cost(account, stray.track, shift.look))
-    yield Explanation(without_it.cost, lambda: explain(shift.instead(without_it)))
-
-
-def beyond_telling(shift: Shift) -> Account:
-    """Where bases are missed, a move that makes no sense more likely shows that models have been mixed up."""
-    account = shift.account
-    if shift.hop >= priors.LONGEST_KNOCK:  # as for any act, or this would be a way round what the last unit owes
-        account = finishing.finished(account, but=shift.moving)
-    if not account.camera.hidden or shift.unit in shift.look.owners.values():
-        return accounted_for(account, shift.models).costing(priors.INEXPLICABLE)
-    said = Remark("The referee cannot tell what this move was, and has not ruled on it", shift.unit, amber=True)
-    cost = priors.MIXED_UP + min(priors.EACH_FURTHER_MIXED_UP * (len(shift.models) - 1), priors.MOST_FURTHER_MIXED_UP)
-    cost += priors.MISTAKEN * all(model.is_confirmed for model in shift.models)
-    return account.with_models(doubted(account, m) for m in shift.models).saying(said).costing(cost)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from referee.follow.acts.timing import Timing, position
 from referee.follow.acts.trips import longest_move
 from referee.follow.look import Look
 from referee.follow.records import Act, Model, Turn
+from referee.follow.search import Candidate
 from referee.rules.movement.kinds import Kind
 from tabletop.shapes import Footprint, inches
 
@@ -41,6 +42,9 @@ def _nearer(rest: Footprint, anchor: Footprint, model: Model) -> Footprint:
     if math.dist(rest.centre, anchor.centre) < priors.KNOCK:
         return rest
     return min(rest, anchor, key=lambda start: math.dist(start.centre, model.footprint.centre))
+
+
+Explain = Callable[["Shift"], Iterator[Candidate]]  # for whatever an explainer leaves over
 
 
 class Shift:
