@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
 
 from referee.follow import priors
 from referee.follow.account import Account
 from referee.follow.acts.trips import longest_move
 from referee.follow.ledger import Remark
 from referee.follow.records import Model
-from referee.follow.whereabouts import accounted_for, doubted, mean_step, with_starts_shifted
+from referee.follow.whereabouts import accounted_for, mean_step, with_starts_shifted
 
 _FEWEST_BASES = 4  # fewer are explained well enough as knocks
 _MANY_UNITS = 4  # which nobody moves in one go, so they may have slid farther than any knock
@@ -42,21 +41,6 @@ def _settled(account: Account, unit: int, slid: list[Model], step: complex) -> A
     return accounted_for(account, slid).busy_with(unit)
 
 
-def _settled_but_for_strays(account: Account, unit: int, step: complex) -> Account:
-    """The camera reads the whole table afresh, so a few of the unit's tracks may have passed to other bases."""
-    party = account.party(unit)
-    places = [complex(*model.rest.centre) + step for model in (*party.seen, *party.hidden, *party.lost) if model.rest]
-
-    def has_slid(model: Model) -> bool:
-        return any(abs(complex(*model.footprint.centre) - place) < priors.LONGEST_JUMP for place in places)
-
-    slid = list(filter(has_slid, party.shifted))
-    strays = [model for model in party.shifted if model not in slid]
-    if not slid or len(strays) > len(slid):
-        return account
-    return _settled(account, unit, slid, step).with_models(doubted(account, model) for model in strays)
-
-
 def explanations(account: Account) -> Iterator[Account]:
     """The account in which one jolt shifted them all, if it could have. That uses up nobody's move."""
     hops = _hops(account)
@@ -71,8 +55,4 @@ def explanations(account: Account) -> Iterator[Account]:
         account = account.saying(Remark("Several units slid at once, as if the table was jogged. That is no move", 0))
     for unit, step in steps.items():
         account = _settled(account, unit, account.party(unit).shifted, step)
-    if is_general and account.camera.hidden:
-        usual = complex(median(step.real for step in steps.values()), median(step.imag for step in steps.values()))
-        for unit in account.hosts:
-            account = _settled_but_for_strays(account, unit, usual)
     yield account.costing(priors.JOLTED - priors.TWO_AT_ONCE * (len(steps) - 2))  # each makes moves less likely

@@ -13,6 +13,7 @@ from referee.follow.account import Account
 from referee.follow.identity.contest import Contest, apart, from_its_place, go_together
 from referee.follow.identity.matching import Match, best_matches
 from referee.follow.identity.mix_ups import has_a_new_id, leaps, mixed_up, proved_by_moving
+from referee.follow.identity.slides import with_ids_put_right
 from referee.follow.ledger import Remark
 from referee.follow.look import Look
 from referee.follow.phantoms import stranger_cost
@@ -219,6 +220,7 @@ def _newcomer(account: Account, model: Model) -> Model:
 
 def associations(account: Account, look: Look, keeps_pins: bool = False) -> Iterator[tuple[Account, bool]]:
     """The ways to match this look's tracks, the likeliest first. One marked `True` is kept only for an arrival."""
+    account = with_ids_put_right(account, look)
     yield from _associations(account, look, keeps_pins)
     if account.camera.hidden and (suspects := mixed_up(account, look)):
         in_doubt = account.with_models(doubted(account, each) for each in suspects)
