@@ -134,6 +134,7 @@ PROMPTED_BY_LOSSES = 2.25  # saved by a flight or a surge: few units could make 
 USING_AN_ABILITY = 0.4  # on an act that the players named
 AS_THEY_SAID = -10.0  # the first base of an arrival that the players have announced
 ARRIVING = 7.0  # this unit comes on just now, and just here
+MINGLING = 7.0  # more, if that is at the same look as another unit's move, and just where that ends
 SAME_SIDE_AGAIN = 1.0  # where players take it in turns to move a unit
 ONLY_ITS_FIRST, LITTLE_OF_IT, MOST_OF_IT = 2.0, 3.0, 1.0  # of an arriving unit
 THERE_ALREADY = 5.0  # a base of an arriving unit that has stood there while other units moved
@@ -226,9 +227,9 @@ def other_size(camera: CameraRecord) -> float:
     return _learnt(camera.misreads, camera.found, _FINDS_FOR_A_MISREAD)
 
 
-def phantom(camera: CameraRecord) -> float:
-    """The cost of a base that is nobody's turning up somewhere at one look."""
-    return _learnt(camera.phantoms, camera.looks, _LOOKS_FOR_A_PHANTOM)
+def phantom(camera: CameraRecord, standing: int = 0) -> float:
+    """The cost of a base that is nobody's turning up somewhere at one look. Those still `standing` count too."""
+    return _learnt(camera.phantoms + standing, camera.looks, _LOOKS_FOR_A_PHANTOM)
 
 
 def still_there(camera: CameraRecord) -> float:

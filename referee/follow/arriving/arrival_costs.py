@@ -69,9 +69,8 @@ def with_the_arrival(account: Account, act: Act, look: Look, rarity: float, is_u
         barred = sum(ruling.margin is None for ruling in broken)
         lengths = [ruling for ruling in broken if ruling.margin is not None]
         cost = priors.FAULT + priors.FORGOTTEN_BAR * min(barred, 2) if barred else 0
-        cost += (
-            priors.FAULT + priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths)) if lengths else 0
-        )
+        if lengths:  # a fault of its own
+            cost += priors.FAULT + priors.MISPLACED + for_inches(math.inf if act.told else overstep(lengths))
     is_wild = overstep([ruling for ruling in broken if ruling.margin is not None]) > inches(priors.WILDLY_OUT)
     is_whole = not missing and len(down) >= _A_WHOLE_UNIT
     is_unsure = is_unsure or 1 < len(down) <= missing or _is_a_lone_base(account, act)

@@ -22,7 +22,15 @@ from referee.follow.party import has_shifted
 from referee.follow.phantoms import stranger_cost
 from referee.follow.records import BEFORE_PLAY, Act, Arriving, Model, Turn
 from referee.follow.search import Candidate, Explanation
-from referee.follow.whereabouts import accounted_for, is_beside, joined, on_its_own_base, together, withdrawn
+from referee.follow.whereabouts import (
+    accounted_for,
+    is_beside,
+    is_beside_its_like,
+    joined,
+    on_its_own_base,
+    together,
+    withdrawn,
+)
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Posting, Side
 from referee.rules.movement.arrivals import Arrival
@@ -182,6 +190,12 @@ def _on_the_move(account: Account) -> list[int]:
     return [unit for unit in account.hosts if account.party(unit).hop > priors.LONGEST_JUMP]
 
 
+def _for_mingling(account: Account, bases: Sequence[Model]) -> float:
+    """The cost of a unit arriving among look-alikes just as those are put down. Phantoms and hidden models do that."""
+    put_down = [model for unit in _on_the_move(account) for model in account.party(unit).shifted]
+    return priors.MINGLING * (account.camera.hidden > 0 and any(is_beside_its_like(base, put_down) for base in bases))
+
+
 def _arrived(account: Account, act: Act, bases: Sequence[Model], look: Look, rarity: float) -> Iterator[Account]:
     busy = [act.unit, placing.progress(act).origin.carrier or act.unit]
     account = finishing.played_on(finishing.finished(account, but=_on_the_move(account)), act.turn, but=busy)
@@ -248,6 +262,7 @@ def _new_arrivals(
                     _COMING_ON
                     - _saving(account, bases, look)
                     + look.once(("paint", side, bases[0].paint), partial(_paint_cost, account, side, bases[0]))
+                    + (_for_mingling(account, bases) if is_busy and not is_told else 0)
                     + (0 if board.squad.posting.carrier else timing.same_side_again())
                 )
                 hulls = origin.models_of(board.squad.posting.carrier or 0, "on_table", "hidden", "unseen")
