@@ -211,12 +211,18 @@ def _doubting_the_round(best: Account, rivals: Sequence[Account]) -> Account:
 
 def _noting_rivals(account: Account, accounts: Sequence[Account]) -> Account:
     """Notes which of its moves others do without. Those may be dropped before the unit's next move bears them out."""
+
+    def has_scouted(rival: Account, unit: int) -> bool:
+        """That is no doing without the move, and is read afresh when the unit moves again."""
+        return bool((act := rival.latest_act(unit)) and act.turn.first is None)
+
     same_turn = [each for each in accounts if each.turn.index == account.turn.index]
     noted = {key: cost for key, cost in account.unless_unmade.items() if key[0] in account.acts}
     for unit in {unit for each in same_turn for unit in account.moved_this_turn - each.moved_this_turn}:
-        least = min(each.cost for each in same_turn if unit not in each.moved_this_turn)
-        if act := account.latest_act(unit):
-            noted[act.id, act.touched] = max(least - account.cost, 0)
+        act = account.latest_act(unit)
+        without = (each for each in same_turn if unit not in each.moved_this_turn and not has_scouted(each, unit))
+        if act and (rival := min(without, key=lambda each: each.cost, default=None)):
+            noted[act.id, act.touched] = max(rival.cost - account.cost, 0)
     return account.but(unless_unmade=noted)
 
 

@@ -84,12 +84,12 @@ def _when_last_in(game: State, index: int) -> Account | None:
     return next((each for each in history if each.turn.index <= index), None)
 
 
-def _said_as_it_ended(game: State, index: int) -> list[Call]:
-    """What the rules said as that turn ended, such as who must test, if it turns out not to have."""
+def _due_as_it_ended(game: State, index: int) -> list[Call]:
+    """The tests that fell due as that turn ended, if it turns out not to have."""
     if game.turn.index <= index or not (then := _when_last_in(game, index)):
         return []
     since = (call for number, call in game.log if number > then.counts.calls and call.turn.index == index)
-    return [call for call in since if call.topic in ("due", "outcome") and game.standing.get(call.matter) is call]
+    return [call for call in since if call.topic == "due" and game.standing.get(call.matter) is call]
 
 
 def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> None:
@@ -106,7 +106,7 @@ def _drop_what_it_lacks(draft: Draft, best: Account, is_a_sighting: bool) -> Non
             procedures.drop(draft)
         draft.forget(act)
     misread = [call for call in dict.fromkeys(misread) if call.topic != "outcome"]
-    _withdraw(draft, misread + _said_as_it_ended(state, best.turn.index), is_a_sighting)
+    _withdraw(draft, misread + _due_as_it_ended(state, best.turn.index), is_a_sighting)
 
 
 def _with_the_games_statuses(best: Account, game: State) -> Account:
@@ -123,6 +123,14 @@ def _with_the_games_statuses(best: Account, game: State) -> Account:
     return best
 
 
+def _say_what_is_restored(draft: Draft, before: State) -> None:
+    """The players have been told that these statuses ended with the turn."""
+    for unit, sheet in draft.state.sheets.items():
+        for status, name in before.system.statuses.items():
+            if status in sheet.status and status not in before.sheet(unit).status:
+                draft.note(f"The turn had not ended, so it is still {name}", unit)
+
+
 def _remark(draft: Draft, remark: Remark) -> None:
     rulings = (Ruling(remark.rule, "legal", remark.text),) if remark.rule else ()
     draft.note(remark.text, remark.unit or None, rulings, amber=remark.amber)
@@ -136,6 +144,8 @@ def adopt(draft: Draft, beam: Beam, is_a_sighting: bool = False) -> None:
     if best.counts.changes != before.counts.changes:
         coherency.point_out_gaps(draft, before, best)
     draft.take(_with_the_games_statuses(best, before))
+    if best.turn.index < before.turn.index:
+        _say_what_is_restored(draft, before)
     if (best.camera, best.counts.changes) != (before.camera, draft.state.counts.changes):
         draft.emit(Looked(camera=best.camera, changes=best.counts.changes))
     found = {n: finding for n, finding in best.findings.items() if n in best.acts and finding is not known.get(n)}

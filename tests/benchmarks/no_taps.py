@@ -1,10 +1,12 @@
 """python -m tests.benchmarks.no_taps [FIRST_SEED] [GAMES] [MISSING] [SORT] [RULES...]
 
 How well simulated games with abilities are followed, with no taps, by a camera that misses that share of bases.
-SORT is listed, unlisted, hasty, live, static or clumsy.
+SORT is listed, unlisted, answering, hasty, live, static, clumsy or untidy.
+Answering players list no abilities, but put the referee right with the buttons on its cards.
 Hasty players list their abilities, but often go from one act to the next without taking their hands away.
 A live camera errs as the product's own vision does. In static armies, most units hold their ground.
 Clumsy players jog the table, lift units and change their minds about casualties.
+Untidy games have a live camera, and some of each of those other habits.
 """
 
 import sys
@@ -17,6 +19,8 @@ from tests.simulation.players import Players
 _SORTS = {
     "listed": {},
     "unlisted": {"abilities": "unlisted"},
+    "answering": {"abilities": "unlisted", "answering": True},
+    "untidy": {"live": True, "haste": 0.15, "moving": 0.7, "fumbling": 0.08},
     "hasty": {"haste": 0.3},
     "live": {"live": True},
     "static": {"moving": 0.3},
@@ -39,13 +43,17 @@ def row(name, games):
     shares = [1 - total(wrong) / total(of) for wrong, of in (("wrong_rounds", "rounds"), ("wrong_counts", "counts"))]
     return (
         f"| {name} | {len(tallies)} | {sum(missed) / sum(bases):.1%} "
-        f"| {total('faults') - total('missed')} of {total('faults')} | {total('false')} | {total('questions')} "
-        f"| {shares[0]:.1%} | {shares[1]:.1%} |"
+        f"| {total('faults') - total('missed')} of {total('faults')} | {total('queried')} | {total('false')} "
+        f"| {total('questions')} "
+        f"| {shares[0]:.1%} | {shares[1]:.1%} | {total('answers')} | {total('abilities_named')} |"
     )
 
 
 def main(first_seed=1000, games=8, missing=0.05, sort="listed", *systems):
-    print("| Game | Games | Bases missed | Faults called | False faults | Questions | Round right | Counts right |")
+    print(
+        "| Game | Games | Bases missed | Faults called | Only queried | False faults | Questions | Round right "
+        "| Counts right | Taps | Abilities named |"
+    )
     seeds, every = range(int(first_seed), int(first_seed) + int(games)), []
     with ProcessPoolExecutor() as pool:
         for rules in systems or BOOKS:

@@ -51,6 +51,7 @@ class Answers:
     def _tap(self, command, why):
         self._table.do(_COMMANDS.validate_python(command))
         self._tally.answers.append(f"{self._players.marker.latest}: {why}")
+        self._tally.abilities_named += command["do"] == "add_rule"
 
     def _abilities_used(self, troop, is_an_old_move):
         if is_an_old_move:
@@ -73,7 +74,7 @@ class Answers:
             new_turn = ["No: the turn had changed", "No: the game had begun"] if is_in_turn else []
             wanted = [*(_BUTTONS[each] for each in used), *new_turn, "It is legal", "Allow it this once", "Allow it"]
         if label := next((each for each in wanted if each in buttons), None):
-            self._tap(buttons[label], f"{label}, to {troop.name} {call.text} {[*buttons]} {sorted(troop.tricks)}")
+            self._tap(buttons[label], f"{label}, to {troop.name}: {call.text}")
 
     def _check_the_header(self):
         players, turn = self._players, self._table.state.turn

@@ -16,18 +16,20 @@ class Tally:
     faults: int = 0
     rounds: int = 0  # steps that show which round it is
     counts: int = 0  # units whose models were counted, over all the steps
+    queried: int = 0  # of the faults that were missed
     missed: list = field(default_factory=list)
     false: list = field(default_factory=list)
     wrong_rounds: list = field(default_factory=list)
     wrong_counts: list = field(default_factory=list)
     answers: list = field(default_factory=list)  # the taps of players who put the referee right
+    abilities_named: int = 0  # by those taps
     seen: set = field(default_factory=set)  # the sorts of thing that happened
 
 
 class Marker:
     def __init__(self, table, hosts):
         self._table, self._hosts, self._wronged, self._story = table, hosts, set(), []
-        self.tally = Tally()
+        self.tally, self._calls = Tally(), 0
 
     def mark(self, round, what, troop=None, fault=None, may=None, sure=True, in_round=False):
         """`sure` is whether the table shows how many models each unit has, and `in_round` likewise the round."""
@@ -38,10 +40,11 @@ class Marker:
         called = {state.units[call.unit].name for call in state.faults}
         if fault:
             tally.faults += 1
-            tally.missed += [] if fault.name in called or fault.name in self._called_on_finishing() else [told]
+            if fault.name not in called:
+                self._mark_on_finishing(fault, told)
         wronged = called - {each.name for each in (fault, may) if each}
         tally.false += [f"{told} ({name})" for name in wronged - self._wronged]
-        self._wronged = wronged
+        self._wronged, self._calls = wronged, state.counts.calls
         tally.rounds += in_round
         tally.wrong_rounds += [told] * (in_round and state.turn.round != round)
         if sure:
@@ -53,11 +56,14 @@ class Marker:
     def latest(self):
         return self._story[-1][0]
 
-    def _called_on_finishing(self):
+    def _mark_on_finishing(self, fault, told):
         """Some faults cannot be told from a move that is half made, until play goes on."""
         state = self._table.state
         later = after(state, decide(state, FinishUnit()))
-        return {later.units[call.unit].name for call in later.faults}
+        if all(later.units[call.unit].name != fault.name for call in later.faults):
+            new = (call for number, call in later.log if number > self._calls and call.unit and call.amber)
+            self.tally.queried += any(later.units[call.unit].name == fault.name for call in new)
+            self.tally.missed.append(told)
 
     def total(self):
         asked = (e.procedure for _, events in self._table.steps for e in events if e.event == "procedure_set")

@@ -1,4 +1,4 @@
-"""Two players who never touch the screen, except to enter a scatter roll. They are sloppy, and sometimes cheat."""
+"""Two players who are sloppy, and sometimes cheat. Unless they are answering, they tap only to enter a scatter roll."""
 
 import cmath
 import random

@@ -42,8 +42,9 @@ def _is_behind_its_lines(account: Account, unit: int, ends: Sequence[Footprint])
     """Whether those places are about as far from the enemy as the unit's army was deployed."""
     places: dict[bool, list[Point]] = {True: [], False: []}
     for host in account.hosts:
-        is_own = account.units[host].side == account.units[unit].side
-        places[is_own] += [model.anchor.centre for model in account.seen_of(host) if model.anchor]
+        is_own, acts = account.units[host].side == account.units[unit].side, account.acts_of(host)
+        deployed = acts[0].starts.values() if acts else (model.anchor for model in account.seen_of(host))
+        places[is_own] += [place.centre for place in deployed if place]
     now = [end.centre for end in ends]
     if not (places[True] and places[False] and now):
         return False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -104,18 +104,23 @@ def _would_do(account: Account, act: Act, words: str, look: Look) -> bool:
     return False
 
 
+def _gist(act: Act) -> Hashable:
+    """Readings of a move differ if they have it begin elsewhere, or in another turn."""
+    return act.id, act.turn.index, act.turn.first
+
+
 def _readings(state: State, act: Act) -> Iterator[tuple[Account, Act]]:
     """The act as it is taken now, and then in each other way in which an ability could come into it."""
     best, *rivals = tracker.in_step(state.beam, state)[0].accounts
     yield best, act
     if best.latest_act(act.unit) != act:
         return
-    tried = {(act.kind, act.turn, act.unlisted)}
-    for account in (*rivals, _before_the_battle(best, act)):
-        other = account and account.latest_act(act.unit)
+    tried = {_gist(act)}
+    for account in filter(None, (*rivals, _before_the_battle(best, act))):
+        other = account.latest_act(act.unit)
         is_the_same_move = other and other.touched >= min(act.touched, account.counts.changes)
-        if account and other and is_the_same_move and other.unlisted and (other.kind, other.turn, True) not in tried:
-            tried.add((other.kind, other.turn, True))
+        if other and is_the_same_move and other.unlisted and _gist(other) not in tried:
+            tried.add(_gist(other))
             yield account, other
 
 

@@ -117,10 +117,10 @@ def test_a_doubtful_fault_is_settled_either_way(label, faults, rivals_are_lost):
 def test_only_abilities_that_the_move_needs_are_offered():
     (table := Evening()).forward(2, 6.7)
     table.do(COMMAND.validate_python(view(table.state)["rulings"][-1]["other_readings"][0]["command"]))
-    assert [*table.buttons] == ["Allow it", "+1 Move"]
+    assert [*table.buttons] == ["Allow it", "+1 Move", "+2 Move"]
 
 
-@pytest.mark.parametrize(("order", "inches", "offered"), [("first_fire", 3, []), ("march", 19, ["+1 Move"])])
+@pytest.mark.parametrize(("order", "inches", "offered"), [("first_fire", 3, []), ("march", 19, ["+1 Move", "+2 Move"])])
 def test_no_ability_is_offered_for_another_order_or_for_dice_that_are_not_rolled(game, order, inches, offered):
     table = game("li", (10, 10), phase="orders")
     table.do(GiveOrder(unit=2, order=order))

@@ -2,9 +2,10 @@
 
 import pytest
 
+from referee.game.commands import EndTurn, FinishUnit, MarkCasualties, NextPhase
 from tests.referee.game.test_following import row
 from tests.referee.game.test_jolts import is_untroubled, slide, three_a_side
-from tests.referee.game.test_real_armies import left
+from tests.referee.game.test_real_armies import left, listed, match
 
 SHOT_AT = 4  # its tracks are 16 to 20, in a row from (8, 30)
 
@@ -91,3 +92,12 @@ def test_a_fault_that_only_a_casualty_made_clears_once_it_has_gone_and_play_goes
     table.lift(16)
     slide(table, [5], up=-5)
     assert (table.did(SHOT_AT), table.state.faults) == ([], [])
+
+
+@pytest.mark.parametrize("tap", [FinishUnit(), NextPhase(), EndTurn(side=0)])
+def test_play_goes_on_when_all_that_moved_of_a_unit_is_entered_as_a_casualty(tap):
+    table = match("w3", listed("Squad", 0, *row(10, 10)))
+    table.move(t1=(10, 18))
+    table.do(MarkCasualties(models=(table.model(1).id,)))
+    table.do(tap)
+    assert (table.did(1), table.state.faults) == ([], [])

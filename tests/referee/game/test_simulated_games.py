@@ -58,3 +58,11 @@ def test_clumsy_players(rules):
     tally = players.play(3)
     assert {"the table is jogged", "is put back by eye"} & tally.seen
     assert (players.table.state.turn.round, tally.false) == (3, [])
+
+
+@pytest.mark.parametrize("rules", ["w7", "w10"])
+def test_most_taps_of_players_who_list_no_abilities_name_one(rules):
+    players = Players(rules, seed=0, abilities="unlisted", answering=True)
+    tally = players.play(3)
+    assert 2 * tally.abilities_named > len(tally.answers)
+    assert (players.table.state.turn.round, players.table.state.faults) == (3, [])

@@ -41,20 +41,25 @@ def saved_rules():
     return [[unit.rules for unit in each.units] for each in saved_armies().all()[0]]
 
 
-def test_it_is_kept_with_that_unit_of_that_army_and_is_known_at_the_next_game(night):
+def test_it_is_kept_with_those_units_of_that_army_and_is_known_at_the_next_game(night):
     night.submit(EditUnit(unit=1, name="Gaunts", move_inches=8))
     for _ in range(2):
         night.submit(AddRule(unit=2, rule=SKULK, by=0))
-    assert saved_rules() == [[(), (SKULK,), ()], [(), (), ()]]
+    assert saved_rules() == [[(SKULK,), (SKULK,), ()], [(), (), ()]]
     (table := Table(rules="w10")).do(Muster(side=1, units=saved_armies().all()[0][0].units))
     assert [ability.when for ability in table.state.units[2].abilities] == ["enemy_ends_move"]
 
 
-@pytest.mark.parametrize("taking_back", [Undo(), EditUnit(unit=2, name="Gaunts", move_inches=6)])
-def test_a_wrong_tap_is_forgotten(night, taking_back):
+def test_a_wrong_tap_is_forgotten(night):
     night.submit(AddRule(unit=2, rule=SKULK))
-    night.submit(taking_back)
+    night.submit(Undo())
     assert saved_rules() == [[(), (), ()]] * 2
+
+
+def test_it_can_be_edited_out_of_one_namesake(night):
+    night.submit(AddRule(unit=2, rule=SKULK))
+    night.submit(EditUnit(unit=2, name="Gaunts", move_inches=6))
+    assert saved_rules() == [[(SKULK,), (), ()], [(), (), ()]]
 
 
 def test_an_army_that_only_shares_a_unit_s_name_is_left_alone(night):
@@ -69,7 +74,7 @@ def test_a_wrong_tap_is_forgotten_when_it_is_undone_after_a_restart(tmp_path):
     with Referee(*options) as referee:
         referee.post("muster", side=0, units=OURS.model_dump(mode="json")["units"])
         referee.press("add_rule", unit=2, rule=SKULK)
-    assert saved_rules() == [[(), (SKULK,), ()]]
+    assert saved_rules() == [[(SKULK,), (SKULK,), ()]]
     with Referee(*options) as referee:
         referee.press("undo")
     assert saved_rules() == [[(), (), ()]]
