@@ -22,6 +22,7 @@ from tabletop.shapes import inches
 LEEWAY: dict[Leeway, float] = {"friendly": inches(0.25), "tournament": inches(0.1)}
 REVEALED = "orders_revealed_in_round"  # a fact
 TOLD = "turn_begun_by_a_tap"  # a fact: the index of the latest, if players say when their turns are over
+BEGUN = "battle_begun_by_a_tap"  # a fact: players have said that a move was no longer before the first turn
 _MOSTLY = 0.6  # of the units: once so many have moved, casualties show that the moving is over
 
 

@@ -59,7 +59,9 @@ def likeliest(candidates: Iterable[Candidate]) -> list[Account]:
 
     def is_too_dear(cost: float, turn: int | None) -> bool:
         """A doubt about the turn is worth more patience, since every later act in it is more evidence."""
-        return cost > limit and (turn is None or by_turn[turn] > 0 or turn > max(+by_turn))
+        if cost <= limit:
+            return False
+        return turn is None or by_turn[turn] > 0 or all(turn > each.turn.index for each in kept.values())
 
     while queue and queue[0][0] <= limit + priors.FOR_AN_EARLIER_TURN and len(kept) < priors.MOST_ACCOUNTS:
         cost, _, group, candidate = heapq.heappop(queue)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from referee.follow import priors
-from referee.follow.account import TOLD, Account
+from referee.follow.account import BEGUN, TOLD, Account
 from referee.follow.acts.move_costs import Measuring, found
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
@@ -26,9 +26,9 @@ _NOT_BEGUN = Turn(phase=MOVEMENT)
 
 
 def players_have_begun(account: Account, look: Look) -> bool:
-    """Whether the clock, an Order or the end of a turn shows that the battle is under way."""
+    """Whether the clock, an Order or a tap shows that the battle is under way."""
     has_an_order = any(sheet.order for sheet in account.sheets.values())
-    return look.on_the_clock is not None or has_an_order or TOLD in account.facts
+    return look.on_the_clock is not None or has_an_order or TOLD in account.facts or BEGUN in account.facts
 
 
 def reaches(account: Account, unit: int, ends: Sequence[Footprint]) -> dict[str, float | None]:

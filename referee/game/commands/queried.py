@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from referee.follow import tracker
+from referee.follow.account import BEGUN
 from referee.follow.acts.timing import Timing
 from referee.follow.records import Act, Turn
 from referee.game import corrections, doubts, following, move_calls
@@ -105,6 +106,15 @@ def _give_the_verdict(draft: Draft, act: Act, at_fault: bool) -> None:
     _settle(draft, act.unit, at_fault)
 
 
+def _as_the_next_turn(draft: Draft, act: Act) -> None:
+    if _has_an_account_with_a_new_turn(draft.state, act):
+        corrections.reread(draft, Reread(act=act.id))
+    else:
+        _open_a_turn(draft, act)
+    if act.turn.first is None:
+        draft.set_fact(BEGUN, 1)
+
+
 def reread(draft: Draft, command: Reread) -> None:
     state, act = draft.state, draft.state.acts.get(command.act)
     if not act or not _is_queried(state, act):
@@ -115,7 +125,7 @@ def reread(draft: Draft, command: Reread) -> None:
         corrections.let_stand(draft, act)
     elif command.at_fault is not None:
         _give_the_verdict(draft, act, command.at_fault)
-    elif command.kind is None and act.unlisted and not _has_an_account_with_a_new_turn(state, act):
-        _open_a_turn(draft, act)
+    elif command.kind is None and act.unlisted:
+        _as_the_next_turn(draft, act)
     else:
         corrections.reread(draft, command)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from referee.follow.account import TOLD
-from referee.follow.acts.timing import next_turn, position
+from referee.follow.account import BEGUN, TOLD
+from referee.follow.acts.timing import has_begun, next_turn, position
 from referee.follow.records import Turn
 from referee.game import corrections, first_turn, following, procedures
 from referee.game.commands import EndTurn, JumpTo, TakeAction, actions, clock, scoring, turns
@@ -56,6 +56,10 @@ def _go_on_deploying(draft: Draft) -> None:
 
 
 def jump_to(draft: Draft, command: JumpTo) -> None:
+    if draft.state.system.step(command.phase):
+        draft.drop_facts(BEGUN)
+    elif draft.state.turn.round == 1 and has_begun(draft.state):
+        draft.set_fact(BEGUN, 1)
     if command.first is not None:
         _change_who_went_first(draft, command)
     plays_on = draft.state.turn.phase == OVER and command.phase != OVER

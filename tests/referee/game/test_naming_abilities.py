@@ -48,7 +48,7 @@ def test_a_charge_is_allowed_by_the_move_bonus_that_was_taken_for_an_advance():
 
 
 def test_abilities_are_still_offered_when_a_model_of_an_opening_move_has_been_handed_over():
-    held = listed("Held", 0, waiting=1)
+    held = listed("Held", 0, waiting=3)
     table = match("w10", listed("Riders", 0, *row(10, 8, count=3)), listed("Squad", 0, (30, 8)), held, round=1)
     carry(table, 1, row(10, 19, count=3))
     table.move(t4=(30, 21.5))
@@ -111,3 +111,16 @@ def test_saying_that_it_is_legal_is_the_only_answer_that_is_needed():
     assert table.state.call_on(act).asks and not act.unlisted
     table.do(Reread(act=act.id, at_fault=False))
     assert (table.state.last_call("move", 1).asks, table.state.faults) == (False, [])
+
+
+@pytest.mark.parametrize("by_the_header", [False, True])
+def test_once_players_say_that_the_battle_had_begun_they_are_not_asked_again(by_the_header):
+    table = deployed("w10")
+    forward(table, 1, by=6)
+    if by_the_header:
+        table.do(JumpTo(round=1, side=1, phase="movement"))
+    forward(table, 9, by=6)
+    if not by_the_header:
+        table.do(Reread(act=1))
+    forward(table, 10, 11, 9, by=6)
+    assert all(act.turn.first == 0 for act in table.state.acts.values())

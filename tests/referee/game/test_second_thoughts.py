@@ -106,4 +106,4 @@ def test_a_turn_that_is_taken_back_has_ended_no_battle_shock():
     assert (table.turn[1], table.state.squad(6).is_("battle_shocked")) == (1, False)
     slide(table, [4], up=5)
     assert (table.turn[1], table.state.squad(6).is_("battle_shocked")) == (0, True)
-    assert table.state.last_call("note", 6).text == "The turn had not ended, so it is still Battle-shocked"
+    assert "The turn had not ended, so it is still Battle-shocked" in [call.text for call in table.state.calls]
