@@ -24,4 +24,4 @@ def distances(these: Sequence[Point] | Array, those: Sequence[Point] | Array) ->
     This is SciPy's `cdist`, for the rules, which must load without `scipy.spatial`.
     """
     steps = np.reshape(these, (-1, 1, 2)) - np.reshape(those, (1, -1, 2))
-    return np.asarray(np.linalg.norm(steps, axis=2))
+    return np.asarray(np.hypot(steps[..., 0], steps[..., 1]))

@@ -114,6 +114,8 @@ class Account(Ledger):
     def order(self, unit: int, round: int) -> str | None:
         """An Order that was entered after a round's last act was meant for the round after."""
         sheet = self.sheet(unit)
+        if not (sheet.order or sheet.earlier_order):
+            return None
         if sheet.order and sheet.order[1] == round - 1:
             touches = [act.touched for act in self.acts.values() if act.turn.round == round - 1]
             if touches and max(touches) <= sheet.ordered_at and not self.has_acted(unit, round - 1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from referee.follow.party import NOBODY, Party
 from referee.follow.records import BEFORE_PLAY, Act, CameraRecord, Counts, Model, PieceOfTerrain, Sheet, Turn
 from referee.rules.core.board import Marker
 from referee.rules.core.house import HouseRules
-from referee.rules.core.units import SIDE_NAMES, Unit
+from referee.rules.core.units import SIDE_NAMES, Side, Unit
 from referee.rules.movement.rulings import Judged
 from referee.rules.systems.catalogue import USUAL, RuleSet
 from tabletop.shapes import Footprint, Point
@@ -27,6 +27,7 @@ _MADE_FROM = {  # each cached property, and the fields that it is worked out fro
     "hosts": {"sheets", "units"},
     "squads": _OF_SQUADS,
     "_boards": _OF_SQUADS | {"turn", "acts", "facts"},
+    "units_in_view": {"models", "sheets", "units"},
     "phase": _OF_SQUADS | {"turn", "acts", "counts", "engaged"},
     "moved_this_turn": {"acts", "turn"},
     **{name: {"acts"} for name in ("_acts_by_unit", "_movers_by_turn", "last_touched", "acting", "arriving")},
@@ -206,6 +207,10 @@ class Ledger:
 
     def hidden_of(self, unit: int | None) -> Sequence[Model]:
         return self.party(unit).hidden
+
+    @cached_property
+    def units_in_view(self) -> Counter[Side]:
+        return Counter(self.units[unit].side for unit, party in self._by_host.items() if unit and party.seen)
 
     @property
     def strangers(self) -> list[Model]:

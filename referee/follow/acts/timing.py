@@ -148,9 +148,7 @@ class Timing:
         return priors.SAME_SIDE_AGAIN if is_again else 0
 
     def _standing(self, side: Side) -> int:
-        return sum(
-            self._account.units[unit].side == side and bool(self._account.seen_of(unit)) for unit in self._account.hosts
-        )
+        return self._account.units_in_view[side]
 
     def _coming_to_a_halt(self, turn: Turn, idle: int, able: int) -> float:
         """The cost of so many units standing still in that turn, if most were on the move a round before."""

@@ -144,8 +144,9 @@ class Board:
         return next((piece for piece in self.terrain if shapely.intersects_xy(piece.polygon, *point)), None)
 
     def others(self, friendly: bool) -> Iterator[Squad]:
-        others = (s for s in self.squads if s.id != self.own and (s.unit.side == self.unit.side) == friendly)
-        return (squad.as_measured_from(self.squad) for squad in others)
+        own, side = self.squad, self.unit.side
+        others = (squad for squad in self.squads if squad is not own and (squad.unit.side == side) == friendly)
+        return (squad.as_measured_from(own) for squad in others)
 
     @cached_property
     def enemies(self) -> tuple[Thing, ...]:
