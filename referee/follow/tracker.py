@@ -213,7 +213,7 @@ def _noting_rivals(account: Account, accounts: Sequence[Account]) -> Account:
     """Notes which of its moves others do without. Those may be dropped before the unit's next move bears them out."""
 
     def has_scouted(rival: Account, unit: int) -> bool:
-        """That is no doing without the move, and is read afresh when the unit moves again."""
+        """Such a rival has the move too, and `unlisted.after_opening_moves` can come back to it."""
         return bool((act := rival.latest_act(unit)) and act.turn.first is None)
 
     same_turn = [each for each in accounts if each.turn.index == account.turn.index]

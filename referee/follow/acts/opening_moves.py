@@ -13,7 +13,7 @@ from referee.follow.account import BEGUN, TOLD, Account
 from referee.follow.acts.move_costs import Measuring, found
 from referee.follow.ledger import Finding
 from referee.follow.look import Look
-from referee.follow.records import Act, Turn
+from referee.follow.records import BEFORE_PLAY, Act, Turn
 from referee.rules.core.board import MOVEMENT
 from referee.rules.core.units import Side
 from referee.rules.movement.kinds import CHARGED, Kind, Trip
@@ -29,6 +29,11 @@ def players_have_begun(account: Account, look: Look) -> bool:
     """Whether the clock, an Order or a tap shows that the battle is under way."""
     has_an_order = any(sheet.order for sheet in account.sheets.values())
     return look.on_the_clock is not None or has_an_order or TOLD in account.facts or BEGUN in account.facts
+
+
+def _has_seen_fighting(account: Account) -> bool:
+    dead = (model for model in account.models.values() if model.status == "casualty" and not model.is_overdue)
+    return account.has_lost_any() or any(model.gone_in != BEFORE_PLAY for model in dead)
 
 
 def reaches(account: Account, unit: int, ends: Sequence[Footprint]) -> dict[str, float | None]:
@@ -73,11 +78,13 @@ def least_cost(account: Account, opening: Sequence[Act]) -> float:
     return sum(rarity(account, act.unit) for act in opening if not listed(account, act.unit)) - paid
 
 
-def before_its_first_move(account: Account, unit: int) -> list[Act]:
+def before_its_first_move(account: Account, unit: int, look: Look) -> list[Act]:
     """The acts that must have been made before the battle, if the unit is to move now in the first turn of all.
 
-    They are its own, any that were out of turn, and all that came before those.
+    They are its own, any that were out of turn, and all that came before those. There are none if it is too late.
     """
+    if account.turn.round > 1 or players_have_begun(account, look) or _has_seen_fighting(account):
+        return []
 
     def is_in_the_way(act: Act) -> bool:
         is_the_enemys = account.units[act.unit].side != account.units[unit].side

@@ -12,7 +12,7 @@ from referee.follow.account import TOLD, Account
 from referee.follow.look import Look
 from referee.follow.records import Turn
 from referee.rules.core.board import MOVEMENT
-from referee.rules.core.units import SIDES, Side, opponent
+from referee.rules.core.units import SIDES, opponent
 from referee.rules.movement.kinds import CHARGED, When
 
 _TOO_EARLY = 0.7  # where both armies move in one phase, losses with so many units idle do not show that it is over
@@ -147,21 +147,18 @@ class Timing:
         is_again = account.system.alternating and last and account.units[last.unit].side == self._side
         return priors.SAME_SIDE_AGAIN if is_again else 0
 
-    def _standing(self, side: Side) -> int:
-        return self._account.units_in_view[side]
-
     def _coming_to_a_halt(self, turn: Turn, idle: int, able: int) -> float:
         """The cost of so many units standing still in that turn, if most were on the move a round before."""
         account = self._account
         sides = SIDES if account.system.alternating else (turn.side,)
         movers = sum(account.units[unit].side in sides for unit in account.moved_in(turn.index - len(SIDES)))
-        share_before = min(movers / max(sum(map(self._standing, sides)), 1), 1)
+        share_before = min(movers / max(sum(account.units_in_view[side] for side in sides), 1), 1)
         fall = share_before - (1 - idle / max(able, 1))
         return priors.HALTING * max(fall - priors.USUAL_FALL, 0) * min(able / priors.UNITS_FOR_A_SHARE, 1)
 
     def _skipping(self, turn: Turn) -> float:
         """The cost of that whole turn having passed with no move."""
-        account, standing = self._account, self._standing(turn.side)
+        account, standing = self._account, self._account.units_in_view[turn.side]
         has_shot = any(account.units[unit].side != turn.side for unit in self._bloodied)
         is_off_the_table = not standing and any(unit.side == turn.side for unit in account.units.values())
         cost = priors.TURN_OF_SHOOTING if has_shot or is_off_the_table else priors.TURN_UNSEEN
@@ -205,7 +202,7 @@ class Timing:
         if not self._suits(when, later):
             later, cost = next_turn(account, later), cost + self._skipping(later)
         if self.is_past_movement(when.phases[0]) or when.only_enemy:
-            cost += priors.ALL_IDLE * self._excused + _standing_still(*[self._standing(later.side)] * 2)
+            cost += priors.ALL_IDLE * self._excused + _standing_still(*[account.units_in_view[later.side]] * 2)
         cost += priors.PAST_THE_LAST_ROUND if later.round > account.system.rounds(account.house) else 0
         yield replace(later, phase=when.phases[0]), cost
 

@@ -83,9 +83,7 @@ def before_the_battle(shift: Shift) -> Iterator[Explanation]:
 def after_opening_moves(shift: Shift) -> Iterator[Explanation]:
     """What seemed to begin the battle may have come before it, which shows as a unit moves again or the enemy does."""
     account, is_under_way = shift.account, shift.latest and not shift.latest.finished
-    if account.turn.round > 1 or is_under_way or shift.is_mending or shift.hop < priors.LONGEST_KNOCK:
-        return
-    if shift.timing.losses or account.has_lost_any() or opening_moves.players_have_begun(account, shift.look):
+    if is_under_way or shift.is_mending or shift.hop < priors.LONGEST_KNOCK:
         return
 
     def going_on() -> Iterator[Explanation]:
@@ -94,5 +92,5 @@ def after_opening_moves(shift: Shift) -> Iterator[Explanation]:
             yield from moves.new_acts(shift.instead(earlier))
             yield from before_the_battle(shift.instead(earlier))
 
-    if (opening := opening_moves.before_its_first_move(account, shift.unit)) and account.idle_share():
+    if (opening := opening_moves.before_its_first_move(account, shift.unit, shift.look)) and account.idle_share():
         yield Explanation(account.cost + opening_moves.least_cost(account, opening), going_on)

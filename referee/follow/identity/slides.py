@@ -35,8 +35,10 @@ def with_ids_put_right(account: Account, look: Look) -> Account:
 
     def spare_id(number: int) -> int:
         """For a base that was not seen to slide: its own, or else the one that was given up for it."""
-        return spare_id(taken_by[number]) if number in taken_by else number
+        while number in taken_by:
+            number = taken_by[number]
+        return number
 
-    ids = {number: slid.get(number) or spare_id(number) for number in account.followed()}
+    ids = {number: slid[number] if number in slid else spare_id(number) for number in account.followed()}
     followed = account.followed().values()
     return account.with_models(replace(m, track=replace(m.track, id=ids[m.track.id])) for m in followed if m.track)

@@ -21,7 +21,7 @@ from referee.game.state import State
 from referee.rules.abilities.effects import EFFECTS, Effect, Way
 from referee.rules.abilities.writing import with_its_abilities
 from referee.rules.movement.arrivals import Arrival
-from referee.rules.movement.kinds import Kind
+from referee.rules.movement.kinds import Kind, Trip
 from referee.rules.movement.manoeuvres import FREE_MOVE
 
 _MOST = 4  # more buttons than this are read, not glanced at
@@ -41,12 +41,17 @@ def _is_timely(account: Account, act: Act, kind: Kind) -> bool:
     return any(turn.index == act.turn.index for turn, _ in Timing(earlier, act.unit).of(kind.when))
 
 
+def _as_it_was_made(account: Account, act: Act) -> Trip | None:
+    """Once the unit has moved again, that is known only from how the move was measured at the time."""
+    if account.acts_of(act.unit)[-1].id == act.id:
+        return trip_of(account, act)
+    finding = account.findings.get(act.id)
+    return replace(finding.judged.trip, reach=None) if finding and finding.judged else None
+
+
 def _is_legal_move(account: Account, act: Act, look: Look) -> bool:
-    was, has_acted_since = account.findings.get(act.id), account.acts_of(act.unit)[-1].id != act.id
-    if has_acted_since and not (was and was.judged):
-        return False
-    trip = replace(was.judged.trip, reach=None) if has_acted_since and was and was.judged else trip_of(account, act)
-    if not trip.places:
+    trip = _as_it_was_made(account, act)
+    if not (trip and trip.places):
         return False
     steps = priced(account, act, Measuring(trip, look))
     return not any(step.is_fault or step.may_be_a_jump if isinstance(step, Finding) else step > 0 for step in steps)
@@ -125,9 +130,8 @@ def _readings(state: State, act: Act) -> Iterator[tuple[Account, Act]]:
 
 
 def _before_the_battle(account: Account, act: Act) -> Account | None:
-    if account.turn.round > 1 or account.has_lost_any() or opening_moves.players_have_begun(account, Look()):
+    if not (opening := opening_moves.before_its_first_move(account, act.unit, Look())):
         return None
-    opening = opening_moves.before_its_first_move(account, act.unit)
     return opening_moves.made_before_the_battle(account, opening, account.units[act.unit].side, Look())
 
 
