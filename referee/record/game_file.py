@@ -29,8 +29,8 @@ from tabletop.errors import BadInputError
 _OLD_STEPS = {1: "format 1 steps", 2: "format 2 steps", 4: "format 4 steps"}
 # In `setup`: how many steps it had when it was first played by a release that follows a game as this one does.
 # The name changes with each release that may read the same sightings in another way.
-_EARLIER_STEPS = "steps before 0.12.0"
-_BOOKKEEPING = (*_OLD_STEPS.values(), *(f"steps before 0.{minor}.0" for minor in range(7, 12)), _EARLIER_STEPS)
+_EARLIER_STEPS = "steps before 0.13.0"
+_BOOKKEEPING = (*_OLD_STEPS.values(), *(f"steps before 0.{minor}.0" for minor in range(7, 13)), _EARLIER_STEPS)
 _ADD_PATCH = "INSERT INTO patches VALUES ((SELECT max(step) FROM steps), ?, ?, ?, ?, ?, ?)"
 _LAST_STEP = "SELECT * FROM steps ORDER BY step DESC LIMIT 1"
 _CANNOT_WRITE = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY)
