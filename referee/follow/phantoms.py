@@ -20,13 +20,7 @@ def stranger_cost(account: Account, track: Track, look: Look) -> float:
     if track.flat:
         return priors.TOKEN
     rarity = look.once(("phantom", track.id), lambda: _rarity_as_a_phantom(account, track.footprint))
-    standing = look.once("standing", lambda: _standing_phantoms(account))
-    return priors.phantom(account.camera, standing) + rarity + 2 * math.log(max(track.confidence, 0.1))
-
-
-def _standing_phantoms(account: Account) -> int:
-    """The bases that have been nobody's for too long to be the first of an arrival."""
-    return sum(base.since < account.counts.changes - priors.PLAYED_ON for base in account.strangers)
+    return priors.phantom(account.camera) + rarity + 2 * math.log(max(track.confidence, 0.1))
 
 
 def _rarity_as_a_phantom(account: Account, place: Footprint) -> float:

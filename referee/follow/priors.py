@@ -227,9 +227,9 @@ def other_size(camera: CameraRecord) -> float:
     return _learnt(camera.misreads, camera.found, _FINDS_FOR_A_MISREAD)
 
 
-def phantom(camera: CameraRecord, standing: int = 0) -> float:
-    """The cost of a base that is nobody's turning up somewhere at one look. Those still `standing` count too."""
-    return _learnt(camera.phantoms + standing, camera.looks, _LOOKS_FOR_A_PHANTOM)
+def phantom(camera: CameraRecord) -> float:
+    """The cost of a base that is nobody's turning up somewhere at one look."""
+    return _learnt(camera.phantoms, camera.looks, _LOOKS_FOR_A_PHANTOM)
 
 
 def still_there(camera: CameraRecord) -> float:
