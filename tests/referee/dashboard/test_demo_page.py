@@ -57,6 +57,9 @@ def test_a_visitor_takes_over_regroups_drags_and_deep_strikes_with_typed_dice(de
     page.get_by_role("button", name="Make the unit").click()
     expect(page.locator("#units")).to_contain_text(name)
     drag(page, (980, 635), (980, 410))
+    # The first move of all stays behind its own lines, as a redeployment would.
+    says(page, "#rulings", "unless an ability allows it")
+    press(page, "It is a fault")
     expect(page.locator("#rulings .open")).to_contain_text('over the 7.5" allowed')
     page.reload()
     page.get_by_role("button", name="Allow it").click()
